@@ -1,0 +1,48 @@
+"""The errors that users see, and help with wording them."""
+
+import difflib
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Something the user gave or lacks. The message names the place and the remedy."""
+
+
+class DescriptionError(InputError):
+    """A vehicle's description can't be used."""
+
+
+class DivergenceError(ArithmeticError):
+    """The state of some vehicles stopped being finite. The others were stepped as asked."""
+
+    def __init__(self, message: str, vehicles: tuple[int, ...] = ()) -> None:
+        super().__init__(message)
+        self.vehicles = vehicles
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the nearest known name, or all of them if none is near."""
+    by_lower_case = {option.lower(): option for option in known}
+    if not by_lower_case:
+        return 'There are none to choose from.'
+    few = len(by_lower_case) <= 24
+    typed = name[:200].lower()
+    nearest = difflib.get_close_matches(typed, by_lower_case, n=1, cutoff=0.6 if few else 0)
+    nearest = nearest or [option for option in by_lower_case if option.startswith(typed)]
+    if nearest:
+        return f'Did you mean "{by_lower_case[nearest[0]]}"?'
+    return f'Choose from: {", ".join(by_lower_case.values())}.'
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional library, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(f'{error}. {install_hint(extra)}') from None
+
+
+def install_hint(extra: str) -> str:
+    return f'In the drone_sim checkout, run: pip install ".[{extra}]"'

@@ -1,0 +1,1 @@
+"""What models are written with: lanes of vehicles, vectors, and the compiler behind them."""

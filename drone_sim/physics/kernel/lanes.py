@@ -1,0 +1,65 @@
+"""The kernel's primitives, as plain Python.
+
+A tile holds up to WIDTH vehicles, one per lane. Uncompiled, `for i in lanes(tile)` visits each
+vehicle and `tile.field[i]` is a float, or a tuple of floats. Compiled, simd.py gives these same
+names a second meaning, in which `i` is several lanes at once. So a model can't branch on a lane's
+value: it uses `where`, and `any_lane` to skip work that would change nothing.
+
+Like their compiled forms, these functions return NaN or infinity and never raise.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+WIDTH = 32
+
+Tile = Any
+Lane = Any
+Real = Any  # a float, or one per lane
+Vector = tuple[Real, Real, Real]
+Quaternion = tuple[Real, Real, Real, Real]
+
+_Function = TypeVar('_Function', bound=Callable[..., Any])
+
+KERNEL_FUNCTIONS: list[Callable[..., Any]] = []
+
+
+def kernel(function: _Function) -> _Function:
+    """Mark a function that compiled code may call. It stays callable from Python."""
+    KERNEL_FUNCTIONS.append(function)
+    return function
+
+
+def lanes(tile: Tile) -> range:
+    return range(tile.count)
+
+
+def in_lanes(number: float) -> Real:
+    """The same number in every lane. A sum that is later compared has to start from this."""
+    return number
+
+
+def where(condition: Any, if_true: Real, if_false: Real) -> Real:
+    return if_true if condition else if_false
+
+
+def any_lane(condition: Any) -> bool:
+    return bool(condition)
+
+
+def minimum(a: Real, b: Real) -> Real:
+    return b if b < a else a
+
+
+def maximum(a: Real, b: Real) -> Real:
+    return b if b > a else a
+
+
+def sqrt(x: Real) -> Real:
+    return math.sqrt(x) if x >= 0 else math.nan
+
+
+def run_model(model: Any, tile: Tile, stage: int) -> None:
+    """Call a model: here a function, and in compiled code its address."""
+    model(tile, stage)

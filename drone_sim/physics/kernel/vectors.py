@@ -1,0 +1,92 @@
+"""Vectors and xyzw quaternions as tuples. The parts may be floats, lanes or numpy arrays."""
+
+from drone_sim.physics.kernel.lanes import Quaternion, Real, Vector, kernel, sqrt, where
+
+ZERO = (0.0, 0.0, 0.0)
+
+
+@kernel
+def add(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@kernel
+def subtract(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@kernel
+def scale(k: Real, a: Vector) -> Vector:
+    return k * a[0], k * a[1], k * a[2]
+
+
+@kernel
+def add_scaled(a: Vector, k: Real, b: Vector) -> Vector:
+    """a + k·b"""
+    return a[0] + k * b[0], a[1] + k * b[1], a[2] + k * b[2]
+
+
+@kernel
+def multiply(a: Vector, b: Vector) -> Vector:
+    """Part by part."""
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@kernel
+def dot(a: Vector, b: Vector) -> Real:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def norm(a: Vector) -> Real:
+    return sqrt(dot(a, a))
+
+
+@kernel
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def choose(condition: Real, a: Vector, b: Vector) -> Vector:
+    return where(condition, a[0], b[0]), where(condition, a[1], b[1]), where(condition, a[2], b[2])
+
+
+@kernel
+def times_symmetric(matrix: tuple[Real, ...], a: Vector) -> Vector:
+    """The matrix is given as xx, yy, zz, xy, xz, yz."""
+    xx, yy, zz, xy, xz, yz = matrix
+    return dot((xx, xy, xz), a), dot((xy, yy, yz), a), dot((xz, yz, zz), a)
+
+
+@kernel
+def rotate(q: Quaternion, a: Vector) -> Vector:
+    """From the body frame to the world, if q is the orientation."""
+    axis = (q[0], q[1], q[2])
+    return add_scaled(a, 2.0, cross(axis, add_scaled(cross(axis, a), q[3], a)))
+
+
+@kernel
+def rotate_back(q: Quaternion, a: Vector) -> Vector:
+    return rotate((q[0], q[1], q[2], -q[3]), a)
+
+
+@kernel
+def quaternion_rate(q: Quaternion, rate_body: Vector) -> Quaternion:
+    """½·q ⊗ ω"""
+    axis, half = (q[0], q[1], q[2]), scale(0.5, rate_body)
+    x, y, z = add_scaled(cross(axis, half), q[3], half)
+    return x, y, z, -dot(axis, half)
+
+
+@kernel
+def add_scaled_quaternion(a: Quaternion, k: Real, b: Quaternion) -> Quaternion:
+    return a[0] + k * b[0], a[1] + k * b[1], a[2] + k * b[2], a[3] + k * b[3]
+
+
+@kernel
+def normalized(q: Quaternion) -> Quaternion:
+    length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+    # length - length is NaN after an overflow, which would otherwise give a zero quaternion.
+    k = (1.0 + (length - length)) / length
+    return k * q[0], k * q[1], k * q[2], k * q[3]

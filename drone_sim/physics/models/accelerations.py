@@ -1,0 +1,40 @@
+"""Newton's and Euler's equations, about the centre of mass."""
+
+import numpy as np
+
+from drone_sim.physics.kernel.lanes import Tile, lanes
+from drone_sim.physics.kernel.vectors import cross, rotate, scale, subtract, times_symmetric
+from drone_sim.physics.model import FORCES, Model
+from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import FINITE, POSITIVE, STANDARD_GRAVITY, XYZ, Quantity, Range
+from drone_sim.vehicle.mass import INERTIA_ENTRIES, inertia_entries, inertia_matrix
+
+
+def accelerations(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        x, y, z = rotate(tile.orientation[i], scale(tile.inverse_mass[i], tile.force_body[i]))
+        tile.acceleration_world[i] = x, y, z - tile.gravity[i]
+        rate = tile.rate_body[i]
+        gyroscopic = cross(rate, times_symmetric(tile.inertia[i], rate))
+        tile.angular_acceleration_body[i] = times_symmetric(
+            tile.inverse_inertia[i], subtract(tile.torque_body[i], gyroscopic))
+
+
+def _derive_inverses(tiles: Tiles) -> None:
+    tiles.write('inverse_mass', 1 / tiles.read('mass'))
+    inverse = np.linalg.inv(inertia_matrix(tiles.read('inertia')))
+    tiles.write('inverse_inertia', inertia_entries(inverse))
+
+
+ACCELERATIONS = Model(
+    accelerations, FORCES,
+    quantities=(
+        Quantity('gravity', 'm/s²', 'Acceleration of free fall, along -z', Range(0, 1000),
+                 default=STANDARD_GRAVITY),
+        Quantity('mass', 'kg', 'Mass of the whole vehicle', POSITIVE),
+        Quantity('center_of_mass', 'm', 'Centre of mass, in the body frame', FINITE, XYZ),
+        Quantity('inertia', 'kg·m²', 'Inertia tensor about the centre of mass, in the body frame',
+                 FINITE, INERTIA_ENTRIES)),
+    outputs={'inverse_mass': 1, 'inverse_inertia': 6,
+             'acceleration_world': 3, 'angular_acceleration_body': 3},
+    derive=_derive_inverses, derived_from=('mass', 'inertia'))

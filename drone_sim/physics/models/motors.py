@@ -1,0 +1,47 @@
+"""Rotor speeds: limits, and a first-order lag that is solved exactly, so any step is stable."""
+
+import numpy as np
+
+from drone_sim.physics.kernel.lanes import Tile, lanes, maximum, minimum, where
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.tiles import Tiles
+
+# Left to decay for ever, the gap would reach subnormal numbers, which are slow.
+_SETTLED_RPM = 1e-9
+
+
+def limit_commands(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            command, rpm = rotor.command_rpm[i], rotor.rpm[i]
+            running = minimum(maximum(command, rotor.min_rpm[i]), rotor.max_rpm[i])
+            target = where(command > 0.0, running, 0.0)
+            decay = where(target > rpm, rotor.decay_up[i], rotor.decay_down[i])
+            rotor.target_rpm[i], rotor.decay[i] = target, decay
+            rotor.rpm[i] = where(decay * abs(target - rpm) < _SETTLED_RPM, target, rpm)
+
+
+def follow_targets(tile: Tile, _: int) -> None:
+    """Advance the speeds by half a step."""
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            target = rotor.target_rpm[i]
+            rotor.rpm[i] = target + rotor.decay[i] * (rotor.rpm[i] - target)
+
+
+def _derive_decay(tiles: Tiles) -> None:
+    for direction in ('up', 'down'):
+        with np.errstate(divide='ignore', over='ignore'):
+            exponent = -tiles.dt / (2 * tiles.read(f'rotor.time_constant_{direction}'))
+        tiles.write(f'rotor.decay_{direction}', np.exp(exponent))
+
+
+MOTOR_LIMITS = Model(
+    limit_commands, (Phase.BEFORE,),
+    state={'rotor.command_rpm': 1, 'rotor.rpm': 1},
+    outputs={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.decay_up': 1, 'rotor.decay_down': 1},
+    derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'))
+MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),
+                  switches=('rotor.time_constant_up', 'rotor.time_constant_down'))

@@ -1,0 +1,42 @@
+"""The reported state: that of the body frame's origin, not of the centre of mass."""
+
+from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.physics.kernel.vectors import (
+    add,
+    choose,
+    cross,
+    rotate,
+    rotate_back,
+    scale,
+    subtract,
+)
+from drone_sim.physics.model import Model, Phase
+
+# The rows of the field `report`.
+POSITION, VELOCITY, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
+ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
+
+
+@kernel
+def _specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
+    # Contact acts by impulses, so on the ground the latest step's mean stands for the instant.
+    touching, per_dt, rate = tile.on_ground[i] > 0.0, 1.0 / tile.dt, tile.rate_body[i]
+    x, y, z = choose(
+        touching, scale(per_dt, subtract(tile.velocity_world[i], tile.start_velocity[i])),
+        tile.acceleration_world[i])
+    angular = choose(touching, scale(per_dt, subtract(rate, tile.start_rate[i])),
+                     tile.angular_acceleration_body[i])
+    at_centre = rotate_back(tile.orientation[i], (x, y, z + tile.gravity[i]))
+    return add(at_centre, add(cross(angular, arm), cross(rate, cross(rate, arm))))
+
+
+def report(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        orientation, rate = tile.orientation[i], tile.rate_body[i]
+        arm = scale(-1.0, tile.center_of_mass[i])
+        position = add(tile.position_world[i], rotate(orientation, arm))
+        velocity = add(tile.velocity_world[i], rotate(orientation, cross(rate, arm)))
+        tile.report[i] = position + velocity + orientation + rate + _specific_force(tile, i, arm)
+
+
+REPORT = Model(report, (Phase.OBSERVE,), outputs={'report': SPECIFIC_FORCE.stop})

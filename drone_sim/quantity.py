@@ -1,0 +1,73 @@
+"""Named quantities, with the unit, meaning and valid range that every interface shows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+RADPS_PER_RPM = math.pi / 30
+STANDARD_GRAVITY = 9.80665
+STANDARD_DENSITY = 1.225
+XYZ = ('x', 'y', 'z')
+# What a vehicle has several of.
+PARTS = ('rotor',)
+
+
+@dataclass(frozen=True)
+class Range:
+    """An interval of finite numbers."""
+
+    low: float = -math.inf
+    high: float = math.inf
+    includes_low: bool = True
+
+    def holds(self, values: ArrayLike) -> bool:
+        array = np.asarray(values, dtype=float)
+        above = array >= self.low if self.includes_low else array > self.low
+        return bool((np.isfinite(array) & above & (array <= self.high)).all())
+
+    def __str__(self) -> str:
+        low = f'{self.low:g} or more' if self.includes_low else f'more than {self.low:g}'
+        if self.high == math.inf:
+            return 'a finite number' if self.low == -math.inf else low
+        if self.includes_low:
+            return f'from {self.low:g} to {self.high:g}'
+        return f'{low}, up to {self.high:g}'
+
+
+FINITE = Range()
+POSITIVE = Range(0, includes_low=False)
+NOT_NEGATIVE = Range(0)
+FRACTION = Range(0, 1)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number, or a vector with named components. It is writable if it has a valid range."""
+
+    name: str
+    unit: str
+    meaning: str
+    valid: Range | None = None
+    components: tuple[str, ...] = ()
+    default: float = 0.0
+
+    @property
+    def field(self) -> str:
+        """The name of its storage in a tile. A first word that names a part stays apart."""
+        part, dot, rest = self.name.partition('.')
+        return part + dot + rest.replace('.', '_') if part in PARTS else self.name.replace('.', '_')
+
+    @property
+    def size(self) -> int:
+        return len(self.components) or 1
+
+
+def frozen(values: ArrayLike) -> Array:
+    """Return a read-only copy."""
+    array = np.array(values, dtype=float)
+    array.flags.writeable = False
+    return array

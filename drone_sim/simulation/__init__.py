@@ -1,0 +1,6 @@
+"""The executive that runs the models, and the Simulation that users hold."""
+
+from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.state import State
+
+__all__ = ['Simulation', 'State']

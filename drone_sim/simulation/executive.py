@@ -1,0 +1,134 @@
+"""Runs the models that are on, in order, over the tiles."""
+
+import functools
+import itertools
+import threading
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from drone_sim.physics.kernel import compiler
+from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_model, where
+from drone_sim.physics.kernel.uncompiled import python_tile
+from drone_sim.physics.kernel.vectors import dot
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.models.propagate import get_motion
+from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import Array
+from drone_sim.simulation.order import LAYOUT, MODELS
+
+# In vehicle-steps: the least that repays starting a thread, and the most that Ctrl-C waits for.
+_WORK_PER_THREAD = 15_000
+_WORK_PER_CALL = 500_000
+
+# For the sum of the state's squares. Below it, all that is reported is still finite.
+_DIVERGED = 1e60
+
+
+def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
+    """Take each tile through all the steps while it is in the cache. Count diverged vehicles."""
+    diverged = 0
+    for tile in tiles:
+        for _ in range(steps):
+            for line in range(len(program)):
+                run_model(program[line, 0], tile, program[line, 1])
+        for i in lanes(tile):
+            position, velocity, q, rate = get_motion(tile, i)
+            size = dot(position, position) + dot(velocity, velocity) + dot(rate, rate) + abs(q[3])
+            tile.diverged[i] = where(size < _DIVERGED, 0.0, 1.0)
+        for lane in range(tile.count):
+            diverged += tile.diverged[lane] > 0
+    return diverged
+
+
+def _load_commands(tiles: Sequence[Tile], rpm: Array) -> bool:
+    """Copy one row for all vehicles, or a row for each, unless a value isn't finite."""
+    for row in range(len(rpm)):
+        for index in range(rpm.shape[1]):
+            if not abs(rpm[row, index]) < np.inf:
+                return False
+    stride = 1 if len(rpm) > 1 else 0
+    for number in range(len(tiles)):
+        tile = tiles[number]
+        for index in range(tile.rotor_count):
+            for lane in range(tile.count):
+                tile.rotors[index].command_rpm[lane] = rpm[stride * (number * WIDTH + lane), index]
+    return True
+
+
+class Executive:
+    """Owns the programs: the lists of (model, phase) that a step and an observation run."""
+
+    def __init__(self, tiles: Tiles, threads: int) -> None:
+        self._tiles, self._threads = tiles, threads
+        self._on: tuple[Model, ...] = ()
+        self._switched: set[Model] = set()
+        self.compiled = compiler.find_numba() is not None
+        self._records: Any = tiles.records
+        self._run: Callable[..., int] = _run
+        load_commands: Callable[..., bool] = _load_commands
+        if self.compiled:
+            self._run = compiler.entry_point(_run, tiles.records, np.zeros((1, 2), np.int64), 1)
+            load_commands = compiler.entry_point(_load_commands, tiles.records, np.zeros((1, 1)))
+        else:
+            self._records = [python_tile(record) for record in tiles.records]
+        # Takes a C-ordered float64 array of (1, rotors) or (count, rotors), and nothing else.
+        self.load_commands = functools.partial(load_commands, self._records)
+        # Counting at least a tile, since a lone vehicle costs about as much.
+        self._steps_per_call = max(1, _WORK_PER_CALL * threads // max(tiles.count, WIDTH))
+        self._steps_alone = min(self._steps_per_call, 2 * _WORK_PER_THREAD // tiles.count)
+
+    def refresh(self, changed: Collection[str] | None = None) -> None:
+        """Bring derived fields and the choice of models up to date with these fields, or all."""
+        for model in MODELS:
+            if model.derive and (changed is None or set(model.derived_from) & set(changed)):
+                model.derive(self._tiles)
+            if changed is None or set(model.switches) & set(changed):
+                self._switched.discard(model)
+                if not model.switches or any(self._tiles.view(name).any()
+                                             for name in model.switches):
+                    self._switched.add(model)
+        on = tuple(model for model in MODELS if model in self._switched)
+        if on != self._on:
+            self._step = self._program(on, [phase for phase in Phase if phase != Phase.OBSERVE])
+            self._observe = self._program(on, [Phase.OBSERVE])
+            self._on = on
+
+    def _program(self, models: Sequence[Model], phases: Sequence[Phase]) -> Any:
+        lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,
+                  int(phase)) for phase in phases for model in models if phase in model.phases]
+        return np.array(lines, dtype=np.int64 if self.compiled else object)
+
+    def observe(self) -> None:
+        self._run(self._records, self._observe, 1)
+
+    def advance(self, steps: int) -> int:
+        """Take the steps, and return how many vehicles have diverged."""
+        if steps <= self._steps_alone:
+            return self._run(self._records, self._step, steps)
+        diverged = 0
+        for done in range(0, steps, self._steps_per_call):
+            diverged = self._advance_in_threads(min(self._steps_per_call, steps - done))
+        return diverged
+
+    def _advance_in_threads(self, steps: int) -> int:
+        tiles = len(self._records)
+        worthwhile = self._tiles.count * steps // _WORK_PER_THREAD if self.compiled else 1
+        shares = max(1, min(self._threads, tiles, worthwhile))
+        bounds = [tiles * share // shares for share in range(shares + 1)]
+        diverged: list[int] = []
+
+        def work(first: int, stop: int) -> None:
+            diverged.append(self._run(self._records[first:stop], self._step, steps))
+
+        own, *others = itertools.pairwise(bounds)
+        helpers = [threading.Thread(target=work, args=share) for share in others]
+        for helper in helpers:
+            helper.start()
+        try:
+            work(*own)
+        finally:
+            for helper in helpers:
+                helper.join()
+        return sum(diverged)

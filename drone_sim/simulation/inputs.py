@@ -1,0 +1,53 @@
+"""Checks on the arguments that users pass to a Simulation."""
+
+import numbers
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.errors import InputError
+from drone_sim.quantity import FINITE, Array, Range
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
+    if isinstance(value, numbers.Real) and lowest <= float(value) <= highest:
+        whole = int(value)  # type: ignore[call-overload]
+        if whole == value:
+            return int(whole)
+    raise InputError(f'{name} is {value!r}; give a whole number from {lowest} to {highest:,}.')
+
+
+def per_vehicle(
+    name: str, value: ArrayLike, count: int, shape: tuple[int, ...], valid: Range = FINITE,
+) -> Array:
+    """Return (count, *shape), from one value for all vehicles or one for each."""
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind not in 'biuf':
+            raise TypeError
+    except (TypeError, ValueError):
+        raise InputError(f'{name} is {value!r:.80}; give numbers.') from None
+    if array.shape not in (shape, (1, *shape), (count, *shape)):
+        one = f'{shape[0]} numbers' if shape else 'one number'
+        raise InputError(f'{name} has the shape {array.shape}; give {one} for all vehicles, '
+                         f'or the shape {(count, *shape)} for one each.')
+    if not valid.holds(array):
+        bad = next(number for number in array.flat if not valid.holds(number))
+        raise InputError(f'{name} holds {bad:g}; it must be {valid}.')
+    return np.broadcast_to(array.astype(float), (count, *shape))
+
+
+def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
+    """Like per_vehicle, and a single number stands for every rotor."""
+    if isinstance(value, numbers.Real):
+        value = np.full(rotors, value)
+    return per_vehicle('rpm', value, count, (rotors,))
+
+
+def unit_quaternions(value: ArrayLike, count: int) -> Array:
+    quaternions = per_vehicle('orientation', value, count, (4,))
+    length = np.sqrt((quaternions**2).sum(axis=1, keepdims=True))
+    if not ((length > 1e-6) & (length < 1e6)).all():
+        raise InputError('orientation is far from unit length; give a quaternion as x, y, z, w, '
+                         'such as (0, 0, 0, 1) for level.')
+    return np.asarray(quaternions / length)

@@ -1,0 +1,54 @@
+"""Putting vehicles in a given state."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from drone_sim.physics.kernel.vectors import rotate, rotate_back
+from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.quantity import Array
+from drone_sim.simulation.resting import sink_in
+
+
+def _on_rows(function: Callable[..., Any], *arrays: Array) -> Array:
+    """Apply one of the kernel's vector functions to arrays with a row per vehicle."""
+    return np.stack(function(*(array.T for array in arrays)), axis=-1)
+
+
+def offset_motion(orientation: Array, rate: Array, offset: Array) -> tuple[Array, Array]:
+    """What a point `offset` further along the body adds to the world position and velocity."""
+    return (_on_rows(rotate, orientation, offset),
+            _on_rows(rotate, orientation, np.cross(rate, offset)))
+
+
+def place(
+    tiles: Tiles, chosen: Chosen, position: Array, velocity: Array, orientation: Array, rate: Array,
+) -> None:
+    """Set the motion of the body frame's origin. One that is in the ground is raised onto it."""
+    further, faster = offset_motion(orientation, rate, tiles.read('center_of_mass', chosen))
+    position, velocity = position + further, velocity + faster
+    indices = np.arange(tiles.count) if chosen is None else chosen
+    tiles.write('on_ground', 0, chosen)
+    low = position[:, 2] <= (tiles.read('ground_height', chosen)
+                             + tiles.read('contact_reach', chosen))
+    if low.any():
+        position[low, 2] = _stand(tiles, indices[low], position[low, 2], orientation[low])
+    for name, value in (('position_world', position), ('velocity_world', velocity),
+                        ('orientation', orientation), ('rate_body', rate),
+                        ('start_velocity', velocity), ('start_rate', rate)):
+        tiles.write(name, value, chosen)
+
+
+def _stand(tiles: Tiles, chosen: Any, z: Array, orientation: Array) -> Array:
+    """Return the heights, no lower than where the ground carries the vehicle, and load it there."""
+    center, mass, gravity, stiffness, ground = (tiles.read(name, chosen) for name in (
+        'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
+    up = _on_rows(rotate_back, orientation, np.array([0.0, 0.0, 1.0]))
+    arms = tiles.view('point.position')[0, 0] - center[:, None]
+    height, depth = sink_in(arms, tiles.view('point.radius')[0, 0], up, mass * gravity / stiffness)
+    standing = z <= ground + height + 1e-12
+    impulse = (stiffness[:, None] * tiles.dt * depth)[..., None] * up[:, None]
+    tiles.write('on_ground', standing, chosen)
+    tiles.write('point.impulse', impulse, chosen)
+    return np.where(standing, ground + height, z)

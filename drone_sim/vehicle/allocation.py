@@ -1,0 +1,59 @@
+"""What the rotors can do together: their wrenches, and the speeds that hover."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from drone_sim.quantity import Array
+from drone_sim.vehicle.rotor import Rotor
+
+
+def wrench_per_rpm2(arm: Array, axis: Array, spin_sign: Array, kf: Array, km: Array) -> Array:
+    """Force and torque, (..., 6), per rpm². `arm` runs from the centre of mass to the hub."""
+    force = kf[..., None] * axis
+    # The body is twisted against the rotor's own turning.
+    torque = np.cross(arm, force) - (spin_sign * km)[..., None] * axis
+    return np.concatenate([force, torque], axis=-1)
+
+
+def allocation_matrix(rotors: Sequence[Rotor], center_of_mass: Array) -> Array:
+    """The (6, rotors) matrix from squared rpm to force and torque about the centre of mass."""
+    position, axis, sign, kf, km = (
+        np.array([getattr(rotor, name) for rotor in rotors])
+        for name in ('position', 'axis', 'spin_sign', 'kf_per_rpm2', 'km_per_rpm2'))
+    return wrench_per_rpm2(position - center_of_mass, axis, sign, kf, km).T
+
+
+def solve_hover(allocation: Array, weight: float, max_rpm: Array) -> tuple[Array, bool]:
+    """Return the rpm that carries `weight` with no torque, and whether that exists.
+
+    Among several solutions it is the most even one. If there is none, the balance of yaw and
+    then of roll and pitch is given up, so that the speeds still say what lifting takes.
+    """
+    kf = np.linalg.norm(allocation[:3], axis=0)
+    per_newton = allocation / kf
+    per_newton[3:] /= np.abs(per_newton[3:]).max() or 1
+    lift = np.array([0, 0, 1.0, 0, 0, 0])
+    # Level if possible; else leaning, so that tilted rotors' sideways force points up.
+    for rows in ([0, 1, 2, 3, 4, 5], [2, 3, 4, 5], [2, 3, 4], [2]):
+        for ceiling in (kf * max_rpm**2 / weight, np.full(len(kf), np.inf)):
+            share = _bounded_solution(per_newton[rows], lift[rows], ceiling)
+            if share is not None:
+                share /= np.linalg.norm(per_newton[:3] @ share)
+                return np.sqrt(share * weight / kf), 5 in rows
+    return np.zeros(len(kf)), False
+
+
+def _bounded_solution(matrix: Array, target: Array, ceiling: Array) -> Array | None:
+    """Least-norm x with matrix @ x = target, pinning the worst offender to 0 or its ceiling."""
+    solution, free = np.zeros(len(ceiling)), np.ones(len(ceiling), dtype=bool)
+    while free.any():
+        rest = target - matrix[:, ~free] @ solution[~free]
+        solution[free] = np.linalg.lstsq(matrix[:, free], rest, rcond=1e-9)[0]
+        bounded = np.clip(solution, 0, ceiling)
+        worst = np.abs(solution - bounded).argmax()
+        settled = abs(solution[worst] - bounded[worst]) < 1e-12
+        solution, free[worst] = bounded, False
+        if settled:
+            break
+    return solution if np.abs(matrix @ solution - target).max() < 1e-8 else None

@@ -1,0 +1,82 @@
+"""The points on which a vehicle can touch the ground, and the constants of that contact."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from drone_sim.quantity import NOT_NEGATIVE, Array
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.rotor import Rotor
+from drone_sim.vehicle.tree import Tree
+
+MAX_CONTACT_POINTS = 48
+
+_RIM_POINTS = 8
+_DIRECTIONS = 2000
+
+
+def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> dict[str, float]:
+    """Complete the stated constants. On four points the defaults sag g·dt², and don't bounce."""
+    stiffness = float(stated.get('contact.stiffness', mass / (2 * dt)**2))
+    return {'stiffness': stiffness,
+            'damping': float(stated.get('contact.damping', 8 * dt * stiffness)),
+            'friction': float(stated.get('contact.friction', 0.8))}
+
+
+def read_contact_points(tree: Tree, rotors: Sequence[Rotor], warnings: list[str]) -> Array:
+    """Return (points, 4): x, y, z in the body frame, and a radius."""
+    shapes = []
+    for name, link in tree.links.items():
+        for collision in link.children('collision'):
+            for shape in collision.child('geometry').children():
+                if (outline := _outline(shape)) is None:
+                    warnings.append(f'The <{shape.xml.tag}> collision shape of link "{name}" '
+                                    'does not touch the ground; add a box, cylinder or sphere.')
+                    continue
+                points, radius = outline
+                points = (tree.body_from_link[name] @ collision.origin()).apply(points)
+                shapes.append(np.column_stack([points, np.full(len(points), radius)]))
+    return _outermost(np.concatenate(shapes) if shapes else _hubs_and_origin(rotors))
+
+
+def _outline(shape: Element) -> tuple[Array, float] | None:
+    if shape.xml.tag == 'box':
+        corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+        return corners * shape.numbers('size', [3], NOT_NEGATIVE), 0.0
+    if shape.xml.tag == 'sphere':
+        return np.zeros((1, 3)), shape.number('radius', NOT_NEGATIVE)
+    if shape.xml.tag not in ('cylinder', 'capsule'):
+        return None
+    radius, length = (shape.number(name, NOT_NEGATIVE) for name in ('radius', 'length'))
+    ends = (-length / 2, length / 2)
+    if shape.xml.tag == 'capsule':
+        return np.array([(0, 0, z) for z in ends]), radius
+    angles = np.arange(_RIM_POINTS) * math.tau / _RIM_POINTS
+    return np.array([(radius * math.cos(angle), radius * math.sin(angle), z)
+                     for z in ends for angle in angles]), 0.0
+
+
+def _hubs_and_origin(rotors: Sequence[Rotor]) -> Array:
+    points = np.array([(0, 0, 0, 0), *((*rotor.position, 0) for rotor in rotors)], dtype=float)
+    # A foot under each, or a vehicle with raised rotors would balance on its origin.
+    feet = points.copy()
+    feet[:, 2] = points[:, 2].min()
+    return np.concatenate([feet, points])
+
+
+def _outermost(points: Array) -> Array:
+    """Keep the points that are lowest in some attitude; of too many, those lowest most often."""
+    index = np.arange(_DIRECTIONS) + 0.5
+    z, angle = 1 - 2 * index / _DIRECTIONS, index * math.pi * (3 - math.sqrt(5))
+    ring = np.sqrt(1 - z * z)
+    directions = np.column_stack([ring * np.cos(angle), ring * np.sin(angle), z, np.ones_like(z)])
+    # Leaning slightly finds the feet, which count most: the vehicle has to stand.
+    leaning = directions[::20] * (1e-3, 1e-3, 0, 1) + (0, 0, -1, 0)
+    votes = np.zeros(len(points))
+    for group, weight in ((directions, 1), (leaning, _DIRECTIONS)):
+        for some in np.array_split(group, 1 + len(points) // 500):
+            np.add.at(votes, (some @ points.T).argmax(axis=1), weight)
+    kept = np.argsort(-votes, kind='stable')[:min(MAX_CONTACT_POINTS, np.count_nonzero(votes))]
+    return points[np.sort(kept)]

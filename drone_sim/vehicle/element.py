@@ -1,0 +1,102 @@
+"""Reading XML attributes, with errors that say where and what to do."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+import numpy as np
+
+from drone_sim.errors import DescriptionError, suggest
+from drone_sim.quantity import FINITE, Array, Range
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+
+# Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
+_LARGEST = 1e30
+
+
+@dataclass(frozen=True)
+class Element:
+    """An XML element and the words that locate it for the user."""
+
+    xml: ElementTree.Element
+    place: str
+
+    def __contains__(self, attribute: str) -> bool:
+        return attribute in self.xml.attrib
+
+    def error(self, problem: str) -> DescriptionError:
+        return DescriptionError(f'{self.place}: {problem}')
+
+    def children(self, tag: str = '*') -> Iterator['Element']:
+        for xml in self.xml.iterfind(tag):
+            label = f'{xml.tag} "{xml.get("name")}"' if 'name' in xml.attrib else f'<{xml.tag}>'
+            yield Element(xml, f'{self.place}: {label}')
+
+    def find(self, tag: str) -> 'Element | None':
+        found = list(self.children(tag))
+        if len(found) > 1:
+            raise self.error(f'there are {len(found)} <{tag}> elements; keep one.')
+        return found[0] if found else None
+
+    def child(self, tag: str) -> 'Element':
+        found = self.find(tag)
+        if found is None:
+            raise self.error(f'<{tag}> is missing; add it.')
+        return found
+
+    def text(self, attribute: str) -> str:
+        value = self.xml.get(attribute, '').strip()
+        if not value:
+            raise self.error(f'{attribute} is missing; add {attribute}="...".')
+        return value
+
+    def numbers(self, attribute: str, sizes: Collection[int], valid: Range = FINITE) -> Array:
+        text = self.text(attribute)
+        said = f'{attribute} is "{text[:80]}"'
+        wanted = 'one number' if set(sizes) == {1} else (
+            ' or '.join(map(str, sizes)) + ' numbers, separated by spaces')
+        try:
+            values = np.array([float(word) for word in text.split()])
+        except ValueError:
+            comma = ', with a decimal point and no commas' if re.search(r'\d,', text) else ''
+            raise self.error(f'{said}; give {wanted}{comma}.') from None
+        if len(values) not in sizes:
+            raise self.error(f'{said}; give {wanted}.')
+        if not valid.holds(values):
+            raise self.error(f'{said}; it must be {valid}.')
+        if np.abs(values).max() > _LARGEST:
+            raise self.error(f'{said}, which is past the limit of {_LARGEST:g}; use SI units.')
+        return values
+
+    def number(self, attribute: str, valid: Range = FINITE) -> float:
+        return float(self.numbers(attribute, [1], valid)[0])
+
+    def pose(self) -> Pose:
+        """Read the optional attributes xyz and rpy."""
+        xyz, rpy = (self.numbers(name, [3]) if name in self else np.zeros(3)
+                    for name in ('xyz', 'rpy'))
+        return Pose(rotation_from_rpy(rpy), xyz)
+
+    def origin(self) -> Pose:
+        """Read the optional child <origin>."""
+        origin = self.find('origin')
+        return origin.pose() if origin else Pose()
+
+    def link_pose(self, body_from_link: Mapping[str, Pose]) -> Pose:
+        """Read the attribute link, with xyz and rpy, as a pose in the body frame."""
+        link = self.text('link')
+        if link not in body_from_link:
+            raise self.error(
+                f'the vehicle has no link "{link}". {suggest(link, body_from_link)}')
+        return body_from_link[link] @ self.pose()
+
+    def allow_only(self, attributes: Collection[str], children: Collection[str] = ()) -> None:
+        for name in self.xml.attrib:
+            if name not in attributes:
+                raise self.error(f'unknown attribute "{name}". {suggest(name, attributes)}')
+        for child in self.xml:
+            if child.tag not in children:
+                remedy = suggest(child.tag, children) if children else (
+                    f'Give values as attributes of <{self.xml.tag}>.')
+                raise self.error(f'unknown element <{child.tag}>. {remedy}')

@@ -1,0 +1,83 @@
+"""A vehicle's figures, for people and for programs."""
+
+import math
+from typing import Any
+
+from drone_sim.quantity import Array
+from drone_sim.vehicle.contact import contact_constants
+from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
+from drone_sim.vehicle.vehicle import Vehicle
+
+
+def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
+    def finite(value: float) -> float | None:
+        return value if math.isfinite(value) else None
+
+    return {
+        'name': vehicle.name,
+        'body_frame': vehicle.body_frame,
+        'mass': vehicle.mass,
+        'center_of_mass': vehicle.center_of_mass.tolist(),
+        'inertia': vehicle.inertia.tolist(),
+        'inertia_about_origin': vehicle.inertia_about_origin.tolist(),
+        'rotors': [
+            {'link': rotor.link, 'joint': rotor.joint, 'position': rotor.position.tolist(),
+             'axis': rotor.axis.tolist(), 'spin': rotor.spin,
+             **{each.name: finite(getattr(rotor, each.name)) for each in ROTOR_CONSTANTS}}
+            for rotor in vehicle.rotors],
+        'hover_rpm': vehicle.hover_rpm.tolist(),
+        'thrust_to_weight': finite(vehicle.thrust_to_weight),
+        'constants': {name: value.tolist() for name, value in vehicle.constants.items()},
+        'contact': {'dt': dt, 'points': len(vehicle.contact_points),
+                    **contact_constants(vehicle.mass, dt, vehicle.constants)},
+        'warnings': list(vehicle.warnings),
+    }
+
+
+def as_text(vehicle: Vehicle, dt: float) -> str:
+    """The summary, without the warnings."""
+    contact = contact_constants(vehicle.mass, dt, vehicle.constants)
+    rows = [
+        ('body frame', vehicle.body_frame),
+        ('mass', f'{vehicle.mass:.6g} kg'),
+        ('centre of mass', f'{_vector(vehicle.center_of_mass)} m'),
+        *_tensor('inertia', vehicle.inertia, 'kg·m², about the centre of mass'),
+        *_tensor('', vehicle.inertia_about_origin, 'kg·m², about the origin'),
+        ('thrust to weight', f'{vehicle.thrust_to_weight:.4g}'),
+        ('ground contact',
+         f'{len(vehicle.contact_points)} points of {contact["stiffness"]:.4g} N/m and '
+         f'{contact["damping"]:.4g} N/(m/s), friction {contact["friction"]:g}, '
+         f'at a step of {dt:g} s'),
+        *((name, _vector(value.reshape(-1))) for name, value in vehicle.constants.items()
+          if not name.startswith('contact.')),
+    ]
+    lines = [f'{vehicle.name} ({vehicle.source})', *table(rows)]
+    if vehicle.rotors:
+        lines += ['', *table([
+            ('rotor', 'link', 'position, m', 'axis', 'spin', 'kf, N/rpm²', 'km, N·m/rpm²',
+             'max rpm', 'hover rpm'),
+            *((str(index), rotor.link, _vector(rotor.position, 4), _vector(rotor.axis, 3),
+               rotor.spin, f'{rotor.kf_per_rpm2:.6g}', f'{rotor.km_per_rpm2:.6g}',
+               f'{rotor.max_rpm:.6g}', f'{vehicle.hover_rpm[index]:.2f}')
+              for index, rotor in enumerate(vehicle.rotors))])]
+    return '\n'.join(lines)
+
+
+def table(rows: list[Any]) -> list[str]:
+    """Lines of left-aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ['  ' + '  '.join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _without_noise(values: Array, scale: float) -> Array:
+    return values * (abs(values) > 1e-12 * scale) + 0.0
+
+
+def _vector(values: Array, digits: int = 6) -> str:
+    return ' '.join(f'{value:.{digits}g}' for value in _without_noise(values, 1e-3))
+
+
+def _tensor(label: str, tensor: Array, note: str) -> list[tuple[str, str]]:
+    lines = [''.join(f'{value:<14.6g}' for value in row)
+             for row in _without_noise(tensor, abs(tensor).max())]
+    return list(zip((label, '', ''), (lines[0] + note, *lines[1:]), strict=True))

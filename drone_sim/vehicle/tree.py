@@ -1,0 +1,108 @@
+"""The URDF's links and joints, as one rigid body."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from drone_sim.errors import suggest
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.pose import Pose
+
+MAX_LINKS = 5000
+
+_ONE_AXIS_JOINTS = ('continuous', 'revolute', 'prismatic')
+_JOINT_TYPES = ('fixed', *_ONE_AXIS_JOINTS, 'floating', 'planar')
+
+
+@dataclass(frozen=True)
+class Joint:
+    name: str
+    kind: str
+    parent: str
+    child: str
+    element: Element
+
+    @property
+    def has_position(self) -> bool:
+        """Whether robot_state_publisher waits for a JointState to place the child."""
+        return self.kind in _ONE_AXIS_JOINTS and self.element.find('mimic') is None
+
+
+@dataclass(frozen=True)
+class Tree:
+    """The links that fly, with every joint at position zero."""
+
+    body_frame: str
+    links: dict[str, Element]
+    body_from_link: dict[str, Pose]
+    joint_above: dict[str, Joint]
+
+
+def read_tree(robot: Element, warnings: list[str]) -> Tree:
+    links = _by_name(robot, 'link')
+    if not links:
+        raise robot.error('there is no <link>; add one with an <inertial>.')
+    joint_above = _read_joints(robot, links)
+    joints_below = defaultdict(list)
+    for joint in joint_above.values():
+        joints_below[joint.parent].append(joint)
+
+    def poses_below(top: str) -> dict[str, Pose]:
+        poses, waiting = {top: Pose()}, [top]
+        for link in waiting:
+            for joint in joints_below[link]:
+                poses[joint.child] = poses[link] @ joint.element.origin()
+                waiting.append(joint.child)
+        return poses
+
+    roots = [name for name in links if name not in joint_above]
+    if len(roots) > 1:
+        raise robot.error(f'the links "{roots[0]}" and "{roots[1]}" are not connected; '
+                          'join them with a fixed <joint>.')
+    poses = poses_below(roots[0]) if roots else {}
+    for name in links:
+        if name not in poses:
+            raise links[name].error('the joints above it form a loop; remove one of them.')
+
+    body_frame = roots[0]
+    floating = [joint for joint in joints_below[body_frame] if joint.kind == 'floating']
+    if len(floating) > 1:
+        raise robot.error(f'"{body_frame}" has {len(floating)} floating joints, and a '
+                          'description holds one vehicle; keep one.')
+    if floating:
+        body_frame = floating[0].child
+        poses = poses_below(body_frame)
+        if scenery := [name for name in links if name not in poses and name != roots[0]]:
+            warnings.append(f'These links are not attached to "{body_frame}", so they are not '
+                            f'simulated: {", ".join(scenery)}.')
+    return Tree(body_frame, {name: links[name] for name in poses}, poses,
+                {name: joint_above[name] for name in poses if name != body_frame})
+
+
+def _by_name(robot: Element, tag: str) -> dict[str, Element]:
+    found: dict[str, Element] = {}
+    for element in robot.children(tag):
+        name = element.text('name')
+        if name in found:
+            raise element.error(f'there are two of this name; rename one {tag}.')
+        if len(found) == MAX_LINKS:
+            raise robot.error(f'there are more {tag}s than the limit of {MAX_LINKS}; '
+                              'merge parts that are fixed together.')
+        found[name] = element
+    return found
+
+
+def _read_joints(robot: Element, links: dict[str, Element]) -> dict[str, Joint]:
+    joint_above: dict[str, Joint] = {}
+    for name, element in _by_name(robot, 'joint').items():
+        kind = element.text('type')
+        if kind not in _JOINT_TYPES:
+            raise element.error(f'type is "{kind}". {suggest(kind, _JOINT_TYPES)}')
+        parent, child = (element.child(end).text('link') for end in ('parent', 'child'))
+        for link in (parent, child):
+            if link not in links:
+                raise element.error(f'there is no link "{link}". {suggest(link, links)}')
+        if child in joint_above:
+            raise element.error(f'"{child}" is already the child of joint '
+                                f'"{joint_above[child].name}"; a link has one parent.')
+        joint_above[child] = Joint(name, kind, parent, child, element)
+    return joint_above

@@ -1,0 +1,67 @@
+"""Everything that a description says about a vehicle."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from drone_sim.quantity import STANDARD_GRAVITY, Array, frozen
+from drone_sim.vehicle.allocation import allocation_matrix, solve_hover
+from drone_sim.vehicle.mass import point_inertia
+from drone_sim.vehicle.rotor import Rotor
+
+
+@dataclass(frozen=True, eq=False)
+class Vehicle:
+    """A rigid multirotor, in SI units and the body frame. Make one with `load_vehicle`."""
+
+    name: str
+    source: str
+    urdf: str = field(repr=False)  # expanded, as for robot_description
+    body_frame: str
+    mass: float
+    center_of_mass: Array
+    inertia: Array  # (3, 3), about the centre of mass
+    rotors: tuple[Rotor, ...] = field(repr=False)
+    constants: Mapping[str, Array] = field(repr=False)  # those stated, by property name
+    contact_points: Array = field(repr=False)  # (points, 4): x, y, z, radius
+    locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
+    warnings: tuple[str, ...]
+
+    @property
+    def inertia_about_origin(self) -> Array:
+        return self.inertia + point_inertia(self.mass, self.center_of_mass)
+
+    @functools.cached_property
+    def max_rpm(self) -> Array:
+        return frozen([rotor.max_rpm for rotor in self.rotors])
+
+    @functools.cached_property
+    def allocation(self) -> Array:
+        """(6, rotors): from squared rpm to force, and torque about the centre of mass."""
+        if not self.rotors:
+            return frozen(np.zeros((6, 0)))
+        return frozen(allocation_matrix(self.rotors, self.center_of_mass))
+
+    @functools.cached_property
+    def hover_rpm(self) -> Array:
+        """The speed of each rotor that carries the weight with no torque, in standard air."""
+        return frozen(self._hover[0])
+
+    @property
+    def can_balance(self) -> bool:
+        """Whether any rotor speeds, however high, lift the vehicle with no torque."""
+        return self._hover[1]
+
+    @property
+    def thrust_to_weight(self) -> float:
+        upward = self.allocation[2] > 0
+        thrust = self.allocation[2, upward] @ self.max_rpm[upward]**2
+        return float(thrust / (self.mass * STANDARD_GRAVITY))
+
+    @functools.cached_property
+    def _hover(self) -> tuple[Array, bool]:
+        if not self.rotors:
+            return np.zeros(0), False
+        return solve_hover(self.allocation, self.mass * STANDARD_GRAVITY, self.max_rpm)

@@ -1,0 +1,98 @@
+<?xml version="1.0"?>
+<!-- Parts of a multirotor. Lengths are in m, masses in kg. -->
+<robot xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:include filename="inertia.xacro"/>
+
+  <xacro:property name="drone_colors" value="${dict(
+      dark='0.16 0.17 0.19 1', metal='0.62 0.64 0.68 1', white='0.93 0.93 0.93 1',
+      nose='0.88 0.16 0.12 1', cw='0.96 0.58 0.1 1', ccw='0.13 0.47 0.88 1',
+      disc='0.6 0.65 0.7 0.18')}"/>
+
+  <!-- One <visual>. The colour is a name from drone_colors. -->
+  <xacro:macro name="picture" params="color xyz:='0 0 0' rpy:='0 0 0' *shape">
+    <visual>
+      <origin xyz="${xyz}" rpy="${rpy}"/>
+      <geometry><xacro:insert_block name="shape"/></geometry>
+      <material name="drone_${color}"><color rgba="${drone_colors[color]}"/></material>
+    </visual>
+  </xacro:macro>
+
+  <!-- A massless arm from the parent's z axis to (x, y). Those that point forward mark the nose. -->
+  <xacro:macro name="arm" params="name parent x y z width">
+    <joint name="${name}_joint" type="fixed">
+      <parent link="${parent}"/>
+      <child link="${name}"/>
+      <origin xyz="${x / 2} ${y / 2} ${z}" rpy="0 0 ${atan2(y, x)}"/>
+    </joint>
+    <link name="${name}">
+      <xacro:picture color="${'nose' if x > width else 'white'}">
+        <box size="${hypot(x, y)} ${width} ${width / 2}"/>
+      </xacro:picture>
+    </link>
+  </xacro:macro>
+
+  <!-- The picture of a wedge that points forward, half sunk into a face at x. -->
+  <xacro:macro name="nose_picture" params="x size height z:=0">
+    <xacro:picture color="nose" xyz="${x} 0 ${z}" rpy="0 0 ${pi / 4}">
+      <box size="${size} ${size} ${height}"/>
+    </xacro:picture>
+  </xacro:macro>
+
+  <!-- A massless root, since robot_state_publisher warns about inertia there, and a link on it. -->
+  <xacro:macro name="airframe" params="prefix:='' **contents">
+    <link name="${prefix}base_link"/>
+    <joint name="${prefix}airframe_joint" type="fixed">
+      <parent link="${prefix}base_link"/>
+      <child link="${prefix}airframe"/>
+    </joint>
+    <link name="${prefix}airframe"><xacro:insert_block name="contents"/></link>
+  </xacro:macro>
+
+  <!-- A rotor: link, joint, picture and simulator entry. Rotors are commanded in the order of
+       these calls. mass is a point at the hub, for motor and propeller. The other optional
+       parameters are the attributes of <rotor>, and 0 leaves one out. -->
+  <xacro:macro name="rotor" params="name parent xyz spin diameter rpy:='0 0 0' mass:=0
+      kf_per_rpm2:=0 km_per_rpm2:=0 kf_per_radps2:=0 km_per_radps2:=0 ct:=0 cp:=0
+      max_rpm:=0 min_rpm:=0 time_constant:=0 time_constant_up:=0 time_constant_down:=0">
+    <joint name="${name}_joint" type="continuous">
+      <parent link="${parent}"/>
+      <child link="${name}"/>
+      <origin xyz="${xyz}" rpy="${rpy}"/>
+      <axis xyz="0 0 ${-1 if spin.lower() == 'cw' else 1}"/>
+    </joint>
+
+    <link name="${name}">
+      <xacro:if value="${mass != 0}"><xacro:point_inertial mass="${mass}"/></xacro:if>
+      <xacro:picture color="metal" xyz="0 0 ${-0.04 * diameter}">
+        <cylinder radius="${0.06 * diameter}" length="${0.1 * diameter}"/>
+      </xacro:picture>
+      <xacro:picture color="${'cw' if spin.lower() == 'cw' else 'ccw'}" xyz="0 0 ${0.015 * diameter}">
+        <box size="${diameter} ${0.08 * diameter} ${0.012 * diameter}"/>
+      </xacro:picture>
+      <xacro:picture color="disc" xyz="0 0 ${0.015 * diameter}">
+        <cylinder radius="${diameter / 2}" length="${0.002 * diameter}"/>
+      </xacro:picture>
+      <collision>
+        <geometry><cylinder radius="${diameter / 2}" length="${0.01 * diameter}"/></geometry>
+      </collision>
+    </link>
+
+    <drone_sim version="1">
+      <!-- xacro has no conditional attribute, so one that is left out sets spin once more. -->
+      <rotor link="${name}" spin="${spin}" diameter="${diameter}">
+        <xacro:attribute name="${'kf_per_rpm2' if kf_per_rpm2 else 'spin'}" value="${kf_per_rpm2 or spin}"/>
+        <xacro:attribute name="${'km_per_rpm2' if km_per_rpm2 else 'spin'}" value="${km_per_rpm2 or spin}"/>
+        <xacro:attribute name="${'kf_per_radps2' if kf_per_radps2 else 'spin'}" value="${kf_per_radps2 or spin}"/>
+        <xacro:attribute name="${'km_per_radps2' if km_per_radps2 else 'spin'}" value="${km_per_radps2 or spin}"/>
+        <xacro:attribute name="${'ct' if ct else 'spin'}" value="${ct or spin}"/>
+        <xacro:attribute name="${'cp' if cp else 'spin'}" value="${cp or spin}"/>
+        <xacro:attribute name="${'max_rpm' if max_rpm else 'spin'}" value="${max_rpm or spin}"/>
+        <xacro:attribute name="${'min_rpm' if min_rpm else 'spin'}" value="${min_rpm or spin}"/>
+        <xacro:attribute name="${'time_constant' if time_constant else 'spin'}" value="${time_constant or spin}"/>
+        <xacro:attribute name="${'time_constant_up' if time_constant_up else 'spin'}" value="${time_constant_up or spin}"/>
+        <xacro:attribute name="${'time_constant_down' if time_constant_down else 'spin'}" value="${time_constant_down or spin}"/>
+      </rotor>
+    </drone_sim>
+  </xacro:macro>
+
+</robot>
