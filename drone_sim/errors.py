@@ -14,6 +14,12 @@ class DescriptionError(InputError):
     """A vehicle's description can't be used."""
 
 
+class UnknownPropertyError(InputError, KeyError):
+    """There is no property of that name."""
+
+    __str__ = InputError.__str__  # KeyError would put the message in quotes.
+
+
 class DivergenceError(ArithmeticError):
     """The state of some vehicles stopped being finite. The others were stepped as asked."""
 

@@ -23,18 +23,20 @@ class Range:
     low: float = -math.inf
     high: float = math.inf
     includes_low: bool = True
+    whole: bool = False
 
     def holds(self, values: ArrayLike) -> bool:
         array = np.asarray(values, dtype=float)
         above = array >= self.low if self.includes_low else array > self.low
-        return bool((np.isfinite(array) & above & (array <= self.high)).all())
+        fits = np.isfinite(array) & above & (array <= self.high)
+        return bool(fits.all()) and not (self.whole and (array % 1).any())
 
     def __str__(self) -> str:
         low = f'{self.low:g} or more' if self.includes_low else f'more than {self.low:g}'
         if self.high == math.inf:
             return 'a finite number' if self.low == -math.inf else low
         if self.includes_low:
-            return f'from {self.low:g} to {self.high:g}'
+            return f'{"a whole number " * self.whole}from {self.low:g} to {self.high:g}'
         return f'{low}, up to {self.high:g}'
 
 
@@ -42,6 +44,7 @@ FINITE = Range()
 POSITIVE = Range(0, includes_low=False)
 NOT_NEGATIVE = Range(0)
 FRACTION = Range(0, 1)
+SWITCH = Range(0, 1, whole=True)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class Quantity:
     valid: Range | None = None
     components: tuple[str, ...] = ()
     default: float = 0.0
+    needs: str = ''  # a property without which this one has no value
 
     @property
     def field(self) -> str:

@@ -53,7 +53,9 @@
        parameters are the attributes of <rotor>, and 0 leaves one out. -->
   <xacro:macro name="rotor" params="name parent xyz spin diameter rpy:='0 0 0' mass:=0
       kf_per_rpm2:=0 km_per_rpm2:=0 kf_per_radps2:=0 km_per_radps2:=0 ct:=0 cp:=0
-      max_rpm:=0 min_rpm:=0 time_constant:=0 time_constant_up:=0 time_constant_down:=0">
+      max_rpm:=0 min_rpm:=0 time_constant:=0 time_constant_up:=0 time_constant_down:=0
+      spin_inertia:=0 drag_in_plane:=0 drag_axial:=0 translational_lift:=0 flapping:=0
+      rolling_moment:=0 ground_effect:=0">
     <joint name="${name}_joint" type="continuous">
       <parent link="${parent}"/>
       <child link="${name}"/>
@@ -91,6 +93,13 @@
         <xacro:attribute name="${'time_constant' if time_constant else 'spin'}" value="${time_constant or spin}"/>
         <xacro:attribute name="${'time_constant_up' if time_constant_up else 'spin'}" value="${time_constant_up or spin}"/>
         <xacro:attribute name="${'time_constant_down' if time_constant_down else 'spin'}" value="${time_constant_down or spin}"/>
+        <xacro:attribute name="${'spin_inertia' if spin_inertia else 'spin'}" value="${spin_inertia or spin}"/>
+        <xacro:attribute name="${'drag_in_plane' if drag_in_plane else 'spin'}" value="${drag_in_plane or spin}"/>
+        <xacro:attribute name="${'drag_axial' if drag_axial else 'spin'}" value="${drag_axial or spin}"/>
+        <xacro:attribute name="${'translational_lift' if translational_lift else 'spin'}" value="${translational_lift or spin}"/>
+        <xacro:attribute name="${'flapping' if flapping else 'spin'}" value="${flapping or spin}"/>
+        <xacro:attribute name="${'rolling_moment' if rolling_moment else 'spin'}" value="${rolling_moment or spin}"/>
+        <xacro:attribute name="${'ground_effect' if ground_effect else 'spin'}" value="${ground_effect or spin}"/>
       </rotor>
     </drone_sim>
   </xacro:macro>

@@ -19,10 +19,13 @@ class Phase(IntEnum):
     STAGE_3 = 3  # at its end
     AFTER = 4
     OBSERVE = 5  # not part of a step: the state is being read, and must be left as it is
+    START = 6  # not part of a step: vehicles whose step count is zero have just been reset
 
 
 STAGES = (Phase.STAGE_0, Phase.STAGE_1, Phase.STAGE_2, Phase.STAGE_3)
-FORCES = (*STAGES, Phase.OBSERVE)
+STEP = (Phase.BEFORE, *STAGES, Phase.AFTER)
+INSTANTS = (Phase.OBSERVE, Phase.START)
+FORCES = (*STAGES, *INSTANTS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import functools
 import itertools
 import threading
 from collections.abc import Callable, Collection, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from drone_sim.physics.kernel import compiler
 from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_model, where
 from drone_sim.physics.kernel.uncompiled import python_tile
 from drone_sim.physics.kernel.vectors import dot
-from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.propagate import get_motion
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
@@ -24,6 +24,8 @@ _WORK_PER_CALL = 500_000
 
 # For the sum of the state's squares. Below it, all that is reported is still finite.
 _DIVERGED = 1e60
+
+_Result = TypeVar('_Result')
 
 
 def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
@@ -58,26 +60,29 @@ def _load_commands(tiles: Sequence[Tile], rpm: Array) -> bool:
 
 
 class Executive:
-    """Owns the programs: the lists of (model, phase) that a step and an observation run."""
+    """Owns the programs: the lists of (model, phase) that a step, a start and an observation run."""
 
     def __init__(self, tiles: Tiles, threads: int) -> None:
-        self._tiles, self._threads = tiles, threads
+        self._tiles, self._threads, self.count = tiles, threads, tiles.count
         self._on: tuple[Model, ...] = ()
         self._switched: set[Model] = set()
         self.compiled = compiler.find_numba() is not None
         self._records: Any = tiles.records
-        self._run: Callable[..., int] = _run
-        load_commands: Callable[..., bool] = _load_commands
-        if self.compiled:
-            self._run = compiler.entry_point(_run, tiles.records, np.zeros((1, 2), np.int64), 1)
-            load_commands = compiler.entry_point(_load_commands, tiles.records, np.zeros((1, 1)))
-        else:
+        if not self.compiled:
             self._records = [python_tile(record) for record in tiles.records]
+        self._run = self.compile(_run, self._records, np.zeros((1, 2), np.int64), 1)
         # Takes a C-ordered float64 array of (1, rotors) or (count, rotors), and nothing else.
-        self.load_commands = functools.partial(load_commands, self._records)
+        self.load_commands = self.bind(_load_commands, np.zeros((1, 1)))
         # Counting at least a tile, since a lone vehicle costs about as much.
         self._steps_per_call = max(1, _WORK_PER_CALL * threads // max(tiles.count, WIDTH))
         self._steps_alone = min(self._steps_per_call, 2 * _WORK_PER_THREAD // tiles.count)
+
+    def compile(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
+        return compiler.entry_point(function, *examples) if self.compiled else function
+
+    def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
+        """Compile a function whose first argument is these tiles, and supply that argument."""
+        return functools.partial(self.compile(function, self._records, *examples), self._records)
 
     def refresh(self, changed: Collection[str] | None = None) -> None:
         """Bring derived fields and the choice of models up to date with these fields, or all."""
@@ -91,14 +96,19 @@ class Executive:
                     self._switched.add(model)
         on = tuple(model for model in MODELS if model in self._switched)
         if on != self._on:
-            self._step = self._program(on, [phase for phase in Phase if phase != Phase.OBSERVE])
+            self._step = self._program(on, STEP)
             self._observe = self._program(on, [Phase.OBSERVE])
+            self._start = self._program(on, [Phase.START])
             self._on = on
 
     def _program(self, models: Sequence[Model], phases: Sequence[Phase]) -> Any:
         lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,
                   int(phase)) for phase in phases for model in models if phase in model.phases]
         return np.array(lines, dtype=np.int64 if self.compiled else object)
+
+    def start(self) -> None:
+        """Let the models take up a reset or a changed property."""
+        self._run(self._records, self._start, 1)
 
     def observe(self) -> None:
         self._run(self._records, self._observe, 1)

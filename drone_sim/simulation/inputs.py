@@ -1,19 +1,18 @@
 """Checks on the arguments that users pass to a Simulation."""
 
 import numbers
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import FINITE, Array, Range
 
 
-def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
-    if isinstance(value, numbers.Real) and lowest <= float(value) <= highest:
-        whole = int(value)  # type: ignore[call-overload]
-        if whole == value:
-            return int(whole)
+def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
+    if isinstance(value, numbers.Real) and lowest <= value <= highest and value % 1 == 0:
+        return int(value)
     raise InputError(f'{name} is {value!r}; give a whole number from {lowest} to {highest:,}.')
 
 
@@ -42,6 +41,27 @@ def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
     if isinstance(value, numbers.Real):
         value = np.full(rotors, value)
     return per_vehicle('rpm', value, count, (rotors,))
+
+
+def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]:
+    """Seeds or streams: one for all vehicles, or one for each."""
+    array = np.asarray(value, dtype=object)
+    if array.shape not in ((), (count,)):
+        raise InputError(f'{name} has the shape {array.shape}; give one whole number, or {count}.')
+    checked = [whole_number(name, number, 0, 2**64 - 1) for number in array.flat]
+    return np.broadcast_to(np.array(checked, dtype=np.uint64), count)
+
+
+def chosen_vehicles(value: ArrayLike, count: int) -> NDArray[np.intp]:
+    """Indices, from indices or from a mask."""
+    array = np.atleast_1d(value)
+    if array.dtype.kind == 'b' and array.shape == (count,):
+        return np.flatnonzero(array)
+    if array.ndim == 1 and (array.size == 0 or (
+            array.dtype.kind in 'iu' and 0 <= array.min() <= array.max() < count)):
+        return array.astype(np.intp)
+    raise InputError(f'vehicles is {value!r:.80}; give indices from 0 to {count - 1}, '
+                     f'or a mask of {count} booleans.')
 
 
 def unit_quaternions(value: ArrayLike, count: int) -> Array:

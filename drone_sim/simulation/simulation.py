@@ -1,18 +1,26 @@
 """A batch of vehicles of one type, stepped together."""
 
+import functools
 import os
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import DivergenceError, InputError, suggest
-from drone_sim.quantity import STANDARD_GRAVITY, Range
-from drone_sim.simulation import inputs
+from drone_sim.physics.kernel.noise import stream_keys
+from drone_sim.physics.tiles import Chosen
+from drone_sim.quantity import STANDARD_GRAVITY, Array, Range
+from drone_sim.simulation import inputs, settings, snapshot
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.order import MODELS
 from drone_sim.simulation.placement import place
+from drone_sim.simulation.properties import TIME, Property, catalogue
 from drone_sim.simulation.resting import resting_orientation
+from drone_sim.simulation.shared_air import SharedAir
+from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
 
@@ -27,11 +35,14 @@ class Simulation:
     """`count` copies of a vehicle, at rest on the ground. `threads` defaults to every core.
 
     The same inputs give the same bits, whatever the threads and the split of steps into calls.
+    Vehicle i draws from the random stream (seed, i), or (seed, streams[i]), so one of a batch can
+    be rerun alone. With `shared_air`, the vehicles feel each other's downwash.
     """
 
     def __init__(
-        self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: int = 0, *,
-        threads: int | None = None, engine: str = 'native',
+        self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: ArrayLike = 0, *,
+        threads: int | None = None, engine: str = 'native', streams: ArrayLike | None = None,
+        shared_air: bool = False,
     ) -> None:
         if not isinstance(vehicle, Vehicle):
             raise InputError(f'vehicle is {vehicle!r:.80}; pass the result of load_vehicle().')
@@ -40,12 +51,14 @@ class Simulation:
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
         dt = float(inputs.per_vehicle('dt', dt, 1, (), STEP_RANGE)[0])
         threads = inputs.whole_number('threads', _cores() if threads is None else threads, 1, 4096)
-        inputs.whole_number('seed', seed, 0, 2**64)
 
-        self._vehicle = vehicle
+        self._vehicle, self._threads = vehicle, threads
         self._tiles = tiles_for(vehicle, count, dt)
+        self._tiles.write('shares_air', bool(shared_air))
         self._executive = Executive(self._tiles, threads)
         self._executive.refresh()
+        self._air = SharedAir([self._executive]) if shared_air else None
+        self._advance = (self._air or self._executive).advance
         rotors = len(vehicle.rotors)
         shared, each = np.zeros((1, rotors)), np.zeros((count, rotors))
         self._command_buffers = {(rotors,): shared, shared.shape: shared, each.shape: each}
@@ -54,7 +67,8 @@ class Simulation:
             vehicle.contact_points[:, :3] - vehicle.center_of_mass, vehicle.contact_points[:, 3],
             vehicle.mass * STANDARD_GRAVITY / stiffness)
         self._state: State | None = None
-        self.reset()
+        self._steps = 0
+        self.reset(seed=seed, streams=streams)
 
     @property
     def vehicle(self) -> Vehicle:
@@ -70,8 +84,8 @@ class Simulation:
 
     @property
     def time(self) -> float:
-        """Seconds since the reset."""
-        return float(self._tiles.view('step_count')[0, 0]) * self.dt
+        """Seconds since all the vehicles were reset. The property `time` is per vehicle."""
+        return self._steps * self._tiles.dt
 
     @property
     def state(self) -> State:
@@ -80,17 +94,60 @@ class Simulation:
             self._state = State(self._tiles)
         return self._state
 
+    @property
+    def properties(self) -> Mapping[str, Property]:
+        """The name, unit, meaning and valid range of everything that `sim[name]` reaches."""
+        known = catalogue(len(self._vehicle.rotors))
+        return {name: location.description for name, location in known.items()}
+
+    def __getitem__(self, name: str) -> Array:
+        """Read a property: one value per vehicle."""
+        location = settings.locate(name, len(self._vehicle.rotors))
+        quantity, tiles = location.quantity, self._tiles
+        if quantity is TIME:
+            return tiles.read('step_count') * tiles.dt
+        if quantity.valid:
+            return tiles.read(quantity.field)[location.index]
+        state = self.state  # which also brings the models' outputs up to date
+        if location.from_state:
+            return location.from_state(state)[location.index]
+        values = tiles.read(quantity.field)[location.index]
+        if quantity.needs and not (present := self[quantity.needs] > 0).all():
+            if quantity.needs == 'imu.rate':
+                return np.where(present, values, self[name.removeprefix('imu.')])
+            if not present.any():
+                raise InputError(f'"{name}" has no value while {quantity.needs} is 0; set that, '
+                                 f'or add <{name.split(".")[0]}> to the description.')
+            return np.where(present, values, np.nan)
+        return values
+
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
+        """Write a property: one value for all vehicles, or one for each. It outlasts a reset."""
+        self.update({name: value})
+
+    def __contains__(self, name: str) -> bool:
+        return name in catalogue(len(self._vehicle.rotors))
+
+    def update(self, values: Mapping[str, ArrayLike]) -> None:
+        """Write several properties together. If one is refused, none changes."""
+        self._executive.refresh(settings.write_properties(self._tiles, values))
+        self._take_up_changes()
+
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
         velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
-        rpm: ArrayLike = 0,
+        rpm: ArrayLike = 0, *, vehicles: ArrayLike | None = None, seed: ArrayLike | None = None,
+        streams: ArrayLike | None = None,
     ) -> None:
         """Restart from a state, in the frames of `state`. The rpm also becomes the command.
 
         Without a position, the vehicles rest on the ground at the origin. One that would be in the
-        ground is raised onto it.
+        ground is raised onto it. `vehicles` (indices or a mask) limits the reset to some, and the
+        other arguments are then for those. Random numbers start over, unless `seed` changes them.
         """
-        tiles, count = self._tiles, self.count
+        tiles = self._tiles
+        chosen = None if vehicles is None else inputs.chosen_vehicles(vehicles, self.count)
+        count = self.count if chosen is None else len(chosen)
         if orientation is None:
             orientation = self._resting_orientation if position is None else _LEVEL
         motion = (
@@ -100,14 +157,51 @@ class Simulation:
             inputs.unit_quaternions(orientation, count),
             inputs.per_vehicle('angular_velocity', angular_velocity, count, (3,)))
         speeds = inputs.rotor_speeds(rpm, count, len(self._vehicle.rotors))
+        self._reseed(chosen, seed, streams)
 
-        self._state = None
         for model in MODELS:
             for name in model.state:
-                tiles.write(name, 0)
-        place(tiles, None, *motion)
-        tiles.write('rotor.command_rpm', speeds)
-        tiles.write('rotor.rpm', np.clip(speeds, 0, tiles.read('rotor.max_rpm')))
+                tiles.write(name, 0, chosen)
+        place(tiles, chosen, *motion)
+        tiles.write('rotor.command_rpm', speeds, chosen)
+        tiles.write('rotor.rpm', np.clip(speeds, 0, tiles.read('rotor.max_rpm', chosen)), chosen)
+        if chosen is None:
+            self._steps = 0
+        self._take_up_changes()
+
+    def _reseed(self, chosen: Chosen, seed: ArrayLike | None, streams: ArrayLike | None) -> None:
+        if seed is None:
+            if streams is not None:
+                raise InputError('streams needs a seed; give both.')
+            return
+        indices = np.arange(self.count) if chosen is None else chosen
+        numbers = indices.astype(np.uint64) if streams is None else (
+            inputs.whole_numbers('streams', streams, len(indices)))
+        keys = stream_keys(inputs.whole_numbers('seed', seed, len(indices)), numbers)
+        self._tiles.write('random_key', keys, chosen)
+
+    def _take_up_changes(self) -> None:
+        self._state = None
+        self._executive.start()
+        if self._air:
+            self._air.blow()
+            self._executive.start()  # so that the first samples feel the wakes
+
+    def snapshot(self) -> Snapshot:
+        """Copy the state, the properties and the random state."""
+        return snapshot.take(self._tiles, self._steps)
+
+    def restore(self, saved: Snapshot) -> None:
+        """Go back to a snapshot of this simulation, or of one made alike, bit for bit."""
+        self._steps = snapshot.restore(self._tiles, saved)
+        self._executive.refresh()
+        self._state = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        make = functools.partial(Simulation, threads=self._threads, shared_air=bool(self._air))
+        return make, (self._vehicle, self.count, self.dt), self.snapshot()
+
+    __setstate__ = restore
 
     def step(self, rpm: ArrayLike | None = None, steps: int = 1) -> None:
         """Advance by `steps`, holding the command: `rpm`, or else the last one.
@@ -119,7 +213,8 @@ class Simulation:
         if rpm is not None:
             self._command(rpm)
         self._state = None
-        if self._executive.advance(steps):
+        self._steps += steps
+        if self._advance(steps):
             lost = tuple(np.flatnonzero(self._tiles.read('diverged')).tolist())
             which = 'The state' if self.count == 1 else (
                 f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')

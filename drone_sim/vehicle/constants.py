@@ -1,12 +1,66 @@
 """Whole-vehicle constants. The attribute b of <a> under <drone_sim> is the property a.b."""
 
-from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, XYZ, Quantity
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from drone_sim.quantity import FINITE, FRACTION, NOT_NEGATIVE, POSITIVE, XYZ, Array, Quantity, Range
+from drone_sim.vehicle.sensors import SENSOR_CONSTANTS
 
 VEHICLE_CONSTANTS = (
     Quantity('drag.linear', 'N/(m/s)', 'Drag over airspeed, per body axis', NOT_NEGATIVE, XYZ),
-    Quantity('drag.quadratic', 'N/(m/s)²', 'Drag over airspeed squared, per body axis',
+    Quantity('drag.quadratic', 'N/(m/s)²', 'Drag over the square of the airspeed along that axis',
              NOT_NEGATIVE, XYZ),
+    Quantity('drag.parasitic', 'N/(m/s)²', 'Drag over the airspeed along that axis times the total',
+             NOT_NEGATIVE, XYZ),
+    Quantity('drag.angular', 'N·m/(rad/s)', 'Damping torque over the body rate', NOT_NEGATIVE, XYZ),
     Quantity('contact.stiffness', 'N/m', 'Stiffness of each contact point', POSITIVE),
     Quantity('contact.damping', 'N/(m/s)', 'Damping of each contact point', NOT_NEGATIVE),
     Quantity('contact.friction', '1', 'Coulomb friction on the ground', NOT_NEGATIVE),
+    Quantity('payload.mass', 'kg', 'A point mass that is carried; set it to 0 to drop it',
+             NOT_NEGATIVE),
+    Quantity('payload.position', 'm', 'Where the payload is, body frame', FINITE, XYZ),
+    Quantity('buoyancy.volume', 'm³', 'Volume of the displaced air', NOT_NEGATIVE),
+    Quantity('buoyancy.center', 'm', 'Centre of that volume, body frame', FINITE, XYZ),
+    Quantity('downwash.area', 'm²', 'How much it feels a wake: force·Δz² over the thrust above',
+             NOT_NEGATIVE),
+    Quantity('downwash.spread', '1', "Growth of its own wake's width with depth; 0 is no wake",
+             FRACTION),
+    Quantity('downwash.focus', 'm', 'Depth from which that width grows', Range(-10, 10)),
+    Quantity('battery.capacity_ah', 'A·h', 'Capacity; 0 is no battery', NOT_NEGATIVE),
+    Quantity('battery.voltage_full', 'V', 'Voltage when full, at which rotors reach max_rpm',
+             NOT_NEGATIVE),
+    Quantity('battery.voltage_empty', 'V', 'Voltage with no load just before it is flat',
+             NOT_NEGATIVE),
+    Quantity('battery.resistance', 'Ω', 'Internal resistance', NOT_NEGATIVE),
+    Quantity('battery.efficiency', '1', "The rotors' shaft power over the power that they draw",
+             Range(0, 1, includes_low=False), default=1),
+    Quantity('battery.idle_power', 'W', 'Power drawn by everything else', NOT_NEGATIVE),
+    *SENSOR_CONSTANTS,
 )
+
+# The attributes without which an element means nothing.
+REQUIRED = {
+    'payload': ('mass', 'position'),
+    'buoyancy': ('volume',),
+    'downwash': ('area', 'spread'),
+    'battery': ('capacity_ah', 'voltage_full', 'voltage_empty'),
+    'imu': ('link', 'rate'),
+    'magnetometer': ('link', 'rate', 'earth_field'),
+    'barometer': ('link', 'rate'),
+    'gnss': ('link', 'rate', 'home_latitude', 'home_longitude'),
+    'range_finder': ('link', 'rate', 'max_range'),
+}
+
+
+def conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    """Constants that are valid alone but not together. Values may have a row per vehicle."""
+    full, empty = value('battery.voltage_full'), value('battery.voltage_empty')
+    if np.any((value('battery.capacity_ah') > 0) & ((empty <= 0) | (full < empty))):
+        yield ('A battery needs battery.voltage_empty above 0, and battery.voltage_full at least '
+               'as high; give both.')
+    if np.any((value('range_finder.rate') > 0)
+              & (value('range_finder.max_range') <= value('range_finder.min_range'))):
+        yield 'A range finder needs range_finder.max_range above its min_range; raise it.'
+    if np.any((value('magnetometer.rate') > 0) & ~value('magnetometer.earth_field').any(axis=-1)):
+        yield 'A magnetometer needs magnetometer.earth_field; give it, in tesla.'

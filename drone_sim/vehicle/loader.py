@@ -15,7 +15,7 @@ from drone_sim.vehicle.contact import read_contact_points
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import expand, parse_tree, read_file
 from drone_sim.vehicle.extension import read_extension
-from drone_sim.vehicle.mass import can_rotate, read_mass_properties
+from drone_sim.vehicle.mass import can_rotate, point_mass, read_mass_properties
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -52,11 +52,15 @@ def vehicle_from_text(
         moments = ', '.join(f'{moment:.3g}' for moment in np.linalg.eigvalsh(body.inertia))
         raise robot.error(f'the principal moments of inertia are {moments} kg·m², and all must '
                           'be positive; give the main link the <inertia> of a solid.')
+    if 'payload.mass' in extension.constants:
+        body += point_mass(extension.constants['payload.mass'],
+                           extension.constants['payload.position'])
     spinning = {rotor.joint for rotor in extension.rotors}
     vehicle = Vehicle(
         name=robot.xml.get('name', Path(source).stem), source=source, urdf=urdf,
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
         inertia=frozen(body.inertia), rotors=extension.rotors, constants=extension.constants,
+        sensors=extension.sensors,
         contact_points=frozen(read_contact_points(tree, extension.rotors, warnings)),
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in spinning),

@@ -58,6 +58,10 @@ class MassProperties:
         return MassProperties(self.mass, pose.apply(self.center), (inertia + inertia.T) / 2)
 
 
+def point_mass(mass: Array, position: Array) -> MassProperties:
+    return MassProperties(mass, position, np.zeros((3, 3)))
+
+
 def read_mass_properties(
     robot: Element, tree: Tree, measured: dict[str, Element],
 ) -> MassProperties:
@@ -69,7 +73,7 @@ def read_mass_properties(
     if parts and parts[0].mass > 0:
         total = functools.reduce(MassProperties.__add__, parts)
     elif 'mass' in measured:
-        total = MassProperties(np.array(0.0), np.zeros(3), np.zeros((3, 3)))
+        total = point_mass(np.array(0.0), np.zeros(3))
     else:
         raise robot.error('no link has any mass; give one an <inertial>, for example with '
                           'box_inertial from $(find drone_sim)/urdf/inertia.xacro.')

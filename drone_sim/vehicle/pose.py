@@ -21,6 +21,16 @@ class Pose:
     def apply(self, points: Array) -> Array:
         return points @ self.rotation.T + self.position
 
+    @property
+    def quaternion(self) -> Array:
+        """The rotation as xyzw, with w not negative."""
+        r, trace = self.rotation, np.trace(self.rotation)
+        axis = np.array([r[2, 1] - r[1, 2], r[0, 2] - r[2, 0], r[1, 0] - r[0, 1]])
+        # This is 4·q·qᵀ, and its largest row is the best-conditioned multiple of q.
+        outer = np.block([[r + r.T + (1 - trace) * np.eye(3), axis[:, None]], [axis, 1 + trace]])
+        row = outer[outer.diagonal().argmax()]
+        return np.asarray(row / math.copysign(np.linalg.norm(row), row[3]))
+
 
 def rotation_from_rpy(rpy: Array) -> Array:
     """Roll about x, then pitch about y, then yaw about z, all fixed axes."""

@@ -1,10 +1,14 @@
 """A rotor, and the <rotor> element that describes it."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import numpy as np
+
 from drone_sim.quantity import (
+    FINITE,
     NOT_NEGATIVE,
     POSITIVE,
     RADPS_PER_RPM,
@@ -40,6 +44,15 @@ class Rotor:
     time_constant_up: float = _constant('s', 'Lag of the speed while it rises')
     time_constant_down: float = _constant('s', 'Lag of the speed while it falls')
     diameter: float = _constant('m', 'Diameter of the propeller')
+    spin_inertia: float = _constant('kg·m²', 'Inertia of all that spins, about the axis')
+    drag_in_plane: float = _constant('N/(rad/s)/(m/s)', 'Drag across the axis')
+    drag_axial: float = _constant('N/(rad/s)/(m/s)', 'Drag along the axis')
+    translational_lift: float = _constant('N/(m/s)²', 'Extra thrust from airspeed across the axis')
+    flapping: float = _constant(
+        'N·m/(rad/s)/(m/s)', 'Moment that tips the leading edge down; up if negative', FINITE)
+    rolling_moment: float = _constant(
+        'N·m/(rad/s)/(m/s)', 'Moment that lifts the side of the advancing blade', FINITE)
+    ground_effect: float = _constant('1', 'Strength of the extra thrust near the ground')
 
     @property
     def spin_sign(self) -> float:
@@ -70,11 +83,20 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
     if 'kf_per_rpm2' not in constants:
         raise element.error('the thrust constant is missing; give kf_per_rpm2, kf_per_radps2, '
                             'or ct with diameter.')
-    if constants.get('min_rpm', 0) > constants.get('max_rpm', math.inf):
-        raise element.error('min_rpm is above max_rpm; lower it.')
     joint = tree.joint_above.get(link)
-    return Rotor(link, joint.name if joint and joint.kind == 'continuous' else None,
-                 frozen(pose.position), frozen(pose.rotation[:, 2]), spin.lower(), **constants)
+    rotor = Rotor(link, joint.name if joint and joint.kind == 'continuous' else None,
+                  frozen(pose.position), frozen(pose.rotation[:, 2]), spin.lower(), **constants)
+    for conflict in rotor_conflicts(lambda name: getattr(rotor, name)):
+        raise element.error(conflict)
+    return rotor
+
+
+def rotor_conflicts(value: Callable[[str], Any]) -> Iterator[str]:
+    """Constants that are valid alone but not together. Values may be arrays."""
+    if np.any(value('min_rpm') > value('max_rpm')):
+        yield 'min_rpm is above max_rpm; lower it.'
+    if np.any((value('ground_effect') > 0) & (value('diameter') == 0)):
+        yield 'ground_effect needs the diameter; give that too.'
 
 
 def _read_other_forms(element: Element) -> dict[str, float]:

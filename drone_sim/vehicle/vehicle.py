@@ -10,6 +10,7 @@ from drone_sim.quantity import STANDARD_GRAVITY, Array, frozen
 from drone_sim.vehicle.allocation import allocation_matrix, solve_hover
 from drone_sim.vehicle.mass import point_inertia
 from drone_sim.vehicle.rotor import Rotor
+from drone_sim.vehicle.sensors import Mount, default_mount
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +26,14 @@ class Vehicle:
     inertia: Array  # (3, 3), about the centre of mass
     rotors: tuple[Rotor, ...] = field(repr=False)
     constants: Mapping[str, Array] = field(repr=False)  # those stated, by property name
+    sensors: Mapping[str, Mount] = field(repr=False)  # by kind
     contact_points: Array = field(repr=False)  # (points, 4): x, y, z, radius
     locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
     warnings: tuple[str, ...]
+
+    def mount(self, sensor: str) -> Mount:
+        """Where a sensor is. One that is not described would be at the body frame's origin."""
+        return self.sensors.get(sensor) or default_mount(sensor, self.body_frame)
 
     @property
     def inertia_about_origin(self) -> Array:

@@ -65,7 +65,8 @@ def _compile(decorator: Any, function: Callable[..., Any], signature: Any, **opt
     numba = find_numba()
     with _lock:
         while KERNEL_FUNCTIONS:
-            numba.extending.register_jitable(forceinline=True, **_OPTIONS)(KERNEL_FUNCTIONS.pop())
+            helper, inline = KERNEL_FUNCTIONS.pop()
+            numba.extending.register_jitable(forceinline=inline, **_OPTIONS)(helper)
         folder = _cache_folder(function)
         if folder is None or not any(folder.iterdir()):
             _announce()

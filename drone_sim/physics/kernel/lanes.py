@@ -9,6 +9,7 @@ Like their compiled forms, these functions return NaN or infinity and never rais
 """
 
 import math
+import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -22,12 +23,19 @@ Quaternion = tuple[Real, Real, Real, Real]
 
 _Function = TypeVar('_Function', bound=Callable[..., Any])
 
-KERNEL_FUNCTIONS: list[Callable[..., Any]] = []
+# Those that the compiler has yet to see, and whether to inline each.
+KERNEL_FUNCTIONS: list[tuple[Callable[..., Any], bool]] = []
 
 
 def kernel(function: _Function) -> _Function:
     """Mark a function that compiled code may call. It stays callable from Python."""
-    KERNEL_FUNCTIONS.append(function)
+    KERNEL_FUNCTIONS.append((function, True))
+    return function
+
+
+def large_kernel(function: _Function) -> _Function:
+    """Like `kernel`, for one that would take too long to compile into each caller."""
+    KERNEL_FUNCTIONS.append((function, False))
     return function
 
 
@@ -58,6 +66,19 @@ def maximum(a: Real, b: Real) -> Real:
 
 def sqrt(x: Real) -> Real:
     return math.sqrt(x) if x >= 0 else math.nan
+
+
+def floor(x: Real) -> Real:
+    return x // 1.0
+
+
+def to_bits(x: Real) -> Any:
+    """The float's 64 bits, as an unsigned integer."""
+    return int.from_bytes(struct.pack('<d', x), 'little')
+
+
+def from_bits(bits: Any) -> Real:
+    return struct.unpack('<d', (bits % 2**64).to_bytes(8, 'little'))[0]
 
 
 def run_model(model: Any, tile: Tile, stage: int) -> None:

@@ -22,22 +22,31 @@ from drone_sim.physics.kernel import lanes
 PACK = 8 if binding.get_host_cpu_features().get('avx512f') else 4
 
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_DOUBLES = ir.VectorType(ir.DoubleType(), PACK)
-_NUMBERS = (types.Float, types.Integer)
+_DOUBLES, _WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(_INT64, PACK)
 
 
-class _Pack(types.Type):
-    """One float64 per lane. A plain number converts to it."""
+class _PerLane(types.Type):
+    """One value per lane. Plain numbers of the classes in `scalars` convert to it."""
+
+    scalars: tuple[type, ...] = ()
 
     def unify(self, _: Any, other: Any) -> Any:
-        return self if isinstance(other, _NUMBERS) else None
+        return self if isinstance(other, self.scalars) else None
 
     def can_convert_from(self, _: Any, other: Any) -> Any:
-        return Conversion.safe if isinstance(other, _NUMBERS) else None
+        return Conversion.safe if isinstance(other, self.scalars) else None
 
 
-class _Mask(types.Type):
-    """One truth value per lane."""
+class _Pack(_PerLane):
+    scalars = (types.Float, types.Integer)
+
+
+class _Bits(_PerLane):
+    scalars = (types.Integer,)
+
+
+class _Mask(_PerLane):
+    pass
 
 
 class _Lane(types.Type):
@@ -48,7 +57,7 @@ class _Lanes(types.SimpleIteratorType):
     """What lanes() returns."""
 
 
-_PACK, _MASK, _LANE = _Pack('pack'), _Mask('mask'), _Lane('lane')
+_PACK, _BITS, _MASK, _LANE = _Pack('pack'), _Bits('bits'), _Mask('mask'), _Lane('lane')
 _LANES = _Lanes('lanes', _LANE)
 
 
@@ -58,6 +67,7 @@ def _represent(numba_class: type, llvm_type: Any) -> None:
 
 
 _represent(_Pack, _DOUBLES)
+_represent(_Bits, _WORDS)
 _represent(_Mask, ir.VectorType(ir.IntType(1), PACK))
 _represent(_Lane, _INT64)
 _represent(_Lanes, ir.LiteralStructType([_INT64.as_pointer(), _INT64]))
@@ -80,9 +90,10 @@ def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[...,
         ours = function.__module__ == lanes.__name__
 
         def signature_for(*given: Any) -> Any:
-            fits = all(have == want or (want == _PACK and isinstance(have, _NUMBERS))
-                       for have, want in zip(given, operands, strict=True))
-            return result(*operands) if fits and (ours or _PACK in given or _MASK in given) else None
+            pairs = list(zip(given, operands, strict=True))
+            fits = all(have == want or isinstance(have, want.scalars) for have, want in pairs)
+            wanted = ours or any(have == want for have, want in pairs)
+            return result(*operands) if fits and wanted else None
 
         _define(function, signature_for, lambda _, builder, __, values: emit(builder, *values),
                 *map(type, operands))
@@ -93,9 +104,10 @@ def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[...,
 
 @lower_cast(types.Float, _Pack)
 @lower_cast(types.Integer, _Pack)
-def _broadcast(context: Any, builder: Any, source: Any, _: Any, value: Any) -> Any:
-    number = context.cast(builder, value, source, types.float64)
-    first = builder.insert_element(_DOUBLES(ir.Undefined), number, _INT32(0))
+@lower_cast(types.Integer, _Bits)
+def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    number = context.cast(builder, value, source, types.float64 if target == _PACK else types.uint64)
+    first = builder.insert_element(context.get_value_type(target)(ir.Undefined), number, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, PACK)(None))
 
 
@@ -140,10 +152,17 @@ _elementwise([operator.or_], _MASK, (_MASK, _MASK), ir.IRBuilder.or_)
 _elementwise([lanes.in_lanes], _PACK, _ONE, lambda _, value: value)
 _elementwise([abs], _PACK, _ONE, _llvm_function('fabs'))
 _elementwise([lanes.sqrt], _PACK, _ONE, _llvm_function('sqrt'))
+_elementwise([lanes.floor], _PACK, _ONE, _llvm_function('floor'))
 _elementwise([lanes.minimum], _PACK, _TWO, _extreme('<'))
 _elementwise([lanes.maximum], _PACK, _TWO, _extreme('>'))
 _elementwise([lanes.where], _PACK, (_MASK, _PACK, _PACK), ir.IRBuilder.select)
 _elementwise([lanes.any_lane], types.boolean, (_MASK,), _any_lane)
+_elementwise([lanes.to_bits], _BITS, _ONE, lambda builder, x: builder.bitcast(x, _WORDS))
+_elementwise([lanes.from_bits], _PACK, (_BITS,), lambda builder, x: builder.bitcast(x, _DOUBLES))
+for _operator, _instruction in (('add', 'add'), ('mul', 'mul'), ('and_', 'and_'), ('or_', 'or_'),
+                                ('xor', 'xor'), ('lshift', 'shl'), ('rshift', 'lshr')):
+    _elementwise([getattr(operator, _operator)], _BITS, (_BITS, _BITS),
+                 getattr(ir.IRBuilder, _instruction))
 
 
 def _value_type(field: Any) -> Any:

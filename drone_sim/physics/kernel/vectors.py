@@ -3,6 +3,7 @@
 from drone_sim.physics.kernel.lanes import Quaternion, Real, Vector, kernel, sqrt, where
 
 ZERO = (0.0, 0.0, 0.0)
+UP = (0.0, 0.0, 1.0)
 
 
 @kernel
@@ -64,6 +65,11 @@ def rotate(q: Quaternion, a: Vector) -> Vector:
     """From the body frame to the world, if q is the orientation."""
     axis = (q[0], q[1], q[2])
     return add_scaled(a, 2.0, cross(axis, add_scaled(cross(axis, a), q[3], a)))
+
+
+@kernel
+def up_in_body(q: Quaternion) -> Vector:
+    return rotate_back(q, UP)
 
 
 @kernel

@@ -6,8 +6,8 @@ from drone_sim.physics.kernel.lanes import Tile, lanes
 from drone_sim.physics.kernel.vectors import cross, rotate, scale, subtract, times_symmetric
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import FINITE, POSITIVE, STANDARD_GRAVITY, XYZ, Quantity, Range
-from drone_sim.vehicle.mass import INERTIA_ENTRIES, inertia_entries, inertia_matrix
+from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
+from drone_sim.vehicle.mass import inertia_entries, inertia_matrix
 
 
 def accelerations(tile: Tile, _: int) -> None:
@@ -31,10 +31,7 @@ ACCELERATIONS = Model(
     quantities=(
         Quantity('gravity', 'm/s²', 'Acceleration of free fall, along -z', Range(0, 1000),
                  default=STANDARD_GRAVITY),
-        Quantity('mass', 'kg', 'Mass of the whole vehicle', POSITIVE),
-        Quantity('center_of_mass', 'm', 'Centre of mass, in the body frame', FINITE, XYZ),
-        Quantity('inertia', 'kg·m²', 'Inertia tensor about the centre of mass, in the body frame',
-                 FINITE, INERTIA_ENTRIES)),
+    ),
     outputs={'inverse_mass': 1, 'inverse_inertia': 6,
              'acceleration_world': 3, 'angular_acceleration_body': 3},
     derive=_derive_inverses, derived_from=('mass', 'inertia'))

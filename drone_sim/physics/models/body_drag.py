@@ -1,16 +1,18 @@
 """Drag at the centre of mass. Along each body axis, F = -(linear + quadratic·|v|)·v."""
 
 from drone_sim.physics.kernel.lanes import Tile, lanes
-from drone_sim.physics.kernel.vectors import add, multiply, rotate_back, subtract
+from drone_sim.physics.kernel.vectors import add, add_scaled, multiply
 from drone_sim.physics.model import FORCES, Model
+from drone_sim.physics.models.wind import airspeed_body
 
 
 def body_drag(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        airspeed = rotate_back(tile.orientation[i], tile.velocity_world[i])
+        airspeed = airspeed_body(tile, i)
         size = (abs(airspeed[0]), abs(airspeed[1]), abs(airspeed[2]))
         gain = add(tile.drag_linear[i], multiply(tile.drag_quadratic[i], size))
-        tile.force_body[i] = subtract(tile.force_body[i], multiply(gain, airspeed))
+        tile.force_body[i] = add_scaled(
+            tile.force_body[i], -tile.density_ratio[i], multiply(gain, airspeed))
 
 
 BODY_DRAG = Model(body_drag, FORCES, switches=('drag_linear', 'drag_quadratic'))

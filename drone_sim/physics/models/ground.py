@@ -34,6 +34,7 @@ from drone_sim.physics.kernel.vectors import (
     scale,
     subtract,
     times_symmetric,
+    up_in_body,
 )
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
@@ -114,7 +115,7 @@ def ground(tile: Tile, _: int) -> None:
             continue
 
         free, start = get_motion(tile, i), get_start(tile, i)
-        up, velocity = rotate_back(start[2], (0.0, 0.0, 1.0)), rotate_back(start[2], free[1])
+        up, velocity = up_in_body(start[2]), rotate_back(start[2], free[1])
         change = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled, load = height - travel < reach, in_lanes(0.0)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile, lanes, maximum, minimum, where
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.kernel.lanes import Tile, lanes, where
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import FINITE, Quantity
 
 # Left to decay for ever, the gap would reach subnormal numbers, which are slow.
 _SETTLED_RPM = 1e-9
@@ -12,11 +14,12 @@ _SETTLED_RPM = 1e-9
 
 def limit_commands(tile: Tile, _: int) -> None:
     for i in lanes(tile):
+        supply = 1.0 - tile.supply_sag[i]
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             command, rpm = rotor.command_rpm[i], rotor.rpm[i]
-            running = minimum(maximum(command, rotor.min_rpm[i]), rotor.max_rpm[i])
-            target = where(command > 0.0, running, 0.0)
+            running = clamp(command, rotor.min_rpm[i], supply * rotor.max_rpm[i])
+            target = where(supply * command > 0.0, running, 0.0)
             decay = where(target > rpm, rotor.decay_up[i], rotor.decay_down[i])
             rotor.target_rpm[i], rotor.decay[i] = target, decay
             rotor.rpm[i] = where(decay * abs(target - rpm) < _SETTLED_RPM, target, rpm)
@@ -40,7 +43,8 @@ def _derive_decay(tiles: Tiles) -> None:
 
 MOTOR_LIMITS = Model(
     limit_commands, (Phase.BEFORE,),
-    state={'rotor.command_rpm': 1, 'rotor.rpm': 1},
+    quantities=(Quantity('rotor.rpm', 'rpm', 'Actual speed'),
+                Quantity('rotor.command_rpm', 'rpm', 'Commanded speed, before the limits', FINITE)),
     outputs={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.decay_up': 1, 'rotor.decay_down': 1},
     derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'))
 MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),

@@ -18,7 +18,8 @@ ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
 
 
 @kernel
-def _specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
+def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
+    """At the point `arm` from the centre of mass, in the body frame."""
     # Contact acts by impulses, so on the ground the latest step's mean stands for the instant.
     touching, per_dt, rate = tile.on_ground[i] > 0.0, 1.0 / tile.dt, tile.rate_body[i]
     x, y, z = choose(
@@ -36,7 +37,7 @@ def report(tile: Tile, _: int) -> None:
         arm = scale(-1.0, tile.center_of_mass[i])
         position = add(tile.position_world[i], rotate(orientation, arm))
         velocity = add(tile.velocity_world[i], rotate(orientation, cross(rate, arm)))
-        tile.report[i] = position + velocity + orientation + rate + _specific_force(tile, i, arm)
+        tile.report[i] = position + velocity + orientation + rate + specific_force(tile, i, arm)
 
 
 REPORT = Model(report, (Phase.OBSERVE,), outputs={'report': SPECIFIC_FORCE.stop})

@@ -1,0 +1,79 @@
+"""exp, log, sine and cosine to about 1e-14. The C library's would take lanes one at a time."""
+
+import math
+
+from drone_sim.physics.kernel.lanes import (
+    Real,
+    floor,
+    from_bits,
+    kernel,
+    maximum,
+    minimum,
+    to_bits,
+    where,
+)
+
+_LN2 = math.log(2)
+_SQRT2 = math.sqrt(2)
+# Added to a whole number, this puts it in the lowest bits of a float.
+_LOW_BITS = 2.0**52
+_BITS_OF_LOW_BITS, _BITS_OF_ONE, _MANTISSA = to_bits(_LOW_BITS), to_bits(1.0), 2**52 - 1
+
+# Taylor series, highest power first.
+_EXP = tuple(1 / math.factorial(n) for n in range(11, -1, -1))
+_ATANH = tuple(1 / n for n in range(17, 0, -2))
+_SINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(17, 0, -2))
+_COSINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(18, -1, -2))
+
+
+@kernel
+def _polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
+    total = coefficients[0] * x + coefficients[1]
+    for index in range(2, len(coefficients)):
+        total = total * x + coefficients[index]
+    return total
+
+
+@kernel
+def clamp(x: Real, low: Real, high: Real) -> Real:
+    return minimum(maximum(x, low), high)
+
+
+@kernel
+def mantissa(bits: Real) -> Real:
+    """The number in [1, 2) that has these 52 lowest bits."""
+    return from_bits((bits & _MANTISSA) | _BITS_OF_ONE)
+
+
+@kernel
+def exp(x: Real) -> Real:
+    x = clamp(x, -700.0, 700.0)
+    doublings = floor(x * (1 / _LN2) + 0.5)
+    power_of_two = from_bits(to_bits(doublings + (1023 + _LOW_BITS)) << 52)
+    return _polynomial(_EXP, x - doublings * _LN2) * power_of_two
+
+
+@kernel
+def log(x: Real) -> Real:
+    """For positive x only."""
+    bits = to_bits(x)
+    doublings = from_bits((bits >> 52) | _BITS_OF_LOW_BITS) - (1023 + _LOW_BITS)
+    rest = mantissa(bits)
+    large = rest > _SQRT2
+    rest = where(large, 0.5 * rest, rest)
+    ratio = (rest - 1.0) / (rest + 1.0)
+    return (where(large, doublings + 1.0, doublings) * _LN2
+            + 2.0 * ratio * _polynomial(_ATANH, ratio * ratio))
+
+
+@kernel
+def power(base: Real, exponent: Real) -> Real:
+    return exp(exponent * log(base))
+
+
+@kernel
+def cos_sin(turns: Real) -> tuple[Real, Real]:
+    """Of the angle 2π·turns."""
+    half = math.pi * (turns - floor(turns + 0.5))
+    sine, cosine = half * _polynomial(_SINE, half * half), _polynomial(_COSINE, half * half)
+    return 1.0 - 2.0 * sine * sine, 2.0 * sine * cosine

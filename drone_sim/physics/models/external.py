@@ -1,0 +1,20 @@
+"""A force and a torque that the user applies at the centre of mass."""
+
+from drone_sim.physics.kernel.lanes import Tile, lanes
+from drone_sim.physics.kernel.vectors import rotate_back
+from drone_sim.physics.model import FORCES, Model
+from drone_sim.physics.models.thrust import apply_wrench
+from drone_sim.quantity import FINITE, XYZ, Quantity
+
+
+def external(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        apply_wrench(tile, i, rotate_back(tile.orientation[i], tile.external_force[i]),
+                     tile.external_torque[i])
+
+
+EXTERNAL = Model(
+    external, FORCES, switches=('external_force', 'external_torque'),
+    quantities=(
+        Quantity('external.force', 'N', 'Force at the centre of mass, world frame', FINITE, XYZ),
+        Quantity('external.torque', 'N·m', 'Torque, body frame', FINITE, XYZ)))

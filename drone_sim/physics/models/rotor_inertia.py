@@ -1,0 +1,52 @@
+"""The rotors' angular momentum H: the gyroscopic torque -Ω×H, and the reaction to spinning up.
+
+The reaction -dH/dt is not sampled, since a short lag would make it spike between the stages. Its
+integral is known: by any time in the step, the body's rate has changed by -I⁻¹·(H - H at the start).
+"""
+
+from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.physics.kernel.vectors import (
+    ZERO,
+    add,
+    add_scaled,
+    cross,
+    scale,
+    subtract,
+    times_symmetric,
+)
+from drone_sim.physics.model import FORCES, Model, Phase
+from drone_sim.quantity import RADPS_PER_RPM
+
+
+@kernel
+def _momentum(tile: Tile, i: Lane) -> Vector:
+    total = ZERO
+    for index in range(tile.rotor_count):
+        rotor = tile.rotors[index]
+        total = add_scaled(total, rotor.spin_sign[i] * rotor.spin_inertia[i] * rotor.rpm[i],
+                           rotor.axis[i])
+    return scale(RADPS_PER_RPM, total)
+
+
+def note_momentum(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        tile.start_momentum[i] = _momentum(tile, i)
+
+
+def rotor_inertia(tile: Tile, stage: int) -> None:
+    for i in lanes(tile):
+        momentum = _momentum(tile, i)
+        if stage <= 3:
+            kick = times_symmetric(tile.inverse_inertia[i],
+                                   subtract(tile.start_momentum[i], momentum))
+            tile.rate_body[i] = add(tile.rate_body[i], kick)
+            if stage == 0:  # A rotor without lag has jumped, and the step starts from there.
+                tile.start_momentum[i] = momentum
+            elif stage == 3:  # The sum of slopes is about to be multiplied by dt/6.
+                tile.sum_rate[i] = add_scaled(tile.sum_rate[i], 6.0 / tile.dt, kick)
+        tile.torque_body[i] = subtract(tile.torque_body[i], cross(tile.rate_body[i], momentum))
+
+
+_SWITCHES = ('rotor.spin_inertia',)
+ROTOR_MOMENTUM = Model(note_momentum, (Phase.BEFORE,), _SWITCHES, outputs={'start_momentum': 3})
+ROTOR_INERTIA = Model(rotor_inertia, FORCES, _SWITCHES)

@@ -1,0 +1,1 @@
+"""Sensor models. Each holds its latest sample until the next is due."""

@@ -1,0 +1,90 @@
+"""Writing properties: all of a set of changes or none, with everything that follows from them."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.errors import InputError, UnknownPropertyError, suggest
+from drone_sim.physics.models import mass_balance
+from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import Array
+from drone_sim.simulation import inputs
+from drone_sim.simulation.placement import offset_motion
+from drone_sim.simulation.properties import Location, catalogue
+from drone_sim.vehicle.constants import conflicts
+from drone_sim.vehicle.rotor import rotor_conflicts
+
+
+def locate(name: str, rotors: int) -> Location:
+    known = catalogue(rotors)
+    if isinstance(name, str) and name in known:
+        return known[name]
+    parts = [other for other in known if other.rpartition('.')[0] == name]
+    remedy = f'Name a part: {", ".join(parts)}.' if parts else suggest(str(name), known)
+    raise UnknownPropertyError(f'There is no property "{name}". {remedy}')
+
+
+def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
+    """Return the names of the fields that changed."""
+    before: dict[str, Array] = {}
+    after: dict[str, Array] = {}
+    for name, value in values.items():
+        location = locate(name, tiles.part_counts['rotor'])
+        field, valid = location.quantity.field, location.quantity.valid
+        if valid is None:
+            raise InputError(f'The property "{name}" is read-only. {_instead(name, location, tiles)}')
+        if field not in before:
+            before[field], after[field] = tiles.read(field), tiles.read(field)
+        after[field][location.index] = inputs.per_vehicle(name, value, tiles.count, (), valid)
+
+    changed = {field: (after[field] != before[field]).reshape(tiles.count, -1).any(axis=1)
+               for field in after}
+    weighed = changed.keys() & {*mass_balance.WHOLE, *mass_balance.PAYLOAD}
+    if weighed:
+        before |= {name: tiles.read(name) for name in (*mass_balance.WHOLE, *mass_balance.BARE)}
+    try:
+        _apply(tiles, after, changed)
+    except InputError:
+        for field, old in before.items():
+            tiles.write(field, old)
+        raise
+    if weighed:
+        _keep_origin_still(tiles, before['center_of_mass'])
+    return set(before)
+
+
+def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, np.ndarray]) -> None:
+    for field, new in fields.items():
+        if field not in mass_balance.WHOLE:
+            tiles.write(field, new)
+    for conflict in conflicts(lambda name: tiles.read(name.replace('.', '_'))):
+        raise InputError(conflict)
+    for conflict in rotor_conflicts(lambda name: tiles.read(f'rotor.{name}')):
+        raise InputError(f"A rotor's {conflict}")
+
+    # The payload first, so that a total that is given with it stands.
+    if marks := [changed[name] for name in mass_balance.PAYLOAD if name in changed]:
+        mass_balance.payload_changed(tiles, np.any(marks, axis=0))
+    marks = []
+    for name in changed.keys() & mass_balance.WHOLE:
+        marks.append((tiles.read(name) != fields[name]).reshape(tiles.count, -1).any(axis=1))
+        tiles.write(name, fields[name])
+    if marks:
+        mass_balance.whole_changed(tiles, np.any(marks, axis=0))
+
+
+def _keep_origin_still(tiles: Tiles, old_center: Array) -> None:
+    """The stored motion is that of the centre of mass, so it moves when that does."""
+    further, faster = offset_motion(tiles.read('orientation'), tiles.read('rate_body'),
+                                    tiles.read('center_of_mass') - old_center)
+    for name, shift in (('position_world', further), ('velocity_world', faster),
+                        ('start_velocity', faster)):
+        tiles.write(name, tiles.read(name) + shift)
+
+
+def _instead(name: str, location: Location, tiles: Tiles) -> str:
+    if location.from_state or name == 'time':
+        return 'Only a step or a reset changes it.'
+    known = catalogue(tiles.part_counts['rotor'])
+    return suggest(name, [other for other in known if known[other].quantity.valid])
