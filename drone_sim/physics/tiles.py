@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.physics.kernel.lanes import WIDTH
 from drone_sim.quantity import Array
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import MAX_CONTACT_POINTS
 from drone_sim.vehicle.rotor import MAX_ROTORS
 
@@ -35,14 +36,15 @@ def tile_layout(fields: Mapping[str, int]) -> np.dtype[Any]:
 class Tiles:
     """Reads and writes fields with the vehicle as the first axis, then the part, then the row."""
 
-    def __init__(self, layout: np.dtype[Any], count: int, dt: float, **part_counts: int) -> None:
-        self.count, self.dt, self.part_counts = count, dt, part_counts
+    def __init__(self, layout: np.dtype[Any], vehicle: Vehicle, count: int, dt: float) -> None:
+        self.vehicle, self.count, self.dt = vehicle, count, dt
+        self.part_counts = {'rotor': len(vehicle.rotors), 'point': len(vehicle.contact_points)}
         # Mapped memory is aligned, and the pages of unused rotors and models cost nothing.
         memory = mmap.mmap(-1, -(-count // WIDTH) * layout.itemsize, access=mmap.ACCESS_COPY)
         self.records = np.frombuffer(memory, layout)
         self.records['count'] = np.minimum(WIDTH, np.arange(count, 0, -WIDTH))
         self.records['dt'] = dt
-        for part, number in part_counts.items():
+        for part, number in self.part_counts.items():
             self.records[f'{part}_count'] = number
         self._views: dict[str, Array] = {}
 
@@ -67,6 +69,9 @@ class Tiles:
         view, array = self.view(name), np.asarray(values, dtype=float)
         if chosen is not None:
             view[np.divmod(chosen, WIDTH)] = array
+            return
+        if len(view) == 1:
+            view[0, :self.count] = array
             return
         full, rest = divmod(self.count, WIDTH)
         array = np.broadcast_to(array, (self.count, *view.shape[2:]))

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -60,11 +60,12 @@ def _load_commands(tiles: Sequence[Tile], rpm: Array) -> bool:
 
 
 class Executive:
-    """Owns the programs: the lists of (model, phase) that a step, a start and an observation run."""
+    """Owns the lists of (model, phase) that a step, a start and an observation run."""
 
-    def __init__(self, tiles: Tiles, threads: int) -> None:
+    def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model] = MODELS) -> None:
         self._tiles, self._threads, self.count = tiles, threads, tiles.count
-        self._on: tuple[Model, ...] = ()
+        self._models = models
+        self._on: tuple[Model, ...] | None = None
         self._switched: set[Model] = set()
         self.compiled = compiler.find_numba() is not None
         self._records: Any = tiles.records
@@ -84,17 +85,21 @@ class Executive:
         """Compile a function whose first argument is these tiles, and supply that argument."""
         return functools.partial(self.compile(function, self._records, *examples), self._records)
 
-    def refresh(self, changed: Collection[str] | None = None) -> None:
+    def refresh(self, changed: set[str] | None = None) -> None:
         """Bring derived fields and the choice of models up to date with these fields, or all."""
-        for model in MODELS:
-            if model.derive and (changed is None or set(model.derived_from) & set(changed)):
+        for model in self._models:
+            if model.derive and (changed is None or not changed.isdisjoint(model.derived_from)):
                 model.derive(self._tiles)
-            if changed is None or set(model.switches) & set(changed):
+        self.choose_models(changed)
+
+    def choose_models(self, changed: set[str] | None = None) -> None:
+        for model in self._models:
+            if changed is None or not changed.isdisjoint(model.switches):
                 self._switched.discard(model)
                 if not model.switches or any(self._tiles.view(name).any()
                                              for name in model.switches):
                     self._switched.add(model)
-        on = tuple(model for model in MODELS if model in self._switched)
+        on = tuple(model for model in self._models if model in self._switched)
         if on != self._on:
             self._step = self._program(on, STEP)
             self._observe = self._program(on, [Phase.OBSERVE])
@@ -104,7 +109,7 @@ class Executive:
     def _program(self, models: Sequence[Model], phases: Sequence[Phase]) -> Any:
         lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,
                   int(phase)) for phase in phases for model in models if phase in model.phases]
-        return np.array(lines, dtype=np.int64 if self.compiled else object)
+        return np.array(lines, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
 
     def start(self) -> None:
         """Let the models take up a reset or a changed property."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from drone_sim.control.tuning import default_gains
 from drone_sim.physics.models import mass_balance
 from drone_sim.physics.tiles import Tiles
 from drone_sim.simulation.order import LAYOUT, QUANTITIES
@@ -13,12 +14,13 @@ from drone_sim.vehicle.sensors import SENSORS
 
 
 def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:
-    tiles = Tiles(LAYOUT, count, dt, rotor=len(vehicle.rotors), point=len(vehicle.contact_points))
+    tiles = Tiles(LAYOUT, vehicle, count, dt)
     contact = contact_constants(vehicle.mass, dt, vehicle.constants)
     values = {
         **{quantity.field: quantity.default for quantity in QUANTITIES},
         **{name.replace('.', '_'): value for name, value in vehicle.constants.items()},
         **{f'contact_{name}': value for name, value in contact.items()},
+        **default_gains(vehicle, dt),
         'mass': vehicle.mass,
         'center_of_mass': vehicle.center_of_mass,
         'inertia': inertia_entries(vehicle.inertia),

@@ -2,6 +2,10 @@
 
 from dataclasses import replace
 
+from drone_sim.control.attitude import ATTITUDE_CONTROL
+from drone_sim.control.knowledge import KNOWLEDGE
+from drone_sim.control.mixer import MIXER
+from drone_sim.control.position import POSITION_CONTROL
 from drone_sim.physics.models import mass_balance
 from drone_sim.physics.models.accelerations import ACCELERATIONS
 from drone_sim.physics.models.atmosphere import ATMOSPHERE
@@ -30,9 +34,12 @@ from drone_sim.physics.tiles import tile_layout
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
 
+FLIGHT_CONTROL = (KNOWLEDGE, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER)
+
 MODELS = (
     ATMOSPHERE,
     WIND,
+    *FLIGHT_CONTROL,
     ROTOR_MOMENTUM,  # before the speeds can change
     MOTOR_LIMITS,
     MOTOR_LAG,

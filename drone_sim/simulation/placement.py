@@ -9,6 +9,7 @@ from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.resting import sink_in
+from drone_sim.vehicle.pose import rpy_from_quaternion
 
 
 def _on_rows(function: Callable[..., Any], *arrays: Array) -> Array:
@@ -40,13 +41,22 @@ def place(
         tiles.write(name, value, chosen)
 
 
+def aim_at_pose(tiles: Tiles, chosen: Chosen) -> None:
+    """Put the controller's setpoint where the vehicles are."""
+    orientation, center = tiles.read('orientation', chosen), tiles.read('center_of_mass', chosen)
+    origin = tiles.read('position_world', chosen) - _on_rows(rotate, orientation, center)
+    tiles.write('setpoint_position', origin, chosen)
+    tiles.write('setpoint_yaw', rpy_from_quaternion(orientation)[:, 2], chosen)
+
+
 def _stand(tiles: Tiles, chosen: Any, z: Array, orientation: Array) -> Array:
     """Return the heights, no lower than where the ground carries the vehicle, and load it there."""
     center, mass, gravity, stiffness, ground = (tiles.read(name, chosen) for name in (
         'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
     up = _on_rows(rotate_back, orientation, np.array([0.0, 0.0, 1.0]))
-    arms = tiles.view('point.position')[0, 0] - center[:, None]
-    height, depth = sink_in(arms, tiles.view('point.radius')[0, 0], up, mass * gravity / stiffness)
+    points = tiles.vehicle.contact_points
+    height, depth = sink_in(points[:, :3] - center[:, None], points[:, 3], up,
+                            mass * gravity / stiffness)
     standing = z <= ground + height + 1e-12
     impulse = (stiffness[:, None] * tiles.dt * depth)[..., None] * up[:, None]
     tiles.write('on_ground', standing, chosen)

@@ -4,11 +4,10 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from drone_sim.quantity import XYZ, Array, Quantity, Range
 from drone_sim.simulation.order import QUANTITIES
 from drone_sim.simulation.state import State
+from drone_sim.vehicle.pose import rpy_from_quaternion
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,6 @@ class Location:
     from_state: Callable[[State], Array] | None
 
 
-def _attitude(state: State) -> Array:
-    x, y, z, w = state.orientation.T
-    # Half-angle sums, which stay accurate up to a pitch of 90°.
-    total, difference = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
-    pitch = 2 * np.arctan2(np.hypot(w + y, z - x), np.hypot(w - y, z + x)) - np.pi / 2
-    roll, yaw = (np.arctan2(np.sin(angle), np.cos(angle))
-                 for angle in (total - difference, total + difference))
-    return np.column_stack([roll, pitch, yaw])
-
-
 _FROM_STATE: dict[Quantity, Callable[[State], Array]] = {
     Quantity('position', 'm', "Position of the body frame's origin, world frame", None, XYZ):
         lambda state: state.position,
@@ -49,10 +38,10 @@ _FROM_STATE: dict[Quantity, Callable[[State], Array]] = {
     Quantity('orientation', '1', 'Quaternion from the body frame to the world', None, (*XYZ, 'w')):
         lambda state: state.orientation,
     Quantity('attitude', 'rad', 'Turns about the fixed x, y and z axes, in that order', None,
-             ('roll', 'pitch', 'yaw')): _attitude,
+             ('roll', 'pitch', 'yaw')): lambda state: rpy_from_quaternion(state.orientation),
     Quantity('angular_velocity', 'rad/s', 'Body rate, body frame', None, XYZ):
         lambda state: state.angular_velocity,
-    Quantity('specific_force', 'm/s²', 'What an ideal accelerometer at the origin reads', None, XYZ):
+    Quantity('specific_force', 'm/s²', 'An ideal accelerometer at the origin', None, XYZ):
         lambda state: state.specific_force,
 }
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.control.settings import MODE
+from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError, UnknownPropertyError, suggest
 from drone_sim.physics.models import mass_balance
 from drone_sim.physics.tiles import Tiles
@@ -12,8 +14,10 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.placement import offset_motion
 from drone_sim.simulation.properties import Location, catalogue
-from drone_sim.vehicle.constants import conflicts
+from drone_sim.vehicle.constants import VEHICLE_CONSTANTS, conflicts
 from drone_sim.vehicle.rotor import rotor_conflicts
+
+_DESCRIBED = {constant.field for constant in VEHICLE_CONSTANTS}
 
 
 def locate(name: str, rotors: int) -> Location:
@@ -33,9 +37,12 @@ def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
         location = locate(name, tiles.part_counts['rotor'])
         field, valid = location.quantity.field, location.quantity.valid
         if valid is None:
-            raise InputError(f'The property "{name}" is read-only. {_instead(name, location, tiles)}')
+            raise InputError(f'The property "{name}" is read-only. '
+                             + _instead(name, location, tiles))
         if field not in before:
             before[field], after[field] = tiles.read(field), tiles.read(field)
+            if field in mass_balance.WHOLE:
+                after[field][...] = np.nan  # for the parts that are left to follow the payload
         after[field][location.index] = inputs.per_vehicle(name, value, tiles.count, (), valid)
 
     changed = {field: (after[field] != before[field]).reshape(tiles.count, -1).any(axis=1)
@@ -58,18 +65,24 @@ def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, np.n
     for field, new in fields.items():
         if field not in mass_balance.WHOLE:
             tiles.write(field, new)
-    for conflict in conflicts(lambda name: tiles.read(name.replace('.', '_'))):
-        raise InputError(conflict)
-    for conflict in rotor_conflicts(lambda name: tiles.read(f'rotor.{name}')):
-        raise InputError(f"A rotor's {conflict}")
+    if not _DESCRIBED.isdisjoint(fields):
+        for conflict in conflicts(lambda name: tiles.read(name.replace('.', '_'))):
+            raise InputError(conflict)
+    if any(field.startswith('rotor.') for field in fields):
+        for conflict in rotor_conflicts(lambda name: tiles.read(f'rotor.{name}')):
+            raise InputError(f"A rotor's {conflict}")
+    if MODE.field in fields and fields[MODE.field].any():
+        require_hover(tiles.vehicle)
 
     # The payload first, so that a total that is given with it stands.
     if marks := [changed[name] for name in mass_balance.PAYLOAD if name in changed]:
         mass_balance.payload_changed(tiles, np.any(marks, axis=0))
     marks = []
     for name in changed.keys() & mass_balance.WHOLE:
-        marks.append((tiles.read(name) != fields[name]).reshape(tiles.count, -1).any(axis=1))
-        tiles.write(name, fields[name])
+        old = tiles.read(name)
+        new = np.where(np.isnan(fields[name]), old, fields[name])
+        marks.append((old != new).reshape(tiles.count, -1).any(axis=1))
+        tiles.write(name, new)
     if marks:
         mass_balance.whole_changed(tiles, np.any(marks, axis=0))
 

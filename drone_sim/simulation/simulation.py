@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.control.settings import MODE, mode_number
 from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.physics.kernel.noise import stream_keys
 from drone_sim.physics.tiles import Chosen
@@ -16,7 +17,7 @@ from drone_sim.simulation import inputs, settings, snapshot
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.order import MODELS
-from drone_sim.simulation.placement import place
+from drone_sim.simulation.placement import aim_at_pose, place
 from drone_sim.simulation.properties import TIME, Property, catalogue
 from drone_sim.simulation.resting import resting_orientation
 from drone_sim.simulation.shared_air import SharedAir
@@ -36,13 +37,14 @@ class Simulation:
 
     The same inputs give the same bits, whatever the threads and the split of steps into calls.
     Vehicle i draws from the random stream (seed, i), or (seed, streams[i]), so one of a batch can
-    be rerun alone. With `shared_air`, the vehicles feel each other's downwash.
+    be rerun alone. With `shared_air`, the vehicles feel each other's downwash. `controller`
+    ('position', 'velocity', 'attitude' or 'rates') flies them by the `setpoint` properties.
     """
 
     def __init__(
         self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: ArrayLike = 0, *,
         threads: int | None = None, engine: str = 'native', streams: ArrayLike | None = None,
-        shared_air: bool = False,
+        shared_air: bool = False, controller: str | None = None,
     ) -> None:
         if not isinstance(vehicle, Vehicle):
             raise InputError(f'vehicle is {vehicle!r:.80}; pass the result of load_vehicle().')
@@ -55,6 +57,7 @@ class Simulation:
         self._vehicle, self._threads = vehicle, threads
         self._tiles = tiles_for(vehicle, count, dt)
         self._tiles.write('shares_air', bool(shared_air))
+        settings.write_properties(self._tiles, {MODE.name: mode_number(controller)})
         self._executive = Executive(self._tiles, threads)
         self._executive.refresh()
         self._air = SharedAir([self._executive]) if shared_air else None
@@ -122,7 +125,7 @@ class Simulation:
         return values
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
-        """Write a property: one value for all vehicles, or one for each. It outlasts a reset."""
+        """Write a property: one value for all vehicles, or one for each."""
         self.update({name: value})
 
     def __contains__(self, name: str) -> bool:
@@ -144,6 +147,7 @@ class Simulation:
         Without a position, the vehicles rest on the ground at the origin. One that would be in the
         ground is raised onto it. `vehicles` (indices or a mask) limits the reset to some, and the
         other arguments are then for those. Random numbers start over, unless `seed` changes them.
+        The setpoint moves to the new pose, and all other properties stay as they were set.
         """
         tiles = self._tiles
         chosen = None if vehicles is None else inputs.chosen_vehicles(vehicles, self.count)
@@ -161,8 +165,10 @@ class Simulation:
 
         for model in MODELS:
             for name in model.state:
-                tiles.write(name, 0, chosen)
+                if chosen is not None or tiles.view(name).any():
+                    tiles.write(name, 0, chosen)
         place(tiles, chosen, *motion)
+        aim_at_pose(tiles, chosen)
         tiles.write('rotor.command_rpm', speeds, chosen)
         tiles.write('rotor.rpm', np.clip(speeds, 0, tiles.read('rotor.max_rpm', chosen)), chosen)
         if chosen is None:
@@ -181,11 +187,16 @@ class Simulation:
         self._tiles.write('random_key', keys, chosen)
 
     def _take_up_changes(self) -> None:
-        self._state = None
+        self._forget_readings()
         self._executive.start()
         if self._air:
             self._air.blow()
             self._executive.start()  # so that the first samples feel the wakes
+
+    def _forget_readings(self) -> None:
+        self._state = None
+        self._controlled = bool(self._tiles.view(MODE.field).any()
+                                and self._tiles.read(MODE.field).all())
 
     def snapshot(self) -> Snapshot:
         """Copy the state, the properties and the random state."""
@@ -194,8 +205,8 @@ class Simulation:
     def restore(self, saved: Snapshot) -> None:
         """Go back to a snapshot of this simulation, or of one made alike, bit for bit."""
         self._steps = snapshot.restore(self._tiles, saved)
-        self._executive.refresh()
-        self._state = None
+        self._executive.choose_models()
+        self._forget_readings()
 
     def __reduce__(self) -> tuple[Any, ...]:
         make = functools.partial(Simulation, threads=self._threads, shared_air=bool(self._air))
@@ -215,14 +226,20 @@ class Simulation:
         self._state = None
         self._steps += steps
         if self._advance(steps):
-            lost = tuple(np.flatnonzero(self._tiles.read('diverged')).tolist())
-            which = 'The state' if self.count == 1 else (
-                f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')
-            raise DivergenceError(
-                f'{which} diverged by t = {self.time:g} s. Use a smaller step than {self.dt:g} s, '
-                'or check the inertia, the drag and the rotor constants; then reset.', lost)
+            raise self._divergence()
+
+    def _divergence(self) -> DivergenceError:
+        lost = tuple(np.flatnonzero(self._tiles.read('diverged')).tolist())
+        which = 'The state' if self.count == 1 else (
+            f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')
+        return DivergenceError(
+            f'{which} diverged by t = {self.time:g} s. Use a smaller step than {self.dt:g} s, '
+            'or check the inertia, the drag and the rotor constants; then reset.', lost)
 
     def _command(self, rpm: ArrayLike) -> None:
+        if self._controlled:
+            raise InputError('The controller commands the rotors; leave out rpm, or set the '
+                             'property control.mode to 0.')
         # The quick way, for a finite array of the right shape.
         if type(rpm) is np.ndarray and rpm.dtype.kind == 'f':
             buffer = self._command_buffers.get(rpm.shape)

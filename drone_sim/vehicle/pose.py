@@ -40,3 +40,14 @@ def rotation_from_rpy(rpy: Array) -> Array:
         [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
         [-sp, cp * sr, cp * cr],
     ])
+
+
+def rpy_from_quaternion(quaternions: Array) -> Array:
+    """From (..., 4) xyzw to (..., 3)."""
+    x, y, z, w = np.moveaxis(quaternions, -1, 0)
+    # Half-angle sums, which stay accurate up to a pitch of 90°.
+    total, difference = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
+    pitch = 2 * np.arctan2(np.hypot(w + y, z - x), np.hypot(w - y, z + x)) - np.pi / 2
+    roll, yaw = (np.arctan2(np.sin(angle), np.cos(angle))
+                 for angle in (total - difference, total + difference))
+    return np.stack([roll, pitch, yaw], axis=-1)

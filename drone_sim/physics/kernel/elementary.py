@@ -13,6 +13,8 @@ from drone_sim.physics.kernel.lanes import (
     where,
 )
 
+TURNS_PER_RAD = 1 / math.tau
+
 _LN2 = math.log(2)
 _SQRT2 = math.sqrt(2)
 # Added to a whole number, this puts it in the lowest bits of a float.

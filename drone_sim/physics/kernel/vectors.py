@@ -86,6 +86,13 @@ def quaternion_rate(q: Quaternion, rate_body: Vector) -> Quaternion:
 
 
 @kernel
+def quaternion_product(a: Quaternion, b: Quaternion) -> Quaternion:
+    u, v = (a[0], a[1], a[2]), (b[0], b[1], b[2])
+    x, y, z = add_scaled(add_scaled(cross(u, v), a[3], v), b[3], u)
+    return x, y, z, a[3] * b[3] - dot(u, v)
+
+
+@kernel
 def add_scaled_quaternion(a: Quaternion, k: Real, b: Quaternion) -> Quaternion:
     return a[0] + k * b[0], a[1] + k * b[1], a[2] + k * b[2], a[3] + k * b[3]
 

@@ -149,8 +149,8 @@ def ground(tile: Tile, _: int) -> None:
 
 def _derive_reach(tiles: Tiles) -> None:
     # Every vehicle has the same shape, so one bounding sphere about the origin serves.
-    points, radii = tiles.view('point.position')[0, 0], tiles.view('point.radius')[0, 0]
-    about_origin = ((points**2).sum(axis=-1)**0.5 + radii).max()
+    points = tiles.vehicle.contact_points
+    about_origin = ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max()
     tiles.write('contact_reach', about_origin + abs(tiles.read('center_of_mass')).sum(axis=-1))
 
 

@@ -1,0 +1,1 @@
+"""The drone-sim command: one file per subcommand."""

@@ -1,0 +1,135 @@
+"""Take off, fly a figure of eight and land, with simulator_node and controller_node over DDS."""
+
+import argparse
+import contextlib
+import math
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
+from drone_sim.cli.flight_plot import save_flight_plot
+from drone_sim.cli.progress import Progress
+from drone_sim.control.tuning import require_hover
+from drone_sim.errors import InputError, import_extra
+from drone_sim.quantity import Array, Range
+from drone_sim.ros.process import require_ros
+from drone_sim.ros.sandbox import node_command, private_domain, running
+
+_NAMESPACE = 'demo'
+_CLIMB_S, _LAP_S, _EASE_S, _LANDING_S = 2.5, 8.0, 1.5, 4.0
+_WIDTH_M = 2.0
+_GOOD_M = 0.05
+_PATIENCE_S = 180
+_FACTORS = Range(0.1, 10)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_vehicle(parser)
+    parser.add_argument('--output', type=Path, default=Path('demo_flight.png'), metavar='FILE',
+                        help='where the plot goes (demo_flight.png)')
+    parser.add_argument('--real-time-factor', type=float, default=1.0, metavar='FACTOR',
+                        help=f'how fast it flies, {_FACTORS} (1)')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_hover(chosen_vehicle(arguments))
+    if not _FACTORS.holds(arguments.real_time_factor):
+        raise InputError(f'--real-time-factor must be {_FACTORS}.')
+    if not os.access(arguments.output.parent, os.W_OK) or arguments.output.suffix.lower() not in (
+            '.png', '.svg', '.pdf'):
+        raise InputError(f'{arguments.output} cannot be written; name a .png, .svg or .pdf file '
+                         'in a folder that exists.')
+    require_ros(['tf2_msgs'])
+    import_extra('matplotlib', 'plot')
+    with _nodes(arguments) as check_nodes:
+        times, flown, wanted = _fly(check_nodes)
+
+    on_lap = ~np.isnan(wanted[:, 0])
+    rms = math.sqrt(((flown - wanted)[on_lap]**2).sum(axis=1).mean())
+    final = math.dist(flown[-1], flown[0])
+    print(f'Figure of eight: {100 * rms:.2f} cm RMS from the trajectory.\n'
+          f'Final error: {100 * final:.2f} cm from where it took off.')
+    save_flight_plot(arguments.output, times, flown, wanted)
+    print(f'The plot is in {arguments.output}.')
+    return 0 if max(rms, final) < _GOOD_M else 1
+
+
+@contextlib.contextmanager
+def _nodes(arguments: argparse.Namespace) -> Iterator[Callable[[], None]]:
+    """Start both nodes. Yield a check that they are still there."""
+    simulator = {'vehicle': arguments.vehicle, 'xacro_args': shlex.join(arguments.xacro_args),
+                 'lockstep': True, 'real_time_factor': arguments.real_time_factor,
+                 'publish_clock': False, 'frame_prefix': f'{_NAMESPACE}/'}
+    with contextlib.ExitStack() as stack:
+        variables = stack.enter_context(private_domain())
+        os.environ.update(variables, ROS_DOMAIN_ID=os.getenv('ROS_DOMAIN_ID')
+                          or variables['ROS_DOMAIN_ID'])
+        print(f'Starting simulator_node and controller_node in /{_NAMESPACE}, on loopback, with '
+              f'ROS_DOMAIN_ID={os.environ["ROS_DOMAIN_ID"]}.\n'
+              'The first start compiles the physics, which takes some seconds.', flush=True)
+        log = stack.enter_context(tempfile.TemporaryFile('w+', errors='replace'))
+        processes = [stack.enter_context(running(node_command(name, values, _NAMESPACE),
+                                                 stdout=log, stderr=subprocess.STDOUT))
+                     for name, values in (('simulator_node', simulator), ('controller_node', {}))]
+        deadline = time.monotonic() + _PATIENCE_S / min(arguments.real_time_factor, 1)
+
+        def check() -> None:
+            if time.monotonic() > deadline or any(each.poll() is not None for each in processes):
+                log.seek(0)
+                print(log.read(), file=sys.stderr)
+                raise InputError('The flight did not finish; what the nodes said is above.')
+
+        yield check
+
+
+def _fly(check_nodes: Callable[[], None]) -> tuple[Array, Array, Array]:
+    """Return the times, the positions, and those of the trajectory, which are NaN outside it."""
+    from drone_sim.ros.client import connect
+    states: list[Any] = []
+    with connect(_NAMESPACE, lambda time, position: states.append((time, *position))) as client:
+        while not (client.is_connected and states and states[-1][0] > 0):
+            check_nodes()
+            client.listen(0.1)
+        begin, x, y, z = states[-1]
+        states[:-1] = []
+        lap_at, land_at = _CLIMB_S, _CLIMB_S + _LAP_S + _EASE_S + 0.5
+        with Progress(land_at + _LANDING_S, 's') as progress:
+
+            def fly_until(seconds: float, label: str) -> None:
+                while states[-1][0] < begin + seconds:
+                    check_nodes()
+                    client.listen(0.1)
+                    progress.show(states[-1][0] - begin, label)
+
+            client.call('takeoff')
+            fly_until(lap_at - 1, 'taking off')
+            offsets, centre = np.arange(0, _LAP_S + _EASE_S + 0.01, 0.05), (x, y, z + 1)
+            client.follow(begin + lap_at, offsets, centre + _figure_of_eight(offsets))
+            fly_until(lap_at, 'taking off')
+            fly_until(land_at, 'figure of eight')
+            client.call('land')
+            fly_until(land_at + _LANDING_S, 'landing')
+    log = np.array(states)
+    times = log[:, 0] - begin
+    wanted = centre + _figure_of_eight(times - lap_at)
+    wanted[(times < lap_at) | (times > land_at)] = np.nan
+    return times, log[:, 1:], wanted
+
+
+def _figure_of_eight(times: Array) -> Array:
+    """One lap, which eases up to its pace and down from it."""
+    def eased(since: Array) -> Array:
+        x = np.clip(since / _EASE_S, 0, 1)
+        return np.asarray(_EASE_S * (x**3 - x**4 / 2) + np.maximum(since - _EASE_S, 0))
+
+    angle = math.tau * (eased(times) - eased(times - _LAP_S)) / _LAP_S
+    return np.column_stack([np.sin(angle), np.sin(2 * angle) / 2, 0 * angle]) * _WIDTH_M / 2

@@ -1,0 +1,32 @@
+"""The picture of a flight along a trajectory."""
+
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError, import_extra
+from drone_sim.quantity import XYZ, Array
+
+
+def save_flight_plot(path: Path, times: Array, flown: Array, wanted: Array) -> None:
+    figure = import_extra('matplotlib.figure', 'plot').Figure((11, 4.6), layout='constrained')
+    axes = figure.subplot_mosaic([['above', 'position'], ['above', 'error']])
+    above, position, error = axes['above'], axes['position'], axes['error']
+    above.plot(wanted[:, 0], wanted[:, 1], color='0.82', linewidth=6, label='trajectory')
+    above.plot(flown[:, 0], flown[:, 1], label='flown')
+    above.plot(*flown[-1, :2], 'o', color='C3', label='landed')
+    above.set(title='From above', xlabel='x, m', ylabel='y, m')
+    above.axis('equal')
+    above.legend(loc='upper center', ncol=3)
+    position.plot(times, flown, label=XYZ)
+    position.set(title='Position', ylabel='m', xlim=(0, times[-1]))
+    position.legend(loc='lower right', ncol=3)
+    error.plot(times, 100 * np.linalg.norm(flown - wanted, axis=1), color='C3')
+    error.set(title='Distance from the trajectory', xlabel='time, s', ylabel='cm',
+              xlim=(0, times[-1]), ylim=(0, None))
+    for each in axes.values():
+        each.grid(alpha=0.3)
+    try:
+        figure.savefig(path, dpi=110)
+    except OSError as problem:
+        raise InputError(f'{path}: {problem.strerror}; choose another --output.') from None

@@ -1,0 +1,69 @@
+"""Fly from the keyboard, through a controller_node that is running."""
+
+import argparse
+import contextlib
+import os
+import select
+import sys
+from collections.abc import Iterator
+
+from drone_sim.errors import InputError
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.ros.process import require_ros
+
+# Steps of forward, left and upward speed in m/s, and of yaw rate in rad/s.
+_STEPS = {'w': (0, 0.5), 's': (0, -0.5), 'a': (1, 0.5), 'd': (1, -0.5),
+          'r': (2, 0.5), 'f': (2, -0.5), 'q': (3, 0.5), 'e': (3, -0.5)}
+_SERVICES = {'t': 'takeoff', 'l': 'land'}
+_HELP = """t take off    l land    space stop    x or Ctrl-C quit
+Each press adds to the speed:  w s forward, back    a d left, right    r f up, down    q e turn"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--namespace', default='', help="the vehicle's namespace")
+
+
+@contextlib.contextmanager
+def _single_keys() -> Iterator[None]:
+    import termios
+    import tty
+    before = termios.tcgetattr(sys.stdin)
+    try:
+        tty.setcbreak(sys.stdin)
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not sys.stdin.isatty():
+        raise InputError('teleop reads keys, so run it in a terminal.')
+    require_ros()
+    from drone_sim.ros.client import connect
+    place, speeds = 'waiting for odom', [0.0] * 4
+
+    def on_state(_: float, position: Vector) -> None:
+        nonlocal place
+        place = 'at {:.2f} {:.2f} {:.2f} m'.format(*position)
+
+    print(_HELP)
+    with connect(arguments.namespace, on_state) as client, _single_keys(), (
+            contextlib.suppress(KeyboardInterrupt)):
+        key = ''
+        while key != 'x':
+            was_moving, key = any(speeds), ''
+            if select.select([sys.stdin], [], [], 0.05)[0]:
+                key = os.read(sys.stdin.fileno(), 1).decode(errors='replace').lower() or 'x'
+            if key in _STEPS:
+                speeds[_STEPS[key][0]] += _STEPS[key][1]
+            elif key in (' ', 'x', *_SERVICES):
+                speeds = [0.0] * 4
+            if key in _SERVICES:
+                print(f'\r\x1b[K{client.call(_SERVICES[key])}')
+            elif was_moving or any(speeds):
+                client.fly_at(speeds[:3], speeds[3])
+            client.listen(0)
+            print('\r\x1b[Kforward {:g}  left {:g}  up {:g}  turn {:g}   '.format(*speeds) + place,
+                  end='', flush=True)
+    print()
+    return 0

@@ -1,0 +1,1 @@
+"""The flight controller: models that turn setpoints into rotor commands, and guidance."""

@@ -1,0 +1,111 @@
+"""What the controller knows: the description and its own commands, not the changed properties.
+
+Its integral action is an observer. The motion that its commands don't explain is put down to an
+unknown force and torque, which it then cancels. That neither winds up nor overshoots on a step.
+"""
+
+import numpy as np
+
+from drone_sim.control.settings import GAINS, MODE, SETPOINTS
+from drone_sim.control.tuning import authority
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, minimum, where
+from drone_sim.physics.kernel.vectors import (
+    ZERO,
+    add_scaled,
+    choose,
+    cross,
+    rotate,
+    scale,
+    subtract,
+    times_symmetric,
+)
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.tiles import Tiles
+from drone_sim.vehicle.mass import inertia_entries
+
+SWITCHES = (MODE.field,)
+# Of gravity. The ground looks like a force too, and this bounds how long a take-off is put off.
+_MOST_UNKNOWN = 0.75
+
+
+@kernel
+def gyroscopic_torque(tile: Tile, i: Lane) -> Vector:
+    rate = tile.rate_body[i]
+    return cross(rate, times_symmetric(tile.known_inertia[i], rate))
+
+
+@kernel
+def _expected_wrench(tile: Tile, i: Lane, running: Real) -> tuple[Real, Vector]:
+    """The thrust and torque of the latest commands, after the described lag."""
+    thrust, torque, period = 0.0, ZERO, tile.control_period[i]
+    for index in range(tile.rotor_count):
+        rotor = tile.rotors[index]
+        rpm, command = rotor.expected_rpm[i], rotor.command_rpm[i]
+        up, down = rotor.known_lag[i]
+        share = minimum(period / (where(command > rpm, up, down) + 0.5 * period), 1.0)
+        rpm = where(running, rpm + share * (command - rpm), rotor.rpm[i])
+        rotor.expected_rpm[i] = rpm
+        thrust += rotor.known_thrust[i] * rpm * rpm
+        torque = add_scaled(torque, rpm * rpm, rotor.known_torque[i])
+    return thrust, torque
+
+
+@kernel
+def _learnt(old: Vector, seen: Vector, gains: Vector, period: Real, most: Vector) -> Vector:
+    return (clamp(old[0] + minimum(gains[0] * period, 0.5) * (seen[0] - old[0]), -most[0], most[0]),
+            clamp(old[1] + minimum(gains[1] * period, 0.5) * (seen[1] - old[1]), -most[1], most[1]),
+            clamp(old[2] + minimum(gains[2] * period, 0.5) * (seen[2] - old[2]), -most[2], most[2]))
+
+
+def observe_disturbances(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        running, period = tile.control_running[i] > 0.0, tile.control_period[i]
+        thrust, torque = _expected_wrench(tile, i, running)
+        velocity, rate = tile.velocity_world[i], tile.rate_body[i]
+
+        x, y, z = add_scaled(scale(1.0 / period, subtract(velocity, tile.last_velocity[i])),
+                             -thrust / tile.known_mass[i],
+                             rotate(tile.orientation[i], tile.thrust_axis[i]))
+        gain, most = tile.control_velocity_integral_gain[i], _MOST_UNKNOWN * tile.gravity[i]
+        tile.unknown_acceleration[i] = choose(running, _learnt(
+            tile.unknown_acceleration[i], (x, y, z + tile.gravity[i]), (gain, gain, gain), period,
+            (most, most, most)), ZERO)
+
+        impulse = times_symmetric(tile.known_inertia[i], subtract(rate, tile.last_rate[i]))
+        seen = add_scaled(subtract(gyroscopic_torque(tile, i), torque), 1.0 / period, impulse)
+        tile.unknown_torque[i] = choose(running, _learnt(
+            tile.unknown_torque[i], seen, tile.control_rate_integral_gain[i], period,
+            tile.torque_authority[i]), ZERO)
+
+        tile.last_velocity[i], tile.last_rate[i] = velocity, rate
+        tile.control_running[i] = where(tile.control_mode[i] > 0.0, 1.0, 0.0)
+
+
+def _derive_knowledge(tiles: Tiles) -> None:
+    on, vehicle = tiles.read(MODE.field) > 0, tiles.vehicle
+    if tiles.view('control_running').any():
+        tiles.write('control_running', tiles.read('control_running') * on)
+    if on.any() and not tiles.view('known_mass').any():
+        able = authority(vehicle)
+        for name, value in {
+            'control_period': tiles.dt,
+            'known_mass': vehicle.mass,
+            'known_inertia': inertia_entries(vehicle.inertia),
+            'thrust_axis': able.thrust_axis,
+            'top_acceleration': able.acceleration,
+            'torque_authority': able.angular_acceleration * vehicle.inertia.diagonal(),
+            'rotor.known_lag': np.array([(rotor.time_constant_up, rotor.time_constant_down)
+                                         for rotor in vehicle.rotors]),
+        }.items():
+            tiles.write(name, value)
+
+
+KNOWLEDGE = Model(
+    observe_disturbances, (Phase.BEFORE,), SWITCHES, quantities=(MODE, *SETPOINTS, *GAINS),
+    state={'control_running': 1, **{setpoint.field: setpoint.size for setpoint in SETPOINTS}},
+    outputs={'control_period': 1, 'known_mass': 1, 'known_inertia': 6, 'thrust_axis': 3,
+             'top_acceleration': 1, 'torque_authority': 3, 'last_velocity': 3, 'last_rate': 3,
+             'unknown_acceleration': 3, 'unknown_torque': 3,
+             'rotor.known_lag': 2, 'rotor.expected_rpm': 1},
+    derive=_derive_knowledge, derived_from=SWITCHES)

@@ -1,0 +1,134 @@
+"""From a thrust and a torque to rotor commands, for any layout.
+
+Squared speeds are the sum of three patterns: one for roll and pitch, one for thrust, and one that
+changes yaw alone. Each in turn takes what the limits leave, so yaw is given up first.
+"""
+
+import numpy as np
+
+from drone_sim.control.knowledge import SWITCHES
+from drone_sim.control.tuning import authority
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    any_lane,
+    in_lanes,
+    kernel,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import Array, Quantity, Range
+
+_HUGE = 1e100
+
+
+@kernel
+def _thrust_window(tile: Tile, i: Lane, rotor: Tile) -> tuple[Real, Real, Real]:
+    """The thrusts at which a rotor meets its limits, and how far roll and pitch lower both."""
+    torque, per_pattern = tile.wanted_torque[i], rotor.thrust_per_pattern[i]
+    _, roll, pitch, _ = rotor.patterns[i]
+    low, high = rotor.known_limits[i]
+    return (low * per_pattern, where(per_pattern > 0.0, high * per_pattern, _HUGE),
+            (roll * torque[0] + pitch * torque[1]) * per_pattern)
+
+
+@kernel
+def _thrust_range(tile: Tile, i: Lane, tilt_share: Real) -> tuple[Real, Real]:
+    least, most = in_lanes(0.0), in_lanes(_HUGE)
+    for index in range(tile.rotor_count):
+        low, high, shift = _thrust_window(tile, i, tile.rotors[index])
+        least = maximum(least, low - tilt_share * shift)
+        most = minimum(most, high - tilt_share * shift)
+    return least, most
+
+
+@kernel
+def _tilt_share(tile: Tile, i: Lane) -> Real:
+    """The part of roll and pitch for which all the rotors' windows still overlap."""
+    share = in_lanes(1.0)
+    for first in range(tile.rotor_count):
+        low, _, shift = _thrust_window(tile, i, tile.rotors[first])
+        for second in range(tile.rotor_count):
+            _, high, other = _thrust_window(tile, i, tile.rotors[second])
+            room = maximum(high - low, 0.0)
+            share = where(share * (other - shift) > room,
+                          room / maximum(other - shift, 1 / _HUGE), share)
+    return share
+
+
+def mix(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        share = in_lanes(1.0)
+        least, most = _thrust_range(tile, i, share)
+        if any_lane(least > most):
+            share = where(least > most, _tilt_share(tile, i), share)
+            least, most = _thrust_range(tile, i, share)
+        thrust, torque = clamp(tile.wanted_thrust[i], least, most), tile.wanted_torque[i]
+
+        yaw, least, most = torque[2], in_lanes(-_HUGE), in_lanes(_HUGE)
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            lift, roll, pitch, turn = rotor.patterns[i]
+            low, high = rotor.known_limits[i]
+            rpm2 = clamp(lift * thrust + share * (roll * torque[0] + pitch * torque[1]), low, high)
+            rotor.mixed_rpm2[i] = rpm2
+            yaw -= rotor.known_torque[i][2] * rpm2
+            turns = abs(turn) > 0.0
+            per_turn = 1.0 / where(turns, turn, 1.0)
+            down, up = (low - rpm2) * per_turn, (high - rpm2) * per_turn
+            least = where(turns, maximum(least, minimum(down, up)), least)
+            most = where(turns, minimum(most, maximum(down, up)), most)
+
+        yaw = clamp(yaw, least, most)
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            low, high = rotor.known_limits[i]
+            rpm = sqrt(clamp(rotor.mixed_rpm2[i] + yaw * rotor.patterns[i][3], low, high))
+            rotor.command_rpm[i] = where(tile.control_mode[i] > 0.0, rpm, rotor.command_rpm[i])
+
+
+def _patterns(effect: Array) -> Array:
+    """From thrust and torque per unit command, (..., 4, rotors), to (..., rotors, 4)."""
+    first, yaw = effect[..., :3, :], effect[..., 3:, :]
+    size = np.maximum(abs(first).max(axis=-1, keepdims=True), 1e-9 * abs(effect).max())
+    three = np.linalg.pinv(first / size, 1e-6) / size.swapaxes(-1, -2)
+    alone = yaw.swapaxes(-1, -2) - three @ first @ yaw.swapaxes(-1, -2)
+    alone *= abs(alone) > 1e-6 * abs(yaw).max()
+    return np.concatenate([three, alone / np.maximum(yaw @ alone, 1 / _HUGE)], axis=-1)
+
+
+def _derive_patterns(tiles: Tiles) -> None:
+    if not tiles.view('control_mode').any():
+        return
+    vehicle, able = tiles.vehicle, authority(tiles.vehicle)
+    # Most vehicles of a batch share one row.
+    told, row = np.unique(1 - tiles.read('rotor.known_loss'), axis=0, return_inverse=True)
+    effect = np.vstack([able.thrust_axis @ vehicle.allocation[:3], vehicle.allocation[3:]])
+    effect, top = effect * told[:, None], able.top_rpm**2
+    patterns = _patterns(effect * top) * top[:, None]
+    lifts = patterns[..., 0] > 1e-6 * patterns[..., :1].max(axis=1)
+    for name, value in {
+        'known_thrust': effect[:, 0],
+        'known_torque': effect[:, 1:].swapaxes(1, 2),
+        'patterns': patterns,
+        'thrust_per_pattern': lifts / np.where(lifts, patterns[..., 0], 1),
+        'known_limits': (told > 0)[..., None] * np.column_stack(
+            [[rotor.min_rpm**2 for rotor in vehicle.rotors], top]),
+    }.items():
+        tiles.write(f'rotor.{name}', value[row.reshape(-1)])
+
+
+MIXER = Model(
+    mix, (Phase.BEFORE,), SWITCHES,
+    quantities=(Quantity('rotor.known_loss', '1', 'Part of the thrust that the controller is told '
+                         'is lost; 1 is a failed rotor', Range(0, 1)),),
+    outputs={'rotor.known_thrust': 1, 'rotor.known_torque': 3, 'rotor.known_limits': 2,
+             'rotor.patterns': 4, 'rotor.thrust_per_pattern': 1, 'rotor.mixed_rpm2': 1},
+    derive=_derive_patterns, derived_from=(*SWITCHES, 'rotor.known_loss'))

@@ -1,0 +1,1 @@
+"""The ROS 2 nodes: messages and time, and no physics."""

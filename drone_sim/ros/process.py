@@ -1,0 +1,89 @@
+"""The life of a node's process: one message for bad input, and status 0 on a signal."""
+
+import importlib
+import importlib.util
+import os
+import re
+import signal
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from drone_sim.errors import InputError, install_hint
+
+# rcl refuses a list that mixes 0 and 1.5, which is how people type a position.
+_LIST_OF_NUMBERS = re.compile(r'([\w.:/]+:=)\[([-+\d.eE,\s]*\.[-+\d.eE,\s]*)\]')
+
+
+def simulator_main() -> int:
+    return _run('simulator_node', 'SimulatorNode', ['tf2_msgs'])
+
+
+def controller_main() -> int:
+    return _run('controller_node', 'ControllerNode', [])
+
+
+def require_ros(packages: Iterable[str] = ()) -> None:
+    if importlib.util.find_spec('rclpy') is None:
+        raise InputError('ROS 2 was not found. Source a distribution, or install its wheels. '
+                         f'{install_hint("ros")} && drone-sim setup-ros')
+    for package in packages:
+        if importlib.util.find_spec(package) is None:
+            raise InputError(f'The ROS package {package} was not found. Install it from your '
+                             'distribution, or with the ROS wheels run: drone-sim setup-ros')
+
+
+def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
+    if {'-h', '--help'} & set(sys.argv[1:]):
+        print(f'usage: {name} [--ros-args -p NAME:=VALUE ... --params-file FILE -r FROM:=TO]\n\n'
+              f'The parameters are described in config/{name.removesuffix("_node")}.yaml.')
+        return 0
+    # An exception can't be relied on to pass through the compiler, and nothing is running yet.
+    _on_signal(lambda *_: os._exit(0))
+    try:
+        require_ros(packages)
+        import rclpy
+        _init_ros(sys.argv)
+        try:
+            node = getattr(importlib.import_module(f'drone_sim.ros.{name}'), class_name)()
+            signals: list[int] = []
+            _on_signal(lambda number, _: signals.append(number))
+            while not signals:
+                node.spin_once()
+        finally:
+            # launch passes Ctrl-C on, so a second signal often follows the first.
+            _on_signal(signal.SIG_IGN)
+            rclpy.try_shutdown()
+    except InputError as error:
+        print(f'{name}: {error}', file=sys.stderr)
+        return 2
+    return 0
+
+
+def _on_signal(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _init_ros(words: Sequence[str]) -> None:
+    import rclpy
+    from rclpy.utilities import remove_ros_args
+    words = [_with_floats(word) for word in words]
+    try:
+        rclpy.init(args=words, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(
+            f'ROS could not start: {str(error).split(", at ")[0]}. Give parameters as '
+            '--ros-args -p NAME:=VALUE. In a file, they go under "/**:" and "ros__parameters:", '
+            'and the numbers of a list all need a decimal point, as in [0.0, 0.0, 1.5].') from None
+    if others := remove_ros_args(words)[1:]:
+        raise InputError(f'"{others[0]}" is not understood; write --ros-args -p NAME:=VALUE.')
+
+
+def _with_floats(word: str) -> str:
+    if match := _LIST_OF_NUMBERS.fullmatch(word):
+        try:
+            return f'{match[1]}{[float(number) for number in match[2].split(",")]}'
+        except ValueError:
+            pass
+    return word

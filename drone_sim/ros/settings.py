@@ -1,0 +1,114 @@
+"""The nodes' own parameters."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from drone_sim.errors import InputError
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
+from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
+from drone_sim.vehicle.vehicle import Vehicle
+
+WORLD_FRAME = 'odom'
+# What people call the fixed frame. There is only the one.
+WORLD_FRAMES = ('', WORLD_FRAME, 'map', 'world')
+MODERATE = Range(-1e9, 1e9)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A parameter of its default's type. A live one can change while the node runs."""
+
+    name: str
+    default: Any
+    meaning: str
+    valid: Range = FINITE
+    sizes: tuple[int, ...] = (3,)  # of a list
+    is_live: bool = False
+
+    @property
+    def wanted(self) -> str:
+        if isinstance(self.default, list):
+            return f'a list of {" or ".join(map(str, self.sizes))} numbers, each {self.valid}'
+        return {bool: 'true or false', str: 'text'}.get(type(self.default), str(self.valid))
+
+    def parse(self, value: Any) -> Any:
+        kind = type(self.default)
+        items = list(value) if isinstance(value, Sequence) and type(value) is not str else [value]
+        try:
+            if kind is bool and type(value) is bool:
+                return value
+            if kind is str and type(value) in (str, int):
+                return str(value)
+            if kind in (int, float, list) and bool not in map(type, items):
+                numbers = [float(item) for item in items]
+                if len(items) in (self.sizes if kind is list else [1]) and self.valid.holds(numbers):
+                    return numbers if kind is list else kind(numbers[0])
+        except (TypeError, ValueError):
+            pass
+        shown = items if len(items) != 1 else items[0]
+        raise InputError(f'The parameter {self.name} is {shown!r:.80}; it must be {self.wanted}.')
+
+
+DESCRIPTION = (
+    Setting('vehicle', 'f450', "A preset's name, or the path of a URDF or xacro file"),
+    Setting('xacro_args', '', 'Xacro arguments, as in "mass:=1.2 arm_length:=0.25"'),
+    Setting('robot_description', '', 'The URDF itself; it wins over vehicle'),
+)
+
+_RATE = Range(1, 1e6)
+SIMULATOR = (
+    *DESCRIPTION,
+    Setting('fleet', '', 'The path of a file that lists several vehicles'),
+    Setting('frame_prefix', '', 'Goes before the frames of links, and never before odom'),
+    Setting('physics_rate', 1000.0, 'Steps per simulated second', _RATE),
+    Setting('publish_rate', 250.0, 'States per simulated second', Range(0.01, 1e6)),
+    Setting('tf_rate', 0.0, 'Transforms per simulated second; 0 is one with every state',
+            NOT_NEGATIVE),
+    Setting('publish_clock', True, 'Whether to publish /clock'),
+    Setting('real_time_factor', 1.0, 'Simulated over real time; 0 is as fast as possible',
+            NOT_NEGATIVE, is_live=True),
+    Setting('lockstep', False, 'Whether to wait for a command after each state'),
+    Setting('start_paused', False, 'Whether to begin paused'),
+    Setting('command_timeout', 0.0, 'Simulated seconds without a command after which the rotors '
+            'stop; 0 holds the last command', NOT_NEGATIVE, is_live=True),
+    Setting('seed', 0, 'Seed of the noise and turbulence, from the next reset on',
+            Range(0, 2**53, whole=True), is_live=True),
+    Setting('engine', 'native', 'What integrates the motion'),
+)
+
+CONTROLLER = (
+    replace(DESCRIPTION[0], default='',
+            meaning=DESCRIPTION[0].meaning + '; if empty, the topic robot_description is read'),
+    *DESCRIPTION[1:],
+    Setting('takeoff_height', 1.0, 'How far takeoff climbs, in m', POSITIVE, is_live=True),
+    Setting('cmd_vel_timeout', 0.5, 'Simulated seconds for which a cmd_vel holds; 0 is for ever',
+            NOT_NEGATIVE, is_live=True),
+)
+
+INITIAL = {
+    'position': 'x, y, z in m; a vehicle that would be in the ground rests on it',
+    'attitude': 'roll, pitch, yaw in rad',
+    'velocity': 'm/s, world frame',
+    'angular_velocity': 'rad/s, body frame',
+    'rpm': 'one speed for all the rotors, or one for each',
+}
+
+
+def initial_settings(rotors: int) -> Iterator[Setting]:
+    for name, meaning in INITIAL.items():
+        sizes = tuple(sorted({1, rotors or 1})) if name == 'rpm' else (3,)
+        yield Setting(f'initial_{name}', [0.0] * sizes[0], f'At the start and after a reset: {meaning}',
+                      MODERATE, sizes, is_live=True)
+
+
+def described_vehicle(values: Mapping[str, str]) -> Vehicle:
+    """Load the vehicle from the values of the DESCRIPTION settings."""
+    try:
+        mappings = parse_mappings(shlex.split(values['xacro_args']))
+    except ValueError as error:
+        raise InputError(f'xacro_args: {error}') from None
+    if values.get('robot_description'):
+        return vehicle_from_text(values['robot_description'].strip(), 'robot_description', mappings)
+    return load_vehicle(values['vehicle'], mappings)

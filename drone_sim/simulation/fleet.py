@@ -1,0 +1,112 @@
+"""Single vehicles of different types on one clock, as a node steps them and reads them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import DivergenceError
+from drone_sim.quantity import Array
+from drone_sim.simulation import inputs
+from drone_sim.simulation.placement import place
+from drone_sim.simulation.shared_air import SharedAir
+from drone_sim.simulation.simulation import Simulation
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy, rpy_from_quaternion
+
+
+@dataclass(frozen=True)
+class Start:
+    """A state to restart from, in the frames of `Simulation.state`."""
+
+    position: Sequence[float]
+    attitude: Sequence[float]
+    velocity: Sequence[float]
+    angular_velocity: Sequence[float]
+    rpm: Sequence[float]  # one for all the rotors, or one for each
+
+
+class Member:
+    """One vehicle. It is read as plain floats, which is what messages take."""
+
+    def __init__(self, simulation: Simulation, stream: int) -> None:
+        self.simulation, self._stream = simulation, stream
+        self._tiles, self._executive = simulation._tiles, simulation._executive
+
+    @property
+    def is_controlled(self) -> bool:
+        """Whether the controller inside the simulation commands the rotors."""
+        return self.simulation._controlled
+
+    def read(self, field: str) -> Any:
+        """A tile's field: a float or a list. Outputs are as of the latest `observe`."""
+        return self._tiles.view(field)[0, 0].tolist()
+
+    def observe(self) -> Any:
+        """Return the rows of the report."""
+        self._executive.observe()
+        return self.read('report')
+
+    def command(self, rpm: Sequence[float]) -> None:
+        self._tiles.view('rotor.command_rpm')[0, 0] = rpm
+
+    def restart(self, start: Start, seed: int) -> None:
+        """One that starts level, at or under the ground, is set down as it would come to rest."""
+        simulation, position, rpy = self.simulation, list(start.position), np.array(start.attitude)
+        simulation.reset()
+        rest = simulation.state
+        if not rpy[:2].any() and position[2] <= max(rest.position[0, 2], self.read('ground_height')):
+            position[2] = rest.position[0, 2]
+            rpy = rpy + rpy_from_quaternion(rest.orientation[0])
+        simulation.reset(position, Pose(rotation_from_rpy(rpy)).quaternion, start.velocity,
+                         start.angular_velocity, start.rpm[0] if len(start.rpm) == 1 else start.rpm,
+                         seed=seed, streams=self._stream)
+
+    def move(self, position: Array, orientation: Array, velocity: Array, rate: Array) -> None:
+        """Set the pose and the twist. Time, rotors and battery carry on."""
+        place(self._tiles, None, inputs.per_vehicle('position', position, 1, (3,)),
+              inputs.per_vehicle('velocity', velocity, 1, (3,)),
+              inputs.unit_quaternions(orientation, 1),
+              inputs.per_vehicle('angular_velocity', rate, 1, (3,)))
+        self._tiles.write('control_running', 0)
+        self.simulation._take_up_changes()
+
+    def push(self, wrench: Sequence[float], in_body_frame: bool) -> None:
+        """Hold a force and a torque at the centre of mass, in place of the last."""
+        checked = inputs.per_vehicle('the wrench', wrench, 1, (6,))
+        self._tiles.write('push_body', checked * in_body_frame)
+        self._tiles.write('push_world', checked * (not in_body_frame))
+        self._executive.choose_models({'push_body'})
+        self.simulation._forget_readings()
+
+
+class Fleet:
+    """Several vehicles share the air. Vehicle i draws from the random stream (seed, i)."""
+
+    def __init__(self, vehicles: Sequence[Vehicle], dt: float, engine: str) -> None:
+        simulations = [Simulation(vehicle, dt=dt, engine=engine, shared_air=len(vehicles) > 1)
+                       for vehicle in vehicles]
+        self.members = [Member(simulation, index) for index, simulation in enumerate(simulations)]
+        self.compiled = simulations[0]._executive.compiled
+        self._advance = simulations[0]._advance
+        if len(simulations) > 1:
+            air = SharedAir([simulation._executive for simulation in simulations])
+            self._advance = air.advance
+            for simulation in simulations:
+                simulation._air = air
+
+    def restart(self, starts: Sequence[Start], seed: int) -> None:
+        for member, start in zip(self.members, starts, strict=True):
+            member.restart(start, seed)
+        # Again, so that no first sample feels a wake from where another vehicle was before.
+        for member in self.members:
+            member.simulation._take_up_changes()
+
+    def step(self, steps: int) -> None:
+        diverged = self._advance(steps)
+        for index, member in enumerate(self.members):
+            member.simulation._steps += steps
+            member.simulation._state = None
+            if diverged and member.read('diverged'):
+                raise DivergenceError(member.simulation._divergence().args[0], (index,))
