@@ -57,7 +57,7 @@ class Entry:
         try:
             value = float(text)
         except ValueError:
-            raise self.error(f'{self.name} is "{text[:80]}"; give a number, such as 0.5.') from None
+            raise self.error(f'{self.name} is "{text[:80]}"; give a number, like 0.5.') from None
         if not valid.holds(value):
             raise self.error(f'{self.name} is {text[:80]}; it must be {valid}.')
         return value

@@ -63,7 +63,7 @@ class Quantity:
     def field(self) -> str:
         """The name of its storage in a tile. A first word that names a part stays apart."""
         part, dot, rest = self.name.partition('.')
-        return part + dot + rest.replace('.', '_') if part in PARTS else self.name.replace('.', '_')
+        return part + (dot if part in PARTS else dot.replace('.', '_')) + rest.replace('.', '_')
 
     @property
     def size(self) -> int:

@@ -20,7 +20,7 @@ def save_flight_plot(path: Path, times: Array, flown: Array, wanted: Array) -> N
     above.legend(loc='upper center', ncol=3)
     position.plot(times, flown, label=XYZ)
     position.set(title='Position', ylabel='m', xlim=(0, times[-1]))
-    position.legend(loc='lower right', ncol=3)
+    position.legend(loc='lower left', ncol=3)
     error.plot(times, 100 * np.linalg.norm(flown - wanted, axis=1), color='C3')
     error.set(title='Distance from the trajectory', xlabel='time, s', ylabel='cm',
               xlim=(0, times[-1]), ylim=(0, None))

@@ -119,7 +119,7 @@ class Guidance:
 
         def plan() -> Setpoint:
             if self._now.time > trajectory.end + _COAST_S:
-                return Setpoint(POSITION, knots[-1, 0, :3], knots[-1, 0, 3])
+                return Setpoint(POSITION, knots[-1, 0, :3].tolist(), knots[-1, 0, 3])
             value, speed, acceleration, jerk = trajectory.at(self._now.time).tolist()
             return Setpoint(POSITION, value[:3], value[3], speed[:3], acceleration[:3], jerk[:3],
                             speed[3])

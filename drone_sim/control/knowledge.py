@@ -4,7 +4,7 @@ Its integral action is an observer. The motion that its commands don't explain i
 unknown force and torque, which it then cancels. That neither winds up nor overshoots on a step.
 """
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.control.settings import GAINS, MODE, SETPOINTS
 from drone_sim.control.tuning import authority
@@ -52,10 +52,15 @@ def _expected_wrench(tile: Tile, i: Lane, running: Real) -> tuple[Real, Vector]:
 
 
 @kernel
+def _nearer(old: Real, seen: Real, share: Real, most: Real) -> Real:
+    return clamp(old + minimum(share, 0.5) * (seen - old), -most, most)
+
+
+@kernel
 def _learnt(old: Vector, seen: Vector, gains: Vector, period: Real, most: Vector) -> Vector:
-    return (clamp(old[0] + minimum(gains[0] * period, 0.5) * (seen[0] - old[0]), -most[0], most[0]),
-            clamp(old[1] + minimum(gains[1] * period, 0.5) * (seen[1] - old[1]), -most[1], most[1]),
-            clamp(old[2] + minimum(gains[2] * period, 0.5) * (seen[2] - old[2]), -most[2], most[2]))
+    return (_nearer(old[0], seen[0], gains[0] * period, most[0]),
+            _nearer(old[1], seen[1], gains[1] * period, most[1]),
+            _nearer(old[2], seen[2], gains[2] * period, most[2]))
 
 
 def observe_disturbances(tile: Tile, _: int) -> None:
@@ -88,16 +93,17 @@ def _derive_knowledge(tiles: Tiles) -> None:
         tiles.write('control_running', tiles.read('control_running') * on)
     if on.any() and not tiles.view('known_mass').any():
         able = authority(vehicle)
-        for name, value in {
+        known: dict[str, ArrayLike] = {
             'control_period': tiles.dt,
             'known_mass': vehicle.mass,
             'known_inertia': inertia_entries(vehicle.inertia),
             'thrust_axis': able.thrust_axis,
             'top_acceleration': able.acceleration,
             'torque_authority': able.angular_acceleration * vehicle.inertia.diagonal(),
-            'rotor.known_lag': np.array([(rotor.time_constant_up, rotor.time_constant_down)
-                                         for rotor in vehicle.rotors]),
-        }.items():
+            'rotor.known_lag': [(rotor.time_constant_up, rotor.time_constant_down)
+                                for rotor in vehicle.rotors],
+        }
+        for name, value in known.items():
             tiles.write(name, value)
 
 

@@ -160,8 +160,8 @@ class Commands:
             if speed != 0 and not low * (1 - 1e-9) <= speed <= high * (1 + 1e-9):
                 hint = ' Speeds are positive for both spins.' if speed < 0 else (
                     ' Is it rpm? This topic takes rad/s.' if in_radps and speed > 3 * high else '')
-                self._warn('range', f'Rotor {index} was asked for {speed:.6g} rpm, which is clamped '
-                                    f'to its range of {low:.6g} to {high:.6g}.{hint}')
+                self._warn('range', f'Rotor {index} was asked for {speed:.6g} rpm, which is '
+                                    f'clamped to its range of {low:.6g} to {high:.6g}.{hint}')
                 return
 
     def _warn(self, kind: str, text: str, **options: float) -> None:

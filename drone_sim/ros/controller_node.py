@@ -58,7 +58,8 @@ class ControllerNode:
         self._cmd_vel = self._subscribe(Twist, 'cmd_vel', self._on_twist, STREAM)
         self._subscribe(TwistStamped, 'cmd_vel_stamped', self._on_twist, STREAM)
         self._subscribe(PoseStamped, 'goal_pose', self._on_goal, RELIABLE)
-        self._subscribe(MultiDOFJointTrajectory, 'command_trajectory', self._on_trajectory, RELIABLE)
+        self._subscribe(MultiDOFJointTrajectory, 'command_trajectory', self._on_trajectory,
+                        RELIABLE)
         self._subscribe(Odometry, 'odom', self._on_odometry, STREAM)
         self._serve('takeoff', 'Taking off.',
                     lambda guidance: guidance.take_off(parameters['takeoff_height']))
@@ -121,7 +122,8 @@ class ControllerNode:
             pose, twist = message.pose.pose, message.twist.twist
             orientation = get_quaternion(pose.orientation)
             motion = Motion(stamp_ns / 1e9, get_vector(pose.position), orientation,
-                            rotate(orientation, get_vector(twist.linear)), get_vector(twist.angular))
+                            rotate(orientation, get_vector(twist.linear)),
+                            get_vector(twist.angular))
             period = (stamp_ns - (self._stamp_ns or 0)) / 1e9
             if self._guidance is None or not self._guidance.follows(motion):
                 self._guidance, period = Guidance(motion), 0.004
@@ -162,7 +164,7 @@ class ControllerNode:
         start = to_nanoseconds(message.header.stamp) / 1e9
         if abs(start - (self._stamp_ns or 0) / 1e9) > _OTHER_CLOCK_S and start:
             start = 0
-            self._complaints.warn('clock', 'A trajectory is stamped by another clock, so it starts '
-                                  'now; leave the stamp at zero, or set use_sim_time.', 60)
+            self._complaints.warn('clock', 'A trajectory is stamped by another clock, so it '
+                                  'starts now; leave the stamp at zero, or set use_sim_time.', 60)
         guidance.follow(start or None,
                         [to_nanoseconds(each.time_from_start) / 1e9 for each in points], knots)

@@ -69,7 +69,8 @@ class Craft:
         self._on_moved()
 
     def _on_wrench(self, message: Any) -> None:
-        in_body = message.header.frame_id in (self.listed.body_frame, self.listed.vehicle.body_frame)
+        listed = self.listed
+        in_body = message.header.frame_id in (listed.body_frame, listed.vehicle.body_frame)
         if not in_body:
             require_world_frame(message.header)
         self.member.push([*get_vector(message.wrench.force), *get_vector(message.wrench.torque)],

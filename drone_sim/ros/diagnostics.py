@@ -40,9 +40,9 @@ class Diagnostics:
         self._slow_reports = self._slow_reports + 1 if is_free and achieved < 0.9 * wanted else 0
         if self._slow_reports >= 2:
             level, activity = DiagnosticStatus.WARN, 'slower than real_time_factor'
-            remedy = 'Lower that, physics_rate or publish_rate.' if self._compiled else NUMBA_REMEDY
-            self._complaints.warn('slow', f'The simulation runs at {achieved:.2f} times real time, '
-                                  f'and real_time_factor is {wanted:g}. {remedy}', period=30)
+            remedy = 'Lower that, or the rates.' if self._compiled else NUMBA_REMEDY
+            self._complaints.warn('slow', f'The simulation runs at {achieved:.2f} times real '
+                                  f'time, and real_time_factor is {wanted:g}. {remedy}', 30)
         if activity == 'waiting' and stalled:
             self._say_what_is_awaited()
         if self._parameters['publish_clock'] and self._node.count_publishers('/clock') > 1:

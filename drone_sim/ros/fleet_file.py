@@ -7,12 +7,13 @@ from pathlib import Path
 
 from drone_sim.document import Entry, check_version, read_document
 from drone_sim.errors import DescriptionError
-from drone_sim.ros.settings import INITIAL, initial_settings
+from drone_sim.ros.settings import INITIAL, SIMULATOR, SURROUNDINGS, initial_settings
 from drone_sim.share import share_directory
 from drone_sim.vehicle.loader import load_vehicle, presets
 from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_VEHICLES = 64
+_TAKEN = (*SURROUNDINGS, *(setting.name for setting in SIMULATOR), 'qos_overrides')
 _KEYS = ('name', 'vehicle', 'xacro_args', 'frame_prefix', *(f'initial_{name}' for name in INITIAL))
 
 
@@ -67,8 +68,12 @@ def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> Listed:
     if not re.fullmatch('[A-Za-z](_?[A-Za-z0-9]){0,60}', name):
         raise given['name'].error(f'the name "{name[:80]}" is not a ROS name; use letters, digits '
                                   'and single underscores, and begin with a letter.')
-    if source not in presets():
-        source = os.path.join(entry.path.parent, os.path.expanduser(source))
+    if name in _TAKEN:
+        raise given['name'].error(f'the name "{name}" is taken by a parameter; choose another.')
+    beside = os.path.join(entry.path.parent, os.path.expanduser(source))
+    # A bare word that is no file is taken for a preset's name, so that a typo gets a suggestion.
+    if source not in presets() and (os.path.exists(beside) or not source.isidentifier()):
+        source = beside
     mappings = {key: value.text() for key, value in given['xacro_args'].mapping().items()} if (
         'xacro_args' in given) else {}
     key = repr((source, mappings))

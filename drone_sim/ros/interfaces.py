@@ -79,6 +79,6 @@ def generate(package: str) -> None:
             result = subprocess.run(['cmake', *arguments], cwd=folder, env=environment, text=True,
                                     stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
             if result.returncode:
-                raise InputError(f'{result.stdout[-3000:]}\n{package} could not be built. It needs '
-                                 "make, a C++ compiler and Python's headers (on Debian: "
+                raise InputError(f'{result.stdout[-3000:]}\n{package} could not be built. It '
+                                 "needs make, a C++ compiler and Python's headers (on Debian: "
                                  'build-essential and python3-dev), and a path without spaces.')

@@ -118,7 +118,8 @@ class Parameters:
             if name in self._settings:
                 settings[name] = self._settings[name].parse(value)
             elif owner := self._owners.get(name):
-                number = Setting(name, 0.0, '').parse(float(value) if type(value) is bool else value)
+                number = float(value) if type(value) is bool else (
+                    Setting(name, 0.0, '').parse(value))
                 by_owner.setdefault(owner, {})[name.removeprefix(owner.prefix)] = number
             else:
                 raise self._unknown(name)

@@ -13,6 +13,8 @@ from drone_sim.vehicle.vehicle import Vehicle
 WORLD_FRAME = 'odom'
 # What people call the fixed frame. There is only the one.
 WORLD_FRAMES = ('', WORLD_FRAME, 'map', 'world')
+# Without a vehicle's name before them, these properties reach every vehicle of a fleet.
+SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
 MODERATE = Range(-1e9, 1e9)
 
 
@@ -43,7 +45,8 @@ class Setting:
                 return str(value)
             if kind in (int, float, list) and bool not in map(type, items):
                 numbers = [float(item) for item in items]
-                if len(items) in (self.sizes if kind is list else [1]) and self.valid.holds(numbers):
+                sizes = self.sizes if kind is list else (1,)
+                if len(items) in sizes and self.valid.holds(numbers):
                     return numbers if kind is list else kind(numbers[0])
         except (TypeError, ValueError):
             pass
@@ -99,8 +102,8 @@ INITIAL = {
 def initial_settings(rotors: int) -> Iterator[Setting]:
     for name, meaning in INITIAL.items():
         sizes = tuple(sorted({1, rotors or 1})) if name == 'rpm' else (3,)
-        yield Setting(f'initial_{name}', [0.0] * sizes[0], f'At the start and after a reset: {meaning}',
-                      MODERATE, sizes, is_live=True)
+        yield Setting(f'initial_{name}', [0.0] * sizes[0],
+                      f'At the start and after a reset: {meaning}', MODERATE, sizes, is_live=True)
 
 
 def described_vehicle(values: Mapping[str, str]) -> Vehicle:
@@ -109,6 +112,6 @@ def described_vehicle(values: Mapping[str, str]) -> Vehicle:
         mappings = parse_mappings(shlex.split(values['xacro_args']))
     except ValueError as error:
         raise InputError(f'xacro_args: {error}') from None
-    if values.get('robot_description'):
-        return vehicle_from_text(values['robot_description'].strip(), 'robot_description', mappings)
+    if description := values.get('robot_description', '').strip():
+        return vehicle_from_text(description, 'robot_description', mappings)
     return load_vehicle(values['vehicle'], mappings)

@@ -14,7 +14,7 @@ from drone_sim.ros.inbox import Inbox
 from drone_sim.ros.messages import Complaints
 from drone_sim.ros.pacing import Pacer
 from drone_sim.ros.parameters import Owner, Parameters, create_node
-from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, described_vehicle
+from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, SURROUNDINGS, described_vehicle
 from drone_sim.ros.timeline import Timeline, check_rates
 from drone_sim.simulation.fleet import Fleet
 from drone_sim.vehicle import summary
@@ -23,8 +23,6 @@ _REPEAT_S = 0.2
 _CHORES_S = 0.2
 # Nearer than this to a tick, it sleeps through messages, which saves a wake-up for each.
 _SLEEP_S = 0.01
-# Without a vehicle's name before them, these reach every vehicle of a fleet.
-_SURROUNDINGS = ('wind.', 'atmosphere.', 'gravity', 'ground.')
 
 
 class SimulatorNode:
@@ -49,7 +47,7 @@ class SimulatorNode:
         self._inbox.serve(Trigger, 'reset', self._reset)
         self._inbox.serve(Trigger, 'step', self._step)
         self._inbox.serve(SetBool, 'pause', self._pause)
-        self._pacer = Pacer()
+        self._pacer, self._repeat_at = Pacer(), 0.0
         self._is_paused, self._divergence = parameters['start_paused'], ''
         self._timeline.restart(is_first=True)
         self._carry_on()
@@ -150,7 +148,7 @@ class SimulatorNode:
                 owner.update(values)
 
         shared = {name: each for name, each in owners[0].properties.items()
-                  if name.startswith(_SURROUNDINGS) and parameters['fleet']}
+                  if name.split('.')[0] in SURROUNDINGS and parameters['fleet']}
         parameters.add_properties([Owner('', shared, owners[0].read, update_all), *owners])
         parameters.listen(self._on_parameters)
         self._inbox.before_parameter_request = parameters.refresh
@@ -172,8 +170,9 @@ def _listed_vehicles(parameters: Parameters) -> list[Listed]:
     values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
     if not parameters['fleet']:
         return [Listed('', described_vehicle(values), parameters['frame_prefix'])]
+    per_vehicle = (*values, 'frame_prefix')
     for setting in SIMULATOR:
-        if setting.name in (*values, 'frame_prefix') and parameters[setting.name] != setting.default:
+        if setting.name in per_vehicle and parameters[setting.name] != setting.default:
             raise InputError(f'The parameter {setting.name} has no effect beside fleet; '
                              'give it for each vehicle, in the fleet file.')
     return read_fleet(parameters['fleet'])

@@ -39,7 +39,7 @@ class StateTopics:
             message.header.frame_id = WORLD_FRAME
         self._odometry.child_frame_id = self._transform.child_frame_id = listed.body_frame
 
-        rotor_on = {rotor.joint: index for index, rotor in enumerate(vehicle.rotors) if rotor.joint}
+        rotor_on = {rotor.joint: n for n, rotor in enumerate(vehicle.rotors) if rotor.joint}
         self._jointed, self._locked = list(rotor_on.values()), [0.0] * len(vehicle.locked_joints)
         self._joints.name = [*rotor_on, *vehicle.locked_joints]
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
@@ -55,7 +55,7 @@ class StateTopics:
         self._path.clear()
         self._marked_at, self._mark = -math.inf, [math.inf] * 3
 
-    def publish(self, stamp: Any, report: list[float]) -> None:
+    def publish(self, stamp: Any, report: Any) -> None:
         """Publish all but the odometry, which is only made ready."""
         position, orientation = report[POSITION], report[ORIENTATION]
         odometry, rpm = self._odometry, self._member.read('rotor.rpm')

@@ -14,6 +14,7 @@ from drone_sim.simulation.settings import locate, write_properties
 from drone_sim.vehicle import Vehicle
 
 _USUAL_PERIOD_S = 0.004
+_TUNABLE = ('gravity', 'rotor.known_loss', *(gain.name for gain in GAINS))
 
 
 class Autopilot:
@@ -30,7 +31,7 @@ class Autopilot:
         self._chosen: dict[str, float] = {}
         self.properties: dict[str, Property] = {
             name: location.description for name, location in catalogue(len(vehicle.rotors)).items()
-            if location.quantity in GAINS or location.quantity.name in ('rotor.known_loss', 'gravity')}
+            if location.quantity.name in _TUNABLE}
 
     def read(self, name: str) -> float:
         location = locate(name, len(self._vehicle.rotors))

@@ -56,12 +56,13 @@ class Member:
         simulation, position, rpy = self.simulation, list(start.position), np.array(start.attitude)
         simulation.reset()
         rest = simulation.state
-        if not rpy[:2].any() and position[2] <= max(rest.position[0, 2], self.read('ground_height')):
+        is_low = position[2] <= max(rest.position[0, 2], self.read('ground_height'))
+        if is_low and not rpy[:2].any():
             position[2] = rest.position[0, 2]
             rpy = rpy + rpy_from_quaternion(rest.orientation[0])
+        rpm = start.rpm[0] if len(start.rpm) == 1 else start.rpm
         simulation.reset(position, Pose(rotation_from_rpy(rpy)).quaternion, start.velocity,
-                         start.angular_velocity, start.rpm[0] if len(start.rpm) == 1 else start.rpm,
-                         seed=seed, streams=self._stream)
+                         start.angular_velocity, rpm, seed=seed, streams=self._stream)
 
     def move(self, position: Array, orientation: Array, velocity: Array, rate: Array) -> None:
         """Set the pose and the twist. Time, rotors and battery carry on."""

@@ -11,7 +11,8 @@ from drone_sim.quantity import FINITE, Array, Range
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
-    if isinstance(value, numbers.Real) and lowest <= value <= highest and value % 1 == 0:
+    is_number = isinstance(value, numbers.Real)
+    if is_number and lowest <= value <= highest and value % 1 == 0:
         return int(value)
     raise InputError(f'{name} is {value!r}; give a whole number from {lowest} to {highest:,}.')
 

@@ -24,7 +24,8 @@ def offset_motion(orientation: Array, rate: Array, offset: Array) -> tuple[Array
 
 
 def place(
-    tiles: Tiles, chosen: Chosen, position: Array, velocity: Array, orientation: Array, rate: Array,
+    tiles: Tiles, chosen: Chosen, position: Array, velocity: Array, orientation: Array,
+    rate: Array,
 ) -> None:
     """Set the motion of the body frame's origin. One that is in the ground is raised onto it."""
     further, faster = offset_motion(orientation, rate, tiles.read('center_of_mass', chosen))
@@ -50,7 +51,7 @@ def aim_at_pose(tiles: Tiles, chosen: Chosen) -> None:
 
 
 def _stand(tiles: Tiles, chosen: Any, z: Array, orientation: Array) -> Array:
-    """Return the heights, no lower than where the ground carries the vehicle, and load it there."""
+    """Return the heights, no lower than where the ground carries it, and load the ground."""
     center, mass, gravity, stiffness, ground = (tiles.read(name, chosen) for name in (
         'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
     up = _on_rows(rotate_back, orientation, np.array([0.0, 0.0, 1.0]))

@@ -35,7 +35,8 @@ def resting_orientation(arms: Array, radii: Array, sag: float) -> Array:
         spread = (arms[depth > 0] - arms[depth > 0].mean(axis=0)) @ across
         # Newton's step, damped so that a vehicle which topples does so a little at a time.
         damping = np.linalg.norm(slope) / _LARGEST_TURN_RAD
-        turn = -np.linalg.lstsq(spread.T @ spread / sag + damping * np.eye(3), slope, rcond=None)[0]
+        curvature = spread.T @ spread / sag + damping * np.eye(3)
+        turn = -np.linalg.lstsq(curvature, slope, rcond=None)[0]
         for halvings in range(30):
             tried = up + turn / 2**halvings
             tried /= np.linalg.norm(tried)

@@ -4,16 +4,25 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from drone_sim.quantity import FINITE, FRACTION, NOT_NEGATIVE, POSITIVE, XYZ, Array, Quantity, Range
+from drone_sim.quantity import (
+    FINITE,
+    FRACTION,
+    NOT_NEGATIVE,
+    POSITIVE,
+    XYZ,
+    Array,
+    Quantity,
+    Range,
+)
 from drone_sim.vehicle.sensors import SENSOR_CONSTANTS
 
 VEHICLE_CONSTANTS = (
     Quantity('drag.linear', 'N/(m/s)', 'Drag over airspeed, per body axis', NOT_NEGATIVE, XYZ),
     Quantity('drag.quadratic', 'N/(m/s)²', 'Drag over the square of the airspeed along that axis',
              NOT_NEGATIVE, XYZ),
-    Quantity('drag.parasitic', 'N/(m/s)²', 'Drag over the airspeed along that axis times the total',
-             NOT_NEGATIVE, XYZ),
-    Quantity('drag.angular', 'N·m/(rad/s)', 'Damping torque over the body rate', NOT_NEGATIVE, XYZ),
+    Quantity('drag.parasitic', 'N/(m/s)²',
+             'Drag over the airspeed along that axis times the total', NOT_NEGATIVE, XYZ),
+    Quantity('drag.angular', 'N·m/(rad/s)', 'Damping torque over body rate', NOT_NEGATIVE, XYZ),
     Quantity('contact.stiffness', 'N/m', 'Stiffness of each contact point', POSITIVE),
     Quantity('contact.damping', 'N/(m/s)', 'Damping of each contact point', NOT_NEGATIVE),
     Quantity('contact.friction', '1', 'Coulomb friction on the ground', NOT_NEGATIVE),

@@ -57,7 +57,7 @@ def entry_point(function: Callable[..., Any], *examples: Any) -> Callable[..., A
     numba = find_numba()
     signature = tuple(map(numba.typeof, examples))
     compiled = _compile(numba.njit, function, signature, nogil=True)
-    return compiled.get_overload(signature)  # type: ignore[no-any-return]
+    return compiled.get_overload(signature)
 
 
 @functools.cache

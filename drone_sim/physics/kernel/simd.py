@@ -106,7 +106,8 @@ def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[...,
 @lower_cast(types.Integer, _Pack)
 @lower_cast(types.Integer, _Bits)
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    number = context.cast(builder, value, source, types.float64 if target == _PACK else types.uint64)
+    scalar = types.float64 if target == _PACK else types.uint64
+    number = context.cast(builder, value, source, scalar)
     first = builder.insert_element(context.get_value_type(target)(ir.Undefined), number, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, PACK)(None))
 
@@ -186,7 +187,8 @@ def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     field, (array, lane, value) = signature.args[0], values
     rows = [value] if field.ndim == 1 else cgutils.unpack_tuple(builder, value)
-    for row, pointer in zip(rows, _row_pointers(context, builder, field, array, lane), strict=True):
+    pointers = _row_pointers(context, builder, field, array, lane)
+    for row, pointer in zip(rows, pointers, strict=True):
         builder.store(row, pointer, align=8)
     return context.get_dummy_value()
 
@@ -195,7 +197,7 @@ _define(operator.getitem,
         lambda field, lane: _value_type(field)(field, lane) if lane == _LANE else None,
         _load, types.NestedArray, _Lane)
 _define(operator.setitem,
-        lambda field, lane, _: types.none(field, lane, _value_type(field)) if lane == _LANE else None,
+        lambda field, i, _: types.none(field, i, _value_type(field)) if i == _LANE else None,
         _store, types.NestedArray, _Lane, types.Any)
 
 

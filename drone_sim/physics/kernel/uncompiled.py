@@ -12,7 +12,9 @@ class _Rows:
     def __init__(self, field: Array) -> None:
         self._lanes = list(field.T)
 
-    def __getitem__(self, lane: int) -> tuple[float, ...]:
+    def __getitem__(self, lane: int | tuple[int, int]) -> Any:
+        if isinstance(lane, tuple):  # a row and a lane
+            return self._lanes[lane[1]][lane[0]]
         return tuple(self._lanes[lane].tolist())
 
     def __setitem__(self, lane: int, values: tuple[float, ...]) -> None:

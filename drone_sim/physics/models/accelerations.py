@@ -22,7 +22,7 @@ def accelerations(tile: Tile, _: int) -> None:
 
 def _derive_inverses(tiles: Tiles) -> None:
     tiles.write('inverse_mass', 1 / tiles.read('mass'))
-    inverse = np.linalg.inv(inertia_matrix(tiles.read('inertia')))
+    inverse = np.asarray(np.linalg.inv(inertia_matrix(tiles.read('inertia'))), dtype=float)
     tiles.write('inverse_inertia', inertia_entries(inverse))
 
 

@@ -42,7 +42,8 @@ def _sea_level_while_off(tiles: Tiles) -> None:
 
 
 _SETTINGS = (
-    Quantity('atmosphere.elevation', 'm', 'Altitude of z = 0 above sea level', Range(-1000, 20000)),
+    Quantity('atmosphere.elevation', 'm', 'Altitude of z = 0 above sea level',
+             Range(-1000, 20000)),
     Quantity('atmosphere.temperature_offset', 'K', 'Added to the standard temperature',
              Range(-100, 100)),
     Quantity('atmosphere.follows_height', '1',

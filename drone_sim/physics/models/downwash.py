@@ -30,7 +30,7 @@ def wake_source(tile: Tile, _: int) -> None:
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             upward += rotor_thrust(tile, rotor, i) * dot(rotor.axis[i], up)
-        tile.wake[i] = tile.position_world[i] + (  # noqa: RUF005 (numba has no star in tuples)
+        tile.wake[i] = tile.position_world[i] + (
             maximum(upward, 0.0), tile.downwash_area[i], tile.downwash_spread[i],
             tile.downwash_focus[i], tile.wake_size[i])
 

@@ -10,11 +10,9 @@ from drone_sim.quantity import FINITE, XYZ, Quantity
 def external(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         orientation, world, body = tile.orientation[i], tile.push_world[i], tile.push_body[i]
-        force = rotate_back(orientation, add(tile.external_force[i], (world[0], world[1], world[2])))
-        torque = add(tile.external_torque[i],
-                     rotate_back(orientation, (world[3], world[4], world[5])))
-        apply_wrench(tile, i, add(force, (body[0], body[1], body[2])),
-                     add(torque, (body[3], body[4], body[5])))
+        force = rotate_back(orientation, add(tile.external_force[i], world[:3]))
+        torque = add(tile.external_torque[i], rotate_back(orientation, world[3:]))
+        apply_wrench(tile, i, add(force, body[:3]), add(torque, body[3:]))
 
 
 EXTERNAL = Model(

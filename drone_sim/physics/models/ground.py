@@ -127,7 +127,8 @@ def ground(tile: Tile, _: int) -> None:
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
                     moving = add(add(velocity, change[0]), cross(add(rate, change[1]), arm))
-                    new = choose(near & unsettled, _better_impulse(tile, i, point, up, moving), old)
+                    better = _better_impulse(tile, i, point, up, moving)
+                    new = choose(near & unsettled, better, old)
                     point.impulse[i], extra = new, subtract(new, old)
                     change = _pushed(tile, i, change, arm, extra)
                     correction, load = correction + dot(extra, extra), load + dot(new, up)

@@ -35,7 +35,9 @@ def _read(tiles: Tiles, names: tuple[str, ...]) -> MassProperties:
     return MassProperties(mass, center, inertia_matrix(entries))
 
 
-def _write(tiles: Tiles, names: tuple[str, ...], body: MassProperties, changed: np.ndarray) -> None:
+def _write(
+    tiles: Tiles, names: tuple[str, ...], body: MassProperties, changed: np.ndarray,
+) -> None:
     for name, values in zip(names, (body.mass, body.center, inertia_entries(body.inertia)),
                             strict=True):
         tiles.write(name, values[changed], np.flatnonzero(changed))

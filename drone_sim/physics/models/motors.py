@@ -44,7 +44,7 @@ def _derive_decay(tiles: Tiles) -> None:
 MOTOR_LIMITS = Model(
     limit_commands, (Phase.BEFORE,),
     quantities=(Quantity('rotor.rpm', 'rpm', 'Actual speed'),
-                Quantity('rotor.command_rpm', 'rpm', 'Commanded speed, before the limits', FINITE)),
+                Quantity('rotor.command_rpm', 'rpm', 'Command, before the limits', FINITE)),
     outputs={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.decay_up': 1, 'rotor.decay_down': 1},
     derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'))
 MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),

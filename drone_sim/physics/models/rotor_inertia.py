@@ -1,7 +1,7 @@
 """The rotors' angular momentum H: the gyroscopic torque -Ω×H, and the reaction to spinning up.
 
 The reaction -dH/dt is not sampled, since a short lag would make it spike between the stages. Its
-integral is known: by any time in the step, the body's rate has changed by -I⁻¹·(H - H at the start).
+integral is known: at any time in a step, the body's rate has changed by -I⁻¹·(H - H at its start).
 """
 
 from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes

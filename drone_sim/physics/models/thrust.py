@@ -46,8 +46,9 @@ def _derive_wrenches(tiles: Tiles) -> None:
 
 THRUST = Model(
     thrust, FORCES,
-    quantities=(Quantity('rotor.efficiency', '1', 'Factor on thrust and torque; 0 is a failed rotor',
-                         FRACTION, default=1),),
+    quantities=(Quantity('rotor.efficiency', '1',
+                         'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
+                         default=1),),
     outputs={'force_body': 3, 'torque_body': 3,  # the torque is about the centre of mass
              'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
              'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1},

@@ -70,7 +70,8 @@ WIND = Model(
     quantities=(
         Quantity('wind', 'm/s', 'Steady velocity of the air, world frame', _SPEED, XYZ),
         Quantity('wind.shear.exponent', '1',
-                 'The horizontal wind grows as height to this power; 0.14 over open land', FRACTION),
+                 'The horizontal wind grows as height to this power; 0.14 over open land',
+                 FRACTION),
         Quantity('wind.shear.height', 'm', 'Height at which the sheared wind equals wind.x and .y',
                  POSITIVE, default=10),
         Quantity('wind.gust', 'm/s', 'Peak of the gust, world frame', _SPEED, XYZ),

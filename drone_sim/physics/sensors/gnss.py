@@ -19,7 +19,8 @@ def gnss(tile: Tile, phase: int) -> None:
         due = is_due(tile, i, tile.gnss_rate[i], tile.gnss_has_sample, phase)
         if any_lane(due):
             east, north, up = add(mount_position(tile, i, tile.gnss_mount[i]), error(
-                tile, i, _CHANNEL, tile.gnss_noise[i], tile.gnss_bias[i], tile.gnss_bias_stddev[i]))
+                tile, i, _CHANNEL, tile.gnss_noise[i], tile.gnss_bias[i],
+                tile.gnss_bias_stddev[i]))
             home, elevation = tile.gnss_home_latitude[i], tile.atmosphere_elevation[i]
             cosine, sine = cos_sin(home / 360.0)
             flatness = 1.0 - _ECCENTRICITY_SQUARED * sine * sine

@@ -5,7 +5,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from drone_sim.physics.kernel.lanes import (
-    Lane, Real, Tile, Vector, any_lane, floor, in_lanes, kernel, where)
+    Lane,
+    Real,
+    Tile,
+    Vector,
+    any_lane,
+    floor,
+    in_lanes,
+    kernel,
+    where,
+)
 from drone_sim.physics.kernel.noise import normal_vector
 from drone_sim.physics.kernel.vectors import add, dot, multiply, rotate, subtract
 from drone_sim.physics.model import Model, Phase
@@ -17,7 +26,7 @@ _START = int(Phase.START)
 
 @kernel
 def samples_taken(steps: Real, samples_per_step: Real) -> Real:
-    """A sample falls on the first step that ends at or after its time, so the mean rate is exact."""
+    """Each falls on the first step that ends at or after its time, so the mean rate is exact."""
     return floor(steps * samples_per_step + 1e-6)
 
 
@@ -82,5 +91,6 @@ def sensor_model(
     return Model(
         run, (*phases, Phase.AFTER, Phase.START), switches=(f'{name}_rate',),
         quantities=tuple(replace(reading, needs=f'{name}.rate') for reading in readings),
-        state=state or {}, outputs={f'{name}_mount': 3, f'{name}_turn': 4, f'{name}_has_sample': 1},
+        state=state or {},
+        outputs={f'{name}_mount': 3, f'{name}_turn': 4, f'{name}_has_sample': 1},
         derive=forget_while_off, derived_from=(f'{name}_rate',))

@@ -1,0 +1,36 @@
+import os
+import pty
+import re
+import sys
+
+import pytest
+
+from support import drone_sim, need
+
+
+def test_the_demo_flies_the_eight_and_draws_it(domain, tmp_path):
+    need('tf2_msgs')
+    result = drone_sim('demo', '--real-time-factor', 3, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    errors = [float(figure) for figure in re.findall(r'([\d.]+) cm', result.stdout)]
+    assert len(errors) == 2 and 0 < max(errors) < 2
+    assert all(stage in result.stderr for stage in ('taking off', 'figure of eight', 'landing'))
+    assert need('matplotlib.image').imread(tmp_path / 'demo_flight.png').std() > 0.05
+
+
+def test_teleop_flies_from_the_keyboard(request):
+    need('tf2_msgs')
+    probe = request.getfixturevalue('probe')
+    states = probe.simulate({'lockstep': True})
+    probe.start('controller_node')
+    probe.newer(states, states[0])
+    keyboard, terminal = pty.openpty()
+    teleop = probe.run([sys.executable, '-m', 'drone_sim', 'teleop'], stdin=terminal)
+    probe.until_logged('at 0.00 0.00 0.02')
+    os.write(keyboard, b't')
+    probe.until(lambda: states[-1].pose.pose.position.z > 0.9)
+    os.write(keyboard, b'aa')
+    probe.until(lambda: states[-1].pose.pose.position.y > 1.5)
+    assert states[-1].twist.twist.linear.y == pytest.approx(1, abs=0.05)
+    os.write(keyboard, b'x')
+    assert teleop.wait(30) == 0

@@ -1,0 +1,73 @@
+import pytest
+from nav_msgs.msg import Odometry
+from numpy.testing import assert_allclose
+from sensor_msgs.msg import JointState
+from tf2_msgs.msg import TFMessage
+
+from drone_sim import InputError, Simulation, load_vehicle
+from drone_sim.ros.fleet_file import read_fleet
+from support import RADPS, quad_text
+from support.ros import LOCKSTEP, position, seconds
+
+STACKED = """vehicles:
+- {name: upper, vehicle: crazyflie, initial_position: [0, 0, 12], initial_rpm: 14000}
+- {name: lower, vehicle: crazyflie_plus, initial_position: [0, 0, 1e1], initial_rpm: 14000}
+"""
+
+
+def test_a_fleet_has_its_own_names_on_one_clock(probe):
+    transforms, hexa = probe.listen(TFMessage, '/tf'), probe.listen(Odometry, 'hexa/odom')
+    probe.simulate({'fleet': 'fleet.yaml', 'wind.x': 2, 'tiny.wind.x': 1}, 'tiny/odom')
+    probe.until(lambda: transforms and hexa)
+    assert [each.child_frame_id for each in transforms[-1].transforms] == [
+        'quad/base_link', 'hexa/base_link', 'cf/base_link']
+    assert len({(seconds(each), each.header.frame_id) for each in transforms[-1].transforms}) == 1
+    assert_allclose(position(hexa[-1]), (0, 1.2, 0.02), atol=1e-4)
+    assert [probe.get(name) for name in ('hexa.mass', 'hexa.wind.x', 'tiny.wind.x')] == (
+        pytest.approx([1.4, 2, 1]))
+    assert probe.set({'wind.x': 5}).successful
+    assert probe.get('tiny.wind.x') == 5
+
+
+def test_lockstep_waits_for_all_and_they_share_the_air(probe, tmp_path):
+    (tmp_path / 'two.yaml').write_text(STACKED)
+    states = probe.simulate({**LOCKSTEP, 'fleet': str(tmp_path / 'two.yaml')}, 'lower/odom')
+    upper, lower = (probe.publisher(JointState, f'{name}/joint_commands')
+                    for name in ('upper', 'lower'))
+    upper.publish(JointState(velocity=[14000 * RADPS] * 4))
+    probe.idle(0.5)
+    assert seconds(states[-1]) == 0
+    state = probe.answer(lower, states, [14000 * RADPS] * 4)
+
+    pair = Simulation(load_vehicle('crazyflie'), 2, shared_air=True)
+    pair.reset([(0, 0, 12), (0, 0, 10)], rpm=14000)
+    pair.step(steps=4)
+    assert state.twist.twist.linear.z == pytest.approx(pair.state.velocity[1, 2], rel=1e-6)
+    assert pair.state.velocity[1, 2] < 1.5 * pair.state.velocity[0, 2] < 0
+
+
+def test_vehicle_files_are_relative_to_the_fleet_file(tmp_path):
+    (tmp_path / 'my quad.urdf').write_text(quad_text(mass=2))
+    (tmp_path / 'f.yaml').write_bytes(
+        b'\xef\xbb\xbfvehicles:\r\n  - name: no\r\n    vehicle: my quad.urdf\r\n')
+    (listed,) = read_fleet(str(tmp_path / 'f.yaml'))
+    assert (listed.name, listed.vehicle.mass, listed.body_frame) == ('no', 2, 'no/body')
+
+
+@pytest.mark.parametrize(('old', 'new', 'said'), [
+    ('lower', 'upper', 'line 3: there are two vehicles named "upper"'),
+    ('lower', 'low-er', 'line 3: .* not a ROS name'),
+    ('lower', 'wind', 'line 3: .* is taken'),
+    ('initial_rpm', 'inital_rpm', 'line 2: .* Did you mean "initial_rpm"'),
+    ('0, 0, 12', '0, 12', 'line 2: .* 3 numbers'),
+    ('14000', 'fast', 'line 2: .* give a number'),
+    ('crazyflie_plus', 'crazyfly', 'line 3: .* Did you mean "crazyflie"'),
+    ('{name', "{frame_prefix: '', name", 'line 3: .* its own frame_prefix'),
+    ('vehicles:', 'version: 2\nvehicles:', 'line 1: version'),
+    ('- {name: lower', '\t- {name: lower', 'line 3: this is not valid YAML'),
+    (STACKED, '', 'the file is empty'),
+])
+def test_a_mistake_in_the_file_is_named(tmp_path, old, new, said):
+    (tmp_path / 'f.yaml').write_text(STACKED.replace(old, new))
+    with pytest.raises(InputError, match=f'f.yaml: {said}'):
+        read_fleet(str(tmp_path / 'f.yaml'))

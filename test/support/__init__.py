@@ -1,0 +1,115 @@
+"""What several test files share."""
+
+import importlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drone_sim import Simulation
+from drone_sim.vehicle.loader import presets, vehicle_from_text
+
+ROOT = Path(__file__).parents[2]
+EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
+PRESETS = list(presets())
+G = 9.80665
+RADPS = np.pi / 30
+
+# The plain vehicle of `quad`: 1 kg, and rotors in the order FR, RL, FL, RR.
+KF, KM, ARM = 1e-7, 2e-9, 0.2
+INERTIA = np.diag([0.01, 0.02, 0.025])
+HOVER = (G / 4 / KF)**0.5
+CORNERS = ((1, -1, 'ccw'), (-1, 1, 'ccw'), (1, 1, 'cw'), (-1, -1, 'cw'))
+
+
+def _missing(what):
+    if os.getenv('DRONE_SIM_TEST_ALL'):
+        pytest.fail(f'{what} is not installed')
+    pytest.skip(f'{what} is not installed', allow_module_level=True)
+
+
+def need(module):
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        return _missing(module)
+
+
+def need_program(name):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ['PATH']])
+    return shutil.which(name, path=path) or _missing(name)
+
+
+def words(values):
+    return ' '.join(repr(float(value)) for value in np.ravel(values))
+
+
+def quad_text(settings='', rotor='', mass=1.0, inertia=INERTIA, center=(0, 0, 0), link='', rest='',
+              rotor_z=0):
+    entries = ' '.join(f'i{"xyz"[row]}{"xyz"[column]}="{float(inertia[row, column])!r}"'
+                       for row in range(3) for column in range(row, 3))
+    rotors = ''.join(
+        f'<rotor link="body" xyz="{x * ARM} {y * ARM} {rotor_z}" spin="{spin}" '
+        f'kf_per_rpm2="{KF * mass}" km_per_rpm2="{KM * mass}" max_rpm="8000" {rotor}/>'
+        for x, y, spin in CORNERS)
+    return (f'<robot name="quad"><link name="body"><inertial><origin xyz="{words(center)}"/>'
+            f'<mass value="{mass}"/><inertia {entries}/></inertial>{link}</link>{rest}'
+            f'<drone_sim version="1">{rotors}{settings}</drone_sim></robot>')
+
+
+def quad(*arguments, **options):
+    return vehicle_from_text(quad_text(*arguments, **options), 'quad.urdf')
+
+
+def aloft(vehicle, properties=None, count=1, dt=0.001, controller=None, **state):
+    """A simulation that is 100 m up, unless `state` says otherwise."""
+    sim = Simulation(vehicle, count, dt, controller=controller)
+    sim.update(properties or {})
+    sim.reset(**{'position': (0, 0, 100), **state})
+    return sim
+
+
+def vector(sim, name):
+    return np.column_stack([sim[f'{name}.{axis}'] for axis in 'xyz'])
+
+
+def set_vector(sim, name, values):
+    sim.update({f'{name}.{axis}': value for axis, value in zip('xyz', values, strict=True)})
+
+
+def whole_state(sim):
+    state = sim.state
+    return np.hstack([state.position, state.velocity, state.orientation, state.angular_velocity,
+                      state.specific_force, state.rpm])
+
+
+def record(sim, read, samples, steps=1):
+    rows = []
+    for _ in range(samples):
+        sim.step(steps=steps)
+        rows.append(read())
+    return np.array(rows)
+
+
+def wrench(sim):
+    """The force, and the torque about the centre of mass, on a vehicle centred on its origin."""
+    saved, state = sim.snapshot(), sim.state
+    sim.step()
+    rate, inertia = state.angular_velocity[0], sim.vehicle.inertia
+    turning = (sim.state.angular_velocity[0] - rate) / sim.dt
+    sim.restore(saved)
+    return (state.specific_force[0] * sim['mass'][0],
+            inertia @ turning + np.cross(rate, inertia @ rate))
+
+
+def run_python(*arguments, **options):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True,
+                          timeout=300, check=False, **options)
+
+
+def drone_sim(*arguments, **options):
+    return run_python('-m', 'drone_sim', *arguments, **options)

@@ -1,0 +1,147 @@
+"""A real ROS 2 node in the test's process, which talks to nodes in other processes."""
+
+import contextlib
+import subprocess
+import time
+
+import numpy as np
+import rclpy
+from nav_msgs.msg import Odometry
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter, parameter_value_to_python
+from sensor_msgs.msg import JointState
+from std_srvs.srv import SetBool, Trigger
+
+from drone_sim.ros.sandbox import node_command, running
+
+# Only a failing test waits this long. A cold cache has to compile within it.
+PATIENCE_S = 40
+LOCKSTEP = {'lockstep': True, 'real_time_factor': 0}
+ALOFT = {'initial_position': [0, 0, 50]}
+
+
+def xyz(message):
+    return np.array([message.x, message.y, message.z])
+
+
+def xyzw(message):
+    return np.array([*xyz(message), message.w])
+
+
+def seconds(message):
+    stamp = message.header.stamp if hasattr(message, 'header') else message.clock
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def position(odometry):
+    return xyz(odometry.pose.pose.position)
+
+
+def numbers(odometry):
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    return [*xyz(pose.position), *xyzw(pose.orientation), *xyz(twist.linear), *xyz(twist.angular)]
+
+
+class Probe(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self._log_path, self._processes, self._clients = folder / 'log.txt', [], {}
+        context = rclpy.Context()
+        rclpy.init(args=[], context=context)
+        self.callback(rclpy.shutdown, context=context)
+        self.node = rclpy.create_node('probe', context=context)
+        self.callback(self.node.destroy_node)
+        self._executor = SingleThreadedExecutor(context=context)
+        self._executor.add_node(self.node)
+
+    @property
+    def log(self):
+        return self._log_path.read_text() if self._log_path.exists() else ''
+
+    def run(self, command, **options):
+        with self._log_path.open('a') as log:
+            self._processes.append(self.enter_context(
+                running(command, stdout=log, stderr=subprocess.STDOUT, **options)))
+        return self._processes[-1]
+
+    def start(self, name, parameters=(), namespace='', **options):
+        return self.run(node_command(name, dict(parameters), namespace), **options)
+
+    def simulate(self, parameters=(), topic='odom', **options):
+        """Start the simulator, and return the growing list of its states."""
+        states = self.listen(Odometry, topic)
+        self.simulator = self.start('simulator_node', parameters, **options)
+        self.until(lambda: states)
+        return states
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (result := condition()):
+            assert time.monotonic() < deadline, self.log
+            assert not any(process.poll() for process in self._processes), self.log
+            self._executor.spin_once(0.02)
+        return result
+
+    def idle(self, duration):
+        end = time.monotonic() + duration
+        self.until(lambda: time.monotonic() > end)
+
+    def until_logged(self, text):
+        self.until(lambda: text in self.log)
+
+    def listen(self, kind, topic, qos=1000):
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def publisher(self, kind, topic, qos=1000):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.until(publisher.get_subscription_count)
+        self.idle(0.2)  # The other side learns of the match a moment later.
+        return publisher
+
+    def call(self, name, kind=Trigger, **fields):
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+            self.until(self._clients[name].service_is_ready)
+        future = self._clients[name].call_async(kind.Request(**fields))
+        self.until(future.done)
+        return future.result()
+
+    def pause(self, paused=True):
+        assert self.call('pause', SetBool, data=paused).success
+
+    def set(self, values, node='simulator_node'):
+        return self.call(f'{node}/set_parameters_atomically', SetParametersAtomically, parameters=[
+            Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]).result
+
+    def get(self, name, node='simulator_node'):
+        return parameter_value_to_python(
+            self.call(f'{node}/get_parameters', GetParameters, names=[name]).values[0])
+
+    def newer(self, states, than, by=1e-6):
+        """Wait for a state that is at least `by` seconds after another."""
+        self.until(lambda: seconds(states[-1]) >= seconds(than) + by - 1e-9)
+        return states[-1]
+
+    def after(self, states, action):
+        """Do something that brings a new state, and return that."""
+        before = states[-1]
+        action()
+        return self.newer(states, before)
+
+    def answer(self, publisher, states, radps):
+        """Send a stamped command until lockstep has taken it."""
+        before, again_at = states[-1], 0
+        command = JointState(header=before.header, velocity=[float(speed) for speed in radps])
+
+        def is_taken():
+            nonlocal again_at
+            if time.monotonic() > again_at:
+                again_at = time.monotonic() + 0.5
+                publisher.publish(command)
+            return seconds(states[-1]) > seconds(before)
+
+        self.until(is_taken)
+        return states[-1]

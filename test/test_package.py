@@ -1,0 +1,107 @@
+import ast
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from support import ROOT, need, need_program, run_python
+
+LAYERS = ['vehicle', 'physics', 'control', 'simulation', 'scenario', 'fit', 'rl', 'ros', 'cli']
+SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
+FIND_DATA = """
+import json, drone_sim
+from drone_sim.share import share_directory
+print(json.dumps([drone_sim.__file__, str(share_directory()), drone_sim.load_vehicle('f450').mass]))
+"""
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split('.') for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split('.'), alias.name] for alias in node.names)
+
+
+def test_a_layer_imports_only_those_above_it_and_only_ros_imports_rclpy():
+    for path in (ROOT / 'drone_sim').glob('*/**/*.py'):
+        layer = path.relative_to(ROOT).parts[1]
+        for top, *rest in imports(path):
+            if top == 'drone_sim' and rest and rest[0] in LAYERS:
+                assert LAYERS.index(rest[0]) <= LAYERS.index(layer), path
+            assert layer == 'ros' or not (top == 'rclpy' or top.endswith('_msgs')), path
+
+
+def test_importing_and_loading_need_nothing_heavy():
+    loaded = run_python('-c', 'import sys, drone_sim.cli.main; drone_sim.load_vehicle("f450");'
+                              'print(*sys.modules)').stdout.split()
+    assert 'xacro' in loaded and not {'rclpy', 'numba', 'matplotlib', 'scipy'} & set(loaded)
+
+
+def test_the_manifest_declares_all_that_is_imported():
+    declared = {each.text for each in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
+    # llvmlite comes with numba, and the other is optional.
+    used = {parts[0] for path in SOURCES for parts in imports(path)} - {
+        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs'}
+    assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
+
+
+@pytest.fixture
+def copy(tmp_path):
+    return shutil.copytree(ROOT, tmp_path / 'src' / 'drone_sim', ignore=shutil.ignore_patterns(
+        '.*', 'build', 'install', 'log', '*.egg-info', '__pycache__'))
+
+
+def assert_is_installed(prefix, executables):
+    site = next(prefix.glob('lib*/python*/*-packages'))
+    result = run_python('-c', FIND_DATA, cwd=prefix, env={**os.environ, 'PYTHONPATH': os.pathsep.join(
+        filter(None, [str(site), os.getenv('PYTHONPATH')]))})
+    code, share, mass = json.loads(result.stdout)
+    assert Path(code).is_relative_to(prefix) and mass == pytest.approx(1)
+    assert Path(share) == prefix / 'share' / 'drone_sim'
+    for name in ('urdf/families/airsim.xacro', 'config/sim.rviz', 'launch/sim.launch.py',
+                 '../ament_index/resource_index/packages/drone_sim', 'package.xml'):
+        assert Path(share, name).is_file()
+    for name in ('drone-sim', 'simulator_node', 'controller_node'):
+        assert os.access(prefix / executables / name, os.X_OK)
+
+
+@pytest.mark.parametrize('source', ['wheel', 'git'])
+def test_pip_installs_it_with_its_data(copy, tmp_path, source):
+    need('wheel')
+
+    def pip(*arguments):
+        result = run_python('-m', 'pip', *arguments, '--no-deps', '--no-index',
+                            '--no-build-isolation')
+        assert result.returncode == 0, result.stderr
+
+    if source == 'wheel':
+        pip('wheel', copy, '--wheel-dir', tmp_path)
+        (target,) = tmp_path.glob('*.whl')
+    else:
+        target = f'git+file://{copy}'
+        for words in ('init', 'add .', '-c user.name=test -c user.email=test@invalid commit -m a'):
+            subprocess.run([need_program('git'), *words.split()], cwd=copy, check=True,
+                           capture_output=True)
+    pip('install', target, '--ignore-installed', '--prefix', tmp_path / 'prefix')
+    assert_is_installed(tmp_path / 'prefix', 'bin')
+
+
+def test_colcon_builds_and_tests_it(copy, tmp_path):
+    # Only some of the tests, or this one would start itself.
+    for words in ('build', 'test --pytest-args test/vehicle/test_presets.py', 'test-result --all'):
+        result = subprocess.run([need_program('colcon'), *words.split()], cwd=tmp_path, text=True,
+                                capture_output=True, check=False)
+        assert result.returncode == 0, result.stdout + result.stderr
+    assert ' 0 errors, 0 failures' in result.stdout and 'Summary: 0 tests' not in result.stdout
+    assert_is_installed(tmp_path / 'install' / 'drone_sim', 'lib/drone_sim')
+
+
+def test_the_batch_example_runs():
+    result = run_python(ROOT / 'examples' / 'batch.py')
+    assert float(result.stdout.split()[-3]) < 5
