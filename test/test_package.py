@@ -16,7 +16,8 @@ SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
 FIND_DATA = """
 import json, drone_sim
 from drone_sim.share import share_directory
-print(json.dumps([drone_sim.__file__, str(share_directory()), drone_sim.load_vehicle('f450').mass]))
+mass = drone_sim.load_vehicle('f450').mass
+print(json.dumps([drone_sim.__file__, str(share_directory()), mass]))
 """
 
 
@@ -59,7 +60,8 @@ def copy(tmp_path):
 
 def assert_is_installed(prefix, executables):
     site = next(prefix.glob('lib*/python*/*-packages'))
-    result = run_python('-c', FIND_DATA, cwd=prefix, env={**os.environ, 'PYTHONPATH': os.pathsep.join(
+    result = run_python('-c', FIND_DATA, cwd=prefix,
+                        env={**os.environ, 'PYTHONPATH': os.pathsep.join(
         filter(None, [str(site), os.getenv('PYTHONPATH')]))})
     code, share, mass = json.loads(result.stdout)
     assert Path(code).is_relative_to(prefix) and mass == pytest.approx(1)

@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     def on_state(_: float, position: Vector) -> None:
         nonlocal place
-        place = 'at {:.2f} {:.2f} {:.2f} m'.format(*position)
+        place = 'at {:.2f} {:.2f} {:.2f} m'.format(*(round(x, 2) + 0.0 for x in position))
 
     print(_HELP)
     with connect(arguments.namespace, on_state) as client, _single_keys(), (

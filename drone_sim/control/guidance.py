@@ -113,6 +113,8 @@ class Guidance:
         now = self._now
         times = [(now.time if start is None else start) + offset for offset in offsets]
         if times[0] > now.time:
+            if offsets[0] == 0:  # Its own start, where it is at rest unless it says otherwise.
+                knots = np.concatenate([np.nan_to_num(knots[:1]), knots[1:]])
             here = [(*now.position, now.yaw), (*now.velocity_world, 0), (0, 0, 0, 0)]
             times, knots = [now.time, *times], np.concatenate([[here], knots])
         trajectory = Trajectory(times, knots)

@@ -3,16 +3,15 @@
 import importlib
 import importlib.util
 import os
-import re
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from drone_sim.errors import InputError, install_hint
-
-# rcl refuses a list that mixes 0 and 1.5, which is how people type a position.
-_LIST_OF_NUMBERS = re.compile(r'([\w.:/]+:=)\[([-+\d.eE,\s]*\.[-+\d.eE,\s]*)\]')
+from drone_sim.ros.arguments import mend_arguments
 
 
 def simulator_main() -> int:
@@ -68,22 +67,14 @@ def _on_signal(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
 def _init_ros(words: Sequence[str]) -> None:
     import rclpy
     from rclpy.utilities import remove_ros_args
-    words = [_with_floats(word) for word in words]
-    try:
-        rclpy.init(args=words, signal_handler_options=rclpy.SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise InputError(
-            f'ROS could not start: {str(error).split(", at ")[0]}. Give parameters as '
-            '--ros-args -p NAME:=VALUE. In a file, they go under "/**:" and "ros__parameters:", '
-            'and the numbers of a list all need a decimal point, as in [0.0, 0.0, 1.5].') from None
-    if others := remove_ros_args(words)[1:]:
-        raise InputError(f'"{others[0]}" is not understood; write --ros-args -p NAME:=VALUE.')
-
-
-def _with_floats(word: str) -> str:
-    if match := _LIST_OF_NUMBERS.fullmatch(word):
+    with tempfile.TemporaryDirectory() as folder:
+        words = mend_arguments(words, Path(folder))
         try:
-            return f'{match[1]}{[float(number) for number in match[2].split(",")]}'
-        except ValueError:
-            pass
-    return word
+            rclpy.init(args=words, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        except RuntimeError as error:
+            raise InputError(
+                f'ROS could not start: {str(error).split(", at ")[0]}. Give parameters as '
+                '--ros-args -p NAME:=VALUE. In a file, they go under "/**:" and '
+                '"ros__parameters:", and all numbers of a list need a decimal point.') from None
+        if others := remove_ros_args(words)[1:]:
+            raise InputError(f'"{others[0]}" is not understood; write --ros-args -p NAME:=VALUE.')

@@ -31,7 +31,8 @@ def test_the_air_is_uniform_unless_it_follows_height():
 
 
 def test_thrust_torque_and_drag_scale_with_density():
-    vehicle = quad('<drag linear="0.1" quadratic="0.02" parasitic="0.01"/>', 'drag_in_plane="1e-4"')
+    vehicle = quad('<drag linear="0.1" quadratic="0.02" parasitic="0.01"/>',
+                   'drag_in_plane="1e-4"')
     low, high = (aloft(vehicle, {'atmosphere.elevation': elevation}, dt=1e-7, velocity=(3, 1, 2),
                        rpm=[5000, 4000, 3000, 4500]) for elevation in (0, 4000))
     assert_allclose(np.hstack(wrench(high)),

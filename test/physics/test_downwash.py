@@ -21,7 +21,8 @@ def pushes(below, name='crazyflie', rpm=RPM, shared_air=True):
 def test_it_is_gym_pybullet_drones_where_that_is_sound(name):
     aside, drop = np.meshgrid([0, 0.03, 0.1, 0.3], [1.1, 1.5, 3, 7])
     aside, drop = aside.ravel(), drop.ravel()
-    force = 2267.18 * (0.0231348 / (4 * drop))**2 * np.exp(-0.5 * (aside / (0.16 * drop - 0.11))**2)
+    width = 0.16 * drop - 0.11
+    force = 2267.18 * (0.0231348 / (4 * drop))**2 * np.exp(-0.5 * (aside / width)**2)
     assert_allclose(pushes(np.column_stack([aside, 0 * aside, drop]), name), force, rtol=1e-5,
                     atol=1e-6)
 

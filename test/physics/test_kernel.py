@@ -33,7 +33,8 @@ def test_elementary_functions_agree_with_the_c_library(x):
 def test_every_model_gives_the_same_uncompiled(equipped, tmp_path):
     sim = Simulation(equipped, 3, seed=5, shared_air=True)
     sim.update({'wind.x': 3, 'wind.turbulence': 1, 'wind.gust.y': 2, 'wind.shear.exponent': 0.1,
-                'atmosphere.follows_height': 1, 'external.force.x': 0.3, 'control.mode': [1, 0, 3]})
+                'atmosphere.follows_height': 1, 'external.force.x': 0.3,
+                'control.mode': [1, 0, 3]})
     sim.reset(position=[(0, 0, 2), (0, 0, 0.1), (0.1, 0, 1)], angular_velocity=(1, 2, 3), rpm=3000)
     path = tmp_path / 'sim.pickle'
     path.write_bytes(pickle.dumps(sim))

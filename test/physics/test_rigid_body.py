@@ -127,7 +127,8 @@ def test_a_tilted_rotor_pushes_along_its_own_axis():
 def test_motor_lag_is_exact_at_any_step(dt):
     sim = aloft(quad(rotor='time_constant_up="0.005" time_constant_down="0.08"'), dt=dt, rpm=4000)
     sim.step([6000, 6000, 1000, 1000], round(0.1 / dt))
-    assert_allclose(sim.state.rpm[0, ::2], (6000 - 2000 * np.exp(-20), 1000 + 3000 * np.exp(-1.25)))
+    assert_allclose(sim.state.rpm[0, ::2],
+                    (6000 - 2000 * np.exp(-20), 1000 + 3000 * np.exp(-1.25)))
 
 
 def test_speeds_are_clamped_and_zero_stops():
@@ -141,7 +142,8 @@ def test_body_drag_acts_along_the_body_axes():
     sim = aloft(quad('<drag linear="0.1 0.2 0.3" quadratic="0.01 0.02 0.03"/>'), {'wind.y': 2},
                 orientation=turn.as_quat(), velocity=(3, -4, 5))
     air = turn.inv().apply((3, -6, 5))
-    assert_allclose(sim.state.specific_force[0], -np.array([1, 2, 3]) * (0.1 + 0.01 * abs(air)) * air)
+    assert_allclose(sim.state.specific_force[0],
+                    -np.array([1, 2, 3]) * (0.1 + 0.01 * abs(air)) * air)
 
 
 def test_angular_damping_decays_exponentially():

@@ -64,7 +64,8 @@ def test_a_flight_agrees_with_rotorpy(name):
         '<robot><link name="a"><inertial><mass value="{mass}"/><inertia ixx="{Ixx}" iyy="{Iyy}" '
         'izz="{Izz}"/></inertial></link><drone_sim><drag parasitic="{c_Dx} {c_Dy} {c_Dz}"/>'
         + rotors + '</drone_sim></robot>').format(**figures), name)
-    sim = aloft(vehicle, {'gravity': 9.81, 'wind.x': 2}, velocity=(1, -2, 0), rpm=vehicle.hover_rpm)
+    sim = aloft(vehicle, {'gravity': 9.81, 'wind.x': 2}, velocity=(1, -2, 0),
+                rpm=vehicle.hover_rpm)
     state = {'x': np.array([0, 0, 100.0]), 'v': np.array([1.0, -2, 0]), 'w': np.zeros(3),
              'q': np.array([0, 0, 0, 1.0]), 'wind': np.array([2.0, 0, 0]),
              'rotor_speeds': vehicle.hover_rpm * RADPS}

@@ -30,7 +30,8 @@ def test_the_imu_shows_the_tilt_on_the_ground():
 
 
 # A mean can't say how the body was turned when, within its period, an impact came.
-@pytest.mark.parametrize(('steps', 'speed_error', 'angle_error'), [(1, 2e-5, 2e-6), (4, 0.015, 2e-4)])
+@pytest.mark.parametrize(('steps', 'speed_error', 'angle_error'),
+                         [(1, 2e-5, 2e-6), (4, 0.015, 2e-4)])
 def test_integrating_the_imu_gives_the_odometry_through_a_landing(
     f450, steps, speed_error, angle_error,
 ):
@@ -97,7 +98,8 @@ def test_a_sensor_samples_at_its_own_rate(rate):
 def test_errors_have_their_stated_statistics(prefix, reading, axis):
     name = reading if prefix == 'gnss.' else reading + axis
     sim = aloft(quad(), {'gravity': 0, 'range_finder.max_range': 200,
-                         'magnetometer.earth_field.y': 2e-5, f'{reading.split(".")[0]}.rate': 1000},
+                         'magnetometer.earth_field.y': 2e-5,
+                         f'{reading.split(".")[0]}.rate': 1000},
                 count=400)
     truth = sim[name][0]
     sim.update({f'{prefix}noise{axis}': 0.2, f'{prefix}bias{axis}': 3,

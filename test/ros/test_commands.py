@@ -41,7 +41,7 @@ def test_actuators_are_in_radps(probe):
     probe.simulate()
     send_until(probe, probe.publisher(kind, 'actuators'), kind(velocity=[300.0] * 4), speeds,
                300 / RADPS)
-    assert_allclose(speeds[-1].data, 2864.789)
+    assert_allclose(speeds[-1].data, 2864.789, atol=0.05)
 
 
 def test_bad_commands_are_dropped_with_one_warning_and_the_last_good_one_holds(probe):

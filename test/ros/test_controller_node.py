@@ -38,7 +38,7 @@ def test_it_takes_off_follows_rviz_and_lands(probe, vehicle):
     goal.header.frame_id, goal.pose.position.x = 'odom', -1.0
     goal.pose.orientation.z = goal.pose.orientation.w = 0.5**0.5
     probe.publisher(PoseStamped, 'goal_pose').publish(goal)
-    settle(probe, states, (-1, 0, ground + 1))
+    settle(probe, states, (-1, 0, ground + 1), 0.008)
     assert states[-1].pose.pose.orientation.z == pytest.approx(0.5**0.5, abs=0.01)
 
     assert probe.call('land').success
@@ -79,7 +79,8 @@ def test_it_follows_a_trajectory_at_its_stamp(probe):
     publisher.publish(message)
     probe.until(lambda: seconds(states[-1]) > start + 5)
     times = np.clip([seconds(each) - start for each in states], 0, 4)
-    assert_allclose([position(each)[0] for each in states], 1 - np.cos(np.pi * times / 2), atol=0.04)
+    assert_allclose([position(each)[0] for each in states], 1 - np.cos(np.pi * times / 2),
+                    atol=0.04)
 
 
 def test_it_holds_where_it_starts_and_alike_after_a_reset_or_its_own_restart(probe):

@@ -70,7 +70,8 @@ def test_a_flight_is_the_same_under_stalls_load_any_pace_and_after_resets(probe)
         return rows
 
     fast = flight(stall=False)
-    probe.run([sys.executable, '-c', 'while True: pass'])
+    probe.run([sys.executable, '-c',
+               'import signal; signal.signal(2, signal.SIG_DFL)\nwhile 1: 0'])
     assert probe.set({'real_time_factor': 0.5}).successful
     assert flight(stall=True) == fast
     assert probe.set({'seed': 1}).successful

@@ -64,4 +64,5 @@ def test_the_config_files_hold_the_defaults_and_all_is_described(probe, name, se
     names = probe.call(f'{node}/list_parameters', ListParameters).result.names
     described = probe.call(f'{node}/describe_parameters', DescribeParameters, names=names)
     assert set(stated) < set(names)
-    assert {each.name for each in described.descriptors if not each.description} <= {'use_sim_time'}
+    assert {each.name for each in described.descriptors
+            if not each.description} <= {'use_sim_time'}

@@ -118,8 +118,10 @@ def test_sensors_come_at_their_own_rates_with_the_librarys_values(probe, equippe
 
     for name, (_, rate) in kinds.items():
         assert_allclose(np.diff([seconds(each) for each in topics[name]]), 1 / rate, atol=9e-4)
-    assert_allclose(xyz(last['imu'].linear_acceleration), vector(at('imu'), 'imu.specific_force')[0])
-    assert_allclose(xyz(last['imu'].angular_velocity), vector(at('imu'), 'imu.angular_velocity')[0])
+    assert_allclose(xyz(last['imu'].linear_acceleration),
+                    vector(at('imu'), 'imu.specific_force')[0])
+    assert_allclose(xyz(last['imu'].angular_velocity),
+                    vector(at('imu'), 'imu.angular_velocity')[0])
     assert_allclose(xyzw(last['imu'].orientation), (Rotation.from_quat(
         at('imu').state.orientation[0]) * Rotation.from_euler('z', np.pi / 2)).as_quat())
     assert_allclose(xyz(last['magnetometer'].magnetic_field),
@@ -127,7 +129,8 @@ def test_sensors_come_at_their_own_rates_with_the_librarys_values(probe, equippe
     assert last['barometer'].fluid_pressure == at('barometer')['barometer.pressure'][0]
     assert last['gnss'].latitude == at('gnss')['gnss.latitude'][0]
     assert last['range_finder'].range == pytest.approx(at('range_finder')['range_finder.range'][0])
-    assert last['battery_state'].current == pytest.approx(-at('battery_state')['battery.current'][0])
+    assert last['battery_state'].current == pytest.approx(
+        -at('battery_state')['battery.current'][0])
 
     assert_allclose(last['imu'].linear_acceleration_covariance, 1e-4 * np.eye(3).ravel())
     assert_allclose(last['gnss'].position_covariance[::4], (0.25, 0.25, 1))

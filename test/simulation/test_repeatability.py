@@ -22,7 +22,8 @@ def everything(sim):
 def crowd(vehicle, count=70, chosen=slice(None), **options):
     """Some crash, some fly, and every other one is under control."""
     random = np.random.default_rng(1)
-    start = {'position': random.uniform(0, 1, (count, 3)), 'rpm': random.uniform(0, 6e3, (count, 4)),
+    start = {'position': random.uniform(0, 1, (count, 3)),
+             'rpm': random.uniform(0, 6e3, (count, 4)),
              'angular_velocity': random.normal(size=(count, 3))}
     sim = Simulation(vehicle, len(start['rpm'][chosen]), seed=7, **options)
     sim.update({**WEATHER, 'control.mode': (np.arange(count) % 2)[chosen]})

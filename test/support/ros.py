@@ -16,7 +16,7 @@ from std_srvs.srv import SetBool, Trigger
 from drone_sim.ros.sandbox import node_command, running
 
 # Only a failing test waits this long. A cold cache has to compile within it.
-PATIENCE_S = 40
+PATIENCE_S = 120
 LOCKSTEP = {'lockstep': True, 'real_time_factor': 0}
 ALOFT = {'initial_position': [0, 0, 50]}
 
@@ -114,7 +114,8 @@ class Probe(contextlib.ExitStack):
 
     def set(self, values, node='simulator_node'):
         return self.call(f'{node}/set_parameters_atomically', SetParametersAtomically, parameters=[
-            Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]).result
+            Parameter(name, value=value).to_parameter_msg() for name,
+            value in values.items()]).result
 
     def get(self, name, node='simulator_node'):
         return parameter_value_to_python(

@@ -38,7 +38,8 @@ def load(tmp_path, content, name='my quad.urdf', **options):
     ('</robot>', '', ['not valid XML', 'line 1']),
     ('<robot name="quad">', XACRO + '<xacro:nothing/>', ['unknown macro']),
     ('<robot name="quad">', XACRO + '<xacro:include filename="gone.xacro"/>', ['gone.xacro']),
-    ('<robot name="quad">', XACRO + '<xacro:include filename="my quad.urdf"/>', ['include itself']),
+    ('<robot name="quad">', XACRO + '<xacro:include filename="my quad.urdf"/>',
+     ['include itself']),
     ('<robot name="quad">', XACRO + '<xacro:include filename="$(find gone)/a"/>', ['"gone"']),
     ('<robot name="quad">', XACRO + '<a b="$(arg size)"/>', ['size:=VALUE']),
     ('<robot', '<!DOCTYPE r [<!ENTITY a "b">]><robot', ['entity']),
@@ -57,7 +58,7 @@ def test_a_mistake_is_named_with_its_place_and_remedy(tmp_path, old, new, said):
     lambda text: text.replace('><', '>\r\n\t<').encode(),
     lambda text: text.replace('<robot', '<robot xmlns="http://www.ros.org"').encode(),
     lambda text: text.replace('"cw"', '" CW "').encode(),
-    lambda text: ('<?xml version="1.0" encoding="ISO-8859-1"?><!-- é -->' + text).encode('latin-1'),
+    lambda text: f'<?xml version="1.0" encoding="ISO-8859-1"?><!-- é -->{text}'.encode('latin1'),
 ])
 def test_files_as_people_save_them_load_alike(tmp_path, saved):
     assert_allclose(load(tmp_path, saved(quad_text()), 'QUAD.URDF').allocation, quad().allocation)
@@ -80,7 +81,8 @@ def test_three_forms_of_a_constant_agree():
 def test_the_order_of_entries_is_the_order_of_rotors_whatever_the_links():
     links = ''.join(f'<link name="{name}"/><joint name="{name}" type="continuous"><parent '
                     f'link="body"/><child link="{name}"/></joint>' for name in 'ab')
-    vehicle = quad(''.join(f'<rotor link="{name}" spin="cw" kf_per_rpm2="1e-7"/>' for name in 'ba'),
+    vehicle = quad(''.join(f'<rotor link="{name}" spin="cw" kf_per_rpm2="1e-7"/>'
+                           for name in 'ba'),
                    rest=links)
     assert [rotor.joint for rotor in vehicle.rotors[4:]] == ['b', 'a']
 
@@ -100,8 +102,8 @@ def test_hover_balances_an_offset_centre_of_mass():
 
 
 def test_a_floating_joint_marks_the_body_frame():
-    vehicle = quad(rest='<link name="world"/><joint name="j" type="floating"><parent link="world"/>'
-                        '<child link="body"/><origin xyz="1 2 3"/></joint>')
+    vehicle = quad(rest='<link name="world"/><joint name="j" type="floating">'
+                        '<parent link="world"/><child link="body"/><origin xyz="1 2 3"/></joint>')
     assert (vehicle.body_frame, *vehicle.center_of_mass) == ('body', 0, 0, 0)
 
 

@@ -15,7 +15,8 @@ triples = st.tuples(*[st.floats(-3, 3)] * 3)
 def with_macros(body):
     return vehicle_from_text(
         '<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">'
-        f'<xacro:include filename="$(find drone_sim)/urdf/inertia.xacro"/>{body}</robot>', 'r.xacro')
+        f'<xacro:include filename="$(find drone_sim)/urdf/inertia.xacro"/>{body}</robot>',
+        'r.xacro')
 
 
 def grid(*ranges):
@@ -66,7 +67,8 @@ def test_macros_agree_with_numerical_integration(solid, mass, dimensions, xyz, r
 @given(joints=st.lists(st.tuples(triples, triples, sizes), min_size=1, max_size=4))
 def test_links_are_summed_through_the_joint_tree(joints):
     call, points, weights = box(0.1, 0.3, 0.7)
-    body, turn, place, clouds, masses = '<link name="0"/>', Rotation.identity(), np.zeros(3), [], []
+    body, turn, place = '<link name="0"/>', Rotation.identity(), np.zeros(3)
+    clouds, masses = [], []
     for index, (xyz, rpy, mass) in enumerate(joints, 1):
         body += (f'<link name="{index}"><xacro:{call} mass="{mass}"/></link>'
                  f'<joint name="j{index}" type="fixed"><parent link="{index - 1}"/>'
@@ -78,7 +80,8 @@ def test_links_are_summed_through_the_joint_tree(joints):
 
 
 def test_measured_mass_properties_win():
-    vehicle = quad('<mass_properties mass="1.5" center_of_mass="0.01 0 0" inertia="0.1 0.2 0.25"/>')
+    vehicle = quad('<mass_properties mass="1.5" center_of_mass="0.01 0 0" '
+                   'inertia="0.1 0.2 0.25"/>')
     assert vehicle.mass == 1.5
     assert_allclose(vehicle.center_of_mass, (0.01, 0, 0))
     assert_allclose(vehicle.inertia, np.diag([0.1, 0.2, 0.25]))

@@ -1,0 +1,163 @@
+"""simulator_node over real DDS, beside bare rclpy nodes in the same run. It needs Linux."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rclpy
+from common import print_head, print_machine, print_row
+from nav_msgs.msg import Odometry
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Float64MultiArray
+from tf2_msgs.msg import TFMessage
+
+from drone_sim.ros.inbox import RELIABLE, Inbox
+from drone_sim.ros.messages import to_nanoseconds
+from drone_sim.ros.sandbox import node_command, private_domain, running
+
+SECONDS, ROUNDS = 5.0, 3
+HOVER = {'initial_position': [0, 0, 100], 'initial_rpm': 4899.19}
+
+
+def bare(role: str) -> list[str]:
+    return [sys.executable, str(Path(__file__).with_name('bare_node.py')), role]
+
+
+def simulator(**parameters: object) -> list[str]:
+    return node_command('simulator_node', parameters)
+
+
+@contextlib.contextmanager
+def session(*commands: list[str]) -> Iterator[tuple[Any, Inbox, int]]:
+    """Start the commands. Yield a node, its inbox and the first process's id."""
+    with private_domain() as variables, contextlib.ExitStack() as stack:
+        os.environ.update(variables)
+        rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        stack.callback(rclpy.shutdown)
+        node = rclpy.create_node('benchmark')
+        processes = [stack.enter_context(running(command, stderr=subprocess.DEVNULL))
+                     for command in commands]
+        yield node, Inbox(node), processes[0].pid
+
+
+def listen(inbox: Inbox, seconds: float, until: Any = None) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end and not until:
+        inbox.deliver(0.05)
+    if until is not None and not until:
+        raise TimeoutError('No odometry came.')
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f'/proc/{pid}/stat').read_text().rpartition(')')[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf('SC_CLK_TCK')
+
+
+def peak_megabytes(pid: int) -> float:
+    return int(Path(f'/proc/{pid}/status').read_text().split('VmHWM:')[1].split()[0]) / 1024
+
+
+def free_run(command: list[str], names: tuple[str, ...] = ('',)) -> dict[str, float]:
+    """Every state is answered with a command, and every topic of the design is listened to."""
+    arrivals: list[tuple[float, int]] = []
+    with session(command) as (node, inbox, pid):
+        started = time.monotonic()
+        os.sched_setaffinity(pid, {min(os.sched_getaffinity(0))} if len(names) > 1
+                             else os.sched_getaffinity(0))
+        hover = Float64MultiArray(data=[4899.19] * 4)
+        for name in names:
+            commands = node.create_publisher(Float64MultiArray, f'{name}cmd_rpm', 10)
+
+            def answer(state: Any, commands: Any = commands, name: str = name) -> None:
+                if name == names[0]:
+                    arrivals.append((time.monotonic(), to_nanoseconds(state.header.stamp)))
+                commands.publish(hover)
+
+            inbox.subscribe(Odometry, f'{name}odom', answer, RELIABLE)
+            # Never read, so that this process costs little. The sender's work is the same.
+            for kind, topic in ((Imu, 'imu'), (JointState, 'joint_states'),
+                                (Float64MultiArray, 'rpm')):
+                node.create_subscription(kind, name + topic, print, 1)
+        for kind, topic in ((TFMessage, '/tf'), (Clock, '/clock')):
+            node.create_subscription(kind, topic, print, 1)
+        listen(inbox, 120, until=arrivals)
+        first = arrivals[0][0] - started
+        listen(inbox, 2)
+        arrivals.clear()
+        cpu = cpu_seconds(pid)
+        listen(inbox, SECONDS)
+        real, stamps = np.array(arrivals).T
+        return {'start': first, 'cpu': (cpu_seconds(pid) - cpu) / SECONDS,
+                'memory': peak_megabytes(pid), 'p99': np.percentile(np.diff(real), 99),
+                'pace': (stamps[-1] - stamps[0]) / 1e9 / (real[-1] - real[0])}
+
+
+def round_trips(command: list[str]) -> float:
+    """Per second, against the bare echo. They are read off the stamps, before and after."""
+    with session(command, bare('echo')) as (_, inbox, _):
+        def sample() -> tuple[float, int]:
+            seen: list[tuple[float, int]] = []
+            subscription = inbox.subscribe(Odometry, 'odom', lambda state: seen.append(
+                (time.monotonic(), to_nanoseconds(state.header.stamp))), 1)
+            listen(inbox, 120, until=seen)
+            inbox.unsubscribe(subscription)
+            return seen[-1]
+
+        while sample()[1] < 10**9:
+            time.sleep(0.2)
+        before = sample()
+        time.sleep(SECONDS)
+        after = sample()
+        return (after[1] - before[1]) / 4e6 / (after[0] - before[0])
+
+
+def median(results: list[dict[str, float]]) -> dict[str, float]:
+    return {key: float(np.median([each[key] for each in results])) for key in results[0]}
+
+
+def main() -> None:
+    print_machine('rclpy', 'numba', 'numpy')
+    print(f'Medians of {ROUNDS} rounds of {SECONDS:g} s. It takes about four minutes.\n')
+    free_run(simulator())  # to fill the compiler's cache
+    print_head('Case', 'drone_sim', 'Bare rclpy', 'Ratio')
+    ours, peer = map(median, zip(*[(free_run(simulator(**HOVER)), free_run(bare('timer')))
+                                   for _ in range(ROUNDS)], strict=True))
+    for label, key, form in (
+        ('Start to the first odometry, s', 'start', '.2f'),
+        ('250 Hz: real-time factor', 'pace', '.3f'),
+        ('250 Hz: share of a core', 'cpu', '.0%'), ('250 Hz: peak memory, MB', 'memory', '.0f'),
+        ('250 Hz: 99th percentile of the period, s', 'p99', '.5f'),
+    ):
+        print_row(label, format(ours[key], form), format(peer[key], form),
+                  f'{ours[key] / peer[key]:.2f}')
+
+    fast, plain = np.median([(round_trips(simulator(**HOVER, lockstep=True, real_time_factor=0)),
+                              round_trips(bare('ping'))) for _ in range(ROUNDS)], axis=0)
+    print_row('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
+              f'{fast / plain:.2f}')
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, 'fleet.yaml')
+        path.write_text('vehicles:\n' + ''.join(
+            f'- {{name: v{n}, vehicle: f450, initial_position: [{n}, 0, 100], '
+            'initial_rpm: 4899.19}\n' for n in range(16)))
+        fleet = median([free_run(simulator(fleet=str(path), publish_rate=100),
+                                 tuple(f'v{n}/' for n in range(16))) for _ in range(ROUNDS)])
+    os.environ['NUMBA_DISABLE_JIT'] = '1'
+    uncompiled = median([free_run(simulator(**HOVER)) for _ in range(ROUNDS)])
+    for label, result in (('16 vehicles at 100 Hz, pinned to a core', fleet),
+                          ('250 Hz, uncompiled', uncompiled)):
+        print_row(f'{label}: real-time factor, share of a core',
+                  f'{result["pace"]:.3f}, {result["cpu"]:.0%}', '', '')
+
+
+if __name__ == '__main__':
+    main()
