@@ -1,14 +1,21 @@
 """The simulator, with robot_state_publisher, rviz2 and, if asked, a controller."""
 
+from ament_index_python import get_packages_with_prefixes
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from drone_sim.errors import InputError
 from drone_sim.ros.launch_plan import ARGUMENTS, plan
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
+    programs = plan({name: context.launch_configurations[name] for name in ARGUMENTS})
+    # launch itself would only notice after starting the first, and would leave that running.
+    if missing := {each.package for each in programs} - set(get_packages_with_prefixes()):
+        raise InputError(f'These packages were not found: {", ".join(sorted(missing))}. Install '
+                         'and source them, or switch them off, as with rviz:=false.')
     return [
         Node(package=each.package, executable=each.executable, namespace=each.namespace or None,
              arguments=each.arguments, output='screen',
@@ -16,7 +23,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
              # Without a type, launch would read a description as YAML.
              parameters=[*each.files, {name: ParameterValue(value, value_type=type(value))
                                        for name, value in each.parameters.items()}])
-        for each in plan({name: context.launch_configurations[name] for name in ARGUMENTS})]
+        for each in programs]
 
 
 def generate_launch_description() -> LaunchDescription:

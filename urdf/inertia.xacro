@@ -33,8 +33,9 @@
         ixx="${across}" iyy="${across}" izz="${mass * radius**2 / 2}"/>
   </xacro:macro>
 
+  <!-- A nanometre across, since rviz reports an inertia of zero as an error. -->
   <xacro:macro name="point_inertial" params="mass xyz:='0 0 0' rpy:='0 0 0'">
-    <xacro:principal_inertial mass="${mass}" xyz="${xyz}" rpy="${rpy}" ixx="0" iyy="0" izz="0"/>
+    <xacro:sphere_inertial mass="${mass}" radius="1e-9" xyz="${xyz}" rpy="${rpy}"/>
   </xacro:macro>
 
 </robot>

@@ -4,9 +4,8 @@
   <xacro:include filename="inertia.xacro"/>
 
   <xacro:property name="drone_colors" value="${dict(
-      dark='0.16 0.17 0.19 1', metal='0.62 0.64 0.68 1', white='0.93 0.93 0.93 1',
-      nose='0.88 0.16 0.12 1', cw='0.96 0.58 0.1 1', ccw='0.13 0.47 0.88 1',
-      disc='0.6 0.65 0.7 0.18')}"/>
+      dark='0.3 0.32 0.36 1', metal='0.62 0.64 0.68 1', white='0.93 0.93 0.93 1',
+      nose='0.88 0.16 0.12 1', cw='0.96 0.58 0.1 1', ccw='0.13 0.47 0.88 1')}"/>
 
   <!-- One <visual>. The colour is a name from drone_colors. -->
   <xacro:macro name="picture" params="color xyz:='0 0 0' rpy:='0 0 0' *shape">
@@ -31,11 +30,17 @@
     </link>
   </xacro:macro>
 
-  <!-- The picture of a wedge that points forward, half sunk into a face at x. -->
-  <xacro:macro name="nose_picture" params="x size height z:=0">
-    <xacro:picture color="nose" xyz="${x} 0 ${z}" rpy="0 0 ${pi / 4}">
-      <box size="${size} ${size} ${height}"/>
-    </xacro:picture>
+  <!-- A massless wedge that points forward, half sunk into a face at x. It is a link of its own,
+       since some releases of rviz paint a whole link in its first colour. -->
+  <xacro:macro name="nose" params="name parent x size height z:=0">
+    <joint name="${name}_joint" type="fixed">
+      <parent link="${parent}"/>
+      <child link="${name}"/>
+      <origin xyz="${x} 0 ${z}"/>
+    </joint>
+    <link name="${name}">
+      <xacro:picture color="nose" rpy="0 0 ${pi / 4}"><box size="${size} ${size} ${height}"/></xacro:picture>
+    </link>
   </xacro:macro>
 
   <!-- A massless root, since robot_state_publisher warns about inertia there, and a link on it. -->
@@ -65,14 +70,11 @@
 
     <link name="${name}">
       <xacro:if value="${mass != 0}"><xacro:point_inertial mass="${mass}"/></xacro:if>
+      <xacro:picture color="${'cw' if spin.lower() == 'cw' else 'ccw'}" xyz="0 0 ${0.015 * diameter}">
+        <box size="${diameter} ${0.1 * diameter} ${0.012 * diameter}"/>
+      </xacro:picture>
       <xacro:picture color="metal" xyz="0 0 ${-0.04 * diameter}">
         <cylinder radius="${0.06 * diameter}" length="${0.1 * diameter}"/>
-      </xacro:picture>
-      <xacro:picture color="${'cw' if spin.lower() == 'cw' else 'ccw'}" xyz="0 0 ${0.015 * diameter}">
-        <box size="${diameter} ${0.08 * diameter} ${0.012 * diameter}"/>
-      </xacro:picture>
-      <xacro:picture color="disc" xyz="0 0 ${0.015 * diameter}">
-        <cylinder radius="${diameter / 2}" length="${0.002 * diameter}"/>
       </xacro:picture>
       <collision>
         <geometry><cylinder radius="${diameter / 2}" length="${0.01 * diameter}"/></geometry>

@@ -20,7 +20,7 @@ def rviz_config(fleet: Sequence[Listed]) -> dict[str, Any]:
                for each in fleet) or 1.0
     displays = {display['Name']: display for display in manager['Displays']}
     model, path = displays.pop('Model'), displays.pop('Path')
-    displays['TF']['Marker Scale'] = round(1.2 * size, 3)
+    displays['TF']['Marker Scale'] = round(0.5 * size, 3)
     manager['Displays'] = list(displays.values())
     for listed in fleet:
         if listed.frame_prefix and not listed.frame_prefix.endswith('/'):
@@ -40,5 +40,5 @@ def rviz_config(fleet: Sequence[Listed]) -> dict[str, Any]:
     starts = np.array([each.initial.get('initial_position', [0, 0, 0]) for each in fleet])
     manager['Views']['Current'] |= {
         'Target Frame': first.body_frame,
-        'Distance': round(9 * size + 1.5 * float(np.ptp(starts, axis=0).max()), 2)}
+        'Distance': round(7 * size + 1.5 * float(np.ptp(starts, axis=0).max()), 2)}
     return config

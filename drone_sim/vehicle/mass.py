@@ -35,7 +35,7 @@ def point_inertia(mass: ArrayLike, offset: Array) -> Array:
 def can_rotate(inertia: Array) -> bool:
     """Whether every tensor given resists turning about every axis."""
     principal = np.linalg.eigvalsh(inertia)
-    return bool((principal[..., 0] > np.maximum(1e-12 * principal[..., 2], 1e-30)).all())
+    return bool((principal[..., 0] > np.maximum(1e-12 * principal[..., 2], 1e-15)).all())
 
 
 @dataclass(frozen=True, eq=False)

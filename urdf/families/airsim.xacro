@@ -30,9 +30,10 @@
         <xacro:box_inertial mass="${mass - rotors * body.motor_mass}" x="${body.x}" y="${body.y}" z="${body.z}"/>
         <collision><geometry><box size="${body.x} ${body.y} ${body.z}"/></geometry></collision>
         <xacro:picture color="dark"><box size="${body.x} ${body.y} ${body.z}"/></xacro:picture>
-        <xacro:nose_picture x="${body.x / 2}" size="${body.y / 2}" height="${body.z / 2}"/>
       </contents>
     </xacro:airframe>
+    <xacro:nose name="$(arg prefix)nose" parent="$(arg prefix)airframe"
+        x="${body.x / 2}" size="${body.y / 2}" height="${body.z / 2}"/>
 
     <!-- MultiRotorPhysicsBody.hpp. It takes pi·D², four times the disc, as a rotor's area from above. -->
     <xacro:property name="per_area" value="${rotor.air_density * body.drag_coefficient / 2}"/>

@@ -20,9 +20,10 @@
         <!-- Board, battery and nose: for the picture only, and not to scale. -->
         <xacro:picture color="dark" xyz="0 0 -0.005"><box size="0.028 0.028 0.003"/></xacro:picture>
         <xacro:picture color="metal"><box size="0.026 0.016 0.007"/></xacro:picture>
-        <xacro:nose_picture x="0.013" z="0.001" size="0.009" height="0.004"/>
       </contents>
     </xacro:airframe>
+    <xacro:nose name="$(arg prefix)nose" parent="$(arg prefix)airframe"
+        x="0.013" z="0.001" size="0.009" height="0.004"/>
     <!-- The source's force is that under a hovering vehicle, whose thrust is its weight. -->
     <drone_sim version="1">
       <downwash area="${cf2.downwash_1 * (cf2.prop_radius / 4)**2 / (cf2.mass * cf2.gravity)}"

@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from drone_sim import Simulation
+from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
+from drone_sim.vehicle.loader import vehicle_from_text
+from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
+from support import ROOT
+
+PAGES = [ROOT / 'README.md', *sorted((ROOT / 'docs').glob('*.md'))]
+
+
+def blocks(language):
+    return [pytest.param(block, id=f'{page.name}-{index}') for page in PAGES for index, block in
+            enumerate(re.findall(rf'```{language}\n(.*?)```', page.read_text('utf-8'), re.S))]
+
+
+@pytest.mark.parametrize('code', blocks('python'))
+def test_python_examples_run(code):
+    names = {}
+    exec(code, names)
+    assert names['sim'].time > 0
+
+
+@pytest.mark.parametrize('text', blocks('xml'))
+def test_described_vehicles_fly(text):
+    vehicle = vehicle_from_text(text, 'example.xacro')
+    sim = Simulation(vehicle, controller='position')
+    sim['setpoint.position.z'] = 1
+    sim.step(steps=5000)
+    assert vehicle.warnings == ()
+    assert sim['position.z'][0] == pytest.approx(1, abs=0.02)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r'\]\(([^)#:]+)#?([^):]*)\)', page.read_text('utf-8')):
+            text = (page.parent / target).read_bytes().lower().replace(b' ', b'-')
+            assert not anchor or f'#-{anchor}\n'.encode() in text, (page, anchor)
+
+
+def test_the_equations_cover_every_constant():
+    page = (ROOT / 'docs' / 'equations.md').read_text('utf-8')
+    names = [re.sub(r'.*\.(gyro_|accel_)?', '', each.name)
+             for each in (*VEHICLE_CONSTANTS, *ROTOR_CONSTANTS)]
+    assert [name for name in names if f'{name}`' not in page] == []
