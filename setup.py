@@ -18,6 +18,7 @@ ROS = [
     'ros-ament-cmake-ros==0.14.5', 'ros-ament-cmake-ros-core==0.14.5',
     'ros-ament-package==0.17.2', 'catkin-pkg', 'cmake>=3.20,<4', 'setuptools<80',
 ]
+MESH = ['networkx', 'pycollada', 'scipy', 'trimesh>=4.6']
 PLOT = ['matplotlib>=3.6']
 TEST = [
     'colcon-core', 'colcon-ros', 'colcon-test-result', 'hypothesis', 'jsbsim>=1.2,<2',
@@ -49,7 +50,7 @@ setup(
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
     install_requires=['numba>=0.59', 'numpy>=1.26', 'PyYAML', 'xacro'],
-    extras_require={'ros': ROS + PLOT, 'plot': PLOT, 'test': TEST + PLOT},
+    extras_require={'ros': ROS + PLOT, 'mesh': MESH, 'plot': PLOT, 'test': TEST + MESH + PLOT},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',

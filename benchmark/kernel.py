@@ -5,6 +5,7 @@ Each side runs in turn, several times, and its best round counts, since noise on
 
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -96,6 +97,7 @@ def best_rates(rounds: dict[str, Round]) -> dict[str, float]:
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ.update(JAX_ENABLE_X64='1', SCIPY_ARRAY_API='1')  # before either is imported
+    os.chdir(tempfile.gettempdir())  # MuJoCo writes a log.
     print_machine('numba', 'numpy', 'crazyflow', 'jax', 'mujoco')
     cases = {
         f'{COUNT} f450': (ours('f450', COUNT, 100, 10, {}), 'crazyflow'),

@@ -1,20 +1,7 @@
 <?xml version="1.0"?>
 <!-- Parts of a multirotor. Lengths are in m, masses in kg. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:include filename="inertia.xacro"/>
-
-  <xacro:property name="drone_colors" value="${dict(
-      dark='0.3 0.32 0.36 1', metal='0.62 0.64 0.68 1', white='0.93 0.93 0.93 1',
-      nose='0.88 0.16 0.12 1', cw='0.96 0.58 0.1 1', ccw='0.13 0.47 0.88 1')}"/>
-
-  <!-- One <visual>. The colour is a name from drone_colors. -->
-  <xacro:macro name="picture" params="color xyz:='0 0 0' rpy:='0 0 0' *shape">
-    <visual>
-      <origin xyz="${xyz}" rpy="${rpy}"/>
-      <geometry><xacro:insert_block name="shape"/></geometry>
-      <material name="drone_${color}"><color rgba="${drone_colors[color]}"/></material>
-    </visual>
-  </xacro:macro>
+  <xacro:include filename="links.xacro"/>
 
   <!-- A massless arm from the parent's z axis to (x, y). Those that point forward mark the nose. -->
   <xacro:macro name="arm" params="name parent x y z width">

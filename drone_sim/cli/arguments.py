@@ -8,7 +8,7 @@ from drone_sim.vehicle.vehicle import Vehicle
 
 def add_vehicle(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('vehicle', nargs='?', default='f450', metavar='VEHICLE',
-                        help="a preset's name, or a URDF or xacro file (default: f450)")
+                        help="a preset's name, or a URDF, xacro or SDF file (default: f450)")
     parser.add_argument('xacro_args', nargs='*', metavar='NAME:=VALUE', help='xacro arguments')
 
 

@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
-from drone_sim.cli.flight_plot import save_flight_plot
+from drone_sim.cli.figures import new_figure, save_figure
+from drone_sim.cli.flight_plot import draw_flight
 from drone_sim.cli.progress import Progress
 from drone_sim.control.tuning import require_hover
-from drone_sim.errors import InputError, import_extra
+from drone_sim.errors import InputError
 from drone_sim.quantity import Array, Range
 from drone_sim.ros.process import require_ros
 from drone_sim.ros.sandbox import node_command, private_domain, running
@@ -44,12 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     require_hover(chosen_vehicle(arguments))
     if not _FACTORS.holds(arguments.real_time_factor):
         raise InputError(f'--real-time-factor must be {_FACTORS}.')
-    if not os.access(arguments.output.parent, os.W_OK) or arguments.output.suffix.lower() not in (
-            '.png', '.svg', '.pdf'):
-        raise InputError(f'{arguments.output} cannot be written; name a .png, .svg or .pdf file '
-                         'in a folder that exists.')
+    figure = new_figure(arguments.output, 11, 4.6)
     require_ros(['tf2_msgs'])
-    import_extra('matplotlib', 'plot')
     with _nodes(arguments) as check_nodes:
         times, flown, wanted = _fly(check_nodes)
 
@@ -58,7 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     final = math.dist(flown[-1], flown[0])
     print(f'Figure of eight: {100 * rms:.2f} cm RMS from the trajectory.\n'
           f'Final error: {100 * final:.2f} cm from where it took off.')
-    save_flight_plot(arguments.output, times, flown, wanted)
+    draw_flight(figure, times, flown, wanted)
+    save_figure(figure, arguments.output)
     print(f'The plot is in {arguments.output}.')
     return 0 if max(rms, final) < _GOOD_M else 1
 

@@ -1,15 +1,13 @@
 """The picture of a flight along a trajectory."""
 
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import XYZ, Array
 
 
-def save_flight_plot(path: Path, times: Array, flown: Array, wanted: Array) -> None:
-    figure = import_extra('matplotlib.figure', 'plot').Figure((11, 4.6), layout='constrained')
+def draw_flight(figure: Any, times: Array, flown: Array, wanted: Array) -> None:
     axes = figure.subplot_mosaic([['above', 'position'], ['above', 'error']])
     above, position, error = axes['above'], axes['position'], axes['error']
     above.plot(wanted[:, 0], wanted[:, 1], color='0.82', linewidth=6, label='trajectory')
@@ -26,7 +24,3 @@ def save_flight_plot(path: Path, times: Array, flown: Array, wanted: Array) -> N
               xlim=(0, times[-1]), ylim=(0, None))
     for each in axes.values():
         each.grid(alpha=0.3)
-    try:
-        figure.savefig(path, dpi=110)
-    except OSError as problem:
-        raise InputError(f'{path}: {problem.strerror}; choose another --output.') from None

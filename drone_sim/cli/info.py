@@ -2,18 +2,28 @@
 
 import argparse
 import json
+import sys
+from pathlib import Path
+from typing import Any
 
-from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
+from drone_sim.cli.arguments import add_vehicle
+from drone_sim.cli.vehicle_plot import save_vehicle_plot
 from drone_sim.errors import InputError
+from drone_sim.simulation.linear_model import STATES, linearize
 from drone_sim.simulation.simulation import STEP_RANGE
-from drone_sim.vehicle import summary
+from drone_sim.vehicle import Vehicle, summary
+from drone_sim.vehicle.loader import inspect_vehicle, parse_mappings
+from drone_sim.vehicle.starter import starter_xacro
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_vehicle(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument('--json', action='store_true', help='print JSON')
-    form.add_argument('--urdf', action='store_true', help='print the expanded URDF')
+    form.add_argument('--urdf', action='store_true', help='print the expanded or converted URDF')
+    parser.add_argument('--plot', type=Path, metavar='FILE',
+                        help='draw it from above and the side')
+    parser.add_argument('--linearize', action='store_true', help='add A and B at hover')
     parser.add_argument('--dt', type=float, default=0.001, metavar='SECONDS',
                         help='the step, on which the default ground contact depends (0.001)')
 
@@ -21,13 +31,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not STEP_RANGE.holds(arguments.dt):
         raise InputError(f'--dt is {arguments.dt:g}; it must be {STEP_RANGE}.')
-    vehicle = chosen_vehicle(arguments)
+    if arguments.urdf and arguments.linearize:
+        raise InputError('--urdf prints nothing else; leave out --linearize.')
+    vehicle = inspect_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
+    linear = _linear_model(vehicle) if arguments.linearize else {}
+    if arguments.plot:
+        save_vehicle_plot(arguments.plot, vehicle)
+        print(f'The plot is in {arguments.plot}.', file=sys.stderr)
     if arguments.urdf:
         print(vehicle.urdf.encode('ascii', 'xmlcharrefreplace').decode())
     elif arguments.json:
-        print(json.dumps(summary.as_json(vehicle, arguments.dt), indent=2))
+        print(json.dumps(summary.as_json(vehicle, arguments.dt) | linear, indent=2))
     else:
         print(summary.as_text(vehicle, arguments.dt))
-        for warning in vehicle.warnings:
-            print(f'\nwarning: {warning}')
+        if linear:
+            _print_linear_model(linear)
+        for kind, remarks in (('note', vehicle.notes), ('warning', vehicle.warnings)):
+            for remark in remarks:
+                print(f'\n{kind}: {remark}')
+        if not vehicle.rotors:
+            where = ('put this inside its <model>' if vehicle.source.lower().endswith('.sdf')
+                     else 'save this beside it as a .urdf.xacro file')
+            print(f'\nTo fly it, {where}. The numbers are guesses; put in your own.\n\n'
+                  + starter_xacro(vehicle))
     return 0
+
+
+def _linear_model(vehicle: Vehicle) -> dict[str, Any]:
+    model = linearize(vehicle)
+    return {'states': list(STATES), 'inputs': [f'rotor.{n}.rpm' for n in range(len(model.rpm))],
+            'trim_state': model.state.tolist(), 'trim_inputs': model.rpm.tolist(),
+            'A': model.a.tolist(), 'B': model.b.tolist()}
+
+
+def _print_linear_model(linear: dict[str, Any]) -> None:
+    print('\nAt hover, dx/dt = A·x + B·u, where u is the actual rpm less '
+          + ' '.join(f'{rpm:.2f}' for rpm in linear['trim_inputs']))
+    short = ['x', 'y', 'z', 'vx', 'vy', 'vz', 'roll', 'pitch', 'yaw', 'wx', 'wy', 'wz']
+    for matrix, columns in (('A', short), ('B', linear['inputs'])):
+        print('', *summary.table([(matrix, *columns), *(
+            (name, *(f'{value:.6g}' for value in row))
+            for name, row in zip(STATES, linear[matrix], strict=True))]), sep='\n')

@@ -7,7 +7,7 @@ unknown force and torque, which it then cancels. That neither winds up nor overs
 from numpy.typing import ArrayLike
 
 from drone_sim.control.settings import GAINS, MODE, SETPOINTS
-from drone_sim.control.tuning import authority
+from drone_sim.control.tuning import authority, hastened_lag
 from drone_sim.physics.kernel.elementary import clamp
 from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, minimum, where
 from drone_sim.physics.kernel.vectors import (
@@ -25,8 +25,7 @@ from drone_sim.physics.tiles import Tiles
 from drone_sim.vehicle.mass import inertia_entries
 
 SWITCHES = (MODE.field,)
-# Of gravity. The ground looks like a force too, and this bounds how long a take-off is put off.
-_MOST_UNKNOWN = 0.75
+_MOST_UNKNOWN = 3.0  # times gravity
 
 
 @kernel
@@ -36,14 +35,28 @@ def gyroscopic_torque(tile: Tile, i: Lane) -> Vector:
 
 
 @kernel
+def _share(lag: Real, period: Real) -> Real:
+    """How much of the way to its command a rotor goes in one period."""
+    return minimum(period / (lag + 0.5 * period), 1.0)
+
+
+@kernel
+def hastened(rotor: Tile, i: Lane, rpm: Real, period: Real) -> Real:
+    """The command that brings a rotor to `rpm` as if its lag were shorter."""
+    (up, down, short), now = rotor.known_lag[i], rotor.expected_rpm[i]
+    lag = where(rpm > now, up, down)
+    return rpm + (rpm - now) * (_share(minimum(short, lag), period) / _share(lag, period) - 1.0)
+
+
+@kernel
 def _expected_wrench(tile: Tile, i: Lane, running: Real) -> tuple[Real, Vector]:
     """The thrust and torque of the latest commands, after the described lag."""
     thrust, torque, period = 0.0, ZERO, tile.control_period[i]
     for index in range(tile.rotor_count):
         rotor = tile.rotors[index]
         rpm, command = rotor.expected_rpm[i], rotor.command_rpm[i]
-        up, down = rotor.known_lag[i]
-        share = minimum(period / (where(command > rpm, up, down) + 0.5 * period), 1.0)
+        up, down, _ = rotor.known_lag[i]
+        share = _share(where(command > rpm, up, down), period)
         rpm = where(running, rpm + share * (command - rpm), rotor.rpm[i])
         rotor.expected_rpm[i] = rpm
         thrust += rotor.known_thrust[i] * rpm * rpm
@@ -73,9 +86,11 @@ def observe_disturbances(tile: Tile, _: int) -> None:
                              -thrust / tile.known_mass[i],
                              rotate(tile.orientation[i], tile.thrust_axis[i]))
         gain, most = tile.control_velocity_integral_gain[i], _MOST_UNKNOWN * tile.gravity[i]
-        tile.unknown_acceleration[i] = choose(running, _learnt(
-            tile.unknown_acceleration[i], (x, y, z + tile.gravity[i]), (gain, gain, gain), period,
-            (most, most, most)), ZERO)
+        unknown = _learnt(tile.unknown_acceleration[i], (x, y, z + tile.gravity[i]),
+                          (gain, gain, gain), period, (most, most, most))
+        # What the ground does is not learnt. That it fails to rise, being heavier, is.
+        unknown = choose(tile.on_ground[i] > 0.0, (0.0, 0.0, minimum(unknown[2], 0.0)), unknown)
+        tile.unknown_acceleration[i] = choose(running, unknown, ZERO)
 
         impulse = times_symmetric(tile.known_inertia[i], subtract(rate, tile.last_rate[i]))
         seen = add_scaled(subtract(gyroscopic_torque(tile, i), torque), 1.0 / period, impulse)
@@ -100,8 +115,8 @@ def _derive_knowledge(tiles: Tiles) -> None:
             'thrust_axis': able.thrust_axis,
             'top_acceleration': able.acceleration,
             'torque_authority': able.angular_acceleration * vehicle.inertia.diagonal(),
-            'rotor.known_lag': [(rotor.time_constant_up, rotor.time_constant_down)
-                                for rotor in vehicle.rotors],
+            'rotor.known_lag': [(rotor.time_constant_up, rotor.time_constant_down,
+                                 hastened_lag(rotor)) for rotor in vehicle.rotors],
         }
         for name, value in known.items():
             tiles.write(name, value)
@@ -113,5 +128,5 @@ KNOWLEDGE = Model(
     outputs={'control_period': 1, 'known_mass': 1, 'known_inertia': 6, 'thrust_axis': 3,
              'top_acceleration': 1, 'torque_authority': 3, 'last_velocity': 3, 'last_rate': 3,
              'unknown_acceleration': 3, 'unknown_torque': 3,
-             'rotor.known_lag': 2, 'rotor.expected_rpm': 1},
+             'rotor.known_lag': 3, 'rotor.expected_rpm': 1},
     derive=_derive_knowledge, derived_from=SWITCHES)

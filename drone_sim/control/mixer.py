@@ -1,12 +1,13 @@
 """From a thrust and a torque to rotor commands, for any layout.
 
-Squared speeds are the sum of three patterns: one for roll and pitch, one for thrust, and one that
-changes yaw alone. Each in turn takes what the limits leave, so yaw is given up first.
+Squared speeds start as the sum of a pattern for roll and pitch and one for thrust, which takes
+what the limits leave. Rotors with room then make up any missing thrust, and last of all the yaw.
 """
 
 import numpy as np
 
-from drone_sim.control.knowledge import SWITCHES
+from drone_sim.control.knowledge import SWITCHES, hastened
+from drone_sim.control.redistribution import redistribute
 from drone_sim.control.tuning import authority
 from drone_sim.physics.kernel.elementary import clamp
 from drone_sim.physics.kernel.lanes import (
@@ -33,7 +34,7 @@ _HUGE = 1e100
 def _thrust_window(tile: Tile, i: Lane, rotor: Tile) -> tuple[Real, Real, Real]:
     """The thrusts at which a rotor meets its limits, and how far roll and pitch lower both."""
     torque, per_pattern = tile.wanted_torque[i], rotor.thrust_per_pattern[i]
-    _, roll, pitch, _ = rotor.patterns[i]
+    _, roll, pitch = rotor.patterns[i]
     low, high = rotor.known_limits[i]
     return (low * per_pattern, where(per_pattern > 0.0, high * per_pattern, _HUGE),
             (roll * torque[0] + pitch * torque[1]) * per_pattern)
@@ -72,36 +73,31 @@ def mix(tile: Tile, _: int) -> None:
             least, most = _thrust_range(tile, i, share)
         thrust, torque = clamp(tile.wanted_thrust[i], least, most), tile.wanted_torque[i]
 
-        yaw, least, most = torque[2], in_lanes(-_HUGE), in_lanes(_HUGE)
+        short = abs(thrust - tile.wanted_thrust[i]) > 0.0
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
-            lift, roll, pitch, turn = rotor.patterns[i]
-            low, high = rotor.known_limits[i]
-            rpm2 = clamp(lift * thrust + share * (roll * torque[0] + pitch * torque[1]), low, high)
-            rotor.mixed_rpm2[i] = rpm2
-            yaw -= rotor.known_torque[i][2] * rpm2
-            turns = abs(turn) > 0.0
-            per_turn = 1.0 / where(turns, turn, 1.0)
-            down, up = (low - rpm2) * per_turn, (high - rpm2) * per_turn
-            least = where(turns, maximum(least, minimum(down, up)), least)
-            most = where(turns, minimum(most, maximum(down, up)), most)
+            (lift, roll, pitch), (low, high) = rotor.patterns[i], rotor.known_limits[i]
+            rpm2 = lift * thrust + share * (roll * torque[0] + pitch * torque[1])
+            rotor.mixed_rpm2[i] = clamp(rpm2, low, high)
+            short = short | (rpm2 < low) | (rpm2 > high)
 
-        yaw = clamp(yaw, least, most)
+        on = tile.control_mode[i] > 0.0
+        aim = tile.wanted_thrust[i], share * torque[0], share * torque[1]
+        for stage in range(2):
+            redistribute(tile, i, on if stage else on & short, aim, torque[2], stage == 1)
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             low, high = rotor.known_limits[i]
-            rpm = sqrt(clamp(rotor.mixed_rpm2[i] + yaw * rotor.patterns[i][3], low, high))
-            rotor.command_rpm[i] = where(tile.control_mode[i] > 0.0, rpm, rotor.command_rpm[i])
+            rpm = sqrt(maximum(rotor.mixed_rpm2[i], 0.0))
+            rpm = clamp(hastened(rotor, i, rpm, tile.control_period[i]), sqrt(low), sqrt(high))
+            rotor.command_rpm[i] = where(on, rpm, rotor.command_rpm[i])
 
 
 def _patterns(effect: Array) -> Array:
-    """From thrust and torque per unit command, (..., 4, rotors), to (..., rotors, 4)."""
-    first, yaw = effect[..., :3, :], effect[..., 3:, :]
-    size = np.maximum(abs(first).max(axis=-1, keepdims=True), 1e-9 * abs(effect).max())
-    three = np.linalg.pinv(first / size, 1e-6) / size.swapaxes(-1, -2)
-    alone = yaw.swapaxes(-1, -2) - three @ first @ yaw.swapaxes(-1, -2)
-    alone *= abs(alone) > 1e-6 * abs(yaw).max()
-    return np.concatenate([three, alone / np.maximum(yaw @ alone, 1 / _HUGE)], axis=-1)
+    """From thrust, roll and pitch per unit command, (..., 3, rotors), to (..., rotors, 3)."""
+    size = np.maximum(abs(effect).max(axis=-1, keepdims=True),
+                      1e-9 * abs(effect).max() + 1 / _HUGE)
+    return np.linalg.pinv(effect / size, 1e-6) / size.swapaxes(-1, -2)
 
 
 def _derive_patterns(tiles: Tiles) -> None:
@@ -110,9 +106,11 @@ def _derive_patterns(tiles: Tiles) -> None:
     vehicle, able = tiles.vehicle, authority(tiles.vehicle)
     # Most vehicles of a batch share one row.
     told, row = np.unique(1 - tiles.read('rotor.known_loss'), axis=0, return_inverse=True)
+    # A rotor that doesn't lift, such as a pusher, is left stopped.
+    told = told * [able.thrust_axis @ rotor.axis > 0.1 for rotor in vehicle.rotors]
     effect = np.vstack([able.thrust_axis @ vehicle.allocation[:3], vehicle.allocation[3:]])
     effect, top = effect * told[:, None], able.top_rpm**2
-    patterns = _patterns(effect * top) * top[:, None]
+    patterns = _patterns(effect[:, :3] * top) * top[:, None]
     lifts = patterns[..., 0] > 1e-6 * patterns[..., :1].max(axis=1)
     for name, value in {
         'known_thrust': effect[:, 0],
@@ -130,5 +128,6 @@ MIXER = Model(
     quantities=(Quantity('rotor.known_loss', '1', 'Part of the thrust that the controller is told '
                          'is lost; 1 is a failed rotor', Range(0, 1)),),
     outputs={'rotor.known_thrust': 1, 'rotor.known_torque': 3, 'rotor.known_limits': 2,
-             'rotor.patterns': 4, 'rotor.thrust_per_pattern': 1, 'rotor.mixed_rpm2': 1},
+             'rotor.patterns': 3, 'rotor.thrust_per_pattern': 1, 'rotor.mixed_rpm2': 1,
+             'rotor.freedom': 1, 'rotor.move': 1},
     derive=_derive_patterns, derived_from=(*SWITCHES, 'rotor.known_loss'))

@@ -7,7 +7,6 @@ from drone_sim.physics.kernel.lanes import (
     Lane,
     Tile,
     Vector,
-    any_lane,
     kernel,
     lanes,
     maximum,
@@ -16,8 +15,6 @@ from drone_sim.physics.kernel.lanes import (
     where,
 )
 from drone_sim.physics.kernel.vectors import (
-    ZERO,
-    add,
     add_scaled,
     choose,
     cross,
@@ -48,41 +45,32 @@ def _wanted_velocity(tile: Tile, i: Lane) -> Vector:
 @kernel
 def _wanted_thrust(tile: Tile, i: Lane) -> Vector:
     """Per mass, in the world frame. Holding the height comes before moving sideways."""
-    x, y, z = add_scaled(
-        subtract(tile.setpoint_acceleration[i], tile.unknown_acceleration[i]),
-        tile.control_velocity_gain[i], subtract(_wanted_velocity(tile, i), tile.velocity_world[i]))
-    top = tile.top_acceleration[i]
-    z = clamp(z + tile.gravity[i], 0.15 * tile.gravity[i] + _TINY, 0.95 * top)
+    velocity, unknown = _wanted_velocity(tile, i), tile.unknown_acceleration[i]
+    x, y, z = add_scaled(subtract(tile.setpoint_acceleration[i], unknown),
+                         tile.control_velocity_gain[i], subtract(velocity, tile.velocity_world[i]))
+    top, gravity = tile.top_acceleration[i], tile.gravity[i]
+    # A little thrust is kept for yaw, unless hovering needs it.
+    idle, ceiling = 0.15 * gravity + _TINY, clamp(1.05 * (gravity - unknown[2]), 0.95 * top, top)
+    z = clamp(z + gravity, idle, ceiling)
     cosine, sine = cos_sin(tile.control_max_tilt[i] * TURNS_PER_RAD)
-    most = minimum(z * sine / cosine, sqrt(top * top - z * z))
+    most = minimum(z * sine / cosine, maximum(sqrt(top * top - z * z), 0.1 * z))
     share = minimum(most / maximum(sqrt(x * x + y * y), _TINY), 1.0)
-    return share * x, share * y, z
-
-
-@kernel
-def _up_of_attitude(tile: Tile, i: Lane) -> Vector:
-    cos_roll, sin_roll = cos_sin(tile.setpoint_roll[i] * TURNS_PER_RAD)
-    cos_pitch, sin_pitch = cos_sin(tile.setpoint_pitch[i] * TURNS_PER_RAD)
-    cos_yaw, sin_yaw = cos_sin(tile.setpoint_yaw[i] * TURNS_PER_RAD)
-    ahead = sin_pitch * cos_roll
-    return add(scale(ahead, (cos_yaw, sin_yaw, 0.0)),
-               (sin_roll * sin_yaw, -sin_roll * cos_yaw, cos_pitch * cos_roll))
+    # On the ground, leaning would only tip it over. It idles there until it is asked to climb.
+    return choose(tile.on_ground[i] > 0.0, (0.0, 0.0, where(velocity[2] > 0.01, z, idle)),
+                  (share * x, share * y, z))
 
 
 def position_control(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        mode, wanted = tile.control_mode[i], _wanted_thrust(tile, i)
+        wanted = _wanted_thrust(tile, i)
         per_size = 1.0 / norm(wanted)
-        direction = scale(per_size, wanted)
+        tile.wanted_direction[i] = direction = scale(per_size, wanted)
+        tile.tilt_rate_world[i] = scale(per_size, cross(direction, tile.setpoint_jerk[i]))
         # Only the part along the present axis is asked for, so an inverted vehicle gets none.
         along = dot(wanted, rotate(tile.orientation[i], tile.thrust_axis[i]))
-        tile.wanted_thrust[i] = where(
-            mode < ATTITUDE, tile.known_mass[i] * maximum(along, 0.0), tile.setpoint_thrust[i])
-        tile.tilt_rate_world[i] = choose(
-            mode < ATTITUDE, scale(per_size, cross(direction, tile.setpoint_jerk[i])), ZERO)
-        if any_lane(mode == ATTITUDE):
-            direction = choose(mode == ATTITUDE, _up_of_attitude(tile, i), direction)
-        tile.wanted_direction[i] = direction
+        tile.wanted_thrust[i] = where(tile.control_mode[i] < ATTITUDE,
+                                      tile.known_mass[i] * maximum(along, 0.0),
+                                      tile.setpoint_thrust[i])
 
 
 POSITION_CONTROL = Model(position_control, (Phase.BEFORE,), SWITCHES,

@@ -7,10 +7,12 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY, Array
-from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle import Rotor, Vehicle
 
 # Allowed for even inside the simulator, so that a controller behind DDS has the same gains.
 _LEAST_LATENCY_S = 0.015
+# Commands overshoot, so that slow motors answer this much sooner, down to the shortest lag.
+_MOST_HASTE, _SHORTEST_LAG_S = 2.5, 0.006
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Authority:
     top_rpm: Array
     acceleration: float  # at full thrust, in m/s²
     angular_acceleration: Array  # about each body axis, in rad/s²
+
+
+def hastened_lag(rotor: Rotor) -> float:
+    lag = (rotor.time_constant_up + rotor.time_constant_down) / 2
+    return min(lag, max(lag / _MOST_HASTE, _SHORTEST_LAG_S))
 
 
 def require_hover(vehicle: Vehicle) -> None:
@@ -46,7 +53,7 @@ def default_gains(vehicle: Vehicle, period: float) -> dict[str, Array | float]:
         return {}
     able = authority(vehicle)
     latency = max(1.5 * period, _LEAST_LATENCY_S)
-    lag = max((rotor.time_constant_up + rotor.time_constant_down) / 2 for rotor in vehicle.rotors)
+    lag = max(map(hastened_lag, vehicle.rotors))
     rate = 0.6 / (lag + latency)
     tilt = min(0.45 * rate, 1.2 * math.sqrt(able.angular_acceleration[:2].min()))
     velocity = min(0.5 * tilt, 6.0)

@@ -10,7 +10,7 @@ import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import MultiDOFJointTrajectory
 
@@ -28,7 +28,7 @@ from drone_sim.ros.messages import (
     to_nanoseconds,
 )
 from drone_sim.ros.parameters import Owner, Parameters, create_node
-from drone_sim.ros.settings import CONTROLLER, DESCRIPTION, WORLD_FRAME, described_vehicle
+from drone_sim.ros.settings import CONTROLLER, DESCRIPTION, described_vehicle
 from drone_sim.simulation.autopilot import Autopilot
 from drone_sim.vehicle import Vehicle
 
@@ -43,7 +43,7 @@ class ControllerNode:
         self._parameters = parameters = Parameters(node)
         parameters.add_settings(CONTROLLER)
         self._inbox, self._complaints = Inbox(node), Complaints(node)
-        vehicle = self._find_vehicle()
+        self._vehicle = vehicle = self._find_vehicle()
         self._autopilot = autopilot = Autopilot(vehicle)
         parameters.add_properties([Owner('', autopilot.properties, autopilot.read,
                                          autopilot.update)])
@@ -52,20 +52,23 @@ class ControllerNode:
 
         self._guidance: Guidance | None = None
         self._stamp_ns: int | None = None
+        self._jump_ns: int | None = None  # of a jump whose state has yet to come
+        self._begun_ns = -1
         self._periods: collections.deque[float] = collections.deque(maxlen=9)
         self._command = JointState()
         self._command_topic = node.create_publisher(JointState, 'joint_commands', RELIABLE)
+        # In this order, so that a request which follows a reset is not wiped out by it.
+        self._subscribe(Header, 'state_jump', self._on_jump, RELIABLE)
+        self._subscribe(Odometry, 'odom', self._on_odometry, STREAM)
         self._cmd_vel = self._subscribe(Twist, 'cmd_vel', self._on_twist, STREAM)
         self._subscribe(TwistStamped, 'cmd_vel_stamped', self._on_twist, STREAM)
         self._subscribe(PoseStamped, 'goal_pose', self._on_goal, RELIABLE)
         self._subscribe(MultiDOFJointTrajectory, 'command_trajectory', self._on_trajectory,
                         RELIABLE)
-        self._subscribe(Odometry, 'odom', self._on_odometry, STREAM)
         self._serve('takeoff', 'Taking off.',
                     lambda guidance: guidance.take_off(parameters['takeoff_height']))
         self._serve('land', 'Landing.', Guidance.land)
         self._chores_at = 0.0
-        node.get_logger().info(f'Ready to fly {vehicle.name}: call takeoff, or send a goal_pose.')
 
     def spin_once(self) -> None:
         if time.monotonic() >= self._chores_at:
@@ -115,23 +118,39 @@ class ControllerNode:
                 self._inbox.unsubscribe(self._cmd_vel)
                 self._cmd_vel = self._subscribe(kind, 'cmd_vel', self._on_twist, STREAM)
 
+    def _on_jump(self, message: Any) -> None:
+        if to_nanoseconds(message.stamp) > self._begun_ns:
+            self._jump_ns = to_nanoseconds(message.stamp)
+
+    def _begin_again(self, motion: Motion) -> None:
+        if self._guidance is None:
+            self._node.get_logger().info(
+                f'Ready to fly {self._vehicle.name}: call takeoff, or send a goal_pose.')
+        self._guidance, self._jump_ns = Guidance(motion), None
+        self._begun_ns = round(motion.time * 1e9)
+        self._autopilot.forget()
+
+    def _motion(self, odometry: Any) -> Motion:
+        pose, twist = odometry.pose.pose, odometry.twist.twist
+        position, orientation = get_vector(pose.position), get_quaternion(pose.orientation)
+        return Motion(to_nanoseconds(odometry.header.stamp) / 1e9, position, orientation,
+                      rotate(orientation, get_vector(twist.linear)), get_vector(twist.angular),
+                      self._autopilot.clearance(position, orientation))
+
     def _on_odometry(self, message: Any) -> None:
         stamp_ns = to_nanoseconds(message.header.stamp)
         # A repeated state gets the same answer, so a flight doesn't depend on the repeats.
         if stamp_ns != self._stamp_ns:
-            pose, twist = message.pose.pose, message.twist.twist
-            orientation = get_quaternion(pose.orientation)
-            motion = Motion(stamp_ns / 1e9, get_vector(pose.position), orientation,
-                            rotate(orientation, get_vector(twist.linear)),
-                            get_vector(twist.angular))
-            period = (stamp_ns - (self._stamp_ns or 0)) / 1e9
-            if self._guidance is None or not self._guidance.follows(motion):
-                self._guidance, period = Guidance(motion), 0.004
-                self._autopilot.forget()
+            motion, period = self._motion(message), (stamp_ns - (self._stamp_ns or 0)) / 1e9
+            has_jumped = self._jump_ns is not None and stamp_ns >= self._jump_ns
+            if self._guidance is None or has_jumped or not self._guidance.follows(motion):
+                self._begin_again(motion)
+                period = 0.004
             else:
                 self._periods.append(period)
                 self._autopilot.tune(statistics.median_low(self._periods))
-            rpm = self._autopilot.command(motion, self._guidance.setpoint(motion), period)
+            rpm = self._autopilot.command(motion, self._require_guidance().setpoint(motion),
+                                          period)
             self._stamp_ns, self._command.header.stamp = stamp_ns, message.header.stamp
             self._command.velocity = [speed * RADPS_PER_RPM for speed in rpm]
         self._command_topic.publish(self._command)
@@ -139,7 +158,10 @@ class ControllerNode:
     def _on_twist(self, message: Any) -> None:
         is_stamped = isinstance(message, TwistStamped)
         twist = message.twist if is_stamped else message
-        in_world = is_stamped and message.header.frame_id in (WORLD_FRAME, 'map', 'world')
+        frame = message.header.frame_id if is_stamped else ''
+        in_world = bool(frame) and not frame.endswith(self._vehicle.body_frame)
+        if in_world:
+            require_world_frame(message.header)
         self._require_guidance().fly_at(get_vector(twist.linear), get_vector(twist.angular)[2],
                                         in_world, self._parameters['cmd_vel_timeout'])
 

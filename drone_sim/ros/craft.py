@@ -65,7 +65,7 @@ class Craft:
         orientation = get_quaternion(message.pose.pose.orientation)
         self.member.move(np.array(get_vector(message.pose.pose.position)), np.array(orientation),
                          np.array(rotate(orientation, velocity_body)), np.array(rate_body))
-        self.state.cut_path()
+        self.state.note_jump()
         self._on_moved()
 
     def _on_wrench(self, message: Any) -> None:

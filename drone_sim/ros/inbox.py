@@ -47,7 +47,10 @@ class Inbox:
         self._wait_set = None
 
     def deliver(self, timeout: float) -> None:
-        """Wait up to `timeout` seconds for anything to arrive, and hand over all that has."""
+        """Wait up to `timeout` seconds for anything to arrive, and hand over all that has.
+
+        Topics come in the order in which they were subscribed to, and services after them.
+        """
         if self._wait_set is None:
             self._services = {service.handle.pointer: service for service in self._node.services}
             self._wait_set = rclpy_implementation.WaitSet(
@@ -60,8 +63,9 @@ class Inbox:
         for service in self._services.values():
             wait_set.add_service(service.handle)
         wait_set.wait(max(int(timeout * 1e9), 0))
-        for pointer in wait_set.get_ready_entities('subscription'):
-            self._take_messages(self._subscriptions[pointer])
+        if ready := set(wait_set.get_ready_entities('subscription')):
+            for pointer in [pointer for pointer in self._subscriptions if pointer in ready]:
+                self._take_messages(self._subscriptions[pointer])
         for pointer in wait_set.get_ready_entities('service'):
             self._answer(self._services[pointer])
 

@@ -65,18 +65,19 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         # The simulator refuses those that make no sense beside a fleet.
         parameters |= {name: values[name] for name in _SHAPING[:-1] if values[name]}
     else:
-        vehicle = described_vehicle({
-            **values, 'vehicle': values['vehicle'] or 'f450',
-            'robot_description': '' if given['vehicle'] else values['robot_description']})
+        # The simulator reads the file itself, so that its messages can name it.
+        parameters |= {'vehicle': values['vehicle'] or 'f450', 'xacro_args': values['xacro_args'],
+                       'robot_description': '' if given['vehicle']
+                       else values['robot_description']}
+        vehicle = described_vehicle(parameters)
         fleet = [Listed('', vehicle, values['frame_prefix'] or f'{namespace}/' * bool(namespace))]
+        parameters['frame_prefix'] = fleet[0].frame_prefix
     if _is_on(values, 'ros2_control'):
         if lockstep or values['fleet'] or _is_on(values, 'controller'):
             raise InputError('ros2_control flies one vehicle on its own timer; leave out '
                              'lockstep, fleet and controller.')
         fleet[0] = replace(fleet[0], vehicle=ros2_control.with_hardware(vehicle, namespace))
-    if not values['fleet']:
-        parameters |= {'robot_description': fleet[0].vehicle.urdf, 'xacro_args': '',
-                       'frame_prefix': fleet[0].frame_prefix}
+        parameters |= {'robot_description': fleet[0].vehicle.urdf, 'xacro_args': ''}
 
     programs = [Program('drone_sim', 'simulator_node', namespace, parameters, files)]
     for listed in fleet:
@@ -99,8 +100,10 @@ def _companions(listed: Listed, namespace: str, values: Mapping[str, str]) -> It
     if _is_on(values, 'ros2_control'):
         config = _temporary('ros2_control.yaml', ros2_control.controllers(listed.vehicle))
         yield Program('controller_manager', 'ros2_control_node', namespace, files=[config])
-        yield Program('controller_manager', 'spawner', namespace,
-                      arguments=[ros2_control.CONTROLLER, '--param-file', config])
+        # Activation waits for /clock, which on a first run waits for the physics to compile.
+        yield Program('controller_manager', 'spawner', namespace, arguments=[
+            ros2_control.CONTROLLER, '--param-file', config,
+            '--switch-timeout', '120', '--service-call-timeout', '130'])
 
 
 def _is_on(values: Mapping[str, str], name: str) -> bool:

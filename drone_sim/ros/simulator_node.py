@@ -48,6 +48,7 @@ class SimulatorNode:
         self._inbox.serve(Trigger, 'step', self._step)
         self._inbox.serve(SetBool, 'pause', self._pause)
         self._pacer, self._repeat_at = Pacer(), 0.0
+        self._listeners, self._greet_until = 0, 0.0
         self._is_paused, self._divergence = parameters['start_paused'], ''
         self._timeline.restart(is_first=True)
         self._carry_on()
@@ -67,7 +68,7 @@ class SimulatorNode:
         else:
             if now >= self._repeat_at:
                 self._repeat_at = now + _REPEAT_S
-                if activity == 'waiting':
+                if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
                     timeline.repeat_state()
             self._inbox.deliver(self._repeat_at - now)
         if self._activity() == 'running' and self._pacer.delay(timeline.next_time) <= 0:
@@ -82,6 +83,14 @@ class SimulatorNode:
                 [craft.commands.is_ready for craft in self._crafts]):
             return 'waiting'
         return 'running'
+
+    def _is_state_wanted(self, now: float) -> bool:
+        """While paused, the state is repeated for a moment after someone new subscribes."""
+        listeners = sum(craft.state.listeners for craft in self._crafts)
+        if listeners > self._listeners:
+            self._greet_until = now + 1.0
+        self._listeners = listeners
+        return now < self._greet_until
 
     def _tick(self) -> None:
         try:
@@ -112,6 +121,7 @@ class SimulatorNode:
 
     def _pause(self, request: Any) -> tuple[bool, str]:
         self._is_paused = request.data
+        self._listeners = sum(craft.state.listeners for craft in self._crafts)
         self._carry_on()
         return True, 'Paused.' if request.data else 'Running.'
 
@@ -160,6 +170,8 @@ class SimulatorNode:
                               if craft.listed.vehicle is vehicle)
             text = summary.as_text(vehicle, 1 / self._parameters['physics_rate'])
             logger.info(f'{names}: {text}' if names else text)
+            for note in vehicle.notes:
+                logger.info(f'{vehicle.source}: {note}')
             for warning in vehicle.warnings:
                 logger.warning(f'{vehicle.source}: {warning}')
         if self._parameters['lockstep']:

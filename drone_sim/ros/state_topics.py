@@ -8,7 +8,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry, Path
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Float64MultiArray, Header, String
 
 from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
@@ -34,6 +34,7 @@ class StateTopics:
         self._joints_topic, self._joints = publisher(JointState, 'joint_states'), JointState()
         self._rpm_topic, self._rpm = publisher(Float64MultiArray, 'rpm'), Float64MultiArray()
         self._path_topic = publisher(Path, 'path')
+        self._jump_topic = publisher(Header, 'state_jump')
         self._transform = TransformStamped()
         for message in (self._odometry, self._transform, self._twist):
             message.header.frame_id = WORLD_FRAME
@@ -49,14 +50,19 @@ class StateTopics:
     def forget(self) -> None:
         """Begin again after a reset."""
         self._angles, self._turned_at = [0.0] * len(self._jointed), 0.0
-        self.cut_path()
+        self.note_jump()
 
-    def cut_path(self) -> None:
+    def note_jump(self) -> None:
+        """The next state was set, and not flown to."""
+        self._has_jumped = True
         self._path.clear()
         self._marked_at, self._mark = -math.inf, [math.inf] * 3
 
     def publish(self, stamp: Any, report: Any) -> None:
         """Publish all but the odometry, which is only made ready."""
+        if self._has_jumped:
+            self._has_jumped = False
+            self._jump_topic.publish(Header(stamp=stamp, frame_id=WORLD_FRAME))
         position, orientation = report[POSITION], report[ORIENTATION]
         odometry, rpm = self._odometry, self._member.read('rotor.rpm')
         odometry.header.stamp = stamp
@@ -74,6 +80,10 @@ class StateTopics:
             self._rpm_topic.publish(self._rpm)
         self._publish_joints(stamp, rpm)
         self._extend_path(stamp, position, orientation)
+
+    @property
+    def listeners(self) -> int:
+        return int(self._odometry_topic.get_subscription_count())
 
     def publish_odometry(self) -> None:
         self._odometry_topic.publish(self._odometry)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from drone_sim.control.guidance import Motion, Setpoint
 from drone_sim.control.settings import GAINS, MODE, OFF, POSITION
 from drone_sim.control.tuning import default_gains, require_hover
-from drone_sim.physics.kernel.vectors import add, cross, rotate
+from drone_sim.physics.kernel.lanes import Quaternion, Vector
+from drone_sim.physics.kernel.vectors import add, cross, rotate, up_in_body
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.order import FLIGHT_CONTROL
@@ -14,7 +15,7 @@ from drone_sim.simulation.settings import locate, write_properties
 from drone_sim.vehicle import Vehicle
 
 _USUAL_PERIOD_S = 0.004
-_TUNABLE = ('gravity', 'rotor.known_loss', *(gain.name for gain in GAINS))
+_TUNABLE = ('gravity', 'ground.height', 'rotor.known_loss', *(gain.name for gain in GAINS))
 
 
 class Autopilot:
@@ -48,6 +49,12 @@ class Autopilot:
                 self._tiles.write(field, gain)
             self.update(self._chosen)
 
+    def clearance(self, position: Vector, orientation: Quaternion) -> float:
+        """Odometry doesn't say when the vehicle touches the ground, but its shape does."""
+        points = self._vehicle.contact_points
+        lowest = (points[:, :3] @ up_in_body(orientation) - points[:, 3]).min()
+        return float(position[2] + lowest - self._tiles.view('ground_height')[0, 0])
+
     def forget(self) -> None:
         """Drop what was learnt, as after a jump."""
         self._tiles.view('control_running')[0, 0] = 0
@@ -63,6 +70,7 @@ class Autopilot:
             motion.velocity_world, rotate(orientation, cross(rate, self._center)))
         view('orientation')[0, 0], view('rate_body')[0, 0] = orientation, rate
         view('control_period')[0, 0], view(MODE.field)[0, 0] = period, setpoint.mode
+        view('on_ground')[0, 0] = motion.is_on_ground
         for name in ('position', 'velocity', 'acceleration', 'jerk', 'yaw', 'yaw_rate'):
             if (value := getattr(setpoint, name)) is not None:
                 view(f'setpoint_{name}')[0, 0] = value

@@ -1,5 +1,6 @@
 """Checks on the arguments that users pass to a Simulation."""
 
+import contextlib
 import numbers
 from typing import Any
 
@@ -55,13 +56,15 @@ def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]
 
 def chosen_vehicles(value: ArrayLike, count: int) -> NDArray[np.intp]:
     """Indices, from indices or from a mask."""
-    array = np.atleast_1d(value)
-    if array.dtype.kind == 'b' and array.shape == (count,):
-        return np.flatnonzero(array)
-    if array.ndim == 1 and (array.size == 0 or (
-            array.dtype.kind in 'iu' and 0 <= array.min() <= array.max() < count)):
-        return array.astype(np.intp)
-    raise InputError(f'vehicles is {value!r:.80}; give indices from 0 to {count - 1}, '
+    with contextlib.suppress(ValueError):
+        array = np.atleast_1d(value)
+        if array.dtype.kind == 'b' and array.shape == (count,):
+            return np.flatnonzero(array)
+        if array.ndim == 1 and (array.size == 0 or (
+                array.dtype.kind in 'iu' and 0 <= array.min() <= array.max() < count
+                and len(np.unique(array)) == len(array))):
+            return array.astype(np.intp)
+    raise InputError(f'vehicles is {value!r:.80}; give different indices from 0 to {count - 1}, '
                      f'or a mask of {count} booleans.')
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.tiles import Chosen, Tiles
@@ -40,6 +41,13 @@ def place(
                         ('orientation', orientation), ('rate_body', rate),
                         ('start_velocity', velocity), ('start_rate', rate)):
         tiles.write(name, value, chosen)
+
+
+def lift_onto_ground(tiles: Tiles, chosen: NDArray[np.intp]) -> None:
+    """After the ground has risen under these vehicles, which would otherwise be thrown."""
+    position = tiles.read('position_world', chosen)
+    position[:, 2] = _stand(tiles, chosen, position[:, 2], tiles.read('orientation', chosen))
+    tiles.write('position_world', position, chosen)
 
 
 def aim_at_pose(tiles: Tiles, chosen: Chosen) -> None:

@@ -12,11 +12,13 @@ from drone_sim.physics.models import mass_balance
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
-from drone_sim.simulation.placement import offset_motion
+from drone_sim.simulation.placement import lift_onto_ground, offset_motion
 from drone_sim.simulation.properties import Location, catalogue
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS, conflicts
 from drone_sim.vehicle.rotor import rotor_conflicts
 
+UNDER_CONTROL = ('The controller commands the rotors; give it a setpoint, or set the property '
+                 'control.mode to 0.')
 _DESCRIBED = {constant.field for constant in VEHICLE_CONSTANTS}
 
 
@@ -31,6 +33,8 @@ def locate(name: str, rotors: int) -> Location:
 
 def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
     """Return the names of the fields that changed."""
+    if not isinstance(values, Mapping):
+        raise InputError(f'The properties are {values!r:.80}; give a dict of names and values.')
     before: dict[str, Array] = {}
     after: dict[str, Array] = {}
     for name, value in values.items():
@@ -58,7 +62,20 @@ def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
         raise
     if weighed:
         _keep_origin_still(tiles, before['center_of_mass'])
-    return set(before)
+    if 'ground_height' in after:
+        lift_onto_ground(tiles, np.flatnonzero(after['ground_height'] > before['ground_height']))
+    return set(before) | _sample_imu_with_errors(tiles, after)
+
+
+def _sample_imu_with_errors(tiles: Tiles, written: Mapping[str, Array]) -> set[str]:
+    """Without a rate the IMU is ideal, so one that is given an error samples on every step."""
+    errors = [values.any(axis=1) for name, values in written.items()
+              if name.startswith(('imu_gyro', 'imu_accel'))]
+    if not errors:
+        return set()
+    rate = tiles.read('imu_rate')
+    tiles.write('imu_rate', np.where(np.any(errors, axis=0) & (rate == 0), 1 / tiles.dt, rate))
+    return {'imu_rate'}
 
 
 def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, np.ndarray]) -> None:
@@ -73,6 +90,8 @@ def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, np.n
             raise InputError(f"A rotor's {conflict}")
     if MODE.field in fields and fields[MODE.field].any():
         require_hover(tiles.vehicle)
+    if 'rotor.command_rpm' in fields and tiles.read(MODE.field).all():
+        raise InputError(UNDER_CONTROL)
 
     # The payload first, so that a total that is given with it stands.
     if marks := [changed[name] for name in mass_balance.PAYLOAD if name in changed]:

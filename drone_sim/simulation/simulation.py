@@ -71,7 +71,7 @@ class Simulation:
             vehicle.mass * STANDARD_GRAVITY / stiffness)
         self._state: State | None = None
         self._steps = 0
-        self.reset(seed=seed, streams=streams)
+        self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
 
     @property
     def vehicle(self) -> Vehicle:
@@ -238,8 +238,7 @@ class Simulation:
 
     def _command(self, rpm: ArrayLike) -> None:
         if self._controlled:
-            raise InputError('The controller commands the rotors; leave out rpm, or set the '
-                             'property control.mode to 0.')
+            raise InputError(settings.UNDER_CONTROL)
         # The quick way, for a finite array of the right shape.
         if type(rpm) is np.ndarray and rpm.dtype.kind == 'f':
             buffer = self._command_buffers.get(rpm.shape)

@@ -5,28 +5,160 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from drone_sim.quantity import RADPS_PER_RPM, Array
+from drone_sim.vehicle.element import DECIMAL_COMMA
+from drone_sim.vehicle.mass import read_inertial
+from drone_sim.vehicle.remarks import listing
+from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
 
+_UNIT_FACTOR = RADPS_PER_RPM**-2
+_USUAL_THRUST_TO_WEIGHT = (1.1, 16)
+_LARGEST_M = 10
 
-def find_mistakes(vehicle: Vehicle) -> Iterator[str]:
+
+def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
+    yield from _joints(vehicle, tree)
+    yield from _decimal_commas(tree)
+    if vehicle.mass > 0:
+        yield from _triangle(vehicle, tree)
+        yield from _size(vehicle, tree)
     if not vehicle.rotors:
         yield 'There are no rotors; add a <drone_sim> element with a <rotor> for each.'
         return
     yield from _missing_constants(vehicle)
-    if not vehicle.can_balance:
-        yield ('No rotor speeds lift it without turning it; check the spins, the rotor '
-               'positions and the centre of mass.')
-    if (vehicle.hover_rpm > vehicle.max_rpm * (1 + 1e-9)).any():
-        worst = int(np.argmax(vehicle.hover_rpm / vehicle.max_rpm))
-        yield (f'It is too heavy to hover: rotor {worst} would need '
-               f'{vehicle.hover_rpm[worst]:.0f} rpm and reaches {vehicle.max_rpm[worst]:.0f}; '
-               'check the masses (kg), the thrust constant and max_rpm.')
+    yield from _authority(vehicle)
+    yield from _thrust(vehicle)
+    yield from _torque_constants(vehicle)
+
+
+def _arm(vehicle: Vehicle) -> float:
+    """How far the furthest hub is from the middle of them all."""
+    hubs = np.array([rotor.position for rotor in vehicle.rotors] or [np.zeros(3)])
+    return float(np.linalg.norm((hubs - hubs.mean(axis=0))[:, :2], axis=1).max())
+
+
+def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
+    spinning, tilting = {rotor.joint for rotor in vehicle.rotors}, {}
+    for index, rotor in enumerate(vehicle.rotors):
+        link = rotor.link
+        while joint := tree.joint_above.get(link):
+            if joint.can_move and joint.name not in spinning:
+                tilting[joint.name] = index
+            link = joint.parent
+    if tilting:
+        yield (f'Rotor {listing(tilting.values())}: tilting rotors are not simulated, so the '
+               f'joint {listing(tilting)} is held at zero; make it fixed, at the angle you want.')
+    others = [joint.name for joint in tree.joint_above.values()
+              if joint.can_move and joint.name not in (*spinning, *tilting)]
+    if others and vehicle.rotors:
+        yield (f'The vehicle is one rigid body, so these joints are held at zero: '
+               f'{listing(others)}. Make them fixed.')
+
+
+def _decimal_commas(tree: Tree) -> Iterator[str]:
+    """In pictures, which only rviz reads. Elsewhere they are errors."""
+    for name, link in tree.links.items():
+        for part in link.xml.iterfind('visual//*'):
+            for attribute, value in part.attrib.items():
+                if attribute not in ('name', 'filename') and DECIMAL_COMMA.search(value):
+                    yield (f'Link "{name}": {attribute}="{value[:80]}" in a <visual> has a '
+                           'decimal comma, which rviz refuses; use a decimal point.')
+
+
+def _breaks_triangle(inertia: Array) -> bool:
+    least, middle, most = np.linalg.eigvalsh(inertia)
+    return bool(least + middle < 0.995 * most)  # with room for a plate's rounded figures
+
+
+def _triangle(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
+    links = [f'"{name}"' for name, link in tree.links.items() if (part := link.find('inertial'))
+             and _breaks_triangle(read_inertial(part).inertia)]
+    if links or _breaks_triangle(vehicle.inertia):
+        yield (f'The inertia of {f"link {listing(links)}" if links else "the vehicle"} breaks the '
+               'triangle inequality: no real body has one moment above the sum of the other two. '
+               'Check the figures, or compute them with drone-sim inertia.')
+
+
+def _size(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
+    points = np.vstack([vehicle.contact_points, *([*pose.position, 0]
+                                                  for pose in tree.body_from_link.values())])
+    arm = _arm(vehicle)
+    reach = max(arm, (np.linalg.norm(points[:, :3] - vehicle.center_of_mass, axis=1)
+                      + points[:, 3]).max())
+    gyration = math.sqrt(np.linalg.eigvalsh(vehicle.inertia)[2] / vehicle.mass)
+    if reach > _LARGEST_M or (gyration > 10 * _LARGEST_M and not arm):
+        yield (f'It is about {2 * max(reach, gyration):.4g} m across; are the lengths in '
+               'millimetres? Give them in metres.')
+    elif arm > 1e-6 and not 0.1 * arm < gyration < 1.05 * reach:
+        yield (f'The inertia is far too {"small" if gyration < reach else "large"} for the '
+               f'geometry: it puts the mass {gyration:.3g} m from the centre, and the rotors are '
+               f'at {arm:.3g} m. Check that it is in kg·m²; about {vehicle.mass * arm**2 / 4:.2g} '
+               'would be usual for izz.')
 
 
 def _missing_constants(vehicle: Vehicle) -> Iterator[str]:
     rotors = list(enumerate(vehicle.rotors))
-    if unlimited := [str(index) for index, rotor in rotors if rotor.max_rpm == math.inf]:
-        yield f'Rotor {", ".join(unlimited)}: the speed has no limit; add max_rpm.'
-    if torqueless := [str(index) for index, rotor in rotors if rotor.km_per_rpm2 == 0]:
-        yield (f'Rotor {", ".join(torqueless)}: there is no reaction torque; add km_per_rpm2, '
+    if unlimited := [index for index, rotor in rotors if rotor.max_rpm == math.inf]:
+        yield f'Rotor {listing(unlimited)}: the speed has no limit; add max_rpm.'
+    if torqueless := [index for index, rotor in rotors if rotor.km_per_rpm2 == 0]:
+        yield (f'Rotor {listing(torqueless)}: there is no reaction torque; add km_per_rpm2, '
                'km_per_radps2 or cp.')
+
+
+def _authority(vehicle: Vehicle) -> Iterator[str]:
+    if len(vehicle.rotors) > 1 and _arm(vehicle) < 1e-6:
+        yield ('The rotors are all at one point, so they can neither roll nor pitch it; give each '
+               "its position, as the <origin> of its joint or as the rotor's xyz.")
+        return
+    if not vehicle.hover_rpm.any():
+        yield 'No rotor pushes upward; a rotor pushes along its own +z, so check each rpy.'
+        return
+    effect = vehicle.allocation[2:] / np.linalg.norm(vehicle.allocation[:3], axis=0)
+    effect[1:] /= _arm(vehicle) or 1
+    if np.linalg.matrix_rank(effect, tol=1e-4) < 4:
+        # The last axis that adds nothing to those before it is the one that is lost.
+        ranks = [np.linalg.matrix_rank(effect[:rows], tol=1e-4) for rows in range(1, 5)]
+        lost = [axis for axis, before, after in zip(('roll', 'pitch', 'yaw'), ranks, ranks[1:],
+                                                    strict=False) if before == after]
+        remedy = ('That takes four rotors or more, since servos are not simulated.'
+                  if len(vehicle.rotors) < 4 else
+                  'Check the spins and the positions: neighbours turn opposite ways.')
+        yield f'The {" and ".join(lost)} is uncontrollable: it cannot be set by itself. {remedy}'
+    elif not vehicle.can_balance:
+        yield ('No rotor speeds lift it without turning it; check the spins, the rotor '
+               'positions and the centre of mass.')
+
+
+def _thrust(vehicle: Vehicle) -> Iterator[str]:
+    ratio, (low, high) = vehicle.thrust_to_weight, _USUAL_THRUST_TO_WEIGHT
+    # Without a limit, the hover speed times the arm is the only clue: 50 to 200 m/s is usual.
+    pace = vehicle.hover_rpm.max() * RADPS_PER_RPM * _arm(vehicle)
+    too_slow = ('The thrust constant looks 91 times too small: if it is per rpm², give it as '
+                'kf_per_rpm2')
+    if (vehicle.hover_rpm > vehicle.max_rpm * (1 + 1e-9)).any():
+        worst = int(np.argmax(vehicle.hover_rpm / vehicle.max_rpm))
+        remedy = 'Check the masses, the thrust constant and max_rpm.'
+        if low < ratio * _UNIT_FACTOR < high:
+            remedy = f'{too_slow}. Or is max_rpm in rad/s?'
+        elif low < ratio * 1000 < high:
+            remedy = 'Are the masses in grams? Give them in kg.'
+        yield (f'It is too heavy to hover: rotor {worst} would need '
+               f'{vehicle.hover_rpm[worst]:.0f} rpm and reaches {vehicle.max_rpm[worst]:.0f}. '
+               f'{remedy}')
+    elif 2 * high < ratio < math.inf or (ratio == math.inf and 0 < pace < 22):
+        yield (f'It hovers at only {vehicle.hover_rpm.max():.0f} rpm. The thrust constant looks '
+               '91 times too large: if it is per (rad/s)², give it as kf_per_radps2.')
+    elif ratio == math.inf and pace > 500 and _arm(vehicle) < _LARGEST_M:
+        yield f'It hovers at {vehicle.hover_rpm.max():.0f} rpm. {too_slow}.'
+
+
+def _torque_constants(vehicle: Vehicle) -> Iterator[str]:
+    arm = _arm(vehicle)
+    odd = {index: lever for index, rotor in enumerate(vehicle.rotors)
+           if (lever := rotor.km_per_rpm2 / rotor.kf_per_rpm2)
+           and not 0.008 * arm < lever < 1.5 * arm}
+    if odd and 1e-6 < arm < _LARGEST_M:
+        yield (f'Rotor {listing(odd)}: torque over thrust is {max(odd.values()):.3g} m, and about '
+               f'{0.06 * arm:.2g} m would be usual. Is one constant per rpm² and the other per '
+               '(rad/s)², a factor of 91? km is torque over speed squared, not over thrust.')

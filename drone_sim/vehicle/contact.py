@@ -8,6 +8,7 @@ import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.rotor import Rotor
 from drone_sim.vehicle.tree import Tree
 
@@ -25,19 +26,21 @@ def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> di
             'friction': float(stated.get('contact.friction', 0.8))}
 
 
-def read_contact_points(tree: Tree, rotors: Sequence[Rotor], warnings: list[str]) -> Array:
+def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -> Array:
     """Return (points, 4): x, y, z in the body frame, and a radius."""
-    shapes = []
+    shapes, unused = [], []
     for name, link in tree.links.items():
         for collision in link.children('collision'):
             for shape in collision.child('geometry').children():
                 if (outline := _outline(shape)) is None:
-                    warnings.append(f'The <{shape.xml.tag}> collision shape of link "{name}" '
-                                    'does not touch the ground; add a box, cylinder or sphere.')
+                    unused.append(f'"{name}" (<{shape.xml.tag}>)')
                     continue
                 points, radius = outline
                 points = (tree.body_from_link[name] @ collision.origin()).apply(points)
                 shapes.append(np.column_stack([points, np.full(len(points), radius)]))
+    if unused:
+        remarks.warnings.append('Only boxes, cylinders and spheres touch the ground, so these '
+                                f'collision shapes are left out: {listing(unused)}. Add feet.')
     return _outermost(np.concatenate(shapes) if shapes else _hubs_and_origin(rotors))
 
 
@@ -74,8 +77,9 @@ def _outermost(points: Array) -> Array:
     directions = np.column_stack([ring * np.cos(angle), ring * np.sin(angle), z, np.ones_like(z)])
     # Leaning slightly finds the feet, which count most: the vehicle has to stand.
     leaning = directions[::20] * (1e-3, 1e-3, 0, 1) + (0, 0, -1, 0)
+    sides = np.column_stack([np.vstack([np.eye(3), -np.eye(3)]), np.ones(6)])
     votes = np.zeros(len(points))
-    for group, weight in ((directions, 1), (leaning, _DIRECTIONS)):
+    for group, weight in ((directions, 1), (leaning, _DIRECTIONS), (sides, _DIRECTIONS)):
         for some in np.array_split(group, 1 + len(points) // 500):
             np.add.at(votes, (some @ points.T).argmax(axis=1), weight)
     kept = np.argsort(-votes, kind='stable')[:min(MAX_CONTACT_POINTS, np.count_nonzero(votes))]

@@ -13,6 +13,7 @@ from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 
 # Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
 _LARGEST = 1e30
+DECIMAL_COMMA = re.compile(r'\d,\d')
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Element:
 
     xml: ElementTree.Element
     place: str
+    has_fields: bool = False  # whether its attributes were written as children
 
     def __contains__(self, attribute: str) -> bool:
         return attribute in self.xml.attrib
@@ -45,10 +47,16 @@ class Element:
             raise self.error(f'<{tag}> is missing; add it.')
         return found
 
+    def fields(self) -> 'Element':
+        """SDF and Gazebo write values as children. This has them as attributes."""
+        values = {child.tag: text for child in self.xml if (text := (child.text or '').strip())}
+        return Element(ElementTree.Element(self.xml.tag, values), self.place, has_fields=True)
+
     def text(self, attribute: str) -> str:
         value = self.xml.get(attribute, '').strip()
         if not value:
-            raise self.error(f'{attribute} is missing; add {attribute}="...".')
+            form = f'<{attribute}>...</{attribute}>' if self.has_fields else f'{attribute}="..."'
+            raise self.error(f'{attribute} is missing; add {form}.')
         return value
 
     def numbers(self, attribute: str, sizes: Collection[int], valid: Range = FINITE) -> Array:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,11 +15,12 @@ import xacro
 from xacro import substitution_args
 
 from drone_sim.errors import DescriptionError, suggest
-from drone_sim.vehicle.packages import find_package
+from drone_sim.vehicle.packages import find_package, resolve_uri
 
 MAX_FILE_BYTES = 20_000_000
 MAX_XML_DEPTH = 100
 MAX_INCLUDE_DEPTH = 30
+MAX_INCLUDES = 1000
 
 # xacro keeps its state in module globals.
 _xacro_lock = threading.Lock()
@@ -85,7 +87,7 @@ def _parse(content: bytes | str, source: str) -> minidom.Document:
                                f'{MAX_FILE_BYTES // 10**6} MB; is it really a description?')
     try:
         _check_limits(content, source)
-        return minidom.parseString(content)
+        document = minidom.parseString(content)
     except DescriptionError:
         raise
     except (expat.ExpatError, ValueError, LookupError) as error:
@@ -96,6 +98,11 @@ def _parse(content: bytes | str, source: str) -> minidom.Document:
         elif 'declaration not at start' in str(error):
             remedy = 'Remove everything before "<?xml".'
         raise DescriptionError(f'{source}: this is not valid XML: {error}. {remedy}') from None
+    # xacro would refuse these without naming them. This way, one that has no value is named.
+    for argument in document.getElementsByTagName('xacro:arg'):
+        if not argument.hasAttribute('default') and argument.parentNode:
+            argument.parentNode.removeChild(argument)
+    return document
 
 
 def _check_limits(content: bytes | str, source: str) -> None:
@@ -126,6 +133,9 @@ def _parse_included(_: None, filename: str) -> minidom.Document:
     if len(xacro.filestack) > MAX_INCLUDE_DEPTH:
         raise DescriptionError(f'includes nest past the limit of {MAX_INCLUDE_DEPTH}, at '
                                f'{os.path.normpath(filename)}; does the file include itself?')
+    if len(xacro.all_includes) > MAX_INCLUDES:
+        raise DescriptionError(f'there are more includes than the limit of {MAX_INCLUDES}; '
+                               'include each file of macros once.')
     try:
         return _parse(read_file(Path(filename)), filename)
     except DescriptionError as error:
@@ -150,13 +160,25 @@ def _run_xacro(document: minidom.Document, source: str, arguments: _Arguments) -
     def find(package: str) -> str:
         return str(find_package(package, near=Path(source)))
 
+    def locate(name: str) -> str:
+        here = Path(xacro.filestack[-1])
+        if name.startswith('package://'):
+            find(name.split('/')[2])  # for its error
+        return os.path.abspath(resolve_uri(name, here) or name)
+
+    commas = [f'{name}="{value}"' for name, value in (
+        *arguments.items(), *(each for element in document.getElementsByTagName('*')
+                              for each in element.attributes.items()))
+              if re.fullmatch(r'[-+\d\s,]*\d,\d[-+\d\s,eE]*', value)]
     with (_xacro_lock, _replaced(xacro, 'parse', _parse_included),
+          _replaced(xacro, 'abs_filename_spec', locate),
           _replaced(substitution_args, '_eval_find', find)):
         xacro.init_stacks(source)
         try:
             xacro.process_doc(document, mappings=arguments)
         except Exception as error:  # A file's expressions can raise anything.
-            raise DescriptionError(f'{source}: {_xacro_place()}{_explain(error)}') from None
+            hint = f' {commas[0]} has a decimal comma; use a decimal point.' if commas else ''
+            raise DescriptionError(f'{source}: {_xacro_place()}{_explain(error)}{hint}') from None
         finally:
             xacro.all_includes.clear()
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -15,7 +16,11 @@ from drone_sim.vehicle.contact import read_contact_points
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import expand, parse_tree, read_file
 from drone_sim.vehicle.extension import read_extension
-from drone_sim.vehicle.mass import can_rotate, point_mass, read_mass_properties
+from drone_sim.vehicle.importers.foreign import as_our_urdf
+from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
+from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.pictures import resolve_meshes
+from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -30,29 +35,42 @@ def presets() -> dict[str, Path]:
 def load_vehicle(
     source: str | os.PathLike[str], mappings: Mapping[str, object] | None = None,
 ) -> Vehicle:
-    """Load a preset by name, or a URDF or xacro file. `mappings` sets xacro arguments."""
-    path = _locate(os.fspath(source))
+    """Load a preset by name, or a URDF, xacro or SDF file. `mappings` sets xacro arguments."""
+    path = _locate(source)
     return vehicle_from_text(read_file(path), str(path), mappings)
 
 
+def inspect_vehicle(source: str, mappings: Mapping[str, object]) -> Vehicle:
+    """Like load_vehicle, but a file without rotors may lack mass or inertia too."""
+    path = _locate(source)
+    return vehicle_from_text(read_file(path), str(path), mappings, may_be_unfinished=True)
+
+
 def vehicle_from_text(
-    content: bytes | str, source: str, mappings: Mapping[str, object] | None = None,
+    content: bytes | str, source: str, mappings: Mapping[str, object] | None = None, *,
+    may_be_unfinished: bool = False,
 ) -> Vehicle:
     """Load a description that is already in memory. Messages call it `source`."""
+    if not isinstance(mappings, Mapping | None):
+        raise DescriptionError(f'mappings is {mappings!r:.80}; give a dict of xacro arguments.')
+    remarks = Remarks()
     urdf = expand(content, source, mappings or {})
     robot = Element(parse_tree(urdf), source)
-    if robot.xml.tag != 'robot':
-        raise robot.error(f'the top element is <{robot.xml.tag}>; a URDF starts with <robot>.')
+    as_read = ElementTree.tostring(robot.xml, 'unicode')
+    robot = as_our_urdf(robot, remarks)
+    resolve_meshes(robot, Path(source), remarks)
+    # The user's own text, comments and all, unless something had to be rewritten.
+    if (rewritten := ElementTree.tostring(robot.xml, 'unicode')) != as_read:
+        urdf = rewritten
 
-    warnings: list[str] = []
-    tree = read_tree(robot, warnings)
+    tree = read_tree(robot, remarks)
     extension = read_extension(robot, tree)
-    body = read_mass_properties(robot, tree, extension.measured)
-    if not can_rotate(body.inertia):
-        moments = ', '.join(f'{moment:.3g}' for moment in np.linalg.eigvalsh(body.inertia))
-        raise robot.error(f'the principal moments of inertia are {moments} kg·m², and all must '
-                          'be positive; give the main link the <inertia> of a solid.')
-    if 'payload.mass' in extension.constants:
+    body = read_mass_properties(tree, extension.measured)
+    if flaw := _flaw(body):
+        if extension.rotors or not may_be_unfinished:
+            raise robot.error(flaw)
+        remarks.warnings.append(flaw[0].upper() + flaw[1:])
+    elif 'payload.mass' in extension.constants:
         body += point_mass(extension.constants['payload.mass'],
                            extension.constants['payload.position'])
     spinning = {rotor.joint for rotor in extension.rotors}
@@ -61,11 +79,22 @@ def vehicle_from_text(
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
         inertia=frozen(body.inertia), rotors=extension.rotors, constants=extension.constants,
         sensors=extension.sensors,
-        contact_points=frozen(read_contact_points(tree, extension.rotors, warnings)),
+        contact_points=frozen(read_contact_points(tree, extension.rotors, remarks)),
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in spinning),
-        warnings=())
-    return replace(vehicle, warnings=(*warnings, *find_mistakes(vehicle)))
+        warnings=(), notes=tuple(remarks.notes))
+    return replace(vehicle, warnings=(*remarks.warnings, *find_mistakes(vehicle, tree)))
+
+
+def _flaw(body: MassProperties) -> str:
+    if body.mass == 0:
+        return ('no link has any mass; give one an <inertial>, for example with box_inertial from '
+                '$(find drone_sim)/urdf/inertia.xacro.')
+    if can_rotate(body.inertia):
+        return ''
+    moments = ', '.join(f'{moment:.3g}' for moment in np.linalg.eigvalsh(body.inertia))
+    return (f'the principal moments of inertia are {moments} kg·m², and all must be positive; '
+            'give the main link the <inertia> of a solid.')
 
 
 def parse_mappings(words: list[str]) -> dict[str, str]:
@@ -79,11 +108,16 @@ def parse_mappings(words: list[str]) -> dict[str, str]:
     return mappings
 
 
-def _locate(source: str) -> Path:
-    known = presets()
+def _locate(given: str | os.PathLike[str]) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise DescriptionError(f"The vehicle is {given!r:.80}; give a preset's name or a path.")
+    source, known = os.fspath(given), presets()
     if source in known:
         return known[source]
-    path = Path(os.path.expanduser(source))
+    path = ('://' in source
+            and resolve_uri(source, Path('any'))) or Path(os.path.expanduser(source))
+    if os.path.isfile(path / 'model.sdf'):
+        return path / 'model.sdf'
     if os.path.isdir(path):
         raise DescriptionError(f'"{source}" is not a file; name a URDF or xacro file, or a '
                                f'preset: {", ".join(known)}.')

@@ -62,21 +62,16 @@ def point_mass(mass: Array, position: Array) -> MassProperties:
     return MassProperties(mass, position, np.zeros((3, 3)))
 
 
-def read_mass_properties(
-    robot: Element, tree: Tree, measured: dict[str, Element],
-) -> MassProperties:
+def read_mass_properties(tree: Tree, measured: dict[str, Element]) -> MassProperties:
     """Sum the links, then apply what `measured` states, by attribute, for the whole vehicle."""
-    parts = [_read_inertial(inertial).moved(tree.body_from_link[name])
+    parts = [read_inertial(inertial).moved(tree.body_from_link[name])
              for name, link in tree.links.items() if (inertial := link.find('inertial'))]
     # The heaviest first, so that no partial sum is massless.
     parts.sort(key=lambda part: -float(part.mass))
     if parts and parts[0].mass > 0:
         total = functools.reduce(MassProperties.__add__, parts)
-    elif 'mass' in measured:
-        total = point_mass(np.array(0.0), np.zeros(3))
     else:
-        raise robot.error('no link has any mass; give one an <inertial>, for example with '
-                          'box_inertial from $(find drone_sim)/urdf/inertia.xacro.')
+        total = point_mass(np.array(0.0), np.zeros(3))
     if 'mass' in measured:
         total = replace(total, mass=np.array(measured['mass'].number('mass', POSITIVE)))
     if 'center_of_mass' in measured:
@@ -87,7 +82,7 @@ def read_mass_properties(
     return total
 
 
-def _read_inertial(inertial: Element) -> MassProperties:
+def read_inertial(inertial: Element) -> MassProperties:
     mass = inertial.child('mass').number('value', NOT_NEGATIVE)
     entries = np.zeros(6)
     if tensor := inertial.find('inertia'):

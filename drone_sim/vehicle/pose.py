@@ -22,6 +22,10 @@ class Pose:
         return points @ self.rotation.T + self.position
 
     @property
+    def inverse(self) -> 'Pose':
+        return Pose(self.rotation.T, -self.position @ self.rotation)
+
+    @property
     def quaternion(self) -> Array:
         """The rotation as xyzw, with w not negative."""
         r, trace = self.rotation, np.trace(self.rotation)
@@ -40,6 +44,10 @@ def rotation_from_rpy(rpy: Array) -> Array:
         [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
         [-sp, cp * sr, cp * cr],
     ])
+
+
+def rotation_from_quaternion(quaternion: Array) -> Array:
+    return rotation_from_rpy(rpy_from_quaternion(quaternion))
 
 
 def rpy_from_quaternion(quaternions: Array) -> Array:

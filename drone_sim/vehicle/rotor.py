@@ -84,7 +84,8 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
         raise element.error('the thrust constant is missing; give kf_per_rpm2, kf_per_radps2, '
                             'or ct with diameter.')
     joint = tree.joint_above.get(link)
-    rotor = Rotor(link, joint.name if joint and joint.kind == 'continuous' else None,
+    spins = joint and joint.spins_about(element.pose().rotation[:, 2])
+    rotor = Rotor(link, joint.name if joint and spins else None,
                   frozen(pose.position), frozen(pose.rotation[:, 2]), spin.lower(), **constants)
     for conflict in rotor_conflicts(lambda name: getattr(rotor, name)):
         raise element.error(conflict)

@@ -31,6 +31,7 @@ def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
         'contact': {'dt': dt, 'points': len(vehicle.contact_points),
                     **contact_constants(vehicle.mass, dt, vehicle.constants)},
         'warnings': list(vehicle.warnings),
+        'notes': list(vehicle.notes),
     }
 
 

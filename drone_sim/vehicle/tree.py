@@ -3,9 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from drone_sim.errors import suggest
+from drone_sim.quantity import Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.remarks import Remarks, listing
 
 MAX_LINKS = 5000
 
@@ -26,6 +30,22 @@ class Joint:
         """Whether robot_state_publisher waits for a JointState to place the child."""
         return self.kind in _ONE_AXIS_JOINTS and self.element.find('mimic') is None
 
+    @property
+    def can_move(self) -> bool:
+        """Gazebo's users write a fixed joint as a revolute one with no range."""
+        limit = self.element.find('limit')
+        if limit and self.kind in ('revolute', 'prismatic'):
+            lower, upper = (limit.number(end) if end in limit else 0 for end in ('lower', 'upper'))
+            return lower != upper
+        return self.kind != 'fixed'
+
+    def spins_about(self, direction: Array) -> bool:
+        """Whether it turns without end about this direction of the child's frame."""
+        stated = self.element.find('axis')
+        axis = stated.numbers('xyz', [3]) if stated else np.array([1.0, 0, 0])
+        return self.kind == 'continuous' and bool(
+            abs(axis @ direction) >= 0.999 * np.linalg.norm(axis))
+
 
 @dataclass(frozen=True)
 class Tree:
@@ -37,7 +57,7 @@ class Tree:
     joint_above: dict[str, Joint]
 
 
-def read_tree(robot: Element, warnings: list[str]) -> Tree:
+def read_tree(robot: Element, remarks: Remarks) -> Tree:
     links = _by_name(robot, 'link')
     if not links:
         raise robot.error('there is no <link>; add one with an <inertial>.')
@@ -72,8 +92,11 @@ def read_tree(robot: Element, warnings: list[str]) -> Tree:
         body_frame = floating[0].child
         poses = poses_below(body_frame)
         if scenery := [name for name in links if name not in poses and name != roots[0]]:
-            warnings.append(f'These links are not attached to "{body_frame}", so they are not '
-                            f'simulated: {", ".join(scenery)}.')
+            remarks.warnings.append(f'These links are not attached to "{body_frame}", so they are '
+                                    f'not simulated: {listing(scenery)}.')
+    elif body_frame == 'world':
+        remarks.notes.append('The root link "world" flies with the vehicle, as its body frame. '
+                             'Make its joint floating to leave it behind.')
     return Tree(body_frame, {name: links[name] for name in poses}, poses,
                 {name: joint_above[name] for name in poses if name != body_frame})
 

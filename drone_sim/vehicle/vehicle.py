@@ -29,7 +29,8 @@ class Vehicle:
     sensors: Mapping[str, Mount] = field(repr=False)  # by kind
     contact_points: Array = field(repr=False)  # (points, 4): x, y, z, radius
     locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...]  # likely mistakes, and what can't be simulated
+    notes: tuple[str, ...] = field(repr=False)  # what was assumed or left out, to no harm
 
     def mount(self, sensor: str) -> Mount:
         """Where a sensor is. One that is not described would be at the body frame's origin."""
@@ -64,7 +65,7 @@ class Vehicle:
     def thrust_to_weight(self) -> float:
         upward = self.allocation[2] > 0
         thrust = self.allocation[2, upward] @ self.max_rpm[upward]**2
-        return float(thrust / (self.mass * STANDARD_GRAVITY))
+        return float(thrust and thrust / (self.mass * STANDARD_GRAVITY))
 
     @functools.cached_property
     def _hover(self) -> tuple[Array, bool]:

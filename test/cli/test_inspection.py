@@ -1,11 +1,15 @@
 import json
 import os
+import re
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.linalg import expm
+from scipy.spatial.transform import Rotation
 
-from drone_sim import Simulation
-from support import drone_sim, quad_text
+from drone_sim import Simulation, load_vehicle
+from support import ARM, CORNERS, HOVER, KF, G, drone_sim, need, quad_text, shared_file
 
 
 def test_info_prints_the_figures_even_on_an_ascii_terminal():
@@ -42,3 +46,75 @@ def test_bad_input_gives_one_line_and_status_two(tmp_path, words, said):
     result = drone_sim(*words, cwd=tmp_path, input='')
     assert (result.returncode, result.stdout) == (2, '')
     assert said in result.stderr and len(result.stderr.splitlines()) == 1
+
+
+def assert_the_lines_to_add_fly(path):
+    result = drone_sim('info', path)
+    assert result.returncode == 0 and 'centre of mass' in result.stdout
+    path.with_name('new.xacro').write_text(result.stdout[result.stdout.index('<robot'):])
+    sim = Simulation(load_vehicle(path.with_name('new.xacro')), controller='position')
+    sim['setpoint.position.z'] = 1
+    sim.step(steps=5000)
+    assert sim['position.z'][0] == pytest.approx(1, abs=0.02)
+    return sim.vehicle
+
+
+def test_a_file_without_rotors_gets_the_lines_to_add(tmp_path):
+    propellers = ''.join(
+        f'<link name="p{n}"/><joint name="j{n}" type="continuous"><parent link="body"/>'
+        f'<child link="p{n}"/><origin xyz="{x / 5} {y / 5} 0"/><axis xyz="0 0 1"/></joint>'
+        for n, (x, y, _) in enumerate(CORNERS))
+    path = tmp_path / 'R&D "one".urdf'
+    path.write_text(re.sub('<drone_sim.*drone_sim>', '', quad_text(rest=propellers)))
+    assert [rotor.link for rotor in assert_the_lines_to_add_fly(path).rotors] == [
+        'p0', 'p3', 'p1', 'p2']
+    path.write_text('<robot name="empty"><link name="a"/></robot>')
+    assert assert_the_lines_to_add_fly(path).mass == 1
+
+
+@pytest.mark.parametrize('name', ['crazyswarm2/crazyflie2.urdf',
+                                  'crazyswarm2/crazyflie_description.urdf',
+                                  'solidworks_x500/holybro_drone_assembly.urdf'])
+def test_so_do_public_files(tmp_path, name):
+    (tmp_path / 'a.urdf').symlink_to(shared_file(f'descriptions/{name}'))
+    assert len(assert_the_lines_to_add_fly(tmp_path / 'a.urdf').rotors) == 4
+
+
+def test_the_plot_names_each_rotor_and_keeps_text_as_text(tmp_path):
+    need('matplotlib')
+    (tmp_path / 'a.urdf').write_text(quad_text().replace('"quad"', r'"$\frac{$"'))
+    assert drone_sim('info', 'a.urdf', '--plot', 'a.svg', cwd=tmp_path).returncode == 0
+    drawn = (tmp_path / 'a.svg').read_text()
+    assert all(text in drawn for text in ('0 ccw', '3 cw', 'centre of mass', r'$\frac{$'))
+
+
+def test_the_linear_model_is_the_textbooks(tmp_path):
+    (tmp_path / 'a.urdf').write_text(quad_text('<drag linear="0.3" quadratic="0.2"/>'))
+    model = json.loads(drone_sim('info', tmp_path / 'a.urdf', '--linearize', '--json').stdout)
+    a = np.zeros((12, 12))
+    a[:3, 3:6] = a[6:9, 9:] = np.eye(3)
+    a[3:6, 3:6], a[3, 7], a[4, 6] = -0.3 * np.eye(3), G, -G
+    assert_allclose(model['A'], a, atol=1e-6)
+    assert_allclose(model['B'][5], 2 * KF * HOVER)
+    assert_allclose(model['B'][9], 2 * KF * HOVER * ARM * np.array([-1, 1, 1, -1]) / 0.01)
+
+
+def test_the_linear_model_predicts_the_simulation(tmp_path):
+    (tmp_path / 'a.urdf').write_text(quad_text(
+        '<buoyancy volume="0.05" center="0.02 0 0.1"/><drag angular="0.01"/>',
+        center=(0.02, 0, 0.05),
+        rotor='rpy="0.05 0.1 0" drag_in_plane="1e-4" drag_axial="2e-4" flapping="3e-6"'))
+    model = json.loads(drone_sim('info', tmp_path / 'a.urdf', '--linearize', '--json').stdout)
+    random = np.random.default_rng(0)
+    x, u = random.normal(0, 1e-4, 12), random.normal(0, 0.01, 4)
+    start = model['trim_state'] + x
+    sim = Simulation(load_vehicle(tmp_path / 'a.urdf'))
+    sim.reset(np.add(start[:3], (0, 0, 50)), Rotation.from_euler('xyz', start[6:9]).as_quat(),
+              start[3:6],
+              start[9:], model['trim_inputs'] + u)
+    sim.step(steps=1000)
+    moved = [sim[name][0] - 50 * (name == 'position.z') for name in model['states']]
+
+    held = np.block([[np.array(model['A']), np.array(model['B'])], [np.zeros((4, 16))]])
+    assert_allclose(np.subtract(moved, model['trim_state']), (expm(held) @ [*x, *u])[:12],
+                    atol=1e-6)

@@ -83,8 +83,11 @@ def test_integral_action_cancels_what_it_is_not_told(f450):
     quad(mass=25, inertia=np.diag([2, 2, 3.5]), rotor='time_constant="0.1"'),
     quad(center=(0.04, -0.03, 0.02), rotor='rpy="0.1 0.2 0" min_rpm="1000"'),
     quad(rotor='spin_inertia="1e-4"'),
+    quad('<rotor link="body" xyz="-0.3 0 0" rpy="0 1.5708 0" spin="cw" kf_per_rpm2="1e-7" '
+         'km_per_rpm2="2e-9" max_rpm="8000"/>'),
+    load_vehicle('f450', {'mass': 1.64}),
     vehicle_from_text(quad_text().replace('max_rpm="8000"', ''), 'unlimited'),
-], ids=['heavy and slow', 'lopsided and tilted', 'no lag', 'no limit'])
+], ids=['heavy and slow', 'lopsided and tilted', 'no lag', 'a pusher', 'barely lifts', 'no limit'])
 def test_it_needs_no_tuning_for_a_new_vehicle(vehicle):
     sim = Simulation(vehicle, controller='position')
     sim.update({'setpoint.position.x': 3, 'setpoint.position.z': 2, 'setpoint.yaw': -2})
@@ -106,13 +109,39 @@ def test_the_velocity_mode(f450):
     assert sim['attitude.yaw'][0] == pytest.approx(2, abs=0.01)
 
 
-def test_the_attitude_mode():
-    sim = hovering(quad(), 'attitude')
-    wanted = {'roll': 0.3, 'pitch': -0.4, 'yaw': 2.5}
+@pytest.mark.parametrize('roll', [0.3, 2, -3])
+def test_the_attitude_mode(roll):
+    sim = hovering(quad(), 'attitude', position=(0, 0, 1000))
+    wanted = {'roll': roll, 'pitch': -0.4, 'yaw': 2.5}
     sim.update({'setpoint.thrust': 12, **{f'setpoint.{name}': wanted[name] for name in wanted}})
     sim.step(steps=4000)
     assert {name: sim[f'attitude.{name}'][0] for name in wanted} == pytest.approx(wanted, abs=1e-4)
     assert_allclose(sim.state.specific_force[0], (0, 0, 12), atol=1e-6)
+
+
+def test_the_attitude_mode_keeps_its_tilt_while_it_turns():
+    sim = hovering(quad(rotor='time_constant="0.07"'), 'attitude')
+    sim.update({'setpoint.thrust': 11, 'setpoint.pitch': 0.3, 'setpoint.yaw_rate': 2})
+    sim.step(steps=8000)
+    assert_allclose([sim['attitude.roll'][0], sim['attitude.pitch'][0]], (0, 0.3), atol=2e-3)
+
+
+@every_preset
+def test_on_the_ground_it_stays_level_until_asked_to_climb(name):
+    sim = Simulation(load_vehicle(name), 2, controller='position')
+    sim.reset(position=[(0, 0, 0), (0, 0, 1)])
+    sim.update({'setpoint.position.x': [0.01, 1], 'setpoint.position.z': 0, 'wind.y': 4})
+    sim.step(steps=6000)
+    assert sim['on_ground'].all() and abs(sim.state.velocity).max() < 1e-4
+    assert abs(sim.state.orientation[:, :2]).max() < 1e-3
+    sim['setpoint.position.z'] = 0.5
+    assert errors(sim, 400)[-1].max() < 0.02
+
+
+def test_spare_rotors_make_up_for_those_at_their_limit():
+    sim = hovering(load_vehicle('f450_octo', {'mass': 2.35}))
+    sim.update({'rotor.0.efficiency': 0, 'rotor.0.known_loss': 1})
+    assert errors(sim, 1000).max() < 0.1
 
 
 def test_the_rates_mode():

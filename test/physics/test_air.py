@@ -9,7 +9,8 @@ FOOT = 0.3048
 
 
 @pytest.mark.parametrize('offset', [0, 25, -30])
-def test_the_atmosphere_agrees_with_jsbsim(offset):
+def test_the_atmosphere_agrees_with_jsbsim(offset, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # It writes a log.
     fdm = need('jsbsim').FGFDMExec(None)
     fdm.set_debug_level(0)
     fdm.load_model('ball')

@@ -52,6 +52,13 @@ def test_stated_stiffness_carries_the_weight():
     assert sim.state.position[0, 2] == pytest.approx(0.05 - G / 2000, abs=1e-6)
 
 
+def test_a_ground_that_rises_carries_the_vehicle(f450):
+    sim = Simulation(f450)
+    sim['ground.height'] = 1
+    assert sim.state.position[0, 2] == pytest.approx(1.02, abs=1e-4)
+    assert_rests(sim)
+
+
 def test_it_lifts_off_when_thrust_passes_weight(f450):
     sim = Simulation(f450, count=2)
     sim.step(np.outer([0.99, 1.01], f450.hover_rpm), 1000)

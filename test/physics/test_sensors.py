@@ -119,3 +119,5 @@ def test_a_sensor_that_is_not_there_says_so():
     with pytest.raises(InputError, match=r'gnss\.rate'):
         sim['gnss.latitude']
     assert sim['imu.specific_force.z'][0] == pytest.approx(G)
+    sim['imu.accel_bias.z'] = 1
+    assert sim['imu.specific_force.z'][0] == pytest.approx(G + 1)

@@ -108,3 +108,13 @@ def test_told_of_a_failed_rotor_the_hexacopter_stays(probe):
     probe.newer(states, states[-1], 10)
     assert max(np.linalg.norm(position(each) - (0, 0, 50)) for each in states) < 0.5
     assert probe.get('rotor.2.command_rpm') == 0
+
+
+def test_a_reset_in_place_is_noticed_and_a_paused_start_can_be_given_orders(probe):
+    states = probe.simulate({**BRISK, 'start_paused': True})
+    probe.start('controller_node')
+    probe.until_logged('Ready to fly')
+    assert probe.call('takeoff').success
+    probe.after(states, lambda: probe.call('reset'))
+    probe.pause(False)
+    assert position(probe.newer(states, states[-1], 1))[2] < 0.021

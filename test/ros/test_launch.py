@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError
 from drone_sim.ros.launch_plan import ARGUMENTS, plan
+from drone_sim.ros.settings import described_vehicle
 from support import ROOT, quad_text
 from support.ros import position
 
@@ -31,8 +32,9 @@ def test_by_default_three_programs_share_one_description_and_simulated_time():
     assert publisher.parameters['use_sim_time'] and rviz.parameters['use_sim_time']
     for each in (simulator, publisher):
         assert (each.namespace, each.parameters['frame_prefix']) == ('a', 'a/')
-        assert '<mass value="1.78"' in each.parameters['robot_description']
-        assert '<link name="base_link"' in each.parameters['robot_description']
+    description = publisher.parameters['robot_description']
+    assert description == described_vehicle(simulator.parameters).urdf
+    assert '<mass value="1.78"' in description and '<link name="base_link"' in description
     displays = {each['Name']: each for each in rviz_of([rviz])['Displays']}
     assert set(displays) == {'Grid', 'TF', 'Model', 'Path'}
     assert displays['Model']['TF Prefix'] == 'a'

@@ -48,7 +48,8 @@ def test_a_bad_step_changes_nothing(f450, arguments, said):
 
 @pytest.mark.parametrize(('options', 'said'), [
     ({'count': 0}, 'count'), ({'count': 10**9}, '4,000,000'), ({'dt': 0}, 'dt'),
-    ({'seed': -1}, 'seed'), ({'engine': 'nativ'}, 'Did you mean "native"'),
+    ({'seed': -1}, 'seed'), ({'seed': None}, 'seed'),
+    ({'engine': 'nativ'}, 'Did you mean "native"'),
     ({'controller': 'postion'}, 'Did you mean "position"'),
 ])
 def test_bad_options_are_named(f450, options, said):

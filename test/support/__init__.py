@@ -44,6 +44,13 @@ def need_program(name):
     return shutil.which(name, path=path) or _missing(name)
 
 
+def shared_file(name):
+    """A file of the public test data, which is not part of this project."""
+    if not os.getenv('DRONE_SIM_TEST_DATA'):
+        pytest.skip('DRONE_SIM_TEST_DATA does not name the folder of public test data')
+    return Path(os.environ['DRONE_SIM_TEST_DATA'], name)
+
+
 def words(values):
     return ' '.join(repr(float(value)) for value in np.ravel(values))
 

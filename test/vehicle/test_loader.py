@@ -42,6 +42,8 @@ def load(tmp_path, content, name='my quad.urdf', **options):
      ['include itself']),
     ('<robot name="quad">', XACRO + '<xacro:include filename="$(find gone)/a"/>', ['"gone"']),
     ('<robot name="quad">', XACRO + '<a b="$(arg size)"/>', ['size:=VALUE']),
+    ('<robot name="quad">', XACRO + '<xacro:arg name="size"/><a b="$(arg size)"/>',
+     ['size:=VALUE']),
     ('<robot', '<!DOCTYPE r [<!ENTITY a "b">]><robot', ['entity']),
     ('</robot>', '<a>' * 200, ['nest past the limit']),
 ])
@@ -80,7 +82,8 @@ def test_three_forms_of_a_constant_agree():
 
 def test_the_order_of_entries_is_the_order_of_rotors_whatever_the_links():
     links = ''.join(f'<link name="{name}"/><joint name="{name}" type="continuous"><parent '
-                    f'link="body"/><child link="{name}"/></joint>' for name in 'ab')
+                    f'link="body"/><child link="{name}"/><axis xyz="0 0 1"/></joint>'
+                    for name in 'ab')
     vehicle = quad(''.join(f'<rotor link="{name}" spin="cw" kf_per_rpm2="1e-7"/>'
                            for name in 'ba'),
                    rest=links)
@@ -107,10 +110,23 @@ def test_a_floating_joint_marks_the_body_frame():
     assert (vehicle.body_frame, *vehicle.center_of_mass) == ('body', 0, 0, 0)
 
 
-@pytest.mark.parametrize(('old', 'new', 'said'), [
-    ('value="1.0"', 'value="3"', 'too heavy'),
-    ('"ccw"', '"cw"', 'check the spins'),
-    ('max_rpm="8000"', '', 'add max_rpm'),
-])
-def test_what_can_still_be_simulated_is_a_warning(old, new, said):
-    assert said in ' '.join(vehicle_from_text(quad_text().replace(old, new), 'a').warnings)
+def test_packages_in_sight_need_no_workspace(tmp_path):
+    for folder, name in (('my repo', 'parts'), ('other', 'mine')):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / 'package.xml').write_text(f'<package><name>{name}</name></package>')
+    (tmp_path / 'my repo' / 'body.STL').touch()
+    (tmp_path / 'my repo' / 'quad.urdf').write_text(quad_text(
+        link='<visual><geometry><mesh filename="package://parts/body.STL"/></geometry></visual>'))
+    for address in ('$(find parts)', 'package://parts'):
+        vehicle = load(tmp_path, f'{XACRO}<xacro:include filename="{address}/quad.urdf"/></robot>',
+                       'other/a.xacro')
+        assert f'file://{tmp_path}/my repo/body.STL' in vehicle.urdf and vehicle.notes == ()
+
+
+def test_includes_that_multiply_are_refused(tmp_path):
+    for level in range(25):
+        (tmp_path / f'{level}.xacro').write_text(
+            XACRO + f'<xacro:include filename="{level + 1}.xacro"/>' * 2 * (level < 24)
+            + '</robot>')
+    with pytest.raises(DescriptionError, match='limit of 1000'):
+        load_vehicle(tmp_path / '0.xacro')

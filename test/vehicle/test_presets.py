@@ -49,6 +49,14 @@ def test_crazyflies_have_their_measured_figures(name, moments, first_rotor):
     assert [rotor.spin for rotor in vehicle.rotors] == ['ccw', 'cw', 'ccw', 'cw']
 
 
+def test_x500_has_px4s_figures():
+    vehicle = load_vehicle('x500', {'sensors': True})
+    assert vehicle.mass == pytest.approx(2.064308, abs=1e-6)
+    assert_allclose(vehicle.hover_rpm * np.pi / 30, 769.17 * (9.80665 / 9.8)**0.5, atol=0.01)
+    assert_allclose(vehicle.inertia.diagonal(), (0.02389, 0.02389, 0.044), atol=6e-5)
+    assert set(vehicle.sensors) == {'imu', 'barometer'}
+
+
 @pytest.mark.parametrize('prefix', ['', 'one/'])
 @pytest.mark.parametrize('name', PRESETS)
 def test_presets_are_sound_urdf(name, prefix):

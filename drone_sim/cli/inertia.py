@@ -1,0 +1,141 @@
+"""Print the <inertial> of a solid or a mesh. With no arguments, it asks."""
+
+import argparse
+import inspect
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import Range
+from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
+from drone_sim.vehicle.mesh_solid import mesh_solid
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.solids import SOLIDS, Solid
+
+_SIZE, _AMOUNT, _PLACE = Range(0, 1e9), Range(0, 1e9, includes_low=False), Range(-1e9, 1e9)
+# How many numbers, their range, and what they are.
+_OPTIONS = {
+    'size': (3, _SIZE, 'the outer sides x y z, in m'),
+    'radii': (3, _SIZE, 'the radii along x y z, in m'),
+    'radius': (1, _SIZE, 'the radius, in m'),
+    'inner_radius': (1, _SIZE, 'the inner radius, in m'),
+    'length': (1, _SIZE, "the length along z (a capsule's without its ends), in m"),
+    'thickness': (1, _SIZE, 'the thickness of the walls, in m'),
+    'start': (3, _PLACE, 'one end x y z, in m'),
+    'end': (3, _PLACE, 'the other end x y z, in m'),
+    'mass': (1, _AMOUNT, 'the mass, in kg'),
+    'density': (1, _AMOUNT, 'the density, in kg/m³'),
+    'xyz': (3, _PLACE, 'where it is in its link, in m'),
+    'rpy': (3, _PLACE, 'how it is turned in its link, in rad'),
+}
+
+
+def _number(text: str, valid: Range) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f'"{text}" is not a number; use a decimal point, and no unit.') from None
+    if not valid.holds(value):
+        raise argparse.ArgumentTypeError(f'{text} is out of range; it must be {valid}.')
+    return value
+
+
+def _add_option(parser: Any, name: str, **options: Any) -> None:
+    count, valid, meaning = _OPTIONS[name]
+    parser.add_argument(f'--{name.replace("_", "-")}', type=lambda text: _number(text, valid),
+                        nargs=count if count > 1 else None, metavar='N', help=meaning, **options)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    solids = parser.add_subparsers(metavar='SOLID', dest='solid')
+    for name in (*SOLIDS, 'mesh'):
+        options = solids.add_parser(name, help='an STL, OBJ or DAE file' if name == 'mesh' else (
+            ', '.join(_dimensions(name)) or 'a mass alone'))
+        amount = options.add_mutually_exclusive_group(required=True)
+        _add_option(amount, 'mass')
+        _add_option(amount, 'density')
+        if name == 'mesh':
+            options.add_argument('file', type=Path, metavar='FILE')
+            options.add_argument('--scale', type=lambda text: _number(text, _PLACE), nargs='+',
+                                 default=[1.0], metavar='N', help='one or three; 0.001 for mm')
+            options.add_argument('--hull', action='store_true', help='use the convex hull')
+        for dimension, required in _dimensions(name).items():
+            _add_option(options, dimension, required=required, default=0)
+        for place in ('xyz', 'rpy'):
+            _add_option(options, place, default=[0, 0, 0])
+
+
+def _dimensions(solid: str) -> dict[str, bool]:
+    """Whether each is required."""
+    parameters = inspect.signature(SOLIDS[solid]).parameters if solid in SOLIDS else {}
+    return {name: each.default is each.empty for name, each in parameters.items()}
+
+
+def run(arguments: argparse.Namespace) -> int:
+    given = vars(arguments) if arguments.solid else _ask()
+    solid = _mesh(given) if given['solid'] == 'mesh' else SOLIDS[given['solid']](
+        **{name: given[name] for name in _dimensions(given['solid']) if name in given})
+    mass = given['mass'] or given['density'] * solid.volume
+    if mass == 0:
+        raise InputError('It has no volume, so a density gives no mass; give --mass.')
+    xyz, rpy = (np.array(given.get(name, [0, 0, 0]), dtype=float) for name in ('xyz', 'rpy'))
+    print(_inertial(solid.weighing(mass).moved(Pose(rotation_from_rpy(rpy), xyz))))
+    return 0
+
+
+def _mesh(given: dict[str, Any]) -> Solid:
+    if len(given['scale']) not in (1, 3) or not all(given['scale']):
+        raise InputError('--scale takes one number or three, none of them 0.')
+    solid, extent = mesh_solid(given['file'], given['scale'], given['hull'])
+    if extent > 10:
+        print(f'warning: The mesh is {extent:.4g} m across; if it is in millimetres, add '
+              '--scale 0.001.', file=sys.stderr)
+    return solid
+
+
+def _inertial(body: MassProperties) -> str:
+    entries = inertia_entries(body.inertia)
+    size = np.sqrt(entries.max() / body.mass)
+    center, entries = (values * (abs(values) > 1e-12 * scale) + 0.0
+                       for values, scale in ((body.center, size), (entries, entries.max())))
+    tensor = sorted(zip(INERTIA_ENTRIES, entries, strict=True))
+    return '\n'.join([
+        '<inertial>',
+        f'  <origin xyz="{" ".join(f"{x:.9g}" for x in center)}" rpy="0 0 0"/>',
+        f'  <mass value="{float(body.mass):.9g}"/>',
+        '  <inertia {}/>'.format(' '.join(f'i{axes}="{value:.9g}"' for axes, value in tensor)),
+        '</inertial>'])
+
+
+def _ask() -> dict[str, Any]:
+    if not sys.stdin.isatty():
+        raise InputError(f'Name a solid: {", ".join(SOLIDS)} or mesh. For example: '
+                         'drone-sim inertia box --mass 1 --size 0.05 0.05 0.05')
+    while (solid := _answer(f'Which solid ({", ".join(SOLIDS)})').lower()) not in SOLIDS:
+        print(suggest(solid, SOLIDS), file=sys.stderr)
+    given: dict[str, Any] = {'solid': solid}
+    for name in ('mass', *_dimensions(solid)):
+        count, valid, meaning = _OPTIONS[name]
+        while name not in given:
+            try:
+                values = [_number(word, valid) for word in _answer(f'Give {meaning}').split()]
+            except argparse.ArgumentTypeError as error:
+                print(error, file=sys.stderr)
+                continue
+            if len(values) == count:
+                given[name] = values if count > 1 else values[0]
+            else:
+                print(f'That takes {count} number{"s" * (count > 1)}.', file=sys.stderr)
+    return given
+
+
+def _answer(question: str) -> str:
+    # On standard error, so that the result can be redirected.
+    print(f'{question}: ', end='', file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise InputError('The input ended before the last answer.')
+    return line.strip()

@@ -1,0 +1,59 @@
+"""A vehicle from above and from the side: rotor numbers, spins and the centre of mass."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.cli.figures import new_figure, save_figure
+from drone_sim.quantity import Array
+from drone_sim.vehicle import Rotor, Vehicle
+
+_COLORS = {'ccw': '#2178e0', 'cw': '#e08000'}
+
+
+def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
+    figure = new_figure(path, 12, 6)
+    figure.suptitle(f'{vehicle.name}, {vehicle.mass:.4g} kg', parse_math=False)
+    above, side = figure.subplots(1, 2)
+    size = max([abs(vehicle.contact_points[:, :3]).max(), 1e-3,
+                *(abs(rotor.position).max() for rotor in vehicle.rotors)])
+    # From above the nose is up the page, so y runs to the left.
+    for axes, shown, title, labels in ((above, [1, 0], 'From above, nose up', 'yx'),
+                                       (side, [0, 2], 'From the right, nose to the right', 'xz')):
+        axes.plot(*vehicle.contact_points[:, shown].T, '.', color='0.6', label='contact points')
+        names: dict[tuple[float, ...], list[str]] = {}
+        for index, rotor in enumerate(vehicle.rotors):
+            sharing = names.setdefault(tuple((rotor.position[shown] / size).round(2)), [])
+            _draw_rotor(axes, rotor, shown, size, shrink=0.82**len(sharing) if axes is above
+                        else 0)
+            sharing.append(f'{index} {rotor.spin}')
+        for place, texts in names.items():
+            axes.annotate('\n'.join(texts), size * np.array(place), (0, -7), weight='bold',
+                          textcoords='offset points', ha='center', va='top')
+        axes.plot(0, 0, '+', color='black', markersize=14, label='origin')
+        axes.plot(*vehicle.center_of_mass[shown], 'o', color='#d02a20', label='centre of mass')
+        axes.set(title=title, xlabel=f'{labels[0]}, m', ylabel=f'{labels[1]}, m', aspect='equal',
+                 xlim=(-1.4 * size, 1.4 * size), ylim=(-1.4 * size, 1.4 * size))
+        axes.grid(alpha=0.25)
+    above.invert_xaxis()
+    side.legend(loc='upper right')
+    save_figure(figure, path)
+
+
+def _draw_rotor(axes: Any, rotor: Rotor, shown: list[int], size: float, shrink: float) -> None:
+    """With a `shrink`, an arrow on the disc shows the spin. Without, one shows the thrust."""
+    def arrow(start: Array, end: Array) -> None:
+        axes.annotate('', end[shown], start[shown], arrowprops={
+            'arrowstyle': '-|>', 'color': color, 'mutation_scale': 20, 'shrinkA': 0, 'shrinkB': 0})
+
+    color, angles = _COLORS[rotor.spin], rotor.spin_sign * np.linspace(0, 2 * np.pi, 61)[:, None]
+    first = np.cross(np.eye(3)[abs(rotor.axis).argmin()], rotor.axis)
+    first *= (rotor.diameter / 2 or 0.3 * size) * (shrink or 1) / np.linalg.norm(first)
+    rim = rotor.position + first * np.cos(angles) + np.cross(rotor.axis, first) * np.sin(angles)
+    axes.plot(*np.array([np.zeros(3), rotor.position])[:, shown].T, color='0.75', zorder=1)
+    axes.plot(*rim[:, shown].T, color=color)
+    axes.plot(*rotor.position[shown], 'o', color=color, markersize=4)
+    for start, end in ((rim[0], rim[2]), (rim[30], rim[32])) if shrink else (
+            (rotor.position, rotor.position + 0.3 * size * rotor.axis),):
+        arrow(start, end)
