@@ -18,18 +18,21 @@ def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
     above, side = figure.subplots(1, 2)
     size = max([abs(vehicle.contact_points[:, :3]).max(), 1e-3,
                 *(abs(rotor.position).max() for rotor in vehicle.rotors)])
+    floor = min(vehicle.contact_points[:, 2].min(), vehicle.center_of_mass[2], 0) - 0.03 * size
     # From above the nose is up the page, so y runs to the left.
     for axes, shown, title, labels in ((above, [1, 0], 'From above, nose up', 'yx'),
                                        (side, [0, 2], 'From the right, nose to the right', 'xz')):
         axes.plot(*vehicle.contact_points[:, shown].T, '.', color='0.6', label='contact points')
         names: dict[tuple[float, ...], list[str]] = {}
         for index, rotor in enumerate(vehicle.rotors):
-            sharing = names.setdefault(tuple((rotor.position[shown] / size).round(2)), [])
+            place = rotor.position[shown] if axes is above else np.array([rotor.position[0],
+                                                                          floor])
+            sharing = names.setdefault(tuple((place / size).round(2)), [])
             _draw_rotor(axes, rotor, shown, size, shrink=0.82**len(sharing) if axes is above
                         else 0)
             sharing.append(f'{index} {rotor.spin}')
-        for place, texts in names.items():
-            axes.annotate('\n'.join(texts), size * np.array(place), (0, -7), weight='bold',
+        for spot, texts in names.items():
+            axes.annotate('\n'.join(texts), size * np.array(spot), (0, -7), weight='bold',
                           textcoords='offset points', ha='center', va='top')
         axes.plot(0, 0, '+', color='black', markersize=14, label='origin')
         axes.plot(*vehicle.center_of_mass[shown], 'o', color='#d02a20', label='centre of mass')

@@ -41,6 +41,7 @@ class Client:
 
     def call(self, name: str) -> str:
         """Call takeoff or land, and return the answer."""
+        self._services[name].wait_for_service(timeout_sec=5)
         future = self._services[name].call_async(Trigger.Request())
         rclpy.spin_until_future_complete(self._node, future, timeout_sec=5)
         answer: Any = future.result() if future.done() else None
