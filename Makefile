@@ -36,6 +36,7 @@ benchmark: setup
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet -r benchmark/requirements.txt -e .
 	.venv-benchmark/bin/python benchmark/kernel.py
+	.venv-benchmark/bin/python benchmark/scenario.py
 	$(BIN)/python benchmark/node.py
 
 $(VENV)/.ready: setup.py

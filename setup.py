@@ -18,10 +18,13 @@ ROS = [
     'ros-ament-cmake-ros==0.14.5', 'ros-ament-cmake-ros-core==0.14.5',
     'ros-ament-package==0.17.2', 'catkin-pkg', 'cmake>=3.20,<4', 'setuptools<80',
 ]
+BAG = ['rosbags>=0.10.11']
+DASK = ['distributed']
 MESH = ['networkx', 'pycollada', 'scipy', 'trimesh>=4.6']
 PLOT = ['matplotlib>=3.6']
 TEST = [
     'colcon-core', 'colcon-ros', 'colcon-test-result', 'hypothesis', 'jsbsim>=1.2,<2',
+    'mcap-ros2-support', 'playwright',
     'mypy>=2.5,<2.6', 'pytest', 'pytest-xdist', 'rotorpy>=3,<4', 'ruff>=0.17,<0.18', 'scipy',
     'types-PyYAML', 'wheel',
 ]
@@ -43,14 +46,15 @@ setup(
     maintainer=MANIFEST.findtext('maintainer'),
     python_requires='>=3.10',
     packages=find_packages(include=['drone_sim*']),
-    package_data={'drone_sim': ['py.typed']},
+    package_data={'drone_sim': ['py.typed', 'scenario/assets/*']},
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/drone_sim']),
         ('share/drone_sim', ['package.xml']),
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
     install_requires=['numba>=0.59', 'numpy>=1.26', 'PyYAML', 'xacro'],
-    extras_require={'ros': ROS + PLOT, 'mesh': MESH, 'plot': PLOT, 'test': TEST + MESH + PLOT},
+    extras_require={'ros': ROS + PLOT, 'bag': BAG, 'dask': DASK, 'mesh': MESH, 'plot': PLOT,
+                    'test': TEST + BAG + DASK + MESH + PLOT},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',

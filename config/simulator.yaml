@@ -8,6 +8,7 @@
     xacro_args: ''            # as in 'mass:=1.2 arm_length:=0.25'
     robot_description: ''     # the URDF itself; it wins over vehicle
     fleet: ''                 # a file like fleet.yaml, for several vehicles
+    scenario: ''              # a scenario to run live; it gives the vehicle, its start and the step
     frame_prefix: ''          # goes before the frames of links, and never before odom
 
     physics_rate: 1000.0      # steps per simulated second

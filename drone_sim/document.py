@@ -1,7 +1,9 @@
 """Reading YAML files, with errors that give the line and the remedy."""
 
+import json
+import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import yaml
@@ -19,38 +21,57 @@ class Entry:
     node: yaml.Node
     path: Path
     name: str
+    has_lines: bool = True
 
     def error(self, problem: str) -> InputError:
-        return InputError(f'{self.path}: line {self.node.start_mark.line + 1}: {problem}')
+        line = f'line {self.node.start_mark.line + 1}: ' if self.has_lines else ''
+        return InputError(f'{self.path}: {line}{problem}')
 
     def mapping(
         self, known: Collection[str] | None = None, required: Collection[str] = (),
     ) -> dict[str, 'Entry']:
+        if self.node.value == '' and not required:
+            return {}
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error(f'{self.name} must be a mapping; write "name: value" lines.')
         entries: dict[str, Entry] = {}
         for key_node, value in self.node.value:
-            key = Entry(key_node, self.path, 'a name')
+            key = replace(self, node=key_node, name='a name')
             name = key.text()
             if known is not None and name not in known:
                 raise key.error(f'unknown name "{name}". {suggest(name, known)}')
             if name in entries:
                 raise key.error(f'{name} is given twice; keep one.')
-            entries[name] = Entry(value, self.path, name)
+            entries[name] = replace(self, node=value, name=name)
         for name in required:
             if name not in entries:
                 raise self.error(f'{name} is missing from {self.name}; add it.')
         return entries
 
     def items(self) -> list['Entry']:
+        if self.node.value == '':
+            return []
         if not isinstance(self.node, yaml.SequenceNode):
             raise self.error(f'{self.name} must be a list; write [a, b], or "- " before each.')
-        return [Entry(item, self.path, f'an item of {self.name}') for item in self.node.value]
+        return [replace(self, node=item, name=f'an item of {self.name}')
+                for item in self.node.value]
 
     def text(self) -> str:
         if not isinstance(self.node, yaml.ScalarNode):
             raise self.error(f'{self.name} must be one value, not a list or a mapping.')
         return str(self.node.value)
+
+    def relative_path(self) -> Path:
+        """Relative to the file that it is written in, or else to the working folder."""
+        return (self.path.parent if self.has_lines else Path()) / os.path.expanduser(self.text())
+
+    def choice(self, options: Collection[str]) -> str:
+        if (text := self.text().lower()) not in options:
+            raise self.error(f'{self.name} is "{self.text()[:80]}". {suggest(text, options)}')
+        return text
+
+    def flag(self) -> bool:
+        return self.choice(['true', 'false', 'yes', 'no']) in ('true', 'yes')
 
     def number(self, valid: Range = FINITE) -> float:
         text = self.text()
@@ -92,6 +113,19 @@ def read_document(path: Path) -> Entry:
     if node is None:
         raise InputError(f'{path}: the file is empty; see the examples in config/.')
     return Entry(node, path, 'the file')
+
+
+def entry_of(name: str, value: object) -> Entry:
+    """A value from the command line or from Python. Text is read as YAML."""
+    text = value if isinstance(value, str) else json.dumps(value, default=lambda other: (
+        other.tolist() if hasattr(other, 'tolist') else str(other)))
+    try:
+        node = yaml.compose(text or '""', yaml.SafeLoader)
+    except (yaml.YAMLError, RecursionError):
+        node = None
+    if node is None:
+        raise InputError(f'{name} is "{text[:80]}", which is not valid; check its brackets.')
+    return Entry(node, Path(f'the override of {name}'), name, has_lines=False)
 
 
 def check_version(entries: dict[str, Entry], newest: int) -> None:

@@ -1,9 +1,10 @@
 """Where the package's urdf/, config/, launch/ and examples/ folders are."""
 
 import functools
+import os
 from pathlib import Path
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, suggest
 
 
 @functools.cache
@@ -15,3 +16,14 @@ def share_directory() -> Path:
         if (folder / 'urdf' / 'inertia.xacro').is_file():
             return folder
     raise InputError(f'There is no share/drone_sim folder above {package}. Reinstall drone_sim.')
+
+
+def in_config(source: str, folder: str = '') -> Path:
+    """The path as given or, if there is no such file, that of a shipped one by this name."""
+    path, shipped = Path(os.path.expanduser(source)), share_directory() / 'config' / folder
+    if os.path.isfile(path) or path.name != source:
+        return path
+    known = {each.stem: each for each in sorted(shipped.glob('*.yaml'))}
+    if not path.suffix and source not in known and not os.path.exists(path):
+        raise InputError(f'{source}: there is no such file. {suggest(source, known)}')
+    return known.get(source.removesuffix('.yaml'), path)

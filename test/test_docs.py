@@ -3,6 +3,7 @@ import re
 import pytest
 
 from drone_sim import Simulation
+from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
@@ -20,7 +21,7 @@ def blocks(language):
 def test_python_examples_run(code):
     names = {}
     exec(code, names)
-    assert names['sim'].time > 0
+    assert names['sim'].time > 0 if 'sim' in names else names['result'].passed
 
 
 @pytest.mark.parametrize('text', blocks('xml'))
@@ -31,6 +32,12 @@ def test_described_vehicles_fly(text):
     sim.step(steps=5000)
     assert vehicle.warnings == ()
     assert sim['position.z'][0] == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize('text', [each for each in blocks('yaml') if 'vehicle' in each.values[0]])
+def test_scenarios_pass(text, tmp_path):
+    (tmp_path / 'a.yaml').write_text(text)
+    assert run_scenario(load_scenario(tmp_path / 'a.yaml')).passed
 
 
 def test_links_lead_somewhere():

@@ -67,8 +67,10 @@ def assert_is_installed(prefix, executables):
     assert Path(code).is_relative_to(prefix) and mass == pytest.approx(1)
     assert Path(share) == prefix / 'share' / 'drone_sim'
     for name in ('urdf/families/airsim.xacro', 'config/sim.rviz', 'launch/sim.launch.py',
-                 '../ament_index/resource_index/packages/drone_sim', 'package.xml'):
+                 'config/scenarios/gust.yaml', '../ament_index/resource_index/packages/drone_sim',
+                 'package.xml'):
         assert Path(share, name).is_file()
+    assert (site / 'drone_sim' / 'scenario' / 'assets' / 'page.html').is_file()
     for name in ('drone-sim', 'simulator_node', 'controller_node'):
         assert os.access(prefix / executables / name, os.X_OK)
 

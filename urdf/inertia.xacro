@@ -18,8 +18,8 @@
     <xacro:if value="${(mass == '') == (density == '')}">
       ${xacro.fatal('give a solid either mass or density.')}
     </xacro:if>
-    <xacro:if value="${0 > volume}">${xacro.fatal('the sizes must be positive.')}</xacro:if>
     <xacro:property name="total" value="${density * volume if mass == '' else mass}"/>
+    <xacro:if value="${0 > min(volume, total)}">${xacro.fatal('sizes and mass must be positive.')}</xacro:if>
     <xacro:principal_inertial mass="${total}" xyz="${xyz}" rpy="${rpy}"
         ixx="${total * (yy + zz)}" iyy="${total * (xx + zz)}" izz="${total * (xx + yy)}"/>
   </xacro:macro>

@@ -11,6 +11,9 @@
 
   <!-- One <visual>. -->
   <xacro:macro name="picture" params="color xyz:='0 0 0' rpy:='0 0 0' *shape">
+    <xacro:unless value="${color in drone_colors or len(color.split()) == 4}">
+      ${xacro.fatal('color is "red green blue alpha", or one of', ', '.join(drone_colors) + '.')}
+    </xacro:unless>
     <visual>
       <origin xyz="${xyz}" rpy="${rpy}"/>
       <geometry><xacro:insert_block name="shape"/></geometry>

@@ -1,7 +1,10 @@
 """Arguments that several subcommands take."""
 
 import argparse
+import sys
 
+from drone_sim.errors import InputError
+from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -14,3 +17,27 @@ def add_vehicle(parser: argparse.ArgumentParser) -> None:
 
 def chosen_vehicle(arguments: argparse.Namespace) -> Vehicle:
     return load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
+
+
+def add_scenario(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('scenario', metavar='FILE', help="a scenario, or a shipped one's name")
+    parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE',
+                        help='override a property, a variable, or a key such as duration')
+    parser.add_argument('--vary', action='append', default=[], metavar='NAME=VALUES',
+                        help="add to the sweep: 'wind.x=[0, 4]', 'mass={normal: [1, 0.1]}'")
+    parser.add_argument('--runs', metavar='N', help="the sweep's runs for each point of its grid")
+    parser.add_argument('--overwrite', action='store_true', help='replace earlier results')
+
+
+def chosen_scenario(arguments: argparse.Namespace) -> Scenario:
+    overrides = {} if arguments.runs is None else {'sweep.runs': arguments.runs}
+    for prefix, words in (('', arguments.set), ('sweep.vary.', arguments.vary)):
+        for word in words:
+            name, equals, value = word.partition('=')
+            if not equals:
+                raise InputError(f'"{word}" has no value; write NAME=VALUE.')
+            overrides[prefix + name.strip().removesuffix(':')] = value
+    scenario = load_scenario(arguments.scenario, overrides)
+    for warning in scenario.vehicle.warnings:
+        print(f'warning: {scenario.vehicle.source}: {warning}', file=sys.stderr)
+    return scenario

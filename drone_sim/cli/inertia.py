@@ -2,6 +2,7 @@
 
 import argparse
 import inspect
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from drone_sim.quantity import Range
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.mesh_solid import mesh_solid
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.solids import SOLIDS, Solid
+from drone_sim.vehicle.solids import SOLIDS
 
 _SIZE, _AMOUNT, _PLACE = Range(0, 1e9), Range(0, 1e9, includes_low=False), Range(-1e9, 1e9)
 # How many numbers, their range, and what they are.
@@ -55,13 +56,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name in (*SOLIDS, 'mesh'):
         options = solids.add_parser(name, help='an STL, OBJ or DAE file' if name == 'mesh' else (
             ', '.join(_dimensions(name)) or 'a mass alone'))
+        # Before Python 3.13, argparse takes -1e-2 for an option.
+        options._negative_number_matcher = re.compile(r'-\.?\d')
         amount = options.add_mutually_exclusive_group(required=True)
         _add_option(amount, 'mass')
         _add_option(amount, 'density')
         if name == 'mesh':
             options.add_argument('file', type=Path, metavar='FILE')
-            options.add_argument('--scale', type=lambda text: _number(text, _PLACE), nargs='+',
-                                 default=[1.0], metavar='N', help='one or three; 0.001 for mm')
+            options.add_argument('--scale', type=_scale, default=[1.0], metavar='N',
+                                 help='0.001 for mm; or one for each axis, as in "1 1 2"')
             options.add_argument('--hull', action='store_true', help='use the convex hull')
         for dimension, required in _dimensions(name).items():
             _add_option(options, dimension, required=required, default=0)
@@ -77,8 +80,17 @@ def _dimensions(solid: str) -> dict[str, bool]:
 
 def run(arguments: argparse.Namespace) -> int:
     given = vars(arguments) if arguments.solid else _ask()
-    solid = _mesh(given) if given['solid'] == 'mesh' else SOLIDS[given['solid']](
-        **{name: given[name] for name in _dimensions(given['solid']) if name in given})
+    warnings: list[str] = []
+    if given['solid'] == 'mesh':
+        solid = mesh_solid(given['file'], given['scale'], given['hull'], warnings)
+    else:
+        solid = SOLIDS[given['solid']](**{name: given[name]
+                                          for name in _dimensions(given['solid'])})
+    if (size := np.sqrt(6 * solid.shape.inertia.max())) > 10:
+        remedy = 'add --scale 0.001' if given['solid'] == 'mesh' else 'give it in metres'
+        warnings.append(f'It is about {size:.3g} m across; if that is millimetres, {remedy}.')
+    for warning in warnings:
+        print(f'warning: {warning}', file=sys.stderr)
     mass = given['mass'] or given['density'] * solid.volume
     if mass == 0:
         raise InputError('It has no volume, so a density gives no mass; give --mass.')
@@ -87,14 +99,11 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _mesh(given: dict[str, Any]) -> Solid:
-    if len(given['scale']) not in (1, 3) or not all(given['scale']):
-        raise InputError('--scale takes one number or three, none of them 0.')
-    solid, extent = mesh_solid(given['file'], given['scale'], given['hull'])
-    if extent > 10:
-        print(f'warning: The mesh is {extent:.4g} m across; if it is in millimetres, add '
-              '--scale 0.001.', file=sys.stderr)
-    return solid
+def _scale(text: str) -> list[float]:
+    factors = [_number(word, _PLACE) for word in text.split()]
+    if len(factors) not in (1, 3) or not all(factors):
+        raise argparse.ArgumentTypeError('give one number, or three in quotes, and no 0.')
+    return factors
 
 
 def _inertial(body: MassProperties) -> str:

@@ -7,11 +7,11 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from drone_sim.cli import demo, inertia, info, properties, setup_ros, teleop
+from drone_sim.cli import demo, inertia, info, properties, run, setup_ros, sweep, teleop
 from drone_sim.errors import DivergenceError, InputError
 
 _COMMANDS = {'demo': demo, 'inertia': inertia, 'info': info, 'properties': properties,
-             'setup-ros': setup_ros, 'teleop': teleop}
+             'run': run, 'setup-ros': setup_ros, 'sweep': sweep, 'teleop': teleop}
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -42,6 +42,7 @@ class Tiles:
         # Mapped memory is aligned, and the pages of unused rotors and models cost nothing.
         memory = mmap.mmap(-1, -(-count // WIDTH) * layout.itemsize, access=mmap.ACCESS_COPY)
         self.records = np.frombuffer(memory, layout)
+        self.memory = np.frombuffer(memory, float).reshape(len(self.records), -1)
         self.records['count'] = np.minimum(WIDTH, np.arange(count, 0, -WIDTH))
         self.records['dt'] = dt
         for part, number in self.part_counts.items():
@@ -55,6 +56,13 @@ class Tiles:
             owner = self.records[f'{part}s'][:, :self.part_counts[part]] if part else self.records
             self._views[name] = np.moveaxis(owner[member], -1, 1)
         return self._views[name]
+
+    def offset(self, name: str, *index: int) -> int:
+        """Where a row of a field is, within each tile's row of `memory`."""
+        row = self.view(name)[0]
+        for number in index:
+            row = row[:, number]
+        return (row.ctypes.data - self.memory.ctypes.data) // row.itemsize
 
     def read(self, name: str, chosen: Chosen = None) -> Array:
         view = self.view(name)

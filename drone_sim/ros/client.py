@@ -17,7 +17,8 @@ from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.quantity import Array
 from drone_sim.ros.inbox import RELIABLE, Inbox
-from drone_sim.ros.messages import get_vector, put_vector, to_nanoseconds, to_stamp
+from drone_sim.ros.messages import get_vector, to_nanoseconds, to_stamp
+from drone_sim.simulation.messages import put_vector
 
 
 class Client:

@@ -38,6 +38,8 @@ _OTHER_CLOCK_S = 1e6
 
 
 class ControllerNode:
+    exit_status = None  # It never ends by itself.
+
     def __init__(self) -> None:
         self._node = node = create_node('controller_node')
         self._parameters = parameters = Parameters(node)

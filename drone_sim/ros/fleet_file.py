@@ -1,15 +1,12 @@
 """The file that lists several vehicles for one simulator."""
 
-import os
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from drone_sim.document import Entry, check_version, read_document
-from drone_sim.errors import DescriptionError
 from drone_sim.ros.settings import INITIAL, SIMULATOR, SURROUNDINGS, initial_settings
-from drone_sim.share import share_directory
-from drone_sim.vehicle.loader import load_vehicle, presets
+from drone_sim.share import in_config
+from drone_sim.vehicle.loader import load_listed_vehicle
 from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_VEHICLES = 64
@@ -39,10 +36,7 @@ class Listed:
 
 def read_fleet(source: str) -> list[Listed]:
     """Read a file, by its path or by its name in the package's config/."""
-    path = Path(os.path.expanduser(source))
-    if not os.path.exists(path) and os.path.isfile(share_directory() / 'config' / source):
-        path = share_directory() / 'config' / source
-    top = read_document(path).mapping(['version', 'vehicles'], required=['vehicles'])
+    top = read_document(in_config(source)).mapping(['version', 'vehicles'], required=['vehicles'])
     check_version(top, 1)
     entries = top['vehicles'].items()
     if not 1 <= len(entries) <= MAX_VEHICLES:
@@ -64,23 +58,16 @@ def read_fleet(source: str) -> list[Listed]:
 
 def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> Listed:
     given = entry.mapping(_KEYS, required=['name', 'vehicle'])
-    name, source = given['name'].text(), given['vehicle'].text()
+    name = given['name'].text()
     if not re.fullmatch('[A-Za-z](_?[A-Za-z0-9]){0,60}', name):
         raise given['name'].error(f'the name "{name[:80]}" is not a ROS name; use letters, digits '
                                   'and single underscores, and begin with a letter.')
     if name in _TAKEN:
         raise given['name'].error(f'the name "{name}" is taken by a parameter; choose another.')
-    beside = os.path.join(entry.path.parent, os.path.expanduser(source))
-    # A bare word that is no file is taken for a preset's name, so that a typo gets a suggestion.
-    if source not in presets() and (os.path.exists(beside) or not source.isidentifier()):
-        source = beside
-    mappings = {key: value.text() for key, value in given['xacro_args'].mapping().items()} if (
-        'xacro_args' in given) else {}
-    key = repr((source, mappings))
-    try:
-        vehicle = loaded[key] = loaded.get(key) or load_vehicle(source, mappings)
-    except DescriptionError as error:
-        raise given['vehicle'].error(str(error)) from None
+    mappings = given['xacro_args'].mapping() if 'xacro_args' in given else {}
+    key = repr((given['vehicle'].text(),
+                [(name, value.text()) for name, value in mappings.items()]))
+    vehicle = loaded[key] = loaded.get(key) or load_listed_vehicle(given['vehicle'], mappings)
     return Listed(
         name, vehicle, given['frame_prefix'].text() if 'frame_prefix' in given else f'{name}/',
         {setting.name: given[setting.name].numbers(setting.sizes, setting.valid)

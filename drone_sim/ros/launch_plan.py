@@ -18,15 +18,18 @@ from drone_sim.ros import ros2_control
 from drone_sim.ros.fleet_file import Listed, read_fleet
 from drone_sim.ros.rviz import rviz_config
 from drone_sim.ros.settings import SIMULATOR, described_vehicle
+from drone_sim.scenario import load_scenario
 
 _SETTINGS = {setting.name: setting for setting in SIMULATOR}
 # These decide what else is started, so the plan needs them even when they are in params_file.
-_SHAPING = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'frame_prefix', 'lockstep')
+_SHAPING = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
+            'lockstep')
 
 # The default and the meaning of each launch argument.
 ARGUMENTS = {
     **{name: ('', f'{_SETTINGS[name].meaning}. If empty, as in params_file, or else {fallback}.')
        for name, fallback in (('vehicle', 'f450'), ('xacro_args', 'none'), ('fleet', 'none'),
+                              ('scenario', 'none'),
                               ('frame_prefix', 'the namespace and a slash'),
                               ('lockstep', 'false'), ('real_time_factor', '1'))},
     'namespace': ('', 'The namespace of the nodes and topics.'),
@@ -60,22 +63,23 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         parameters['real_time_factor'] = _SETTINGS['real_time_factor'].parse(
             values['real_time_factor'])
 
+    # The simulator refuses those that make no sense together.
+    parameters |= {name: values[name] for name in _SHAPING[:-1] if values[name]}
     if values['fleet']:
         fleet = read_fleet(values['fleet'])
-        # The simulator refuses those that make no sense beside a fleet.
-        parameters |= {name: values[name] for name in _SHAPING[:-1] if values[name]}
     else:
         # The simulator reads the file itself, so that its messages can name it.
         parameters |= {'vehicle': values['vehicle'] or 'f450', 'xacro_args': values['xacro_args'],
                        'robot_description': '' if given['vehicle']
                        else values['robot_description']}
-        vehicle = described_vehicle(parameters)
+        vehicle = load_scenario(values['scenario']).vehicle if values['scenario'] else (
+            described_vehicle(parameters))
         fleet = [Listed('', vehicle, values['frame_prefix'] or f'{namespace}/' * bool(namespace))]
         parameters['frame_prefix'] = fleet[0].frame_prefix
     if _is_on(values, 'ros2_control'):
-        if lockstep or values['fleet'] or _is_on(values, 'controller'):
+        if lockstep or values['fleet'] or values['scenario'] or _is_on(values, 'controller'):
             raise InputError('ros2_control flies one vehicle on its own timer; leave out '
-                             'lockstep, fleet and controller.')
+                             'lockstep, fleet, scenario and controller.')
         fleet[0] = replace(fleet[0], vehicle=ros2_control.with_hardware(vehicle, namespace))
         parameters |= {'robot_description': fleet[0].vehicle.urdf, 'xacro_args': ''}
 

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Sequence
 from typing import Any
 
 from builtin_interfaces.msg import Time
@@ -10,7 +9,8 @@ from rclpy.node import Node
 
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import Quaternion, Vector
-from drone_sim.ros.settings import MODERATE, WORLD_FRAME, WORLD_FRAMES
+from drone_sim.ros.settings import MODERATE, WORLD_FRAMES
+from drone_sim.simulation.messages import WORLD_FRAME
 
 _WARNING_PERIOD_S = 5.0
 
@@ -21,14 +21,6 @@ def to_stamp(nanoseconds: int) -> Time:
 
 def to_nanoseconds(stamp: Any) -> int:
     return int(stamp.sec * 10**9 + stamp.nanosec)
-
-
-def put_vector(message: Any, values: Sequence[float]) -> None:
-    message.x, message.y, message.z = values
-
-
-def put_quaternion(message: Any, values: Sequence[float]) -> None:
-    message.x, message.y, message.z, message.w = values
 
 
 def get_vector(message: Any) -> Vector:

@@ -52,9 +52,6 @@ class Parameters:
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
-    def was_given(self, name: str) -> bool:
-        return name in self._given
-
     def add_settings(self, settings: Iterable[Setting]) -> None:
         for setting in settings:
             self._settings[setting.name] = setting

@@ -47,8 +47,9 @@ def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
             node = getattr(importlib.import_module(f'drone_sim.ros.{name}'), class_name)()
             signals: list[int] = []
             _on_signal(lambda number, _: signals.append(number))
-            while not signals:
+            while not signals and node.exit_status is None:
                 node.spin_once()
+            return node.exit_status or 0
         finally:
             # launch passes Ctrl-C on, so a second signal often follows the first.
             _on_signal(signal.SIG_IGN)
@@ -56,7 +57,6 @@ def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
     except InputError as error:
         print(f'{name}: {error}', file=sys.stderr)
         return 2
-    return 0
 
 
 def _on_signal(handler: Callable[[int, Any], object] | signal.Handlers) -> None:

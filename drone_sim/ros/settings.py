@@ -7,10 +7,10 @@ from typing import Any
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
+from drone_sim.simulation.messages import WORLD_FRAME
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
 from drone_sim.vehicle.vehicle import Vehicle
 
-WORLD_FRAME = 'odom'
 # What people call the fixed frame. There is only the one.
 WORLD_FRAMES = ('', WORLD_FRAME, 'map', 'world')
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
@@ -64,6 +64,8 @@ _RATE = Range(1, 1e6)
 SIMULATOR = (
     *DESCRIPTION,
     Setting('fleet', '', 'The path of a file that lists several vehicles'),
+    Setting('scenario', '',
+            'A scenario to run live, which gives the vehicle, its start and the step'),
     Setting('frame_prefix', '', 'Goes before the frames of links, and never before odom'),
     Setting('physics_rate', 1000.0, 'Steps per simulated second', _RATE),
     Setting('publish_rate', 250.0, 'States per simulated second', Range(0.01, 1e6)),

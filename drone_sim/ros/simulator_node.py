@@ -1,7 +1,8 @@
 """The simulator's node: when time may advance, and the services that control that."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from std_srvs.srv import SetBool, Trigger
@@ -11,11 +12,13 @@ from drone_sim.ros import diagnostics
 from drone_sim.ros.craft import Craft
 from drone_sim.ros.fleet_file import Listed, read_fleet
 from drone_sim.ros.inbox import Inbox
+from drone_sim.ros.live_scenario import LiveScenario
 from drone_sim.ros.messages import Complaints
 from drone_sim.ros.pacing import Pacer
 from drone_sim.ros.parameters import Owner, Parameters, create_node
-from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, SURROUNDINGS, described_vehicle
+from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, SURROUNDINGS, Setting, described_vehicle
 from drone_sim.ros.timeline import Timeline, check_rates
+from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation.fleet import Fleet
 from drone_sim.vehicle import summary
 
@@ -29,9 +32,9 @@ class SimulatorNode:
     def __init__(self) -> None:
         self._node = node = create_node('simulator_node')
         self._parameters = parameters = Parameters(node)
-        parameters.add_settings(SIMULATOR)
+        scenario = _add_settings(parameters)
         check_rates(parameters)
-        listed = _listed_vehicles(parameters)
+        listed = _listed_vehicles(parameters, scenario)
         fleet = Fleet([each.vehicle for each in listed], 1 / parameters['physics_rate'],
                       parameters['engine'])
         self._inbox, complaints = Inbox(node), Complaints(node)
@@ -41,7 +44,9 @@ class SimulatorNode:
         self._add_vehicle_parameters()
         self._log_vehicles()
 
-        self._timeline = Timeline(node, parameters, fleet, self._crafts)
+        self._scenario = scenario and LiveScenario(node, scenario, fleet.members[0])
+        self.exit_status: int | None = None
+        self._timeline = Timeline(node, parameters, self._scenario or fleet, self._crafts)
         self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline, self._crafts,
                                                     fleet.compiled)
         self._inbox.serve(Trigger, 'reset', self._reset)
@@ -100,6 +105,9 @@ class SimulatorNode:
             self._divergence = f'{name}: {error}' if name else str(error)
             self._node.get_logger().error(f'{self._divergence} Nothing is published until then.')
         self._repeat_at = time.monotonic() + _REPEAT_S
+        if self._scenario and (result := self._scenario.result):
+            self._node.get_logger().info('\n'.join(['The scenario is over.', *result.lines()]))
+            self.exit_status, self._divergence = int(not result.passed), 'The scenario is over.'
 
     def _carry_on(self) -> None:
         self._pacer.restart(self._timeline.time, self._parameters['real_time_factor'])
@@ -150,6 +158,8 @@ class SimulatorNode:
         parameters, owners = self._parameters, [craft.owner() for craft in self._crafts]
         for craft, owner in zip(self._crafts, owners, strict=True):
             parameters.add_settings(craft.settings())
+            if parameters['scenario']:
+                _refuse_beside('scenario', craft.settings(), parameters)
             if 'imu' not in craft.listed.vehicle.sensors:
                 owner.update({'imu.rate': parameters['publish_rate']})
 
@@ -178,13 +188,32 @@ class SimulatorNode:
             logger.info('In lockstep: time stands still until each state has its command.')
 
 
-def _listed_vehicles(parameters: Parameters) -> list[Listed]:
+def _add_settings(parameters: Parameters) -> Scenario | None:
+    """A scenario gives the defaults of the step and the seed."""
+    parameters.add_settings(each for each in SIMULATOR if each.name == 'scenario')
+    scenario = load_scenario(parameters['scenario']) if parameters['scenario'] else None
+    defaults = {'physics_rate': scenario.rate, 'seed': scenario.seed,
+                'publish_rate': min(scenario.rate, 250.0)} if scenario else {}
+    parameters.add_settings(replace(each, default=defaults.get(each.name, each.default))
+                            for each in SIMULATOR if each.name != 'scenario')
+    return scenario and replace(scenario, dt=1 / parameters['physics_rate'])
+
+
+def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[Listed]:
+    named = {setting.name: setting for setting in SIMULATOR}
+    if scenario:
+        _refuse_beside('scenario', [*DESCRIPTION, named['fleet']], parameters)
+        return [Listed('', scenario.vehicle, parameters['frame_prefix'])]
+    if parameters['fleet']:
+        _refuse_beside('fleet', [*DESCRIPTION, named['frame_prefix']], parameters)
+        return read_fleet(parameters['fleet'])
     values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
-    if not parameters['fleet']:
-        return [Listed('', described_vehicle(values), parameters['frame_prefix'])]
-    per_vehicle = (*values, 'frame_prefix')
-    for setting in SIMULATOR:
-        if setting.name in per_vehicle and parameters[setting.name] != setting.default:
-            raise InputError(f'The parameter {setting.name} has no effect beside fleet; '
-                             'give it for each vehicle, in the fleet file.')
-    return read_fleet(parameters['fleet'])
+    return [Listed('', described_vehicle(values), parameters['frame_prefix'])]
+
+
+def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameters) -> None:
+    for setting in settings:
+        if parameters[setting.name] != setting.default:
+            raise InputError(f'The parameter {setting.name} has no effect beside {file}; give it '
+                             'in '
+                             f'the {file} file.')

@@ -10,14 +10,19 @@ from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header, String
 
-from drone_sim.physics.kernel.vectors import rotate, rotate_back
+from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
-from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.ros.fleet_file import Listed
 from drone_sim.ros.inbox import LATCHED, RELIABLE
-from drone_sim.ros.messages import put_quaternion, put_vector
-from drone_sim.ros.settings import WORLD_FRAME
 from drone_sim.simulation.fleet import Member
+from drone_sim.simulation.messages import (
+    WORLD_FRAME,
+    Joints,
+    put_odometry,
+    put_quaternion,
+    put_transform,
+    put_vector,
+)
 
 _PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
 
@@ -40,16 +45,14 @@ class StateTopics:
             message.header.frame_id = WORLD_FRAME
         self._odometry.child_frame_id = self._transform.child_frame_id = listed.body_frame
 
-        rotor_on = {rotor.joint: n for n, rotor in enumerate(vehicle.rotors) if rotor.joint}
-        self._jointed, self._locked = list(rotor_on.values()), [0.0] * len(vehicle.locked_joints)
-        self._joints.name = [*rotor_on, *vehicle.locked_joints]
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
         self._path_shown: object = None
         self.forget()
 
     def forget(self) -> None:
         """Begin again after a reset."""
-        self._angles, self._turned_at = [0.0] * len(self._jointed), 0.0
+        self._turning = Joints(self._member.simulation.vehicle)
+        self._joints.name = self._turning.names
         self.note_jump()
 
     def note_jump(self) -> None:
@@ -66,10 +69,7 @@ class StateTopics:
         position, orientation = report[POSITION], report[ORIENTATION]
         odometry, rpm = self._odometry, self._member.read('rotor.rpm')
         odometry.header.stamp = stamp
-        put_vector(odometry.pose.pose.position, position)
-        put_quaternion(odometry.pose.pose.orientation, orientation)
-        put_vector(odometry.twist.twist.linear, rotate_back(orientation, report[VELOCITY]))
-        put_vector(odometry.twist.twist.angular, report[ANGULAR_VELOCITY])
+        put_odometry(odometry, report)
         if self._twist_topic.get_subscription_count():
             self._twist.header.stamp = stamp
             put_vector(self._twist.twist.linear, report[VELOCITY])
@@ -90,8 +90,7 @@ class StateTopics:
 
     def transform(self, stamp: Any, report: list[float]) -> TransformStamped:
         self._transform.header.stamp = stamp
-        put_vector(self._transform.transform.translation, report[POSITION])
-        put_quaternion(self._transform.transform.rotation, report[ORIENTATION])
+        put_transform(self._transform, report[POSITION], report[ORIENTATION])
         return self._transform
 
     def publish_path(self) -> None:
@@ -102,15 +101,11 @@ class StateTopics:
         self._path_shown = (listeners, self._marked_at, self._mark)
 
     def _publish_joints(self, stamp: Any, rpm: list[float]) -> None:
-        speeds = [rpm[index] * RADPS_PER_RPM for index in self._jointed]
-        time = self._member.simulation.time
-        self._angles = [(angle + speed * (time - self._turned_at)) % math.tau
-                        for angle, speed in zip(self._angles, speeds, strict=True)]
-        self._turned_at = time
+        self._turning.turn(self._member.simulation.time, rpm)
         if self._joints_topic.get_subscription_count():
             joints = self._joints
             joints.header.stamp = stamp
-            joints.position, joints.velocity = self._angles + self._locked, speeds + self._locked
+            joints.position, joints.velocity = self._turning.angles, self._turning.speeds
             self._joints_topic.publish(joints)
 
     def _extend_path(self, stamp: Any, position: list[float], orientation: list[float]) -> None:

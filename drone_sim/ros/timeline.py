@@ -10,6 +10,7 @@ from drone_sim.errors import InputError
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.craft import Craft
 from drone_sim.ros.inbox import LATCHED, RELIABLE
+from drone_sim.ros.live_scenario import LiveScenario
 from drone_sim.ros.messages import to_stamp
 from drone_sim.ros.parameters import Parameters
 from drone_sim.simulation.fleet import Fleet
@@ -29,7 +30,8 @@ class Timeline:
     """Counts steps twice: since the reset, for all that is due, and in all, for the stamps."""
 
     def __init__(
-        self, node: Node, parameters: Parameters, fleet: Fleet, crafts: Sequence[Craft],
+        self, node: Node, parameters: Parameters, fleet: Fleet | LiveScenario,
+        crafts: Sequence[Craft],
     ) -> None:
         self._parameters, self._fleet, self._crafts = parameters, fleet, crafts
         self._rate = parameters['physics_rate']
@@ -87,6 +89,8 @@ class Timeline:
             craft.commands.apply(timeout, self.period_begins)
         steps = self._next_tick - self._step
         self._fleet.step(steps)
+        if isinstance(self._fleet, LiveScenario) and self._fleet.result:
+            return  # It may have ended between two states, or diverged.
         self._step += steps
         self._all_steps += steps
         self._publish(jumped=False)
@@ -115,6 +119,8 @@ class Timeline:
                     self._tf.transforms = [craft.state.transform(stamp, report)
                                            for craft, report in zip(due, reports, strict=True)]
                     self._tf_topic.publish(self._tf)
+            if isinstance(self._fleet, LiveScenario):
+                self._fleet.publish_goal(stamp_ns)
             for craft, report in zip(due, reports, strict=True):
                 craft.state.publish(stamp, report)
                 craft.commands.expect(stamp_ns, jumped)

@@ -14,6 +14,7 @@ from drone_sim.physics.kernel.uncompiled import python_tile
 from drone_sim.physics.kernel.vectors import dot
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.propagate import get_motion
+from drone_sim.physics.models.report import REPORT
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.order import LAYOUT, MODELS
@@ -67,6 +68,7 @@ class Executive:
         self._models = models
         self._on: tuple[Model, ...] | None = None
         self._switched: set[Model] = set()
+        self._kept_on: set[Model] = set()
         self.compiled = compiler.find_numba() is not None
         self._records: Any = tiles.records
         if not self.compiled:
@@ -99,12 +101,25 @@ class Executive:
                 if not model.switches or any(self._tiles.view(name).any()
                                              for name in model.switches):
                     self._switched.add(model)
-        on = tuple(model for model in self._models if model in self._switched)
+        on = tuple(model for model in self._models if model in self._switched
+                   or model in self._kept_on)
         if on != self._on:
             self._step = self._program(on, STEP)
             self._observe = self._program(on, [Phase.OBSERVE])
             self._start = self._program(on, [Phase.START])
+            self._report = self._program([model for model in on if model is REPORT],
+                                         [Phase.OBSERVE])
             self._on = on
+
+    def keep_on(self, fields: set[str]) -> None:
+        """Run the models that these fields could switch on, so they can be written at any time."""
+        self._kept_on = {model for model in self._models
+                         if not fields.isdisjoint((*model.switches, *model.derived_from))}
+        self.choose_models(set())
+
+    def programs(self, with_forces: bool) -> tuple[Any, Any]:
+        """That of a step, and that of an observation, which without forces only has the motion."""
+        return self._step, self._observe if with_forces else self._report
 
     def _program(self, models: Sequence[Model], phases: Sequence[Phase]) -> Any:
         lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,

@@ -12,8 +12,9 @@ from drone_sim.simulation import inputs
 from drone_sim.simulation.placement import place
 from drone_sim.simulation.shared_air import SharedAir
 from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.trim import level_start
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.pose import Pose, rotation_from_rpy, rpy_from_quaternion
+from drone_sim.vehicle.pose import quaternion_from_rpy
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,11 @@ class Member:
         self._tiles.view('rotor.command_rpm')[0, 0] = rpm
 
     def restart(self, start: Start, seed: int) -> None:
-        """One that starts level, at or under the ground, is set down as it would come to rest."""
-        simulation, position, rpy = self.simulation, list(start.position), np.array(start.attitude)
-        simulation.reset()
-        rest = simulation.state
-        is_low = position[2] <= max(rest.position[0, 2], self.read('ground_height'))
-        if is_low and not rpy[:2].any():
-            position[2] = rest.position[0, 2]
-            rpy = rpy + rpy_from_quaternion(rest.orientation[0])
+        position, attitude = level_start(self.simulation, np.array([start.position], dtype=float),
+                                         np.array([start.attitude], dtype=float))
         rpm = start.rpm[0] if len(start.rpm) == 1 else start.rpm
-        simulation.reset(position, Pose(rotation_from_rpy(rpy)).quaternion, start.velocity,
-                         start.angular_velocity, rpm, seed=seed, streams=self._stream)
+        self.simulation.reset(position, quaternion_from_rpy(attitude), start.velocity,
+                              start.angular_velocity, rpm, seed=seed, streams=self._stream)
 
     def move(self, position: Array, orientation: Array, velocity: Array, rate: Array) -> None:
         """Set the pose and the twist. Time, rotors and battery carry on."""

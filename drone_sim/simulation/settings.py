@@ -31,7 +31,9 @@ def locate(name: str, rotors: int) -> Location:
     raise UnknownPropertyError(f'There is no property "{name}". {remedy}')
 
 
-def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
+def write_properties(
+    tiles: Tiles, values: Mapping[str, ArrayLike], skip_nan: bool = False,
+) -> set[str]:
     """Return the names of the fields that changed."""
     if not isinstance(values, Mapping):
         raise InputError(f'The properties are {values!r:.80}; give a dict of names and values.')
@@ -47,7 +49,13 @@ def write_properties(tiles: Tiles, values: Mapping[str, ArrayLike]) -> set[str]:
             before[field], after[field] = tiles.read(field), tiles.read(field)
             if field in mass_balance.WHOLE:
                 after[field][...] = np.nan  # for the parts that are left to follow the payload
-        after[field][location.index] = inputs.per_vehicle(name, value, tiles.count, (), valid)
+        column = after[field][location.index]
+        if skip_nan:
+            given = ~np.isnan(value)
+            column[given] = inputs.per_vehicle(name, np.asarray(value)[given], given.sum(), (),
+                                               valid)
+        else:
+            column[:] = inputs.per_vehicle(name, value, tiles.count, (), valid)
 
     changed = {field: (after[field] != before[field]).reshape(tiles.count, -1).any(axis=1)
                for field in after}

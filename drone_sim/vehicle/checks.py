@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from drone_sim.quantity import RADPS_PER_RPM, Array
-from drone_sim.vehicle.element import DECIMAL_COMMA
 from drone_sim.vehicle.mass import read_inertial
 from drone_sim.vehicle.remarks import listing
 from drone_sim.vehicle.tree import Tree
@@ -19,7 +18,6 @@ _LARGEST_M = 10
 
 def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     yield from _joints(vehicle, tree)
-    yield from _decimal_commas(tree)
     if vehicle.mass > 0:
         yield from _triangle(vehicle, tree)
         yield from _size(vehicle, tree)
@@ -30,6 +28,7 @@ def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     yield from _authority(vehicle)
     yield from _thrust(vehicle)
     yield from _torque_constants(vehicle)
+    yield from _odd_rotors(vehicle)
 
 
 def _arm(vehicle: Vehicle) -> float:
@@ -56,16 +55,6 @@ def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
                f'{listing(others)}. Make them fixed.')
 
 
-def _decimal_commas(tree: Tree) -> Iterator[str]:
-    """In pictures, which only rviz reads. Elsewhere they are errors."""
-    for name, link in tree.links.items():
-        for part in link.xml.iterfind('visual//*'):
-            for attribute, value in part.attrib.items():
-                if attribute not in ('name', 'filename') and DECIMAL_COMMA.search(value):
-                    yield (f'Link "{name}": {attribute}="{value[:80]}" in a <visual> has a '
-                           'decimal comma, which rviz refuses; use a decimal point.')
-
-
 def _breaks_triangle(inertia: Array) -> bool:
     least, middle, most = np.linalg.eigvalsh(inertia)
     return bool(least + middle < 0.995 * most)  # with room for a plate's rounded figures
@@ -90,10 +79,11 @@ def _size(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     if reach > _LARGEST_M or (gyration > 10 * _LARGEST_M and not arm):
         yield (f'It is about {2 * max(reach, gyration):.4g} m across; are the lengths in '
                'millimetres? Give them in metres.')
-    elif arm > 1e-6 and not 0.1 * arm < gyration < 1.05 * reach:
-        yield (f'The inertia is far too {"small" if gyration < reach else "large"} for the '
+    elif arm > 1e-6 and not 0.1 * arm < gyration < min(1.05 * reach, 1.6 * arm):
+        yield (f'The inertia is far too {"small" if gyration < arm else "large"} for the '
                f'geometry: it puts the mass {gyration:.3g} m from the centre, and the rotors are '
-               f'at {arm:.3g} m. Check that it is in kg·m²; about {vehicle.mass * arm**2 / 4:.2g} '
+               f'at {arm:.3g} m. Check that sizes are in m and it is in kg·m²; '
+               f'about {vehicle.mass * arm**2 / 4:.2g} '
                'would be usual for izz.')
 
 
@@ -140,15 +130,18 @@ def _thrust(vehicle: Vehicle) -> Iterator[str]:
         worst = int(np.argmax(vehicle.hover_rpm / vehicle.max_rpm))
         remedy = 'Check the masses, the thrust constant and max_rpm.'
         if low < ratio * _UNIT_FACTOR < high:
-            remedy = f'{too_slow}. Or is max_rpm in rad/s?'
+            remedy = f'{too_slow}. Or is max_rpm in rad/s, or one of the masses in grams?'
         elif low < ratio * 1000 < high:
             remedy = 'Are the masses in grams? Give them in kg.'
         yield (f'It is too heavy to hover: rotor {worst} would need '
                f'{vehicle.hover_rpm[worst]:.0f} rpm and reaches {vehicle.max_rpm[worst]:.0f}. '
                f'{remedy}')
     elif 2 * high < ratio < math.inf or (ratio == math.inf and 0 < pace < 22):
+        remedy = ('1000 times too large: was the thrust in grams? Give it in N.'
+                  if high * _UNIT_FACTOR < ratio < math.inf else
+                  '91 times too large: if it is per (rad/s)², give it as kf_per_radps2.')
         yield (f'It hovers at only {vehicle.hover_rpm.max():.0f} rpm. The thrust constant looks '
-               '91 times too large: if it is per (rad/s)², give it as kf_per_radps2.')
+               f'{remedy}')
     elif ratio == math.inf and pace > 500 and _arm(vehicle) < _LARGEST_M:
         yield f'It hovers at {vehicle.hover_rpm.max():.0f} rpm. {too_slow}.'
 
@@ -162,3 +155,17 @@ def _torque_constants(vehicle: Vehicle) -> Iterator[str]:
         yield (f'Rotor {listing(odd)}: torque over thrust is {max(odd.values()):.3g} m, and about '
                f'{0.06 * arm:.2g} m would be usual. Is one constant per rpm² and the other per '
                '(rad/s)², a factor of 91? km is torque over speed squared, not over thrust.')
+
+
+def _odd_rotors(vehicle: Vehicle) -> Iterator[str]:
+    rotors, arm = list(enumerate(vehicle.rotors)), _arm(vehicle)
+    for odd, said in (
+        ([n for n, rotor in rotors if rotor.diameter > 4 * arm > 1e-6],
+         'the propeller is far too large for the frame; give its diameter in m, not inches.'),
+        ([n for n, rotor in rotors if max(rotor.time_constant_up, rotor.time_constant_down) > 1],
+         'the time constant is above a second; give it in s, not ms.'),
+        ([n for n, rotor in rotors if rotor.min_rpm > vehicle.hover_rpm[n] > 0],
+         'min_rpm is above the speed of hovering, so it can only climb; lower it.'),
+    ):
+        if odd:
+            yield f'Rotor {listing(odd)}: {said}'

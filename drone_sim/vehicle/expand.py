@@ -87,6 +87,7 @@ def _parse(content: bytes | str, source: str) -> minidom.Document:
                                f'{MAX_FILE_BYTES // 10**6} MB; is it really a description?')
     try:
         _check_limits(content, source)
+        content = _with_sdf_prefixes(content)
         document = minidom.parseString(content)
     except DescriptionError:
         raise
@@ -103,6 +104,16 @@ def _parse(content: bytes | str, source: str) -> minidom.Document:
         if not argument.hasAttribute('default') and argument.parentNode:
             argument.parentNode.removeChild(argument)
     return document
+
+
+def _with_sdf_prefixes(content: bytes | str) -> bytes | str:
+    """Gazebo lets a file use prefixes, such as gz:, without declaring them."""
+    if isinstance(content, str) or not re.search(rb'<sdf\s', content):
+        return content
+    used = set(re.findall(rb'[<\s](\w+):\w+[\s=>/]', content)) - {b'xmlns', b'xml', b'xacro'}
+    return re.sub(rb'<sdf(?=\s)', b'<sdf' + b''.join(
+        b' xmlns:%s="urn:%s"' % (name, name) for name in sorted(used)
+        if name[:1].isalpha() and b'xmlns:%s' % name not in content), content, count=1)
 
 
 def _check_limits(content: bytes | str, source: str) -> None:
@@ -199,6 +210,9 @@ def _explain(error: BaseException) -> str:
     if isinstance(cause, substitution_args.ArgException):
         return (f'the xacro argument "{cause}" has no value; pass {cause}:=VALUE, '
                 f'or add <xacro:arg name="{cause}" default="..."/>.')
+    if isinstance(cause, TypeError | ValueError):
+        return (f'xacro stopped: {" ".join(str(error).split())}. Give numbers with no unit, and '
+                'separate those of a list by spaces.')
     if isinstance(cause, RecursionError):
         return 'macros nest without end; check for a macro that calls itself.'
     return f'xacro stopped: {" ".join(str(error).split())}'

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from drone_sim.document import Entry
 from drone_sim.errors import DescriptionError, suggest
 from drone_sim.quantity import frozen
 from drone_sim.share import share_directory
@@ -22,6 +23,7 @@ from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pictures import resolve_meshes
 from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import read_tree
+from drone_sim.vehicle.typos import find_typos
 from drone_sim.vehicle.vehicle import Vehicle
 
 _PRESET_SUFFIX = '.urdf.xacro'
@@ -38,6 +40,22 @@ def load_vehicle(
     """Load a preset by name, or a URDF, xacro or SDF file. `mappings` sets xacro arguments."""
     path = _locate(source)
     return vehicle_from_text(read_file(path), str(path), mappings)
+
+
+def load_listed_vehicle(entry: Entry, arguments: Mapping[str, Entry]) -> Vehicle:
+    """Load the vehicle that a YAML file names: a preset, or a path relative to that file."""
+    source, beside = entry.text(), entry.relative_path()
+    if not source:
+        raise entry.error("vehicle is empty; give a preset's name or a path.")
+    # A bare word that is no file is taken for a preset's name, so that a typo gets a suggestion.
+    if source not in presets() and '://' not in source and (
+            os.path.exists(beside) or not source.isidentifier()):
+        source = str(beside)
+    mappings = {name: value.text() for name, value in arguments.items()}
+    try:
+        return load_vehicle(source, mappings)
+    except DescriptionError as error:
+        raise entry.error(str(error)) from None
 
 
 def inspect_vehicle(source: str, mappings: Mapping[str, object]) -> Vehicle:
@@ -63,6 +81,7 @@ def vehicle_from_text(
     if (rewritten := ElementTree.tostring(robot.xml, 'unicode')) != as_read:
         urdf = rewritten
 
+    remarks.warnings.extend(find_typos(robot))
     tree = read_tree(robot, remarks)
     extension = read_extension(robot, tree)
     body = read_mass_properties(tree, extension.measured)

@@ -46,6 +46,14 @@ def rotation_from_rpy(rpy: Array) -> Array:
     ])
 
 
+def quaternion_from_rpy(rpy: Array) -> Array:
+    """From (..., 3) to (..., 4) xyzw."""
+    halves = np.moveaxis(rpy, -1, 0) / 2
+    (sr, sp, sy), (cr, cp, cy) = np.sin(halves), np.cos(halves)
+    return np.stack([sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy,
+                     cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy], axis=-1)
+
+
 def rotation_from_quaternion(quaternion: Array) -> Array:
     return rotation_from_rpy(rpy_from_quaternion(quaternion))
 

@@ -33,9 +33,10 @@ def starter_xacro(vehicle: Vehicle) -> str:
         for x, y in arm / math.sqrt(2) * np.array([(1, -1), (-1, -1), (-1, 1), (1, 1)])]
     kf = 2 * mass * STANDARD_GRAVITY / len(places) / _GUESSED_RPM**2
     km = kf * 0.06 * (max(np.hypot(*position[:2]) for _, position in places) or arm)
-    lines += [f'<rotor {place} spin="{"cw" if index % 2 else "ccw"}" kf_per_rpm2="{kf:.2g}" '
+    clockwise = np.argsort([math.atan2(-y, x) % math.tau for _, (x, y, *_) in places]).argsort()
+    lines += [f'<rotor {place} spin="{"cw" if rank % 2 else "ccw"}" kf_per_rpm2="{kf:.2g}" '
               f'km_per_rpm2="{km:.2g}" max_rpm="{_GUESSED_RPM}"/>'
-              for index, (place, _) in enumerate(places)]
+              for rank, (place, _) in zip(clockwise, places, strict=True)]
     name, included = (quoteattr(text.replace('${', '$${').replace('$(', '$$('))
                       for text in (vehicle.name, os.path.basename(vehicle.source)))
     if vehicle.source.lower().endswith('.sdf'):
@@ -47,15 +48,14 @@ def starter_xacro(vehicle: Vehicle) -> str:
 
 
 def _likely_rotors(vehicle: Vehicle) -> list[tuple[str, np.ndarray]]:
-    """Links that turn freely or are named like rotors, clockwise from the nose."""
+    """Links that turn freely or are named like rotors, in the order of their names."""
     tree = read_tree(Element(parse_tree(vehicle.urdf), vehicle.source), Remarks())
     for links in ([name for name, joint in tree.joint_above.items() if joint.kind == 'continuous'],
                   *([name for name in tree.links if re.search(word, name, re.IGNORECASE)]
                     for word in ('prop', 'rotor', 'motor'))):
         positions = {name: tree.body_from_link[name].position for name in links}
         if 3 <= len(links) <= MAX_ROTORS and np.ptp(list(positions.values()), axis=0).any():
-            links.sort(key=lambda name: math.atan2(-positions[name][1],
-                                                   positions[name][0]) % math.tau)
+            links.sort(key=lambda name: (len(name), name))
             # A rotor pushes along its own z, which CAD programs often point elsewhere.
             return [(f'link={quoteattr(name)}'
                      if tree.body_from_link[name].rotation[2, 2] > 0.7 else

@@ -85,7 +85,7 @@ def test_a_dae_file_has_its_own_unit(inertia, box, tmp_path):
 
 
 def test_mirrored_open_and_broken_meshes(inertia, box, tmp_path):
-    path, words = tmp_path / 'a.stl', ('--mass', 1.2, '--scale', -0.001, 0.001, 0.001)
+    path, words = tmp_path / 'a.stl', ('--mass', 1.2, '--scale', '-1e-3 1e-3 1e-3')
     box.faces[0] = box.faces[0][::-1]
     box.export(path)
     assert_allclose(read(inertia('mesh', path, *words)[1])[2], MOMENTS)
@@ -98,3 +98,15 @@ def test_mirrored_open_and_broken_meshes(inertia, box, tmp_path):
 
     path.write_bytes(path.read_bytes()[:200])
     assert inertia('mesh', path, *words)[0] == 2
+
+
+@pytest.mark.parametrize(('shift', 'inverted', 'mass', 'warned'), [
+    (2, True, 1.125, False), (0, True, 0.875, False), (0.5, False, 1.125, True)])
+def test_meshes_of_several_parts(inertia, tmp_path, shift, inverted, mass, warned):
+    trimesh = need('trimesh')
+    small = trimesh.creation.box((0.5, 0.5, 0.5)).apply_translation((shift, 0, 0))
+    if inverted:
+        small.invert()
+    (trimesh.creation.box((1, 1, 1)) + small).export(tmp_path / 'a.stl')
+    _, out, err = inertia('mesh', '--scale', 1, tmp_path / 'a.stl', '--density', 1)
+    assert (read(out)[0], 'overlap' in err) == (mass, warned)

@@ -66,8 +66,8 @@ def test_a_file_without_rotors_gets_the_lines_to_add(tmp_path):
         for n, (x, y, _) in enumerate(CORNERS))
     path = tmp_path / 'R&D "one".urdf'
     path.write_text(re.sub('<drone_sim.*drone_sim>', '', quad_text(rest=propellers)))
-    assert [rotor.link for rotor in assert_the_lines_to_add_fly(path).rotors] == [
-        'p0', 'p3', 'p1', 'p2']
+    assert [(rotor.link, rotor.spin) for rotor in assert_the_lines_to_add_fly(path).rotors] == [
+        (f'p{n}', spin) for n, (_, _, spin) in enumerate(CORNERS)]
     path.write_text('<robot name="empty"><link name="a"/></robot>')
     assert assert_the_lines_to_add_fly(path).mass == 1
 

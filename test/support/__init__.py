@@ -1,5 +1,6 @@
 """What several test files share."""
 
+import csv
 import importlib
 import os
 import shutil
@@ -111,6 +112,20 @@ def wrench(sim):
     sim.restore(saved)
     return (state.specific_force[0] * sim['mass'][0],
             inertia @ turning + np.cross(rate, inertia @ rate))
+
+
+def scenario_file(folder, text, name='test.yaml'):
+    """Unless `text` says otherwise, it is one second of the plain quad."""
+    (folder / 'quad.urdf').write_text(quad_text())
+    lines = [text.strip(), *(f'{key}: {value}' for key, value in (
+        ('vehicle', 'quad.urdf'), ('duration', 1)) if f'{key}:' not in text)]
+    (folder / name).write_text('\n'.join(lines) + '\n', encoding='utf-8')
+    return folder / name
+
+
+def read_csv(path):
+    with path.open(encoding='utf-8') as file:
+        return list(csv.DictReader(file))
 
 
 def run_python(*arguments, **options):

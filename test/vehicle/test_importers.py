@@ -16,7 +16,7 @@ SDF_BODY = """<link name="body"><pose>0 0 0.3 0 0 0</pose>
   <collision name="c"><geometry><box><size>0.2 0.2 0.1</size></box></geometry></collision>
   <sensor name="i" type="imu"><pose>0.1 0 0 0 0 0</pose><update_rate>200</update_rate><imu>
     <angular_velocity><y><noise><stddev>0.01</stddev></noise></y></angular_velocity>
-  </imu></sensor><sensor name="eye" type="camera"/></link>
+  </imu></sensor><sensor name="eye" type="camera" gz:type="a"/></link>
 <frame name="deck" attached_to="body"><pose degrees="true">0 0 0.05 0 0 90</pose></frame>"""
 
 
@@ -42,7 +42,7 @@ def write_sdf(folder, merge=True, old='', new=''):
     rotors = ''.join(
         f'<link name="r{n}"><pose relative_to="deck">{0.2 * y} {-0.2 * x} 0 0 0 0</pose><inertial>'
         f'<mass>0</mass></inertial></link><joint name="j{n}" type="revolute"><parent>body</parent>'
-        f'<child>r{n}</child><axis><xyz>0 0 1</xyz><limit><lower>-1e16</lower><upper>1e16</upper>'
+        f'<child>r{n}</child><axis><xyz>0 0 1</xyz><limit><lower>-1e16</lower><upper>2e308</upper>'
         '</limit></axis></joint>' for n, (x, y, _) in enumerate(CORNERS))
     plugins = ''.join(motor(n, '' if merge else 'frame::') for n in (3, 2, 1, 0))
     for name, content in (('frame', f'<pose>1 2 3 0.1 0.2 0.3</pose>{SDF_BODY}{rotors}'), (

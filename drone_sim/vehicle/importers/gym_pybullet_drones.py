@@ -22,8 +22,10 @@ def import_properties(robot: Element, properties: Element, remarks: Remarks) -> 
     if not set(names) <= set(links) or 'prop4_link' in links:
         raise properties.error('it goes with the four links prop0_link to prop3_link; for other '
                                'rotors, add a <drone_sim> element with a <rotor> for each.')
-    weight = _GRAVITY * next(iter(links.values())).child('inertial').child('mass').number(
-        'value', POSITIVE)
+    weight = _GRAVITY * max((mass.number('value', NOT_NEGATIVE)
+                             for mass in robot.children('link/inertial/mass')), default=0)
+    if weight == 0:
+        raise robot.error('no link has any mass; give base_link an <inertial>.')
     kf = properties.number('kf', POSITIVE)
     constants = {'kf_per_rpm2': kf, 'km_per_rpm2': properties.number('km', NOT_NEGATIVE),
                  **{ours: properties.number(theirs, NOT_NEGATIVE)
@@ -44,7 +46,7 @@ def import_properties(robot: Element, properties: Element, remarks: Remarks) -> 
                 focus=-start / spread if spread else 0)
 
     # Its code turns the spins over for its racer. An include loses the name, but not the constant.
-    is_racer = 'race' in robot.xml.get('name', '').lower() or kf == _RACER_KF
+    is_racer = robot.xml.get('name', '').lower().startswith('race') or kf == _RACER_KF
     spins = ('cw', 'ccw') * 2 if is_racer else ('ccw', 'cw') * 2
     for name, spin in zip(names, spins, strict=True):
         # Forces act at the centres of mass of these links, whose frames are all at the origin.

@@ -1,5 +1,6 @@
 """From SDF to URDF. Every link keeps its frame, and plugins go into a <gazebo> element."""
 
+import contextlib
 import os
 from pathlib import Path
 from xml.etree import ElementTree
@@ -71,7 +72,8 @@ def _add_link(
     add(copy, 'origin', **placed(link_from_model @ model.pose_of(inertial, scope, name)))
     add(copy, 'mass', value=inertial.fields().number('mass', NOT_NEGATIVE))
     add(copy, 'inertia', **{f'i{axes}': tensor.fields().number(f'i{axes}') if (
-        tensor and f'i{axes}' in tensor.fields()) else 0 for axes in INERTIA_ENTRIES})
+        tensor and (axes[0] == axes[1] or f'i{axes}' in tensor.fields())) else 0
+                            for axes in INERTIA_ENTRIES})
     return True
 
 
@@ -128,9 +130,11 @@ def _add_joint(
         frame = model.pose(scope.frame, joint)
     direction = stated.numbers('xyz', [3]) if 'xyz' in stated else np.array([0.0, 0, 1])
     add(ours, 'axis', xyz=(child_pose.rotation.T @ frame.rotation @ direction).round(12) + 0.0)
-    lower, upper = (limit.fields().number(end) if limit and end in limit.fields() and (
-        'inf' not in limit.fields().text(end)) else default
-        for end, default in (('lower', -_ENDLESS), ('upper', _ENDLESS)))
+    lower, upper = -_ENDLESS, _ENDLESS
+    with contextlib.suppress(ValueError):  # No limit is written as 1e16, 1.8e308 or inf.
+        ends = limit.fields().xml.attrib if limit else {}
+        lower, upper = (max(float(ends.get('lower', lower)), lower),
+                        min(float(ends.get('upper', upper)), upper))
     if kind == 'revolute' and upper - lower >= _ENDLESS:
         ours.set('type', 'continuous')
     elif kind != 'continuous':

@@ -90,6 +90,8 @@ def is_true(text: str | None) -> bool:
 
 def only_model(sdf: Element) -> Element:
     models = [*sdf.children('model'), *sdf.children('world/model')]
+    if not models and (uri := sdf.xml.findtext('include/uri')):
+        raise sdf.error(f'it only includes "{uri.strip()}"; name that model\'s own file.')
     if len(models) != 1:
         raise sdf.error(f"it holds {len(models)} models; name the vehicle's own model.sdf.")
     return models[0]
@@ -141,8 +143,11 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> None:
     if depth == MAX_INCLUDE_DEPTH or model.includes > MAX_INCLUDES:
         raise include.error(f'includes pass the limit of {MAX_INCLUDE_DEPTH} deep or '
                             f'{MAX_INCLUDES} in all; does "{uri}" include itself?')
-    if 'placement_frame' in given:
-        raise include.error("placement_frame is not supported; give the model's own pose.")
+    for tag in ('placement_frame', '{*}params'):
+        if include.find(tag):
+            raise include.error(f'{tag.removeprefix("{*}")} is not supported; make that change in '
+                                'a '
+                                'copy of the included model.')
     path = _model_file(uri, scope.source)
     if path is None:
         raise include.error(f'"{uri}" was not found, and nothing is downloaded; put its folder '

@@ -1,0 +1,100 @@
+"""A scenario beside JSBSim's own F450 script, and sweeps beside the bare closed-loop kernel."""
+
+import os
+import resource
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import jsbsim
+from common import print_head, print_machine, print_row
+
+from drone_sim import Simulation, load_vehicle
+from drone_sim.scenario import load_scenario, run_sweep
+from drone_sim.scenario.staging import stage
+
+FLIGHT = """vehicle: f450
+duration: 10
+controller: position
+initial: {position: [0, 0, 1], rpm: hover}
+variables: {moment: 5}
+events:
+  - {when: time >= 1, set: {setpoint.position.z: {to: 3, action: ramp, tc: 2}}}
+  - {when: position.z > 2.5 and time > 4, set: {wind.x: 4}}
+  - {when: time >= moment, set: {rotor.0.efficiency: 0.8}}
+expect:
+  - always: position.z < 3.5
+  - at_end: abs(position.z - 3) < 0.1
+sweep: {vary: {mass: {uniform: [0.8, 1.2]}, moment: {uniform: [3, 7]}}}
+"""
+
+
+def timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return time.perf_counter() - start
+
+
+def our_flight(path: Path) -> float:
+    scenario = load_scenario(path, {'duration': 30, 'dt': 0.002})
+    director = stage(scenario, None, lambda _: None)
+    seconds = timed(lambda: director.advance(scenario.steps))
+    if not director.result(0).passed:
+        raise RuntimeError('The scenario failed.')
+    return seconds
+
+
+def jsbsim_flight() -> float:
+    jsbsim.FGJSBBase().debug_lvl = 0
+    fdm = jsbsim.FGFDMExec(None)
+    fdm.load_script('scripts/Test_F450_Launch.xml')
+    fdm.disable_output()
+    fdm.run_ic()
+
+    def fly() -> None:
+        while fdm.run():
+            pass
+
+    seconds = timed(fly)
+    if abs(fdm.get_sim_time() - 30) > 0.1 or fdm.get_delta_t() != 0.002:
+        raise RuntimeError("JSBSim's script is no longer 30 s at 500 Hz.")
+    return seconds
+
+
+def bare_kernel(runs: int) -> float:
+    sim = Simulation(load_vehicle('f450'), runs, controller='position')
+    sim.reset(position=(0, 0, 1), rpm=sim.vehicle.hover_rpm)
+    return timed(lambda: sim.step(steps=10_000))
+
+
+def sweep(path: Path, runs: int) -> float:
+    scenario = load_scenario(path, {'sweep.runs': runs})
+    return timed(lambda: run_sweep(scenario, 'out', overwrite=True))
+
+
+def main() -> None:
+    print_machine('numba', 'numpy', 'jsbsim')
+    print('The best of several rounds, and one of the large sweep. It takes some minutes.\n')
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        path = Path('flight.yaml')
+        path.write_text(FLIGHT)
+        ours, peer = map(min, zip(*[(our_flight(path), jsbsim_flight()) for _ in range(5)],
+                                  strict=True))
+        small, bare = map(min, zip(*[(sweep(path, 10_000), bare_kernel(10_000)) for _ in range(3)],
+                                   strict=True))
+        print_head('Case', 'Seconds', 'Beside', 'Seconds', 'Ratio')
+        print_row('30 s closed loop at 500 Hz', f'{ours:.4f}', "JSBSim's F450 script",
+                  f'{peer:.4f}',
+                  f'{peer / ours:.1f} times as fast')
+        print_row('Sweep of 10,000 ten-second flights', f'{small:.2f}', 'The bare kernel',
+                  f'{bare:.2f}', f'{bare / small:.2f} of its rate')
+        large = sweep(path, 100_000)
+        print_row('Sweep of 100,000', f'{large:.1f}', 'That of 10,000', f'{small:.2f}',
+                  f'{large / small:.1f} times as long')
+        print(f'\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB')
+
+
+if __name__ == '__main__':
+    main()

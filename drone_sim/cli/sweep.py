@@ -1,0 +1,33 @@
+"""Fly a scenario over grids and distributions. Run it again to resume."""
+
+import argparse
+from pathlib import Path
+
+from drone_sim.cli.arguments import add_scenario, chosen_scenario
+from drone_sim.cli.progress import Progress
+from drone_sim.scenario import run_sweep
+from drone_sim.scenario.staging import count_runs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_scenario(parser)
+    parser.add_argument('--output', type=Path, metavar='DIR', required=True,
+                        help='where runs.csv, report.html and junit.xml go')
+    parser.add_argument('--threads', type=int, metavar='N', help='by default, every core')
+    parser.add_argument('--scheduler', metavar='ADDRESS', help='run on this Dask cluster')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    scenario = chosen_scenario(arguments)
+    with Progress(count_runs(scenario), 'runs') as progress:
+        summary = run_sweep(scenario, arguments.output, overwrite=arguments.overwrite,
+                            threads=arguments.threads, scheduler=arguments.scheduler,
+                            on_progress=progress.show)
+    print(summary)
+    if summary.failures:
+        for name, share in summary.importance.items():
+            print(f'  {name} explains {share:.0%}')
+        print('The first failure is run {0}: {1}\nTo see it, give the same to drone-sim run, with '
+              '--row {0}.'.format(*summary.failures[0]))
+    print(f'The report is {arguments.output / "report.html"}')
+    return 1 if summary.failures else 0

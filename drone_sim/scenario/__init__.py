@@ -1,0 +1,11 @@
+"""Scripted flight tests: events and expectations, logs, reports and sweeps."""
+
+from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.outcome import Check, Result
+from drone_sim.scenario.reader import load_scenario
+from drone_sim.scenario.run import run_scenario
+from drone_sim.scenario.sweep import run_sweep
+from drone_sim.scenario.sweep_report import Summary
+
+__all__ = ['Check', 'Result', 'Scenario', 'Summary', 'load_scenario', 'run_scenario',
+           'run_sweep']

@@ -1,0 +1,124 @@
+"""A rosbag2 in MCAP, with the simulator node's topics. It needs no ROS."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import import_extra
+from drone_sim.physics.models.report import ORIENTATION, POSITION
+from drone_sim.physics.sensors.sampling import next_sample_step
+from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.director import Director
+from drone_sim.simulation.fleet import Member
+from drone_sim.simulation.messages import (
+    WORLD_FRAME,
+    Joints,
+    put_odometry,
+    put_transform,
+    sensors_that_are_on,
+)
+
+
+class Bag:
+    def __init__(self, scenario: Scenario) -> None:
+        self._scenario, self._joints = scenario, Joints(scenario.vehicle)
+        self._rosbag2, self._interfaces, types = (import_extra(f'rosbags.{name}', 'bag')
+                                                  for name in (
+            'rosbag2', 'interfaces', 'typesys'))
+        self._types = types.get_typestore(types.Stores.ROS2_JAZZY)
+        self._connections: dict[str, Any] = {}
+        self._due: dict[str, int] = {}
+        self.next_step = self._stamp_ns = 0
+
+    @contextlib.contextmanager
+    def open(self, path: Path, director: Director) -> Iterator['Bag']:
+        self._member = Member(director.simulation, 0)
+        director.use_imu(self._scenario.output_rate)
+        self._writer = self._rosbag2.Writer(path, version=8,
+                                            storage_plugin=self._rosbag2.StoragePlugin.MCAP)
+        self._writer.open()
+        try:
+            self._write_latched()
+            yield self
+        finally:
+            self._writer.close()  # on Ctrl-C too, since it has no index until then
+
+    def record(self, director: Director) -> None:
+        step, scenario, read = director.step, self._scenario, self._member.read
+        self._stamp_ns = round(step * 1e9 / scenario.rate)
+        report = self._member.observe()
+        if step >= self._due.get('odom', 0) or director.is_over:
+            self._due['odom'] = next_sample_step(step, scenario.output_rate / scenario.rate)
+            self._write_state(report, step / scenario.rate)
+        due = {'odom': self._due['odom']}
+        for sensor, per_step in sensors_that_are_on(read, scenario.dt):
+            due[sensor.topic] = next_sample_step(step, per_step)
+            if step >= self._due.get(sensor.topic, 0):
+                message = self._new(f'sensor_msgs/msg/{sensor.type_name}',
+                                    sensor.frame(scenario.vehicle))
+                sensor.describe(message, read)
+                sensor.fill(message, read)
+                self._write(sensor.topic, message)
+        self._due, self.next_step = due, min(due.values())
+
+    def _write_state(self, report: Any, time: float) -> None:
+        body_frame = self._scenario.vehicle.body_frame
+        odometry = self._new('nav_msgs/msg/Odometry', WORLD_FRAME, child_frame_id=body_frame)
+        put_odometry(odometry, report)
+        self._write('odom', odometry)
+        self._write('tf', self._new('tf2_msgs/msg/TFMessage', transforms=[
+            self._transform(WORLD_FRAME, body_frame, report[POSITION], report[ORIENTATION])]))
+        self._joints.turn(time, rpm := self._member.read('rotor.rpm'))
+        self._write('joint_states', self._new(
+            'sensor_msgs/msg/JointState', name=self._joints.names,
+            position=np.array(self._joints.angles), velocity=np.array(self._joints.speeds)))
+        self._write('rpm', self._new('std_msgs/msg/Float64MultiArray', data=np.array(rpm)))
+
+    def _write_latched(self) -> None:
+        vehicle, kinds = self._scenario.vehicle, self._interfaces
+        never = kinds.QosTime(2**31 - 1, 2**32 - 1)
+        latched = kinds.Qos(kinds.QosHistory.KEEP_LAST, 1, kinds.QosReliability.RELIABLE,
+                            kinds.QosDurability.TRANSIENT_LOCAL, never, never,
+                            kinds.QosLiveliness.AUTOMATIC, never, False)
+        self._write('robot_description', self._new('std_msgs/msg/String', data=vehicle.urdf),
+                    latched)
+        mounts = {sensor.frame(vehicle): vehicle.mount(sensor.topic)
+                  for sensor, _ in sensors_that_are_on(self._member.read, self._scenario.dt)}
+        if static := [self._transform(vehicle.body_frame, frame, mount.body_from_sensor.position,
+                                      mount.body_from_sensor.quaternion)
+                      for frame, mount in mounts.items() if not mount.is_link_frame]:
+            self._write('tf_static', self._new('tf2_msgs/msg/TFMessage', transforms=static),
+                        latched)
+
+    def _transform(self, parent: str, child: str, position: Any, orientation: Any) -> Any:
+        message = self._new('geometry_msgs/msg/TransformStamped', parent, child_frame_id=child)
+        put_transform(message, position, orientation)
+        return message
+
+    def _new(self, kind: str, frame: str = '', **given: Any) -> Any:
+        """rosbags has no defaults, so the other fields are filled with zeros here."""
+        if kind == 'std_msgs/msg/Header':
+            return self._types.types[kind](self._types.types['builtin_interfaces/msg/Time'](
+                *divmod(self._stamp_ns, 10**9)), frame)
+        nodes = self._interfaces.Nodetype
+        for name, (node, detail) in self._types.fielddefs[kind][1]:
+            if name in given:
+                continue
+            if node == nodes.NAME:
+                given[name] = self._new(detail, frame)
+            elif node == nodes.BASE:
+                given[name] = '' if detail[0] == 'string' else 0
+            else:
+                (inner, item), length = detail
+                given[name] = np.zeros(length, item[0]) if inner == nodes.BASE else []
+        return self._types.types[kind](**given)
+
+    def _write(self, topic: str, message: Any, *qos: Any) -> None:
+        if topic not in self._connections:
+            self._connections[topic] = self._writer.add_connection(
+                f'/{topic}', message.__msgtype__, typestore=self._types, offered_qos_profiles=qos)
+        self._writer.write(self._connections[topic], self._stamp_ns,
+                           self._types.serialize_cdr(message, message.__msgtype__))

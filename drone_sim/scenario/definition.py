@@ -1,0 +1,85 @@
+"""A scenario, once it has been read and checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from drone_sim.quantity import Array
+from drone_sim.scenario.expression import Tree
+from drone_sim.vehicle import Vehicle
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    value: Tree
+    is_relative: bool
+    action: str  # step, ramp or exp
+    time_constant: Tree
+
+
+@dataclass(frozen=True)
+class Event:
+    name: str
+    when: Tree
+    delay: Tree
+    firing: str  # once, persistent or continuous
+    changes: tuple[Change, ...]
+    message: str
+    ends_run: bool
+
+
+@dataclass(frozen=True)
+class Expectation:
+    name: str
+    kind: str  # always, at_end or eventually
+    condition: Tree
+    window: tuple[float, float]
+    shown: tuple[tuple[str, Tree], ...]  # the values that a failure reports
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    names: tuple[str, ...]
+    rows: Array  # the time, and then a column for each name
+    is_linear: bool
+
+
+@dataclass(frozen=True)
+class Variation:
+    name: str
+    kind: str  # grid, uniform, log_uniform or normal
+    numbers: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    """Make one with `load_scenario`."""
+
+    name: str
+    source: str
+    vehicle: Vehicle
+    duration: float
+    dt: float
+    seed: int
+    controller: str | None
+    is_trimmed: bool
+    # By name: variables, properties, and the numbers of the initial state, as initial.position.x.
+    values: Mapping[str, float]
+    variables: tuple[str, ...]
+    neighbours: tuple[tuple[float, ...], ...]
+    inputs: Inputs | None
+    events: tuple[Event, ...]
+    expectations: tuple[Expectation, ...]
+    output_rate: float
+    output_names: tuple[str, ...]
+    variations: tuple[Variation, ...]
+    runs: int  # for each point of the grid
+
+    @property
+    def steps(self) -> int:
+        return max(1, round(self.duration / self.dt))
+
+    @property
+    def rate(self) -> float:
+        """Steps over this are exact decimal times, which steps times dt are not."""
+        return float(f'{1 / self.dt:.12g}')

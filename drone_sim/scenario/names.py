@@ -1,0 +1,69 @@
+"""The names that a scenario may use, checked where they are written."""
+
+from collections.abc import Collection
+
+from drone_sim.document import Entry
+from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import FINITE, XYZ, Range
+from drone_sim.scenario.expression import Tree, parse
+from drone_sim.simulation.properties import catalogue
+from drone_sim.vehicle import Vehicle
+
+INITIAL_PARTS = {'position': XYZ, 'attitude': ('roll', 'pitch', 'yaw'), 'velocity': XYZ,
+                 'angular_velocity': XYZ}
+INITIAL_NAMES = [f'initial.{name}.{part}' for name, parts in INITIAL_PARTS.items()
+                 for part in parts]
+
+
+class Names:
+    def __init__(self, vehicle: Vehicle, variables: Collection[str]) -> None:
+        self._vehicle, self.variables = vehicle, variables
+        self.properties = catalogue(len(vehicle.rotors))
+        self._read: dict[str, Entry] = {}
+        self.written: dict[str, Entry] = {}
+
+    def readable(self, name: str, entry: Entry) -> str:
+        try:
+            self._check(name)
+        except InputError as error:
+            raise entry.error(str(error)) from None
+        self._read.setdefault(name, entry)
+        return name
+
+    def writable(self, name: str, entry: Entry) -> Range:
+        """Return what it may be set to."""
+        if self.readable(name, entry) in self.variables:
+            return FINITE
+        self.written.setdefault(name, entry)
+        if (valid := self.properties[name].quantity.valid) is None:
+            writable = [other for other, each in self.properties.items() if each.quantity.valid]
+            raise entry.error(f'"{name}" is read-only. {suggest(name, writable)}')
+        return valid
+
+    def expression(self, entry: Entry, valid: Range = FINITE) -> Tree:
+        def check(name: str) -> None:
+            self._check(name)
+            self._read.setdefault(name, entry)
+
+        text = entry.text()
+        try:
+            tree = parse(text, check)
+        except InputError as error:
+            raise entry.error(f'{entry.name}: {error}') from None
+        if isinstance(tree, float) and not valid.holds(tree):
+            raise entry.error(f'{entry.name} is {tree:g}; it must be {valid}.')
+        return tree
+
+    def check_sensors(self) -> None:
+        for name, entry in self._read.items():
+            needs = name in self.properties and self.properties[name].quantity.needs
+            if needs and needs not in ('imu.rate', *self._vehicle.constants, *self.written):
+                raise entry.error(f'"{name}" has no value, since the vehicle has no '
+                                  f'{name.split(".")[0]}; describe one, or set {needs}.')
+
+    def _check(self, name: str) -> None:
+        known = [*self.properties, *self.variables]
+        if name not in known:
+            parts = [other for other in known if other.rpartition('.')[0] == name]
+            remedy = f'Name a part: {", ".join(parts)}.' if parts else suggest(name, known)
+            raise InputError(f'there is no property or variable "{name}". {remedy}')

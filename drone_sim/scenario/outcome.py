@@ -1,0 +1,51 @@
+"""What came of a run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Check:
+    """An expectation's verdict. `time` is when it was reached, and NaN if it never was."""
+
+    name: str
+    passed: bool
+    time: float
+    detail: str
+
+    def __str__(self) -> str:
+        return f'{self.name}: {self.detail}' if self.detail else self.name
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An event that fired."""
+
+    time: float
+    name: str
+    message: str
+
+    def __str__(self) -> str:
+        return f'{self.time:.10g} s: {self.name}' + (f': {self.message}' if self.message else '')
+
+
+@dataclass(frozen=True)
+class Result:
+    """`error` says why a run stopped short, such as by diverging. `final` has the outputs."""
+
+    end_time: float
+    checks: tuple[Check, ...]
+    error: str
+    final: Mapping[str, float]
+    events: tuple[Mark, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not self.error and all(check.passed for check in self.checks)
+
+    def lines(self) -> list[str]:
+        failed = sum(not check.passed for check in self.checks)
+        verdict = f'FAILED: {self.error or f"{failed} of {len(self.checks)} expectations"}'
+        return [*(f'{"pass" if check.passed else "FAIL"}  {check}' for check in self.checks),
+                f'PASSED: {len(self.checks)} expectations, in {self.end_time:.10g} s of flight'
+                if self.passed else verdict]

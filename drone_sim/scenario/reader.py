@@ -1,0 +1,203 @@
+"""Reading a scenario file. Every name and keyword is checked here, before anything runs."""
+
+import math
+import os
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import yaml
+
+from drone_sim.control.settings import MODES
+from drone_sim.control.tuning import require_hover
+from drone_sim.document import Entry, check_version, entry_of, read_document
+from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import POSITIVE, XYZ, Range
+from drone_sim.scenario.definition import Inputs, Scenario
+from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
+from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
+from drone_sim.scenario.read_events import read_event, read_expectation
+from drone_sim.scenario.read_inputs import read_table
+from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
+from drone_sim.share import in_config
+from drone_sim.simulation.properties import catalogue
+from drone_sim.simulation.simulation import STEP_RANGE
+from drone_sim.vehicle.loader import load_listed_vehicle
+from drone_sim.vehicle.pose import rpy_from_quaternion
+
+MAX_STEPS, MAX_ENTRIES = 10**10, 500
+
+_SINGLE = ('name', 'vehicle', 'duration', 'dt', 'seed', 'controller', 'inputs', 'neighbours')
+_SECTIONS = {'xacro_args': None, 'variables': None, 'properties': None, 'sweep': ['runs', 'vary'],
+             'initial': [*INITIAL_PARTS, 'orientation', 'rpm', 'trim'],
+             'output': ['rate', 'properties']}
+_USUAL_OUTPUT = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),
+                 'attitude.roll', 'attitude.pitch', 'attitude.yaw')
+_MODERATE = Range(-1e9, 1e9)
+
+Sections = dict[str, dict[str, Entry]]
+
+
+def load_scenario(
+    source: str | os.PathLike[str], overrides: Mapping[str, object] | None = None,
+) -> Scenario:
+    """Load a file, or a shipped scenario by name. `overrides` are like `--set name=value`."""
+    path = in_config(os.fspath(source), 'scenarios')
+    top = read_document(path).mapping(['version', *_SINGLE, *_SECTIONS, 'events', 'expect'],
+                                      required=['vehicle', 'duration'])
+    check_version(top, 1)
+    sections = _sections(top)
+    others = _override(top, sections, overrides or {})
+    vehicle = load_listed_vehicle(top['vehicle'], sections['xacro_args'])
+    names = Names(vehicle, tuple(sections['variables']))
+    for name, entry in others.items():
+        if name not in (known := [*names.properties, *INITIAL_NAMES]):
+            raise entry.error(f'there is nothing named "{name}". '
+                              + suggest(name, [*known, *names.variables, *_SINGLE]))
+
+    dt = top['dt'].number(STEP_RANGE) if 'dt' in top else 0.001
+    duration = top['duration'].number(Range(0, MAX_STEPS * dt, includes_low=False))
+    values = {**_variables(sections['variables'], len(vehicle.rotors)),
+              **_initial(sections['initial'], vehicle.hover_rpm)}
+    for name, entry in {**sections['properties'], **others}.items():
+        values[name] = entry.number(
+            _MODERATE if name in INITIAL_NAMES else names.writable(name, entry))
+    sweep, output = sections['sweep'], sections['output']
+    scenario = Scenario(
+        name=top['name'].text() if 'name' in top else path.stem, source=str(path), vehicle=vehicle,
+        duration=duration, dt=dt,
+        seed=int(top['seed'].number(Range(0, 2**53, whole=True))) if 'seed' in top else 0,
+        controller=top['controller'].choice(MODES) if 'controller' in top else None,
+        is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
+        values=values, variables=tuple(names.variables),
+        neighbours=tuple(tuple(each.numbers([3], _MODERATE))
+                         for each in _listed(top, 'neighbours')),
+        events=tuple(read_event(entry, number, names)
+                     for number, entry in enumerate(_listed(top, 'events'), 1)),
+        inputs=_inputs(top['inputs'], names) if 'inputs' in top else None,
+        expectations=tuple(read_expectation(entry, names, duration)
+                           for entry in _listed(top, 'expect')),
+        output_rate=min(output['rate'].number(POSITIVE) if 'rate' in output else 100, 1 / dt),
+        output_names=tuple(dict.fromkeys(
+            names.readable(entry.text(), entry) for entry in _listed(output, 'properties')
+            if entry.text() != 'time')) if 'properties' in output else (
+            *_USUAL_OUTPUT, *(f'rotor.{n}.rpm' for n in range(len(vehicle.rotors)))),
+        variations=tuple(read_variation(name, entry, names)
+                         for name, entry in sections['sweep.vary'].items()),
+        runs=int(sweep['runs'].number(Range(1, MAX_RUNS, whole=True))) if 'runs' in sweep else 1)
+    names.check_sensors()
+    _check_together(scenario, top, sections, names)
+    return scenario
+
+
+def _listed(entries: Mapping[str, Entry], name: str) -> list[Entry]:
+    items = entries[name].items() if name in entries else []
+    if len(items) > MAX_ENTRIES:
+        raise entries[name].error(f'{name} is past the limit of {MAX_ENTRIES} entries; a long '
+                                  'series of values belongs in a CSV file, under inputs.')
+    return items
+
+
+def _sections(top: dict[str, Entry]) -> Sections:
+    if 'initial' in top and isinstance(top['initial'].node, yaml.ScalarNode) and (
+            top['initial'].text()):
+        path = top['initial'].relative_path()
+        if not os.path.isfile(path):
+            raise top['initial'].error(f'there is no file {path}; name one, or write the state '
+                                       'here, as in {position: [0, 0, 1], trim: true}.')
+        top['initial'] = read_document(path)
+    sections = {name: top[name].mapping(known) if name in top else {}
+                for name, known in _SECTIONS.items()}
+    vary = sections['sweep'].get('vary')
+    return sections | {'sweep.vary': vary.mapping() if vary else {}}
+
+
+def _override(
+    top: dict[str, Entry], sections: Sections, overrides: Mapping[str, object],
+) -> dict[str, Entry]:
+    """Put each in its place. Return those that must be properties, or parts of the start."""
+    others = {}
+    for name, value in overrides.items():
+        entry = entry_of(name, value)
+        section = next((each for each in reversed(sections) if name.startswith(f'{each}.')), '')
+        key = name.removeprefix(f'{section}.')
+        if name in _SINGLE:
+            top[name] = entry
+        elif name in sections['variables']:
+            sections['variables'][name] = entry
+        elif section and name not in INITIAL_NAMES:
+            if (known := _SECTIONS.get(section)) and key not in known:
+                raise entry.error(f'unknown name "{key}". {suggest(key, known)}')
+            sections[section][key] = entry
+        else:
+            others[name] = entry
+    return others
+
+
+def _variables(given: Mapping[str, Entry], rotors: int) -> dict[str, float]:
+    taken = {*catalogue(rotors), *CONSTANTS, *FUNCTIONS, *KEYWORDS, *_SINGLE, 'run', 'result',
+             'failure', 'end_time'}
+    for name, entry in given.items():
+        if not re.fullmatch('[a-z][a-z0-9_]*', name) or name in taken:
+            raise entry.error(f'a variable cannot be named "{name}"; use lower-case letters, '
+                              'digits '
+                              'and underscores, and a name that is not taken.')
+    return {name: entry.number() for name, entry in given.items()}
+
+
+def _initial(given: Mapping[str, Entry], hover_rpm: np.ndarray) -> dict[str, float]:
+    vectors = {name: given[name].numbers([3], _MODERATE) for name in INITIAL_PARTS
+               if name in given}
+    if 'orientation' in given:
+        quaternion = np.array(given['orientation'].numbers([4], _MODERATE))
+        if 'attitude' in given or not quaternion.any():
+            raise given['orientation'].error('give either attitude, or orientation as x, y, z, w.')
+        vectors['attitude'] = rpy_from_quaternion(quaternion).tolist()
+    values = {f'initial.{name}.{part}': value for name, vector in vectors.items()
+              for part, value in zip(INITIAL_PARTS[name], vector, strict=True)}
+    if rpm := given.get('rpm'):
+        is_hover = isinstance(rpm.node, yaml.ScalarNode) and rpm.text() == 'hover'
+        speeds = hover_rpm if is_hover else np.broadcast_to(
+            rpm.numbers(sorted({1, len(hover_rpm)}), Range(0, 1e9)), len(hover_rpm))
+        values |= {f'initial.rpm.{index}': float(speed) for index, speed in enumerate(speeds)}
+    return values
+
+
+def _inputs(entry: Entry, names: Names) -> Inputs:
+    given = {'file': entry} if isinstance(entry.node, yaml.ScalarNode) else (
+        entry.mapping(['file', 'interpolation'], ['file']))
+    path = given['file'].relative_path()
+    header, rows, lines = read_table(path)
+    for name, column in zip(header[1:], rows.T[1:], strict=True):
+        valid = names.writable(name, Entry(entry.node, path, name, has_lines=False))
+        if not valid.holds(column):
+            row = next(row for row, value in enumerate(column) if not valid.holds(value))
+            raise InputError(f'{path}: line {lines[row]}: {name} is {column[row]:g}; it must be '
+                             f'{valid}.')
+    is_linear = 'interpolation' in given and (
+        given['interpolation'].choice(['hold', 'linear']) == 'linear')
+    return Inputs(tuple(header[1:]), rows, is_linear)
+
+
+def _check_together(
+    scenario: Scenario, top: Mapping[str, Entry], sections: Sections, names: Names,
+) -> None:
+    is_controlled = scenario.controller not in (None, 'off')
+    if is_controlled or scenario.neighbours:
+        require_hover(scenario.vehicle)
+    for name, entry in names.written.items() if 'control.mode' not in names.written else ():
+        if is_controlled and name.endswith('.command_rpm'):
+            raise entry.error(f'{name} has no effect beside a controller; leave out one of them.')
+        if not is_controlled and name.startswith('setpoint.'):
+            raise entry.error(f'{name} has no effect without a controller; add "controller: '
+                              'position".')
+    for name in {change.name for event in scenario.events for change in event.changes}:
+        if scenario.inputs and name in scenario.inputs.names:
+            raise top['inputs'].error(f'{name} is set by an event too; keep one of the two.')
+    for name in {'rpm', 'angular_velocity'} & sections['initial'].keys():
+        if scenario.is_trimmed:
+            raise sections['initial'][name].error(f'trim decides {name}; leave out one of them.')
+    if scenario.runs * math.prod(len(each.numbers) for each in scenario.variations
+                                 if each.kind == 'grid') > MAX_RUNS:
+        raise InputError(f'{scenario.source}: the sweep is past the limit of {MAX_RUNS:,} runs; '
+                         'use fewer values, or draw them from distributions.')

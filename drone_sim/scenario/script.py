@@ -1,0 +1,211 @@
+"""A scenario's inputs, events and expectations, as the machine's instructions."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from drone_sim.physics.models import report
+from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import FINITE
+from drone_sim.scenario import machine
+from drone_sim.scenario.assembler import Assembler, Register
+from drone_sim.scenario.definition import Change, Event, Expectation, Scenario
+from drone_sim.scenario.expression import parse
+from drone_sim.scenario.machine import ALIVE, ATTENTION
+from drone_sim.simulation.properties import catalogue
+
+DIVERGED = -1.0
+# Nothing is derived from these, so the machine writes them itself. Others go through Python.
+QUICK = re.compile(r'setpoint\.|external\.|drag\.|gravity|wind\.(?!turbulence)|.*\.command_rpm')
+_SLOW_PERIOD_S = 0.01
+# These are only right after the force models have run on the present state.
+_NEEDS_FORCES = re.compile(r'specific_force|wind\.total|atmosphere\.|battery\.')
+_REPORTED = {'position': report.POSITION, 'velocity': report.VELOCITY,
+             'orientation': report.ORIENTATION, 'angular_velocity': report.ANGULAR_VELOCITY,
+             'specific_force': report.SPECIFIC_FORCE}
+_ATTITUDE = {name: parse(re.sub(r'\b([xyzw])\b', r'orientation.\1', text), lambda _: None)
+             for name, text in (
+                 ('attitude.roll', 'atan2(w * x + y * z, 0.5 - x * x - y * y)'),
+                 ('attitude.pitch',
+                  'atan2(w * y - z * x, hypot(w * z + x * y, 0.5 - y * y - z * z))'),
+                 ('attitude.yaw', 'atan2(w * z + x * y, 0.5 - y * y - z * z)'))}
+
+
+@dataclass(frozen=True)
+class Watch:
+    """The registers of an expectation. The time is that of the verdict, and NaN before it."""
+
+    passed: Register
+    time: Register
+    shown: tuple[Register, ...]
+
+
+class Script:
+    """`fault` holds DIVERGED, or 1 plus the place in `written` of a value out of range."""
+
+    def __init__(self, scenario: Scenario, tiles: Tiles, notify: bool) -> None:
+        self._scenario, self._tiles, self._notify = scenario, tiles, notify
+        self._properties = catalogue(len(scenario.vehicle.rotors))
+        self.assembler = do = self._do = Assembler(self._read)
+        self.read_names: set[str] = set()
+        self.needs_forces = False
+        self.written: list[str] = []
+        self.staged: dict[str,
+                          Register] = {}  # what Python has to write; NaN when there is nothing
+        self.variables = {name: do.register() for name in scenario.variables}
+        self.fault, self.fault_value = do.register(), do.register()
+        self.end_time, self._ending = do.register(math.nan), do.register()
+        self._owners: dict[str, Register] = {}
+
+        self._step = do.emit(machine.LOAD, c=tiles.offset('step_count'))
+        self._time = do('/', self._step, scenario.rate)
+        size = do.emit(machine.SIZE, b=report.SPECIFIC_FORCE.start, c=tiles.offset('report'))
+        self._stop(do('unless', ALIVE, do('<', size, 1e12)), DIVERGED, 0.0)
+        if inputs := scenario.inputs:
+            for column, name in enumerate(inputs.names, 1):
+                value = do.emit(machine.LOOK_UP, self._time, column, inputs.is_linear)
+                self._write(name, value, ALIVE, do('not', float(inputs.is_linear)))
+        self.firings = [self._event(event) for event in scenario.events]
+
+        ending = do('and', ALIVE, do('or', self._ending,
+                                     do('>=', self._step, float(scenario.steps))))
+        self.watches = [self._watch(each, ending) for each in scenario.expectations]
+        self.finals = {name: do.register(math.nan) for name in scenario.output_names}
+        with do.only_if_any(ending):
+            for name, register in self.finals.items():
+                do.set(ending, register, self._read(name))
+            do.set(ending, self.end_time, self._time)
+            do.set(ending, ALIVE, 0.0)
+
+    def _read(self, name: str) -> Register:
+        if name in self.variables:
+            return self._do.copy(self.variables[name])
+        if name == 'time':
+            return self._time
+        if name in _ATTITUDE:
+            return self._do.value(_ATTITUDE[name])
+        self.read_names.add(name)
+        self.needs_forces |= bool(_NEEDS_FORCES.match(name))
+        return self._do.emit(machine.LOAD, c=self._place(name))
+
+    def _place(self, name: str) -> int:
+        location = self._properties[name]
+        index = [part for part in location.index if isinstance(part, int)]
+        if location.from_state:
+            return self._tiles.offset('report', _REPORTED[location.quantity.name].start + index[0])
+        return self._tiles.offset(location.quantity.field, *index)
+
+    def _stop(self, mask: Register, fault: float, value: Register | float) -> None:
+        with self._do.only_if_any(mask):
+            for register, new in ((self.fault, fault), (self.fault_value, value),
+                                  (self.end_time, self._time), (ALIVE, 0.0)):
+                self._do.set(mask, register, new)
+
+    def _write(self, name: str, value: Register, mask: Register, is_final: Register) -> None:
+        do = self._do
+        valid = (name in self._properties and self._properties[name].quantity.valid) or FINITE
+        fits = do('and',
+                  do('<=' if valid.includes_low else '<', max(valid.low, -1e300) + 0.0, value),
+                  do('<=', value, min(valid.high, 1e300) + 0.0))
+        self.written.append(name)
+        self._stop(do('unless', mask, fits), float(len(self.written)), value)
+        mask = do('and', mask, fits)
+        if name in self.variables:
+            do.set(mask, self.variables[name], value)
+        elif QUICK.match(name):
+            do.emit(machine.STORE, mask, value, self._place(name))
+        else:
+            period = float(max(1, round(_SLOW_PERIOD_S * self._scenario.rate)))
+            is_due = do('or', is_final, do('not', do('%', self._step, period)))
+            if name not in self.staged:
+                self.staged[name] = do.register(math.nan)
+            staged = self.staged[name]
+            differs = do('or', do('!=', value, self._read(name)), do('==', staged, staged))
+            mask = do('and', mask, is_due, differs)
+            do.set(mask, staged, value)
+            do.set(mask, ATTENTION, 1.0)
+
+    def _event(self, event: Event) -> Register:
+        """Return the register that counts its firings."""
+        do = self._do
+        armed, waiting, active, due_at, count = do.register(1.0), *[do.register()
+                                                                    for _ in range(4)]
+        held = [(do.register(), do.register(), do.register()) for _ in event.changes]
+        with do.only_if_any(armed if event.firing == 'once' else ALIVE):
+            holds = do('and', ALIVE, do.value(event.when))
+            with do.only_if_any(do('and', holds, armed)) as triggers:
+                do.set(triggers, due_at, do('+', self._time, do.value(event.delay)))
+                do.set(triggers, waiting, 1.0)
+                do.set(triggers, armed, 0.0)
+                for change, (origin, target, length) in zip(event.changes, held, strict=True):
+                    do.set(triggers, origin, self._read(change.name))
+                    do.set(triggers, target, self._target(change, origin))
+                    do.set(triggers, length, do('max', do.value(change.time_constant), 1e-12))
+            if event.firing != 'once':
+                lapsed = do('not', holds)
+                for register, value in ((armed, 1.0), (waiting, 0.0), (active, 0.0)):
+                    do.set(lapsed, register, value)
+
+        # The latest change to begin on a property takes it over from a ramp that is under way.
+        owners = [self._owners.setdefault(change.name, do.register()) for change in event.changes]
+        with do.only_if_any(waiting), do.only_if_any(do(
+                'and', waiting, ALIVE, do('<=', due_at, do('+', self._time, 1e-9)))) as begins:
+            for register, value in ((waiting, 0.0), (active, 1.0), (count, do('+', count, 1.0)),
+                                    *((owner, float(count)) for owner in owners),
+                                    *[(self._ending, 1.0)] * event.ends_run,
+                                    *[(ATTENTION, 1.0)] * self._notify):
+                do.set(begins, register, value)
+        with do.only_if_any(active):
+            is_continuous, goes_on = event.firing == 'continuous', do.value(0.0)
+            for change, owner, (origin, target, length) in zip(event.changes, owners, held,
+                                                               strict=True):
+                mask = do('and', active, ALIVE, 1.0 if is_continuous else (
+                    do('==', owner, float(count))))
+                if change.action == 'step':
+                    value = self._target(change, origin) if is_continuous else target
+                    is_over = do.value(1.0)
+                else:
+                    value, is_over = self._between(change.action, origin, target, do(
+                        '/', do('max', do('-', self._time, due_at), 0.0), length))
+                self._write(change.name, value, mask, do('unless', is_over, float(is_continuous))
+                            if change.action != 'step' or not is_continuous else do.value(0.0))
+                goes_on = do('or', goes_on, do('unless', mask, is_over))
+            if not is_continuous:
+                do.set(1.0, active, goes_on)
+        return count
+
+    def _target(self, change: Change, origin: Register) -> Register:
+        value = self._do.value(change.value)
+        return self._do('+', origin, value) if change.is_relative else value
+
+    def _between(
+        self, action: str, origin: Register, target: Register, lengths: Register,
+    ) -> tuple[Register, Register]:
+        """The value after this many time constants, and whether it has arrived."""
+        do = self._do
+        is_over = do('>=', lengths, 1 - 1e-9 if action == 'ramp' else 20.0)
+        share = lengths if action == 'ramp' else do('-', 1.0, do('exp', do('-', 0.0, lengths)))
+        value = do('+', origin, do('*', share, do('-', target, origin)))
+        do.set(is_over, value, target)
+        return value, is_over
+
+    def _watch(self, expectation: Expectation, ending: Register) -> Watch:
+        do, (start, stop), kind = self._do, expectation.window, expectation.kind
+        watch = Watch(do.register(), do.register(math.nan),
+                      tuple(do.register(math.nan) for _ in expectation.shown))
+        is_open = do.register(1.0)
+        looks = ending if kind == 'at_end' else do('and', ALIVE, is_open)
+        if start:
+            looks = do('and', looks, do('>=', self._time, start - 1e-9))
+        with do.only_if_any(looks):
+            holds = do.value(expectation.condition)
+            is_last = ending if stop == math.inf else do('or', ending, do(
+                '>', self._time, stop - 1 / self._scenario.rate + 1e-9))
+            settles = do('or', is_last, holds if kind == 'eventually' else do('not', holds))
+            with do.only_if_any(do('and', looks, settles)) as now:
+                do.set(now, watch.passed, holds)
+                do.set(now, watch.time, self._time)
+                do.set(now, is_open, 0.0)
+                for register, (_, tree) in zip(watch.shown, expectation.shown, strict=True):
+                    do.set(now, register, do.value(tree))
+        return watch

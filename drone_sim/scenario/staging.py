@@ -1,0 +1,99 @@
+"""Setting up the runs of a scenario: their values, their simulation and their start."""
+
+import math
+import statistics
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from drone_sim.control.settings import POSITION, mode_number
+from drone_sim.physics.kernel.noise import channel, mix
+from drone_sim.quantity import Array
+from drone_sim.scenario.definition import Scenario, Variation
+from drone_sim.scenario.director import Director, write_each
+from drone_sim.scenario.names import INITIAL_PARTS
+from drone_sim.scenario.outcome import Mark
+from drone_sim.simulation import Simulation
+from drone_sim.simulation.trim import level_start, trim
+from drone_sim.vehicle.pose import quaternion_from_rpy
+
+
+def count_runs(scenario: Scenario) -> int:
+    return scenario.runs * math.prod(len(each.numbers) for each in scenario.variations
+                                     if each.kind == 'grid')
+
+
+def draw(scenario: Scenario, runs: range) -> dict[str, Array]:
+    """What each run of the sweep varies. It depends on the seed, the run and the name alone."""
+    numbers, stride, values = np.array(runs), scenario.runs, {}
+    for variation in reversed(scenario.variations):
+        if variation.kind == 'grid':
+            values[variation.name] = np.take(variation.numbers, numbers // stride, mode='wrap')
+            stride *= len(variation.numbers)
+        else:
+            key = np.uint64(mix(mix(scenario.seed + 1) ^ channel(variation.name)))
+            bits = mix(key + numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
+            values[variation.name] = _from_shares(variation,
+                                                  ((bits >> np.uint64(12)) + 0.5) / 2**52)
+    return dict(reversed(values.items()))
+
+
+def _from_shares(variation: Variation, shares: Array) -> Array:
+    first, second = variation.numbers
+    if variation.kind == 'uniform':
+        return first + shares * (second - first)
+    inverse = statistics.NormalDist(first, second).inv_cdf if variation.kind == 'normal' else (
+        lambda share: first * (second / first)**share)
+    return np.array([inverse(share) for share in shares.tolist()])
+
+
+def stage(
+    scenario: Scenario, runs: range | None, on_event: Callable[[Mark], None] | None = None,
+) -> Director:
+    """Make these runs of the sweep ready, or else the scenario as it is written."""
+    streams, others = list(runs or [0]), len(scenario.neighbours)
+    simulation = Simulation(scenario.vehicle, len(streams) + others, scenario.dt, scenario.seed,
+                            threads=1, shared_air=others > 0,
+                            streams=[*streams, *range(2**40, 2**40 + others)])
+    values = {name: np.full(len(streams), value) for name, value in scenario.values.items()}
+    values |= draw(scenario, runs) if runs else {}
+    values.setdefault('control.mode', np.full(len(streams), mode_number(scenario.controller)))
+    director = Director(scenario, simulation, len(streams), on_event)
+    director.begin(values, set_up(scenario, simulation, values))
+    return director
+
+
+def set_up(scenario: Scenario, simulation: Simulation, values: Mapping[str, Array]) -> dict[int,
+                                                                                            str]:
+    """Write the properties and the initial state. Return why, for runs that cannot start."""
+    others = len(scenario.neighbours)
+
+    def column(name: str, of_others: float = np.nan) -> Array:
+        own = values.get(name, np.zeros(simulation.count - others))
+        return np.concatenate([own, np.full(others, of_others)])
+
+    def write(names: list[str]) -> dict[int, str]:
+        return write_each(simulation, {name: column(name) for name in names})
+
+    properties = [name for name in values if name in simulation]
+    # A reset overwrites these, and the mode refuses commands, so they come after it.
+    late = [name for name in properties if name.startswith('setpoint.') or 'command_rpm' in name]
+    errors = write([name for name in properties if name not in late])
+    position, attitude, velocity, rate = (
+        np.column_stack([column(f'initial.{name}.{part}', 0) for part in parts])
+        for name, parts in INITIAL_PARTS.items())
+    rpm = np.zeros((simulation.count, len(scenario.vehicle.rotors)))
+    for index in range(rpm.shape[1]):
+        rpm[:, index] = column(f'initial.rpm.{index}', scenario.vehicle.hover_rpm[index])
+    if others:
+        position[-others:] = scenario.neighbours
+        write_each(simulation, {'control.mode': np.where(
+            np.arange(simulation.count) >= simulation.count - others, POSITION, np.nan)})
+    position, attitude = level_start(simulation, position, attitude)
+    if scenario.is_trimmed:
+        attitude, rpm, is_steady = trim(simulation, position, attitude, velocity)
+        errors = dict.fromkeys(
+            np.flatnonzero(~is_steady[:simulation.count - others]).tolist(),
+            'no rotor speeds hold it steady, so it cannot be trimmed; check the mass.') | errors
+    simulation.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
+    return write(late) | errors

@@ -1,0 +1,99 @@
+"""Running a scenario over grids and distributions. Finished parts are kept, so it can resume."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.scenario import sweep_workers
+from drone_sim.scenario.csv_log import CsvFile, as_text
+from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.folder import prepare_folder, writing
+from drone_sim.scenario.staging import count_runs, draw
+from drone_sim.scenario.sweep_part import Part, split
+from drone_sim.scenario.sweep_report import Summary, summarise
+from drone_sim.simulation.inputs import whole_number
+from drone_sim.simulation.simulation import count_cores
+
+FORMAT_VERSION = 1
+
+
+def run_sweep(
+    scenario: Scenario, output: str | os.PathLike[str], *, overwrite: bool = False,
+    threads: int | None = None, scheduler: str | None = None,
+    on_progress: Callable[[int], None] | None = None,
+) -> Summary:
+    """Write runs.csv, report.html and junit.xml. The same sweep in that folder is resumed."""
+    folder, parts, total = Path(output), split(scenario), count_runs(scenario)
+    threads = whole_number('threads', count_cores() if threads is None else threads, 1, 4096)
+    if not scenario.variations and total == 1:
+        raise InputError(f'{scenario.source}: nothing is varied; add a sweep to the file, or give '
+                         '--vary or --runs.')
+    with writing(folder):
+        _claim(folder, scenario, overwrite)
+        missing = [runs for runs in parts if _load(folder, runs) is None]
+        done = total - sum(map(len, missing))
+        finished = sweep_workers.on_cluster(scenario, missing, scheduler) if scheduler else (
+            sweep_workers.in_threads(scenario, missing, threads))
+        on_progress = on_progress or (lambda _: None)
+        on_progress(done)
+        with contextlib.closing(finished):
+            for runs, part in finished:
+                np.savez_compressed(folder / 'parts' / 'unfinished.npz', **part)
+                (folder / 'parts' / 'unfinished.npz').replace(_path(folder, runs))
+                on_progress(done := done + len(runs))
+        return summarise(scenario, _tabulated(scenario, folder, parts), folder)
+
+
+def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
+    inputs = scenario.inputs
+    described = dataclasses.replace(scenario, name='', source='', inputs=None, vehicle=None)  # type: ignore[arg-type]
+    digest = hashlib.sha256(f'{described} {scenario.vehicle.urdf}'.encode())
+    if inputs:
+        digest.update(f'{inputs.names} {inputs.is_linear}'.encode() + inputs.rows.tobytes())
+    identity = {'version': FORMAT_VERSION, 'runs': count_runs(scenario),
+                'fingerprint': digest.hexdigest()}
+    with contextlib.suppress(FileNotFoundError, ValueError):
+        if not overwrite and json.loads((folder / 'sweep.json').read_bytes()) == identity:
+            (folder / 'parts').mkdir(exist_ok=True)
+            return
+    prepare_folder(folder, overwrite)
+    (folder / 'sweep.json').write_text(json.dumps(identity))
+    (folder / 'parts').mkdir()
+
+
+def _path(folder: Path, runs: range) -> Path:
+    return folder / 'parts' / f'{runs.start}-{runs.stop}.npz'
+
+
+def _load(folder: Path, runs: range) -> Part | None:
+    try:
+        with _path(folder, runs).open('rb') as file, np.load(file) as part:
+            return dict(part)
+    except (FileNotFoundError, ValueError, EOFError, zipfile.BadZipFile):
+        return None  # A damaged part is flown again.
+
+
+def _tabulated(scenario: Scenario, folder: Path, parts: list[range]) -> Iterator[Part]:
+    """Write the table while passing each part on, so that only one is in memory."""
+    varied = [variation.name for variation in scenario.variations]
+    with CsvFile(folder / 'runs.csv', ['run', *varied, 'result', 'failure', 'end_time', *(
+            f'final.{name}' for name in scenario.output_names)]) as table:
+        for runs in parts:
+            part = _load(folder, runs)
+            if part is None:
+                raise InputError(f'{_path(folder, runs)} has gone; run the same command again.')
+            results = np.where(part['stopped'], 'error', np.where(part['passed'], 'pass', 'fail'))
+            columns = [runs, *(values.tolist() for values in draw(scenario, runs).values()),
+                       results.tolist(), map(as_text, part['failure'].tolist()),
+                       part['end_time'].tolist(), *part['final'].T.tolist()]
+            for row in zip(*columns, strict=True):
+                table.add(row)
+            yield part

@@ -1,0 +1,52 @@
+"""A part of a sweep: some runs, flown as one batch. It is what workers do, and what is saved."""
+
+import threading
+from typing import Any
+
+import numpy as np
+
+from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.staging import count_runs, stage
+
+Part = dict[str, Any]  # of arrays
+
+_MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
+
+
+def split(scenario: Scenario) -> list[range]:
+    """Runs with neighbours each need the air to themselves."""
+    total = count_runs(scenario)
+    size = 1 if scenario.neighbours else min(_MOST_RUNS, 32 * -(-total // (32 * 16)))
+    return [range(first, min(first + size, total)) for first in range(0, total, size)]
+
+
+def sample_steps(scenario: Scenario) -> list[int]:
+    return sorted({round(scenario.steps * n / _SAMPLES) for n in range(_SAMPLES + 1)})
+
+
+def fly_part(scenario: Scenario, runs: range, stop: threading.Event | None = None) -> Part:
+    director, positions = stage(scenario, runs), []
+    for step in sample_steps(scenario):
+        if stop and stop.is_set():
+            return {}
+        director.advance(step)
+        is_over = director.end_times < step / scenario.rate
+        positions.append(np.where(is_over[:, None], np.nan,
+                                  director.simulation.state.position[:len(runs)]))
+    results = [director.result(index) for index in range(len(runs))]
+    traces = np.stack(positions, axis=1)
+    traces[[bool(result.error) for result in results]] = np.nan
+    is_kept = np.array(runs) % -(-count_runs(scenario) // _TRACES_IN_ALL) == 0
+    passed = np.array([result.passed for result in results])
+    return {
+        'passed': passed, 'stopped': np.array([bool(result.error) for result in results]),
+        'checks': np.array([[check.passed for check in result.checks] for result in results],
+                           bool),
+        'failure': np.array([result.error or next(
+            (str(check) for check in result.checks if not check.passed), '')
+                             for result in results]),
+        'end_time': np.array([result.end_time for result in results]),
+        'final': np.array([list(result.final.values()) for result in results], float),
+        'lowest': np.fmin.reduce(traces), 'highest': np.fmax.reduce(traces),
+        'traces': traces[is_kept], 'traces_passed': passed[is_kept],
+    }

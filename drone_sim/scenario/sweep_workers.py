@@ -1,0 +1,56 @@
+"""Flying the parts of a sweep: in threads here, or on a Dask cluster."""
+
+import concurrent.futures
+import itertools
+import threading
+from collections.abc import Generator, Sequence
+
+from drone_sim.errors import InputError, import_extra
+from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.sweep_part import Part, fly_part
+
+Finished = Generator[tuple[range, Part], None, None]
+
+
+def in_threads(scenario: Scenario, parts: Sequence[range], threads: int) -> Finished:
+    stop, waiting = threading.Event(), iter(parts)
+    pool = concurrent.futures.ThreadPoolExecutor(threads)
+    flying: dict[concurrent.futures.Future[Part], range] = {}
+    try:
+        while True:
+            for runs in itertools.islice(waiting, threads + 1 - len(flying)):
+                flying[pool.submit(fly_part, scenario, runs, stop)] = runs
+            if not flying:
+                return
+            for future in concurrent.futures.wait(flying, return_when='FIRST_COMPLETED').done:
+                yield flying.pop(future), future.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def on_cluster(scenario: Scenario, parts: Sequence[range], address: str) -> Finished:
+    """Dask gives the parts of a worker that is lost to the others."""
+    distributed = import_extra('distributed', 'dask')
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f'No Dask scheduler answers at {address}: {error}. Check the address, or '
+                         'leave it out to use this machine.') from None
+    with client:
+        # As a task, and not scattered, so that it can be made again when its worker dies.
+        shared = client.submit(_identity, scenario, pure=False)
+        flying = {client.submit(fly_part, shared, runs, pure=False): runs for runs in parts}
+        for future in distributed.as_completed(list(flying), loop=client.loop):
+            try:
+                part = future.result()
+            except (distributed.KilledWorker, concurrent.futures.CancelledError,
+                    ImportError) as error:
+                raise InputError(f'The cluster failed: {error}. Each worker needs this release of '
+                                 'drone_sim. Run the same command again to resume.') from None
+            yield flying.pop(future), part
+            future.release()
+
+
+def _identity(scenario: Scenario) -> Scenario:
+    return scenario
