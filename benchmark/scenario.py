@@ -56,7 +56,11 @@ def jsbsim_flight() -> float:
         while fdm.run():
             pass
 
-    seconds = timed(fly)
+    # Its events print, whatever the debug level.
+    with open(os.devnull, 'wb') as nowhere, os.fdopen(os.dup(1), 'wb') as terminal:
+        os.dup2(nowhere.fileno(), 1)
+        seconds = timed(fly)
+        os.dup2(terminal.fileno(), 1)
     if abs(fdm.get_sim_time() - 30) > 0.1 or fdm.get_delta_t() != 0.002:
         raise RuntimeError("JSBSim's script is no longer 30 s at 500 Hz.")
     return seconds
