@@ -36,7 +36,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     few = len(by_lower_case) <= 24
     typed = name[:200].lower()
     nearest = difflib.get_close_matches(typed, by_lower_case, n=1, cutoff=0.6 if few else 0)
-    nearest = nearest or [option for option in by_lower_case if option.startswith(typed)]
+    nearest = nearest or [option for option in by_lower_case if typed and option.startswith(typed)]
     if nearest:
         return f'Did you mean "{by_lower_case[nearest[0]]}"?'
     return f'Choose from: {", ".join(by_lower_case.values())}.'

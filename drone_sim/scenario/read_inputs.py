@@ -3,6 +3,8 @@
 import codecs
 import csv
 import io
+import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from drone_sim.quantity import Array
 
 MAX_CSV_BYTES = 50_000_000
 _HEADER_WITHIN_LINES = 50
+_COMMENT = re.compile('#(?![A-Z][A-Z/0]+[!?]?$)')  # but not a spreadsheet's #N/A or #VALUE!
+_FOR_PEOPLE = re.compile('(comment|note|remark)s?$')
 
 
 def read_table(path: Path) -> tuple[list[str], Array, list[int]]:
@@ -21,7 +25,7 @@ def read_table(path: Path) -> tuple[list[str], Array, list[int]]:
     first, delimiter = _find_header(path, text)
     rows = _rows(path, text, first, delimiter)
     header = [cell.lower() for cell in next(rows)[1]]
-    names = [name for name in header if name]
+    names = [name for name in header if name and not _FOR_PEOPLE.match(name)]
     if len(set(names)) < len(names) or len(names) < 2:
         raise InputError(f'{path}: line {first + 1}: name time and at least one property, once '
                          'each.')
@@ -30,7 +34,7 @@ def read_table(path: Path) -> tuple[list[str], Array, list[int]]:
     for line, cells in rows:
         if [cell.lower() for cell in cells] == header:
             continue
-        if any(cell for index, cell in enumerate(cells) if index not in columns):
+        if any(cell and not name for cell, name in itertools.zip_longest(cells, header)):
             raise InputError(f'{path}: line {line}: a value has no name above it; check the '
                              'separators, and use a decimal point.')
         lines.append(line)
@@ -75,7 +79,7 @@ def _rows(path: Path, text: str, first: int, delimiter: str) -> Iterator[tuple[i
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if reader.line_num > first and any(cells) and not cells[0].startswith('#'):
+            if reader.line_num > first and any(cells) and not _COMMENT.match(cells[0]):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f'{path}: line {reader.line_num}: {error}; check the quotes.') from None

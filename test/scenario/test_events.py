@@ -118,7 +118,7 @@ expect: [{always: 'hypot(position.x - 1, position.y - 2, position.z - 9) < 1e-6'
 
 @pytest.mark.parametrize(('interpolation', 'middle'), [('hold', 1000), ('linear', 2000)])
 @pytest.mark.parametrize('content', [
-    b'time,rotor.1.command_rpm\n0.2,1000\n0.6,3e3\n',
+    b'time,rotor.1.command_rpm,notes\n0.2,1000,slow\n# and then\n0.6,3e3\n',
     '\ufeffMy test\r\n\r\nRotor.1.command_rpm ; '
     'Time;\r\n1000;0,2;\r\n;;\r\n3000,0;0,6;\r\n'.encode(),
     'time\trotor.1.command_rpm\n0.2\t"1000"\n0.6\t3000'.encode('utf-16'),

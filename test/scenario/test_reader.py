@@ -39,6 +39,7 @@ def test_a_mistake_is_found_before_the_run_with_file_and_line(tmp_path, line, sa
     ('time,wnid.x\n0,1', 'Did you mean "wind.x"'),
     ('time,wind.x\n0,1\n1,', 'line 3: wind.x is ""'),
     ('time,wind.x\n0,1\n0,2', 'line 3: time does not rise'), ('0,1\n1,2', 'no header'),
+    ('time,wind.x\n#N/A,1\n1,2', 'line 2: time is "#N/A"'),
     ('time,wind.x\n0,1,5', 'line 2: .*decimal point'), ('time,wind.x\n0,999', 'line 2: .*-200'),
 ])
 def test_a_mistake_in_the_inputs_is_named(tmp_path, content, said):
