@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from drone_sim.errors import InputError, suggest
+from drone_sim.errors import InputError, read_limited, suggest
 from drone_sim.quantity import FINITE, Range
 
 MAX_DOCUMENT_BYTES = 200_000
@@ -92,14 +92,7 @@ class Entry:
 
 
 def read_document(path: Path) -> Entry:
-    try:
-        with path.open('rb') as file:
-            content = file.read(MAX_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f'{path}: {error.strerror}; check the path.') from None
-    if len(content) > MAX_DOCUMENT_BYTES:
-        raise InputError(f'{path}: the file is past the limit of {MAX_DOCUMENT_BYTES // 1000} kB; '
-                         'is it the right one?')
+    content = read_limited(path, MAX_DOCUMENT_BYTES, 'is it the right one?')
     try:
         node = yaml.compose(content, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

@@ -3,6 +3,7 @@
 import difflib
 import importlib
 from collections.abc import Iterable
+from pathlib import Path
 from types import ModuleType
 
 
@@ -48,6 +49,18 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(f'{error}. {install_hint(extra)}') from None
+
+
+def read_limited(path: Path, limit: int, remedy: str) -> bytes:
+    """Read a user's file, or refuse one of more than `limit` bytes without reading it all."""
+    try:
+        with path.open('rb') as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f'{path}: {error.strerror}; check the path.') from None
+    if len(content) > limit:
+        raise InputError(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
+    return content
 
 
 def install_hint(extra: str) -> str:

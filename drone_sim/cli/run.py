@@ -5,6 +5,7 @@ from pathlib import Path
 
 from drone_sim.cli.arguments import add_scenario, chosen_scenario
 from drone_sim.cli.progress import Progress
+from drone_sim.errors import InputError
 from drone_sim.scenario import run_scenario
 
 
@@ -17,6 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.row is None and (arguments.vary or arguments.runs):
+        raise InputError('--vary and --runs describe a sweep; add --row, or use drone-sim sweep.')
     scenario = chosen_scenario(arguments)
     with Progress(scenario.duration, 's', after_s=1) as progress:
         result = run_scenario(

@@ -26,7 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     print(summary)
     if summary.failures:
         for name, share in summary.importance.items():
-            print(f'  {name} explains {share:.0%}')
+            if share >= 0.02:
+                print(f'  {name} explains {share:.0%}')
         print('The first failure is run {0}: {1}\nTo see it, give the same to drone-sim run, with '
               '--row {0}.'.format(*summary.failures[0]))
     print(f'The report is {arguments.output / "report.html"}')

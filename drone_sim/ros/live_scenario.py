@@ -8,6 +8,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
+from drone_sim.quantity import Array
 from drone_sim.ros.inbox import RELIABLE
 from drone_sim.ros.messages import to_stamp
 from drone_sim.scenario import Result, Scenario
@@ -28,7 +29,7 @@ class LiveScenario:
         self._director = Director(self._scenario, member.simulation, 1,
                                   lambda mark: logger.info(str(mark)))
         self._values = {name: np.array([value]) for name, value in scenario.values.items()}
-        self._before: dict[str, np.ndarray] | None = None
+        self._before: dict[str, Array] | None = None
         self._goal_topic = node.create_publisher(PoseStamped, 'goal_pose', RELIABLE) if any(
             name.startswith('setpoint.') for name in (*self._director.written_names, *self._values)
         ) else None

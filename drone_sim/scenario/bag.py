@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import import_extra
+from drone_sim.errors import InputError, import_extra
 from drone_sim.physics.models.report import ORIENTATION, POSITION
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.scenario.definition import Scenario
@@ -35,6 +35,8 @@ class Bag:
 
     @contextlib.contextmanager
     def open(self, path: Path, director: Director) -> Iterator['Bag']:
+        if path.exists():
+            raise InputError(f'{path} holds other files; choose another folder for the output.')
         self._member = Member(director.simulation, 0)
         director.use_imu(self._scenario.output_rate)
         self._writer = self._rosbag2.Writer(path, version=8,

@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import WIDTH
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices
 from drone_sim.scenario import machine
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.outcome import Check, Mark, Result
@@ -27,7 +27,7 @@ MAX_MARKS = 1000
 
 def write_each(simulation: Simulation, values: Mapping[str, Array]) -> dict[int, str]:
     """Write the values that are not NaN. Return why, for vehicles whose values are refused."""
-    def write(chosen: np.ndarray) -> dict[int, str]:
+    def write(chosen: Indices) -> dict[int, str]:
         mask = np.isin(np.arange(simulation.count), chosen)
         try:
             update_some(simulation, {name: np.where(mask, new, np.nan)
@@ -121,9 +121,7 @@ class Director:
                      'the '
                      'inertia, the drag and the rotor constants.')
         elif own[script.fault]:
-            name = script.written[int(own[script.fault]) - 1]
-            known = self.simulation.properties
-            valid = known[name].valid if name in known else 'finite'
+            name, valid = script.checked[int(own[script.fault]) - 1]
             error = (f'at t = {end_time:.10g} s, {name} was to be {own[script.fault_value]:.6g}; '
                      'it '
                      f'must be {valid}.')

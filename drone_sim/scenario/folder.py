@@ -1,28 +1,25 @@
 """The folder of results, in which nothing is overwritten unasked."""
 
 import contextlib
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from drone_sim.errors import InputError
 
-_OURS = ('flight.csv', 'runs.csv', 'report.html', 'junit.xml', 'sweep.json')
-# Folders, with the files that mark them as ours.
-_OUR_FOLDERS = {'bag': '*.mcap', 'parts': '*.npz'}
+_OURS = ('flight.csv', 'runs.csv', 'report.html', 'junit.xml', 'sweep.json', 'bag/bag.mcap',
+         'bag/metadata.yaml', 'parts/unfinished.npz', 'parts/[0-9]*-[0-9]*.npz')
 
 
 def prepare_folder(folder: Path, overwrite: bool) -> None:
-    earlier = [name for name in (*_OURS, *_OUR_FOLDERS) if os.path.lexists(folder / name)]
+    earlier = [path for pattern in _OURS for path in folder.glob(pattern)]
     if earlier and not overwrite:
-        raise InputError(f'{folder} holds earlier results ({", ".join(earlier)}); choose another '
+        raise InputError(f'{folder} holds earlier results ({earlier[0].name}); choose another '
                          'folder, or add --overwrite.')
-    for name in earlier:
-        if name not in _OUR_FOLDERS:
-            (folder / name).unlink()
-        elif any((folder / name).glob(_OUR_FOLDERS[name])) or not os.listdir(folder / name):
-            shutil.rmtree(folder / name)
+    for path in earlier:
+        path.unlink()
+    for inner in {path.parent for path in earlier} - {folder}:
+        with contextlib.suppress(OSError):  # It holds something of the user's.
+            inner.rmdir()
     folder.mkdir(parents=True, exist_ok=True)
 
 

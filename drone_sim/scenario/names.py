@@ -11,6 +11,7 @@ from drone_sim.vehicle import Vehicle
 
 INITIAL_PARTS = {'position': XYZ, 'attitude': ('roll', 'pitch', 'yaw'), 'velocity': XYZ,
                  'angular_velocity': XYZ}
+MODERATE = Range(-1e9, 1e9)
 INITIAL_NAMES = [f'initial.{name}.{part}' for name, parts in INITIAL_PARTS.items()
                  for part in parts]
 

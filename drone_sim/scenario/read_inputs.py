@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, read_limited
 from drone_sim.quantity import Array
 
 MAX_CSV_BYTES = 50_000_000
@@ -51,14 +51,7 @@ def read_table(path: Path) -> tuple[list[str], Array, list[int]]:
 
 
 def _text(path: Path) -> str:
-    try:
-        with path.open('rb') as file:
-            content = file.read(MAX_CSV_BYTES + 1)
-    except OSError as error:
-        raise InputError(f'{path}: {error.strerror}; check the path.') from None
-    if len(content) > MAX_CSV_BYTES:
-        raise InputError(f'{path}: the file is past the limit of {MAX_CSV_BYTES // 10**6} MB; '
-                         'use fewer rows.')
+    content = read_limited(path, MAX_CSV_BYTES, 'use fewer rows.')
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return content.decode('utf-16' if is_wide else 'utf-8-sig', errors='replace')
 

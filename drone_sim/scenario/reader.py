@@ -12,10 +12,10 @@ from drone_sim.control.settings import MODES
 from drone_sim.control.tuning import require_hover
 from drone_sim.document import Entry, check_version, entry_of, read_document
 from drone_sim.errors import InputError, suggest
-from drone_sim.quantity import POSITIVE, XYZ, Range
+from drone_sim.quantity import POSITIVE, XYZ, Array, Range
 from drone_sim.scenario.definition import Inputs, Scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
-from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
+from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, MODERATE, Names
 from drone_sim.scenario.read_events import read_event, read_expectation
 from drone_sim.scenario.read_inputs import read_table
 from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
@@ -33,7 +33,9 @@ _SECTIONS = {'xacro_args': None, 'variables': None, 'properties': None, 'sweep':
              'output': ['rate', 'properties']}
 _USUAL_OUTPUT = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),
                  'attitude.roll', 'attitude.pitch', 'attitude.yaw')
-_MODERATE = Range(-1e9, 1e9)
+_FOLLOWED = {'position': 'position|velocity|acceleration|jerk|yaw',
+             'velocity': 'velocity|acceleration|jerk|yaw', 'attitude': 'roll|pitch|yaw|thrust',
+             'rates': 'angular_velocity|thrust'}
 
 Sections = dict[str, dict[str, Entry]]
 
@@ -46,8 +48,11 @@ def load_scenario(
     top = read_document(path).mapping(['version', *_SINGLE, *_SECTIONS, 'events', 'expect'],
                                       required=['vehicle', 'duration'])
     check_version(top, 1)
+    overrides = dict(overrides or {})
+    if 'initial' in overrides:
+        top['initial'] = entry_of('initial', overrides.pop('initial'))
     sections = _sections(top)
-    others = _override(top, sections, overrides or {})
+    others = _override(top, sections, overrides)
     vehicle = load_listed_vehicle(top['vehicle'], sections['xacro_args'])
     names = Names(vehicle, tuple(sections['variables']))
     for name, entry in others.items():
@@ -61,7 +66,7 @@ def load_scenario(
               **_initial(sections['initial'], vehicle.hover_rpm)}
     for name, entry in {**sections['properties'], **others}.items():
         values[name] = entry.number(
-            _MODERATE if name in INITIAL_NAMES else names.writable(name, entry))
+            MODERATE if name in INITIAL_NAMES else names.writable(name, entry))
     sweep, output = sections['sweep'], sections['output']
     scenario = Scenario(
         name=top['name'].text() if 'name' in top else path.stem, source=str(path), vehicle=vehicle,
@@ -70,7 +75,7 @@ def load_scenario(
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
         values=values, variables=tuple(names.variables),
-        neighbours=tuple(tuple(each.numbers([3], _MODERATE))
+        neighbours=tuple(tuple(each.numbers([3], MODERATE))
                          for each in _listed(top, 'neighbours')),
         events=tuple(read_event(entry, number, names)
                      for number, entry in enumerate(_listed(top, 'events'), 1)),
@@ -121,12 +126,14 @@ def _override(
         entry = entry_of(name, value)
         section = next((each for each in reversed(sections) if name.startswith(f'{each}.')), '')
         key = name.removeprefix(f'{section}.')
+        sections['sweep.vary'].pop(name, None)  # A value that is set is no longer varied.
         if name in _SINGLE:
             top[name] = entry
         elif name in sections['variables']:
             sections['variables'][name] = entry
         elif section and name not in INITIAL_NAMES:
-            if (known := _SECTIONS.get(section)) and key not in known:
+            known = list(sections[section]) if section == 'variables' else _SECTIONS.get(section)
+            if known is not None and key not in known:
                 raise entry.error(f'unknown name "{key}". {suggest(key, known)}')
             sections[section][key] = entry
         else:
@@ -145,11 +152,11 @@ def _variables(given: Mapping[str, Entry], rotors: int) -> dict[str, float]:
     return {name: entry.number() for name, entry in given.items()}
 
 
-def _initial(given: Mapping[str, Entry], hover_rpm: np.ndarray) -> dict[str, float]:
-    vectors = {name: given[name].numbers([3], _MODERATE) for name in INITIAL_PARTS
+def _initial(given: Mapping[str, Entry], hover_rpm: Array) -> dict[str, float]:
+    vectors = {name: given[name].numbers([3], MODERATE) for name in INITIAL_PARTS
                if name in given}
     if 'orientation' in given:
-        quaternion = np.array(given['orientation'].numbers([4], _MODERATE))
+        quaternion = np.array(given['orientation'].numbers([4], MODERATE))
         if 'attitude' in given or not quaternion.any():
             raise given['orientation'].error('give either attitude, or orientation as x, y, z, w.')
         vectors['attitude'] = rpy_from_quaternion(quaternion).tolist()
@@ -188,15 +195,23 @@ def _check_together(
     for name, entry in names.written.items() if 'control.mode' not in names.written else ():
         if is_controlled and name.endswith('.command_rpm'):
             raise entry.error(f'{name} has no effect beside a controller; leave out one of them.')
+        if is_controlled and re.match(
+                rf'setpoint\.(?!{_FOLLOWED[str(scenario.controller)]})', name):
+            raise entry.error(f'{name} has no effect on the {scenario.controller} controller.')
         if not is_controlled and name.startswith('setpoint.'):
             raise entry.error(f'{name} has no effect without a controller; add "controller: '
                               'position".')
-    for name in {change.name for event in scenario.events for change in event.changes}:
+    for name in (*(change.name for event in scenario.events for change in event.changes),
+                 *(each.name for each in scenario.variations),
+                 *(scenario.values.keys() - set(scenario.variables))):
         if scenario.inputs and name in scenario.inputs.names:
-            raise top['inputs'].error(f'{name} is set by an event too; keep one of the two.')
+            raise top['inputs'].error(f'{name} is set elsewhere too; keep one of the two.')
     for name in {'rpm', 'angular_velocity'} & sections['initial'].keys():
         if scenario.is_trimmed:
             raise sections['initial'][name].error(f'trim decides {name}; leave out one of them.')
+    if scenario.is_trimmed and any(abs(scenario.values.get(f'initial.attitude.{name}', 0)) > 1e-9
+                                   for name in ('roll', 'pitch')):
+        raise sections['initial']['trim'].error('trim decides roll and pitch; give only a yaw.')
     if scenario.runs * math.prod(len(each.numbers) for each in scenario.variations
                                  if each.kind == 'grid') > MAX_RUNS:
         raise InputError(f'{scenario.source}: the sweep is past the limit of {MAX_RUNS:,} runs; '

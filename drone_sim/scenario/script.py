@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from drone_sim.physics.models import report
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import FINITE
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.scenario import machine
 from drone_sim.scenario.assembler import Assembler, Register
 from drone_sim.scenario.definition import Change, Event, Expectation, Scenario
-from drone_sim.scenario.expression import parse
+from drone_sim.scenario.expression import Tree, parse
 from drone_sim.scenario.machine import ALIVE, ATTENTION
 from drone_sim.simulation.properties import catalogue
 
@@ -41,7 +41,7 @@ class Watch:
 
 
 class Script:
-    """`fault` holds DIVERGED, or 1 plus the place in `written` of a value out of range."""
+    """`fault` holds DIVERGED, or 1 plus the place in `checked` of a value out of range."""
 
     def __init__(self, scenario: Scenario, tiles: Tiles, notify: bool) -> None:
         self._scenario, self._tiles, self._notify = scenario, tiles, notify
@@ -49,9 +49,13 @@ class Script:
         self.assembler = do = self._do = Assembler(self._read)
         self.read_names: set[str] = set()
         self.needs_forces = False
-        self.written: list[str] = []
-        self.staged: dict[str,
-                          Register] = {}  # what Python has to write; NaN when there is nothing
+        changed = [*(scenario.inputs.names if scenario.inputs else ()),
+                   *(change.name for event in scenario.events for change in event.changes)]
+        self.written = list(dict.fromkeys(changed))
+        self.checked: list[tuple[str, Range]] = []
+        # What Python has to write; NaN when there is nothing.
+        self.staged = {name: do.register(math.nan) for name in changed
+                       if name not in scenario.variables and not QUICK.match(name)}
         self.variables = {name: do.register() for name in scenario.variables}
         self.fault, self.fault_value = do.register(), do.register()
         self.end_time, self._ending = do.register(math.nan), do.register()
@@ -86,7 +90,10 @@ class Script:
             return self._do.value(_ATTITUDE[name])
         self.read_names.add(name)
         self.needs_forces |= bool(_NEEDS_FORCES.match(name))
-        return self._do.emit(machine.LOAD, c=self._place(name))
+        value = self._do.emit(machine.LOAD, c=self._place(name))
+        if staged := self.staged.get(name):
+            self._do.set(self._do('==', staged, staged), value, staged)
+        return value
 
     def _place(self, name: str) -> int:
         location = self._properties[name]
@@ -101,28 +108,32 @@ class Script:
                                   (self.end_time, self._time), (ALIVE, 0.0)):
                 self._do.set(mask, register, new)
 
-    def _write(self, name: str, value: Register, mask: Register, is_final: Register) -> None:
+    def _truth(self, condition: Tree) -> Register:
+        """Zero and NaN are false."""
+        return self._do('<', 0.0, self._do('abs', self._do.value(condition)))
+
+    def _require(self, what: str, value: Register, valid: Range, mask: Register) -> Register:
+        """Stop the runs in which it is out of range, and return the others."""
+        do, low, high = self._do, float(max(valid.low, -1e300)), float(min(valid.high, 1e300))
+        fits = do('and', do('<=' if valid.includes_low else '<', low, value),
+                  do('<=', value, high))
+        self.checked.append((what, valid))
+        self._stop(do('unless', mask, fits), float(len(self.checked)), value)
+        return do('and', mask, fits)
+
+    def _write(self, name: str, value: Register, mask: Register, at_once: Register) -> None:
         do = self._do
         valid = (name in self._properties and self._properties[name].quantity.valid) or FINITE
-        fits = do('and',
-                  do('<=' if valid.includes_low else '<', max(valid.low, -1e300) + 0.0, value),
-                  do('<=', value, min(valid.high, 1e300) + 0.0))
-        self.written.append(name)
-        self._stop(do('unless', mask, fits), float(len(self.written)), value)
-        mask = do('and', mask, fits)
+        mask = self._require(name, value, valid, mask)
         if name in self.variables:
             do.set(mask, self.variables[name], value)
         elif QUICK.match(name):
             do.emit(machine.STORE, mask, value, self._place(name))
         else:
             period = float(max(1, round(_SLOW_PERIOD_S * self._scenario.rate)))
-            is_due = do('or', is_final, do('not', do('%', self._step, period)))
-            if name not in self.staged:
-                self.staged[name] = do.register(math.nan)
-            staged = self.staged[name]
-            differs = do('or', do('!=', value, self._read(name)), do('==', staged, staged))
-            mask = do('and', mask, is_due, differs)
-            do.set(mask, staged, value)
+            is_due = do('or', at_once, do('not', do('%', self._step, period)))
+            mask = do('and', mask, is_due, do('!=', value, self._read(name)))
+            do.set(mask, self.staged[name], value)
             do.set(mask, ATTENTION, 1.0)
 
     def _event(self, event: Event) -> Register:
@@ -132,15 +143,18 @@ class Script:
                                                                     for _ in range(4)]
         held = [(do.register(), do.register(), do.register()) for _ in event.changes]
         with do.only_if_any(armed if event.firing == 'once' else ALIVE):
-            holds = do('and', ALIVE, do.value(event.when))
+            holds = do('and', ALIVE, self._truth(event.when))
             with do.only_if_any(do('and', holds, armed)) as triggers:
-                do.set(triggers, due_at, do('+', self._time, do.value(event.delay)))
+                delay = do.value(event.delay)
+                self._require(f'the delay of "{event.name}"', delay, NOT_NEGATIVE, triggers)
+                do.set(triggers, due_at, do('+', self._time, delay))
                 do.set(triggers, waiting, 1.0)
                 do.set(triggers, armed, 0.0)
                 for change, (origin, target, length) in zip(event.changes, held, strict=True):
                     do.set(triggers, origin, self._read(change.name))
                     do.set(triggers, target, self._target(change, origin))
-                    do.set(triggers, length, do('max', do.value(change.time_constant), 1e-12))
+                    do.set(triggers, length, do.value(change.time_constant))
+                    self._require(f'the tc of {change.name}', length, POSITIVE, triggers)
             if event.firing != 'once':
                 lapsed = do('not', holds)
                 for register, value in ((armed, 1.0), (waiting, 0.0), (active, 0.0)):
@@ -167,8 +181,9 @@ class Script:
                 else:
                     value, is_over = self._between(change.action, origin, target, do(
                         '/', do('max', do('-', self._time, due_at), 0.0), length))
-                self._write(change.name, value, mask, do('unless', is_over, float(is_continuous))
-                            if change.action != 'step' or not is_continuous else do.value(0.0))
+                is_first = do('<', do('-', self._time, due_at), 1 / self._scenario.rate - 1e-9)
+                self._write(change.name, value, mask,
+                            is_first if is_continuous else do('or', is_first, is_over))
                 goes_on = do('or', goes_on, do('unless', mask, is_over))
             if not is_continuous:
                 do.set(1.0, active, goes_on)
@@ -198,9 +213,10 @@ class Script:
         if start:
             looks = do('and', looks, do('>=', self._time, start - 1e-9))
         with do.only_if_any(looks):
-            holds = do.value(expectation.condition)
-            is_last = ending if stop == math.inf else do('or', ending, do(
-                '>', self._time, stop - 1 / self._scenario.rate + 1e-9))
+            holds = self._truth(expectation.condition)
+            is_last = ending if stop == math.inf else do(
+                '>', self._time, min(stop, self._scenario.steps / self._scenario.rate)
+                - 1 / self._scenario.rate + 1e-9)
             settles = do('or', is_last, holds if kind == 'eventually' else do('not', holds))
             with do.only_if_any(do('and', looks, settles)) as now:
                 do.set(now, watch.passed, holds)

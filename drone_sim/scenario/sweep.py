@@ -66,7 +66,7 @@ def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
             return
     prepare_folder(folder, overwrite)
     (folder / 'sweep.json').write_text(json.dumps(identity))
-    (folder / 'parts').mkdir()
+    (folder / 'parts').mkdir(exist_ok=True)
 
 
 def _path(folder: Path, runs: range) -> Path:

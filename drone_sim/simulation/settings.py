@@ -10,7 +10,7 @@ from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError, UnknownPropertyError, suggest
 from drone_sim.physics.models import mass_balance
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Mask
 from drone_sim.simulation import inputs
 from drone_sim.simulation.placement import lift_onto_ground, offset_motion
 from drone_sim.simulation.properties import Location, catalogue
@@ -86,7 +86,7 @@ def _sample_imu_with_errors(tiles: Tiles, written: Mapping[str, Array]) -> set[s
     return {'imu_rate'}
 
 
-def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, np.ndarray]) -> None:
+def _apply(tiles: Tiles, fields: Mapping[str, Array], changed: Mapping[str, Mask]) -> None:
     for field, new in fields.items():
         if field not in mass_balance.WHOLE:
             tiles.write(field, new)

@@ -49,6 +49,7 @@ def trim(
         now = accelerations(unknowns)
         slopes = np.stack([(accelerations(unknowns + step) - now) / 1e-7
                            for step in 1e-7 * np.eye(unknowns.shape[1])], axis=-1)
-        unknowns -= (np.linalg.pinv(slopes, 1e-7) * now[:, None]).sum(axis=-1).clip(-0.5, 0.5)
+        unknowns -= (np.linalg.pinv(np.nan_to_num(slopes, posinf=0, neginf=0), 1e-7)
+                     * now[:, None]).sum(axis=-1).clip(-0.5, 0.5)
         unknowns[:, 2:] = unknowns[:, 2:].clip(0, top * (1 - 1e-6))
     return *unpack(unknowns), abs(accelerations(unknowns)).max(axis=1) < 1e-7

@@ -1,5 +1,6 @@
 """Mass properties of a closed mesh, through trimesh."""
 
+import codecs
 import io
 import itertools
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra
+from drone_sim.errors import InputError, import_extra, read_limited
 from drone_sim.quantity import Array
 from drone_sim.vehicle.mass import MassProperties, can_rotate
 from drone_sim.vehicle.solids import Solid
@@ -89,13 +90,8 @@ def _read(path: Path) -> Any:
         raise InputError(f'{path}: give an STL, OBJ or DAE file.')
     trimesh = import_extra('trimesh', 'mesh')
     import_extra('collada' if kind == 'dae' else 'scipy', 'mesh')
-    try:
-        if path.stat().st_size > MAX_MESH_BYTES:
-            raise InputError(f'{path}: the file is past the limit of {MAX_MESH_BYTES // 10**6} '
-                             'MB; export a coarser mesh.')
-        content = path.read_bytes().removeprefix(b'\xef\xbb\xbf' * (kind == 'obj'))
-    except OSError as error:
-        raise InputError(f'{path}: {error.strerror}; check the path.') from None
+    content = read_limited(path, MAX_MESH_BYTES, 'export a coarser mesh.')
+    content = content.removeprefix(codecs.BOM_UTF8) if kind == 'obj' else content
     try:
         scene = trimesh.load_scene(io.BytesIO(content), file_type=kind)
         # Only DAE states its unit.

@@ -7,7 +7,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from drone_sim.quantity import STANDARD_GRAVITY
+from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import parse_tree
 from drone_sim.vehicle.mass import can_rotate
@@ -47,7 +47,7 @@ def starter_xacro(vehicle: Vehicle) -> str:
                       *(f'    {line}' for line in lines), '  </drone_sim>', '</robot>'])
 
 
-def _likely_rotors(vehicle: Vehicle) -> list[tuple[str, np.ndarray]]:
+def _likely_rotors(vehicle: Vehicle) -> list[tuple[str, Array]]:
     """Links that turn freely or are named like rotors, in the order of their names."""
     tree = read_tree(Element(parse_tree(vehicle.urdf), vehicle.source), Remarks())
     for links in ([name for name, joint in tree.joint_above.items() if joint.kind == 'continuous'],

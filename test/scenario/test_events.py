@@ -92,14 +92,27 @@ def test_expectations_give_the_time_and_the_value(fly):
 
 def test_an_expectation_that_was_never_settled_fails(fly):
     result, _ = fly('events: [{when: time >= 0.1, end: true}]\n'
-                    'expect: [{always: mass > 0, during: [0.5, 1]}]')
-    assert not result.passed and 'ended before' in result.checks[0].detail
+                    'expect: [{always: mass > 0, during: [0.5, 1]},'
+                    '         {always: mass > 0, during: [0, 1]}]')
+    for check in result.checks:
+        assert not check.passed and 'ended before' in check.detail
+
+
+def test_changes_on_one_step_add_up_and_expectations_see_them(fly):
+    result, _ = fly("""events:
+- {when: 0.101 <= time < 0.105, firing: continuous, set: {mass: 3}}
+- {when: time >= 0.5, set: {mass: {by: -1}}}
+- {when: time >= 0.5, set: {mass: {by: -0.5}}, end: true}
+- {when: sqrt(-1), end: true}
+expect: [{at_end: mass == 1.5}]""")
+    assert result.passed and result.end_time == 0.5
 
 
 @pytest.mark.parametrize(('change', 'said'), [
     ('rotor.0.efficiency: {by: 1}', 'rotor.0.efficiency was to be 2; it must be from 0 to 1'),
     ('wind.x: 1 / (time - time)', 'wind.x was to be inf'), ('inertia.xy: 5', 'must be positive'),
     ('drag.quadratic.z: 1e9', 'diverged'),
+    ('wind.x: {to: 1, action: ramp, tc: -time}', 'the tc of wind.x was to be -0.5'),
 ])
 def test_a_run_that_cannot_go_on_says_why_and_keeps_its_log(fly, change, said):
     result, log = fly(FALLING + f'events: [{{when: time >= 0.5, set: {{{change}}}}}]')

@@ -27,12 +27,15 @@ def test_the_command_its_status_and_its_files(tmp_path):
     suite = ElementTree.parse(out / 'junit.xml').find('testsuite')
     assert (suite.get('name'), suite.get('tests'), suite.get('failures')) == (HOSTILE, '3', '1')
 
+    (out / 'parts').mkdir()
+    (out / 'parts' / 'mine.npz').touch()
     before = (out / 'flight.csv').read_bytes()
     refused = drone_sim('run', path, '--output', out, '--set', 'gravity=1')
     assert refused.returncode == 2 and '--overwrite' in refused.stderr
     assert (out / 'flight.csv').read_bytes() == before
     assert drone_sim('run', path, '--output', out, '--set', 'gravity=1',
                      '--overwrite').returncode == 0
+    assert (out / 'parts' / 'mine.npz').exists()
 
 
 def assert_whole_rows(path):

@@ -23,6 +23,8 @@ from support import scenario_file
     ('events: [{when: true, set: {rotor.0.efficiency: 2}}]', 'from 0 to 1'),
     ('expect: [{always: "__import__(1)"}]', 'no function'),
     ('expect: [{always: mass + 1}]', 'compare'),
+    ('expect: [{always: position.z}]', 'compare'),
+    ('initial: {trim: true, attitude: [0.1, 0, 0]}', 'only a yaw'),
     ('expect: [{always: gnss.altitude > 0}]', 'gnss.rate'),
     ('expect: [{always: mass > 0, during: [5, 6]}]', 'within the duration'),
     (f'expect: [{{always: "{"(" * 400}1"}}]', 'past the limit'),

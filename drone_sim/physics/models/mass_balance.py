@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import FINITE, POSITIVE, XYZ, Quantity
+from drone_sim.quantity import FINITE, POSITIVE, XYZ, Mask, Quantity
 from drone_sim.vehicle.mass import (
     INERTIA_ENTRIES,
     MassProperties,
@@ -36,19 +36,19 @@ def _read(tiles: Tiles, names: tuple[str, ...]) -> MassProperties:
 
 
 def _write(
-    tiles: Tiles, names: tuple[str, ...], body: MassProperties, changed: np.ndarray,
+    tiles: Tiles, names: tuple[str, ...], body: MassProperties, changed: Mask,
 ) -> None:
     for name, values in zip(names, (body.mass, body.center, inertia_entries(body.inertia)),
                             strict=True):
         tiles.write(name, values[changed], np.flatnonzero(changed))
 
 
-def payload_changed(tiles: Tiles, changed: np.ndarray) -> None:
+def payload_changed(tiles: Tiles, changed: Mask) -> None:
     """Bring the whole up to date, for the vehicles marked in `changed`."""
     _write(tiles, WHOLE, _read(tiles, BARE) + point_mass(*map(tiles.read, PAYLOAD)), changed)
 
 
-def whole_changed(tiles: Tiles, changed: np.ndarray) -> None:
+def whole_changed(tiles: Tiles, changed: Mask) -> None:
     """Bring the part without the payload up to date, or refuse a whole that can't be."""
     whole, (mass, position) = _read(tiles, WHOLE), map(tiles.read, PAYLOAD)
     if (whole.mass <= mass).any():

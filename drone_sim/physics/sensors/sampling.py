@@ -21,6 +21,7 @@ from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Quantity
 
+_NEVER = 2**52
 _START = int(Phase.START)
 
 
@@ -33,8 +34,8 @@ def samples_taken(steps: Real, samples_per_step: Real) -> Real:
 def next_sample_step(step: int, samples_per_step: float) -> int:
     """The first step after `step` on which a sample falls."""
     taken = samples_taken(step, samples_per_step)
-    found = max(step + 1, math.floor((taken + 1 - 1e-5) / samples_per_step))
-    while samples_taken(found, samples_per_step) == taken:
+    found = max(step + 1, math.floor(min((taken + 1 - 1e-6) / samples_per_step, _NEVER)) - 1)
+    while samples_taken(found, samples_per_step) == taken and found < _NEVER:
         found += 1
     return found
 
