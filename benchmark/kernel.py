@@ -40,6 +40,20 @@ def ours(source: object, count: int, steps: int, calls: int,
     return run
 
 
+def swarm(side: int) -> Round:
+    """Two layers of Crazyflies in shared air, 2 m apart, however many there are."""
+    vehicle = load_vehicle('crazyflie')
+    sim = Simulation(vehicle, 2 * side**2, threads=1, shared_air=True)
+    sim.reset(position=2.0 * np.array(list(np.ndindex(side, side, 2))) + 500,
+              rpm=vehicle.hover_rpm)
+
+    def run() -> int:
+        sim.step(steps=10)
+        return sim.count * 10
+
+    return run
+
+
 def crazyflow(steps: int) -> Round:
     import jax
     from crazyflow.sim import Sim
@@ -105,8 +119,10 @@ def main() -> None:
             ours(ROOT / 'test' / 'data' / 'equipped.urdf.xacro', COUNT, 100, 3, WEATHER),
             'crazyflow'),
         'One f450, a step per call': (ours('f450', 1, 1, 100_000, {}), 'MuJoCo'),
+        '16,200 in shared air': (swarm(90), '1,800 in shared air'),
     }
     rates = best_rates({'crazyflow': crazyflow(100), 'MuJoCo': mujoco_quad(30_000),
+                        '1,800 in shared air': swarm(30),
                         **{name: run for name, (run, _) in cases.items()}})
     print_head('Case', 'Vehicle-steps/s', 'Peer', "Peer's", 'Ratio')
     for name, (_, peer) in cases.items():

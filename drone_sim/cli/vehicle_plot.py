@@ -25,8 +25,8 @@ def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
         axes.plot(*vehicle.contact_points[:, shown].T, '.', color='0.6', label='contact points')
         names: dict[tuple[float, ...], list[str]] = {}
         for index, rotor in enumerate(vehicle.rotors):
-            place = rotor.position[shown] if axes is above else np.array([rotor.position[0],
-                                                                          floor])
+            below = np.array([rotor.position[0], floor])
+            place = rotor.position[shown] if axes is above else below
             sharing = names.setdefault(tuple((place / size).round(2)), [])
             _draw_rotor(axes, rotor, shown, size, shrink=0.82**len(sharing) if axes is above
                         else 0)

@@ -151,8 +151,8 @@ class ControllerNode:
             else:
                 self._periods.append(period)
                 self._autopilot.tune(statistics.median_low(self._periods))
-            rpm = self._autopilot.command(motion, self._require_guidance().setpoint(motion),
-                                          period)
+            setpoint = self._require_guidance().setpoint(motion)
+            rpm = self._autopilot.command(motion, setpoint, period)
             self._stamp_ns, self._command.header.stamp = stamp_ns, message.header.stamp
             self._command.velocity = [speed * RADPS_PER_RPM for speed in rpm]
         self._command_topic.publish(self._command)

@@ -25,9 +25,9 @@ from drone_sim.simulation.messages import (
 class Bag:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._joints = scenario, Joints(scenario.vehicle)
-        self._rosbag2, self._interfaces, types = (import_extra(f'rosbags.{name}', 'bag')
-                                                  for name in (
-            'rosbag2', 'interfaces', 'typesys'))
+        self._rosbag2, self._interfaces, types = (
+            import_extra(f'rosbags.{name}', 'bag')
+            for name in ('rosbag2', 'interfaces', 'typesys'))
         self._types = types.get_typestore(types.Stores.ROS2_JAZZY)
         self._connections: dict[str, Any] = {}
         self._due: dict[str, int] = {}

@@ -139,8 +139,8 @@ class Script:
     def _event(self, event: Event) -> Register:
         """Return the register that counts its firings."""
         do = self._do
-        armed, waiting, active, due_at, count = do.register(1.0), *[do.register()
-                                                                    for _ in range(4)]
+        armed = do.register(1.0)
+        waiting, active, due_at, count = (do.register() for _ in range(4))
         held = [(do.register(), do.register(), do.register()) for _ in event.changes]
         with do.only_if_any(armed if event.firing == 'once' else ALIVE):
             holds = do('and', ALIVE, self._truth(event.when))

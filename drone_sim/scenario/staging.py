@@ -63,8 +63,9 @@ def stage(
     return director
 
 
-def set_up(scenario: Scenario, simulation: Simulation, values: Mapping[str, Array]) -> dict[int,
-                                                                                            str]:
+def set_up(
+    scenario: Scenario, simulation: Simulation, values: Mapping[str, Array],
+) -> dict[int, str]:
     """Write the properties and the initial state. Return why, for runs that cannot start."""
     others = len(scenario.neighbours)
 

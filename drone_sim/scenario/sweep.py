@@ -19,8 +19,7 @@ from drone_sim.scenario.folder import prepare_folder, writing
 from drone_sim.scenario.staging import count_runs, draw
 from drone_sim.scenario.sweep_part import Part, split
 from drone_sim.scenario.sweep_report import Summary, summarise
-from drone_sim.simulation.inputs import whole_number
-from drone_sim.simulation.simulation import count_cores
+from drone_sim.simulation.simulation import count_threads
 
 FORMAT_VERSION = 1
 
@@ -32,7 +31,7 @@ def run_sweep(
 ) -> Summary:
     """Write runs.csv, report.html and junit.xml. The same sweep in that folder is resumed."""
     folder, parts, total = Path(output), split(scenario), count_runs(scenario)
-    threads = whole_number('threads', count_cores() if threads is None else threads, 1, 4096)
+    threads = count_threads(threads)
     if not scenario.variations and total == 1:
         raise InputError(f'{scenario.source}: nothing is varied; add a sweep to the file, or give '
                          '--vary or --runs.')

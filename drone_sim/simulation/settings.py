@@ -52,8 +52,8 @@ def write_properties(
         column = after[field][location.index]
         if skip_nan:
             given = ~np.isnan(value)
-            column[given] = inputs.per_vehicle(name, np.asarray(value)[given], given.sum(), (),
-                                               valid)
+            numbers = np.asarray(value)[given]
+            column[given] = inputs.per_vehicle(name, numbers, len(numbers), (), valid)
         else:
             column[:] = inputs.per_vehicle(name, value, tiles.count, (), valid)
 

@@ -52,8 +52,7 @@ class Simulation:
             raise InputError(f'There is no engine "{engine}". {suggest(str(engine), ENGINES)}')
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
         dt = float(inputs.per_vehicle('dt', dt, 1, (), STEP_RANGE)[0])
-        threads = inputs.whole_number('threads', count_cores() if threads is None else threads, 1,
-                                      4096)
+        threads = count_threads(threads)
 
         self._vehicle, self._threads = vehicle, threads
         self._tiles = tiles_for(vehicle, count, dt)
@@ -250,7 +249,10 @@ class Simulation:
         self._command(inputs.rotor_speeds(rpm, self.count, len(self._vehicle.rotors)))
 
 
-def count_cores() -> int:
+def count_threads(asked: int | None) -> int:
+    """By default, one for each core that this process may use."""
+    if asked is not None:
+        return inputs.whole_number('threads', asked, 1, 4096)
     if hasattr(os, 'sched_getaffinity'):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

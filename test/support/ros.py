@@ -105,6 +105,7 @@ class Probe(contextlib.ExitStack):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
             self.until(self._clients[name].service_is_ready)
+            self.idle(0.1)  # The answer would be lost if the server had yet to see this client.
         future = self._clients[name].call_async(kind.Request(**fields))
         self.until(future.done)
         return future.result()
