@@ -30,7 +30,9 @@ def main(words: Sequence[str] | None = None) -> int:
         parser.error(f'unrecognized arguments: {" ".join(rest)}')
     if rest:
         arguments.xacro_args = [*arguments.xacro_args, *rest]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, since a job that a script starts in the background would ignore it.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         status: int = _COMMANDS[arguments.command].run(arguments)
         sys.stdout.flush()

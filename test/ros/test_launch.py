@@ -10,11 +10,13 @@ from tf2_msgs.msg import TFMessage
 from drone_sim import InputError
 from drone_sim.ros.launch_plan import ARGUMENTS, plan
 from drone_sim.ros.settings import described_vehicle
+from drone_sim.vehicle.packages import in_workspace
 from support import ROOT, quad_text
 from support.ros import position
 
 needs_launch = pytest.mark.skipif(
-    not shutil.which('ros2'), reason='the ros2 command comes only with a ROS distribution')
+    not (shutil.which('ros2') and in_workspace('drone_sim')),
+    reason='ros2 launch needs a ROS distribution, and this package built and sourced')
 
 
 def planned(**arguments):
