@@ -46,19 +46,18 @@ def our_flight(path: Path) -> float:
 
 
 def jsbsim_flight() -> float:
-    jsbsim.FGJSBBase().debug_lvl = 0
-    fdm = jsbsim.FGFDMExec(None)
-    fdm.load_script('scripts/Test_F450_Launch.xml')
-    fdm.disable_output()
-    fdm.run_ic()
-
     def fly() -> None:
         while fdm.run():
             pass
 
-    # Its events print, whatever the debug level.
+    jsbsim.FGJSBBase().debug_lvl = 0
+    # It prints whatever the debug level.
     with open(os.devnull, 'wb') as nowhere, os.fdopen(os.dup(1), 'wb') as terminal:
         os.dup2(nowhere.fileno(), 1)
+        fdm = jsbsim.FGFDMExec(None)
+        fdm.load_script('scripts/Test_F450_Launch.xml')
+        fdm.disable_output()
+        fdm.run_ic()
         seconds = timed(fly)
         os.dup2(terminal.fileno(), 1)
     if abs(fdm.get_sim_time() - 30) > 0.1 or fdm.get_delta_t() != 0.002:
