@@ -2,7 +2,7 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from types import ModuleType
 
@@ -41,6 +41,12 @@ def suggest(name: str, known: Iterable[str]) -> str:
     if nearest:
         return f'Did you mean "{by_lower_case[nearest[0]]}"?'
     return f'Choose from: {", ".join(by_lower_case.values())}.'
+
+
+def suggest_property(name: str, known: Collection[str]) -> str:
+    """As `suggest`, but the name of a whole, such as wind, is offered its parts."""
+    parts = [other for other in known if other.rpartition('.')[0] == name]
+    return f'Name a part: {", ".join(parts)}.' if parts else suggest(name, known)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -45,6 +45,7 @@ class Range:
 FINITE = Range()
 POSITIVE = Range(0, includes_low=False)
 NOT_NEGATIVE = Range(0)
+MODERATE = Range(-1e9, 1e9)
 FRACTION = Range(0, 1)
 SWITCH = Range(0, 1, whole=True)
 

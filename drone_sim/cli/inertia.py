@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.quantity import Range
+from drone_sim.quantity import MODERATE, Range
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.mesh_solid import mesh_solid
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.vehicle.solids import SOLIDS
 
-_SIZE, _AMOUNT, _PLACE = Range(0, 1e9), Range(0, 1e9, includes_low=False), Range(-1e9, 1e9)
+_SIZE, _AMOUNT = Range(0, 1e9), Range(0, 1e9, includes_low=False)
 # How many numbers, their range, and what they are.
 _OPTIONS = {
     'size': (3, _SIZE, 'the outer sides x y z, in m'),
@@ -25,12 +25,12 @@ _OPTIONS = {
     'inner_radius': (1, _SIZE, 'the inner radius, in m'),
     'length': (1, _SIZE, "the length along z (a capsule's without its ends), in m"),
     'thickness': (1, _SIZE, 'the thickness of the walls, in m'),
-    'start': (3, _PLACE, 'one end x y z, in m'),
-    'end': (3, _PLACE, 'the other end x y z, in m'),
+    'start': (3, MODERATE, 'one end x y z, in m'),
+    'end': (3, MODERATE, 'the other end x y z, in m'),
     'mass': (1, _AMOUNT, 'the mass, in kg'),
     'density': (1, _AMOUNT, 'the density, in kg/m³'),
-    'xyz': (3, _PLACE, 'where it is in its link, in m'),
-    'rpy': (3, _PLACE, 'how it is turned in its link, in rad'),
+    'xyz': (3, MODERATE, 'where it is in its link, in m'),
+    'rpy': (3, MODERATE, 'how it is turned in its link, in rad'),
 }
 
 
@@ -100,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _scale(text: str) -> list[float]:
-    factors = [_number(word, _PLACE) for word in text.split()]
+    factors = [_number(word, MODERATE) for word in text.split()]
     if len(factors) not in (1, 3) or not all(factors):
         raise argparse.ArgumentTypeError('give one number, or three in quotes, and no 0.')
     return factors

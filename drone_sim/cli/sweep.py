@@ -6,7 +6,6 @@ from pathlib import Path
 from drone_sim.cli.arguments import add_scenario, chosen_scenario
 from drone_sim.cli.progress import Progress
 from drone_sim.scenario import run_sweep
-from drone_sim.scenario.staging import count_runs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     scenario = chosen_scenario(arguments)
-    with Progress(count_runs(scenario), 'runs') as progress:
+    with Progress(scenario.total_runs, 'runs') as progress:
         summary = run_sweep(scenario, arguments.output, overwrite=arguments.overwrite,
                             threads=arguments.threads, scheduler=arguments.scheduler,
                             on_progress=progress.show)

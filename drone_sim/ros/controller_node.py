@@ -29,7 +29,7 @@ from drone_sim.ros.messages import (
 )
 from drone_sim.ros.parameters import Owner, Parameters, create_node
 from drone_sim.ros.settings import CONTROLLER, DESCRIPTION, described_vehicle
-from drone_sim.simulation.autopilot import Autopilot
+from drone_sim.simulation.autopilot import USUAL_PERIOD_S, Autopilot
 from drone_sim.vehicle import Vehicle
 
 _CHORES_S = 0.2
@@ -147,7 +147,7 @@ class ControllerNode:
             has_jumped = self._jump_ns is not None and stamp_ns >= self._jump_ns
             if self._guidance is None or has_jumped or not self._guidance.follows(motion):
                 self._begin_again(motion)
-                period = 0.004
+                period = USUAL_PERIOD_S
             else:
                 self._periods.append(period)
                 self._autopilot.tune(statistics.median_low(self._periods))

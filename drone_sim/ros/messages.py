@@ -9,7 +9,8 @@ from rclpy.node import Node
 
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import Quaternion, Vector
-from drone_sim.ros.settings import MODERATE, WORLD_FRAMES
+from drone_sim.quantity import MODERATE
+from drone_sim.ros.settings import WORLD_FRAMES
 from drone_sim.simulation.messages import WORLD_FRAME
 
 _WARNING_PERIOD_S = 5.0

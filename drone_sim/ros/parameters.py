@@ -9,7 +9,7 @@ from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from drone_sim.errors import InputError, suggest
+from drone_sim.errors import InputError, suggest_property
 from drone_sim.ros.settings import Setting
 from drone_sim.simulation import Property
 
@@ -139,6 +139,5 @@ class Parameters:
             raise
 
     def _unknown(self, name: str) -> InputError:
-        parts = [other for other in self._values if other.rpartition('.')[0] == name]
-        remedy = f'Name a part: {", ".join(parts)}.' if parts else suggest(name, self._values)
+        remedy = suggest_property(name, self._values)
         return InputError(f'There is no parameter "{name}". {remedy}')

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from drone_sim.errors import InputError
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
+from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.simulation.messages import WORLD_FRAME
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
 from drone_sim.vehicle.vehicle import Vehicle
@@ -15,7 +15,6 @@ from drone_sim.vehicle.vehicle import Vehicle
 WORLD_FRAMES = ('', WORLD_FRAME, 'map', 'world')
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
 SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
-MODERATE = Range(-1e9, 1e9)
 
 
 @dataclass(frozen=True)

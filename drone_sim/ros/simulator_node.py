@@ -215,5 +215,4 @@ def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameter
     for setting in settings:
         if parameters[setting.name] != setting.default:
             raise InputError(f'The parameter {setting.name} has no effect beside {file}; give it '
-                             'in '
-                             f'the {file} file.')
+                             f'in the {file} file.')

@@ -1,5 +1,6 @@
 """A scenario, once it has been read and checked."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -74,6 +75,11 @@ class Scenario:
     output_names: tuple[str, ...]
     variations: tuple[Variation, ...]
     runs: int  # for each point of the grid
+
+    @property
+    def total_runs(self) -> int:
+        return self.runs * math.prod(len(each.numbers) for each in self.variations
+                                     if each.kind == 'grid')
 
     @property
     def steps(self) -> int:

@@ -56,8 +56,7 @@ class Director:
         if any(name.startswith('imu.') for name in script.read_names):
             self.use_imu(scenario.rate)
         self._executive.keep_on({locate(name, len(scenario.vehicle.rotors)).quantity.field
-                                 for name in script.written
-                                 if name not in script.variables and QUICK.match(name)})
+                                 for name in self.written_names if QUICK.match(name)})
         self._code = np.array(script.assembler.code, dtype=np.int64)
         self._table = np.ascontiguousarray(scenario.inputs.rows if scenario.inputs else [[0.0]])
         self._registers = np.empty((len(self._tiles.records), len(script.assembler.initial),
@@ -69,8 +68,7 @@ class Director:
 
     @property
     def written_names(self) -> list[str]:
-        return [name for name in dict.fromkeys(self._script.written)
-                if name not in self._script.variables]
+        return [name for name in self._script.written if name not in self._script.variables]
 
     @property
     def is_over(self) -> bool:
@@ -118,13 +116,11 @@ class Director:
         end_time, error = own[script.end_time], self._errors.get(run, '')
         if own[script.fault] == DIVERGED:
             error = (f'the state diverged at t = {end_time:.10g} s; use a smaller dt, or check '
-                     'the '
-                     'inertia, the drag and the rotor constants.')
+                     'the inertia, the drag and the rotor constants.')
         elif own[script.fault]:
             name, valid = script.checked[int(own[script.fault]) - 1]
             error = (f'at t = {end_time:.10g} s, {name} was to be {own[script.fault_value]:.6g}; '
-                     'it '
-                     f'must be {valid}.')
+                     f'it must be {valid}.')
         checks = []
         for expectation, watch in zip(scenario.expectations, script.watches, strict=True):
             passed, time, detail = bool(own[watch.passed]), own[watch.time], ''
@@ -133,9 +129,9 @@ class Director:
             elif not passed:
                 detail = 'still ' * (expectation.kind == 'eventually')
                 detail += f'false at t = {time:.10g} s'
-                detail += ''.join(f', {label} = {own[register]:.6g}' for register,
-                                  (label, _) in zip(
-                    watch.shown, expectation.shown, strict=True))
+                detail += ''.join(f', {label} = {own[register]:.6g}'
+                                  for register, (label, _)
+                                  in zip(watch.shown, expectation.shown, strict=True))
             checks.append(Check(expectation.name, passed, time, detail))
         return Result(self.step / scenario.rate if math.isnan(end_time) else end_time,
                       tuple(checks),

@@ -30,6 +30,6 @@ def writing(folder: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f'{error.filename or folder}: {error.strerror or error}. What was '
-                         'written '
-                         'so far is kept; make room, or choose another folder.') from None
+        raise InputError(f'{error.filename or folder}: {error.strerror or error}. '
+                         'What was written so far is kept; '
+                         'make room, or choose another folder.') from None

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from drone_sim.document import Entry
-from drone_sim.errors import InputError, suggest
+from drone_sim.errors import InputError, suggest, suggest_property
 from drone_sim.quantity import FINITE, XYZ, Range
 from drone_sim.scenario.expression import Tree, parse
 from drone_sim.simulation.properties import catalogue
@@ -11,7 +11,6 @@ from drone_sim.vehicle import Vehicle
 
 INITIAL_PARTS = {'position': XYZ, 'attitude': ('roll', 'pitch', 'yaw'), 'velocity': XYZ,
                  'angular_velocity': XYZ}
-MODERATE = Range(-1e9, 1e9)
 INITIAL_NAMES = [f'initial.{name}.{part}' for name, parts in INITIAL_PARTS.items()
                  for part in parts]
 
@@ -65,6 +64,5 @@ class Names:
     def _check(self, name: str) -> None:
         known = [*self.properties, *self.variables]
         if name not in known:
-            parts = [other for other in known if other.rpartition('.')[0] == name]
-            remedy = f'Name a part: {", ".join(parts)}.' if parts else suggest(name, known)
+            remedy = suggest_property(name, known)
             raise InputError(f'there is no property or variable "{name}". {remedy}')

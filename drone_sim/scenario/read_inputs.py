@@ -45,8 +45,7 @@ def read_table(path: Path) -> tuple[list[str], Array, list[int]]:
     table = np.array(values)
     for index in np.flatnonzero(np.diff(table[:, 0]) <= 0):
         raise InputError(f'{path}: line {lines[index + 1]}: time does not rise; sort the rows, '
-                         'and '
-                         'give each time once.')
+                         'and give each time once.')
     return names, table, lines
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import yaml
 
 from drone_sim.document import Entry
-from drone_sim.quantity import POSITIVE, Range
+from drone_sim.quantity import MODERATE, POSITIVE, Range
 from drone_sim.scenario.definition import Variation
-from drone_sim.scenario.names import INITIAL_NAMES, MODERATE, Names
+from drone_sim.scenario.names import INITIAL_NAMES, Names
 
 MAX_RUNS = 2_000_000
 

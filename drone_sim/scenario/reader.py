@@ -1,6 +1,5 @@
 """Reading a scenario file. Every name and keyword is checked here, before anything runs."""
 
-import math
 import os
 import re
 from collections.abc import Mapping
@@ -12,10 +11,10 @@ from drone_sim.control.settings import MODES
 from drone_sim.control.tuning import require_hover
 from drone_sim.document import Entry, check_version, entry_of, read_document
 from drone_sim.errors import InputError, suggest
-from drone_sim.quantity import POSITIVE, XYZ, Array, Range
+from drone_sim.quantity import MODERATE, POSITIVE, XYZ, Array, Range
 from drone_sim.scenario.definition import Inputs, Scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
-from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, MODERATE, Names
+from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
 from drone_sim.scenario.read_events import read_event, read_expectation
 from drone_sim.scenario.read_inputs import read_table
 from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
@@ -147,8 +146,7 @@ def _variables(given: Mapping[str, Entry], rotors: int) -> dict[str, float]:
     for name, entry in given.items():
         if not re.fullmatch('[a-z][a-z0-9_]*', name) or name in taken:
             raise entry.error(f'a variable cannot be named "{name}"; use lower-case letters, '
-                              'digits '
-                              'and underscores, and a name that is not taken.')
+                              'digits and underscores, and a name that is not taken.')
     return {name: entry.number() for name, entry in given.items()}
 
 
@@ -212,7 +210,6 @@ def _check_together(
     if scenario.is_trimmed and any(abs(scenario.values.get(f'initial.attitude.{name}', 0)) > 1e-9
                                    for name in ('roll', 'pitch')):
         raise sections['initial']['trim'].error('trim decides roll and pitch; give only a yaw.')
-    if scenario.runs * math.prod(len(each.numbers) for each in scenario.variations
-                                 if each.kind == 'grid') > MAX_RUNS:
+    if scenario.total_runs > MAX_RUNS:
         raise InputError(f'{scenario.source}: the sweep is past the limit of {MAX_RUNS:,} runs; '
                          'use fewer values, or draw them from distributions.')

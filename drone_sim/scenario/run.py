@@ -15,7 +15,7 @@ from drone_sim.scenario.flight_report import FlightReport
 from drone_sim.scenario.folder import prepare_folder, writing
 from drone_sim.scenario.junit import write_junit
 from drone_sim.scenario.outcome import Mark, Result
-from drone_sim.scenario.staging import count_runs, stage
+from drone_sim.scenario.staging import stage
 
 _STEPS_AT_ONCE = 20_000  # between looks at the progress, and at Ctrl-C
 
@@ -34,9 +34,9 @@ def run_scenario(
     on_progress: Callable[[float], None] | None = None,
 ) -> Result:
     """Fly it. `output` is a folder for the log and the reports, and `row` a run of its sweep."""
-    if row is not None and not 0 <= row < count_runs(scenario):
+    if row is not None and not 0 <= row < scenario.total_runs:
         raise InputError(f'The sweep has no row {row}; choose from 0 to '
-                         f'{count_runs(scenario) - 1}.')
+                         f'{scenario.total_runs - 1}.')
     if bag and output is None:
         raise InputError('A bag needs a folder; give an output too.')
     director = stage(scenario, None if row is None else range(row, row + 1),

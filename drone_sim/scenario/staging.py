@@ -1,6 +1,5 @@
 """Setting up the runs of a scenario: their values, their simulation and their start."""
 
-import math
 import statistics
 from collections.abc import Callable, Mapping
 
@@ -16,11 +15,6 @@ from drone_sim.scenario.outcome import Mark
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.trim import level_start, trim
 from drone_sim.vehicle.pose import quaternion_from_rpy
-
-
-def count_runs(scenario: Scenario) -> int:
-    return scenario.runs * math.prod(len(each.numbers) for each in scenario.variations
-                                     if each.kind == 'grid')
 
 
 def draw(scenario: Scenario, runs: range) -> dict[str, Array]:

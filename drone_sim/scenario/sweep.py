@@ -16,7 +16,7 @@ from drone_sim.scenario import sweep_workers
 from drone_sim.scenario.csv_log import CsvFile, as_text
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.folder import prepare_folder, writing
-from drone_sim.scenario.staging import count_runs, draw
+from drone_sim.scenario.staging import draw
 from drone_sim.scenario.sweep_part import Part, split
 from drone_sim.scenario.sweep_report import Summary, summarise
 from drone_sim.simulation.simulation import count_threads
@@ -30,7 +30,7 @@ def run_sweep(
     on_progress: Callable[[int], None] | None = None,
 ) -> Summary:
     """Write runs.csv, report.html and junit.xml. The same sweep in that folder is resumed."""
-    folder, parts, total = Path(output), split(scenario), count_runs(scenario)
+    folder, parts, total = Path(output), split(scenario), scenario.total_runs
     threads = count_threads(threads)
     if not scenario.variations and total == 1:
         raise InputError(f'{scenario.source}: nothing is varied; add a sweep to the file, or give '
@@ -57,7 +57,7 @@ def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
     digest = hashlib.sha256(f'{described} {scenario.vehicle.urdf}'.encode())
     if inputs:
         digest.update(f'{inputs.names} {inputs.is_linear}'.encode() + inputs.rows.tobytes())
-    identity = {'version': FORMAT_VERSION, 'runs': count_runs(scenario),
+    identity = {'version': FORMAT_VERSION, 'runs': scenario.total_runs,
                 'fingerprint': digest.hexdigest()}
     with contextlib.suppress(FileNotFoundError, ValueError):
         if not overwrite and json.loads((folder / 'sweep.json').read_bytes()) == identity:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.scenario.definition import Scenario
-from drone_sim.scenario.staging import count_runs, stage
+from drone_sim.scenario.staging import stage
 
 Part = dict[str, Any]  # of arrays
 
@@ -15,7 +15,7 @@ _MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
 
 def split(scenario: Scenario) -> list[range]:
     """Runs with neighbours each need the air to themselves."""
-    total = count_runs(scenario)
+    total = scenario.total_runs
     size = 1 if scenario.neighbours else min(_MOST_RUNS, 32 * -(-total // (32 * 16)))
     return [range(first, min(first + size, total)) for first in range(0, total, size)]
 
@@ -36,7 +36,7 @@ def fly_part(scenario: Scenario, runs: range, stop: threading.Event | None = Non
     results = [director.result(index) for index in range(len(runs))]
     traces = np.stack(positions, axis=1)
     traces[[bool(result.error) for result in results]] = np.nan
-    is_kept = np.array(runs) % -(-count_runs(scenario) // _TRACES_IN_ALL) == 0
+    is_kept = np.array(runs) % -(-scenario.total_runs // _TRACES_IN_ALL) == 0
     passed = np.array([result.passed for result in results])
     return {
         'passed': passed, 'stopped': np.array([bool(result.error) for result in results]),

@@ -79,8 +79,8 @@ def summarise(scenario: Scenario, parts: Iterable[Part], folder: Path) -> Summar
                       {effect['name']: effect['share'] for effect in effects}, tuple(failures))
 
     cases = [(each.name, f'failed in {failed} of {runs} runs' * (failed > 0))
-             for each,
-             failed in zip(scenario.expectations, (~checks).sum(axis=0).tolist(), strict=True)]
+             for each, failed
+             in zip(scenario.expectations, (~checks).sum(axis=0).tolist(), strict=True)]
     write_junit(folder / 'junit.xml', scenario.name, cases,
                 f'{summary.errors} of {runs} runs stopped short' * (summary.errors > 0))
     with warnings.catch_warnings():

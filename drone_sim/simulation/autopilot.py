@@ -14,7 +14,7 @@ from drone_sim.simulation.properties import Property, catalogue
 from drone_sim.simulation.settings import locate, write_properties
 from drone_sim.vehicle import Vehicle
 
-_USUAL_PERIOD_S = 0.004
+USUAL_PERIOD_S = 0.004
 _TUNABLE = ('gravity', 'ground.height', 'rotor.known_loss', *(gain.name for gain in GAINS))
 
 
@@ -23,9 +23,9 @@ class Autopilot:
 
     def __init__(self, vehicle: Vehicle) -> None:
         require_hover(vehicle)
-        self._vehicle, self._tuned_period = vehicle, _USUAL_PERIOD_S
+        self._vehicle, self._tuned_period = vehicle, USUAL_PERIOD_S
         self._center = tuple(vehicle.center_of_mass.tolist())
-        self._tiles = tiles_for(vehicle, 1, _USUAL_PERIOD_S)
+        self._tiles = tiles_for(vehicle, 1, USUAL_PERIOD_S)
         self._tiles.write(MODE.field, POSITION)
         self._executive = Executive(self._tiles, 1, FLIGHT_CONTROL)
         self._executive.refresh()

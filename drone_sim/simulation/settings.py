@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.control.settings import MODE
 from drone_sim.control.tuning import require_hover
-from drone_sim.errors import InputError, UnknownPropertyError, suggest
+from drone_sim.errors import InputError, UnknownPropertyError, suggest, suggest_property
 from drone_sim.physics.models import mass_balance
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array, Mask
@@ -26,8 +26,7 @@ def locate(name: str, rotors: int) -> Location:
     known = catalogue(rotors)
     if isinstance(name, str) and name in known:
         return known[name]
-    parts = [other for other in known if other.rpartition('.')[0] == name]
-    remedy = f'Name a part: {", ".join(parts)}.' if parts else suggest(str(name), known)
+    remedy = suggest_property(str(name), known)
     raise UnknownPropertyError(f'There is no property "{name}". {remedy}')
 
 

@@ -91,8 +91,8 @@ def _add_rotor(robot: Element, entries: ElementTree.Element, motor: Element) -> 
 
 
 def report_others(robot: Element, remarks: Remarks) -> None:
-    names = [plugin.xml.get('filename') or plugin.xml.get('name', '') for _,
-             plugin in _plugins(robot)]
+    names = [plugin.xml.get('filename') or plugin.xml.get('name', '')
+             for _, plugin in _plugins(robot)]
     if forces := [name for name in names if _MAKES_FORCES.search(name)]:
         remarks.warnings.append(f'These Gazebo plugins are not simulated, so their forces are '
                                 f'missing: {listing(forces)}. <drone_sim> has drag and buoyancy.')

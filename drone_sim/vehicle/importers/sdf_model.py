@@ -146,8 +146,7 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> None:
     for tag in ('placement_frame', '{*}params'):
         if include.find(tag):
             raise include.error(f'{tag.removeprefix("{*}")} is not supported; make that change in '
-                                'a '
-                                'copy of the included model.')
+                                'a copy of the included model.')
     path = _model_file(uri, scope.source)
     if path is None:
         raise include.error(f'"{uri}" was not found, and nothing is downloaded; put its folder '
