@@ -13,7 +13,7 @@ _COLORS = {'ccw': '#2178e0', 'cw': '#e08000'}
 
 
 def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
-    figure = new_figure(path, 12, 6)
+    figure = new_figure(path, 12, 6.6)
     figure.suptitle(f'{vehicle.name}, {vehicle.mass:.4g} kg', parse_math=False)
     above, side = figure.subplots(1, 2)
     size = max([abs(vehicle.contact_points[:, :3]).max(), 1e-3,
