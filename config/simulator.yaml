@@ -20,7 +20,8 @@
     lockstep: false           # wait for a command after each state
     start_paused: false
     command_timeout: 0.0      # live; simulated seconds until the rotors stop; 0 holds the command
-    engine: native
+    engine: native            # or pybullet, for obstacles and collisions
+    world: ''                 # a file of obstacles, like worlds/yard.yaml
 
     # Live: these act at the start and at each reset.
     seed: 0

@@ -7,11 +7,12 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from drone_sim.cli import demo, inertia, info, properties, run, setup_ros, sweep, teleop
+from drone_sim.cli import demo, inertia, info, properties, run, setup_ros, sweep, teleop, view
 from drone_sim.errors import DivergenceError, InputError
 
 _COMMANDS = {'demo': demo, 'inertia': inertia, 'info': info, 'properties': properties,
-             'run': run, 'setup-ros': setup_ros, 'sweep': sweep, 'teleop': teleop}
+             'run': run, 'setup-ros': setup_ros, 'sweep': sweep, 'teleop': teleop,
+             'view': view}
 
 
 def main(words: Sequence[str] | None = None) -> int:

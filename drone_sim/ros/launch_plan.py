@@ -21,15 +21,15 @@ from drone_sim.ros.settings import SIMULATOR, described_vehicle
 from drone_sim.scenario import load_scenario
 
 _SETTINGS = {setting.name: setting for setting in SIMULATOR}
-# These decide what else is started, so the plan needs them even when they are in params_file.
+# Most decide what else is started, so the plan needs them even when they are in params_file.
 _SHAPING = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
-            'lockstep')
+            'engine', 'world', 'lockstep')
 
 # The default and the meaning of each launch argument.
 ARGUMENTS = {
     **{name: ('', f'{_SETTINGS[name].meaning}. If empty, as in params_file, or else {fallback}.')
        for name, fallback in (('vehicle', 'f450'), ('xacro_args', 'none'), ('fleet', 'none'),
-                              ('scenario', 'none'),
+                              ('scenario', 'none'), ('engine', 'native'), ('world', 'none'),
                               ('frame_prefix', 'the namespace and a slash'),
                               ('lockstep', 'false'), ('real_time_factor', '1'))},
     'namespace': ('', 'The namespace of the nodes and topics.'),

@@ -79,7 +79,8 @@ SIMULATOR = (
             'stop; 0 holds the last command', NOT_NEGATIVE, is_live=True),
     Setting('seed', 0, 'Seed of the noise and turbulence, from the next reset on',
             Range(0, 2**53, whole=True), is_live=True),
-    Setting('engine', 'native', 'What integrates the motion'),
+    Setting('engine', 'native', 'What integrates the motion: native or pybullet'),
+    Setting('world', '', "The path of a file of obstacles, or a shipped one's name"),
 )
 
 CONTROLLER = (

@@ -14,6 +14,7 @@ from drone_sim.ros.fleet_file import Listed, read_fleet
 from drone_sim.ros.inbox import Inbox
 from drone_sim.ros.live_scenario import LiveScenario
 from drone_sim.ros.messages import Complaints
+from drone_sim.ros.obstacles import publish_obstacles
 from drone_sim.ros.pacing import Pacer
 from drone_sim.ros.parameters import Owner, Parameters, create_node
 from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, SURROUNDINGS, Setting, described_vehicle
@@ -21,6 +22,7 @@ from drone_sim.ros.timeline import Timeline, check_rates
 from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation.fleet import Fleet
 from drone_sim.vehicle import summary
+from drone_sim.vehicle.world import load_world
 
 _REPEAT_S = 0.2
 _CHORES_S = 0.2
@@ -35,8 +37,11 @@ class SimulatorNode:
         scenario = _add_settings(parameters)
         check_rates(parameters)
         listed = _listed_vehicles(parameters, scenario)
+        world = scenario.world if scenario else (
+            load_world(parameters['world']) if parameters['world'] else None)
         fleet = Fleet([each.vehicle for each in listed], 1 / parameters['physics_rate'],
-                      parameters['engine'])
+                      parameters['engine'], world)
+        publish_obstacles(node, world)
         self._inbox, complaints = Inbox(node), Complaints(node)
         self._crafts = [Craft(node, self._inbox, complaints, each, member,
                               lockstep=parameters['lockstep'], on_moved=self._on_moved)
@@ -189,20 +194,21 @@ class SimulatorNode:
 
 
 def _add_settings(parameters: Parameters) -> Scenario | None:
-    """A scenario gives the defaults of the step and the seed."""
+    """A scenario gives the defaults of the step, the seed and the engine."""
     parameters.add_settings(each for each in SIMULATOR if each.name == 'scenario')
     scenario = load_scenario(parameters['scenario']) if parameters['scenario'] else None
-    defaults = {'physics_rate': scenario.rate, 'seed': scenario.seed,
+    defaults = {'physics_rate': scenario.rate, 'seed': scenario.seed, 'engine': scenario.engine,
                 'publish_rate': min(scenario.rate, 250.0)} if scenario else {}
     parameters.add_settings(replace(each, default=defaults.get(each.name, each.default))
                             for each in SIMULATOR if each.name != 'scenario')
-    return scenario and replace(scenario, dt=1 / parameters['physics_rate'])
+    return scenario and replace(scenario, dt=1 / parameters['physics_rate'],
+                                engine=parameters['engine'])
 
 
 def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[Listed]:
     named = {setting.name: setting for setting in SIMULATOR}
     if scenario:
-        _refuse_beside('scenario', [*DESCRIPTION, named['fleet']], parameters)
+        _refuse_beside('scenario', [*DESCRIPTION, named['fleet'], named['world']], parameters)
         return [Listed('', scenario.vehicle, parameters['frame_prefix'])]
     if parameters['fleet']:
         _refuse_beside('fleet', [*DESCRIPTION, named['frame_prefix']], parameters)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from drone_sim.quantity import Array
 from drone_sim.scenario.expression import Tree
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.world import World
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Scenario:
     duration: float
     dt: float
     seed: int
+    engine: str
+    world: World | None
     controller: str | None
     is_trimmed: bool
     # By name: variables, properties, and the numbers of the initial state, as initial.position.x.
@@ -80,6 +83,11 @@ class Scenario:
     def total_runs(self) -> int:
         return self.runs * math.prod(len(each.numbers) for each in self.variations
                                      if each.kind == 'grid')
+
+    @property
+    def is_batched(self) -> bool:
+        """Whether runs can fly side by side, each tile on its own."""
+        return not self.neighbours and self.engine == 'native'
 
     @property
     def steps(self) -> int:

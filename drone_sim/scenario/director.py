@@ -14,9 +14,9 @@ from drone_sim.scenario.outcome import Check, Mark, Result
 from drone_sim.scenario.script import DIVERGED, QUICK, Script
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.internals import (
+    advance,
     executive_of,
     note_steps,
-    step_in_shared_air,
     tiles_of,
     update_some,
 )
@@ -103,9 +103,9 @@ class Director:
 
     def advance(self, until: int) -> None:
         """Go on to this count of steps, or to the end if that comes first."""
-        if self._scenario.neighbours:
+        if not self._scenario.is_batched:
             while self.step < until and not self.is_over:
-                step_in_shared_air(self.simulation)
+                advance(self.simulation, 1)
                 self._go(0, at_once=True)
         else:
             self._go(until, at_once=False)

@@ -55,7 +55,7 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
     name, condition = f'{kind}: {text}', names.expression(given[kind])
     if not (isinstance(condition, Call)
             and condition.operation in (*COMPARISONS, 'and', 'or', 'not')
-            ) and condition not in ('on_ground', *names.variables):
+            ) and condition not in ('on_ground', 'collision.active', *names.variables):
         raise given[kind].error(f'"{text}" is a number, and not a condition; compare it.')
     if 'during' in given:
         start, stop = window = tuple(given['during'].numbers([2], NOT_NEGATIVE))  # type: ignore[assignment]

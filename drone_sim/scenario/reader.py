@@ -19,14 +19,17 @@ from drone_sim.scenario.read_events import read_event, read_expectation
 from drone_sim.scenario.read_inputs import read_table
 from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
 from drone_sim.share import in_config
+from drone_sim.simulation.engines import ENGINES, check_engine
 from drone_sim.simulation.properties import catalogue
 from drone_sim.simulation.simulation import STEP_RANGE
 from drone_sim.vehicle.loader import load_listed_vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
+from drone_sim.vehicle.world import World, load_world
 
 MAX_STEPS, MAX_ENTRIES = 10**10, 500
 
-_SINGLE = ('name', 'vehicle', 'duration', 'dt', 'seed', 'controller', 'inputs', 'neighbours')
+_SINGLE = ('name', 'vehicle', 'duration', 'dt', 'seed', 'controller', 'inputs', 'neighbours',
+           'engine', 'world')
 _SECTIONS = {'xacro_args': None, 'variables': None, 'properties': None, 'sweep': ['runs', 'vary'],
              'initial': [*INITIAL_PARTS, 'orientation', 'rpm', 'trim'],
              'output': ['rate', 'properties']}
@@ -66,11 +69,13 @@ def load_scenario(
     for name, entry in {**sections['properties'], **others}.items():
         values[name] = entry.number(
             MODERATE if name in INITIAL_NAMES else names.writable(name, entry))
+    engine = top['engine'].choice(ENGINES) if 'engine' in top else 'native'
     sweep, output = sections['sweep'], sections['output']
     scenario = Scenario(
         name=top['name'].text() if 'name' in top else path.stem, source=str(path), vehicle=vehicle,
         duration=duration, dt=dt,
         seed=int(top['seed'].number(Range(0, 2**53, whole=True))) if 'seed' in top else 0,
+        engine=engine, world=_world(top['world'], engine) if 'world' in top else None,
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
         values=values, variables=tuple(names.variables),
@@ -100,6 +105,16 @@ def _listed(entries: Mapping[str, Entry], name: str) -> list[Entry]:
         raise entries[name].error(f'{name} is past the limit of {MAX_ENTRIES} entries; a long '
                                   'series of values belongs in a CSV file, under inputs.')
     return items
+
+
+def _world(entry: Entry, engine: str) -> World:
+    beside = entry.relative_path()
+    try:
+        check_engine(engine, has_world=True)
+        return load_world(entry.text() if entry.text().isidentifier() and not beside.is_file()
+                          else beside)
+    except InputError as error:
+        raise entry.error(str(error)) from None
 
 
 def _sections(top: dict[str, Entry]) -> Sections:

@@ -47,7 +47,8 @@ def stage(
     """Make these runs of the sweep ready, or else the scenario as it is written."""
     streams, others = list(runs or [0]), len(scenario.neighbours)
     simulation = Simulation(scenario.vehicle, len(streams) + others, scenario.dt, scenario.seed,
-                            threads=1, shared_air=others > 0,
+                            threads=1, shared_air=others > 0, engine=scenario.engine,
+                            world=scenario.world,
                             streams=[*streams, *range(2**40, 2**40 + others)])
     values = {name: np.full(len(streams), value) for name, value in scenario.values.items()}
     values |= draw(scenario, runs) if runs else {}

@@ -53,8 +53,13 @@ def run_sweep(
 
 def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
     inputs = scenario.inputs
-    described = dataclasses.replace(scenario, name='', source='', inputs=None, vehicle=None)  # type: ignore[arg-type]
+    described = dataclasses.replace(scenario, name='', source='', inputs=None, world=None,
+                                    vehicle=None)  # type: ignore[arg-type]
     digest = hashlib.sha256(f'{described} {scenario.vehicle.urdf}'.encode())
+    for obstacle in scenario.world.obstacles if scenario.world else ():
+        for shape in obstacle.collisions:
+            digest.update(f'{shape.kind} {shape.size} {shape.mesh}'.encode()
+                          + shape.pose.position.tobytes() + shape.pose.rotation.tobytes())
     if inputs:
         digest.update(f'{inputs.names} {inputs.is_linear}'.encode() + inputs.rows.tobytes())
     identity = {'version': FORMAT_VERSION, 'runs': scenario.total_runs,

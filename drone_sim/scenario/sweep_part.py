@@ -14,9 +14,8 @@ _MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
 
 
 def split(scenario: Scenario) -> list[range]:
-    """Runs with neighbours each need the air to themselves."""
     total = scenario.total_runs
-    size = 1 if scenario.neighbours else min(_MOST_RUNS, 32 * -(-total // (32 * 16)))
+    size = min(_MOST_RUNS, 32 * -(-total // (32 * 16))) if scenario.is_batched else 1
     return [range(first, min(first + size, total)) for first in range(0, total, size)]
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from drone_sim.physics.kernel import compiler
 from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_model, where
 from drone_sim.physics.kernel.uncompiled import python_tile
-from drone_sim.physics.kernel.vectors import dot
 from drone_sim.physics.model import STEP, Model, Phase
-from drone_sim.physics.models.propagate import get_motion
+from drone_sim.physics.models.propagate import get_motion, is_bounded
 from drone_sim.physics.models.report import REPORT
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
@@ -23,10 +22,12 @@ from drone_sim.simulation.order import LAYOUT, MODELS
 _WORK_PER_THREAD = 15_000
 _WORK_PER_CALL = 500_000
 
-# For the sum of the state's squares. Below it, all that is reported is still finite.
-_DIVERGED = 1e60
-
 _Result = TypeVar('_Result')
+Line = tuple[Model, Phase]
+
+
+def lines_of(models: Sequence[Model], phases: Sequence[Phase]) -> list[Line]:
+    return [(model, phase) for phase in phases for model in models if phase in model.phases]
 
 
 def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
@@ -37,9 +38,7 @@ def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
             for line in range(len(program)):
                 run_model(program[line, 0], tile, program[line, 1])
         for i in lanes(tile):
-            position, velocity, q, rate = get_motion(tile, i)
-            size = dot(position, position) + dot(velocity, velocity) + dot(rate, rate) + abs(q[3])
-            tile.diverged[i] = where(size < _DIVERGED, 0.0, 1.0)
+            tile.diverged[i] = where(is_bounded(get_motion(tile, i)), 0.0, 1.0)
         for lane in range(tile.count):
             diverged += tile.diverged[lane] > 0
     return diverged
@@ -64,9 +63,10 @@ class Executive:
     """Owns the lists of (model, phase) that a step, a start and an observation run."""
 
     def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model] = MODELS) -> None:
-        self._tiles, self._threads, self.count = tiles, threads, tiles.count
+        self.tiles, self._threads, self.count = tiles, threads, tiles.count
         self._models = models
-        self._on: tuple[Model, ...] | None = None
+        self.on: frozenset[Model] = frozenset()
+        self._schedules: list[tuple[Sequence[Line], Any]] = []
         self._switched: set[Model] = set()
         self._kept_on: set[Model] = set()
         self.compiled = compiler.find_numba() is not None
@@ -91,25 +91,30 @@ class Executive:
         """Bring derived fields and the choice of models up to date with these fields, or all."""
         for model in self._models:
             if model.derive and (changed is None or not changed.isdisjoint(model.derived_from)):
-                model.derive(self._tiles)
+                model.derive(self.tiles)
         self.choose_models(changed)
 
     def choose_models(self, changed: set[str] | None = None) -> None:
         for model in self._models:
             if changed is None or not changed.isdisjoint(model.switches):
                 self._switched.discard(model)
-                if not model.switches or any(self._tiles.view(name).any()
+                if not model.switches or any(self.tiles.view(name).any()
                                              for name in model.switches):
                     self._switched.add(model)
-        on = tuple(model for model in self._models if model in self._switched
-                   or model in self._kept_on)
-        if on != self._on:
-            self._step = self._program(on, STEP)
-            self._observe = self._program(on, [Phase.OBSERVE])
-            self._start = self._program(on, [Phase.START])
-            self._report = self._program([model for model in on if model is REPORT],
-                                         [Phase.OBSERVE])
-            self._on = on
+        if (on := frozenset(self._switched | self._kept_on)) != self.on:
+            self.on = on
+            self._step, self._observe, self._start = (
+                self._program(lines_of(self._models, phases))
+                for phases in (STEP, [Phase.OBSERVE], [Phase.START]))
+            self._report = self._program(lines_of([REPORT], [Phase.OBSERVE]))
+            for lines, arguments in self._schedules:
+                arguments[1] = self._program(lines)
+
+    def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
+        """Return a function that runs those of the lines whose models are on at the time."""
+        run, arguments = self._run, [self._records, self._program(lines), 1]
+        self._schedules.append((lines, arguments))
+        return lambda: run(*arguments)
 
     def keep_on(self, fields: set[str]) -> None:
         """Run the models that these fields could switch on, so they can be written at any time."""
@@ -121,9 +126,9 @@ class Executive:
         """That of a step, and that of an observation, which without forces only has the motion."""
         return self._step, self._observe if with_forces else self._report
 
-    def _program(self, models: Sequence[Model], phases: Sequence[Phase]) -> Any:
+    def _program(self, wanted: Sequence[Line]) -> Any:
         lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,
-                  int(phase)) for phase in phases for model in models if phase in model.phases]
+                  int(phase)) for model, phase in wanted if model in self.on]
         return np.array(lines, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
 
     def start(self) -> None:
@@ -144,7 +149,7 @@ class Executive:
 
     def _advance_in_threads(self, steps: int) -> int:
         tiles = len(self._records)
-        worthwhile = self._tiles.count * steps // _WORK_PER_THREAD if self.compiled else 1
+        worthwhile = self.tiles.count * steps // _WORK_PER_THREAD if self.compiled else 1
         shares = max(1, min(self._threads, tiles, worthwhile))
         bounds = [tiles * share // shares for share in range(shares + 1)]
         diverged: list[int] = []

@@ -9,12 +9,14 @@ import numpy as np
 from drone_sim.errors import DivergenceError
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
+from drone_sim.simulation.engines import check_engine
+from drone_sim.simulation.internals import advance, executive_of, join
 from drone_sim.simulation.placement import place
-from drone_sim.simulation.shared_air import SharedAir
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.simulation.trim import level_start
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
+from drone_sim.vehicle.world import World
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Member:
               inputs.per_vehicle('velocity', velocity, 1, (3,)),
               inputs.unit_quaternions(orientation, 1),
               inputs.per_vehicle('angular_velocity', rate, 1, (3,)))
+        self.simulation._engine.note_placed(self._executive, None)
         self._tiles.write('control_running', 0)
         self.simulation._take_up_changes()
 
@@ -80,17 +83,15 @@ class Member:
 class Fleet:
     """Several vehicles share the air. Vehicle i draws from the random stream (seed, i)."""
 
-    def __init__(self, vehicles: Sequence[Vehicle], dt: float, engine: str) -> None:
-        simulations = [Simulation(vehicle, dt=dt, engine=engine, shared_air=len(vehicles) > 1)
+    def __init__(
+        self, vehicles: Sequence[Vehicle], dt: float, engine: str, world: World | None,
+    ) -> None:
+        check_engine(engine, world is not None)
+        simulations = [Simulation(vehicle, dt=dt, shared_air=len(vehicles) > 1)
                        for vehicle in vehicles]
+        join(simulations, engine, world)
         self.members = [Member(simulation, index) for index, simulation in enumerate(simulations)]
-        self.compiled = simulations[0]._executive.compiled
-        self._advance = simulations[0]._advance
-        if len(simulations) > 1:
-            air = SharedAir([simulation._executive for simulation in simulations])
-            self._advance = air.advance
-            for simulation in simulations:
-                simulation._air = air
+        self.compiled = executive_of(simulations[0]).compiled
 
     def restart(self, starts: Sequence[Start], seed: int) -> None:
         for member, start in zip(self.members, starts, strict=True):
@@ -100,7 +101,7 @@ class Fleet:
             member.simulation._take_up_changes()
 
     def step(self, steps: int) -> None:
-        diverged = self._advance(steps)
+        diverged = advance(self.members[0].simulation, steps)
         for index, member in enumerate(self.members):
             member.simulation._steps += steps
             member.simulation._state = None

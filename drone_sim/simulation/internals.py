@@ -1,14 +1,17 @@
 """What the package's higher layers need of a Simulation, and its users don't."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
+from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines import make_engine
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.settings import write_properties
 from drone_sim.simulation.simulation import Simulation
+from drone_sim.vehicle.world import World
 
 
 def tiles_of(simulation: Simulation) -> Tiles:
@@ -24,9 +27,24 @@ def note_steps(simulation: Simulation, steps: int) -> None:
     simulation._steps, simulation._state = steps, None
 
 
-def step_in_shared_air(simulation: Simulation) -> None:
-    """One step, with no report of divergence."""
-    simulation._advance(1)
+def advance(simulation: Simulation, steps: int) -> int:
+    """Step all that share its engine, and return how many have diverged. It counts no steps."""
+    return simulation._engine.advance(steps)
+
+
+def join(simulations: Sequence[Simulation], engine: str, world: World | None) -> None:
+    """Give them one engine. Several share the air."""
+    joint = make_engine(engine, [each._executive for each in simulations], len(simulations) > 1,
+                        world)
+    for each in simulations:
+        each._engine = joint
+
+
+def rest_on_bare_ground(simulation: Simulation) -> None:
+    """Like `reset()`, with no regard for obstacles or for other vehicles."""
+    engine, simulation._engine = simulation._engine, Engine([simulation._executive], False)
+    simulation.reset()
+    simulation._engine = engine
 
 
 def update_some(simulation: Simulation, values: Mapping[str, Array]) -> None:

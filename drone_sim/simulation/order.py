@@ -17,6 +17,7 @@ from drone_sim.physics.models.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.models.external import EXTERNAL
 from drone_sim.physics.models.ground import GROUND
 from drone_sim.physics.models.ground_effect import GROUND_EFFECT
+from drone_sim.physics.models.handover import AIM_BEAM, HAND_OVER, NOTE_START, TAKE_BACK
 from drone_sim.physics.models.motors import MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.propagate import PROPAGATE
 from drone_sim.physics.models.report import REPORT
@@ -35,6 +36,8 @@ from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
 
 FLIGHT_CONTROL = (KNOWLEDGE, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER)
+# The PyBullet engine runs the second group in place of the first.
+INTEGRATION, HANDOVER = (PROPAGATE, GROUND), (NOTE_START, HAND_OVER, TAKE_BACK, AIM_BEAM)
 
 MODELS = (
     ATMOSPHERE,
@@ -64,6 +67,7 @@ MODELS = (
     GNSS,
     RANGE_FINDER,
     REPORT,
+    *HANDOVER,
 )
 
 QUANTITIES = (

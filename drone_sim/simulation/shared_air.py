@@ -1,4 +1,4 @@
-"""Stepping simulations whose vehicles feel each other's downwash."""
+"""The exchange of wakes between vehicles that feel each other's downwash."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,6 @@ class SharedAir:
     """Joins batches, which may be of different vehicles. Wakes are exchanged after every step."""
 
     def __init__(self, executives: Sequence[Executive]) -> None:
-        self._executives = executives
         counts = [executive.count for executive in executives]
         self._table = np.zeros((sum(counts), downwash.COLUMNS))
         self._grid = np.zeros(18 * len(self._table), np.int64), np.zeros(sum(counts), np.int64)
@@ -28,11 +27,3 @@ class SharedAir:
         self._sum_wakes(self._table, *self._grid)
         for exchange, rows in self._exchanges:
             exchange(rows)
-
-    def advance(self, steps: int) -> int:
-        """Take the steps, and return how many vehicles have diverged."""
-        diverged = 0
-        for _ in range(steps):
-            diverged = sum([executive.advance(1) for executive in self._executives])
-            self.blow()
-        return diverged

@@ -9,23 +9,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.control.settings import MODE, mode_number
-from drone_sim.errors import DivergenceError, InputError, suggest
+from drone_sim.errors import DivergenceError, InputError
 from drone_sim.physics.kernel.noise import stream_keys
 from drone_sim.physics.tiles import Chosen
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Range
 from drone_sim.simulation import inputs, settings, snapshot
+from drone_sim.simulation.engines import check_engine, make_engine
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.order import MODELS
 from drone_sim.simulation.placement import aim_at_pose, place
 from drone_sim.simulation.properties import TIME, Property, catalogue
 from drone_sim.simulation.resting import resting_orientation
-from drone_sim.simulation.shared_air import SharedAir
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.world import WorldSource, load_world
 
-ENGINES = ('native',)
 MAX_COUNT = 4_000_000
 STEP_RANGE = Range(1e-7, 1)
 
@@ -38,30 +38,32 @@ class Simulation:
     The same inputs give the same bits, whatever the threads and the split of steps into calls.
     Vehicle i draws from the random stream (seed, i), or (seed, streams[i]), so one of a batch can
     be rerun alone. With `shared_air`, the vehicles feel each other's downwash. `controller`
-    ('position', 'velocity', 'attitude' or 'rates') flies them by the `setpoint` properties.
+    ('position', 'velocity', 'attitude' or 'rates') flies them by the `setpoint` properties. The
+    engine 'pybullet' takes a `world` of obstacles, and there vehicles that share the air collide.
     """
 
     def __init__(
         self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: ArrayLike = 0, *,
         threads: int | None = None, engine: str = 'native', streams: ArrayLike | None = None,
-        shared_air: bool = False, controller: str | None = None,
+        shared_air: bool = False, controller: str | None = None, world: WorldSource | None = None,
     ) -> None:
         if not isinstance(vehicle, Vehicle):
             raise InputError(f'vehicle is {vehicle!r:.80}; pass the result of load_vehicle().')
-        if engine not in ENGINES:
-            raise InputError(f'There is no engine "{engine}". {suggest(str(engine), ENGINES)}')
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
+        check_engine(engine, world is not None, count)
+        world = None if world is None else load_world(world)
         dt = float(inputs.per_vehicle('dt', dt, 1, (), STEP_RANGE)[0])
         threads = count_threads(threads)
 
-        self._vehicle, self._threads = vehicle, threads
+        self._vehicle = vehicle
+        self._options = {'threads': threads, 'engine': engine, 'shared_air': bool(shared_air),
+                         'world': world}
         self._tiles = tiles_for(vehicle, count, dt)
         self._tiles.write('shares_air', bool(shared_air))
         settings.write_properties(self._tiles, {MODE.name: mode_number(controller)})
         self._executive = Executive(self._tiles, threads)
         self._executive.refresh()
-        self._air = SharedAir([self._executive]) if shared_air else None
-        self._advance = (self._air or self._executive).advance
+        self._engine = make_engine(engine, [self._executive], bool(shared_air), world)
         rotors = len(vehicle.rotors)
         shared, each = np.zeros((1, rotors)), np.zeros((count, rotors))
         self._command_buffers = {(rotors,): shared, shared.shape: shared, each.shape: each}
@@ -145,9 +147,9 @@ class Simulation:
         """Restart from a state, in the frames of `state`. The rpm also becomes the command.
 
         Without a position, the vehicles rest on the ground at the origin. One that would be in the
-        ground is raised onto it. `vehicles` (indices or a mask) limits the reset to some, and the
-        other arguments are then for those. Random numbers start over, unless `seed` changes them.
-        The setpoint moves to the new pose, and all other properties stay as they were set.
+        ground or an obstacle is raised onto it. `vehicles` (indices or a mask) limits the reset to
+        some, and the other arguments are then for those. Random numbers start over, unless `seed`
+        changes them. The setpoint moves to the new pose, and all other properties stay as set.
         """
         tiles = self._tiles
         chosen = None if vehicles is None else inputs.chosen_vehicles(vehicles, self.count)
@@ -168,6 +170,7 @@ class Simulation:
                 if chosen is not None or tiles.view(name).any():
                     tiles.write(name, 0, chosen)
         place(tiles, chosen, *motion)
+        self._engine.note_placed(self._executive, chosen)
         aim_at_pose(tiles, chosen)
         tiles.write('rotor.command_rpm', speeds, chosen)
         tiles.write('rotor.rpm', np.clip(speeds, 0, tiles.read('rotor.max_rpm', chosen)), chosen)
@@ -188,10 +191,7 @@ class Simulation:
 
     def _take_up_changes(self) -> None:
         self._forget_readings()
-        self._executive.start()
-        if self._air:
-            self._air.blow()
-            self._executive.start()  # so that the first samples feel the wakes
+        self._engine.take_up_changes(self._executive)
 
     def _forget_readings(self) -> None:
         self._state = None
@@ -206,10 +206,11 @@ class Simulation:
         """Go back to a snapshot of this simulation, or of one made alike, bit for bit."""
         self._steps = snapshot.restore(self._tiles, saved)
         self._executive.choose_models()
+        self._engine.note_restored()
         self._forget_readings()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make = functools.partial(Simulation, threads=self._threads, shared_air=bool(self._air))
+        make = functools.partial(Simulation, **self._options)
         return make, (self._vehicle, self.count, self.dt), self.snapshot()
 
     __setstate__ = restore
@@ -225,7 +226,7 @@ class Simulation:
             self._command(rpm)
         self._state = None
         self._steps += steps
-        if self._advance(steps):
+        if self._engine.advance(steps):
             raise self._divergence()
 
     def _divergence(self) -> DivergenceError:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.quantity import Array
-from drone_sim.simulation.internals import tiles_of
+from drone_sim.simulation.internals import rest_on_bare_ground, tiles_of
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
 
@@ -14,7 +14,7 @@ _ITERATIONS = 8
 
 def level_start(simulation: Simulation, position: Array, attitude: Array) -> tuple[Array, Array]:
     """Those that start level, at or under the ground, are set down as they would come to rest."""
-    simulation.reset()
+    rest_on_bare_ground(simulation)
     rest, position = simulation.state, position.copy()
     is_down = ~attitude[:, :2].any(axis=1) & (
         position[:, 2] <= np.maximum(rest.position[:, 2], simulation['ground.height']))

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from drone_sim.quantity import NOT_NEGATIVE, Array
-from drone_sim.vehicle.element import Element
+from drone_sim.quantity import Array
 from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.rotor import Rotor
+from drone_sim.vehicle.shapes import SOLID_KINDS, Shape, read_shapes
 from drone_sim.vehicle.tree import Tree
 
 MAX_CONTACT_POINTS = 48
@@ -28,37 +28,23 @@ def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> di
 
 def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -> Array:
     """Return (points, 4): x, y, z in the body frame, and a radius."""
-    shapes, unused = [], []
-    for name, link in tree.links.items():
-        for collision in link.children('collision'):
-            for shape in collision.child('geometry').children():
-                if (outline := _outline(shape)) is None:
-                    unused.append(f'"{name}" (<{shape.xml.tag}>)')
-                    continue
-                points, radius = outline
-                points = (tree.body_from_link[name] @ collision.origin()).apply(points)
-                shapes.append(np.column_stack([points, np.full(len(points), radius)]))
+    shapes = read_shapes(tree, 'collision', {})
+    outlines = [_outline(shape) for shape in shapes if shape.kind in SOLID_KINDS]
+    unused = [f'"{shape.link}" (<{shape.kind}>)' for shape in shapes
+              if shape.kind not in SOLID_KINDS]
     if unused:
         remarks.warnings.append('Only boxes, cylinders and spheres touch the ground, so these '
                                 f'collision shapes are left out: {listing(unused)}. Add feet.')
-    return _outermost(np.concatenate(shapes) if shapes else _hubs_and_origin(rotors))
+    return _outermost(np.concatenate(outlines) if outlines else _hubs_and_origin(rotors))
 
 
-def _outline(shape: Element) -> tuple[Array, float] | None:
-    if shape.xml.tag == 'box':
-        corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-        return corners * shape.numbers('size', [3], NOT_NEGATIVE), 0.0
-    if shape.xml.tag == 'sphere':
-        return np.zeros((1, 3)), shape.number('radius', NOT_NEGATIVE)
-    if shape.xml.tag not in ('cylinder', 'capsule'):
-        return None
-    radius, length = (shape.number(name, NOT_NEGATIVE) for name in ('radius', 'length'))
-    ends = (-length / 2, length / 2)
-    if shape.xml.tag == 'capsule':
-        return np.array([(0, 0, z) for z in ends]), radius
+def _outline(shape: Shape) -> Array:
+    if shape.kind == 'sphere':
+        return np.array([[*shape.pose.position, shape.size[0] / 2]])
     angles = np.arange(_RIM_POINTS) * math.tau / _RIM_POINTS
-    return np.array([(radius * math.cos(angle), radius * math.sin(angle), z)
-                     for z in ends for angle in angles]), 0.0
+    corners = list(itertools.product((-1, 1), repeat=3)) if shape.kind == 'box' else [
+        (math.cos(angle), math.sin(angle), z) for z in (-1, 1) for angle in angles]
+    return np.pad(shape.pose.apply(np.multiply(corners, shape.size) / 2), ((0, 0), (0, 1)))
 
 
 def _hubs_and_origin(rotors: Sequence[Rotor]) -> Array:

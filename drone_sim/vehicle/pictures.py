@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.packages import in_workspace, resolve_uri
 from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.shapes import GREY
 
 
 def resolve_meshes(robot: Element, near: Path, remarks: Remarks) -> None:
@@ -43,5 +44,5 @@ def _as_visual(collision: ElementTree.Element) -> ElementTree.Element:
     visual.extend(copy.deepcopy(child) for child in collision
                   if child.tag in ('origin', 'geometry'))
     material = ElementTree.SubElement(visual, 'material', name='drone_stand_in')
-    ElementTree.SubElement(material, 'color', rgba='0.62 0.64 0.68 1')
+    ElementTree.SubElement(material, 'color', rgba=' '.join(f'{part:g}' for part in GREY))
     return visual

@@ -38,7 +38,7 @@ def test_by_default_three_programs_share_one_description_and_simulated_time():
     assert description == described_vehicle(simulator.parameters).urdf
     assert '<mass value="1.78"' in description and '<link name="base_link"' in description
     displays = {each['Name']: each for each in rviz_of([rviz])['Displays']}
-    assert set(displays) == {'Grid', 'TF', 'Model', 'Path'}
+    assert set(displays) == {'Grid', 'TF', 'Model', 'Path', 'Obstacles'}
     assert displays['Model']['TF Prefix'] == 'a'
     assert len(planned(rviz='false', robot_state_publisher='False')) == 1
 

@@ -19,6 +19,10 @@ from drone_sim.physics.kernel.lanes import KERNEL_FUNCTIONS
 # Kernels allocate nothing, and reference counts would only slow them.
 _OPTIONS = {'_nrt': False, 'error_model': 'numpy'}
 _OLDEST_NUMBA = (0, 59)
+# Every file that holds compiled code, or constants that it reads.
+_SOURCES = ('physics/**/*.py', 'control/*.py', 'quantity.py', 'scenario/machine.py',
+            'simulation/executive.py', 'simulation/order.py', 'simulation/reserve.py',
+            'vehicle/constants.py', 'vehicle/rotor.py', 'vehicle/sensors.py')
 
 NUMBA_REMEDY = ('Install numba 0.59 or later (pip install numba, or the python3-numba package), '
                 'and leave NUMBA_DISABLE_JIT unset.')
@@ -107,7 +111,6 @@ def _source_digest() -> str:
     """numba's own cache misses a change to a callee in another file, or to the tile's layout."""
     package = Path(drone_sim.__file__).parent
     digest = hashlib.sha256(f'{package} {sys.version} {find_numba().__version__}'.encode())
-    for path in sorted(package.rglob('*.py')):
-        if path.relative_to(package).parts[0] not in ('ros', 'cli'):
-            digest.update(path.read_bytes())
+    for path in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -159,7 +159,7 @@ GROUND = Model(
     ground, (Phase.AFTER,),
     quantities=(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
-        Quantity('on_ground', '1', '1 while the ground pushes on the vehicle, else 0')),
+        Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
     outputs={'contact_reach': 1, 'point.position': 3, 'point.radius': 1, 'point.impulse': 3,
              'point.near': 1, 'point.arm': 3, 'point.depth': 1, 'point.sliding_mobility': 1},
     derive=_derive_reach, derived_from=('center_of_mass',))

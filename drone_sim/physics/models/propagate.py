@@ -6,6 +6,7 @@ from drone_sim.physics.kernel.lanes import Lane, Real, Tile, kernel, lanes
 from drone_sim.physics.kernel.vectors import (
     add_scaled,
     add_scaled_quaternion,
+    dot,
     normalized,
     quaternion_rate,
 )
@@ -13,6 +14,9 @@ from drone_sim.physics.model import STAGES, Model
 
 # position, velocity, orientation and body rate; or their derivatives
 Motion = tuple[Any, Any, Any, Any]
+
+# For the sum of the state's squares. Below it, all that is reported is still finite.
+_DIVERGED = 1e60
 
 
 @kernel
@@ -26,6 +30,13 @@ def set_motion(tile: Tile, i: Lane, motion: Motion) -> None:
 
 
 @kernel
+def is_bounded(motion: Motion) -> Real:
+    position, velocity, q, rate = motion
+    size = dot(position, position) + dot(velocity, velocity) + dot(rate, rate) + abs(q[3])
+    return size < _DIVERGED
+
+
+@kernel
 def get_start(tile: Tile, i: Lane) -> Motion:
     """The motion as it was when the latest step began."""
     return (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
@@ -33,7 +44,7 @@ def get_start(tile: Tile, i: Lane) -> Motion:
 
 
 @kernel
-def _set_start(tile: Tile, i: Lane, motion: Motion) -> None:
+def set_start(tile: Tile, i: Lane, motion: Motion) -> None:
     (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
      tile.start_rate[i]) = motion
 
@@ -62,7 +73,7 @@ def propagate(tile: Tile, stage: int) -> None:
         slope = (now[1], tile.acceleration_world[i], quaternion_rate(now[2], now[3]),
                  tile.angular_acceleration_body[i])
         if stage == 0:
-            _set_start(tile, i, now)
+            set_start(tile, i, now)
             _set_sum(tile, i, slope)
             set_motion(tile, i, _moved(now, 0.5 * dt, slope))
         elif stage < 3:

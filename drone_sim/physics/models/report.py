@@ -20,8 +20,9 @@ ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
 @kernel
 def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
     """At the point `arm` from the centre of mass, in the body frame."""
-    # Contact acts by impulses, so on the ground the latest step's mean stands for the instant.
-    touching, per_dt, rate = tile.on_ground[i] > 0.0, 1.0 / tile.dt, tile.rate_body[i]
+    # Contact acts by impulses, so during it the latest step's mean stands for the instant.
+    touching = tile.on_ground[i] + tile.collision_active[i] > 0.0
+    per_dt, rate = 1.0 / tile.dt, tile.rate_body[i]
     x, y, z = choose(
         touching, scale(per_dt, subtract(tile.velocity_world[i], tile.start_velocity[i])),
         tile.acceleration_world[i])

@@ -1,0 +1,79 @@
+"""In place of propagate and ground: the motion and the forces go to Bullet, and come back.
+
+Bullet's body frame is that of the principal axes, at the centre of mass, and it takes every
+vector in the world frame. The engine says when these run.
+"""
+
+import math
+
+from drone_sim.physics.kernel.lanes import Tile, lanes, where
+from drone_sim.physics.kernel.vectors import (
+    ZERO,
+    add,
+    add_scaled,
+    choose,
+    normalized,
+    quaternion_product,
+    rotate,
+    rotate_back,
+    scale,
+    times_symmetric,
+)
+from drone_sim.physics.model import Model
+from drone_sim.physics.models.propagate import get_motion, is_bounded, set_motion, set_start
+from drone_sim.physics.sensors.range_finder import beam
+from drone_sim.quantity import Quantity
+
+# Where Bullet keeps a vehicle that has diverged, since NaN would spoil its search for contacts.
+_PARKED = (0.0, 0.0, 1e6)
+
+
+def note_start(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        set_start(tile, i, get_motion(tile, i))
+
+
+def hand_over(tile: Tile, stage: int) -> None:
+    """The forces go over as the step's impulse, which saves two calls. Bullet adds Ω×I·Ω."""
+    dt = tile.dt if stage == 0 else 0.0
+    for i in lanes(tile):
+        position, velocity, q, rate = get_motion(tile, i)
+        velocity = add_scaled(velocity, dt, tile.acceleration_world[i])
+        rate = add_scaled(rate, dt, times_symmetric(tile.inverse_inertia[i], tile.torque_body[i]))
+        sound = is_bounded((position, velocity, q, rate))
+        x, y, z, w = quaternion_product(q, tile.principal_turn[i])
+        tile.for_bullet[i] = (
+            choose(sound, position, _PARKED) + choose(sound, (x, y, z), ZERO)
+            + (where(sound, w, 1.0),) + choose(sound, velocity, ZERO)
+            + choose(sound, rotate(q, rate), ZERO))
+        tile.is_parked[i] = where(sound, 0.0, 1.0)
+
+
+def take_back(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        new, (x, y, z, w) = tile.from_bullet[i], tile.principal_turn[i]
+        q = normalized(quaternion_product(new[3:7], (-x, -y, -z, w)))
+        position = choose(tile.is_parked[i] > 0.0, (math.nan, math.nan, math.nan), new[:3])
+        set_motion(tile, i, (position, new[7:10], q, rotate_back(q, new[10:13])))
+        carried, colliding = tile.bullet_contact[i]
+        tile.collision_count[i] += colliding * (1.0 - tile.collision_active[i])
+        tile.on_ground[i], tile.collision_active[i] = carried, colliding
+        tile.step_count[i] += 1.0
+
+
+def aim_beam(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        start, direction = beam(tile, i)
+        tile.beam_ends[i] = start + add(start, scale(tile.range_finder_max_range[i], direction))
+
+
+NOTE_START = Model(note_start, ())
+HAND_OVER = Model(hand_over, (), outputs={'principal_turn': 4, 'for_bullet': 13, 'is_parked': 1})
+TAKE_BACK = Model(
+    take_back, (),
+    quantities=(
+        Quantity('collision.active', '1', '1 while it touches an obstacle or another vehicle'),
+        Quantity('collision.count', '1', 'How often such a touch has begun since the reset')),
+    state={'collision_active': 1, 'collision_count': 1},
+    outputs={'from_bullet': 13, 'bullet_contact': 2})
+AIM_BEAM = Model(aim_beam, (), switches=('range_finder_rate',), outputs={'beam_ends': 6})

@@ -1,0 +1,1 @@
+"""The PyBullet engine. Our models give the forces; Bullet integrates and handles contact."""

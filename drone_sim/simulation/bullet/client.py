@@ -1,0 +1,117 @@
+"""A connection to Bullet, and rigid bodies made from shapes."""
+
+import contextlib
+import ctypes
+import math
+import os
+import re
+import sys
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from drone_sim.errors import InputError, import_extra
+from drone_sim.vehicle.pose import Pose, rpy_from_quaternion
+from drone_sim.vehicle.shapes import Shape
+
+
+@contextlib.contextmanager
+def silenced(stream: int) -> Iterator[None]:
+    """Bullet's C code prints its build time, and much about OpenGL."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    saved = os.dup(stream)
+    try:
+        with open(os.devnull, 'wb') as nowhere:
+            os.dup2(nowhere.fileno(), stream)
+        yield
+    finally:
+        if os.name == 'posix':
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, stream)
+        os.close(saved)
+
+
+def import_pybullet() -> Any:
+    with contextlib.nullcontext() if 'pybullet' in sys.modules else silenced(2):
+        return import_extra('pybullet', 'pybullet')
+
+
+class Client:
+    """Without `window_options` it has no window. It disconnects when it is let go."""
+
+    def __init__(self, window_options: str | None = None) -> None:
+        self.api = api = import_pybullet()
+        self.id: int = api.connect(api.DIRECT) if window_options is None else (
+            api.connect(api.GUI, options=window_options))
+        if self.id < 0:
+            raise InputError('Bullet takes no more connections; delete some Simulations.')
+        self.close = weakref.finalize(self, _disconnect, api, self.id)
+
+    def call(self, name: str, *arguments: Any, **options: Any) -> Any:
+        return getattr(self.api, name)(*arguments, **options, physicsClientId=self.id)
+
+    def load(self, tag: str, shapes: Sequence[Shape], is_fixed: bool) -> int:
+        """One body of collision or visual shapes. Only a URDF can hold more than 16 of them."""
+        robot = ElementTree.fromstring(
+            '<robot name="body"><link name="body"><inertial><mass value="1"/>'
+            '<inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link></robot>')
+        with tempfile.TemporaryDirectory() as folder:
+            for number, shape in enumerate(shapes):
+                mesh = shape.mesh_path and _readable(shape.mesh_path, Path(folder, f'{number}.obj'))
+                robot[0].append(_element(tag, shape, mesh, is_fixed))
+            ElementTree.indent(robot)  # Bullet cuts long lines.
+            ElementTree.ElementTree(robot).write(path := Path(folder, 'body.urdf'), 'utf-8')
+            return int(self.call('loadURDF', str(path), useFixedBase=is_fixed,
+                                 useMaximalCoordinates=tag == 'collision',
+                                 flags=self.api.URDF_USE_IMPLICIT_CYLINDER))
+
+    def can_read(self, mesh: Shape) -> bool:
+        """In place of most meshes that it can't read, Bullet loads a speck."""
+        try:
+            body = self.load('collision', [replace(mesh, size=(1e3,) * 3, pose=Pose())], False)
+        except self.api.error:
+            return False
+        low, high = self.call('getAABB', body)
+        self.call('removeBody', body)
+        return math.dist(low, high) > 0.1
+
+
+def _readable(mesh: Path, spare: Path) -> Path:
+    """Bullet reads only the binary form of STL. The text form is saved as OBJ, in `spare`."""
+    content = mesh.read_bytes() if mesh.suffix.lower() == '.stl' else b''
+    corners = re.findall(rb'vertex[ \t]+([^\r\n]+)', content) if b'endfacet' in content else []
+    if not corners:
+        return mesh
+    spare.write_bytes(b''.join([*(b'v %s\n' % corner for corner in corners), *(
+        b'f %d %d %d\n' % (n - 2, n - 1, n) for n in range(3, len(corners) + 1, 3))]))
+    return spare
+
+
+def _disconnect(api: Any, client: int) -> None:
+    with contextlib.suppress(api.error):  # Its window has been closed.
+        api.disconnect(client)
+
+
+def _element(tag: str, shape: Shape, mesh: Path | None, is_fixed: bool) -> ElementTree.Element:
+    def words(values: Any) -> str:
+        return ' '.join(repr(float(value)) for value in values)
+
+    # A mesh that stands still keeps its hollows. One that moves counts as its convex hull.
+    part = ElementTree.Element(tag, {'concave': 'yes'} if is_fixed and shape.mesh else {})
+    ElementTree.SubElement(part, 'origin', xyz=words(shape.pose.position),
+                           rpy=words(rpy_from_quaternion(shape.pose.quaternion)))
+    radius, length = words([shape.size[0] / 2]), words(shape.size[2:])
+    ElementTree.SubElement(ElementTree.SubElement(part, 'geometry'), shape.kind, {
+        'box': {'size': words(shape.size)},
+        'cylinder': {'radius': radius, 'length': length},
+        'sphere': {'radius': radius},
+        'mesh': {'filename': str(mesh), 'scale': words(shape.size)}}[shape.kind])
+    if tag == 'visual':
+        ElementTree.SubElement(ElementTree.SubElement(part, 'material', name=words(shape.color)),
+                               'color', rgba=words(shape.color))
+    return part

@@ -1,0 +1,81 @@
+"""A description's collision and visual shapes, all in the body frame."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.quantity import NOT_NEGATIVE
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.expand import parse_tree
+from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.tree import Tree, read_tree
+from drone_sim.vehicle.vehicle import Vehicle
+
+SOLID_KINDS = ('box', 'cylinder', 'sphere')
+GREY = (0.62, 0.64, 0.68, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    kind: str  # one of SOLID_KINDS, mesh, or a tag that is not known
+    size: tuple[float, ...]  # the extents along its own axes; for a mesh, the scale
+    pose: Pose = field(default_factory=Pose)
+    color: tuple[float, ...] = GREY
+    mesh: str = ''  # an address, as the description has it
+    link: str = ''
+
+    @property
+    def mesh_path(self) -> Path | None:
+        return resolve_uri(self.mesh, Path('any')) if '://' in self.mesh else None
+
+    @property
+    def is_usable(self) -> bool:
+        """The loader has given every mesh that it found a full address."""
+        return self.kind in SOLID_KINDS or os.path.isfile(self.mesh_path or '')
+
+    def moved(self, pose: Pose) -> 'Shape':
+        return replace(self, pose=pose @ self.pose)
+
+
+def shapes_of(vehicle: Vehicle, tag: str) -> list[Shape]:
+    """`tag` is collision or visual."""
+    robot = Element(parse_tree(vehicle.urdf), vehicle.source)
+    named = {each.xml.get('name'): color for each in robot.children('.//material')
+             if (color := each.find('color'))}
+    return read_shapes(read_tree(robot, Remarks()), tag, named)
+
+
+def read_shapes(tree: Tree, tag: str, colors: dict[str | None, Element]) -> list[Shape]:
+    shapes = []
+    for name, link in tree.links.items():
+        for part in link.children(tag):
+            material = next(part.children('material'), None)
+            color = material and (material.find('color') or colors.get(material.xml.get('name')))
+            rgba = tuple(color.numbers('rgba', [4]).clip(0, 1).tolist()) if color else GREY
+            pose = tree.body_from_link[name] @ part.origin()
+            shapes += [replace(shape.moved(pose), color=rgba, link=name)
+                       for element in part.child('geometry').children()
+                       for shape in _read_geometry(element)]
+    return shapes
+
+
+def _read_geometry(element: Element) -> Iterator[Shape]:
+    kind = element.xml.tag
+    if kind == 'box':
+        yield Shape(kind, tuple(element.numbers('size', [3], NOT_NEGATIVE).tolist()))
+    elif kind == 'sphere':
+        yield Shape(kind, (2 * element.number('radius', NOT_NEGATIVE),) * 3)
+    elif kind in ('cylinder', 'capsule'):
+        radius, length = (element.number(name, NOT_NEGATIVE) for name in ('radius', 'length'))
+        for z in (-length / 2, length / 2) if kind == 'capsule' else ():
+            yield Shape('sphere', (2 * radius,) * 3, Pose(position=np.array([0, 0, z])))
+        yield Shape('cylinder', (2 * radius, 2 * radius, length))
+    else:
+        scale = element.numbers('scale', [1, 3]) if 'scale' in element else 1.0
+        yield Shape(kind, tuple(np.broadcast_to(scale, 3).tolist()),
+                    mesh=element.xml.get('filename', ''))
