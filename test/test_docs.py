@@ -20,8 +20,11 @@ def blocks(language):
 @pytest.mark.parametrize('code', blocks('python'))
 def test_python_examples_run(code):
     names = {}
+    for module in re.findall('gymnasium|pybullet', code.replace('drone_sim.rl', 'gymnasium')):
+        need(module)
     exec(code, names)
-    assert names['sim'].time > 0 if 'sim' in names else names['result'].passed
+    sim = names['envs'].simulation if 'envs' in names else names.get('sim')
+    assert sim.time > 0 if sim else names['result'].passed
 
 
 @pytest.mark.parametrize('text', blocks('xml'))

@@ -46,9 +46,9 @@ def test_importing_and_loading_need_nothing_heavy():
 
 def test_the_manifest_declares_all_that_is_imported():
     declared = {each.text for each in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
-    # llvmlite comes with numba, and the other is optional.
+    # llvmlite comes with numba, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
-        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs'}
+        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs', 'gymnasium'}
     assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
 
 

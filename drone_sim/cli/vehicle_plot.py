@@ -8,8 +8,7 @@ import numpy as np
 from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Rotor, Vehicle
-
-_COLORS = {'ccw': '#2178e0', 'cw': '#e08000'}
+from drone_sim.vehicle.rotor import SPIN_COLORS
 
 
 def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
@@ -50,10 +49,9 @@ def _draw_rotor(axes: Any, rotor: Rotor, shown: list[int], size: float, shrink: 
         axes.annotate('', end[shown], start[shown], arrowprops={
             'arrowstyle': '-|>', 'color': color, 'mutation_scale': 20, 'shrinkA': 0, 'shrinkB': 0})
 
-    color, angles = _COLORS[rotor.spin], rotor.spin_sign * np.linspace(0, 2 * np.pi, 61)[:, None]
-    first = np.cross(np.eye(3)[abs(rotor.axis).argmin()], rotor.axis)
-    first *= (rotor.diameter / 2 or 0.3 * size) * (shrink or 1) / np.linalg.norm(first)
-    rim = rotor.position + first * np.cos(angles) + np.cross(rotor.axis, first) * np.sin(angles)
+    color = SPIN_COLORS[rotor.spin]
+    rim = rotor.rim((rotor.diameter / 2 or 0.3 * size) * (shrink or 1),
+                    np.linspace(0, 2 * np.pi, 61))
     axes.plot(*np.array([np.zeros(3), rotor.position])[:, shown].T, color='0.75', zorder=1)
     axes.plot(*rim[:, shown].T, color=color)
     axes.plot(*rotor.position[shown], 'o', color=color, markersize=4)

@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     with contextlib.closing(Window(vehicle, world)) as window:
         flight = _Flight(window, {name: Simulation(vehicle, engine=name, world=world) for name in
                                   dict.fromkeys([first, *(() if world else ENGINES)])})
-        print('Drag with Ctrl to turn the view, and scroll to zoom. Close the window to end.',
+        print('Drag with Ctrl to turn the view, and scroll to zoom. Quit or Ctrl-C ends it.',
               flush=True)
         with contextlib.suppress(KeyboardInterrupt, window.closed_error):
             flight.fly()
@@ -51,6 +51,7 @@ class _Flight:
         self._window, self._simulations = window, simulations
         self._engine, self._sim = next(iter(simulations.items()))
         vehicle, self._is_controlled = self._sim.vehicle, False
+        self._wants_to_quit = window.button('Quit')
         self._buttons = [(window.button('Reset'), self._reset),
                          (window.button('Rotor sliders / position control'), self._switch_control)]
         if len(simulations) > 1:
@@ -70,7 +71,7 @@ class _Flight:
 
     def fly(self) -> None:
         flown_until = time.monotonic()
-        while True:
+        while not self._wants_to_quit():
             for was_clicked, action in self._buttons:
                 if was_clicked():
                     action()

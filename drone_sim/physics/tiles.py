@@ -48,6 +48,7 @@ class Tiles:
         for part, number in self.part_counts.items():
             self.records[f'{part}_count'] = number
         self._views: dict[str, Array] = {}
+        self.written: set[str] = set()  # the fields that `write` has reached
 
     def view(self, name: str) -> Array:
         """The field's own memory, as (tiles, WIDTH, ...)."""
@@ -75,6 +76,7 @@ class Tiles:
     def write(self, name: str, values: ArrayLike, chosen: Chosen = None) -> None:
         """Write one value for all the chosen vehicles, or one for each."""
         view, array = self.view(name), np.asarray(values, dtype=float)
+        self.written.add(name)
         if chosen is not None:
             view[np.divmod(chosen, WIDTH)] = array
             return

@@ -16,8 +16,7 @@ def rviz_config(fleet: Sequence[Listed]) -> dict[str, Any]:
     """Each vehicle gets a model and a path. The camera and the tools are for the first."""
     config = yaml.safe_load((share_directory() / 'config' / 'sim.rviz').read_bytes())
     manager, first = config['Visualization Manager'], fleet[0]
-    size = max(float(np.linalg.norm(each.vehicle.contact_points[:, :3], axis=1).max())
-               for each in fleet) or 1.0
+    size = max(each.vehicle.radius for each in fleet)
     displays = {display['Name']: display for display in manager['Displays']}
     model, path = displays.pop('Model'), displays.pop('Path')
     displays['TF']['Marker Scale'] = round(0.5 * size, 3)

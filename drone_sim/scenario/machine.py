@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile, kernel, large_kernel, run_model
+from drone_sim.physics.kernel.lanes import Tile, kernel, large_kernel, run_program
 from drone_sim.quantity import Array
 
 (LOAD, STORE, SET, SKIP, SIZE, LOOK_UP, ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, AND,
@@ -139,12 +139,6 @@ def _execute(code: Any, registers: Array, memory: Array, table: Array, count: in
             _calculate(operation, out, x, registers[b], count)
 
 
-@kernel
-def _run_models(tile: Tile, program: Any) -> None:
-    for line in range(len(program)):
-        run_model(program[line, 0], tile, program[line, 1])
-
-
 def run_script(
     tiles: Sequence[Tile], memory: Array, registers: Array, code: Any, table: Array, step: Any,
     observe: Any, until: float, at_once: bool,
@@ -160,9 +154,9 @@ def run_script(
             if not is_due:
                 if tile.step_count[0] >= until:
                     break
-                _run_models(tile, step)
+                run_program(tile, step)
             is_due = False
-            _run_models(tile, observe)
+            run_program(tile, observe)
             _execute(code, own, memory[number], table, tile.count)
         waiting += _any(own[ATTENTION], tile.count)
     return waiting

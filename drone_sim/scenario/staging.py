@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from drone_sim.control.settings import POSITION, mode_number
-from drone_sim.physics.kernel.noise import channel, mix
+from drone_sim.physics.kernel import noise
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario, Variation
 from drone_sim.scenario.director import Director, write_each
@@ -25,10 +25,9 @@ def draw(scenario: Scenario, runs: range) -> dict[str, Array]:
             values[variation.name] = np.take(variation.numbers, numbers // stride, mode='wrap')
             stride *= len(variation.numbers)
         else:
-            key = np.uint64(mix(mix(scenario.seed + 1) ^ channel(variation.name)))
-            bits = mix(key + numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15))
-            values[variation.name] = _from_shares(variation,
-                                                  ((bits >> np.uint64(12)) + 0.5) / 2**52)
+            key = np.uint64(noise.mix(noise.mix(scenario.seed + 1)
+                                      ^ noise.channel(variation.name)))
+            values[variation.name] = _from_shares(variation, noise.shares(key, numbers))
     return dict(reversed(values.items()))
 
 

@@ -3,13 +3,13 @@
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from drone_sim.physics.kernel import compiler
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_model, where
+from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_program, where
 from drone_sim.physics.kernel.uncompiled import python_tile
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.propagate import get_motion, is_bounded
@@ -35,8 +35,7 @@ def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
     diverged = 0
     for tile in tiles:
         for _ in range(steps):
-            for line in range(len(program)):
-                run_model(program[line, 0], tile, program[line, 1])
+            run_program(tile, program)
         for i in lanes(tile):
             tile.diverged[i] = where(is_bounded(get_motion(tile, i)), 0.0, 1.0)
         for lane in range(tile.count):
@@ -70,15 +69,16 @@ class Executive:
         self._switched: set[Model] = set()
         self._kept_on: set[Model] = set()
         self.compiled = compiler.find_numba() is not None
-        self._records: Any = tiles.records
-        if not self.compiled:
-            self._records = [python_tile(record) for record in tiles.records]
+        self._records = self.as_tiles(tiles.records)
         self._run = self.compile(_run, self._records, np.zeros((1, 2), np.int64), 1)
         # Takes a C-ordered float64 array of (1, rotors) or (count, rotors), and nothing else.
         self.load_commands = self.bind(_load_commands, np.zeros((1, 1)))
         # Counting at least a tile, since a lone vehicle costs about as much.
         self._steps_per_call = max(1, _WORK_PER_CALL * threads // max(tiles.count, WIDTH))
         self._steps_alone = min(self._steps_per_call, 2 * _WORK_PER_THREAD // tiles.count)
+
+    def as_tiles(self, records: Any) -> Any:
+        return records if self.compiled else [python_tile(record) for record in records]
 
     def compile(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
         return compiler.entry_point(function, *examples) if self.compiled else function
@@ -106,6 +106,9 @@ class Executive:
             self._step, self._observe, self._start = (
                 self._program(lines_of(self._models, phases))
                 for phases in (STEP, [Phase.OBSERVE], [Phase.START]))
+            # The others work all out anew on each step or observation.
+            if not any({Phase.AFTER, Phase.START} <= {*model.phases} for model in on):
+                self._start = self._start[:0]
             self._report = self._program(lines_of([REPORT], [Phase.OBSERVE]))
             for lines, arguments in self._schedules:
                 arguments[1] = self._program(lines)
@@ -118,8 +121,11 @@ class Executive:
 
     def keep_on(self, fields: set[str]) -> None:
         """Run the models that these fields could switch on, so they can be written at any time."""
-        self._kept_on = {model for model in self._models
-                         if not fields.isdisjoint((*model.switches, *model.derived_from))}
+        self.keep_models_on(model for model in self._models
+                            if not fields.isdisjoint((*model.switches, *model.derived_from)))
+
+    def keep_models_on(self, models: Iterable[Model]) -> None:
+        self._kept_on = set(models)
         self.choose_models(set())
 
     def programs(self, with_forces: bool) -> tuple[Any, Any]:
@@ -133,7 +139,8 @@ class Executive:
 
     def start(self) -> None:
         """Let the models take up a reset or a changed property."""
-        self._run(self._records, self._start, 1)
+        if len(self._start):
+            self._run(self._records, self._start, 1)
 
     def observe(self) -> None:
         self._run(self._records, self._observe, 1)

@@ -10,7 +10,7 @@ from drone_sim.errors import DivergenceError
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engines import check_engine
-from drone_sim.simulation.internals import advance, executive_of, join
+from drone_sim.simulation.internals import advance, executive_of, join, note_placed
 from drone_sim.simulation.placement import place
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.simulation.trim import level_start
@@ -67,9 +67,8 @@ class Member:
               inputs.per_vehicle('velocity', velocity, 1, (3,)),
               inputs.unit_quaternions(orientation, 1),
               inputs.per_vehicle('angular_velocity', rate, 1, (3,)))
-        self.simulation._engine.note_placed(self._executive, None)
         self._tiles.write('control_running', 0)
-        self.simulation._take_up_changes()
+        note_placed(self.simulation, None)
 
     def push(self, wrench: Sequence[float], in_body_frame: bool) -> None:
         """Hold a force and a torque at the centre of mass, in place of the last."""

@@ -47,6 +47,8 @@ def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
 
 def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]:
     """Seeds or streams: one for all vehicles, or one for each."""
+    if isinstance(value, np.ndarray) and value.dtype == np.uint64 and value.shape == (count,):
+        return value
     array = np.asarray(value, dtype=object)
     if array.shape not in ((), (count,)):
         raise InputError(f'{name} has the shape {array.shape}; give one whole number, or {count}.')

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.engines import make_engine
@@ -20,6 +20,16 @@ def tiles_of(simulation: Simulation) -> Tiles:
 
 def executive_of(simulation: Simulation) -> Executive:
     return simulation._executive
+
+
+def world_of(simulation: Simulation) -> World | None:
+    return simulation._options['world']
+
+
+def note_placed(simulation: Simulation, chosen: Chosen) -> None:
+    """Say that the motion of these vehicles was written directly."""
+    simulation._engine.note_placed(simulation._executive, chosen)
+    simulation._take_up_changes()
 
 
 def note_steps(simulation: Simulation, steps: int) -> None:

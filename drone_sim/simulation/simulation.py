@@ -56,8 +56,8 @@ class Simulation:
         threads = count_threads(threads)
 
         self._vehicle = vehicle
-        self._options = {'threads': threads, 'engine': engine, 'shared_air': bool(shared_air),
-                         'world': world}
+        self._options: dict[str, Any] = {'threads': threads, 'engine': engine,
+                                         'shared_air': bool(shared_air), 'world': world}
         self._tiles = tiles_for(vehicle, count, dt)
         self._tiles.write('shares_air', bool(shared_air))
         settings.write_properties(self._tiles, {MODE.name: mode_number(controller)})

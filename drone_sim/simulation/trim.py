@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.quantity import Array
-from drone_sim.simulation.internals import rest_on_bare_ground, tiles_of
+from drone_sim.simulation.internals import executive_of, rest_on_bare_ground, tiles_of
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
 
@@ -40,6 +40,7 @@ def trim(
     def accelerations(unknowns: Array) -> Array:
         rpy, rpm = unpack(unknowns)
         simulation.reset(position, quaternion_from_rpy(rpy), velocity, rpm=rpm)
+        executive_of(simulation).observe()
         return np.hstack([tiles.read('acceleration_world'),
                           tiles.read('angular_acceleration_body')])
 

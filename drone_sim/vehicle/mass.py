@@ -34,8 +34,24 @@ def point_inertia(mass: ArrayLike, offset: Array) -> Array:
 
 def can_rotate(inertia: Array) -> bool:
     """Whether every tensor given resists turning about every axis."""
-    principal = np.linalg.eigvalsh(inertia)
-    return bool((principal[..., 0] > np.maximum(1e-12 * principal[..., 2], 1e-15)).all())
+    # Less a margin, it must be positive definite, which is quicker to test than eigenvalues.
+    entries = inertia_entries(inertia)
+    entries[..., :3] -= np.maximum(1e-12 * entries[..., :3].sum(axis=-1, keepdims=True), 1e-15)
+    adjugate, determinant = _adjugate(entries)
+    return bool(((entries[..., 0] > 0) & (adjugate[..., 2] > 0) & (determinant > 0)).all())
+
+
+def inverse_entries(entries: Array) -> Array:
+    adjugate, determinant = _adjugate(entries)
+    return adjugate / determinant[..., None]
+
+
+def _adjugate(entries: Array) -> tuple[Array, Array]:
+    """Of a symmetric matrix, with its determinant."""
+    xx, yy, zz, xy, xz, yz = np.moveaxis(entries, -1, 0)
+    parts = (yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy,
+             xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz)
+    return np.stack(parts, axis=-1), xx * parts[0] + xy * parts[3] + xz * parts[4]
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,8 +69,8 @@ def _read_obstacle(entry: Entry, number: int, loaded: dict[str, Obstacle]) -> Ob
     else:
         solid = Shape(kinds[0], _read_size(given[kinds[0]]), color=_CONCRETE)
         own = Obstacle('', (solid,), (solid,))
-    attitude, position = (np.array(given[name].numbers([3], _PLACE) if name in given else [0, 0, 0])
-                          for name in ('attitude', 'position'))
+    attitude, position = (np.array(given[name].numbers([3], _PLACE)) if name in given
+                          else np.zeros(3) for name in ('attitude', 'position'))
     pose, visuals = Pose(rotation_from_rpy(attitude), position), own.visuals
     if 'color' in given:
         rgba = (*given['color'].numbers([3, 4], FRACTION), 1.0)[:4]

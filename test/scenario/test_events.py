@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import Simulation
 from drone_sim.scenario import load_scenario, run_scenario
-from support import ROOT, G, quad, scenario_file
+from support import ROOT, G, need, quad, scenario_file
 
 FALLING = 'initial: {position: [0, 0, 100]}\n'
 
@@ -16,6 +16,8 @@ FALLING = 'initial: {position: [0, 0, 100]}\n'
 @pytest.mark.parametrize('path', sorted((ROOT / 'config' / 'scenarios').glob('*.yaml')),
                          ids=lambda path: path.stem)
 def test_shipped_scenarios_pass(path):
+    if 'pybullet' in path.read_text():
+        need('pybullet')
     result = run_scenario(load_scenario(path.stem))
     assert result.passed and result.checks and result.events, result.lines()
 

@@ -84,3 +84,10 @@ def from_bits(bits: Any) -> Real:
 def run_model(model: Any, tile: Tile, stage: int) -> None:
     """Call a model: here a function, and in compiled code its address."""
     model(tile, stage)
+
+
+@kernel
+def run_program(tile: Tile, program: Any) -> None:
+    """Each line holds a model and a phase."""
+    for line in range(len(program)):
+        run_model(program[line, 0], tile, program[line, 1])

@@ -13,7 +13,7 @@ from drone_sim.physics.kernel.elementary import cos_sin, log, mantissa
 from drone_sim.physics.kernel.lanes import Real, Vector, kernel, large_kernel, sqrt, to_bits
 from drone_sim.quantity import Array
 
-_WORD = 2**64 - 1
+_WORD, _STRIDE = 2**64 - 1, 0x9E3779B97F4A7C15
 
 
 def channel(name: str) -> int:
@@ -33,7 +33,7 @@ def mix(bits: Any) -> Any:
 def uniform(key: Real, step: Real, number: int) -> Real:
     """In [0, 1), from the channel `number`."""
     now = mix(to_bits(key) ^ mix(to_bits(step)))
-    return mantissa(mix((now + (to_bits(0.0) | number) * 0x9E3779B97F4A7C15) & _WORD)) - 1.0
+    return mantissa(mix((now + (to_bits(0.0) | number) * _STRIDE) & _WORD)) - 1.0
 
 
 @kernel
@@ -51,7 +51,16 @@ def normal_vector(key: Real, step: Real, first: int) -> Vector:
     return x, y, _normal_pair(key, step, first + 2)[0]
 
 
+def stream_bits(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return mix(mix(seeds + np.uint64(1)) + streams)
+
+
 def stream_keys(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> Array:
     """A float that stands for each stream (seed, index)."""
-    bits = mix(mix(seeds + np.uint64(1)) + streams)
-    return np.asarray(bits >> np.uint64(11), dtype=float)
+    return np.asarray(stream_bits(seeds, streams) >> np.uint64(11), dtype=float)
+
+
+def shares(keys: np.uint64 | NDArray[np.uint64], numbers: NDArray[np.integer[Any]]) -> Array:
+    """Outside the kernel: these numbers of each key's series, uniform between 0 and 1."""
+    bits = mix(keys + numbers.astype(np.uint64) * np.uint64(_STRIDE))
+    return ((bits >> np.uint64(12)) + 0.5) / 2**52

@@ -17,8 +17,11 @@ class _Rows:
             return self._lanes[lane[1]][lane[0]]
         return tuple(self._lanes[lane].tolist())
 
-    def __setitem__(self, lane: int, values: tuple[float, ...]) -> None:
-        self._lanes[lane][:] = values
+    def __setitem__(self, lane: int | tuple[int, int], values: Any) -> None:
+        if isinstance(lane, tuple):
+            self._lanes[lane[1]][lane[0]] = values
+        else:
+            self._lanes[lane][:] = values
 
 
 def python_tile(record: Any) -> SimpleNamespace:

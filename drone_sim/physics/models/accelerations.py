@@ -1,13 +1,11 @@
 """Newton's and Euler's equations, about the centre of mass."""
 
-import numpy as np
-
 from drone_sim.physics.kernel.lanes import Tile, lanes
 from drone_sim.physics.kernel.vectors import cross, rotate, scale, subtract, times_symmetric
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
-from drone_sim.vehicle.mass import inertia_entries, inertia_matrix
+from drone_sim.vehicle.mass import inverse_entries
 
 
 def accelerations(tile: Tile, _: int) -> None:
@@ -22,8 +20,7 @@ def accelerations(tile: Tile, _: int) -> None:
 
 def _derive_inverses(tiles: Tiles) -> None:
     tiles.write('inverse_mass', 1 / tiles.read('mass'))
-    inverse = np.asarray(np.linalg.inv(inertia_matrix(tiles.read('inertia'))), dtype=float)
-    tiles.write('inverse_inertia', inertia_entries(inverse))
+    tiles.write('inverse_inertia', inverse_entries(tiles.read('inertia')))
 
 
 ACCELERATIONS = Model(

@@ -62,7 +62,8 @@ class Client:
             '<inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link></robot>')
         with tempfile.TemporaryDirectory() as folder:
             for number, shape in enumerate(shapes):
-                mesh = shape.mesh_path and _readable(shape.mesh_path, Path(folder, f'{number}.obj'))
+                spare = Path(folder, f'{number}.obj')
+                mesh = shape.mesh_path and _readable(shape.mesh_path, spare)
                 robot[0].append(_element(tag, shape, mesh, is_fixed))
             ElementTree.indent(robot)  # Bullet cuts long lines.
             ElementTree.ElementTree(robot).write(path := Path(folder, 'body.urdf'), 'utf-8')

@@ -1,11 +1,12 @@
 """A step through Bullet.
 
-The tiles hold the whole state, and Bullet is given it anew for every step. So resets, snapshots and
-changed properties work as they do natively.
+The tiles hold the whole state, and Bullet is given it anew for every step. So resets, snapshots
+and changed properties work as they do natively.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -127,9 +128,9 @@ class BulletEngine(Engine):
                 diverged += run()
         return diverged
 
-    def _note_contacts(self, points: Sequence[tuple[object, ...]]) -> None:
-        for contact in self._touching:
-            contact[:] = 0
+    def _note_contacts(self, points: Sequence[tuple[Any, ...]]) -> None:
+        for earlier in self._touching:
+            earlier[:] = 0
         self._touching, grounds = [], self._scene.grounds
         for _, first, second, _, _, _, _, normal, _, force, *_ in points:
             # The normal points at the first body.

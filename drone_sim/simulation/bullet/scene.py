@@ -53,7 +53,7 @@ class Scene:
         if self._built_from and all(map(np.array_equal, now, self._built_from)):
             return False
         self.client.call('resetSimulation')
-        # A fixed count of iterations, so that no vehicle's result depends on another's contacts.
+        # A fixed order and count of iterations, so that a flight repeats.
         self.client.call('setPhysicsEngineParameter', fixedTimeStep=self._batches[0].dt,
                          deterministicOverlappingPairs=1, solverResidualThreshold=0,
                          contactSlop=0, enableFileCaching=0)

@@ -38,10 +38,7 @@ def _stand_ins(vehicle: Vehicle, size: float) -> list[Shape]:
     shapes = [Shape('box', (0.6 * size, 0.4 * size, 0.1 * size))]
     for rotor in vehicle.rotors:
         across = rotor.diameter or 0.7 * size
-        first = np.cross(np.eye(3)[abs(rotor.axis).argmin()], rotor.axis)
-        first /= np.linalg.norm(first)
-        turn = np.column_stack([first, np.cross(rotor.axis, first), rotor.axis])
-        shapes.append(Shape('cylinder', (across, across, 0.02 * size), Pose(turn, rotor.position)))
+        shapes.append(Shape('cylinder', (across, across, 0.02 * size), rotor.frame))
     return shapes
 
 
@@ -53,14 +50,16 @@ class Window:
         _require_screen()
         with silenced(1):
             self._client = Client(_OPTIONS)
-            self._client.call('addUserDebugText', ' ', (0, 0, 0))  # It waits for the first frame.
+            self._build(vehicle, world)
+
+    def _build(self, vehicle: Vehicle, world: World | None) -> None:
         api, self._call = self._client.api, self._client.call
         self.closed_error: type[Exception] = api.error
         for option in (api.COV_ENABLE_RGB_BUFFER_PREVIEW, api.COV_ENABLE_DEPTH_BUFFER_PREVIEW,
                        api.COV_ENABLE_SEGMENTATION_MARK_PREVIEW, api.COV_ENABLE_MOUSE_PICKING,
                        api.COV_ENABLE_RENDERING):
             self._call('configureDebugVisualizer', option, False)
-        self._size = float(np.linalg.norm(vehicle.contact_points[:, :3], axis=1).max()) or 0.1
+        self._size = vehicle.radius
         self._add(_floor())
         self._add([shape for each in (world.obstacles if world else ()) for shape in each.visuals])
         shapes = [shape for shape in shapes_of(vehicle, 'visual') if shape.is_usable]

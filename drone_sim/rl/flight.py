@@ -1,0 +1,78 @@
+"""What a task sees of its vehicles."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_sim.errors import InputError
+from drone_sim.physics.kernel.vectors import rotate_back
+from drone_sim.physics.models import report
+from drone_sim.quantity import Array, Mask
+from drone_sim.rl import transfer
+from drone_sim.simulation import Simulation
+from drone_sim.simulation.internals import executive_of
+from drone_sim.vehicle import Vehicle
+
+Target = tuple[Array, Array, Array]  # position, velocity and acceleration, world frame
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """One instant. Every array has a row per environment; the motion has the frames of `State`."""
+
+    vehicle: Vehicle
+    time: Array
+    goal: Array
+    target: Array  # its position
+    action: Array  # the latest, clipped
+    position: Array
+    velocity: Array
+    orientation: Array
+    angular_velocity: Array
+    distance: Array  # from the target
+    has_touched: Mask  # It is on the ground, or has met an obstacle in this episode.
+    features: NDArray[np.float32]  # the usual observation
+    _simulation: Simulation = field(repr=False)
+
+    def __getitem__(self, name: str) -> Array:
+        """Read a property, such as a sensor's."""
+        return self._simulation[name]
+
+    def in_body(self, vectors: Array) -> Array:
+        """Turn vectors from the world frame into the body frame."""
+        return np.array(rotate_back(tuple(self.orientation.T), tuple(np.transpose(vectors)))).T
+
+
+class Senses:
+    def __init__(self, simulation: Simulation, target: Callable[[Array, Array], Target]) -> None:
+        self._simulation, self._target = simulation, target
+        self._executive = executive_of(simulation)
+        self._hover_rpm = float(simulation.vehicle.hover_rpm.max())
+        self._wanted = np.zeros((3, 3, simulation.count))
+        self._scratch = self._executive.as_tiles(np.zeros(1, transfer.SCRATCH))
+        self._sense = self._executive.bind(transfer.sense, *self._arguments())
+
+    def flight(self, time: Array, goal: Array, action: Array) -> Flight:
+        target = self._target(goal, time)
+        try:
+            for rows, values in zip(self._wanted, target, strict=True):
+                rows.T[...] = values
+        except (TypeError, ValueError):
+            raise InputError("The task's target() must give a position, a velocity and an "
+                             'acceleration, each with a row of 3 per environment.') from None
+        *_, columns, features = arguments = self._arguments()
+        self._sense(*arguments)
+        return Flight(
+            self._simulation.vehicle, time, goal, self._wanted[0].T, action,
+            columns[report.POSITION].T, columns[report.VELOCITY].T, columns[report.ORIENTATION].T,
+            columns[report.ANGULAR_VELOCITY].T, columns[transfer.DISTANCE],
+            columns[transfer.TOUCHES] > 0, features, self._simulation)
+
+    def _arguments(self) -> tuple[Any, ...]:
+        count, rotors = self._simulation.count, len(self._simulation.vehicle.rotors)
+        return (self._scratch, self._executive.programs(with_forces=False)[1],
+                self._wanted.reshape(9, -1), self._hover_rpm, np.empty((transfer.COLUMNS, count)),
+                np.empty((count, transfer.FEATURES + rotors), np.float32))
