@@ -21,6 +21,7 @@ ROS = [
 ]
 BAG = ['rosbags>=0.10.11']
 DASK = ['distributed']
+FIT = ['pyulog', 'scipy']
 MESH = ['networkx', 'pycollada', 'scipy', 'trimesh>=4.6']
 PLOT = ['matplotlib>=3.6']
 PYBULLET = ['pybullet>=3.2.6']
@@ -57,8 +58,8 @@ setup(
     ],
     install_requires=['numba>=0.59', 'numpy>=1.26', 'PyYAML', 'xacro'],
     extras_require={'ros': ROS + PLOT, 'bag': BAG, 'dask': DASK, 'mesh': MESH, 'plot': PLOT,
-                    'pybullet': PYBULLET, 'rl': RL,
-                    'test': TEST + BAG + DASK + MESH + PLOT + PYBULLET + RL},
+                    'fit': FIT + BAG + PLOT, 'pybullet': PYBULLET, 'rl': RL,
+                    'test': TEST + BAG + DASK + FIT + MESH + PLOT + PYBULLET + RL},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',

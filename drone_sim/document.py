@@ -87,7 +87,7 @@ class Entry:
         items = [self] if isinstance(self.node, yaml.ScalarNode) else self.items()
         if len(items) not in sizes:
             raise self.error(f'{self.name} needs a list of {" or ".join(map(str, sizes))} '
-                             f'numbers, and has {len(items)}; write it like [0, 0, 1.5].')
+                             f'numbers, and has {len(items)}; write it like [0.5, 1, 1].')
         return [item.number(valid) for item in items]
 
 

@@ -19,6 +19,14 @@ def chosen_vehicle(arguments: argparse.Namespace) -> Vehicle:
     return load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
 
 
+def pairs(words: list[str]) -> dict[str, str]:
+    for word in words:
+        if '=' not in word:
+            raise InputError(f'"{word}" has no value; write NAME=VALUE.')
+    return {name.strip().removesuffix(':'): value
+            for name, _, value in (word.partition('=') for word in words)}
+
+
 def add_scenario(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('scenario', metavar='FILE', help="a scenario, or a shipped one's name")
     parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE',
@@ -31,12 +39,8 @@ def add_scenario(parser: argparse.ArgumentParser) -> None:
 
 def chosen_scenario(arguments: argparse.Namespace) -> Scenario:
     overrides = {} if arguments.runs is None else {'sweep.runs': arguments.runs}
-    for prefix, words in (('', arguments.set), ('sweep.vary.', arguments.vary)):
-        for word in words:
-            name, equals, value = word.partition('=')
-            if not equals:
-                raise InputError(f'"{word}" has no value; write NAME=VALUE.')
-            overrides[prefix + name.strip().removesuffix(':')] = value
+    overrides |= pairs(arguments.set)
+    overrides |= {f'sweep.vary.{name}': value for name, value in pairs(arguments.vary).items()}
     scenario = load_scenario(arguments.scenario, overrides)
     for warning in scenario.vehicle.warnings:
         print(f'warning: {scenario.vehicle.source}: {warning}', file=sys.stderr)

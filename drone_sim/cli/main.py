@@ -7,10 +7,23 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from drone_sim.cli import demo, inertia, info, properties, run, setup_ros, sweep, teleop, view
+from drone_sim.cli import (
+    demo,
+    fit,
+    inertia,
+    info,
+    properties,
+    replay,
+    run,
+    setup_ros,
+    sweep,
+    teleop,
+    view,
+)
 from drone_sim.errors import DivergenceError, InputError
 
-_COMMANDS = {'demo': demo, 'inertia': inertia, 'info': info, 'properties': properties,
+_COMMANDS = {'demo': demo, 'fit': fit, 'inertia': inertia, 'info': info, 'properties': properties,
+             'replay': replay,
              'run': run, 'setup-ros': setup_ros, 'sweep': sweep, 'teleop': teleop,
              'view': view}
 

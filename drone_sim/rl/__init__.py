@@ -7,10 +7,10 @@ _gymnasium = import_extra('gymnasium', 'rl')
 from drone_sim.rl.draws import Draws  # noqa: E402
 from drone_sim.rl.environments import DroneEnv, DroneVectorEnv  # noqa: E402
 from drone_sim.rl.flight import Flight  # noqa: E402
-from drone_sim.rl.tasks import Hover, Tracking  # noqa: E402
+from drone_sim.rl.tasks import TASKS, Hover, Tracking  # noqa: E402
 
 __all__ = ['Draws', 'DroneEnv', 'DroneVectorEnv', 'Flight', 'Hover', 'Tracking']
 
-for _task in (Hover, Tracking):
-    _gymnasium.register(f'drone_sim/{_task.__name__}-v0', f'{__name__}:DroneEnv',
+for _task in TASKS:
+    _gymnasium.register(f'drone_sim/{_task}-v0', f'{__name__}:DroneEnv',
                         vector_entry_point=f'{__name__}:DroneVectorEnv', kwargs={'task': _task})

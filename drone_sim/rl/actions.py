@@ -1,6 +1,6 @@
 """From actions between -1 and 1 to commands. Zero is hover, whatever the vehicle."""
 
-import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,9 +36,12 @@ class Actions:
             ends = np.column_stack([thrusts, np.outer((-1, 0, 1), _TOP_RATES_RADPS)])
             places = [tiles.offset('setpoint_thrust'),
                       *(tiles.offset('setpoint_angular_velocity', axis) for axis in range(3))]
-        self.size, self._ends, where = len(places), ends, (tiles.memory, np.array(places))
-        self._command = functools.partial(
-            executive_of(simulation).compile(transfer.command, *where, ends, ends), *where)
+        self.size, self._ends, self._places, self._kind = len(places), ends, np.array(places), kind
+        self._command = executive_of(simulation).compile(transfer.command, tiles.memory,
+                                                         self._places, ends, ends)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Actions, (self._simulation, self._kind)  # A copy binds to its own simulation.
 
     def checked(self, action: ArrayLike, shape: tuple[int, ...]) -> Array:
         """Return it clipped, with a row per environment."""
@@ -57,5 +60,5 @@ class Actions:
         return np.array(array.clip(-1, 1), float, order='C').reshape(-1, self.size)
 
     def fly(self, action: Array, steps: int) -> None:
-        self._command(action, self._ends)
+        self._command(tiles_of(self._simulation).memory, self._places, action, self._ends)
         self._simulation.step(steps=steps)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError, suggest
 from drone_sim.rl.episodes import Episodes, Observations
 from drone_sim.rl.picture import draw
-from drone_sim.rl.tasks import Hover
+from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.simulation import inputs
 
 MAX_RENDERED = 256
@@ -46,7 +46,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
     metadata: ClassVar[Info] = {'render_modes': ['rgb_array']}  # type: ignore[misc]
 
     def __init__(
-        self, task: Hover | type[Hover] = Hover, *, render_mode: str | None = None, **options: Any,
+        self, task: TaskSource = Hover, *, render_mode: str | None = None, **options: Any,
     ) -> None:
         self.render_mode = _checked_render_mode(render_mode)
         self._episodes, self._has_begun = Episodes(1, task, **options), False
@@ -87,7 +87,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         **DroneEnv.metadata, 'autoreset_mode': AutoresetMode.NEXT_STEP}
 
     def __init__(
-        self, num_envs: int = 1, task: Hover | type[Hover] = Hover, *,
+        self, num_envs: int = 1, task: TaskSource = Hover, *,
         render_mode: str | None = None, max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP, **options: Any,
     ) -> None:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.errors import DivergenceError, InputError
+from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.physics.kernel.noise import stream_bits
 from drone_sim.quantity import POSITIVE, Array, Indices, Mask
 from drone_sim.rl.actions import Actions, controller_for
 from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Senses
 from drone_sim.rl.randomization import Randomization, Ranges
-from drone_sim.rl.tasks import Hover
+from drone_sim.rl.tasks import TASKS, Hover, TaskSource
 from drone_sim.simulation import Simulation, inputs
 from drone_sim.simulation.reserve import Reserve
 from drone_sim.vehicle import Vehicle, load_vehicle
@@ -34,15 +34,21 @@ class Episodes:
     """An environment's nth episode depends on its seed and on n alone."""
 
     def __init__(
-        self, count: int, task: Hover | type[Hover] = Hover, *,
+        self, count: int, task: TaskSource = Hover, *,
         vehicle: Vehicle | str | os.PathLike[str] = 'f450', action: str = 'rpm',
         dt: float = 0.001, steps_per_action: int = 10, duration: float | None = None,
         randomize: Ranges | None = None, randomize_scale: Ranges | None = None,
         engine: str = 'native', world: WorldSource | None = None, threads: int | None = None,
+        **unknown: object,
     ) -> None:
-        self.task = task() if isinstance(task, type) else task
-        if not isinstance(self.task, Hover):
+        for name in unknown:
+            raise InputError(f'There is no option "{name}". '
+                             + suggest(name, Episodes.__init__.__kwdefaults__ or ()))
+        task = TASKS.get(task, task) if isinstance(task, str) else task
+        task = task() if isinstance(task, type) else task
+        if not isinstance(task, Hover):
             raise InputError(f'task is {task!r:.80}; give a subclass of drone_sim.rl.Hover.')
+        self.task = task
         controller = controller_for(action)
         self.simulation = simulation = Simulation(
             vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle), count, dt,
@@ -55,7 +61,7 @@ class Episodes:
         self.length = max(1, round(duration / self.period))
         self._randomization = Randomization(simulation, randomize, randomize_scale)
         self._senses = Senses(simulation, self.task.target)
-        self._reserve = Reserve(simulation, controller)
+        self._reserve = Reserve(simulation)
 
         self._seeds = np.random.default_rng().integers(2**63, size=self.count, dtype=np.uint64)
         self._upcoming = np.zeros(self.count, np.uint64)  # the number of each next episode
@@ -79,7 +85,7 @@ class Episodes:
         self._upcoming[chosen], self._is_prepared[chosen] = 0, False
 
     def restart(self, chosen: Indices) -> None:
-        if not self._is_prepared[chosen].all():
+        if self._reserve.is_stale or not self._is_prepared[chosen].all():
             self._prepare()
         self._reserve.take(chosen)
         self._goal[chosen] = self._next_goal[chosen]

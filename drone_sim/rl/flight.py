@@ -15,6 +15,7 @@ from drone_sim.rl import transfer
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.internals import executive_of
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import on_rows
 
 Target = tuple[Array, Array, Array]  # position, velocity and acceleration, world frame
 
@@ -43,7 +44,7 @@ class Flight:
 
     def in_body(self, vectors: Array) -> Array:
         """Turn vectors from the world frame into the body frame."""
-        return np.array(rotate_back(tuple(self.orientation.T), tuple(np.transpose(vectors)))).T
+        return on_rows(rotate_back, self.orientation, np.asarray(vectors))
 
 
 class Senses:
@@ -54,6 +55,9 @@ class Senses:
         self._wanted = np.zeros((3, 3, simulation.count))
         self._scratch = self._executive.as_tiles(np.zeros(1, transfer.SCRATCH))
         self._sense = self._executive.bind(transfer.sense, *self._arguments())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Senses, (self._simulation, self._target)  # A copy binds to its own simulation.
 
     def flight(self, time: Array, goal: Array, action: Array) -> Flight:
         target = self._target(goal, time)

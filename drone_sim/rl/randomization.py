@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
 from drone_sim.rl.draws import Draws
 from drone_sim.simulation import Simulation
@@ -22,7 +22,11 @@ class Randomization:
                 raise InputError(f"{option} is {given!r:.80}; give a dict like "
                                  "{'mass': (0.9, 1.1)}.")
             for pattern, bounds in (given or {}).items():
-                for name in fnmatch.filter(simulation.properties, str(pattern)) or [pattern]:
+                if not (names := fnmatch.filter(simulation.properties, str(pattern))):
+                    raise InputError(f'{option}: there is no property "{pattern}". ' + suggest(
+                        str(pattern), [name for name, each in simulation.properties.items()
+                                       if each.valid]))
+                for name in names:
                     self._add(simulation, option, name, bounds)
         groups = {name.split('.')[0] for name in self._ranges}
         if 'payload' in groups and groups & {'mass', 'inertia', 'center_of_mass'}:

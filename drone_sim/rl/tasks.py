@@ -66,3 +66,7 @@ class Tracking(Hover):
         velocity = pace * size * np.array([cosine, 2 - 4 * sine * sine, -sine])
         return (goal[:, :3] + offset.T, velocity.T,
                 (np.outer((-1, -4, -1), pace * pace) * offset).T)
+
+
+TASKS: dict[str, type[Hover]] = {'Hover': Hover, 'Tracking': Tracking}
+TaskSource = Hover | type[Hover] | str

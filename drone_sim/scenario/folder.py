@@ -1,7 +1,7 @@
 """The folder of results, in which nothing is overwritten unasked."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from drone_sim.errors import InputError
@@ -10,8 +10,8 @@ _OURS = ('flight.csv', 'runs.csv', 'report.html', 'junit.xml', 'sweep.json', 'ba
          'bag/metadata.yaml', 'parts/unfinished.npz', 'parts/[0-9]*-[0-9]*.npz')
 
 
-def prepare_folder(folder: Path, overwrite: bool) -> None:
-    earlier = [path for pattern in _OURS for path in folder.glob(pattern)]
+def prepare_folder(folder: Path, overwrite: bool, ours: Sequence[str] = _OURS) -> None:
+    earlier = [path for pattern in ours for path in folder.glob(pattern)]
     if earlier and not overwrite:
         raise InputError(f'{folder} holds earlier results ({earlier[0].name}); choose another '
                          'folder, or add --overwrite.')

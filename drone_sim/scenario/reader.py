@@ -16,7 +16,7 @@ from drone_sim.scenario.definition import Inputs, Scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
 from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
 from drone_sim.scenario.read_events import read_event, read_expectation
-from drone_sim.scenario.read_inputs import read_table
+from drone_sim.scenario.read_inputs import read_inputs
 from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
 from drone_sim.share import in_config
 from drone_sim.simulation.engines import ENGINES, check_engine
@@ -187,7 +187,7 @@ def _inputs(entry: Entry, names: Names) -> Inputs:
     given = {'file': entry} if isinstance(entry.node, yaml.ScalarNode) else (
         entry.mapping(['file', 'interpolation'], ['file']))
     path = given['file'].relative_path()
-    header, rows, lines = read_table(path)
+    header, rows, lines = read_inputs(path)
     for name, column in zip(header[1:], rows.T[1:], strict=True):
         valid = names.writable(name, Entry(entry.node, path, name, has_lines=False))
         if not valid.holds(column):

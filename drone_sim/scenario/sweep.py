@@ -58,8 +58,9 @@ def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
     digest = hashlib.sha256(f'{described} {scenario.vehicle.urdf}'.encode())
     for obstacle in scenario.world.obstacles if scenario.world else ():
         for shape in obstacle.collisions:
-            digest.update(f'{shape.kind} {shape.size} {shape.mesh}'.encode()
-                          + shape.pose.position.tobytes() + shape.pose.rotation.tobytes())
+            digest.update(f'{shape.kind} {shape.size}'.encode() + shape.pose.position.tobytes()
+                          + shape.pose.rotation.tobytes()
+                          + (shape.mesh_path.read_bytes() if shape.mesh_path else b''))
     if inputs:
         digest.update(f'{inputs.names} {inputs.is_linear}'.encode() + inputs.rows.tobytes())
     identity = {'version': FORMAT_VERSION, 'runs': scenario.total_runs,

@@ -104,18 +104,18 @@ class Executive:
         if (on := frozenset(self._switched | self._kept_on)) != self.on:
             self.on = on
             self._step, self._observe, self._start = (
-                self._program(lines_of(self._models, phases))
+                self.program(lines_of(self._models, phases))
                 for phases in (STEP, [Phase.OBSERVE], [Phase.START]))
             # The others work all out anew on each step or observation.
             if not any({Phase.AFTER, Phase.START} <= {*model.phases} for model in on):
                 self._start = self._start[:0]
-            self._report = self._program(lines_of([REPORT], [Phase.OBSERVE]))
+            self._report = self.program(lines_of([REPORT], [Phase.OBSERVE]))
             for lines, arguments in self._schedules:
-                arguments[1] = self._program(lines)
+                arguments[1] = self.program(lines)
 
     def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
         """Return a function that runs those of the lines whose models are on at the time."""
-        run, arguments = self._run, [self._records, self._program(lines), 1]
+        run, arguments = self._run, [self._records, self.program(lines), 1]
         self._schedules.append((lines, arguments))
         return lambda: run(*arguments)
 
@@ -132,7 +132,7 @@ class Executive:
         """That of a step, and that of an observation, which without forces only has the motion."""
         return self._step, self._observe if with_forces else self._report
 
-    def _program(self, wanted: Sequence[Line]) -> Any:
+    def program(self, wanted: Sequence[Line]) -> Any:
         lines = [(compiler.model_address(model.run, LAYOUT) if self.compiled else model.run,
                   int(phase)) for model, phase in wanted if model in self.on]
         return np.array(lines, dtype=np.int64 if self.compiled else object).reshape(-1, 2)

@@ -22,6 +22,10 @@ def executive_of(simulation: Simulation) -> Executive:
     return simulation._executive
 
 
+def revision_of(simulation: Simulation) -> object:
+    return simulation._revision
+
+
 def world_of(simulation: Simulation) -> World | None:
     return simulation._options['world']
 

@@ -18,7 +18,7 @@ from drone_sim.physics.models.external import EXTERNAL
 from drone_sim.physics.models.ground import GROUND
 from drone_sim.physics.models.ground_effect import GROUND_EFFECT
 from drone_sim.physics.models.handover import AIM_BEAM, HAND_OVER, NOTE_START, TAKE_BACK
-from drone_sim.physics.models.motors import MOTOR_LAG, MOTOR_LIMITS
+from drone_sim.physics.models.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.propagate import PROPAGATE
 from drone_sim.physics.models.report import REPORT
 from drone_sim.physics.models.rotor_aerodynamics import ROTOR_AERODYNAMICS
@@ -67,7 +67,8 @@ MODELS = (
     GNSS,
     RANGE_FINDER,
     REPORT,
-    *HANDOVER,
+    *HANDOVER,  # These have no phases. They run where an engine or a replay puts them.
+    LOGGED_SPEEDS,
 )
 
 QUANTITIES = (

@@ -1,6 +1,5 @@
 """Putting vehicles in a given state."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,13 @@ from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.resting import sink_in
-from drone_sim.vehicle.pose import rpy_from_quaternion
-
-
-def _on_rows(function: Callable[..., Any], *arrays: Array) -> Array:
-    """Apply one of the kernel's vector functions to arrays with a row per vehicle."""
-    return np.stack(function(*(array.T for array in arrays)), axis=-1)
+from drone_sim.vehicle.pose import on_rows, rpy_from_quaternion
 
 
 def offset_motion(orientation: Array, rate: Array, offset: Array) -> tuple[Array, Array]:
     """What a point `offset` further along the body adds to the world position and velocity."""
-    return (_on_rows(rotate, orientation, offset),
-            _on_rows(rotate, orientation, np.cross(rate, offset)))
+    return (on_rows(rotate, orientation, offset),
+            on_rows(rotate, orientation, np.cross(rate, offset)))
 
 
 def place(
@@ -53,7 +47,7 @@ def lift_onto_ground(tiles: Tiles, chosen: NDArray[np.intp]) -> None:
 def aim_at_pose(tiles: Tiles, chosen: Chosen) -> None:
     """Put the controller's setpoint where the vehicles are."""
     orientation, center = tiles.read('orientation', chosen), tiles.read('center_of_mass', chosen)
-    origin = tiles.read('position_world', chosen) - _on_rows(rotate, orientation, center)
+    origin = tiles.read('position_world', chosen) - on_rows(rotate, orientation, center)
     tiles.write('setpoint_position', origin, chosen)
     tiles.write('setpoint_yaw', rpy_from_quaternion(orientation)[:, 2], chosen)
 
@@ -62,7 +56,7 @@ def _stand(tiles: Tiles, chosen: Any, z: Array, orientation: Array) -> Array:
     """Return the heights, no lower than where the ground carries it, and load the ground."""
     center, mass, gravity, stiffness, ground = (tiles.read(name, chosen) for name in (
         'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
-    up = _on_rows(rotate_back, orientation, np.array([0.0, 0.0, 1.0]))
+    up = on_rows(rotate_back, orientation, np.array([0.0, 0.0, 1.0]))
     points = tiles.vehicle.contact_points
     height, depth = sink_in(points[:, :3] - center[:, None], points[:, 3], up,
                             mass * gravity / stiffness)

@@ -73,6 +73,7 @@ class Simulation:
             vehicle.mass * STANDARD_GRAVITY / stiffness)
         self._state: State | None = None
         self._steps = 0
+        self._revision = object()  # a new one whenever properties may have changed
         self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
 
     @property
@@ -136,6 +137,7 @@ class Simulation:
     def update(self, values: Mapping[str, ArrayLike]) -> None:
         """Write several properties together. If one is refused, none changes."""
         self._executive.refresh(settings.write_properties(self._tiles, values))
+        self._revision = object()
         self._take_up_changes()
 
     def reset(
@@ -207,6 +209,7 @@ class Simulation:
         self._steps = snapshot.restore(self._tiles, saved)
         self._executive.choose_models()
         self._engine.note_restored()
+        self._revision = object()
         self._forget_readings()
 
     def __reduce__(self) -> tuple[Any, ...]:

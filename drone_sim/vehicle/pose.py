@@ -1,7 +1,9 @@
 """Rigid transforms, as URDF writes them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +36,11 @@ class Pose:
         outer = np.block([[r + r.T + (1 - trace) * np.eye(3), axis[:, None]], [axis, 1 + trace]])
         row = outer[outer.diagonal().argmax()]
         return np.asarray(row / math.copysign(np.linalg.norm(row), row[3]))
+
+
+def on_rows(function: Callable[..., Any], *arrays: Array) -> Array:
+    """Apply one of the kernel's vector functions to arrays with a row per vehicle."""
+    return np.stack(function(*(array.T for array in arrays)), axis=-1)
 
 
 def rotation_from_rpy(rpy: Array) -> Array:

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -86,6 +89,28 @@ def test_zero_hovers_until_truncation_and_a_fall_terminates(action):
     assert env.simulation['time'][0] == pytest.approx((2 * 1.5 / G)**0.5, abs=0.07)
 
 
+@pytest.mark.parametrize('clone', [copy.deepcopy, lambda envs: pickle.loads(pickle.dumps(envs))])
+def test_a_copy_flies_on_like_the_original(clone):
+    envs = gymnasium.make_vec('drone_sim/Hover-v0', 2, duration=0.05, **RANDOM)
+    envs.reset(seed=0)
+    envs.step(np.ones((2, 4)))
+    twin = clone(envs)
+    for _ in range(12):
+        actions = envs.action_space.sample()
+        assert np.array_equal(twin.step(actions)[0], envs.step(actions)[0])
+    assert 'Hover' in gymnasium.make('drone_sim/Hover-v0').spec.to_json()
+
+
+def test_what_is_written_to_the_simulation_outlasts_resets():
+    env = rl.DroneEnv(Still, randomize={'wind.x': (1, 2), 'rotor.0.efficiency': (0.9, 1)})
+    env.reset(seed=0)
+    written = {'wind.y': 5, 'rotor.1.efficiency': 0.5, 'center_of_mass.z': 0.1}
+    env.simulation.update(written)
+    env.reset()
+    assert {name: env.simulation[name][0] for name in written} == written
+    assert env.simulation['position.z'][0] == pytest.approx(2.5)
+
+
 def test_rate_actions_are_followed():
     env = rl.DroneEnv(Still, action='rates', vehicle='crazyflie')
     env.reset()
@@ -163,6 +188,7 @@ def test_the_picture_shows_the_vehicle_in_the_middle_and_the_target_above_it():
 
 
 @pytest.mark.parametrize(('options', 'message'), [
+    ({'dtt': 1}, 'Did you mean "dt"'),
     ({'action': 'rate'}, 'Did you mean "rates"'),
     ({'randomize': {'mas': (1, 2)}}, 'Did you mean "mass"'),
     ({'randomize': {'mass': (-1, 2)}}, 'must be more than 0'),

@@ -10,7 +10,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
-from support import EQUIPPED, drone_sim, need, need_program, read_csv, scenario_file
+from support import EQUIPPED, drone_sim, need, read_csv, scenario_file
+from support.pages import opened
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&'
 FAILING = f"""name: '{HOSTILE}'
@@ -96,15 +97,10 @@ output: {{properties: [position.x, barometer.pressure]}}"""))
 
 
 def test_the_reports_work_in_a_browser_offline_and_names_stay_text(tmp_path):
-    scenario, problems = load_scenario(scenario_file(tmp_path, FAILING)), []
+    scenario = load_scenario(scenario_file(tmp_path, FAILING))
     run_scenario(scenario, tmp_path / 'one')
     summary = run_sweep(scenario, tmp_path / 'many')
-    with need('playwright.sync_api').sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=need_program('chromium'))
-        page = browser.new_page(offline=True)
-        page.on('pageerror', problems.append)
-        page.on('request', lambda request: request.url.startswith('file:')
-                or problems.append(request))
+    with opened(tmp_path / 'one' / 'report.html') as page:
         for name, verdict in (('many', str(summary)), ('one', 'FAILED: 1 of 2 expectations')):
             page.goto((tmp_path / name / 'report.html').as_uri())
             assert page.title() == page.text_content('h1') == HOSTILE
@@ -119,6 +115,5 @@ def test_the_reports_work_in_a_browser_offline_and_names_stay_text(tmp_path):
         assert page.locator('canvas').screenshot() != at_start
         page.click('button')
         page.get_by_text('1.00 s').wait_for()
-    assert problems == []
     failures = {row['failure'][:4] for row in read_csv(tmp_path / 'many' / 'runs.csv')}
     assert failures == {'', "'=</"}

@@ -59,6 +59,13 @@ def test_bullet_uses_our_inertia_and_neither_damps_nor_limits_speed():
     assert sim.state.position[0] == pytest.approx([150, 0, 100], abs=1e-9)
 
 
+def test_a_tumble_keeps_its_energy():
+    sim = Simulation(quad(), engine='pybullet')
+    sim.reset((0, 0, 5000), angular_velocity=(10, 8, 20))
+    sim.step(steps=5000)
+    assert sim.state.angular_velocity[0]**2 @ (0.01, 0.02, 0.025) == pytest.approx(12.28, rel=2e-3)
+
+
 def test_every_model_and_sensor_gives_what_it_gives_natively(equipped):
     def fly(engine):
         sim = Simulation(equipped, engine=engine, controller='position', seed=3)

@@ -20,7 +20,8 @@ from drone_sim.physics.kernel.lanes import KERNEL_FUNCTIONS
 _OPTIONS = {'_nrt': False, 'error_model': 'numpy'}
 _OLDEST_NUMBA = (0, 59)
 # Every file that holds compiled code, or constants that it reads.
-_SOURCES = ('physics/**/*.py', 'control/*.py', 'quantity.py', 'rl/transfer.py',
+_SOURCES = ('physics/**/*.py', 'control/*.py', 'fit/playback.py', 'quantity.py',
+            'rl/transfer.py',
             'scenario/machine.py', 'simulation/executive.py', 'simulation/order.py',
             'vehicle/constants.py', 'vehicle/rotor.py', 'vehicle/sensors.py')
 

@@ -1,6 +1,6 @@
 """Newton's and Euler's equations, about the centre of mass."""
 
-from drone_sim.physics.kernel.lanes import Tile, lanes
+from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
 from drone_sim.physics.kernel.vectors import cross, rotate, scale, subtract, times_symmetric
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.tiles import Tiles
@@ -8,14 +8,19 @@ from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
 from drone_sim.vehicle.mass import inverse_entries
 
 
+@kernel
+def turning(tile: Tile, i: Lane, rate: Vector, torque: Vector) -> Vector:
+    """The angular acceleration, in the body frame."""
+    gyroscopic = cross(rate, times_symmetric(tile.inertia[i], rate))
+    return times_symmetric(tile.inverse_inertia[i], subtract(torque, gyroscopic))
+
+
 def accelerations(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         x, y, z = rotate(tile.orientation[i], scale(tile.inverse_mass[i], tile.force_body[i]))
         tile.acceleration_world[i] = x, y, z - tile.gravity[i]
-        rate = tile.rate_body[i]
-        gyroscopic = cross(rate, times_symmetric(tile.inertia[i], rate))
-        tile.angular_acceleration_body[i] = times_symmetric(
-            tile.inverse_inertia[i], subtract(tile.torque_body[i], gyroscopic))
+        tile.angular_acceleration_body[i] = turning(tile, i, tile.rate_body[i],
+                                                    tile.torque_body[i])
 
 
 def _derive_inverses(tiles: Tiles) -> None:

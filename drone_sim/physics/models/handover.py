@@ -17,9 +17,11 @@ from drone_sim.physics.kernel.vectors import (
     rotate,
     rotate_back,
     scale,
+    subtract,
     times_symmetric,
 )
 from drone_sim.physics.model import Model
+from drone_sim.physics.models.accelerations import turning
 from drone_sim.physics.models.propagate import get_motion, is_bounded, set_motion, set_start
 from drone_sim.physics.sensors.range_finder import beam
 from drone_sim.quantity import Quantity
@@ -40,6 +42,10 @@ def hand_over(tile: Tile, stage: int) -> None:
         position, velocity, q, rate = get_motion(tile, i)
         velocity = add_scaled(velocity, dt, tile.acceleration_world[i])
         rate = add_scaled(rate, dt, times_symmetric(tile.inverse_inertia[i], tile.torque_body[i]))
+        # Its implicit step for that would drain a tumble. This leaves the trapezoidal rule.
+        now = turning(tile, i, rate, ZERO)
+        later = turning(tile, i, add_scaled(rate, dt, now), ZERO)
+        rate = add_scaled(rate, -0.5 * dt, subtract(later, now))
         sound = is_bounded((position, velocity, q, rate))
         x, y, z, w = quaternion_product(q, tile.principal_turn[i])
         tile.for_bullet[i] = (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from drone_sim.physics.kernel.elementary import clamp
-from drone_sim.physics.kernel.lanes import Tile, lanes, where
+from drone_sim.physics.kernel.lanes import Real, Tile, kernel, lanes, where
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, Quantity
@@ -25,13 +25,26 @@ def limit_commands(tile: Tile, _: int) -> None:
             rotor.rpm[i] = where(decay * abs(target - rpm) < _SETTLED_RPM, target, rpm)
 
 
+@kernel
+def lagged(rpm: Real, target: Real, decay: Real) -> Real:
+    """After a time t, for which decay is exp(-t/τ)."""
+    return target + decay * (rpm - target)
+
+
 def follow_targets(tile: Tile, _: int) -> None:
     """Advance the speeds by half a step."""
     for i in lanes(tile):
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
-            target = rotor.target_rpm[i]
-            rotor.rpm[i] = target + rotor.decay[i] * (rotor.rpm[i] - target)
+            rotor.rpm[i] = lagged(rotor.rpm[i], rotor.target_rpm[i], rotor.decay[i])
+
+
+def follow_log(tile: Tile, stage: int) -> None:
+    """In place of limits and lag: a straight line to the measured speed at the step's end."""
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            rotor.rpm[i] = lagged(rotor.rpm[i], rotor.command_rpm[i], 0.5 if stage == 1 else 0.0)
 
 
 def _derive_decay(tiles: Tiles) -> None:
@@ -47,5 +60,6 @@ MOTOR_LIMITS = Model(
                 Quantity('rotor.command_rpm', 'rpm', 'Command, before the limits', FINITE)),
     outputs={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.decay_up': 1, 'rotor.decay_down': 1},
     derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'))
+LOGGED_SPEEDS = Model(follow_log, ())
 MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),
                   switches=('rotor.time_constant_up', 'rotor.time_constant_down'))

@@ -53,7 +53,9 @@ function addPlot(parent, title, xLabel, xRange, yRange) {
     }
   }
   add(svg, 'text', {x: 284, y: 215, 'text-anchor': 'middle'}, xLabel);
-  const line = (xs, ys, style) => add(svg, 'path', {fill: 'none', 'stroke-width': 1.5, ...style,
+  // An inner svg clips what leaves the axes.
+  const inside = add(svg, 'svg', {x: 62, y: 12, width: 444, height: 176, viewBox: '62 12 444 176'});
+  const line = (xs, ys, style) => add(inside, 'path', {fill: 'none', 'stroke-width': 1.5, ...style,
     d: ys.map((value, n) => value === null ? ''
       : `${n && ys[n - 1] !== null ? 'L' : 'M'}${x(xs[n]).toFixed(1)},${y(value).toFixed(1)}`).join('')});
   return {svg, caption, x, line};
@@ -64,6 +66,6 @@ const withUnit = (name, unit) => unit ? `${name}, ${unit}` : name;
 document.title = data.name;
 add(document.body, 'h1', {}, data.name);
 add(document.body, 'p', {class: 'quiet'}, data.about);
-add(document.body, 'p', {id: 'verdict', class: data.passed ? 'pass' : 'fail'}, data.verdict);
+if (data.verdict) add(document.body, 'p', {id: 'verdict', class: data.passed ? 'pass' : 'fail'}, data.verdict);
 addTable('Expectations', data.checks.map(each => [each.passed ? 'pass' : 'FAIL', each.name, each.detail]),
          cells => cells[0].toLowerCase());

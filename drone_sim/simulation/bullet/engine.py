@@ -4,6 +4,7 @@ The tiles hold the whole state, and Bullet is given it anew for every step. So r
 and changed properties work as they do natively.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -56,7 +57,7 @@ class BulletEngine(Engine):
         super().__init__(executives, shared_air)
         self._lanes = [_Lane(each.tiles, index) for each in executives
                        for index in range(each.count)]
-        self._collide = shared_air
+        self._collide, self._has_warned = shared_air, False
         self._scene = Scene([each.tiles for each in executives], world, shared_air)
         self._forces, self._take_back, self._aim, self._after, self._finish, self._pose = (
             [each.schedule(lines) for each in executives] for lines in (
@@ -180,5 +181,9 @@ class BulletEngine(Engine):
         while high - low > 1e-6:
             middle = (low + high) / 2
             low, high = (middle, high) if overlaps(middle) else (low, middle)
+        if high > 4 * lane.tiles.vehicle.radius and not self._has_warned:
+            self._has_warned = True
+            logging.getLogger('drone_sim').warning(
+                'A vehicle started inside an obstacle, and was raised by %.2f m onto it.', high)
         overlaps(high)  # It stays there, for the next vehicle to meet.
         return high

@@ -76,6 +76,9 @@ class Scene:
 
     def _check_meshes(self, shapes: list[Shape]) -> None:
         for shape in {shape.mesh: shape for shape in shapes if shape.mesh}.values():
+            if not shape.is_usable:
+                raise InputError(f'{shape.mesh}: this collision mesh is not on this machine; put '
+                                 'it there.')
             if not self.client.can_read(shape):
                 raise InputError(f'{shape.mesh_path}: Bullet cannot read this collision mesh; '
                                  'save it as STL, OBJ or DAE.')

@@ -1,0 +1,77 @@
+"""Fit kf, km and the lag to a thrust stand's table."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.cli.figures import new_figure, save_figure
+from drone_sim.cli.logs import add_columns, chosen_hints, print_remarks
+from drone_sim.fit.thrust import SquareLaw, StandFit, fit_stand
+from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.simulation import inputs
+from drone_sim.vehicle.rotor import MAX_ROTORS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('table', type=Path, metavar='FILE',
+                        help='CSV with speeds and thrust, and perhaps torque, commands and times')
+    parser.add_argument('--rotors', type=int, metavar='N',
+                        help='how many pushed together (one for each column of speeds)')
+    add_columns(parser)
+    parser.add_argument('--plot', type=Path, default=Path('thrust_fit.png'), metavar='FILE',
+                        help='where the plot goes (thrust_fit.png)')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.rotors is not None:
+        inputs.whole_number('--rotors', arguments.rotors, 1, MAX_ROTORS)
+    fit = fit_stand(arguments.table, chosen_hints(arguments), arguments.rotors)
+    print(f'{len(fit.thrust.rpm)} rows, taken as the thrust of '
+          + (f'{fit.rotors} rotors together' if fit.rotors > 1 else 'one rotor')
+          + '. For each rotor, ± one sigma:')
+    attributes = {}
+    for name, unit, law in (('kf', 'N', fit.thrust), ('km', 'N·m', fit.torque)):
+        if law:
+            attributes[f'{name}_per_rpm2'] = law.constant
+            print(f'  {name} = {law.constant:.4g} ± {law.stddev:.2g} {unit}/rpm², or '
+                  f'{law.constant / RADPS_PER_RPM**2:.4g} {unit}/(rad/s)²; R² = '
+                  f'{law.r_squared:.3f}')
+    if fit.lag:
+        for way, value, stddev in zip(('up', 'down'), fit.lag.constants, fit.lag.stddevs,
+                                      strict=True):
+            attributes[f'time_constant_{way}'] = value
+            print(f'  time constant {way} ' + ('is not determined, and is taken to be the same'
+                                               if math.isnan(stddev) else
+                                               f'= {value:.4g} ± {stddev:.2g} s'))
+    print('In each <rotor>, or rotor macro:\n  '
+          + ' '.join(f'{name}="{value:.4g}"' for name, value in attributes.items()), flush=True)
+    print_remarks('warning', fit.warnings)
+    _plot(arguments.plot, fit)
+    print(f'The plot is in {arguments.plot}.')
+    return 0
+
+
+def _plot(path: Path, fit: StandFit) -> None:
+    def square_law(axes: Any, law: SquareLaw, label: str) -> None:
+        rpm = np.linspace(0, law.rpm.max(), 100)
+        axes.plot(law.rpm, law.values, '.', color='0.5', label='measured')
+        axes.plot(rpm, law.constant * rpm**2, label=f'fitted, R² = {law.r_squared:.3f}')
+        axes.set(xlabel='rpm', ylabel=label)
+
+    count = 1 + bool(fit.torque) + bool(fit.lag)
+    figure = new_figure(path, 5.5 * count, 4.2)
+    panels = figure.subplots(1, count, squeeze=False)[0]
+    square_law(panels[0], fit.thrust, 'thrust of one rotor, N')
+    if fit.torque:
+        square_law(panels[1], fit.torque, 'torque, N·m')
+    if fit.lag:
+        panels[-1].plot(fit.lag.times, fit.lag.rpm, '.', color='0.5', label='measured')
+        panels[-1].plot(fit.lag.times, fit.lag.modelled, label='fitted')
+        panels[-1].set(xlabel='time, s', ylabel='rpm')
+    for axes in panels:
+        axes.grid(alpha=0.3)
+        axes.legend(loc='upper left')
+    save_figure(figure, path)

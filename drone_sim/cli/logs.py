@@ -1,0 +1,73 @@
+"""Arguments of the subcommands that read measurements."""
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from drone_sim.cli.arguments import pairs
+from drone_sim.cli.progress import Progress
+from drone_sim.control.tuning import require_hover
+from drone_sim.document import entry_of
+from drone_sim.errors import InputError
+from drone_sim.fit.logs.flights import Flights, read_flights
+from drone_sim.fit.logs.units import Hints
+from drone_sim.quantity import Range
+from drone_sim.simulation import Simulation
+from drone_sim.vehicle.loader import load_vehicle, parse_mappings
+
+_HORIZONS = Range(0.02, 10)
+
+
+def add_columns(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--column', action='append', default=[], metavar='ROLE=NAME',
+                        help='a CSV column that is not recognised: rotor.0=front_right')
+    parser.add_argument('--unit', action='append', default=[], metavar='GROUP=UNIT',
+                        help='a unit that the file does not state: rotors=rpm')
+
+
+def add_flights(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('vehicle', metavar='VEHICLE', help="a preset's name, or a description")
+    parser.add_argument('logs', nargs='+', metavar='LOG',
+                        help='CSV files, rosbag2 folders, PX4 ULogs, or folders of logs; a word '
+                        'NAME:=VALUE is a xacro argument')
+    parser.add_argument('--horizon', type=float, default=0.5, metavar='SECONDS',
+                        help='how long each open-loop flight is (0.5)')
+    parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE',
+                        help='a property of these flights: mass=0.037, wind.x=2')
+    add_columns(parser)
+    parser.add_argument('--frame', choices=('enu', 'ned'),
+                        help='of a CSV file: z up and the body forward-left-up, or z down and the '
+                        'body forward-right-down')
+    parser.add_argument('--namespace', help='the vehicle, in a bag that holds several')
+
+
+def chosen_hints(arguments: argparse.Namespace) -> Hints:
+    return Hints(pairs(arguments.column), pairs(arguments.unit), getattr(arguments, 'frame', None),
+                 getattr(arguments, 'namespace', None))
+
+
+def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str, float], Flights]:
+    """Return the vehicle as it flew, the properties that were set for that, and the logs."""
+    if not _HORIZONS.holds(arguments.horizon):
+        raise InputError(f'--horizon is {arguments.horizon:g}; it must be {_HORIZONS}.')
+    vehicle = load_vehicle(arguments.vehicle,
+                           parse_mappings([word for word in arguments.logs if ':=' in word]))
+    require_hover(vehicle)
+    paths = [Path(word) for word in arguments.logs if ':=' not in word]
+    if not paths:
+        raise InputError('No log is named; give one after the vehicle.')
+    properties = {name: entry_of(name, value).number()
+                  for name, value in pairs(arguments.set).items()}
+    with Progress(len(paths), 'read', after_s=2) as progress:
+        flights = read_flights(paths, vehicle, chosen_hints(arguments), arguments.horizon,
+                               progress.show)
+    print_remarks('note', flights.notes)
+    simulation = Simulation(vehicle)
+    simulation.update(properties)
+    return simulation, properties, flights
+
+
+def print_remarks(kind: str, remarks: Iterable[str]) -> None:
+    for remark in remarks:
+        print(f'{kind}: {remark}', file=sys.stderr, flush=True)

@@ -1,0 +1,57 @@
+"""Score a description against flight logs, by its open-loop error."""
+
+import argparse
+import json
+import math
+from pathlib import Path
+
+from drone_sim.cli.logs import add_flights, chosen_flights
+from drone_sim.cli.progress import Progress
+from drone_sim.fit.report import HELD, score_rows, write_report
+from drone_sim.fit.rollouts import ERRORS
+from drone_sim.fit.score import score
+from drone_sim.quantity import Array
+from drone_sim.scenario.folder import prepare_folder, writing
+from drone_sim.vehicle.summary import table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_flights(parser)
+    parser.add_argument('--json', action='store_true', help='print JSON')
+    parser.add_argument('--output', type=Path, metavar='DIR',
+                        help='where report.html and replay.json go')
+    parser.add_argument('--overwrite', action='store_true', help='replace earlier results')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    simulation, properties, flights = chosen_flights(arguments)
+    vehicle, starts = simulation.vehicle, flights.starts()
+    with Progress(len(starts), 'starts', after_s=1) as progress:
+        flown = score(vehicle, properties, flights, starts, progress.show)
+    held = score(None, {}, flights, starts)
+    by_log = {source: flown.mean(span) for source, span in flights.logs}
+    rows = score_rows({**(by_log if len(by_log) > 1 else {}), 'this description': flown.mean(),
+                       HELD: held.mean()})
+    text = json.dumps({
+        'version': 1, 'vehicle': vehicle.source, 'horizon': arguments.horizon,
+        'starts': len(starts), 'errors': _named(flown.mean()),
+        'held_constant': _named(held.mean()),
+        'logs': {source: _named(errors) for source, errors in by_log.items()},
+        'notes': flights.notes}, indent=2)
+    title = f'Mean error after {arguments.horizon:g} s, from {len(starts):,} starts'
+    print(text if arguments.json else '\n'.join([title, *table(rows)]))
+    if folder := arguments.output:
+        with writing(folder):
+            prepare_folder(folder, arguments.overwrite, ('report.html', 'replay.json'))
+            (folder / 'replay.json').write_text(text + '\n')
+            write_report(folder / 'report.html', f'Replay of {vehicle.name}', {title: rows},
+                         flights.notes, {'this description': flown, HELD: held}, vehicle,
+                         properties, flights)
+        if not arguments.json:
+            print(f'The report is {folder / "report.html"}')
+    return 0
+
+
+def _named(errors: Array) -> dict[str, float | None]:
+    return {name: error if math.isfinite(error) else None
+            for name, error in zip(ERRORS, errors.tolist(), strict=True)}

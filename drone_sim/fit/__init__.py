@@ -1,0 +1,1 @@
+"""A vehicle's constants, from thrust stands and from flights."""

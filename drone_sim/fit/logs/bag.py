@@ -1,0 +1,94 @@
+"""A flight in a rosbag2, with the simulator node's topics."""
+
+import posixpath
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import InputError, import_extra, suggest
+from drone_sim.fit.logs.recording import Recording, signal
+from drone_sim.fit.logs.units import Hints
+from drone_sim.physics.kernel.vectors import rotate
+from drone_sim.quantity import RADPS_PER_RPM, Array
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import on_rows
+
+# Measured speeds come before commands, and stamped messages before bare ones.
+_SPEED_TOPICS = ('joint_states', 'rpm', 'joint_commands', 'cmd_rpm')
+
+
+def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
+    place, messages = str(path), _read_messages(path, hints.namespace)
+    arrivals, odometry = zip(*messages['odom'], strict=True)
+    times = np.array([_seconds(each) for each in odometry])
+    motion = np.array([[getattr(part, axis) for part, axes in (
+        (each.pose.pose.position, 'xyz'), (each.pose.pose.orientation, 'xyzw'),
+        (each.twist.twist.linear, 'xyz'), (each.twist.twist.angular, 'xyz')) for axis in axes]
+        for each in odometry])
+    for topic in _SPEED_TOPICS:
+        speeds = np.array([_rpm(each, vehicle) for _, each in messages[topic]])
+        if np.isfinite(speeds).any():
+            break
+    else:
+        raise InputError(f'{place}: none of {", ".join(_SPEED_TOPICS)} holds '
+                         f'{len(vehicle.rotors)} rotor speeds; record one, and check the vehicle.')
+    # A message without a stamp belongs to the state that was recorded nearest to it.
+    speed_times = np.array([
+        _seconds(each) if hasattr(each, 'header') else np.nan for _, each in messages[topic]])
+    nearest = np.interp([arrival for arrival, _ in messages[topic]], arrivals,
+                        np.arange(len(times))).round().astype(int)
+    speed_times = np.where(np.isnan(speed_times), times[nearest], speed_times)
+    return Recording(
+        place, signal(place, 'position', times, motion[:, :3]),
+        signal(place, 'orientation', times, motion[:, 3:7]),
+        signal(place, 'velocity', times, on_rows(rotate, motion[:, 3:7], motion[:, 7:10])),
+        signal(place, 'angular_velocity', times, motion[:, 10:]),
+        signal(place, 'the rotor speed', speed_times, speeds),
+        [f'{topic}[{index}]' for index in range(len(vehicle.rotors))], topic in _SPEED_TOPICS[2:])
+
+
+def _read_messages(path: Path, namespace: str | None) -> dict[str, list[tuple[int, Any]]]:
+    """By topic, each with the time at which it was recorded."""
+    rosbag2, types = (import_extra(f'rosbags.{name}', 'fit') for name in ('rosbag2', 'typesys'))
+    store, messages = types.get_typestore(types.Stores.ROS2_JAZZY), defaultdict(list)
+    try:
+        with rosbag2.Reader(path.parent if path.name == 'metadata.yaml' else path) as reader:
+            chosen = _namespace(path, [each.topic for each in reader.connections if each.msgcount
+                                       and each.msgtype == 'nav_msgs/msg/Odometry'], namespace)
+            wanted = [each for each in reader.connections if each.topic in (
+                posixpath.join(chosen, name) for name in ('odom', *_SPEED_TOPICS))]
+            for connection, arrival, data in reader.messages(wanted):
+                messages[posixpath.basename(connection.topic)].append(
+                    (arrival - reader.start_time, store.deserialize_cdr(data, connection.msgtype)))
+    except InputError:
+        raise
+    except Exception as error:  # A damaged bag fails in many ways.
+        raise InputError(f'{path}: this is no rosbag2 that can be read ({error}); if its '
+                         'recording was cut short, run ros2 bag reindex on it.') from None
+    return messages
+
+
+def _namespace(path: Path, topics: list[str], asked: str | None) -> str:
+    found = sorted({posixpath.dirname(topic) for topic in topics if topic.endswith('/odom')})
+    if not found:
+        raise InputError(f'{path}: there is no odometry on a topic named odom; record that.')
+    if asked is None and len(found) > 1:
+        raise InputError(f'{path}: it holds several vehicles; add --namespace with one of '
+                         f'{", ".join(found)}.')
+    if (chosen := found[0] if asked is None else f'/{asked.strip("/")}') not in found:
+        raise InputError(f'{path}: there is no odom in {chosen}. {suggest(chosen, found)}')
+    return chosen
+
+
+def _seconds(message: Any) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
+
+
+def _rpm(message: Any, vehicle: Vehicle) -> Array:
+    rpm = np.array(message.data if hasattr(message, 'data') else message.velocity / RADPS_PER_RPM)
+    if names := getattr(message, 'name', None):
+        by_name = dict(zip(names, rpm, strict=False))
+        return np.array([by_name.get(rotor.joint, np.nan) for rotor in vehicle.rotors])
+    return rpm if len(rpm) == len(vehicle.rotors) else np.full(len(vehicle.rotors), np.nan)

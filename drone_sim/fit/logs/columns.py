@@ -1,0 +1,171 @@
+"""Telling from a table's headers what its columns hold, and in which units."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from drone_sim.errors import InputError, suggest
+from drone_sim.fit.logs.units import UNITS, Hints, ask_for_unit, unit_factor
+from drone_sim.quantity import XYZ, Array
+from drone_sim.table import Table
+
+PARTS = {'position': XYZ, 'velocity': XYZ, 'angular_velocity': XYZ, 'orientation': (*XYZ, 'w'),
+         'attitude': ('roll', 'pitch', 'yaw')}
+
+# Names are in lower case, with underscores between their words. Each @ stands for the part.
+_USUAL = {
+    'time': r't|time|timestamp|time_stamp|stamp|elapsed|elapsed_time|sim_time|time_elapsed',
+    'position': r'(p|pos|position|(.*_)?pose_position)?_?@|@_(pos|position)',
+    'velocity': r'(v|vel|velocity|linear_velocity|(.*_)?twist_linear)_?@|@_(vel|velocity|dot)',
+    'angular_velocity': r'(w|omega|gyro?|g|rate|ang_vel|angular_velocity|angular_rate|'
+                        r'(.*_)?twist_angular)_?@|@_gyro',
+    'orientation': r'(q|quat|quaternion|(.*_)?orientation)_?@',
+    'attitude': r'((attitude|att|euler|stabilizer)_)?@',
+    'thrust': r'(total_)?(thrust|force|weight|lift|load)',
+    'torque': r'torque|moment',
+    'command': r'(esc_signal|esc|pwm|throttle|command|cmd|signal|duty)',
+}
+_OTHER_SPELLINGS = {'p': 'wx', 'q': 'wy', 'r': 'wz', 'roll_rate': 'wx', 'pitch_rate': 'wy',
+                    'yaw_rate': 'wz', 'phi': 'roll', 'theta': 'pitch', 'psi': 'yaw'}
+_ROTOR_WORDS = {'m', 'motor', 'rotor', 'prop', 'esc', 'omega', 'w', 'n', 'speed', 'optical',
+                'electrical', 'rotation', 'measured'}
+_COMMAND_WORDS = {'cmd', 'command', 'setpoint', 'pwm', 'throttle', 'u', 'control'}
+_ROTOR_ROLE = re.compile(r'rotor\.(\d\d?)(\.rpm|\.command_rpm|\.command)?')
+# This package's own names and the Crazyflie's fix the units, and the frames.
+_OURS = re.compile(r'(position|velocity|angular_velocity|attitude)\.\w+')
+_CRAZYFLIE = 'stateestimate_'
+_CRAZYFLIE_FACTORS = {('position', 'stateestimate'): 1.0, ('velocity', 'stateestimate'): 1.0,
+                      ('angular_velocity', 'gyro'): UNITS['angular_velocity']['deg/s']}
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    group: str  # one of UNITS, or command
+    part: str  # for rotors, the number
+    factor: float | None
+    is_command: bool = False
+
+
+class Columns:
+    def __init__(self, table: Table, hints: Hints, groups: Collection[str]) -> None:
+        self.table, self._hints = table, hints
+        is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
+        self.is_z_up = is_crazyflie or {'position.z', 'time'} <= {*table.names}
+        given = list(self._given(groups))
+        found = [column for index, name in enumerate(table.names)
+                 if (column := _recognise(index, name, groups, is_crazyflie))]
+        # One that is named by hand replaces those that were recognised in its role.
+        self._columns = given + [each for each in found if not any(
+            each.index == other.index or (each.group, each.part) == (other.group, other.part)
+            or each.group == other.group == 'rotors' for other in given)]
+        if self.is_z_up and not is_crazyflie:
+            self._columns = [replace(each, factor=each.factor or 1.0) if each.group == 'time' or (
+                _OURS.fullmatch(table.names[each.index])) else each for each in self._columns]
+
+    def of(self, group: str) -> list[Column]:
+        return [each for each in self._columns if each.group == group]
+
+    def read(self, group: str) -> tuple[Array, float | None]:
+        """Return the group's columns, in the order of its parts, and their factor, if known."""
+        chosen = []
+        for part in PARTS.get(group, ('',)):
+            role = f'{group}.{part}'.rstrip('.')
+            options = [each for each in self.of(group) if each.part == part]
+            if len(options) > 1:
+                raise self.error(f'both {self.names(options[:2], " and ")} could be {role}; '
+                                 f'choose with --column {role}=NAME.')
+            if not options:
+                raise self.missing(role)
+            chosen += options
+        return self.values(chosen)
+
+    def values(self, chosen: list[Column]) -> tuple[Array, float | None]:
+        group, numbers = chosen[0].group, [self.table.numbers(each.index) for each in chosen]
+        for each, values in zip(chosen, numbers, strict=True):
+            if np.isnan(values).all():
+                raise self.error(
+                    f'the column {self.names([each])} is empty; log it, or remove it.')
+        factors = [self._hints.factor(group) or each.factor for each in chosen]
+        if not (known := next(filter(None, factors), None)):
+            return np.column_stack(numbers), None
+        for each, factor in zip(chosen, factors, strict=True):
+            if factor is None:
+                raise ask_for_unit(str(self.table.path), group,
+                                   f'{self.names([each])} has no unit that is known')
+        return np.column_stack(numbers) * (np.array(factors) / known), known
+
+    def names(self, chosen: list[Column], between: str = ', ') -> str:
+        return between.join(f'"{self.table.names[each.index][:60]}"' for each in chosen)
+
+    def missing(self, role: str) -> InputError:
+        return self.error(f'no column was recognised as {role}; name one with --column '
+                          f'{role}=NAME. The columns are: {", ".join(self.table.names)[:600]}.')
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f'{self.table.path}: {problem}')
+
+    def _given(self, groups: Collection[str]) -> Iterator[Column]:
+        roles = [f'{group}.{part}'.rstrip('.') for group in groups if group != 'rotors'
+                 for part in PARTS.get(group, ('',))]
+        headers = [name.lower() for name in self.table.names]
+        for role, name in self._hints.columns.items():
+            if not (rotor := _ROTOR_ROLE.fullmatch(role)) and role not in roles:
+                raise InputError(f'--column names "{role}". '
+                                 + suggest(role, [*roles, 'rotor.0', 'rotor.0.command']))
+            bare = [_split_unit(header)[0] for header in headers]
+            matches = [index for spellings in (headers, bare) for index, header
+                       in enumerate(spellings) if header == name.strip().lower()]
+            if not matches:
+                raise self.error(f'there is no column "{name}". {suggest(name, self.table.names)}')
+            group, _, part = ('rotors', '', rotor[1]) if rotor else role.partition('.')
+            factor = 1.0 if role.endswith('rpm') else _unit_of(group, headers[matches[0]])[1]
+            yield Column(matches[0], group, part, factor, 'command' in role)
+
+
+def _plain(name: str) -> str:
+    return '_'.join(re.findall(r'[a-zµμ]+|\d+', name.lower()))
+
+
+def _split_unit(name: str) -> tuple[str, str]:
+    found = re.fullmatch(r'(.+?)\s*(?:[\[(]([^\d\])][^\])]*|1/min)[\])]|(?:,| in| /) (\S+))', name)
+    return (found[1], found[2] or found[3]) if found else (name, '')
+
+
+def _unit_of(group: str, name: str) -> tuple[str, float | None]:
+    """Return the plain name without its unit, and the factor of that."""
+    bare, unit = _split_unit(name)
+    words = _plain(bare).split('_')
+    if unit or group not in UNITS:
+        return '_'.join(words), unit_factor(group, unit) if group in UNITS else None
+    for count in (3, 2, 1):
+        if len(words) > count and (factor := unit_factor(group, ''.join(words[-count:]))):
+            return '_'.join(words[:-count]), factor
+    return '_'.join(words), None
+
+
+def _recognise(
+    index: int, name: str, groups: Collection[str], is_crazyflie: bool,
+) -> Column | None:
+    for group in groups:
+        plain, factor = _unit_of(group, name)
+        if group == 'rotors':
+            words = [word for word in plain.split('_') if not word.isdigit()]
+            numbers = re.findall(r'\d+', plain)
+            is_speed = len(numbers) == 1 or (
+                not numbers and (factor or {'rpm', 'speed', 'omega'} & {*words}))
+            if is_speed and words and {*words} <= {*_ROTOR_WORDS, *_COMMAND_WORDS, 'rpm'}:
+                return Column(index, group, numbers[0] if numbers else '',
+                              factor or ('rpm' in words) * 1.0 or None,
+                              bool(_COMMAND_WORDS & {*words}))
+            continue
+        if is_crazyflie:
+            factor = factor or _CRAZYFLIE_FACTORS.get((group, plain.partition('_')[0]))
+        plain = plain.removeprefix(_CRAZYFLIE)
+        plain = re.sub('_(body|world)$', '', _OTHER_SPELLINGS.get(plain, plain))
+        for part in PARTS.get(group, ('',)):
+            if re.fullmatch(_USUAL[group].replace('@', part), plain):
+                return Column(index, group, part, factor)
+    return None

@@ -1,0 +1,133 @@
+"""Telling units and frames that a file doesn't state, from the flight itself.
+
+A multirotor accelerates sideways by g times its tilt, its velocity is the derivative of its
+position, and its rate that of its attitude. A convention is taken only if the flight bears it out
+and rules out the others.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.fit.logs.kinematics import body_rate, derivative, smoothed, unit_rows
+from drone_sim.fit.logs.recording import Signal
+from drone_sim.fit.logs.units import UNITS, ask_for_unit
+from drone_sim.physics.kernel.vectors import UP, rotate, rotate_back
+from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.vehicle.pose import on_rows
+
+_PERIOD_S, _MOST_SAMPLES = 0.01, 200_000
+_BRISK = 0.15  # in m/s and rad/s, RMS: motion that no usual noise could hide
+
+
+@dataclass(frozen=True)
+class Agreement:
+    slope: float
+    correlation: float
+
+    @property
+    def holds(self) -> bool:
+        return 0.7 < self.slope < 1.4 and self.correlation > 0.5
+
+
+def _agreement(cause: Array, effect: Array) -> Agreement:
+    product, power = float((cause * effect).sum()), float((cause * cause).sum()) + 1e-30
+    return Agreement(product / power, product / (power * ((effect * effect).sum() + 1e-30))**0.5)
+
+
+def _grid(signal: Signal) -> Array:
+    return np.arange(signal.times[0], min(signal.times[-1],
+                                          signal.times[0] + _MOST_SAMPLES * _PERIOD_S), _PERIOD_S)
+
+
+def time_factor(place: str, times: Array) -> float:
+    """The units are a thousand apart, and usable logs' periods are less."""
+    steps = np.diff(np.unique(times[np.isfinite(times)]))
+    for factor in UNITS['time'].values() if len(steps) else ():
+        if 2.1e-4 <= factor * np.median(steps) <= 0.2:
+            return factor
+    raise ask_for_unit(place, 'time', 'the unit of time cannot be told')
+
+
+def pose_conventions(
+    place: str, position: Signal, length: float | None, orientations: dict[str, Signal],
+    frame: str | None,
+) -> tuple[float, Signal, str]:
+    """Return the position's factor, the right reading of the attitude, and the frame."""
+    lengths = [length] if length else list(UNITS['position'].values())
+    frames = [frame] if frame else ['enu', 'ned']
+    grid = _grid(position)
+
+    def quick_part(values: Array) -> Array:
+        """Drag holds a steady tilt against no acceleration, so slow changes are left out."""
+        return (smoothed(values, _PERIOD_S, 0.1) - smoothed(values, _PERIOD_S, 0.6))[30:-30, :2]
+
+    acceleration = quick_part(derivative(derivative(position.at(grid), _PERIOD_S), _PERIOD_S))
+    agreements: dict[tuple[float, str, str], Agreement] = {}
+    for name, orientation in orientations.items():
+        tilt = quick_part(on_rows(rotate, unit_rows(orientation.at(grid)), np.array(UP)))
+        agreements |= {(factor, name, each): _agreement(
+            (1 if each == 'enu' else -1) * STANDARD_GRAVITY * tilt, factor * acceleration)
+            for factor in lengths for each in frames}
+    fitting = [key for key, agreement in agreements.items() if agreement.holds]
+    if len(agreements) == 1:
+        (only, agreement), = agreements.items()
+        if agreement.correlation < -0.7:
+            raise InputError(f'{place}: it accelerates against its tilt, so the frame is not '
+                             f'{frame}; check the signs, or add --frame '
+                             f'{"ned" if frame == "enu" else "enu"}.')
+        fitting = [only]
+    if len(fitting) != 1:
+        wanted = [*['--unit position=m (or cm, mm, ft)'] * (not length),
+                  *['--unit attitude=rad (or deg)'] * (len(orientations) > 1),
+                  *['--frame enu (z up, body x forward and y left) or ned'] * (not frame)]
+        raise InputError(f'{place}: the headers do not give the units and the frame, and the '
+                         f'flight does not show them; add {" and ".join(wanted)}.')
+    factor, name, chosen = fitting[0]
+    return factor, orientations[name], chosen
+
+
+def velocity_in_world(
+    place: str, velocity: Signal, factor: float | None, position: Signal, orientation: Signal,
+) -> Signal:
+    return _match(place, 'velocity', velocity, factor, orientation, rotate,
+                  lambda grid: derivative(position.at(grid), _PERIOD_S))
+
+
+def rate_in_body(place: str, rate: Signal, factor: float | None, orientation: Signal) -> Signal:
+    return _match(place, 'angular_velocity', rate, factor, orientation, rotate_back,
+                  lambda grid: body_rate(unit_rows(orientation.at(grid)), _PERIOD_S))
+
+
+def _match(
+    place: str, group: str, given: Signal, factor: float | None, orientation: Signal,
+    turn: Callable[..., object], derive: Callable[[Array], Array],
+) -> Signal:
+    """It is as given, or else in the other frame, from which `turn` brings it."""
+    grid = _grid(given)
+    derived = smoothed(derive(grid), _PERIOD_S, 0.05)
+    # A jump, as by a reset, is no motion.
+    is_sound = given.covers(grid) & (abs(derived).max(axis=1)
+                                     <= 3 * np.percentile(abs(derived), 97))
+    derived, turned = derived[is_sound], on_rows(turn, unit_rows(orientation.at(given.times)),
+                                                 given.values)
+    readings = [smoothed(Signal(given.times, values).at(grid), _PERIOD_S, 0.05)[is_sound]
+                for values in (given.values, turned)]
+    ratio = (np.linalg.norm(derived) + 1e-30) / (np.linalg.norm(readings[0]) + 1e-30)
+    best = factor or min(UNITS[group].values(), key=lambda each: abs(np.log(each / ratio)))
+    as_given, other = (np.abs(best * reading - derived).sum() for reading in readings)
+    frame = int(1.05 * other < as_given)
+    reading = best * readings[frame]
+    for axis, name in enumerate('xyz'):
+        agreement = _agreement(reading[:, axis], derived[:, axis])
+        is_brisk = len(derived) and max(derived[:, axis].std(), reading[:, axis].std()) > _BRISK
+        if is_brisk and not 0.5 < agreement.slope < 2:
+            raise InputError(f'{place}: {group}.{name} does not follow the logged pose, which '
+                             f'changes {agreement.slope:.2g} times as fast; check its sign and '
+                             'its unit, and the order of the columns.')
+    if not factor and not _agreement(reading, derived).holds:
+        raise ask_for_unit(place, group, f'the unit of {group} is not stated, and none fits the '
+                           'logged pose')
+    return Signal(given.times, best * (turned if frame else given.values))

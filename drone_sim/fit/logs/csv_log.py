@@ -1,0 +1,94 @@
+"""A flight in a CSV file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.fit.logs import conventions
+from drone_sim.fit.logs.columns import PARTS, Column, Columns
+from drone_sim.fit.logs.recording import Recording, Signal, signal
+from drone_sim.fit.logs.units import FRACTION, UNITS, Hints, ask_for_unit
+from drone_sim.quantity import Array
+from drone_sim.table import read_table
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import quaternion_from_rpy
+
+MAX_CSV_BYTES = 200_000_000
+
+
+def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
+    columns = Columns(read_table(path, MAX_CSV_BYTES), hints, ['time', *PARTS, 'rotors'])
+    place, times = str(path), read_times(columns)
+
+    def read(group: str) -> tuple[Signal, float | None]:
+        values, factor = columns.read(group)
+        return signal(place, group, times, values), factor
+
+    rotors = _rotor_columns(columns, len(vehicle.rotors))
+    speeds, rpm_factor = columns.values(rotors)
+    if rpm_factor is None:
+        raise ask_for_unit(place, 'rotors', f'{columns.names(rotors[:1])} has no unit of speed')
+    raw_position, length = read('position')
+    length, orientation, frame = conventions.pose_conventions(
+        place, raw_position, length, _orientations(columns, times),
+        hints.frame or ('enu' if columns.is_z_up else None))
+    position = Signal(raw_position.times, length * raw_position.values)
+    recording = Recording(
+        place, position, orientation,
+        conventions.velocity_in_world(place, *read('velocity'), position, orientation)
+        if columns.of('velocity') else None,
+        conventions.rate_in_body(place, *read('angular_velocity'), orientation)
+        if columns.of('angular_velocity') else None,
+        signal(place, 'the rotor speed', times, in_rpm(place, speeds, rpm_factor, vehicle)),
+        [columns.names([each]) for each in rotors], rotors[0].is_command or rpm_factor == FRACTION)
+    if frame == 'ned':
+        recording.notes.append('It is north-east-down, and was converted.')
+    return recording.from_ned() if frame == 'ned' else recording
+
+
+def read_times(columns: Columns) -> Array:
+    """In seconds from the first."""
+    values, factor = columns.read('time')
+    rows = np.flatnonzero(np.isfinite(values[:, 0]))
+    times = values[:, 0] - values[rows, 0].min()
+    times *= factor or conventions.time_factor(str(columns.table.path), times)
+    steps = np.diff(times[rows])
+    for index in np.flatnonzero(steps < -0.5) if (steps > 0).any() else ():
+        raise columns.error(f'line {columns.table.lines[rows[index + 1]]}: time goes back by '
+                            f'{-steps[index]:.3g} s; give each run a file of its own.')
+    return times
+
+
+def in_rpm(place: str, speeds: Array, factor: float, vehicle: Vehicle) -> Array:
+    if factor != FRACTION:
+        return abs(speeds) * factor  # Some logs give the spin as a sign.
+    if not np.isfinite(vehicle.max_rpm).all() or np.nanmax(speeds) > 1.001:
+        raise InputError(f'{place}: a fraction runs from 0 to 1, and needs the max_rpm of each '
+                         'rotor; check the unit and the description.')
+    least = np.array([rotor.min_rpm for rotor in vehicle.rotors])
+    return (least + speeds * (vehicle.max_rpm - least)) * (speeds > 0)
+
+
+def _orientations(columns: Columns, times: Array) -> dict[str, Signal]:
+    """One for each way in which the columns could be read."""
+    place = str(columns.table.path)
+    if columns.of('orientation') or not columns.of('attitude'):
+        return {'': signal(place, 'orientation', times, columns.read('orientation')[0])}
+    angles, known = columns.read('attitude')
+    return {name: signal(place, 'orientation', times, quaternion_from_rpy(factor * angles))
+            for name, factor in ({'': known} if known else UNITS['attitude']).items()
+            if known or factor < 1 or np.nanmax(abs(angles[:, :2])) < 3.2}
+
+
+def _rotor_columns(columns: Columns, count: int) -> list[Column]:
+    """Measured speeds if there are any, and else commands."""
+    numbered = [each for each in columns.of('rotors') if each.part]
+    chosen = [each for each in numbered if not each.is_command] or numbered
+    if not chosen:
+        raise columns.missing('rotor.0')
+    if len(chosen) != count or len({int(each.part) for each in chosen}) != count:
+        raise columns.error(f'the vehicle has {count} rotors, and the log has '
+                            f'{columns.names(chosen)}; name one column for each, as in --column '
+                            'rotor.0=NAME.')
+    return sorted(chosen, key=lambda each: int(each.part))

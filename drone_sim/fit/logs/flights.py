@@ -1,0 +1,142 @@
+"""Logs of any format, on one even grid of times, with what can't be used marked."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.fit.logs import faults
+from drone_sim.fit.logs.bag import read_bag
+from drone_sim.fit.logs.csv_log import read_csv_log
+from drone_sim.fit.logs.kinematics import body_rate, derivative, smoothed, unit_rows
+from drone_sim.fit.logs.recording import Recording
+from drone_sim.fit.logs.ulog import read_ulog
+from drone_sim.fit.logs.units import Hints
+from drone_sim.quantity import Array, Indices, Mask
+from drone_sim.vehicle import Vehicle
+
+MAX_SAMPLES = 5_000_000
+_SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.002, 0.01
+_SPIN_UP_S = 0.3  # of commands before a start, from which the rotors' speeds there follow
+
+
+@dataclass(frozen=True, eq=False)
+class Flights:
+    """The logs, end to end."""
+
+    period: float
+    steps: int  # in the horizon
+    motion: Array  # (samples, 13), in the order of the report
+    rpm: Array
+    usable: Mask
+    logs: list[tuple[str, slice]]
+    is_commanded: bool
+    notes: list[str]
+
+    @property
+    def lead_in(self) -> int:
+        return round(_SPIN_UP_S / self.period) * self.is_commanded
+
+    def starts(self, within: Mask | bool = True) -> Indices:
+        """The samples from which a whole horizon can be flown."""
+        def all_of(mask: Mask, before: int) -> Mask:
+            flaws = np.cumsum(np.pad(~mask, (before + 1, self.steps), constant_values=True))
+            return flaws[before + 1 + self.steps:] == flaws[:len(mask)]
+
+        return np.flatnonzero(all_of(self.usable, self.lead_in) & all_of(self.usable & within, 0))
+
+
+def read_flights(
+    paths: Sequence[Path], vehicle: Vehicle, hints: Hints, horizon: float,
+    on_progress: Callable[[int], None] = lambda _: None,
+) -> Flights:
+    recordings = []
+    for path in (found for each in paths for found in _logs_at(each)):
+        recordings.append(_read(path, vehicle, hints))
+        on_progress(len(recordings))
+    for recording in recordings:
+        if recording.is_commanded != recordings[0].is_commanded:
+            raise InputError(f'Of {recordings[0].source} and {recording.source}, one has measured '
+                             'speeds and the other only commands; use logs of one kind.')
+    finest = min(min(each.orientation.period, each.rpm.period) for each in recordings)
+    steps = max(1, round(horizon / np.clip(finest, _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S)))
+    if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
+        raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
+                         'in all; use fewer, and check the unit of time.')
+    motion, rpm, usable = zip(*(_resample(each, vehicle, horizon / steps) for each in recordings),
+                              strict=True)
+    ends = np.cumsum([0, *map(len, usable)])
+    flights = Flights(
+        horizon / steps, steps, np.concatenate(motion), np.concatenate(rpm),
+        np.concatenate(usable),
+        [(each.source, slice(*ends[n:n + 2])) for n, each in enumerate(recordings)],
+        recordings[0].is_commanded,
+        [f'{each.source}: {note}' for each in recordings for note in each.notes])
+    starts = flights.starts()
+    for recording, (source, span) in zip(recordings, flights.logs, strict=True):
+        if not ((starts >= span.start) & (starts < span.stop)).any():
+            raise InputError(' '.join([
+                f'{source}: it has no {horizon:g} s of unbroken flight.', *recording.notes,
+                'Leave it out, or use a shorter --horizon.']))
+    return flights
+
+
+def _logs_at(path: Path) -> list[Path]:
+    """A folder that is no bag stands for the logs in it."""
+    if not os.path.isdir(path) or (path / 'metadata.yaml').exists():
+        return [path]
+    found = sorted(each for each in path.iterdir()
+                   if each.suffix.lower() in ('.csv', '.tsv', '.ulg', '.mcap', '.db3'))
+    if not found:
+        raise InputError(f'{path}: the folder holds no CSV file, ULog or bag; name the logs.')
+    return found
+
+
+def _read(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
+    if os.path.isdir(path) or (os.path.exists(path) and (
+            path.suffix in ('.mcap', '.db3') or path.name == 'metadata.yaml')):
+        return read_bag(path, vehicle, hints)
+    read = read_ulog if path.suffix.lower() == '.ulg' else read_csv_log
+    return read(path, vehicle, hints)
+
+
+def _resample(recording: Recording, vehicle: Vehicle, period: float) -> tuple[Array, Array, Mask]:
+    times, notes = recording.position.times, recording.notes
+    # The sample past the end is not usable, which keeps the logs apart.
+    grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
+    position, orientation = recording.position.at(grid), unit_rows(recording.orientation.at(grid))
+    parts = []
+    for name, logged, derived in (
+        ('velocity', recording.velocity, derivative(position[:-1], period)),
+        ('body rate', recording.angular_velocity, body_rate(orientation[:-1], period)),
+    ) if len(grid) > 2 else ():
+        if logged is None:
+            notes.append(f'It has no {name}, so that is derived from the pose.')
+        parts.append(logged.at(grid) if logged else np.pad(
+            smoothed(derived, period, recording.position.period), ((0, 1), (0, 0)), 'edge'))
+    if not parts:
+        raise InputError(f'{recording.source}: it lasts {np.ptp(times):.2g} s; check the unit of '
+                         'time.')
+    motion = np.column_stack([position, parts[0], orientation, parts[1]])
+    rpm = recording.rpm.at(grid, hold=recording.is_commanded)
+    if recording.rpm.period > 0.021:
+        notes.append(f'The rotor speeds are logged at {1 / recording.rpm.period:.2g} Hz; under '
+                     '50 Hz, little can be learnt about turning.')
+
+    usable = grid <= times[-1] + 1e-6
+    signals = (recording.position, recording.orientation, recording.velocity,
+               recording.angular_velocity, recording.rpm)
+    for what, mask in (
+        ('in gaps', ~np.all([each.covers(grid) for each in signals if each], axis=0)),
+        ('on or near the ground', faults.on_ground(motion, rpm, period)),
+        ('around jumps or impacts', faults.jumps(motion[:-1], period).tolist() + [False]),  # noqa: RUF005
+    ):
+        if (lost := (usable & mask).sum() * period) >= 0.05:
+            notes.append(f'{lost:.3g} s are {what}, and are left out.')
+        usable &= ~np.asarray(mask)
+    if usable.any() and not recording.is_commanded:
+        usable &= ~faults.rotor_glitches(recording, vehicle, rpm, usable, period)
+    return motion, rpm, usable

@@ -1,0 +1,31 @@
+"""Derivatives of logged motion, on arrays with a row per sample of an even grid."""
+
+import numpy as np
+
+from drone_sim.errors import import_extra
+from drone_sim.physics.kernel.vectors import quaternion_product
+from drone_sim.quantity import Array
+
+
+def smoothed(values: Array, period: float, width_s: float) -> Array:
+    return import_extra('scipy.ndimage', 'fit').gaussian_filter1d(
+        values, width_s / period, axis=0, mode='nearest')
+
+
+def derivative(values: Array, period: float) -> Array:
+    return np.asarray(np.gradient(values, period, axis=0))
+
+
+def unit_rows(quaternions: Array) -> Array:
+    return quaternions / np.maximum(np.linalg.norm(quaternions, axis=-1, keepdims=True), 1e-9)
+
+
+def turn_between(first: Array, second: Array) -> Array:
+    """The quaternion first⁻¹·second."""
+    x, y, z, w = np.moveaxis(first, -1, 0)
+    return np.stack(quaternion_product((-x, -y, -z, w), tuple(np.moveaxis(second, -1, 0))),
+                    axis=-1)
+
+
+def body_rate(orientation: Array, period: float) -> Array:
+    return 2 * turn_between(orientation, derivative(orientation, period))[:, :3]

@@ -1,0 +1,83 @@
+"""What every reader gives: signals, each on its own times."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.physics.kernel.vectors import quaternion_product
+from drone_sim.quantity import Array, Mask
+
+# Turns between north-east-down and east-north-up, and between the two body frames.
+_ENU_FROM_NED, _FRD_FROM_FLU = (0.5**0.5, 0.5**0.5, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)
+_LONGEST_GAP_S, _LONGEST_GAP_PERIODS = 0.05, 3.5
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    times: Array  # rising, in s
+    values: Array  # (samples, parts), all finite
+
+    @property
+    def period(self) -> float:
+        return float(np.median(np.diff(self.times)))
+
+    def at(self, times: Array, hold: bool = False) -> Array:
+        if hold:
+            return self.values[self._before(times)]
+        return np.column_stack([np.interp(times, self.times, part) for part in self.values.T])
+
+    def covers(self, times: Array) -> Mask:
+        """Whether each time is within the signal, and in no long gap."""
+        longest = max(_LONGEST_GAP_S, _LONGEST_GAP_PERIODS * self.period)
+        gaps = np.diff(self.times, append=np.inf)[before := self._before(times)]
+        since = times - self.times[before]
+        return (abs(since) < 1e-6) | ((since > 0) & (gaps <= longest))
+
+    def _before(self, times: Array) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+        return np.maximum(np.searchsorted(self.times, times + 1e-6) - 1, 0)
+
+
+def signal(place: str, name: str, times: Array, values: Array) -> Signal:
+    """Sort the samples, and drop those that are missing or repeated."""
+    is_whole = np.isfinite(times) & (abs(values) < 1e12).all(axis=1)
+    if name == 'orientation':
+        is_whole &= abs(np.linalg.norm(np.nan_to_num(values).clip(-2, 2), axis=1) - 1) < 0.05
+    times, first = np.unique(times[is_whole], return_index=True)
+    values = values[is_whole][first]
+    if len(times) < 10:
+        raise InputError(f'{place}: {name} has {len(times)} usable samples'
+                         f'{", of unit length" * (name == "orientation")}; log a longer flight, '
+                         'or check that these are the right columns.')
+    if name == 'orientation':  # q and -q are one attitude, but have no mean.
+        flips = np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1)
+        values = values * np.cumprod([1, *flips])[:, None]
+    return Signal(times, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """In the units and frames of `Simulation.state`."""
+
+    source: str
+    position: Signal
+    orientation: Signal
+    velocity: Signal | None
+    angular_velocity: Signal | None
+    rpm: Signal
+    rotor_names: list[str]  # as the file has them
+    is_commanded: bool = False  # or else the speeds were measured
+    notes: list[str] = field(default_factory=list)
+
+    def from_ned(self) -> 'Recording':
+        """From a north-east-down world, and a forward-right-down body."""
+        def mapped(old: Signal | None, order: list[int], signs: list[int]) -> Signal | None:
+            return old and Signal(old.times, old.values[:, order] * signs)
+
+        turned = quaternion_product(quaternion_product(
+            _ENU_FROM_NED, tuple(self.orientation.values.T)), _FRD_FROM_FLU)
+        return replace(
+            self, orientation=Signal(self.orientation.times, np.column_stack(turned)),
+            position=mapped(self.position, [1, 0, 2], [1, 1, -1]),  # type: ignore[arg-type]
+            velocity=mapped(self.velocity, [1, 0, 2], [1, 1, -1]),
+            angular_velocity=mapped(self.angular_velocity, [0, 1, 2], [1, -1, -1]))

@@ -1,0 +1,68 @@
+"""The units that a measurement may come in, and the options with which users name them."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY
+
+_DEGREE, _GRAM_FORCE = math.pi / 180, STANDARD_GRAVITY / 1000
+_LENGTHS = {'m': 1.0, 'cm': 0.01, 'mm': 0.001, 'ft': 0.3048}
+FRACTION = -1.0  # stands for the unit "of max_rpm"
+
+# By group, the factor to SI; for rotors, to rpm.
+UNITS: dict[str, dict[str, float]] = {
+    'time': {'s': 1, 'ms': 1e-3, 'us': 1e-6, 'ns': 1e-9},
+    'position': _LENGTHS,
+    'velocity': {**{f'{name}/s': size for name, size in _LENGTHS.items()}, 'km/h': 1 / 3.6},
+    'orientation': {'1': 1},
+    'attitude': {'rad': 1, 'deg': _DEGREE},
+    'angular_velocity': {'rad/s': 1, 'deg/s': _DEGREE, 'mrad/s': 1e-3},
+    'rotors': {'rpm': 1, 'rad/s': 1 / RADPS_PER_RPM, 'Hz': 60, 'fraction': FRACTION},
+    'thrust': {'N': 1, 'mN': 1e-3, 'g': _GRAM_FORCE, 'kg': STANDARD_GRAVITY,
+               'lbf': 453.59237 * _GRAM_FORCE, 'oz': 28.349523 * _GRAM_FORCE},
+    'torque': {'N*m': 1, 'N*cm': 0.01, 'N*mm': 1e-3, 'mN*m': 1e-3, 'kgf*m': STANDARD_GRAVITY,
+               'gf*cm': _GRAM_FORCE / 100},
+}
+_SPELLINGS = ((r'µ|μ', 'u'), (r'°|degrees?', 'deg'), (r'radians?', 'rad'), (r'met(er|re)s?', 'm'),
+              (r'sec(ond)?s?', 's'), (r'^milli', 'm'), (r'^micro', 'u'), (r'^nano', 'n'),
+              (r'newtons?', 'n'), (r'^grams?$|^gf$', 'g'), (r'^kgf$', 'kg'), (r'^lbs?$', 'lbf'),
+              (r'^dps$', 'degs'), (r'^rps$|^revs$', 'hz'), (r'^1min$|^revmin$', 'rpm'),
+              (r'(?<=..)per|(?<=[md])p(?=s$)', ''))
+
+
+def unit_factor(group: str, spelling: str) -> float | None:
+    def plain(text: str) -> str:
+        text = re.sub(r'[^a-z0-9µμ°]', '', text.lower())
+        for pattern, replacement in _SPELLINGS:
+            text = re.sub(pattern, replacement, text)
+        return text
+
+    return {plain(name): factor for name, factor in UNITS[group].items()}.get(plain(spelling))
+
+
+def ask_for_unit(place: str, group: str, why: str) -> InputError:
+    first, *others = UNITS[group]
+    return InputError(f'{place}: {why}; add --unit {group}={first} (or {", ".join(others)}).')
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about the files."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # a header for each role
+    units: Mapping[str, str] = field(default_factory=dict)  # by group
+    frame: str | None = None  # enu or ned
+    namespace: str | None = None
+
+    def __post_init__(self) -> None:
+        for group, spelling in self.units.items():
+            if group not in UNITS:
+                raise InputError(f'--unit names "{group}". {suggest(group, UNITS)}')
+            if unit_factor(group, spelling) is None:
+                raise ask_for_unit('--unit', group, f'"{spelling}" is no unit of {group}')
+
+    def factor(self, group: str) -> float | None:
+        return unit_factor(group, self.units[group]) if group in self.units else None

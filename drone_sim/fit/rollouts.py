@@ -1,0 +1,75 @@
+"""Open-loop flights from logged states, on the logged rotor speeds, and how far they stray."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from drone_sim.fit.logs.flights import Flights
+from drone_sim.fit.logs.kinematics import turn_between
+from drone_sim.fit.playback import play
+from drone_sim.physics.model import STAGES, STEP, Phase
+from drone_sim.physics.models.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
+from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.quantity import Array, Indices
+from drone_sim.simulation import Simulation
+from drone_sim.simulation.executive import lines_of
+from drone_sim.simulation.internals import executive_of
+from drone_sim.simulation.order import MODELS
+from drone_sim.vehicle import Vehicle
+
+# What is compared, with its unit.
+ERRORS = {'position': 'm', 'velocity': 'm/s', 'attitude': 'rad', 'angular_velocity': 'rad/s'}
+
+# A log's heights can have any origin, so the ground is out of reach unless it is set.
+_NO_GROUND = {'ground.height': -1e5}
+_SPIN = lines_of([MOTOR_LIMITS, MOTOR_LAG], STEP)
+# What runs after a step is contact and sensing.
+_ON_COMMANDS = lines_of(MODELS, [Phase.BEFORE, *STAGES])
+_ON_SPEEDS = [(LOGGED_SPEEDS if model is MOTOR_LAG else model, phase)
+              for model, phase in _ON_COMMANDS if model is not MOTOR_LIMITS]
+
+
+class Rollouts:
+    def __init__(
+        self, vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, starts: Indices,
+    ) -> None:
+        self._flights, self._starts = flights, starts
+        self.simulation = Simulation(vehicle, len(starts), flights.period, threads=1)
+        unlimited = {f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))}
+        self.simulation.update({**_NO_GROUND, **properties,
+                                **({} if flights.is_commanded else unlimited)})
+        self._executive = executive_of(self.simulation)
+
+    def fly(self, marks: Indices, values: Mapping[str, float] | None = None) -> Array:
+        """Return the motion after these counts of steps: (starts, marks, 13)."""
+        flights, executive = self._flights, self._executive
+        first = flights.motion[self._starts]
+        if values:
+            self.simulation.update(values)
+        self.simulation.reset(first[:, POSITION], first[:, ORIENTATION], first[:, VELOCITY],
+                              first[:, ANGULAR_VELOCITY],
+                              flights.rpm[self._starts - flights.lead_in])
+        motion = np.empty((len(marks), first.shape[1], len(first)))
+        # A command holds from a step's start. A measured speed is reached by its end.
+        arguments = (executive.program(_SPIN),
+                     executive.program(_ON_COMMANDS if flights.is_commanded else _ON_SPEEDS),
+                     executive.programs(with_forces=False)[1], flights.rpm,
+                     self._starts + (not flights.is_commanded), flights.lead_in, marks, motion)
+        executive.bind(play, *arguments)(*arguments)
+        return motion.transpose(2, 0, 1)
+
+
+def deviations(flown: Array, logged: Array) -> Array:
+    """(..., 4, 3): a vector for each of ERRORS. That of the attitude is the turn between them."""
+    with np.errstate(all='ignore'):
+        turn = turn_between(logged[..., ORIENTATION], flown[..., ORIENTATION])
+        sine = np.sqrt((turn[..., :3]**2).sum(axis=-1, keepdims=True)) + 1e-300
+        angle = np.copysign(2 * np.arctan2(sine, abs(turn[..., 3:])), turn[..., 3:])
+        difference = flown - logged
+        return np.stack([difference[..., POSITION], difference[..., VELOCITY],
+                         turn[..., :3] * (angle / sine), difference[..., ANGULAR_VELOCITY]],
+                        axis=-2)
+
+
+def marks_up_to(steps: int, count: int) -> Indices:
+    return np.unique(np.ceil(np.arange(1, count + 1) * steps / count).astype(np.intp))

@@ -1,0 +1,144 @@
+"""A rotor's constants, from a thrust stand's table."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.fit.lag import Lag, fit_lag
+from drone_sim.fit.logs.columns import Column, Columns
+from drone_sim.fit.logs.csv_log import MAX_CSV_BYTES, read_times
+from drone_sim.fit.logs.units import FRACTION, Hints, ask_for_unit
+from drone_sim.quantity import Array
+from drone_sim.table import read_table
+
+_GOOD_R2 = 0.97
+
+
+@dataclass(frozen=True, eq=False)
+class SquareLaw:
+    """value = constant·rpm², for each rotor."""
+
+    constant: float
+    stddev: float
+    r_squared: float
+    rpm: Array
+    values: Array
+
+
+@dataclass(frozen=True, eq=False)
+class StandFit:
+    rotors: int
+    thrust: SquareLaw
+    torque: SquareLaw | None
+    lag: Lag | None
+    warnings: list[str] = field(default_factory=list)
+
+
+def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
+    """`rotors` is how many pushed together; by default, one for each column of speeds."""
+    columns = Columns(read_table(path, MAX_CSV_BYTES), hints,
+                      ['time', 'thrust', 'torque', 'command', 'rotors'])
+    chosen, warnings = _speed_columns(columns), list[str]()
+    speeds, factor = columns.values(chosen)
+    if factor is None or factor == FRACTION:
+        raise ask_for_unit(str(path), 'rotors',
+                           f'{columns.names(chosen[:1])} has no unit of speed')
+    rpm = _checked_speeds(columns, chosen, abs(speeds) * factor, warnings)
+    rotors = rotors or len(chosen)
+    laws = {}
+    for group in ('thrust', 'torque'):
+        if group == 'torque' and not columns.of(group):
+            continue
+        values, factor = columns.read(group)
+        name = columns.names(columns.of(group))
+        if np.nanmin(values) == np.nanmax(values):
+            flaw = (f'the column {name} is {np.nanmax(values):g} in every row; check that the '
+                    'scale is connected and read, and measure again.')
+            if group == 'thrust':
+                raise columns.error(flaw)
+            warnings.append(f'There is no km: {flaw}')
+        elif group == 'torque' and rotors > 1:
+            warnings.append('There is no km, since the torques of several rotors may cancel; '
+                            'measure one alone.')
+        elif factor is None:
+            raise ask_for_unit(str(path), group, f'{name} has no unit')
+        else:
+            laws[group] = _square_law(columns, group, rpm, values[:, 0] * factor / rotors,
+                                      warnings)
+    commands = columns.of('command') or [each for each in columns.of('rotors') if each.is_command]
+    lag = None
+    if commands and columns.of('time'):
+        try:
+            lag = fit_lag(read_times(columns), columns.table.numbers(commands[0].index), rpm)
+        except InputError as error:
+            warnings.append(f'There is no time constant: {error}')
+    return StandFit(rotors, laws['thrust'], laws.get('torque'), lag, warnings)
+
+
+def _speed_columns(columns: Columns) -> list[Column]:
+    measured = [each for each in columns.of('rotors') if not each.is_command]
+    if not measured:
+        raise columns.missing('rotor.0')
+    if len(measured) > 1 and not all(each.part for each in measured):
+        # A stand may have an optical and an electrical tachometer, and use only one.
+        measured = [each for each in measured if np.nan_to_num(
+            columns.table.numbers(each.index)).any()] or measured[:1]
+    if len({each.part for each in measured}) < len(measured) or (
+            len(measured) > 1 and not all(each.part for each in measured)):
+        raise columns.error(f'each of {columns.names(measured)} could be the speed; choose with '
+                            '--column rotor.0=NAME.')
+    return measured
+
+
+def _checked_speeds(
+    columns: Columns, chosen: list[Column], rpm: Array, warnings: list[str],
+) -> Array:
+    """Return the root mean square of each row, which is NaN where a sensor has dropped out."""
+    lost = (rpm == 0) & (rpm.max(axis=1, keepdims=True) > 0)
+    for column, own in zip(chosen, lost.T, strict=True):
+        if own.mean() > 0.3:
+            raise columns.error(f'{columns.names([column])} is 0 in {own.mean():.0%} of the rows, '
+                                'while other rotors turn; mend its sensor, or name only the '
+                                'rotors that ran, as in --column rotor.0=NAME.')
+    if lost.any():
+        warnings.append(f'{lost.any(axis=1).sum()} rows, in which one speed is 0 and another is '
+                        'not, are left out.')
+    return np.where(lost.any(axis=1), np.nan, np.sqrt((rpm**2).mean(axis=1)))
+
+
+def _square_law(
+    columns: Columns, name: str, rpm: Array, values: Array, warnings: list[str],
+) -> SquareLaw:
+    is_whole = (rpm > 0) & (rpm < 1e9) & (abs(values) < 1e9)
+    rpm, values = rpm[is_whole], values[is_whole]
+    if len(np.unique(rpm)) < 3 or not np.ptp(values):
+        raise columns.error(f'there are fewer than three different speeds with a {name}; measure '
+                            'over a range of speeds, and check the speed sensor.')
+    values = values * np.copysign(1, values @ rpm**2)  # A stand may push or pull.
+    kept = np.ones(len(rpm), bool)
+    for _ in range(3):
+        squares = np.where(kept, rpm**2, 0)
+        constant = float(squares @ values / (squares @ squares))
+        misfit = values - constant * rpm**2
+        limit = max(10 * np.median(abs(misfit)), 0.1 * constant * rpm.max()**2)
+        kept = abs(misfit) <= limit
+    if not kept.all():
+        lines = np.array(columns.table.lines)[is_whole][~kept]
+        warnings.append(f'The {name} is far off in {len(lines)} rows, which are left out; the '
+                        f'first is line {lines[0]}.')
+    rpm, values, misfit = rpm[kept], values[kept], misfit[kept]
+    r_squared = 1 - float(misfit @ misfit) / (float(((values - values.mean())**2).sum()) or np.nan)
+    # Scatter grows with the speed, which this form of the error allows for.
+    stddev = float(np.linalg.norm(rpm**2 * misfit) / (rpm**4).sum()) * (1 + 1 / len(rpm))
+    offset = np.linalg.lstsq(np.column_stack([(rpm / rpm.max())**2, np.ones(len(rpm))]), values,
+                             rcond=None)[0][1]
+    if not r_squared > _GOOD_R2:
+        warnings.append(f'The {name} does not follow speed squared (R² is {r_squared:.2f}), so do '
+                        'not trust this constant. Is that column a command, such as PWM, and no '
+                        'measured speed? Was the scale zeroed?')
+    elif abs(offset) > 0.03 * abs(values).max():
+        warnings.append(f'The {name} would be {offset / abs(values).max():.0%} of its highest at '
+                        'no speed; was the scale zeroed?')
+    return SquareLaw(constant, stddev, r_squared, rpm, values)

@@ -1,0 +1,161 @@
+"""Reading CSV files as people save them."""
+
+import codecs
+import csv
+import io
+import math
+import re
+import statistics
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from drone_sim.errors import InputError, read_limited
+from drone_sim.quantity import Array
+
+_DELIMITERS = '\t;|, '
+_SAMPLE_LINES, _MOST_COLUMNS = 200, 5000
+_COMMENT = re.compile('#(?![A-Z][A-Z/0]+[!?]?$)')  # but not a spreadsheet's #N/A or #VALUE!
+_NUMBER = re.compile(r'[-+−]?[.,]?\d[\d.,]*([eE][-+−]?\d+)?')
+_MISSING = ('', 'nan', '-nan', 'na', 'n/a', '#n/a', 'null', 'none', '-', '--')
+# With one mark before three digits, as in 1,234, a number could be either.
+_GROUPED = re.compile(r'[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*')
+
+Row = tuple[int, list[str]]  # with its line
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    path: Path
+    header_line: int
+    names: list[str]  # with any units from a row under them, in brackets
+    lines: list[int]
+    rows: list[list[str]]
+    decimal_marks: str  # those that the file is seen to use
+
+    def place(self, row: int, column: int) -> str:
+        return f'{self.path}: line {self.lines[row]}: {self.names[column]}'
+
+    def numbers(self, column: int, may_be_missing: bool = True) -> Array:
+        cells = [row[column] if column < len(row) else '' for row in self.rows]
+        try:
+            if self.decimal_marks == '.' and np.isfinite(values := np.array(cells, float)).all():
+                return values
+        except ValueError:
+            pass
+        values = np.empty(len(cells))
+        for row, cell in enumerate(cells):
+            try:
+                values[row] = math.nan if cell.lower() in _MISSING else self._number(cell)
+            except InputError as error:
+                raise InputError(f'{self.place(row, column)} is "{cell}", {error}') from None
+            except ValueError:
+                values[row] = math.inf
+            if math.isinf(values[row]) or (math.isnan(values[row]) and not may_be_missing):
+                raise InputError(f'{self.place(row, column)} is "{cell[:80]}"; give a plain '
+                                 'number, like 1234.5.')
+        return values
+
+    def _number(self, cell: str) -> float:
+        cell = re.sub(r"(?<=\d)[\s'](?=\d{3}\b)", '', cell.replace('−', '-'))
+        if grouped := _GROUPED.fullmatch(cell):
+            if len(self.decimal_marks) != 1:
+                raise InputError(f'where "{grouped[1]}" could be the decimal mark or not; save '
+                                 'the file with decimal points, and no thousands separators.')
+            if grouped[1] != self.decimal_marks:
+                cell = cell.replace(grouped[1], '')
+        elif ',' in cell and '.' in cell:
+            cell = cell.replace(min(',.', key=cell.index), '')
+        return float(cell.replace(',', '.'))
+
+
+def read_table(path: Path, limit: int) -> Table:
+    content = read_limited(path, limit, 'use fewer rows or columns.')
+    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = content.decode('utf-16' if is_wide else 'utf-8-sig')
+    except UnicodeDecodeError:
+        text = content.decode('cp1252', errors='replace')  # for the ° and µ of units
+    sample = '\n'.join(text[:1_000_000].splitlines()[:_SAMPLE_LINES])
+    delimiter = max(_DELIMITERS, key=lambda each: _share_of_numbers(path, sample, each))
+    rows = _rows(path, text, delimiter)
+    (header_line, header), units, body = _split(path, rows)
+    lower = [name.lower() for name in header]
+    body = [(line, cells) for line, cells in body if not _COMMENT.match(cells[0])
+            and cells != units and not (cells[0].lower() == lower[0]
+                                        and [cell.lower() for cell in cells] == lower)]
+    for line, cells in body:
+        if any(cells[len(header):]):
+            raise InputError(f'{path}: line {line}: a value has no name above it; check the '
+                             'separators, and use a decimal point.')
+    if len(body) > 1 and len(body[-1][1]) < len(body[-2][1]) and text[-1] not in '\r\n':
+        body.pop()  # The logger stopped within it, so its last number may be cut.
+    names = [f'{name} [{unit.strip("[]()")}]'
+             if unit.strip('-') and name[-1:] not in '])' else name
+             for name, unit in zip(header, units + [''] * len(header), strict=False)]
+    values = [cells for _, cells in body]
+    return Table(path, header_line, names, [line for line, _ in body], values,
+                 _decimal_marks(values, delimiter))
+
+
+def _rows(path: Path, text: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text.replace('\0', ''), newline=None), delimiter=delimiter,
+                        skipinitialspace=True)
+    try:
+        stripped = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+        return [(line, cells) for line, cells in stripped if any(cells)]
+    except csv.Error as error:
+        raise InputError(f'{path}: line {reader.line_num}: {error}; check the quotes.') from None
+
+
+def _count_numbers(cells: list[str]) -> int:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+
+
+def _holds_units(cells: list[str]) -> bool:
+    return not _count_numbers(cells) and max(map(len, cells)) < 12 and any(
+        re.fullmatch(r'[\[(].*[\])]|s|ms|m|N|g|rad/s', cell) for cell in cells)
+
+
+def _share_of_numbers(path: Path, sample: str, delimiter: str) -> float:
+    """Of the cells in the later rows, which are past any titles."""
+    try:
+        rows = [cells for _, cells in _rows(path, sample, delimiter)
+                if not _COMMENT.match(cells[0])]
+    except InputError:
+        return 0
+    return statistics.median_high([(len(cells) > 1) * (_count_numbers(cells) + 0.1)
+                                   / (sum(map(bool, cells)) + 0.1)
+                                   for cells in rows[len(rows) // 2:]] or [0])
+
+
+def _split(path: Path, rows: list[Row]) -> tuple[Row, list[str], list[Row]]:
+    """Return the header, the row of units, and the rest. Titles have few cells."""
+    width = statistics.median_low([sum(map(bool, cells)) for _, cells in rows[:_SAMPLE_LINES]]
+                                  or [0])
+    for index, (line, cells) in enumerate(rows[:_SAMPLE_LINES]):
+        named = [cell for cell in cells if cell]
+        following = [row for _, row in rows[index + 1:index + 20] if not _COMMENT.match(row[0])]
+        if _count_numbers(named) or len(named) < max(2, min(width, 3), width / 2) or not following:
+            continue
+        units = following[0] if _holds_units(following[0]) else []
+        if any(map(_count_numbers, following[bool(units):][:1])):
+            if len(cells) > _MOST_COLUMNS:
+                raise InputError(f'{path}: there are more columns than the limit of '
+                                 f'{_MOST_COLUMNS}; keep those that are needed.')
+            names = cells[1:] if cells[0] == '#' and len(cells) > len(following[-1]) else cells
+            return (line, [names[0].lstrip('#% '), *names[1:]]), units, rows[index + 1:]
+    raise InputError(f'{path}: no header with numbers under it was found; begin with a line that '
+                     'names the columns, and separate them by commas, semicolons or tabs.')
+
+
+def _decimal_marks(rows: list[list[str]], delimiter: str) -> str:
+    clear = {marks[-1] for row in rows[::1 + len(rows) // 2000] for cell in row
+             if _NUMBER.fullmatch(cell) and not _GROUPED.fullmatch(cell)
+             and (marks := re.findall('[.,]', cell))}
+    used = {mark for row in rows[:2000] for cell in row for mark in '.,'
+            if mark in cell and _NUMBER.fullmatch(cell)}
+    # Spreadsheets separate by semicolons where the comma is the decimal mark.
+    usual = '.' if ',' not in used else ',' * (delimiter == ';' and '.' not in used)
+    return ''.join(sorted(clear)) or usual

@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+
+from drone_sim import InputError, load_vehicle
+from drone_sim.fit.logs.flights import read_flights
+from drone_sim.fit.logs.units import Hints
+from drone_sim.fit.score import score
+from drone_sim.scenario import load_scenario, run_scenario
+from support import RADPS, need, quad, shared_file
+from support.flights import HEADER, as_ned, write_csv, write_ulog
+
+need('scipy')
+
+
+def read(path, vehicle=None, **hints):
+    return read_flights([path], vehicle or quad(), Hints(**hints), 0.5)
+
+
+def assert_holds(flights, rows, tolerance=1e-6):
+    motion = flights.motion[:-1].copy()
+    motion[:, 6:10] *= np.sign((motion[:, 6:10] * rows[:, 7:11]).sum(axis=1, keepdims=True))
+    assert abs(motion - rows[:, 1:14]).max() < tolerance
+    assert flights.rpm[:-1] == pytest.approx(rows[:, 14:], rel=1e-6)
+    assert flights.usable[:-1].all()
+
+
+@pytest.mark.parametrize('change', [
+    lambda text: text,
+    lambda text: '\ufeffFlight 3;;\nDate;2024\n\n' + text.upper().replace(',', ';').replace(
+        '.', ',').replace('\n', '\r\n', 5).replace('\n', '\n;;;\n', 3),
+    lambda text: text.replace(',', '\t').replace('.', ','),
+    lambda text: '# ' + text.replace(',', '   '),
+    lambda text: text.replace('\n', '\ns,m,m,m,m/s,m/s,m/s,,,,,rad/s,rad/s,rad/s,,,,\n', 1),
+    lambda text: text + '20.0,0.1,0.',
+])
+def test_a_csv_file_reads_the_same_however_it_is_saved(flight, tmp_path, change):
+    path = write_csv(tmp_path / 'a.csv', HEADER, flight[0])
+    path.write_bytes(change(path.read_text()).encode())
+    assert_holds(read(path), flight[0])
+
+
+@pytest.mark.parametrize('stated', [True, False])
+def test_other_units_and_frames_are_read_from_the_headers_or_from_the_flight(
+        flight, tmp_path, stated):
+    from scipy.spatial.transform import Rotation
+    rows = as_ned(flight[0])
+    turn = Rotation.from_quat(rows[:, 7:11])
+    columns = [('Time', 'ms', 1e3 * rows[:, :1] + 5e4),
+               ('pos_x pos_y pos_z', 'mm', 1e3 * rows[:, 1:4]),
+               ('velX velY velZ', 'cm/s', 100 * turn.inv().apply(rows[:, 4:7])),
+               ('Roll Pitch Yaw', '°', turn.as_euler('xyz', degrees=True)),
+               ('gyro_x gyro_y gyro_z', 'deg/s', np.degrees(rows[:, 11:14]))]
+    header = [f'{name} ({unit})' if stated else name
+              for names, unit, _ in columns for name in names.split()]
+    path = write_csv(tmp_path / 'a.csv', [*header, *(f'motor{n} [rad/s]' for n in (3, 2, 1, 0))],
+                     np.hstack([*(each[2] for each in columns), RADPS * rows[:, :13:-1]]))
+    flights = read(path)
+    assert_holds(flights, flight[0])
+    assert 'north-east-down' in flights.notes[0]
+
+
+def test_what_cannot_be_told_is_asked_for_and_options_tell_it(flight, tmp_path):
+    rows = flight[0] * 0 + flight[0][0]
+    rows[:, 0], rows[:, 14:] = flight[0][:, 0], 5000 + flight[0][:, 14:] / 100
+    path = write_csv(tmp_path / 'hover.csv', ['clock', *HEADER[1:14], *'ABCD'], rows)
+    hints = {'columns': {}, 'units': {}}
+    for asked, group, answer in (
+        ('--column time=NAME', 'columns', {'time': 'clock'}),
+        ('--column rotor.0=NAME', 'columns', {f'rotor.{n}': 'abcd'[n] for n in range(4)}),
+        ('--unit rotors=rpm', 'units', {'rotors': 'rpm'}),
+        ('--unit position=m .* and --frame enu', 'units', {'position': 'm'}),
+        ('show them; add --frame enu', 'frame', 'enu'),
+        ('--unit velocity=m/s', 'units', {'velocity': 'm/s'}),
+        ('--unit angular_velocity=rad/s', 'units', {'angular_velocity': 'rad/s'}),
+    ):
+        with pytest.raises(InputError, match=asked):
+            read(path, **hints)
+        hints[group] = hints[group] | answer if group in hints else answer
+    assert_holds(read(path, **hints), rows)
+
+
+def test_uneven_repeated_and_missing_samples_are_bridged_and_long_gaps_are_not(flight, tmp_path):
+    rows, random = flight[0].copy(), np.random.default_rng(0)
+    rows[100:1900:37, 5] = np.nan
+    kept = [n for n in range(2000) if n % 11 != 5 and not 1000 < n < 1100]
+    order = np.sort([*kept, *random.choice(kept, 100)])
+    order[[50, 51]] = order[[51, 50]]
+    flights = read(write_csv(tmp_path / 'a.csv', HEADER, rows[order]))
+    assert np.flatnonzero(~flights.usable[:-1]).tolist() == list(range(1001, 1100))
+    assert abs(flights.motion[:-1] - flight[0][:, 1:14])[flights.usable[:-1], :10].max() < 0.02
+    assert not {*flights.starts()} & {*range(951, 1100)} and 950 in flights.starts()
+
+
+def test_velocity_and_rate_are_derived_where_they_are_missing(flight, tmp_path):
+    kept = [0, 1, 2, 3, 7, 8, 9, 10, 14, 15, 16, 17]
+    flights = read(write_csv(tmp_path / 'a.csv', np.array(HEADER)[kept], flight[0][:, kept]))
+    assert abs(flights.motion[:-1] - flight[0][:, 1:14]).mean(axis=0).max() < 0.02
+    assert len(flights.notes) == 2
+
+
+@pytest.mark.parametrize(('spoil', 'message'), [
+    (lambda rows: rows[:, 15].__imul__(0.5),
+     r'rotor 1 \("rpm2"\) is broken: it is (4[6-9]|5[0-4])%'),
+    (lambda rows: rows[500:, 17].fill(5000), r'rotor 3 \("rpm4"\) is broken: .* in 75% of'),
+    (lambda rows: rows[:, 12].__imul__(-1), r'angular_velocity.y does not follow'),
+    (lambda rows: rows[1000:, 0].__isub__(10), 'line 1002: time goes back'),
+    (lambda rows: rows[:, 3].fill(np.nan), '"z" is empty'),
+])
+def test_broken_data_is_named(flight, tmp_path, spoil, message):
+    spoil(rows := flight[0].copy())
+    with pytest.raises(InputError, match=message):
+        read(write_csv(tmp_path / 'a.csv', HEADER, rows))
+
+
+def test_a_spike_and_a_jump_are_left_out(flight, tmp_path):
+    rows = flight[0].copy()
+    rows[300, 14], rows[1200:, 1] = 60000, rows[1200:, 1] + 0.5
+    flights = read(write_csv(tmp_path / 'a.csv', HEADER, rows), frame='enu',
+                   units={'position': 'm'})
+    assert not flights.usable[[300, 1200]].any() and flights.usable.sum() > 1980
+    assert 'jumps' in flights.notes[0] and 'rotor 0 ("rpm1")' in flights.notes[1]
+
+
+def test_a_ulog_is_converted_from_px4s_frames_and_order_of_escs(flight, tmp_path):
+    need('pyulog')
+    rows, functions = as_ned(flight[0]), [2, 0, 3, 1]
+    topics = {
+        'vehicle_local_position': (';'.join(f'float {name}' for name in HEADER[1:7]),
+                                   rows[:, 1:7]),
+        'vehicle_attitude': ('float[4] q', rows[:, [10, 7, 8, 9]]),
+        'vehicle_angular_velocity': ('float[3] xyz', rows[:, 11:14]),
+        'actuator_motors': ('float[4] control', rows[:, 14:] / 8000)}
+    path = write_ulog(tmp_path / 'a.ulg', 100 + rows[:, 0], topics)
+    with pytest.raises(InputError, match='--unit rotors=fraction'):
+        read(path)
+    commanded = read(path, units={'rotors': 'fraction'})
+    assert commanded.is_commanded
+    assert_holds(commanded, flight[0], 1e-5)
+    topics['esc_status'] = ('esc_report[4] esc', np.column_stack(
+        [column for n in functions for column in (rows[:, 14 + n], 0 * rows[:, 0] + 101 + n)]))
+    assert_holds(read(write_ulog(path, 100 + rows[:, 0], topics)), flight[0], 1e-5)
+
+
+def test_a_scenarios_bag_and_csv_replay_without_error_and_without_the_ground(tmp_path):
+    need('rosbags')
+    names = [*(f'{name}.{axis}' for name in ('position', 'velocity', 'angular_velocity')
+               for axis in 'xyz'), 'attitude.roll', 'attitude.pitch', 'attitude.yaw',
+             *(f'rotor.{n}.rpm' for n in range(4))]
+    scenario = load_scenario('takeoff_and_landing', {
+        'vehicle': 'x500', 'output.rate': 500, 'output.properties': [*names, 'on_ground']})
+    run_scenario(scenario, tmp_path, bag=True)
+    on_ground = np.loadtxt(tmp_path / 'flight.csv', delimiter=',', skiprows=1)[:, -1] > 0
+    for path in ('bag', 'flight.csv'):
+        flights = read(tmp_path / path, scenario.vehicle)
+        usable = flights.usable[:-1]
+        assert not (usable & on_ground[:len(usable)]).any()
+        assert usable.sum() > 0.7 * (~on_ground).sum()
+        assert score(scenario.vehicle, {}, flights, flights.starts()).mean().max() < 2e-3
+
+
+@pytest.mark.parametrize('name', ['a.ulg', 'a.mcap', 'a.csv'])
+def test_a_file_that_is_no_log_is_named(tmp_path, name):
+    need('pyulog'), need('rosbags')
+    (tmp_path / name).write_bytes(bytes(range(256)) * 20)
+    with pytest.raises(InputError, match=name):
+        read(tmp_path / name)
+
+
+def test_the_public_log_with_a_broken_sensor_is_refused():
+    with pytest.raises(InputError, match=r'rotor 0 \("rpm.m1"\) is broken'):
+        read(shared_file('flights/raw/brushed_faulty_rpm1.csv'),
+             load_vehicle(shared_file('flights/crazyflie_brushless.urdf')))
