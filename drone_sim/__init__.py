@@ -1,8 +1,26 @@
 """Multirotor simulation from a URDF."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from drone_sim.errors import DescriptionError, DivergenceError, InputError
-from drone_sim.simulation import Property, Simulation, Snapshot, State
-from drone_sim.vehicle import Rotor, Vehicle, load_vehicle
+
+if TYPE_CHECKING:
+    from drone_sim.simulation import Property, Simulation, Snapshot, State
+    from drone_sim.vehicle import Rotor, Vehicle, load_vehicle
 
 __all__ = ['DescriptionError', 'DivergenceError', 'InputError', 'Property', 'Rotor', 'Simulation',
            'Snapshot', 'State', 'Vehicle', 'load_vehicle']
+
+
+def __getattr__(name: str) -> object:
+    """On first use, so that the command line answers, and takes signals, before numpy loads."""
+    if name not in __all__:
+        raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
+    layer = 'vehicle' if name in ('Rotor', 'Vehicle', 'load_vehicle') else 'simulation'
+    globals()[name] = getattr(importlib.import_module(f'{__name__}.{layer}'), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -47,6 +47,7 @@ POSITIVE = Range(0, includes_low=False)
 NOT_NEGATIVE = Range(0)
 MODERATE = Range(-1e9, 1e9)
 FRACTION = Range(0, 1)
+STEP_RANGE = Range(1e-7, 1)  # of the physics, in s
 SWITCH = Range(0, 1, whole=True)
 
 

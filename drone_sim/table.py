@@ -115,7 +115,7 @@ def _count_numbers(cells: list[str]) -> int:
 
 def _holds_units(cells: list[str]) -> bool:
     return not _count_numbers(cells) and max(map(len, cells)) < 12 and any(
-        re.fullmatch(r'[\[(].*[\])]|s|ms|m|N|g|rad/s', cell) for cell in cells)
+        re.fullmatch(r'[\[(].*[\])]|-|s|ms|m|N|g|rad/s', cell) for cell in cells)
 
 
 def _share_of_numbers(path: Path, sample: str, delimiter: str) -> float:

@@ -4,7 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
-from drone_sim.cli.logs import add_flights, chosen_flights, print_remarks
+from drone_sim.cli.arguments import print_remarks
+from drone_sim.cli.logs import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.fit.describe import described

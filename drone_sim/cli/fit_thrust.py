@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.logs import add_columns, chosen_hints, print_remarks
+from drone_sim.cli.logs import add_columns, chosen_hints
 from drone_sim.fit.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import inputs

@@ -9,8 +9,7 @@ from typing import Any
 from drone_sim.cli.arguments import add_vehicle
 from drone_sim.cli.vehicle_plot import save_vehicle_plot
 from drone_sim.errors import InputError
-from drone_sim.simulation.linear_model import STATES, linearize
-from drone_sim.simulation.simulation import STEP_RANGE
+from drone_sim.quantity import STEP_RANGE
 from drone_sim.vehicle import Vehicle, summary
 from drone_sim.vehicle.loader import inspect_vehicle, parse_mappings
 from drone_sim.vehicle.starter import starter_xacro
@@ -58,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _linear_model(vehicle: Vehicle) -> dict[str, Any]:
+    from drone_sim.simulation.linear_model import STATES, linearize  # Plain info needs no physics.
     model = linearize(vehicle)
     return {'states': list(STATES), 'inputs': [f'rotor.{n}.rpm' for n in range(len(model.rpm))],
             'trim_state': model.state.tolist(), 'trim_inputs': model.rpm.tolist(),
@@ -71,4 +71,4 @@ def _print_linear_model(linear: dict[str, Any]) -> None:
     for matrix, columns in (('A', short), ('B', linear['inputs'])):
         print('', *summary.table([(matrix, *columns), *(
             (name, *(f'{value:.6g}' for value in row))
-            for name, row in zip(STATES, linear[matrix], strict=True))]), sep='\n')
+            for name, row in zip(linear['states'], linear[matrix], strict=True))]), sep='\n')

@@ -1,11 +1,9 @@
 """Arguments of the subcommands that read measurements."""
 
 import argparse
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 
-from drone_sim.cli.arguments import pairs
+from drone_sim.cli.arguments import pairs, print_remarks
 from drone_sim.cli.progress import Progress
 from drone_sim.control.tuning import require_hover
 from drone_sim.document import entry_of
@@ -66,8 +64,3 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
     simulation = Simulation(vehicle)
     simulation.update(properties)
     return simulation, properties, flights
-
-
-def print_remarks(kind: str, remarks: Iterable[str]) -> None:
-    for remark in remarks:
-        print(f'{kind}: {remark}', file=sys.stderr, flush=True)

@@ -1,54 +1,41 @@
 """Parsing the command line, and turning errors into a message and an exit status."""
 
 import argparse
+import importlib
 import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
-from drone_sim.cli import (
-    demo,
-    fit,
-    inertia,
-    info,
-    properties,
-    replay,
-    run,
-    setup_ros,
-    sweep,
-    teleop,
-    view,
-)
 from drone_sim.errors import DivergenceError, InputError
 
-_COMMANDS = {'demo': demo, 'fit': fit, 'inertia': inertia, 'info': info, 'properties': properties,
-             'replay': replay,
-             'run': run, 'setup-ros': setup_ros, 'sweep': sweep, 'teleop': teleop,
-             'view': view}
+# Only the module of the chosen one is imported.
+COMMANDS = {
+    'demo': 'fly a figure of eight over ROS 2, and plot it',
+    'info': "a vehicle's mass properties, rotors and mistakes",
+    'inertia': 'the inertia of a solid or a mesh',
+    'properties': 'list the names of all quantities',
+    'run': 'fly a scenario, and check it',
+    'sweep': 'fly a scenario over grids and distributions',
+    'view': 'fly a vehicle in a window',
+    'teleop': 'fly controller_node from the keyboard',
+    'fit': 'find constants from a thrust stand or from flights',
+    'replay': 'score a description against flight logs',
+    'setup-ros': 'build the messages that the ROS wheels lack',
+}
 
 
 def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors='replace')  # for units such as m/s², on an ASCII terminal
-    parser = argparse.ArgumentParser(prog='drone-sim',
-                                     description='Simulate a multirotor from its URDF.')
-    commands = parser.add_subparsers(required=True, metavar='COMMAND', dest='command')
-    for name, module in _COMMANDS.items():
-        module.add_arguments(commands.add_parser(name, help=module.__doc__,
-                                                 description=module.__doc__))
-    arguments, rest = parser.parse_known_args(words)
-    # argparse stops taking name:=value words at the first option.
-    if rest and ('xacro_args' not in arguments or any(word.startswith('-') for word in rest)):
-        parser.error(f'unrecognized arguments: {" ".join(rest)}')
-    if rest:
-        arguments.xacro_args = [*arguments.xacro_args, *rest]
     # SIGINT too, since a job that a script starts in the background would ignore it.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
-        status: int = _COMMANDS[arguments.command].run(arguments)
+        arguments = _parse(sys.argv[1:] if words is None else words)
+        status: int = arguments.run(arguments)
         sys.stdout.flush()
     except (InputError, DivergenceError) as error:
         print(f'drone-sim: {error}', file=sys.stderr)
@@ -61,3 +48,29 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status
+
+
+def parser_for(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog='drone-sim',
+                                     description='Simulate a multirotor from its URDF.')
+    commands = parser.add_subparsers(required=True, metavar='COMMAND')
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if name == chosen:
+            module = importlib.import_module(f'drone_sim.cli.{name.replace("-", "_")}')
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    return parser
+
+
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = parser_for(words[0] if words else '')
+    arguments, rest = parser.parse_known_args(words)
+    # argparse stops taking name:=value words, or logs, at the first option.
+    name = next((each for each in ('xacro_args', 'logs') if each in arguments), None)
+    if rest and (name is None or any(word.startswith('-') for word in rest)):
+        parser.error(f'unrecognized arguments: {" ".join(rest)}')
+    if rest and name:
+        setattr(arguments, name, [*getattr(arguments, name), *rest])
+    return arguments

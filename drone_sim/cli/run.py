@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from drone_sim.cli.arguments import add_scenario, chosen_scenario
 from drone_sim.cli.progress import Progress
+from drone_sim.cli.scenarios import add_scenario, chosen_scenario
 from drone_sim.errors import InputError
 from drone_sim.scenario import run_scenario
 

@@ -28,9 +28,10 @@ def tile_layout(fields: Mapping[str, int]) -> np.dtype[Any]:
 
     header = [('count', 'i8'), ('dt', 'f8'), *((f'{part}_count', 'i8') for part in _PARTS)]
     padding = ('padding', 'u1', (-8 * len(header) % _CACHE_LINE,))
+    outline = ('outline', 'f8', (MAX_CONTACT_POINTS, 4))  # the same for every vehicle
     parts = [(f'{part}s', np.dtype(members(part), align=True), (most,))
              for part, most in _PARTS.items()]
-    return np.dtype([*header, padding, *members(''), *parts], align=True)
+    return np.dtype([*header, padding, outline, *members(''), *parts], align=True)
 
 
 class Tiles:
@@ -45,6 +46,7 @@ class Tiles:
         self.memory = np.frombuffer(memory, float).reshape(len(self.records), -1)
         self.records['count'] = np.minimum(WIDTH, np.arange(count, 0, -WIDTH))
         self.records['dt'] = dt
+        self.records['outline'][:, :len(vehicle.contact_points)] = vehicle.contact_points
         for part, number in self.part_counts.items():
             self.records[f'{part}_count'] = number
         self._views: dict[str, Array] = {}

@@ -11,7 +11,7 @@ from drone_sim.control.settings import MODES
 from drone_sim.control.tuning import require_hover
 from drone_sim.document import Entry, check_version, entry_of, read_document
 from drone_sim.errors import InputError, suggest
-from drone_sim.quantity import MODERATE, POSITIVE, XYZ, Array, Range
+from drone_sim.quantity import MODERATE, POSITIVE, STEP_RANGE, XYZ, Array, Range
 from drone_sim.scenario.definition import Inputs, Scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
 from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
@@ -21,7 +21,6 @@ from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
 from drone_sim.share import in_config
 from drone_sim.simulation.engines import ENGINES, check_engine
 from drone_sim.simulation.properties import catalogue
-from drone_sim.simulation.simulation import STEP_RANGE
 from drone_sim.vehicle.loader import load_listed_vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
 from drone_sim.vehicle.world import World, load_world

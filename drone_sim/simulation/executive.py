@@ -13,7 +13,7 @@ from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_program, wher
 from drone_sim.physics.kernel.uncompiled import python_tile
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.propagate import get_motion, is_bounded
-from drone_sim.physics.models.report import REPORT
+from drone_sim.physics.models.report import REPORT, REPORT_ROWS
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.order import LAYOUT, MODELS
@@ -21,6 +21,7 @@ from drone_sim.simulation.order import LAYOUT, MODELS
 # In vehicle-steps: the least that repays starting a thread, and the most that Ctrl-C waits for.
 _WORK_PER_THREAD = 15_000
 _WORK_PER_CALL = 500_000
+_LEAST_STEPS_PER_CALL = 100  # With fewer, a large batch would wait for memory.
 
 _Result = TypeVar('_Result')
 Line = tuple[Model, Phase]
@@ -41,6 +42,19 @@ def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
         for lane in range(tile.count):
             diverged += tile.diverged[lane] > 0
     return diverged
+
+
+def _read_state(tiles: Sequence[Tile], program: Any, rows: Array) -> None:
+    """Observe, and fill a row per vehicle with the report and the rotors' speeds."""
+    for number in range(len(tiles)):
+        tile = tiles[number]
+        run_program(tile, program)
+        for lane in range(tile.count):
+            row = rows[number * WIDTH + lane]
+            for column in range(REPORT_ROWS):
+                row[column] = tile.report[column, lane]
+            for index in range(tile.rotor_count):
+                row[REPORT_ROWS + index] = tile.rotors[index].rpm[lane]
 
 
 def _load_commands(tiles: Sequence[Tile], rpm: Array) -> bool:
@@ -73,8 +87,11 @@ class Executive:
         self._run = self.compile(_run, self._records, np.zeros((1, 2), np.int64), 1)
         # Takes a C-ordered float64 array of (1, rotors) or (count, rotors), and nothing else.
         self.load_commands = self.bind(_load_commands, np.zeros((1, 1)))
+        self._read_state = self.bind(_read_state, np.zeros((1, 2), np.int64), np.zeros((1, 1)))
+        self._state_shape = tiles.count, REPORT_ROWS + tiles.part_counts['rotor']
         # Counting at least a tile, since a lone vehicle costs about as much.
-        self._steps_per_call = max(1, _WORK_PER_CALL * threads // max(tiles.count, WIDTH))
+        self._steps_per_call = max(_WORK_PER_CALL * threads // max(tiles.count, WIDTH),
+                                   _LEAST_STEPS_PER_CALL)
         self._steps_alone = min(self._steps_per_call, 2 * _WORK_PER_THREAD // tiles.count)
 
     def as_tiles(self, records: Any) -> Any:
@@ -144,6 +161,11 @@ class Executive:
 
     def observe(self) -> None:
         self._run(self._records, self._observe, 1)
+
+    def read_state(self) -> Array:
+        rows = np.empty(self._state_shape)
+        self._read_state(self._observe, rows)
+        return rows
 
     def advance(self, steps: int) -> int:
         """Take the steps, and return how many vehicles have diverged."""

@@ -24,8 +24,6 @@ def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:
         'mass': vehicle.mass,
         'center_of_mass': vehicle.center_of_mass,
         'inertia': inertia_entries(vehicle.inertia),
-        'point.position': vehicle.contact_points[:, :3],
-        'point.radius': vehicle.contact_points[:, 3],
         **{f'rotor.{name}': [getattr(rotor, name) for rotor in vehicle.rotors] for name in (
             'position', 'axis', 'spin_sign', *(constant.name for constant in ROTOR_CONSTANTS))},
     }

@@ -14,7 +14,7 @@ from drone_sim.physics.models.body_damping import BODY_DAMPING
 from drone_sim.physics.models.body_drag import BODY_DRAG
 from drone_sim.physics.models.buoyancy import BUOYANCY
 from drone_sim.physics.models.downwash import DOWNWASH, WAKE_SOURCE
-from drone_sim.physics.models.external import EXTERNAL
+from drone_sim.physics.models.external import EXTERNAL, PUSH
 from drone_sim.physics.models.ground import GROUND
 from drone_sim.physics.models.ground_effect import GROUND_EFFECT
 from drone_sim.physics.models.handover import AIM_BEAM, HAND_OVER, NOTE_START, TAKE_BACK
@@ -54,6 +54,7 @@ MODELS = (
     BODY_DAMPING,
     DOWNWASH,
     EXTERNAL,
+    PUSH,
     BUOYANCY,
     ACCELERATIONS,  # after every force
     PROPAGATE,

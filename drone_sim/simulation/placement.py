@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_sim.physics.kernel.lanes import WIDTH
 from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
@@ -61,7 +62,11 @@ def _stand(tiles: Tiles, chosen: Any, z: Array, orientation: Array) -> Array:
     height, depth = sink_in(points[:, :3] - center[:, None], points[:, 3], up,
                             mass * gravity / stiffness)
     standing = z <= ground + height + 1e-12
-    impulse = (stiffness[:, None] * tiles.dt * depth)[..., None] * up[:, None]
     tiles.write('on_ground', standing, chosen)
-    tiles.write('point.impulse', impulse, chosen)
+    # Only where it changes, since memory that is never written costs nothing.
+    impulses, (tile, lane) = tiles.view('point.impulse'), np.divmod(chosen, WIDTH)
+    for point in np.flatnonzero(depth.any(axis=0) | tiles.read('point.impulse',
+                                                               chosen).any((0, 2))):
+        impulses[tile, lane, point] = (stiffness * tiles.dt * depth[:, point])[:, None] * up
+    tiles.written.add('point.impulse')
     return np.where(standing, ground + height, z)

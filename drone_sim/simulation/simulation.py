@@ -12,7 +12,7 @@ from drone_sim.control.settings import MODE, mode_number
 from drone_sim.errors import DivergenceError, InputError
 from drone_sim.physics.kernel.noise import stream_keys
 from drone_sim.physics.tiles import Chosen
-from drone_sim.quantity import STANDARD_GRAVITY, Array, Range
+from drone_sim.quantity import STANDARD_GRAVITY, STEP_RANGE, Array
 from drone_sim.simulation import inputs, settings, snapshot
 from drone_sim.simulation.engines import check_engine, make_engine
 from drone_sim.simulation.executive import Executive
@@ -26,8 +26,7 @@ from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.world import WorldSource, load_world
 
-MAX_COUNT = 4_000_000
-STEP_RANGE = Range(1e-7, 1)
+MAX_COUNT = 1_000_000
 
 _LEVEL = (0.0, 0.0, 0.0, 1.0)
 
@@ -96,8 +95,7 @@ class Simulation:
     @property
     def state(self) -> State:
         if self._state is None:
-            self._executive.observe()
-            self._state = State(self._tiles)
+            self._state = State(self._executive.read_state())
         return self._state
 
     @property

@@ -6,6 +6,7 @@ from drone_sim.physics.kernel.lanes import (
     Real,
     floor,
     from_bits,
+    in_lanes,
     kernel,
     maximum,
     minimum,
@@ -30,10 +31,12 @@ _COSINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(18, -1, -2))
 
 @kernel
 def _polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
-    total = coefficients[0] * x + coefficients[1]
+    """Horner's rule on the even and the odd powers apart, which halves its latency."""
+    square = x * x
+    first, second = in_lanes(coefficients[0]), in_lanes(coefficients[1])
     for index in range(2, len(coefficients)):
-        total = total * x + coefficients[index]
-    return total
+        first, second = second, first * square + coefficients[index]
+    return first * x + second
 
 
 @kernel

@@ -27,6 +27,13 @@ _Function = TypeVar('_Function', bound=Callable[..., Any])
 KERNEL_FUNCTIONS: list[tuple[Callable[..., Any], bool]] = []
 
 
+class Nil(float):
+    """A zero that the compiler knows of, so that products and sums with it cost nothing."""
+
+
+NIL = Nil()
+
+
 def kernel(function: _Function) -> _Function:
     """Mark a function that compiled code may call. It stays callable from Python."""
     KERNEL_FUNCTIONS.append((function, True))

@@ -30,10 +30,23 @@ def mix(bits: Any) -> Any:
 
 
 @kernel
+def _hash(key: Real, step: Real, number: int) -> Any:
+    now = mix(to_bits(key) ^ mix(to_bits(step)))
+    return mix((now + (to_bits(0.0) | number) * _STRIDE) & _WORD)
+
+
+@kernel
 def uniform(key: Real, step: Real, number: int) -> Real:
     """In [0, 1), from the channel `number`."""
-    now = mix(to_bits(key) ^ mix(to_bits(step)))
-    return mantissa(mix((now + (to_bits(0.0) | number) * _STRIDE) & _WORD)) - 1.0
+    return mantissa(_hash(key, step, number)) - 1.0
+
+
+@kernel
+def coarse_uniforms(key: Real, step: Real, number: int) -> Vector:
+    """Three of 21 bits each, for the price of one. They lie evenly about ½."""
+    bits, top, one = _hash(key, step, number), (2**21 - 1) << 31, 1.0 - 2.0**-22
+    return (mantissa((bits << 31) & top) - one, mantissa((bits << 10) & top) - one,
+            mantissa((bits >> 11) & top) - one)
 
 
 @kernel

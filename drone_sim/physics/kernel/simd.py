@@ -12,10 +12,10 @@ from typing import Any
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
+from numba.core.imputils import RefType, iternext_impl, lower_constant
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin, lower_cast, models, register_model
+from numba.extending import lower_builtin, lower_cast, models, register_model, typeof_impl
 
 from drone_sim.physics.kernel import lanes
 
@@ -164,6 +164,26 @@ for _operator, _instruction in (('add', 'add'), ('mul', 'mul'), ('and_', 'and_')
                                 ('xor', 'xor'), ('lshift', 'shl'), ('rshift', 'lshr')):
     _elementwise([getattr(operator, _operator)], _BITS, (_BITS, _BITS),
                  getattr(ir.IRBuilder, _instruction))
+
+
+_NIL = types.Opaque('nil')
+typeof_impl.register(lanes.Nil)(lambda *_: _NIL)
+lower_constant(_NIL)(lambda context, *_: context.get_dummy_value())
+
+
+def _with_nil(function: Any, operands: Any, result: Any, emit: Any = None) -> None:
+    _define(function, lambda *given: result(*operands) if given == operands else None,
+            lambda context, builder, _, values: emit(builder, *values) if emit
+            else context.get_dummy_value(), *operands)
+
+
+for _pair in ((_NIL, _PACK), (_PACK, _NIL)):
+    _with_nil(operator.mul, _pair, _NIL)
+_with_nil(operator.add, (_NIL, _PACK), _PACK, lambda _, __, b: b)
+_with_nil(operator.sub, (_NIL, _PACK), _PACK, lambda builder, _, b: builder.fneg(b))
+for _sum in (operator.add, operator.sub):
+    _with_nil(_sum, (_PACK, _NIL), _PACK, lambda _, a, __: a)
+    _with_nil(_sum, (_NIL, _NIL), _NIL)
 
 
 def _value_type(field: Any) -> Any:

@@ -1,9 +1,10 @@
 """Vectors and xyzw quaternions as tuples. The parts may be floats, lanes or numpy arrays."""
 
-from drone_sim.physics.kernel.lanes import Quaternion, Real, Vector, kernel, sqrt, where
+from drone_sim.physics.kernel.lanes import NIL, Quaternion, Real, Vector, kernel, sqrt, where
 
 ZERO = (0.0, 0.0, 0.0)
 UP = (0.0, 0.0, 1.0)
+Z_AXIS = (NIL, NIL, 1.0)  # UP again, for use with lanes only: two thirds of the work fall away
 
 
 @kernel
@@ -49,6 +50,13 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 @kernel
+def add_cross(c: Vector, a: Vector, b: Vector) -> Vector:
+    """c + a×b, in an order that takes six fused operations in place of nine."""
+    return (c[0] + a[1] * b[2] - a[2] * b[1], c[1] + a[2] * b[0] - a[0] * b[2],
+            c[2] + a[0] * b[1] - a[1] * b[0])
+
+
+@kernel
 def choose(condition: Real, a: Vector, b: Vector) -> Vector:
     return where(condition, a[0], b[0]), where(condition, a[1], b[1]), where(condition, a[2], b[2])
 
@@ -64,12 +72,13 @@ def times_symmetric(matrix: tuple[Real, ...], a: Vector) -> Vector:
 def rotate(q: Quaternion, a: Vector) -> Vector:
     """From the body frame to the world, if q is the orientation."""
     axis = (q[0], q[1], q[2])
-    return add_scaled(a, 2.0, cross(axis, add_scaled(cross(axis, a), q[3], a)))
+    return add_cross(a, add(axis, axis), add_cross(scale(q[3], a), axis, a))
 
 
 @kernel
 def up_in_body(q: Quaternion) -> Vector:
-    return rotate_back(q, UP)
+    x, y, z, w = q
+    return 2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y)
 
 
 @kernel

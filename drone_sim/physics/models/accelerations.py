@@ -1,7 +1,7 @@
 """Newton's and Euler's equations, about the centre of mass."""
 
 from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
-from drone_sim.physics.kernel.vectors import cross, rotate, scale, subtract, times_symmetric
+from drone_sim.physics.kernel.vectors import add_cross, rotate, scale, times_symmetric
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
@@ -11,8 +11,8 @@ from drone_sim.vehicle.mass import inverse_entries
 @kernel
 def turning(tile: Tile, i: Lane, rate: Vector, torque: Vector) -> Vector:
     """The angular acceleration, in the body frame."""
-    gyroscopic = cross(rate, times_symmetric(tile.inertia[i], rate))
-    return times_symmetric(tile.inverse_inertia[i], subtract(torque, gyroscopic))
+    momentum = times_symmetric(tile.inertia[i], rate)
+    return times_symmetric(tile.inverse_inertia[i], add_cross(torque, momentum, rate))
 
 
 def accelerations(tile: Tile, _: int) -> None:

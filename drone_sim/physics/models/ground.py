@@ -41,7 +41,7 @@ from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, Quantity
 
-_MAX_PASSES = 60
+_MAX_PASSES = 16
 _TOLERANCE_MPS = 1e-9
 _TINY = 1e-300
 
@@ -63,17 +63,27 @@ def _mobility(tile: Tile, i: Lane, arm: Vector, direction: Vector) -> Real:
 
 
 @kernel
+def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> tuple[Real, ...]:
+    """The factors of `_better_impulse`, which are the same in every pass."""
+    # F·dt = k·dt·(end depth) + c·(change of depth), where the end depth is depth - dt·rising.
+    gain = tile.contact_stiffness[i] * tile.dt + tile.contact_damping[i]
+    at_rest = gain * depth - tile.contact_damping[i] * maximum(depth, 0.0)
+    upward = _mobility(tile, i, arm, up)
+    share = 1.0 / (1.0 + gain * tile.dt * upward)
+    # The sum over two directions bounds the mobility in every direction of the plane.
+    q = tile.start_orientation[i]
+    sliding = (_mobility(tile, i, arm, rotate_back(q, (1.0, 0.0, 0.0)))
+               + _mobility(tile, i, arm, rotate_back(q, (0.0, 1.0, 0.0))))
+    return 1.0 - share, share * at_rest, share * gain * tile.dt, 1.0 / sliding
+
+
+@kernel
 def _better_impulse(tile: Tile, i: Lane, point: Tile, up: Vector, velocity: Vector) -> Vector:
     """The impulse that would be right if no other point's changed."""
-    dt, arm, depth, impulse = tile.dt, point.arm[i], point.depth[i], point.impulse[i]
-    pressing, rising = dot(impulse, up), dot(velocity, up)
-    # F·dt = k·dt·(end depth) + c·(change of depth), where the end depth is depth - dt·rising.
-    gain = tile.contact_stiffness[i] * dt + tile.contact_damping[i]
-    wanted = gain * (depth - dt * rising) - tile.contact_damping[i] * maximum(depth, 0.0)
-    mobility = _mobility(tile, i, arm, up)
-    normal = maximum(pressing + (wanted - pressing) / (1.0 + gain * dt * mobility), 0.0)
-
-    holding = add_scaled(impulse, -1.0 / point.sliding_mobility[i], velocity)
+    impulse = point.impulse[i]
+    kept, at_rest, per_speed, sliding_mass = point.response[i]
+    normal = maximum(kept * dot(impulse, up) + at_rest - per_speed * dot(velocity, up), 0.0)
+    holding = add_scaled(impulse, -sliding_mass, velocity)
     holding = add_scaled(holding, -dot(holding, up), up)
     grip = minimum(tile.contact_friction[i] * normal / maximum(norm(holding), _TINY), 1.0)
     return add_scaled(scale(grip, holding), normal, up)
@@ -85,19 +95,16 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) ->
     change = (scale(0.0, up), scale(0.0, up))
     for index in range(tile.point_count):
         point = tile.points[index]
-        centre = subtract(point.position[i], tile.center_of_mass[i])
-        depth = point.radius[i] - height - dot(centre, up)
+        x, y, z, radius = (tile.outline[index, 0], tile.outline[index, 1], tile.outline[index, 2],
+                           tile.outline[index, 3])
+        centre = subtract((x, y, z), tile.center_of_mass[i])
+        depth = radius - height - dot(centre, up)
         near = depth > -travel
         point.near[i] = where(near, 1.0, 0.0)
         point.impulse[i] = choose(near & (tile.on_ground[i] > 0.0), point.impulse[i], ZERO)
         if any_lane(near):
-            arm = add_scaled(centre, -point.radius[i], up)
-            point.arm[i], point.depth[i] = arm, depth
-            # The sum over two directions bounds the mobility in every direction of the plane.
-            orientation = tile.start_orientation[i]
-            point.sliding_mobility[i] = (
-                _mobility(tile, i, arm, rotate_back(orientation, (1.0, 0.0, 0.0)))
-                + _mobility(tile, i, arm, rotate_back(orientation, (0.0, 1.0, 0.0))))
+            arm = add_scaled(centre, -radius, up)
+            point.arm[i], point.response[i] = arm, _response(tile, i, arm, up, depth)
             change = _pushed(tile, i, change, arm, point.impulse[i])
     return change
 
@@ -160,6 +167,6 @@ GROUND = Model(
     quantities=(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
-    outputs={'contact_reach': 1, 'point.position': 3, 'point.radius': 1, 'point.impulse': 3,
-             'point.near': 1, 'point.arm': 3, 'point.depth': 1, 'point.sliding_mobility': 1},
+    outputs={'contact_reach': 1, 'point.impulse': 3, 'point.near': 1,
+             'point.arm': 3, 'point.response': 4},
     derive=_derive_reach, derived_from=('center_of_mass',))

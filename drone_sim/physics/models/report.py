@@ -15,6 +15,7 @@ from drone_sim.physics.model import Model, Phase
 # The rows of the field `report`.
 POSITION, VELOCITY, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
 ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
+REPORT_ROWS = SPECIFIC_FORCE.stop
 
 
 @kernel
@@ -41,4 +42,4 @@ def report(tile: Tile, _: int) -> None:
         tile.report[i] = position + velocity + orientation + rate + specific_force(tile, i, arm)
 
 
-REPORT = Model(report, (Phase.OBSERVE,), outputs={'report': SPECIFIC_FORCE.stop})
+REPORT = Model(report, (Phase.OBSERVE,), outputs={'report': REPORT_ROWS})

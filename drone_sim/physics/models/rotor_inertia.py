@@ -8,8 +8,8 @@ from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
 from drone_sim.physics.kernel.vectors import (
     ZERO,
     add,
+    add_cross,
     add_scaled,
-    cross,
     scale,
     subtract,
     times_symmetric,
@@ -44,7 +44,7 @@ def rotor_inertia(tile: Tile, stage: int) -> None:
                 tile.start_momentum[i] = momentum
             elif stage == 3:  # The sum of slopes is about to be multiplied by dt/6.
                 tile.sum_rate[i] = add_scaled(tile.sum_rate[i], 6.0 / tile.dt, kick)
-        tile.torque_body[i] = subtract(tile.torque_body[i], cross(tile.rate_body[i], momentum))
+        tile.torque_body[i] = add_cross(tile.torque_body[i], momentum, tile.rate_body[i])
 
 
 _SWITCHES = ('rotor.spin_inertia',)

@@ -7,12 +7,20 @@ from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FRACTION, Quantity
 from drone_sim.vehicle.allocation import wrench_per_rpm2
 
+Wrench = tuple[Vector, Vector]
+
 
 @kernel
 def rotor_thrust(tile: Tile, rotor: Tile, i: Lane) -> Real:
     """In still air, far from the ground."""
     rpm = rotor.rpm[i]
-    return tile.density_ratio[i] * rotor.efficiency[i] * rotor.kf_per_rpm2[i] * rpm * rpm
+    return tile.density_ratio[i] * rotor.thrust_per_rpm2[i] * rpm * rpm
+
+
+@kernel
+def is_upright(rotor: Tile) -> bool:
+    """Most rotors are, and a model that is then given Z_AXIS for the axis is much quicker."""
+    return bool(rotor.axis[0, 0] == 0.0 and rotor.axis[1, 0] == 0.0 and rotor.axis[2, 0] == 1.0)
 
 
 @kernel
@@ -38,8 +46,10 @@ def _derive_wrenches(tiles: Tiles) -> None:
     arm = tiles.read('rotor.position') - tiles.read('center_of_mass')[:, None]
     wrench = wrench_per_rpm2(arm, *(tiles.read(f'rotor.{name}') for name in (
         'axis', 'spin_sign', 'kf_per_rpm2', 'km_per_rpm2')))
-    wrench *= tiles.read('rotor.efficiency')[..., None]
+    efficiency = tiles.read('rotor.efficiency')
+    wrench *= efficiency[..., None]
     tiles.write('rotor.arm', arm)
+    tiles.write('rotor.thrust_per_rpm2', efficiency * tiles.read('rotor.kf_per_rpm2'))
     tiles.write('rotor.force_per_rpm2', wrench[..., :3])
     tiles.write('rotor.torque_per_rpm2', wrench[..., 3:])
 
@@ -50,7 +60,7 @@ THRUST = Model(
                          'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
                          default=1),),
     outputs={'force_body': 3, 'torque_body': 3,  # the torque is about the centre of mass
-             'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
+             'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
              'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1},
     derive=_derive_wrenches,
     derived_from=('center_of_mass', 'rotor.kf_per_rpm2', 'rotor.km_per_rpm2', 'rotor.efficiency'))

@@ -17,7 +17,7 @@ from drone_sim.physics.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.physics.kernel.noise import channel, normal_vector, uniform
+from drone_sim.physics.kernel.noise import channel, coarse_uniforms, normal_vector
 from drone_sim.physics.kernel.vectors import add, choose, norm, scale, subtract
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.wind import height_above_ground
@@ -61,9 +61,10 @@ def turbulence(tile: Tile, _: int) -> None:
         airspeed = maximum(norm(subtract(tile.velocity_world[i], mean)), _LOWEST_AIRSPEED_MPS)
         flown = airspeed * tile.dt / height
         level_memory, upward_memory = exp(-flown * squeeze * squeeze * squeeze), exp(-flown)
-        u = _filtered(first[0], second[0], level_memory, uniform(key, step, _CHANNEL))
-        v = _filtered(first[1], second[1], level_memory, uniform(key, step, _CHANNEL + 1))
-        w = _filtered(first[2], second[2], upward_memory, uniform(key, step, _CHANNEL + 2))
+        kicks = coarse_uniforms(key, step, _CHANNEL)
+        u = _filtered(first[0], second[0], level_memory, kicks[0])
+        v = _filtered(first[1], second[1], level_memory, kicks[1])
+        w = _filtered(first[2], second[2], upward_memory, kicks[2])
         tile.eddies[i], tile.smoothed_eddies[i] = (u[0], v[0], w[0]), (u[1], v[1], w[1])
 
         # In calm air, "along the wind" is x.
