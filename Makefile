@@ -19,7 +19,7 @@ endif
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --progress-bar off $(PINS)
 
-.PHONY: demo setup test benchmark
+.PHONY: demo setup test soak benchmark
 
 demo: setup
 	$(BIN)/drone-sim demo
@@ -31,11 +31,15 @@ test: $(VENV)/.ready-to-test
 	$(BIN)/mypy
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
+soak: $(VENV)/.ready-to-test
+	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py
+
 # The peers need Python 3.12, and a numpy of their own choice.
 benchmark: setup
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet -r benchmark/requirements.txt -e .
 	.venv-benchmark/bin/python benchmark/kernel.py
+	.venv-benchmark/bin/python benchmark/scaling.py
 	.venv-benchmark/bin/python benchmark/scenario.py
 	$(BIN)/python benchmark/node.py
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import rclpy
-from common import print_head, print_machine, print_row
+from common import machine, table, write_section
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
@@ -124,10 +124,9 @@ def median(results: list[dict[str, float]]) -> dict[str, float]:
 
 
 def main() -> None:
-    print_machine('rclpy', 'numba', 'numpy')
-    print(f'Medians of {ROUNDS} rounds of {SECONDS:g} s. It takes about four minutes.\n')
+    print('The node; it takes about four minutes.', flush=True)
     free_run(simulator())  # to fill the compiler's cache
-    print_head('Case', 'drone_sim', 'Bare rclpy', 'Ratio')
+    rows = []
     ours, peer = map(median, zip(*[(free_run(simulator(**HOVER)), free_run(bare('timer')))
                                    for _ in range(ROUNDS)], strict=True))
     for label, key, form in (
@@ -136,13 +135,13 @@ def main() -> None:
         ('250 Hz: share of a core', 'cpu', '.0%'), ('250 Hz: peak memory, MB', 'memory', '.0f'),
         ('250 Hz: 99th percentile of the period, s', 'p99', '.5f'),
     ):
-        print_row(label, format(ours[key], form), format(peer[key], form),
-                  f'{ours[key] / peer[key]:.2f}')
+        rows.append((label, format(ours[key], form), format(peer[key], form),
+                     f'{ours[key] / peer[key]:.2f}'))
 
     fast, plain = np.median([(round_trips(simulator(**HOVER, lockstep=True, real_time_factor=0)),
                               round_trips(bare('ping'))) for _ in range(ROUNDS)], axis=0)
-    print_row('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
-              f'{fast / plain:.2f}')
+    rows.append(('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
+                 f'{fast / plain:.2f}'))
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, 'fleet.yaml')
@@ -155,8 +154,10 @@ def main() -> None:
     uncompiled = median([free_run(simulator(**HOVER)) for _ in range(ROUNDS)])
     for label, result in (('16 vehicles at 100 Hz, pinned to a core', fleet),
                           ('250 Hz, uncompiled', uncompiled)):
-        print_row(f'{label}: real-time factor, share of a core',
-                  f'{result["pace"]:.3f}, {result["cpu"]:.0%}', '', '')
+        rows.append((f'{label}: real-time factor, share of a core',
+                     f'{result["pace"]:.3f}, {result["cpu"]:.0%}', '', ''))
+    write_section('node', table(['Case', 'drone_sim', 'Bare rclpy', 'Ratio'], rows),
+                  machine('rclpy', 'numba', 'numpy'))
 
 
 if __name__ == '__main__':

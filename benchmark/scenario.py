@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import jsbsim
-from common import print_head, print_machine, print_row
+from common import figure, machine, table, write_section
+from peers import jsbsim_script
 
 from drone_sim import Simulation, load_vehicle
 from drone_sim.scenario import load_scenario, run_sweep
@@ -45,26 +45,6 @@ def our_flight(path: Path) -> float:
     return seconds
 
 
-def jsbsim_flight() -> float:
-    def fly() -> None:
-        while fdm.run():
-            pass
-
-    jsbsim.FGJSBBase().debug_lvl = 0
-    # It prints whatever the debug level.
-    with open(os.devnull, 'wb') as nowhere, os.fdopen(os.dup(1), 'wb') as terminal:
-        os.dup2(nowhere.fileno(), 1)
-        fdm = jsbsim.FGFDMExec(None)
-        fdm.load_script('scripts/Test_F450_Launch.xml')
-        fdm.disable_output()
-        fdm.run_ic()
-        seconds = timed(fly)
-        os.dup2(terminal.fileno(), 1)
-    if abs(fdm.get_sim_time() - 30) > 0.1 or fdm.get_delta_t() != 0.002:
-        raise RuntimeError("JSBSim's script is no longer 30 s at 500 Hz.")
-    return seconds
-
-
 def bare_kernel(runs: int) -> float:
     sim = Simulation(load_vehicle('f450'), runs, controller='position')
     sim.reset(position=(0, 0, 1), rpm=sim.vehicle.hover_rpm)
@@ -77,26 +57,25 @@ def sweep(path: Path, runs: int) -> float:
 
 
 def main() -> None:
-    print_machine('numba', 'numpy', 'jsbsim')
-    print('The best of several rounds, and one of the large sweep. It takes some minutes.\n')
+    print('Scenarios and sweeps; it takes some minutes.', flush=True)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         path = Path('flight.yaml')
         path.write_text(FLIGHT)
-        ours, peer = map(min, zip(*[(our_flight(path), jsbsim_flight()) for _ in range(5)],
+        ours, peer = map(min, zip(*[(our_flight(path), timed(jsbsim_script())) for _ in range(5)],
                                   strict=True))
         small, bare = map(min, zip(*[(sweep(path, 10_000), bare_kernel(10_000)) for _ in range(3)],
                                    strict=True))
-        print_head('Case', 'Seconds', 'Beside', 'Seconds', 'Ratio')
-        print_row('30 s closed loop at 500 Hz', f'{ours:.4f}', "JSBSim's F450 script",
-                  f'{peer:.4f}',
-                  f'{peer / ours:.1f} times as fast')
-        print_row('Sweep of 10,000 ten-second flights', f'{small:.2f}', 'The bare kernel',
-                  f'{bare:.2f}', f'{bare / small:.2f} of its rate')
         large = sweep(path, 100_000)
-        print_row('Sweep of 100,000', f'{large:.1f}', 'That of 10,000', f'{small:.2f}',
-                  f'{large / small:.1f} times as long')
-        print(f'\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB')
+    write_section('scenario', table(['Case', 'Seconds', 'Beside', 'Seconds', 'Ratio'], [
+        ('30 s at 500 Hz, without logging or start-up', figure(ours), "JSBSim's F450 script",
+         figure(peer), f'{peer / ours:.1f} times as fast'),
+        ('A sweep of 10,000 ten-second flights', figure(small), 'The bare closed-loop kernel',
+         figure(bare), f'{bare / small:.2f} of its rate'),
+        ('A sweep of 100,000, run once', figure(large), 'That of 10,000', figure(small),
+         f'{large / small:.1f} times as long')]),
+        f'Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB. '
+        + machine('numba', 'numpy', 'jsbsim'))
 
 
 if __name__ == '__main__':

@@ -57,15 +57,17 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise InputError(f'{error}. {install_hint(extra)}') from None
 
 
-def read_limited(path: Path, limit: int, remedy: str) -> bytes:
+def read_limited(
+    path: Path, limit: int, remedy: str, kind: type[InputError] = InputError,
+) -> bytes:
     """Read a user's file, or refuse one of more than `limit` bytes without reading it all."""
     try:
         with path.open('rb') as file:
             content = file.read(limit + 1)
     except OSError as error:
-        raise InputError(f'{path}: {error.strerror}; check the path.') from None
+        raise kind(f'{path}: {error.strerror}; check the path.') from None
     if len(content) > limit:
-        raise InputError(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
+        raise kind(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
     return content
 
 

@@ -16,6 +16,7 @@ from drone_sim.quantity import Array
 
 _DELIMITERS = '\t;|, '
 _SAMPLE_LINES, _MOST_COLUMNS = 200, 5000
+_LARGEST = 1e30
 _COMMENT = re.compile('#(?![A-Z][A-Z/0]+[!?]?$)')  # but not a spreadsheet's #N/A or #VALUE!
 _NUMBER = re.compile(r'[-+−]?[.,]?\d[\d.,]*([eE][-+−]?\d+)?')
 _MISSING = ('', 'nan', '-nan', 'na', 'n/a', '#n/a', 'null', 'none', '-', '--')
@@ -40,7 +41,8 @@ class Table:
     def numbers(self, column: int, may_be_missing: bool = True) -> Array:
         cells = [row[column] if column < len(row) else '' for row in self.rows]
         try:
-            if self.decimal_marks == '.' and np.isfinite(values := np.array(cells, float)).all():
+            if self.decimal_marks == '.' and (abs(values := np.array(cells, float))
+                                              < _LARGEST).all():
                 return values
         except ValueError:
             pass
@@ -52,7 +54,7 @@ class Table:
                 raise InputError(f'{self.place(row, column)} is "{cell}", {error}') from None
             except ValueError:
                 values[row] = math.inf
-            if math.isinf(values[row]) or (math.isnan(values[row]) and not may_be_missing):
+            if abs(values[row]) >= _LARGEST or (math.isnan(values[row]) and not may_be_missing):
                 raise InputError(f'{self.place(row, column)} is "{cell[:80]}"; give a plain '
                                  'number, like 1234.5.')
         return values

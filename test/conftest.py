@@ -3,9 +3,10 @@ import pytest
 
 from drone_sim import load_vehicle
 from drone_sim.ros.sandbox import private_domain
-from support import EQUIPPED
+from support import EQUIPPED, scaled
 
-hypothesis.settings.register_profile('quick', max_examples=30, derandomize=True, deadline=None,
+hypothesis.settings.register_profile('quick', max_examples=scaled(30, 1500), derandomize=True,
+                                     deadline=None,
                                      database=None)
 hypothesis.settings.load_profile('quick')
 

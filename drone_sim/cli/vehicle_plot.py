@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Rotor, Vehicle
-from drone_sim.vehicle.rotor import SPIN_COLORS
+from drone_sim.vehicle.drawing import SPIN_COLORS, rim_of
 
 
 def save_vehicle_plot(path: Path, vehicle: Vehicle) -> None:
@@ -50,8 +50,7 @@ def _draw_rotor(axes: Any, rotor: Rotor, shown: list[int], size: float, shrink: 
             'arrowstyle': '-|>', 'color': color, 'mutation_scale': 20, 'shrinkA': 0, 'shrinkB': 0})
 
     color = SPIN_COLORS[rotor.spin]
-    rim = rotor.rim((rotor.diameter / 2 or 0.3 * size) * (shrink or 1),
-                    np.linspace(0, 2 * np.pi, 61))
+    rim = rim_of(rotor, (rotor.diameter / 2 or 0.3 * size) * (shrink or 1), 61)
     axes.plot(*np.array([np.zeros(3), rotor.position])[:, shown].T, color='0.75', zorder=1)
     axes.plot(*rim[:, shown].T, color=color)
     axes.plot(*rotor.position[shown], 'o', color=color, markersize=4)

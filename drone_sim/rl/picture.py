@@ -1,7 +1,6 @@
 """A line drawing of one vehicle and its target, from a camera that follows it."""
 
 import itertools
-import math
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,8 @@ from drone_sim.errors import import_extra
 from drone_sim.quantity import Array
 from drone_sim.rl.episodes import Episodes
 from drone_sim.simulation.internals import world_of
+from drone_sim.vehicle.drawing import SPIN_COLORS, radius_of, rim_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
-from drone_sim.vehicle.rotor import SPIN_COLORS
 
 Frame = NDArray[np.uint8]
 
@@ -31,7 +30,7 @@ def draw(episodes: Episodes, index: int) -> Frame:
     if not np.isfinite(position).all():
         return np.array(image.reduce(_OVERSAMPLING))
     # Far enough back to show the target, unless the vehicle would become a dot.
-    size = vehicle.radius
+    size = radius_of(vehicle)
     back = float(np.clip(3.5 * flight.distance[index], 6 * size, 25 * size))
     camera = Pose(_VIEW, position - back * _VIEW[:, 0]).inverse
 
@@ -60,8 +59,8 @@ def draw(episodes: Episodes, index: int) -> Frame:
     line(body.apply(np.array([(0, 0, 0), (0.8 * size, 0, 0)])), '#c2271a', 6)
     for rotor in vehicle.rotors:
         line(body.apply(np.array([(0, 0, 0), rotor.position])), '#1d232b', 5)
-        line(body.apply(rotor.rim(rotor.diameter / 2 or 0.35 * size,
-                                  np.linspace(0, math.tau, 25))), SPIN_COLORS[rotor.spin], 4)
+        line(body.apply(rim_of(rotor, rotor.diameter / 2 or 0.35 * size, 25)),
+             SPIN_COLORS[rotor.spin], 4)
     pen.text((16, 12), f'{flight.time[index]:.2f} s, {flight.distance[index]:.2f} m from the '
              'target', '#1d232b', font_size=28)
     return np.array(image.reduce(_OVERSAMPLING))

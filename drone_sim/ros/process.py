@@ -64,11 +64,26 @@ def _on_signal(handler: Callable[[int, Any], object] | signal.Handlers) -> None:
         signal.signal(number, handler)
 
 
+def _can_write_logs() -> bool:
+    folder = os.path.expanduser(os.getenv('ROS_LOG_DIR')
+                                or os.path.join(os.getenv('ROS_HOME') or '~/.ros', 'log'))
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
+
+
 def _init_ros(words: Sequence[str]) -> None:
     import rclpy
     from rclpy.utilities import remove_ros_args
     with tempfile.TemporaryDirectory() as folder:
         words = mend_arguments(words, Path(folder))
+        if not _can_write_logs():
+            print("ROS's log folder cannot be written, so there is no log file; set ROS_LOG_DIR "
+                  "to "
+                  'keep one.', file=sys.stderr)
+            words = [*words, '--ros-args', '--disable-external-lib-logs']
         try:
             rclpy.init(args=words, signal_handler_options=rclpy.SignalHandlerOptions.NO)
         except RuntimeError as error:

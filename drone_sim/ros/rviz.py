@@ -10,13 +10,14 @@ import yaml
 
 from drone_sim.ros.fleet_file import Listed
 from drone_sim.share import share_directory
+from drone_sim.vehicle.drawing import radius_of
 
 
 def rviz_config(fleet: Sequence[Listed]) -> dict[str, Any]:
     """Each vehicle gets a model and a path. The camera and the tools are for the first."""
     config = yaml.safe_load((share_directory() / 'config' / 'sim.rviz').read_bytes())
     manager, first = config['Visualization Manager'], fleet[0]
-    size = max(each.vehicle.radius for each in fleet)
+    size = max(radius_of(each.vehicle) for each in fleet)
     displays = {display['Name']: display for display in manager['Displays']}
     model, path = displays.pop('Model'), displays.pop('Path')
     displays['TF']['Marker Scale'] = round(0.5 * size, 3)

@@ -12,6 +12,8 @@ from typing import Any
 
 from drone_sim.errors import InputError
 
+__all__ = ['node_command', 'private_domain', 'running']
+
 # DDS gives each domain 250 ports from here on, and uses those at the start of each block.
 _FIRST_PORT, _PORTS_PER_DOMAIN = 7400, 250
 

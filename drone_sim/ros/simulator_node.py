@@ -59,7 +59,8 @@ class SimulatorNode:
         self._inbox.serve(SetBool, 'pause', self._pause)
         self._pacer, self._repeat_at = Pacer(), 0.0
         self._listeners, self._greet_until = 0, 0.0
-        self._is_paused, self._divergence = parameters['start_paused'], ''
+        self._is_paused = parameters['start_paused']
+        self._halted_by = ''  # a divergence, or the scenario's end
         self._timeline.restart(is_first=True)
         self._carry_on()
         self._chores_at, self._report_at = 0.0, time.monotonic() + diagnostics.PERIOD_S
@@ -85,7 +86,7 @@ class SimulatorNode:
             self._tick()
 
     def _activity(self) -> str:
-        if self._divergence:
+        if self._halted_by:
             return 'diverged'
         if self._is_paused:
             return 'paused'
@@ -107,12 +108,12 @@ class SimulatorNode:
             self._timeline.tick()
         except DivergenceError as error:
             name = self._crafts[error.vehicles[0]].listed.name
-            self._divergence = f'{name}: {error}' if name else str(error)
-            self._node.get_logger().error(f'{self._divergence} Nothing is published until then.')
+            self._halted_by = f'{name}: {error}' if name else str(error)
+            self._node.get_logger().error(f'{self._halted_by} Nothing is published until then.')
         self._repeat_at = time.monotonic() + _REPEAT_S
         if self._scenario and (result := self._scenario.result):
             self._node.get_logger().info('\n'.join(['The scenario is over.', *result.lines()]))
-            self.exit_status, self._divergence = int(not result.passed), 'The scenario is over.'
+            self.exit_status, self._halted_by = int(not result.passed), 'The scenario is over.'
 
     def _carry_on(self) -> None:
         self._pacer.restart(self._timeline.time, self._parameters['real_time_factor'])
@@ -127,7 +128,7 @@ class SimulatorNode:
             self._diagnostics.report(self._activity())
 
     def _reset(self, _: Any) -> tuple[bool, str]:
-        self._divergence = ''
+        self._halted_by = ''
         self._timeline.restart()
         self._carry_on()
         return True, f'Reset, at the stamp {self._timeline.time:.9f}.'
@@ -139,17 +140,17 @@ class SimulatorNode:
         return True, 'Paused.' if request.data else 'Running.'
 
     def _step(self, _: Any) -> tuple[bool, str]:
-        if not (self._is_paused or self._parameters['lockstep'] or self._divergence):
+        if not (self._is_paused or self._parameters['lockstep'] or self._halted_by):
             return False, 'The simulation is running; call pause first.'
-        while not self._divergence:
+        while not self._halted_by:
             self._tick()
-            if self._timeline.period_begins and not self._divergence:
+            if self._timeline.period_begins and not self._halted_by:
                 self._carry_on()
                 return True, f'Stepped to the stamp {self._timeline.time:.9f}.'
-        return False, self._divergence
+        return False, self._halted_by
 
     def _on_moved(self) -> None:
-        if self._divergence:
+        if self._halted_by:
             raise InputError('the simulation has diverged; call reset.')
         self._timeline.jump()
         self._carry_on()

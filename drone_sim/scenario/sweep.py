@@ -8,6 +8,7 @@ import os
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from drone_sim.scenario.sweep_report import Summary, summarise
 from drone_sim.simulation.simulation import count_threads
 
 FORMAT_VERSION = 1
+_FLOWN = ('duration', 'dt', 'seed', 'engine', 'controller', 'is_trimmed', 'values', 'variables',
+          'neighbours', 'inputs', 'events', 'expectations', 'output_names', 'variations', 'runs')
 
 
 def run_sweep(
@@ -51,20 +54,26 @@ def run_sweep(
         return summarise(scenario, _tabulated(scenario, folder, parts), folder)
 
 
+def _fingerprint(scenario: Scenario) -> str:
+    """Stored sweeps depend on this staying as it is. Add a new field only where it is used."""
+    def plain(value: Any) -> Any:
+        if dataclasses.is_dataclass(value):
+            return [getattr(value, each.name) for each in dataclasses.fields(value)]
+        return value.tolist()
+
+    shapes = [shape for each in (scenario.world.obstacles if scenario.world else ())
+              for shape in each.collisions]
+    digest = hashlib.sha256(json.dumps([
+        *(getattr(scenario, name) for name in _FLOWN), scenario.vehicle.urdf,
+        [(shape.kind, shape.size, shape.pose) for shape in shapes]], default=plain).encode())
+    for shape in shapes:
+        digest.update(shape.mesh_path.read_bytes() if shape.mesh_path else b'')
+    return digest.hexdigest()
+
+
 def _claim(folder: Path, scenario: Scenario, overwrite: bool) -> None:
-    inputs = scenario.inputs
-    described = dataclasses.replace(scenario, name='', source='', inputs=None, world=None,
-                                    vehicle=None)  # type: ignore[arg-type]
-    digest = hashlib.sha256(f'{described} {scenario.vehicle.urdf}'.encode())
-    for obstacle in scenario.world.obstacles if scenario.world else ():
-        for shape in obstacle.collisions:
-            digest.update(f'{shape.kind} {shape.size}'.encode() + shape.pose.position.tobytes()
-                          + shape.pose.rotation.tobytes()
-                          + (shape.mesh_path.read_bytes() if shape.mesh_path else b''))
-    if inputs:
-        digest.update(f'{inputs.names} {inputs.is_linear}'.encode() + inputs.rows.tobytes())
     identity = {'version': FORMAT_VERSION, 'runs': scenario.total_runs,
-                'fingerprint': digest.hexdigest()}
+                'fingerprint': _fingerprint(scenario)}
     with contextlib.suppress(FileNotFoundError, ValueError):
         if not overwrite and json.loads((folder / 'sweep.json').read_bytes()) == identity:
             (folder / 'parts').mkdir(exist_ok=True)

@@ -10,7 +10,17 @@ from drone_sim.errors import DivergenceError
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engines import check_engine
-from drone_sim.simulation.internals import advance, executive_of, join, note_placed
+from drone_sim.simulation.internals import (
+    advance,
+    divergence_of,
+    executive_of,
+    is_controlled,
+    join,
+    note_changes,
+    note_placed,
+    note_steps,
+    tiles_of,
+)
 from drone_sim.simulation.placement import place
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.simulation.trim import level_start
@@ -35,12 +45,16 @@ class Member:
 
     def __init__(self, simulation: Simulation, stream: int) -> None:
         self.simulation, self._stream = simulation, stream
-        self._tiles, self._executive = simulation._tiles, simulation._executive
+        self._tiles, self._executive = tiles_of(simulation), executive_of(simulation)
 
     @property
     def is_controlled(self) -> bool:
         """Whether the controller inside the simulation commands the rotors."""
-        return self.simulation._controlled
+        return is_controlled(self.simulation)
+
+    @property
+    def steps(self) -> int:
+        return int(self._tiles.view('step_count')[0, 0])
 
     def read(self, field: str) -> Any:
         """A tile's field: a float or a list. Outputs are as of the latest `observe`."""
@@ -76,7 +90,7 @@ class Member:
         self._tiles.write('push_body', checked * in_body_frame)
         self._tiles.write('push_world', checked * (not in_body_frame))
         self._executive.choose_models({'push_body'})
-        self.simulation._forget_readings()
+        note_steps(self.simulation, self.steps)
 
 
 class Fleet:
@@ -97,12 +111,11 @@ class Fleet:
             member.restart(start, seed)
         # Again, so that no first sample feels a wake from where another vehicle was before.
         for member in self.members:
-            member.simulation._take_up_changes()
+            note_changes(member.simulation)
 
     def step(self, steps: int) -> None:
         diverged = advance(self.members[0].simulation, steps)
         for index, member in enumerate(self.members):
-            member.simulation._steps += steps
-            member.simulation._state = None
+            note_steps(member.simulation, member.steps)
             if diverged and member.read('diverged'):
-                raise DivergenceError(member.simulation._divergence().args[0], (index,))
+                raise DivergenceError(divergence_of(member.simulation), (index,))

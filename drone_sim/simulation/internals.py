@@ -30,6 +30,19 @@ def world_of(simulation: Simulation) -> World | None:
     return simulation._options['world']
 
 
+def is_controlled(simulation: Simulation) -> bool:
+    return simulation._controlled
+
+
+def divergence_of(simulation: Simulation) -> str:
+    return str(simulation._divergence())
+
+
+def note_changes(simulation: Simulation) -> None:
+    """Say that the tiles were written directly."""
+    simulation._take_up_changes()
+
+
 def note_placed(simulation: Simulation, chosen: Chosen) -> None:
     """Say that the motion of these vehicles was written directly."""
     simulation._engine.note_placed(simulation._executive, chosen)

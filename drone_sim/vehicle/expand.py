@@ -14,7 +14,7 @@ from xml.parsers import expat
 import xacro
 from xacro import substitution_args
 
-from drone_sim.errors import DescriptionError, suggest
+from drone_sim.errors import DescriptionError, read_limited, suggest
 from drone_sim.vehicle.packages import find_package, resolve_uri
 
 MAX_FILE_BYTES = 20_000_000
@@ -28,12 +28,7 @@ _xacro_lock = threading.Lock()
 
 def read_file(path: Path) -> bytes:
     """Read bytes, not text, so that the XML parser settles encoding and byte-order mark."""
-    try:
-        with path.open('rb') as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise DescriptionError(f'{path}: {error.strerror}; check the path.') from None
-    return content
+    return read_limited(path, MAX_FILE_BYTES, 'is it really a description?', DescriptionError)
 
 
 def expand(content: bytes | str, source: str, mappings: Mapping[str, object]) -> str:

@@ -19,11 +19,9 @@ from drone_sim.quantity import (
     frozen,
 )
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree
 
 MAX_ROTORS = 16
-SPIN_COLORS = {'ccw': '#2178e0', 'cw': '#e08000'}
 
 
 def _constant(unit: str, meaning: str, valid: Range = NOT_NEGATIVE, default: float = 0.0) -> Any:
@@ -60,18 +58,6 @@ class Rotor:
     def spin_sign(self) -> float:
         """+1 if it turns about its own +z, which is ccw."""
         return 1.0 if self.spin == 'ccw' else -1.0
-
-    @property
-    def frame(self) -> Pose:
-        """At the hub, with z along the axis."""
-        first = np.cross(np.eye(3)[abs(self.axis).argmin()], self.axis)
-        first /= np.linalg.norm(first)
-        return Pose(np.column_stack([first, np.cross(self.axis, first), self.axis]), self.position)
-
-    def rim(self, radius: float, angles: Array) -> Array:
-        """Points of its disc, in the body frame. The angles run with the spin."""
-        return self.frame.apply(radius * np.column_stack(
-            [np.cos(angles), self.spin_sign * np.sin(angles), 0 * angles]))
 
 
 # Each is at once a field of Rotor, an attribute of <rotor> and a property under rotor.N.

@@ -40,11 +40,6 @@ class Vehicle:
     def inertia_about_origin(self) -> Array:
         return self.inertia + point_inertia(self.mass, self.center_of_mass)
 
-    @property
-    def radius(self) -> float:
-        """From the origin to its furthest contact point: the scale of a picture of it."""
-        return float(np.linalg.norm(self.contact_points[:, :3], axis=1).max()) or 0.1
-
     @functools.cached_property
     def max_rpm(self) -> Array:
         return frozen([rotor.max_rpm for rotor in self.rotors])

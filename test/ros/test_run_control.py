@@ -1,6 +1,5 @@
 import os
 import signal
-import time
 
 import numpy as np
 import pytest
@@ -98,16 +97,6 @@ def test_the_real_time_factor_changes_live_and_is_reported(probe):
     probe.until(lambda: 0.3 < values(reports[-1])['real_time_factor'] < 0.55)
     age = seconds(reports[-1]) - seconds(sent)
     assert values(reports[-1])['command_age'] == pytest.approx(age, abs=0.1)
-
-
-def test_no_burst_follows_a_stall(probe):
-    states = probe.simulate()
-    probe.simulator.send_signal(signal.SIGSTOP)
-    probe.idle(1.5)
-    before, resumed = states[-1], time.monotonic()
-    probe.simulator.send_signal(signal.SIGCONT)
-    after = probe.newer(states, before, 0.5)
-    assert seconds(after) - seconds(before) < time.monotonic() - resumed + 0.1
 
 
 def test_another_clock_is_warned_of(probe):

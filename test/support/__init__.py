@@ -4,8 +4,10 @@ import csv
 import importlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,11 @@ KF, KM, ARM = 1e-7, 2e-9, 0.2
 INERTIA = np.diag([0.01, 0.02, 0.025])
 HOVER = (G / 4 / KF)**0.5
 CORNERS = ((1, -1, 'ccw'), (-1, 1, 'ccw'), (1, 1, 'cw'), (-1, -1, 'cw'))
+
+
+def scaled(quick, long):
+    """`make soak` runs the tests of sturdiness in their long form."""
+    return long if os.getenv('DRONE_SIM_SOAK') else quick
 
 
 def _missing(what):
@@ -126,6 +133,14 @@ def scenario_file(folder, text, name='test.yaml'):
 def read_csv(path):
     with path.open(encoding='utf-8') as file:
         return list(csv.DictReader(file))
+
+
+def until_it_takes_signals(process):
+    """Before our first line, Python itself is starting, and nothing is ours to catch."""
+    status, deadline = Path(f'/proc/{process.pid}/status'), time.monotonic() + 60
+    while not int(status.read_text().split('SigCgt:')[1].split()[0], 16) >> signal.SIGTERM - 1 & 1:
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
 
 
 def run_python(*arguments, **options):

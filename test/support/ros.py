@@ -68,6 +68,14 @@ class Probe(contextlib.ExitStack):
     def start(self, name, parameters=(), namespace='', **options):
         return self.run(node_command(name, dict(parameters), namespace), **options)
 
+    @contextlib.contextmanager
+    def sacrifice(self, name='', command=None):
+        """Start a process that will be killed, which is then no failure."""
+        process = self.start(name) if name else self.run(command)
+        yield process
+        self._processes.remove(process)
+        process.kill()
+
     def simulate(self, parameters=(), topic='odom', **options):
         """Start the simulator, and return the growing list of its states."""
         states = self.listen(Odometry, topic)

@@ -1,29 +1,22 @@
-"""Compiling kernel functions with numba, and keeping the result between runs."""
+"""Compiling kernel functions with numba."""
 
+import contextlib
 import functools
-import hashlib
 import logging
-import os
-import shutil
+import signal
 import sys
 import threading
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-import drone_sim
+from drone_sim.physics.kernel.cache import cache_folder, is_empty
 from drone_sim.physics.kernel.lanes import KERNEL_FUNCTIONS
 
 # Kernels allocate nothing, and reference counts would only slow them.
 _OPTIONS = {'_nrt': False, 'error_model': 'numpy'}
 _OLDEST_NUMBA = (0, 59)
-# Every file that holds compiled code, or constants that it reads.
-_SOURCES = ('physics/**/*.py', 'control/*.py', 'fit/playback.py', 'quantity.py',
-            'rl/transfer.py',
-            'scenario/machine.py', 'simulation/executive.py', 'simulation/order.py',
-            'vehicle/constants.py', 'vehicle/rotor.py', 'vehicle/sensors.py')
 
 NUMBA_REMEDY = ('Install numba 0.59 or later (pip install numba, or the python3-numba package), '
                 'and leave NUMBA_DISABLE_JIT unset.')
@@ -67,51 +60,44 @@ def entry_point(function: Callable[..., Any], *examples: Any) -> Callable[..., A
 
 @functools.cache
 def _compile(decorator: Any, function: Callable[..., Any], signature: Any, **options: bool) -> Any:
-    numba = find_numba()
-    with _lock:
+    numba, name = find_numba(), f'{function.__module__}.{function.__name__}'
+    with _lock, _signals_held(), cache_folder(name, numba.__version__) as folder:
         while KERNEL_FUNCTIONS:
             helper, inline = KERNEL_FUNCTIONS.pop()
             numba.extending.register_jitable(forceinline=inline, **_OPTIONS)(helper)
-        folder = _cache_folder(function)
-        if folder is None or not any(folder.iterdir()):
-            _announce()
+        if is_empty(folder):
+            _announce(folder is not None)
         # numba reads the folder when it wraps a function, so users' own code is not affected.
         previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             if folder is not None:
-                try:
+                with contextlib.suppress(OSError, RuntimeError):  # such as a full disk
                     return decorator(signature, cache=True, **_OPTIONS, **options)(function)
-                except numba.core.errors.NumbaError:
-                    raise
-                except Exception:  # A damaged cache fails in many ways.
-                    shutil.rmtree(folder, ignore_errors=True)
             return decorator(signature, **_OPTIONS, **options)(function)
         finally:
             numba.config.CACHE_DIR = previous
 
 
-@functools.cache
-def _announce() -> None:
-    print('drone_sim: compiling the physics for this machine; it takes some seconds, once.',
-          file=sys.stderr, flush=True)
-
-
-def _cache_folder(function: Callable[..., Any]) -> Path | None:
-    root = os.environ.get('DRONE_SIM_CACHE') or os.path.join(
-        os.environ.get('XDG_CACHE_HOME') or os.path.expanduser('~/.cache'), 'drone_sim')
-    folder = Path(root, _source_digest(), f'{function.__module__}.{function.__name__}')
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """KeyboardInterrupt would be lost in LLVM's callbacks, so it waits for this one function."""
+    caught: list[int] = []
+    numbers = [number for number in (signal.SIGINT, signal.SIGTERM)
+               if signal.getsignal(number) is signal.default_int_handler
+               and threading.current_thread() is threading.main_thread()]
+    for number in numbers:
+        signal.signal(number, lambda number, _: caught.append(number))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+    if caught:
+        raise KeyboardInterrupt
 
 
 @functools.cache
-def _source_digest() -> str:
-    """numba's own cache misses a change to a callee in another file, or to the tile's layout."""
-    package = Path(drone_sim.__file__).parent
-    digest = hashlib.sha256(f'{package} {sys.version} {find_numba().__version__}'.encode())
-    for path in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+def _announce(is_kept: bool) -> None:
+    print('drone_sim: compiling the physics for this machine; it takes some seconds'
+          + (', once.' if is_kept else '. Set DRONE_SIM_CACHE to a writable folder to keep it.'),
+          file=sys.stderr, flush=True)

@@ -23,6 +23,7 @@ from drone_sim.simulation.bullet.scene import OBSTACLE, Scene
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive, lines_of
 from drone_sim.simulation.order import INTEGRATION, MODELS
+from drone_sim.vehicle.drawing import radius_of
 from drone_sim.vehicle.world import World
 
 MAX_VEHICLES = 1024
@@ -181,7 +182,7 @@ class BulletEngine(Engine):
         while high - low > 1e-6:
             middle = (low + high) / 2
             low, high = (middle, high) if overlaps(middle) else (low, middle)
-        if high > 4 * lane.tiles.vehicle.radius and not self._has_warned:
+        if high > 4 * radius_of(lane.tiles.vehicle) and not self._has_warned:
             self._has_warned = True
             logging.getLogger('drone_sim').warning(
                 'A vehicle started inside an obstacle, and was raised by %.2f m onto it.', high)

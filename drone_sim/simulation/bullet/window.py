@@ -13,6 +13,7 @@ from drone_sim.errors import InputError
 from drone_sim.quantity import Array
 from drone_sim.simulation.bullet.client import Client, import_pybullet, silenced
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.drawing import frame_of, radius_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.vehicle.shapes import Shape, shapes_of
 from drone_sim.vehicle.world import World
@@ -38,7 +39,7 @@ def _stand_ins(vehicle: Vehicle, size: float) -> list[Shape]:
     shapes = [Shape('box', (0.6 * size, 0.4 * size, 0.1 * size))]
     for rotor in vehicle.rotors:
         across = rotor.diameter or 0.7 * size
-        shapes.append(Shape('cylinder', (across, across, 0.02 * size), rotor.frame))
+        shapes.append(Shape('cylinder', (across, across, 0.02 * size), frame_of(rotor)))
     return shapes
 
 
@@ -59,7 +60,7 @@ class Window:
                        api.COV_ENABLE_SEGMENTATION_MARK_PREVIEW, api.COV_ENABLE_MOUSE_PICKING,
                        api.COV_ENABLE_RENDERING):
             self._call('configureDebugVisualizer', option, False)
-        self._size = vehicle.radius
+        self._size = radius_of(vehicle)
         self._add(_floor())
         self._add([shape for each in (world.obstacles if world else ()) for shape in each.visuals])
         shapes = [shape for shape in shapes_of(vehicle, 'visual') if shape.is_usable]

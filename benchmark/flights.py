@@ -1,0 +1,58 @@
+"""Our own simulations in flight, each as a round of work."""
+
+import numpy as np
+from common import ROOT, Round
+
+from drone_sim import Simulation, load_vehicle
+
+EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
+WEATHER = {'atmosphere.follows_height': 1, 'wind.x': 3, 'wind.shear.exponent': 0.14,
+           'wind.gust.y': 2, 'wind.gust.period': 3, 'wind.turbulence': 0.5,
+           'external.force.x': 0.1}
+
+
+def flight(count: int, steps: int, calls: int, source: object = 'f450',
+           **options: object) -> Round:
+    vehicle = load_vehicle(source)
+    sim = Simulation(vehicle, count, **{'threads': 1, **options})
+    sim.update(WEATHER if source == EQUIPPED else {})
+    sim.reset(position=(0, 0, 500), rpm=vehicle.hover_rpm)
+    rpm = np.tile(vehicle.hover_rpm, (count, 1))
+
+    def run() -> int:
+        for _ in range(calls):
+            sim.step(rpm, steps)
+        if count < 10_000 and sim['on_ground'].any():
+            raise RuntimeError('A vehicle has left the air.')
+        return count * steps * calls
+
+    return run
+
+
+def swarm(side: int) -> Round:
+    """Two layers of Crazyflies in shared air, 2 m apart, however many there are."""
+    vehicle = load_vehicle('crazyflie')
+    sim = Simulation(vehicle, 2 * side**2, threads=1, shared_air=True)
+    sim.reset(position=2.0 * np.array(list(np.ndindex(side, side, 2))) + 500,
+              rpm=vehicle.hover_rpm)
+
+    def run() -> int:
+        sim.step(steps=10)
+        return sim.count * 10
+
+    return run
+
+
+def learning(count: int, task: str, **options: object) -> Round:
+    """On random actions, so that an episode lasts under a second and resets count."""
+    from drone_sim.rl import DroneVectorEnv
+    envs = DroneVectorEnv(count, task, threads=1, **options)
+    envs.reset(seed=0)
+    actions = np.random.default_rng(0).uniform(-1, 1, (200, count, 4)).astype(np.float32)
+
+    def run() -> int:
+        for action in actions:
+            envs.step(action)
+        return count * 10 * len(actions)
+
+    return run

@@ -1,0 +1,79 @@
+"""The folders in which compiled code is kept between runs."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import drone_sim
+
+# Every file that holds compiled code, or constants that it reads.
+_SOURCES = ('physics/**/*.py', 'control/*.py', 'fit/playback.py', 'quantity.py', 'rl/transfer.py',
+            'scenario/machine.py', 'simulation/executive.py', 'simulation/order.py',
+            'vehicle/constants.py', 'vehicle/contact.py', 'vehicle/rotor.py', 'vehicle/sensors.py')
+_PATIENCE_S = 30  # for another process that compiles the same, and may have been suspended
+
+
+@contextlib.contextmanager
+def cache_folder(name: str, compiler_version: str) -> Iterator[Path | None]:
+    """Yield a folder that is sound and ours alone for now, or None if there can be none.
+
+    numba would load damaged machine code, and crash. So a folder is sealed with a checksum.
+    """
+    root = os.environ.get('DRONE_SIM_CACHE') or os.path.join(
+        os.environ.get('XDG_CACHE_HOME') or os.path.expanduser('~/.cache'), 'drone_sim')
+    folder = Path(root, _source_digest(compiler_version), name)
+    with contextlib.ExitStack() as stack:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            seal = stack.enter_context((folder / 'seal').open('a+b', buffering=0))
+            _lock(seal)
+            seal.seek(0)
+            if (sealed := seal.read()) != _checksum(folder):
+                for path in _contents(folder):
+                    path.unlink()
+        except OSError:
+            seal = None
+        yield folder if seal else None
+        with contextlib.suppress(OSError):
+            if seal and (now := _checksum(folder)) != sealed:
+                seal.truncate(0)
+                seal.write(now)
+
+
+def is_empty(folder: Path | None) -> bool:
+    return folder is None or not _contents(folder)
+
+
+def _lock(file: IO[bytes]) -> None:
+    if sys.platform != 'win32':
+        import fcntl
+        deadline = time.monotonic() + _PATIENCE_S
+        while time.monotonic() < deadline:
+            with contextlib.suppress(BlockingIOError):
+                return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            time.sleep(0.02)
+        raise TimeoutError
+
+
+def _contents(folder: Path) -> list[Path]:
+    return sorted(folder.glob('*/*'))
+
+
+def _checksum(folder: Path) -> bytes:
+    return hashlib.sha256(b''.join(path.read_bytes() for path in _contents(folder))).digest()
+
+
+@functools.cache
+def _source_digest(compiler_version: str) -> str:
+    """numba's own cache misses a change to a callee in another file, or to the tile's layout."""
+    package = Path(drone_sim.__file__).parent
+    digest = hashlib.sha256(f'{package} {sys.version} {compiler_version}'.encode())
+    for path in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,104 @@
+"""Seeded damage to good files. Only our own errors may come out, and no warning of numpy's."""
+
+import contextlib
+import random
+import re
+
+import numpy as np
+import pytest
+
+from drone_sim import InputError, load_vehicle
+from drone_sim.fit.logs.flights import read_flights
+from drone_sim.fit.logs.units import Hints
+from drone_sim.fit.thrust import fit_stand
+from drone_sim.ros.fleet_file import read_fleet
+from drone_sim.scenario import load_scenario
+from drone_sim.scenario.expression import parse
+from drone_sim.vehicle.world import load_world
+from support import ROOT, need, scaled
+from support.flights import HEADER, write_ulog
+
+pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
+
+STORED = ROOT / 'test' / 'data' / 'version_1'
+ODD = [b'', b'0', b'-1', b'1e308', b'1e-320', b'nan', b'inf', b'1,5', b'9' * 400, b'"', b'<', b'[',
+       b']', b'{', b'(', b')', b':', b',', b';', b'\n', b' ', b'\x00', b'\xff', b'*a', b'&a',
+       b'${',
+       'é²'.encode(), b'../', b'null', b'[]', b'{}', b'**', b'not', b'#', b'1 2']
+
+
+def damaged(content, count):
+    chooser = random.Random(len(content))
+    for _ in range(count):
+        parts = re.findall(rb'[\w.+-]+|.', content, re.S)
+        for _ in range(chooser.choice([1, 1, 2, 5])):
+            # Headers and first rows matter most.
+            place = int(len(parts) * chooser.random()**chooser.choice([1, 6]))
+            numbers = [n for n in range(place, min(place + 30, len(parts)))
+                       if parts[n][-1:].isdigit()]
+            if numbers and chooser.random() < 0.5:
+                parts[numbers[0]] = chooser.choice(ODD[:9])
+            else:
+                parts[place:place + chooser.choice([0, 1, 1, 1, 20, 10**6])] = [
+                    chooser.choice(chooser.choice([ODD, parts]))]
+        yield b''.join(parts)
+
+
+def survives(path, content, read, count):
+    path.write_bytes(content)
+    read(path)
+    refused = 0
+    for variant in damaged(content, scaled(count, 30 * count)):
+        path.write_bytes(variant)
+        try:
+            read(path)
+        except InputError:
+            refused += 1
+    assert refused
+
+
+def flown(path):
+    return read_flights([path], load_vehicle(STORED / 'vehicle.urdf'), Hints(), 0.1)
+
+
+@pytest.mark.parametrize(('name', 'read'), [
+    ('vehicle.urdf', load_vehicle), ('vehicle.urdf.xacro', load_vehicle),
+    ('scenario.yaml', load_scenario), ('fleet.yaml', lambda path: read_fleet(str(path))),
+    ('world.yaml', load_world), ('flight/flight.csv', flown), ('flight/bag/bag.mcap', flown)])
+def test_stored_files(tmp_path, name, read):
+    if read is flown:
+        need('scipy'), need('rosbags')
+    for each in ('vehicle.urdf', 'inputs.csv'):
+        (tmp_path / each).write_bytes((STORED / each).read_bytes())
+    survives(tmp_path / f'a{"".join((STORED / name).suffixes)}', (STORED / name).read_bytes(),
+             read,
+             20 if 'bag' in name else 60)
+
+
+def test_a_ulog(tmp_path):
+    need('pyulog'), need('scipy')
+    times, ones = np.arange(60) / 100, np.ones((60, 1))
+    path = write_ulog(tmp_path / 'a.ulg', times, {
+        'vehicle_local_position': (';'.join(f'float {name}' for name in HEADER[1:7]),
+                                   times[:, None] * (1, 0, 0, 0, 0, 0) + (0, 0, 0, 1, 0, 0)),
+        'vehicle_attitude': ('float[4] q', ones * (1, 0, 0, 0)),
+        'vehicle_angular_velocity': ('float[3] xyz', ones * (0, 0, 0)),
+        'esc_status': ('esc_report[4] esc', (5000 + times[:, None]) * np.tile((1, 0), 4))})
+    survives(path, path.read_bytes(), flown, 60)
+
+
+def test_a_thrust_table(tmp_path):
+    need('scipy')
+    rows = [f'{n / 100},{1000 + 500 * (n > 9)},{(rpm := 6000 - 3000 * 0.7**max(n - 10, 0)):.0f},'
+            f'{rpm**2 / 1e5:.1f},{rpm**2 / 1e9:.4f}' for n in range(25)]
+    survives(tmp_path / 'a.csv', '\n'.join(['t,pwm,rpm,thrust [g],torque [Nm]', *rows]).encode(),
+             lambda path: fit_stand(path, Hints(), None), 60)
+
+
+def test_expressions():
+    parsed = 0
+    for text in damaged(b'not abs(a.b - 1.5e3) ** -2 <= max(1, 2, x) % 3 and (y or -z)',
+                        scaled(3000, 200_000)):
+        with contextlib.suppress(InputError):
+            parsed += parse(text.decode(errors='replace'), lambda _: None) is not None
+    assert parsed > 100

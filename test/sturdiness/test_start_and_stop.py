@@ -1,0 +1,76 @@
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+
+from drone_sim.physics.kernel.cache import cache_folder, is_empty
+from support import run_python, scaled, until_it_takes_signals
+
+ONE_MODEL = """
+import numpy as np
+from drone_sim import load_vehicle
+from drone_sim.physics.models.thrust import THRUST
+from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.loading import tiles_for
+tiles = tiles_for(load_vehicle('f450'), 1, 0.001)
+tiles.write('rotor.rpm', 1000), tiles.write('density_ratio', 1)
+executive = Executive(tiles, 1, [THRUST])
+executive.refresh()
+executive.observe()
+print(round(tiles.read('force_body')[0, 2], 4))
+"""
+
+
+def test_a_cache_with_damaged_machine_code_is_compiled_again(tmp_path):
+    def run():
+        result = run_python('-c', ONE_MODEL, env={**os.environ, 'DRONE_SIM_CACHE': str(tmp_path)})
+        return result.stdout, 'compiling' in result.stderr
+
+    assert run() == ('0.4086\n', True)
+    for path in tmp_path.glob('*/*thrust*/*/*.nbc'):
+        content = path.read_bytes()
+        start = content.index(b'\x7fELF') + 64
+        path.write_bytes(content[:start] + b'\xcc' * 500 + content[start + 500:])
+    assert (run(), run()) == (('0.4086\n', True), ('0.4086\n', False))
+
+
+def test_a_cache_folder_that_was_not_sealed_is_emptied(tmp_path, monkeypatch):
+    monkeypatch.setenv('DRONE_SIM_CACHE', str(tmp_path))
+    with cache_folder('a', '1') as folder:
+        (folder / 'inner').mkdir()
+        (folder / 'inner' / 'code').write_text('whole')
+    with cache_folder('a', '1') as folder:
+        assert not is_empty(folder)
+    (folder / 'inner' / 'more').write_text('cut sh')
+    with cache_folder('a', '1') as folder:
+        assert is_empty(folder)
+
+
+def test_a_signal_at_any_moment_ends_the_command_line_with_one_message(tmp_path):
+    moments = random.Random(1)
+    for index in range(scaled(3, 30)):
+        with subprocess.Popen(
+                [sys.executable, '-m', 'drone_sim', 'run', 'gust', '--set', 'duration=1e5'],
+                env={**os.environ, 'DRONE_SIM_CACHE': str(tmp_path / str(index // 10))},
+                stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+            until_it_takes_signals(process)
+            time.sleep(moments.uniform(0, 2.5))
+            process.send_signal((signal.SIGINT, signal.SIGTERM)[index % 2])
+            said = process.communicate(timeout=60)[1]
+        assert process.returncode == 130 and 'Traceback' not in said, said
+
+
+def test_without_numba_it_flies_with_one_warning():
+    result = run_python('-c', "import sys; sys.modules['numba'] = None; from drone_sim import *;"
+                        "sims = [Simulation(load_vehicle('f450')) for _ in range(2)];"
+                        'sims[0].step(6000, 200); print(sims[0].state.position[0, 2] > 0.05)')
+    assert result.stdout == 'True\n' and result.stderr.count('runs uncompiled') == 1
+
+
+def test_help_and_info_load_no_compiler():
+    loaded = run_python('-c', 'import sys; from drone_sim.cli.main import main;'
+                              "main(['info', 'f450']); print(*sys.modules)").stdout.split()
+    assert 'xacro' in loaded and 'numba' not in loaded
+    assert ' numpy' not in run_python('-X', 'importtime', '-m', 'drone_sim', '--help').stderr
