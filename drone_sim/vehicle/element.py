@@ -75,6 +75,8 @@ class Element:
             raise self.error(f'{said}; it must be {valid}.')
         if np.abs(values).max() > _LARGEST:
             raise self.error(f'{said}, which is past the limit of {_LARGEST:g}; use SI units.')
+        if not valid.holds(values * (np.abs(values) > 1 / _LARGEST)):
+            raise self.error(f'{said}, which is as good as 0; it must be {valid}.')
         return values
 
     def number(self, attribute: str, valid: Range = FINITE) -> float:

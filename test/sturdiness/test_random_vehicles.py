@@ -1,7 +1,7 @@
 import contextlib
 
 import numpy as np
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from drone_sim import DivergenceError, Simulation
@@ -84,6 +84,7 @@ def test_a_vehicle_in_a_batch_equals_itself_alone(random, count):
 
 
 @given(random=generators)
+@example(random=np.random.default_rng(174))  # High friction, on which whole corrections flip.
 def test_contact_gives_no_energy(random):
     vehicle = random_vehicle(random, is_plain=True)
     sim = Simulation(vehicle, 8)

@@ -21,6 +21,8 @@ _SPEED_TOPICS = ('joint_states', 'rpm', 'joint_commands', 'cmd_rpm')
 
 def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     place, messages = str(path), _read_messages(path, hints.namespace)
+    if not messages['odom']:
+        raise InputError(f'{place}: its odometry cannot be read; run ros2 bag reindex on it.')
     arrivals, odometry = zip(*messages['odom'], strict=True)
     times = np.array([_seconds(each) for each in odometry])
     motion = np.array([[getattr(part, axis) for part, axes in (

@@ -41,7 +41,7 @@ from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, Quantity
 
-_MAX_PASSES = 16
+_MAX_PASSES = 24
 _TOLERANCE_MPS = 1e-9
 _TINY = 1e-300
 
@@ -126,7 +126,9 @@ def ground(tile: Tile, _: int) -> None:
         change = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled, load = height - travel < reach, in_lanes(0.0)
-        for _pass in range(_MAX_PASSES):
+        for count in range(_MAX_PASSES):
+            # With high friction, whole corrections can flip between a hard push and none.
+            share = 1.0 if count < 2 else 0.5
             correction = load = in_lanes(0.0)
             for index in range(tile.point_count):
                 point = tile.points[index]
@@ -134,7 +136,8 @@ def ground(tile: Tile, _: int) -> None:
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
                     moving = add(add(velocity, change[0]), cross(add(rate, change[1]), arm))
-                    better = _better_impulse(tile, i, point, up, moving)
+                    better = add_scaled(old, share, subtract(
+                        _better_impulse(tile, i, point, up, moving), old))
                     new = choose(near & unsettled, better, old)
                     point.impulse[i], extra = new, subtract(new, old)
                     change = _pushed(tile, i, change, arm, extra)
