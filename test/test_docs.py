@@ -1,13 +1,21 @@
+import os
 import re
+import shlex
+import shutil
 
+import numpy as np
 import pytest
 
 from drone_sim import Simulation
+from drone_sim.cli.main import parser_for
+from drone_sim.ros.launch_plan import ARGUMENTS
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
-from support import ROOT, drone_sim, need
+from drone_sim.vehicle.world import load_world
+from support import ROOT, drone_sim, need, quad_text, run_python, scenario_file
+from support.flights import HEADER, lively_flight, write_csv
 
 PAGES = [ROOT / 'README.md', *sorted((ROOT / 'docs').glob('*.md'))]
 
@@ -15,6 +23,11 @@ PAGES = [ROOT / 'README.md', *sorted((ROOT / 'docs').glob('*.md'))]
 def blocks(language):
     return [pytest.param(block, id=f'{page.name}-{index}') for page in PAGES for index, block in
             enumerate(re.findall(rf'```{language}\n(.*?)```', page.read_text('utf-8'), re.S))]
+
+
+def block_of(page, language):
+    text = (ROOT / 'docs' / f'{page}.md').read_text('utf-8')
+    return re.search(rf'```{language}\n(.*?)```', text, re.S)[1]
 
 
 @pytest.mark.parametrize('code', blocks('python'))
@@ -41,6 +54,77 @@ def test_described_vehicles_fly(text):
 def test_scenarios_pass(text, tmp_path):
     (tmp_path / 'a.yaml').write_text(text)
     assert run_scenario(load_scenario(tmp_path / 'a.yaml')).passed
+
+
+@pytest.mark.parametrize('text', blocks('xacro'))
+def test_xacro_snippets_load(text, tmp_path):
+    (tmp_path / 'from_cad.urdf').write_text(quad_text().partition('<drone_sim')[0].replace(
+        '"body"', '"base_link"') + '</robot>')
+    whole = text if text.startswith('<robot') else (
+        f'<robot name="a" xmlns:xacro="http://www.ros.org/wiki/xacro">{text}</robot>')
+    assert vehicle_from_text(whole, str(tmp_path / 'a.xacro')).mass >= 0.5
+
+
+def test_the_world_and_the_sweep_that_are_shown_load(tmp_path):
+    (tmp_path / 'world.yaml').write_text(block_of('pybullet', 'yaml'))
+    assert len(load_world(tmp_path / 'world.yaml').obstacles) == 3
+    assert load_scenario(scenario_file(tmp_path, 'variables: {failure_time: 1}\n'
+                                       + block_of('sweeps', 'yaml'))).total_runs == 1000
+
+
+def commands_in(page):
+    return [shlex.split(line, comments=True) for block in re.findall(
+        r'```sh\n(.*?)```', page.read_text('utf-8'), re.S) for line in block.splitlines()]
+
+
+@pytest.mark.parametrize('page', [page for page in PAGES if commands_in(page)],
+                         ids=lambda page: page.name)
+def test_commands_run(page, tmp_path):
+    """Those that need a screen, a cluster or DDS are only parsed; other tests run their like."""
+    need('matplotlib')
+    for name in ('my_quad.urdf.xacro', 'my_drone.urdf.xacro'):
+        (tmp_path / name).write_text(block_of('your_drone', 'xml'))
+    (tmp_path / 'climb.yaml').write_text(block_of('scenarios', 'yaml'))
+    if page.stem == 'fitting':
+        need('scipy')
+        (tmp_path / 'my_drone.urdf').write_text(quad_text())
+        (tmp_path / 'stand.csv').write_text('rpm,thrust [N]\n1000,0.1\n2000,0.4\n3000,0.91\n')
+        for number, rows in enumerate(np.split(lively_flight(6)[0], 3), 1):
+            write_csv(tmp_path / f'flight{number}.csv', HEADER, rows)
+    for words in commands_in(page):
+        if words[:2] == ['ros2', 'launch']:
+            assert (ROOT / 'launch' / words[3]).is_file()
+            assert {word.split(':=')[0] for word in words[4:]} <= {*ARGUMENTS}
+        elif 'drone-sim' in words:
+            words = words[words.index('drone-sim') + 1:]
+            if {'view', 'teleop', 'demo', '--scheduler'} & {*words}:
+                assert parser_for(words[0]).parse_args(words)
+            else:
+                result = drone_sim(*words, cwd=tmp_path)
+                # The sweep shows runs that fail.
+                assert result.returncode <= (page.stem
+                                             == 'sweeps') and result.stdout, result.stderr
+
+
+def test_the_model_that_the_architecture_adds_works(tmp_path):
+    constants, model = re.findall(r'```py\n(.*?)```',
+                                  (ROOT / 'docs' / 'architecture.md').read_text('utf-8'), re.S)
+    package = shutil.copytree(ROOT / 'drone_sim', tmp_path / 'drone_sim')
+    (package / 'physics' / 'models' / 'tether.py').write_text(model)
+    for name, before, new in (
+        ('vehicle/constants.py', '    *SENSOR_CONSTANTS', constants),
+        ('simulation/order.py', 'FLIGHT_CONTROL = ',
+         'from drone_sim.physics.models.tether import TETHER\n'),
+        ('simulation/order.py', '    ACCELERATIONS,', '    TETHER,\n'),
+    ):
+        (package / name).write_text((package / name).read_text('utf-8').replace(
+            before, new + before), 'utf-8')
+    (tmp_path / 'a.urdf').write_text(quad_text('<tether length="3" stiffness="4"/>'))
+    shutil.copytree(ROOT / 'urdf', tmp_path / 'urdf')
+    result = run_python('-c', "from drone_sim import *; sim = Simulation(load_vehicle('a.urdf'));"
+                        'sim.reset((3, 0, 4)); print(*sim.state.specific_force[0])', cwd=tmp_path,
+                        env={**os.environ, 'NUMBA_DISABLE_JIT': '1'})
+    assert [*map(float, result.stdout.split())] == pytest.approx([-8 * 0.6, 0, -8 * 0.8])
 
 
 def test_links_lead_somewhere():

@@ -39,7 +39,7 @@ def test_a_layer_imports_only_those_above_it_and_only_ros_imports_rclpy():
 
 
 def test_importing_and_loading_need_nothing_heavy():
-    loaded = run_python('-c', 'import sys, drone_sim.cli.main; drone_sim.load_vehicle("f450");'
+    loaded = run_python('-c', 'import sys; from drone_sim import *; load_vehicle("f450");'
                               'print(*sys.modules)').stdout.split()
     assert 'xacro' in loaded and not {'rclpy', 'numba', 'matplotlib', 'scipy'} & set(loaded)
 
@@ -60,9 +60,9 @@ def copy(tmp_path):
 
 def assert_is_installed(prefix, executables):
     site = next(prefix.glob('lib*/python*/*-packages'))
-    result = run_python('-c', FIND_DATA, cwd=prefix,
-                        env={**os.environ, 'PYTHONPATH': os.pathsep.join(
-        filter(None, [str(site), os.getenv('PYTHONPATH')]))})
+    environment = {**os.environ, 'PYTHONPATH': os.pathsep.join(
+        filter(None, [str(site), os.getenv('PYTHONPATH')]))}
+    result = run_python('-c', FIND_DATA, cwd=prefix, env=environment)
     code, share, mass = json.loads(result.stdout)
     assert Path(code).is_relative_to(prefix) and mass == pytest.approx(1)
     assert Path(share) == prefix / 'share' / 'drone_sim'
@@ -73,10 +73,11 @@ def assert_is_installed(prefix, executables):
     assert (site / 'drone_sim' / 'scenario' / 'assets' / 'page.html').is_file()
     for name in ('drone-sim', 'simulator_node', 'controller_node'):
         assert os.access(prefix / executables / name, os.X_OK)
+    return environment
 
 
 @pytest.mark.parametrize('source', ['wheel', 'git'])
-def test_pip_installs_it_with_its_data(copy, tmp_path, source):
+def test_pip_installs_it_with_its_data_and_it_flies(copy, tmp_path, domain, source):
     need('wheel')
 
     def pip(*arguments):
@@ -93,7 +94,17 @@ def test_pip_installs_it_with_its_data(copy, tmp_path, source):
             subprocess.run([need_program('git'), *words.split()], cwd=copy, check=True,
                            capture_output=True)
     pip('install', target, '--ignore-installed', '--prefix', tmp_path / 'prefix')
-    assert_is_installed(tmp_path / 'prefix', 'bin')
+    environment = assert_is_installed(tmp_path / 'prefix', 'bin')
+    flight = 'run rotor_failure --set duration=0.2 --output out'
+    if source == 'wheel':
+        need('tf2_msgs')
+    # Uncompiled, which for flights this short is quicker than compiling in a new place.
+    for words in (flight, 'demo --real-time-factor 10')[:1 + (source == 'wheel')]:
+        result = run_python(tmp_path / 'prefix' / 'bin' / 'drone-sim', *words.split(),
+                            cwd=tmp_path,
+                            env=environment | {'NUMBA_DISABLE_JIT': '1'})
+        assert result.returncode == 0, result.stdout + result.stderr
+    assert (tmp_path / 'out' / 'report.html').is_file()
 
 
 def test_colcon_builds_and_tests_it(copy, tmp_path):
