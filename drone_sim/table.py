@@ -156,8 +156,8 @@ def _decimal_marks(rows: list[list[str]], delimiter: str) -> str:
     clear = {marks[-1] for row in rows[::1 + len(rows) // 2000] for cell in row
              if _NUMBER.fullmatch(cell) and not _GROUPED.fullmatch(cell)
              and (marks := re.findall('[.,]', cell))}
-    used = {mark for row in rows[:2000] for cell in row for mark in '.,'
-            if mark in cell and _NUMBER.fullmatch(cell)}
-    # Spreadsheets separate by semicolons where the comma is the decimal mark.
-    usual = '.' if ',' not in used else ',' * (delimiter == ';' and '.' not in used)
+    has_commas = any(',' in cell and _NUMBER.fullmatch(cell) for row in rows[:2000]
+                     for cell in row)
+    # Spreadsheets separate by semicolons where the point groups thousands.
+    usual = '.' * (not has_commas and delimiter != ';')
     return ''.join(sorted(clear)) or usual

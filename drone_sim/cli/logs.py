@@ -37,12 +37,15 @@ def add_flights(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--frame', choices=('enu', 'ned'),
                         help='of a CSV file: z up and the body forward-left-up, or z down and the '
                         'body forward-right-down')
+    parser.add_argument('--commands', choices=('held', 'sampled'),
+                        help='whether each logged command held until the next, or the controller '
+                        'ran faster than the log')
     parser.add_argument('--namespace', help='the vehicle, in a bag that holds several')
 
 
 def chosen_hints(arguments: argparse.Namespace) -> Hints:
-    return Hints(pairs(arguments.column), pairs(arguments.unit), getattr(arguments, 'frame', None),
-                 getattr(arguments, 'namespace', None))
+    return Hints(pairs(arguments.column), pairs(arguments.unit),
+                 *(getattr(arguments, name, None) for name in ('frame', 'namespace', 'commands')))
 
 
 def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str, float], Flights]:

@@ -96,6 +96,9 @@ def _checked_speeds(
     columns: Columns, chosen: list[Column], rpm: Array, warnings: list[str],
 ) -> Array:
     """Return the root mean square of each row, which is NaN where a sensor has dropped out."""
+    if 0 < np.nanmax(rpm) < 200:
+        raise columns.error(f'the highest speed is {np.nanmax(rpm):g} rpm; check its unit, and '
+                            'give that as in --unit rotors=krpm.')
     lost = (rpm == 0) & (rpm.max(axis=1, keepdims=True) > 0)
     for column, own in zip(chosen, lost.T, strict=True):
         if own.mean() > 0.3:
@@ -111,6 +114,11 @@ def _checked_speeds(
 def _square_law(
     columns: Columns, name: str, rpm: Array, values: Array, warnings: list[str],
 ) -> SquareLaw:
+    at_rest = values[(rpm == 0) & np.isfinite(values)]
+    if len(at_rest) and abs(tare := np.median(at_rest)) > 0.003 * np.nanmax(abs(values)):
+        values = values - tare
+        warnings.append(f'The {name} is {tare:.3g} in SI units while the rotor stands, and that '
+                        'was subtracted.')
     is_whole = (rpm > 0) & (rpm < 1e9) & (abs(values) < 1e9)
     rpm, values = rpm[is_whole], values[is_whole]
     if len(np.unique(rpm)) < 3 or not np.ptp(values):

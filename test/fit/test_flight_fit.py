@@ -37,7 +37,7 @@ def test_known_constants_are_recovered_from_a_noisy_flight(flight, tmp_path, com
     if commands:
         rows[:, 14:], header = flight[1], [name.replace('rpm', 'cmd_rpm') for name in HEADER]
     write_csv(tmp_path / 'a.csv', header, rows)
-    text, vehicle = fit(tmp_path)
+    text, vehicle = fit(tmp_path, '--commands', 'held')
     rotor = vehicle.rotors[2]
     assert [rotor.kf_per_rpm2, rotor.km_per_rpm2, *vehicle.inertia.diagonal(), rotor.drag_in_plane,
             *vehicle.center_of_mass, rotor.time_constant_down] == pytest.approx(

@@ -69,7 +69,7 @@ def test_what_cannot_be_told_is_asked_for_and_options_tell_it(flight, tmp_path):
         ('--column rotor.0=NAME', 'columns', {f'rotor.{n}': 'abcd'[n] for n in range(4)}),
         ('--unit rotors=rpm', 'units', {'rotors': 'rpm'}),
         ('--unit position=m .* and --frame enu', 'units', {'position': 'm'}),
-        ('show them; add --frame enu', 'frame', 'enu'),
+        ('show them; .* add --frame enu', 'frame', 'enu'),
         ('--unit velocity=m/s', 'units', {'velocity': 'm/s'}),
         ('--unit angular_velocity=rad/s', 'units', {'angular_velocity': 'rad/s'}),
     ):
@@ -104,12 +104,23 @@ def test_velocity_and_rate_are_derived_where_they_are_missing(flight, tmp_path):
     (lambda rows: rows[500:, 17].fill(5000), r'rotor 3 \("rpm4"\) is broken: .* in 75% of'),
     (lambda rows: rows[:, 12].__imul__(-1), r'angular_velocity.y does not follow'),
     (lambda rows: rows[1000:, 0].__isub__(10), 'line 1002: time goes back'),
+    (lambda rows: rows[:, 3:7:3].__imul__(-1), 'accelerates against its thrust'),
     (lambda rows: rows[:, 3].fill(np.nan), '"z" is empty'),
 ])
 def test_broken_data_is_named(flight, tmp_path, spoil, message):
     spoil(rows := flight[0].copy())
     with pytest.raises(InputError, match=message):
         read(write_csv(tmp_path / 'a.csv', HEADER, rows))
+
+
+def test_commands_that_change_in_every_row_are_taken_as_samples_unless_said_to_hold(
+        flight, tmp_path):
+    path = write_csv(tmp_path / 'a.csv', [name.replace('rpm', 'cmd_rpm') for name in HEADER],
+                     np.hstack([flight[0][:, :14], flight[1]]))
+    sampled, held = read(path), read(path, commands='held')
+    assert sampled.rpm[:-2] == pytest.approx((flight[1][1:] + flight[1][:-1]) / 2)
+    assert held.rpm[:-1] == pytest.approx(flight[1])
+    assert '--commands held' in sampled.notes[0] and held.notes == []
 
 
 def test_a_spike_and_a_jump_are_left_out(flight, tmp_path):
@@ -133,7 +144,7 @@ def test_a_ulog_is_converted_from_px4s_frames_and_order_of_escs(flight, tmp_path
     path = write_ulog(tmp_path / 'a.ulg', 100 + rows[:, 0], topics)
     with pytest.raises(InputError, match='--unit rotors=fraction'):
         read(path)
-    commanded = read(path, units={'rotors': 'fraction'})
+    commanded = read(path, units={'rotors': 'fraction'}, commands='held')
     assert commanded.is_commanded
     assert_holds(commanded, flight[0], 1e-5)
     topics['esc_status'] = ('esc_report[4] esc', np.column_stack(

@@ -65,15 +65,26 @@ def test_several_rotors_an_outlier_and_an_offset(tmp_path):
     assert spiked.thrust.constant == pytest.approx(4e-7, 1e-9, 0)
     assert 'line 4' in spiked.warnings[0]
     assert 'zeroed' in stand(tmp_path, 'rpm,thrust [N]', RPM, thrust + 2).warnings[0]
+    tared = stand(tmp_path, 'rpm,thrust [N]', [0, *RPM], np.append(0, thrust) + 0.5)
+    assert tared.thrust.constant == pytest.approx(4e-7, 1e-9, 0)
 
 
 @pytest.mark.parametrize(('header', 'thrust', 'message'), [
     ('rpm,weight[g]', 0 * RPM, r'"weight\[g\]" is 0 in every row'),
     ('rpm,thrust', RPM**2, '--unit thrust=N'), ('speed,thrust_g', RPM**2, '--unit rotors=rpm'),
+    ('RPM (x1000),thrust_g', RPM**2, '--unit rotors=rpm'),
     ('pwm,thrust_g', RPM**2, 'no column was recognised as rotor.0')])
 def test_a_table_that_cannot_be_fitted_says_why(tmp_path, header, thrust, message):
     with pytest.raises(InputError, match=message):
         stand(tmp_path, header, RPM, thrust)
+
+
+@pytest.mark.parametrize('mark', '.,')
+def test_a_mark_that_may_group_thousands_is_not_guessed(tmp_path, mark):
+    (tmp_path
+     / 'a.csv').write_text('RPM;Thrust (g)\n2.000;41\n3.000;92\n4.000;163\n'.replace('.', mark))
+    with pytest.raises(InputError, match='could be the decimal mark or not'):
+        fit_stand(tmp_path / 'a.csv', Hints(), None)
 
 
 def test_a_command_in_place_of_a_speed_gives_a_warning(tmp_path):

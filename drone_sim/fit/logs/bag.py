@@ -48,7 +48,8 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         signal(place, 'velocity', times, on_rows(rotate, motion[:, 3:7], motion[:, 7:10])),
         signal(place, 'angular_velocity', times, motion[:, 10:]),
         signal(place, 'the rotor speed', speed_times, speeds),
-        [f'{topic}[{index}]' for index in range(len(vehicle.rotors))], topic in _SPEED_TOPICS[2:])
+        [f'{topic}[{index}]' for index in range(len(vehicle.rotors))], topic in _SPEED_TOPICS[2:],
+        are_all_logged=True)
 
 
 def _read_messages(path: Path, namespace: str | None) -> dict[str, list[tuple[int, Any]]]:

@@ -154,11 +154,12 @@ def _recognise(
         if group == 'rotors':
             words = [word for word in plain.split('_') if not word.isdigit()]
             numbers = re.findall(r'\d+', plain)
-            is_speed = len(numbers) == 1 or (
+            is_speed = [len(number) < 3 for number in numbers] == [True] or (
                 not numbers and (factor or {'rpm', 'speed', 'omega'} & {*words}))
             if is_speed and words and {*words} <= {*_ROTOR_WORDS, *_COMMAND_WORDS, 'rpm'}:
+                is_rpm = 'rpm' in words and not _split_unit(name)[1]
                 return Column(index, group, numbers[0] if numbers else '',
-                              factor or ('rpm' in words) * 1.0 or None,
+                              factor or is_rpm or None,
                               bool(_COMMAND_WORDS & {*words}))
             continue
         if is_crazyflie:

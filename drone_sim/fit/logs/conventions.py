@@ -5,6 +5,7 @@ position, and its rate that of its attitude. A convention is taken only if the f
 and rules out the others.
 """
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,7 +20,10 @@ from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.vehicle.pose import on_rows
 
 _PERIOD_S, _MOST_SAMPLES = 0.01, 200_000
-_BRISK = 0.15  # in m/s and rad/s, RMS: motion that no usual noise could hide
+_SIGNS = {'enu': 1, 'ned': -1}
+_PAIRS = ('Check the signs of the columns: z is up in the world and the body (--frame enu), or '
+          'down in both (--frame ned).')
+_BRISK = 0.15  # in m/s, m/s² and rad/s, RMS: motion that no usual noise could hide
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def time_factor(place: str, times: Array) -> float:
 
 def pose_conventions(
     place: str, position: Signal, length: float | None, orientations: dict[str, Signal],
-    frame: str | None,
+    frame: str | None, speeds: Signal,
 ) -> tuple[float, Signal, str]:
     """Return the position's factor, the right reading of the attitude, and the frame."""
     lengths = [length] if length else list(UNITS['position'].values())
@@ -62,30 +66,39 @@ def pose_conventions(
 
     def quick_part(values: Array) -> Array:
         """Drag holds a steady tilt against no acceleration, so slow changes are left out."""
-        return (smoothed(values, _PERIOD_S, 0.1) - smoothed(values, _PERIOD_S, 0.6))[30:-30, :2]
+        return (smoothed(values, _PERIOD_S, 0.1) - smoothed(values, _PERIOD_S, 0.6))[30:-30]
 
     acceleration = quick_part(derivative(derivative(position.at(grid), _PERIOD_S), _PERIOD_S))
-    agreements: dict[tuple[float, str, str], Agreement] = {}
-    for name, orientation in orientations.items():
-        tilt = quick_part(on_rows(rotate, unit_rows(orientation.at(grid)), np.array(UP)))
-        agreements |= {(factor, name, each): _agreement(
-            (1 if each == 'enu' else -1) * STANDARD_GRAVITY * tilt, factor * acceleration)
-            for factor in lengths for each in frames}
-    fitting = [key for key, agreement in agreements.items() if agreement.holds]
-    if len(agreements) == 1:
-        (only, agreement), = agreements.items()
-        if agreement.correlation < -0.7:
-            raise InputError(f'{place}: it accelerates against its tilt, so the frame is not '
-                             f'{frame}; check the signs, or add --frame '
-                             f'{"ned" if frame == "enu" else "enu"}.')
-        fitting = [only]
+    ups = {name: on_rows(rotate, unit_rows(orientation.at(grid)), np.array(UP))
+           for name, orientation in orientations.items()}
+    tilts = {name: STANDARD_GRAVITY * quick_part(up)[:, :2] for name, up in ups.items()}
+    fitting = list(itertools.product(lengths, orientations, frames))
+    if len(fitting) > 1:
+        fitting = [(factor, name, each) for factor, name, each in fitting if _agreement(
+            _SIGNS[each] * tilts[name], factor * acceleration[:, :2]).holds]
     if len(fitting) != 1:
         wanted = [*['--unit position=m (or cm, mm, ft)'] * (not length),
                   *['--unit attitude=rad (or deg)'] * (len(orientations) > 1),
                   *['--frame enu (z up, body x forward and y left) or ned'] * (not frame)]
         raise InputError(f'{place}: the headers do not give the units and the frame, and the '
-                         f'flight does not show them; add {" and ".join(wanted)}.')
+                         'flight does not show them; check the signs, and add '
+                         f'{" and ".join(wanted)}.')
     factor, name, chosen = fitting[0]
+    if np.median(ups[name][:, 2]) < 0:
+        raise InputError(f'{place}: it is upside down for most of the flight. {_PAIRS}')
+    lift = quick_part((speeds.at(grid)**2).sum(axis=1, keepdims=True) * ups[name][:, 2:])
+    # Along the heading and across it, since a wrong sign is that of the roll or of the pitch.
+    nose = on_rows(rotate, unit_rows(orientations[name].at(grid)), np.eye(3)[0])[30:-30, :2]
+    causes, effects = (
+        [(level * nose).sum(axis=1), (level[:, ::-1] * nose) @ (1, -1), upward]
+        for level,
+        upward in ((tilts[name], lift[:, 0]), (acceleration[:, :2], acceleration[:, 2])))
+    for what, cause, effect in zip(('pitch', 'roll', 'thrust'), causes, factor * np.array(effects),
+                                   strict=True):
+        if len(effect) and effect.std() > _BRISK and (
+                _agreement(_SIGNS[chosen] * cause, effect).correlation < -0.5):
+            raise InputError(f'{place}: read as {chosen}, it accelerates against its {what}. '
+                             + _PAIRS)
     return factor, orientations[name], chosen
 
 

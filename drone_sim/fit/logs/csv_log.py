@@ -29,10 +29,11 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     speeds, rpm_factor = columns.values(rotors)
     if rpm_factor is None:
         raise ask_for_unit(place, 'rotors', f'{columns.names(rotors[:1])} has no unit of speed')
+    rpm = signal(place, 'the rotor speed', times, in_rpm(place, speeds, rpm_factor, vehicle))
     raw_position, length = read('position')
     length, orientation, frame = conventions.pose_conventions(
         place, raw_position, length, _orientations(columns, times),
-        hints.frame or ('enu' if columns.is_z_up else None))
+        hints.frame or ('enu' if columns.is_z_up else None), rpm)
     position = Signal(raw_position.times, length * raw_position.values)
     recording = Recording(
         place, position, orientation,
@@ -40,8 +41,8 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         if columns.of('velocity') else None,
         conventions.rate_in_body(place, *read('angular_velocity'), orientation)
         if columns.of('angular_velocity') else None,
-        signal(place, 'the rotor speed', times, in_rpm(place, speeds, rpm_factor, vehicle)),
-        [columns.names([each]) for each in rotors], rotors[0].is_command or rpm_factor == FRACTION)
+        rpm, [columns.names([each]) for each in rotors],
+        rotors[0].is_command or rpm_factor == FRACTION)
     if frame == 'ned':
         recording.notes.append('It is north-east-down, and was converted.')
     return recording.from_ned() if frame == 'ned' else recording

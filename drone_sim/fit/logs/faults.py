@@ -5,9 +5,11 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.logs.kinematics import smoothed, turn_between
 from drone_sim.fit.logs.recording import Recording
+from drone_sim.physics.kernel.vectors import up_in_body
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import on_rows
 
 _STILL_MPS = 0.1
 _MOST_BAD = 0.05  # of a rotor's samples; past that, the rest can't be trusted either
@@ -25,9 +27,10 @@ def _near(mask: Mask, samples: float) -> Mask:
 
 def on_ground(motion: Array, rpm: Array, period: float) -> Mask:
     """Its rotors are idle, or it holds its height on less thrust than it flies with."""
-    velocity, thrust = smoothed(motion[:, VELOCITY], period, 0.05), np.median(rpm, axis=1)**2
+    velocity, thrust = smoothed(motion[:, VELOCITY], period, 0.05), (rpm**2).mean(axis=1)
+    lift = thrust * on_rows(up_in_body, motion[:, ORIENTATION])[:, 2]
     moves = np.linalg.norm(velocity, axis=1) > 3 * _STILL_MPS
-    flying = np.median(thrust[moves]) if moves.mean() > 0.02 else np.percentile(thrust, 90)
+    flying = np.median(lift[moves]) if moves.mean() > 0.02 else np.percentile(thrust, 90)
     is_idle = thrust <= 0.02 * flying
     rests = is_idle | ((abs(velocity[:, 2]) < _STILL_MPS) & (thrust <= 0.8 * flying))
     rests = _throughout(rests, 0.25 / period)
@@ -63,12 +66,16 @@ def rotor_glitches(
                          'sensors, and that these are the right columns.')
     median = import_extra('scipy.ndimage', 'fit').median_filter
     spikes = abs(rpm - median(rpm, (2 * round(0.02 / period) + 3, 1))) > 0.4 * typical
+    # Where several rotors leap together, that is the controller.
+    spikes &= np.sum([_near(own, 0.05 / period) for own in spikes.T], axis=0)[:, None] == 1
     repeats = np.diff(rpm, axis=0, prepend=rpm[:1]) == 0
     others_vary = _near((~repeats).sum(axis=1) > rpm.shape[1] / 2, recording.rpm.period / period)
     bad = np.zeros(len(rpm), bool)
     for index, name in enumerate(recording.rotor_names):
-        stuck = _throughout(repeats[:, index] & others_vary, 0.5 / period) & lifting[index]
-        drops_out = (rpm[:, index] == 0) & lifting[index] & rpm.any(axis=1)
+        stuck = _throughout(repeats[:, index] & others_vary, 0.5 / period) & lifting[index] & (
+            rpm[:, index] != vehicle.max_rpm[index])
+        drops_out = _throughout((rpm[:, index] == 0) & rpm.any(axis=1),
+                                0.2 / period) & lifting[index]
         own = flying & (spikes[:, index] | stuck | drops_out)
         share, ratio = own.sum() / flying.sum(), levels[index] / level
         if share > _MOST_BAD or ratio < 0.6 or ratio > 1.6:

@@ -1,5 +1,6 @@
 """Logs of any format, on one even grid of times, with what can't be used marked."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -66,7 +67,8 @@ def read_flights(
     if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
                          'in all; use fewer, and check the unit of time.')
-    motion, rpm, usable = zip(*(_resample(each, vehicle, horizon / steps) for each in recordings),
+    motion, rpm, usable = zip(*(_resample(each, vehicle, horizon / steps, hints)
+                                for each in recordings),
                               strict=True)
     ends = np.cumsum([0, *map(len, usable)])
     flights = Flights(
@@ -103,7 +105,31 @@ def _read(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     return read(path, vehicle, hints)
 
 
-def _resample(recording: Recording, vehicle: Vehicle, period: float) -> tuple[Array, Array, Mask]:
+def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:
+    """Measured ones at each time, or the commands over the period that follows it."""
+    rpm, notes = recording.rpm, recording.notes
+    changes = np.diff(rpm.times[1:][np.diff(rpm.values, axis=0).any(axis=1)])
+    refresh = float(np.median(changes)) if len(changes) else math.inf
+    if rpm.period > 0.021:
+        notes.append(f'The rotor speeds are logged at {1 / rpm.period:.2g} Hz; under 50 Hz, '
+                     'little can be learnt about turning.')
+    if not recording.is_commanded:
+        if 1.5 * rpm.period < refresh < 0.5:
+            notes.append(f'The rotor speeds change only every {refresh:.2g} s. If they were '
+                         'filled forward, they are late, which biases a fit; leave those cells '
+                         'empty.')
+        return rpm.at(grid)
+    if commands is None and refresh < 1.5 * rpm.period and not recording.are_all_logged:
+        commands = 'sampled'
+        notes.append('The commands are taken as samples of a faster controller. If each was held '
+                     f'until the next, add --commands held, or the lag is {rpm.period / 2:.2g} s '
+                     'too long.')
+    return rpm.at(grid + period / 2) if commands == 'sampled' else rpm.at(grid, hold=True)
+
+
+def _resample(
+    recording: Recording, vehicle: Vehicle, period: float, hints: Hints,
+) -> tuple[Array, Array, Mask]:
     times, notes = recording.position.times, recording.notes
     # The sample past the end is not usable, which keeps the logs apart.
     grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
@@ -116,15 +142,13 @@ def _resample(recording: Recording, vehicle: Vehicle, period: float) -> tuple[Ar
         if logged is None:
             notes.append(f'It has no {name}, so that is derived from the pose.')
         parts.append(logged.at(grid) if logged else np.pad(
-            smoothed(derived, period, recording.position.period), ((0, 1), (0, 0)), 'edge'))
+            smoothed(derived, period, max(recording.position.period, _LONGEST_PERIOD_S)),
+            ((0, 1), (0, 0)), 'edge'))
     if not parts:
         raise InputError(f'{recording.source}: it lasts {np.ptp(times):.2g} s; check the unit of '
                          'time.')
     motion = np.column_stack([position, parts[0], orientation, parts[1]])
-    rpm = recording.rpm.at(grid, hold=recording.is_commanded)
-    if recording.rpm.period > 0.021:
-        notes.append(f'The rotor speeds are logged at {1 / recording.rpm.period:.2g} Hz; under '
-                     '50 Hz, little can be learnt about turning.')
+    rpm = _speeds(recording, grid, period, hints.commands)
 
     usable = grid <= times[-1] + 1e-6
     signals = (recording.position, recording.orientation, recording.velocity,

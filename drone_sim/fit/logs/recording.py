@@ -67,6 +67,7 @@ class Recording:
     rpm: Signal
     rotor_names: list[str]  # as the file has them
     is_commanded: bool = False  # or else the speeds were measured
+    are_all_logged: bool = False  # whether no command can have come between those logged
     notes: list[str] = field(default_factory=list)
 
     def from_ned(self) -> 'Recording':

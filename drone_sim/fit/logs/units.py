@@ -20,7 +20,7 @@ UNITS: dict[str, dict[str, float]] = {
     'orientation': {'1': 1},
     'attitude': {'rad': 1, 'deg': _DEGREE},
     'angular_velocity': {'rad/s': 1, 'deg/s': _DEGREE, 'mrad/s': 1e-3},
-    'rotors': {'rpm': 1, 'rad/s': 1 / RADPS_PER_RPM, 'Hz': 60, 'fraction': FRACTION},
+    'rotors': {'rpm': 1, 'rad/s': 1 / RADPS_PER_RPM, 'Hz': 60, 'krpm': 1000, 'fraction': FRACTION},
     'thrust': {'N': 1, 'mN': 1e-3, 'g': _GRAM_FORCE, 'kg': STANDARD_GRAVITY,
                'lbf': 453.59237 * _GRAM_FORCE, 'oz': 28.349523 * _GRAM_FORCE},
     'torque': {'N*m': 1, 'N*cm': 0.01, 'N*mm': 1e-3, 'mN*m': 1e-3, 'kgf*m': STANDARD_GRAVITY,
@@ -56,6 +56,7 @@ class Hints:
     units: Mapping[str, str] = field(default_factory=dict)  # by group
     frame: str | None = None  # enu or ned
     namespace: str | None = None
+    commands: str | None = None  # held or sampled
 
     def __post_init__(self) -> None:
         for group, spelling in self.units.items():
