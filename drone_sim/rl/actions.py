@@ -36,7 +36,7 @@ class Actions:
             ends = np.column_stack([thrusts, np.outer((-1, 0, 1), _TOP_RATES_RADPS)])
             places = [tiles.offset('setpoint_thrust'),
                       *(tiles.offset('setpoint_angular_velocity', axis) for axis in range(3))]
-        self.size, self._ends, self._places, self._kind = len(places), ends, np.array(places), kind
+        self.size, self._ends, self._places, self._kind = len(places), np.ascontiguousarray(ends), np.array(places), kind
         self._command = executive_of(simulation).compile(transfer.command, tiles.memory,
                                                          self._places, ends, ends)
 

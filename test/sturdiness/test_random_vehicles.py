@@ -19,9 +19,9 @@ def random_vehicle(random, is_plain=False):
     box = size * random.uniform(0.3, 2, 3)
 
     def some(**scales):
-        return '' if is_plain else ' '.join(f'{name}="{scale * random.uniform(0, 2)}"'
-                                            for name,
-                                            scale in scales.items() if random.random() < 0.5)
+        return ' '.join(f'{name}="{scale * random.uniform(0, 2)}"' for name,
+                        scale in scales.items()
+                        if not is_plain and random.random() < 0.5)
 
     rotors = ''.join(
         f'<rotor link="a" xyz="{words(size * random.normal(size=3))}" diameter="{size}" '

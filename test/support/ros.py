@@ -123,8 +123,8 @@ class Probe(contextlib.ExitStack):
 
     def set(self, values, node='simulator_node'):
         return self.call(f'{node}/set_parameters_atomically', SetParametersAtomically, parameters=[
-            Parameter(name, value=value).to_parameter_msg() for name,
-            value in values.items()]).result
+            Parameter(name, value=value).to_parameter_msg()
+            for name, value in values.items()]).result
 
     def get(self, name, node='simulator_node'):
         return parameter_value_to_python(

@@ -15,11 +15,12 @@ from drone_sim.errors import InputError
 from drone_sim.fit.logs.kinematics import body_rate, derivative, smoothed, unit_rows
 from drone_sim.fit.logs.recording import Signal
 from drone_sim.fit.logs.units import UNITS, ask_for_unit
-from drone_sim.physics.kernel.vectors import UP, rotate, rotate_back
+from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.vehicle.pose import on_rows
 
 _PERIOD_S, _MOST_SAMPLES = 0.01, 200_000
+_EDGE = 30  # samples at each end, which smoothing distorts
 _SIGNS = {'enu': 1, 'ned': -1}
 _PAIRS = ('Check the signs of the columns: z is up in the world and the body (--frame enu), or '
           'down in both (--frame ned).')
@@ -55,27 +56,32 @@ def time_factor(place: str, times: Array) -> float:
     raise ask_for_unit(place, 'time', 'the unit of time cannot be told')
 
 
+def _quick_part(values: Array) -> Array:
+    """Drag holds a steady tilt against no acceleration, so slow changes are left out."""
+    return (smoothed(values, _PERIOD_S, 0.1) - smoothed(values, _PERIOD_S, 0.6))[_EDGE:-_EDGE]
+
+
+def _acceleration(position: Signal, grid: Array) -> Array:
+    return _quick_part(derivative(derivative(position.at(grid), _PERIOD_S), _PERIOD_S))
+
+
+def _body_axis(orientation: Signal, grid: Array, axis: int) -> Array:
+    return on_rows(rotate, unit_rows(orientation.at(grid)), np.eye(3)[axis])
+
+
 def pose_conventions(
-    place: str, position: Signal, length: float | None, orientations: dict[str, Signal],
-    frame: str | None, speeds: Signal,
+    place: str, position: Signal, length: float | None, orientations: list[Signal],
+    frame: str | None,
 ) -> tuple[float, Signal, str]:
     """Return the position's factor, the right reading of the attitude, and the frame."""
-    lengths = [length] if length else list(UNITS['position'].values())
-    frames = [frame] if frame else ['enu', 'ned']
-    grid = _grid(position)
-
-    def quick_part(values: Array) -> Array:
-        """Drag holds a steady tilt against no acceleration, so slow changes are left out."""
-        return (smoothed(values, _PERIOD_S, 0.1) - smoothed(values, _PERIOD_S, 0.6))[30:-30]
-
-    acceleration = quick_part(derivative(derivative(position.at(grid), _PERIOD_S), _PERIOD_S))
-    ups = {name: on_rows(rotate, unit_rows(orientation.at(grid)), np.array(UP))
-           for name, orientation in orientations.items()}
-    tilts = {name: STANDARD_GRAVITY * quick_part(up)[:, :2] for name, up in ups.items()}
-    fitting = list(itertools.product(lengths, orientations, frames))
+    fitting = list(itertools.product([length] if length else UNITS['position'].values(),
+                                     orientations, [frame] if frame else _SIGNS))
     if len(fitting) > 1:
-        fitting = [(factor, name, each) for factor, name, each in fitting if _agreement(
-            _SIGNS[each] * tilts[name], factor * acceleration[:, :2]).holds]
+        acceleration = _acceleration(position, grid := _grid(position))[:, :2]
+        tilts = {each: _quick_part(_body_axis(each, grid, 2))[:, :2] for each in orientations}
+        fitting = [(factor, orientation, each) for factor, orientation, each in fitting
+                   if _agreement(_SIGNS[each] * STANDARD_GRAVITY * tilts[orientation],
+                                 factor * acceleration).holds]
     if len(fitting) != 1:
         wanted = [*['--unit position=m (or cm, mm, ft)'] * (not length),
                   *['--unit attitude=rad (or deg)'] * (len(orientations) > 1),
@@ -83,23 +89,26 @@ def pose_conventions(
         raise InputError(f'{place}: the headers do not give the units and the frame, and the '
                          'flight does not show them; check the signs, and add '
                          f'{" and ".join(wanted)}.')
-    factor, name, chosen = fitting[0]
-    if np.median(ups[name][:, 2]) < 0:
+    return fitting[0]
+
+
+def check_signs(place: str, position: Signal, orientation: Signal, rpm: Signal,
+                frame: str) -> None:
+    def by_heading(vectors: Array) -> Array:
+        return np.array([(vectors[:, :2] * nose).sum(axis=1), (vectors[:, 1::-1] * nose) @ (1, -1),
+                         vectors[:, 2]])
+
+    grid = _grid(position)
+    nose, up = _body_axis(orientation, grid, 0)[_EDGE:-_EDGE, :2], _body_axis(orientation, grid, 2)
+    if np.median(up[:, 2]) < 0:
         raise InputError(f'{place}: it is upside down for most of the flight. {_PAIRS}')
-    lift = quick_part((speeds.at(grid)**2).sum(axis=1, keepdims=True) * ups[name][:, 2:])
-    # Along the heading and across it, since a wrong sign is that of the roll or of the pitch.
-    nose = on_rows(rotate, unit_rows(orientations[name].at(grid)), np.eye(3)[0])[30:-30, :2]
-    causes, effects = (
-        [(level * nose).sum(axis=1), (level[:, ::-1] * nose) @ (1, -1), upward]
-        for level,
-        upward in ((tilts[name], lift[:, 0]), (acceleration[:, :2], acceleration[:, 2])))
-    for what, cause, effect in zip(('pitch', 'roll', 'thrust'), causes, factor * np.array(effects),
-                                   strict=True):
+    up[:, 2] *= (rpm.at(grid)**2).sum(axis=1)
+    for what, cause, effect in zip(('pitch', 'roll', 'thrust'), by_heading(_quick_part(up)),
+                                   by_heading(_acceleration(position, grid)), strict=True):
         if len(effect) and effect.std() > _BRISK and (
-                _agreement(_SIGNS[chosen] * cause, effect).correlation < -0.5):
-            raise InputError(f'{place}: read as {chosen}, it accelerates against its {what}. '
-                             + _PAIRS)
-    return factor, orientations[name], chosen
+                _agreement(_SIGNS[frame] * cause, effect).correlation < -0.5):
+            raise InputError(
+                f'{place}: read as {frame}, it accelerates against its {what}. {_PAIRS}')
 
 
 def velocity_in_world(

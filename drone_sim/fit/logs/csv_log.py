@@ -33,8 +33,9 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     raw_position, length = read('position')
     length, orientation, frame = conventions.pose_conventions(
         place, raw_position, length, _orientations(columns, times),
-        hints.frame or ('enu' if columns.is_z_up else None), rpm)
+        hints.frame or ('enu' if columns.is_z_up else None))
     position = Signal(raw_position.times, length * raw_position.values)
+    conventions.check_signs(place, position, orientation, rpm, frame)
     recording = Recording(
         place, position, orientation,
         conventions.velocity_in_world(place, *read('velocity'), position, orientation)
@@ -71,15 +72,15 @@ def in_rpm(place: str, speeds: Array, factor: float, vehicle: Vehicle) -> Array:
     return (least + speeds * (vehicle.max_rpm - least)) * (speeds > 0)
 
 
-def _orientations(columns: Columns, times: Array) -> dict[str, Signal]:
+def _orientations(columns: Columns, times: Array) -> list[Signal]:
     """One for each way in which the columns could be read."""
     place = str(columns.table.path)
     if columns.of('orientation') or not columns.of('attitude'):
-        return {'': signal(place, 'orientation', times, columns.read('orientation')[0])}
+        return [signal(place, 'orientation', times, columns.read('orientation')[0])]
     angles, known = columns.read('attitude')
-    return {name: signal(place, 'orientation', times, quaternion_from_rpy(factor * angles))
-            for name, factor in ({'': known} if known else UNITS['attitude']).items()
-            if known or factor < 1 or np.nanmax(abs(angles[:, :2])) < 3.2}
+    return [signal(place, 'orientation', times, quaternion_from_rpy(factor * angles))
+            for factor in ([known] if known else UNITS['attitude'].values())
+            if known or factor < 1 or np.nanmax(abs(angles[:, :2])) < 3.2]
 
 
 def _rotor_columns(columns: Columns, count: int) -> list[Column]:

@@ -72,7 +72,7 @@ def read_flights(
                               strict=True)
     ends = np.cumsum([0, *map(len, usable)])
     flights = Flights(
-        horizon / steps, steps, np.concatenate(motion), np.concatenate(rpm),
+        horizon / steps, steps, np.concatenate(motion), np.ascontiguousarray(np.concatenate(rpm)),
         np.concatenate(usable),
         [(each.source, slice(*ends[n:n + 2])) for n, each in enumerate(recordings)],
         recordings[0].is_commanded,

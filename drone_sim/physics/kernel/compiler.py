@@ -51,11 +51,17 @@ def model_address(model: Callable[..., None], layout: np.dtype[Any]) -> int:
 
 
 def entry_point(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
-    """Compile for arguments exactly like these. For speed, calls are not checked against them."""
+    """Compile for arguments like these, with arrays in C order. For speed, no call is checked."""
+    signature = tuple(_array_type(each.dtype, each.ndim) if isinstance(each, np.ndarray)
+                      else find_numba().typeof(each) for each in examples)
+    return _compile(find_numba().njit, function, signature, nogil=True).get_overload(signature)
+
+
+@functools.cache
+def _array_type(dtype: np.dtype[Any], ndim: int) -> Any:
+    """numba takes milliseconds to type a tile."""
     numba = find_numba()
-    signature = tuple(map(numba.typeof, examples))
-    compiled = _compile(numba.njit, function, signature, nogil=True)
-    return compiled.get_overload(signature)
+    return numba.types.Array(numba.from_dtype(dtype), ndim, 'C')
 
 
 @functools.cache
