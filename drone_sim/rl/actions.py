@@ -36,9 +36,10 @@ class Actions:
             ends = np.column_stack([thrusts, np.outer((-1, 0, 1), _TOP_RATES_RADPS)])
             places = [tiles.offset('setpoint_thrust'),
                       *(tiles.offset('setpoint_angular_velocity', axis) for axis in range(3))]
-        self.size, self._ends, self._places, self._kind = len(places), np.ascontiguousarray(ends), np.array(places), kind
+        self.size, self._kind = len(places), kind
+        self._places, self._ends = np.array(places), np.ascontiguousarray(ends)
         self._command = executive_of(simulation).compile(transfer.command, tiles.memory,
-                                                         self._places, ends, ends)
+                                                         self._places, self._ends, self._ends)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Actions, (self._simulation, self._kind)  # A copy binds to its own simulation.

@@ -52,6 +52,7 @@ def model_address(model: Callable[..., None], layout: np.dtype[Any]) -> int:
 
 def entry_point(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Compile for arguments like these, with arrays in C order. For speed, no call is checked."""
+    assert all(each.flags.c_contiguous for each in examples if isinstance(each, np.ndarray))
     signature = tuple(_array_type(each.dtype, each.ndim) if isinstance(each, np.ndarray)
                       else find_numba().typeof(each) for each in examples)
     return _compile(find_numba().njit, function, signature, nogil=True).get_overload(signature)
