@@ -85,6 +85,8 @@ def test_a_vehicle_in_a_batch_equals_itself_alone(random, count):
 
 @given(random=generators)
 @example(random=np.random.default_rng(174))  # High friction, on which whole corrections flip.
+@example(random=np.random.default_rng(2034))  # An impact that takes many passes.
+@example(random=np.random.default_rng(2985865))  # A lopsided ball that rolls.
 def test_contact_gives_no_energy(random):
     vehicle = random_vehicle(random, is_plain=True)
     sim = Simulation(vehicle, 8)
@@ -104,4 +106,4 @@ def test_contact_gives_no_energy(random):
                 + stiffness * (depth**2).sum(axis=1) / 2)
 
     energies = np.array([(energy(), sim.step(steps=50))[0] for _ in range(40)])
-    assert ((energies - np.minimum.accumulate(energies)) < 2e-3 * energies[0]).all()
+    assert ((energies - np.minimum.accumulate(energies)) < 1e-6 * energies[0]).all()

@@ -7,6 +7,7 @@ that touches the ground is first-order accurate. Everything here is in the body 
 
 from drone_sim.physics.kernel.lanes import (
     Lane,
+    Quaternion,
     Real,
     Tile,
     Vector,
@@ -41,12 +42,19 @@ from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, Quantity
 
-_MAX_PASSES = 24
-_TOLERANCE_MPS = 1e-9
+# Most steps settle in the first passes. A hard impact on high friction needs many, and would gain
+# energy if it were cut short.
+_FINE_PASSES, _FINE_TOLERANCE_MPS = 24, 1e-9
+_MAX_PASSES, _COARSE_TOLERANCE_MPS = 1000, 1e-5
 _TINY = 1e-300
 
 # What the impulses have added so far to the velocity and to the rate.
 Change = tuple[Vector, Vector]
+
+
+@kernel
+def _turned(q: Quaternion, rate: Vector, duration: float) -> Quaternion:
+    return normalized(add_scaled_quaternion(q, duration, quaternion_rate(q, rate)))
 
 
 @kernel
@@ -93,12 +101,13 @@ def _better_impulse(tile: Tile, i: Lane, point: Tile, up: Vector, velocity: Vect
 def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) -> Change:
     """Mark the points that may touch, and apply their last impulses as a first guess."""
     change = (scale(0.0, up), scale(0.0, up))
+    start_up = up_in_body(tile.start_orientation[i])
     for index in range(tile.point_count):
         point = tile.points[index]
         x, y, z, radius = (tile.outline[index, 0], tile.outline[index, 1], tile.outline[index, 2],
                            tile.outline[index, 3])
         centre = subtract((x, y, z), tile.center_of_mass[i])
-        depth = radius - height - dot(centre, up)
+        depth = radius - height - dot(centre, start_up)
         near = depth > -travel
         point.near[i] = where(near, 1.0, 0.0)
         point.impulse[i] = choose(near & (tile.on_ground[i] > 0.0), point.impulse[i], ZERO)
@@ -122,7 +131,9 @@ def ground(tile: Tile, _: int) -> None:
             continue
 
         free, start = get_motion(tile, i), get_start(tile, i)
-        up, velocity = up_in_body(start[2]), rotate_back(start[2], free[1])
+        # At the step's starting attitude, a rolling body would gain energy.
+        midway = _turned(start[2], rate, 0.5 * dt)
+        up, velocity = up_in_body(midway), rotate_back(midway, free[1])
         change = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled, load = height - travel < reach, in_lanes(0.0)
@@ -142,14 +153,15 @@ def ground(tile: Tile, _: int) -> None:
                     point.impulse[i], extra = new, subtract(new, old)
                     change = _pushed(tile, i, change, arm, extra)
                     correction, load = correction + dot(extra, extra), load + dot(new, up)
-            unsettled = correction > tile.mass[i] * tile.mass[i] * _TOLERANCE_MPS**2
+            tolerance = _FINE_TOLERANCE_MPS if count + 1 < _FINE_PASSES else _COARSE_TOLERANCE_MPS
+            unsettled = correction > tile.mass[i] * tile.mass[i] * tolerance**2
             if not any_lane(unsettled):
                 break
 
         touching = load > 0.0
         tile.on_ground[i] = where(touching, 1.0, 0.0)
-        end_velocity, end_rate = add(free[1], rotate(start[2], change[0])), add(rate, change[1])
-        q = normalized(add_scaled_quaternion(start[2], dt, quaternion_rate(start[2], end_rate)))
+        end_velocity, end_rate = add(free[1], rotate(midway, change[0])), add(rate, change[1])
+        q = _turned(start[2], end_rate, dt)
         set_motion(tile, i, (
             choose(touching, add_scaled(start[0], dt, end_velocity), free[0]),
             choose(touching, end_velocity, free[1]),
