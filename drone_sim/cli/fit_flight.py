@@ -9,7 +9,7 @@ from drone_sim.cli.logs import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.fit.describe import described
-from drone_sim.fit.estimate import STAGES, estimate, held_out
+from drone_sim.fit.estimate import ROUNDS, estimate, held_out
 from drone_sim.fit.report import CAUTION, HELD, estimate_rows, score_rows, write_report
 from drone_sim.fit.score import score
 from drone_sim.fit.unknowns import Unknowns
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not len(testing) or len(training) < 2 * flights.steps:
         raise InputError(f'There are {flights.usable.sum() * flights.period:.2g} s of flight, too '
                          'little to fit on and hold some out; log more, or shorten --horizon.')
-    with Progress(STAGES, 'stages', after_s=1) as progress:
+    with Progress(ROUNDS, 'rounds', after_s=1) as progress:
         estimates, values = estimate(stated, properties, flights, training, unknowns,
                                      progress.show)
 
@@ -54,9 +54,9 @@ def run(arguments: argparse.Namespace) -> int:
     text = described(simulation, {*properties, *values}, '\n'.join([
         f'{Path(stated.source).name}, fitted by drone-sim fit flight.', CAUTION, *table(rows)]))
     fitted = vehicle_from_text(text, str(output))
-    # What was set is in the description now, or has been fitted, unless it is the weather.
-    weather = {name: value for name, value in properties.items() if name not in values}
-    scores = {'fitted': score(fitted, weather, flights, testing),
+    # A description holds no weather, so what was set is set again, unless it has been fitted.
+    unfitted = {name: value for name, value in properties.items() if name not in values}
+    scores = {'fitted': score(fitted, unfitted, flights, testing),
               'as stated': score(stated, properties, flights, testing),
               HELD: score(None, {}, flights, testing)}
     title = (f'Mean error after {arguments.horizon:g} s, on {len(testing):,} starts that were '
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> int:
     with writing(output):
         output.write_text(text, encoding='utf-8')
         write_report(page, f'Fit of {stated.name}', {title: errors, 'Constants': rows},
-                     [*notes, *flights.notes], scores, fitted, weather, flights)
+                     [*notes, *flights.notes], scores, fitted, unfitted, flights)
     print(*table(rows), '', *notes, '', title, *table(errors), '',
           f'The description is {output}, and the report is {page}', sep='\n', flush=True)
     print_remarks('warning', [each for each in fitted.warnings if each not in stated.warnings])

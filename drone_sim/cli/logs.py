@@ -8,11 +8,12 @@ from drone_sim.cli.progress import Progress
 from drone_sim.control.tuning import require_hover
 from drone_sim.document import entry_of
 from drone_sim.errors import InputError
+from drone_sim.fit.describe import described
 from drone_sim.fit.logs.flights import Flights, read_flights
 from drone_sim.fit.logs.units import Hints
 from drone_sim.quantity import Range
 from drone_sim.simulation import Simulation
-from drone_sim.vehicle.loader import load_vehicle, parse_mappings
+from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
 
 _HORIZONS = Range(0.02, 10)
 
@@ -60,10 +61,13 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
         raise InputError('No log is named; give one after the vehicle.')
     properties = {name: entry_of(name, value).number()
                   for name, value in pairs(arguments.set).items()}
+    simulation = Simulation(vehicle)
+    simulation.update(properties)
+    if limits := {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))}:
+        # Logged fractions of full speed are read with these.
+        vehicle = vehicle_from_text(described(simulation, limits, ''), vehicle.source)
     with Progress(len(paths), 'read', after_s=2) as progress:
         flights = read_flights(paths, vehicle, chosen_hints(arguments), arguments.horizon,
                                progress.show)
     print_remarks('note', flights.notes)
-    simulation = Simulation(vehicle)
-    simulation.update(properties)
     return simulation, properties, flights

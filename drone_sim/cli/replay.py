@@ -11,8 +11,10 @@ from drone_sim.fit.report import HELD, score_rows, write_report
 from drone_sim.fit.rollouts import ERRORS
 from drone_sim.fit.score import score
 from drone_sim.quantity import Array
-from drone_sim.scenario.folder import prepare_folder, writing
+from drone_sim.scenario.folder import earlier_results, prepare_folder, writing
 from drone_sim.vehicle.summary import table
+
+_FILES = ('report.html', 'replay.json')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if folder := arguments.output:
+        earlier_results(folder, arguments.overwrite, _FILES)
     simulation, properties, flights = chosen_flights(arguments)
     vehicle, starts = simulation.vehicle, flights.starts()
     with Progress(len(starts), 'starts', after_s=1) as progress:
@@ -40,9 +44,9 @@ def run(arguments: argparse.Namespace) -> int:
         'notes': flights.notes}, indent=2)
     title = f'Mean error after {arguments.horizon:g} s, from {len(starts):,} starts'
     print(text if arguments.json else '\n'.join([title, *table(rows)]))
-    if folder := arguments.output:
+    if folder:
         with writing(folder):
-            prepare_folder(folder, arguments.overwrite, ('report.html', 'replay.json'))
+            prepare_folder(folder, arguments.overwrite, _FILES)
             (folder / 'replay.json').write_text(text + '\n')
             write_report(folder / 'report.html', f'Replay of {vehicle.name}', {title: rows},
                          flights.notes, {'this description': flown, HELD: held}, vehicle,

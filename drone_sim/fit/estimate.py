@@ -16,8 +16,8 @@ from drone_sim.fit.unknowns import Unknown, Unknowns
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.vehicle import Vehicle
 
-STAGES = 5
 _SHARES_OF_HORIZON = (0.1, 0.4, 1, 1)
+ROUNDS = len(_SHARES_OF_HORIZON) + 1  # The last drops the constants that explain nothing.
 _MOST_STARTS, _MOST_STEPS = 3000, 200_000  # for one evaluation
 _MARKS = 4
 _PRIOR_WIDTH = 3.0  # in x. It only matters in directions on which the logs are silent.
@@ -73,7 +73,7 @@ def estimate(
             break
         x, free = guess, kept
         if free.any():
-            x = problem.solve(x, free, lambda done: on_progress(STAGES - 1 + done))
+            x = problem.solve(x, free, lambda done: on_progress(ROUNDS - 1 + done))
     estimates = [Estimate(each, each.value(own), stddev * (each.scale or each.value(own)), is_free,
                           is_free and _is_determined(each, own, stddev))
                  for each, own, stddev, is_free in zip(

@@ -8,7 +8,7 @@ from drone_sim.errors import InputError, import_extra
 from drone_sim.physics.models.motors import lagged
 from drone_sim.quantity import Array
 
-_MOST_SAMPLES = 50_000
+MAX_LAG_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ def fit_lag(times: Array, commands: Array, rpm: Array) -> Lag:
     """The commands may have any unit: the steady speed is fitted as a cubic in them."""
     is_whole = np.isfinite(times + commands + rpm)
     times, first = np.unique(times[is_whole], return_index=True)
-    times, first = times[:_MOST_SAMPLES], first[:_MOST_SAMPLES]
+    times, first = times[:MAX_LAG_ROWS], first[:MAX_LAG_ROWS]
     commands, rpm = commands[is_whole][first], rpm[is_whole][first]
     if len(times) < 20 or not np.ptp(commands) or not np.ptp(rpm):
         raise InputError('the command must step up and down, over many rows.')

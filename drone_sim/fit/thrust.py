@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.fit.lag import Lag, fit_lag
+from drone_sim.fit.lag import MAX_LAG_ROWS, Lag, fit_lag
 from drone_sim.fit.logs.columns import Column, Columns
 from drone_sim.fit.logs.csv_log import MAX_CSV_BYTES, read_times
-from drone_sim.fit.logs.units import FRACTION, Hints, ask_for_unit
+from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, ask_for_unit
 from drone_sim.quantity import Array
 from drone_sim.table import read_table
 
@@ -42,7 +42,7 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
                       ['time', 'thrust', 'torque', 'command', 'rotors'])
     chosen, warnings = _speed_columns(columns), list[str]()
     speeds, factor = columns.values(chosen)
-    if factor is None or factor == FRACTION:
+    if factor is None or factor == OF_FULL_SPEED:
         raise ask_for_unit(str(path), 'rotors',
                            f'{columns.names(chosen[:1])} has no unit of speed')
     rpm = _checked_speeds(columns, chosen, abs(speeds) * factor, warnings)
@@ -74,6 +74,8 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
             lag = fit_lag(read_times(columns), columns.table.numbers(commands[0].index), rpm)
         except InputError as error:
             warnings.append(f'There is no time constant: {error}')
+    if lag and len(lag.times) == MAX_LAG_ROWS:
+        warnings.append(f'The time constants are from the first {MAX_LAG_ROWS:,} rows alone.')
     return StandFit(rotors, laws['thrust'], laws.get('torque'), lag, warnings)
 
 

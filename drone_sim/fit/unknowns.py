@@ -53,16 +53,24 @@ class Unknowns:
         self._rotors, self._scales = range(len(vehicle.rotors)), _scales(simulation)
         known = [*self._scales, *(f'rotor.{index}.{name}_per_rpm2' for index in self._rotors
                                   for name in ('kf', 'km'))]
-        names = _expand(free, known) if free else [
-            name for name in USUAL if is_commanded or name != 'time_constant']
-        names = [name for name in names if name not in _expand(fixed, known)]
+        usual = [name for name in USUAL if is_commanded or name != 'time_constant']
+        kept = _expand(fixed, known, usual)
+        names = [name for name in _expand(free or ['usual'], known, usual) if name not in kept]
         self.all = [self._unknown(name) for name in sorted(
             dict.fromkeys(names), key=lambda name: [*USUAL, *known].index(name))]
         if not self.all:
             raise InputError('No constant is left free; check --free and --fix.')
-        taken = [name for each in self.all if each.name != 'km_imbalance' for name in each.shares]
-        for name in {name for name in taken if taken.count(name) > 1}:
-            raise InputError(f'--free names {name} twice, alone and for all rotors; keep one.')
+        moved_by: dict[str, str] = {}
+        for each in (each for each in self.all if each.name != 'km_imbalance'):
+            for name in each.shares:
+                if moved_by.setdefault(name, each.name) != each.name:
+                    raise InputError(
+                        f'--free names {name} twice, alone and for all rotors; keep one.')
+        for name in kept:
+            movers = [moved_by.get(each) for each in self._unknown(name).shares]
+            if all(movers) and len({*movers}) == 1 and name != 'km_imbalance':
+                raise InputError(f'--fix names {name}, which {movers[0]} moves too; fix that, and '
+                                 'name what is to be fitted with --free.')
 
     def properties(self, x: Array) -> dict[str, float]:
         values: dict[str, float] = {}
@@ -103,8 +111,8 @@ def _scales(simulation: Simulation) -> dict[str, float]:
     per_speed = 1 / (count * rpm * RADPS_PER_RPM)
     torque = 0.06 * arm * mass * STANDARD_GRAVITY / count  # of a usual rotor at hover
     by_axis = {'center_of_mass': 0.01 * arm, 'drag.angular': 3 * inertia,
-               'drag.linear': 0.3 * mass,
-               'drag.quadratic': 0.05 * mass, 'drag.parasitic': 0.05 * mass}
+               'drag.linear': 0.3 * mass, 'drag.quadratic': 0.05 * mass,
+               'drag.parasitic': 0.05 * mass}
     return {
         'kf': 0, 'mass': 0, **{f'inertia.{axis}{axis}': 0 for axis in XYZ}, 'km': torque / rpm**2,
         'km_imbalance': 0.03, 'spin_inertia': 0.1 * torque * count * per_speed,
@@ -115,7 +123,7 @@ def _scales(simulation: Simulation) -> dict[str, float]:
         **{f'{name}.{axis}': scale for name, scale in by_axis.items() for axis in XYZ}}
 
 
-def _expand(words: Sequence[str], known: Sequence[str]) -> list[str]:
+def _expand(words: Sequence[str], known: Sequence[str], usual: Sequence[str]) -> list[str]:
     """A word is a name, the start of several, such as inertia, or "usual"."""
     names: list[str] = []
     for word in words:
@@ -123,5 +131,5 @@ def _expand(words: Sequence[str], known: Sequence[str]) -> list[str]:
         found = [name for name in known if name == word or name.startswith(f'{word}.')]
         if not found and word != 'usual':
             raise InputError(f'"{word}" is no constant that can be fitted. {suggest(word, known)}')
-        names += found or USUAL
+        names += found or usual
     return names

@@ -41,7 +41,7 @@ class Episodes:
         engine: str = 'native', world: WorldSource | None = None, threads: int | None = None,
         **unknown: object,
     ) -> None:
-        for name in unknown:
+        if name := next(iter(unknown), None):
             raise InputError(f'There is no option "{name}". '
                              + suggest(name, Episodes.__init__.__kwdefaults__ or ()))
         task = TASKS.get(task, task) if isinstance(task, str) else task
@@ -88,6 +88,8 @@ class Episodes:
         if self._reserve.is_stale or not self._is_prepared[chosen].all():
             self._prepare()
         self._reserve.take(chosen)
+        # A task may keep earlier Flights, which hold these arrays.
+        self._goal, self._action = self._goal.copy(order='F'), self._action.copy()
         self._goal[chosen] = self._next_goal[chosen]
         self._upcoming[chosen] += np.uint64(1)
         self._is_prepared[chosen], self._age[chosen], self._action[chosen] = False, 0, 0

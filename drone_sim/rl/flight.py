@@ -70,7 +70,7 @@ class Senses:
         *_, columns, features = arguments = self._arguments()
         self._sense(*arguments)
         return Flight(
-            self._simulation.vehicle, time, goal, self._wanted[0].T, action,
+            self._simulation.vehicle, time, goal, self._wanted[0].copy().T, action,
             columns[report.POSITION].T, columns[report.VELOCITY].T, columns[report.ORIENTATION].T,
             columns[report.ANGULAR_VELOCITY].T, columns[transfer.DISTANCE],
             columns[transfer.TOUCHES] > 0, features, self._simulation)

@@ -43,6 +43,7 @@ def sense(
             for lane in range(tile.count):
                 own.target[row, lane] = given[lane]
         for i in lanes(tile):
+            # Compiled code slices a tuple only by literals. The rows are those of report.py.
             now, wanted = tile.report[i], own.target[i]
             q, offset = now[6:10], subtract(wanted[:3], now[:3])
             own.columns[i] = now[:13] + (  # noqa: RUF005

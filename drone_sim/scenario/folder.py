@@ -10,11 +10,16 @@ _OURS = ('flight.csv', 'runs.csv', 'report.html', 'junit.xml', 'sweep.json', 'ba
          'bag/metadata.yaml', 'parts/unfinished.npz', 'parts/[0-9]*-[0-9]*.npz')
 
 
-def prepare_folder(folder: Path, overwrite: bool, ours: Sequence[str] = _OURS) -> None:
+def earlier_results(folder: Path, overwrite: bool, ours: Sequence[str]) -> list[Path]:
     earlier = [path for pattern in ours for path in folder.glob(pattern)]
     if earlier and not overwrite:
         raise InputError(f'{folder} holds earlier results ({earlier[0].name}); choose another '
                          'folder, or add --overwrite.')
+    return earlier
+
+
+def prepare_folder(folder: Path, overwrite: bool, ours: Sequence[str] = _OURS) -> None:
+    earlier = earlier_results(folder, overwrite, ours)
     for path in earlier:
         path.unlink()
     for inner in {path.parent for path in earlier} - {folder}:

@@ -71,6 +71,9 @@ def test_only_the_chosen_are_free_and_a_climb_cannot_determine_turning(tmp_path)
     again = drone_sim('fit', 'flight', 'guess.urdf', 'a.csv', '--output', 'guess.urdf',
                       cwd=tmp_path)
     assert again.returncode == 2 and '--overwrite' in again.stderr
+    tied = drone_sim('fit', 'flight', 'guess.urdf', 'a.csv', '--output', 'b.urdf', '--fix',
+                     'rotor.0.kf_per_rpm2', *CONVENTIONS, cwd=tmp_path)
+    assert tied.returncode == 2 and 'which kf moves too' in tied.stderr
 
 
 def test_replay_gives_the_closed_form_error_of_a_wrong_mass(tmp_path):
@@ -88,6 +91,17 @@ def test_replay_gives_the_closed_form_error_of_a_wrong_mass(tmp_path):
          'angular_velocity': 0}, abs=1e-7)
     with opened(tmp_path / 'out' / 'report.html') as page:
         assert '0.3923' in page.text_content('table')
+
+
+def test_fractions_are_read_with_the_limits_that_are_set(tmp_path):
+    (tmp_path / 'quad.urdf').write_text(quad_text())
+    rows = np.tile([0, 0, 0, 5, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0.5, 0.5, 0.5, 0.5], (200, 1))
+    rows[:, 0] = np.arange(200) / 100
+    write_csv(tmp_path / 'a.csv', HEADER, rows)
+    limits = [f'--set=rotor.{n}.max_rpm={(9.80665 / KF)**0.5}' for n in range(4)]
+    result = drone_sim('replay', 'quad.urdf', 'a.csv', '--unit=rotors=fraction', '--json', *limits,
+                       *CONVENTIONS, cwd=tmp_path)
+    assert json.loads(result.stdout)['errors']['position'] < 1e-7
 
 
 def test_on_real_flights_it_beats_the_published_models(tmp_path):

@@ -181,3 +181,16 @@ def test_the_public_log_with_a_broken_sensor_is_refused():
     with pytest.raises(InputError, match=r'rotor 0 \("rpm.m1"\) is broken'):
         read(shared_file('flights/raw/brushed_faulty_rpm1.csv'),
              load_vehicle(shared_file('flights/crazyflie_brushless.urdf')))
+
+
+@pytest.mark.parametrize(('renamed', 'hints', 'message'), [
+    ({0: 'time [min]'}, {}, r'"time \[min\]" has no unit that is known'),
+    ({1: 'x [yd]', 2: 'y [yd]', 3: 'z [yd]'}, {}, '--unit position=m'),
+    ({}, {'units': {'time': 'ms'}}, 'lasts 0.02 s; check the unit of time'),
+    ({}, {'columns': {f'rotor.{n}': HEADER[14] for n in range(4)}}, 'one column two roles'),
+])
+def test_a_unit_or_a_column_that_cannot_be_right_is_refused(
+        flight, tmp_path, renamed, hints, message):
+    header = [renamed.get(index, name) for index, name in enumerate(HEADER)]
+    with pytest.raises(InputError, match=message):
+        read(write_csv(tmp_path / 'a.csv', header, flight[0]), **hints)

@@ -134,6 +134,22 @@ def test_the_observation_is_in_the_body_frame():
         abs=1e-6)
 
 
+def test_a_flight_that_a_task_keeps_stays_as_it_was():
+    kept = []
+
+    class Keeping(rl.Tracking):
+        def reward(self, flight):
+            kept.append((flight, np.hstack([flight.goal, flight.target, flight.action])))
+            return 0
+
+    envs = rl.DroneVectorEnv(2, Keeping, duration=0.02)
+    envs.reset(seed=0)
+    for _ in range(5):
+        envs.step(np.full((2, 4), 0.1))
+    assert len(kept) == 5 and all(np.array_equal(
+        then, np.hstack([flight.goal, flight.target, flight.action])) for flight, then in kept)
+
+
 def test_the_tracked_velocity_and_acceleration_are_the_derivatives_of_the_position():
     task, time = rl.Tracking(), np.linspace(0, 9, 50)
     goal = task.goal(rl.Draws(np.arange(50, dtype=np.uint64), 'goal'))

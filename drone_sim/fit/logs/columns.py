@@ -32,6 +32,7 @@ _OTHER_SPELLINGS = {'p': 'wx', 'q': 'wy', 'r': 'wz', 'roll_rate': 'wx', 'pitch_r
 _ROTOR_WORDS = {'m', 'motor', 'rotor', 'prop', 'esc', 'omega', 'w', 'n', 'speed', 'optical',
                 'electrical', 'rotation', 'measured'}
 _COMMAND_WORDS = {'cmd', 'command', 'setpoint', 'pwm', 'throttle', 'u', 'control'}
+_NO_UNITS = ('', 'world', 'body', 'local', 'enu', 'ned', 'flu', 'frd')  # as in "vx (body)"
 _ROTOR_ROLE = re.compile(r'rotor\.(\d\d?)(\.rpm|\.command_rpm|\.command)?')
 # This package's own names and the Crazyflie's fix the units, and the frames.
 _OURS = re.compile(r'(position|velocity|angular_velocity|attitude)\.\w+')
@@ -55,6 +56,8 @@ class Columns:
         is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
         self.is_z_up = is_crazyflie or {'position.z', 'time'} <= {*table.names}
         given = list(self._given(groups))
+        if len({each.index for each in given}) < len(given):
+            raise self.error('--column gives one column two roles; name one for each.')
         found = [column for index, name in enumerate(table.names)
                  if (column := _recognise(index, name, groups, is_crazyflie))]
         # One that is named by hand replaces those that were recognised in its role.
@@ -89,12 +92,14 @@ class Columns:
                 raise self.error(
                     f'the column {self.names([each])} is empty; log it, or remove it.')
         factors = [self._hints.factor(group) or each.factor for each in chosen]
-        if not (known := next(filter(None, factors), None)):
-            return np.column_stack(numbers), None
+        known = next(filter(None, factors), None)
         for each, factor in zip(chosen, factors, strict=True):
-            if factor is None:
+            stated = _plain(_split_unit(self.table.names[each.index])[1])
+            if factor is None and (known or (stated not in _NO_UNITS and group != 'orientation')):
                 raise ask_for_unit(str(self.table.path), group,
                                    f'{self.names([each])} has no unit that is known')
+        if not known:
+            return np.column_stack(numbers), None
         return np.column_stack(numbers) * (np.array(factors) / known), known
 
     def names(self, chosen: list[Column], between: str = ', ') -> str:
@@ -162,7 +167,7 @@ def _recognise(
                               factor or is_rpm or None,
                               bool(_COMMAND_WORDS & {*words}))
             continue
-        if is_crazyflie:
+        if is_crazyflie and not _split_unit(name)[1]:
             factor = factor or _CRAZYFLIE_FACTORS.get((group, plain.partition('_')[0]))
         plain = plain.removeprefix(_CRAZYFLIE)
         plain = re.sub('_(body|world)$', '', _OTHER_SPELLINGS.get(plain, plain))

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.errors import InputError
 from drone_sim.fit.logs import conventions
 from drone_sim.fit.logs.columns import PARTS, Column, Columns
 from drone_sim.fit.logs.recording import Recording, Signal, signal
-from drone_sim.fit.logs.units import FRACTION, UNITS, Hints, ask_for_unit
+from drone_sim.fit.logs.units import OF_FULL_SPEED, UNITS, Hints, ask_for_unit, in_rpm
 from drone_sim.quantity import Array
 from drone_sim.table import read_table
 from drone_sim.vehicle import Vehicle
@@ -43,7 +42,7 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         conventions.rate_in_body(place, *read('angular_velocity'), orientation)
         if columns.of('angular_velocity') else None,
         rpm, [columns.names([each]) for each in rotors],
-        rotors[0].is_command or rpm_factor == FRACTION)
+        rotors[0].is_command or rpm_factor == OF_FULL_SPEED)
     if frame == 'ned':
         recording.notes.append('It is north-east-down, and was converted.')
     return recording.from_ned() if frame == 'ned' else recording
@@ -56,20 +55,11 @@ def read_times(columns: Columns) -> Array:
     times = values[:, 0] - values[rows, 0].min()
     times *= factor or conventions.time_factor(str(columns.table.path), times)
     steps = np.diff(times[rows])
-    for index in np.flatnonzero(steps < -0.5) if (steps > 0).any() else ():
+    if (steps > 0).any() and (steps < -0.5).any():
+        index = np.argmax(steps < -0.5)
         raise columns.error(f'line {columns.table.lines[rows[index + 1]]}: time goes back by '
                             f'{-steps[index]:.3g} s; give each run a file of its own.')
     return times
-
-
-def in_rpm(place: str, speeds: Array, factor: float, vehicle: Vehicle) -> Array:
-    if factor != FRACTION:
-        return abs(speeds) * factor  # Some logs give the spin as a sign.
-    if not np.isfinite(vehicle.max_rpm).all() or np.nanmax(speeds) > 1.001:
-        raise InputError(f'{place}: a fraction runs from 0 to 1, and needs the max_rpm of each '
-                         'rotor; check the unit and the description.')
-    least = np.array([rotor.min_rpm for rotor in vehicle.rotors])
-    return (least + speeds * (vehicle.max_rpm - least)) * (speeds > 0)
 
 
 def _orientations(columns: Columns, times: Array) -> list[Signal]:

@@ -67,9 +67,8 @@ def read_flights(
     if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
                          'in all; use fewer, and check the unit of time.')
-    motion, rpm, usable = zip(*(_resample(each, vehicle, horizon / steps, hints)
-                                for each in recordings),
-                              strict=True)
+    resampled = [_resample(each, vehicle, horizon / steps, hints) for each in recordings]
+    motion, rpm, usable = zip(*resampled, strict=True)
     ends = np.cumsum([0, *map(len, usable)])
     flights = Flights(
         horizon / steps, steps, np.concatenate(motion), np.ascontiguousarray(np.concatenate(rpm)),
@@ -99,10 +98,16 @@ def _logs_at(path: Path) -> list[Path]:
 
 def _read(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     if os.path.isdir(path) or (os.path.exists(path) and (
-            path.suffix in ('.mcap', '.db3') or path.name == 'metadata.yaml')):
-        return read_bag(path, vehicle, hints)
-    read = read_ulog if path.suffix.lower() == '.ulg' else read_csv_log
-    return read(path, vehicle, hints)
+            path.suffix.lower() in ('.mcap', '.db3') or path.name == 'metadata.yaml')):
+        recording = read_bag(path, vehicle, hints)
+    elif path.suffix.lower() == '.ulg':
+        recording = read_ulog(path, vehicle, hints)
+    else:
+        return read_csv_log(path, vehicle, hints)
+    if hints.columns or hints.frame or {*hints.units} - {'rotors'}:
+        recording.notes.append('Its format fixes the columns, units and frame, so --column, '
+                               '--unit and --frame do not apply to it.')
+    return recording
 
 
 def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:
@@ -138,15 +143,12 @@ def _resample(
     for name, logged, derived in (
         ('velocity', recording.velocity, derivative(position[:-1], period)),
         ('body rate', recording.angular_velocity, body_rate(orientation[:-1], period)),
-    ) if len(grid) > 2 else ():
+    ):
         if logged is None:
             notes.append(f'It has no {name}, so that is derived from the pose.')
         parts.append(logged.at(grid) if logged else np.pad(
             smoothed(derived, period, max(recording.position.period, _LONGEST_PERIOD_S)),
             ((0, 1), (0, 0)), 'edge'))
-    if not parts:
-        raise InputError(f'{recording.source}: it lasts {np.ptp(times):.2g} s; check the unit of '
-                         'time.')
     motion = np.column_stack([position, parts[0], orientation, parts[1]])
     rpm = _speeds(recording, grid, period, hints.commands)
 

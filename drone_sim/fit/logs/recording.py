@@ -49,6 +49,8 @@ def signal(place: str, name: str, times: Array, values: Array) -> Signal:
         raise InputError(f'{place}: {name} has {len(times)} usable samples'
                          f'{", of unit length" * (name == "orientation")}; log a longer flight, '
                          'or check that these are the right columns.')
+    if np.ptp(times) < _LONGEST_GAP_S:
+        raise InputError(f'{place}: {name} lasts {np.ptp(times):.2g} s; check the unit of time.')
     if name == 'orientation':  # q and -q are one attitude, but have no mean.
         flips = np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1)
         values = values * np.cumprod([1, *flips])[:, None]

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.logs.csv_log import in_rpm
 from drone_sim.fit.logs.recording import Recording, Signal, signal
-from drone_sim.fit.logs.units import FRACTION, Hints
+from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, in_rpm
 from drone_sim.vehicle import Vehicle
 
 _TOPICS = ['vehicle_local_position', 'vehicle_attitude', 'vehicle_angular_velocity',
@@ -41,11 +40,11 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     rate = ('vehicle_angular_velocity', 'xyz') if 'vehicle_angular_velocity' in topics else (
         'sensor_combined', 'gyro_rad')
     names = _esc_fields(topics.get('esc_status', {}), count)
-    is_commanded = hints.factor('rotors') == FRACTION
+    is_commanded = hints.factor('rotors') == OF_FULL_SPEED
     if is_commanded:
         names = [f'control[{index}]' for index in range(count)]
         fractions = read('the rotor speed', 'actuator_motors', names)
-        rpm = Signal(fractions.times, in_rpm(place, fractions.values, FRACTION, vehicle))
+        rpm = Signal(fractions.times, in_rpm(place, fractions.values, OF_FULL_SPEED, vehicle))
     elif names:
         rpm = read('the rotor speed', 'esc_status', names)
     else:

@@ -5,12 +5,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from drone_sim.errors import InputError, suggest
-from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY
+from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY, Array
+from drone_sim.vehicle import Vehicle
 
 _DEGREE, _GRAM_FORCE = math.pi / 180, STANDARD_GRAVITY / 1000
 _LENGTHS = {'m': 1.0, 'cm': 0.01, 'mm': 0.001, 'ft': 0.3048}
-FRACTION = -1.0  # stands for the unit "of max_rpm"
+OF_FULL_SPEED = -1.0  # in place of a factor, for speeds from 0 to 1
 
 # By group, the factor to SI; for rotors, to rpm.
 UNITS: dict[str, dict[str, float]] = {
@@ -20,7 +23,8 @@ UNITS: dict[str, dict[str, float]] = {
     'orientation': {'1': 1},
     'attitude': {'rad': 1, 'deg': _DEGREE},
     'angular_velocity': {'rad/s': 1, 'deg/s': _DEGREE, 'mrad/s': 1e-3},
-    'rotors': {'rpm': 1, 'rad/s': 1 / RADPS_PER_RPM, 'Hz': 60, 'krpm': 1000, 'fraction': FRACTION},
+    'rotors': {'rpm': 1, 'rad/s': 1 / RADPS_PER_RPM, 'Hz': 60, 'krpm': 1000,
+               'fraction': OF_FULL_SPEED},
     'thrust': {'N': 1, 'mN': 1e-3, 'g': _GRAM_FORCE, 'kg': STANDARD_GRAVITY,
                'lbf': 453.59237 * _GRAM_FORCE, 'oz': 28.349523 * _GRAM_FORCE},
     'torque': {'N*m': 1, 'N*cm': 0.01, 'N*mm': 1e-3, 'mN*m': 1e-3, 'kgf*m': STANDARD_GRAVITY,
@@ -41,6 +45,16 @@ def unit_factor(group: str, spelling: str) -> float | None:
         return text
 
     return {plain(name): factor for name, factor in UNITS[group].items()}.get(plain(spelling))
+
+
+def in_rpm(place: str, speeds: Array, factor: float, vehicle: Vehicle) -> Array:
+    if factor != OF_FULL_SPEED:
+        return abs(speeds) * factor  # Some logs give the spin as a sign.
+    if not np.isfinite(vehicle.max_rpm).all() or np.nanmax(speeds) > 1.001:
+        raise InputError(f'{place}: a fraction runs from 0 to 1, and needs the max_rpm of each '
+                         'rotor; check the unit and the description.')
+    least = np.array([rotor.min_rpm for rotor in vehicle.rotors])
+    return (least + speeds * (vehicle.max_rpm - least)) * (speeds > 0)
 
 
 def ask_for_unit(place: str, group: str, why: str) -> InputError:

@@ -106,5 +106,6 @@ def _signals_held() -> Iterator[None]:
 @functools.cache
 def _announce(is_kept: bool) -> None:
     print('drone_sim: compiling the physics for this machine; it takes some seconds'
-          + (', once.' if is_kept else '. Set DRONE_SIM_CACHE to a writable folder to keep it.'),
+          + (', once.' if is_kept else
+             '. The cache is read-only or busy; set DRONE_SIM_CACHE to another folder.'),
           file=sys.stderr, flush=True)

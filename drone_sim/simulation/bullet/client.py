@@ -15,7 +15,8 @@ from typing import Any
 from xml.etree import ElementTree
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.vehicle.pose import Pose, rpy_from_quaternion
+from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.shapes import Shape
 
 
@@ -99,20 +100,16 @@ def _disconnect(api: Any, client: int) -> None:
 
 
 def _element(tag: str, shape: Shape, mesh: Path | None, is_fixed: bool) -> ElementTree.Element:
-    def words(values: Any) -> str:
-        return ' '.join(repr(float(value)) for value in values)
-
     # A mesh that stands still keeps its hollows. One that moves counts as its convex hull.
     part = ElementTree.Element(tag, {'concave': 'yes'} if is_fixed and shape.mesh else {})
-    ElementTree.SubElement(part, 'origin', xyz=words(shape.pose.position),
-                           rpy=words(rpy_from_quaternion(shape.pose.quaternion)))
-    radius, length = words([shape.size[0] / 2]), words(shape.size[2:])
-    ElementTree.SubElement(ElementTree.SubElement(part, 'geometry'), shape.kind, {
-        'box': {'size': words(shape.size)},
-        'cylinder': {'radius': radius, 'length': length},
+    add(part, 'origin', **placed(shape.pose))
+    radius = shape.size[0] / 2
+    sizes: dict[str, dict[str, object]] = {
+        'box': {'size': shape.size},
+        'cylinder': {'radius': radius, 'length': shape.size[2]},
         'sphere': {'radius': radius},
-        'mesh': {'filename': str(mesh), 'scale': words(shape.size)}}[shape.kind])
+        'mesh': {'filename': str(mesh), 'scale': shape.size}}
+    add(add(part, 'geometry'), shape.kind, **sizes[shape.kind])
     if tag == 'visual':
-        ElementTree.SubElement(ElementTree.SubElement(part, 'material', name=words(shape.color)),
-                               'color', rgba=words(shape.color))
+        add(add(part, 'material', name=shape.color), 'color', rgba=shape.color)
     return part
