@@ -47,7 +47,7 @@ def test_a_bad_step_changes_nothing(f450, arguments, said):
 
 
 @pytest.mark.parametrize(('options', 'said'), [
-    ({'count': 0}, 'count'), ({'count': 10**9}, '4,000,000'), ({'dt': 0}, 'dt'),
+    ({'count': 0}, 'count'), ({'count': 1_000_001}, '1,000,000'), ({'dt': 0}, 'dt'),
     ({'seed': -1}, 'seed'), ({'seed': None}, 'seed'),
     ({'engine': 'nativ'}, 'Did you mean "native"'),
     ({'controller': 'postion'}, 'Did you mean "position"'),

@@ -107,5 +107,5 @@ def _signals_held() -> Iterator[None]:
 def _announce(is_kept: bool) -> None:
     print('drone_sim: compiling the physics for this machine; it takes some seconds'
           + (', once.' if is_kept else
-             '. The cache is read-only or busy; set DRONE_SIM_CACHE to another folder.'),
+             '. The cache is read-only or busy. Set DRONE_SIM_CACHE to another folder.'),
           file=sys.stderr, flush=True)
