@@ -44,11 +44,9 @@ def described(simulation: Simulation, changed: Collection[str], comment: str) ->
                      for name in MEASURED_ATTRIBUTES}
     for (tag, attribute), values in settings.items():
         existing = robot.findall(f'drone_sim/{tag}')
-        element = next((each for each in (*[each for each in existing if attribute in each.attrib],
-                                          *existing)), None)
-        if element is None:
-            element = ElementTree.SubElement(robot.findall('drone_sim')[-1], tag)
-        element.set(attribute, _words(values))
+        elements = [each for each in existing if attribute in each.attrib] or existing or [
+            ElementTree.SubElement(robot.findall('drone_sim')[-1], tag)]
+        elements[0].set(attribute, _words(values))
     ElementTree.indent(robot)
     safe = re.sub(r'-(?=-)', '- ', re.sub(r'[\x00-\x09\x0b-\x1f\ud800-\udfff]', '?', comment))
     return f'<?xml version="1.0"?>\n<!--\n{safe}\n-->\n{ElementTree.tostring(robot, "unicode")}\n'

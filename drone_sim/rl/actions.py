@@ -9,7 +9,7 @@ from drone_sim.control.tuning import authority, require_hover
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.rl import transfer
-from drone_sim.simulation import Simulation
+from drone_sim.simulation import Simulation, inputs
 from drone_sim.simulation.internals import executive_of, tiles_of
 
 # The controller that each kind needs.
@@ -46,12 +46,8 @@ class Actions:
 
     def checked(self, action: ArrayLike, shape: tuple[int, ...]) -> Array:
         """Return it clipped, with a row per environment."""
-        try:
-            array = np.asarray(action)
-            if array.dtype.kind not in 'iuf':
-                raise TypeError
-        except (TypeError, ValueError):
-            raise InputError(f'The action is {action!r:.80}; give an array of numbers.') from None
+        if (array := inputs.as_array(action, 'iuf')) is None:
+            raise InputError(f'The action is {action!r:.80}; give an array of numbers.')
         if array.shape != shape:
             raise InputError(f'The action has the shape {array.shape}; give the shape {shape}.')
         if not (is_finite := np.isfinite(array)).all():

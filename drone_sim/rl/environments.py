@@ -15,6 +15,7 @@ from drone_sim.rl.episodes import Episodes, Observations
 from drone_sim.rl.picture import draw
 from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.simulation import inputs
+from drone_sim.simulation.simulation import MAX_COUNT
 
 MAX_RENDERED = 256
 _LARGEST = np.finfo(np.float32).max
@@ -95,7 +96,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         name = getattr(autoreset_mode, 'value', str(autoreset_mode))
         if name not in _MODES:
             raise InputError(f'autoreset_mode is "{name}". {suggest(name, _MODES)}')
-        self.num_envs = inputs.whole_number('num_envs', num_envs, 1, 10**6)
+        self.num_envs = inputs.whole_number('num_envs', num_envs, 1, MAX_COUNT)
         if render_mode and self.num_envs > MAX_RENDERED:
             raise InputError(f'num_envs is past the limit of {MAX_RENDERED} for rendering; render '
                              'a smaller environment.')

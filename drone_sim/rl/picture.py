@@ -48,7 +48,7 @@ def draw(episodes: Episodes, index: int) -> Frame:
         line(floor + np.array([(offset, -12, 0), (offset, 12, 0)]), '#cfd5dd', 2)
         line(floor + np.array([(-12, offset, 0), (12, offset, 0)]), '#cfd5dd', 2)
     world = world_of(episodes.simulation)
-    for shape in (shape for each in (world.obstacles if world else ()) for shape in each.visuals):
+    for shape in world.visuals if world else ():
         for edge in _EDGES if shape.kind != 'mesh' else ():
             line(shape.pose.apply(_CORNERS[list(edge)] * shape.size), '#8a5a44', 3)
     line(np.array([position, (*position[:2], floor[2])]), '#9aa5b2', 2)

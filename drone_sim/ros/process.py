@@ -81,8 +81,7 @@ def _init_ros(words: Sequence[str]) -> None:
         words = mend_arguments(words, Path(folder))
         if not _can_write_logs():
             print("ROS's log folder cannot be written, so there is no log file; set ROS_LOG_DIR "
-                  "to "
-                  'keep one.', file=sys.stderr)
+                  'to keep one.', file=sys.stderr)
             words = [*words, '--ros-args', '--disable-external-lib-logs']
         try:
             rclpy.init(args=words, signal_handler_options=rclpy.SignalHandlerOptions.NO)

@@ -61,8 +61,7 @@ def _fingerprint(scenario: Scenario) -> str:
             return [getattr(value, each.name) for each in dataclasses.fields(value)]
         return value.tolist()
 
-    shapes = [shape for each in (scenario.world.obstacles if scenario.world else ())
-              for shape in each.collisions]
+    shapes = scenario.world.collisions if scenario.world else []
     digest = hashlib.sha256(json.dumps([
         *(getattr(scenario, name) for name in _FLOWN), scenario.vehicle.urdf,
         [(shape.kind, shape.size, shape.pose) for shape in shapes]], default=plain).encode())

@@ -18,16 +18,21 @@ def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
     raise InputError(f'{name} is {value!r}; give a whole number from {lowest} to {highest:,}.')
 
 
+def as_array(value: ArrayLike, kinds: str) -> NDArray[Any] | None:
+    """None, unless it is a regular array of one of these kinds of dtype."""
+    try:
+        array = np.asarray(value)
+    except (TypeError, ValueError):
+        return None
+    return array if array.dtype.kind in kinds else None
+
+
 def per_vehicle(
     name: str, value: ArrayLike, count: int, shape: tuple[int, ...], valid: Range = FINITE,
 ) -> Array:
     """Return (count, *shape), from one value for all vehicles or one for each."""
-    try:
-        array = np.asarray(value)
-        if array.dtype.kind not in 'biuf':
-            raise TypeError
-    except (TypeError, ValueError):
-        raise InputError(f'{name} is {value!r:.80}; give numbers.') from None
+    if (array := as_array(value, 'biuf')) is None:
+        raise InputError(f'{name} is {value!r:.80}; give numbers.')
     if array.shape not in (shape, (1, *shape), (count, *shape)):
         one = f'{shape[0]} numbers' if shape else 'one number'
         raise InputError(f'{name} has the shape {array.shape}; give {one} for all vehicles, '

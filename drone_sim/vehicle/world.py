@@ -35,6 +35,14 @@ class World:
     source: str
     obstacles: tuple[Obstacle, ...]
 
+    @property
+    def collisions(self) -> list[Shape]:
+        return [shape for each in self.obstacles for shape in each.collisions]
+
+    @property
+    def visuals(self) -> list[Shape]:
+        return [shape for each in self.obstacles for shape in each.visuals]
+
 
 WorldSource = World | str | os.PathLike[str]
 

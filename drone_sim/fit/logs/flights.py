@@ -140,15 +140,17 @@ def _resample(
     grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
     position, orientation = recording.position.at(grid), unit_rows(recording.orientation.at(grid))
     parts = []
-    for name, logged, derived in (
-        ('velocity', recording.velocity, derivative(position[:-1], period)),
-        ('body rate', recording.angular_velocity, body_rate(orientation[:-1], period)),
+    for name, logged, derive, pose in (
+        ('velocity', recording.velocity, derivative, position),
+        ('body rate', recording.angular_velocity, body_rate, orientation),
     ):
-        if logged is None:
+        if logged:
+            parts.append(logged.at(grid))
+        else:
             notes.append(f'It has no {name}, so that is derived from the pose.')
-        parts.append(logged.at(grid) if logged else np.pad(
-            smoothed(derived, period, max(recording.position.period, _LONGEST_PERIOD_S)),
-            ((0, 1), (0, 0)), 'edge'))
+            derived = smoothed(derive(pose[:-1], period), period,
+                               max(recording.position.period, _LONGEST_PERIOD_S))
+            parts.append(np.pad(derived, ((0, 1), (0, 0)), 'edge'))
     motion = np.column_stack([position, parts[0], orientation, parts[1]])
     rpm = _speeds(recording, grid, period, hints.commands)
 
@@ -158,11 +160,11 @@ def _resample(
     for what, mask in (
         ('in gaps', ~np.all([each.covers(grid) for each in signals if each], axis=0)),
         ('on or near the ground', faults.on_ground(motion, rpm, period)),
-        ('around jumps or impacts', faults.jumps(motion[:-1], period).tolist() + [False]),  # noqa: RUF005
+        ('around jumps or impacts', np.append(faults.jumps(motion[:-1], period), False)),
     ):
         if (lost := (usable & mask).sum() * period) >= 0.05:
             notes.append(f'{lost:.3g} s are {what}, and are left out.')
-        usable &= ~np.asarray(mask)
+        usable &= ~mask
     if usable.any() and not recording.is_commanded:
         usable &= ~faults.rotor_glitches(recording, vehicle, rpm, usable, period)
     return motion, rpm, usable

@@ -35,9 +35,8 @@ def rotor_aerodynamics(tile: Tile, _: int) -> None:
         airspeed, wrench = airspeed_body(tile, i), (tile.force_body[i], tile.torque_body[i])
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
-            wrench = _add_rotor(tile, rotor, i, Z_AXIS, airspeed,
-                                wrench) if is_upright(rotor) else (
-                _add_rotor(tile, rotor, i, rotor.axis[i], airspeed, wrench))
+            wrench = (_add_rotor(tile, rotor, i, Z_AXIS, airspeed, wrench) if is_upright(rotor)
+                      else _add_rotor(tile, rotor, i, rotor.axis[i], airspeed, wrench))
         tile.force_body[i], tile.torque_body[i] = wrench
 
 

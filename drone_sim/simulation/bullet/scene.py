@@ -33,11 +33,11 @@ def _outline(vehicle: Vehicle) -> list[Shape]:
 class Scene:
     def __init__(self, batches: Sequence[Tiles], world: World | None, collide: bool) -> None:
         self.client = Client()
-        self._batches, self._world = batches, world
+        self._batches, self._obstacle_shapes = batches, world.collisions if world else []
         self._vehicle_mask = OBSTACLE | GROUND | VEHICLE * collide
         self._outlines = [_outline(tiles.vehicle) for tiles in batches]
-        self._check_meshes([*(shape for outline in self._outlines for shape in outline), *(
-            shape for each in (world.obstacles if world else ()) for shape in each.collisions)])
+        self._check_meshes([*(shape for outline in self._outlines for shape in outline),
+                            *self._obstacle_shapes])
         self._built_from: list[Array] = []
         self.bodies: list[int] = []  # those of the vehicles, batch after batch
         self.obstacles: list[int] = []
@@ -57,7 +57,8 @@ class Scene:
         self.client.call('setPhysicsEngineParameter', fixedTimeStep=self._batches[0].dt,
                          deterministicOverlappingPairs=1, solverResidualThreshold=0,
                          contactSlop=0, enableFileCaching=0)
-        self._add_obstacles()
+        self.obstacles = [self._fix(self.client.load('collision', [shape], is_fixed=True),
+                                    OBSTACLE) for shape in self._obstacle_shapes]
         heights = np.concatenate([tiles.read('ground_height') for tiles in self._batches]).tolist()
         planes = {height: self._add_ground(height) for height in sorted(set(heights))}
         self.grounds = [planes[height] for height in heights]
@@ -82,13 +83,6 @@ class Scene:
             if not self.client.can_read(shape):
                 raise InputError(f'{shape.mesh_path}: Bullet cannot read this collision mesh; '
                                  'save it as STL, OBJ or DAE.')
-
-    def _add_obstacles(self) -> None:
-        self.obstacles = []
-        for obstacle in self._world.obstacles if self._world else ():
-            for shape in obstacle.collisions:
-                body = self.client.load('collision', [shape], is_fixed=True)
-                self.obstacles.append(self._fix(body, OBSTACLE))
 
     def _add_ground(self, height: float) -> int:
         plane = self.client.call('createCollisionShape', self.client.api.GEOM_PLANE)

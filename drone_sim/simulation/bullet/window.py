@@ -62,7 +62,7 @@ class Window:
             self._call('configureDebugVisualizer', option, False)
         self._size = radius_of(vehicle)
         self._add(_floor())
-        self._add([shape for each in (world.obstacles if world else ()) for shape in each.visuals])
+        self._add(world.visuals if world else [])
         shapes = [shape for shape in shapes_of(vehicle, 'visual') if shape.is_usable]
         shapes = shapes or _stand_ins(vehicle, self._size)
         spinning = {rotor.link: index for index, rotor in enumerate(vehicle.rotors) if rotor.joint}
