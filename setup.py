@@ -19,16 +19,18 @@ ROS = [
     'ros-ament-cmake-ros==0.14.5', 'ros-ament-cmake-ros-core==0.14.5',
     'ros-ament-package==0.17.2', 'catkin-pkg', 'cmake>=3.20,<4', 'setuptools<80',
 ]
+AUTOPILOT = ['pygeomag>=1.1', 'pymavlink>=2.4.42']
 BAG = ['rosbags>=0.10.11']
 DASK = ['distributed']
 FIT = ['pyulog', 'scipy']
-MESH = ['networkx', 'pycollada', 'scipy', 'trimesh>=4.6']
-PLOT = ['matplotlib>=3.6']
+MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'trimesh>=4.6']
+MJCF = ['mujoco>=3.2']
+PLOT = ['matplotlib>=3.5']
 PYBULLET = ['pybullet>=3.2.6']
 RL = ['gymnasium>=1.1', 'pillow']
 TEST = [
     'colcon-core', 'colcon-ros', 'colcon-test-result', 'hypothesis', 'jsbsim>=1.2,<2',
-    'mcap-ros2-support', 'playwright',
+    'kiss-icp>=1.3,<1.4', 'mcap-ros2-support', 'playwright',
     'mypy>=2.5,<2.6', 'pytest', 'pytest-xdist', 'rotorpy>=3,<4', 'ruff>=0.17,<0.18', 'scipy',
     'types-PyYAML', 'wheel',
 ]
@@ -50,16 +52,19 @@ setup(
     maintainer=MANIFEST.findtext('maintainer'),
     python_requires='>=3.10',
     packages=find_packages(include=['drone_sim*']),
-    package_data={'drone_sim': ['py.typed', 'scenario/assets/*']},
+    package_data={'drone_sim': ['py.typed', 'display/assets/*']},
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/drone_sim']),
         ('share/drone_sim', ['package.xml']),
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
-    install_requires=['numba>=0.59', 'numpy>=1.26', 'PyYAML', 'xacro'],
+    install_requires=['beautifulsoup4>=4.10', 'numba>=0.57,!=0.58.0', 'numpy>=1.21', 'PyYAML',
+                      'xacro'],
     extras_require={'ros': ROS + PLOT, 'bag': BAG, 'dask': DASK, 'mesh': MESH, 'plot': PLOT,
-                    'fit': FIT + BAG + PLOT, 'pybullet': PYBULLET, 'rl': RL,
-                    'test': TEST + BAG + DASK + FIT + MESH + PLOT + PYBULLET + RL},
+                    'fit': FIT + BAG + PLOT, 'mjcf': MJCF, 'pybullet': PYBULLET + MESH,
+                    'rl': RL, 'sb3': [*RL, 'stable-baselines3>=2.6'], 'autopilot': AUTOPILOT,
+                    'test': TEST + AUTOPILOT + BAG + DASK + FIT + MESH + MJCF + PLOT + PYBULLET
+                    + RL},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',

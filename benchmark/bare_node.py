@@ -1,20 +1,45 @@
-"""The peer: plain rclpy with no physics. It is the timer, the ping or the echo.
+"""The peer: plain rclpy with no physics. It is the timer, the fleet, the ping or the echo.
 
 The ping sends odometry when it gets a command, and the echo sends a command when it gets odometry.
 """
 
 import contextlib
+import itertools
 import sys
+import time
 
 import rclpy
 from nav_msgs.msg import Odometry
 from rclpy.executors import ExternalShutdownException
-from sensor_msgs.msg import JointState
+from rclpy.node import Node
+from sensor_msgs.msg import Imu, JointState
+from std_msgs.msg import Float64MultiArray
+
+
+def fleet(node: Node, count: int) -> None:
+    """At 100 Hz, it sends those who listen four unchanging messages for each vehicle."""
+    state = Odometry()
+    topics = [(node.create_publisher(type(message), f'v{number}/{name}', 100), message)
+              for number in range(count) for name, message in (
+                  ('odom', state), ('imu', Imu()), ('joint_states', JointState()),
+                  ('rpm', Float64MultiArray()))]
+    due = time.monotonic()
+    for tick in itertools.count():
+        due = max(due + 0.01, time.monotonic() - 0.05)
+        time.sleep(max(due - time.monotonic(), 0))
+        state.header.stamp.sec, state.header.stamp.nanosec = divmod(tick * 10**7, 10**9)
+        for topic, message in topics:
+            if topic.get_subscription_count():
+                topic.publish(message)
 
 
 def main(role: str) -> None:
     rclpy.init(args=[])
-    node = rclpy.create_node(role)
+    node = rclpy.create_node(role.split()[0])
+    if role.startswith('fleet'):
+        with contextlib.suppress(KeyboardInterrupt):
+            fleet(node, int(role.split()[1]))
+        return
     if role == 'echo':
         commands, command = node.create_publisher(JointState, 'joint_commands', 10), JointState()
         command.velocity = [513.04] * 4

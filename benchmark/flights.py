@@ -3,7 +3,7 @@
 import numpy as np
 from common import ROOT, Round
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import Airspace, Simulation, load_vehicle
 
 EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
 WEATHER = {'atmosphere.follows_height': 1, 'wind.x': 3, 'wind.shear.exponent': 0.14,
@@ -41,6 +41,23 @@ def swarm(side: int) -> Round:
         return sim.count * 10
 
     return run
+
+
+def airspace(count: int, steps: int, calls: int, source: str) -> tuple[Round, Round]:
+    """Vehicles in two layers, in an Airspace and as a batch in shared air."""
+    vehicle, space = load_vehicle(source), Airspace()
+    places = 2.0 * np.array(list(np.ndindex(count // 2, 1, 2))) + 500
+    for number, place in enumerate(places):
+        space.add(f'v{number}', vehicle, position=place, rpm=vehicle.hover_rpm)
+    batch = Simulation(vehicle, count, threads=1, shared_air=True)
+    batch.reset(places, rpm=vehicle.hover_rpm)
+
+    def run(stepped: Airspace | Simulation) -> int:
+        for _ in range(calls):
+            stepped.step(steps=steps)
+        return count * steps * calls
+
+    return lambda: run(space), lambda: run(batch)
 
 
 def learning(count: int, task: str, **options: object) -> Round:

@@ -5,7 +5,7 @@ import tempfile
 
 import peers
 from common import PAGE, ROOT, best_rates, figure, machine, table, write_section
-from flights import EQUIPPED, flight, learning, swarm
+from flights import EQUIPPED, airspace, flight, learning, swarm
 from matplotlib.figure import Figure
 
 COUNT, ROUNDS = 4096, 7
@@ -29,7 +29,10 @@ def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ.update(JAX_ENABLE_X64='1', SCIPY_ARRAY_API='1')  # before either is imported
     os.chdir(tempfile.gettempdir())  # MuJoCo writes a log.
+    airspaces = {f'{source} {kind}': run for source in ('f450', 'crazyflie') for kind, run in
+                 zip(('airspace', 'in a batch'), airspace(64, 1, 2000, source), strict=True)}
     rates = best_rates({
+        **airspaces,
         'crazyflow': peers.crazyflow(COUNT, 100), 'batch': flight(COUNT, 100, 10),
         'every model': flight(COUNT, 100, 3, EQUIPPED),
         'MuJoCo': peers.mujoco_quad(30_000), 'one': flight(1, 1, 100_000),
@@ -47,6 +50,8 @@ def main() -> None:
         *((f'{COUNT} environments: {label}', key, 'The kernel, 10 steps per call')
           for label, key in (('hover', 'hover'), ('hover, with random mass and wind', 'random'),
                              ('tracking', 'tracking'))),
+        *((f'64 `{source}` in an `Airspace`, a step per call', f'{source} airspace',
+           f'{source} in a batch') for source in ('f450', 'crazyflie')),
         ('16,200 Crazyflies in shared air', 'swarm', '1,800 of them')]
     write_section(
         'kernel', table(['Case', 'Vehicle-steps/s', 'Beside', 'Its rate', 'Ratio'], [

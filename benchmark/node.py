@@ -14,8 +14,10 @@ import numpy as np
 import rclpy
 from common import machine, table, write_section
 from nav_msgs.msg import Odometry
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
+from simulation_interfaces.srv import SpawnEntity
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
@@ -25,6 +27,7 @@ from drone_sim.ros.sandbox import node_command, private_domain, running
 
 SECONDS, ROUNDS = 5.0, 3
 HOVER = {'initial_position': [0, 0, 100], 'initial_rpm': 4899.19}
+OTHERS = ((Imu, 'imu'), (JointState, 'joint_states'), (Float64MultiArray, 'rpm'))
 
 
 def bare(role: str) -> list[str]:
@@ -65,14 +68,13 @@ def peak_megabytes(pid: int) -> float:
     return int(Path(f'/proc/{pid}/status').read_text().split('VmHWM:')[1].split()[0]) / 1024
 
 
-def free_run(command: list[str], names: tuple[str, ...] = ('',)) -> dict[str, float]:
-    """Every state is answered with a command, and every topic of the design is listened to."""
+def free_run(command: list[str], names: tuple[str, ...] = ('',),
+             others: tuple[Any, ...] = OTHERS) -> dict[str, float]:
+    """Every state is answered with a command, and the `others` topics are listened to."""
     arrivals: list[tuple[float, int]] = []
     with session(command) as (node, inbox, pid):
         started = time.monotonic()
-        os.sched_setaffinity(pid, {min(os.sched_getaffinity(0))} if len(names) > 1
-                             else os.sched_getaffinity(0))
-        hover = Float64MultiArray(data=[4899.19] * 4)
+        hover = serialize_message(Float64MultiArray(data=[4899.19] * 4))
         for name in names:
             commands = node.create_publisher(Float64MultiArray, f'{name}cmd_rpm', 10)
 
@@ -81,16 +83,16 @@ def free_run(command: list[str], names: tuple[str, ...] = ('',)) -> dict[str, fl
                     arrivals.append((time.monotonic(), to_nanoseconds(state.header.stamp)))
                 commands.publish(hover)
 
-            inbox.subscribe(Odometry, f'{name}odom', answer, RELIABLE)
+            # Only the first is unpacked, or this process could not keep up with a fleet.
+            inbox.subscribe(Odometry, f'{name}odom', answer, RELIABLE, raw=name != names[0])
             # Never read, so that this process costs little. The sender's work is the same.
-            for kind, topic in ((Imu, 'imu'), (JointState, 'joint_states'),
-                                (Float64MultiArray, 'rpm')):
+            for kind, topic in others:
                 node.create_subscription(kind, name + topic, print, 1)
         for kind, topic in ((TFMessage, '/tf'), (Clock, '/clock')):
             node.create_subscription(kind, topic, print, 1)
         listen(inbox, 120, until=arrivals)
         first = arrivals[0][0] - started
-        listen(inbox, 2)
+        listen(inbox, 2 + len(names) / 6)  # The node declares its parameters meanwhile.
         arrivals.clear()
         cpu = cpu_seconds(pid)
         listen(inbox, SECONDS)
@@ -119,12 +121,48 @@ def round_trips(command: list[str]) -> float:
         return (after[1] - before[1]) / 4e6 / (after[0] - before[0])
 
 
+def fleet_run(count: int, others: tuple[Any, ...], is_bare: bool = False) -> dict[str, float]:
+    """The node has one core to itself, for all of its threads."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, 'fleet.yaml')
+        path.write_text('vehicles:\n' + ''.join(
+            f'- {{name: v{n}, vehicle: f450, initial_position: [{n}, 0, 100], '
+            'initial_rpm: 4899.19}\n' for n in range(count)))
+        own, *rest = cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, rest or cores)
+        try:
+            return free_run(['taskset', '-c', str(own), *(
+                bare(f'fleet {count}') if is_bare else simulator(fleet=str(path), publish_rate=100)
+            )], tuple(f'v{n}/' for n in range(count)), others)
+        finally:
+            os.sched_setaffinity(0, cores)
+
+
+def spawn_stall() -> tuple[float, float]:
+    """The longest time between two states, before and during spawns."""
+    arrivals: list[float] = []
+    with session(simulator(**HOVER)) as (node, inbox, _):
+        inbox.subscribe(Odometry, 'odom', lambda _: arrivals.append(time.monotonic()), RELIABLE)
+        client = node.create_client(SpawnEntity, 'spawn_entity')
+        listen(inbox, 120, until=arrivals)
+        listen(inbox, 2)
+        arrivals.clear()
+        listen(inbox, 2)
+        calm = len(arrivals)
+        for number in range(20):
+            client.call_async(SpawnEntity.Request(name=f'v{number}', uri='f450'))
+            listen(inbox, 0.2)
+        if not node.count_publishers('/v19/odom'):
+            raise RuntimeError('The vehicles were not spawned.')
+        return np.diff(arrivals[:calm]).max(), np.diff(arrivals[calm:]).max()
+
+
 def median(results: list[dict[str, float]]) -> dict[str, float]:
     return {key: float(np.median([each[key] for each in results])) for key in results[0]}
 
 
 def main() -> None:
-    print('The node; it takes about four minutes.', flush=True)
+    print('The node; it takes about ten minutes.', flush=True)
     free_run(simulator())  # to fill the compiler's cache
     rows = []
     ours, peer = map(median, zip(*[(free_run(simulator(**HOVER)), free_run(bare('timer')))
@@ -143,19 +181,20 @@ def main() -> None:
     rows.append(('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
                  f'{fast / plain:.2f}'))
 
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, 'fleet.yaml')
-        path.write_text('vehicles:\n' + ''.join(
-            f'- {{name: v{n}, vehicle: f450, initial_position: [{n}, 0, 100], '
-            'initial_rpm: 4899.19}\n' for n in range(16)))
-        fleet = median([free_run(simulator(fleet=str(path), publish_rate=100),
-                                 tuple(f'v{n}/' for n in range(16))) for _ in range(ROUNDS)])
+    for count, others, label in ((16, OTHERS, 'four topics'), (64, (), '`odom`'),
+                                 (64, OTHERS, 'four topics')):
+        ours, peer = (median([fleet_run(count, others, is_bare) for _ in range(ROUNDS)])
+                      for is_bare in (False, True))
+        rows.append((f'{count} vehicles at 100 Hz with {label}: real-time factor, share of a core',
+                     *(f'{each["pace"]:.3f}, {each["cpu"]:.0%}' for each in (ours, peer)),
+                     f'{ours["cpu"] / ours["pace"] * peer["pace"] / peer["cpu"]:.2f}'))
+    stalls = np.median([spawn_stall() for _ in range(ROUNDS)], axis=0)
+    rows.append(("Longest gap in a flying vehicle's odometry while 20 more are spawned, and "
+                 'without them, ms', f'{1000 * stalls[1]:.0f}, {1000 * stalls[0]:.0f}', '', ''))
     os.environ['NUMBA_DISABLE_JIT'] = '1'
     uncompiled = median([free_run(simulator(**HOVER)) for _ in range(ROUNDS)])
-    for label, result in (('16 vehicles at 100 Hz, pinned to a core', fleet),
-                          ('250 Hz, uncompiled', uncompiled)):
-        rows.append((f'{label}: real-time factor, share of a core',
-                     f'{result["pace"]:.3f}, {result["cpu"]:.0%}', '', ''))
+    rows.append(('250 Hz, uncompiled: real-time factor, share of a core',
+                 f'{uncompiled["pace"]:.3f}, {uncompiled["cpu"]:.0%}', '', ''))
     write_section('node', table(['Case', 'drone_sim', 'Bare rclpy', 'Ratio'], rows),
                   machine('rclpy', 'numba', 'numpy'))
 

@@ -37,9 +37,9 @@ def counts() -> str:
         megabytes = float(python('-c', PEAK.format(count))[1]) if count >= 4096 else 0
         rows.append((f'{count:,}', figure(1e9 / rates['bulk']),
                      figure(1e6 * count / rates['single']),
-                     figure(megabytes) * (megabytes > 0)))
+                     figure(megabytes * 2**20 / 1000 / count) * (megabytes > 0)))
     return table(['Vehicles', 'ns per vehicle-step, 100 steps per call', 'µs per call of one step',
-                  'Added peak memory, MB'], rows)
+                  'Added peak memory, kB per vehicle'], rows)
 
 
 def threads() -> str:

@@ -4,9 +4,10 @@
 # Those marked "live" can be set while the node runs. Give every number of a list a decimal point.
 /**:
   ros__parameters:
-    vehicle: f450             # a preset's name, or the path of a URDF or xacro file
+    vehicle: f450             # a preset's name, or the path of a URDF or xacro file; none starts it empty
     xacro_args: ''            # as in 'mass:=1.2 arm_length:=0.25'
     robot_description: ''     # the URDF itself; it wins over vehicle
+    allow_xacro: false        # whether a description that is spawned may use xacro, which can run any code
     fleet: ''                 # a file like fleet.yaml, for several vehicles
     scenario: ''              # a scenario to run live; it gives the vehicle, its start and the step
     frame_prefix: ''          # goes before the frames of links, and never before odom
@@ -20,8 +21,17 @@
     lockstep: false           # wait for a command after each state
     start_paused: false
     command_timeout: 0.0      # live; simulated seconds until the rotors stop; 0 holds the command
-    engine: native            # or pybullet, for obstacles and collisions
+    engine: native            # or pybullet
     world: ''                 # a file of obstacles, like worlds/yard.yaml
+
+    autopilot: ''             # ardupilot, px4 or betaflight flies each vehicle
+    autopilot_program: ''     # its SITL build; without one, you start it yourself
+    autopilot_parameters: ''  # over the written ones, as in 'WPNAV_SPEED=800 RTL_ALT=500'
+    autopilot_instance: 0     # the first vehicle's set of ports; the others follow
+    autopilot_address: 127.0.0.1
+    autopilot_folder: ''      # where it keeps its logs; if empty, none are kept
+    joy_axes: [3.0, 4.0, 1.0, 0.0]       # live; Betaflight's roll, pitch, throttle and yaw in joy
+    joy_scales: [-1.0, 1.0, 1.0, -1.0]   # live
 
     # Live: these act at the start and at each reset.
     seed: 0

@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING
 from drone_sim.errors import DescriptionError, DivergenceError, InputError
 
 if TYPE_CHECKING:
-    from drone_sim.simulation import Property, Simulation, Snapshot, State
+    from drone_sim.simulation import (
+        Airspace,
+        Property,
+        Simulation,
+        Snapshot,
+        State,
+        VehicleHandle,
+    )
     from drone_sim.vehicle import Rotor, Vehicle, load_vehicle
 
-__all__ = ['DescriptionError', 'DivergenceError', 'InputError', 'Property', 'Rotor', 'Simulation',
-           'Snapshot', 'State', 'Vehicle', 'load_vehicle']
+__all__ = ['Airspace', 'DescriptionError', 'DivergenceError', 'InputError', 'Property', 'Rotor',
+           'Simulation', 'Snapshot', 'State', 'Vehicle', 'VehicleHandle', 'load_vehicle']
 
 
 def __getattr__(name: str) -> object:

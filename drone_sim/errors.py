@@ -1,10 +1,15 @@
 """The errors that users see, and help with wording them."""
 
 import difflib
+import functools
 import importlib
-from collections.abc import Collection, Iterable
+import logging
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+LOG = logging.getLogger('drone_sim')
 
 
 class InputError(ValueError):
@@ -13,6 +18,22 @@ class InputError(ValueError):
 
 class DescriptionError(InputError):
     """A vehicle's description can't be used."""
+
+
+class XacroRefusedError(DescriptionError):
+    """A description needs xacro, which runs code, and comes from where that is not allowed."""
+
+
+class TopicError(InputError):
+    """ROS refuses the name of a topic."""
+
+
+class FirmwareError(InputError):
+    """An autopilot's firmware has ended, stays silent, or refuses what it was asked."""
+
+
+class BusyPortError(InputError):
+    """Another program holds a port that a link to a firmware needs."""
 
 
 class UnknownPropertyError(InputError, KeyError):
@@ -24,9 +45,24 @@ class UnknownPropertyError(InputError, KeyError):
 class DivergenceError(ArithmeticError):
     """The state of some vehicles stopped being finite. The others were stepped as asked."""
 
-    def __init__(self, message: str, vehicles: tuple[int, ...] = ()) -> None:
+    def __init__(self, message: str, vehicles: tuple[Any, ...] = ()) -> None:
         super().__init__(message)
-        self.vehicles = vehicles
+        self.vehicles = vehicles  # their indices in a Simulation, or their names in an Airspace
+
+
+def warn(text: str) -> None:
+    """Of something that goes on, though perhaps not as the user meant."""
+    LOG.warning('%s', text)
+
+
+def show_warnings(show: Callable[[str], object]) -> None:
+    """For a program of ours: pass each different warning to `show`, once."""
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            once(record.getMessage())
+
+    once = functools.lru_cache(1000)(show)
+    LOG.handlers = [Handler()]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -66,6 +102,8 @@ def read_limited(
             content = file.read(limit + 1)
     except OSError as error:
         raise kind(f'{path}: {error.strerror}; check the path.') from None
+    except ValueError:
+        raise kind(f'{str(path)!r} is no path; remove the odd characters.') from None
     if len(content) > limit:
         raise kind(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
     return content

@@ -1,7 +1,9 @@
 """Named quantities, with the unit, meaning and valid range that every interface shows."""
 
+import functools
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,8 +16,6 @@ RADPS_PER_RPM = math.pi / 30
 STANDARD_GRAVITY = 9.80665
 STANDARD_DENSITY = 1.225
 XYZ = ('x', 'y', 'z')
-# What a vehicle has several of.
-PARTS = ('rotor',)
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,15 @@ class Range:
 
     def holds(self, values: ArrayLike) -> bool:
         array = np.asarray(values, dtype=float)
-        above = array >= self.low if self.includes_low else array > self.low
-        fits = np.isfinite(array) & above & (array <= self.high)
-        return bool(fits.all()) and not (self.whole and (array % 1).any())
+        return bool(self._is_within(array).all()) and not (self.whole and (array % 1).any())
+
+    def holds_number(self, value: float) -> bool:
+        """Like `holds`, and for one number far quicker."""
+        return bool(self._is_within(value)) and not (self.whole and value % 1)
+
+    def _is_within(self, value: Any) -> Any:
+        above = value >= self.low if self.includes_low else value > self.low
+        return above & (value <= self.high) & (abs(value) < math.inf)
 
     def __str__(self) -> str:
         low = f'{self.low:g} or more' if self.includes_low else f'more than {self.low:g}'
@@ -62,12 +68,13 @@ class Quantity:
     components: tuple[str, ...] = ()
     default: float = 0.0
     needs: str = ''  # a property without which this one has no value
+    per_part: bool = False  # Its first word is a kind of part, such as rotor, and each has one.
 
-    @property
+    @functools.cached_property
     def field(self) -> str:
         """The name of its storage in a tile. A first word that names a part stays apart."""
-        part, dot, rest = self.name.partition('.')
-        return part + (dot if part in PARTS else dot.replace('.', '_')) + rest.replace('.', '_')
+        first, dot, rest = self.name.partition('.')
+        return first + (dot if self.per_part else dot.replace('.', '_')) + rest.replace('.', '_')
 
     @property
     def size(self) -> int:

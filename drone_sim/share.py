@@ -3,6 +3,7 @@
 import functools
 import os
 from pathlib import Path
+from xml.etree import ElementTree
 
 from drone_sim.errors import InputError, suggest
 
@@ -16,6 +17,11 @@ def share_directory() -> Path:
         if (folder / 'urdf' / 'inertia.xacro').is_file():
             return folder
     raise InputError(f'There is no share/drone_sim folder above {package}. Reinstall drone_sim.')
+
+
+def version() -> str:
+    """The manifest's, since a colcon workspace need not have pip's metadata."""
+    return ElementTree.parse(share_directory() / 'package.xml').findtext('version', '')
 
 
 def in_config(source: str, folder: str = '') -> Path:

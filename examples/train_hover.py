@@ -1,6 +1,6 @@
 """Train a policy that hovers on rotor speeds alone, from scratch, with Stable-Baselines3's PPO.
 
-    pip install ".[rl,plot]" stable-baselines3
+    pip install ".[sb3,plot]"
     python examples/train_hover.py [VEHICLE]
 
 It writes hover_policy.zip and learning_curve.png.
@@ -9,52 +9,20 @@ It writes hover_policy.zip and learning_curve.png.
 import sys
 import time
 
-import gymnasium
 import numpy as np
 import torch
 from matplotlib.figure import Figure
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecEnv, VecNormalize
+from stable_baselines3.common.vec_env import VecNormalize
 
-import drone_sim.rl  # noqa: F401
+from drone_sim.rl.sb3 import SB3VecEnv
 
 ENVIRONMENTS, ROLLOUT, ROUNDS, UPDATES_PER_ROUND = 512, 64, 20, 15
 
 
 def make(count):
-    return gymnasium.make_vec(
-        'drone_sim/Hover-v0', count, vehicle=sys.argv[1] if sys.argv[1:] else 'f450',
-        steps_per_action=20, autoreset_mode='SameStep', threads=1)
-
-
-class Adapter(VecEnv):
-    """Stable-Baselines3 has a vector interface of its own."""
-
-    def __init__(self, envs):
-        self.envs = envs
-        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-
-    def reset(self):
-        return self.envs.reset(seed=self._seeds)[0]
-
-    def step_async(self, actions):
-        self.actions = actions
-
-    def step_wait(self):
-        observations, rewards, terminated, truncated, info = self.envs.step(self.actions)
-        infos = [{} for _ in rewards]
-        for index in np.flatnonzero(terminated | truncated):
-            infos[index] = {'terminal_observation': info['final_obs'][index],
-                            'TimeLimit.truncated': not terminated[index]}
-        return observations, rewards, terminated | truncated, infos
-
-    def get_attr(self, name, indices=None):
-        return [getattr(self.envs, name)] * self.num_envs
-
-    def env_is_wrapped(self, *_, **__):
-        return [False] * self.num_envs
-
-    set_attr = env_method = close = None
+    return SB3VecEnv(count, 'Hover', vehicle=sys.argv[1] if sys.argv[1:] else 'f450',
+                     steps_per_action=20, threads=1)
 
 
 def evaluate(model, envs):
@@ -73,8 +41,8 @@ def evaluate(model, envs):
 
 def main():
     torch.set_num_threads(1)  # More only slow so small a network.
-    start, tests, curve = time.monotonic(), make(1000), []
-    model = PPO('MlpPolicy', VecNormalize(Adapter(make(ENVIRONMENTS)), norm_obs=False), seed=0,
+    start, tests, curve = time.monotonic(), make(1000).envs, []
+    model = PPO('MlpPolicy', VecNormalize(make(ENVIRONMENTS), norm_obs=False), seed=0,
                 n_steps=ROLLOUT, batch_size=2048, n_epochs=5, gamma=0.98, device='cpu',
                 learning_rate=lambda _: 2e-3 * (1 - len(curve) / (ROUNDS + 1))**2,
                 policy_kwargs={'log_std_init': -1.0})

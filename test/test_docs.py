@@ -13,8 +13,8 @@ from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
-from drone_sim.vehicle.world import load_world
-from support import ROOT, drone_sim, need, quad_text, run_python, scenario_file
+from drone_sim.world import load_world
+from support import ROOT, drone_sim, need, need_firmware, quad_text, run_python, scenario_file
 from support.flights import HEADER, lively_flight, write_csv
 
 PAGES = [ROOT / 'README.md', *sorted((ROOT / 'docs').glob('*.md'))]
@@ -37,6 +37,7 @@ def test_python_examples_run(code):
         need(module)
     exec(code, names)
     sim = names['envs'].simulation if 'envs' in names else names.get('sim')
+    sim = names.get('airspace', sim)
     assert sim.time > 0 if sim else names['result'].passed
 
 
@@ -53,6 +54,10 @@ def test_described_vehicles_fly(text):
 @pytest.mark.parametrize('text', [each for each in blocks('yaml') if 'vehicle' in each.values[0]])
 def test_scenarios_pass(text, tmp_path):
     (tmp_path / 'a.yaml').write_text(text)
+    if 'firmware: ardupilot' in text:
+        need('pymavlink')
+        load_scenario(tmp_path / 'a.yaml')
+        need_firmware('ardupilot')
     assert run_scenario(load_scenario(tmp_path / 'a.yaml')).passed
 
 
@@ -66,8 +71,8 @@ def test_xacro_snippets_load(text, tmp_path):
 
 
 def test_the_world_and_the_sweep_that_are_shown_load(tmp_path):
-    (tmp_path / 'world.yaml').write_text(block_of('pybullet', 'yaml'))
-    assert len(load_world(tmp_path / 'world.yaml').obstacles) == 3
+    (tmp_path / 'world.yaml').write_text(block_of('worlds', 'yaml'))
+    assert len(load_world(tmp_path / 'world.yaml').obstacles) == 4
     assert load_scenario(scenario_file(tmp_path, 'variables: {failure_time: 1}\n'
                                        + block_of('sweeps', 'yaml'))).total_runs == 1000
 
@@ -80,7 +85,7 @@ def commands_in(page):
 @pytest.mark.parametrize('page', [page for page in PAGES if commands_in(page)],
                          ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
-    """Those that need a screen, a cluster or DDS are only parsed; other tests run their like."""
+    """Those that need a screen, a cluster, DDS or firmware are only parsed."""
     need('matplotlib')
     for name in ('my_quad.urdf.xacro', 'my_drone.urdf.xacro'):
         (tmp_path / name).write_text(block_of('your_drone', 'xml'))
@@ -97,34 +102,44 @@ def test_commands_run(page, tmp_path):
             assert {word.split(':=')[0] for word in words[4:]} <= {*ARGUMENTS}
         elif 'drone-sim' in words:
             words = words[words.index('drone-sim') + 1:]
-            if {'view', 'teleop', 'demo', '--scheduler'} & {*words}:
+            if {'view', 'teleop', 'demo', '--scheduler', 'sitl', '--program'} & {*words}:
                 assert parser_for(words[0]).parse_args(words)
             else:
                 result = drone_sim(*words, cwd=tmp_path)
                 # The sweep shows runs that fail.
-                assert result.returncode <= (page.stem
-                                             == 'sweeps') and result.stdout, result.stderr
+                allowed = (0, 1) if page.stem == 'sweeps' else (0,)
+                assert result.returncode in allowed and result.stdout, result.stderr
+                assert 'Traceback' not in result.stderr
 
 
-def test_the_model_that_the_architecture_adds_works(tmp_path):
-    constants, model = re.findall(r'```py\n(.*?)```',
-                                  (ROOT / 'docs' / 'architecture.md').read_text('utf-8'), re.S)
+@pytest.mark.parametrize(('engine', 'variables', 'slipped'), [
+    ('native', {'NUMBA_OPT': '0'}, 2 * (1 - np.exp(-1))),
+    ('pybullet', {'NUMBA_DISABLE_JIT': '1'}, 2 * (1 - 0.98**50))])
+def test_the_model_that_the_architecture_adds_works(tmp_path, engine, variables, slipped):
     package = shutil.copytree(ROOT / 'drone_sim', tmp_path / 'drone_sim')
-    (package / 'physics' / 'models' / 'tether.py').write_text(model)
-    for name, before, new in (
-        ('vehicle/constants.py', '    *SENSOR_CONSTANTS', constants),
-        ('simulation/order.py', 'FLIGHT_CONTROL = ',
-         'from drone_sim.physics.models.tether import TETHER\n'),
-        ('simulation/order.py', '    ACCELERATIONS,', '    TETHER,\n'),
-    ):
-        (package / name).write_text((package / name).read_text('utf-8').replace(
-            before, new + before), 'utf-8')
-    (tmp_path / 'a.urdf').write_text(quad_text('<tether length="3" stiffness="4"/>'))
+    (package / 'physics' / 'models' / 'tether.py').write_text(block_of('architecture', 'py'))
+    order = package / 'simulation' / 'order.py'
+    order.write_text('from drone_sim.physics.models.tether import TETHER\n' + order.read_text(
+        'utf-8').replace('    ACCELERATIONS,', '    TETHER, ACCELERATIONS,'), 'utf-8')
+    (tmp_path / 'a.urdf').write_text(quad_text())
     shutil.copytree(ROOT / 'urdf', tmp_path / 'urdf')
-    result = run_python('-c', "from drone_sim import *; sim = Simulation(load_vehicle('a.urdf'));"
-                        'sim.reset((3, 0, 4)); print(*sim.state.specific_force[0])', cwd=tmp_path,
-                        env={**os.environ, 'NUMBA_DISABLE_JIT': '1'})
-    assert [*map(float, result.stdout.split())] == pytest.approx([-8 * 0.6, 0, -8 * 0.8])
+    need('pybullet')
+    # A body too heavy to move leaves dL/dt = slip·stiffness·(2 m - L).
+    result = run_python('-c', """
+import sys
+from drone_sim import *
+sim = Simulation(load_vehicle('a.urdf'), 2, dt=0.01, engine=sys.argv[1])
+sim.update({'tether.length': 3, 'tether.stiffness': 4, 'tether.slip': [0, 0.5], 'gravity': 0})
+sim.reset((3, 0, 4))
+print(*sim.state.specific_force[0])
+sim['mass'] = 1e15
+sim.step(steps=50)
+print(*sim['tether.slipped'])
+sim.reset()
+print(*sim['tether.slipped'])""", engine, cwd=tmp_path, env={
+        **os.environ, 'DRONE_SIM_CACHE': str(tmp_path / 'cache'), **variables})
+    assert [*map(float, result.stdout.split())] == pytest.approx(
+        [-8 * 0.6, 0, -8 * 0.8, 0, slipped, 0, 0], rel=1e-8), result.stderr
 
 
 def test_links_lead_somewhere():

@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,8 @@ import pytest
 
 from support import ROOT, need, need_program, run_python
 
-LAYERS = ['vehicle', 'physics', 'control', 'simulation', 'scenario', 'fit', 'rl', 'ros', 'cli']
+LAYERS = ['files', 'vehicle', 'world', 'physics', 'control', 'simulation', 'messages', 'autopilot',
+          'display', 'scenario', 'fit', 'rl', 'ros', 'cli']
 SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
 FIND_DATA = """
 import json, drone_sim
@@ -35,7 +37,16 @@ def test_a_layer_imports_only_those_above_it_and_only_ros_imports_rclpy():
         for top, *rest in imports(path):
             if top == 'drone_sim' and rest and rest[0] in LAYERS:
                 assert LAYERS.index(rest[0]) <= LAYERS.index(layer), path
-            assert layer == 'ros' or not (top == 'rclpy' or top.endswith('_msgs')), path
+            assert layer == 'ros' or not top.endswith(('rclpy', '_msgs', '_interfaces')), path
+
+
+def test_nothing_reaches_into_the_private_attributes_of_another_object():
+    for path in SOURCES:
+        reached = {node.attr for node in ast.walk(ast.parse(path.read_bytes()))
+                   if isinstance(node, ast.Attribute) and re.fullmatch('_[a-z_]*[a-z]', node.attr)
+                   and ast.unparse(node.value) != 'self'}
+        # These two are the standard library's.
+        assert reached <= {'_exit', '_negative_number_matcher'}, path
 
 
 def test_importing_and_loading_need_nothing_heavy():
@@ -46,9 +57,11 @@ def test_importing_and_loading_need_nothing_heavy():
 
 def test_the_manifest_declares_all_that_is_imported():
     declared = {each.text for each in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
-    # llvmlite comes with numba, and the others are optional.
+    # numba and its llvmlite come from drone-sim setup-numba, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
-        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs', 'gymnasium'}
+        *sys.stdlib_module_names, 'drone_sim', 'numba', 'llvmlite', 'actuator_msgs', 'gymnasium',
+        'simulation_interfaces', 'pymavlink'}
+    assert 'python3-numba' not in declared
     assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
 
 
@@ -70,7 +83,7 @@ def assert_is_installed(prefix, executables):
                  'config/scenarios/gust.yaml', '../ament_index/resource_index/packages/drone_sim',
                  'package.xml'):
         assert Path(share, name).is_file()
-    assert (site / 'drone_sim' / 'scenario' / 'assets' / 'page.html').is_file()
+    assert (site / 'drone_sim' / 'display' / 'assets' / 'page.html').is_file()
     for name in ('drone-sim', 'simulator_node', 'controller_node'):
         assert os.access(prefix / executables / name, os.X_OK)
     return environment
@@ -89,8 +102,9 @@ def test_pip_installs_it_with_its_data_and_it_flies(copy, tmp_path, domain, sour
         pip('wheel', copy, '--wheel-dir', tmp_path)
         (target,) = tmp_path.glob('*.whl')
     else:
-        target = f'git+file://{copy}'
-        for words in ('init', 'add .', '-c user.name=test -c user.email=test@invalid commit -m a'):
+        target = f'drone_sim[plot] @ git+file://localhost{copy}@main'
+        for words in ('init -b main', 'add .',
+                      '-c user.name=test -c user.email=test@invalid commit -m a'):
             subprocess.run([need_program('git'), *words.split()], cwd=copy, check=True,
                            capture_output=True)
     pip('install', target, '--ignore-installed', '--prefix', tmp_path / 'prefix')

@@ -5,6 +5,7 @@ To add to the interface, add its line to test/data/interface.txt. No line there 
 
 import argparse
 import dataclasses
+import hashlib
 import importlib
 import inspect
 import re
@@ -21,17 +22,20 @@ from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.ros.launch_plan import ARGUMENTS
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
 from drone_sim.simulation.properties import catalogue
-from drone_sim.vehicle.world import load_world
-from support import EQUIPPED, PRESETS, ROOT, need, read_csv
+from drone_sim.world import load_world
+from support import CASES, EQUIPPED, PRESETS, ROOT, need, read_csv
 
 STORED = ROOT / 'test' / 'data' / 'version_1'
-MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox')
+MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox',
+           'drone_sim.world')
 # Users get these from the library, and don't make them.
 OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario', 'Snapshot',
-          'State',
-          'Summary', 'Vehicle')
+          'State', 'Summary', 'Vehicle', 'VehicleHandle', 'Obstacle', 'World', 'WorldSource')
 # Their other members are for the package's own use.
-ONLY = {'Scenario': 'name source vehicle duration dt seed total_runs',
+ONLY = {'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
+        'Airspace': 'dt time world add remove step add_obstacle remove_obstacle',
+        'World': 'source obstacles ground_height', 'Obstacle': 'name pose pose_at label',
+        'Scenario': 'name source vehicle duration dt seed total_runs',
         'Vehicle': 'name source urdf body_frame mass center_of_mass inertia inertia_about_origin '
                    'rotors hover_rpm max_rpm thrust_to_weight allocation warnings notes'}
 HELPER_MACROS = 'measure_|solid_|fixed_|surface|x500_|multirotor_|.*_(slices|joints)'
@@ -48,8 +52,8 @@ def signature(function):
     return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
 
 
-def python_names():
-    for module in map(importlib.import_module, MODULES):
+def python_names(modules):
+    for module in map(importlib.import_module, modules):
         for name in module.__all__:
             value, whole = getattr(module, name), f'{module.__name__}.{name}'
             is_class = inspect.isclass(value)
@@ -61,9 +65,6 @@ def python_names():
                                             else '')
                         for key, member in members.items() if not key.startswith('_')
                         and key in ONLY.get(name, key).split())
-    episodes = importlib.import_module('drone_sim.rl.episodes').Episodes
-    yield from (f'drone_sim.rl option {name}={default!r}'
-                for name, default in episodes.__init__.__kwdefaults__.items())
 
 
 def flags(parser, words):
@@ -72,12 +73,20 @@ def flags(parser, words):
             for name, inner in action.choices.items():
                 yield from flags(inner, f'{words} {name}'.strip())
         elif action.dest != 'help':
-            yield f'{words} {action.option_strings[-1] if action.option_strings else action.dest}'
+            yield f'{words} {(action.option_strings or [action.dest])[-1]}'.strip()
 
 
 def test_python_names():
     need('gymnasium')
-    assert_pinned('python', python_names())
+    episodes = importlib.import_module('drone_sim.rl.episodes').Episodes
+    assert_pinned('python', [*python_names(MODULES), *(
+        f'drone_sim.rl option {name}={default!r}'
+        for name, default in episodes.__init__.__kwdefaults__.items())])
+
+
+def test_python_names_for_policies():
+    need('stable_baselines3'), need('rclpy')
+    assert_pinned('policy', python_names(['drone_sim.rl.sb3', 'drone_sim.ros.policy']))
 
 
 def test_command_line():
@@ -87,7 +96,11 @@ def test_command_line():
 
 def test_properties_presets_macros_and_launch_arguments():
     assert_pinned('property', [f'{name} [{each.description.unit}]'
-                               for name, each in catalogue(1).items()])
+                               for name, each in catalogue(load_vehicle('f450')).items()
+                               if not re.match(r'rotor\.[1-9]', name)])
+    assert_pinned('optic', [f'{name} [{each.description.unit}]' for name, each in catalogue(
+        load_vehicle(ROOT / 'examples' / 'camera_quad.urdf.xacro')).items()
+        if name.startswith(('camera.', 'lidar.top'))])
     assert_pinned('preset', PRESETS)
     assert_pinned('launch', ARGUMENTS)
     assert_pinned('macro', [
@@ -97,7 +110,7 @@ def test_properties_presets_macros_and_launch_arguments():
         if not re.match(HELPER_MACROS, name)])
 
 
-def test_topics_services_and_parameters(domain, request):
+def test_topics_services_and_parameters(domain, request, equipped):
     need('tf2_msgs')
     from rcl_interfaces.srv import ListParameters
     probe, lines = request.getfixturevalue('probe'), []
@@ -105,15 +118,14 @@ def test_topics_services_and_parameters(domain, request):
     probe.start('controller_node')
     probe.until_logged('Ready to fly')
     for node in ('simulator_node', 'controller_node'):
-        names = probe.call(f'{node}/list_parameters', ListParameters).result.names
-        lines += [f'{node} parameter {name}' for name in names
-                  if name not in catalogue(4)
-                  and not name.startswith(('use_sim', 'start_type', 'qos'))]
+        names = {*probe.call(f'{node}/list_parameters', ListParameters).result.names}
+        lines += [f'{node} parameter {name}' for name in names - {*catalogue(equipped)}
+                  if not name.startswith(('use_sim', 'start_type', 'qos'))]
         probe.idle(0.5)
         for role in ('publisher', 'subscriber', 'service'):
             lines += [f'{node} {role} {name} {kinds[0]}' for name, kinds in getattr(
                 probe.node, f'get_{role}_names_and_types_by_node')(node, '/')
-                if not re.match(f'/({node}/|rosout|parameter_events)', name)]
+                if not re.match(f'/({node}/|_|rosout|parameter_events)', name)]
     assert_pinned('ros', lines)
 
 
@@ -141,9 +153,17 @@ def test_a_stored_csv_log_and_bag_open_alike():
     assert np.allclose(table.motion, bag.motion) and np.allclose(table.rpm, bag.rpm)
 
 
-def test_a_stored_sweep_is_resumed_and_not_flown_again(tmp_path):
+def test_a_stored_sweep_is_resumed_and_not_flown_again(tmp_path, caplog):
     progress, folder = [], shutil.copytree(STORED / 'sweep', tmp_path / 'sweep')
     (folder / 'runs.csv').unlink()
     run_sweep(load_scenario(STORED / 'scenario.yaml'), folder, on_progress=progress.append)
-    assert progress == [4]
+    assert progress == [4] and '4 runs are kept that another release' in caplog.text
     assert read_csv(folder / 'runs.csv') == read_csv(STORED / 'sweep' / 'runs.csv')
+
+
+def test_descriptions_expand_to_the_text_by_which_stored_sweeps_know_them():
+    digests = {name: hashlib.sha256(load_vehicle(source).urdf.encode()).hexdigest()[:12]
+               for name, source in (('f450', 'f450'), ('x500', 'x500'), ('crazyflie', 'crazyflie'),
+                                    ('sdf', CASES / 'files' / 'mass_without_inertia.sdf'))}
+    assert digests == {'f450': '9a189ae9d59d', 'x500': 'af27916e5d12',
+                       'crazyflie': '4e243482d559', 'sdf': '2327b161e025'}

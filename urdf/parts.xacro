@@ -42,7 +42,8 @@
 
   <!-- A rotor: link, joint, picture and simulator entry. Rotors are commanded in the order of
        these calls. mass is a point at the hub, for motor and propeller. The other optional
-       parameters are the attributes of <rotor>, and 0 leaves one out. -->
+       parameters are the attributes of <rotor>, and 0 leaves one out. They go through str(),
+       since the xacro of the distributions, 2.1, takes only text for an attribute. -->
   <xacro:macro name="rotor" params="name parent xyz spin diameter rpy:='0 0 0' mass:=0
       kf_per_rpm2:=0 km_per_rpm2:=0 kf_per_radps2:=0 km_per_radps2:=0 ct:=0 cp:=0
       max_rpm:=0 min_rpm:=0 time_constant:=0 time_constant_up:=0 time_constant_down:=0
@@ -71,24 +72,24 @@
     <drone_sim version="1">
       <!-- xacro has no conditional attribute, so one that is left out sets spin once more. -->
       <rotor link="${name}" spin="${spin}" diameter="${diameter}">
-        <xacro:attribute name="${'kf_per_rpm2' if kf_per_rpm2 else 'spin'}" value="${kf_per_rpm2 or spin}"/>
-        <xacro:attribute name="${'km_per_rpm2' if km_per_rpm2 else 'spin'}" value="${km_per_rpm2 or spin}"/>
-        <xacro:attribute name="${'kf_per_radps2' if kf_per_radps2 else 'spin'}" value="${kf_per_radps2 or spin}"/>
-        <xacro:attribute name="${'km_per_radps2' if km_per_radps2 else 'spin'}" value="${km_per_radps2 or spin}"/>
-        <xacro:attribute name="${'ct' if ct else 'spin'}" value="${ct or spin}"/>
-        <xacro:attribute name="${'cp' if cp else 'spin'}" value="${cp or spin}"/>
-        <xacro:attribute name="${'max_rpm' if max_rpm else 'spin'}" value="${max_rpm or spin}"/>
-        <xacro:attribute name="${'min_rpm' if min_rpm else 'spin'}" value="${min_rpm or spin}"/>
-        <xacro:attribute name="${'time_constant' if time_constant else 'spin'}" value="${time_constant or spin}"/>
-        <xacro:attribute name="${'time_constant_up' if time_constant_up else 'spin'}" value="${time_constant_up or spin}"/>
-        <xacro:attribute name="${'time_constant_down' if time_constant_down else 'spin'}" value="${time_constant_down or spin}"/>
-        <xacro:attribute name="${'spin_inertia' if spin_inertia else 'spin'}" value="${spin_inertia or spin}"/>
-        <xacro:attribute name="${'drag_in_plane' if drag_in_plane else 'spin'}" value="${drag_in_plane or spin}"/>
-        <xacro:attribute name="${'drag_axial' if drag_axial else 'spin'}" value="${drag_axial or spin}"/>
-        <xacro:attribute name="${'translational_lift' if translational_lift else 'spin'}" value="${translational_lift or spin}"/>
-        <xacro:attribute name="${'flapping' if flapping else 'spin'}" value="${flapping or spin}"/>
-        <xacro:attribute name="${'rolling_moment' if rolling_moment else 'spin'}" value="${rolling_moment or spin}"/>
-        <xacro:attribute name="${'ground_effect' if ground_effect else 'spin'}" value="${ground_effect or spin}"/>
+        <xacro:attribute name="${'kf_per_rpm2' if kf_per_rpm2 else 'spin'}" value="${str(kf_per_rpm2 or spin)}"/>
+        <xacro:attribute name="${'km_per_rpm2' if km_per_rpm2 else 'spin'}" value="${str(km_per_rpm2 or spin)}"/>
+        <xacro:attribute name="${'kf_per_radps2' if kf_per_radps2 else 'spin'}" value="${str(kf_per_radps2 or spin)}"/>
+        <xacro:attribute name="${'km_per_radps2' if km_per_radps2 else 'spin'}" value="${str(km_per_radps2 or spin)}"/>
+        <xacro:attribute name="${'ct' if ct else 'spin'}" value="${str(ct or spin)}"/>
+        <xacro:attribute name="${'cp' if cp else 'spin'}" value="${str(cp or spin)}"/>
+        <xacro:attribute name="${'max_rpm' if max_rpm else 'spin'}" value="${str(max_rpm or spin)}"/>
+        <xacro:attribute name="${'min_rpm' if min_rpm else 'spin'}" value="${str(min_rpm or spin)}"/>
+        <xacro:attribute name="${'time_constant' if time_constant else 'spin'}" value="${str(time_constant or spin)}"/>
+        <xacro:attribute name="${'time_constant_up' if time_constant_up else 'spin'}" value="${str(time_constant_up or spin)}"/>
+        <xacro:attribute name="${'time_constant_down' if time_constant_down else 'spin'}" value="${str(time_constant_down or spin)}"/>
+        <xacro:attribute name="${'spin_inertia' if spin_inertia else 'spin'}" value="${str(spin_inertia or spin)}"/>
+        <xacro:attribute name="${'drag_in_plane' if drag_in_plane else 'spin'}" value="${str(drag_in_plane or spin)}"/>
+        <xacro:attribute name="${'drag_axial' if drag_axial else 'spin'}" value="${str(drag_axial or spin)}"/>
+        <xacro:attribute name="${'translational_lift' if translational_lift else 'spin'}" value="${str(translational_lift or spin)}"/>
+        <xacro:attribute name="${'flapping' if flapping else 'spin'}" value="${str(flapping or spin)}"/>
+        <xacro:attribute name="${'rolling_moment' if rolling_moment else 'spin'}" value="${str(rolling_moment or spin)}"/>
+        <xacro:attribute name="${'ground_effect' if ground_effect else 'spin'}" value="${str(ground_effect or spin)}"/>
       </rotor>
     </drone_sim>
   </xacro:macro>

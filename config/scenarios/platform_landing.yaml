@@ -1,7 +1,6 @@
-# Fly to a platform and land on it. It needs the extra pybullet.
+# Fly to a platform and land on it.
 version: 1
 vehicle: f450
-engine: pybullet
 world: yard
 duration: 9
 controller: position

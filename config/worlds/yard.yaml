@@ -1,4 +1,4 @@
-# Obstacles for the pybullet engine. Try: drone-sim view f450 --world yard
+# A few obstacles. Try: drone-sim view f450 --world yard
 # A position is that of the shape's centre, in m. An attitude is roll, pitch and yaw, in rad.
 version: 1
 obstacles:

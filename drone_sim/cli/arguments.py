@@ -11,12 +11,18 @@ from drone_sim.vehicle.vehicle import Vehicle
 
 def add_vehicle(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('vehicle', nargs='?', default='f450', metavar='VEHICLE',
-                        help="a preset's name, or a URDF, xacro or SDF file (default: f450)")
+                        help="a preset's name, or a URDF, xacro, SDF or MJCF file (f450)")
     parser.add_argument('xacro_args', nargs='*', metavar='NAME:=VALUE', help='xacro arguments')
 
 
 def chosen_vehicle(arguments: argparse.Namespace) -> Vehicle:
-    return load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
+    vehicle = load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
+    print_warnings(vehicle)
+    return vehicle
+
+
+def print_warnings(vehicle: Vehicle) -> None:
+    print_remarks('warning', [f'{vehicle.source}: {warning}' for warning in vehicle.warnings])
 
 
 def pairs(words: list[str]) -> dict[str, str]:

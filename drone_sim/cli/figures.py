@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from drone_sim.errors import InputError, import_extra
+from drone_sim.files.output import whole
 
 
 def new_figure(path: Path, width: float, height: float) -> Any:
@@ -16,7 +17,5 @@ def new_figure(path: Path, width: float, height: float) -> Any:
 
 
 def save_figure(figure: Any, path: Path) -> None:
-    try:
-        figure.savefig(path, dpi=110)
-    except OSError as error:
-        raise InputError(f'{path}: {error.strerror}; choose another place.') from None
+    with whole(path) as (draft,):
+        figure.savefig(draft, dpi=110)

@@ -8,12 +8,12 @@ from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.logs import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
+from drone_sim.files.output import refuse_existing, whole
 from drone_sim.fit.describe import described
 from drone_sim.fit.estimate import ROUNDS, estimate, held_out
 from drone_sim.fit.report import CAUTION, HELD, estimate_rows, score_rows, write_report
 from drone_sim.fit.score import score
 from drone_sim.fit.unknowns import Unknowns
-from drone_sim.scenario.folder import writing
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.summary import table
 
@@ -62,9 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
     title = (f'Mean error after {arguments.horizon:g} s, on {len(testing):,} starts that were '
              'held out of the fit')
     errors = score_rows({name: each.mean() for name, each in scores.items()})
-    with writing(output):
-        output.write_text(text, encoding='utf-8')
-        write_report(page, f'Fit of {stated.name}', {title: errors, 'Constants': rows},
+    with whole(output, page, overwrite=arguments.overwrite) as drafts:
+        drafts[0].write_text(text, encoding='utf-8')
+        write_report(drafts[1], f'Fit of {stated.name}', {title: errors, 'Constants': rows},
                      [*notes, *flights.notes], scores, fitted, unfitted, flights)
     print(*table(rows), '', *notes, '', title, *table(errors), '',
           f'The description is {output}, and the report is {page}', sep='\n', flush=True)
@@ -80,7 +80,7 @@ def _report_path(output: Path, overwrite: bool) -> Path:
     if output.suffix.lower() not in ('.urdf', '.xacro', '.xml') or (
             not os.access(output.parent, os.W_OK)):
         raise InputError(f'{output} cannot be written; name a .urdf file in a folder that exists.')
-    for path in (output, page := output.with_suffix('.html')):
-        if os.path.exists(path) and not overwrite:
-            raise InputError(f'{path} exists; choose another name, or add --overwrite.')
+    page = output.with_suffix('.html')
+    if not overwrite:
+        refuse_existing([output, page])
     return page

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.angles import warn_of_degrees
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import MODERATE, Range
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
@@ -94,6 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
     mass = given['mass'] or given['density'] * solid.volume
     if mass == 0:
         raise InputError('It has no volume, so a density gives no mass; give --mass.')
+    warn_of_degrees('--rpy', given.get('rpy', []))
     xyz, rpy = (np.array(given.get(name, [0, 0, 0]), dtype=float) for name in ('xyz', 'rpy'))
     print(_inertial(solid.weighing(mass).moved(Pose(rotation_from_rpy(rpy), xyz))))
     return 0

@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from drone_sim.cli.arguments import add_vehicle
+from drone_sim.cli.arguments import add_vehicle, print_warnings
 from drone_sim.cli.vehicle_plot import save_vehicle_plot
 from drone_sim.errors import InputError
 from drone_sim.quantity import STEP_RANGE
 from drone_sim.vehicle import Vehicle, summary
 from drone_sim.vehicle.loader import inspect_vehicle, parse_mappings
-from drone_sim.vehicle.starter import starter_xacro
+from drone_sim.vehicle.starter import starter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
         print(f'The plot is in {arguments.plot}.', file=sys.stderr)
     if arguments.urdf:
         print(vehicle.urdf.encode('ascii', 'xmlcharrefreplace').decode())
+        print_warnings(vehicle)
     elif arguments.json:
         print(json.dumps(summary.as_json(vehicle, arguments.dt) | linear, indent=2))
     else:
@@ -49,10 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
             for remark in remarks:
                 print(f'\n{kind}: {remark}')
         if not vehicle.rotors:
-            where = ('put this inside its <model>' if vehicle.source.lower().endswith('.sdf')
-                     else 'save this beside it as a .urdf.xacro file')
-            print(f'\nTo fly it, {where}. The numbers are guesses; put in your own.\n\n'
-                  + starter_xacro(vehicle))
+            where, text = starter(vehicle)
+            print(f'\nTo fly it, {where}. The numbers are guesses; put in your own.\n\n{text}')
     return 0
 
 

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from drone_sim.cli.arguments import pairs, print_remarks
+from drone_sim.cli.arguments import pairs, print_remarks, print_warnings
 from drone_sim.cli.progress import Progress
 from drone_sim.control.tuning import require_hover
-from drone_sim.document import entry_of
 from drone_sim.errors import InputError
+from drone_sim.files.document import entry_of
 from drone_sim.fit.describe import described
 from drone_sim.fit.logs.flights import Flights, read_flights
 from drone_sim.fit.logs.units import Hints
@@ -55,6 +55,7 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
         raise InputError(f'--horizon is {arguments.horizon:g}; it must be {_HORIZONS}.')
     vehicle = load_vehicle(arguments.vehicle,
                            parse_mappings([word for word in arguments.logs if ':=' in word]))
+    print_warnings(vehicle)
     require_hover(vehicle)
     paths = [Path(word) for word in arguments.logs if ':=' not in word]
     if not paths:

@@ -8,7 +8,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from drone_sim.errors import DivergenceError, InputError
+from drone_sim.cli.progress import print_warning
+from drone_sim.errors import DivergenceError, InputError, show_warnings
+from drone_sim.share import version
 
 # Only the module of the chosen one is imported.
 COMMANDS = {
@@ -18,10 +20,12 @@ COMMANDS = {
     'properties': 'list the names of all quantities',
     'run': 'fly a scenario, and check it',
     'sweep': 'fly a scenario over grids and distributions',
+    'sitl': 'let ArduPilot, PX4 or Betaflight fly a vehicle',
     'view': 'fly a vehicle in a window',
     'teleop': 'fly controller_node from the keyboard',
     'fit': 'find constants from a thrust stand or from flights',
     'replay': 'score a description against flight logs',
+    'setup-numba': "get the physics' compiler, beside a ROS distribution's Python",
     'setup-ros': 'build the messages that the ROS wheels lack',
 }
 
@@ -33,6 +37,7 @@ def main(words: Sequence[str] | None = None) -> int:
     # SIGINT too, since a job that a script starts in the background would ignore it.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    show_warnings(print_warning)
     try:
         arguments = _parse(sys.argv[1:] if words is None else words)
         status: int = arguments.run(arguments)
@@ -42,6 +47,8 @@ def main(words: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
         print('\ndrone-sim: interrupted.', file=sys.stderr)
+        # After an interrupt in exec, as in making a dataclass, python -m would end by SIGINT.
+        exec('')  # This makes it forget that.
         return 130
     except BrokenPipeError:
         # The reader, such as head, has had enough. Python would try to flush again at exit.
@@ -53,6 +60,7 @@ def main(words: Sequence[str] | None = None) -> int:
 def parser_for(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog='drone-sim',
                                      description='Simulate a multirotor from its URDF.')
+    parser.add_argument('--version', action='version', version=f'drone-sim {version()}')
     commands = parser.add_subparsers(required=True, metavar='COMMAND')
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary)

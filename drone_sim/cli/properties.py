@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    known = catalogue(len(chosen_vehicle(arguments).rotors))
+    known = catalogue(chosen_vehicle(arguments))
     found = [known[name].description for name in known if arguments.match in name]
     if not found:
         raise InputError(f'No property\'s name holds "{arguments.match}". '

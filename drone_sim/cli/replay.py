@@ -7,11 +7,11 @@ from pathlib import Path
 
 from drone_sim.cli.logs import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
+from drone_sim.files.output import results_folder, whole
 from drone_sim.fit.report import HELD, score_rows, write_report
 from drone_sim.fit.rollouts import ERRORS
 from drone_sim.fit.score import score
 from drone_sim.quantity import Array
-from drone_sim.scenario.folder import earlier_results, prepare_folder, writing
 from drone_sim.vehicle.summary import table
 
 _FILES = ('report.html', 'replay.json')
@@ -26,8 +26,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if folder := arguments.output:
-        earlier_results(folder, arguments.overwrite, _FILES)
+    if arguments.output is None:
+        _replay(arguments, None)
+        return 0
+    with results_folder(arguments.output, _FILES, arguments.overwrite) as folder:
+        _replay(arguments, folder)
+    if not arguments.json:
+        print(f'The report is {arguments.output / "report.html"}')
+    return 0
+
+
+def _replay(arguments: argparse.Namespace, folder: Path | None) -> None:
     simulation, properties, flights = chosen_flights(arguments)
     vehicle, starts = simulation.vehicle, flights.starts()
     with Progress(len(starts), 'starts', after_s=1) as progress:
@@ -45,15 +54,10 @@ def run(arguments: argparse.Namespace) -> int:
     title = f'Mean error after {arguments.horizon:g} s, from {len(starts):,} starts'
     print(text if arguments.json else '\n'.join([title, *table(rows)]))
     if folder:
-        with writing(folder):
-            prepare_folder(folder, arguments.overwrite, _FILES)
-            (folder / 'replay.json').write_text(text + '\n')
-            write_report(folder / 'report.html', f'Replay of {vehicle.name}', {title: rows},
-                         flights.notes, {'this description': flown, HELD: held}, vehicle,
-                         properties, flights)
-        if not arguments.json:
-            print(f'The report is {folder / "report.html"}')
-    return 0
+        with whole(*(folder / name for name in _FILES)) as (page, figures):
+            figures.write_text(text + '\n')
+            write_report(page, f'Replay of {vehicle.name}', {title: rows}, flights.notes,
+                         {'this description': flown, HELD: held}, vehicle, properties, flights)
 
 
 def _named(errors: Array) -> dict[str, float | None]:

@@ -1,8 +1,10 @@
 """Arguments of the subcommands that fly scenarios."""
 
 import argparse
+from dataclasses import replace
 
-from drone_sim.cli.arguments import pairs, print_remarks
+from drone_sim.cli.arguments import pairs, print_remarks, print_warnings
+from drone_sim.errors import InputError
 from drone_sim.scenario import Scenario, load_scenario
 
 
@@ -13,6 +15,8 @@ def add_scenario(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--vary', action='append', default=[], metavar='NAME=VALUES',
                         help="add to the sweep: 'wind.x=[0, 4]', 'mass={normal: [1, 0.1]}'")
     parser.add_argument('--runs', metavar='N', help="the sweep's runs for each point of its grid")
+    parser.add_argument('--program', default='', metavar='PATH',
+                        help="the SITL build of the scenario's autopilot")
     parser.add_argument('--overwrite', action='store_true', help='replace earlier results')
 
 
@@ -21,6 +25,10 @@ def chosen_scenario(arguments: argparse.Namespace) -> Scenario:
     overrides |= pairs(arguments.set)
     overrides |= {f'sweep.vary.{name}': value for name, value in pairs(arguments.vary).items()}
     scenario = load_scenario(arguments.scenario, overrides)
-    print_remarks('warning', [f'{scenario.vehicle.source}: {warning}'
-                              for warning in scenario.vehicle.warnings])
+    print_warnings(scenario.vehicle)
+    if scenario.autopilot:
+        print_remarks('note', scenario.autopilot.notes)
+        return replace(scenario, autopilot=replace(scenario.autopilot, program=arguments.program))
+    if arguments.program:
+        raise InputError(f'{scenario.source} has no autopilot; leave out --program.')
     return scenario

@@ -1,16 +1,18 @@
-"""Complete the ROS 2 wheels in this virtual environment with tf2_msgs and actuator_msgs."""
+"""Complete the ROS 2 wheels in this virtual environment with the packages that have none."""
 
 import argparse
 
 from drone_sim.errors import InputError
 from drone_sim.ros import interfaces
+from drone_sim.ros.interface_definitions import INTERFACES
 
 
-def add_arguments(_: argparse.ArgumentParser) -> None:
-    """It takes none."""
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--only', nargs='+', choices=INTERFACES, metavar='PACKAGE',
+                        help=f'build only these of {", ".join(INTERFACES)}')
 
 
-def run(_: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int:
     missing = interfaces.missing_packages()
     if not interfaces.uses_wheels():
         if 'tf2_msgs' in missing:
@@ -19,7 +21,8 @@ def run(_: argparse.Namespace) -> int:
         print('This ROS 2 has what drone_sim needs, and is left as it is.')
         return 0
     for package in missing:
-        print(f'Building {package}; it takes some seconds...', flush=True)
-        interfaces.generate(package)
+        if package in (arguments.only or INTERFACES):
+            print(f'Building {package}; it takes up to a minute...', flush=True)
+            interfaces.generate(package)
     print('ROS 2 is ready.')
     return 0

@@ -2,11 +2,9 @@
 
 import argparse
 import contextlib
-import os
-import select
 import sys
-from collections.abc import Iterator
 
+from drone_sim.cli.keys import next_key, single_keys
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.ros.process import require_ros
@@ -23,18 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--namespace', default='', help="the vehicle's namespace")
 
 
-@contextlib.contextmanager
-def _single_keys() -> Iterator[None]:
-    import termios
-    import tty
-    before = termios.tcgetattr(sys.stdin)
-    try:
-        tty.setcbreak(sys.stdin)
-        yield
-    finally:
-        termios.tcsetattr(sys.stdin, termios.TCSADRAIN, before)
-
-
 def run(arguments: argparse.Namespace) -> int:
     if not sys.stdin.isatty():
         raise InputError('teleop reads keys, so run it in a terminal.')
@@ -47,13 +33,11 @@ def run(arguments: argparse.Namespace) -> int:
         place = 'at {:.2f} {:.2f} {:.2f} m'.format(*(round(x, 2) + 0.0 for x in position))
 
     print(_HELP)
-    with connect(arguments.namespace, on_state) as client, _single_keys(), (
+    with connect(arguments.namespace, on_state) as client, single_keys(), (
             contextlib.suppress(KeyboardInterrupt)):
         key = ''
         while key != 'x':
-            was_moving, key = any(speeds), ''
-            if select.select([sys.stdin], [], [], 0.05)[0]:
-                key = os.read(sys.stdin.fileno(), 1).decode(errors='replace').lower() or 'x'
+            was_moving, key = any(speeds), next_key(0.05)
             if key in _STEPS:
                 speeds[_STEPS[key][0]] += _STEPS[key][1]
             elif key in (' ', 'x', *_SERVICES):

@@ -13,8 +13,8 @@ from drone_sim.control.tuning import authority, require_hover
 from drone_sim.errors import DivergenceError
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.bullet.window import Window
-from drone_sim.simulation.engines import ENGINES, check_engine
-from drone_sim.vehicle.world import load_world
+from drone_sim.simulation.engines import ENGINES
+from drone_sim.world import load_world
 
 _START = (0, 0, 1)
 _FRAME_S = 1 / 60
@@ -23,8 +23,8 @@ _LONGEST_FRAME_S = 0.2  # Any more is let go, so that no jump follows a stall.
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_vehicle(parser)
-    parser.add_argument('--engine', choices=ENGINES,
-                        help='what it starts with (native, or with a world pybullet)')
+    parser.add_argument('--engine', choices=ENGINES, default='native',
+                        help='what it starts with (native)')
     parser.add_argument('--world', metavar='FILE', help="obstacles, or a shipped world's name")
 
 
@@ -32,12 +32,11 @@ def run(arguments: argparse.Namespace) -> int:
     vehicle = chosen_vehicle(arguments)
     require_hover(vehicle)
     world = load_world(arguments.world) if arguments.world else None
-    first = arguments.engine or ('pybullet' if world else 'native')
-    check_engine(first, world is not None)
-    Simulation(vehicle, controller='position')  # It compiles, before there is a window to stall.
+    # It compiles, before there is a window to stall.
+    Simulation(vehicle, controller='position', world=world)
     with contextlib.closing(Window(vehicle, world)) as window:
         flight = _Flight(window, {name: Simulation(vehicle, engine=name, world=world) for name in
-                                  dict.fromkeys([first, *(() if world else ENGINES)])})
+                                  dict.fromkeys([arguments.engine, *ENGINES])})
         print('Drag with Ctrl to turn the view, and scroll to zoom. Quit or Ctrl-C ends it.',
               flush=True)
         with contextlib.suppress(KeyboardInterrupt, window.closed_error):

@@ -6,8 +6,9 @@ what the limits leave. Rotors with room then make up any missing thrust, and las
 
 import numpy as np
 
-from drone_sim.control.knowledge import SWITCHES, hastened
+from drone_sim.control.knowledge import SWITCHES, lag_compensated
 from drone_sim.control.redistribution import redistribute
+from drone_sim.control.spin import lean_for
 from drone_sim.control.tuning import authority
 from drone_sim.physics.kernel.elementary import clamp
 from drone_sim.physics.kernel.lanes import (
@@ -23,8 +24,7 @@ from drone_sim.physics.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.physics.model import Model, Phase
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.model import Model, Phase, Write, WriteRule
 from drone_sim.quantity import Array, Quantity, Range
 
 _HUGE = 1e100
@@ -89,7 +89,8 @@ def mix(tile: Tile, _: int) -> None:
             rotor = tile.rotors[index]
             low, high = rotor.known_limits[i]
             rpm = sqrt(maximum(rotor.mixed_rpm2[i], 0.0))
-            rpm = clamp(hastened(rotor, i, rpm, tile.control_period[i]), sqrt(low), sqrt(high))
+            rpm = lag_compensated(rotor, i, rpm, tile.control_period[i])
+            rpm = clamp(rpm, sqrt(low), sqrt(high))
             rotor.command_rpm[i] = where(on, rpm, rotor.command_rpm[i])
 
 
@@ -100,10 +101,11 @@ def _patterns(effect: Array) -> Array:
     return np.linalg.pinv(effect / size, 1e-6) / size.swapaxes(-1, -2)
 
 
-def _derive_patterns(tiles: Tiles) -> None:
-    if not tiles.view('control_mode').any():
+def _design_patterns(write: Write) -> None:
+    tiles, vehicle = write.tiles, write.vehicle
+    if not tiles.any('control_mode'):
         return
-    vehicle, able = tiles.vehicle, authority(tiles.vehicle)
+    able = authority(vehicle)
     # Most vehicles of a batch share one row.
     told, row = np.unique(1 - tiles.read('rotor.known_loss'), axis=0, return_inverse=True)
     # A rotor that doesn't lift, such as a pusher, is left stopped.
@@ -112,6 +114,17 @@ def _derive_patterns(tiles: Tiles) -> None:
     effect, top = effect * told[:, None], able.top_rpm**2
     patterns = _patterns(effect[:, :3] * top) * top[:, None]
     lifts = patterns[..., 0] > 1e-6 * patterns[..., :1].max(axis=1)
+    # On three rotors of four, the one across from the lost one carries nothing in this pattern.
+    has_lost_yaw = ((told > 0).sum(axis=1) == 3) & (len(vehicle.rotors) > 3) & (
+        np.count_nonzero(vehicle.hover_rpm) > 3)
+    lean = np.zeros((len(told), 3))
+    for index in np.flatnonzero(has_lost_yaw):
+        third = int(np.where(told[index] > 0, patterns[index, :, 0], np.inf).argmin())
+        lean[index] = lean_for(vehicle, able.thrust_axis, effect[index], third,
+                               able.top_rpm[third])
+        lifts[index, third] = False
+    tiles.write('has_lost_yaw', has_lost_yaw[row.reshape(-1)])
+    tiles.write('spin_lean', lean[row.reshape(-1)])
     for name, value in {
         'known_thrust': effect[:, 0],
         'known_torque': effect[:, 1:].swapaxes(1, 2),
@@ -126,8 +139,9 @@ def _derive_patterns(tiles: Tiles) -> None:
 MIXER = Model(
     mix, (Phase.BEFORE,), SWITCHES,
     quantities=(Quantity('rotor.known_loss', '1', 'Part of the thrust that the controller is told '
-                         'is lost; 1 is a failed rotor', Range(0, 1)),),
-    outputs={'rotor.known_thrust': 1, 'rotor.known_torque': 3, 'rotor.known_limits': 2,
-             'rotor.patterns': 3, 'rotor.thrust_per_pattern': 1, 'rotor.mixed_rpm2': 1,
-             'rotor.freedom': 1, 'rotor.move': 1},
-    derive=_derive_patterns, derived_from=(*SWITCHES, 'rotor.known_loss'))
+                         'is lost; 1 is a failed rotor', Range(0, 1), per_part=True),),
+    scratch={'rotor.mixed_rpm2': 1, 'rotor.freedom': 1, 'rotor.move': 1},
+    constants={'rotor.known_thrust': 1, 'rotor.known_torque': 3, 'rotor.known_limits': 2,
+               'rotor.patterns': 3, 'rotor.thrust_per_pattern': 1, 'has_lost_yaw': 1,
+               'spin_lean': 3},
+    rules=(WriteRule((*SWITCHES, 'rotor.known_loss'), _design_patterns),))

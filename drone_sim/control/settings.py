@@ -9,6 +9,8 @@ OFF, POSITION, VELOCITY, ATTITUDE, RATES = map(float, range(len(MODES)))
 
 MODE = Quantity('control.mode', '1', ', '.join(f'{n} {name}' for n, name in enumerate(MODES)),
                 Range(OFF, RATES, whole=True))
+UNDER_CONTROL = ('The controller commands the rotors; give it a setpoint, or set the property '
+                 'control.mode to 0.')
 
 SETPOINTS = (
     Quantity('setpoint.position', 'm', 'Position to hold, world frame', FINITE, XYZ),

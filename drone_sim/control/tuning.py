@@ -12,7 +12,7 @@ from drone_sim.vehicle import Rotor, Vehicle
 # Allowed for even inside the simulator, so that a controller behind DDS has the same gains.
 _LEAST_LATENCY_S = 0.015
 # Commands overshoot, so that slow motors answer this much sooner, down to the shortest lag.
-_MOST_HASTE, _SHORTEST_LAG_S = 2.5, 0.006
+_MOST_SPEEDUP, _SHORTEST_LAG_S = 2.5, 0.006
 
 
 @dataclass(frozen=True)
@@ -25,9 +25,9 @@ class Authority:
     angular_acceleration: Array  # about each body axis, in rad/s²
 
 
-def hastened_lag(rotor: Rotor) -> float:
+def compensated_lag(rotor: Rotor) -> float:
     lag = (rotor.time_constant_up + rotor.time_constant_down) / 2
-    return min(lag, max(lag / _MOST_HASTE, _SHORTEST_LAG_S))
+    return min(lag, max(lag / _MOST_SPEEDUP, _SHORTEST_LAG_S))
 
 
 def require_hover(vehicle: Vehicle) -> None:
@@ -47,13 +47,16 @@ def authority(vehicle: Vehicle) -> Authority:
                      abs(allocation[3:]) @ spare / vehicle.inertia.diagonal())
 
 
-def default_gains(vehicle: Vehicle, period: float) -> dict[str, Array | float]:
+def default_gains(
+    vehicle: Vehicle, period: float, delay: float = 0.0,
+) -> dict[str, Array | float]:
     """By field. Motor lag and latency bound the rate loop, and each loop the one around it."""
     if not vehicle.hover_rpm.any():
         return {}
     able = authority(vehicle)
-    latency = max(1.5 * period, _LEAST_LATENCY_S)
-    lag = max(map(hastened_lag, vehicle.rotors))
+    delay += float(vehicle.constants.get('esc.delay', 0))
+    latency = max(1.5 * period + delay, _LEAST_LATENCY_S)
+    lag = max(map(compensated_lag, vehicle.rotors))
     rate = 0.6 / (lag + latency)
     tilt = min(0.45 * rate, 1.2 * math.sqrt(able.angular_acceleration[:2].min()))
     velocity = min(0.5 * tilt, 6.0)

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.internals import tiles_of
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.expand import parse_tree
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.rotor import ROTOR_CONSTANTS
+from drone_sim.vehicle.sensors import SENSORS
 
 # The other ways to state a rotor's constant.
 _FORMS = {'kf_per_rpm2': ('kf_per_radps2', 'ct'), 'km_per_rpm2': ('km_per_radps2', 'cp')}
@@ -20,7 +20,7 @@ _LAGS = ('time_constant_up', 'time_constant_down')
 
 def described(simulation: Simulation, changed: Collection[str], comment: str) -> str:
     """The vehicle's URDF, in which these properties are as the simulation now has them."""
-    robot, tiles = parse_tree(simulation.vehicle.urdf), tiles_of(simulation)
+    robot, tiles = parse_tree(simulation.vehicle.urdf), simulation.batch.tiles
     for index, rotor in enumerate(robot.findall('drone_sim/rotor')):
         names = [each.name for each in ROTOR_CONSTANTS if f'rotor.{index}.{each.name}' in changed]
         if {*_LAGS} & {*names}:
@@ -35,15 +35,21 @@ def described(simulation: Simulation, changed: Collection[str], comment: str) ->
     # The description states mass properties without the payload.
     settings = {('mass_properties', name): tiles.read(f'bare_{name}')
                 for name in MEASURED_ATTRIBUTES if name in wholes}
-    settings |= {(each.name.split('.')[0], each.name.split('.')[1]): tiles.read(each.field)
-                 for each in VEHICLE_CONSTANTS if each.name in wholes}
+    for name, location in simulation.batch.catalogue.items():
+        if location.quantity in VEHICLE_CONSTANTS and name in changed:
+            owner, _, attribute = re.sub(r'\.[xyz]$', '', name).rpartition('.')
+            settings[owner, attribute] = tiles.read(location.quantity.field)[
+                location.index[:1 + location.quantity.per_part]]
     if 'payload.mass' in wholes:
         settings['payload', 'position'] = tiles.read('payload_position')
     if simulation['payload.mass'][0] and any(tag == 'mass_properties' for tag, _ in settings):
         settings |= {('mass_properties', name): tiles.read(f'bare_{name}')
                      for name in MEASURED_ATTRIBUTES}
-    for (tag, attribute), values in settings.items():
-        existing = robot.findall(f'drone_sim/{tag}')
+    for (owner, attribute), values in settings.items():
+        tag, _, name = owner.partition('.')
+        name = name or (simulation.vehicle.sensors_of(tag)[0].name if tag in SENSORS else '')
+        existing = [each for each in robot.findall(f'drone_sim/{tag}')
+                    if each.get('name', '').strip() == name]
         elements = [each for each in existing if attribute in each.attrib] or existing or [
             ElementTree.SubElement(robot.findall('drone_sim')[-1], tag)]
         elements[0].set(attribute, _words(values))

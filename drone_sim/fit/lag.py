@@ -9,6 +9,8 @@ from drone_sim.physics.models.motors import lagged
 from drone_sim.quantity import Array
 
 MAX_LAG_ROWS = 50_000
+# Between rows further apart, a motor has settled, and any lag would only bend the cubic.
+_LONGEST_PERIOD_S, _LONGEST_LAG_S = 0.25, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,8 @@ def fit_lag(times: Array, commands: Array, rpm: Array) -> Lag:
     information = result.jac.T @ result.jac / (variance + 1e-24) + 1e-6 * np.eye(len(result.x))
     shares = np.sqrt(abs(np.diag(np.linalg.pinv(information, 0))[:2]))
     constants, is_known = np.exp(result.x[:2]), shares < 0.3
-    is_known &= constants > period / 2
+    is_known &= (constants > period / 2) & (constants < _LONGEST_LAG_S)
+    is_known &= period <= _LONGEST_PERIOD_S
     if not is_known.any():
         raise InputError(f'rows {period:.2g} s apart do not show it; log steps of the command at '
                          '100 Hz or more.')

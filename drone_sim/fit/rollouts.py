@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.fit.logs.flights import Flights
-from drone_sim.fit.logs.kinematics import turn_between
+from drone_sim.fit.logs.kinematics import rotation_between
 from drone_sim.fit.playback import play
 from drone_sim.physics.model import STAGES, STEP, Phase
 from drone_sim.physics.models.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
@@ -13,7 +13,6 @@ from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSIT
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.executive import lines_of
-from drone_sim.simulation.internals import executive_of
 from drone_sim.simulation.order import MODELS
 from drone_sim.vehicle import Vehicle
 
@@ -38,7 +37,7 @@ class Rollouts:
         unlimited = {f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))}
         self.simulation.update({**_NO_GROUND, **properties,
                                 **({} if flights.is_commanded else unlimited)})
-        self._executive = executive_of(self.simulation)
+        self._executive = self.simulation.batch.executive
 
     def fly(self, marks: Indices, values: Mapping[str, float] | None = None) -> Array:
         """Return the motion after these counts of steps: (starts, marks, 13)."""
@@ -56,18 +55,19 @@ class Rollouts:
                      executive.programs(with_forces=False)[1], flights.rpm,
                      self._starts + (not flights.is_commanded), flights.lead_in, marks, motion)
         executive.bind(play, *arguments)(*arguments)
+        executive.forget_state()
         return motion.transpose(2, 0, 1)
 
 
 def deviations(flown: Array, logged: Array) -> Array:
     """(..., 4, 3): a vector for each of ERRORS. That of the attitude is the turn between them."""
     with np.errstate(all='ignore'):
-        turn = turn_between(logged[..., ORIENTATION], flown[..., ORIENTATION])
-        sine = np.sqrt((turn[..., :3]**2).sum(axis=-1, keepdims=True)) + 1e-300
-        angle = np.copysign(2 * np.arctan2(sine, abs(turn[..., 3:])), turn[..., 3:])
+        rotation = rotation_between(logged[..., ORIENTATION], flown[..., ORIENTATION])
+        sine = np.sqrt((rotation[..., :3]**2).sum(axis=-1, keepdims=True)) + 1e-300
+        angle = np.copysign(2 * np.arctan2(sine, abs(rotation[..., 3:])), rotation[..., 3:])
         difference = flown - logged
         return np.stack([difference[..., POSITION], difference[..., VELOCITY],
-                         turn[..., :3] * (angle / sine), difference[..., ANGULAR_VELOCITY]],
+                         rotation[..., :3] * (angle / sine), difference[..., ANGULAR_VELOCITY]],
                         axis=-2)
 
 

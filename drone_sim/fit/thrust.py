@@ -1,17 +1,19 @@
 """A rotor's constants, from a thrust stand's table."""
 
+import contextlib
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError
+from drone_sim.files.table import Table
 from drone_sim.fit.lag import MAX_LAG_ROWS, Lag, fit_lag
 from drone_sim.fit.logs.columns import Column, Columns
-from drone_sim.fit.logs.csv_log import MAX_CSV_BYTES, read_times
+from drone_sim.fit.logs.csv_log import read_measurements, read_times
 from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, ask_for_unit
 from drone_sim.quantity import Array
-from drone_sim.table import read_table
 
 _GOOD_R2 = 0.97
 
@@ -38,8 +40,7 @@ class StandFit:
 
 def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
     """`rotors` is how many pushed together; by default, one for each column of speeds."""
-    columns = Columns(read_table(path, MAX_CSV_BYTES), hints,
-                      ['time', 'thrust', 'torque', 'command', 'rotors'])
+    columns = Columns(_read_stand(path), hints, ['time', 'thrust', 'torque', 'command', 'rotors'])
     chosen, warnings = _speed_columns(columns), list[str]()
     speeds, factor = columns.values(chosen)
     if factor is None or factor == OF_FULL_SPEED:
@@ -50,6 +51,9 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
     laws = {}
     for group in ('thrust', 'torque'):
         if group == 'torque' and not columns.of(group):
+            if unread := [name for name in columns.table.names if 'torque' in name.lower()]:
+                warnings.append(f'There is no km, since "{unread[0][:60]}" was not recognised; '
+                                'name it with --column torque=NAME.')
             continue
         values, factor = columns.read(group)
         name = columns.names(columns.of(group))
@@ -77,6 +81,23 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
     if lag and len(lag.times) == MAX_LAG_ROWS:
         warnings.append(f'The time constants are from the first {MAX_LAG_ROWS:,} rows alone.')
     return StandFit(rotors, laws['thrust'], laws.get('torque'), lag, warnings)
+
+
+def _read_stand(path: Path) -> Table:
+    """A propeller's table looks like a stand's, and would give a wrong constant."""
+    with contextlib.suppress(OSError), path.open('rb') as file:
+        if b'PROP RPM' in file.read(10_000):
+            raise InputError(f"{path}: this is in the layout of APC's performance files, which is "
+                             'not read; copy the rpm, and the thrust and torque at V = 0, from '
+                             'each block into a CSV file.')
+    table = read_measurements(path)
+    names = [name.lower() for name in table.names]
+    if {'ct', 'cp'} <= {*names} and not any(re.match('thrust|force|weight', each)
+                                            for each in names):
+        raise InputError(f"{path}: CT and CP are coefficients, as in UIUC's propeller tables, and "
+                         'such a table is not fitted; give a <rotor> their values at no airspeed, '
+                         'as ct and cp, with its diameter.')
+    return table
 
 
 def _speed_columns(columns: Columns) -> list[Column]:
@@ -116,13 +137,23 @@ def _checked_speeds(
 def _square_law(
     columns: Columns, name: str, rpm: Array, values: Array, warnings: list[str],
 ) -> SquareLaw:
-    at_rest = values[(rpm == 0) & np.isfinite(values)]
+    runs = (rpm > 0) & (rpm < 1e9) & (abs(values) < 1e9)
+    # A speed of 0 beside more than the least of the running values is the sensor's fault.
+    sign = np.sign((values[runs] - values[runs].mean()) @ rpm[runs]) if runs.any() else 0
+    with np.errstate(invalid='ignore'):
+        is_unmeasured = (rpm == 0) & (sign * values > (sign * values[runs]).min(initial=np.inf)
+                                      + 0.05 * abs(values[runs]).max(initial=0))
+    at_rest = values[(rpm == 0) & np.isfinite(values) & ~is_unmeasured]
     if len(at_rest) and abs(tare := np.median(at_rest)) > 0.003 * np.nanmax(abs(values)):
         values = values - tare
         warnings.append(f'The {name} is {tare:.3g} in SI units while the rotor stands, and that '
                         'was subtracted.')
-    is_whole = (rpm > 0) & (rpm < 1e9) & (abs(values) < 1e9)
-    rpm, values = rpm[is_whole], values[is_whole]
+    for rows, what in ((~runs & (rpm != 0), f'The speed or the {name} is missing in {{}} rows'),
+                       (is_unmeasured, f'The speed is 0 in {{}} rows that have a {name}')):
+        if rows.any():
+            warnings.append(f'{what.format(rows.sum())}, which are left out; the first is line '
+                            f'{columns.table.lines[rows.argmax()]}.')
+    rpm, values = rpm[runs], values[runs]
     if len(np.unique(rpm)) < 3 or not np.ptp(values):
         raise columns.error(f'there are fewer than three different speeds with a {name}; measure '
                             'over a range of speeds, and check the speed sensor.')
@@ -135,7 +166,7 @@ def _square_law(
         limit = max(10 * np.median(abs(misfit)), 0.1 * constant * rpm.max()**2)
         kept = abs(misfit) <= limit
     if not kept.all():
-        lines = np.array(columns.table.lines)[is_whole][~kept]
+        lines = np.array(columns.table.lines)[runs][~kept]
         warnings.append(f'The {name} is far off in {len(lines)} rows, which are left out; the '
                         f'first is line {lines[0]}.')
     rpm, values, misfit = rpm[kept], values[kept], misfit[kept]

@@ -4,14 +4,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.physics.kernel.noise import channel, mix, shares
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices
 
 
 class Draws:
     """Gives arrays with a row for each of `count` environments, and `size` columns if asked."""
 
-    def __init__(self, keys: NDArray[np.uint64], purpose: str) -> None:
+    def __init__(self, keys: NDArray[np.uint64], purpose: str,
+                 layout: Indices | None = None) -> None:
         self.count = len(keys)
+        self.layout = np.zeros(self.count, int) if layout is None else layout  # of each episode
         self._keys, self._drawn = mix(keys ^ np.uint64(channel(purpose))), 0
 
     def uniform(self, low: ArrayLike = 0, high: ArrayLike = 1, size: int | None = None) -> Array:

@@ -11,22 +11,21 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.rl.episodes import Episodes, Observations
+from drone_sim.rl.episodes import Episodes
+from drone_sim.rl.observations import Observations, row_of
 from drone_sim.rl.picture import draw
 from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.simulation import inputs
 from drone_sim.simulation.simulation import MAX_COUNT
 
 MAX_RENDERED = 256
-_LARGEST = np.finfo(np.float32).max
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 Info = dict[str, Any]
 
 
 def _spaces(episodes: Episodes) -> tuple[Any, Any]:
-    return (Box(-_LARGEST, _LARGEST, (episodes.observation_size,), np.float32),
-            Box(-1, 1, (episodes.actions.size,), np.float32))
+    return episodes.observation_space, Box(-1, 1, (episodes.actions.size,), np.float32)
 
 
 def _checked_render_mode(mode: str | None) -> str | None:
@@ -51,7 +50,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
     ) -> None:
         self.render_mode = _checked_render_mode(render_mode)
         self._episodes, self._has_begun = Episodes(1, task, **options), False
-        self.simulation = self._episodes.simulation
+        self.simulation, self.task = self._episodes.simulation, self._episodes.task
         self.observation_space, self.action_space = _spaces(self._episodes)
         self.metadata = {**self.metadata, 'render_fps': 1 / self._episodes.period}  # type: ignore[misc]
 
@@ -64,14 +63,14 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
         super().reset(seed=None if seed is None else int(seed))
         self._episodes.restart(only)
         self._has_begun = True
-        return self._episodes.observe()[0], self._info()
+        return row_of(self._episodes.observe(), 0), self._info()
 
     def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, Info]:
         _require_reset(self._has_begun)
         episodes = self._episodes
         diverged = episodes.fly(episodes.actions.checked(action, (episodes.actions.size,)))
         outcome = episodes.judge(diverged)
-        return (episodes.observe(diverged)[0], float(outcome.reward[0]),
+        return (row_of(episodes.observe(diverged), 0), float(outcome.reward[0]),
                 bool(outcome.terminated[0]), bool(outcome.truncated[0]), self._info())
 
     def render(self) -> Any:
@@ -104,7 +103,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         if max_episode_steps is not None:
             self._episodes.length = min(self._episodes.length, inputs.whole_number(
                 'max_episode_steps', max_episode_steps, 1, 2**53))
-        self.simulation = self._episodes.simulation
+        self.simulation, self.task = self._episodes.simulation, self._episodes.task
         self.single_observation_space, self.single_action_space = _spaces(self._episodes)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

@@ -10,17 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.physics.kernel.noise import stream_bits
 from drone_sim.quantity import POSITIVE, Array, Indices, Mask
-from drone_sim.rl.actions import Actions, controller_for
+from drone_sim.rl.actions import TOP_RATES_RADPS, Actions, Delay, controller_for
 from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Senses
+from drone_sim.rl.observations import Observations, as_observations, clear, space_of
 from drone_sim.rl.randomization import Randomization, Ranges
-from drone_sim.rl.tasks import TASKS, Hover, TaskSource
+from drone_sim.rl.tasks import Hover, TaskSource, Tracking
+from drone_sim.rl.world_tasks import Avoid, Race
 from drone_sim.simulation import Simulation, inputs
-from drone_sim.simulation.reserve import Reserve
+from drone_sim.simulation.reset_pool import ResetPool
+from drone_sim.simulation.simulation import MAX_COUNT
+from drone_sim.simulation.surroundings import Worlds, load_worlds
 from drone_sim.vehicle import Vehicle, load_vehicle
-from drone_sim.vehicle.world import WorldSource
 
-Observations = NDArray[np.float32]
+TASKS: dict[str, type[Hover]] = {each.__name__: each for each in (Hover, Tracking, Race, Avoid)}
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Episodes:
         vehicle: Vehicle | str | os.PathLike[str] = 'f450', action: str = 'rpm',
         dt: float = 0.001, steps_per_action: int = 10, duration: float | None = None,
         randomize: Ranges | None = None, randomize_scale: Ranges | None = None,
-        engine: str = 'native', world: WorldSource | None = None, threads: int | None = None,
+        engine: str = 'native', world: Worlds = None, threads: int | None = None,
+        action_delay: float = 0.0, max_rates: ArrayLike = TOP_RATES_RADPS,
         **unknown: object,
     ) -> None:
         if name := next(iter(unknown), None):
@@ -50,18 +54,24 @@ class Episodes:
             raise InputError(f'task is {task!r:.80}; give a subclass of drone_sim.rl.Hover.')
         self.task = task
         controller = controller_for(action)
+        vehicle, worlds = task.on_create(
+            vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle), load_worlds(world),
+            inputs.whole_number('count', count, 1, MAX_COUNT))
+        self._worlds = load_worlds(worlds or None)
         self.simulation = simulation = Simulation(
-            vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle), count, dt,
-            threads=threads, engine=engine, world=world, controller=controller)
-        self.actions = Actions(simulation, action)
+            vehicle, count, dt, threads=threads, engine=engine,
+            world=self._worlds or None, controller=controller)
+        self.actions = Actions(simulation, action, max_rates)
         self._steps = inputs.whole_number('steps_per_action', steps_per_action, 1, 10**6)
         self.period, self.count = self._steps * simulation.dt, simulation.count
         duration = inputs.per_vehicle('duration', self.task.duration if duration is None
                                       else duration, 1, (), POSITIVE)[0]
         self.length = max(1, round(duration / self.period))
+        self._delay = Delay(action_delay, simulation.dt, self._steps,
+                            (self.count, self.actions.size))
         self._randomization = Randomization(simulation, randomize, randomize_scale)
-        self._senses = Senses(simulation, self.task.target)
-        self._reserve = Reserve(simulation)
+        self.senses = Senses(simulation, self.task.target)
+        self._reset_pool = ResetPool(simulation)
 
         self._seeds = np.random.default_rng().integers(2**63, size=self.count, dtype=np.uint64)
         self._upcoming = np.zeros(self.count, np.uint64)  # the number of each next episode
@@ -71,13 +81,13 @@ class Episodes:
         self._age = np.zeros(self.count, int)
         self._flight: Flight | None = None
         self.restart(np.arange(self.count))
-        self.observation_size = self.observe().shape[1]
+        self.observation_space = space_of(self.observe())
 
     @property
     def flight(self) -> Flight:
         if self._flight is None:
-            self._flight = self._senses.flight(self._age * self._steps * self.simulation.dt,
-                                               self._goal, self._action)
+            self._flight = self.senses.flight(self._age * self._steps * self.simulation.dt,
+                                              self._goal, self._action)
         return self._flight
 
     def seed(self, chosen: Indices, seeds: ArrayLike) -> None:
@@ -85,25 +95,45 @@ class Episodes:
         self._upcoming[chosen], self._is_prepared[chosen] = 0, False
 
     def restart(self, chosen: Indices) -> None:
-        if self._reserve.is_stale or not self._is_prepared[chosen].all():
+        if self._reset_pool.is_stale or not self._is_prepared[chosen].all():
             self._prepare()
-        self._reserve.take(chosen)
+        self._reset_pool.take(chosen)
         # A task may keep earlier Flights, which hold these arrays.
         self._goal, self._action = self._goal.copy(order='F'), self._action.copy()
         self._goal[chosen] = self._next_goal[chosen]
         self._upcoming[chosen] += np.uint64(1)
         self._is_prepared[chosen], self._age[chosen], self._action[chosen] = False, 0, 0
+        self._delay.clear(chosen)
         self._flight = None
+        self._tell_task('on_reset', chosen)
 
     def fly(self, action: Array) -> Indices:
         """Take a checked action. Return the vehicles that have diverged."""
+        diverged = np.zeros(0, np.intp)
+        for arriving, steps in self._delay.arrivals(action):
+            self.actions.command(arriving)
+            try:
+                self.simulation.step(steps=steps)
+            except DivergenceError as error:
+                diverged = np.array(error.vehicles)
+        with np.errstate(all='ignore' if len(diverged) else None):
+            self.note_flown(action)
+        return diverged
+
+    def note_flown(self, action: Array) -> None:
+        """The vehicles are where this action has taken them."""
         self._action, self._flight = action, None
         self._age += 1
-        try:
-            self.actions.fly(action, self._steps)
-        except DivergenceError as error:
-            return np.array(error.vehicles)
-        return np.zeros(0, np.intp)
+        self._tell_task('on_step')
+
+    def forget_flight(self) -> None:
+        """After the vehicles were moved by other means."""
+        self._flight = None
+
+    def _tell_task(self, hook: str, *arguments: Indices) -> None:
+        if getattr(type(self.task), hook) is not getattr(Hover, hook):
+            getattr(self.task, hook)(*arguments, self.flight)
+            self._flight = None  # Its target may have changed.
 
     def judge(self, diverged: Indices) -> Outcome:
         with np.errstate(all='ignore' if len(diverged) else None):
@@ -114,15 +144,8 @@ class Episodes:
 
     def observe(self, diverged: Indices | tuple[()] = ()) -> Observations:
         with np.errstate(all='ignore' if len(diverged) else None):
-            blocks = self.task.observe(self.flight)
-            blocks = blocks if isinstance(blocks, list | tuple) else [blocks]
-            if not all(np.ndim(each) in (1, 2) and len(each) == self.count for each in blocks):
-                raise InputError(f"The task's observe() gave the shapes "
-                                 f'{[np.shape(each) for each in blocks]}; give arrays with '
-                                 f'{self.count} rows, one per environment.')
-            observations = (np.asarray(blocks[0], np.float32).reshape(self.count, -1)
-                            if len(blocks) == 1 else np.column_stack(blocks).astype(np.float32))
-        observations[list(diverged)] = 0
+            observations = as_observations(self.task.observe(self.flight), self.count)
+        clear(observations, list(diverged))
         return observations
 
     def _each(self, method: str, values: ArrayLike, kind: type) -> NDArray[Any]:
@@ -133,11 +156,16 @@ class Episodes:
 
     def _prepare(self) -> None:
         keys = stream_bits(self._seeds, self._upcoming)
-        goal = np.asarray(self.task.goal(Draws(keys, 'goal')), dtype=float)
+        properties, layouts = self._randomization.draw(keys), np.zeros(self.count, int)
+        if len(self._worlds) > 1:
+            layouts = Draws(keys, 'layout').uniform(0, len(self._worlds)).astype(int)
+            properties = {'world.layout': layouts.astype(float), 'ground.height': np.take(
+                [each.ground_height for each in self._worlds], layouts), **properties}
+        goal = np.asarray(self.task.goal(Draws(keys, 'goal', layouts)), dtype=float)
         if goal.ndim != 2 or len(goal) != self.count:
             raise InputError(f"The task's goal() gave the shape {goal.shape}; give {self.count} "
                              'rows, as random.count says.')
-        self._reserve.prepare(self._randomization.draw(keys), **{
+        self._reset_pool.prepare(properties, **{
             'rpm': self.simulation.vehicle.hover_rpm, 'seed': keys, 'streams': 0,
-            **self.task.start(Draws(keys, 'start'), goal)})
+            **self.task.start(Draws(keys, 'start', layouts), goal)})
         self._next_goal, self._is_prepared = goal, np.ones(self.count, bool)

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from drone_sim.errors import import_extra
 from drone_sim.quantity import Array
 from drone_sim.rl.episodes import Episodes
-from drone_sim.simulation.internals import world_of
 from drone_sim.vehicle.drawing import SPIN_COLORS, radius_of, rim_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
+from drone_sim.vehicle.shapes import SOLID_KINDS
 
 Frame = NDArray[np.uint8]
 
@@ -47,10 +47,12 @@ def draw(episodes: Episodes, index: int) -> Frame:
     for offset in range(-12, 13):
         line(floor + np.array([(offset, -12, 0), (offset, 12, 0)]), '#cfd5dd', 2)
         line(floor + np.array([(-12, offset, 0), (12, offset, 0)]), '#cfd5dd', 2)
-    world = world_of(episodes.simulation)
-    for shape in world.visuals if world else ():
-        for edge in _EDGES if shape.kind != 'mesh' else ():
-            line(shape.pose.apply(_CORNERS[list(edge)] * shape.size), '#8a5a44', 3)
+    worlds = episodes.simulation.batch.engine.surroundings.worlds
+    for obstacle in worlds[int(flight['world.layout'][index])].obstacles if worlds else ():
+        moved = obstacle.pose_at(flight.time[index]) @ obstacle.pose.inverse
+        for shape in obstacle.visuals:
+            for edge in _EDGES if shape.kind in SOLID_KINDS else ():
+                line((moved @ shape.pose).apply(_CORNERS[list(edge)] * shape.size), '#8a5a44', 3)
     line(np.array([position, (*position[:2], floor[2])]), '#9aa5b2', 2)
     line(np.array([position, target]), '#8fd0a8', 3)
     for arm in np.eye(3) * 0.025 * back:

@@ -26,6 +26,8 @@ class Randomization:
                     raise InputError(f'{option}: there is no property "{pattern}". ' + suggest(
                         str(pattern), [name for name, each in simulation.properties.items()
                                        if each.valid]))
+                if option == 'randomize_scale':  # A factor leaves those that are 0 as they are.
+                    names = [name for name in names if simulation[name][0]] or names
                 for name in names:
                     self._add(simulation, option, name, bounds)
         groups = {name.split('.')[0] for name in self._ranges}
@@ -38,7 +40,8 @@ class Randomization:
 
     def _add(self, simulation: Simulation, option: str, name: str, bounds: ArrayLike) -> None:
         described, valid = simulation[name][0], simulation.properties[name].valid
-        if valid is None or name.startswith(('setpoint.', 'control.mode')) or 'command' in name:
+        if valid is None or name.startswith(('setpoint.', 'control.mode', 'world.')) or (
+                'command' in name):
             raise InputError(f'{option}: "{name}" is no constant; a task\'s start() sets the '
                              'state.')
         if name in self._ranges:

@@ -1,15 +1,18 @@
 """What is to be learnt. Each method takes and gives arrays with a row per environment."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from drone_sim.physics.kernel.vectors import dot
-from drone_sim.quantity import Array, Mask
+from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Target
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
+from drone_sim.world import World
 
 
 class Hover:
@@ -17,6 +20,18 @@ class Hover:
 
     duration = 5.0  # in s, after which an episode is truncated
     max_distance = 1.5  # in m from the target, beyond which it has failed
+
+    def on_create(
+        self, vehicle: Vehicle, worlds: Sequence[World], count: int,
+    ) -> tuple[Vehicle, Sequence[World]]:
+        """Given what the user chose, return what to fly. Each episode draws one of the worlds."""
+        return vehicle, worlds
+
+    def on_reset(self, chosen: Indices, flight: Flight) -> None:
+        """These environments have begun an episode. It is for a task with a state of its own."""
+
+    def on_step(self, flight: Flight) -> None:
+        """Likewise after each action, and before its reward."""
 
     def goal(self, random: Draws) -> Array:
         """Numbers that describe an episode: here, the point."""
@@ -34,8 +49,8 @@ class Hover:
                 'orientation': quaternion_from_rpy(random.uniform(-widest, widest)),
                 'angular_velocity': random.uniform(-0.5, 0.5, 3)}
 
-    def observe(self, flight: Flight) -> list[Any]:
-        """Blocks of columns."""
+    def observe(self, flight: Flight) -> Any:
+        """A list of blocks of columns, or an image, or a dict of those."""
         return [flight.features]
 
     def reward(self, flight: Flight) -> Array:
@@ -68,5 +83,4 @@ class Tracking(Hover):
                 (np.outer((-1, -4, -1), pace * pace) * offset).T)
 
 
-TASKS: dict[str, type[Hover]] = {'Hover': Hover, 'Tracking': Tracking}
 TaskSource = Hover | type[Hover] | str

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, run_program
+from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, row_at, run_program
+from drone_sim.physics.kernel.layout import Layout
 from drone_sim.physics.kernel.vectors import norm, rotate_back, scale, subtract, up_in_body
 from drone_sim.physics.models.report import ANGULAR_VELOCITY
 from drone_sim.quantity import STANDARD_GRAVITY, Array
@@ -13,16 +12,16 @@ from drone_sim.quantity import STANDARD_GRAVITY, Array
 # The rows of `columns`, after those that are as in the report.
 DISTANCE, TOUCHES, COLUMNS = range(ANGULAR_VELOCITY.stop, ANGULAR_VELOCITY.stop + 3)
 FEATURES = 15  # before the rotors'
-SCRATCH = np.dtype([(name, 'f8', (rows, WIDTH)) for name, rows in (
-    ('target', 9), ('columns', COLUMNS), ('features', FEATURES))], align=True)
+_ROWS = {'target': 9, 'columns': COLUMNS, 'features': FEATURES}
+SCRATCH = Layout(_ROWS, {}, {}, _ROWS)
 
 
-def command(memory: Array, places: Any, action: Array, ends: Array) -> None:
+def command(tiles: Sequence[Tile], places: Any, action: Array, ends: Array) -> None:
     """Write each column of `action` to its place in the tiles. `ends` holds -1's, 0's and 1's."""
     for first in range(0, len(action), WIDTH):
         for column in range(len(places)):
             low, middle, high = ends[0, column], ends[1, column], ends[2, column]
-            field = memory[first // WIDTH, places[column]:]
+            field = row_at(tiles[first // WIDTH], places[column])
             for lane in range(min(WIDTH, len(action) - first)):
                 share = action[first + lane, column]
                 field[lane] = (middle + max(share, 0.0) * (high - middle)

@@ -14,11 +14,11 @@ from std_srvs.srv import Trigger
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import put_vector
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.quantity import Array
 from drone_sim.ros.inbox import RELIABLE, Inbox
 from drone_sim.ros.messages import get_vector, to_nanoseconds, to_stamp
-from drone_sim.simulation.messages import put_vector
 
 
 class Client:

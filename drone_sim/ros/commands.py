@@ -1,6 +1,5 @@
-"""One vehicle's rotor commands: checked, converted to rpm, and in lockstep matched to states."""
+"""One vehicle's rotor commands: checked, and converted to rpm."""
 
-import collections
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -9,106 +8,122 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.models.esc import NO_TOP_SPEED, rpm_of_throttle, throttle_of_pwm
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.ros.fleet_file import Listed
-from drone_sim.ros.inbox import COUNTED_STREAM, STREAM, Inbox
-from drone_sim.ros.messages import Complaints, to_nanoseconds
-from drone_sim.simulation.fleet import Member
+from drone_sim.ros.endpoints import Endpoints
+from drone_sim.ros.inbox import COUNTED_STREAM, STREAM
+from drone_sim.ros.messages import to_nanoseconds
+from drone_sim.ros.packing import NumbersReader
+from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.lockstep import CommandQueue
 
 try:
     from actuator_msgs.msg import Actuators
 except ImportError:
     Actuators = None
 
-_MAX_WAITING = 100_000
 # A rotor that spins up passes through low speeds, so they have to last before they are doubted.
 _DOUBT_S = 0.5
 
 
 class Commands:
-    def __init__(
-        self, listed: Listed, member: Member, inbox: Inbox, complaints: Complaints, lockstep: bool,
-    ) -> None:
-        self._listed, self._member, self._complaints = listed, member, complaints
-        self._lockstep = lockstep
-        rotors = listed.vehicle.rotors
+    """Times are the vehicle's own, in seconds since the reset."""
+
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle, lockstep: bool) -> None:
+        self._entry, self._handle, self._complaints = endpoints.entry, handle, endpoints.complaints
+        self.queue = CommandQueue(handle, lockstep)
+        rotors = handle.vehicle.rotors
         self._rotors_on = {rotor.joint: [index for index, other in enumerate(rotors)
                                          if other.joint == rotor.joint]
                            for rotor in rotors if rotor.joint}
-        self._hover_rpm = float(listed.vehicle.hover_rpm.max(initial=0))
-        self._waiting: collections.deque[list[float]] = collections.deque()
-        self._wanted_stamp_ns: int | None = None
-        self.ignored_stamp_ns: int | None = None
-        self.forget()
+        self._hover_rpm = float(handle.vehicle.hover_rpm.max(initial=0))
+        self._reader = NumbersReader(len(rotors))
+        self._limits_of: object = None
+        self.autopilot = ''  # the name of one that commands the rotors
+        self.forget(0.0)
 
         topics = [(Float64MultiArray, 'cmd_rpm', self._on_rpm),
+                  (Float64MultiArray, 'cmd_throttle', self._on_throttle),
+                  (Float64MultiArray, 'cmd_pwm', self._on_pwm),
                   (JointState, 'joint_commands', self._on_joints),
                   (Actuators, 'actuators', self._on_actuators)]
         for kind, name, callback in topics:
             if kind is not None:
-                topic = listed.topic(name)
-                inbox.subscribe(kind, topic, complaints.guard(topic, callback),
-                                COUNTED_STREAM if lockstep else STREAM)
-
-    @property
-    def is_ready(self) -> bool:
-        return bool(self._waiting) or self._member.is_controlled
+                endpoints.subscribe(kind, name, callback, COUNTED_STREAM if lockstep else STREAM,
+                                    raw=kind is Float64MultiArray)
 
     @property
     def age(self) -> float | None:
         """Simulated seconds since the latest command, if there was one."""
-        return None if self._commanded_at is None else (
-            self._member.simulation.time - self._commanded_at)
+        return None if self._commanded_at is None else self._handle.time - self._commanded_at
 
-    def forget(self) -> None:
+    def forget(self, time: float) -> None:
         """Begin again after a reset."""
-        self._waiting.clear()
+        self.queue.clear()
+        self._begun_at = time
         self._commanded_at: float | None = None
         self._low_since: float | None = None
 
-    def expect(self, stamp_ns: int, jumped: bool) -> None:
-        """Note that a new state is out. After a jump, what answered the old one is void."""
-        self._wanted_stamp_ns, self.ignored_stamp_ns = stamp_ns, None
-        if jumped and self._lockstep:
-            self._waiting.clear()
-
-    def apply(self, timeout: float, period_begins: bool) -> None:
+    def apply(self, time: float, timeout: float, period_begins: bool) -> None:
         """Give the rotors their command for the steps that follow."""
-        time = self._member.simulation.time
-        if self._waiting and (period_begins or not self._lockstep):
-            rpm = self._waiting.popleft()
-            self._member.command(rpm)
-            self._commanded_at, self._wanted_stamp_ns = time, None
+        if (rpm := self.queue.apply(period_begins)) is not None:
+            self._commanded_at = time
             if not 0 < max(rpm, default=0) < 0.2 * self._hover_rpm:
                 self._low_since = None
             elif self._low_since is None:
                 self._low_since = time
-        elif timeout and time - (self._commanded_at or 0) >= timeout - 1e-9:
+        elif timeout and time - (self._commanded_at or self._begun_at) >= timeout - 1e-9:
             self._time_out(timeout)
         if self._low_since is not None and time - self._low_since > _DOUBT_S:
             self._low_since = None
             self._doubt_low_speeds()
 
     def _time_out(self, timeout: float) -> None:
-        rpm = self._member.read('rotor.command_rpm')
-        if any(rpm) and not self._member.is_controlled:
-            self._member.command([0.0] * len(rpm))
+        rpm = self._handle.field('rotor.command_rpm')
+        if any(rpm) and not (self._handle.is_controlled or self.autopilot):
+            self._handle.hold([0.0] * len(rpm))
             self._warn('timeout', f'No command came for {timeout:g} s, so the rotors stop; send '
                                   'commands more often, or raise command_timeout.')
 
     def _doubt_low_speeds(self) -> None:
-        top = max(self._member.read('rotor.command_rpm'))
+        top = max(self._handle.field('rotor.command_rpm'))
         if 0 < top <= 1 or top > 0.5 * RADPS_PER_RPM * self._hover_rpm:
             guess = 'a throttle from 0 to 1' if top <= 1 else 'rad/s sent as rpm'
             self._warn('unit', f'The commands come to {top:.4g} rpm, and hovering takes '
-                               f'{self._hover_rpm:.0f}; are they {guess}? cmd_rpm takes rpm, and '
-                               'joint_commands and actuators take rad/s.', period=60)
+                               f'{self._hover_rpm:.0f}; are they {guess}? cmd_rpm takes rpm, '
+                               'joint_commands and actuators take rad/s, and cmd_throttle takes a '
+                               'throttle.', period=60)
 
-    def _on_rpm(self, message: Any) -> None:
-        self._accept(self._all_rotors(message.data, 'data', 1.0), None)
+    def _on_rpm(self, serialized: bytes) -> None:
+        self._accept(self._all_rotors(self._reader.read(serialized), 'data', 1.0), None)
+
+    def _on_throttle(self, serialized: bytes) -> None:
+        self._accept_throttles(self._reader.read(serialized), 'data', None)
+
+    def _on_pwm(self, serialized: bytes) -> None:
+        low, high = map(self._handle.field, ('esc_pwm_min', 'esc_pwm_max'))
+        # Firmware sends 0 for a motor that is off.
+        self._accept_throttles([pwm and throttle_of_pwm(pwm, low, high)
+                                for pwm in self._reader.read(serialized)], 'data', None)
 
     def _on_actuators(self, message: Any) -> None:
-        self._accept(self._all_rotors(message.velocity, 'velocity', RADPS_PER_RPM), message.header)
+        if len(message.normalized) and not len(message.velocity):
+            self._accept_throttles(message.normalized, 'normalized', message.header)
+        else:
+            self._accept(self._all_rotors(message.velocity, 'velocity', RADPS_PER_RPM),
+                         message.header)
+
+    def _accept_throttles(self, values: Sequence[float], field: str, header: Any) -> None:
+        throttles = self._all_rotors(values, field, 1.0)
+        expo, tops = map(self._handle.field, ('esc_expo', 'rotor.max_rpm'))
+        if math.inf in tops:
+            raise InputError(NO_TOP_SPEED)
+        if any(each < 0 or each > 1 for each in throttles):
+            self._warn('throttle', 'A throttle is clamped to its range, which is from 0 to 1, or '
+                                   'on cmd_pwm from esc.pwm_min to esc.pwm_max.')
+        self._accept([rpm_of_throttle(clamp(each, 0.0, 1.0), expo, top) if math.isfinite(each)
+                      else each for each, top in zip(throttles, tops, strict=True)], header)
 
     def _on_joints(self, message: Any) -> None:
         names, speeds = message.name, message.velocity
@@ -118,7 +133,7 @@ class Commands:
         if len(speeds) != len(names) or len(set(names)) != len(names):
             raise InputError(f'it has {len(set(names))} different names and {len(speeds)} '
                              'velocities; name each joint once, with one velocity in rad/s.')
-        rpm = list(self._waiting[-1] if self._waiting else self._member.read('rotor.command_rpm'))
+        rpm = self.queue.latest
         for name, speed in zip(names, speeds, strict=True):
             if name not in self._rotors_on:
                 raise InputError(f'"{name[:80]}" is not the joint of a rotor. '
@@ -128,7 +143,7 @@ class Commands:
         self._accept(rpm, message.header)
 
     def _all_rotors(self, speeds: Sequence[float], field: str, per_rpm: float) -> list[float]:
-        rotors = len(self._listed.vehicle.rotors)
+        rotors = len(self._entry.vehicle.rotors)
         if len(speeds) != rotors:
             raise InputError(f'{field} has {len(speeds)} values; give one for each of the '
                              f'{rotors} rotors.')
@@ -137,25 +152,19 @@ class Commands:
     def _accept(self, rpm: list[float], header: Any) -> None:
         if not all(map(math.isfinite, rpm)):
             raise InputError('it holds NaN or infinity. The last good command holds.')
-        if self._member.is_controlled:
+        if self.autopilot:
+            raise InputError(f'{self.autopilot} commands the rotors; talk to that instead.')
+        if self._handle.is_controlled:
             raise InputError("the simulator's own controller commands the rotors; set the "
                              'parameter control.mode to 0.')
-        if not self._lockstep:
-            self._waiting.clear()
-        elif header is not None:
-            stamp_ns = to_nanoseconds(header.stamp)
-            if stamp_ns != self._wanted_stamp_ns or self._waiting:
-                self.ignored_stamp_ns = stamp_ns
-                return
-        elif len(self._waiting) == _MAX_WAITING:
-            raise InputError(f'{_MAX_WAITING} commands are waiting; send one for each state.')
-        self._waiting.append(rpm)
-        self._check_range(rpm, in_radps=header is not None)
+        if self.queue.offer(rpm, header and to_nanoseconds(header.stamp)):
+            self._check_range(rpm, in_radps=header is not None)
 
     def _check_range(self, rpm: list[float], in_radps: bool) -> None:
-        limits = zip(rpm, self._member.read('rotor.min_rpm'), self._member.read('rotor.max_rpm'),
-                     strict=True)
-        for index, (speed, low, high) in enumerate(limits):
+        if self._limits_of is not (revision := self._handle.batch.revision):
+            self._limits_of, self._limits = revision, list(zip(
+                *map(self._handle.field, ('rotor.min_rpm', 'rotor.max_rpm')), strict=True))
+        for index, (speed, (low, high)) in enumerate(zip(rpm, self._limits, strict=True)):
             # With room for the rounding of a change of unit.
             if speed != 0 and not low * (1 - 1e-9) <= speed <= high * (1 + 1e-9):
                 hint = ' Speeds are positive for both spins.' if speed < 0 else (
@@ -165,5 +174,5 @@ class Commands:
                 return
 
     def _warn(self, kind: str, text: str, **options: float) -> None:
-        name = self._listed.name
-        self._complaints.warn(f'{name} {kind}', f'{name}: {text}' if name else text, **options)
+        name = self._entry.name
+        self._complaints.warn(kind, f'{name}: {text}' if name else text, **options)

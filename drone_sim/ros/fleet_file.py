@@ -1,30 +1,41 @@
 """The file that lists several vehicles for one simulator."""
 
-import re
+import hashlib
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from drone_sim.document import Entry, check_version, read_document
-from drone_sim.ros.settings import INITIAL, SIMULATOR, SURROUNDINGS, initial_settings
+from drone_sim.files.document import Entry, check_version, read_document
+from drone_sim.ros.settings import AUTOPILOT, INITIAL, SIMULATOR, SURROUNDINGS, initial_settings
 from drone_sim.share import in_config
+from drone_sim.vehicle.expand import read_file
 from drone_sim.vehicle.loader import load_listed_vehicle
+from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY
 from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_VEHICLES = 64
-_TAKEN = (*SURROUNDINGS, *(setting.name for setting in SIMULATOR), 'qos_overrides')
+# A parameter that is added later takes no name from fleets that were stored before it.
+_TAKEN = {*SURROUNDINGS, *(setting.name for setting in SIMULATOR), 'qos_overrides'} - {
+    'allow_xacro', *(setting.name for setting in AUTOPILOT)}
 _KEYS = ('name', 'vehicle', 'xacro_args', 'frame_prefix', *(f'initial_{name}' for name in INITIAL))
 
 
-@dataclass(frozen=True)
-class Listed:
-    """One vehicle. Its name is its namespace, and is empty for a vehicle that flies alone."""
+@dataclass(frozen=True, eq=False)
+class FleetEntry:
+    """One vehicle. Its name is empty for the one that a node starts with alone."""
 
     name: str
     vehicle: Vehicle
     frame_prefix: str
     initial: dict[str, list[float]] = field(default_factory=dict)
+    origin: bytes = b''  # the same for all that were loaded from one description, as it is
+    namespace: str = ''  # if it is not the name
+
+    @property
+    def entity_name(self) -> str:
+        return self.name or self.vehicle.name or 'vehicle'
 
     def topic(self, name: str) -> str:
-        return f'{self.name}/{name}' if self.name else name
+        return f'{self.namespace or self.name}/{name}' if self.name else name
 
     def parameter(self, name: str) -> str:
         return f'{self.name}.{name}' if self.name else name
@@ -34,15 +45,34 @@ class Listed:
         return self.frame_prefix + self.vehicle.body_frame
 
 
-def read_fleet(source: str) -> list[Listed]:
+def origin_of(source: str, content: bytes | str | None = None) -> bytes:
+    """Without `content`, `source` is a file. That of a pipe can't be read a second time."""
+    if content is None:
+        if not Path(source).is_file():
+            return b''
+        content = read_file(Path(source))
+    data = content.encode() if isinstance(content, str) else content
+    return hashlib.sha256(repr(source).encode() + data).digest()
+
+
+def name_flaw(name: str, is_taken: bool = False) -> str:
+    """Why a vehicle can't have this name, or nothing."""
+    if not ROS_NAME.fullmatch(name):
+        return f'the name "{name[:80]}" is not a ROS name; {ROS_NAME_REMEDY}'
+    if is_taken or name in _TAKEN:
+        return f'the name "{name}" is taken by a parameter; choose another.'
+    return ''
+
+
+def read_fleet(source: str) -> list[FleetEntry]:
     """Read a file, by its path or by its name in the package's config/."""
     top = read_document(in_config(source)).mapping(['version', 'vehicles'], required=['vehicles'])
     check_version(top, 1)
     entries = top['vehicles'].items()
-    if not 1 <= len(entries) <= MAX_VEHICLES:
-        raise top['vehicles'].error(f'there are {len(entries)} vehicles; list from 1 to '
+    if len(entries) > MAX_VEHICLES:
+        raise top['vehicles'].error(f'there are {len(entries)} vehicles; list up to '
                                     f'{MAX_VEHICLES}, or use a Simulation for more.')
-    fleet: list[Listed] = []
+    fleet: list[FleetEntry] = []
     loaded: dict[str, Vehicle] = {}
     for entry in entries:
         new = _read_vehicle(entry, loaded)
@@ -56,19 +86,17 @@ def read_fleet(source: str) -> list[Listed]:
     return fleet
 
 
-def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> Listed:
+def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> FleetEntry:
     given = entry.mapping(_KEYS, required=['name', 'vehicle'])
     name = given['name'].text()
-    if not re.fullmatch('[A-Za-z](_?[A-Za-z0-9]){0,60}', name):
-        raise given['name'].error(f'the name "{name[:80]}" is not a ROS name; use letters, digits '
-                                  'and single underscores, and begin with a letter.')
-    if name in _TAKEN:
-        raise given['name'].error(f'the name "{name}" is taken by a parameter; choose another.')
+    if flaw := name_flaw(name):
+        raise given['name'].error(flaw)
     mappings = given['xacro_args'].mapping() if 'xacro_args' in given else {}
     key = repr((given['vehicle'].text(),
                 [(name, value.text()) for name, value in mappings.items()]))
     vehicle = loaded[key] = loaded.get(key) or load_listed_vehicle(given['vehicle'], mappings)
-    return Listed(
+    return FleetEntry(
         name, vehicle, given['frame_prefix'].text() if 'frame_prefix' in given else f'{name}/',
         {setting.name: given[setting.name].numbers(setting.sizes, setting.valid)
-         for setting in initial_settings(len(vehicle.rotors)) if setting.name in given})
+         for setting in initial_settings(len(vehicle.rotors)) if setting.name in given},
+        b'' if mappings else origin_of(vehicle.source))

@@ -1,8 +1,9 @@
 """Delivering messages and requests without an executor, which costs more than the physics.
 
-This is the only use of rclpy's private interface.
+This and action_server.py hold the only uses of rclpy's private interface.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,34 +17,52 @@ COUNTED_STREAM = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFOR
 RELIABLE = QoSProfile(depth=100)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
+# Each service adds to the cost of a wait. While none is in use, they are looked at this often.
+_SERVICE_PERIOD_S, _IN_USE_S = 0.005, 0.5
+
+Reply = Callable[..., None]  # It takes the fields of a response.
+
 
 class Inbox:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._subscriptions: dict[int, Any] = {}
         self._services: dict[int, Any] = {}
+        self._offered: dict[int, Callable[[Any, Reply], None]] = {}
+        self._handles: list[Any] = []
+        self._actions: list[Any] = []
         self._wait_set: Any = None
-        # Called before a service about parameters is answered.
-        self.before_parameter_request: Callable[[], None] = lambda: None
+        self._services_due_at = self._in_use_until = 0.0
+        # Called with the names, or with None for all, before a service about parameters answers.
+        self.before_parameter_request: Callable[[list[str] | None], None] = lambda _: None
 
-    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any) -> Any:
-        subscription = self._node.create_subscription(kind, topic, callback, qos)
+    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any,
+                  **options: Any) -> Any:
+        subscription = self._node.create_subscription(kind, topic, callback, qos, **options)
         self._subscriptions[subscription.handle.pointer] = subscription
         self._wait_set = None
         return subscription
 
     def unsubscribe(self, subscription: Any) -> None:
         del self._subscriptions[subscription.handle.pointer]
-        self._wait_set = None
+        self._wait_set, self._handles = None, []
         self._node.destroy_subscription(subscription)
 
     def serve(self, kind: Any, name: str, action: Callable[[Any], tuple[bool, str]]) -> None:
         """Offer a service whose response is a success and a message."""
-        def answer(request: Any, response: Any) -> Any:
-            response.success, response.message = action(request)
-            return response
+        def answer(request: Any, reply: Reply) -> None:
+            success, message = action(request)
+            reply(success=success, message=message)
 
-        self._node.create_service(kind, name, answer)
+        self.offer(kind, name, answer)
+
+    def offer(self, kind: Any, name: str, answer: Callable[[Any, Reply], None]) -> None:
+        """Offer any service. `answer` may keep the reply, and call it later."""
+        self._offered[self._node.create_service(kind, name, answer).handle.pointer] = answer
+        self._wait_set = None
+
+    def watch(self, action_server: Any) -> None:
+        self._actions.append(action_server)
         self._wait_set = None
 
     def deliver(self, timeout: float) -> None:
@@ -51,36 +70,68 @@ class Inbox:
 
         Topics come in the order in which they were subscribed to, and services after them.
         """
-        if self._wait_set is None:
-            self._services = {service.handle.pointer: service for service in self._node.services}
-            self._wait_set = rclpy_implementation.WaitSet(
-                len(self._subscriptions), 0, 0, 0, len(self._services), 0,
-                self._node.context.handle)
-        wait_set = self._wait_set
+        now = time.monotonic()
+        if self._in_use_until < now < self._services_due_at:
+            self._wait(min(timeout, self._services_due_at - now), with_services=False)
+        else:
+            self._services_due_at = now + _SERVICE_PERIOD_S
+            self._wait(timeout, with_services=True)
+
+    def _wait(self, timeout: float, with_services: bool) -> None:
+        wait_set = self._wait_set = self._wait_set or self._new_wait_set()
         wait_set.clear_entities()
-        for subscription in self._subscriptions.values():
-            wait_set.add_subscription(subscription.handle)
-        for service in self._services.values():
-            wait_set.add_service(service.handle)
+        add = wait_set.add_subscription
+        for handle in self._handles:
+            add(handle)
+        if with_services:
+            for service in self._services.values():
+                wait_set.add_service(service.handle)
+            for action in self._actions:
+                action.add_to_wait_set(wait_set)
         wait_set.wait(max(int(timeout * 1e9), 0))
         if ready := set(wait_set.get_ready_entities('subscription')):
             for pointer in [pointer for pointer in self._subscriptions if pointer in ready]:
-                self._take_messages(self._subscriptions[pointer])
-        for pointer in wait_set.get_ready_entities('service'):
-            self._answer(self._services[pointer])
+                self.take(self._subscriptions[pointer])
+        if with_services:
+            actions = [action for action in self._actions if action.is_ready(wait_set)]
+            for pointer in wait_set.get_ready_entities('service'):
+                self._in_use_until = time.monotonic() + _IN_USE_S
+                if pointer in self._services:
+                    self._answer(self._services[pointer])
+            for action in actions:
+                action.take_requests()
+
+    def _new_wait_set(self) -> Any:
+        self._services = {service.handle.pointer: service for service in self._node.services}
+        self._handles = [each.handle for each in self._subscriptions.values()]
+        extra = [action.get_num_entities() for action in self._actions]
+        return rclpy_implementation.WaitSet(
+            len(self._subscriptions), sum(each.num_guard_conditions for each in extra),
+            sum(each.num_timers for each in extra), 0,
+            len(self._services) + sum(each.num_services for each in extra), 0,
+            self._node.context.handle)
 
     @staticmethod
-    def _take_messages(subscription: Any) -> None:
+    def take(subscription: Any) -> None:
+        """Hand over the messages that wait on one topic."""
         # No more than the queue holds, or a flood would keep the simulation waiting.
+        take, kind, raw = subscription.handle.take_message, subscription.msg_type, subscription.raw
         for _ in range(subscription.qos_profile.depth):
-            taken = subscription.handle.take_message(subscription.msg_type, False)
-            if taken is None:
+            if (taken := take(kind, raw)) is None:
                 return
             subscription.callback(taken[0])
 
     def _answer(self, service: Any) -> None:
         request, header = service.handle.service_take_request(service.srv_type.Request)
-        if header is not None:
-            if service.srv_type.__name__ == 'GetParameters':
-                self.before_parameter_request()
-            service.send_response(service.callback(request, service.srv_type.Response()), header)
+        if header is None:
+            return
+        kind = service.srv_type
+        if answer := self._offered.get(service.handle.pointer):
+            answer(request,
+                   lambda **fields: service.send_response(kind.Response(**fields), header))
+            return
+        if 'Parameter' in kind.__name__:
+            self.before_parameter_request(
+                [each.name for each in request.parameters] if hasattr(request, 'parameters')
+                else getattr(request, 'names', None))
+        service.send_response(service.callback(request, kind.Response()), header)

@@ -5,6 +5,7 @@ import os
 import posixpath
 import shutil
 import tempfile
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,18 +13,19 @@ from typing import Any
 
 import yaml
 
-from drone_sim.document import Entry, read_document
 from drone_sim.errors import InputError
 from drone_sim.ros import ros2_control
-from drone_sim.ros.fleet_file import Listed, read_fleet
+from drone_sim.ros.fleet_file import FleetEntry, read_fleet
+from drone_sim.ros.params_file import read_sections
 from drone_sim.ros.rviz import rviz_config
-from drone_sim.ros.settings import SIMULATOR, described_vehicle
+from drone_sim.ros.settings import SIMULATOR, described_vehicle, starts_empty
 from drone_sim.scenario import load_scenario
 
 _SETTINGS = {setting.name: setting for setting in SIMULATOR}
 # Most decide what else is started, so the plan needs them even when they are in params_file.
 _SHAPING = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
-            'engine', 'world', 'lockstep')
+            'engine', 'world', 'autopilot', 'autopilot_program', 'autopilot_parameters',
+            'lockstep')
 
 # The default and the meaning of each launch argument.
 ARGUMENTS = {
@@ -31,7 +33,10 @@ ARGUMENTS = {
        for name, fallback in (('vehicle', 'f450'), ('xacro_args', 'none'), ('fleet', 'none'),
                               ('scenario', 'none'), ('engine', 'native'), ('world', 'none'),
                               ('frame_prefix', 'the namespace and a slash'),
-                              ('lockstep', 'false'), ('real_time_factor', '1'))},
+                              ('lockstep', 'false'), ('real_time_factor', '1'),
+                              ('allow_xacro', 'false'), ('autopilot', 'none'),
+                              ('autopilot_program', "the firmware's variable"),
+                              ('autopilot_parameters', 'none'))},
     'namespace': ('', 'The namespace of the nodes and topics.'),
     'params_file': ('', "A file of the simulator's parameters, like config/simulator.yaml."),
     'controller': ('false', 'Whether to start a controller_node for each vehicle.'),
@@ -53,15 +58,18 @@ class Program:
 
 
 def plan(given: Mapping[str, str]) -> list[Program]:
+    namespace = given['namespace'].strip('/')
     files = [os.path.expanduser(given['params_file'])] if given['params_file'] else []
-    values = {**dict.fromkeys(_SHAPING, ''), **(_read_params(Path(files[0])) if files else {}),
+    sections = read_sections(Path(files[0]), namespace, _SHAPING) if files else {}
+    values = {**dict.fromkeys(_SHAPING, ''), **dict(ChainMap(*reversed(sections.values()))),
               **{name: value for name, value in given.items() if value or name not in _SHAPING}}
-    namespace = values['namespace'].strip('/')
     lockstep = _is_on({'lockstep': values['lockstep'] or 'false'}, 'lockstep')
     parameters: dict[str, Any] = {'lockstep': lockstep}
     if values['real_time_factor']:
         parameters['real_time_factor'] = _SETTINGS['real_time_factor'].parse(
             values['real_time_factor'])
+    if values['allow_xacro']:
+        parameters['allow_xacro'] = _is_on(values, 'allow_xacro')
 
     # The simulator refuses those that make no sense together.
     parameters |= {name: values[name] for name in _SHAPING[:-1] if values[name]}
@@ -72,20 +80,35 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         parameters |= {'vehicle': values['vehicle'] or 'f450', 'xacro_args': values['xacro_args'],
                        'robot_description': '' if given['vehicle']
                        else values['robot_description']}
-        vehicle = load_scenario(values['scenario']).vehicle if values['scenario'] else (
-            described_vehicle(parameters))
-        fleet = [Listed('', vehicle, values['frame_prefix'] or f'{namespace}/' * bool(namespace))]
-        parameters['frame_prefix'] = fleet[0].frame_prefix
+        fleet = []
+        if values['scenario'] or not starts_empty(parameters):
+            vehicle = load_scenario(values['scenario']).vehicle if values['scenario'] else (
+                described_vehicle(parameters))
+            prefix = values['frame_prefix'] or f'{namespace}/' * bool(namespace)
+            fleet, parameters['frame_prefix'] = [FleetEntry('', vehicle, prefix)], prefix
+    if values['autopilot'] and (_is_on(values, 'controller') or _is_on(values, 'ros2_control')):
+        raise InputError('The autopilot commands the rotors; leave out controller and '
+                         'ros2_control.')
     if _is_on(values, 'ros2_control'):
-        if lockstep or values['fleet'] or values['scenario'] or _is_on(values, 'controller'):
+        if os.getenv('ROS_DISTRO') == 'humble':
+            raise InputError('ros2_control needs Jazzy or later: joint_state_topic_hardware_'
+                             'interface is not released for Humble, and its controller_manager '
+                             'takes the description on another topic. Use controller:=true, or '
+                             'publish on joint_commands.')
+        if lockstep or values['fleet'] or values['scenario'] or not fleet or (
+                _is_on(values, 'controller')):
             raise InputError('ros2_control flies one vehicle on its own timer; leave out '
                              'lockstep, fleet, scenario and controller.')
         fleet[0] = replace(fleet[0], vehicle=ros2_control.with_hardware(vehicle, namespace))
         parameters |= {'robot_description': fleet[0].vehicle.urdf, 'xacro_args': ''}
 
+    # launch gives its values under /**, and ROS lets a later section of a file override those.
+    if others := [name for name in sections if name != '/**']:
+        files.append(_temporary('arguments.yaml', {name: {'ros__parameters': dict(parameters)}
+                                                   for name in others}))
     programs = [Program('drone_sim', 'simulator_node', namespace, parameters, files)]
-    for listed in fleet:
-        programs += _companions(listed, posixpath.join(namespace, listed.name).strip('/'), values)
+    for entry in fleet:
+        programs += _companions(entry, posixpath.join(namespace, entry.name).strip('/'), values)
     if _is_on(values, 'rviz'):
         config = os.path.expanduser(values['rviz_config']) or (
             _temporary('drone_sim.rviz', rviz_config(fleet)))
@@ -93,16 +116,16 @@ def plan(given: Mapping[str, str]) -> list[Program]:
     return programs
 
 
-def _companions(listed: Listed, namespace: str, values: Mapping[str, str]) -> Iterator[Program]:
-    described = {'use_sim_time': True, 'robot_description': listed.vehicle.urdf}
+def _companions(entry: FleetEntry, namespace: str, values: Mapping[str, str]) -> Iterator[Program]:
+    described = {'use_sim_time': True, 'robot_description': entry.vehicle.urdf}
     if _is_on(values, 'robot_state_publisher'):
         # Its default of 20 Hz would leave the rotors behind the body.
         yield Program('robot_state_publisher', 'robot_state_publisher', namespace, {
-            **described, 'frame_prefix': listed.frame_prefix, 'publish_frequency': 100.0})
+            **described, 'frame_prefix': entry.frame_prefix, 'publish_frequency': 100.0})
     if _is_on(values, 'controller'):
         yield Program('drone_sim', 'controller_node', namespace, described)
     if _is_on(values, 'ros2_control'):
-        config = _temporary('ros2_control.yaml', ros2_control.controllers(listed.vehicle))
+        config = _temporary('ros2_control.yaml', ros2_control.controllers(entry.vehicle))
         yield Program('controller_manager', 'ros2_control_node', namespace, files=[config])
         # Activation waits for /clock, which on a first run waits for the physics to compile.
         yield Program('controller_manager', 'spawner', namespace, arguments=[
@@ -116,22 +139,8 @@ def _is_on(values: Mapping[str, str], name: str) -> bool:
     return values[name].lower() in ('true', '1')
 
 
-def _read_params(path: Path) -> dict[str, str]:
-    def below(entry: Entry, depth: int) -> Iterator[tuple[str, str]]:
-        for name, child in entry.mapping().items():
-            if name == 'ros__parameters':
-                yield from ((key, value.text()) for key, value in child.mapping().items()
-                            if key in _SHAPING)
-            elif not isinstance(child.node, yaml.MappingNode) or depth == 5:
-                raise child.error('put the parameters under "/**:" and "ros__parameters:".')
-            else:
-                yield from below(child, depth + 1)
-
-    return dict(below(read_document(path), 0))
-
-
 def _temporary(name: str, content: object) -> str:
     folder = tempfile.mkdtemp(prefix='drone_sim_')
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    Path(folder, name).write_text(yaml.safe_dump(content), encoding='utf-8')
+    Path(folder, name).write_text(yaml.safe_dump(content, sort_keys=False), encoding='utf-8')
     return os.path.join(folder, name)

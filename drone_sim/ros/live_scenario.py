@@ -1,5 +1,6 @@
 """A scenario's events and expectations, run on the node's vehicle beside an outside controller."""
 
+import atexit
 import math
 from dataclasses import replace
 
@@ -8,26 +9,26 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
 from drone_sim.quantity import Array
 from drone_sim.ros.inbox import RELIABLE
 from drone_sim.ros.messages import to_stamp
 from drone_sim.scenario import Result, Scenario
-from drone_sim.scenario.director import Director
-from drone_sim.scenario.staging import set_up
-from drone_sim.simulation.fleet import Member, Start
-from drone_sim.simulation.messages import WORLD_FRAME, put_quaternion, put_vector
+from drone_sim.scenario.staging import director_of, set_up
+from drone_sim.simulation import VehicleHandle
 
 
 class LiveScenario:
-    """It stands in for the Fleet. Its setpoint goes out as goal_pose, for any controller."""
+    """It steps in place of the Airspace. Its setpoint goes out as goal_pose, to any controller."""
 
-    def __init__(self, node: Node, scenario: Scenario, member: Member) -> None:
+    def __init__(self, node: Node, scenario: Scenario, handle: VehicleHandle) -> None:
         if scenario.neighbours:
             raise InputError(f'{scenario.source}: the node flies no neighbours; use a fleet.')
-        self._scenario, self._member = replace(scenario, controller=None), member
+        self._scenario, self._handle = replace(scenario, controller=None), handle
         logger = node.get_logger()
-        self._director = Director(self._scenario, member.simulation, 1,
-                                  lambda mark: logger.info(str(mark)))
+        self._director = director_of(self._scenario, handle.batch, 1,
+                                     lambda mark: logger.info(str(mark)))
+        atexit.register(self._director.close)
         self._values = {name: np.array([value]) for name, value in scenario.values.items()}
         self._before: dict[str, Array] | None = None
         self._goal_topic = node.create_publisher(PoseStamped, 'goal_pose', RELIABLE) if any(
@@ -39,13 +40,13 @@ class LiveScenario:
     def result(self) -> Result | None:
         return self._director.result(0) if self._director.is_over else None
 
-    def restart(self, _: list[Start], seed: int) -> None:
-        simulation = self._member.simulation
+    def restart(self, seed: int) -> None:
+        batch = self._handle.batch
         if self._before is None:
-            self._before = {name: simulation[name] for name in self._director.written_names}
-        simulation.update(self._before)
-        simulation.reset(seed=seed)
-        self._director.begin(self._values, set_up(self._scenario, simulation, self._values))
+            self._before = {name: batch[name] for name in self._director.written_names}
+        batch.update(self._before)
+        batch.reset(seed=seed)
+        self._director.begin(self._values, set_up(self._scenario, batch, self._values))
         self._sent = None
 
     def step(self, steps: int) -> None:
@@ -55,7 +56,7 @@ class LiveScenario:
         """Whenever it changes, and ten times a second for a controller that starts late."""
         if self._goal_topic is None:
             return
-        (x, y, z), yaw = self._member.read('setpoint_position'), self._member.read('setpoint_yaw')
+        (x, y, z), yaw = map(self._handle.field, ('setpoint_position', 'setpoint_yaw'))
         now = (x, y, z, yaw, stamp_ns // 10**8)
         if now != self._sent:
             self._sent, goal = now, PoseStamped()

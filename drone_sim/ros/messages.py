@@ -8,10 +8,10 @@ from builtin_interfaces.msg import Time
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.physics.kernel.lanes import Quaternion, Vector
 from drone_sim.quantity import MODERATE
 from drone_sim.ros.settings import WORLD_FRAMES
-from drone_sim.simulation.messages import WORLD_FRAME
 
 _WARNING_PERIOD_S = 5.0
 
@@ -39,9 +39,9 @@ def get_quaternion(message: Any) -> Quaternion:
     return x / length, y / length, z / length, w / length
 
 
-def require_world_frame(header: Any) -> None:
-    if header.frame_id.lstrip('/') not in WORLD_FRAMES:
-        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{WORLD_FRAME}".')
+def require_world_frame(header: Any, own: str = WORLD_FRAME) -> None:
+    if header.frame_id.lstrip('/') not in (own, *WORLD_FRAMES):
+        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{own}".')
 
 
 class Complaints:

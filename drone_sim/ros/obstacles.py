@@ -1,27 +1,98 @@
-"""The world's obstacles, as markers for rviz."""
+"""The node's obstacles: markers for rviz, and a TF frame for each one that moves."""
 
+import collections
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from geometry_msgs.msg import Point, TransformStamped
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
+from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_transform, put_vector
 from drone_sim.ros.inbox import LATCHED
-from drone_sim.simulation.messages import WORLD_FRAME, put_quaternion, put_vector
-from drone_sim.vehicle.world import World
+from drone_sim.ros.messages import to_stamp
+from drone_sim.simulation.engine import Engine
+from drone_sim.vehicle.shapes import Shape
+from drone_sim.world import Obstacle, World
 
 _TYPES = {'box': Marker.CUBE, 'cylinder': Marker.CYLINDER, 'sphere': Marker.SPHERE,
-          'mesh': Marker.MESH_RESOURCE}
+          'mesh': Marker.MESH_RESOURCE, 'terrain': Marker.TRIANGLE_LIST}
+_MOST_HEIGHTS_SHOWN = 65  # along each side
 
 
-def publish_obstacles(node: Node, world: World | None) -> None:
-    """They never move, so this goes out once, latched. It clears an earlier run's."""
-    markers = [Marker(action=Marker.DELETEALL)]
-    for obstacle in world.obstacles if world else ():
-        for shape in obstacle.visuals:
-            marker = Marker(ns=obstacle.name, id=len(markers), type=_TYPES[shape.kind],
-                            mesh_resource=shape.mesh)
-            marker.header.frame_id = WORLD_FRAME
-            put_vector(marker.pose.position, shape.pose.position.tolist())
-            put_quaternion(marker.pose.orientation, shape.pose.quaternion.tolist())
-            put_vector(marker.scale, shape.size)
-            marker.color.r, marker.color.g, marker.color.b, marker.color.a = shape.color
-            markers.append(marker)
-    node.create_publisher(MarkerArray, 'obstacles', LATCHED).publish(MarkerArray(markers=markers))
+def _marker(shape: Shape, frame: str, **fields: Any) -> Any:
+    marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
+    marker.header.frame_id, marker.frame_locked = frame, frame != WORLD_FRAME
+    put_vector(marker.pose.position, shape.pose.position.tolist())
+    put_quaternion(marker.pose.orientation, shape.pose.quaternion.tolist())
+    put_vector(marker.scale, [*map(float, shape.size)] if shape.heights is None else (1.0,) * 3)
+    marker.color.r, marker.color.g, marker.color.b, marker.color.a = shape.color
+    if shape.heights is not None:
+        kept = [np.linspace(0, side - 1, min(side, _MOST_HEIGHTS_SHOWN)).round().astype(int)
+                for side in shape.heights.shape]
+        corners = replace(shape, heights=shape.heights[np.ix_(*kept)]).triangles().reshape(-1, 3)
+        marker.points = [Point(x=x, y=y, z=z) for x, y, z in corners.tolist()]
+    return marker
+
+
+class Obstacles:
+    def __init__(self, node: Node, engine: Engine) -> None:
+        self._engine, self._at_start = engine, engine.surroundings
+        self._topic = node.create_publisher(MarkerArray, 'obstacles', LATCHED)
+        self._publish()
+
+    @property
+    def world(self) -> World:
+        return self._engine.world or World('', ())
+
+    @property
+    def time(self) -> float:
+        """Along their paths."""
+        return self._engine.path_time
+
+    def rewind(self) -> None:
+        """Before every vehicle is reset."""
+        before = self._engine.surroundings
+        self._engine.rewind()
+        if self._engine.surroundings is not before:
+            self._publish()
+
+    def change(self, change: Callable[[World], World]) -> None:
+        self._engine.set_surroundings(self._engine.surroundings.changed(change))
+        self._publish()
+
+    def restore(self, with_deleted: bool) -> None:
+        """Back to those that the node started with, or else to those of them that are left."""
+        if self._engine.surroundings is not self._at_start:
+            first = next(iter(self._at_start.worlds), World('', ()))
+            names = {each.name for each in first.obstacles}
+            self.change(lambda world: first if with_deleted else replace(world, obstacles=tuple(
+                each for each in world.obstacles if each.name in names)))
+            if with_deleted:
+                self._at_start = self._engine.surroundings
+
+    def transforms(self, stamp_ns: int) -> list[Any]:
+        messages = []
+        for obstacle, frame in self.frames.items():
+            messages.append(message := TransformStamped(child_frame_id=frame))
+            message.header.frame_id, message.header.stamp = WORLD_FRAME, to_stamp(stamp_ns)
+            pose = obstacle.pose_at(self.time)
+            put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
+        return messages
+
+    def _publish(self) -> None:
+        """It is latched, and clears what was shown before."""
+        self.frames: dict[Obstacle, str] = {}
+        markers, uses = [Marker(action=Marker.DELETEALL)], collections.Counter[str]()
+        for obstacle in self.world.obstacles:
+            frame, shapes = WORLD_FRAME, obstacle.visuals
+            if obstacle.path is not None:
+                uses[frame := 'obstacles/' + re.sub(r'\W', '_', obstacle.name)] += 1
+                frame = self.frames[obstacle] = frame + f'/{uses[frame]}' * (uses[frame] > 1)
+                shapes = tuple(shape.moved(obstacle.pose.inverse) for shape in shapes)
+            markers += [_marker(shape, frame, ns=obstacle.name, id=number)
+                        for number, shape in enumerate(shapes, len(markers))]
+        self._topic.publish(MarkerArray(markers=markers))

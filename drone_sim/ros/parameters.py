@@ -1,5 +1,7 @@
 """Described parameters. A value is applied or refused with the reason, and never ignored."""
 
+import itertools
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +11,16 @@ from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from drone_sim.errors import InputError, suggest_property
+from drone_sim.errors import InputError, show_warnings, suggest_property
 from drone_sim.ros.settings import Setting
 from drone_sim.simulation import Property
 
-_ROS_OWN = ('use_sim_time', 'start_type_description_service', 'qos_overrides.')
+_ROS_OWN = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
+_DECLARED_AT_ONCE = 8  # It takes about a millisecond.
 
 
 @dataclass(frozen=True, eq=False)
-class Owner:
+class PropertyGroup:
     """Something with properties, whose parameters are their names after a prefix."""
 
     prefix: str
@@ -25,82 +28,125 @@ class Owner:
     read: Callable[[str], float]
     update: Callable[[Mapping[str, float]], None]
 
+    @property
+    def names(self) -> list[str]:
+        return [self.prefix + name for name in self.properties]
+
 
 def create_node(name: str) -> Node:
     try:
         # Unknown names have to reach Parameters, which can say what was meant.
-        return Node(name, allow_undeclared_parameters=True,
+        node = Node(name, allow_undeclared_parameters=True,
                     automatically_declare_parameters_from_overrides=True)
     except NameValidationException as error:
         raise InputError(str(error)) from None
+    show_warnings(lambda text: node.get_logger().warning(text))
+    return node
 
 
 class Parameters:
+    """Declaring all of a vehicle's would stall the others, so it goes bit by bit, or on demand."""
+
     def __init__(self, node: Node) -> None:
         self._node = node
         self._given = {name: parameter.value
                        for name, parameter in node.get_parameters_by_prefix('').items()
-                       if not name.startswith(_ROS_OWN)}
+                       if not _ROS_OWN.fullmatch(name)}
         for name in self._given:
             node.undeclare_parameter(name)
         self._settings: dict[str, Setting] = {}
         self._values: dict[str, Any] = {}
-        self._owners: dict[str, Owner] = {}  # by the name of each property, read-only ones too
+        self._groups: dict[str, PropertyGroup] = {}  # by each property's name, read-only ones too
+        self._undeclared: dict[str, None] = {}
         self._on_change: Callable[[set[str]], None] = lambda _: None
         self._refreshing = False
+
+    @property
+    def given(self) -> list[str]:
+        """The names of those that were given at the start."""
+        return list(self._given)
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
-    def add_settings(self, settings: Iterable[Setting]) -> None:
-        for setting in settings:
-            self._settings[setting.name] = setting
-            self._declare(setting.name, setting.parse(self._given[setting.name])
-                          if setting.name in self._given else setting.default,
-                          setting.meaning, setting.wanted, read_only=not setting.is_live)
+    def has_names_under(self, name: str) -> bool:
+        prefix = f'{name}.'
+        return name in self._values or any(other.startswith(prefix) for other in self._values)
 
-    def add_properties(self, owners: Iterable[Owner]) -> None:
-        """Apply the values that were given, owner by owner, and declare the writable ones."""
-        for owner in owners:
-            names = [owner.prefix + name for name in owner.properties]
-            self._owners |= dict.fromkeys(names, owner)
-            self._apply({name: self._given[name] for name in names if name in self._given})
-        for name, owner in self._owners.items():
-            each = owner.properties[name.removeprefix(owner.prefix)]
-            if each.valid:
-                self._declare(name, owner.read(each.name), f'{each.meaning} [{each.unit}]',
-                              str(each.valid), read_only=False)
+    def add_settings(self, settings: Iterable[Setting], use_given: bool = True) -> None:
+        for setting in settings:
+            name = setting.name
+            is_given = use_given and name in self._given
+            self._values[name] = setting.parse(self._given[name]) if is_given else setting.default
+            self._settings[name], self._undeclared[name] = setting, None
+
+    def add_properties(self, group: PropertyGroup, use_given: bool = True) -> None:
+        """Apply the values that were given, and offer the writable ones."""
+        self._groups |= dict.fromkeys(group.names, group)
+        if use_given:
+            self._apply({name: self._given[name] for name in group.names if name in self._given})
+        writable = {group.prefix + name: None for name, each in group.properties.items()
+                    if each.valid}
+        self._values |= writable
+        self._undeclared |= writable
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self._values and name not in self._undeclared:
+                self._node.undeclare_parameter(name)
+            for table in (self._values, self._settings, self._groups, self._undeclared):
+                table.pop(name, None)
 
     def listen(self, on_change: Callable[[set[str]], None]) -> None:
-        """Refuse what was given but never declared, and from now on take changes."""
+        """Refuse what was given but never offered, and from now on take changes."""
         for name in self._given.keys() - self._values.keys():
             raise self._unknown(name)
         self._on_change = on_change
         self._node.add_on_set_parameters_callback(self._set)
 
-    def refresh(self) -> None:
-        """Show properties that have followed others, as mass follows payload.mass."""
-        now = {name: owner.read(name.removeprefix(owner.prefix))
-               for name, owner in self._owners.items() if name in self._values}
-        changed = [Parameter(name, value=value) for name, value in now.items()
-                   if value != self._values[name]]
-        if changed:
-            self._values |= now
-            self._refreshing = True
-            self._node.set_parameters_atomically(changed)
-            self._refreshing = False
+    def declare_some(self) -> bool:
+        """Return whether any are left."""
+        if self._undeclared:
+            self.refresh(list(itertools.islice(self._undeclared, _DECLARED_AT_ONCE)))
+        return bool(self._undeclared)
 
-    def _declare(self, name: str, value: Any, meaning: str, wanted: str, read_only: bool) -> None:
-        self._values[name] = value
+    def refresh(self, names: list[str] | None) -> None:
+        """Bring these up to date in ROS, or with None declare all that are not yet.
+
+        A property may have followed another, as mass follows payload.mass.
+        """
+        self._refreshing, changed = True, []
+        for name in list(self._undeclared) if names is None else names:
+            if name not in self._values:
+                continue
+            shown = self._values[name]
+            if group := self._groups.get(name):
+                self._values[name] = group.read(name.removeprefix(group.prefix))
+            if name in self._undeclared:
+                self._declare(name)
+            elif self._values[name] != shown:
+                changed.append(Parameter(name, value=self._values[name]))
+        if changed:
+            self._node.set_parameters_atomically(changed)
+        self._refreshing = False
+
+    def _declare(self, name: str) -> None:
+        del self._undeclared[name]
+        if group := self._groups.get(name):
+            each = group.properties[name.removeprefix(group.prefix)]
+            meaning, wanted, is_live = f'{each.meaning} [{each.unit}]', str(each.valid), True
+        else:
+            setting = self._settings[name]
+            meaning, wanted, is_live = setting.meaning, setting.wanted, setting.is_live
         # Dynamic, so that 250 is as good as 250.0.
         descriptor = ParameterDescriptor(description=meaning, additional_constraints=wanted,
-                                         dynamic_typing=True, read_only=read_only)
-        self._node.declare_parameter(name, value, descriptor, ignore_override=True)
+                                         dynamic_typing=True, read_only=not is_live)
+        self._node.declare_parameter(name, self._values[name], descriptor, ignore_override=True)
 
     def _set(self, parameters: list[Any]) -> SetParametersResult:
         if not self._refreshing:
             values = {each.name: each.value for each in parameters
-                      if not each.name.startswith(_ROS_OWN)}
+                      if not _ROS_OWN.fullmatch(each.name)}
             try:
                 self._apply(values)
             except InputError as error:
@@ -110,32 +156,32 @@ class Parameters:
 
     def _apply(self, values: Mapping[str, Any]) -> None:
         settings = {}
-        by_owner: dict[Owner, dict[str, float]] = {}
+        by_group: dict[PropertyGroup, dict[str, float]] = {}
         for name, value in values.items():
             if name in self._settings:
                 settings[name] = self._settings[name].parse(value)
-            elif owner := self._owners.get(name):
+            elif group := self._groups.get(name):
                 number = float(value) if type(value) is bool else (
                     Setting(name, 0.0, '').parse(value))
-                by_owner.setdefault(owner, {})[name.removeprefix(owner.prefix)] = number
+                by_group.setdefault(group, {})[name.removeprefix(group.prefix)] = number
             else:
                 raise self._unknown(name)
-        self._update_all(by_owner)
+        self._update_all(by_group)
         self._values |= settings | {name: None for name in values
-                                    if name in self._values and name in self._owners}
+                                    if name in self._values and name in self._groups}
 
     @staticmethod
-    def _update_all(by_owner: Mapping[Owner, Mapping[str, float]]) -> None:
-        undo: list[tuple[Owner, dict[str, float]]] = []
+    def _update_all(by_group: Mapping[PropertyGroup, Mapping[str, float]]) -> None:
+        undo: list[tuple[PropertyGroup, dict[str, float]]] = []
         try:
-            for owner, values in by_owner.items():
-                before = {name: owner.read(name) for name in values
-                          if owner.properties[name].valid}
-                owner.update(values)
-                undo.append((owner, before))
+            for group, values in by_group.items():
+                before = {name: group.read(name) for name in values
+                          if group.properties[name].valid}
+                group.update(values)
+                undo.append((group, before))
         except InputError:
-            for owner, before in undo:
-                owner.update(before)
+            for group, before in undo:
+                group.update(before)
             raise
 
     def _unknown(self, name: str) -> InputError:

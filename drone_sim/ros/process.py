@@ -1,5 +1,6 @@
 """The life of a node's process: one message for bad input, and status 0 on a signal."""
 
+import gc
 import importlib
 import importlib.util
 import os
@@ -45,6 +46,8 @@ def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
         _init_ros(sys.argv)
         try:
             node = getattr(importlib.import_module(f'drone_sim.ros.{name}'), class_name)()
+            # A full collection would take a tenth of a second to go through all that is loaded.
+            gc.freeze()
             signals: list[int] = []
             _on_signal(lambda number, _: signals.append(number))
             while not signals and node.exit_status is None:

@@ -1,71 +1,108 @@
 """One vehicle's sensors and battery, each on its topic at its own rate."""
 
+import importlib
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import sensor_msgs.msg
 from geometry_msgs.msg import TransformStamped
-from rclpy.node import Node
 
+from drone_sim.messages.motion import put_transform
+from drone_sim.messages.optics import OpticSource
+from drone_sim.messages.sensors import SensorSource, imu_numbers, put_imu, sensors_that_are_on
 from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.ros.fleet_file import Listed
-from drone_sim.ros.inbox import RELIABLE
-from drone_sim.simulation.fleet import Member
-from drone_sim.simulation.messages import SensorMessage, put_transform, sensors_that_are_on
+from drone_sim.ros.endpoints import Endpoints
+from drone_sim.ros.messages import to_stamp
+from drone_sim.ros.optic_topics import OpticTopics
+from drone_sim.ros.packing import Packed, pack_stamp
+from drone_sim.simulation import VehicleHandle
+from drone_sim.vehicle.pose import Pose
 
 
 @dataclass
 class _Stream:
-    sensor: SensorMessage
+    source: SensorSource
     publisher: Any
     message: Any
-    samples_per_step: float
     next_step: int
+    stamp_ns: int | None  # of its latest sample
 
 
 class SensorTopics:
-    def __init__(self, node: Node, listed: Listed, member: Member) -> None:
-        self._node, self._listed, self._member = node, listed, member
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
+        self._endpoints, self._handle = endpoints, handle
         self._publishers: dict[str, Any] = {}
         self._streams: list[_Stream] = []
+        self._optics = [OpticTopics(endpoints, OpticSource(handle, index))
+                        for index in range(len(handle.vehicle.optics))]
         self.next_step: float = math.inf
+        # The frames of sensors that are offset from their links.
+        self.static_transforms: list[TransformStamped] = []
 
     def configure(self, step: int) -> None:
         """Take up the sensors' properties, at this step since the reset."""
-        listed, read, self._streams = self._listed, self._member.read, []
-        for sensor, per_step in sensors_that_are_on(read, self._member.simulation.dt):
-            message = getattr(sensor_msgs.msg, sensor.type_name)()
-            message.header.frame_id = listed.frame_prefix + sensor.frame(listed.vehicle)
-            sensor.describe(message, read)
-            if sensor.topic not in self._publishers:
-                self._publishers[sensor.topic] = self._node.create_publisher(
-                    type(message), listed.topic(sensor.topic), RELIABLE)
-            self._streams.append(_Stream(sensor, self._publishers[sensor.topic], message, per_step,
-                                         next_sample_step(step, per_step)))
+        stamps = {stream.source.topic: stream.stamp_ns for stream in self._streams}
+        self._streams = []
+        for source in sensors_that_are_on(self._handle):
+            package, name = source.type_name.split('/')
+            message = getattr(importlib.import_module(f'{package}.msg'), name)()
+            message.header.frame_id = self._endpoints.entry.frame_prefix + source.sensor.frame
+            source.describe(message, source.read)
+            if source.topic not in self._publishers:
+                self._publishers[source.topic] = self._endpoints.publisher(type(message),
+                                                                           source.topic)
+            if source.sensor.kind == 'imu':  # The others are seldom quick enough to repay it.
+                message = Packed(message, put_imu, 10)
+            self._streams.append(_Stream(source, self._publishers[source.topic], message,
+                                         next_sample_step(step, source.samples_per_step),
+                                         stamps.get(source.topic)))
+        sensors = dict.fromkeys(stream.source.sensor for stream in self._streams)
+        self.static_transforms = [
+            *(self._transform(each.frame, each.body_from_sensor) for each in sensors
+              if not each.is_link_frame),
+            *(self._transform(each.frame, each.body_from_frame)
+              for each in self._handle.vehicle.optics)]
+        for optic in self._optics:
+            optic.configure(step)
         self._find_next_step()
 
-    def publish(self, step: int, stamp: Any, everything: bool) -> None:
+    def publish(self, step: int, stamp_ns: int, everything: bool) -> None:
         """Publish the samples of this step, or else the latest of every sensor."""
         for stream in self._streams:
             if everything or step >= stream.next_step:
-                stream.next_step = next_sample_step(step, stream.samples_per_step)
-                if stream.publisher.get_subscription_count():
-                    stream.message.header.stamp = stamp
-                    stream.sensor.fill(stream.message, self._member.read)
-                    stream.publisher.publish(stream.message)
+                stream.next_step = next_sample_step(step, stream.source.samples_per_step)
+                stream.stamp_ns = stamp_ns
+                self._send(stream, stamp_ns)
+        for optic in self._optics:
+            optic.publish(step, stamp_ns, everything)
         self._find_next_step()
 
-    def static_transforms(self) -> Iterator[TransformStamped]:
-        """The frames of sensors that are offset from their links."""
+    def repeat(self) -> None:
+        """Publish each sensor's latest sample again, with its own stamp."""
         for stream in self._streams:
-            mount = self._listed.vehicle.mount(stream.sensor.topic)
-            if not mount.is_link_frame:
-                message = TransformStamped(child_frame_id=stream.message.header.frame_id)
-                message.header.frame_id, pose = self._listed.body_frame, mount.body_from_sensor
-                put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
-                yield message
+            if stream.stamp_ns is not None:
+                self._send(stream, stream.stamp_ns)
+        for optic in self._optics:
+            optic.repeat()
+
+    def _send(self, stream: _Stream, stamp_ns: int) -> None:
+        if not stream.publisher.get_subscription_count() or stream.source.is_silent:
+            return
+        message, read = stream.message, stream.source.read
+        if isinstance(message, Packed):
+            stream.publisher.publish_raw(message.pack(pack_stamp(stamp_ns), imu_numbers(read)))
+        else:
+            message.header.stamp = to_stamp(stamp_ns)
+            stream.source.fill(message, read)
+            stream.publisher.publish(message)
+
+    def _transform(self, frame: str, pose: Pose) -> TransformStamped:
+        entry = self._endpoints.entry
+        message = TransformStamped(child_frame_id=entry.frame_prefix + frame)
+        message.header.frame_id = entry.body_frame
+        put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
+        return message
 
     def _find_next_step(self) -> None:
-        self.next_step = min([stream.next_step for stream in self._streams], default=math.inf)
+        self.next_step = min([stream.next_step for stream in self._streams]
+                             + [optic.next_step for optic in self._optics], default=math.inf)

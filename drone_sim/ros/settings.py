@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from drone_sim.autopilot import LOOPBACK
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, POSITIVE, Range
-from drone_sim.simulation.messages import WORLD_FRAME
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -59,9 +60,30 @@ DESCRIPTION = (
     Setting('robot_description', '', 'The URDF itself; it wins over vehicle'),
 )
 
+_ALLOW_XACRO = Setting('allow_xacro', False, 'Whether a description that comes over the network '
+                       'may use xacro, which can run any code')
+
+AUTOPILOT = (
+    Setting('autopilot', '', 'The firmware that flies each vehicle: ardupilot, px4 or betaflight'),
+    Setting('autopilot_program', '', "The firmware's SITL build, which is then started for you"),
+    Setting('autopilot_parameters', '', "Overrides of the firmware's parameters, as in "
+            '"WPNAV_SPEED=800 RTL_ALT=500"'),
+    Setting('autopilot_instance', 0, "The first vehicle's set of ports; the others follow",
+            Range(0, 63, whole=True)),
+    Setting('autopilot_address', LOOPBACK, 'Where to listen for the firmware'),
+    Setting('autopilot_folder', '', 'Where the firmware keeps its logs; if empty, none are kept'),
+    Setting('joy_axes', [3.0, 4.0, 1.0, 0.0], "Betaflight's roll, pitch, throttle and yaw among "
+            'the axes of joy, and perhaps its two switches', Range(0, 63, whole=True), (4, 6),
+            is_live=True),
+    Setting('joy_scales', [-1.0, 1.0, 1.0, -1.0], 'The factor on each of those axes',
+            Range(-10, 10), (4, 6), is_live=True),
+)
+
 _RATE = Range(1, 1e6)
 SIMULATOR = (
-    *DESCRIPTION,
+    replace(DESCRIPTION[0], meaning=f'{DESCRIPTION[0].meaning}; none starts it empty'),
+    *DESCRIPTION[1:],
+    _ALLOW_XACRO,
     Setting('fleet', '', 'The path of a file that lists several vehicles'),
     Setting('scenario', '',
             'A scenario to run live, which gives the vehicle, its start and the step'),
@@ -81,15 +103,19 @@ SIMULATOR = (
             Range(0, 2**53, whole=True), is_live=True),
     Setting('engine', 'native', 'What integrates the motion: native or pybullet'),
     Setting('world', '', "The path of a file of obstacles, or a shipped one's name"),
+    *AUTOPILOT,
 )
 
 CONTROLLER = (
     replace(DESCRIPTION[0], default='',
             meaning=DESCRIPTION[0].meaning + '; if empty, the topic robot_description is read'),
     *DESCRIPTION[1:],
+    _ALLOW_XACRO,
     Setting('takeoff_height', 1.0, 'How far takeoff climbs, in m', POSITIVE, is_live=True),
-    Setting('cmd_vel_timeout', 0.5, 'Simulated seconds for which a cmd_vel holds; 0 is for ever',
-            NOT_NEGATIVE, is_live=True),
+    Setting('cmd_vel_timeout', 0.5, 'Simulated seconds for which a cmd_vel, cmd_attitude or '
+            'cmd_rates holds; 0 is for ever', NOT_NEGATIVE, is_live=True),
+    Setting('state_delay', 0.0, 'Seconds by which the odometry is late; 0 measures that in flight',
+            Range(0, 0.5), is_live=True),
 )
 
 INITIAL = {
@@ -108,12 +134,19 @@ def initial_settings(rotors: int) -> Iterator[Setting]:
                       f'At the start and after a reset: {meaning}', MODERATE, sizes, is_live=True)
 
 
-def described_vehicle(values: Mapping[str, str]) -> Vehicle:
+def starts_empty(values: Mapping[str, str]) -> bool:
+    """From the values of the DESCRIPTION settings."""
+    return values['vehicle'] in ('', 'none') and not (
+        values['robot_description'] or values['xacro_args'])
+
+
+def described_vehicle(values: Mapping[str, str], may_run_xacro: bool = True) -> Vehicle:
     """Load the vehicle from the values of the DESCRIPTION settings."""
     try:
         mappings = parse_mappings(shlex.split(values['xacro_args']))
     except ValueError as error:
         raise InputError(f'xacro_args: {error}') from None
     if description := values.get('robot_description', '').strip():
-        return vehicle_from_text(description, 'robot_description', mappings)
+        return vehicle_from_text(description, 'robot_description', mappings,
+                                 may_run_xacro=may_run_xacro)
     return load_vehicle(values['vehicle'], mappings)

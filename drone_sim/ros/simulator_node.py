@@ -1,33 +1,33 @@
-"""The simulator's node: when time may advance, and the services that control that."""
+"""The simulator's node: it wires an Airspace to ROS, and keeps it going."""
 
+import importlib.util
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from std_srvs.srv import SetBool, Trigger
 
-from drone_sim.errors import DivergenceError, InputError
+from drone_sim.errors import InputError
 from drone_sim.ros import diagnostics
-from drone_sim.ros.craft import Craft
-from drone_sim.ros.fleet_file import Listed, read_fleet
+from drone_sim.ros.entities import Entities
+from drone_sim.ros.fleet_file import FleetEntry, origin_of, read_fleet
 from drone_sim.ros.inbox import Inbox
 from drone_sim.ros.live_scenario import LiveScenario
-from drone_sim.ros.messages import Complaints
-from drone_sim.ros.obstacles import publish_obstacles
-from drone_sim.ros.pacing import Pacer
-from drone_sim.ros.parameters import Owner, Parameters, create_node
-from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, SURROUNDINGS, Setting, described_vehicle
+from drone_sim.ros.parameters import Parameters, create_node
+from drone_sim.ros.run_control import RunControl
+from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, Setting, described_vehicle, starts_empty
 from drone_sim.ros.timeline import Timeline, check_rates
 from drone_sim.scenario import Scenario, load_scenario
-from drone_sim.simulation.fleet import Fleet
-from drone_sim.vehicle import summary
-from drone_sim.vehicle.world import load_world
+from drone_sim.simulation import Airspace
+from drone_sim.simulation.doubts import check_spin
 
 _REPEAT_S = 0.2
 _CHORES_S = 0.2
+_LONGEST_STEP_S = 2.0
 # Nearer than this to a tick, it sleeps through messages, which saves a wake-up for each.
 _SLEEP_S = 0.01
+_SPARE_S = 0.002  # With this long to the next tick, there is time for other work.
 
 
 class SimulatorNode:
@@ -37,161 +37,137 @@ class SimulatorNode:
         scenario = _add_settings(parameters)
         check_rates(parameters)
         listed = _listed_vehicles(parameters, scenario)
-        world = scenario.world if scenario else (
-            load_world(parameters['world']) if parameters['world'] else None)
-        fleet = Fleet([each.vehicle for each in listed], 1 / parameters['physics_rate'],
-                      parameters['engine'], world)
-        publish_obstacles(node, world)
-        self._inbox, complaints = Inbox(node), Complaints(node)
-        self._crafts = [Craft(node, self._inbox, complaints, each, member,
-                              lockstep=parameters['lockstep'], on_moved=self._on_moved)
-                        for each, member in zip(listed, fleet.members, strict=True)]
-        self._add_vehicle_parameters()
-        self._log_vehicles()
+        world = scenario.world if scenario else parameters['world'] or None
+        airspace = Airspace(1 / parameters['physics_rate'], parameters['seed'],
+                            parameters['engine'], world)
+        self._inbox = inbox = Inbox(node)
+        self._entities = entities = Entities(node, inbox, parameters, airspace, listed)
+        first = [entities.add(entry) for entry in listed][:1]
+        if scenario:
+            _refuse_beside('scenario', first[0].settings, parameters)
+        parameters.listen(self._on_parameters)
+        inbox.before_parameter_request = parameters.refresh
+        if parameters['lockstep']:
+            node.get_logger().info('In lockstep: time stands still until each state has its '
+                                   'command.')
 
-        self._scenario = scenario and LiveScenario(node, scenario, fleet.members[0])
-        self.exit_status: int | None = None
-        self._timeline = Timeline(node, parameters, self._scenario or fleet, self._crafts)
-        self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline, self._crafts,
-                                                    fleet.compiled)
-        self._inbox.serve(Trigger, 'reset', self._reset)
-        self._inbox.serve(Trigger, 'step', self._step)
-        self._inbox.serve(SetBool, 'pause', self._pause)
-        self._pacer, self._repeat_at = Pacer(), 0.0
+        self._timeline = Timeline(node, parameters, airspace, entities,
+                                  LiveScenario(node, scenario, first[0].handle) if scenario
+                                  else None)
+        self._control = RunControl(node, parameters, entities, self._timeline)
+        self._control.on_pause = self._count_listeners
+        inbox.serve(Trigger, 'reset', self._reset)
+        inbox.serve(Trigger, 'step', self._step)
+        inbox.serve(SetBool, 'pause', self._pause)
+        self._serve_the_standard()
+        self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline.schedule,
+                                                    entities)
+        entities.doubt_parameters(parameters.given)
         self._listeners, self._greet_until = 0, 0.0
-        self._is_paused = parameters['start_paused']
-        self._halted_by = ''  # a divergence, or the scenario's end
-        self._timeline.restart(is_first=True)
-        self._carry_on()
+        self._repeated_ns, self._repeat_at = -1, 0.0
         self._chores_at, self._report_at = 0.0, time.monotonic() + diagnostics.PERIOD_S
+        self._control.carry_on()
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._control.exit_status
 
     def spin_once(self) -> None:
         """Take what has arrived, and advance if it is time. It returns within a moment."""
-        timeline, now = self._timeline, time.monotonic()
+        control, timeline, now = self._control, self._timeline, time.monotonic()
         if now >= self._chores_at:
             self._do_chores(now)
-        activity = self._activity()
-        if activity == 'running':
-            delay = self._pacer.delay(timeline.next_time)
+        activity = control.activity
+        if control.stepping:
+            self._inbox.deliver(0)
+            control.step_on()
+        elif activity == 'running':
+            delay = control.pacer.delay(timeline.next_time)
+            if delay > _SPARE_S and self._parameters.declare_some():
+                delay = 0
             if 0 < delay < _SLEEP_S:
                 time.sleep(delay)
             self._inbox.deliver(min(delay - _SLEEP_S, _CHORES_S))
+        elif activity == 'waiting' and self._entities.autopilots.links:
+            control.tick()  # It waits a moment for the firmware.
+            if control.activity == 'waiting':
+                self._repeat_state('paused', now)
+                self._inbox.deliver(0)
         else:
-            if now >= self._repeat_at:
-                self._repeat_at = now + _REPEAT_S
-                if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
-                    timeline.repeat_state()
-            self._inbox.deliver(self._repeat_at - now)
-        if self._activity() == 'running' and self._pacer.delay(timeline.next_time) <= 0:
-            self._tick()
+            self._repeat_state(activity, now)
+            is_busy = activity != 'waiting' and self._parameters.declare_some()
+            self._inbox.deliver(0 if is_busy else self._repeat_at - now)
+        if control.activity == 'running' and control.pacer.delay(timeline.next_time) <= 0:
+            control.tick()
 
-    def _activity(self) -> str:
-        if self._halted_by:
-            return 'diverged'
-        if self._is_paused:
-            return 'paused'
-        if self._parameters['lockstep'] and self._timeline.period_begins and not all(
-                [craft.commands.is_ready for craft in self._crafts]):
-            return 'waiting'
-        return 'running'
+    def _serve_the_standard(self) -> None:
+        if importlib.util.find_spec('simulation_interfaces') is None:
+            self._node.get_logger().info(
+                'The package simulation_interfaces was not found, so its services are not '
+                'offered; install it, or with the ROS wheels run drone-sim setup-ros.')
+            return
+        from drone_sim.ros.standard import control, spawning, states
+        control.ControlServices(self._node, self._inbox, self._control)
+        states.StateServices(self._inbox, self._control)
+        spawning.SpawningServices(self._inbox, self._parameters, self._control)
+
+    def _repeat_state(self, activity: str, now: float) -> None:
+        if (stamp_ns := self._timeline.schedule.stamp_ns) != self._repeated_ns:
+            self._repeated_ns, self._repeat_at = stamp_ns, now + _REPEAT_S
+        elif now >= self._repeat_at:
+            self._repeat_at = now + _REPEAT_S
+            if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
+                self._timeline.repeat_state(with_sensors=activity == 'waiting')
+
+    def _count_listeners(self) -> None:
+        self._listeners = sum(entity.state.listeners for entity in self._entities)
 
     def _is_state_wanted(self, now: float) -> bool:
         """While paused, the state is repeated for a moment after someone new subscribes."""
-        listeners = sum(craft.state.listeners for craft in self._crafts)
-        if listeners > self._listeners:
+        before = self._listeners
+        self._count_listeners()
+        if self._listeners > before:
             self._greet_until = now + 1.0
-        self._listeners = listeners
         return now < self._greet_until
-
-    def _tick(self) -> None:
-        try:
-            self._timeline.tick()
-        except DivergenceError as error:
-            name = self._crafts[error.vehicles[0]].listed.name
-            self._halted_by = f'{name}: {error}' if name else str(error)
-            self._node.get_logger().error(f'{self._halted_by} Nothing is published until then.')
-        self._repeat_at = time.monotonic() + _REPEAT_S
-        if self._scenario and (result := self._scenario.result):
-            self._node.get_logger().info('\n'.join(['The scenario is over.', *result.lines()]))
-            self.exit_status, self._halted_by = int(not result.passed), 'The scenario is over.'
-
-    def _carry_on(self) -> None:
-        self._pacer.restart(self._timeline.time, self._parameters['real_time_factor'])
-        self._repeat_at = time.monotonic() + _REPEAT_S
 
     def _do_chores(self, now: float) -> None:
         self._chores_at = now + _CHORES_S
-        for craft in self._crafts:
-            craft.state.publish_path()
+        self._parameters.declare_some()
+        for entity in self._entities:
+            entity.state.publish_path()
         if now >= self._report_at:
             self._report_at = now + diagnostics.PERIOD_S
-            self._diagnostics.report(self._activity())
+            self._diagnostics.report(self._control.activity)
+            for batch in dict.fromkeys(entity.handle.batch for entity in self._entities):
+                check_spin(batch)
 
     def _reset(self, _: Any) -> tuple[bool, str]:
-        self._halted_by = ''
-        self._timeline.restart()
-        self._carry_on()
-        return True, f'Reset, at the stamp {self._timeline.time:.9f}.'
+        self._control.reset()
+        return True, f'Reset, at the stamp {self._timeline.schedule.time:.9f}.'
 
     def _pause(self, request: Any) -> tuple[bool, str]:
-        self._is_paused = request.data
-        self._listeners = sum(craft.state.listeners for craft in self._crafts)
-        self._carry_on()
+        self._control.pause(request.data)
         return True, 'Paused.' if request.data else 'Running.'
 
     def _step(self, _: Any) -> tuple[bool, str]:
-        if not (self._is_paused or self._parameters['lockstep'] or self._halted_by):
+        control, schedule = self._control, self._timeline.schedule
+        if not (control.is_paused or self._parameters['lockstep'] or control.halted_by):
             return False, 'The simulation is running; call pause first.'
-        while not self._halted_by:
-            self._tick()
-            if self._timeline.period_begins and not self._halted_by:
-                self._carry_on()
-                return True, f'Stepped to the stamp {self._timeline.time:.9f}.'
-        return False, self._halted_by
-
-    def _on_moved(self) -> None:
-        if self._halted_by:
-            raise InputError('the simulation has diverged; call reset.')
-        self._timeline.jump()
-        self._carry_on()
+        while not control.halted_by:
+            steps = control.tick()
+            for link in self._entities.autopilots.silent:
+                if link.silence_s > _LONGEST_STEP_S:
+                    return False, f'{link.NAME} does not answer; start it, or call reset.'
+            if steps and schedule.period_begins and not control.halted_by:
+                control.carry_on()
+                return True, f'Stepped to the stamp {schedule.time:.9f}.'
+        return False, control.halted_by
 
     def _on_parameters(self, names: set[str]) -> None:
         if 'real_time_factor' in names:
-            self._carry_on()
+            self._control.carry_on()
         self._timeline.configure_sensors()
-
-    def _add_vehicle_parameters(self) -> None:
-        parameters, owners = self._parameters, [craft.owner() for craft in self._crafts]
-        for craft, owner in zip(self._crafts, owners, strict=True):
-            parameters.add_settings(craft.settings())
-            if parameters['scenario']:
-                _refuse_beside('scenario', craft.settings(), parameters)
-            if 'imu' not in craft.listed.vehicle.sensors:
-                owner.update({'imu.rate': parameters['publish_rate']})
-
-        def update_all(values: Mapping[str, float]) -> None:
-            for owner in owners:
-                owner.update(values)
-
-        shared = {name: each for name, each in owners[0].properties.items()
-                  if name.split('.')[0] in SURROUNDINGS and parameters['fleet']}
-        parameters.add_properties([Owner('', shared, owners[0].read, update_all), *owners])
-        parameters.listen(self._on_parameters)
-        self._inbox.before_parameter_request = parameters.refresh
-
-    def _log_vehicles(self) -> None:
-        logger = self._node.get_logger()
-        for vehicle in dict.fromkeys(craft.listed.vehicle for craft in self._crafts):
-            names = ', '.join(craft.listed.name for craft in self._crafts
-                              if craft.listed.vehicle is vehicle)
-            text = summary.as_text(vehicle, 1 / self._parameters['physics_rate'])
-            logger.info(f'{names}: {text}' if names else text)
-            for note in vehicle.notes:
-                logger.info(f'{vehicle.source}: {note}')
-            for warning in vehicle.warnings:
-                logger.warning(f'{vehicle.source}: {warning}')
-        if self._parameters['lockstep']:
-            logger.info('In lockstep: time stands still until each state has its command.')
+        self._entities.doubt_parameters(names)
 
 
 def _add_settings(parameters: Parameters) -> Scenario | None:
@@ -202,20 +178,30 @@ def _add_settings(parameters: Parameters) -> Scenario | None:
                 'publish_rate': min(scenario.rate, 250.0)} if scenario else {}
     parameters.add_settings(replace(each, default=defaults.get(each.name, each.default))
                             for each in SIMULATOR if each.name != 'scenario')
+    if scenario and scenario.autopilot:
+        scenario = replace(scenario, autopilot=replace(
+            scenario.autopilot, program=parameters['autopilot_program']))
     return scenario and replace(scenario, dt=1 / parameters['physics_rate'],
                                 engine=parameters['engine'])
 
 
-def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[Listed]:
+def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[FleetEntry]:
     named = {setting.name: setting for setting in SIMULATOR}
     if scenario:
-        _refuse_beside('scenario', [*DESCRIPTION, named['fleet'], named['world']], parameters)
-        return [Listed('', scenario.vehicle, parameters['frame_prefix'])]
+        _refuse_beside(
+            'scenario', [*DESCRIPTION, named['fleet'], named['world'], named['autopilot']],
+            parameters)
+        return [FleetEntry('', scenario.vehicle, parameters['frame_prefix'])]
     if parameters['fleet']:
         _refuse_beside('fleet', [*DESCRIPTION, named['frame_prefix']], parameters)
         return read_fleet(parameters['fleet'])
     values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
-    return [Listed('', described_vehicle(values), parameters['frame_prefix'])]
+    if starts_empty(values):
+        return []
+    vehicle, is_plain = described_vehicle(values), not (values['xacro_args']
+                                                        or values['robot_description'])
+    return [FleetEntry('', vehicle, parameters['frame_prefix'],
+                       origin=origin_of(vehicle.source) if is_plain else b'')]
 
 
 def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameters) -> None:

@@ -1,58 +1,72 @@
-"""One vehicle's state, as messages. They are reused, and only filled for those who listen."""
+"""One vehicle's state, as messages. They are only filled for those who listen."""
 
 import collections
 import math
 from typing import Any
 
-from geometry_msgs.msg import PoseStamped, TransformStamped, TwistStamped
+from geometry_msgs.msg import PoseStamped, TwistStamped
 from nav_msgs.msg import Odometry, Path
-from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header, String
 
-from drone_sim.physics.kernel.vectors import rotate
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
-from drone_sim.ros.fleet_file import Listed
-from drone_sim.ros.inbox import LATCHED, RELIABLE
-from drone_sim.simulation.fleet import Member
-from drone_sim.simulation.messages import (
+from drone_sim.messages.motion import (
     WORLD_FRAME,
     Joints,
+    odometry_numbers,
     put_odometry,
     put_quaternion,
-    put_transform,
+    put_twist,
     put_vector,
 )
+from drone_sim.physics.kernel.vectors import rotate
+from drone_sim.physics.models.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    REPORT_ROWS,
+    VELOCITY,
+)
+from drone_sim.ros.endpoints import Endpoints
+from drone_sim.ros.inbox import LATCHED
+from drone_sim.ros.messages import to_stamp
+from drone_sim.ros.packing import Packed, pack_stamp
 
 _PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
 
 
-class StateTopics:
-    def __init__(self, node: Node, listed: Listed, member: Member) -> None:
-        def publisher(kind: Any, name: str, qos: Any = RELIABLE) -> Any:
-            return node.create_publisher(kind, listed.topic(name), qos)
+def _put_joints(message: Any, numbers: list[float]) -> None:
+    message.position, message.velocity = numbers[:len(message.name)], numbers[len(message.name):]
 
-        self._member, vehicle = member, listed.vehicle
-        publisher(String, 'robot_description', LATCHED).publish(String(data=vehicle.urdf))
-        self._odometry_topic, self._odometry = publisher(Odometry, 'odom'), Odometry()
-        self._twist_topic, self._twist = publisher(TwistStamped, 'world_twist'), TwistStamped()
-        self._joints_topic, self._joints = publisher(JointState, 'joint_states'), JointState()
-        self._rpm_topic, self._rpm = publisher(Float64MultiArray, 'rpm'), Float64MultiArray()
+
+def _put_data(message: Any, numbers: list[float]) -> None:
+    message.data = numbers
+
+
+class StateTopics:
+    def __init__(self, endpoints: Endpoints) -> None:
+        publisher, self._vehicle = endpoints.publisher, endpoints.entry.vehicle
+        publisher(String, 'robot_description', LATCHED).publish(String(data=self._vehicle.urdf))
+        self._odometry_topic = publisher(Odometry, 'odom')
+        self._twist_topic = publisher(TwistStamped, 'world_twist')
+        self._joints_topic = publisher(JointState, 'joint_states')
+        self._rpm_topic = publisher(Float64MultiArray, 'rpm')
         self._path_topic = publisher(Path, 'path')
         self._jump_topic = publisher(Header, 'state_jump')
-        self._transform = TransformStamped()
-        for message in (self._odometry, self._transform, self._twist):
-            message.header.frame_id = WORLD_FRAME
-        self._odometry.child_frame_id = self._transform.child_frame_id = listed.body_frame
 
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
         self._path_shown: object = None
-        self.forget()
+        self.forget(0.0)
+        in_world, names = Header(frame_id=WORLD_FRAME), self._turning.names
+        self._odometry = Packed(
+            Odometry(header=in_world, child_frame_id=endpoints.entry.body_frame), put_odometry, 13)
+        self._twist = Packed(TwistStamped(header=in_world), put_twist, 6)
+        self._joints = Packed(JointState(name=names), _put_joints, 2 * len(names))
+        self._rpm = Packed(Float64MultiArray(), _put_data, len(self._vehicle.rotors))
+        self._stamp_ns, self._latest_odometry = 0, b''
 
-    def forget(self) -> None:
+    def forget(self, time: float) -> None:
         """Begin again after a reset."""
-        self._turning = Joints(self._member.simulation.vehicle)
-        self._joints.name = self._turning.names
+        self._turning = Joints(self._vehicle, time)
         self.note_jump()
 
     def note_jump(self) -> None:
@@ -61,60 +75,49 @@ class StateTopics:
         self._path.clear()
         self._marked_at, self._mark = -math.inf, [math.inf] * 3
 
-    def publish(self, stamp: Any, report: Any) -> None:
-        """Publish all but the odometry, which is only made ready."""
+    def publish(self, stamp_ns: int, stamp: bytes, time: float, report: Any) -> None:
+        """Publish all but the odometry, which is only made ready. `stamp` is the packed one."""
         if self._has_jumped:
             self._has_jumped = False
-            self._jump_topic.publish(Header(stamp=stamp, frame_id=WORLD_FRAME))
-        position, orientation = report[POSITION], report[ORIENTATION]
-        odometry, rpm = self._odometry, self._member.read('rotor.rpm')
-        odometry.header.stamp = stamp
-        put_odometry(odometry, report)
+            self._jump_topic.publish(Header(stamp=to_stamp(stamp_ns), frame_id=WORLD_FRAME))
+        self._stamp_ns, rpm, turning = stamp_ns, report[REPORT_ROWS:], self._turning
+        self._latest_odometry = self._odometry.pack(stamp, odometry_numbers(report))
         if self._twist_topic.get_subscription_count():
-            self._twist.header.stamp = stamp
-            put_vector(self._twist.twist.linear, report[VELOCITY])
-            put_vector(self._twist.twist.angular, rotate(orientation, report[ANGULAR_VELOCITY]))
-            self._twist_topic.publish(self._twist)
+            self._twist_topic.publish_raw(self._twist.pack(stamp, [
+                *report[VELOCITY], *rotate(report[ORIENTATION], report[ANGULAR_VELOCITY])]))
         if self._rpm_topic.get_subscription_count():
-            self._rpm.data = rpm
-            self._rpm_topic.publish(self._rpm)
-        self._publish_joints(stamp, rpm)
-        self._extend_path(stamp, position, orientation)
+            self._rpm_topic.publish_raw(self._rpm.pack(stamp, rpm))
+        turning.advance(time, rpm)
+        self.publish_joints()
+        if time >= self._marked_at + _PATH_PERIOD_S:
+            self._extend_path(time, report[POSITION], report[ORIENTATION])
 
     @property
     def listeners(self) -> int:
         return int(self._odometry_topic.get_subscription_count())
 
-    def publish_odometry(self) -> None:
-        self._odometry_topic.publish(self._odometry)
+    def publish_joints(self) -> None:
+        if self._latest_odometry and self._joints_topic.get_subscription_count():
+            self._joints_topic.publish_raw(self._joints.pack(
+                pack_stamp(self._stamp_ns), self._turning.angles + self._turning.speeds))
 
-    def transform(self, stamp: Any, report: list[float]) -> TransformStamped:
-        self._transform.header.stamp = stamp
-        put_transform(self._transform, report[POSITION], report[ORIENTATION])
-        return self._transform
+    def publish_odometry(self) -> None:
+        if self._latest_odometry:
+            self._odometry_topic.publish_raw(self._latest_odometry)
 
     def publish_path(self) -> None:
         """It is long, so it only goes out when it, or who listens, has changed."""
         listeners = self._path_topic.get_subscription_count()
         if listeners and self._path_shown != (listeners, self._marked_at, self._mark):
-            self._path_topic.publish(Path(header=self._odometry.header, poses=list(self._path)))
+            header = Header(stamp=to_stamp(self._stamp_ns), frame_id=WORLD_FRAME)
+            self._path_topic.publish(Path(header=header, poses=list(self._path)))
         self._path_shown = (listeners, self._marked_at, self._mark)
 
-    def _publish_joints(self, stamp: Any, rpm: list[float]) -> None:
-        self._turning.turn(self._member.simulation.time, rpm)
-        if self._joints_topic.get_subscription_count():
-            joints = self._joints
-            joints.header.stamp = stamp
-            joints.position, joints.velocity = self._turning.angles, self._turning.speeds
-            self._joints_topic.publish(joints)
-
-    def _extend_path(self, stamp: Any, position: list[float], orientation: list[float]) -> None:
-        time = self._member.simulation.time
-        if time >= self._marked_at + _PATH_PERIOD_S and (
-                math.dist(position, self._mark) > _PATH_SPACING_M):
+    def _extend_path(self, time: float, position: list[float], orientation: list[float]) -> None:
+        if math.dist(position, self._mark) > _PATH_SPACING_M:
             self._marked_at, self._mark = time, position
             point = self._path.popleft() if len(self._path) == _PATH_POINTS else PoseStamped()
-            point.header.stamp, point.header.frame_id = stamp, WORLD_FRAME
+            point.header.stamp, point.header.frame_id = to_stamp(self._stamp_ns), WORLD_FRAME
             put_vector(point.pose.position, position)
             put_quaternion(point.pose.orientation, orientation)
             self._path.append(point)

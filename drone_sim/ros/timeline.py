@@ -1,22 +1,28 @@
-"""Simulated time: stepping the vehicles to the next thing that is due, and publishing it."""
+"""Stepping the vehicles to the next thing that is due, and publishing it."""
 
-from collections.abc import Sequence
+import math
+from typing import Any
 
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
+from drone_sim.autopilot.link import step_with
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME, put_transform
+from drone_sim.physics.models.report import ORIENTATION, POSITION
 from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.ros.craft import Craft
+from drone_sim.ros.entities import Entities
+from drone_sim.ros.entity import Entity
 from drone_sim.ros.inbox import LATCHED, RELIABLE
 from drone_sim.ros.live_scenario import LiveScenario
 from drone_sim.ros.messages import to_stamp
+from drone_sim.ros.packing import Packed, pack_stamp
 from drone_sim.ros.parameters import Parameters
-from drone_sim.simulation.fleet import Fleet
-
-# Even between rare states, commands are taken up this often.
-_LONGEST_TICK_S = 0.01
+from drone_sim.simulation import Airspace
+from drone_sim.simulation.schedule import Schedule
+from drone_sim.simulation.start import restart
 
 
 def check_rates(parameters: Parameters) -> None:
@@ -26,108 +32,173 @@ def check_rates(parameters: Parameters) -> None:
                              f'{parameters[fast]:g}; lower the one, or raise the other.')
 
 
+def _packed_transforms(entities: list[Entity]) -> Packed:
+    def put(message: Any, numbers: list[float]) -> None:
+        for first, entity in zip(range(0, len(numbers), 7), entities, strict=True):
+            transform = TransformStamped(child_frame_id=entity.entry.body_frame)
+            transform.header.frame_id = WORLD_FRAME
+            put_transform(transform, numbers[first:first + 3], numbers[first + 3:first + 7])
+            message.transforms.append(transform)
+
+    return Packed(TFMessage(), put, 7 * len(entities))
+
+
 class Timeline:
-    """Counts steps twice: since the reset, for all that is due, and in all, for the stamps."""
+    """A scenario restarts and steps its vehicle itself."""
 
     def __init__(
-        self, node: Node, parameters: Parameters, fleet: Fleet | LiveScenario,
-        crafts: Sequence[Craft],
+        self, node: Node, parameters: Parameters, airspace: Airspace, entities: Entities,
+        scenario: LiveScenario | None,
     ) -> None:
-        self._parameters, self._fleet, self._crafts = parameters, fleet, crafts
-        self._rate = parameters['physics_rate']
-        self._states_per_step = parameters['publish_rate'] / self._rate
-        self._transforms_per_step = parameters['tf_rate'] / self._rate or self._states_per_step
-        self._longest_tick = max(1, round(_LONGEST_TICK_S * self._rate))
+        self._parameters, self._entities, self.scenario = parameters, entities, scenario
+        self._step = (scenario or airspace).step
+        rate = parameters['physics_rate']
+        self.schedule = Schedule(rate, parameters['publish_rate'])
+        self._transforms_per_step = (parameters['tf_rate'] or parameters['publish_rate']) / rate
         self._clock_topic = node.create_publisher(Clock, '/clock', RELIABLE) if (
             parameters['publish_clock']) else None
         self._tf_topic = node.create_publisher(TFMessage, '/tf', RELIABLE)
         self._static_topic = node.create_publisher(TFMessage, '/tf_static', LATCHED)
-        self._clock, self._tf, self._static = Clock(), TFMessage(), TFMessage()
-        self._all_steps = self._step = self._next_state = self._next_tick = self._next_tf = 0
-        self.stamp_ns = 0  # of the latest state
-        self.period_begins = True
-
-    @property
-    def time(self) -> float:
-        """What /clock says."""
-        return float(self._all_steps / self._rate)
+        self._clock, self._static = Clock(), TFMessage()
+        self._tf: Packed | None = None
+        self._next_tf = self._steps_ahead = 0
 
     @property
     def next_time(self) -> float:
-        return float((self._all_steps + self._next_tick - self._step) / self._rate)
+        return self.schedule.time + self._steps_ahead / self.schedule.rate
 
-    def restart(self, is_first: bool = False) -> None:
-        self._fleet.restart([craft.start(self._parameters) for craft in self._crafts],
-                            self._parameters['seed'])
-        self._step = self._next_tf = 0
-        for craft in self._crafts:
-            craft.commands.forget()
-            craft.state.forget()
-        self.configure_sensors()
-        if is_first:
-            self._publish(jumped=True)
+    def restart(self) -> None:
+        """Put every vehicle at its start. `jump` has to follow."""
+        seed = self._parameters['seed']
+        self._entities.obstacles.rewind()
+        if self.scenario:
+            self.scenario.restart(seed)
         else:
-            self.jump()
+            for entity in self._entities:
+                restart(entity.handle, entity.start, seed)
+            # Again, so that no first sample feels a wake from where another vehicle was before.
+            for batch in dict.fromkeys(entity.handle.batch for entity in self._entities):
+                batch.take_up_changes()
+        self.schedule.step = self._next_tf = 0
+        for entity in self._entities:
+            entity.commands.forget(0.0)
+            entity.state.forget(0.0)
+        self.configure_sensors()
 
-    def jump(self) -> None:
-        """Publish a state that was set, one period on, so that earlier commands are stale."""
-        self._all_steps += next_sample_step(0, self._states_per_step)
-        self._publish(jumped=True)
+    def jump(self, to_time_zero: bool = False) -> None:
+        """Publish a state that was set."""
+        if to_time_zero:
+            self.schedule.rewind()
+            for entity in self._entities:
+                entity.state.note_jump()
+        else:
+            self.schedule.skip_period()
+        self._publish(jumped=True, is_state=True)
+
+    def publish_state(self) -> None:
+        """Between two periods. The next begins now."""
+        self._publish(jumped=False, is_state=True)
+
+    def welcome(self, entity: Entity) -> None:
+        """Start a vehicle that joins. Time and the other vehicles are left as they are."""
+        schedule = self.schedule
+        restart(entity.handle, entity.start, self._parameters['seed'], schedule.step)
+        entity.commands.forget(self._vehicle_time)
+        entity.state.forget(self._vehicle_time)
+        entity.sensors.configure(schedule.step)
+        self.take_up_fleet()
+        if schedule.period_begins or not self._parameters['lockstep']:
+            reports = [entity.handle.report()]
+            entity.sensors.publish(schedule.step, schedule.stamp_ns, everything=True)
+            self._publish_transforms(reports, _packed_transforms([entity]))
+            self._publish_states([entity], reports, jumped=True)
 
     def configure_sensors(self) -> None:
-        for craft in self._crafts:
-            craft.sensors.configure(self._step)
+        for entity in self._entities:
+            entity.sensors.configure(self.schedule.step)
+        self.take_up_fleet()
+
+    def take_up_fleet(self) -> None:
+        """After a change to the vehicles or their sensors."""
+        self._tf = None
         self._find_next_tick()
-        static = [each for craft in self._crafts for each in craft.sensors.static_transforms()]
+        static = [each for entity in self._entities for each in entity.sensors.static_transforms]
         if static != self._static.transforms:
             self._static.transforms = static
             self._static_topic.publish(self._static)
 
-    def tick(self) -> None:
-        timeout = self._parameters['command_timeout']
-        for craft in self._crafts:
-            craft.commands.apply(timeout, self.period_begins)
-        steps = self._next_tick - self._step
-        self._fleet.step(steps)
-        if isinstance(self._fleet, LiveScenario) and self._fleet.result:
-            return  # It may have ended between two states, or diverged.
-        self._step += steps
-        self._all_steps += steps
-        self._publish(jumped=False)
+    def tick(self, steps_left: float = math.inf, most_steps: float = math.inf) -> int:
+        """Return the steps taken. After the last of `steps_left`, a state goes out in any case."""
+        timeout, time = self._parameters['command_timeout'], self._vehicle_time
+        for entity in self._entities:
+            entity.commands.apply(time, timeout, self.schedule.period_begins)
+        try:
+            steps = step_with(self._entities.autopilots.links, self._advance,
+                              int(min(self._steps_ahead, steps_left, most_steps)))
+        finally:
+            self._find_next_tick()
+        # A scenario may have ended between two states, or diverged.
+        if steps and not (self.scenario and self.scenario.result):
+            self._publish(jumped=False, is_state=steps == steps_left)
+        return steps
 
-    def repeat_state(self) -> None:
-        for craft in self._crafts:
-            craft.state.publish_odometry()
-
-    def _publish(self, jumped: bool) -> None:
-        step, stamp_ns = self._step, round(self._all_steps * 1e9 / self._rate)
-        stamp = to_stamp(stamp_ns)
-        self.period_begins = is_state = jumped or step >= self._next_state
-        due = [craft for craft in self._crafts if is_state or step >= craft.sensors.next_step]
-        if due and self._clock_topic and self._clock_topic.get_subscription_count():
-            self._clock.clock = stamp
+    def repeat_state(self, with_sensors: bool) -> None:
+        """With the sensors goes the clock, for a stack that is driven by either."""
+        if with_sensors and self._clock_topic:
+            self._clock.clock = to_stamp(self.schedule.state_stamp_ns)
             self._clock_topic.publish(self._clock)
-        reports = [craft.member.observe() for craft in due]
-        for craft in due:
-            craft.sensors.publish(step, stamp, everything=jumped)
+        for entity in self._entities:
+            if with_sensors:
+                entity.sensors.repeat()
+                entity.state.publish_joints()
+            entity.state.publish_odometry()
+
+    @property
+    def _vehicle_time(self) -> float:
+        return self.schedule.step / self.schedule.rate
+
+    def _advance(self, steps: int) -> None:
+        try:
+            self._step(steps)
+        finally:  # Those that have not diverged have flown.
+            self.schedule.advance(steps)
+
+    def _publish(self, jumped: bool, is_state: bool) -> None:
+        step, stamp_ns = self.schedule.step, self.schedule.stamp_ns
+        is_state = self.schedule.take_state(in_any_case=is_state)
+        due = [entity for entity in self._entities if is_state or step >= entity.sensors.next_step]
+        if (due or is_state) and self._clock_topic and self._clock_topic.get_subscription_count():
+            self._clock.clock = to_stamp(stamp_ns)
+            self._clock_topic.publish(self._clock)
+        reports = [entity.handle.report() for entity in due]
+        for entity in due:
+            entity.sensors.publish(step, stamp_ns, everything=jumped)
         if is_state:
-            self.stamp_ns = stamp_ns
-            self._next_state = next_sample_step(step, self._states_per_step)
             if jumped or step >= self._next_tf:
                 self._next_tf = next_sample_step(step, self._transforms_per_step)
-                if self._tf_topic.get_subscription_count():
-                    self._tf.transforms = [craft.state.transform(stamp, report)
-                                           for craft, report in zip(due, reports, strict=True)]
-                    self._tf_topic.publish(self._tf)
-            if isinstance(self._fleet, LiveScenario):
-                self._fleet.publish_goal(stamp_ns)
-            for craft, report in zip(due, reports, strict=True):
-                craft.state.publish(stamp, report)
-                craft.commands.expect(stamp_ns, jumped)
-                # Last, so that a controller which it wakes finds the rest there already.
-                craft.state.publish_odometry()
+                self._tf = self._tf or _packed_transforms(due)
+                self._publish_transforms(reports, self._tf)
+                if (obstacles := self._entities.obstacles).frames:
+                    self._tf_topic.publish(TFMessage(transforms=obstacles.transforms(stamp_ns)))
+            if self.scenario:
+                self.scenario.publish_goal(stamp_ns)
+            self._publish_states(due, reports, jumped)
         self._find_next_tick()
 
+    def _publish_transforms(self, reports: list[list[float]], packed: Packed) -> None:
+        if reports and self._tf_topic.get_subscription_count():
+            self._tf_topic.publish(packed.pack(pack_stamp(self.schedule.stamp_ns), [
+                number for each in reports for number in each[POSITION] + each[ORIENTATION]]))
+
+    def _publish_states(self, due: list[Entity], reports: list[list[float]], jumped: bool) -> None:
+        time, stamp_ns = self._vehicle_time, self.schedule.stamp_ns
+        stamp = pack_stamp(stamp_ns)
+        for entity, report in zip(due, reports, strict=True):
+            entity.state.publish(stamp_ns, stamp, time, report)
+            entity.commands.queue.expect(stamp_ns, jumped)
+            # Last, so that a controller which it wakes finds the rest there already.
+            entity.state.publish_odometry()
+
     def _find_next_tick(self) -> None:
-        self._next_tick = int(min(self._next_state, self._step + self._longest_tick,
-                                  *[craft.sensors.next_step for craft in self._crafts]))
+        self._steps_ahead = self.schedule.steps_to_next(
+            min([entity.sensors.next_step for entity in self._entities], default=math.inf))

@@ -78,3 +78,27 @@ class Assembler:
         if operand not in self._constants:
             self._constants[operand] = self.register(operand)
         return self._constants[operand]
+
+
+class Formula:
+    """Turns Python's arithmetic into instructions: each once, and only when it is needed."""
+
+    def __init__(self, assembler: Assembler, operation: str, *operands: 'Formula | float') -> None:
+        """Without operands, `operation` is the name of what to read."""
+        self._assembler, self._operation, self._operands = assembler, operation, operands
+
+    @functools.cached_property
+    def register(self) -> Register:
+        if not self._operands:
+            return self._assembler.value(self._operation)
+        return self._assembler(self._operation, *(
+            each.register if isinstance(each, Formula) else each for each in self._operands))
+
+    def __add__(self, other: 'Formula | float') -> 'Formula':
+        return Formula(self._assembler, '+', self, other)
+
+    def __sub__(self, other: 'Formula | float') -> 'Formula':
+        return Formula(self._assembler, '-', self, other)
+
+    def __mul__(self, other: 'Formula | float') -> 'Formula':
+        return Formula(self._assembler, '*', self, other)

@@ -7,19 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra
-from drone_sim.physics.models.report import ORIENTATION, POSITION
+from drone_sim.errors import InputError, import_extra, warn
+from drone_sim.messages.motion import (
+    WORLD_FRAME,
+    Joints,
+    odometry_numbers,
+    put_odometry,
+    put_transform,
+)
+from drone_sim.messages.optics import OpticSource
+from drone_sim.messages.sensors import sensors_that_are_on
+from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
-from drone_sim.simulation.fleet import Member
-from drone_sim.simulation.messages import (
-    WORLD_FRAME,
-    Joints,
-    put_odometry,
-    put_transform,
-    sensors_that_are_on,
-)
+from drone_sim.simulation import VehicleHandle
+
+_LARGE_MB_PER_S = 50
 
 
 class Bag:
@@ -37,7 +41,9 @@ class Bag:
     def open(self, path: Path, director: Director) -> Iterator['Bag']:
         if path.exists():
             raise InputError(f'{path} holds other files; choose another folder for the output.')
-        self._member = Member(director.simulation, 0)
+        self._handle = VehicleHandle('', self._scenario.vehicle, 0, director.batch, 0)
+        self._optics = [OpticSource(self._handle, index)
+                        for index in range(len(self._scenario.vehicle.optics))]
         director.use_imu(self._scenario.output_rate)
         self._writer = self._rosbag2.Writer(path, version=8,
                                             storage_plugin=self._rosbag2.StoragePlugin.MCAP)
@@ -49,31 +55,49 @@ class Bag:
             self._writer.close()  # on Ctrl-C too, since it has no index until then
 
     def record(self, director: Director) -> None:
-        step, scenario, read = director.step, self._scenario, self._member.read
+        step, scenario = director.step, self._scenario
         self._stamp_ns = round(step * 1e9 / scenario.rate)
-        report = self._member.observe()
+        report = self._handle.report()
         if step >= self._due.get('odom', 0) or director.is_over:
             self._due['odom'] = next_sample_step(step, scenario.output_rate / scenario.rate)
             self._write_state(report, step / scenario.rate)
         due = {'odom': self._due['odom']}
-        for sensor, per_step in sensors_that_are_on(read, scenario.dt):
-            due[sensor.topic] = next_sample_step(step, per_step)
-            if step >= self._due.get(sensor.topic, 0):
-                message = self._new(f'sensor_msgs/msg/{sensor.type_name}',
-                                    sensor.frame(scenario.vehicle))
-                sensor.describe(message, read)
-                sensor.fill(message, read)
-                self._write(sensor.topic, message)
+        for source in sensors_that_are_on(self._handle):
+            due[source.topic] = next_sample_step(step, source.samples_per_step)
+            if step >= self._due.get(source.topic, 0) and not source.is_silent:
+                message = self._new(source.type_name.replace('/', '/msg/'), source.sensor.frame)
+                source.describe(message, source.read)
+                source.fill(message, source.read)
+                self._write(source.topic, message)
+        for optic in self._optics:
+            if optic.samples_per_step:
+                due[optic.optic.prefix] = next_sample_step(step, optic.samples_per_step)
+                if step >= self._due.get(optic.optic.prefix, 0):
+                    self._write_optic(optic)
         self._due, self.next_step = due, min(due.values())
+
+    def _write_optic(self, source: OpticSource) -> None:
+        optic, size = source.optic, 0
+        for word, fields in source.sample(source.types).items():
+            if 'fields' in fields:
+                fields['fields'] = [self._new('sensor_msgs/msg/PointField', **each)
+                                    for each in fields['fields']]
+            self._write(source.topic(word), self._new(f'sensor_msgs/msg/{source.types[word]}',
+                                                      optic.frame, **fields))
+            size += len(fields.get('data', ()))
+        megabytes = size * source.samples_per_step * self._scenario.rate / 1e6
+        if megabytes > _LARGE_MB_PER_S and optic.prefix not in self._due:
+            warn(f'{optic.prefix} adds {megabytes:.0f} MB to the bag for each second of flight; '
+                 f'to leave it out, set {optic.prefix}.rate to 0.')
 
     def _write_state(self, report: Any, time: float) -> None:
         body_frame = self._scenario.vehicle.body_frame
         odometry = self._new('nav_msgs/msg/Odometry', WORLD_FRAME, child_frame_id=body_frame)
-        put_odometry(odometry, report)
+        put_odometry(odometry, odometry_numbers(report))
         self._write('odom', odometry)
         self._write('tf', self._new('tf2_msgs/msg/TFMessage', transforms=[
             self._transform(WORLD_FRAME, body_frame, report[POSITION], report[ORIENTATION])]))
-        self._joints.turn(time, rpm := self._member.read('rotor.rpm'))
+        self._joints.advance(time, rpm := report[REPORT_ROWS:])
         self._write('joint_states', self._new(
             'sensor_msgs/msg/JointState', name=self._joints.names,
             position=np.array(self._joints.angles), velocity=np.array(self._joints.speeds)))
@@ -87,11 +111,11 @@ class Bag:
                             kinds.QosLiveliness.AUTOMATIC, never, False)
         self._write('robot_description', self._new('std_msgs/msg/String', data=vehicle.urdf),
                     latched)
-        mounts = {sensor.frame(vehicle): vehicle.mount(sensor.topic)
-                  for sensor, _ in sensors_that_are_on(self._member.read, self._scenario.dt)}
-        if static := [self._transform(vehicle.body_frame, frame, mount.body_from_sensor.position,
-                                      mount.body_from_sensor.quaternion)
-                      for frame, mount in mounts.items() if not mount.is_link_frame]:
+        mounts = {each.sensor.frame: each.sensor.body_from_sensor
+                  for each in sensors_that_are_on(self._handle) if not each.sensor.is_link_frame}
+        mounts |= {each.frame: each.body_from_frame for each in vehicle.optics}
+        if static := [self._transform(vehicle.body_frame, frame, pose.position, pose.quaternion)
+                      for frame, pose in mounts.items()]:
             self._write('tf_static', self._new('tf2_msgs/msg/TFMessage', transforms=static),
                         latched)
 

@@ -16,7 +16,7 @@ _FLUSH_BYTES, _FLUSH_S = 1 << 16, 0.5
 
 def as_text(cell: str) -> str:
     """On one line, and so that a spreadsheet doesn't take it for a formula."""
-    cell = ' '.join(cell.split())
+    cell = ' '.join(cell.replace('\0', ' ').split())
     return f"'{cell}" if cell.startswith(('=', '+', '-', '@')) else cell
 
 

@@ -4,10 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from drone_sim.autopilot.mission import Item
 from drone_sim.quantity import Array
 from drone_sim.scenario.expression import Tree
+from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.world import World
+from drone_sim.world import World
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ class Variation:
     numbers: tuple[float, ...]
 
 
+@dataclass(frozen=True)
+class Autopilot:
+    firmware: str
+    parameters: Mapping[str, str]
+    mission: tuple[Item, ...]
+    notes: tuple[str, ...]  # on what the vehicle was given for it
+    elevation: float | None = None  # of its mission file's home
+    program: str = ''  # No file can set it. If empty, the firmware's variable names it.
+
+
 @dataclass(frozen=True, eq=False)
 class Scenario:
     """Make one with `load_scenario`."""
@@ -78,6 +90,7 @@ class Scenario:
     output_names: tuple[str, ...]
     variations: tuple[Variation, ...]
     runs: int  # for each point of the grid
+    autopilot: Autopilot | None = None
 
     @property
     def total_runs(self) -> int:
@@ -91,9 +104,14 @@ class Scenario:
 
     @property
     def steps(self) -> int:
-        return max(1, round(self.duration / self.dt))
+        return max(1, math.ceil(self.duration / self.dt * (1 - 1e-14) - 1e-6))
 
     @property
     def rate(self) -> float:
         """Steps over this are exact decimal times, which steps times dt are not."""
         return float(f'{1 / self.dt:.12g}')
+
+
+def unit_of(scenario: Scenario, name: str) -> str:
+    location = catalogue(scenario.vehicle).get(name.removeprefix('initial.'))
+    return location.quantity.unit if location and location.quantity.unit != '1' else ''

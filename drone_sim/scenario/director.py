@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 
@@ -11,27 +12,22 @@ from drone_sim.quantity import Array, Indices
 from drone_sim.scenario import machine
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.outcome import Check, Mark, Result
-from drone_sim.scenario.script import DIVERGED, QUICK, Script
-from drone_sim.simulation import Simulation
-from drone_sim.simulation.internals import (
-    advance,
-    executive_of,
-    note_steps,
-    tiles_of,
-    update_some,
-)
-from drone_sim.simulation.settings import locate
+from drone_sim.scenario.script import DIVERGED, Script
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.doubts import check_sensor_rates, check_spin
 
 MAX_MARKS = 1000
+# Work is counted in the machine's instructions on one tile. The most takes about 0.05 s.
+_STEP_WORK, _MOST_WORK, _MOST_STEPS = 300, 4_000_000, 1000
 
 
-def write_each(simulation: Simulation, values: Mapping[str, Array]) -> dict[int, str]:
+def write_each(batch: Batch, values: Mapping[str, Array]) -> dict[int, str]:
     """Write the values that are not NaN. Return why, for vehicles whose values are refused."""
     def write(chosen: Indices) -> dict[int, str]:
-        mask = np.isin(np.arange(simulation.count), chosen)
+        mask = np.isin(np.arange(batch.count), chosen)
         try:
-            update_some(simulation, {name: np.where(mask, new, np.nan)
-                                     for name, new in values.items()})
+            batch.update({name: np.where(mask, new, np.nan) for name, new in values.items()
+                          if not np.isnan(new[mask]).all()}, skip_nan=True)
         except InputError as error:
             if len(chosen) == 1:
                 return {int(chosen[0]): str(error)}
@@ -46,23 +42,25 @@ class Director:
     """The first `runs` vehicles follow the script. `on_event` is for a run that is alone."""
 
     def __init__(
-        self, scenario: Scenario, simulation: Simulation, runs: int,
+        self, scenario: Scenario, batch: Batch, runs: int,
         on_event: Callable[[Mark], None] | None = None,
     ) -> None:
-        self._scenario, self.simulation, self._runs = scenario, simulation, runs
+        self._scenario, self.batch, self._runs = scenario, batch, runs
         self._on_event = on_event
-        self._tiles, self._executive = tiles_of(simulation), executive_of(simulation)
+        self._tiles, self._executive = batch.tiles, batch.executive
         self._script = script = Script(scenario, self._tiles, notify=on_event is not None)
         if any(name.startswith('imu.') for name in script.read_names):
             self.use_imu(scenario.rate)
-        self._executive.keep_on({locate(name, len(scenario.vehicle.rotors)).quantity.field
-                                 for name in self.written_names if QUICK.match(name)})
+        self._executive.keep_on(set(script.direct.values()))
+        self._tiles.separate(script.direct.values())
         self._code = np.array(script.assembler.code, dtype=np.int64)
         self._table = np.ascontiguousarray(scenario.inputs.rows if scenario.inputs else [[0.0]])
-        self._registers = np.empty((len(self._tiles.records), len(script.assembler.initial),
-                                    WIDTH))
+        self._registers = np.empty((len(self._tiles), len(script.assembler.initial), WIDTH))
         self._run = self._executive.bind(machine.run_script, *self._arguments(0, False))
         self.step = 0
+        # Between looks at the progress, and at Ctrl-C.
+        self.steps_at_once = min(_MOST_STEPS, max(_MOST_WORK // len(self._registers)
+                                                  // (_STEP_WORK + len(self._code)), 1))
         self._errors: dict[int, str] = {}
         self._marks: list[Mark] = []
 
@@ -81,13 +79,13 @@ class Director:
 
     def use_imu(self, rate: float) -> None:
         """An IMU that is not described only samples once it has a rate."""
-        own = self.simulation['imu.rate']
-        self.simulation['imu.rate'] = np.where(own > 0, own, rate)
+        own = self.batch['imu.rate']
+        self.batch.update({'imu.rate': np.where(own > 0, own, rate)})
 
     def read(self, name: str) -> Array:
         if name in self._script.variables:
             return self._get(self._script.variables[name])
-        return self.simulation[name][:self._runs]
+        return self.batch[name][:self._runs]
 
     def begin(self, values: Mapping[str, Array], errors: Mapping[int, str]) -> None:
         """Start on a simulation that has just been reset. Runs with errors don't start."""
@@ -97,6 +95,7 @@ class Director:
         for name, register in self._script.variables.items():
             self._put(register, values[name])
         self.step, self._errors, self._marks = 0, {}, []
+        self._check_at, self._was_warned = _MOST_STEPS, False
         self._counts = [0.0] * len(self._script.firings)
         self._fail(errors)
         self._go(0, at_once=True)
@@ -105,10 +104,15 @@ class Director:
         """Go on to this count of steps, or to the end if that comes first."""
         if not self._scenario.is_batched:
             while self.step < until and not self.is_over:
-                advance(self.simulation, 1)
+                self.batch.engine.advance(1)
                 self._go(0, at_once=True)
         else:
             self._go(until, at_once=False)
+        if not self._was_warned and (self.is_over or self.step >= self._check_at):
+            self._check_at = self.step + _MOST_STEPS
+            self._was_warned = check_spin(self.batch)
+        if self.is_over and any(name.endswith('.rate') for name in self.written_names):
+            check_sensor_rates(self.batch)
 
     def result(self, run: int) -> Result:
         script, scenario = self._script, self._scenario
@@ -138,8 +142,11 @@ class Director:
                       error, {name: own[register] for name, register in script.finals.items()},
                       tuple(self._marks))
 
+    def close(self, folder: Path | None = None) -> None:
+        """End any other program that took part, and keep its logs in this folder."""
+
     def _arguments(self, until: int, at_once: bool) -> tuple[object, ...]:
-        return (self._tiles.memory, self._registers, self._code, self._table,
+        return (self._registers, self._code, self._table,
                 *self._executive.programs(self._script.needs_forces), float(until), at_once)
 
     def _go(self, until: int, at_once: bool) -> None:
@@ -148,16 +155,17 @@ class Director:
                 self._attend()
                 at_once = False
         self.step = int(self._tiles.view('step_count')[:, 0].max())
-        note_steps(self.simulation, self.step)
+        self.batch.engine.steps = self.step
+        self._executive.forget_state()
 
     def _attend(self) -> None:
         self._registers[:, machine.ATTENTION] = 0
         staged = {}
         for name, register in self._script.staged.items():
-            staged[name] = np.full(self.simulation.count, np.nan)
+            staged[name] = np.full(self.batch.count, np.nan)
             staged[name][:self._runs] = self._get(register)
             self._registers[:, register] = np.nan
-        self._fail(write_each(self.simulation, staged))
+        self._fail(write_each(self.batch, staged))
         for index, register in enumerate(self._script.firings if self._on_event else ()):
             count, event = self._registers[0, register, 0], self._scenario.events[index]
             if count > self._counts[index] and len(self._marks) < MAX_MARKS and self._on_event:

@@ -44,6 +44,18 @@ def names_in(tree: Tree) -> Iterator[str]:
             yield from names_in(operand)
 
 
+def count_parts(tree: Tree, most: int) -> int:
+    """As it is calculated, where the middle of 1 < x < 2 stands twice. It stops past `most`."""
+    waiting, count = [tree], 0
+    while waiting and count <= most:
+        part = waiting.pop()
+        # An angle is worked out from the quaternion wherever it stands.
+        count += 20 if isinstance(part, str) and part.startswith('attitude.') else 1
+        if isinstance(part, Call):
+            waiting += part.operands
+    return count
+
+
 def parse(text: str, check_name: Callable[[str], None]) -> Tree:
     tokens = _TOKEN.findall(' '.join(text.split()))
     if len(tokens) > MAX_TOKENS:

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile, kernel, large_kernel, run_program
+from drone_sim.physics.kernel.lanes import Tile, kernel, large_kernel, row_at, run_program
+from drone_sim.physics.kernel.layout import ROW_SHIFT
 from drone_sim.quantity import Array
 
 (LOAD, STORE, SET, SKIP, SIZE, LOOK_UP, ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, AND,
@@ -109,8 +110,8 @@ def _calculate(operation: int, out: Array, x: Array, y: Array, count: int) -> No
 
 
 @large_kernel
-def _execute(code: Any, registers: Array, memory: Array, table: Array, count: int) -> None:
-    line, width = 0, registers.shape[1]
+def _execute(code: Any, registers: Array, tile: Tile, table: Array) -> None:
+    line, count = 0, tile.count
     while line < len(code):
         operation, a, b, c = code[line, 0], code[line, 2], code[line, 3], code[line, 4]
         out, x = registers[code[line, 1]], registers[a]
@@ -119,16 +120,18 @@ def _execute(code: Any, registers: Array, memory: Array, table: Array, count: in
             if not _any(x, count):
                 line = c
         elif operation == LOAD:  # from the place c in the tile
-            field = memory[c:]
+            field = row_at(tile, c)
             for lane in range(count):
                 out[lane] = field[lane]
         elif operation == STORE:  # b to the place c, where a holds
-            _calculate(SET, memory[c:], x, registers[b], count)
+            field, values = row_at(tile, c), registers[b]
+            for lane in range(count):
+                field[lane] = values[lane] if x[lane] != 0 else field[lane]
         elif operation == SIZE:  # the sum of the magnitudes of b rows, from the place c
             for lane in range(count):
                 out[lane] = 0.0
             for row in range(b):
-                field = memory[c + row * width:]
+                field = row_at(tile, c + (row << ROW_SHIFT))
                 for lane in range(count):
                     out[lane] += abs(field[lane])
         elif operation == LOOK_UP:  # column b at the time a, interpolated if c
@@ -140,8 +143,8 @@ def _execute(code: Any, registers: Array, memory: Array, table: Array, count: in
 
 
 def run_script(
-    tiles: Sequence[Tile], memory: Array, registers: Array, code: Any, table: Array, step: Any,
-    observe: Any, until: float, at_once: bool,
+    tiles: Sequence[Tile], registers: Array, code: Any, table: Array, step: Any, observe: Any,
+    until: float, at_once: bool,
 ) -> int:
     """Step each tile and run the script, until that step count or until it needs attention.
 
@@ -157,6 +160,6 @@ def run_script(
                 run_program(tile, step)
             is_due = False
             run_program(tile, observe)
-            _execute(code, own, memory[number], table, tile.count)
+            _execute(code, own, tile, table)
         waiting += _any(own[ATTENTION], tile.count)
     return waiting

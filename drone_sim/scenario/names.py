@@ -2,32 +2,39 @@
 
 from collections.abc import Collection
 
-from drone_sim.document import Entry
 from drone_sim.errors import InputError, suggest, suggest_property
+from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, XYZ, Range
-from drone_sim.scenario.expression import Tree, parse
+from drone_sim.scenario.expression import Tree, count_parts, parse
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 
+MAX_PARTS = 50_000
 INITIAL_PARTS = {'position': XYZ, 'attitude': ('roll', 'pitch', 'yaw'), 'velocity': XYZ,
                  'angular_velocity': XYZ}
 INITIAL_NAMES = [f'initial.{name}.{part}' for name, parts in INITIAL_PARTS.items()
                  for part in parts]
+FIRMWARE_PARAMETER = 'autopilot.parameters.'  # goes before its name
+
+
+def is_command(name: str) -> bool:
+    return name.startswith('rotor.') and name.endswith(('.command_rpm', '.throttle', '.pwm'))
 
 
 class Names:
     def __init__(self, vehicle: Vehicle, variables: Collection[str]) -> None:
-        self._vehicle, self.variables = vehicle, variables
-        self.properties = catalogue(len(vehicle.rotors))
-        self._read: dict[str, Entry] = {}
+        self._vehicle, self.variables = vehicle, dict.fromkeys(variables)
+        self.properties = catalogue(vehicle)
+        self.read: dict[str, Entry] = {}
         self.written: dict[str, Entry] = {}
+        self._parts_left = MAX_PARTS
 
     def readable(self, name: str, entry: Entry) -> str:
         try:
             self._check(name)
         except InputError as error:
             raise entry.error(str(error)) from None
-        self._read.setdefault(name, entry)
+        self.read.setdefault(name, entry)
         return name
 
     def writable(self, name: str, entry: Entry) -> Range:
@@ -43,26 +50,33 @@ class Names:
     def expression(self, entry: Entry, valid: Range = FINITE) -> Tree:
         def check(name: str) -> None:
             self._check(name)
-            self._read.setdefault(name, entry)
+            self.read.setdefault(name, entry)
 
         text = entry.text()
         try:
             tree = parse(text, check)
         except InputError as error:
             raise entry.error(f'{entry.name}: {error}') from None
-        if isinstance(tree, float) and not valid.holds(tree):
+        self.spend(count_parts(tree, self._parts_left), entry)
+        if isinstance(tree, float) and not valid.holds_number(tree):
             raise entry.error(f'{entry.name} is {tree:g}; it must be {valid}.')
         return tree
 
+    def spend(self, parts: int, entry: Entry) -> None:
+        self._parts_left -= parts
+        if self._parts_left < 0:
+            raise entry.error(f'the events and expectations are past the limit of {MAX_PARTS} '
+                              'parts in all; a long series of values belongs in a CSV file, and '
+                              'a comparison within a chain of comparisons in a variable.')
+
     def check_sensors(self) -> None:
-        for name, entry in self._read.items():
-            needs = name in self.properties and self.properties[name].quantity.needs
+        for name, entry in self.read.items():
+            needs = name in self.properties and self.properties[name].needs
             if needs and needs not in ('imu.rate', *self._vehicle.constants, *self.written):
                 raise entry.error(f'"{name}" has no value, since the vehicle has no '
                                   f'{name.split(".")[0]}; describe one, or set {needs}.')
 
     def _check(self, name: str) -> None:
-        known = [*self.properties, *self.variables]
-        if name not in known:
-            remedy = suggest_property(name, known)
+        if name not in self.properties and name not in self.variables:
+            remedy = suggest_property(name, [*self.properties, *self.variables])
             raise InputError(f'there is no property or variable "{name}". {remedy}')

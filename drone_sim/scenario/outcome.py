@@ -1,5 +1,6 @@
 """What came of a run."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -19,14 +20,15 @@ class Check:
 
 @dataclass(frozen=True)
 class Mark:
-    """An event that fired."""
+    """An event that fired, or word from a firmware. While that starts, the time is NaN."""
 
     time: float
     name: str
     message: str
 
     def __str__(self) -> str:
-        return f'{self.time:.10g} s: {self.name}' + (f': {self.message}' if self.message else '')
+        when = 'starting' if math.isnan(self.time) else f'{self.time:.10g} s'
+        return f'{when}: {self.name}' + (f': {self.message}' if self.message else '')
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Result:
     error: str
     final: Mapping[str, float]
     events: tuple[Mark, ...] = ()
+    firmware: tuple[Mark, ...] = ()  # an autopilot's, named mode, message or refusal
 
     @property
     def passed(self) -> bool:

@@ -4,13 +4,17 @@ import math
 
 import yaml
 
-from drone_sim.document import Entry
+from drone_sim.errors import warn
+from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
 from drone_sim.scenario.definition import Change, Event, Expectation
 from drone_sim.scenario.expression import COMPARISONS, Call, Tree, names_in
 from drone_sim.scenario.names import Names
+from drone_sim.simulation.doubts import check_angles
 
 _KINDS = ('always', 'at_end', 'eventually')
+_CONDITIONS = ('on_ground', 'collision.active', 'autopilot.armed', 'autopilot.mission_done')
+_PARTS_PER_CHANGE = 12
 
 
 def read_event(entry: Entry, number: int, names: Names) -> Event:
@@ -29,9 +33,9 @@ def read_event(entry: Entry, number: int, names: Names) -> Event:
 
 def _read_change(name: str, entry: Entry, names: Names) -> Change:
     valid = names.writable(name, entry)
-    if not isinstance(entry.node, yaml.MappingNode):
-        return Change(name, names.expression(entry, valid), False, 'step', 1.0)
-    given = entry.mapping(['to', 'by', 'action', 'tc'])
+    names.spend(_PARTS_PER_CHANGE, entry)
+    given = entry.mapping(['to', 'by', 'action', 'tc']) if (
+        isinstance(entry.node, yaml.MappingNode)) else {'to': entry}
     if ('to' in given) == ('by' in given):
         raise entry.error(f'{name} needs either to, for a value, or by, for a difference.')
     action = given['action'].choice(['step', 'ramp', 'exp']) if 'action' in given else 'step'
@@ -41,6 +45,8 @@ def _read_change(name: str, entry: Entry, names: Names) -> Change:
         raise entry.error(f'{name} is a whole number, so it can only step.')
     value = names.expression(given['to'], valid) if 'to' in given else (
         names.expression(given['by'], FINITE))
+    if isinstance(value, float):
+        check_angles(name, [value], entry.place)
     return Change(name, value, 'by' in given, action,
                   names.expression(given['tc'], POSITIVE) if 'tc' in given else 1.0)
 
@@ -55,13 +61,17 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
     name, condition = f'{kind}: {text}', names.expression(given[kind])
     if not (isinstance(condition, Call)
             and condition.operation in (*COMPARISONS, 'and', 'or', 'not')
-            ) and condition not in ('on_ground', 'collision.active', *names.variables):
+            ) and condition not in (*_CONDITIONS, *names.variables):
         raise given[kind].error(f'"{text}" is a number, and not a condition; compare it.')
     if 'during' in given:
         start, stop = window = tuple(given['during'].numbers([2], NOT_NEGATIVE))  # type: ignore[assignment]
         if kind == 'at_end' or start > min(stop, duration):
             raise given['during'].error('during is [start, stop], within the duration, and goes '
                                         'with always or eventually.')
+        if stop > duration:
+            warn(f'{given["during"].place}: the window ends at {stop:g} s, and the run at '
+                 f'{duration:g} s, so the rest is not checked; shorten the one, or lengthen the '
+                 'other.')
         name += f' during [{start:g}, {stop:g}]'
     shown: dict[str, Tree] = {each: each for each in names_in(condition) if each != 'time'}
     if isinstance(condition, Call) and condition.operation in COMPARISONS and (

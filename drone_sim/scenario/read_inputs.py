@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, warn
+from drone_sim.files.table import read_table
 from drone_sim.quantity import Array
-from drone_sim.table import read_table
 
 MAX_CSV_BYTES = 50_000_000
 _FOR_PEOPLE = re.compile('(comment|note|remark)s?$')
@@ -22,6 +22,13 @@ def read_inputs(path: Path) -> tuple[list[str], Array, list[int]]:
         raise InputError(f'{path}: line {table.header_line}: name time and at least one property, '
                          'once each, as in "time,setpoint.position.z".')
     names.sort(key=lambda name: name != 'time')
+    if table.may_be_cut and max(map(header.index, names)) >= len(table.rows[-1]):
+        table = table.without_cut_row()
+    for column, name in enumerate(header):
+        if not name and any(any(row[column:column + 1]) for row in table.rows):
+            warn(f'{path}: line {table.header_line}: column {column + 1} has no name, so it is '
+                 'left out; name it, or call it notes.')
+            break
     rows = np.column_stack([table.numbers(header.index(name), may_be_missing=False)
                             for name in names])
     for index in np.flatnonzero(np.diff(rows[:, 0]) <= 0):

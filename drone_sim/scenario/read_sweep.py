@@ -1,20 +1,35 @@
 """Reading what a sweep varies."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import yaml
 
-from drone_sim.document import Entry
+from drone_sim.files.document import Entry
 from drone_sim.quantity import MODERATE, POSITIVE, Range
 from drone_sim.scenario.definition import Variation
-from drone_sim.scenario.names import INITIAL_NAMES, Names
+from drone_sim.scenario.names import FIRMWARE_PARAMETER, INITIAL_NAMES, Names
+from drone_sim.simulation.doubts import check_angles
 
 MAX_RUNS = 2_000_000
 
 
-def read_variation(name: str, entry: Entry, names: Names) -> Variation:
-    valid = MODERATE if name in INITIAL_NAMES else names.writable(name, entry)
+def read_variations(given: Mapping[str, Entry], names: Names) -> tuple[Variation, ...]:
+    variations, points = [], 1
+    for name, entry in given.items():
+        variations.append(each := _read_variation(name, entry, names))
+        check_angles(name, each.numbers, entry.place)
+        points *= len(each.numbers) if each.kind == 'grid' else 1
+        if points > MAX_RUNS:
+            raise entry.error(f'the sweep is past the limit of {MAX_RUNS:,} runs; use fewer '
+                              'values, or draw them from distributions.')
+    return tuple(variations)
+
+
+def _read_variation(name: str, entry: Entry, names: Names) -> Variation:
+    valid = MODERATE if name in INITIAL_NAMES or name.startswith(FIRMWARE_PARAMETER) else (
+        names.writable(name, entry))
     if isinstance(entry.node, yaml.SequenceNode) and entry.items():
         return Variation(name, 'grid', tuple(item.number(valid) for item in entry.items()))
     given = entry.mapping(['linspace', 'uniform', 'log_uniform', 'normal']) if (

@@ -9,21 +9,24 @@ import yaml
 
 from drone_sim.control.settings import MODES
 from drone_sim.control.tuning import require_hover
-from drone_sim.document import Entry, check_version, entry_of, read_document
-from drone_sim.errors import InputError, suggest
+from drone_sim.errors import InputError, suggest, warn
+from drone_sim.files.document import Entry, check_version, entry_of, read_document
 from drone_sim.quantity import MODERATE, POSITIVE, STEP_RANGE, XYZ, Array, Range
+from drone_sim.scenario import read_autopilot
 from drone_sim.scenario.definition import Inputs, Scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
-from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names
+from drone_sim.scenario.names import INITIAL_NAMES, INITIAL_PARTS, Names, is_command
 from drone_sim.scenario.read_events import read_event, read_expectation
 from drone_sim.scenario.read_inputs import read_inputs
-from drone_sim.scenario.read_sweep import MAX_RUNS, read_variation
+from drone_sim.scenario.read_sweep import MAX_RUNS, read_variations
 from drone_sim.share import in_config
-from drone_sim.simulation.engines import ENGINES, check_engine
+from drone_sim.simulation.doubts import check_angles
+from drone_sim.simulation.engines import ENGINES
 from drone_sim.simulation.properties import catalogue
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import load_listed_vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
-from drone_sim.vehicle.world import World, load_world
+from drone_sim.world import World, load_world
 
 MAX_STEPS, MAX_ENTRIES = 10**10, 500
 
@@ -31,7 +34,7 @@ _SINGLE = ('name', 'vehicle', 'duration', 'dt', 'seed', 'controller', 'inputs', 
            'engine', 'world')
 _SECTIONS = {'xacro_args': None, 'variables': None, 'properties': None, 'sweep': ['runs', 'vary'],
              'initial': [*INITIAL_PARTS, 'orientation', 'rpm', 'trim'],
-             'output': ['rate', 'properties']}
+             'output': ['rate', 'properties'], 'autopilot': read_autopilot.KEYS}
 _USUAL_OUTPUT = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),
                  'attitude.roll', 'attitude.pitch', 'attitude.yaw')
 _FOLLOWED = {'position': 'position|velocity|acceleration|jerk|yaw',
@@ -55,6 +58,8 @@ def load_scenario(
     sections = _sections(top)
     others = _override(top, sections, overrides)
     vehicle = load_listed_vehicle(top['vehicle'], sections['xacro_args'])
+    autopilot, vehicle = read_autopilot.read_autopilot(
+        sections['autopilot'], sections['autopilot.parameters'], vehicle)
     names = Names(vehicle, tuple(sections['variables']))
     for name, entry in others.items():
         if name not in (known := [*names.properties, *INITIAL_NAMES]):
@@ -63,18 +68,21 @@ def load_scenario(
 
     dt = top['dt'].number(STEP_RANGE) if 'dt' in top else 0.001
     duration = top['duration'].number(Range(0, MAX_STEPS * dt, includes_low=False))
-    values = {**_variables(sections['variables'], len(vehicle.rotors)),
+    values = {**_variables(sections['variables'], vehicle),
               **_initial(sections['initial'], vehicle.hover_rpm)}
+    if autopilot and autopilot.elevation is not None:
+        values['atmosphere.elevation'] = autopilot.elevation
     for name, entry in {**sections['properties'], **others}.items():
         values[name] = entry.number(
             MODERATE if name in INITIAL_NAMES else names.writable(name, entry))
+        check_angles(name, [values[name]], entry.place)
     engine = top['engine'].choice(ENGINES) if 'engine' in top else 'native'
     sweep, output = sections['sweep'], sections['output']
     scenario = Scenario(
         name=top['name'].text() if 'name' in top else path.stem, source=str(path), vehicle=vehicle,
         duration=duration, dt=dt,
         seed=int(top['seed'].number(Range(0, 2**53, whole=True))) if 'seed' in top else 0,
-        engine=engine, world=_world(top['world'], engine) if 'world' in top else None,
+        engine=engine, world=_world(top['world']) if 'world' in top else None,
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
         values=values, variables=tuple(names.variables),
@@ -90,10 +98,11 @@ def load_scenario(
             names.readable(entry.text(), entry) for entry in _listed(output, 'properties')
             if entry.text() != 'time')) if 'properties' in output else (
             *_USUAL_OUTPUT, *(f'rotor.{n}.rpm' for n in range(len(vehicle.rotors)))),
-        variations=tuple(read_variation(name, entry, names)
-                         for name, entry in sections['sweep.vary'].items()),
-        runs=int(sweep['runs'].number(Range(1, MAX_RUNS, whole=True))) if 'runs' in sweep else 1)
+        variations=read_variations(sections['sweep.vary'], names),
+        runs=int(sweep['runs'].number(Range(1, MAX_RUNS, whole=True))) if 'runs' in sweep else 1,
+        autopilot=autopilot)
     names.check_sensors()
+    read_autopilot.check_autopilot(scenario, top, sections, names)
     _check_together(scenario, top, sections, names)
     return scenario
 
@@ -106,10 +115,9 @@ def _listed(entries: Mapping[str, Entry], name: str) -> list[Entry]:
     return items
 
 
-def _world(entry: Entry, engine: str) -> World:
+def _world(entry: Entry) -> World:
     beside = entry.relative_path()
     try:
-        check_engine(engine, has_world=True)
         return load_world(entry.text() if entry.text().isidentifier() and not beside.is_file()
                           else beside)
     except InputError as error:
@@ -126,8 +134,10 @@ def _sections(top: dict[str, Entry]) -> Sections:
         top['initial'] = read_document(path)
     sections = {name: top[name].mapping(known) if name in top else {}
                 for name, known in _SECTIONS.items()}
-    vary = sections['sweep'].get('vary')
-    return sections | {'sweep.vary': vary.mapping() if vary else {}}
+    for outer, inner in (('sweep', 'vary'), ('autopilot', 'parameters')):
+        entry = sections[outer].get(inner)
+        sections[f'{outer}.{inner}'] = entry.mapping() if entry else {}
+    return sections
 
 
 def _override(
@@ -154,8 +164,8 @@ def _override(
     return others
 
 
-def _variables(given: Mapping[str, Entry], rotors: int) -> dict[str, float]:
-    taken = {*catalogue(rotors), *CONSTANTS, *FUNCTIONS, *KEYWORDS, *_SINGLE, 'run', 'result',
+def _variables(given: Mapping[str, Entry], vehicle: Vehicle) -> dict[str, float]:
+    taken = {*catalogue(vehicle), *CONSTANTS, *FUNCTIONS, *KEYWORDS, *_SINGLE, 'run', 'result',
              'failure', 'end_time'}
     for name, entry in given.items():
         if not re.fullmatch('[a-z][a-z0-9_]*', name) or name in taken:
@@ -167,6 +177,8 @@ def _variables(given: Mapping[str, Entry], rotors: int) -> dict[str, float]:
 def _initial(given: Mapping[str, Entry], hover_rpm: Array) -> dict[str, float]:
     vectors = {name: given[name].numbers([3], MODERATE) for name in INITIAL_PARTS
                if name in given}
+    if 'attitude' in given:
+        check_angles('attitude', vectors['attitude'], given['attitude'].place)
     if 'orientation' in given:
         quaternion = np.array(given['orientation'].numbers([4], MODERATE))
         if 'attitude' in given or not quaternion.any():
@@ -193,6 +205,9 @@ def _inputs(entry: Entry, names: Names) -> Inputs:
             row = next(row for row, value in enumerate(column) if not valid.holds(value))
             raise InputError(f'{path}: line {lines[row]}: {name} is {column[row]:g}; it must be '
                              f'{valid}.')
+        # A heading may count whole turns, so only its leaps tell.
+        angles = np.diff(column, prepend=0) if name.endswith('yaw') else column
+        check_angles(name, [angles[abs(angles).argmax()]], str(path))
     is_linear = 'interpolation' in given and (
         given['interpolation'].choice(['hold', 'linear']) == 'linear')
     return Inputs(tuple(header[1:]), rows, is_linear)
@@ -205,7 +220,7 @@ def _check_together(
     if is_controlled or scenario.neighbours:
         require_hover(scenario.vehicle)
     for name, entry in names.written.items() if 'control.mode' not in names.written else ():
-        if is_controlled and name.endswith('.command_rpm'):
+        if is_controlled and is_command(name):
             raise entry.error(f'{name} has no effect beside a controller; leave out one of them.')
         if is_controlled and re.match(
                 rf'setpoint\.(?!{_FOLLOWED[str(scenario.controller)]})', name):
@@ -224,6 +239,9 @@ def _check_together(
     if scenario.is_trimmed and any(abs(scenario.values.get(f'initial.attitude.{name}', 0)) > 1e-9
                                    for name in ('roll', 'pitch')):
         raise sections['initial']['trim'].error('trim decides roll and pitch; give only a yaw.')
+    if (rate := sections['output'].get('rate')) and rate.number() > scenario.rate * (1 + 1e-9):
+        warn(f'{rate.place}: the rate of the output is held to one row a step, {scenario.rate:g} '
+             'Hz; lower it, or dt.')
     if scenario.total_runs > MAX_RUNS:
         raise InputError(f'{scenario.source}: the sweep is past the limit of {MAX_RUNS:,} runs; '
                          'use fewer values, or draw them from distributions.')

@@ -1,23 +1,28 @@
 """Running one flight of a scenario, with whatever records it."""
 
 import contextlib
+import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
 from drone_sim.errors import InputError
+from drone_sim.files.output import results_folder, whole
 from drone_sim.scenario.bag import Bag
 from drone_sim.scenario.csv_log import FlightLog
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
 from drone_sim.scenario.flight_report import FlightReport
-from drone_sim.scenario.folder import prepare_folder, writing
 from drone_sim.scenario.junit import write_junit
 from drone_sim.scenario.outcome import Mark, Result
 from drone_sim.scenario.staging import stage
 
-_STEPS_AT_ONCE = 20_000  # between looks at the progress, and at Ctrl-C
+# Of a run and of a sweep, since either replaces the other.
+RESULTS = ('flight.csv', 'runs.csv', 'report.html', 'junit.xml', 'bag/bag.mcap',
+           'bag/metadata.yaml', 'parts/unfinished.npz', 'parts/[0-9]*-[0-9]*.npz',
+           *(f'firmware/{name}' for name in (
+               'console.txt', 'drone_sim.*', '*.BIN', '*.ulg', '*.BFL')), 'sweep.json')
 
 
 class Recorder(Protocol):
@@ -39,24 +44,26 @@ def run_scenario(
                          f'{scenario.total_runs - 1}.')
     if bag and output is None:
         raise InputError('A bag needs a folder; give an output too.')
-    director = stage(scenario, None if row is None else range(row, row + 1),
-                     on_event or (lambda _: None))
+    start = functools.partial(stage, scenario, None if row is None else range(row, row + 1),
+                              on_event or (lambda _: None))
     if output is None:
-        return _fly(scenario, director, [], on_progress)
+        with contextlib.closing(start()) as director:
+            return _fly(scenario, director, [], on_progress)
 
-    folder, report = Path(output), FlightReport(scenario)
-    with writing(folder), contextlib.ExitStack() as stack:
-        bag_writer = Bag(scenario) if bag else None
-        prepare_folder(folder, overwrite)
-        recorders: list[Recorder] = [stack.enter_context(FlightLog(scenario, folder)), report]
+    report, bag_writer = FlightReport(scenario), Bag(scenario) if bag else None
+    with results_folder(Path(output), RESULTS, overwrite) as folder, (
+            contextlib.ExitStack()) as stack:
+        director, recorders = start(), list[Recorder]([report])
+        stack.callback(director.close, folder)
         if bag_writer:
             recorders.append(stack.enter_context(bag_writer.open(folder / 'bag', director)))
+        recorders.append(stack.enter_context(FlightLog(scenario, folder)))
         result = _fly(scenario, director, recorders, on_progress)
-        report.write(folder / 'report.html', result)
-        write_junit(folder / 'junit.xml', scenario.name,
-                    [(check.name, '' if check.passed else check.detail)
-                     for check in result.checks],
-                    result.error)
+        stack.close()  # There is a verdict only beside a complete log.
+        with whole(folder / 'report.html', folder / 'junit.xml') as (page, junit):
+            report.write(page, result)
+            write_junit(junit, scenario.name, [(check.name, '' if check.passed else check.detail)
+                                               for check in result.checks], result.error)
     return result
 
 
@@ -70,7 +77,7 @@ def _fly(
                 recorder.record(director)
         if on_progress:
             on_progress(director.step / scenario.rate)
-        director.advance(min([director.step + _STEPS_AT_ONCE,
+        director.advance(min([director.step + director.steps_at_once,
                               *(recorder.next_step for recorder in recorders)]))
     result = director.result(0)
     if not result.error:  # The state of a run that has diverged is no use to anyone.

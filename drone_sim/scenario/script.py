@@ -1,34 +1,32 @@
 """A scenario's inputs, events and expectations, as the machine's instructions."""
 
+import functools
 import math
-import re
 from dataclasses import dataclass
 
+from drone_sim.physics.model import Phase
 from drone_sim.physics.models import report
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.scenario import machine
-from drone_sim.scenario.assembler import Assembler, Register
+from drone_sim.scenario.assembler import Assembler, Formula, Register
 from drone_sim.scenario.definition import Change, Event, Expectation, Scenario
-from drone_sim.scenario.expression import Tree, parse
+from drone_sim.scenario.expression import Tree
 from drone_sim.scenario.machine import ALIVE, ATTENTION
+from drone_sim.simulation.order import DIRECT_FIELDS, MODELS
 from drone_sim.simulation.properties import catalogue
+from drone_sim.vehicle.pose import euler_angles
 
 DIVERGED = -1.0
-# Nothing is derived from these, so the machine writes them itself. Others go through Python.
-QUICK = re.compile(r'setpoint\.|external\.|drag\.|gravity|wind\.(?!turbulence)|.*\.command_rpm')
 _SLOW_PERIOD_S = 0.01
 # These are only right after the force models have run on the present state.
-_NEEDS_FORCES = re.compile(r'specific_force|wind\.total|atmosphere\.|battery\.')
+_NEEDS_FORCES = {'specific_force', *(
+    quantity.name for model in MODELS if Phase.OBSERVE in model.phases
+    for quantity in model.quantities if quantity.valid is None)}
 _REPORTED = {'position': report.POSITION, 'velocity': report.VELOCITY,
              'orientation': report.ORIENTATION, 'angular_velocity': report.ANGULAR_VELOCITY,
              'specific_force': report.SPECIFIC_FORCE}
-_ATTITUDE = {name: parse(re.sub(r'\b([xyzw])\b', r'orientation.\1', text), lambda _: None)
-             for name, text in (
-                 ('attitude.roll', 'atan2(w * x + y * z, 0.5 - x * x - y * y)'),
-                 ('attitude.pitch',
-                  'atan2(w * y - z * x, hypot(w * z + x * y, 0.5 - y * y - z * z))'),
-                 ('attitude.yaw', 'atan2(w * z + x * y, 0.5 - y * y - z * z)'))}
+_ATTITUDE = ('attitude.roll', 'attitude.pitch', 'attitude.yaw')
 
 
 @dataclass(frozen=True)
@@ -45,25 +43,28 @@ class Script:
 
     def __init__(self, scenario: Scenario, tiles: Tiles, notify: bool) -> None:
         self._scenario, self._tiles, self._notify = scenario, tiles, notify
-        self._properties = catalogue(len(scenario.vehicle.rotors))
+        self._properties = catalogue(scenario.vehicle)
         self.assembler = do = self._do = Assembler(self._read)
         self.read_names: set[str] = set()
         self.needs_forces = False
         changed = [*(scenario.inputs.names if scenario.inputs else ()),
                    *(change.name for event in scenario.events for change in event.changes)]
         self.written = list(dict.fromkeys(changed))
+        # The machine writes these itself, by their fields. Others go through Python.
+        self.direct = {name: field for name in self.written if name in self._properties
+                       and (field := self._properties[name].quantity.field) in DIRECT_FIELDS}
         self.checked: list[tuple[str, Range]] = []
         # What Python has to write; NaN when there is nothing.
         self.staged = {name: do.register(math.nan) for name in changed
-                       if name not in scenario.variables and not QUICK.match(name)}
+                       if name not in scenario.variables and name not in self.direct}
         self.variables = {name: do.register() for name in scenario.variables}
         self.fault, self.fault_value = do.register(), do.register()
         self.end_time, self._ending = do.register(math.nan), do.register()
         self._owners: dict[str, Register] = {}
 
-        self._step = do.emit(machine.LOAD, c=tiles.offset('step_count'))
+        self._step = do.emit(machine.LOAD, c=tiles.place('step_count'))
         self._time = do('/', self._step, scenario.rate)
-        size = do.emit(machine.SIZE, b=report.SPECIFIC_FORCE.start, c=tiles.offset('report'))
+        size = do.emit(machine.SIZE, b=report.SPECIFIC_FORCE.start, c=tiles.place('report'))
         self._stop(do('unless', ALIVE, do('<', size, 1e12)), DIVERGED, 0.0)
         if inputs := scenario.inputs:
             for column, name in enumerate(inputs.names, 1):
@@ -87,9 +88,12 @@ class Script:
         if name == 'time':
             return self._time
         if name in _ATTITUDE:
-            return self._do.value(_ATTITUDE[name])
+            formula = functools.partial(Formula, self._do)
+            angles = euler_angles([formula(f'orientation.{part}') for part in 'xyzw'], *(
+                functools.partial(formula, function) for function in ('atan2', 'hypot')))
+            return angles[_ATTITUDE.index(name)].register
         self.read_names.add(name)
-        self.needs_forces |= bool(_NEEDS_FORCES.match(name))
+        self.needs_forces |= self._properties[name].quantity.name in _NEEDS_FORCES
         value = self._do.emit(machine.LOAD, c=self._place(name))
         if staged := self.staged.get(name):
             self._do.set(self._do('==', staged, staged), value, staged)
@@ -99,8 +103,8 @@ class Script:
         location = self._properties[name]
         index = [part for part in location.index if isinstance(part, int)]
         if location.from_state:
-            return self._tiles.offset('report', _REPORTED[location.quantity.name].start + index[0])
-        return self._tiles.offset(location.quantity.field, *index)
+            return self._tiles.place('report', _REPORTED[location.quantity.name].start + index[0])
+        return self._tiles.place(location.quantity.field, *index)
 
     def _stop(self, mask: Register, fault: float, value: Register | float) -> None:
         with self._do.only_if_any(mask):
@@ -127,7 +131,7 @@ class Script:
         mask = self._require(name, value, valid, mask)
         if name in self.variables:
             do.set(mask, self.variables[name], value)
-        elif QUICK.match(name):
+        elif name in self.direct:
             do.emit(machine.STORE, mask, value, self._place(name))
         else:
             period = float(max(1, round(_SLOW_PERIOD_S * self._scenario.rate)))

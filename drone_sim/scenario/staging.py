@@ -1,6 +1,7 @@
 """Setting up the runs of a scenario: their values, their simulation and their start."""
 
 import statistics
+import threading
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -10,9 +11,12 @@ from drone_sim.physics.kernel import noise
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario, Variation
 from drone_sim.scenario.director import Director, write_each
-from drone_sim.scenario.names import INITIAL_PARTS
+from drone_sim.scenario.flight_test import FlightTest
+from drone_sim.scenario.names import INITIAL_PARTS, is_command
 from drone_sim.scenario.outcome import Mark
 from drone_sim.simulation import Simulation
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.doubts import check_sensor_rates
 from drone_sim.simulation.trim import level_start, trim
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
@@ -42,8 +46,9 @@ def _from_shares(variation: Variation, shares: Array) -> Array:
 
 def stage(
     scenario: Scenario, runs: range | None, on_event: Callable[[Mark], None] | None = None,
+    stop: threading.Event | None = None,
 ) -> Director:
-    """Make these runs of the sweep ready, or else the scenario as it is written."""
+    """Make these runs of the sweep ready, or else the scenario as written. Close it after."""
     streams, others = list(runs or [0]), len(scenario.neighbours)
     simulation = Simulation(scenario.vehicle, len(streams) + others, scenario.dt, scenario.seed,
                             threads=1, shared_air=others > 0, engine=scenario.engine,
@@ -52,43 +57,55 @@ def stage(
     values = {name: np.full(len(streams), value) for name, value in scenario.values.items()}
     values |= draw(scenario, runs) if runs else {}
     values.setdefault('control.mode', np.full(len(streams), mode_number(scenario.controller)))
-    director = Director(scenario, simulation, len(streams), on_event)
-    director.begin(values, set_up(scenario, simulation, values))
+    director = director_of(scenario, batch := simulation.batch, len(streams), on_event, stop)
+    try:
+        director.begin(values, set_up(scenario, batch, values))
+    except BaseException:
+        director.close()
+        raise
+    check_sensor_rates(batch)
     return director
 
 
-def set_up(
-    scenario: Scenario, simulation: Simulation, values: Mapping[str, Array],
-) -> dict[int, str]:
+def director_of(
+    scenario: Scenario, batch: Batch, runs: int, on_event: Callable[[Mark], None] | None,
+    stop: threading.Event | None = None,
+) -> Director:
+    if scenario.autopilot:
+        return FlightTest(scenario, scenario.autopilot, batch, on_event, stop)
+    return Director(scenario, batch, runs, on_event)
+
+
+def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dict[int, str]:
     """Write the properties and the initial state. Return why, for runs that cannot start."""
     others = len(scenario.neighbours)
 
     def column(name: str, of_others: float = np.nan) -> Array:
-        own = values.get(name, np.zeros(simulation.count - others))
+        own = values.get(name, np.zeros(batch.count - others))
         return np.concatenate([own, np.full(others, of_others)])
 
     def write(names: list[str]) -> dict[int, str]:
-        return write_each(simulation, {name: column(name) for name in names})
+        return write_each(batch, {name: column(name) for name in names})
 
-    properties = [name for name in values if name in simulation]
+    properties = [name for name in values if name in batch.catalogue]
     # A reset overwrites these, and the mode refuses commands, so they come after it.
-    late = [name for name in properties if name.startswith('setpoint.') or 'command_rpm' in name]
+    late = [name for name in properties if name.startswith('setpoint.') or is_command(name)]
     errors = write([name for name in properties if name not in late])
     position, attitude, velocity, rate = (
         np.column_stack([column(f'initial.{name}.{part}', 0) for part in parts])
         for name, parts in INITIAL_PARTS.items())
-    rpm = np.zeros((simulation.count, len(scenario.vehicle.rotors)))
+    rpm = np.zeros((batch.count, len(scenario.vehicle.rotors)))
     for index in range(rpm.shape[1]):
         rpm[:, index] = column(f'initial.rpm.{index}', scenario.vehicle.hover_rpm[index])
     if others:
         position[-others:] = scenario.neighbours
-        write_each(simulation, {'control.mode': np.where(
-            np.arange(simulation.count) >= simulation.count - others, POSITION, np.nan)})
-    position, attitude = level_start(simulation, position, attitude)
+        write_each(batch, {'control.mode': np.where(
+            np.arange(batch.count) >= batch.count - others, POSITION, np.nan)})
+    position, attitude = level_start(batch, position, attitude)
     if scenario.is_trimmed:
-        attitude, rpm, is_steady = trim(simulation, position, attitude, velocity)
+        attitude, rpm, is_steady = trim(batch, position, attitude, velocity)
         errors = dict.fromkeys(
-            np.flatnonzero(~is_steady[:simulation.count - others]).tolist(),
+            np.flatnonzero(~is_steady[:batch.count - others]).tolist(),
             'no rotor speeds hold it steady, so it cannot be trimmed; check the mass.') | errors
-    simulation.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
+    batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
     return write(late) | errors

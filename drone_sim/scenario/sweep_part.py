@@ -1,21 +1,26 @@
 """A part of a sweep: some runs, flown as one batch. It is what workers do, and what is saved."""
 
+import contextlib
 import threading
 from typing import Any
 
 import numpy as np
 
 from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.director import Director
 from drone_sim.scenario.staging import stage
 
 Part = dict[str, Any]  # of arrays
+PART_NAMES = ('passed', 'stopped', 'checks', 'failure', 'end_time', 'final', 'lowest', 'highest',
+              'traces', 'traces_passed')
 
 _MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
 
 
 def split(scenario: Scenario) -> list[range]:
     total = scenario.total_runs
-    size = min(_MOST_RUNS, 32 * -(-total // (32 * 16))) if scenario.is_batched else 1
+    is_alone = scenario.autopilot or not scenario.is_batched
+    size = 1 if is_alone else min(_MOST_RUNS, 32 * -(-total // (32 * 16)))
     return [range(first, min(first + size, total)) for first in range(0, total, size)]
 
 
@@ -24,14 +29,22 @@ def sample_steps(scenario: Scenario) -> list[int]:
 
 
 def fly_part(scenario: Scenario, runs: range, stop: threading.Event | None = None) -> Part:
-    director, positions = stage(scenario, runs), []
+    with contextlib.closing(stage(scenario, runs, stop=stop)) as director:
+        return _fly(scenario, director, runs, stop)
+
+
+def _fly(
+    scenario: Scenario, director: Director, runs: range, stop: threading.Event | None,
+) -> Part:
+    positions = []
     for step in sample_steps(scenario):
-        if stop and stop.is_set():
-            return {}
-        director.advance(step)
+        while director.step < step and not director.is_over:
+            if stop and stop.is_set():
+                return {}
+            director.advance(min(step, director.step + director.steps_at_once))
         is_over = director.end_times < step / scenario.rate
         positions.append(np.where(is_over[:, None], np.nan,
-                                  director.simulation.state.position[:len(runs)]))
+                                  director.batch.state.position[:len(runs)]))
     results = [director.result(index) for index in range(len(runs))]
     traces = np.stack(positions, axis=1)
     traces[[bool(result.error) for result in results]] = np.nan

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.display.page import write_page
 from drone_sim.quantity import XYZ, Array
-from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.definition import Scenario, unit_of
 from drone_sim.scenario.junit import write_junit
-from drone_sim.scenario.page import unit_of, write_page
 from drone_sim.scenario.staging import draw
 from drone_sim.scenario.sweep_part import Part, sample_steps
 
@@ -58,7 +58,7 @@ def _effect(values: Array, passed: Any) -> dict[str, Any]:
             'rates': 100 * rates}
 
 
-def summarise(scenario: Scenario, parts: Iterable[Part], folder: Path) -> Summary:
+def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path) -> Summary:
     kept: dict[str, list[Any]] = {name: [] for name in (
         'passed', 'stopped', 'checks', 'lowest', 'highest', 'traces', 'traces_passed')}
     failures: list[tuple[int, str]] = []
@@ -81,13 +81,13 @@ def summarise(scenario: Scenario, parts: Iterable[Part], folder: Path) -> Summar
     cases = [(each.name, f'failed in {failed} of {runs} runs' * (failed > 0))
              for each, failed
              in zip(scenario.expectations, (~checks).sum(axis=0).tolist(), strict=True)]
-    write_junit(folder / 'junit.xml', scenario.name, cases,
+    write_junit(junit, scenario.name, cases,
                 f'{summary.errors} of {runs} runs stopped short' * (summary.errors > 0))
     with warnings.catch_warnings():
         warnings.simplefilter('ignore')  # about times at which every run has ended
         bands = [np.fmin.reduce(kept['lowest']), *np.nanpercentile(traces, [5, 50, 95], axis=0),
                  np.fmax.reduce(kept['highest'])]
-    write_page(folder / 'report.html', ['sweep'], {
+    write_page(page, ['sweep'], {
         'name': scenario.name, 'passed': summary.passes == runs, 'verdict': str(summary),
         'about': f'{scenario.vehicle.name}; {scenario.duration:g} s each; seed {scenario.seed}',
         'checks': [{'name': name, 'passed': not why, 'detail': why} for name, why in cases],

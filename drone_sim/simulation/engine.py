@@ -1,43 +1,140 @@
 """What moves the vehicles on. One engine may serve several batches, of different vehicles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from drone_sim.physics.tiles import Chosen
+from drone_sim.simulation.crowd import Crowd
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.shared_air import SharedAir
+from drone_sim.simulation.surroundings import Surroundings
+from drone_sim.vehicle import Vehicle
+from drone_sim.world import World
 
 
 class Engine:
     """The native one, in which the executives do all of the work."""
 
-    def __init__(self, executives: Sequence[Executive], shared_air: bool) -> None:
-        self._executives = executives
-        self._air = SharedAir(executives) if shared_air else None
+    def __init__(self, dt: float, shares_air: bool, worlds: Sequence[World] = ()) -> None:
+        self.dt, self.shares_air, self.surroundings = dt, shares_air, Surroundings(worlds)
+        self.steps = 0  # since all were reset; whoever steps the engine counts them
+        self.vehicles: dict[Executive, Vehicle] = {}
+        self._air = SharedAir()
+        self._crowd: Crowd | None = None
         # Takes the steps, and returns how many vehicles have diverged.
-        self.advance = self._advance_in_shared_air if shared_air else self._integrate
-        if type(self) is Engine and len(executives) == 1 and not shared_air:
-            self.advance = executives[0].advance  # A call less counts, for a lone vehicle.
+        self.advance: Callable[[int], int] = self._integrate
 
-    def take_up_changes(self, executive: Executive) -> None:
-        """After a reset or a changed property."""
-        executive.start()
-        if self._air:
-            self._air.blow()
-            executive.start()  # so that the first samples feel the wakes
+    @property
+    def world(self) -> World | None:
+        """The first layout."""
+        return next(iter(self.surroundings.worlds), None)
+
+    @property
+    def has_one_clock(self) -> bool:
+        """Or else each vehicle has a world of its own, which starts over with it."""
+        return self.shares_air
+
+    def add(self, executive: Executive, vehicle: Vehicle) -> None:
+        """A batch is new, or has grown at its end. A reset of the new vehicles has to follow."""
+        self.surroundings.furnish(executive, self.vehicles.setdefault(executive, vehicle))
+        self._crowd = None
+
+    def remove(self, executive: Executive, index: int) -> None:
+        """A vehicle has left its batch, whose last one has taken its index."""
+        if not executive.tiles.count:
+            del self.vehicles[executive]
+        self._crowd = None
+        self._follow_vehicles()
+        self._air.exchange_wakes()
+
+    def set_surroundings(self, surroundings: Surroundings) -> None:
+        """A vehicle that is in a new obstacle is raised. One that hits an old one is not."""
+        new, had_clocks = surroundings.beyond(self.surroundings), bool(self.surroundings.worlds)
+        self._furnish(new)
+        inside = {}
+        for executive in self.vehicles:
+            if not had_clocks:
+                executive.tiles.write('world_steps', self.steps if self.has_one_clock
+                                      else executive.tiles.read('step_count'))
+            new.warn_of_buried_terrain(executive.tiles)
+            inside[executive] = new.overlapping(executive)
+        self._furnish(surroundings)
+        self._note_new_surroundings()
+        for executive, chosen in inside.items():
+            self.note_placed(executive, chosen)
+            self.take_up_changes(executive, None)
+
+    @property
+    def path_time(self) -> float:
+        """The time along the obstacles' paths, for the vehicle that has flown longest."""
+        return self.dt * (self.steps if self.has_one_clock else max(
+            float(each.tiles.read('step_count').max()) for each in self.vehicles))
+
+    def rewind(self) -> None:
+        """Before every vehicle is reset. Paths that were added later then begin at 0 too."""
+        self.steps = 0
+        if self.surroundings.has_late_paths:
+            self._furnish(self.surroundings.changed(World.rewound))
+            self._note_new_surroundings()
+
+    def _furnish(self, surroundings: Surroundings) -> None:
+        self.surroundings, self._crowd = surroundings, None
+        for executive, vehicle in self.vehicles.items():
+            surroundings.furnish(executive, vehicle)
+            executive.choose_models()
+
+    def take_up_changes(self, executive: Executive, chosen: Chosen) -> None:
+        """After a reset or a changed property of these vehicles."""
+        self._follow_vehicles()
+        self._air.start(executive, chosen)
 
     def note_placed(self, executive: Executive, chosen: Chosen) -> None:
         """These vehicles were put somewhere. They may be raised out of what is there."""
+        if self.surroundings.worlds:
+            if self.has_one_clock:
+                executive.tiles.write('world_steps', self.steps, chosen)
+            self._lift(executive, chosen)
+
+    def note_reallocated(self) -> None:
+        """The memory of a batch has moved, and holds what it held."""
 
     def note_restored(self) -> None:
         """Every field was written from a snapshot."""
+        for executive, vehicle in self.vehicles.items():
+            self.surroundings.furnish(executive, vehicle)
+        self._crowd = None
+        self._follow_vehicles()
+
+    def _note_new_surroundings(self) -> None:
+        """For an engine that keeps a world of its own."""
+
+    def _lift(self, executive: Executive, chosen: Chosen) -> None:
+        self.surroundings.lift(executive, self.vehicles[executive], chosen)
+
+    def _follow_vehicles(self) -> None:
+        executives, is_native = list(self.vehicles), type(self) is Engine
+        if self.shares_air:
+            self._air.follow(executives)
+        if self.shares_air and is_native and sum(each.tiles.count for each in executives) > 1 and (
+                any(each.tiles.any('collision_with_vehicles') for each in executives)):
+            self._crowd = self._crowd or Crowd(self.vehicles, self.surroundings)
+            self._crowd.forget_leashes()
+        else:
+            self._crowd = None
+        if self._air.has_wakes:
+            self.advance = self._advance_with_wakes
+        elif is_native and len(executives) == 1:  # A call less counts, for a lone vehicle.
+            self.advance = (self._crowd or executives[0]).advance
+        else:
+            self.advance = self._integrate
 
     def _integrate(self, steps: int) -> int:
-        return sum([executive.advance(steps) for executive in self._executives])
+        if self._crowd:
+            return self._crowd.advance(steps)
+        return sum([executive.advance(steps) for executive in self.vehicles])
 
-    def _advance_in_shared_air(self, steps: int) -> int:
-        assert self._air
+    def _advance_with_wakes(self, steps: int) -> int:
         diverged = 0
         for _ in range(steps):
             diverged = self._integrate(1)
-            self._air.blow()
+            self._air.exchange_wakes()
         return diverged

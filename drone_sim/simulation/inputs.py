@@ -1,14 +1,21 @@
-"""Checks on the arguments that users pass to a Simulation."""
+"""Checks on the arguments that users pass to a Simulation or an Airspace."""
 
 import contextlib
 import numbers
+import os
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import InputError
-from drone_sim.quantity import FINITE, Array, Range
+from drone_sim.quantity import FINITE, STEP_RANGE, Array, Range
+from drone_sim.vehicle import Vehicle
+
+
+def check_vehicle(vehicle: object) -> None:
+    if not isinstance(vehicle, Vehicle):
+        raise InputError(f'vehicle is {vehicle!r:.80}; pass the result of load_vehicle().')
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
@@ -48,6 +55,28 @@ def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
     if isinstance(value, numbers.Real):
         value = np.full(rotors, value)
     return per_vehicle('rpm', value, count, (rotors,))
+
+
+def one_command(rpm: Any, rotors: int) -> Any:
+    """One vehicle's speeds. A plain list or array of them is checked the quick way."""
+    speeds = rpm.tolist() if type(rpm) is np.ndarray else rpm
+    if type(speeds) is list and len(speeds) == rotors and all(
+            [type(speed) in (float, int) and -1e18 < speed < 1e18 for speed in speeds]):
+        return speeds
+    return rotor_speeds(rpm, 1, rotors)[0]
+
+
+def step_length(dt: float) -> float:
+    return float(per_vehicle('dt', dt, 1, (), STEP_RANGE)[0])
+
+
+def count_threads(asked: int | None) -> int:
+    """By default, one for each core that this process may use."""
+    if asked is not None:
+        return whole_number('threads', asked, 1, 4096)
+    if hasattr(os, 'sched_getaffinity'):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import XYZ, Array
-from drone_sim.simulation.internals import tiles_of
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.simulation.trim import trim
 from drone_sim.vehicle import Vehicle
@@ -30,7 +29,7 @@ class LinearModel:
 
 def linearize(vehicle: Vehicle) -> LinearModel:
     position, zero = np.array([[0, 0, _FAR_ABOVE_M]]), np.zeros((1, 3))
-    attitude, rpm, is_steady = trim(Simulation(vehicle), position, zero, zero)
+    attitude, rpm, is_steady = trim(Simulation(vehicle).batch, position, zero, zero)
     if not is_steady[0]:
         raise InputError(f'{vehicle.source}: it cannot hover, so there is no linear model; '
                          'drone-sim info says why.')
@@ -49,14 +48,14 @@ def linearize(vehicle: Vehicle) -> LinearModel:
 def _slopes(sim: Simulation, points: Array) -> Array:
     """The derivative of the state, for each row of states and speeds."""
     velocity, rpy, rate = points[:, 3:6], points[:, 6:9], points[:, 9:12]
-    turns = np.array([rotation_from_rpy(angles) for angles in rpy])
+    rotations = np.array([rotation_from_rpy(angles) for angles in rpy])
     sim.reset(points[:, :3] + (0, 0, _FAR_ABOVE_M), quaternion_from_rpy(rpy),
               velocity, rate, abs(points[:, 12:]))
-    acceleration = np.einsum('nij,nj->ni', turns, sim.state.specific_force)
+    acceleration = np.einsum('nij,nj->ni', rotations, sim.state.specific_force)
     acceleration[:, 2] -= sim['gravity']
     roll, pitch = rpy[:, 0], rpy[:, 1]
     yawing = (rate[:, 1] * np.sin(roll) + rate[:, 2] * np.cos(roll)) / np.cos(pitch)
     return np.column_stack([
         velocity, acceleration, rate[:, 0] + yawing * np.sin(pitch),
         rate[:, 1] * np.cos(roll) - rate[:, 2] * np.sin(roll), yawing,
-        tiles_of(sim).read('angular_acceleration_body')])
+        sim.batch.tiles.read('angular_acceleration_body')])

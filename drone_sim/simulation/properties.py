@@ -1,12 +1,15 @@
 """One dotted name for every quantity: the catalogue of properties."""
 
 import functools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 
+from drone_sim.errors import UnknownPropertyError, suggest_property
 from drone_sim.quantity import XYZ, Array, Quantity, Range
-from drone_sim.simulation.order import QUANTITIES
+from drone_sim.simulation.order import PARTS, QUANTITIES
 from drone_sim.simulation.state import State
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
 
 
@@ -28,6 +31,11 @@ class Location:
     quantity: Quantity
     index: tuple[int | slice, ...]
     from_state: Callable[[State], Array] | None
+    needs: str  # a property without which this one has no value
+
+
+Catalogue = Mapping[str, Location]
+Prefixes = tuple[tuple[str, ...], ...]  # of each part of one kind
 
 
 _FROM_STATE: dict[Quantity, Callable[[State], Array]] = {
@@ -48,20 +56,38 @@ _FROM_STATE: dict[Quantity, Callable[[State], Array]] = {
 TIME = Quantity('time', 's', "Time since this vehicle's reset")
 
 
-@functools.cache
-def catalogue(rotors: int) -> dict[str, Location]:
-    quantities = (TIME, *_FROM_STATE, *QUANTITIES)
-    located = [location for quantity in quantities for location in _locate(quantity, rotors)]
-    return {location.description.name: location for location in located}
+def catalogue(vehicle: Vehicle) -> Catalogue:
+    return _catalogue(tuple(tuple(part.prefixes(vehicle)) for part in PARTS))
 
 
-def _locate(quantity: Quantity, rotors: int) -> Iterator[Location]:
-    whole = Property(quantity.name, quantity.unit, quantity.meaning, quantity.valid)
-    named: list[tuple[str, tuple[int, ...]]] = [(quantity.name, ())]
-    if quantity.name.startswith('rotor.'):
-        named = [(quantity.name.replace('.', f'.{n}.', 1), (n,)) for n in range(rotors)]
-    elif quantity.components:
-        named = [(f'{quantity.name}.{part}', (n,)) for n, part in enumerate(quantity.components)]
-    for name, index in named:
-        yield Location(replace(whole, name=name), quantity, (slice(None), *index),
-                       _FROM_STATE.get(quantity))
+def common_catalogue() -> Catalogue:
+    """The properties that every vehicle has, whatever its parts."""
+    return _catalogue(((),) * len(PARTS))
+
+
+def locate(name: str, known: Catalogue) -> Location:
+    if isinstance(name, str) and name in known:
+        return known[name]
+    remedy = suggest_property(str(name), known)
+    raise UnknownPropertyError(f'There is no property "{name}". {remedy}')
+
+
+@functools.lru_cache(64)
+def _catalogue(prefixes: tuple[Prefixes, ...]) -> Catalogue:
+    by_part = {part.name: own for part, own in zip(PARTS, prefixes, strict=True)}
+    return {location.description.name: location for quantity in (TIME, *_FROM_STATE, *QUANTITIES)
+            for location in _locations(quantity, by_part)}
+
+
+def _locations(quantity: Quantity, prefixes: Mapping[str, Prefixes]) -> Iterator[Location]:
+    first = quantity.name.partition('.')[0]
+    owners: list[tuple[str, tuple[int, ...]]] = [
+        (prefix, (n,)) for n, own in enumerate(prefixes[first]) for prefix in own] if (
+            quantity.per_part) else [(first, ())]
+    components: list[tuple[str, tuple[int, ...]]] = [
+        (f'.{name}', (n,)) for n, name in enumerate(quantity.components)] or [('', ())]
+    for (prefix, part), (suffix, row) in itertools.product(owners, components):
+        name = quantity.name.replace(first, prefix, 1) + suffix
+        yield Location(Property(name, quantity.unit, quantity.meaning, quantity.valid), quantity,
+                       (slice(None), *part, *row), _FROM_STATE.get(quantity),
+                       quantity.needs.replace(first, prefix, 1))

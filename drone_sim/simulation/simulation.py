@@ -1,34 +1,28 @@
 """A batch of vehicles of one type, stepped together."""
 
 import functools
-import os
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.control.settings import MODE, mode_number
+from drone_sim.control.settings import MODE, UNDER_CONTROL, mode_number
 from drone_sim.errors import DivergenceError, InputError
-from drone_sim.physics.kernel.noise import stream_keys
 from drone_sim.physics.tiles import Chosen
-from drone_sim.quantity import STANDARD_GRAVITY, STEP_RANGE, Array
-from drone_sim.simulation import inputs, settings, snapshot
+from drone_sim.quantity import Array
+from drone_sim.simulation import inputs, obstacles
+from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engines import check_engine, make_engine
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.loading import tiles_for
-from drone_sim.simulation.order import MODELS
-from drone_sim.simulation.placement import aim_at_pose, place
-from drone_sim.simulation.properties import TIME, Property, catalogue
-from drone_sim.simulation.resting import resting_orientation
+from drone_sim.simulation.properties import Property
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
+from drone_sim.simulation.surroundings import Worlds
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.world import WorldSource, load_world
+from drone_sim.world import World
 
 MAX_COUNT = 1_000_000
-
-_LEVEL = (0.0, 0.0, 0.0, 1.0)
+_LEAST_BYTES_EACH = 1200
 
 
 class Simulation:
@@ -36,107 +30,85 @@ class Simulation:
 
     The same inputs give the same bits, whatever the threads and the split of steps into calls.
     Vehicle i draws from the random stream (seed, i), or (seed, streams[i]), so one of a batch can
-    be rerun alone. With `shared_air`, the vehicles feel each other's downwash. `controller`
-    ('position', 'velocity', 'attitude' or 'rates') flies them by the `setpoint` properties. The
-    engine 'pybullet' takes a `world` of obstacles, and there vehicles that share the air collide.
+    be rerun alone. With `shared_air`, the vehicles feel each other's downwash, see each other and
+    collide. `controller` ('position', 'velocity', 'attitude' or 'rates') flies them by the
+    `setpoint` properties. `world` holds obstacles; of a list of worlds, each vehicle takes one.
     """
 
     def __init__(
         self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: ArrayLike = 0, *,
         threads: int | None = None, engine: str = 'native', streams: ArrayLike | None = None,
-        shared_air: bool = False, controller: str | None = None, world: WorldSource | None = None,
+        shared_air: bool = False, controller: str | None = None, world: Worlds = None,
     ) -> None:
-        if not isinstance(vehicle, Vehicle):
-            raise InputError(f'vehicle is {vehicle!r:.80}; pass the result of load_vehicle().')
+        inputs.check_vehicle(vehicle)
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
-        check_engine(engine, world is not None, count)
-        world = None if world is None else load_world(world)
-        dt = float(inputs.per_vehicle('dt', dt, 1, (), STEP_RANGE)[0])
-        threads = count_threads(threads)
+        check_engine(engine, count)
+        dt, threads = inputs.step_length(dt), inputs.count_threads(threads)
 
-        self._vehicle = vehicle
         self._options: dict[str, Any] = {'threads': threads, 'engine': engine,
-                                         'shared_air': bool(shared_air), 'world': world}
-        self._tiles = tiles_for(vehicle, count, dt)
-        self._tiles.write('shares_air', bool(shared_air))
-        settings.write_properties(self._tiles, {MODE.name: mode_number(controller)})
-        self._executive = Executive(self._tiles, threads)
-        self._executive.refresh()
-        self._engine = make_engine(engine, [self._executive], bool(shared_air), world)
-        rotors = len(vehicle.rotors)
-        shared, each = np.zeros((1, rotors)), np.zeros((count, rotors))
-        self._command_buffers = {(rotors,): shared, shared.shape: shared, each.shape: each}
-        stiffness = self._tiles.view('contact_stiffness')[0, 0]
-        self._resting_orientation = resting_orientation(
-            vehicle.contact_points[:, :3] - vehicle.center_of_mass, vehicle.contact_points[:, 3],
-            vehicle.mass * STANDARD_GRAVITY / stiffness)
-        self._state: State | None = None
-        self._steps = 0
-        self._revision = object()  # a new one whenever properties may have changed
-        self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
+                                         'shared_air': bool(shared_air)}
+        self._engine = make_engine(engine, dt, bool(shared_air), world)
+        try:
+            # For the package's own layers, and no part of the released interface.
+            self.batch = Batch(vehicle, count, threads, self._engine)
+            if mode := mode_number(controller):
+                self.batch.write({MODE.name: mode})
+            self._engine.add(self.batch.executive, vehicle)
+            rotors = len(vehicle.rotors)
+            shared, each = np.zeros((1, rotors)), np.zeros((count, rotors))
+            self._command_buffers = {(rotors,): shared, shared.shape: shared, each.shape: each}
+            self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
+        except MemoryError:
+            gigabytes = count * _LEAST_BYTES_EACH / 1e9
+            raise InputError(f'count is {count:,}, which needs {gigabytes:.2g} GB of memory or '
+                             'more, and this process cannot have that; use fewer vehicles, or '
+                             'raise its limit.') from None
 
     @property
     def vehicle(self) -> Vehicle:
-        return self._vehicle
+        return self.batch.vehicle
 
     @property
     def count(self) -> int:
-        return self._tiles.count
+        return self.batch.count
 
     @property
     def dt(self) -> float:
-        return self._tiles.dt
+        return self.batch.dt
 
     @property
     def time(self) -> float:
         """Seconds since all the vehicles were reset. The property `time` is per vehicle."""
-        return self._steps * self._tiles.dt
+        return self._engine.steps * self.batch.dt
+
+    @property
+    def world(self) -> World | None:
+        """Of several layouts, the first."""
+        return self._engine.world
 
     @property
     def state(self) -> State:
-        if self._state is None:
-            self._state = State(self._executive.read_state())
-        return self._state
+        return State(self.batch.executive.state_rows())
 
     @property
     def properties(self) -> Mapping[str, Property]:
         """The name, unit, meaning and valid range of everything that `sim[name]` reaches."""
-        known = catalogue(len(self._vehicle.rotors))
-        return {name: location.description for name, location in known.items()}
+        return self.batch.properties
 
     def __getitem__(self, name: str) -> Array:
         """Read a property: one value per vehicle."""
-        location = settings.locate(name, len(self._vehicle.rotors))
-        quantity, tiles = location.quantity, self._tiles
-        if quantity is TIME:
-            return tiles.read('step_count') * tiles.dt
-        if quantity.valid:
-            return tiles.read(quantity.field)[location.index]
-        state = self.state  # which also brings the models' outputs up to date
-        if location.from_state:
-            return location.from_state(state)[location.index]
-        values = tiles.read(quantity.field)[location.index]
-        if quantity.needs and not (present := self[quantity.needs] > 0).all():
-            if quantity.needs == 'imu.rate':
-                return np.where(present, values, self[name.removeprefix('imu.')])
-            if not present.any():
-                raise InputError(f'"{name}" has no value while {quantity.needs} is 0; set that, '
-                                 f'or add <{name.split(".")[0]}> to the description.')
-            return np.where(present, values, np.nan)
-        return values
+        return self.batch.read(name)
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         """Write a property: one value for all vehicles, or one for each."""
         self.update({name: value})
 
     def __contains__(self, name: str) -> bool:
-        return name in catalogue(len(self._vehicle.rotors))
+        return name in self.batch.catalogue
 
     def update(self, values: Mapping[str, ArrayLike]) -> None:
         """Write several properties together. If one is refused, none changes."""
-        self._executive.refresh(settings.write_properties(self._tiles, values))
-        self._revision = object()
-        self._take_up_changes()
+        self.batch.update(values)
 
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
@@ -151,68 +123,47 @@ class Simulation:
         some, and the other arguments are then for those. Random numbers start over, unless `seed`
         changes them. The setpoint moves to the new pose, and all other properties stay as set.
         """
-        tiles = self._tiles
-        chosen = None if vehicles is None else inputs.chosen_vehicles(vehicles, self.count)
-        count = self.count if chosen is None else len(chosen)
-        if orientation is None:
-            orientation = self._resting_orientation if position is None else _LEVEL
-        motion = (
-            np.tile([0, 0, -np.inf], (count, 1)) if position is None
-            else inputs.per_vehicle('position', position, count, (3,)),
-            inputs.per_vehicle('velocity', velocity, count, (3,)),
-            inputs.unit_quaternions(orientation, count),
-            inputs.per_vehicle('angular_velocity', angular_velocity, count, (3,)))
-        speeds = inputs.rotor_speeds(rpm, count, len(self._vehicle.rotors))
-        self._reseed(chosen, seed, streams)
+        self.batch.reset(position, orientation, velocity, angular_velocity, rpm,
+                         chosen=self._chosen(vehicles), seed=seed, streams=streams)
 
-        for model in MODELS:
-            for name in model.state:
-                if chosen is not None or tiles.view(name).any():
-                    tiles.write(name, 0, chosen)
-        place(tiles, chosen, *motion)
-        self._engine.note_placed(self._executive, chosen)
-        aim_at_pose(tiles, chosen)
-        tiles.write('rotor.command_rpm', speeds, chosen)
-        tiles.write('rotor.rpm', np.clip(speeds, 0, tiles.read('rotor.max_rpm', chosen)), chosen)
-        if chosen is None:
-            self._steps = 0
-        self._take_up_changes()
+    def _chosen(self, vehicles: ArrayLike | None) -> Chosen:
+        return None if vehicles is None else inputs.chosen_vehicles(vehicles, self.count)
 
-    def _reseed(self, chosen: Chosen, seed: ArrayLike | None, streams: ArrayLike | None) -> None:
-        if seed is None:
-            if streams is not None:
-                raise InputError('streams needs a seed; give both.')
-            return
-        indices = np.arange(self.count) if chosen is None else chosen
-        numbers = indices.astype(np.uint64) if streams is None else (
-            inputs.whole_numbers('streams', streams, len(indices)))
-        keys = stream_keys(inputs.whole_numbers('seed', seed, len(indices)), numbers)
-        self._tiles.write('random_key', keys, chosen)
+    def image(self, name: str | None = None, kind: str = 'depth', *,
+              vehicles: ArrayLike | None = None) -> NDArray[Any]:
+        """What a camera sees now: (count, height, width), with row 0 at the top.
 
-    def _take_up_changes(self) -> None:
-        self._forget_readings()
-        self._engine.take_up_changes(self._executive)
+        'depth' is along its axis, in float32, and infinite out of range. 'label' is uint16, and
+        'color' has a last axis of red, green and blue, in uint8.
+        """
+        return self.batch.imaging.image(name, kind, self._chosen(vehicles))
 
-    def _forget_readings(self) -> None:
-        self._state = None
-        self._controlled = bool(self._tiles.view(MODE.field).any()
-                                and self._tiles.read(MODE.field).all())
+    def ranges(self, name: str | None = None, *,
+               vehicles: ArrayLike | None = None) -> NDArray[np.float32]:
+        """What a lidar measures now: (count, rows, columns), from the lowest angles on."""
+        return self.batch.imaging.ranges(name, self._chosen(vehicles))
+
+    def add_obstacle(self, name: str, **keys: Any) -> None:
+        """The keys are those of the world file, as in box=(1, 1, 2), position=(3, 0, 1)."""
+        obstacles.add_obstacle(self._engine, name, keys)
+
+    def remove_obstacle(self, name: str) -> None:
+        obstacles.remove_obstacle(self._engine, name)
 
     def snapshot(self) -> Snapshot:
         """Copy the state, the properties and the random state."""
-        return snapshot.take(self._tiles, self._steps)
+        return Snapshot(self.batch)
 
     def restore(self, saved: Snapshot) -> None:
         """Go back to a snapshot of this simulation, or of one made alike, bit for bit."""
-        self._steps = snapshot.restore(self._tiles, saved)
-        self._executive.choose_models()
-        self._engine.note_restored()
-        self._revision = object()
-        self._forget_readings()
+        if not isinstance(saved, Snapshot):
+            raise InputError(f'snapshot is {saved!r:.80}; pass the result of snapshot().')
+        saved.restore_into(self.batch)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make = functools.partial(Simulation, **self._options)
-        return make, (self._vehicle, self.count, self.dt), self.snapshot()
+        make = functools.partial(Simulation, **self._options,
+                                 world=self._engine.surroundings.worlds or None)
+        return make, (self.vehicle, self.count, self.dt), self.snapshot()
 
     __setstate__ = restore
 
@@ -225,36 +176,24 @@ class Simulation:
             steps = inputs.whole_number('steps', steps, 0, 2**53)
         if rpm is not None:
             self._command(rpm)
-        self._state = None
-        self._steps += steps
+        self._engine.steps += steps
         if self._engine.advance(steps):
             raise self._divergence()
 
     def _divergence(self) -> DivergenceError:
-        lost = tuple(np.flatnonzero(self._tiles.read('diverged')).tolist())
+        lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())
         which = 'The state' if self.count == 1 else (
             f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')
-        return DivergenceError(
-            f'{which} diverged by t = {self.time:g} s. Use a smaller step than {self.dt:g} s, '
-            'or check the inertia, the drag and the rotor constants; then reset.', lost)
+        return DivergenceError(divergence_message(which, self.time, self.dt), lost)
 
     def _command(self, rpm: ArrayLike) -> None:
-        if self._controlled:
-            raise InputError(settings.UNDER_CONTROL)
+        if self.batch.is_controlled:
+            raise InputError(UNDER_CONTROL)
         # The quick way, for a finite array of the right shape.
         if type(rpm) is np.ndarray and rpm.dtype.kind == 'f':
             buffer = self._command_buffers.get(rpm.shape)
             if buffer is not None:
                 buffer[...] = rpm
-                if self._executive.load_commands(buffer):
+                if self.batch.executive.load_commands(buffer):
                     return
-        self._command(inputs.rotor_speeds(rpm, self.count, len(self._vehicle.rotors)))
-
-
-def count_threads(asked: int | None) -> int:
-    """By default, one for each core that this process may use."""
-    if asked is not None:
-        return inputs.whole_number('threads', asked, 1, 4096)
-    if hasattr(os, 'sched_getaffinity'):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        self._command(inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors)))

@@ -3,33 +3,39 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_sim.physics.tiles import Chosen
 from drone_sim.quantity import Array
-from drone_sim.simulation.internals import executive_of, rest_on_bare_ground, tiles_of
-from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.doubts import check_height
+from drone_sim.simulation.state import State
 from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
 
 # Always the same number, so that a vehicle's result doesn't depend on its batch.
 _ITERATIONS = 8
 
 
-def level_start(simulation: Simulation, position: Array, attitude: Array) -> tuple[Array, Array]:
+def level_start(
+    batch: Batch, position: Array, attitude: Array, chosen: Chosen = None,
+) -> tuple[Array, Array]:
     """Those that start level, at or under the ground, are set down as they would come to rest."""
-    rest_on_bare_ground(simulation)
-    rest, position = simulation.state, position.copy()
+    batch.reset(chosen=chosen, on_bare_ground=True)
+    rest = State(batch.executive.state_rows()[slice(None) if chosen is None else chosen])
+    position, ground = position.copy(), batch.read('ground.height', chosen)
+    check_height(position[:, 2], ground)
     is_down = ~attitude[:, :2].any(axis=1) & (
-        position[:, 2] <= np.maximum(rest.position[:, 2], simulation['ground.height']))
+        position[:, 2] <= np.maximum(rest.position[:, 2], ground))
     position[is_down, 2] = rest.position[is_down, 2]
     return position, attitude + is_down[:, None] * rpy_from_quaternion(rest.orientation)
 
 
 def trim(
-    simulation: Simulation, position: Array, attitude: Array, velocity: Array,
+    batch: Batch, position: Array, attitude: Array, velocity: Array,
 ) -> tuple[Array, Array, NDArray[np.bool_]]:
     """Find the attitude and rpm without acceleration, at the given yaw, by Newton's method.
 
-    Also return whether each was found. The simulation is left in no particular state.
+    Also return whether each was found. The batch is left in no particular state.
     """
-    tiles, hover = tiles_of(simulation), simulation.vehicle.hover_rpm
+    tiles, hover = batch.tiles, batch.vehicle.hover_rpm
     scale = hover.max(initial=0) or 1.0
     top = (np.minimum(tiles.read('rotor.max_rpm'), 100 * scale) / scale)**2
 
@@ -39,8 +45,8 @@ def trim(
 
     def accelerations(unknowns: Array) -> Array:
         rpy, rpm = unpack(unknowns)
-        simulation.reset(position, quaternion_from_rpy(rpy), velocity, rpm=rpm)
-        executive_of(simulation).observe()
+        batch.reset(position, quaternion_from_rpy(rpy), velocity, rpm=rpm)
+        batch.executive.state_rows()
         return np.hstack([tiles.read('acceleration_world'),
                           tiles.read('angular_acceleration_body')])
 

@@ -1,6 +1,7 @@
 """What the rotors can do together: their wrenches, and the speeds that hover."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,20 +9,23 @@ from drone_sim.quantity import Array
 from drone_sim.vehicle.rotor import Rotor
 
 
-def wrench_per_rpm2(arm: Array, axis: Array, spin_sign: Array, kf: Array, km: Array) -> Array:
-    """Force and torque, (..., 6), per rpm². `arm` runs from the centre of mass to the hub."""
-    force = kf[..., None] * axis
-    # The body is twisted against the rotor's own turning.
-    torque = np.cross(arm, force) - (spin_sign * km)[..., None] * axis
-    return np.concatenate([force, torque], axis=-1)
+def wrench_per_rpm2(arm: Any, axis: Any, spin_sign: Any, kf: Any, km: Any) -> tuple[Any, Any]:
+    """Force and torque per rpm². `arm` runs from the centre of mass to the hub.
+
+    The kernel uses it too, so vectors are taken and given part by part.
+    """
+    x, y, z = force = kf * axis[0], kf * axis[1], kf * axis[2]
+    twist = spin_sign * km  # The body is twisted against the rotor's own turning.
+    return force, (arm[1] * z - arm[2] * y - twist * axis[0],
+                   arm[2] * x - arm[0] * z - twist * axis[1],
+                   arm[0] * y - arm[1] * x - twist * axis[2])
 
 
 def allocation_matrix(rotors: Sequence[Rotor], center_of_mass: Array) -> Array:
     """The (6, rotors) matrix from squared rpm to force and torque about the centre of mass."""
-    position, axis, sign, kf, km = (
-        np.array([getattr(rotor, name) for rotor in rotors])
-        for name in ('position', 'axis', 'spin_sign', 'kf_per_rpm2', 'km_per_rpm2'))
-    return wrench_per_rpm2(position - center_of_mass, axis, sign, kf, km).T
+    return np.array([np.concatenate(wrench_per_rpm2(
+        rotor.position - center_of_mass, rotor.axis, rotor.spin_sign, rotor.kf_per_rpm2,
+        rotor.km_per_rpm2)) for rotor in rotors]).T
 
 
 def solve_hover(allocation: Array, weight: float, max_rpm: Array) -> tuple[Array, bool]:

@@ -38,15 +38,16 @@ def _arm(vehicle: Vehicle) -> float:
 
 
 def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
-    spinning, tilting = {rotor.joint for rotor in vehicle.rotors}, {}
+    spinning, tilting, tilted = {rotor.joint for rotor in vehicle.rotors}, [], []
     for index, rotor in enumerate(vehicle.rotors):
         link = rotor.link
         while joint := tree.joint_above.get(link):
             if joint.can_move and joint.name not in spinning:
-                tilting[joint.name] = index
+                tilting.append(joint.name)
+                tilted.append(index)
             link = joint.parent
     if tilting:
-        yield (f'Rotor {listing(tilting.values())}: tilting rotors are not simulated, so the '
+        yield (f'Rotor {listing(tilted, 16)}: tilting rotors are not simulated, so the '
                f'joint {listing(tilting)} is held at zero; make it fixed, at the angle you want.')
     others = [joint.name for joint in tree.joint_above.values()
               if joint.can_move and joint.name not in (*spinning, *tilting)]

@@ -45,6 +45,11 @@ VEHICLE_CONSTANTS = (
     Quantity('battery.efficiency', '1', "The rotors' shaft power over the power that they draw",
              Range(0, 1, includes_low=False), default=1),
     Quantity('battery.idle_power', 'W', 'Power drawn by everything else', NOT_NEGATIVE),
+    Quantity('esc.expo', '1', 'Thrust follows the throttle at 0, and the speed does at 1',
+             FRACTION, default=1),
+    Quantity('esc.pwm_min', 'µs', 'The pulse that means no throttle', NOT_NEGATIVE, default=1000),
+    Quantity('esc.pwm_max', 'µs', 'The pulse that means full throttle', POSITIVE, default=2000),
+    Quantity('esc.delay', 's', 'Time that a command takes to reach the motors', NOT_NEGATIVE),
     *SENSOR_CONSTANTS,
 )
 
@@ -55,21 +60,39 @@ REQUIRED = {
     'downwash': ('area', 'spread'),
     'battery': ('capacity_ah', 'voltage_full', 'voltage_empty'),
     'imu': ('link', 'rate'),
-    'magnetometer': ('link', 'rate', 'earth_field'),
+    'magnetometer': ('link', 'rate'),
     'barometer': ('link', 'rate'),
     'gnss': ('link', 'rate', 'home_latitude', 'home_longitude'),
     'range_finder': ('link', 'rate', 'max_range'),
 }
 
 
-def conflicts(value: Callable[[str], Array]) -> Iterator[str]:
-    """Constants that are valid alone but not together. Values may have a row per vehicle."""
-    full, empty = value('battery.voltage_full'), value('battery.voltage_empty')
-    if np.any((value('battery.capacity_ah') > 0) & ((empty <= 0) | (full < empty))):
+def constants_of(tag: str) -> tuple[Quantity, ...]:
+    return tuple(each for each in VEHICLE_CONSTANTS if each.name.startswith(f'{tag}.'))
+
+
+def _battery_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    full, empty = value('voltage_full'), value('voltage_empty')
+    if np.any((value('capacity_ah') > 0) & ((empty <= 0) | (full < empty))):
         yield ('A battery needs battery.voltage_empty above 0, and battery.voltage_full at least '
                'as high; give both.')
-    if np.any((value('range_finder.rate') > 0)
-              & (value('range_finder.max_range') <= value('range_finder.min_range'))):
+
+
+def _range_finder_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    if np.any((value('rate') > 0) & (value('max_range') <= value('min_range'))):
         yield 'A range finder needs range_finder.max_range above its min_range; raise it.'
-    if np.any((value('magnetometer.rate') > 0) & ~value('magnetometer.earth_field').any(axis=-1)):
+
+
+def _magnetometer_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    if np.any((value('rate') > 0) & ~value('earth_field').any(axis=-1)):
         yield 'A magnetometer needs magnetometer.earth_field; give it, in tesla.'
+
+
+def _esc_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    if np.any(value('pwm_max') <= value('pwm_min')):
+        yield 'esc.pwm_max must be above esc.pwm_min; raise it.'
+
+
+# By element: attributes that are valid alone but not together. Values may have a row per vehicle.
+CONFLICTS = {'battery': _battery_conflicts, 'range_finder': _range_finder_conflicts,
+             'magnetometer': _magnetometer_conflicts, 'esc': _esc_conflicts}

@@ -6,16 +6,20 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array
-from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.rotor import Rotor
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape, read_shapes
+from drone_sim.vehicle.shapes import SOLID_KINDS, Shape, read_shapes, shapes_of
 from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_CONTACT_POINTS = 48
 
 _RIM_POINTS = 8
 _DIRECTIONS = 2000
+_LEAST_THICKNESS_M = 0.004  # since every edge is rounded by 1 mm
 
 
 def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> dict[str, float]:
@@ -28,17 +32,49 @@ def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> di
 
 def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -> Array:
     """Return (points, 4): x, y, z in the body frame, and a radius."""
-    shapes = read_shapes(tree, 'collision', {})
-    outlines = [_outline(shape) for shape in shapes if shape.kind in SOLID_KINDS]
-    unused = [f'"{shape.link}" (<{shape.kind}>)' for shape in shapes
-              if shape.kind not in SOLID_KINDS]
-    if unused:
-        remarks.warnings.append('Only boxes, cylinders and spheres touch the ground, so these '
-                                f'collision shapes are left out: {listing(unused)}. Add feet.')
+    outlines = [_outline(shape)
+                for shape in readable(read_shapes(tree, 'collision', {}), remarks.warnings)]
     return _outermost(np.concatenate(outlines) if outlines else _hubs_and_origin(rotors))
 
 
+def readable(shapes: Sequence[Shape], warnings: list[str]) -> list[Shape]:
+    kept = []
+    for shape in shapes:
+        try:
+            if shape.kind not in SOLID_KINDS:
+                shape.triangles()
+            kept.append(shape)
+        except InputError as error:
+            warnings.append(f'A shape of link "{shape.link}" is left out: {error}')
+    return kept
+
+
+def seen_shapes(owner: str, visuals: Sequence[Shape], collisions: Sequence[Shape]) -> list[Shape]:
+    """What cameras and lidars see. A mesh that was not found has been remarked on in loading."""
+    warnings: list[str] = []
+    shapes = readable([each for each in visuals if each.is_usable], warnings)
+    for warning in warnings:
+        warn(f'Cameras and lidars see the collision shapes of {owner} too. {warning}')
+    return shapes if 0 < len(shapes) == len(visuals) else [*shapes, *collisions]
+
+
+def collision_shapes(vehicle: Vehicle) -> list[Shape]:
+    """Without any, it is the box around the hubs and the origin."""
+    points = vehicle.contact_points[:, :3]
+    size = np.maximum(np.ptp(points, axis=0), _LEAST_THICKNESS_M)
+    return readable(shapes_of(vehicle, 'collision'), []) or [
+        Shape('box', tuple(size), Pose(position=points.min(axis=0) + size / 2))]
+
+
+def hull_corners(mesh: Shape) -> Array:
+    """The outermost corners of its convex hull, in its own frame."""
+    points = np.unique(mesh.triangles().reshape(-1, 3), axis=0)
+    return _outermost(np.pad(points, ((0, 0), (0, 1))))[:, :3]
+
+
 def _outline(shape: Shape) -> Array:
+    if shape.kind == 'mesh':
+        return np.pad(shape.pose.apply(hull_corners(shape)), ((0, 0), (0, 1)))
     if shape.kind == 'sphere':
         return np.array([[*shape.pose.position, shape.size[0] / 2]])
     angles = np.arange(_RIM_POINTS) * math.tau / _RIM_POINTS

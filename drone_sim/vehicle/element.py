@@ -9,7 +9,7 @@ import numpy as np
 
 from drone_sim.errors import DescriptionError, suggest
 from drone_sim.quantity import FINITE, Array, Range
-from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
 
 # Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
 _LARGEST = 1e30
@@ -65,28 +65,32 @@ class Element:
         wanted = 'one number' if set(sizes) == {1} else (
             ' or '.join(map(str, sizes)) + ' numbers, separated by spaces')
         try:
-            values = np.array([float(word) for word in text.split()])
+            numbers = [float(word) for word in text.split(maxsplit=100)]
         except ValueError:
             comma = ', with a decimal point and no commas' if re.search(r'\d,', text) else ''
             raise self.error(f'{said}; give {wanted}{comma}.') from None
-        if len(values) not in sizes:
+        if len(numbers) not in sizes:
             raise self.error(f'{said}; give {wanted}.')
-        if not valid.holds(values):
+        if not all(map(valid.holds_number, numbers)):
             raise self.error(f'{said}; it must be {valid}.')
-        if np.abs(values).max() > _LARGEST:
+        if max(map(abs, numbers)) > _LARGEST:
             raise self.error(f'{said}, which is past the limit of {_LARGEST:g}; use SI units.')
-        if not valid.holds(values * (np.abs(values) > 1 / _LARGEST)):
+        if min(map(abs, numbers)) <= 1 / _LARGEST and not valid.holds_number(0):
             raise self.error(f'{said}, which is as good as 0; it must be {valid}.')
-        return values
+        return np.array(numbers)
 
     def number(self, attribute: str, valid: Range = FINITE) -> float:
         return float(self.numbers(attribute, [1], valid)[0])
 
     def pose(self) -> Pose:
-        """Read the optional attributes xyz and rpy."""
+        """Read the optional attributes xyz, and rpy or quat_xyzw."""
         xyz, rpy = (self.numbers(name, [3]) if name in self else np.zeros(3)
                     for name in ('xyz', 'rpy'))
-        return Pose(rotation_from_rpy(rpy), xyz)
+        if 'quat_xyzw' not in self or 'rpy' in self:
+            return Pose(rotation_from_rpy(rpy), xyz)
+        if not (quaternion := self.numbers('quat_xyzw', [4])).any():
+            raise self.error('quat_xyzw is zero; write "0 0 0 1" for no rotation.')
+        return Pose(rotation_from_quaternion(quaternion), xyz)
 
     def origin(self) -> Pose:
         """Read the optional child <origin>."""

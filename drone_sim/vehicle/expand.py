@@ -1,6 +1,8 @@
 """From a user's file or text to plain XML, running xacro where it is needed."""
 
 import contextlib
+import functools
+import itertools
 import os
 import re
 import threading
@@ -9,18 +11,15 @@ from pathlib import Path
 from typing import Any
 from xml.dom import minidom
 from xml.etree import ElementTree
-from xml.parsers import expat
 
 import xacro
-from xacro import substitution_args
+from xacro import substitution_args, xmlutils
 
-from drone_sim.errors import DescriptionError, read_limited, suggest
+from drone_sim.errors import DescriptionError, XacroRefusedError, read_limited, suggest
 from drone_sim.vehicle.packages import find_package, resolve_uri
+from drone_sim.vehicle.xml_text import MAX_FILE_BYTES, Budget, parse_document
 
-MAX_FILE_BYTES = 20_000_000
-MAX_XML_DEPTH = 100
 MAX_INCLUDE_DEPTH = 30
-MAX_INCLUDES = 1000
 
 # xacro keeps its state in module globals.
 _xacro_lock = threading.Lock()
@@ -31,14 +30,23 @@ def read_file(path: Path) -> bytes:
     return read_limited(path, MAX_FILE_BYTES, 'is it really a description?', DescriptionError)
 
 
-def expand(content: bytes | str, source: str, mappings: Mapping[str, object]) -> str:
+def expand(
+    content: bytes | str, source: str, mappings: Mapping[str, object], budget: Budget,
+) -> str:
     """Return the XML that `content` stands for. Includes are relative to `source`."""
-    document = _parse(content, source)
+    document = _parse(content, source, budget)
     arguments = _Arguments({name: _as_xacro_text(value) for name, value in mappings.items()})
     root = document.documentElement
     assert root is not None
     if root.hasAttribute('xmlns:xacro') or source.lower().endswith('.xacro'):
-        _run_xacro(document, source, arguments)
+        if budget.may_run_xacro:
+            _run_xacro(document, source, arguments, budget)
+        elif _uses_xacro(root):
+            raise XacroRefusedError(
+                f'{source}: it needs xacro, which can run any code, and it came over the network; '
+                'expand it first, or start the node with allow_xacro:=true.')
+        elif root.hasAttribute('xmlns:xacro'):  # so that nothing that loads it later runs xacro
+            root.removeAttribute('xmlns:xacro')
     for name in mappings:
         if name not in arguments.asked_for:
             raise DescriptionError(f'{source}: the file has no xacro argument "{name}". '
@@ -53,6 +61,18 @@ def parse_tree(text: str) -> ElementTree.Element:
     for element in root.iter():
         element.tag = element.tag.removeprefix(namespace)
     return root
+
+
+def read_included(path: Path, budget: Budget) -> ElementTree.Element:
+    budget.spend(1, 'includes')
+    return parse_tree(expand(read_file(path), str(path), {}, budget))
+
+
+def _uses_xacro(root: minidom.Element) -> bool:
+    """Many plain URDFs still declare its prefix."""
+    text = ElementTree.tostring(ElementTree.fromstring(root.toxml()), 'unicode')  # no comments
+    return bool(re.search(r'\$[{(]', text)) or any(
+        each.tagName.startswith('xacro:') for each in root.getElementsByTagName('*'))
 
 
 def _as_xacro_text(value: object) -> str:
@@ -76,24 +96,8 @@ class _Arguments(dict[str, str]):
         return super().__contains__(name)
 
 
-def _parse(content: bytes | str, source: str) -> minidom.Document:
-    if len(content) > MAX_FILE_BYTES:
-        raise DescriptionError(f'{source}: the file is past the limit of '
-                               f'{MAX_FILE_BYTES // 10**6} MB; is it really a description?')
-    try:
-        _check_limits(content, source)
-        content = _with_sdf_prefixes(content)
-        document = minidom.parseString(content)
-    except DescriptionError:
-        raise
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        remedy = 'Mend the XML there, and save it as UTF-8.'
-        if 'unbound prefix' in str(error):
-            remedy = ('Declare the prefix; for xacro, add '
-                      'xmlns:xacro="http://www.ros.org/wiki/xacro" to <robot>.')
-        elif 'declaration not at start' in str(error):
-            remedy = 'Remove everything before "<?xml".'
-        raise DescriptionError(f'{source}: this is not valid XML: {error}. {remedy}') from None
+def _parse(content: bytes | str, source: str, budget: Budget) -> minidom.Document:
+    document = parse_document(content, source, budget)
     # xacro would refuse these without naming them. This way, one that has no value is named.
     for argument in document.getElementsByTagName('xacro:arg'):
         if not argument.hasAttribute('default') and argument.parentNode:
@@ -101,49 +105,13 @@ def _parse(content: bytes | str, source: str) -> minidom.Document:
     return document
 
 
-def _with_sdf_prefixes(content: bytes | str) -> bytes | str:
-    """Gazebo lets a file use prefixes, such as gz:, without declaring them."""
-    if isinstance(content, str) or not re.search(rb'<sdf\s', content):
-        return content
-    used = set(re.findall(rb'[<\s](\w+):\w+[\s=>/]', content)) - {b'xmlns', b'xml', b'xacro'}
-    return re.sub(rb'<sdf(?=\s)', b'<sdf' + b''.join(
-        b' xmlns:%s="urn:%s"' % (name, name) for name in sorted(used)
-        if name[:1].isalpha() and b'xmlns:%s' % name not in content), content, count=1)
-
-
-def _check_limits(content: bytes | str, source: str) -> None:
-    depth = 0
-
-    def enter(*_: object) -> None:
-        nonlocal depth
-        depth += 1
-        if depth > MAX_XML_DEPTH:
-            raise DescriptionError(f'{source}: line {parser.CurrentLineNumber}: elements nest '
-                                   f'past the limit of {MAX_XML_DEPTH}; check the closing tags.')
-
-    def leave(_: str) -> None:
-        nonlocal depth
-        depth -= 1
-
-    def refuse_entity(name: str, *_: object) -> None:
-        raise DescriptionError(f'{source}: the XML entity "{name}" is not supported; '
-                               'use a xacro property in its place.')
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EndElementHandler = enter, leave
-    parser.EntityDeclHandler = refuse_entity
-    parser.Parse(content, True)
-
-
-def _parse_included(_: None, filename: str) -> minidom.Document:
+def _parse_included(budget: Budget, _: None, filename: str) -> minidom.Document:
     if len(xacro.filestack) > MAX_INCLUDE_DEPTH:
         raise DescriptionError(f'includes nest past the limit of {MAX_INCLUDE_DEPTH}, at '
                                f'{os.path.normpath(filename)}; does the file include itself?')
-    if len(xacro.all_includes) > MAX_INCLUDES:
-        raise DescriptionError(f'there are more includes than the limit of {MAX_INCLUDES}; '
-                               'include each file of macros once.')
+    budget.spend(1, 'includes')
     try:
-        return _parse(read_file(Path(filename)), filename)
+        return _parse(read_file(Path(filename)), filename, budget)
     except DescriptionError as error:
         if Path(filename).exists():
             raise
@@ -162,7 +130,55 @@ def _replaced(module: Any, name: str, replacement: object) -> Iterator[None]:
         setattr(module, name, original)
 
 
-def _run_xacro(document: minidom.Document, source: str, arguments: _Arguments) -> None:
+@contextlib.contextmanager
+def _metered(budget: Budget) -> Iterator[None]:
+    """Charge for each copy of a macro or a block, and for each expression and its text."""
+    evaluate_all, evaluate_text = xacro.eval_all, xacro.eval_text
+
+    def charge_for_copy(node: Any) -> None:
+        budget.spend(1 + len(node.attributes or ()))
+        budget.spend(1, 'copied elements')
+        for child in node.childNodes:
+            if child.nodeType != child.TEXT_NODE:
+                charge_for_copy(child)
+
+    def eval_all(node: Any, macros: Any, symbols: Any) -> None:
+        if node.parentNode is None:
+            budget.spend(int(node.tagName.endswith('macro')), 'macro calls')
+            charge_for_copy(node)
+        evaluate_all(node, macros, symbols)
+
+    def eval_text(text: str, symbols: Any) -> Any:
+        budget.spend(text.count('$'), 'expressions')
+        result = evaluate_text(text, symbols) if '$' in text else text
+        budget.spend(len(result) if isinstance(result, str | list | tuple) else 0, 'characters')
+        return result
+
+    with _replaced(xacro, 'eval_all', eval_all), _replaced(xacro, 'eval_text', eval_text):
+        yield
+
+
+def _replace_node(node: Any, by: Any, content_only: bool = False) -> None:
+    """As xacro's own, which searches the parent anew for each child that it moves."""
+    if not content_only or by is None:
+        xmlutils.replace_node(node, by)
+        return
+    moved = []
+    for source in by if isinstance(by, list) else [by]:
+        moved += source.childNodes
+        source.childNodes.clear()
+    for before, child in itertools.pairwise([node.previousSibling, *moved, node]):
+        child.parentNode, child.previousSibling = node.parentNode, before
+        if before is not None:
+            before.nextSibling = child
+    index = node.parentNode.childNodes.index(node)
+    node.parentNode.childNodes[index:index] = moved
+    node.parentNode.removeChild(node)
+
+
+def _run_xacro(
+    document: minidom.Document, source: str, arguments: _Arguments, budget: Budget,
+) -> None:
     def find(package: str) -> str:
         return str(find_package(package, near=Path(source)))
 
@@ -175,8 +191,10 @@ def _run_xacro(document: minidom.Document, source: str, arguments: _Arguments) -
     commas = [f'{name}="{value}"' for name, value in (
         *arguments.items(), *(each for element in document.getElementsByTagName('*')
                               for each in element.attributes.items()))
-              if re.fullmatch(r'[-+\d\s,]*\d,\d[-+\d\s,eE]*', value)]
-    with (_xacro_lock, _replaced(xacro, 'parse', _parse_included),
+              if len(value) < 200 and re.fullmatch(r'[-+\d\s,]*\d,\d[-+\d\s,eE]*', value)]
+    with (_xacro_lock, _metered(budget),
+          _replaced(xacro, 'parse', functools.partial(_parse_included, budget)),
+          _replaced(xacro, 'replace_node', _replace_node),
           _replaced(xacro, 'abs_filename_spec', locate),
           _replaced(substitution_args, '_eval_find', find)):
         xacro.init_stacks(source)

@@ -6,29 +6,39 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, frozen
-from drone_sim.vehicle.constants import REQUIRED, VEHICLE_CONSTANTS, conflicts
+from drone_sim.vehicle.constants import CONFLICTS, REQUIRED, VEHICLE_CONSTANTS, constants_of
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
+from drone_sim.vehicle.optics import MAX_RAYS
 from drone_sim.vehicle.rotor import MAX_ROTORS, Rotor, read_rotor
-from drone_sim.vehicle.sensors import MOUNT_ATTRIBUTES, SENSORS, Mount, read_mount
+from drone_sim.vehicle.sensors import MOUNT_ATTRIBUTES, SENSORS, Sensor, read_name, read_sensor
 from drone_sim.vehicle.tree import Tree
 
 FORMAT_VERSION = '1'
+MAX_SENSORS = 64  # of one kind
+
+Stated = dict[str, Element]  # the element that holds each attribute
 
 
 @dataclass(frozen=True)
 class Extension:
     rotors: tuple[Rotor, ...]
     constants: dict[str, Array]
-    sensors: dict[str, Mount]
-    measured: dict[str, Element]  # the element that holds each attribute of <mass_properties>
+    sensors: dict[str, tuple[Sensor, ...]]
+    measured: Stated  # of <mass_properties>
+    optics: tuple[Element, ...]
 
 
 def read_extension(robot: Element, tree: Tree) -> Extension:
     attributes_of = _setting_attributes()
     rotors: list[Rotor] = []
-    stated: dict[str, Element] = {}
-    for element in _entries(robot, ['rotor', *attributes_of]):
+    settings: dict[str, dict[str, Stated]] = defaultdict(dict)  # by tag and by name
+    optics = []
+    for element in _entries(robot, ['rotor', *attributes_of, *MAX_RAYS]):
+        if element.xml.tag in MAX_RAYS:
+            optics.append(element)
+            continue
         if element.xml.tag == 'rotor':
             if len(rotors) == MAX_ROTORS:
                 raise robot.error(f'there are more rotors than the limit of {MAX_ROTORS}; '
@@ -40,23 +50,35 @@ def read_extension(robot: Element, tree: Tree) -> Extension:
         if not element.xml.attrib:
             raise element.error('it is empty; give it some of '
                                 f'{", ".join(attributes_of[element.xml.tag])}.')
+        named = settings[element.xml.tag]
+        stated = named.setdefault(read_name(element), {})
+        if len(named) > MAX_SENSORS:
+            raise element.error(f'there are more than the limit of {MAX_SENSORS} sensors of this '
+                                'kind; remove some.')
         for attribute in element.xml.attrib:
-            if stated.setdefault(f'{element.xml.tag}.{attribute}', element) is not element:
-                raise element.error(f'{attribute} is given twice; keep one.')
-    measured = {name: stated[key] for name in MEASURED_ATTRIBUTES
-                if (key := f'mass_properties.{name}') in stated}
-    constants = _read_constants(stated)
-    for conflict in conflicts(lambda name: constants.get(name, np.zeros(1))):
-        raise robot.error(conflict)
-    sensors = {kind: read_mount(stated[key], tree) for kind in SENSORS
-               if (key := f'{kind}.link') in stated}
-    return Extension(tuple(rotors), constants, sensors, measured)
+            if stated.setdefault(attribute, element) is not element and attribute != 'name':
+                raise element.error(f'{attribute} is given twice; keep one' + (
+                    ', or give a second sensor a name.' if element.xml.tag in SENSORS else '.'))
+    measured = settings.pop('mass_properties', {}).get('', {})
+    constants: dict[str, Array] = {}
+    sensors: dict[str, tuple[Sensor, ...]] = {}
+    # A magnetometer may take its field from the home of a GNSS receiver.
+    for tag, named in sorted(settings.items(), key=lambda each: each[0] == 'magnetometer'):
+        # One without a name has no other way to be reached, so it is the first.
+        for name in sorted(named, key=bool):
+            values, prefixes = _read_constants(robot, tag, named[name], constants), [tag]
+            if tag in SENSORS:
+                sensor = read_sensor(named[name]['link'], tree, is_first=tag not in sensors)
+                sensors[tag], prefixes = (*sensors.get(tag, ()), sensor), list(sensor.prefixes)
+            constants |= {f'{prefix}.{attribute}': value for prefix in prefixes
+                          for attribute, value in values.items()}
+    return Extension(tuple(rotors), constants, sensors, measured, tuple(optics))
 
 
 def _setting_attributes() -> dict[str, list[str]]:
     attributes_of = defaultdict(list, mass_properties=list(MEASURED_ATTRIBUTES))
     for kind in SENSORS:
-        attributes_of[kind] += MOUNT_ATTRIBUTES
+        attributes_of[kind] += (*MOUNT_ATTRIBUTES, 'name')
     for constant in VEHICLE_CONSTANTS:
         tag, attribute = constant.name.split('.')
         attributes_of[tag].append(attribute)
@@ -78,20 +100,32 @@ def _entries(robot: Element, tags: list[str]) -> list[Element]:
     return entries
 
 
-def _read_constants(stated: dict[str, Element]) -> dict[str, Array]:
-    for name, element in stated.items():
-        tag = name.split('.')[0]
-        for attribute in REQUIRED.get(tag, ()):
-            if f'{tag}.{attribute}' not in stated:
-                raise element.error(f'{attribute} is missing; add {attribute}="...".')
+def _read_constants(
+    robot: Element, tag: str, stated: Stated, others: dict[str, Array],
+) -> dict[str, Array]:
+    """By attribute."""
+    first = next(iter(stated.values()))
+    for attribute in REQUIRED.get(tag, ()):
+        if attribute not in stated:
+            raise first.error(f'{attribute} is missing; add {attribute}="...".')
     constants = {}
-    for constant in VEHICLE_CONSTANTS:
-        if constant.name in stated:
-            element, attribute = stated[constant.name], constant.name.split('.')[1]
+    for constant in constants_of(tag):
+        if (attribute := constant.name.split('.')[1]) in stated:
             # A size, such as a noise, may be one number for all axes. A position may not.
             sizes = {1, constant.size} if constant.valid is NOT_NEGATIVE else {constant.size}
             valid = POSITIVE if attribute in ('rate', 'capacity_ah') else constant.valid or FINITE
-            values = element.numbers(attribute, sorted(sizes), valid)
-            constants[constant.name] = frozen(
+            values = stated[attribute].numbers(attribute, sorted(sizes), valid)
+            constants[attribute] = frozen(
                 np.broadcast_to(values, constant.size) if constant.components else values[0])
+    if tag == 'magnetometer' and 'earth_field' not in stated:
+        if 'gnss.home_latitude' not in others:
+            raise first.error('earth_field is missing; add earth_field="...", or a <gnss>, whose '
+                              'home gives the field.')
+        constants['earth_field'] = earth_field(float(others['gnss.home_latitude']),
+                                               float(others['gnss.home_longitude']))
+    if tag in CONFLICTS:
+        defaults = {each.name.split('.')[1]: np.array([each.default])
+                    for each in constants_of(tag)}
+        for conflict in CONFLICTS[tag]((defaults | constants).__getitem__):
+            raise (first if 'name' in stated else robot).error(conflict)
     return constants

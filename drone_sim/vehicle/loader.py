@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.document import Entry
 from drone_sim.errors import DescriptionError, suggest
+from drone_sim.files.document import Entry
 from drone_sim.quantity import frozen
 from drone_sim.share import share_directory
 from drone_sim.vehicle.checks import find_mistakes
@@ -18,13 +18,17 @@ from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import expand, parse_tree, read_file
 from drone_sim.vehicle.extension import read_extension
 from drone_sim.vehicle.importers.foreign import as_our_urdf
+from drone_sim.vehicle.importers.gazebo_optics import optics_in_gazebo_blocks
+from drone_sim.vehicle.importers.sdf_files import TEMPLATE_SUFFIXES, model_in, render_first
 from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
+from drone_sim.vehicle.optics import read_optics
 from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pictures import resolve_meshes
 from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.typos import find_typos
 from drone_sim.vehicle.vehicle import Vehicle
+from drone_sim.vehicle.xml_text import Budget
 
 _PRESET_SUFFIX = '.urdf.xacro'
 
@@ -37,8 +41,8 @@ def presets() -> dict[str, Path]:
 def load_vehicle(
     source: str | os.PathLike[str], mappings: Mapping[str, object] | None = None,
 ) -> Vehicle:
-    """Load a preset by name, or a URDF, xacro or SDF file. `mappings` sets xacro arguments."""
-    path = _locate(source)
+    """Load a preset by name, or a URDF, xacro, SDF or MJCF file, with xacro arguments."""
+    path = locate_description(source)
     return vehicle_from_text(read_file(path), str(path), mappings)
 
 
@@ -60,28 +64,20 @@ def load_listed_vehicle(entry: Entry, arguments: Mapping[str, Entry]) -> Vehicle
 
 def inspect_vehicle(source: str, mappings: Mapping[str, object]) -> Vehicle:
     """Like load_vehicle, but a file without rotors may lack mass or inertia too."""
-    path = _locate(source)
+    path = locate_description(source)
     return vehicle_from_text(read_file(path), str(path), mappings, may_be_unfinished=True)
 
 
 def vehicle_from_text(
     content: bytes | str, source: str, mappings: Mapping[str, object] | None = None, *,
-    may_be_unfinished: bool = False,
+    may_be_unfinished: bool = False, may_run_xacro: bool = True,
 ) -> Vehicle:
     """Load a description that is already in memory. Messages call it `source`."""
     if not isinstance(mappings, Mapping | None):
         raise DescriptionError(f'mappings is {mappings!r:.80}; give a dict of xacro arguments.')
     remarks = Remarks()
-    urdf = expand(content, source, mappings or {})
-    robot = Element(parse_tree(urdf), source)
-    as_read = ElementTree.tostring(robot.xml, 'unicode')
-    robot = as_our_urdf(robot, remarks)
-    resolve_meshes(robot, Path(source), remarks)
-    # The user's own text, comments and all, unless something had to be rewritten.
-    if (rewritten := ElementTree.tostring(robot.xml, 'unicode')) != as_read:
-        urdf = rewritten
-
-    remarks.warnings.extend(find_typos(robot))
+    robot, urdf = _read_robot(content, source, mappings or {}, remarks, Budget(may_run_xacro),
+                              is_scenery=False)
     tree = read_tree(robot, remarks)
     extension = read_extension(robot, tree)
     body = read_mass_properties(tree, extension.measured)
@@ -101,8 +97,44 @@ def vehicle_from_text(
         contact_points=frozen(read_contact_points(tree, extension.rotors, remarks)),
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in spinning),
+        optics=read_optics([*extension.optics, *optics_in_gazebo_blocks(robot, tree, remarks)],
+                           tree),
         warnings=(), notes=tuple(remarks.notes))
-    return replace(vehicle, warnings=(*remarks.warnings, *find_mistakes(vehicle, tree)))
+    return replace(vehicle, warnings=(*dict.fromkeys(remarks.warnings),
+                                      *find_mistakes(vehicle, tree)))
+
+
+def load_scenery(
+    source: str, mappings: Mapping[str, object], remarks: Remarks,
+    content: bytes | str | None = None, may_run_xacro: bool = True,
+) -> Element:
+    """A description that is only wanted for its shapes, as URDF. It may be in memory already."""
+    if content is None:
+        path = locate_description(source)
+        source, content = str(path), read_file(path)
+    return _read_robot(content, source, mappings, remarks, Budget(may_run_xacro), True)[0]
+
+
+def _read_robot(
+    content: bytes | str, source: str, mappings: Mapping[str, object], remarks: Remarks,
+    budget: Budget, is_scenery: bool,
+) -> tuple[Element, str]:
+    """Return it as our URDF: parsed, and as text."""
+    try:
+        urdf = expand(content, source, mappings, budget)
+        robot = Element(parse_tree(urdf), source)
+        as_read = ElementTree.tostring(robot.xml, 'unicode')
+        is_converted = robot.xml.tag != 'robot'
+        robot = as_our_urdf(robot, remarks, budget, is_scenery)
+    except DescriptionError as error:
+        if source.endswith(TEMPLATE_SUFFIXES):
+            raise DescriptionError(render_first(Path(source))) from None
+        raise error if source in str(error) else type(error)(f'{source}: {error}') from None
+    resolve_meshes(robot, Path(source), remarks)
+    remarks.warnings.extend(() if is_scenery and is_converted else find_typos(robot))
+    # The user's own text, comments and all, unless something had to be rewritten.
+    rewritten = ElementTree.tostring(robot.xml, 'unicode')
+    return robot, urdf if rewritten == as_read else rewritten
 
 
 def _flaw(body: MassProperties) -> str:
@@ -127,7 +159,7 @@ def parse_mappings(words: list[str]) -> dict[str, str]:
     return mappings
 
 
-def _locate(given: str | os.PathLike[str]) -> Path:
+def locate_description(given: str | os.PathLike[str], may_run_xacro: bool = True) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise DescriptionError(f"The vehicle is {given!r:.80}; give a preset's name or a path.")
     source, known = os.fspath(given), presets()
@@ -138,6 +170,8 @@ def _locate(given: str | os.PathLike[str]) -> Path:
     if os.path.isfile(path / 'model.sdf'):
         return path / 'model.sdf'
     if os.path.isdir(path):
+        if listed := model_in(path, Budget(may_run_xacro)):
+            return listed
         raise DescriptionError(f'"{source}" is not a file; name a URDF or xacro file, or a '
                                f'preset: {", ".join(known)}.')
     if not os.path.exists(path):

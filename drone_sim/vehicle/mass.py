@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,21 +38,16 @@ def can_rotate(inertia: Array) -> bool:
     # Less a margin, it must be positive definite, which is quicker to test than eigenvalues.
     entries = inertia_entries(inertia)
     entries[..., :3] -= np.maximum(1e-12 * entries[..., :3].sum(axis=-1, keepdims=True), 1e-15)
-    adjugate, determinant = _adjugate(entries)
-    return bool(((entries[..., 0] > 0) & (adjugate[..., 2] > 0) & (determinant > 0)).all())
+    minors, determinant = adjugate(np.moveaxis(entries, -1, 0))
+    return bool(((entries[..., 0] > 0) & (minors[2] > 0) & (determinant > 0)).all())
 
 
-def inverse_entries(entries: Array) -> Array:
-    adjugate, determinant = _adjugate(entries)
-    return adjugate / determinant[..., None]
-
-
-def _adjugate(entries: Array) -> tuple[Array, Array]:
-    """Of a symmetric matrix, with its determinant."""
-    xx, yy, zz, xy, xz, yz = np.moveaxis(entries, -1, 0)
-    parts = (yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy,
-             xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz)
-    return np.stack(parts, axis=-1), xx * parts[0] + xy * parts[3] + xz * parts[4]
+def adjugate(entries: Any) -> tuple[Any, Any]:
+    """Of a symmetric matrix, with its determinant. The kernel uses it too, entry by entry."""
+    xx, yy, zz, xy, xz, yz = entries
+    minors = (yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy,
+              xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz)
+    return minors, xx * minors[0] + xy * minors[3] + xz * minors[4]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,5 @@
 """Mass properties of a closed mesh, through trimesh."""
 
-import codecs
-import io
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra, read_limited
+from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import Array
 from drone_sim.vehicle.mass import MassProperties, can_rotate
+from drone_sim.vehicle.mesh_file import read_mesh
 from drone_sim.vehicle.solids import Solid
-
-MAX_MESH_BYTES = 200_000_000
-_FORMATS = ('stl', 'obj', 'dae')
 
 
 def mesh_solid(path: Path, scale: Sequence[float], hull: bool, warnings: list[str]) -> Solid:
     """With `hull`, the solid is the mesh's convex hull."""
-    mesh = _read(path)
+    mesh = read_mesh(path)
+    if len(mesh.faces) < 4 or not np.isfinite(mesh.vertices).all():
+        raise InputError(f'{path}: no solid was found in it; export it again as '
+                         f'{path.suffix[1:].upper()}.')
     mesh.vertices = mesh.vertices * np.array(scale)
     # Files repeat a vertex for each normal or texture point, which would leave every edge open.
     mesh.merge_vertices(merge_tex=True, merge_norm=True)
@@ -82,24 +81,3 @@ def _is_closed(mesh: Any) -> bool:
     """Every edge is run as often one way as the other. Unlike watertight, parts may touch."""
     forward, backward = (np.sort(mesh.edges @ order) for order in ((2**32, 1), (1, 2**32)))
     return bool(np.array_equal(forward, backward))
-
-
-def _read(path: Path) -> Any:
-    kind = path.suffix.lower().lstrip('.')
-    if kind not in _FORMATS:
-        raise InputError(f'{path}: give an STL, OBJ or DAE file.')
-    trimesh = import_extra('trimesh', 'mesh')
-    import_extra('collada' if kind == 'dae' else 'scipy', 'mesh')
-    content = read_limited(path, MAX_MESH_BYTES, 'export a coarser mesh.')
-    content = content.removeprefix(codecs.BOM_UTF8) if kind == 'obj' else content
-    try:
-        scene = trimesh.load_scene(io.BytesIO(content), file_type=kind)
-        # Only DAE states its unit.
-        mesh = (scene.convert_units('meters') if kind == 'dae' and scene.units
-                else scene).to_mesh()
-    except Exception as error:  # Its readers fail in many ways.
-        raise InputError(f'{path}: this is not valid {kind.upper()}: {error}. Export it again.'
-                         ) from None
-    if len(mesh.faces) < 4 or not np.isfinite(mesh.vertices).all():
-        raise InputError(f'{path}: no solid was found in it; export it again as {kind.upper()}.')
-    return mesh

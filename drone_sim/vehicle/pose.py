@@ -53,6 +53,12 @@ def rotation_from_rpy(rpy: Array) -> Array:
     ])
 
 
+def rotation_along(direction: Array) -> Array:
+    """One that takes z to this direction."""
+    x, y, z = direction
+    return rotation_from_rpy(np.array([0, math.atan2(math.hypot(x, y), z), math.atan2(y, x)]))
+
+
 def quaternion_from_rpy(rpy: Array) -> Array:
     """From (..., 3) to (..., 4) xyzw."""
     halves = np.moveaxis(rpy, -1, 0) / 2
@@ -65,12 +71,17 @@ def rotation_from_quaternion(quaternion: Array) -> Array:
     return rotation_from_rpy(rpy_from_quaternion(quaternion))
 
 
+def euler_angles(q: Any, atan2: Callable[..., Any], hypot: Callable[..., Any]) -> tuple[Any, ...]:
+    """Roll, pitch and yaw from x, y, z and w, which may be anything that has arithmetic."""
+    x, y, z, w = q
+    # As complex numbers, a + bi and c + di have the angles (yaw + roll)/2 and (yaw - roll)/2. That
+    # stays accurate up to a pitch of 90°, where one is zero but for the tiny term.
+    a, b, c, d = w - y + 1e-150, z + x, w + y + 1e-150, z - x
+    return (atan2(b * c - a * d, a * c + b * d),
+            atan2(hypot(c, d), hypot(a, b)) * 2.0 - math.pi / 2,
+            atan2(b * c + a * d, a * c - b * d))
+
+
 def rpy_from_quaternion(quaternions: Array) -> Array:
     """From (..., 4) xyzw to (..., 3)."""
-    x, y, z, w = np.moveaxis(quaternions, -1, 0)
-    # Half-angle sums, which stay accurate up to a pitch of 90°.
-    total, difference = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
-    pitch = 2 * np.arctan2(np.hypot(w + y, z - x), np.hypot(w - y, z + x)) - np.pi / 2
-    roll, yaw = (np.arctan2(np.sin(angle), np.cos(angle))
-                 for angle in (total - difference, total + difference))
-    return np.stack([roll, pitch, yaw], axis=-1)
+    return np.stack(euler_angles(np.moveaxis(quaternions, -1, 0), np.arctan2, np.hypot), axis=-1)

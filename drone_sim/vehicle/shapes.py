@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.quantity import NOT_NEGATIVE
+from drone_sim.errors import InputError
+from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import parse_tree
+from drone_sim.vehicle.mesh_file import read_triangles
 from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks
@@ -22,12 +24,13 @@ GREY = (0.62, 0.64, 0.68, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    kind: str  # one of SOLID_KINDS, mesh, or a tag that is not known
+    kind: str  # one of SOLID_KINDS, mesh, terrain, or a tag that is not known
     size: tuple[float, ...]  # the extents along its own axes; for a mesh, the scale
     pose: Pose = field(default_factory=Pose)
     color: tuple[float, ...] = GREY
     mesh: str = ''  # an address, as the description has it
     link: str = ''
+    heights: Array | None = None  # of terrain, in rows from +y to -y, and columns from -x to +x
 
     @property
     def mesh_path(self) -> Path | None:
@@ -36,15 +39,35 @@ class Shape:
     @property
     def is_usable(self) -> bool:
         """The loader has given every mesh that it found a full address."""
-        return self.kind in SOLID_KINDS or os.path.isfile(self.mesh_path or '')
+        return self.kind in (*SOLID_KINDS, 'terrain') or os.path.isfile(self.mesh_path or '')
+
+    def triangles(self) -> Array:
+        """Of a mesh or of terrain, in its own frame: (triangles, 3 corners, 3)."""
+        if self.heights is not None:
+            return _grid_triangles(self.heights, *self.size[:2])
+        if not (self.mesh_path and self.is_usable):
+            raise InputError(f'{self.mesh or f"<{self.kind}>"} was not found, or is no shape; '
+                             'correct it, or use a box, a cylinder or a sphere.')
+        return read_triangles(self.mesh_path) * self.size
 
     def moved(self, pose: Pose) -> 'Shape':
         return replace(self, pose=pose @ self.pose)
 
 
+def _grid_triangles(heights: Array, length: float, width: float) -> Array:
+    rows, columns = heights.shape
+    points = np.stack([*np.meshgrid(np.linspace(-length / 2, length / 2, columns),
+                                    np.linspace(width / 2, -width / 2, rows)), heights], axis=-1)
+    a, b, c, d = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]
+    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
+
+
 def shapes_of(vehicle: Vehicle, tag: str) -> list[Shape]:
     """`tag` is collision or visual."""
-    robot = Element(parse_tree(vehicle.urdf), vehicle.source)
+    return shapes_in(Element(parse_tree(vehicle.urdf), vehicle.source), tag)
+
+
+def shapes_in(robot: Element, tag: str) -> list[Shape]:
     named = {each.xml.get('name'): color for each in robot.children('.//material')
              if (color := each.find('color'))}
     return read_shapes(read_tree(robot, Remarks()), tag, named)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
 from drone_sim.vehicle.mass import MassProperties
-from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.pose import Pose, rotation_along
 
 
 @dataclass(frozen=True)
@@ -98,11 +98,10 @@ def cone(radius: float, length: float) -> Solid:
 def rod(
     start: Sequence[float], end: Sequence[float], radius: float = 0, inner_radius: float = 0,
 ) -> Solid:
-    x, y, z = np.subtract(end, start)
-    upright = tube(radius, inner_radius, math.hypot(x, y, z))
-    rpy = np.array([0, math.atan2(math.hypot(x, y), z), math.atan2(y, x)])
+    along = np.subtract(end, start)
+    upright = tube(radius, inner_radius, math.hypot(*along))
     return Solid(upright.volume,
-                 upright.shape.moved(Pose(rotation_from_rpy(rpy), np.add(start, end) / 2)))
+                 upright.shape.moved(Pose(rotation_along(along), np.add(start, end) / 2)))
 
 
 SOLIDS: dict[str, Callable[..., Solid]] = {

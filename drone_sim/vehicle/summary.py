@@ -28,6 +28,8 @@ def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
         'hover_rpm': vehicle.hover_rpm.tolist(),
         'thrust_to_weight': finite(vehicle.thrust_to_weight),
         'constants': {name: value.tolist() for name, value in vehicle.constants.items()},
+        'optics': {each.prefix: {'frame': each.frame, 'rows': each.rows, 'columns': each.columns,
+                                 **each.constants} for each in vehicle.optics},
         'contact': {'dt': dt, 'points': len(vehicle.contact_points),
                     **contact_constants(vehicle.mass, dt, vehicle.constants)},
         'warnings': list(vehicle.warnings),
@@ -51,6 +53,9 @@ def as_text(vehicle: Vehicle, dt: float) -> str:
          f'at a step of {dt:g} s'),
         *((name, _vector(value.reshape(-1))) for name, value in vehicle.constants.items()
           if not name.startswith('contact.')),
+        *((each.prefix, f'{each.columns} by {each.rows} at {each.constants["rate"]:g} Hz, up to '
+           f'{each.constants["max_range"]:g} m, in the frame {each.frame}')
+          for each in vehicle.optics),
     ]
     lines = [f'{vehicle.name} ({vehicle.source})', *table(rows)]
     if vehicle.rotors:

@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.errors import suggest
 from drone_sim.quantity import Array
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.vehicle.remarks import Remarks, listing
 
 MAX_LINKS = 5000
@@ -41,15 +41,28 @@ class Joint:
 
     def spins_about(self, direction: Array) -> bool:
         """Whether it turns without end about this direction of the child's frame."""
-        stated = self.element.find('axis')
-        axis = stated.numbers('xyz', [3]) if stated else np.array([1.0, 0, 0])
         return self.kind == 'continuous' and bool(
-            abs(axis @ direction) >= 0.999 * np.linalg.norm(axis))
+            abs(self.axis @ direction) >= 0.999 * np.linalg.norm(self.axis))
+
+    @property
+    def axis(self) -> Array:
+        stated = self.element.find('axis')
+        return stated.numbers('xyz', [3]) if stated else np.array([1.0, 0, 0])
+
+    def child_pose(self, position: float) -> Pose:
+        """In its parent's frame."""
+        origin = self.element.origin()
+        if not position or self.kind not in _ONE_AXIS_JOINTS or not self.axis.any():
+            return origin
+        axis = self.axis / np.linalg.norm(self.axis)
+        return origin @ (Pose(position=position * axis) if self.kind == 'prismatic' else Pose(
+            rotation_from_quaternion(np.append(np.sin(position / 2) * axis,
+                                               np.cos(position / 2)))))
 
 
 @dataclass(frozen=True)
 class Tree:
-    """The links that fly, with every joint at position zero."""
+    """The links that fly, with every joint at zero but those that mimic with an offset."""
 
     body_frame: str
     links: dict[str, Element]
@@ -62,6 +75,7 @@ def read_tree(robot: Element, remarks: Remarks) -> Tree:
     if not links:
         raise robot.error('there is no <link>; add one with an <inertial>.')
     joint_above = _read_joints(robot, links)
+    positions = _positions({joint.name: joint for joint in joint_above.values()}, remarks)
     joints_below = defaultdict(list)
     for joint in joint_above.values():
         joints_below[joint.parent].append(joint)
@@ -70,7 +84,7 @@ def read_tree(robot: Element, remarks: Remarks) -> Tree:
         poses, waiting = {top: Pose()}, [top]
         for link in waiting:
             for joint in joints_below[link]:
-                poses[joint.child] = poses[link] @ joint.element.origin()
+                poses[joint.child] = poses[link] @ joint.child_pose(positions[joint.name])
                 waiting.append(joint.child)
         return poses
 
@@ -99,6 +113,30 @@ def read_tree(robot: Element, remarks: Remarks) -> Tree:
                              'Make its joint floating to leave it behind.')
     return Tree(body_frame, {name: links[name] for name in poses}, poses,
                 {name: joint_above[name] for name in poses if name != body_frame})
+
+
+def _positions(joints: dict[str, Joint], remarks: Remarks) -> dict[str, float]:
+    """One that mimics another is at multiplier times that one's position, plus offset."""
+    positions: dict[str, float] = {}
+    for name in joints:
+        chain = []
+        while name in joints and name not in positions:
+            positions[name] = 0.0
+            mimic = joints[name].element.find('mimic')
+            if mimic and (leader := mimic.xml.get('joint', '').strip()) in joints:
+                chain.append((name, mimic))
+                name = leader
+            elif mimic and leader:
+                remarks.warnings.append(f'The joint "{name}" mimics "{leader}", which is no '
+                                        'joint, so it stays at zero; correct the name.')
+        for follower, mimic in reversed(chain):
+            multiplier, offset = (mimic.number(part) if mimic.xml.get(part) else default
+                                  for part, default in (('multiplier', 1), ('offset', 0)))
+            positions[follower] = multiplier * positions.get(name, 0) + offset
+            if not abs(positions[follower]) < 1e9:
+                raise mimic.error('it puts the joint absurdly far; check each multiplier.')
+            name = follower
+    return positions
 
 
 def _by_name(robot: Element, tag: str) -> dict[str, Element]:

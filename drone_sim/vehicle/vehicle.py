@@ -9,8 +9,9 @@ import numpy as np
 from drone_sim.quantity import STANDARD_GRAVITY, Array, frozen
 from drone_sim.vehicle.allocation import allocation_matrix, solve_hover
 from drone_sim.vehicle.mass import point_inertia
+from drone_sim.vehicle.optics import Optic
 from drone_sim.vehicle.rotor import Rotor
-from drone_sim.vehicle.sensors import Mount, default_mount
+from drone_sim.vehicle.sensors import Sensor, default_sensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +27,16 @@ class Vehicle:
     inertia: Array  # (3, 3), about the centre of mass
     rotors: tuple[Rotor, ...] = field(repr=False)
     constants: Mapping[str, Array] = field(repr=False)  # those stated, by property name
-    sensors: Mapping[str, Mount] = field(repr=False)  # by kind
+    sensors: Mapping[str, tuple[Sensor, ...]] = field(repr=False)  # those described, by kind
     contact_points: Array = field(repr=False)  # (points, 4): x, y, z, radius
     locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
     warnings: tuple[str, ...]  # likely mistakes, and what can't be simulated
     notes: tuple[str, ...] = field(repr=False)  # what was assumed or left out, to no harm
+    optics: tuple[Optic, ...] = field(default=(), repr=False)  # its cameras and lidars
 
-    def mount(self, sensor: str) -> Mount:
-        """Where a sensor is. One that is not described would be at the body frame's origin."""
-        return self.sensors.get(sensor) or default_mount(sensor, self.body_frame)
+    def sensors_of(self, kind: str) -> tuple[Sensor, ...]:
+        """If none is described, one that is off until it has a rate, at the body's origin."""
+        return self.sensors.get(kind) or (default_sensor(kind, self.body_frame),)
 
     @property
     def inertia_about_origin(self) -> Array:

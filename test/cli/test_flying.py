@@ -29,7 +29,7 @@ def test_teleop_flies_from_the_keyboard(request):
     probe.until_logged('at 0.00 0.00 0.02')
     os.write(keyboard, b't')
     probe.until(lambda: states[-1].pose.pose.position.z > 0.9)
-    os.write(keyboard, b'aa')
+    os.write(keyboard, b'aa\x1b[D')  # The arrow is no d.
     probe.until(lambda: states[-1].pose.pose.position.y > 1.5)
     assert states[-1].twist.twist.linear.y == pytest.approx(1, abs=0.05)
     os.write(keyboard, b'x')

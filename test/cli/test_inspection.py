@@ -9,7 +9,7 @@ from scipy.linalg import expm
 from scipy.spatial.transform import Rotation
 
 from drone_sim import Simulation, load_vehicle
-from support import ARM, CORNERS, HOVER, KF, G, drone_sim, need, quad_text, shared_file
+from support import ARM, CORNERS, HOVER, KF, ROOT, G, drone_sim, need, quad_text, shared_file
 
 
 def test_info_prints_the_figures_even_on_an_ascii_terminal():
@@ -118,3 +118,8 @@ def test_the_linear_model_predicts_the_simulation(tmp_path):
     held = np.block([[np.array(model['A']), np.array(model['B'])], [np.zeros((4, 16))]])
     assert_allclose(np.subtract(moved, model['trim_state']), (expm(held) @ [*x, *u])[:12],
                     atol=1e-6)
+
+
+def test_the_version_is_the_manifests():
+    version = re.search('<version>(.*)</version>', (ROOT / 'package.xml').read_text())[1]
+    assert drone_sim('--version').stdout == f'drone-sim {version}\n'

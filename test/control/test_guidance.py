@@ -1,4 +1,4 @@
-"""Guidance and the autopilot, flying a Simulation as controller_node would."""
+"""Guidance and the controller, flying a Simulation as controller_node would."""
 
 import numpy as np
 import pytest
@@ -7,12 +7,12 @@ from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, Simulation
 from drone_sim.control.guidance import Guidance, Motion
-from drone_sim.simulation.autopilot import Autopilot
+from drone_sim.simulation.controller import Controller
 
 
 class Flight:
     def __init__(self, vehicle, **start):
-        self.sim, self._autopilot = Simulation(vehicle), Autopilot(vehicle)
+        self.sim, self._controller = Simulation(vehicle), Controller(vehicle)
         self.sim.reset(**start)
         self.orders = Guidance(self._motion())
 
@@ -20,14 +20,14 @@ class Flight:
         state = self.sim.state
         parts = [tuple(each[0].tolist()) for each in (
             state.position, state.orientation, state.velocity, state.angular_velocity)]
-        return Motion(self.sim.time, *parts, self._autopilot.clearance(*parts[:2]))
+        return Motion(self.sim.time, *parts, self._controller.clearance(*parts[:2]))
 
     def run(self, seconds):
         """Return the positions on the way."""
         track = []
         for _ in range(round(seconds * 100)):
             motion = self._motion()
-            self.sim.step(self._autopilot.command(motion, self.orders.setpoint(motion), 0.01), 10)
+            self.sim.step(self._controller.command(motion, self.orders.setpoint(motion), 0.01), 10)
             track.append(motion.position)
         return np.array(track)
 

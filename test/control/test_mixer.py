@@ -22,7 +22,7 @@ def mixed(vehicle, thrust, torque):
     set_vector(sim, 'setpoint.angular_velocity',
                np.linalg.solve(vehicle.inertia, torque) / vector(sim, 'control.rate_gain')[0])
     sim.step()
-    shares = sim._tiles.read('rotor.mixed_rpm2')[0] / vehicle.max_rpm**2
+    shares = sim.batch.tiles.read('rotor.mixed_rpm2')[0] / vehicle.max_rpm**2
     assert (shares > -1e-9).all() and (shares < 1 + 1e-9).all()
     return vehicle.allocation[2:] @ (shares * vehicle.max_rpm**2)
 

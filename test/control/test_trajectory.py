@@ -35,3 +35,19 @@ def test_yaw_takes_the_short_way():
 def test_times_must_rise():
     with pytest.raises(InputError, match='must rise'):
         through([0, 1, 1], [0, 1, 2])
+
+
+def test_it_does_not_swing_out_where_the_points_are_unevenly_spaced_or_stand():
+    for times, values in (([0, 0.1, 5], [0, 1, 1]), ([0, 0.5, 9], [0, 1, 1.2]),
+                          ([0, 1, 2, 3], [0, 1, 1, 0])):
+        path = [through(times, values).at(time)[0, 0] for time in np.linspace(0, times[-1], 200)]
+        assert min(path) > -1e-9 and max(path) < max(values) + 1e-9
+
+
+def test_a_piece_that_takes_too_much_acceleration_is_a_straight_line():
+    knots = np.zeros((3, 3, 4))
+    knots[:, 0, 0] = 0, 1, 2
+    # From rest to rest, a quintic's acceleration peaks at 5.77 times distance over time².
+    trajectory = Trajectory([0, 0.5, 1.1], knots, most_acceleration=20)
+    assert trajectory.is_too_fast.tolist() == [True, False]
+    assert_allclose(trajectory.at(0.1)[:, 0], (0.2, 2, 0, 0))

@@ -6,7 +6,7 @@ from drone_sim.fit.logs.flights import read_flights
 from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.score import score
 from drone_sim.scenario import load_scenario, run_scenario
-from support import RADPS, need, quad, shared_file
+from support import CASES, RADPS, ROOT, need, quad, shared_file
 from support.flights import HEADER, as_ned, write_csv, write_ulog
 
 need('scipy')
@@ -132,15 +132,19 @@ def test_a_spike_and_a_jump_are_left_out(flight, tmp_path):
     assert 'jumps' in flights.notes[0] and 'rotor 0 ("rpm1")' in flights.notes[1]
 
 
-def test_a_ulog_is_converted_from_px4s_frames_and_order_of_escs(flight, tmp_path):
-    need('pyulog')
-    rows, functions = as_ned(flight[0]), [2, 0, 3, 1]
-    topics = {
+def ulog_topics(rows):
+    return {
         'vehicle_local_position': (';'.join(f'float {name}' for name in HEADER[1:7]),
                                    rows[:, 1:7]),
         'vehicle_attitude': ('float[4] q', rows[:, [10, 7, 8, 9]]),
         'vehicle_angular_velocity': ('float[3] xyz', rows[:, 11:14]),
         'actuator_motors': ('float[4] control', rows[:, 14:] / 8000)}
+
+
+def test_a_ulog_is_converted_from_px4s_frames_and_order_of_escs(flight, tmp_path):
+    need('pyulog')
+    rows, functions = as_ned(flight[0]), [2, 0, 3, 1]
+    topics = ulog_topics(rows)
     path = write_ulog(tmp_path / 'a.ulg', 100 + rows[:, 0], topics)
     with pytest.raises(InputError, match='--unit rotors=fraction'):
         read(path)
@@ -194,3 +198,65 @@ def test_a_unit_or_a_column_that_cannot_be_right_is_refused(
     header = [renamed.get(index, name) for index, name in enumerate(HEADER)]
     with pytest.raises(InputError, match=message):
         read(write_csv(tmp_path / 'a.csv', header, flight[0]), **hints)
+
+
+@pytest.mark.parametrize(('name', 'said'), [
+    ('dataflash.bin', "ArduPilot's DataFlash log"), ('blackbox.bfl', "Betaflight's Blackbox"),
+    ('usd_deck00', 'micro-SD deck'), ('no_position.csv', 'recognised as position.x'),
+    ('outputs_only.ulg', 'actuator_outputs, which is not read')])
+def test_a_log_that_cannot_be_used_says_what_it_is_or_lacks(name, said):
+    need('pyulog')
+    with pytest.raises(InputError, match=said):
+        read(CASES / 'files' / 'logs' / name)
+
+
+def test_rows_that_are_not_used_are_counted(flight, tmp_path):
+    rows = flight[0][[0, *range(2000)]]
+    rows[[10, 20], 0], rows[30, 7:11] = np.nan, 0
+    notes = read(write_csv(tmp_path / 'a.csv', HEADER, rows)).notes
+    assert [note.split(': ')[1][:34] for note in notes] == [
+        '2 rows, from line 12 on, have no t', '1 rows, from line 3 on, repeat a t',
+        '1 rows, from line 32 on, lack a us']
+
+
+def test_speeds_in_another_unit_than_their_headers_get_a_remark(flight, tmp_path):
+    path = write_csv(tmp_path / 'a.csv', [*HEADER[:14], *(f'm{n} [rad/s]' for n in range(4))],
+                     flight[0])
+    assert 'Are they in rpm, and read as rad/s?' in read(path).notes[0]
+    assert read(path, units={'rotors': 'rpm'}).notes == []
+
+
+def test_a_ulogs_thrust_curve_resets_and_unit_of_speed_count(flight, tmp_path):
+    need('pyulog')
+    rows = as_ned(flight[0])
+    topics, signals = ulog_topics(rows), rows[:, 14:] / 8000
+    topics['actuator_motors'] = ('float[4] control', 0.7 * signals**2 + 0.3 * signals)
+    path = write_ulog(tmp_path / 'a.ulg', 100 + rows[:, 0], topics, {'THR_MDL_FAC': 0.7})
+    assert_holds(read(path, units={'rotors': 'fraction'}, commands='held'), flight[0], 1e-5)
+
+    topics['esc_status'] = ('esc_report[4] esc', np.column_stack(
+        [column for n in range(4) for column in (RADPS * rows[:, 14 + n], 0 * rows[:, 0])]))
+    topics['vehicle_attitude'] = ('float[4] q;float quat_reset_counter',
+                                  np.column_stack([rows[:, [10, 7, 8, 9]], rows[:, 0] > 5]))
+    flights = read(write_ulog(path, 100 + rows[:, 0], topics), units={'rotors': 'rad/s'})
+    assert flights.rpm[:-1] == pytest.approx(rows[:, 14:], rel=1e-6)
+    assert 'reset 1 times' in flights.notes[0]
+    assert flights.usable[[480, 501, 520]].tolist() == [True, False, True]
+
+
+def test_a_bag_may_give_the_spin_as_a_sign(tmp_path):
+    rosbag2, types = need('rosbags.rosbag2'), need('rosbags.typesys')
+    stored, store = ROOT / 'test/data/version_1', types.get_typestore(types.Stores.ROS2_JAZZY)
+    with rosbag2.Reader(stored / 'flight' / 'bag') as reader, rosbag2.Writer(
+            tmp_path / 'bag', version=8) as writer:
+        copies = {each.topic: writer.add_connection(each.topic, each.msgtype, typestore=store)
+                  for each in reader.connections}
+        for connection, time, data in reader.messages():
+            message = store.deserialize_cdr(data, connection.msgtype)
+            if connection.topic == '/joint_states':
+                message.velocity = np.array([500.0, 500, -500, -500])
+                message.name = []
+            writer.write(copies[connection.topic], time,
+                         store.serialize_cdr(message, connection.msgtype))
+    assert read(tmp_path / 'bag', load_vehicle(stored / 'vehicle.urdf')).rpm == pytest.approx(
+        500 / RADPS)

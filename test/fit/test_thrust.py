@@ -6,7 +6,7 @@ import pytest
 from drone_sim import InputError
 from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.thrust import fit_stand
-from support import G, drone_sim, need, quad_text, shared_file
+from support import CASES, G, drone_sim, need, quad_text, shared_file
 from support.flights import write_csv
 
 need('scipy')
@@ -101,3 +101,32 @@ def test_the_public_tables_give_their_known_results():
     assert good.warnings == [] and 'R² is 0.86' in bent.warnings[0]
     with pytest.raises(InputError, match='is 0 in every row'):
         fit('scale_reads_zero')
+
+
+def test_settled_steps_give_no_time_constant():
+    fit = fit_stand(CASES / 'files' / 'stand_settled_steps.csv', Hints(), None)
+    assert fit.thrust.constant == pytest.approx(7e-10, 1e-4, 0)
+    assert fit.lag is None and 'rows 3 s apart' in fit.warnings[0]
+
+
+def test_a_stands_numbered_channels_are_recognised():
+    fit = fit_stand(CASES / 'files' / 'stand_powertrain_headers.csv', Hints(), None)
+    assert (fit.thrust.constant, fit.torque.constant) == pytest.approx((1e-7, 2e-9), 1e-9, 0)
+
+
+def test_a_torque_or_a_row_that_is_not_used_is_named(tmp_path):
+    fit = stand(tmp_path, 'rpm,thrust_N,shaft torque #2', np.where(RPM == 7000, 0, RPM),
+                np.where(RPM == 3000, np.nan, 1e-7 * RPM**2), RPM)
+    for said in ('"shaft torque #2" was not recognised', 'missing in 1 rows.*line 4',
+                 'speed is 0 in 1 rows.*line 12'):
+        assert re.search(said, '\n'.join(fit.warnings))
+    assert fit.thrust.constant == pytest.approx(1e-7, 1e-9, 0)
+
+
+@pytest.mark.parametrize(('name', 'columns', 'said'), [
+    ('prop_blocks.dat', {}, "APC's performance files, which is not read"),
+    ('prop_coefficients.txt', {'thrust': 'CT'}, 'CT and CP are coefficients'),
+    ('stand_no_tachometer.csv', {}, 'check the speed sensor')])
+def test_a_table_that_is_no_stands_says_what_it_is(name, columns, said):
+    with pytest.raises(InputError, match=said):
+        fit_stand(CASES / 'files' / name, Hints(columns, {'thrust': 'N'}), None)

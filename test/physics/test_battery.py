@@ -35,3 +35,15 @@ def test_it_goes_flat_when_its_energy_is_used_and_a_reset_recharges_it():
     assert not sim.state.rpm.any()
     sim.reset()
     assert sim['battery.charge'][0] == 1
+
+
+@pytest.mark.parametrize('resistance', [1, 20, 1000])
+def test_rotors_take_no_more_than_the_source_can_give(resistance):
+    sim = on_battery(f'capacity_ah="1000" voltage_empty="16" resistance="{resistance}" '
+                     'idle_power="0.01"', 0)
+    for steps in (1, 10, 1000):
+        sim.step(8000, steps)
+        volts, amperes = sim['battery.voltage'][0], sim['battery.current'][0]
+        assert volts == pytest.approx(16 - resistance * amperes)
+        assert (KM * sim.state.rpm**3 * RADPS).sum() + 0.01 == pytest.approx(volts * amperes)
+    assert 0.8 < volts * amperes / (16**2 / (4 * resistance)) <= 1 + 1e-9

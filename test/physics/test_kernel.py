@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from drone_sim import Simulation
 from drone_sim.physics.kernel.elementary import cos_sin, exp, log
-from support import ROOT, run_python, whole_state
+from support import ONE_MODEL, ROOT, run_python
 
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None\n"
 CONTINUE = """
@@ -40,7 +40,7 @@ def test_every_model_gives_the_same_uncompiled(equipped, tmp_path):
     path.write_bytes(pickle.dumps(sim))
     result = run_python('-c', WITHOUT_NUMBA + CONTINUE, path)
     assert result.returncode == 0, result.stderr
-    assert result.stderr.count('uncompiled') == 1 and 'pip install numba' in result.stderr
+    assert result.stderr.count('uncompiled') == 1 and 'drone-sim setup-numba' in result.stderr
 
     sim.step(steps=300)
     compiled = {name: sim[name] for name in sim.properties}
@@ -59,21 +59,16 @@ sim.step(steps=200)
     assert 'DivergenceError' in result.stderr.splitlines()[-1]
 
 
-def test_a_change_to_any_source_recompiles(f450, tmp_path):
+def test_a_change_to_any_source_recompiles(tmp_path):
     for folder in ('drone_sim', 'urdf'):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    script = ("from drone_sim import *; sim = Simulation(load_vehicle('f450'));"
-              'sim.reset((0, 0, 1), rpm=4000); print(sim.state.specific_force[0, 2])')
 
-    def specific_force():
-        result = run_python('-c', script, cwd=tmp_path, env={
+    def force():
+        result = run_python('-c', ONE_MODEL, cwd=tmp_path, env={
             **os.environ, 'DRONE_SIM_CACHE': str(tmp_path / 'cache'), 'NUMBA_OPT': '0'})
         return float(result.stdout), 'compiling' in result.stderr
 
-    sim = Simulation(f450)
-    sim.reset((0, 0, 1), rpm=4000)
-    thrust = pytest.approx(whole_state(sim)[0, 15])
-    assert (specific_force(), specific_force()) == ((thrust, True), (thrust, False))
+    assert (force(), force()) == ((0.4086, True), (0.4086, False))
     helpers = tmp_path / 'drone_sim' / 'physics' / 'kernel' / 'vectors.py'
     helpers.write_text(helpers.read_text().replace('k * a[1], k * a[2]', 'k * a[1], 0.0 * a[2]'))
-    assert specific_force() == (pytest.approx(0, abs=1e-12), True)
+    assert force() == (0, True)

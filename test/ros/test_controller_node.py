@@ -1,12 +1,19 @@
+import copy
 import signal
+import sys
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Transform, Twist, TwistStamped
+from nav_msgs.msg import Odometry
 from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
+from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
-from support.ros import ALOFT, numbers, position, seconds, xyz
+from drone_sim.ros.sandbox import node_command
+from support import ROOT
+from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds, xyz, xyzw
 
 # Paced, so that the test's own messages arrive within a known simulated time.
 BRISK = {'lockstep': True, 'real_time_factor': 3, 'publish_rate': 100}
@@ -118,3 +125,133 @@ def test_a_reset_in_place_is_noticed_and_a_paused_start_can_be_given_orders(prob
     probe.after(states, lambda: probe.call('reset'))
     probe.pause(False)
     assert position(probe.newer(states, states[-1], 1))[2] < 0.021
+
+
+def test_a_first_point_that_is_too_soon_is_flown_to_at_the_same_height(probe):
+    states = fly(probe, {'initial_position': [0, 0, 1]})
+    settle(probe, states, (0, 0, 1))
+    message, first = MultiDOFJointTrajectory(), len(states)
+    for sec, nanosec in ((0, 10**8), (5, 0)):
+        message.points.append(point := MultiDOFJointTrajectoryPoint(transforms=[Transform()]))
+        point.time_from_start.sec, point.time_from_start.nanosec = sec, nanosec
+        point.transforms[0].translation.x = point.transforms[0].translation.z = 1.0
+    probe.publisher(MultiDOFJointTrajectory, 'command_trajectory').publish(message)
+    settle(probe, states, (1, 0, 1))
+    track = np.array([position(each) for each in states[first:]])
+    assert track[:, 0].max() < 1.05 and abs(track[:, 2] - 1).max() < 0.1
+
+
+@pytest.mark.parametrize(('topic', 'command', 'read'), [
+    ('cmd_attitude', [0.2, -0.1, 1, 11], lambda state: Rotation.from_quat(
+        xyzw(state.pose.pose.orientation)).as_euler('xyz')),
+    ('cmd_rates', [0.05, -0.1, 1, 11], lambda state: xyz(state.twist.twist.angular))])
+def test_it_passes_on_attitude_and_rates_and_holds_once_they_stop(probe, topic, command, read):
+    states = fly(probe, ALOFT, {'cmd_vel_timeout': 3})
+    speeds, publisher = probe.listen(Float64MultiArray, 'rpm'), probe.publisher(
+        Float64MultiArray, topic)
+    publisher.publish(Float64MultiArray(data=[0.0] * 3))
+    probe.until_logged('four finite numbers')
+    publisher.publish(Float64MultiArray(data=list(map(float, command))))
+    probe.until(lambda: np.allclose(read(states[-1]), command[:3], 0, 0.01))
+    assert 1.02144e-7 * np.square(speeds[-1].data).sum() == pytest.approx(11, 0.01)
+    probe.newer(states, states[-1], 3)
+    probe.until(lambda: abs(np.array(numbers(states[-1])[7:])).max() < 0.01)
+    assert position(states[-1])[2] > 20
+
+
+def test_a_goal_in_another_frame_gets_a_warning(probe):
+    states = fly(probe, ALOFT)
+    publisher, goal = probe.publisher(PoseStamped, 'goal_pose'), PoseStamped()
+    for frame, x, said in (('camera', 9.0, 'its frame is "camera"; give it in "odom"'),
+                           ('map', 1.0, 'in the frame "map", and the odometry in "odom"')):
+        goal.header.frame_id, goal.pose.position.x = frame, x
+        publisher.publish(goal)
+        probe.until_logged(said)
+    settle(probe, states, (1, 0, 50))
+    assert max(position(each)[0] for each in states) < 1.1
+
+
+def test_odometry_without_stamps_and_a_thrust_in_the_wrong_unit_are_pointed_out(probe):
+    probe.start('controller_node', {'vehicle': 'f450'})
+    publisher, state = probe.publisher(Odometry, 'odom'), Odometry()
+
+    def is_said():
+        state.pose.pose.position.x += 0.001
+        publisher.publish(state)
+        return 'its stamp does not' in probe.log
+
+    probe.until(is_said)
+    probe.publisher(Float64MultiArray, 'cmd_rates').publish(
+        Float64MultiArray(data=[0.0, 0.0, 0.0, 1500.0]))
+    probe.until_logged('the rotors give 16.7 N at most')
+
+
+def test_told_of_a_failed_rotor_the_quadrotor_spins_in_place(probe):
+    states = fly(probe, {**ALOFT, 'vehicle': 'crazyflie', 'publish_rate': 250})
+    probe.pause()
+    assert probe.set({'rotor.2.efficiency': 0}).successful
+    assert probe.set({'rotor.2.known_loss': 1}, 'controller_node').successful
+    probe.pause(False)
+    probe.newer(states, states[-1], 6)
+    assert max(np.linalg.norm(position(each) - (0, 0, 50)) for each in states) < 0.3
+    assert abs(states[-1].twist.twist.angular.z) > 20
+
+
+def fly_on_estimate(probe, states, tolerance):
+    """Take off, fly to a goal, and land."""
+    probe.until_logged('Ready to fly')
+    assert position(probe.newer(states, states[-1], 1))[2] < 0.021
+    assert probe.call('takeoff').success
+    probe.until(lambda: position(states[-1])[2] > 0.7)
+    goal = PoseStamped()
+    goal.pose.position.x, goal.pose.position.z = 2.0, 2.0
+    probe.publisher(PoseStamped, 'goal_pose').publish(goal)
+    yield
+    probe.newer(states, states[-1], 8)
+    assert max(np.linalg.norm(position(each) - (2, 0, 2)) for each in states[-100:]) < tolerance
+    assert probe.call('land').success
+    probe.until(lambda: probe.get('rotor.0.command_rpm') == 0 and position(states[-1])[2] < 0.021)
+    assert abs(xyzw(states[-1].pose.pose.orientation)[:2]).max() < 0.01
+
+
+def test_it_flies_on_odometry_that_is_noisy_late_and_corrected(probe):
+    states = probe.simulate(BRISK)
+    probe.run([*node_command('controller_node', {}), '-r', 'odom:=estimate'])
+    estimates, random = probe.publisher(Odometry, 'estimate'), np.random.default_rng(0)
+    recent, error = {}, np.array([0, 0.2, 0])
+
+    def relay(state):
+        recent[tick := round(100 * seconds(state))] = state
+        late = copy.deepcopy(recent.get(tick - 5, state))
+        late.header.stamp, place = state.header.stamp, late.pose.pose.position
+        place.x, place.y, place.z = (position(late) + error + random.normal(0, 0.02, 3)).tolist()
+        estimates.publish(late)
+
+    probe.node.create_subscription(Odometry, 'odom', relay, 10)
+    for _ in fly_on_estimate(probe, states, 0.06):
+        probe.newer(states, states[-1], 0.5)
+        error[1] = 0
+
+
+def test_the_example_estimator_closes_the_loop_in_lockstep(probe):
+    states = probe.simulate({**LOCKSTEP, 'initial_attitude': [0, 0, 2],
+                             'vehicle': str(ROOT / 'examples' / 'sensor_quad.urdf.xacro')})
+    estimates = probe.listen(Odometry, 'estimate')
+    probe.run([sys.executable, str(ROOT / 'examples' / 'my_estimator.py')])
+    probe.run([*node_command('controller_node', {}), '-r', 'odom:=estimate'])
+    list(fly_on_estimate(probe, states, 0.25))
+    truth = {seconds(each): position(each) for each in states}
+    errors = [position(each) - truth[seconds(each)] for each in estimates
+              if seconds(each) in truth]
+    # It is an estimate, and a better one than the receiver's own.
+    assert 0.005 < np.sqrt(np.mean(np.square(errors).sum(axis=1))) < 0.1
+
+
+def test_a_reset_is_noticed_whenever_it_comes(probe):
+    states = fly(probe, {**LOCKSTEP, **ALOFT, 'initial_velocity': [1, 0, 0]})
+    resets = []
+    for _ in range(40):
+        resets.append(float(probe.call('reset').message.split()[-1].rstrip('.')))
+        probe.until(lambda: seconds(states[-1]) > resets[-1] + 0.05)
+    by_time = {round(seconds(each), 3): tuple(numbers(each)) for each in states}
+    assert len({by_time[round(stamp + 0.05, 3)] for stamp in resets}) == 1

@@ -71,3 +71,12 @@ def test_a_mistake_in_the_file_is_named(tmp_path, old, new, said):
     (tmp_path / 'f.yaml').write_text(STACKED.replace(old, new))
     with pytest.raises(InputError, match=f'f.yaml: {said}'):
         read_fleet(str(tmp_path / 'f.yaml'))
+
+
+def test_a_second_simulator_on_the_same_frames_gets_a_warning_and_one_on_others_none(probe):
+    for namespace, prefix in (('a', ''), ('b', 'b/'), ('c', '')):
+        probe.simulate({'frame_prefix': prefix, 'publish_clock': False, 'publish_rate': 10},
+                       f'{namespace}/odom', namespace=namespace)
+    for other in 'ac':
+        probe.until_logged(f'/{other}/simulator_node, publishes the TF frame "base_link" too')
+    assert probe.log.count('Another simulator') == 2

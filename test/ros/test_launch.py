@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError
 from drone_sim.ros.launch_plan import ARGUMENTS, plan
+from drone_sim.ros.sandbox import node_command
 from drone_sim.ros.settings import described_vehicle
 from drone_sim.vehicle.packages import in_workspace
 from support import ROOT, quad_text
@@ -62,6 +63,42 @@ def test_the_params_file_counts_unless_an_argument_overrides_it(tmp_path):
     assert 'name="crazyflie"' in publisher.parameters['robot_description']
     assert 'name="f450"' in planned(params_file=str(path), vehicle='f450')[1].parameters[
         'robot_description']
+
+
+SECTIONS = """/**: {ros__parameters: {seed: 3, vehicle: f450_hexa}}
+/a/simulator_node: {ros__parameters: {vehicle: crazyflie, lockstep: true}}
+/b/simulator_node: {ros__parameters: {vehicle: f450_octo}}
+a: {planner: {ros__parameters: {vehicle: rover, world: moon}}}"""
+
+
+@pytest.mark.parametrize(('arguments', 'name', 'mass'), [
+    ({}, 'crazyflie', 0.027), ({'vehicle': 'x500', 'lockstep': 'false'}, 'x500', 2.0643)])
+def test_all_nodes_get_the_vehicle_that_ros_gives_the_simulator(
+        probe, tmp_path, arguments, name, mass):
+    (tmp_path / 'p.yaml').write_text(SECTIONS)
+    simulator, publisher, _ = planned(params_file=str(tmp_path / 'p.yaml'), namespace='a',
+                                      **arguments)
+    assert f'name="{name}"' in publisher.parameters['robot_description']
+    assert 'world' not in simulator.parameters
+    # As launch_ros passes them.
+    (tmp_path / 'launch.yaml').write_text(
+        yaml.safe_dump({'/**': {'ros__parameters': simulator.parameters}}))
+    probe.run([*node_command('simulator_node', {}, 'a'), *(word for path in (
+        *simulator.files, str(tmp_path / 'launch.yaml')) for word in ('--params-file', path))])
+    assert [probe.get(each, 'a/simulator_node') for each in ('mass', 'seed', 'lockstep')] == (
+        pytest.approx([mass, 3, not arguments], 1e-4))
+
+
+def test_a_params_file_that_is_for_no_simulator_gets_a_warning(tmp_path, caplog):
+    (tmp_path / 'p.yaml').write_text('planner: {ros__parameters: {vehicle: rover}}')
+    assert planned(params_file=str(tmp_path / 'p.yaml'))[0].parameters['vehicle'] == 'f450'
+    assert 'no section is for /simulator_node' in caplog.text
+
+
+def test_ros2_control_on_humble_is_refused_with_the_reason(monkeypatch):
+    monkeypatch.setenv('ROS_DISTRO', 'humble')
+    with pytest.raises(InputError, match='needs Jazzy or later'):
+        planned(ros2_control='true')
 
 
 def test_ros2_control_gets_the_topics_and_joints_of_the_vehicle():

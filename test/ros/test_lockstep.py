@@ -2,7 +2,8 @@ import sys
 
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from sensor_msgs.msg import Imu, JointState
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Imu, JointState, NavSatFix
 from std_msgs.msg import Float64MultiArray
 
 from drone_sim import Simulation
@@ -10,12 +11,12 @@ from support import EQUIPPED, RADPS
 from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds
 
 
-def test_it_waits_and_repeats_the_odometry_alone(probe):
+def test_it_waits_and_repeats_the_state_and_the_latest_samples(probe):
     imus = probe.listen(Imu, 'imu')
     states = probe.simulate({**LOCKSTEP, **ALOFT})
-    probe.until(lambda: len(states) > 4)
+    probe.until(lambda: len(states) > 4 and len(imus) > 2)
     assert {(seconds(each), *position(each)) for each in states} == {(0, 0, 0, 50)}
-    assert len(imus) <= 1
+    assert {seconds(each) for each in imus} == {0}
 
 
 def test_only_the_states_own_stamp_advances_and_only_once(probe):
@@ -85,3 +86,14 @@ def test_a_reset_makes_an_earlier_command_stale(probe):
     commands.publish(JointState(header=before.header, velocity=[500.0] * 4))
     probe.idle(0.5)
     assert seconds(states[-1]) == 0.004
+
+
+def test_a_late_stack_that_is_driven_by_the_imu_starts_and_gets_each_sensors_own_stamp(probe):
+    states = probe.simulate({**LOCKSTEP, 'vehicle': str(EQUIPPED)})
+    commands = probe.publisher(JointState, 'joint_commands')
+    probe.node.create_subscription(Imu, 'imu', lambda imu: seconds(imu) < 0.11 and (
+        commands.publish(JointState(header=imu.header, velocity=[0.0] * 4))), 10)
+    probe.until(lambda: seconds(states[-1]) > 0.11)
+    fixes, clock = probe.listen(NavSatFix, 'gnss'), probe.listen(Clock, '/clock')
+    probe.until(lambda: len(fixes) > 1 and clock)
+    assert fixes[0] == fixes[1] and (seconds(fixes[0]), seconds(clock[0])) == (0.1, 0.112)

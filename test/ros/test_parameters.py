@@ -66,3 +66,13 @@ def test_the_config_files_hold_the_defaults_and_all_is_described(probe, name, se
     assert set(stated) < set(names)
     assert {each.name for each in described.descriptors
             if not each.description} <= {'use_sim_time'}
+
+
+def test_values_that_cannot_be_taken_as_they_are_get_a_warning(probe):
+    probe.simulate({'imu.rate': 5000, 'initial_position': [0, 0, -2],
+                    'initial_attitude': [0, 0, 90]})
+    for said in ('imu.rate is 5000 Hz', 'start is below the ground', '90 looks like degrees'):
+        probe.until_logged(said)
+    assert probe.set({'setpoint.roll': 10, 'barometer.rate': 2000}).successful
+    for said in ('setpoint.roll: 10 looks like degrees', 'barometer.rate is 2000 Hz'):
+        probe.until_logged(said)

@@ -121,7 +121,7 @@ def test_divergence_is_reported_and_never_published(probe):
 def test_without_numba_it_runs_and_names_the_remedy_when_slow(probe):
     states = probe.simulate({'real_time_factor': 100},
                             env={**os.environ, 'NUMBA_DISABLE_JIT': '1'})
-    probe.until_logged('real_time_factor is 100. Install numba')
+    probe.until_logged('real_time_factor is 100. Run "drone-sim setup-numba"')
     assert position(states[-1])[2] == pytest.approx(0.02, abs=1e-4)
 
 

@@ -9,6 +9,7 @@ import pytest
 from nav_msgs.msg import Odometry
 from nav_msgs.msg import Path as Track
 from sensor_msgs.msg import Imu, JointState
+from simulation_interfaces.srv import DeleteEntity, SpawnEntity
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
@@ -76,6 +77,20 @@ def test_every_reset_gives_the_same_flight(probe):
         probe.until(lambda stamp=stamp: seconds(states[-1]) > stamp - 1e-6)
         ends.add(tuple(numbers(states[-1])))
     assert len(ends) == 1 and position(states[-1])[2] < 0.29
+
+
+def test_spawns_and_deletes_leak_no_memory(probe):
+    node = probe.start('simulator_node', {'vehicle': 'crazyflie', 'publish_rate': 50})
+    # ROS's queues and shared memory take some hundreds to fill.
+    sizes, first = [], scaled(30, 600)
+    for number in range(first + scaled(30, 1000)):
+        name, kind = f'v{number % 20}', 'x500' if number % 20 == 0 else 'crazyflie'
+        assert probe.call('spawn_entity', SpawnEntity, name=name, uri=kind).result.result == 1
+        assert probe.get(f'{name}.mass') > 0
+        assert probe.call('delete_entity', DeleteEntity, entity=name).result.result == 1
+        sizes.append(megabytes(node))
+    print(f'{sizes[first]:.1f} MB after {first}, {sizes[-1]:.1f} at the end')
+    assert sizes[-1] - sizes[first] < scaled(10, 2)
 
 
 def test_a_flood_of_partly_bad_commands_neither_stops_it_nor_fills_the_log(probe):

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from geometry_msgs.msg import Point, Pose, PoseStamped
 from sensor_msgs.msg import Range
+from simulation_interfaces import msg, srv
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from drone_sim.ros.inbox import LATCHED
@@ -32,6 +35,44 @@ def test_a_fleet_lands_on_an_obstacle_and_on_each_other_and_rviz_gets_the_marker
         [0.16, 0.16, 2.5], [1, 1.8, 1.25]]
 
 
-def test_the_native_engine_refuses_a_world(probe):
-    assert probe.start('simulator_node', {'world': 'yard'}).wait(120) == 2
-    assert 'set engine to "pybullet"' in probe.log
+def test_obstacles_are_spawned_moved_and_deleted_and_one_that_moves_has_a_frame(probe):
+    def ask(service, **fields):
+        return probe.call(service, getattr(srv, service.title().replace('_', '')), **fields)
+
+    def spawn(name, text, z):
+        return ask('spawn_entity', name=name, resource_string=text, initial_pose=PoseStamped(
+            pose=Pose(position=Point(z=z)))).result
+
+    def settles_at(z):
+        probe.until(lambda: abs(position(states[-1])[2] - z) < 1e-3)
+
+    states = probe.simulate({'world': 'yard', 'real_time_factor': 4})
+    arrays = probe.listen(MarkerArray, 'obstacles', LATCHED)
+    frames = probe.listen(TFMessage, '/tf')
+    assert spawn('lift', '{box: [2, 2, 0.2], path: [{time: 2, position: [0, 0, 1]}]}',
+                 0.1).result == 1
+    settles_at(1.22)
+    probe.until(lambda: [  # This topic may lag behind the odometry.
+        each for message in frames[-2:] for each in message.transforms if each.child_frame_id
+        == 'obstacles/lift' and each.transform.translation.z == pytest.approx(1.1, abs=1e-3)])
+    assert (arrays[-1].markers[-1].header.frame_id, arrays[-1].markers[-1].frame_locked) == (
+        'obstacles/lift', True)
+    assert ask('get_entity_state', entity='lift').state.pose.position.z == pytest.approx(1.1, 1e-3)
+
+    assert spawn('crate', '<sdf version="1.9"><model name="a"><static>true</static><link name="l">'
+                 '<collision name="c"><geometry><box><size>1 1 0.4</size></box></geometry>'
+                 '</collision></link></model></sdf>', 0.2).result == 1
+    assert 'already' in spawn('wall', '{box: [1, 1, 1]}', 0.0).error_message
+    assert 'unknown name "urdf"' in spawn('a', '{urdf: a.xacro}', 0.0).error_message
+    assert ask('delete_entity', entity='lift').result.result == 1
+    settles_at(0.42)
+    ask('set_entity_state', entity='crate',
+        state=msg.EntityState(pose=Pose(position=Point(y=9.0))))
+    settles_at(0.02)
+    ask('delete_entity', entity='wall')
+    still = msg.EntityFilters(categories=[msg.EntityCategory(category=5)])
+    assert ask('get_entities', filters=still).entities == [
+        'platform', 'pole', 'ball', 'gate', 'crate']
+    ask('reset_simulation')
+    assert ask('get_entities', filters=still).entities == [
+        'platform', 'wall', 'pole', 'ball', 'gate']

@@ -13,8 +13,10 @@ from support import ROOT, G, need, quad, scenario_file
 FALLING = 'initial: {position: [0, 0, 100]}\n'
 
 
-@pytest.mark.parametrize('path', sorted((ROOT / 'config' / 'scenarios').glob('*.yaml')),
-                         ids=lambda path: path.stem)
+@pytest.mark.parametrize('path', sorted(
+    path for path in (ROOT / 'config' / 'scenarios').glob('*.yaml')
+    if not path.stem.startswith('autopilot_')),  # Those are flown in test/autopilot.
+    ids=lambda path: path.stem)
 def test_shipped_scenarios_pass(path):
     if 'pybullet' in path.read_text():
         need('pybullet')

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
-from support import EQUIPPED, drone_sim, need, read_csv, scenario_file
+from support import EQUIPPED, ROOT, drone_sim, need, read_csv, scenario_file
 from support.pages import opened
 
 HOSTILE = '</script><img src=x onerror="document.title=1">&'
@@ -83,8 +83,8 @@ output: {{properties: [position.x, barometer.pressure]}}"""))
             topics.setdefault(channel.topic[1:], []).append(message)
     assert {name: len(messages) for name, messages in topics.items()} == {
         'odom': 101, 'tf': 101, 'joint_states': 101, 'rpm': 101, 'imu': 251, 'magnetometer': 101,
-        'barometer': 51, 'gnss': 31, 'range_finder': 41, 'battery_state': 11, 'tf_static': 1,
-        'robot_description': 1}
+        'barometer': 51, 'gnss': 31, 'gnss/velocity': 31, 'range_finder': 41, 'battery_state': 11,
+        'tf_static': 1, 'robot_description': 1}
     log = read_csv(tmp_path / 'out' / 'flight.csv')
     assert [each.pose.pose.position.x for each in topics['odom']] == [
         each.transforms[0].transform.translation.x for each in topics['tf']] == [
@@ -94,6 +94,29 @@ output: {{properties: [position.x, barometer.pressure]}}"""))
     assert (topics['imu'][1].header.stamp.nanosec,
             topics['imu'][1].header.frame_id) == (4e6, 'imu_link')
     assert topics['robot_description'][0].data == scenario.vehicle.urdf
+
+
+def test_cameras_and_lidars_go_into_the_bag(tmp_path):
+    reader, decoder = need('mcap.reader'), need('mcap_ros2.decoder')
+    run_scenario(load_scenario(scenario_file(tmp_path, f"""
+vehicle: {ROOT}/examples/camera_quad.urdf.xacro
+world: yard
+duration: 0.2
+initial: {{position: [0, 0, 1.2], trim: true}}
+properties: {{lidar.top.rate: 0}}""")), tmp_path / 'out', bag=True)
+    topics = {}
+    with (tmp_path / 'out' / 'bag' / 'bag.mcap').open('rb') as file:
+        for _, channel, _, message in reader.make_reader(
+                file, decoder_factories=[decoder.DecoderFactory()]).iter_decoded_messages():
+            topics.setdefault(channel.topic[1:], []).append(message)
+    assert {name: len(each) for name, each in topics.items() if '/' in name} == {
+        **{f'camera/front/{word}': 11 for word in ('depth', 'color', 'label', 'camera_info')},
+        'lidar/ring/scan': 6, 'lidar/ring/points': 6}
+    depth = topics['camera/front/depth'][-1]
+    assert memoryview(bytes(depth.data)).cast('f')[11 * 32 + 16] == pytest.approx(3.9, abs=1e-3)
+    assert topics['lidar/ring/scan'][0].ranges[180] == pytest.approx(3.9, abs=0.04)
+    assert depth.header.frame_id in [each.child_frame_id
+                                     for each in topics['tf_static'][0].transforms]
 
 
 def test_the_reports_work_in_a_browser_offline_and_names_stay_text(tmp_path):

@@ -5,15 +5,11 @@ import pytest
 
 from drone_sim import DivergenceError, InputError, Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import HOVER, G, need, quad, quad_text, record, whole_state
+from support import HOVER, G, need, quad, quad_text, record, whole_state, words
+from support.worlds import BEAM, BOX, CUBE
 
 need('pybullet')
 
-BOX = '<collision><geometry><box size="0.4 0.4 0.1"/></geometry></collision>'
-BEAM = '<range_finder link="body" rate="100" max_range="10"/>'
-CORNERS = [(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (0, 1)]
-FACES = [(0, 1, 3), (0, 3, 2), (4, 6, 7), (4, 7, 5), (0, 4, 5), (0, 5, 1), (2, 3, 7), (2, 7, 6),
-         (0, 2, 6), (0, 6, 4), (1, 5, 7), (1, 7, 3)]
 
 
 @pytest.fixture
@@ -78,33 +74,17 @@ def test_every_model_and_sensor_gives_what_it_gives_natively(equipped):
     assert bullet == pytest.approx(native, rel=2e-3, abs=5e-3)
 
 
-@pytest.mark.parametrize(('obstacle', 'top'), [
-    ('{box: [1, 2, 0.6], position: [0, 0, 0.3]}', 0.6),
-    ('{box: [1, 2, 0.6], attitude: [1.5707963, 0, 0]}', 1),
-    ('{cylinder: {radius: 0.5, length: 2}, position: [0.1, 0, 0]}', 1),
-    ('{sphere: {radius: 0.7}, position: [0, 0, 0.5]}', 1.2),
-    ('{urdf: table.urdf, position: [0, 0, 0.2]}', 0.7),
-])
-def test_it_sees_an_obstacle_lands_on_it_and_takes_off_again(among, tmp_path, obstacle, top):
+def test_it_lands_on_a_mesh_in_the_text_form_of_stl(among, tmp_path):
     (tmp_path / 'block.stl').write_text('solid a\n' + ''.join(
-        'facet normal 0 0 0\nouter loop\n'
-        + ''.join('vertex {} {} {}\n'.format(*CORNERS[n]) for n in face) + 'endloop\nendfacet\n'
-        for face in FACES) + 'endsolid a\n')
+        'facet normal 0 0 0\nouter loop\n' + ''.join(f'vertex {words(each)}\n' for each in face)
+        + 'endloop\nendfacet\n' for face in CUBE) + 'endsolid a\n')
     (tmp_path / 'table.urdf').write_text(
         '<robot name="t"><link name="t"><collision><geometry>'
         '<mesh filename="block.stl" scale="1 1 0.5"/></geometry></collision></link></robot>')
-    sim = among(obstacle)
-    sim.reset((0, 0, top + 0.1))
-    assert sim['range_finder.range'][0] == pytest.approx(0.1, abs=1e-3)
-    assert sim['collision.count'][0] == 0
+    sim = among('{urdf: table.urdf, position: [0, 0, 0.2]}')
+    sim.reset((0, 0, 0.8))
     sim.step(steps=600)
-    assert sim['position.z'][0] == pytest.approx(top + 0.05, abs=1e-3)
-    assert sim['range_finder.range'][0] == pytest.approx(0.05, abs=2e-3)
-    assert sim['specific_force.z'][0] == pytest.approx(G, rel=0.01)
-    assert (sim['on_ground'][0], sim['collision.active'][0]) == (1, 1)
-    sim.step(1.1 * HOVER, 300)
-    assert (sim['on_ground'][0], sim['collision.active'][0]) == (0, 0)
-    assert sim['collision.count'][0] >= 1
+    assert sim['position.z'][0] == pytest.approx(0.75, abs=1e-3)
 
 
 def test_a_wall_stops_it_and_a_beam_that_misses_sees_the_ground(among):
@@ -120,17 +100,6 @@ def test_a_start_inside_an_obstacle_is_raised_onto_it(among):
     sim = among('{box: [1, 1, 1]}')
     assert sim['position.z'][0] == pytest.approx(0.55, abs=1e-4)
     assert abs(record(sim, lambda: sim['velocity.z'][0], 100)).max() < 0.02
-
-
-@pytest.mark.parametrize('shared_air', [False, True])
-def test_vehicles_collide_only_if_they_share_the_air(among, shared_air):
-    sim = among(count=2, shared_air=shared_air)
-    sim.update({'gravity': 0, 'mass': [1, 3]})
-    sim.reset([(0, 0, 5), (1, 0, 5)], velocity=[(2, 0, 0), (0, 0, 0)])
-    sim.step(steps=600)
-    assert sim['velocity.x'] @ [1, 3] == pytest.approx(2)
-    assert sim['collision.count'].tolist() == [shared_air] * 2
-    assert (sim['velocity.x'][1] >= 0.499) == shared_air
 
 
 def test_friction_and_each_vehicles_own_ground_follow_the_properties(among):
@@ -179,12 +148,12 @@ def test_one_that_diverges_spoils_no_other_and_can_be_reset(among):
 
 
 def test_what_cannot_be_done_is_refused(f450, among, tmp_path):
-    with pytest.raises(InputError, match='set engine to "pybullet"'):
-        Simulation(f450, world='yard')
+    with pytest.raises(InputError, match='in one world'):
+        Simulation(f450, engine='pybullet', world=['yard', 'yard'])
     with pytest.raises(InputError, match='limit of 1,024'):
         Simulation(f450, 5000, engine='pybullet')
     (tmp_path / 'junk.obj').write_text('junk')
     (tmp_path / 'a.urdf').write_text('<robot name="a"><link name="a"><collision><geometry><mesh '
                                      'filename="junk.obj"/></geometry></collision></link></robot>')
-    with pytest.raises(InputError, match=r'junk\.obj: Bullet cannot read'):
+    with pytest.raises(InputError, match=r'junk\.obj: .* again'):
         among('{urdf: a.urdf}')

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import DivergenceError, InputError, Simulation
-from support import aloft, quad, whole_state
+from support import aloft, quad, run_python, whole_state
 
 
 def test_a_reset_sets_the_state_of_the_origin():
@@ -83,7 +83,8 @@ def test_a_bad_property_is_refused_with_the_reason(f450, name, value, said):
 
 def test_every_property_is_described_and_keeps_what_is_written(equipped):
     sim = Simulation(equipped, 2)
-    for name, each in sim.properties.items():
+    # Under the controller, a throttle would be refused.
+    for name, each in sorted(sim.properties.items(), key=lambda pair: pair[0] == 'control.mode'):
         assert each.unit and each.meaning
         values = sim[name]
         assert values.shape == (2,) and not np.isnan(values).any()
@@ -91,3 +92,14 @@ def test_every_property_is_described_and_keeps_what_is_written(equipped):
             values[1] = 1 if each.valid.whole else values[1] * 0.99 or 1e-6
             sim[name] = values
             assert_array_equal(sim[name], values)
+
+
+def test_a_batch_that_does_not_fit_in_memory_is_refused_with_its_size():
+    result = run_python('-c', """
+import resource
+from drone_sim import *
+f450 = Simulation(load_vehicle('f450')).vehicle
+size = int(open('/proc/self/statm').read().split()[0]) * 4096 + 300_000_000
+resource.setrlimit(resource.RLIMIT_AS, (size, size))
+Simulation(f450, count=10**6)""")
+    assert 'InputError: count is 1,000,000, which needs 1.2 GB' in result.stderr

@@ -14,7 +14,7 @@ from drone_sim.fit.thrust import fit_stand
 from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse
-from drone_sim.vehicle.world import load_world
+from drone_sim.world import load_world
 from support import ROOT, need, scaled
 from support.flights import HEADER, write_ulog
 

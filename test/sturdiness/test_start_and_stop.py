@@ -6,21 +6,7 @@ import sys
 import time
 
 from drone_sim.physics.kernel.cache import cache_folder, is_empty
-from support import run_python, scaled, until_it_takes_signals
-
-ONE_MODEL = """
-import numpy as np
-from drone_sim import load_vehicle
-from drone_sim.physics.models.thrust import THRUST
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.loading import tiles_for
-tiles = tiles_for(load_vehicle('f450'), 1, 0.001)
-tiles.write('rotor.rpm', 1000), tiles.write('density_ratio', 1)
-executive = Executive(tiles, 1, [THRUST])
-executive.refresh()
-executive.observe()
-print(round(tiles.read('force_body')[0, 2], 4))
-"""
+from support import ONE_MODEL, drone_sim, run_python, scaled, until_it_takes_signals
 
 
 def test_a_cache_with_damaged_machine_code_is_compiled_again(tmp_path):
@@ -60,6 +46,12 @@ def test_a_signal_at_any_moment_ends_the_command_line_with_one_message(tmp_path)
             process.send_signal((signal.SIGINT, signal.SIGTERM)[index % 2])
             said = process.communicate(timeout=60)[1]
         assert process.returncode == 130 and 'Traceback' not in said, said
+
+
+def test_a_signal_in_generated_code_gives_the_same_status(tmp_path):
+    (tmp_path / 'xacro.py').write_text("exec('raise KeyboardInterrupt')")
+    result = drone_sim('info', 'f450', env={**os.environ, 'PYTHONPATH': str(tmp_path)})
+    assert (result.returncode, result.stderr) == (130, '\ndrone-sim: interrupted.\n')
 
 
 def test_without_numba_it_flies_with_one_warning():

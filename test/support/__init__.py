@@ -14,10 +14,12 @@ import numpy as np
 import pytest
 
 from drone_sim import Simulation
+from drone_sim.autopilot.program import variable_of
 from drone_sim.vehicle.loader import presets, vehicle_from_text
 
 ROOT = Path(__file__).parents[2]
 EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
+CASES = ROOT / 'test' / 'data' / 'cases'
 PRESETS = list(presets())
 G = 9.80665
 RADPS = np.pi / 30
@@ -27,6 +29,17 @@ KF, KM, ARM = 1e-7, 2e-9, 0.2
 INERTIA = np.diag([0.01, 0.02, 0.025])
 HOVER = (G / 4 / KF)**0.5
 CORNERS = ((1, -1, 'ccw'), (-1, 1, 'ccw'), (1, 1, 'cw'), (-1, -1, 'cw'))
+# It compiles the least that there can be, and prints a thrust of 0.4086 N.
+ONE_MODEL = """
+from drone_sim import load_vehicle
+from drone_sim.physics.models.thrust import THRUST
+from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.loading import tiles_for
+tiles = tiles_for(load_vehicle('f450'), 1, 0.001)
+tiles.write('rotor.rpm', 1000), tiles.write('density_ratio', 1)
+Executive(tiles, 1, [THRUST]).state_rows()
+print(round(tiles.read('force_body')[0, 2], 4))
+"""
 
 
 def scaled(quick, long):
@@ -50,6 +63,12 @@ def need(module):
 def need_program(name):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ['PATH']])
     return shutil.which(name, path=path) or _missing(name)
+
+
+def need_firmware(firmware):
+    if not os.getenv(variable_of(firmware)):
+        pytest.skip(f'{variable_of(firmware)} does not name a SITL build of the firmware')
+    return firmware
 
 
 def shared_file(name):
@@ -78,6 +97,15 @@ def quad_text(settings='', rotor='', mass=1.0, inertia=INERTIA, center=(0, 0, 0)
 
 def quad(*arguments, **options):
     return vehicle_from_text(quad_text(*arguments, **options), 'quad.urdf')
+
+
+def racer(settings):
+    """A 720 g quad on 5-inch propellers, whose thrust is ten times its weight."""
+    return vehicle_from_text(f"""<robot name="racer" xmlns:xacro="http://www.ros.org/wiki/xacro">
+      <xacro:include filename="$(find drone_sim)/urdf/multirotor.xacro"/>
+      <xacro:multirotor arm_length="0.11" arm_mass="0.015" body_mass="0.5" motor_mass="0.04"
+          body_size="0.1 0.04 0.06" diameter="0.13" kf_per_rpm2="1.9e-8" km_per_rpm2="2.4e-10"
+          max_rpm="30000" time_constant="0.03"/><drone_sim>{settings}</drone_sim></robot>""", 'a')
 
 
 def aloft(vehicle, properties=None, count=1, dt=0.001, controller=None, **state):

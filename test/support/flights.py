@@ -50,7 +50,7 @@ def as_ned(rows):
                             rows[:, 11:14] @ body, rows[:, 14:]])
 
 
-def write_ulog(path, times, topics):
+def write_ulog(path, times, topics, parameters=()):
     """`topics` has, by name, the format of the fields after the timestamp, and rows of floats."""
     def message(kind, body):
         return struct.pack('<HB', len(body), ord(kind)) + body
@@ -59,6 +59,9 @@ def write_ulog(path, times, topics):
              message('F', b'esc_report:float esc_rpm;float actuator_function;')]
     parts += [message('F', f'{name}:uint64_t timestamp;{fields};'.encode())
               for name, (fields, _) in topics.items()]
+    for name, value in dict(parameters).items():
+        key = f'float {name}'.encode()
+        parts.append(message('P', bytes([len(key)]) + key + struct.pack('<f', value)))
     parts += [message('A', struct.pack('<BH', 0, number) + name.encode())
               for number, name in enumerate(topics)]
     for index, time in enumerate(times):

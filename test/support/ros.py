@@ -1,13 +1,14 @@
 """A real ROS 2 node in the test's process, which talks to nodes in other processes."""
 
 import contextlib
+import posixpath
 import subprocess
 import time
 
 import numpy as np
 import rclpy
 from nav_msgs.msg import Odometry
-from rcl_interfaces.srv import GetParameters, SetParametersAtomically
+from rcl_interfaces.srv import GetParameters, GetParameterTypes, SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
 from sensor_msgs.msg import JointState
@@ -106,10 +107,27 @@ class Probe(contextlib.ExitStack):
     def publisher(self, kind, topic, qos=1000):
         publisher = self.node.create_publisher(kind, topic, qos)
         self.until(publisher.get_subscription_count)
-        self.idle(0.2)  # The other side learns of the match a moment later.
+        self._until_known_to(topic)
         return publisher
 
-    def call(self, name, kind=Trigger, **fields):
+    def _until_known_to(self, topic):
+        """The other side learns of a match later, and drops a best-effort message until then.
+
+        Endpoints are announced in order, so it knows once it has answered a client made since.
+        """
+        others = self.until(lambda: [
+            each for each in self.node.get_subscriptions_info_by_topic(
+                self.node.resolve_topic_name(topic)) if 'UNKNOWN' not in each.node_name])
+        for other in others:
+            name = posixpath.join(other.node_namespace, other.node_name, 'get_parameter_types')
+            client, answers = self.node.create_client(GetParameterTypes, name), []
+            self.until(client.service_is_ready)
+            while not any(each.done() for each in answers):
+                assert len(answers) < 10 * PATIENCE_S, self.log
+                answers.append(client.call_async(GetParameterTypes.Request(names=[])))
+                self._executor.spin_until_future_complete(answers[-1], 0.1)
+
+    def call(self, name, kind=Trigger, /, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
             self.until(self._clients[name].service_is_ready)

@@ -21,8 +21,8 @@ SDF_BODY = """<link name="body"><pose>0 0 0.3 0 0 0</pose>
 
 
 def motor(index, prefix=''):
-    return (f'<plugin filename="libgazebo_motor_model.so" name="m"><linkName>{prefix}r{index}'
-            f'</linkName><turningDirection>{CORNERS[index][2]}</turningDirection><motorNumber>{index}'
+    return (f'<plugin filename="librotors_gazebo_motor_model.so" name="m"><linkName>{prefix}'
+            f'r{index}</linkName><turningDirection>{CORNERS[index][2]}</turningDirection><motorNumber>{index}'
             '</motorNumber><motorConstant>1e-5</motorConstant><momentConstant>0.02</momentConstant>'
             '<maxRotVelocity>900</maxRotVelocity><timeConstantUp>0.01</timeConstantUp>'
             '<timeConstantDown>0.03</timeConstantDown><rotorDragCoefficient>1e-4'
@@ -116,9 +116,9 @@ def test_sdf_is_the_same_vehicle_as_its_urdf(tmp_path, merge):
                     atol=1e-20)
     assert vehicle.body_frame == ('body' if merge else 'frame::body') and vehicle.warnings == ()
     assert all(rotor.joint for rotor in vehicle.rotors)
-    assert_allclose(vehicle.mount('imu').body_from_sensor.position, (0.1, 0, 0), atol=1e-12)
+    assert_allclose(vehicle.sensors['imu'][0].body_from_sensor.position, (0.1, 0, 0), atol=1e-12)
     assert_allclose(vehicle.constants['imu.gyro_noise'], (0, 0.01, 0))
-    assert 'eye (camera)' in vehicle.notes[0] and 'gone.dae' in vehicle.notes[1]
+    assert [each.name for each in vehicle.optics] == ['eye'] and 'gone.dae' in vehicle.notes[0]
     assert ElementTree.fromstring(vehicle.urdf).find('link/visual/geometry/box') is not None
     assert_reloads_and_is_urdf(vehicle)
 

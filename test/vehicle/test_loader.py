@@ -1,12 +1,14 @@
 import codecs
+import shutil
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import DescriptionError, load_vehicle
-from drone_sim.vehicle.loader import vehicle_from_text
-from support import HOVER, KF, RADPS, G, quad, quad_text
+from drone_sim.vehicle.loader import inspect_vehicle, vehicle_from_text
+from drone_sim.vehicle.starter import starter
+from support import CASES, HOVER, KF, RADPS, G, quad, quad_text
 
 XACRO = '<robot name="quad" xmlns:xacro="http://www.ros.org/wiki/xacro">'
 
@@ -57,6 +59,7 @@ def test_a_mistake_is_named_with_its_place_and_remedy(tmp_path, old, new, said):
 @pytest.mark.parametrize('saved', [
     lambda text: codecs.BOM_UTF8 + text.encode(),
     lambda text: text.encode('utf-16'),
+    lambda text: f'\n <?xml version="1.0"?><!-- run --fast ---->{text}'.encode(),
     lambda text: text.replace('><', '>\r\n\t<').encode(),
     lambda text: text.replace('<robot', '<robot xmlns="http://www.ros.org"').encode(),
     lambda text: text.replace('"cw"', '" CW "').encode(),
@@ -130,3 +133,83 @@ def test_includes_that_multiply_are_refused(tmp_path):
             + '</robot>')
     with pytest.raises(DescriptionError, match='limit of 1000'):
         load_vehicle(tmp_path / '0.xacro')
+
+
+@pytest.mark.parametrize(('content', 'said'), [
+    ('<robot>' + '<a/>' * 4_700_000 + '</robot>', '150000 elements'),
+    ('<robot>' + '<!---->' * 160_000 + '</robot>', '150000 elements'),
+    ((CASES / 'runs' / 'fan.xacro').read_text(), '2000 macro calls'),
+    (XACRO + '<xacro:property name="p0" value="' + 'a' * 1000 + '"/>' + ''.join(
+        f'<xacro:property name="p{n + 1}" value="${{p{n}}}${{p{n}}}"/>' for n in range(40))
+     + '<a b="${p40}"/></robot>', 'characters'),
+    (XACRO + '<xacro:property name="p0"><a/></xacro:property>' + ''.join(
+        f'<xacro:property name="p{n + 1}"><b>' + f'<xacro:insert_block name="p{n}"/>' * 2
+        + '</b></xacro:property>' for n in range(40))
+     + '<xacro:insert_block name="p40"/></robot>', 'limit of'),
+    (XACRO + '<xacro:macro name="m0">' + '<a/>' * 500 + '</xacro:macro>' + ''.join(
+        f'<xacro:macro name="m{n + 1}"><xacro:m{n}/><xacro:m{n}/></xacro:macro>' for n in range(9))
+     + '<xacro:m9/></robot>', '50000 copied elements'),
+    ('<robot><link name="a">' + '<collision/>' * 5001 + '</link></robot>', 'more collisions'),
+    ('<sdf version="1.9"><model>' + '<link/>' * 5001 + '</model></sdf>', 'more links'),
+], ids=['elements', 'comments', 'macros', 'text', 'blocks', 'wide macros', 'shapes', 'links'])
+def test_a_file_that_would_grow_without_bound_is_refused(tmp_path, content, said):
+    with pytest.raises(DescriptionError, match=f'my quad.urdf: .*{said}'):
+        load(tmp_path, content)
+
+
+def arm(origin, kind='fixed', inside='', name='arm', parent='body'):
+    return (f'<link name="{name}"><inertial><origin xyz="1 0 0"/><mass value="1"/></inertial>'
+            f'</link><joint name="{name}" type="{kind}"><parent link="{parent}"/><child '
+            f'link="{name}"/><origin {origin}/><axis xyz="0 0 2"/>{inside}</joint>')
+
+
+def test_a_quaternion_turns_an_origin_and_reaches_other_readers_as_rpy():
+    vehicle = quad(rest=arm('quat_xyzw="0 0 1 1"'))
+    assert_allclose(vehicle.center_of_mass, (0, 0.5, 0), atol=1e-12)
+    assert 'quat_xyzw' not in vehicle.urdf and 'quat_xyzw' not in ' '.join(vehicle.warnings)
+
+
+@pytest.mark.parametrize(('mimic', 'said'), [
+    ('joint="" multiplier="" offset=""', False), ('joint="nope" offset="1"', True)])
+def test_a_joint_that_mimics_no_joint_stays_at_zero(mimic, said):
+    vehicle = quad(rest=arm('', 'continuous', f'<mimic {mimic}/>'))
+    assert_allclose(vehicle.center_of_mass, (0.5, 0, 0))
+    assert ('mimics "nope"' in ' '.join(vehicle.warnings)) == said
+
+
+def test_a_joint_that_mimics_stands_at_its_offset():
+    vehicle = quad(rest=arm('', 'continuous', name='first')
+                   + arm('', 'continuous', '<mimic joint="second" multiplier="2" offset="0.1"/>')
+                   + arm('', 'prismatic', '<mimic joint="first" offset="0.4"/>', 'second'))
+    assert_allclose(4 * vehicle.center_of_mass, (2 + np.cos(0.9), np.sin(0.9), 0.4))
+
+
+@pytest.mark.parametrize(('options', 'said'), [
+    ({'rotor': 'rpy="0 5 0"'}, '<rotor>: 5 looks like degrees'),
+    ({'settings': '<imu link="body" rate="9" rpy="180 0 0"/>'}, '<imu>: 180 looks like degrees'),
+    ({'rest': arm('rpy="0 0 -22.5"')}, 'write -0.392699')])
+def test_an_angle_in_degrees_gets_a_warning(options, said):
+    assert said in ' '.join(quad(**options).warnings)
+
+
+def test_angles_in_radians_get_none():
+    for angle in ('3', '3.14', '4.71', '6.28', '7.854', '-1.5708'):
+        assert 'degrees' not in ' '.join(quad(rest=arm(f'rpy="0 0 {angle}"')).warnings)
+
+
+def test_every_rotor_on_a_tilting_joint_is_named():
+    vehicle = load_vehicle(CASES / 'files' / 'shared_tilt_joint.urdf')
+    assert 'Rotor 0, 1: tilting' in vehicle.warnings[0]
+
+
+@pytest.mark.parametrize(('name', 'hubs'), [
+    ('cad_revolute_props.urdf', [(0.3, -0.3), (-0.1, 0.1), (0.3, 0.1), (-0.1, -0.3)]),
+    ('placeholder_names.urdf', None)])
+def test_the_starter_loads_with_the_rotors_where_the_file_has_them(tmp_path, name, hubs):
+    path = shutil.copy(CASES / 'files' / name, tmp_path)
+    _, text = starter(inspect_vehicle(str(path), {}))
+    vehicle = load(tmp_path, text, 'starter.urdf.xacro')
+    assert vehicle.mass == pytest.approx(1) and vehicle.can_balance
+    assert ('made up' in text) == (hubs is None)
+    if hubs:
+        assert_allclose([rotor.position[:2] for rotor in vehicle.rotors], hubs)

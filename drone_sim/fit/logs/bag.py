@@ -30,12 +30,15 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         (each.twist.twist.linear, 'xyz'), (each.twist.twist.angular, 'xyz')) for axis in axes]
         for each in odometry])
     for topic in _SPEED_TOPICS:
-        speeds = np.array([_rpm(each, vehicle) for _, each in messages[topic]])
+        speeds = np.array([_rpm(each, vehicle, topic in _SPEED_TOPICS[:2])
+                           for _, each in messages[topic]])
         if np.isfinite(speeds).any():
             break
     else:
         raise InputError(f'{place}: none of {", ".join(_SPEED_TOPICS)} holds '
                          f'{len(vehicle.rotors)} rotor speeds; record one, and check the vehicle.')
+    if (factor := hints.factor('rotors') or 0) > 0:  # in place of the topic's own unit
+        speeds *= factor if topic.endswith('rpm') else factor * RADPS_PER_RPM
     # A message without a stamp belongs to the state that was recorded nearest to it.
     speed_times = np.array([
         _seconds(each) if hasattr(each, 'header') else np.nan for _, each in messages[topic]])
@@ -89,8 +92,10 @@ def _seconds(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
-def _rpm(message: Any, vehicle: Vehicle) -> Array:
+def _rpm(message: Any, vehicle: Vehicle, is_measured: bool) -> Array:
     rpm = np.array(message.data if hasattr(message, 'data') else message.velocity / RADPS_PER_RPM)
+    if is_measured:
+        rpm = abs(rpm)  # Gazebo gives the spin as a sign.
     if names := getattr(message, 'name', None):
         by_name = dict(zip(names, rpm, strict=False))
         return np.array([by_name.get(rotor.joint, np.nan) for rotor in vehicle.rotors])

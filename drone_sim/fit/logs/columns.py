@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.files.table import Table
 from drone_sim.fit.logs.units import UNITS, Hints, ask_for_unit, unit_factor
 from drone_sim.quantity import XYZ, Array
-from drone_sim.table import Table
 
 PARTS = {'position': XYZ, 'velocity': XYZ, 'angular_velocity': XYZ, 'orientation': (*XYZ, 'w'),
          'attitude': ('roll', 'pitch', 'yaw')}
@@ -34,6 +34,8 @@ _ROTOR_WORDS = {'m', 'motor', 'rotor', 'prop', 'esc', 'omega', 'w', 'n', 'speed'
 _COMMAND_WORDS = {'cmd', 'command', 'setpoint', 'pwm', 'throttle', 'u', 'control'}
 _NO_UNITS = ('', 'world', 'body', 'local', 'enu', 'ned', 'flu', 'frd')  # as in "vx (body)"
 _ROTOR_ROLE = re.compile(r'rotor\.(\d\d?)(\.rpm|\.command_rpm|\.command)?')
+_STAND_CHANNEL = re.compile(r'Powertrain (\d) - (.+)', re.IGNORECASE)
+_LONGEST_NAME = 200
 # This package's own names and the Crazyflie's fix the units, and the frames.
 _OURS = re.compile(r'(position|velocity|angular_velocity|attitude)\.\w+')
 _CRAZYFLIE = 'stateestimate_'
@@ -135,7 +137,8 @@ def _plain(name: str) -> str:
 
 
 def _split_unit(name: str) -> tuple[str, str]:
-    found = re.fullmatch(r'(.+?)\s*(?:[\[(]([^\d\])][^\])]*|1/min)[\])]|(?:,| in| /) (\S+))', name)
+    found = len(name) <= _LONGEST_NAME and re.fullmatch(
+        r'(.+?)\s*(?:[\[(]([^\d\])][^\])]*|1/min)[\])]|(?:,| in| /) (\S+))', name)
     return (found[1], found[2] or found[3]) if found else (name, '')
 
 
@@ -154,8 +157,13 @@ def _unit_of(group: str, name: str) -> tuple[str, float | None]:
 def _recognise(
     index: int, name: str, groups: Collection[str], is_crazyflie: bool,
 ) -> Column | None:
+    # As in "Powertrain 1 - force Fz (thrust) (N)", which Tyto's stands write.
+    if channel := _STAND_CHANNEL.fullmatch(name):
+        number, what = channel.groups()
+        what = re.sub(r'^\w+ [FM][zZ] \((thrust|torque)\)', r'\1', what)
+        name = what.replace('speed', f'speed {number}').replace('ESC throttle', 'throttle')
     for group in groups:
-        plain, factor = _unit_of(group, name)
+        plain, factor = _unit_of(group, name[:_LONGEST_NAME])
         if group == 'rotors':
             words = [word for word in plain.split('_') if not word.isdigit()]
             numbers = re.findall(r'\d+', plain)

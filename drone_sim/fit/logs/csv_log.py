@@ -1,35 +1,40 @@
 """A flight in a CSV file."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
+from drone_sim.files.table import Table, read_table
 from drone_sim.fit.logs import conventions
 from drone_sim.fit.logs.columns import PARTS, Column, Columns
 from drone_sim.fit.logs.recording import Recording, Signal, signal
 from drone_sim.fit.logs.units import OF_FULL_SPEED, UNITS, Hints, ask_for_unit, in_rpm
 from drone_sim.quantity import Array
-from drone_sim.table import read_table
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
 MAX_CSV_BYTES = 200_000_000
 
 
+def read_measurements(path: Path) -> Table:
+    return read_table(path, MAX_CSV_BYTES).without_cut_row()
+
+
 def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    columns = Columns(read_table(path, MAX_CSV_BYTES), hints, ['time', *PARTS, 'rotors'])
+    columns = Columns(read_measurements(path), hints, ['time', *PARTS, 'rotors'])
     place, times = str(path), read_times(columns)
 
     def read(group: str) -> tuple[Signal, float | None]:
         values, factor = columns.read(group)
         return signal(place, group, times, values), factor
 
+    raw_position, length = read('position')  # first, since no option makes up for it
     rotors = _rotor_columns(columns, len(vehicle.rotors))
     speeds, rpm_factor = columns.values(rotors)
     if rpm_factor is None:
         raise ask_for_unit(place, 'rotors', f'{columns.names(rotors[:1])} has no unit of speed')
     rpm = signal(place, 'the rotor speed', times, in_rpm(place, speeds, rpm_factor, vehicle))
-    raw_position, length = read('position')
     length, orientation, frame = conventions.pose_conventions(
         place, raw_position, length, _orientations(columns, times),
         hints.frame or ('enu' if columns.is_z_up else None))
@@ -43,9 +48,27 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         if columns.of('angular_velocity') else None,
         rpm, [columns.names([each]) for each in rotors],
         rotors[0].is_command or rpm_factor == OF_FULL_SPEED)
+    recording.notes.extend(_unused_rows(columns, times, recording))
     if frame == 'ned':
         recording.notes.append('It is north-east-down, and was converted.')
     return recording.from_ned() if frame == 'ned' else recording
+
+
+def _unused_rows(columns: Columns, times: Array, recording: Recording) -> Iterator[str]:
+    """A row may hold only some of the signals, as logs of several rates do."""
+    first = np.zeros(len(times), bool)
+    first[np.unique(times, return_index=True)[1]] = True
+    has_pose = np.isin(times, recording.position.times) & np.isin(times,
+                                                                  recording.orientation.times)
+    for rows, what in (
+        (np.isnan(times), 'have no time, and are left out'),
+        (~first & np.isfinite(times), 'repeat a time, where the first value of each column holds'),
+        (first & np.isfinite(times) & ~(has_pose & np.isin(times, recording.rpm.times)),
+         'lack a usable position, attitude or rotor speed, which is taken from those around'),
+    ):
+        if rows.any():
+            yield (f'{rows.sum()} rows, from line {columns.table.lines[rows.argmax()]} on, '
+                   f'{what}.')
 
 
 def read_times(columns: Columns) -> Array:

@@ -1,10 +1,13 @@
 """Finding the parts of a log that must not be fitted: the ground, jumps and broken sensors."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.logs.kinematics import smoothed, turn_between
+from drone_sim.fit.logs.kinematics import rotation_between, smoothed
 from drone_sim.fit.logs.recording import Recording
+from drone_sim.fit.logs.units import UNITS
 from drone_sim.physics.kernel.vectors import up_in_body
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
 from drone_sim.quantity import Array, Mask
@@ -45,13 +48,28 @@ def jumps(motion: Array, period: float) -> Mask:
         return period * (motion[1:, columns] + motion[:-1, columns]) / 2
 
     moved = np.diff(motion[:, POSITION], axis=0) - mean(VELOCITY)
-    turn = turn_between(motion[:-1, ORIENTATION], motion[1:, ORIENTATION])
+    rotation = rotation_between(motion[:-1, ORIENTATION], motion[1:, ORIENTATION])
     found = np.zeros(len(motion), bool)
-    for change, least in ((moved, 0.05), (2 * turn[:, :3] - mean(ANGULAR_VELOCITY), 0.2),
+    for change, least in ((moved, 0.05), (2 * rotation[:, :3] - mean(ANGULAR_VELOCITY), 0.2),
                           (np.diff(motion[:, VELOCITY], axis=0), max(0.5, 100 * period))):
         size = np.linalg.norm(change, axis=1)
         found[1:] |= size > max(least, 6 * np.percentile(size, 95))
     return _near(found, 0.05 / period)
+
+
+def around(times: Sequence[float], grid: Array, period: float) -> Mask:
+    return _near(np.isin(np.arange(len(grid)), np.searchsorted(grid, times)), 0.15 / period)
+
+
+def doubt_rotor_unit(vehicle: Vehicle, rpm: Array) -> Iterator[str]:
+    """A description that has yet to be fitted may be far off too, so this refuses nothing."""
+    ratio = np.median(rpm.mean(axis=1)) / vehicle.hover_rpm.mean()
+    if ratio > 4 or 0 < ratio < 0.25:
+        unit = min(('rpm', 'rad/s', 'Hz'), key=lambda name: abs(np.log(
+            ratio * (UNITS['rotors'][name] if ratio < 1 else 1 / UNITS['rotors'][name]))))
+        guess = f'in {unit}, and read as rpm' if ratio < 1 else f'in rpm, and read as {unit}'
+        yield (f'The rotor speeds are {ratio:.3g} times those at which the description hovers. '
+               f'Are they {guess}? --unit rotors={unit if ratio < 1 else "rpm"} sets their unit.')
 
 
 def rotor_glitches(

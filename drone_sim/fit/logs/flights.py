@@ -1,14 +1,16 @@
 """Logs of any format, on one even grid of times, with what can't be used marked."""
 
+import contextlib
 import math
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, warn
 from drone_sim.fit.logs import faults
 from drone_sim.fit.logs.bag import read_bag
 from drone_sim.fit.logs.csv_log import read_csv_log
@@ -18,10 +20,20 @@ from drone_sim.fit.logs.ulog import read_ulog
 from drone_sim.fit.logs.units import Hints
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.remarks import listing
 
 MAX_SAMPLES = 5_000_000
 _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.002, 0.01
 _SPIN_UP_S = 0.3  # of commands before a start, from which the rotors' speeds there follow
+_TO_CSV = 'export its position, attitude and rotor speeds to CSV with'
+_OTHER_FORMATS = (
+    (rb'\xa3\x95\x80|FMT, *128,', "ArduPilot's DataFlash log", f'{_TO_CSV} mavlogdump.py'),
+    (rb'H Product:Blackbox', "Betaflight's Blackbox log",
+     'blackbox_decode turns it into CSV, and you have to add the position, which it lacks'),
+    (rb'\xbc[\x01\x02]\x00', "a log of the Crazyflie's micro-SD deck", f'{_TO_CSV} cfusdlog.py'),
+    (rb'#ROSBAG V', 'a ROS 1 bag', 'convert it with rosbags-convert'),
+    (rb'ULog\x01', 'a ULog under another name', 'end its name in .ulg'),
+    (rb'PK\x03\x04', 'a spreadsheet or an archive', 'save its table as CSV'))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +103,9 @@ def _logs_at(path: Path) -> list[Path]:
         return [path]
     found = sorted(each for each in path.iterdir()
                    if each.suffix.lower() in ('.csv', '.tsv', '.ulg', '.mcap', '.db3'))
+    if found and (unread := sorted(each.name for each in path.iterdir() if each.suffix.lower() in (
+            '.bin', '.bfl', '.bbl', '.bag', '.log', '.txt', '.xlsx'))):
+        warn(f'{path}: these are not read: {listing(unread)}. Name any that is a log by itself.')
     if not found:
         raise InputError(f'{path}: the folder holds no CSV file, ULog or bag; name the logs.')
     return found
@@ -103,11 +118,20 @@ def _read(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     elif path.suffix.lower() == '.ulg':
         recording = read_ulog(path, vehicle, hints)
     else:
+        _refuse_other_formats(path)
         return read_csv_log(path, vehicle, hints)
     if hints.columns or hints.frame or {*hints.units} - {'rotors'}:
         recording.notes.append('Its format fixes the columns, units and frame, so --column, '
                                '--unit and --frame do not apply to it.')
     return recording
+
+
+def _refuse_other_formats(path: Path) -> None:
+    with contextlib.suppress(OSError), path.open('rb') as file:
+        start = file.read(200)
+        for signature, name, remedy in _OTHER_FORMATS:
+            if re.match(signature, start):
+                raise InputError(f'{path}: this is {name}, which is not read; {remedy}.')
 
 
 def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:
@@ -165,6 +189,14 @@ def _resample(
         if (lost := (usable & mask).sum() * period) >= 0.05:
             notes.append(f'{lost:.3g} s are {what}, and are left out.')
         usable &= ~mask
+    if resets := recording.estimator_resets:
+        usable &= ~faults.around(resets, grid, period)
+        notes.append(f'Its estimator was reset {len(resets)} times; those moments are left out.')
+    if recording.position.period > 0.051:
+        notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
+                     'interpolated in between, which blurs the motion.')
+    if usable.any():
+        notes.extend(faults.doubt_rotor_unit(vehicle, rpm[usable]))
     if usable.any() and not recording.is_commanded:
         usable &= ~faults.rotor_glitches(recording, vehicle, rpm, usable, period)
     return motion, rpm, usable

@@ -20,7 +20,7 @@ def unit_rows(quaternions: Array) -> Array:
     return quaternions / np.maximum(np.linalg.norm(quaternions, axis=-1, keepdims=True), 1e-9)
 
 
-def turn_between(first: Array, second: Array) -> Array:
+def rotation_between(first: Array, second: Array) -> Array:
     """The quaternion first⁻¹·second."""
     x, y, z, w = np.moveaxis(first, -1, 0)
     return np.stack(quaternion_product((-x, -y, -z, w), tuple(np.moveaxis(second, -1, 0))),
@@ -28,4 +28,4 @@ def turn_between(first: Array, second: Array) -> Array:
 
 
 def body_rate(orientation: Array, period: float) -> Array:
-    return 2 * turn_between(orientation, derivative(orientation, period))[:, :3]
+    return 2 * rotation_between(orientation, derivative(orientation, period))[:, :3]

@@ -1,15 +1,16 @@
 """What every reader gives: signals, each on its own times."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.vectors import quaternion_product
-from drone_sim.quantity import Array, Mask
+from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
+from drone_sim.quantity import Array, Indices, Mask
+from drone_sim.vehicle.pose import on_rows
 
-# Turns between north-east-down and east-north-up, and between the two body frames.
-_ENU_FROM_NED, _FRD_FROM_FLU = (0.5**0.5, 0.5**0.5, 0.0, 0.0), (1.0, 0.0, 0.0, 0.0)
 _LONGEST_GAP_S, _LONGEST_GAP_PERIODS = 0.05, 3.5
 
 
@@ -34,7 +35,7 @@ class Signal:
         since = times - self.times[before]
         return (abs(since) < 1e-6) | ((since > 0) & (gaps <= longest))
 
-    def _before(self, times: Array) -> np.ndarray[tuple[int], np.dtype[np.intp]]:
+    def _before(self, times: Array) -> Indices:
         return np.maximum(np.searchsorted(self.times, times + 1e-6) - 1, 0)
 
 
@@ -71,16 +72,14 @@ class Recording:
     is_commanded: bool = False  # or else the speeds were measured
     are_all_logged: bool = False  # whether no command can have come between those logged
     notes: list[str] = field(default_factory=list)
+    estimator_resets: tuple[float, ...] = ()  # the times at which its estimate jumps
 
     def from_ned(self) -> 'Recording':
         """From a north-east-down world, and a forward-right-down body."""
-        def mapped(old: Signal | None, order: list[int], signs: list[int]) -> Signal | None:
-            return old and Signal(old.times, old.values[:, order] * signs)
+        def swapped(old: Signal | None, swap: Callable[..., Any]) -> Any:
+            return old and Signal(old.times, on_rows(swap, old.values))
 
-        turned = quaternion_product(quaternion_product(
-            _ENU_FROM_NED, tuple(self.orientation.values.T)), _FRD_FROM_FLU)
-        return replace(
-            self, orientation=Signal(self.orientation.times, np.column_stack(turned)),
-            position=mapped(self.position, [1, 0, 2], [1, 1, -1]),  # type: ignore[arg-type]
-            velocity=mapped(self.velocity, [1, 0, 2], [1, 1, -1]),
-            angular_velocity=mapped(self.angular_velocity, [0, 1, 2], [1, -1, -1]))
+        return replace(self, orientation=swapped(self.orientation, swap_orientation),
+                       position=swapped(self.position, swap_enu_ned),
+                       velocity=swapped(self.velocity, swap_enu_ned),
+                       angular_velocity=swapped(self.angular_velocity, swap_flu_frd))

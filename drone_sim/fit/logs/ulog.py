@@ -10,10 +10,11 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.logs.recording import Recording, Signal, signal
 from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, in_rpm
+from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
 
 _TOPICS = ['vehicle_local_position', 'vehicle_attitude', 'vehicle_angular_velocity',
-           'sensor_combined', 'esc_status', 'actuator_motors']
+           'sensor_combined', 'esc_status', 'actuator_motors', 'actuator_outputs']
 _FIRST_MOTOR = 101  # PX4's number for the output function "Motor 1"
 
 
@@ -21,8 +22,8 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     place, reader, count = str(path), import_extra('pyulog', 'fit').ULog, len(vehicle.rotors)
     try:
         with path.open('rb') as file, contextlib.redirect_stdout(io.StringIO()):
-            topics = {each.name: each.data for each in reader(file, _TOPICS).data_list
-                      if each.multi_id == 0}
+            log = reader(file, _TOPICS)
+        topics = {each.name: each.data for each in log.data_list if each.multi_id == 0}
     except Exception as error:  # A damaged log fails in many ways.
         raise InputError(f'{place}: pyulog cannot read it ({error}); copy it again.') from None
 
@@ -40,13 +41,25 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     rate = ('vehicle_angular_velocity', 'xyz') if 'vehicle_angular_velocity' in topics else (
         'sensor_combined', 'gyro_rad')
     names = _esc_fields(topics.get('esc_status', {}), count)
-    is_commanded = hints.factor('rotors') == OF_FULL_SPEED
+    factor, notes = hints.factor('rotors') or 1.0, []
+    is_commanded = factor == OF_FULL_SPEED
+    if (is_commanded or not names) and 'actuator_motors' not in topics:
+        raise InputError(
+            f'{place}: actuator_motors was not logged'
+            + f', and esc_status holds no speeds of {count} motors' * (not names)
+            + '. It has actuator_outputs, which is not read' * ('actuator_outputs' in topics)
+            + '. Log ESC telemetry, or actuator_motors.')
     if is_commanded:
         names = [f'control[{index}]' for index in range(count)]
-        fractions = read('the rotor speed', 'actuator_motors', names)
-        rpm = Signal(fractions.times, in_rpm(place, fractions.values, OF_FULL_SPEED, vehicle))
+        thrusts = read('the rotor speed', 'actuator_motors', names)
+        fractions, curve = thrusts.values, float(log.initial_parameters.get('THR_MDL_FAC', 0))
+        if 0 < curve <= 1:
+            notes.append(f'Its THR_MDL_FAC of {curve:.3g} turns actuator_motors into signals.')
+            fractions = _signals(fractions, curve)
+        rpm = Signal(thrusts.times, in_rpm(place, fractions, OF_FULL_SPEED, vehicle))
     elif names:
         rpm = read('the rotor speed', 'esc_status', names)
+        rpm = Signal(rpm.times, factor * rpm.values)
     else:
         raise InputError(f'{place}: esc_status holds no speeds of {count} motors. Log ESC '
                          'telemetry; or, if each speed is linear in its command from min_rpm to '
@@ -56,7 +69,22 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         read('orientation', 'vehicle_attitude', [f'q[{index}]' for index in (1, 2, 3, 0)]),
         read('velocity', 'vehicle_local_position', ['vx', 'vy', 'vz']),
         read('angular_velocity', rate[0], [f'{rate[1]}[{axis}]' for axis in range(3)]),
-        Signal(rpm.times, abs(rpm.values)), names, is_commanded).from_ned()
+        Signal(rpm.times, abs(rpm.values)), names, is_commanded, notes=notes,
+        estimator_resets=_resets(topics)).from_ned()
+
+
+def _signals(thrusts: Array, curve: float) -> Array:
+    """PX4 takes thrust to be curve·signal² + (1 − curve)·signal."""
+    half = (1 - curve) / (2 * curve)
+    return np.sqrt(half**2 + np.maximum(thrusts, 0) / curve) - half
+
+
+def _resets(topics: dict[str, Any]) -> tuple[float, ...]:
+    return tuple(sorted({
+        stamp / 1e6 for data in map(topics.__getitem__, _TOPICS[:2])
+        for field, counts in data.items() if field.endswith('reset_counter')
+        and not field.startswith('dist_bottom')
+        for stamp in data['timestamp'][1:][counts[1:] != counts[:-1]].tolist()}))
 
 
 def _esc_fields(status: Any, count: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The units that a measurement may come in, and the options with which users name them."""
 
+import functools
 import math
 import re
 from collections.abc import Mapping
@@ -38,13 +39,15 @@ _SPELLINGS = ((r'µ|μ', 'u'), (r'°|degrees?', 'deg'), (r'radians?', 'rad'), (r
 
 
 def unit_factor(group: str, spelling: str) -> float | None:
-    def plain(text: str) -> str:
-        text = re.sub(r'[^a-z0-9µμ°]', '', text.lower())
-        for pattern, replacement in _SPELLINGS:
-            text = re.sub(pattern, replacement, text)
-        return text
+    return {_plain(name): factor for name, factor in UNITS[group].items()}.get(_plain(spelling))
 
-    return {plain(name): factor for name, factor in UNITS[group].items()}.get(plain(spelling))
+
+@functools.lru_cache
+def _plain(spelling: str) -> str:
+    text = re.sub(r'[^a-z0-9µμ°]', '', spelling.lower())
+    for pattern, replacement in _SPELLINGS:
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def in_rpm(place: str, speeds: Array, factor: float, vehicle: Vehicle) -> Array:

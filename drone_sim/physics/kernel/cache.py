@@ -11,11 +11,8 @@ from pathlib import Path
 from typing import IO
 
 import drone_sim
+from drone_sim.files.output import try_lock
 
-# Every file that holds compiled code, or constants that it reads.
-_SOURCES = ('physics/**/*.py', 'control/*.py', 'fit/playback.py', 'quantity.py', 'rl/transfer.py',
-            'scenario/machine.py', 'simulation/executive.py', 'simulation/order.py',
-            'vehicle/constants.py', 'vehicle/contact.py', 'vehicle/rotor.py', 'vehicle/sensors.py')
 _PATIENCE_S = 30  # for another process that compiles the same, and may have been suspended
 
 
@@ -27,7 +24,7 @@ def cache_folder(name: str, compiler_version: str) -> Iterator[Path | None]:
     """
     root = os.environ.get('DRONE_SIM_CACHE') or os.path.join(
         os.environ.get('XDG_CACHE_HOME') or os.path.expanduser('~/.cache'), 'drone_sim')
-    folder = Path(root, _source_digest(compiler_version), name)
+    folder = Path(root, _key(compiler_version), name)
     with contextlib.ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -51,14 +48,11 @@ def is_empty(folder: Path | None) -> bool:
 
 
 def _lock(file: IO[bytes]) -> None:
-    if sys.platform != 'win32':
-        import fcntl
-        deadline = time.monotonic() + _PATIENCE_S
-        while time.monotonic() < deadline:
-            with contextlib.suppress(BlockingIOError):
-                return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            time.sleep(0.02)
-        raise TimeoutError
+    deadline = time.monotonic() + _PATIENCE_S
+    while not try_lock(file.fileno()):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.02)
 
 
 def _contents(folder: Path) -> list[Path]:
@@ -70,10 +64,16 @@ def _checksum(folder: Path) -> bytes:
 
 
 @functools.cache
-def _source_digest(compiler_version: str) -> str:
+def source_digest() -> str:
+    """Of all the package's source, since kernel code can be anywhere and read any constant.
+
+    It is the same wherever one release is installed.
+    """
+    paths = sorted(Path(drone_sim.__file__).parent.rglob('*.py'))
+    return hashlib.sha256(b''.join(path.read_bytes() for path in paths)).hexdigest()
+
+
+def _key(compiler_version: str) -> str:
     """numba's own cache misses a change to a callee in another file, or to the tile's layout."""
-    package = Path(drone_sim.__file__).parent
-    digest = hashlib.sha256(f'{package} {sys.version} {compiler_version}'.encode())
-    for path in sorted(path for pattern in _SOURCES for path in package.glob(pattern)):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
+    parts = f'{drone_sim.__file__} {sys.version} {compiler_version} {source_digest()}'
+    return hashlib.sha256(parts.encode()).hexdigest()[:16]

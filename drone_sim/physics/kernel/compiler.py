@@ -2,73 +2,109 @@
 
 import contextlib
 import functools
-import logging
-import signal
+import os
 import sys
+import sysconfig
 import threading
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
+from drone_sim.errors import warn
+from drone_sim.interrupts import interrupts_held
 from drone_sim.physics.kernel.cache import cache_folder, is_empty
 from drone_sim.physics.kernel.lanes import KERNEL_FUNCTIONS
+from drone_sim.physics.kernel.layout import Layout
+from drone_sim.physics.kernel.uncompiled import PythonTiles
+from drone_sim.physics.tiles import Tiles
 
 # Kernels allocate nothing, and reference counts would only slow them.
 _OPTIONS = {'_nrt': False, 'error_model': 'numpy'}
-_OLDEST_NUMBA = (0, 59)
+OLDEST_NUMBA = (0, 57)
 
-NUMBA_REMEDY = ('Install numba 0.59 or later (pip install numba, or the python3-numba package), '
-                'and leave NUMBA_DISABLE_JIT unset.')
+NUMBA_REMEDY = ('Run "drone-sim setup-numba" once (in a ROS workspace, "ros2 run drone_sim '
+                'drone-sim setup-numba"), and leave NUMBA_DISABLE_JIT unset.')
 
-_log = logging.getLogger('drone_sim')
+_Result = TypeVar('_Result')
 _lock = threading.RLock()
+
+
+def own_numba_folder() -> Path:
+    """Where `drone-sim setup-numba` puts a numba that suits this Python and this numpy."""
+    data = os.environ.get('XDG_DATA_HOME') or os.path.expanduser('~/.local/share')
+    return Path(data, 'drone_sim', f'{sysconfig.get_config_var("SOABI")}-numpy-{np.__version__}')
 
 
 @functools.cache
 def find_numba() -> Any:
     """Return numba, or None, with one warning, if the kernel has to run as plain Python."""
+    if os.path.isdir(own := own_numba_folder()) and 'numba' not in sys.modules:
+        sys.path.insert(0, str(own))
     try:
         import numba
-    except ImportError as error:
+    except (ImportError, OSError, SystemError) as error:  # The last two, if it is mismatched.
         reason = str(error)
     else:
-        if numba.version_info.short >= _OLDEST_NUMBA and not numba.config.DISABLE_JIT:
-            import drone_sim.physics.kernel.simd  # noqa: F401
+        if numba.version_info.short >= OLDEST_NUMBA and not numba.config.DISABLE_JIT:
+            import drone_sim.physics.kernel.fields  # noqa: F401
             return numba
         reason = f'numba {numba.__version__} is switched off or too old'
-    _log.warning('The physics runs uncompiled, about a thousand times slower: %s. %s',
-                 reason, NUMBA_REMEDY)
+    warn(f'The physics runs uncompiled, about a thousand times slower: {reason}. {NUMBA_REMEDY}')
     return None
 
 
+class _Address(int):
+    """Of a batch's directory, which is how compiled code takes the batch. It keeps that alive."""
+
+    tiles: Tiles
+
+
+def for_kernel(tiles: Tiles) -> Any:
+    """The tiles as the argument of an entry point."""
+    if find_numba() is None:
+        return PythonTiles(tiles)
+    address = _Address(tiles.directory.ctypes.data)
+    address.tiles = tiles
+    return address
+
+
 @functools.cache
-def model_address(model: Callable[..., None], layout: np.dtype[Any]) -> int:
+def model_address(model: Callable[..., None], layout: Layout) -> int:
     """Compile `model(tile, stage)` by itself, so that a model that is off is never compiled."""
     numba = find_numba()
-    signature = numba.void(numba.from_dtype(layout), numba.int64)
-    return int(_compile(numba.cfunc, model, signature).address)
+    from drone_sim.physics.kernel.fields import TileType
+    signature = TileType(layout), numba.int64
+    # Only compiled code calls it, in numba's own way, so it needs none of numba's wrappers.
+    compiled = _compile(model, signature, no_cpython_wrapper=True,
+                        no_cfunc_wrapper=True).overloads[signature]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-def entry_point(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+def entry_point(function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
     """Compile for arguments like these, with arrays in C order. For speed, no call is checked."""
-    assert all(each.flags.c_contiguous for each in examples if isinstance(each, np.ndarray))
-    signature = tuple(_array_type(each.dtype, each.ndim) if isinstance(each, np.ndarray)
-                      else find_numba().typeof(each) for each in examples)
-    return _compile(find_numba().njit, function, signature, nogil=True).get_overload(signature)
+    if find_numba() is None:
+        return function
+    signature = tuple(map(_type_of, examples))
+    return _compile(function, signature, nogil=True, no_cfunc_wrapper=True).get_overload(signature)
+
+
+def _type_of(example: Any) -> Any:
+    from drone_sim.physics.kernel.fields import TilesType
+    if isinstance(example, _Address):
+        return TilesType(example.tiles.layout)
+    if isinstance(example, np.ndarray):
+        assert example.flags.c_contiguous
+        return find_numba().types.Array(find_numba().from_dtype(example.dtype), example.ndim, 'C')
+    return find_numba().typeof(example)
 
 
 @functools.cache
-def _array_type(dtype: np.dtype[Any], ndim: int) -> Any:
-    """numba takes milliseconds to type a tile."""
-    numba = find_numba()
-    return numba.types.Array(numba.from_dtype(dtype), ndim, 'C')
-
-
-@functools.cache
-def _compile(decorator: Any, function: Callable[..., Any], signature: Any, **options: bool) -> Any:
+def _compile(function: Callable[..., Any], signature: Any, **options: bool) -> Any:
     numba, name = find_numba(), f'{function.__module__}.{function.__name__}'
-    with _lock, _signals_held(), cache_folder(name, numba.__version__) as folder:
+    # KeyboardInterrupt would be lost in LLVM's callbacks.
+    with _lock, interrupts_held(), cache_folder(name, numba.__version__) as folder:
         while KERNEL_FUNCTIONS:
             helper, inline = KERNEL_FUNCTIONS.pop()
             numba.extending.register_jitable(forceinline=inline, **_OPTIONS)(helper)
@@ -79,28 +115,10 @@ def _compile(decorator: Any, function: Callable[..., Any], signature: Any, **opt
         try:
             if folder is not None:
                 with contextlib.suppress(OSError, RuntimeError):  # such as a full disk
-                    return decorator(signature, cache=True, **_OPTIONS, **options)(function)
-            return decorator(signature, **_OPTIONS, **options)(function)
+                    return numba.njit(signature, cache=True, **_OPTIONS, **options)(function)
+            return numba.njit(signature, **_OPTIONS, **options)(function)
         finally:
             numba.config.CACHE_DIR = previous
-
-
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    """KeyboardInterrupt would be lost in LLVM's callbacks, so it waits for this one function."""
-    caught: list[int] = []
-    numbers = [number for number in (signal.SIGINT, signal.SIGTERM)
-               if signal.getsignal(number) is signal.default_int_handler
-               and threading.current_thread() is threading.main_thread()]
-    for number in numbers:
-        signal.signal(number, lambda number, _: caught.append(number))
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.default_int_handler)
-    if caught:
-        raise KeyboardInterrupt
 
 
 @functools.cache

@@ -5,6 +5,8 @@ vehicle and `tile.field[i]` is a float, or a tuple of floats. Compiled, simd.py 
 names a second meaning, in which `i` is several lanes at once. So a model can't branch on a lane's
 value: it uses `where`, and `any_lane` to skip work that would change nothing.
 
+Code that runs seldom is given numpy arrays, in which `i` stands for all the vehicles at once.
+
 Like their compiled forms, these functions return NaN or infinity and never raise.
 """
 
@@ -12,6 +14,8 @@ import math
 import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
+
+import numpy as np
 
 WIDTH = 32
 
@@ -50,29 +54,43 @@ def lanes(tile: Tile) -> range:
     return range(tile.count)
 
 
+def row_at(tile: Tile, place: int) -> Any:
+    """One row of a field that is chosen at run time. `Tiles.place` gives its place."""
+    return tile.row_at(place)
+
+
 def in_lanes(number: float) -> Real:
     """The same number in every lane. A sum that is later compared has to start from this."""
     return number
 
 
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:
+    if type(condition) is np.ndarray:
+        return np.where(condition, if_true, if_false)
     return if_true if condition else if_false
 
 
 def any_lane(condition: Any) -> bool:
-    return bool(condition)
+    return bool(condition.any() if type(condition) is np.ndarray else condition)
 
 
 def minimum(a: Real, b: Real) -> Real:
-    return b if b < a else a
+    return where(b < a, b, a)
 
 
 def maximum(a: Real, b: Real) -> Real:
-    return b if b > a else a
+    return where(b > a, b, a)
 
 
 def sqrt(x: Real) -> Real:
+    if type(x) is np.ndarray:
+        return np.sqrt(x)
     return math.sqrt(x) if x >= 0 else math.nan
+
+
+def exact_exp(x: Real) -> Real:
+    """To the last bit, for derived values. In a step, elementary.exp is far quicker."""
+    return np.exp(x)
 
 
 def floor(x: Real) -> Real:

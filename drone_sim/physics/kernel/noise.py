@@ -50,7 +50,7 @@ def coarse_uniforms(key: Real, step: Real, number: int) -> Vector:
 
 
 @kernel
-def _normal_pair(key: Real, step: Real, first: int) -> tuple[Real, Real]:
+def normal_pair(key: Real, step: Real, first: int) -> tuple[Real, Real]:
     """Box and Muller's transform."""
     radius = sqrt(-2.0 * log(1.0 - uniform(key, step, first)))
     cosine, sine = cos_sin(uniform(key, step, first + 1))
@@ -60,8 +60,8 @@ def _normal_pair(key: Real, step: Real, first: int) -> tuple[Real, Real]:
 @large_kernel
 def normal_vector(key: Real, step: Real, first: int) -> Vector:
     """Three independent standard normal numbers, from four channels."""
-    x, y = _normal_pair(key, step, first)
-    return x, y, _normal_pair(key, step, first + 2)[0]
+    x, y = normal_pair(key, step, first)
+    return x, y, normal_pair(key, step, first + 2)[0]
 
 
 def stream_bits(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> NDArray[np.uint64]:
@@ -73,7 +73,7 @@ def stream_keys(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> Array
     return np.asarray(stream_bits(seeds, streams) >> np.uint64(11), dtype=float)
 
 
-def shares(keys: np.uint64 | NDArray[np.uint64], numbers: NDArray[np.integer[Any]]) -> Array:
+def shares(keys: np.uint64 | NDArray[np.uint64], numbers: NDArray[Any]) -> Array:
     """Outside the kernel: these numbers of each key's series, uniform between 0 and 1."""
     bits = mix(keys + numbers.astype(np.uint64) * np.uint64(_STRIDE))
     return ((bits >> np.uint64(12)) + 0.5) / 2**52

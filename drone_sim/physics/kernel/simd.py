@@ -21,8 +21,11 @@ from drone_sim.physics.kernel import lanes
 
 PACK = 8 if binding.get_host_cpu_features().get('avx512f') else 4
 
-_INT32, _INT64 = ir.IntType(32), ir.IntType(64)
-_DOUBLES, _WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(_INT64, PACK)
+_INT32, INT64 = ir.IntType(32), ir.IntType(64)
+DOUBLES, _WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(INT64, PACK)
+
+# Of plain numbers, these give a plain number. So one formula serves lanes, and a single vehicle.
+_ALSO_PLAIN = (lanes.minimum, lanes.maximum, lanes.sqrt)
 
 
 class _PerLane(types.Type):
@@ -57,23 +60,23 @@ class _Lanes(types.SimpleIteratorType):
     """What lanes() returns."""
 
 
-_PACK, _BITS, _MASK, _LANE = _Pack('pack'), _Bits('bits'), _Mask('mask'), _Lane('lane')
-_LANES = _Lanes('lanes', _LANE)
+PACKED, _BITS, _MASK, LANE = _Pack('pack'), _Bits('bits'), _Mask('mask'), _Lane('lane')
+LANES = _Lanes('lanes', LANE)
 
 
-def _represent(numba_class: type, llvm_type: Any) -> None:
+def represent(numba_class: type, llvm_type: Any) -> None:
     register_model(numba_class)(lambda manager, numba_type: models.PrimitiveModel(
         manager, numba_type, llvm_type))
 
 
-_represent(_Pack, _DOUBLES)
-_represent(_Bits, _WORDS)
-_represent(_Mask, ir.VectorType(ir.IntType(1), PACK))
-_represent(_Lane, _INT64)
-_represent(_Lanes, ir.LiteralStructType([_INT64.as_pointer(), _INT64]))
+represent(_Pack, DOUBLES)
+represent(_Bits, _WORDS)
+represent(_Mask, ir.VectorType(ir.IntType(1), PACK))
+represent(_Lane, INT64)
+represent(_Lanes, ir.LiteralStructType([INT64.as_pointer(), INT64]))
 
 
-def _define(function: Any, signature_for: Callable[..., Any], emit: Any, *classes: Any) -> None:
+def define(function: Any, signature_for: Callable[..., Any], emit: Any, *classes: Any) -> None:
     """Type `function` by `signature_for(*argument types)`, and lower it with `emit`."""
     def generic(_: Any, arguments: Any, keywords: Any) -> Any:
         fits = len(arguments) == len(classes) and not keywords
@@ -85,9 +88,9 @@ def _define(function: Any, signature_for: Callable[..., Any], emit: Any, *classe
 
 def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[..., Any]) -> None:
     """Define a function of packs and masks, to which plain numbers are broadcast."""
-    def define(function: Any) -> None:
+    def define_one(function: Any) -> None:
         # Python's operators on plain numbers are numba's business.
-        ours = function.__module__ == lanes.__name__
+        ours = function.__module__ == lanes.__name__ and function not in _ALSO_PLAIN
 
         def signature_for(*given: Any) -> Any:
             pairs = list(zip(given, operands, strict=True))
@@ -95,18 +98,18 @@ def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[...,
             wanted = ours or any(have == want for have, want in pairs)
             return result(*operands) if fits and wanted else None
 
-        _define(function, signature_for, lambda _, builder, __, values: emit(builder, *values),
-                *map(type, operands))
+        define(function, signature_for, lambda _, builder, __, values: emit(builder, *values),
+               *map(type, operands))
 
     for function in functions:
-        define(function)
+        define_one(function)
 
 
 @lower_cast(types.Float, _Pack)
 @lower_cast(types.Integer, _Pack)
 @lower_cast(types.Integer, _Bits)
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    scalar = types.float64 if target == _PACK else types.uint64
+    scalar = types.float64 if target == PACKED else types.uint64
     number = context.cast(builder, value, source, scalar)
     first = builder.insert_element(context.get_value_type(target)(ir.Undefined), number, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, PACK)(None))
@@ -123,7 +126,8 @@ def _comparison(symbol: str) -> Callable[..., Any]:
 def _llvm_function(name: str) -> Callable[..., Any]:
     def emit(builder: Any, value: Any) -> Any:
         function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(_DOUBLES, [_DOUBLES]), f'llvm.{name}.v{PACK}f64')
+            builder.module, ir.FunctionType(value.type, [value.type]),
+            f'llvm.{name}.{f"v{PACK}" * (value.type == DOUBLES)}f64')
         return builder.call(function, [value])
     return emit
 
@@ -137,12 +141,14 @@ def _any_lane(builder: Any, mask: Any) -> Any:
     return builder.icmp_unsigned('!=', bits, bits.type(0))
 
 
-_ONE, _TWO = (_PACK,), (_PACK, _PACK)
-_elementwise([operator.add, operator.iadd], _PACK, _TWO, _arithmetic('fadd'))
-_elementwise([operator.sub, operator.isub], _PACK, _TWO, _arithmetic('fsub'))
-_elementwise([operator.mul, operator.imul], _PACK, _TWO, _arithmetic('fmul'))
-_elementwise([operator.truediv, operator.itruediv], _PACK, _TWO, _arithmetic('fdiv'))
-_elementwise([operator.neg], _PACK, _ONE, _arithmetic('fneg'))
+_ONE, _TWO = (PACKED,), (PACKED, PACKED)
+_elementwise([operator.add, operator.iadd], PACKED, _TWO, _arithmetic('fadd'))
+_elementwise([operator.sub, operator.isub], PACKED, _TWO, _arithmetic('fsub'))
+_elementwise([operator.mul, operator.imul], PACKED, _TWO, _arithmetic('fmul'))
+_elementwise([operator.truediv, operator.itruediv], PACKED, _TWO, _arithmetic('fdiv'))
+_elementwise([operator.floordiv], PACKED, _TWO,  # Unlike floor, it leaves a plain number plain.
+             lambda builder, a, b: _llvm_function('floor')(builder, builder.fdiv(a, b)))
+_elementwise([operator.neg], PACKED, _ONE, _arithmetic('fneg'))
 _elementwise([operator.lt], _MASK, _TWO, _comparison('<'))
 _elementwise([operator.le], _MASK, _TWO, _comparison('<='))
 _elementwise([operator.gt], _MASK, _TWO, _comparison('>'))
@@ -150,21 +156,38 @@ _elementwise([operator.ge], _MASK, _TWO, _comparison('>='))
 _elementwise([operator.eq], _MASK, _TWO, _comparison('=='))
 _elementwise([operator.and_], _MASK, (_MASK, _MASK), ir.IRBuilder.and_)
 _elementwise([operator.or_], _MASK, (_MASK, _MASK), ir.IRBuilder.or_)
-_elementwise([lanes.in_lanes], _PACK, _ONE, lambda _, value: value)
-_elementwise([abs], _PACK, _ONE, _llvm_function('fabs'))
-_elementwise([lanes.sqrt], _PACK, _ONE, _llvm_function('sqrt'))
-_elementwise([lanes.floor], _PACK, _ONE, _llvm_function('floor'))
-_elementwise([lanes.minimum], _PACK, _TWO, _extreme('<'))
-_elementwise([lanes.maximum], _PACK, _TWO, _extreme('>'))
-_elementwise([lanes.where], _PACK, (_MASK, _PACK, _PACK), ir.IRBuilder.select)
+_elementwise([lanes.in_lanes], PACKED, _ONE, lambda _, value: value)
+_elementwise([abs], PACKED, _ONE, _llvm_function('fabs'))
+_elementwise([lanes.sqrt], PACKED, _ONE, _llvm_function('sqrt'))
+_elementwise([lanes.exact_exp], PACKED, _ONE, _llvm_function('exp'))
+_elementwise([lanes.floor], PACKED, _ONE, _llvm_function('floor'))
+_elementwise([lanes.minimum], PACKED, _TWO, _extreme('<'))
+_elementwise([lanes.maximum], PACKED, _TWO, _extreme('>'))
+_elementwise([lanes.where], PACKED, (_MASK, PACKED, PACKED), ir.IRBuilder.select)
 _elementwise([lanes.any_lane], types.boolean, (_MASK,), _any_lane)
 _elementwise([lanes.to_bits], _BITS, _ONE, lambda builder, x: builder.bitcast(x, _WORDS))
-_elementwise([lanes.from_bits], _PACK, (_BITS,), lambda builder, x: builder.bitcast(x, _DOUBLES))
+_elementwise([lanes.from_bits], PACKED, (_BITS,), lambda builder, x: builder.bitcast(x, DOUBLES))
 for _operator, _instruction in (('add', 'add'), ('mul', 'mul'), ('and_', 'and_'), ('or_', 'or_'),
                                 ('xor', 'xor'), ('lshift', 'shl'), ('rshift', 'lshr')):
     _elementwise([getattr(operator, _operator)], _BITS, (_BITS, _BITS),
                  getattr(ir.IRBuilder, _instruction))
 
+
+def _plain(function: Any, result: Any, operands: Any, emit: Callable[..., Any]) -> None:
+    def signature_for(*given: Any) -> Any:
+        fits = all(isinstance(each, types.Number | types.Boolean) for each in given)
+        return result(*operands) if fits else None
+
+    define(function, signature_for, lambda _, builder, __, values: emit(builder, *values),
+           *map(type, operands))
+
+
+_NUMBER = types.float64
+_plain(lanes.minimum, _NUMBER, (_NUMBER, _NUMBER), _extreme('<'))
+_plain(lanes.maximum, _NUMBER, (_NUMBER, _NUMBER), _extreme('>'))
+_plain(lanes.sqrt, _NUMBER, (_NUMBER,), _llvm_function('sqrt'))
+_plain(lanes.where, _NUMBER, (types.boolean, _NUMBER, _NUMBER), ir.IRBuilder.select)
+_plain(lanes.any_lane, types.boolean, (types.boolean,), lambda _, condition: condition)
 
 _NIL = types.Opaque('nil')
 typeof_impl.register(lanes.Nil)(lambda *_: _NIL)
@@ -172,59 +195,22 @@ lower_constant(_NIL)(lambda context, *_: context.get_dummy_value())
 
 
 def _with_nil(function: Any, operands: Any, result: Any, emit: Any = None) -> None:
-    _define(function, lambda *given: result(*operands) if given == operands else None,
-            lambda context, builder, _, values: emit(builder, *values) if emit
-            else context.get_dummy_value(), *operands)
+    define(function, lambda *given: result(*operands) if given == operands else None,
+           lambda context, builder, _, values: emit(builder, *values) if emit
+           else context.get_dummy_value(), *operands)
 
 
-for _pair in ((_NIL, _PACK), (_PACK, _NIL)):
+for _pair in ((_NIL, PACKED), (PACKED, _NIL)):
     _with_nil(operator.mul, _pair, _NIL)
-_with_nil(operator.add, (_NIL, _PACK), _PACK, lambda _, __, b: b)
-_with_nil(operator.sub, (_NIL, _PACK), _PACK, lambda builder, _, b: builder.fneg(b))
+_with_nil(operator.add, (_NIL, PACKED), PACKED, lambda _, __, b: b)
+_with_nil(operator.sub, (_NIL, PACKED), PACKED, lambda builder, _, b: builder.fneg(b))
 for _sum in (operator.add, operator.sub):
-    _with_nil(_sum, (_PACK, _NIL), _PACK, lambda _, a, __: a)
+    _with_nil(_sum, (PACKED, _NIL), PACKED, lambda _, a, __: a)
     _with_nil(_sum, (_NIL, _NIL), _NIL)
 
 
-def _value_type(field: Any) -> Any:
-    """A field is (WIDTH,) for a number, and (rows, WIDTH) for a vector."""
-    return _PACK if field.ndim == 1 else types.UniTuple(_PACK, field.shape[0])
-
-
-def _row_pointers(context: Any, builder: Any, field: Any, array: Any, lane: Any) -> list[Any]:
-    first = builder.gep(context.make_array(field)(context, builder, array).data, [lane])
-    return [builder.bitcast(builder.gep(first, [_INT64(start)]), _DOUBLES.as_pointer())
-            for start in range(0, field.nitems, field.shape[-1])]
-
-
-def _load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    field = signature.args[0]
-    rows = [builder.load(pointer, align=8)
-            for pointer in _row_pointers(context, builder, field, *values)]
-    return rows[0] if field.ndim == 1 else context.make_tuple(builder, signature.return_type, rows)
-
-
-def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    field, (array, lane, value) = signature.args[0], values
-    rows = [value] if field.ndim == 1 else cgutils.unpack_tuple(builder, value)
-    pointers = _row_pointers(context, builder, field, array, lane)
-    for row, pointer in zip(rows, pointers, strict=True):
-        builder.store(row, pointer, align=8)
-    return context.get_dummy_value()
-
-
-_define(operator.getitem,
-        lambda field, lane: _value_type(field)(field, lane) if lane == _LANE else None,
-        _load, types.NestedArray, _Lane)
-_define(operator.setitem,
-        lambda field, i, _: types.none(field, i, _value_type(field)) if i == _LANE else None,
-        _store, types.NestedArray, _Lane, types.Any)
-
-
-def _first_lane(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    tile = signature.args[0]
-    count = context.get_getattr(tile, 'count')(context, builder, tile, values[0], 'count')
-    cursor = cgutils.alloca_once_value(builder, _INT64(0))
+def start_lanes(builder: Any, count: Any) -> Any:
+    cursor = cgutils.alloca_once_value(builder, INT64(0))
     return cgutils.make_anonymous_struct(builder, [cursor, count])
 
 
@@ -233,18 +219,6 @@ def _first_lane(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _next_lane(_: Any, builder: Any, __: Any, values: Any, result: Any) -> None:
     cursor, count = cgutils.unpack_tuple(builder, values[0], 2)
     lane = builder.load(cursor)
-    builder.store(builder.add(lane, _INT64(PACK)), cursor)
+    builder.store(builder.add(lane, INT64(PACK)), cursor)
     result.set_valid(builder.icmp_signed('<', lane, count))
     result.yield_(lane)
-
-
-def _run_model(context: Any, builder: Any, _: Any, values: Any) -> Any:
-    address, *arguments = values
-    model = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-    builder.call(builder.inttoptr(address, model.as_pointer()), arguments)
-    return context.get_dummy_value()
-
-
-_define(lanes.lanes, _LANES, _first_lane, types.Record)
-_define(lanes.run_model, lambda _, tile, __: types.none(types.int64, tile, types.int64),
-        _run_model, types.Integer, types.Record, types.Integer)

@@ -35,6 +35,11 @@ def multiply(a: Vector, b: Vector) -> Vector:
 
 
 @kernel
+def absolute(a: Vector) -> Vector:
+    return abs(a[0]), abs(a[1]), abs(a[2])
+
+
+@kernel
 def dot(a: Vector, b: Vector) -> Real:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
@@ -84,6 +89,19 @@ def up_in_body(q: Quaternion) -> Vector:
 @kernel
 def rotate_back(q: Quaternion, a: Vector) -> Vector:
     return rotate((q[0], q[1], q[2], -q[3]), a)
+
+
+@kernel
+def point_position(position: Vector, q: Quaternion, offset_body: Vector) -> Vector:
+    """In the world, of the body's point that is `offset_body` from the one at `position`."""
+    return add(position, rotate(q, offset_body))
+
+
+@kernel
+def point_velocity(velocity: Vector, q: Quaternion, rate_body: Vector,
+                   offset_body: Vector) -> Vector:
+    """In the world, of the body's point that is `offset_body` from the one with `velocity`."""
+    return add(velocity, rotate(q, cross(rate_body, offset_body)))
 
 
 @kernel

@@ -3,13 +3,14 @@
 from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes
 from drone_sim.physics.kernel.vectors import add_cross, rotate, scale, times_symmetric
 from drone_sim.physics.model import FORCES, Model
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
-from drone_sim.vehicle.mass import inverse_entries
+from drone_sim.vehicle.mass import adjugate
+
+_adjugate = kernel(adjugate)
 
 
 @kernel
-def turning(tile: Tile, i: Lane, rate: Vector, torque: Vector) -> Vector:
+def angular_acceleration(tile: Tile, i: Lane, rate: Vector, torque: Vector) -> Vector:
     """The angular acceleration, in the body frame."""
     momentum = times_symmetric(tile.inertia[i], rate)
     return times_symmetric(tile.inverse_inertia[i], add_cross(torque, momentum, rate))
@@ -19,13 +20,15 @@ def accelerations(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         x, y, z = rotate(tile.orientation[i], scale(tile.inverse_mass[i], tile.force_body[i]))
         tile.acceleration_world[i] = x, y, z - tile.gravity[i]
-        tile.angular_acceleration_body[i] = turning(tile, i, tile.rate_body[i],
-                                                    tile.torque_body[i])
+        tile.angular_acceleration_body[i] = angular_acceleration(
+            tile, i, tile.rate_body[i], tile.torque_body[i])
 
 
-def _derive_inverses(tiles: Tiles) -> None:
-    tiles.write('inverse_mass', 1 / tiles.read('mass'))
-    tiles.write('inverse_inertia', inverse_entries(tiles.read('inertia')))
+def _derive_inverses(tile: Tile) -> None:
+    for i in lanes(tile):
+        (xx, yy, zz, xy, xz, yz), det = _adjugate(tile.inertia[i])
+        tile.inverse_mass[i] = 1.0 / tile.mass[i]
+        tile.inverse_inertia[i] = xx / det, yy / det, zz / det, xy / det, xz / det, yz / det
 
 
 ACCELERATIONS = Model(
@@ -34,6 +37,6 @@ ACCELERATIONS = Model(
         Quantity('gravity', 'm/s²', 'Acceleration of free fall, along -z', Range(0, 1000),
                  default=STANDARD_GRAVITY),
     ),
-    outputs={'inverse_mass': 1, 'inverse_inertia': 6,
-             'acceleration_world': 3, 'angular_acceleration_body': 3},
-    derive=_derive_inverses, derived_from=('mass', 'inertia'))
+    outputs={'acceleration_world': 3, 'angular_acceleration_body': 3},
+    constants={'inverse_mass': 1, 'inverse_inertia': 6},
+    derive=_derive_inverses, derived_from=('mass', 'inertia'), direct=('gravity',))

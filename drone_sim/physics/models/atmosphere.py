@@ -3,7 +3,6 @@
 from drone_sim.physics.kernel.elementary import clamp, exp, log
 from drone_sim.physics.kernel.lanes import Lane, Real, Tile, kernel, lanes, maximum, minimum
 from drone_sim.physics.model import INSTANTS, Model, Phase
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, SWITCH, Quantity, Range
 
 _SEA_LEVEL_K, _SEA_LEVEL_PA = 288.15, 101325.0
@@ -34,11 +33,10 @@ def atmosphere(tile: Tile, _: int) -> None:
         tile.density_ratio[i], tile.atmosphere_density[i] = ratio, STANDARD_DENSITY * ratio
 
 
-def _sea_level_while_off(tiles: Tiles) -> None:
-    for name, value in (('density_ratio', 1), ('atmosphere_density', STANDARD_DENSITY),
-                        ('atmosphere_temperature', _SEA_LEVEL_K),
-                        ('atmosphere_pressure', _SEA_LEVEL_PA)):
-        tiles.write(name, value)
+def _sea_level_while_off(tile: Tile) -> None:
+    for i in lanes(tile):
+        tile.density_ratio[i], tile.atmosphere_density[i] = 1.0, STANDARD_DENSITY
+        tile.atmosphere_temperature[i], tile.atmosphere_pressure[i] = _SEA_LEVEL_K, _SEA_LEVEL_PA
 
 
 _SETTINGS = (

@@ -1,9 +1,23 @@
 """A battery: an open-circuit voltage that falls linearly with charge, behind a resistance."""
 
-from drone_sim.physics.kernel.lanes import Tile, lanes, maximum, minimum, sqrt, where
-from drone_sim.physics.model import INSTANTS, Model, Phase
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.kernel.elementary import power
+from drone_sim.physics.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    any_lane,
+    in_lanes,
+    kernel,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from drone_sim.physics.model import INSTANTS, Model, Phase, refusing
+from drone_sim.physics.models.motors import within_limits
 from drone_sim.quantity import FRACTION, RADPS_PER_RPM, Quantity
+from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
 # The speed limit follows the voltage this slowly, or sag and load would chase each other.
 _LIMIT_LAG_S = 0.02
@@ -11,24 +25,48 @@ _TINY = 1e-12
 _AFTER, _START = int(Phase.AFTER), int(Phase.START)
 
 
+@kernel
+def _rotor_watts(tile: Tile, i: Lane, as_commanded: bool) -> Real:
+    shaft = in_lanes(0.0)
+    for index in range(tile.rotor_count):
+        rotor = tile.rotors[index]
+        rpm = within_limits(rotor, i, 1.0 - tile.supply_sag[i]) if as_commanded else rotor.rpm[i]
+        shaft += rotor.efficiency[i] * rotor.km_per_rpm2[i] * rpm * rpm * rpm
+    return shaft * tile.density_ratio[i] * RADPS_PER_RPM / tile.battery_efficiency[i]
+
+
+@kernel
+def _source(tile: Tile, i: Lane) -> tuple[Real, Real]:
+    """The charge, and the open-circuit voltage E."""
+    charge = maximum(tile.battery_initial_charge[i] - tile.charge_used[i], 0.0)
+    full, empty = tile.battery_voltage_full[i], tile.battery_voltage_empty[i]
+    return charge, where(charge > 0.0, empty + charge * (full - empty), 0.0)
+
+
+def brown_out(tile: Tile, _: int) -> None:
+    """No source gives more than E²/4R, so all speeds are cut alike to what that can drive."""
+    for i in lanes(tile):
+        source, load = _source(tile, i)[1], 4.0 * tile.battery_resistance[i]
+        spare = maximum(source * source - load * tile.battery_idle_power[i], 0.0)
+        wanted = load * _rotor_watts(tile, i, True)
+        is_short, cut = (tile.battery_capacity_ah[i] > 0.0) & (wanted > spare), in_lanes(0.0)
+        if any_lane(is_short):
+            share = power(maximum(spare / maximum(wanted, _TINY), 1e-60), 1 / 3)
+            cut = where(is_short, 1.0 - share, 0.0)
+        tile.brownout[i] = cut
+
+
 def battery(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        shaft = 0.0
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
-            rpm = rotor.rpm[i]
-            shaft += rotor.efficiency[i] * rotor.km_per_rpm2[i] * rpm * rpm * rpm
-        watts = (shaft * tile.density_ratio[i] * RADPS_PER_RPM / tile.battery_efficiency[i]
-                 + tile.battery_idle_power[i])
-
+        watts = _rotor_watts(tile, i, False) + tile.battery_idle_power[i]
         present, full = tile.battery_capacity_ah[i] > 0.0, tile.battery_voltage_full[i]
-        charge = maximum(tile.battery_initial_charge[i] - tile.charge_used[i], 0.0)
-        empty = tile.battery_voltage_empty[i]
-        source = where(charge > 0.0, empty + charge * (full - empty), 0.0)
-        # V = E - R·I and P = V·I. Past E²/4R the battery can give no more.
-        margin = source * source - 4.0 * tile.battery_resistance[i] * watts
+        (charge, source), resistance = _source(tile, i), tile.battery_resistance[i]
+        # V = E - R·I and P = V·I. What rotors take past E²/4R comes from their slowing down.
+        margin = source * source - 4.0 * resistance * watts
         volts = 0.5 * (source + sqrt(maximum(margin, 0.0)))
-        amperes = where(present & (charge > 0.0), watts / maximum(volts, _TINY), 0.0)
+        amperes = where(margin < 0.0, volts, watts) / maximum(
+            where(margin < 0.0, resistance, volts), _TINY)
+        amperes = where(present & (charge > 0.0), amperes, 0.0)
         tile.battery_charge[i], tile.battery_voltage[i] = charge, volts
         tile.battery_current[i] = amperes
 
@@ -42,10 +80,15 @@ def battery(tile: Tile, phase: int) -> None:
             tile.supply_sag[i] = where(tile.step_count[i] == 0.0, sag, lagging)
 
 
-def _no_sag_while_off(tiles: Tiles) -> None:
-    tiles.write('supply_sag', tiles.read('supply_sag') * (tiles.read('battery_capacity_ah') > 0))
+def _no_sag_while_off(tile: Tile) -> None:
+    for i in lanes(tile):
+        present = tile.battery_capacity_ah[i] > 0.0
+        tile.supply_sag[i] = where(present, tile.supply_sag[i], 0.0)
+        tile.brownout[i] = where(present, tile.brownout[i], 0.0)
 
 
+BROWNOUT = Model(brown_out, (Phase.BEFORE,), switches=('battery_capacity_ah',),
+                 state={'brownout': 1})
 BATTERY = Model(
     battery, (Phase.AFTER, *INSTANTS), switches=('battery_capacity_ah',),
     quantities=(
@@ -55,4 +98,5 @@ BATTERY = Model(
         Quantity('battery.voltage', 'V', 'Voltage under the load', needs='battery.capacity_ah'),
         Quantity('battery.current', 'A', 'Current drawn', needs='battery.capacity_ah')),
     state={'charge_used': 1, 'supply_sag': 1},
-    derive=_no_sag_while_off, derived_from=('battery_capacity_ah',))
+    derive=_no_sag_while_off, derived_from=('battery_capacity_ah',),
+    rules=(refusing(CONFLICTS['battery'], constants_of('battery')),))

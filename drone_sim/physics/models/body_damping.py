@@ -15,4 +15,5 @@ def body_damping(tile: Tile, _: int) -> None:
         apply_wrench(tile, i, force, torque)
 
 
-BODY_DAMPING = Model(body_damping, FORCES, switches=('drag_parasitic', 'drag_angular'))
+_GAINS = ('drag_parasitic', 'drag_angular')
+BODY_DAMPING = Model(body_damping, FORCES, switches=_GAINS, direct=_GAINS)

@@ -15,4 +15,5 @@ def body_drag(tile: Tile, _: int) -> None:
             tile.force_body[i], -tile.density_ratio[i], multiply(gain, airspeed))
 
 
-BODY_DRAG = Model(body_drag, FORCES, switches=('drag_linear', 'drag_quadratic'))
+_GAINS = ('drag_linear', 'drag_quadratic')
+BODY_DRAG = Model(body_drag, FORCES, switches=_GAINS, direct=_GAINS)

@@ -9,27 +9,35 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, kernel, lanes, maximum
+import numpy as np
+
+from drone_sim.physics.kernel.lanes import WIDTH, Tile, in_lanes, kernel, lanes, maximum, where
 from drone_sim.physics.kernel.vectors import add_scaled, dot, up_in_body
 from drone_sim.physics.model import FORCES, Model, Phase
 from drone_sim.physics.models.thrust import rotor_thrust
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array, Quantity
+from drone_sim.vehicle import Vehicle
 
 WAKE_LENGTH_M = 10.0
 _FADE_LENGTH_M = 2.0
 _WIDTHS = 5.0  # beyond this many β, the force is under 4e-6 of its peak
+_START = int(Phase.START)
+# Pushes are summed in two parts, as whole multiples of these forces in N. Such sums are exact, so
+# they don't depend on the order, and so not on who else is in the air.
+_COARSE_N, _FINE_N = 2.0**-25, 2.0**-65
 
 # The columns of the table of wakes, which has a row per vehicle.
 _X, _Y, _Z, _THRUST, _AREA, _SPREAD, _FOCUS, _SIZE, _FORCE, COLUMNS = range(10)
 
 
-def wake_source(tile: Tile, _: int) -> None:
+def wake_source(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        up, upward = up_in_body(tile.orientation[i]), 0.0
+        up, upward = up_in_body(tile.orientation[i]), in_lanes(0.0)
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             upward += rotor_thrust(tile, rotor, i) * dot(rotor.axis[i], up)
+        if phase == _START:  # The air's density has moved on, which must not show for the others.
+            upward = where(tile.was_changed[i] > 0.0, upward, tile.wake[i][3])
         tile.wake[i] = tile.position_world[i] + (
             maximum(upward, 0.0), tile.downwash_area[i], tile.downwash_spread[i],
             tile.downwash_focus[i], tile.wake_size[i])
@@ -110,7 +118,7 @@ def sum_wakes(table: Array, first_in_bucket: Any, next_in_bucket: Any) -> None:
                              math.floor(table[row, _Z] / WAKE_LENGTH_M), buckets)
             next_in_bucket[row], first_in_bucket[bucket] = first_in_bucket[bucket], row
     for row in range(rows):
-        table[row, _FORCE] = 0.0
+        coarse = fine = 0.0
         if table[row, _AREA] > 0.0 and _is_placed(table, row):
             x, y = math.floor(table[row, _X] / cell), math.floor(table[row, _Y] / cell)
             z = math.floor(table[row, _Z] / WAKE_LENGTH_M)
@@ -118,19 +126,25 @@ def sum_wakes(table: Array, first_in_bucket: Any, next_in_bucket: Any) -> None:
                 source = first_in_bucket[
                     _bucket(x + near // 6 - 1, y + near // 2 % 3 - 1, z + near % 2, buckets)]
                 while source >= 0:
-                    table[row, _FORCE] += _push(table, source, row)
+                    push = _push(table, source, row)
+                    if push > 0.0:
+                        whole = np.floor(push / _COARSE_N) * _COARSE_N
+                        coarse += whole
+                        fine += np.floor((push - whole) / _FINE_N) * _FINE_N
                     source = next_in_bucket[source]
+        table[row, _FORCE] = coarse + fine
 
 
-def _derive_size(tiles: Tiles) -> None:
+def _describe(vehicle: Vehicle, _: float) -> dict[str, float]:
     """The source's size is the distance from its vertical axis to its furthest hub."""
-    hubs = tiles.view('rotor.position')[0, 0, :, :2]
-    tiles.write('wake_size', (hubs**2).sum(axis=1).max(initial=1e-4)**0.5)
+    return {'wake_size': math.sqrt(max([1e-4, *((rotor.position[:2]**2).sum()
+                                                for rotor in vehicle.rotors)]))}
 
 
+# The engine sets in_wakes where one vehicle can push another, and was_changed before a start.
 WAKE_SOURCE = Model(
-    wake_source, (Phase.AFTER, Phase.START), switches=('shares_air',),
-    outputs={'shares_air': 1, 'wake': _FORCE, 'wake_size': 1}, derive=_derive_size)
+    wake_source, (Phase.AFTER, Phase.START), switches=('in_wakes',), outputs={'wake': _FORCE},
+    constants={'in_wakes': 1, 'was_changed': 1, 'wake_size': 1}, describe=_describe)
 DOWNWASH = Model(
-    downwash, FORCES, switches=('shares_air',), state={'downwash_force': 1},
+    downwash, FORCES, switches=('in_wakes',), state={'downwash_force': 1},
     quantities=(Quantity('downwash.force', 'N', "Downward push of other vehicles' wakes"),))

@@ -22,8 +22,9 @@ def push(tile: Tile, _: int) -> None:
 
 # A force and a torque in one frame, as a wrench message has them. They end with a reset.
 PUSH = Model(push, FORCES, ('push_world', 'push_body'), state={'push_world': 6, 'push_body': 6})
+_WRENCH = ('external_force', 'external_torque')
 EXTERNAL = Model(
-    external, FORCES, switches=('external_force', 'external_torque'),
+    external, FORCES, switches=_WRENCH, direct=_WRENCH,
     quantities=(
         Quantity('external.force', 'N', 'Force at the centre of mass, world frame', FINITE, XYZ),
         Quantity('external.torque', 'N·m', 'Torque, body frame', FINITE, XYZ)))

@@ -1,13 +1,15 @@
-"""Contact with the ground: a spring, a damper and Coulomb friction at each contact point.
+"""Contact with the ground, at each contact point, by the law in impulses.py.
 
-The forces are solved implicitly, for the velocity at the end of the step, by projected
-Gauss-Seidel. So any stiffness is stable at any step, and friction holds without creeping. A step
-that touches the ground is first-order accurate. Everything here is in the body frame.
+A step that touches the ground is first-order accurate. Everything here is in the body frame.
 """
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.physics import impulses
+from drone_sim.physics.impulses import Inverses, Motion, mobility, pushed, turned
 from drone_sim.physics.kernel.lanes import (
     Lane,
-    Quaternion,
     Real,
     Tile,
     Vector,
@@ -15,90 +17,46 @@ from drone_sim.physics.kernel.lanes import (
     in_lanes,
     kernel,
     lanes,
-    maximum,
-    minimum,
     where,
 )
 from drone_sim.physics.kernel.vectors import (
     ZERO,
     add,
     add_scaled,
-    add_scaled_quaternion,
     choose,
     cross,
     dot,
-    norm,
-    normalized,
-    quaternion_rate,
     rotate,
     rotate_back,
     scale,
     subtract,
-    times_symmetric,
     up_in_body,
 )
-from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.model import Model, Part, Phase, Write, WriteRule
 from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.resting import stand
 from drone_sim.quantity import FINITE, Quantity
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.contact import contact_constants
 
-# Most steps settle in the first passes. A hard impact on high friction needs many, and would gain
-# energy if it were cut short.
-_FINE_PASSES, _FINE_TOLERANCE_MPS = 24, 1e-9
-_MAX_PASSES, _COARSE_TOLERANCE_MPS = 1000, 1e-5
-_TINY = 1e-300
-
-# What the impulses have added so far to the velocity and to the rate.
-Change = tuple[Vector, Vector]
+_FINE_PASSES = 24
 
 
 @kernel
-def _turned(q: Quaternion, rate: Vector, duration: float) -> Quaternion:
-    return normalized(add_scaled_quaternion(q, duration, quaternion_rate(q, rate)))
+def _inverses(tile: Tile, i: Lane) -> Inverses:
+    return tile.inverse_mass[i], tile.inverse_inertia[i]
 
 
 @kernel
-def _pushed(tile: Tile, i: Lane, change: Change, arm: Vector, impulse: Vector) -> Change:
-    return (add_scaled(change[0], tile.inverse_mass[i], impulse),
-            add(change[1], times_symmetric(tile.inverse_inertia[i], cross(arm, impulse))))
+def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> impulses.Response:
+    q, inverses = tile.start_orientation[i], _inverses(tile, i)
+    return impulses.response(tile.contact_stiffness[i], tile.contact_damping[i], tile.dt, depth, (
+        mobility(inverses, arm, rotate_back(q, (1.0, 0.0, 0.0))),
+        mobility(inverses, arm, rotate_back(q, (0.0, 1.0, 0.0))), mobility(inverses, arm, up)))
 
 
 @kernel
-def _mobility(tile: Tile, i: Lane, arm: Vector, direction: Vector) -> Real:
-    """The point's speed along a unit direction, per impulse along it."""
-    lever = cross(arm, direction)
-    return tile.inverse_mass[i] + dot(lever, times_symmetric(tile.inverse_inertia[i], lever))
-
-
-@kernel
-def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> tuple[Real, ...]:
-    """The factors of `_better_impulse`, which are the same in every pass."""
-    # F·dt = k·dt·(end depth) + c·(change of depth), where the end depth is depth - dt·rising.
-    gain = tile.contact_stiffness[i] * tile.dt + tile.contact_damping[i]
-    at_rest = gain * depth - tile.contact_damping[i] * maximum(depth, 0.0)
-    upward = _mobility(tile, i, arm, up)
-    share = 1.0 / (1.0 + gain * tile.dt * upward)
-    # The sum over two directions bounds the mobility in every direction of the plane.
-    q = tile.start_orientation[i]
-    sliding = (_mobility(tile, i, arm, rotate_back(q, (1.0, 0.0, 0.0)))
-               + _mobility(tile, i, arm, rotate_back(q, (0.0, 1.0, 0.0))))
-    return 1.0 - share, share * at_rest, share * gain * tile.dt, 1.0 / sliding
-
-
-@kernel
-def _better_impulse(tile: Tile, i: Lane, point: Tile, up: Vector, velocity: Vector) -> Vector:
-    """The impulse that would be right if no other point's changed."""
-    impulse = point.impulse[i]
-    kept, at_rest, per_speed, sliding_mass = point.response[i]
-    normal = maximum(kept * dot(impulse, up) + at_rest - per_speed * dot(velocity, up), 0.0)
-    holding = add_scaled(impulse, -sliding_mass, velocity)
-    holding = add_scaled(holding, -dot(holding, up), up)
-    grip = minimum(tile.contact_friction[i] * normal / maximum(norm(holding), _TINY), 1.0)
-    return add_scaled(scale(grip, holding), normal, up)
-
-
-@kernel
-def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) -> Change:
+def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) -> Motion:
     """Mark the points that may touch, and apply their last impulses as a first guess."""
     change = (scale(0.0, up), scale(0.0, up))
     start_up = up_in_body(tile.start_orientation[i])
@@ -114,14 +72,16 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) ->
         if any_lane(near):
             arm = add_scaled(centre, -radius, up)
             point.arm[i], point.response[i] = arm, _response(tile, i, arm, up, depth)
-            change = _pushed(tile, i, change, arm, point.impulse[i])
+            change = pushed(_inverses(tile, i), change, arm, point.impulse[i])
     return change
 
 
 def ground(tile: Tile, _: int) -> None:
     dt = tile.dt
     for i in lanes(tile):
-        height = tile.start_position[i][2] - tile.ground_height[i]
+        # The step of a vehicle that meets anything else has been solved, with the ground in it.
+        height = where(tile.is_solved[i] > 0.0, 1e30,
+                       tile.start_position[i][2] - tile.ground_height[i])
         reach, speed = tile.contact_reach[i], abs(tile.velocity_world[i][2])
         rate = tile.rate_body[i]
         # Twice the free travel, since an impact at one point can speed up another.
@@ -132,14 +92,12 @@ def ground(tile: Tile, _: int) -> None:
 
         free, start = get_motion(tile, i), get_start(tile, i)
         # At the step's starting attitude, a rolling body would gain energy.
-        midway = _turned(start[2], rate, 0.5 * dt)
+        midway = turned(start[2], rate, 0.5 * dt)
         up, velocity = up_in_body(midway), rotate_back(midway, free[1])
         change = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled, load = height - travel < reach, in_lanes(0.0)
-        for count in range(_MAX_PASSES):
-            # With high friction, whole corrections can flip between a hard push and none.
-            share = 1.0 if count < 2 else 0.5
+        for count in range(impulses.MAX_PASSES):
             correction = load = in_lanes(0.0)
             for index in range(tile.point_count):
                 point = tile.points[index]
@@ -147,13 +105,15 @@ def ground(tile: Tile, _: int) -> None:
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
                     moving = add(add(velocity, change[0]), cross(add(rate, change[1]), arm))
-                    better = add_scaled(old, share, subtract(
-                        _better_impulse(tile, i, point, up, moving), old))
+                    better = impulses.better_impulse(old, point.response[i],
+                                                     tile.contact_friction[i], up, moving)
+                    better = add_scaled(old, impulses.share_of_pass(count), subtract(better, old))
                     new = choose(near & unsettled, better, old)
                     point.impulse[i], extra = new, subtract(new, old)
-                    change = _pushed(tile, i, change, arm, extra)
+                    change = pushed(_inverses(tile, i), change, arm, extra)
                     correction, load = correction + dot(extra, extra), load + dot(new, up)
-            tolerance = _FINE_TOLERANCE_MPS if count + 1 < _FINE_PASSES else _COARSE_TOLERANCE_MPS
+            tolerance = impulses.FINE_TOLERANCE_MPS if count + 1 < _FINE_PASSES else (
+                impulses.COARSE_TOLERANCE_MPS)
             unsettled = correction > tile.mass[i] * tile.mass[i] * tolerance**2
             if not any_lane(unsettled):
                 break
@@ -161,7 +121,7 @@ def ground(tile: Tile, _: int) -> None:
         touching = load > 0.0
         tile.on_ground[i] = where(touching, 1.0, 0.0)
         end_velocity, end_rate = add(free[1], rotate(midway, change[0])), add(rate, change[1])
-        q = _turned(start[2], end_rate, dt)
+        q = turned(start[2], end_rate, dt)
         set_motion(tile, i, (
             choose(touching, add_scaled(start[0], dt, end_velocity), free[0]),
             choose(touching, end_velocity, free[1]),
@@ -170,18 +130,36 @@ def ground(tile: Tile, _: int) -> None:
             choose(touching, end_rate, rate)))
 
 
-def _derive_reach(tiles: Tiles) -> None:
-    # Every vehicle has the same shape, so one bounding sphere about the origin serves.
-    points = tiles.vehicle.contact_points
-    about_origin = ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max()
-    tiles.write('contact_reach', about_origin + abs(tiles.read('center_of_mass')).sum(axis=-1))
+def _describe(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
+    points, constants = vehicle.contact_points, contact_constants(vehicle.mass, dt,
+                                                                  vehicle.constants)
+    return {'outline': points,
+            'outline_radius': ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max(),
+            **{f'contact_{name}': value for name, value in constants.items()}}
+
+
+def _derive_reach(tile: Tile) -> None:
+    for i in lanes(tile):
+        x, y, z = tile.center_of_mass[i]
+        tile.contact_reach[i] = tile.outline_radius[i] + (abs(x) + abs(y) + abs(z))
+
+
+def _lift_onto_ground(write: Write) -> None:
+    """A ground that rose under a vehicle would throw it."""
+    tiles = write.tiles
+    chosen = np.flatnonzero(write.given['ground_height'] > write.before['ground_height'])
+    position = tiles.read('position_world', chosen)
+    position[:, 2] = stand(tiles, chosen, position[:, 2], tiles.read('orientation', chosen))
+    tiles.write('position_world', position, chosen)
 
 
 GROUND = Model(
     ground, (Phase.AFTER,),
+    parts=(Part('point', 'points', lambda vehicle: [()] * len(vehicle.contact_points)),),
     quantities=(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
-    outputs={'contact_reach': 1, 'point.impulse': 3, 'point.near': 1,
-             'point.arm': 3, 'point.response': 4},
-    derive=_derive_reach, derived_from=('center_of_mass',))
+    outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
+    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4}, describe=_describe,
+    derive=_derive_reach, derived_from=('center_of_mass',),
+    rules=(WriteRule(('ground_height',), _lift_onto_ground),))

@@ -9,22 +9,19 @@ import math
 from drone_sim.physics.kernel.lanes import Tile, lanes, where
 from drone_sim.physics.kernel.vectors import (
     ZERO,
-    add,
     add_scaled,
     choose,
     normalized,
     quaternion_product,
     rotate,
     rotate_back,
-    scale,
     subtract,
     times_symmetric,
 )
 from drone_sim.physics.model import Model
-from drone_sim.physics.models.accelerations import turning
+from drone_sim.physics.models.accelerations import angular_acceleration
+from drone_sim.physics.models.obstacles import note_collision
 from drone_sim.physics.models.propagate import get_motion, is_bounded, set_motion, set_start
-from drone_sim.physics.sensors.range_finder import beam
-from drone_sim.quantity import Quantity
 
 # Where Bullet keeps a vehicle that has diverged, since NaN would spoil its search for contacts.
 _PARKED = (0.0, 0.0, 1e6)
@@ -37,17 +34,19 @@ def note_start(tile: Tile, _: int) -> None:
 
 def hand_over(tile: Tile, stage: int) -> None:
     """The forces go over as the step's impulse, which saves two calls. Bullet adds Ω×I·Ω."""
-    dt = tile.dt if stage == 0 else 0.0
+    dt = tile.dt
     for i in lanes(tile):
         position, velocity, q, rate = get_motion(tile, i)
-        velocity = add_scaled(velocity, dt, tile.acceleration_world[i])
-        rate = add_scaled(rate, dt, times_symmetric(tile.inverse_inertia[i], tile.torque_body[i]))
-        # Its implicit step for that would drain a tumble. This leaves the trapezoidal rule.
-        now = turning(tile, i, rate, ZERO)
-        later = turning(tile, i, add_scaled(rate, dt, now), ZERO)
-        rate = add_scaled(rate, -0.5 * dt, subtract(later, now))
+        if stage == 0:  # Otherwise only the pose is wanted, and the torque is another tile's.
+            velocity = add_scaled(velocity, dt, tile.acceleration_world[i])
+            rate = add_scaled(rate, dt,
+                              times_symmetric(tile.inverse_inertia[i], tile.torque_body[i]))
+            # Its implicit step for that would drain a tumble. This leaves the trapezoidal rule.
+            now = angular_acceleration(tile, i, rate, ZERO)
+            later = angular_acceleration(tile, i, add_scaled(rate, dt, now), ZERO)
+            rate = add_scaled(rate, -0.5 * dt, subtract(later, now))
         sound = is_bounded((position, velocity, q, rate))
-        x, y, z, w = quaternion_product(q, tile.principal_turn[i])
+        x, y, z, w = quaternion_product(q, tile.body_from_principal[i])
         tile.for_bullet[i] = (
             choose(sound, position, _PARKED) + choose(sound, (x, y, z), ZERO)
             + (where(sound, w, 1.0),) + choose(sound, velocity, ZERO)
@@ -57,29 +56,17 @@ def hand_over(tile: Tile, stage: int) -> None:
 
 def take_back(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        new, (x, y, z, w) = tile.from_bullet[i], tile.principal_turn[i]
+        new, (x, y, z, w) = tile.from_bullet[i], tile.body_from_principal[i]
         q = normalized(quaternion_product(new[3:7], (-x, -y, -z, w)))
         position = choose(tile.is_parked[i] > 0.0, (math.nan, math.nan, math.nan), new[:3])
         set_motion(tile, i, (position, new[7:10], q, rotate_back(q, new[10:13])))
-        carried, colliding = tile.bullet_contact[i]
-        tile.collision_count[i] += colliding * (1.0 - tile.collision_active[i])
-        tile.on_ground[i], tile.collision_active[i] = carried, colliding
+        tile.on_ground[i], is_colliding = tile.bullet_contact[i]
+        note_collision(tile, i, is_colliding)
         tile.step_count[i] += 1.0
 
 
-def aim_beam(tile: Tile, _: int) -> None:
-    for i in lanes(tile):
-        start, direction = beam(tile, i)
-        tile.beam_ends[i] = start + add(start, scale(tile.range_finder_max_range[i], direction))
-
-
 NOTE_START = Model(note_start, ())
-HAND_OVER = Model(hand_over, (), outputs={'principal_turn': 4, 'for_bullet': 13, 'is_parked': 1})
-TAKE_BACK = Model(
-    take_back, (),
-    quantities=(
-        Quantity('collision.active', '1', '1 while it touches an obstacle or another vehicle'),
-        Quantity('collision.count', '1', 'How often such a touch has begun since the reset')),
-    state={'collision_active': 1, 'collision_count': 1},
-    outputs={'from_bullet': 13, 'bullet_contact': 2})
-AIM_BEAM = Model(aim_beam, (), switches=('range_finder_rate',), outputs={'beam_ends': 6})
+HAND_OVER = Model(hand_over, (), outputs={'for_bullet': 13, 'is_parked': 1},
+                  constants={'body_from_principal': 4})
+TAKE_BACK = Model(take_back, (), state={'collision_active': 1, 'collision_count': 1},
+                  outputs={'from_bullet': 13, 'bullet_contact': 2})

@@ -4,10 +4,14 @@ They only change when a property is written, so this runs then, and has no part 
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
+from drone_sim.physics.kernel.vectors import point_position, point_velocity
+from drone_sim.physics.model import Model, Write, WriteRule
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import FINITE, POSITIVE, XYZ, Mask, Quantity
+from drone_sim.quantity import FINITE, POSITIVE, XYZ, Array, Indices, Quantity
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.mass import (
     INERTIA_ENTRIES,
     MassProperties,
@@ -16,45 +20,89 @@ from drone_sim.vehicle.mass import (
     inertia_matrix,
     point_mass,
 )
+from drone_sim.vehicle.pose import on_rows
 
-QUANTITIES = (
+_QUANTITIES = (
     Quantity('mass', 'kg', 'Mass of the whole vehicle, payload included', POSITIVE),
     Quantity('center_of_mass', 'm', 'Centre of that mass, body frame', FINITE, XYZ),
     Quantity('inertia', 'kg·m²', 'Inertia tensor about the centre of mass, body frame', FINITE,
              INERTIA_ENTRIES),
 )
-WHOLE = tuple(quantity.field for quantity in QUANTITIES)
-PAYLOAD = ('payload_mass', 'payload_position')
+_WHOLE = tuple(quantity.field for quantity in _QUANTITIES)
+_PAYLOAD = ('payload_mass', 'payload_position')
 # The same without the payload. It is kept, so that dropping one restores the vehicle exactly.
-BARE = tuple(f'bare_{name}' for name in WHOLE)
-FIELDS = {name: quantity.size for name, quantity in zip(BARE, QUANTITIES, strict=True)}
+_BARE = tuple(f'bare_{name}' for name in _WHOLE)
 
 
-def _read(tiles: Tiles, names: tuple[str, ...]) -> MassProperties:
-    mass, center, entries = map(tiles.read, names)
-    return MassProperties(mass, center, inertia_matrix(entries))
+def _as_fields(names: tuple[str, ...], body: MassProperties) -> dict[str, Array]:
+    return dict(zip(names, (body.mass, body.center, inertia_entries(body.inertia)), strict=True))
 
 
-def _write(
-    tiles: Tiles, names: tuple[str, ...], body: MassProperties, changed: Mask,
-) -> None:
-    for name, values in zip(names, (body.mass, body.center, inertia_entries(body.inertia)),
-                            strict=True):
-        tiles.write(name, values[changed], np.flatnonzero(changed))
-
-
-def payload_changed(tiles: Tiles, changed: Mask) -> None:
-    """Bring the whole up to date, for the vehicles marked in `changed`."""
-    _write(tiles, WHOLE, _read(tiles, BARE) + point_mass(*map(tiles.read, PAYLOAD)), changed)
-
-
-def whole_changed(tiles: Tiles, changed: Mask) -> None:
-    """Bring the part without the payload up to date, or refuse a whole that can't be."""
-    whole, (mass, position) = _read(tiles, WHOLE), map(tiles.read, PAYLOAD)
+def _without_payload(whole: MassProperties, mass: Array, position: Array) -> MassProperties:
     if (whole.mass <= mass).any():
         raise InputError('mass includes the payload, so it must be more than payload.mass.')
     bare = whole + point_mass(-mass, position)
     if not can_rotate(bare.inertia):
         raise InputError('The inertia must be positive about every axis, without the payload too; '
                          'raise inertia.xx, .yy and .zz, or lower the products.')
-    _write(tiles, BARE, bare, changed)
+    return bare
+
+
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    whole = MassProperties(np.array(vehicle.mass), vehicle.center_of_mass, vehicle.inertia)
+    bare = _without_payload(whole, vehicle.constants.get('payload.mass', np.array(0.0)),
+                            vehicle.constants.get('payload.position', np.zeros(3)))
+    return {**_as_fields(_WHOLE, whole), **_as_fields(_BARE, bare)}
+
+
+def _read(tiles: Tiles, names: tuple[str, ...], chosen: Indices) -> MassProperties:
+    mass, center, entries = (tiles.read(name, chosen) for name in names)
+    return MassProperties(mass, center, inertia_matrix(entries))
+
+
+def _write(tiles: Tiles, names: tuple[str, ...], body: MassProperties, chosen: Indices) -> None:
+    for name, values in _as_fields(names, body).items():
+        tiles.write(name, values, chosen)
+
+
+def _changed(tiles: Tiles, before: dict[str, Array]) -> Indices:
+    """The vehicles for which one of these fields is no longer as it was."""
+    return np.flatnonzero(np.any([(tiles.read(name) != old).reshape(tiles.count, -1).any(axis=1)
+                                  for name, old in before.items()], axis=0))
+
+
+def _balance(write: Write) -> None:
+    """The payload comes first, so that a total that is given with it stands."""
+    tiles, wholes = write.tiles, [name for name in _WHOLE if name in write.given]
+    for name in wholes:
+        tiles.write(name, write.before[name])
+    old_center = tiles.read('center_of_mass')
+    loaded = _changed(tiles, {name: write.before[name] for name in _PAYLOAD
+                              if name in write.given})
+    if len(loaded):
+        payload = point_mass(*(tiles.read(name, loaded) for name in _PAYLOAD))
+        _write(tiles, _WHOLE, _read(tiles, _BARE, loaded) + payload, loaded)
+    followed = {name: tiles.read(name) for name in wholes}
+    for name, old in followed.items():
+        tiles.write(name, np.where(np.isnan(write.given[name]), old, write.given[name]))
+    if len(weighed := _changed(tiles, followed)):
+        _write(tiles, _BARE, _without_payload(_read(tiles, _WHOLE, weighed), *(
+            tiles.read(name, weighed) for name in _PAYLOAD)), weighed)
+    if len(moved := _changed(tiles, {'center_of_mass': old_center})):
+        _keep_origin_still(tiles, moved, tiles.read('center_of_mass', moved) - old_center[moved])
+
+
+def _keep_origin_still(tiles: Tiles, moved: Indices, shift: Array) -> None:
+    """The stored motion is that of the centre of mass, so it moves when that does."""
+    orientation, rate = tiles.read('orientation', moved), tiles.read('rate_body', moved)
+    tiles.write('position_world', on_rows(point_position, tiles.read('position_world', moved),
+                                          orientation, shift), moved)
+    for name in ('velocity_world', 'start_velocity'):
+        tiles.write(name, on_rows(point_velocity, tiles.read(name, moved), orientation, rate,
+                                  shift), moved)
+
+
+MASS_BALANCE = Model(
+    quantities=_QUANTITIES,
+    constants={name: quantity.size for name, quantity in zip(_BARE, _QUANTITIES, strict=True)},
+    describe=_describe, rules=(WriteRule((*_WHOLE, *_PAYLOAD), _balance),))

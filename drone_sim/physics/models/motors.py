@@ -1,25 +1,37 @@
 """Rotor speeds: limits, and a first-order lag that is solved exactly, so any step is stable."""
 
-import numpy as np
-
 from drone_sim.physics.kernel.elementary import clamp
-from drone_sim.physics.kernel.lanes import Real, Tile, kernel, lanes, where
+from drone_sim.physics.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    exact_exp,
+    kernel,
+    lanes,
+    maximum,
+    where,
+)
 from drone_sim.physics.model import Model, Phase
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FINITE, Quantity
 
 # Left to decay for ever, the gap would reach subnormal numbers, which are slow.
 _SETTLED_RPM = 1e-9
 
 
+@kernel
+def within_limits(rotor: Tile, i: Lane, supply: Real) -> Real:
+    """The command, at this share of the full voltage."""
+    command = rotor.command_rpm[i]
+    running = clamp(command, rotor.min_rpm[i], supply * rotor.max_rpm[i])
+    return where(supply * command > 0.0, running, 0.0)
+
+
 def limit_commands(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        supply = 1.0 - tile.supply_sag[i]
+        supply, powered = 1.0 - tile.supply_sag[i], 1.0 - tile.brownout[i]
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
-            command, rpm = rotor.command_rpm[i], rotor.rpm[i]
-            running = clamp(command, rotor.min_rpm[i], supply * rotor.max_rpm[i])
-            target = where(supply * command > 0.0, running, 0.0)
+            target, rpm = powered * within_limits(rotor, i, supply), rotor.rpm[i]
             decay = where(target > rpm, rotor.decay_up[i], rotor.decay_down[i])
             rotor.target_rpm[i], rotor.decay[i] = target, decay
             rotor.rpm[i] = where(decay * abs(target - rpm) < _SETTLED_RPM, target, rpm)
@@ -47,19 +59,29 @@ def follow_log(tile: Tile, stage: int) -> None:
             rotor.rpm[i] = lagged(rotor.rpm[i], rotor.command_rpm[i], 0.5 if stage == 1 else 0.0)
 
 
-def _derive_decay(tiles: Tiles) -> None:
-    for direction in ('up', 'down'):
-        with np.errstate(divide='ignore', over='ignore'):
-            exponent = -tiles.dt / (2 * tiles.read(f'rotor.time_constant_{direction}'))
-        tiles.write(f'rotor.decay_{direction}', np.exp(exponent))
+@kernel
+def _half_step_decay(dt: float, time_constant: Real) -> Real:
+    return where(time_constant > 0.0,
+                 exact_exp(-dt / (2.0 * maximum(time_constant, 1e-300))), 0.0)
+
+
+def _derive_decay(tile: Tile) -> None:
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            rotor.decay_up[i] = _half_step_decay(tile.dt, rotor.time_constant_up[i])
+            rotor.decay_down[i] = _half_step_decay(tile.dt, rotor.time_constant_down[i])
 
 
 MOTOR_LIMITS = Model(
     limit_commands, (Phase.BEFORE,),
-    quantities=(Quantity('rotor.rpm', 'rpm', 'Actual speed'),
-                Quantity('rotor.command_rpm', 'rpm', 'Command, before the limits', FINITE)),
-    outputs={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.decay_up': 1, 'rotor.decay_down': 1},
-    derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'))
+    quantities=(
+        Quantity('rotor.rpm', 'rpm', 'Actual speed', per_part=True),
+        Quantity('rotor.command_rpm', 'rpm', 'Command, before the limits', FINITE, per_part=True)),
+    scratch={'rotor.target_rpm': 1, 'rotor.decay': 1},
+    constants={'rotor.decay_up': 1, 'rotor.decay_down': 1},
+    derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'),
+    direct=('rotor.command_rpm',))
 LOGGED_SPEEDS = Model(follow_log, ())
 MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),
                   switches=('rotor.time_constant_up', 'rotor.time_constant_down'))

@@ -65,9 +65,21 @@ def _moved(motion: Motion, k: Real, slope: Motion) -> Motion:
             add_scaled_quaternion(motion[2], k, slope[2]), add_scaled(motion[3], k, slope[3]))
 
 
+@kernel
+def stage_weight(stage: int) -> float:
+    """Of a stage's slope in the sum."""
+    return 2.0 if 0 < stage < 3 else 1.0
+
+
+@kernel
+def stage_reach(stage: int, dt: float) -> float:
+    """How far from the step's start its slope is followed; or after the last stage, the sum."""
+    return 0.5 * dt if stage < 2 else dt if stage == 2 else dt / 6
+
+
 def propagate(tile: Tile, stage: int) -> None:
     """Add this stage's slope to the sum, and move to where the next stage is evaluated."""
-    dt = tile.dt
+    weight, reach = stage_weight(stage), stage_reach(stage, tile.dt)
     for i in lanes(tile):
         now = get_motion(tile, i)
         slope = (now[1], tile.acceleration_world[i], quaternion_rate(now[2], now[3]),
@@ -75,20 +87,22 @@ def propagate(tile: Tile, stage: int) -> None:
         if stage == 0:
             set_start(tile, i, now)
             _set_sum(tile, i, slope)
-            set_motion(tile, i, _moved(now, 0.5 * dt, slope))
+            set_motion(tile, i, _moved(now, reach, slope))
         elif stage < 3:
-            _set_sum(tile, i, _moved(_get_sum(tile, i), 2.0, slope))
-            set_motion(tile, i, _moved(get_start(tile, i), 0.5 * stage * dt, slope))
+            _set_sum(tile, i, _moved(_get_sum(tile, i), weight, slope))
+            set_motion(tile, i, _moved(get_start(tile, i), reach, slope))
         else:
-            end = _moved(get_start(tile, i), dt / 6, _moved(_get_sum(tile, i), 1.0, slope))
+            end = _moved(get_start(tile, i), reach, _moved(_get_sum(tile, i), weight, slope))
             set_motion(tile, i, (end[0], end[1], normalized(end[2]), end[3]))
             tile.step_count[i] += 1.0
 
+
+_ROWS = {'position': 3, 'velocity': 3, 'orientation': 4, 'rate': 3}
 
 PROPAGATE = Model(
     propagate, STAGES,
     # Position and velocity are those of the centre of mass.
     state={'position_world': 3, 'velocity_world': 3, 'orientation': 4, 'rate_body': 3,
            'step_count': 1, 'diverged': 1},
-    outputs={f'{copy}_{name}': rows for copy in ('start', 'sum') for name, rows in (
-        ('position', 3), ('velocity', 3), ('orientation', 4), ('rate', 3))})
+    outputs={f'start_{name}': rows for name, rows in _ROWS.items()},
+    scratch={f'sum_{name}': rows for name, rows in _ROWS.items()}, constants={'random_key': 1})

@@ -1,9 +1,9 @@
 """What airflow through a rotor adds: drag, translational lift, flapping and rolling moments."""
 
-from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, kernel, lanes, minimum
+from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, any_lane, kernel, lanes, minimum
 from drone_sim.physics.kernel.vectors import Z_AXIS, add, add_cross, add_scaled, cross, dot, scale
 from drone_sim.physics.model import FORCES, Model
-from drone_sim.physics.models.thrust import Wrench, is_upright, rotor_thrust
+from drone_sim.physics.models.thrust import Wrench, choose_wrench, rotor_thrust
 from drone_sim.physics.models.wind import airspeed_body
 from drone_sim.quantity import RADPS_PER_RPM
 
@@ -35,8 +35,12 @@ def rotor_aerodynamics(tile: Tile, _: int) -> None:
         airspeed, wrench = airspeed_body(tile, i), (tile.force_body[i], tile.torque_body[i])
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
-            wrench = (_add_rotor(tile, rotor, i, Z_AXIS, airspeed, wrench) if is_upright(rotor)
-                      else _add_rotor(tile, rotor, i, rotor.axis[i], airspeed, wrench))
+            tilted, before = rotor.is_tilted[i] > 0.0, wrench
+            if any_lane(rotor.is_tilted[i] == 0.0):
+                wrench = _add_rotor(tile, rotor, i, Z_AXIS, airspeed, before)
+            if any_lane(tilted):
+                wrench = choose_wrench(
+                    tilted, _add_rotor(tile, rotor, i, rotor.axis[i], airspeed, before), wrench)
         tile.force_body[i], tile.torque_body[i] = wrench
 
 

@@ -1,13 +1,23 @@
 """Rotor thrust kf·speed² and reaction torque km·speed². They start the sum of forces."""
 
-from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes
-from drone_sim.physics.kernel.vectors import ZERO, add, add_scaled, scale
-from drone_sim.physics.model import FORCES, Model
-from drone_sim.physics.tiles import Tiles
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, where
+from drone_sim.physics.kernel.vectors import ZERO, add, add_scaled, choose, scale, subtract
+from drone_sim.physics.model import FORCES, Model, Part, refusing
 from drone_sim.quantity import FRACTION, Quantity
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.allocation import wrench_per_rpm2
+from drone_sim.vehicle.rotor import ROTOR_CONSTANTS, rotor_conflicts
 
 Wrench = tuple[Vector, Vector]
+
+ROTOR_QUANTITIES = tuple(replace(each, name=f'rotor.{each.name}', per_part=True)
+                         for each in ROTOR_CONSTANTS)
+
+_wrench_per_rpm2 = kernel(wrench_per_rpm2)
 
 
 @kernel
@@ -18,9 +28,8 @@ def rotor_thrust(tile: Tile, rotor: Tile, i: Lane) -> Real:
 
 
 @kernel
-def is_upright(rotor: Tile) -> bool:
-    """Most rotors are, and a model that is then given Z_AXIS for the axis is much quicker."""
-    return bool(rotor.axis[0, 0] == 0.0 and rotor.axis[1, 0] == 0.0 and rotor.axis[2, 0] == 1.0)
+def choose_wrench(condition: Real, a: Wrench, b: Wrench) -> Wrench:
+    return choose(condition, a[0], b[0]), choose(condition, a[1], b[1])
 
 
 @kernel
@@ -42,25 +51,40 @@ def thrust(tile: Tile, _: int) -> None:
         tile.force_body[i], tile.torque_body[i] = scale(density, force), scale(density, torque)
 
 
-def _derive_wrenches(tiles: Tiles) -> None:
-    arm = tiles.read('rotor.position') - tiles.read('center_of_mass')[:, None]
-    wrench = wrench_per_rpm2(arm, *(tiles.read(f'rotor.{name}') for name in (
-        'axis', 'spin_sign', 'kf_per_rpm2', 'km_per_rpm2')))
-    efficiency = tiles.read('rotor.efficiency')
-    wrench *= efficiency[..., None]
-    tiles.write('rotor.arm', arm)
-    tiles.write('rotor.thrust_per_rpm2', efficiency * tiles.read('rotor.kf_per_rpm2'))
-    tiles.write('rotor.force_per_rpm2', wrench[..., :3])
-    tiles.write('rotor.torque_per_rpm2', wrench[..., 3:])
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    return {f'rotor.{name}': [getattr(rotor, name) for rotor in vehicle.rotors] for name in (
+        'position', 'axis', 'spin_sign', *(each.name for each in ROTOR_CONSTANTS))}
+
+
+def _derive_wrenches(tile: Tile) -> None:
+    for i in lanes(tile):
+        center = tile.center_of_mass[i]
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            axis, efficiency, kf = rotor.axis[i], rotor.efficiency[i], rotor.kf_per_rpm2[i]
+            rotor.arm[i] = arm = subtract(rotor.position[i], center)
+            force, torque = _wrench_per_rpm2(arm, axis, rotor.spin_sign[i], kf,
+                                             rotor.km_per_rpm2[i])
+            rotor.thrust_per_rpm2[i] = efficiency * kf
+            rotor.force_per_rpm2[i] = scale(efficiency, force)
+            rotor.torque_per_rpm2[i] = scale(efficiency, torque)
+            # Most are not, and a model that is then given Z_AXIS for the axis is much quicker.
+            rotor.is_tilted[i] = where(abs(axis[0]) + abs(axis[1]) + abs(axis[2] - 1.0) > 0.0,
+                                       1.0, 0.0)
 
 
 THRUST = Model(
     thrust, FORCES,
+    parts=(Part('rotor', 'rotors',
+                lambda vehicle: [(f'rotor.{n}',) for n in range(len(vehicle.rotors))]),),
     quantities=(Quantity('rotor.efficiency', '1',
                          'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
-                         default=1),),
-    outputs={'force_body': 3, 'torque_body': 3,  # the torque is about the centre of mass
-             'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
-             'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1},
-    derive=_derive_wrenches,
-    derived_from=('center_of_mass', 'rotor.kf_per_rpm2', 'rotor.km_per_rpm2', 'rotor.efficiency'))
+                         default=1, per_part=True),),
+    scratch={'force_body': 3, 'torque_body': 3},  # The torque is about the centre of mass.
+    constants={'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
+               'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.is_tilted': 1,
+               'rotor.spin_sign': 1},
+    describe=_describe, derive=_derive_wrenches,
+    derived_from=('center_of_mass', 'rotor.axis', 'rotor.kf_per_rpm2', 'rotor.km_per_rpm2',
+                  'rotor.efficiency'),
+    rules=(refusing(rotor_conflicts, ROTOR_QUANTITIES, "A rotor's "),))

@@ -18,10 +18,9 @@ from drone_sim.physics.kernel.lanes import (
     where,
 )
 from drone_sim.physics.kernel.noise import channel, coarse_uniforms, normal_vector
-from drone_sim.physics.kernel.vectors import add, choose, norm, scale, subtract
+from drone_sim.physics.kernel.vectors import ZERO, add, choose, norm, scale, subtract
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.wind import height_above_ground
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Quantity, Range
 
 _FOOT_M = 0.3048
@@ -75,10 +74,11 @@ def turbulence(tile: Tile, _: int) -> None:
                                     sigma * _transverse(w[0], w[1]))
 
 
-def _calm_while_off(tiles: Tiles) -> None:
-    on = tiles.read('wind_turbulence') > 0
-    tiles.write('turbulence_running', tiles.read('turbulence_running') * on)
-    tiles.write('turbulence_world', tiles.read('turbulence_world') * on[:, None])
+def _calm_while_off(tile: Tile) -> None:
+    for i in lanes(tile):
+        on = tile.wind_turbulence[i] > 0.0
+        tile.turbulence_running[i] = where(on, tile.turbulence_running[i], 0.0)
+        tile.turbulence_world[i] = choose(on, tile.turbulence_world[i], ZERO)
 
 
 TURBULENCE = Model(

@@ -16,7 +16,6 @@ from drone_sim.physics.kernel.lanes import (
 )
 from drone_sim.physics.kernel.vectors import add, add_scaled, dot, rotate_back, subtract
 from drone_sim.physics.model import INSTANTS, Model, Phase
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import FRACTION, NOT_NEGATIVE, POSITIVE, XYZ, Quantity, Range
 
 _SPEED = Range(-200, 200)
@@ -59,8 +58,9 @@ def wind(tile: Tile, phase: int) -> None:
         tile.wind_total[i] = total
 
 
-def _steady_while_off(tiles: Tiles) -> None:
-    tiles.write('wind_total', tiles.read('wind'))
+def _steady_while_off(tile: Tile) -> None:
+    for i in lanes(tile):
+        tile.wind_total[i] = tile.wind[i]
 
 
 _SWITCHES = ('wind_shear_exponent', 'wind_gust', 'wind_turbulence')
@@ -82,4 +82,6 @@ WIND = Model(
                  NOT_NEGATIVE),
         Quantity('wind.total', 'm/s', 'Velocity of the air at the vehicle, world frame',
                  components=XYZ)),
-    outputs={'wind_mean': 3}, derive=_steady_while_off, derived_from=('wind', *_SWITCHES))
+    outputs={'wind_mean': 3}, derive=_steady_while_off, derived_from=('wind', *_SWITCHES),
+    direct=('wind', 'wind_shear_exponent', 'wind_shear_height', 'wind_gust', 'wind_gust_start',
+            'wind_gust_duration', 'wind_gust_period'))

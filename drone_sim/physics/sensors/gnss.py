@@ -1,41 +1,48 @@
-"""A GNSS receiver. The flat world is laid on the WGS 84 ellipsoid, with its origin at home."""
+"""A GNSS receiver: position and velocity at its antenna."""
 
-import math
-
-from drone_sim.physics.kernel.elementary import cos_sin
-from drone_sim.physics.kernel.lanes import Tile, any_lane, floor, lanes, sqrt, where
+from drone_sim.physics.geodesy import geodetic_from_world
+from drone_sim.physics.kernel.lanes import Lane, Real, Tile, any_lane, kernel, lanes, where
 from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import add
-from drone_sim.physics.sensors.sampling import error, is_due, mount_position, sensor_model
-from drone_sim.quantity import Quantity
+from drone_sim.physics.kernel.vectors import add, choose, multiply
+from drone_sim.physics.sensors.sampling import (
+    error,
+    is_due,
+    sensor_model,
+    sensor_position_world,
+    sensor_velocity_world,
+    with_noise,
+)
+from drone_sim.quantity import XYZ, Quantity
 
-_CHANNEL = channel('gnss')
-_EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
-_DEGREES = math.degrees(1)
+_CHANNEL, _VELOCITY_CHANNEL = channel('gnss'), channel('gnss velocity')
+
+
+@kernel
+def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real) -> None:
+    bias = add(add(sensor.bias[i], sensor.jump[i]), multiply(sensor.drift[i], sensor.wander[i]))
+    latitude, longitude, altitude = geodetic_from_world(
+        (sensor.home_latitude[i], sensor.home_longitude[i], tile.atmosphere_elevation[i]),
+        add(sensor_position_world(tile, sensor, i),
+            error(tile, sensor, i, _CHANNEL, sensor.noise[i], bias, sensor.bias_stddev[i])))
+    sensor.latitude[i] = where(due, latitude, sensor.latitude[i])
+    sensor.longitude[i] = where(due, longitude, sensor.longitude[i])
+    sensor.altitude[i] = where(due, altitude, sensor.altitude[i])
+    velocity = with_noise(tile, sensor, i, _VELOCITY_CHANNEL, sensor.velocity_noise[i],
+                          sensor_velocity_world(tile, sensor, i))
+    sensor.velocity[i] = choose(due, velocity, sensor.velocity[i])
 
 
 def gnss(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        due = is_due(tile, i, tile.gnss_rate[i], tile.gnss_has_sample, phase)
-        if any_lane(due):
-            east, north, up = add(mount_position(tile, i, tile.gnss_mount[i]), error(
-                tile, i, _CHANNEL, tile.gnss_noise[i], tile.gnss_bias[i],
-                tile.gnss_bias_stddev[i]))
-            home, elevation = tile.gnss_home_latitude[i], tile.atmosphere_elevation[i]
-            cosine, sine = cos_sin(home / 360.0)
-            flatness = 1.0 - _ECCENTRICITY_SQUARED * sine * sine
-            east_radius = _EQUATOR_RADIUS_M / sqrt(flatness)
-            north_radius = east_radius * (1.0 - _ECCENTRICITY_SQUARED) / flatness
-            latitude = home + _DEGREES * north / (north_radius + elevation)
-            longitude = (tile.gnss_home_longitude[i]
-                         + _DEGREES * east / ((east_radius + elevation) * cosine))
-            longitude -= 360.0 * floor(longitude / 360.0 + 0.5)
-            tile.gnss_latitude[i] = where(due, latitude, tile.gnss_latitude[i])
-            tile.gnss_longitude[i] = where(due, longitude, tile.gnss_longitude[i])
-            tile.gnss_altitude[i] = where(due, elevation + up, tile.gnss_altitude[i])
+        for index in range(tile.gnss_count):
+            sensor = tile.gnss_receivers[index]
+            due = is_due(tile, sensor, i, phase)
+            if any_lane(due):
+                _sample(tile, sensor, i, due)
 
 
-GNSS = sensor_model('gnss', gnss, (
+GNSS = sensor_model('gnss', 'gnss_receivers', gnss, (
     Quantity('gnss.latitude', 'deg', 'Latitude, positive north'),
     Quantity('gnss.longitude', 'deg', 'Longitude, positive east'),
-    Quantity('gnss.altitude', 'm', 'Altitude: atmosphere.elevation plus z')))
+    Quantity('gnss.altitude', 'm', 'Altitude: atmosphere.elevation plus z'),
+    Quantity('gnss.velocity', 'm/s', 'Velocity: east, north and up', components=XYZ)))

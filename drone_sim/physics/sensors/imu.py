@@ -1,79 +1,113 @@
 """An IMU that reports means over its period, so that impacts don't alias."""
 
-from drone_sim.physics.kernel.lanes import Lane, Tile, Vector, any_lane, kernel, lanes, where
+import numpy as np
+
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, any_lane, kernel, lanes, where
 from drone_sim.physics.kernel.noise import channel
 from drone_sim.physics.kernel.vectors import (
     ZERO,
     add,
     add_scaled_quaternion,
     choose,
-    cross,
+    multiply,
     normalized,
-    rotate,
     rotate_back,
     scale,
     subtract,
 )
-from drone_sim.physics.model import Phase
+from drone_sim.physics.model import Phase, Write, WriteRule
 from drone_sim.physics.models.report import specific_force
-from drone_sim.physics.sensors.sampling import error, is_due, sensor_model
+from drone_sim.physics.sensors.sampling import (
+    error,
+    is_due,
+    sensor_arm,
+    sensor_model,
+    sensor_velocity_world,
+)
 from drone_sim.quantity import XYZ, Quantity
+from drone_sim.vehicle.constants import constants_of
 
 _GYRO, _ACCELEROMETER = channel('gyro'), channel('accelerometer')
 _BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
+_ERRORS = (*(each.field for each in constants_of('imu') if not each.default
+             and each.name != 'imu.rate'), 'imu.gyro_jump', 'imu.accel_jump', 'imu.failed',
+           'imu.frozen')
 
 
 @kernel
-def _velocity(tile: Tile, i: Lane, arm: Vector) -> Vector:
-    return add(tile.velocity_world[i], rotate(tile.orientation[i], cross(tile.rate_body[i], arm)))
-
-
-@kernel
-def _add_step(tile: Tile, i: Lane, arm: Vector) -> None:
+def _add_step(tile: Tile, sensor: Tile, i: Lane) -> None:
     # The change of velocity holds every force of the step, contact impulses included.
-    x, y, z = scale(1.0 / tile.dt, subtract(_velocity(tile, i, arm), tile.imu_start_velocity[i]))
+    x, y, z = scale(1.0 / tile.dt, subtract(sensor_velocity_world(tile, sensor, i),
+                                            sensor.start_velocity[i]))
     midway = normalized(add_scaled_quaternion(tile.start_orientation[i], 1.0, tile.orientation[i]))
-    tile.imu_force_sum[i] = add(tile.imu_force_sum[i],
-                                rotate_back(midway, (x, y, z + tile.gravity[i])))
+    sensor.force_sum[i] = add(sensor.force_sum[i],
+                              rotate_back(midway, (x, y, z + tile.gravity[i])))
     # On the ground, a step turns the body at its final rate.
     rate = tile.rate_body[i]
     mean = choose(tile.on_ground[i] > 0.0, rate, scale(0.5, add(tile.start_rate[i], rate)))
-    tile.imu_rate_sum[i] = add(tile.imu_rate_sum[i], mean)
-    tile.imu_steps[i] += 1.0
+    sensor.rate_sum[i] = add(sensor.rate_sum[i], mean)
+    sensor.steps[i] += 1.0
+
+
+@kernel
+def _clipped(reading: Vector, limit: Real) -> Vector:
+    x, y, z = reading
+    return choose(limit > 0.0, (clamp(x, -limit, limit), clamp(y, -limit, limit),
+                                clamp(z, -limit, limit)), reading)
+
+
+@kernel
+def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: Vector) -> None:
+    bias = add(add(sensor.accel_bias[i], sensor.accel_jump[i]),
+               multiply(sensor.accel_drift[i], sensor.accel_wander[i]))
+    force = _clipped(add(rotate_back(sensor.body_from_sensor[i], force), error(
+        tile, sensor, i, _ACCELEROMETER, sensor.accel_noise[i], bias,
+        sensor.accel_bias_stddev[i])), sensor.accel_range[i])
+    bias = add(add(sensor.gyro_bias[i], sensor.gyro_jump[i]),
+               multiply(sensor.gyro_drift[i], sensor.gyro_wander[i]))
+    rate = _clipped(add(rotate_back(sensor.body_from_sensor[i], rate), error(
+        tile, sensor, i, _GYRO, sensor.gyro_noise[i], bias, sensor.gyro_bias_stddev[i])),
+        sensor.gyro_range[i])
+    sensor.specific_force[i] = choose(due, force, sensor.specific_force[i])
+    sensor.angular_velocity[i] = choose(due, rate, sensor.angular_velocity[i])
+    sensor.force_sum[i] = choose(due, ZERO, sensor.force_sum[i])
+    sensor.rate_sum[i] = choose(due, ZERO, sensor.rate_sum[i])
+    sensor.steps[i] = where(due, 0.0, sensor.steps[i])
 
 
 def imu(tile: Tile, phase: int) -> None:
-    for i in lanes(tile):
-        arm = subtract(tile.imu_mount[i], tile.center_of_mass[i])
-        if phase == _BEFORE:
-            tile.imu_start_velocity[i] = _velocity(tile, i, arm)
-            continue
-        if phase == _AFTER:
-            _add_step(tile, i, arm)
-        due = is_due(tile, i, tile.imu_rate[i], tile.imu_has_sample, phase)
-        if not any_lane(due):
-            continue
-        if phase == _AFTER:
-            share = 1.0 / tile.imu_steps[i]
-            force, rate = scale(share, tile.imu_force_sum[i]), scale(share, tile.imu_rate_sum[i])
-        else:
-            force, rate = specific_force(tile, i, arm), tile.rate_body[i]
-        force = add(rotate_back(tile.imu_turn[i], force), error(
-            tile, i, _ACCELEROMETER, tile.imu_accel_noise[i], tile.imu_accel_bias[i],
-            tile.imu_accel_bias_stddev[i]))
-        rate = add(rotate_back(tile.imu_turn[i], rate), error(
-            tile, i, _GYRO, tile.imu_gyro_noise[i], tile.imu_gyro_bias[i],
-            tile.imu_gyro_bias_stddev[i]))
-        tile.imu_specific_force[i] = choose(due, force, tile.imu_specific_force[i])
-        tile.imu_angular_velocity[i] = choose(due, rate, tile.imu_angular_velocity[i])
-        tile.imu_force_sum[i] = choose(due, ZERO, tile.imu_force_sum[i])
-        tile.imu_rate_sum[i] = choose(due, ZERO, tile.imu_rate_sum[i])
-        tile.imu_steps[i] = where(due, 0.0, tile.imu_steps[i])
+    for index in range(tile.imu_count):
+        sensor = tile.imus[index]
+        for i in lanes(tile):
+            if phase == _BEFORE:
+                sensor.start_velocity[i] = sensor_velocity_world(tile, sensor, i)
+                continue
+            if phase == _AFTER:
+                _add_step(tile, sensor, i)
+            due = is_due(tile, sensor, i, phase)
+            if not any_lane(due):
+                continue
+            if phase == _AFTER:
+                share = 1.0 / sensor.steps[i]
+                force, rate = scale(share, sensor.force_sum[i]), scale(share, sensor.rate_sum[i])
+            else:
+                force = specific_force(tile, i, sensor_arm(tile, sensor, i))
+                rate = tile.rate_body[i]
+            _sample(tile, sensor, i, due, force, rate)
+
+
+def _sample_with_errors(write: Write) -> None:
+    """Without a rate an IMU is ideal, so one that is given an error samples on every step."""
+    tiles, rate = write.tiles, write.tiles.read('imu.rate')
+    has_error = np.any([(np.nan_to_num(write.given[name]) != 0).reshape(*rate.shape, -1).any(-1)
+                        for name in _ERRORS if name in write.given], axis=0)
+    tiles.write('imu.rate', np.where(has_error & (rate == 0), 1 / tiles.dt, rate))
 
 
 IMU = sensor_model(
-    'imu', imu,
+    'imu', 'imus', imu,
     (Quantity('imu.specific_force', 'm/s²', 'Accelerometer: +g upward at rest', components=XYZ),
      Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ)),
-    state={'imu_start_velocity': 3, 'imu_force_sum': 3, 'imu_rate_sum': 3, 'imu_steps': 1},
-    phases=(Phase.BEFORE,))
+    phases=(Phase.BEFORE,), rules=(WriteRule(_ERRORS, _sample_with_errors),),
+    state={'imu.start_velocity': 3, 'imu.force_sum': 3, 'imu.rate_sum': 3, 'imu.steps': 1})

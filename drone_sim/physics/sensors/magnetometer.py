@@ -11,14 +11,16 @@ _CHANNEL = channel('magnetometer')
 
 def magnetometer(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        due = is_due(tile, i, tile.magnetometer_rate[i], tile.magnetometer_has_sample, phase)
-        if any_lane(due):
-            in_body = rotate_back(tile.orientation[i], tile.magnetometer_earth_field[i])
-            reading = add(rotate_back(tile.magnetometer_turn[i], in_body), error(
-                tile, i, _CHANNEL, tile.magnetometer_noise[i], tile.magnetometer_bias[i],
-                tile.magnetometer_bias_stddev[i]))
-            tile.magnetometer_field[i] = choose(due, reading, tile.magnetometer_field[i])
+        for index in range(tile.magnetometer_count):
+            sensor = tile.magnetometers[index]
+            due = is_due(tile, sensor, i, phase)
+            if any_lane(due):
+                in_body = rotate_back(tile.orientation[i], sensor.earth_field[i])
+                reading = add(rotate_back(sensor.body_from_sensor[i], in_body), error(
+                    tile, sensor, i, _CHANNEL, sensor.noise[i],
+                    add(sensor.bias[i], sensor.jump[i]), sensor.bias_stddev[i]))
+                sensor.field[i] = choose(due, reading, sensor.field[i])
 
 
-MAGNETOMETER = sensor_model('magnetometer', magnetometer, (
+MAGNETOMETER = sensor_model('magnetometer', 'magnetometers', magnetometer, (
     Quantity('magnetometer.field', 'T', "The field, in the sensor's frame", components=XYZ),))

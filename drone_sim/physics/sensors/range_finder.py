@@ -2,8 +2,12 @@
 
 import math
 
+from drone_sim.physics.geometry.bodies import in_lane, root_of
+from drone_sim.physics.geometry.rays import cast_ray
+from drone_sim.physics.geometry.tables import scene_of
 from drone_sim.physics.kernel.lanes import (
     Lane,
+    Real,
     Tile,
     Vector,
     any_lane,
@@ -15,35 +19,65 @@ from drone_sim.physics.kernel.lanes import (
 )
 from drone_sim.physics.kernel.noise import channel
 from drone_sim.physics.kernel.vectors import rotate
-from drone_sim.physics.sensors.sampling import is_due, mount_position, scalar_error, sensor_model
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.sensors.sampling import (
+    falls_due,
+    is_due,
+    scalar_error,
+    sensor_model,
+    sensor_position_world,
+)
 from drone_sim.quantity import Quantity
 
-_CHANNEL = channel('range_finder')
+_CHANNEL, _START = channel('range_finder'), int(Phase.START)
 
 
 @kernel
-def beam(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
+def _beam(tile: Tile, sensor: Tile, i: Lane) -> tuple[Vector, Vector]:
     """Its start and its direction, in the world."""
-    return (mount_position(tile, i, tile.range_finder_mount[i]),
-            rotate(tile.orientation[i], rotate(tile.range_finder_turn[i], (1.0, 0.0, 0.0))))
+    return (sensor_position_world(tile, sensor, i),
+            rotate(tile.orientation[i], rotate(sensor.body_from_sensor[i], (1.0, 0.0, 0.0))))
+
+
+@kernel
+def _reading(tile: Tile, sensor: Tile, i: Lane) -> Real:
+    (start, direction), obstacle = _beam(tile, sensor, i), sensor.obstacle[i]
+    distance = where(direction[2] < 0.0,
+                     (start[2] - tile.ground_height[i]) / maximum(-direction[2], 1e-9), math.inf)
+    distance = where(obstacle > 0.0, minimum(obstacle, distance), distance) + scalar_error(
+        tile, sensor, i, _CHANNEL)
+    distance = where(distance < sensor.min_range[i], -math.inf, distance)
+    return where(distance > sensor.max_range[i], math.inf, distance)
+
+
+def beams(tile: Tile, phase: int) -> None:
+    for index in range(tile.range_finder_count):
+        sensor, is_any_due = tile.range_finders[index], False
+        for i in lanes(tile):
+            due = falls_due(tile, sensor, i) if phase != _START else sensor.rate[i] > 0.0
+            tile.is_wanted[i] = where(due, 1.0, 0.0)
+            if any_lane(due):
+                tile.beam_start[i], tile.beam_direction[i] = _beam(tile, sensor, i)
+                is_any_due = True
+        for lane in range(tile.count if is_any_due else 0):
+            if tile.is_wanted[lane] > 0.0:
+                sensor.obstacle[lane] = cast_ray(
+                    scene_of(tile), tile.stack, root_of(tile, lane),
+                    tile.world_steps[lane] * tile.dt, in_lane(tile.beam_start, lane),
+                    in_lane(tile.beam_direction, lane), math.inf)[0]
 
 
 def range_finder(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        due = is_due(tile, i, tile.range_finder_rate[i], tile.range_finder_has_sample, phase)
-        if any_lane(due):
-            (start, direction), obstacle = beam(tile, i), tile.range_finder_obstacle[i]
-            distance = where(direction[2] < 0.0, (start[2] - tile.ground_height[i])
-                             / maximum(-direction[2], 1e-9), math.inf)
-            distance = where(obstacle > 0.0, minimum(obstacle, distance), distance) + scalar_error(
-                tile, i, _CHANNEL, tile.range_finder_noise[i], tile.range_finder_bias[i],
-                tile.range_finder_bias_stddev[i])
-            distance = where(distance < tile.range_finder_min_range[i], -math.inf, distance)
-            missed = distance > tile.range_finder_max_range[i]
-            tile.range_finder_range[i] = where(
-                due, where(missed, math.inf, distance), tile.range_finder_range[i])
+        for index in range(tile.range_finder_count):
+            sensor = tile.range_finders[index]
+            due = is_due(tile, sensor, i, phase)
+            if any_lane(due):
+                sensor.range[i] = where(due, _reading(tile, sensor, i), sensor.range[i])
 
 
-RANGE_FINDER = sensor_model('range_finder', range_finder, (
+RANGE_FINDER = sensor_model('range_finder', 'range_finders', range_finder, (
     Quantity('range_finder.range', 'm', 'Distance along the beam to the ground or an obstacle'),),
-    state={'range_finder_obstacle': 1})  # what Bullet's ray found; 0 for nothing
+    state={'range_finder.obstacle': 1})  # the distance to one; 0 without a world
+BEAMS = Model(beams, (Phase.AFTER, Phase.START), switches=('range_finder.rate',),
+              needs=('layouts',), scratch={'beam_start': 3, 'beam_direction': 3})

@@ -1,25 +1,40 @@
 """What all sensors share: when they sample, where they sit, and their errors."""
 
+import functools
 import math
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.physics.delay_line import whole_steps
 from drone_sim.physics.kernel.lanes import (
     Lane,
     Real,
     Tile,
     Vector,
     any_lane,
-    floor,
     in_lanes,
     kernel,
+    lanes,
     where,
 )
 from drone_sim.physics.kernel.noise import normal_vector
-from drone_sim.physics.kernel.vectors import add, dot, multiply, rotate, subtract
-from drone_sim.physics.model import Model, Phase
-from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import Quantity
+from drone_sim.physics.kernel.vectors import (
+    add,
+    dot,
+    multiply,
+    point_position,
+    point_velocity,
+    subtract,
+)
+from drone_sim.physics.model import Model, Part, Phase, WriteRule, refusing
+from drone_sim.quantity import FINITE, SWITCH, Quantity
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
 _NEVER = 2**52
 _START = int(Phase.START)
@@ -28,9 +43,10 @@ _START = int(Phase.START)
 @kernel
 def samples_taken(steps: Real, samples_per_step: Real) -> Real:
     """Each falls on the first step that ends at or after its time, so the mean rate is exact."""
-    return floor(steps * samples_per_step + 1e-6)
+    return (steps * samples_per_step + 1e-6) // 1.0
 
 
+@functools.lru_cache(64)  # Every vehicle of a fleet asks the same.
 def next_sample_step(step: int, samples_per_step: float) -> int:
     """The first step after `step` on which a sample falls."""
     taken = samples_taken(step, samples_per_step)
@@ -41,57 +57,127 @@ def next_sample_step(step: int, samples_per_step: float) -> int:
 
 
 @kernel
-def is_due(tile: Tile, i: Lane, rate: Real, has_sample: Real, phase: int) -> Real:
-    """`has_sample` is the sensor's field of that name, which this keeps up to date."""
-    steps, per_step = tile.step_count[i], rate * tile.dt
-    if phase == _START:
-        due = (rate > 0.0) & ((steps == 0.0) | (has_sample[i] == 0.0))
-        has_sample[i] = where(rate > 0.0, 1.0, 0.0)
-        return due
-    return samples_taken(steps, per_step) > samples_taken(steps - 1.0, per_step)
+def falls_on(steps: Real, samples_per_step: Real) -> Real:
+    return samples_taken(steps, samples_per_step) > samples_taken(steps - 1.0, samples_per_step)
 
 
 @kernel
-def mount_position(tile: Tile, i: Lane, mount: Vector) -> Vector:
-    """A point of the body, in the world."""
-    arm = subtract(mount, tile.center_of_mass[i])
-    return add(tile.position_world[i], rotate(tile.orientation[i], arm))
+def falls_due(tile: Tile, sensor: Tile, i: Lane) -> Real:
+    """A sensor with a delay samples that much before it has to deliver."""
+    return falls_on(tile.step_count[i] + sensor.delay_steps[i], sensor.rate[i] * tile.dt)
+
+
+@kernel
+def is_due(tile: Tile, sensor: Tile, i: Lane, phase: int) -> Real:
+    steps, rate = tile.step_count[i], sensor.rate[i]
+    if phase == _START:
+        due = (rate > 0.0) & ((steps == 0.0) | (sensor.has_sample[i] == 0.0))
+        sensor.has_sample[i] = where(rate > 0.0, 1.0, 0.0)
+        return due
+    return falls_due(tile, sensor, i)
+
+
+@kernel
+def sensor_arm(tile: Tile, sensor: Tile, i: Lane) -> Vector:
+    """From the centre of mass, in the body frame."""
+    return subtract(sensor.position[i], tile.center_of_mass[i])
+
+
+@kernel
+def sensor_position_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
+    return point_position(tile.position_world[i], tile.orientation[i], sensor_arm(tile, sensor, i))
+
+
+@kernel
+def sensor_velocity_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
+    return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
+                          sensor_arm(tile, sensor, i))
+
+
+@kernel
+def sensor_key(tile: Tile, sensor: Tile, i: Lane) -> Real:
+    return tile.random_key[i] + sensor.key_offset[i]
+
+
+@kernel
+def with_noise(
+    tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: Vector, value: Vector,
+) -> Vector:
+    if any_lane(dot(noise, noise) > 0.0):
+        return add(value, multiply(noise, normal_vector(
+            sensor_key(tile, sensor, i), tile.step_count[i], first_channel)))
+    return value
 
 
 @kernel
 def error(
-    tile: Tile, i: Lane, first_channel: int, noise: Vector, bias: Vector, bias_stddev: Vector,
+    tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: Vector, bias: Vector,
+    bias_stddev: Vector,
 ) -> Vector:
     """White noise, the stated bias, and a bias that is drawn once for each random stream."""
-    key, total = tile.random_key[i], bias
-    if any_lane(dot(noise, noise) > 0.0):
-        total = add(total, multiply(noise, normal_vector(key, tile.step_count[i], first_channel)))
+    total = with_noise(tile, sensor, i, first_channel, noise, bias)
     if any_lane(dot(bias_stddev, bias_stddev) > 0.0):
-        draw = normal_vector(key, in_lanes(0.0), first_channel + 4)
+        draw = normal_vector(sensor_key(tile, sensor, i), in_lanes(0.0), first_channel + 4)
         total = add(total, multiply(bias_stddev, draw))
     return total
 
 
 @kernel
-def scalar_error(
-    tile: Tile, i: Lane, first_channel: int, noise: Real, bias: Real, bias_stddev: Real,
-) -> Real:
-    return error(tile, i, first_channel, (noise, noise, noise), (bias, bias, bias),
+def scalar_error(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Real:
+    noise, bias_stddev = sensor.noise[i], sensor.bias_stddev[i]
+    bias = sensor.bias[i] + sensor.jump[i]
+    return error(tile, sensor, i, first_channel, (noise, noise, noise), (bias, bias, bias),
                  (bias_stddev, bias_stddev, bias_stddev))[0]
 
 
+def _faults(kind: str) -> tuple[Quantity, ...]:
+    return (
+        Quantity(f'{kind}.failed', '1', 'While 1, it gives no samples, and reads NaN', SWITCH,
+                 per_part=True),
+        Quantity(f'{kind}.frozen', '1', 'While 1, it repeats its latest sample', SWITCH,
+                 per_part=True),
+        *(replace(each, name=each.name.replace('bias', 'jump'), valid=FINITE,
+                  meaning='A fault that is added to the readings')
+          for each in constants_of(kind) if each.name.endswith('bias')))
+
+
 def sensor_model(
-    name: str, run: Callable[[Tile, int], None], readings: tuple[Quantity, ...],
-    state: Mapping[str, int] | None = None, phases: tuple[Phase, ...] = (),
+    kind: str, plural: str, run: Callable[[Tile, int], None], readings: tuple[Quantity, ...],
+    phases: tuple[Phase, ...] = (), rules: tuple[WriteRule, ...] = (), **more: Any,
 ) -> Model:
-    """`mount` is the sensor's position in the body frame, and `turn` its quaternion there."""
-    def forget_while_off(tiles: Tiles) -> None:
-        on = tiles.read(f'{name}_rate') > 0
-        tiles.write(f'{name}_has_sample', tiles.read(f'{name}_has_sample') * on)
+    """Each sensor of this kind is a part. A vehicle has at least one, which may be off."""
+    constants = constants_of(kind)
+
+    def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+        sensors = vehicle.sensors_of(kind)
+        return {
+            f'{kind}.position': [each.body_from_sensor.position for each in sensors],
+            f'{kind}.body_from_sensor': [each.body_from_sensor.quaternion for each in sensors],
+            # Its noise follows its name, so that another sensor changes none of it.
+            f'{kind}.key_offset': [2 + 2 * zlib.crc32(each.name.encode()) if each.name else 0
+                                   for each in sensors],
+            **{constant.field: [
+                vehicle.constants.get(constant.name.replace(kind, each.prefixes[0], 1),
+                                      np.full(constant.size, constant.default).squeeze())
+                for each in sensors]
+               for constant in constants}}
+
+    def derive(tile: Tile) -> None:
+        for i in lanes(tile):
+            for index in range(getattr(tile, f'{kind}_count')):
+                sensor = getattr(tile, plural)[index]
+                sensor.has_sample[i] = where(sensor.rate[i] > 0.0, sensor.has_sample[i], 0.0)
+                sensor.delay_steps[i] = whole_steps(sensor.delay[i], tile.dt)
 
     return Model(
-        run, (*phases, Phase.AFTER, Phase.START), switches=(f'{name}_rate',),
-        quantities=tuple(replace(reading, needs=f'{name}.rate') for reading in readings),
-        state=state or {},
-        outputs={f'{name}_mount': 3, f'{name}_turn': 4, f'{name}_has_sample': 1},
-        derive=forget_while_off, derived_from=(f'{name}_rate',))
+        run, (*phases, Phase.AFTER, Phase.START), switches=(f'{kind}.rate',),
+        parts=(Part(kind, plural,
+                    lambda vehicle: [each.prefixes for each in vehicle.sensors_of(kind)]),),
+        quantities=(*(replace(each, needs=f'{kind}.rate', per_part=True) for each in readings),
+                    *_faults(kind)),
+        outputs={f'{kind}.has_sample': 1},
+        constants={f'{kind}.position': 3, f'{kind}.body_from_sensor': 4, f'{kind}.key_offset': 1,
+                   f'{kind}.delay_steps': 1},
+        describe=describe, derive=derive, derived_from=(f'{kind}.rate', f'{kind}.delay'),
+        rules=rules + ((refusing(CONFLICTS[kind], constants),) if kind in CONFLICTS else ()),
+        **more)

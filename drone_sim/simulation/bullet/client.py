@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import math
 import os
-import re
 import sys
 import tempfile
 import weakref
@@ -13,6 +12,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+
+import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.vehicle.importers.writing import add, placed
@@ -56,16 +57,16 @@ class Client:
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         return getattr(self.api, name)(*arguments, **options, physicsClientId=self.id)
 
-    def load(self, tag: str, shapes: Sequence[Shape], is_fixed: bool) -> int:
+    def load(self, tag: str, shapes: Sequence[Shape], is_fixed: bool,
+             is_hollow: bool = False) -> int:
         """One body of collision or visual shapes. Only a URDF can hold more than 16 of them."""
         robot = ElementTree.fromstring(
             '<robot name="body"><link name="body"><inertial><mass value="1"/>'
             '<inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link></robot>')
         with tempfile.TemporaryDirectory() as folder:
             for number, shape in enumerate(shapes):
-                spare = Path(folder, f'{number}.obj')
-                mesh = shape.mesh_path and _readable(shape.mesh_path, spare)
-                robot[0].append(_element(tag, shape, mesh, is_fixed))
+                robot[0].append(_element(tag, _readable(shape, Path(folder, f'{number}.obj')),
+                                         is_fixed or is_hollow))
             ElementTree.indent(robot)  # Bullet cuts long lines.
             ElementTree.ElementTree(robot).write(path := Path(folder, 'body.urdf'), 'utf-8')
             return int(self.call('loadURDF', str(path), useFixedBase=is_fixed,
@@ -83,15 +84,17 @@ class Client:
         return math.dist(low, high) > 0.1
 
 
-def _readable(mesh: Path, spare: Path) -> Path:
-    """Bullet reads only the binary form of STL. The text form is saved as OBJ, in `spare`."""
-    content = mesh.read_bytes() if mesh.suffix.lower() == '.stl' else b''
-    corners = re.findall(rb'vertex[ \t]+([^\r\n]+)', content) if b'endfacet' in content else []
-    if not corners:
-        return mesh
-    spare.write_bytes(b''.join([*(b'v %s\n' % corner for corner in corners), *(
-        b'f %d %d %d\n' % (n - 2, n - 1, n) for n in range(3, len(corners) + 1, 3))]))
-    return spare
+def _readable(shape: Shape, spare: Path) -> Shape:
+    """Bullet reads neither terrain nor the text form of STL. Those go into `spare`, as OBJ."""
+    path = shape.mesh_path
+    if shape.kind != 'terrain' and not (
+            path and path.suffix.lower() == '.stl' and b'endfacet' in path.read_bytes()):
+        return shape
+    corners = shape.triangles().reshape(-1, 3)
+    with spare.open('w', encoding='ascii') as file:
+        np.savetxt(file, corners, 'v %.9g %.9g %.9g')
+        np.savetxt(file, 1 + np.arange(len(corners)).reshape(-1, 3), 'f %d %d %d')
+    return replace(shape, kind='mesh', size=(1, 1, 1), mesh=f'file://{spare}')
 
 
 def _disconnect(api: Any, client: int) -> None:
@@ -99,16 +102,16 @@ def _disconnect(api: Any, client: int) -> None:
         api.disconnect(client)
 
 
-def _element(tag: str, shape: Shape, mesh: Path | None, is_fixed: bool) -> ElementTree.Element:
-    # A mesh that stands still keeps its hollows. One that moves counts as its convex hull.
-    part = ElementTree.Element(tag, {'concave': 'yes'} if is_fixed and shape.mesh else {})
+def _element(tag: str, shape: Shape, is_hollow: bool) -> ElementTree.Element:
+    # An obstacle's mesh keeps its hollows. A vehicle's counts as its convex hull.
+    part = ElementTree.Element(tag, {'concave': 'yes'} if is_hollow and shape.mesh else {})
     add(part, 'origin', **placed(shape.pose))
     radius = shape.size[0] / 2
     sizes: dict[str, dict[str, object]] = {
         'box': {'size': shape.size},
         'cylinder': {'radius': radius, 'length': shape.size[2]},
         'sphere': {'radius': radius},
-        'mesh': {'filename': str(mesh), 'scale': shape.size}}
+        'mesh': {'filename': str(shape.mesh_path), 'scale': shape.size}}
     add(add(part, 'geometry'), shape.kind, **sizes[shape.kind])
     if tag == 'visual':
         add(add(part, 'material', name=shape.color), 'color', rgba=shape.color)

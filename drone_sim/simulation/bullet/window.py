@@ -16,7 +16,7 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.drawing import frame_of, radius_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.vehicle.shapes import Shape, shapes_of
-from drone_sim.vehicle.world import World
+from drone_sim.world import World
 
 _OPTIONS = ('--width=1280 --height=800 --background_color_red=0.84 --background_color_green=0.87 '
             '--background_color_blue=0.91')
@@ -101,9 +101,9 @@ class Window:
         self._angles += _DRAWN_TURN_PER_RPM * np.minimum(rpm, 5000)
         for index, bodies in self._blades.items():
             rotor, half = self._rotors[index], self._angles[index] / 2
-            turn = rotation_from_quaternion(
+            spun = rotation_from_quaternion(
                 np.append(rotor.spin_sign * math.sin(half) * rotor.axis, math.cos(half)))
-            self._move(bodies, pose @ Pose(turn, rotor.position - turn @ rotor.position))
+            self._move(bodies, pose @ Pose(spun, rotor.position - spun @ rotor.position))
         if not np.allclose(position, self._followed, 0, 0.01 * self._size):
             *_, yaw, pitch, distance, _ = self._call('getDebugVisualizerCamera')
             if np.isnan(self._followed[0]):

@@ -7,8 +7,11 @@ from xml.etree import ElementTree
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.gazebo_optics import OPTIC_TYPES
+from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.rotor import MAX_ROTORS
 
 # The plugin's own values for what a file leaves out, and what a value may be.
 _CONSTANTS = {
@@ -17,6 +20,7 @@ _CONSTANTS = {
     'timeConstantDown': (0.025, NOT_NEGATIVE), 'rotorDragCoefficient': (1e-4, NOT_NEGATIVE),
     'rollingMomentCoefficient': (1e-6, FINITE),
 }
+_PX4_CLASSIC = 'libgazebo_motor_model.so'
 _NUMBERS = ('actuator_number', 'motorNumber')
 _MAKES_FORCES = re.compile(
     'lift|drag|aero|wind|buoyan|hydro|thruster|servo|gimbal|joint.?(position|controller)|fluid',
@@ -38,8 +42,10 @@ def find_motors(robot: Element) -> list[tuple[ElementTree.Element, Element]]:
 
 def import_motors(robot: Element, remarks: Remarks) -> None:
     by_number: dict[int, Element] = {}
+    plugins = []
     for block, plugin in find_motors(robot):
         block.remove(plugin.xml)
+        plugins.append(plugin.xml.get('filename', ''))
         motor = plugin.fields()
         if motor.xml.get('motorType', 'velocity') != 'velocity':
             remarks.warnings.append(f'The motor of type "{motor.text("motorType")}" on the joint '
@@ -52,13 +58,27 @@ def import_motors(robot: Element, remarks: Remarks) -> None:
     if sorted(by_number) != list(range(len(by_number))):
         remarks.warnings.append(f'The motors have the numbers {listing(sorted(by_number), 16)}. '
                                 'Commands are in that order, with no gaps.')
+    _report_differences(by_number, plugins, remarks)
     entries = add(robot.xml, 'drone_sim', version='1')
-    for number in sorted(by_number):
+    for number in sorted(by_number)[:MAX_ROTORS + 1]:  # which is enough to be refused
         _add_rotor(robot, entries, by_number[number])
     if absent := [f'{name} ({default:g})' for name, (default, _) in _CONSTANTS.items()
                   if not all(name in motor for motor in by_number.values())]:
         remarks.warnings.append(f"Where a motor plugin leaves them out, Gazebo's defaults are "
                                 f'used for {listing(absent)}; state them in the file.')
+
+
+def _report_differences(motors: dict[int, Element], files: list[str], remarks: Remarks) -> None:
+    if any(name.endswith(_PX4_CLASSIC) for name in files) or any(
+            'maxRelativeAirspeed' in motor for motor in motors.values()):
+        remarks.warnings.append(
+            "PX4's Gazebo Classic motor plugin is read as RotorS's. Two things in it are left "
+            'out: its thrust falls with the airspeed along the axis (maxRelativeAirspeed), and '
+            'its rolling moment turns over with the spin. Hovering is right; fast flight is not.')
+    if reversible := [number for number, motor in sorted(motors.items())
+                      if is_true(motor.xml.get('reversible'))]:
+        remarks.warnings.append(f'Motor {listing(reversible, 16)}: reversible rotors are not '
+                                'simulated, so a negative command stops the rotor.')
 
 
 def _add_rotor(robot: Element, entries: ElementTree.Element, motor: Element) -> None:
@@ -96,8 +116,15 @@ def report_others(robot: Element, remarks: Remarks) -> None:
     if forces := [name for name in names if _MAKES_FORCES.search(name)]:
         remarks.warnings.append(f'These Gazebo plugins are not simulated, so their forces are '
                                 f'missing: {listing(forces)}. <drone_sim> has drag and buoyancy.')
+    if any('ardu' in name.lower() for name in names) and robot.xml.find('drone_sim/rotor') is None:
+        remarks.warnings.append("ArduPilot's rotors, which are lift-and-drag blades on joints "
+                                'that its plugin turns, are not imported; add a <rotor> for each.')
+    if settings := [f'<{child.tag}>' for child in robot.xml.iterfind('gazebo/*')
+                    if child.tag not in ('plugin', 'sensor', 'material')]:
+        remarks.notes.append(f'These settings in <gazebo> are left out: {listing(settings)}.')
     sensors = [f'{sensor.get("name")} ({sensor.get("type")})'
-               for sensor in robot.xml.iterfind('gazebo/sensor')]
-    if rest := [*(name for name in names if name not in forces), *sensors]:
+               for sensor in robot.xml.iterfind('gazebo/sensor')
+               if sensor.get('type') not in OPTIC_TYPES]
+    if rest := [*(name for name in names if not _MAKES_FORCES.search(name)), *sensors]:
         remarks.notes.append(f'These Gazebo plugins and sensors are left out: {listing(rest)}. '
                              '<drone_sim> has sensors of its own.')

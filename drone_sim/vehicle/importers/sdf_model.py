@@ -1,17 +1,20 @@
 """An SDF model with its includes and nested models laid flat, and its frames resolved."""
 
-import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import MAX_INCLUDE_DEPTH, MAX_INCLUDES, expand, parse_tree, read_file
-from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.expand import MAX_INCLUDE_DEPTH, read_included
+from drone_sim.vehicle.importers.sdf_files import find_model
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
+from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.tree import read_tree
+from drone_sim.vehicle.xml_text import Budget
 
 
 @dataclass(frozen=True)
@@ -24,16 +27,20 @@ class Scope:
     version: str
 
     def full(self, name: str) -> str:
-        return self.frame if name == '__model__' else self.prefix + name
+        return self.frame if name == '__model__' else (
+            self.prefix + name.removesuffix('::__model__'))
 
 
 @dataclass
 class Model:
+    remarks: Remarks
+    budget: Budget
     parts: dict[str, list[tuple[Element, Scope]]] = field(default_factory=dict)  # by tag
     # For each frame: the one that its pose is relative to, that pose, and where it was given.
     frames: dict[str, tuple[str, Pose, Element]] = field(default_factory=dict)
     attached_to: dict[str, str] = field(default_factory=dict)  # for frames that are not links
-    includes: int = 0
+    is_world: bool = False
+    states_canonical: bool = False  # whether it names the link that its frame is attached to
     _resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
 
     def each(self, tag: str) -> Iterator[tuple[str, Element, Scope]]:
@@ -55,17 +62,26 @@ class Model:
             self._resolved[name], frame = self._resolved[frame] @ pose, name
         return self._resolved[frame]
 
+    def pose_within(self, base: str, frame: str, asker: Element) -> Pose:
+        """Of a frame in a nested model, before that model has been placed."""
+        return replace(self, _resolved={base: Pose()}).pose(frame, asker)
+
     def pose_of(self, element: Element, scope: Scope, default_frame: str) -> Pose:
-        frame, pose = read_pose(element, scope, default_frame)
+        frame, pose = read_pose(element, scope, default_frame, self.remarks)
         return self.pose(frame, element) @ pose
 
     def link_of(self, frame: str) -> str:
-        for _ in self.attached_to:
-            frame = self.attached_to.get(frame, frame)
+        passed = set()
+        while frame in self.attached_to and frame not in passed:
+            passed.add(frame)
+            frame = self.attached_to[frame]
+        self.attached_to |= dict.fromkeys(passed, frame)
         return frame
 
 
-def read_pose(element: Element, scope: Scope, default_frame: str) -> tuple[str, Pose]:
+def read_pose(
+    element: Element, scope: Scope, default_frame: str, remarks: Remarks,
+) -> tuple[str, Pose]:
     """Read the optional child <pose>: the frame that it is relative to, and the pose."""
     given, values = element.find('pose'), element.fields()
     if given is None:
@@ -81,6 +97,9 @@ def read_pose(element: Element, scope: Scope, default_frame: str) -> tuple[str, 
         return frame, Pose(rotation_from_quaternion(numbers[3:]), numbers[:3])
     numbers = values.numbers('pose', [6])
     rpy = np.radians(numbers[3:]) if is_true(given.xml.get('degrees')) else numbers[3:]
+    if remark := degrees_remark(rpy.tolist()):
+        remarks.warnings.append(f'The pose of {element.xml.tag} "{element.xml.get("name", "")}": '
+                                + remark)
     return frame, Pose(rotation_from_rpy(rpy), numbers[:3])
 
 
@@ -88,28 +107,26 @@ def is_true(text: str | None) -> bool:
     return (text or '').strip().lower() in ('true', '1')
 
 
-def only_model(sdf: Element) -> Element:
-    models = [*sdf.children('model'), *sdf.children('world/model')]
-    if not models and (uri := sdf.xml.findtext('include/uri')):
-        raise sdf.error(f'it only includes "{uri.strip()}"; name that model\'s own file.')
-    if len(models) != 1:
-        raise sdf.error(f"it holds {len(models)} models; name the vehicle's own model.sdf.")
-    return models[0]
-
-
-def flatten(sdf: Element, source: Path) -> Model:
-    model = Model()
-    _gather(model, only_model(sdf), Scope('', '', source, sdf.xml.get('version', '')), 0)
+def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget) -> Model:
+    """`top` is a model in the file `sdf`."""
+    model = Model(remarks, budget, is_world=top.xml.tag == 'world',
+                  states_canonical=bool(top.xml.get('canonical_link')))
+    _gather(model, top, Scope('', '', Path(sdf.place), sdf.xml.get('version', '')), 0)
     return model
 
 
 def _gather(model: Model, element: Element, scope: Scope, depth: int) -> None:
+    """A model is attached to the link that it names, or its first, or else to a nested model."""
+    if canonical := element.xml.get('canonical_link'):
+        model.attached_to[scope.frame] = scope.full(canonical)
+    nested = []
     for child in element.children():
         tag = child.xml.tag
         if tag == 'include':
-            _include(model, child, scope, depth)
+            nested.append(_include(model, child, scope, depth))
         elif tag == 'model':
-            _nest(model, child, scope, child, scope.full(child.text('name')), scope, depth)
+            nested.append(_nest(model, child, scope, child, scope.full(child.text('name')), scope,
+                                depth))
         else:
             model.parts.setdefault(tag, []).append((child, scope))
         if tag in ('link', 'joint', 'frame'):
@@ -120,59 +137,87 @@ def _gather(model: Model, element: Element, scope: Scope, depth: int) -> None:
                 on = scope.full(named)
             # Before SDF 1.7, a joint could have its link's name.
             if tag == 'link' or name not in model.frames:
-                model.frames[name] = (*read_pose(child, scope, on), child)
+                model.frames[name] = (*read_pose(child, scope, on, model.remarks), child)
                 model.attached_to[name] = name if tag == 'link' else on
             if tag == 'link':
                 model.attached_to.setdefault(scope.frame, name)
+    for frame in nested:
+        if frame in model.attached_to:
+            model.attached_to.setdefault(scope.frame, frame)
+
+
+def _gather_urdf(model: Model, robot: Element, scope: Scope) -> None:
+    """Its elements stay URDF, with their names in full."""
+    tree = read_tree(robot, model.remarks)
+    model.attached_to[scope.frame] = scope.full(tree.body_frame)
+    for name, pose in tree.body_from_link.items():
+        model.frames[scope.full(name)] = (scope.frame, pose, tree.links[name])
+    parts = [*(('urdf_link', link) for link in tree.links.values()),
+             *(('urdf_joint', joint.element) for joint in tree.joint_above.values()),
+             *(('urdf_other', each) for each in robot.children()
+               if each.xml.tag not in ('link', 'joint'))]
+    for tag, part in parts:
+        model.parts.setdefault(tag, []).append((part, scope))
+        for xml in part.xml.iter():
+            for name in ('link', 'joint', 'reference', *['name'] * (xml.tag in ('link', 'joint'))):
+                if name in xml.attrib:
+                    xml.set(name, scope.full(xml.attrib[name].strip()))
+            if xml.tag in ('linkName', 'jointName'):
+                xml.text = scope.full((xml.text or '').strip())
 
 
 def _nest(
     model: Model, inner: Element, outer: Scope, placed_by: Element, name: str, within: Scope,
     depth: int, merge: bool = False,
-) -> None:
+) -> str:
+    """Return the name of its frame."""
     frame = f'{name}#{len(model.frames)}' if merge else name
-    model.frames[frame] = (*read_pose(placed_by, outer, outer.frame), placed_by)
-    _gather(model, inner, Scope(outer.prefix if merge else f'{name}::', frame, within.source,
-                                within.version), depth)
-    model.attached_to.setdefault(outer.frame, frame)
+    above, pose = read_pose(placed_by, outer, outer.frame, model.remarks)
+    model.frames[frame] = (above, pose, placed_by)
+    scope = Scope(outer.prefix if merge else f'{name}::', frame, within.source, within.version)
+    if inner.xml.tag == 'robot':
+        _gather_urdf(model, inner, scope)
+    else:
+        _gather(model, inner, scope, depth)
+    # The pose is then that of this frame, and not of the model's own.
+    if placement := (placed_by.xml.findtext('placement_frame', '').strip()
+                     or inner.xml.get('placement_frame')):
+        offset = model.pose_within(frame, scope.full(placement), placed_by)
+        model.frames[frame] = (above, pose @ offset.inverse, placed_by)
+    if merge and frame in model.attached_to:
+        model.attached_to.setdefault(outer.frame, frame)
+    return frame
 
 
-def _include(model: Model, include: Element, scope: Scope, depth: int) -> None:
+def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
     given = include.fields()
-    uri, model.includes = given.text('uri'), model.includes + 1
-    if depth == MAX_INCLUDE_DEPTH or model.includes > MAX_INCLUDES:
-        raise include.error(f'includes pass the limit of {MAX_INCLUDE_DEPTH} deep or '
-                            f'{MAX_INCLUDES} in all; does "{uri}" include itself?')
-    for tag in ('placement_frame', '{*}params'):
-        if include.find(tag):
-            raise include.error(f'{tag.removeprefix("{*}")} is not supported; make that change in '
-                                'a copy of the included model.')
-    path = _model_file(uri, scope.source)
+    uri = given.text('uri')
+    if depth == MAX_INCLUDE_DEPTH:
+        raise include.error(f'includes pass the limit of {MAX_INCLUDE_DEPTH} deep; does "{uri}" '
+                            'include itself?')
+    if include.find('{*}params'):
+        raise include.error('params is not supported; make that change in a copy of the included '
+                            'model.')
+    path = find_model(uri, scope.source, model.budget)
     if path is None:
-        raise include.error(f'"{uri}" was not found, and nothing is downloaded; put its folder '
-                            "beside this model's, or on GZ_SIM_RESOURCE_PATH.")
-    sdf = Element(parse_tree(expand(read_file(path), str(path), {})), str(path))
-    inner = only_model(sdf)
-    name = scope.full(given.xml.get('name') or inner.text('name'))
-    within = Scope('', '', path, sdf.xml.get('version', ''))
-    merge = is_true(include.xml.get('merge'))
-    _nest(model, inner, scope, include if include.find('pose') else inner, name, within,
-          depth + 1, merge)
-    for plugin in include.children('plugin'):
-        model.parts.setdefault('plugin', []).append(
-            (plugin, scope if merge else Scope(f'{name}::', name, path, within.version)))
-
-
-def _model_file(uri: str, near: Path) -> Path | None:
-    # An address on the web counts if a copy of that model is in sight.
-    for address in (uri, f'model://{uri.rstrip("/").rpartition("/")[2]}'):
-        path = resolve_uri(address, near)
-        if path and os.path.isdir(path):
-            config, name = path / 'model.config', 'model.sdf'
-            if os.path.isfile(config):
-                listed = parse_tree(expand(read_file(config), str(config), {})).findall('sdf')
-                name = (listed[-1].text or name).strip() if listed else name
-            path = path / name
-        if path and os.path.isfile(path):
-            return path
-    return None
+        missing = (f'"{uri}" was not found, and nothing is downloaded; put its folder beside this '
+                   "model's, or on GZ_SIM_RESOURCE_PATH.")
+        if not model.is_world or depth:
+            raise include.error(missing)
+        model.remarks.warnings.append(f'An include is left out: {missing}')
+        return ''
+    top = Element(read_included(path, model.budget), str(path))
+    models = [top] if top.xml.tag == 'robot' else [*top.children('model'),
+                                                   *top.children('world/model')]
+    if not models and top.xml.find('light') is not None:
+        return ''
+    if len(models) != 1:
+        raise top.error(f'it holds {len(models)} models; include a file that holds one.')
+    name = scope.full(given.xml.get('name') or models[0].text('name'))
+    within, merge = Scope('', '', path, top.xml.get('version', '')), include.xml.get('merge')
+    frame = _nest(model, models[0], scope, include if include.find('pose') else models[0], name,
+                  within, depth + 1, is_true(merge))
+    for part in (*include.children('plugin'), *include.children('static')):
+        model.parts.setdefault(part.xml.tag, []).append(
+            (part, scope if is_true(merge) else Scope(f'{name}::', name, path, within.version)))
+    return frame

@@ -1,10 +1,16 @@
-"""Writing XML elements from numbers."""
+"""Writing XML elements from numbers.
 
+A stored sweep knows its vehicle by this text, so the same file has to give the same characters.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 
+from drone_sim.quantity import Array
+from drone_sim.vehicle.mass import INERTIA_ENTRIES
 from drone_sim.vehicle.pose import Pose, rpy_from_quaternion
 
 
@@ -14,6 +20,30 @@ def add(parent: ElementTree.Element, tag: str, **attributes: Any) -> ElementTree
         for name, value in attributes.items()})
 
 
-def placed(pose: Pose) -> dict[str, object]:
+def placed(pose: Pose) -> dict[str, Array]:
     return {'xyz': pose.position + 0.0,
             'rpy': rpy_from_quaternion(pose.quaternion).round(15) + 0.0}
+
+
+def add_inertial(
+    link: ElementTree.Element, mass: float, entries: Sequence[float], origin: Pose,
+) -> None:
+    inertial = add(link, 'inertial')
+    add(inertial, 'origin', **placed(origin))
+    add(inertial, 'mass', value=mass)
+    add(inertial, 'inertia', **{f'i{axes}': value for axes, value in zip(
+        INERTIA_ENTRIES, entries, strict=True)})
+
+
+def add_joint(
+    robot: ElementTree.Element, name: str, kind: str, parent: str, child: str, origin: Pose,
+) -> ElementTree.Element:
+    joint = add(robot, 'joint', name=name, type=kind)
+    add(joint, 'parent', link=parent)
+    add(joint, 'child', link=child)
+    add(joint, 'origin', **placed(origin))
+    return joint
+
+
+def add_material(visual: ElementTree.Element, rgba: Sequence[str]) -> None:
+    add(add(visual, 'material', name='_'.join(['drone', *rgba])), 'color', rgba=' '.join(rgba))

@@ -1,0 +1,71 @@
+"""The cost of the links, beside that of the real firmwares at their other end."""
+
+import contextlib
+import math
+import os
+import resource
+import time
+
+from common import figure, machine, table, write_section
+
+from drone_sim import Airspace, load_vehicle
+from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.link import Options, step_with
+from drone_sim.autopilot.mission import TAKEOFF, WAYPOINT, Item
+from drone_sim.autopilot.program import find_program, variable_of
+
+MISSION = (Item(TAKEOFF, place=(math.nan, math.nan, 10)), Item(WAYPOINT, place=(2000, 0, 10)))
+ROUND_STEPS, ROUNDS = 5000, 8
+
+
+def children_s() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def measure(firmware: str, cores: set[int]) -> list[str]:
+    os.sched_setaffinity(0, cores)  # The firmware inherits it.
+    kind, airspace = link_class(firmware), Airspace()
+    handle = airspace.add('f450', kind.prepare(load_vehicle('f450'))[0])
+    options = Options(program=find_program(firmware), is_scripted=True,
+                      mission=() if kind.HAS_STICKS else MISSION)
+    before_s, physics_s, rounds = children_s(), 0.0, []
+
+    def advance(steps: int) -> None:
+        nonlocal physics_s
+        start = time.perf_counter()
+        airspace.step(steps)
+        physics_s += time.perf_counter() - start
+
+    with contextlib.closing(kind(handle, options, lambda _: None)) as link:
+        while not link.status.is_armed:
+            handle['rc.arm'] = link.status.is_ready
+            step_with([link], advance, 100)
+        for _ in range(ROUNDS):
+            physics_s, left, real, own = 0.0, ROUND_STEPS, time.perf_counter(), time.process_time()
+            while left:
+                left -= step_with([link], advance, left)
+            rounds.append((time.process_time() - own - physics_s, physics_s,
+                           time.perf_counter() - real))
+    link_us, physics_us, real_us = (1e6 * sorted(each)[ROUNDS // 2] / ROUND_STEPS
+                                    for each in zip(*rounds, strict=True))
+    firmware_us = 1e3 * (children_s() - before_s) / airspace.time
+    return [kind.NAME, figure(link_us), figure(physics_us), figure(firmware_us),
+            f'{link_us / firmware_us:.2f}', f'{1000 / real_us:.1f}']
+
+
+def main() -> None:
+    if missing := [variable_of(name) for name in FIRMWARES if not find_program(name)]:
+        print(f'The autopilots are left out; set {", ".join(missing)} to include them.')
+        return
+    cores = os.sched_getaffinity(0)
+    rows = [[f'{name}, {"all cores" if len(chosen) > 1 else "one core"}', *figures]
+            for firmware in FIRMWARES for chosen in ({min(cores)}, cores)
+            for name, *figures in [measure(firmware, chosen)]]
+    write_section('autopilot', table(
+        ['Case', 'The link, µs', 'The physics, µs', 'The firmware, µs', 'Link over firmware',
+         'Times real time'], rows), machine('numba', 'pymavlink'))
+
+
+if __name__ == '__main__':
+    main()

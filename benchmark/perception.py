@@ -1,0 +1,65 @@
+"""simulator_node on one core, with a depth camera and a lidar in the forest. It needs Linux."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from common import machine, table, write_section
+from nav_msgs.msg import Odometry
+from node import SECONDS, cpu_seconds, listen, session, simulator
+from sensor_msgs.msg import Image, PointCloud2
+
+from drone_sim.ros.inbox import RELIABLE
+from drone_sim.ros.messages import to_nanoseconds
+
+DESCRIPTION = """<robot name="a" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <xacro:include filename="$(find drone_sim)/urdf/f450.urdf.xacro"/>
+  <drone_sim>
+    <camera name="front" link="base_link" rate="30" width="640" height="480" horizontal_fov="1.2"
+            max_range="30" noise="0.01"/>
+    <lidar name="top" link="base_link" rate="10" columns="1024" rows="16" vertical="-0.26 0.26"
+           max_range="30" noise="0.01"/>
+  </drone_sim></robot>"""
+DEPTH, COLOR, CLOUD = ((Image, 'camera/front/depth'), (Image, 'camera/front/color'),
+                       (PointCloud2, 'lidar/top/points'))
+
+
+def run(vehicle: str, *topics: tuple[type, str]) -> tuple[str, str, str]:
+    """The real-time factor, the share of a core, and the messages that came in a second."""
+    stamps: list[int] = []
+    counts = dict.fromkeys(topics, 0)
+    command = simulator(vehicle=vehicle, world='forest', initial_position=[0, 0, 2],
+                        **{'control.mode': 1})
+    with session(['taskset', '-c', str(min(os.sched_getaffinity(0))), *command]) as (
+            _, inbox, pid):
+        inbox.subscribe(Odometry, 'odom',
+                        lambda state: stamps.append(to_nanoseconds(state.header.stamp)), RELIABLE)
+        for topic in topics:
+            inbox.subscribe(*topic, lambda _, own=topic: counts.update({own: counts[own] + 1}),
+                            RELIABLE, raw=True)
+        listen(inbox, 300, until=stamps)
+        listen(inbox, 4)
+        counts.update(dict.fromkeys(topics, 0))
+        first, start, cpu = stamps[-1], time.monotonic(), cpu_seconds(pid)
+        listen(inbox, 2 * SECONDS)
+        real = time.monotonic() - start
+        return (f'{(stamps[-1] - first) / 1e9 / real:.3f}',
+                f'{(cpu_seconds(pid) - cpu) / real:.0%}',
+                ', '.join(f'{count / real:.1f}' for count in counts.values()))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, 'a.urdf.xacro')).write_text(DESCRIPTION)
+        rows = [('No camera or lidar', *run('f450')),
+                ('Both, with no subscriber', *run(str(path))),
+                ('Depth and points', *run(str(path), DEPTH, CLOUD)),
+                ('Depth, colour and points', *run(str(path), DEPTH, COLOR, CLOUD))]
+    write_section('perception', table(
+        ['Case', 'Real-time factor', 'Share of a core', 'Messages received per second'], rows),
+        machine('rclpy', 'numba'))
+
+
+if __name__ == '__main__':
+    main()

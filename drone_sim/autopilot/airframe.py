@@ -1,0 +1,137 @@
+"""A vehicle as a firmware sees it: outputs, what each one does, and gains that suit them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_sim.control.tuning import authority, compensated_lag, default_gains
+from drone_sim.errors import InputError
+from drone_sim.physics.frames import swap_flu_frd
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.vehicle import Vehicle
+
+_LEAST_UPWARD = math.cos(math.radians(45))
+_HIGHEST_HOVER = 0.9
+# The firmwares' filters take this much longer than the built-in controller's latency allows for.
+_FILTER_DELAY_S = 0.016
+
+
+@dataclass(frozen=True)
+class Gains:
+    """By body axis. A rate loop's output is that of a mixer, and its input in rad/s."""
+
+    p: Array
+    i: Array
+    d: Array
+    angle: Array  # in 1/s
+    acceleration: Array  # the most that is to be asked for, in rad/s²
+    max_tilt: float
+
+
+@dataclass(frozen=True, eq=False)
+class Airframe:
+    vehicle: Vehicle
+    outputs: tuple[int, ...]  # that of each rotor
+    effect: Array  # (6, outputs): force and torque at full thrust, about the centre of mass
+
+    @property
+    def count(self) -> int:
+        return int(self.effect.shape[1])
+
+    @property
+    def mixer(self) -> Array:
+        """(outputs, 4): shares of full thrust for a unit of lift, and of each torque."""
+        return np.asarray(np.linalg.pinv(self.effect[2:]), float)
+
+    @property
+    def hover_shares(self) -> Array:
+        return self.mixer[:, 0] * self.vehicle.mass * STANDARD_GRAVITY
+
+    def constant(self, name: str, default: float = 0.0) -> float:
+        return float(np.max(self.vehicle.constants.get(name, default)))
+
+    @property
+    def expo(self) -> float:
+        return self.constant('esc.expo', 1)
+
+    def throttle_for(self, share: float) -> float:
+        """The inverse of the ESC's curve."""
+        linear = 1 - self.expo
+        return 2 * share / (linear + math.sqrt(linear**2 + 4 * self.expo * share))
+
+    def mount_frd(self, kind: str) -> Vector:
+        """Where the first sensor of this kind is, from the centre of mass."""
+        x, y, z = (self.vehicle.sensors_of(kind)[0].body_from_sensor.position
+                   - self.vehicle.center_of_mass).tolist()
+        return swap_flu_frd((x, y, z))
+
+    def gains(self, mixer: Array) -> Gains:
+        """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output."""
+        vehicle = self.vehicle
+        delay = _FILTER_DELAY_S + self.constant('imu.delay') + 0.5 / self.constant('imu.rate')
+        wanted = default_gains(vehicle, 0.0, delay)
+        per_output = np.linalg.solve(vehicle.inertia, self.effect[3:] @ mixer).diagonal()
+        bandwidth = np.array(wanted['control_rate_gain'])
+        # Yaw has little authority, and more gain would only fill the outputs with noise.
+        bandwidth[2] = min(bandwidth[2], 8.0, 0.8 * per_output[2])
+        p = bandwidth / per_output
+        lead = max((rotor.time_constant_up + rotor.time_constant_down) / 2 - compensated_lag(rotor)
+                   for rotor in vehicle.rotors)
+        acceleration = 0.5 * authority(vehicle).angular_acceleration
+        angle = np.minimum(np.minimum(0.3 * bandwidth, [7, 7, 3]), 1.5 * np.sqrt(acceleration))
+        return Gains(p, p * np.minimum(0.1 * bandwidth, 2), p * [lead, lead, 0], angle,
+                     acceleration, float(wanted['control_max_tilt']))
+
+
+def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int) -> Airframe:
+    """Refuse a vehicle that a multicopter's firmware can't fly."""
+    def refuse(reason: str) -> InputError:
+        return InputError(f'{vehicle.source}: {firmware} cannot fly it: {reason}')
+
+    if len(vehicle.rotors) < 4:
+        raise refuse(f'it has {len(vehicle.rotors)} rotors, and with no servos it takes four to '
+                     'control lift, roll, pitch and yaw; add rotors.')
+    for index, rotor in enumerate(vehicle.rotors):
+        if rotor.axis[2] < _LEAST_UPWARD:
+            raise refuse(f"rotor {index} leans more than 45° from the body's z axis, and its "
+                         'mixer is for rotors that lift; turn that rotor, or leave it out.')
+    outputs = _outputs(vehicle, most_outputs)
+    effect = (vehicle.allocation * vehicle.max_rpm**2) @ np.eye(max(outputs) + 1)[list(outputs)]
+    airframe = Airframe(vehicle, outputs, effect)
+    if airframe.count > most_outputs:
+        raise refuse(f'it has {most_outputs} outputs, too few even for pairs of rotors that spin '
+                     'the same way; use as many cw rotors as ccw ones.')
+    rows = effect[2:] / np.maximum(abs(effect[2:]).max(axis=1, keepdims=True), 1e-12)
+    for count, (axis, remedy) in enumerate([
+            ('roll', 'place rotors to both sides'), ('pitch', 'place rotors ahead and behind'),
+            ('yaw', 'state their torque constants, and let neighbours spin opposite ways')], 2):
+        if np.linalg.matrix_rank(rows[:count], tol=0.05) < count:
+            raise refuse(f'its rotors cannot control {axis} by itself; {remedy}.')
+    if airframe.hover_shares.min() <= 0:
+        raise refuse('no mix of its rotors lifts it without turning it; check their spins and the '
+                     'centre of mass, with drone-sim info.')
+    if (share := airframe.hover_shares.max()) > _HIGHEST_HOVER:
+        raise refuse(f"hovering takes {share:.0%} of a rotor's thrust, which leaves too little "
+                     'for control; lighten it, or raise max_rpm.')
+    return airframe
+
+
+def _outputs(vehicle: Vehicle, most: int) -> tuple[int, ...]:
+    """Rotor n is on output n. If they are too many, neighbours that spin alike share one."""
+    rotors = vehicle.rotors
+    if len(rotors) <= most:
+        return tuple(range(len(rotors)))
+    middle = np.mean([rotor.position for rotor in rotors], axis=0)
+
+    def bearing(index: int) -> float:
+        x, y, _ = rotors[index].position - middle
+        return round(math.degrees(math.atan2(-y, x)), 3) % 360
+
+    pairs = []
+    for spin in ('ccw', 'cw'):
+        alike = sorted((n for n, rotor in enumerate(rotors) if rotor.spin == spin), key=bearing)
+        pairs += [alike[first:first + 2] for first in range(0, len(alike), 2)]
+    output_of = {index: output for output, pair in enumerate(sorted(pairs)) for index in pair}
+    return tuple(output_of[index] for index in range(len(rotors)))

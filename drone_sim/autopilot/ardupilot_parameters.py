@@ -1,0 +1,92 @@
+"""ArduCopter's parameters for a vehicle."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.ardupilot_frames import SCRIPTED, Frame
+from drone_sim.physics.frames import swap_flu_frd
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.models.esc import thrust_share
+from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY
+
+RATE_HZ = 1000
+_LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs room to descend.
+_METRES_PER_PA, _MILLIGAUSS_PER_T = 1 / (STANDARD_DENSITY * STANDARD_GRAVITY), 1e7
+
+_FIXED = {
+    'SIM_RATE_HZ': RATE_HZ,
+    # One of each sensor, so that a fault is not hidden by a healthy twin.
+    'SIM_IMU_COUNT': 1, 'SIM_BARO_COUNT': 1, **{f'SIM_MAG{n}_DEVID': 0 for n in range(2, 7)},
+    'GPS1_TYPE': 14,  # our receiver, over MAVLink
+    # With offsets of exactly zero, it takes a sensor to be uncalibrated. It also refuses those
+    # that its JSON backend gives to a second IMU, when there is none.
+    'COMPASS_OFS_X': 1, 'INS_ACCOFFS_X': 0.001,
+    **{f'INS_ACC2{name}_{axis}': value for name, value in (('OFFS', 0), ('SCAL', 1))
+       for axis in 'XYZ'},
+    # The filters that the gains allow for.
+    'INS_GYRO_FILTER': 60, 'ATC_RAT_YAW_FLTE': 10,
+    **{f'ATC_RAT_{axis}_FLT{kind}': 30 for axis in ('RLL', 'PIT') for kind in 'DT'},
+    'AUTO_OPTIONS': 3,  # A mission may arm and take off with no pilot.
+    'LOG_DISARMED': 1,  # Or arming would wait for a thread to open the log, for no fixed time.
+}
+
+
+def parameters(airframe: Airframe, frame: Frame, home: Vector) -> dict[str, float]:
+    motors, span = _motors(airframe, frame)
+    values = {'FRAME_CLASS': frame.kind[0], 'FRAME_TYPE': frame.kind[1],
+              **({'SCR_ENABLE': 1} if frame.kind == SCRIPTED else {}),
+              **{f'SERVO{output}_FUNCTION': 33 + motor if motor < 8 else 74 + motor
+                 for output, motor in enumerate(frame.motors, 1)}, **motors}
+    gains = airframe.gains(span * frame.factors)
+    for index, axis in enumerate(('RLL', 'PIT', 'YAW')):
+        values |= {f'ATC_RAT_{axis}_P': gains.p[index], f'ATC_RAT_{axis}_I': gains.i[index],
+                   f'ATC_RAT_{axis}_D': gains.d[index], f'ATC_ANG_{axis}_P': gains.angle[index],
+                   f'ATC_ACCEL_{axis[0]}_MAX': 100 * min(math.degrees(gains.acceleration[index]),
+                                                         270 if axis == 'YAW' else 1800)}
+    for prefix, kind in (('INS_POS1', 'imu'), ('GPS1_POS', 'gnss')):
+        values |= dict(zip((f'{prefix}_{axis}' for axis in 'XYZ'), airframe.mount_frd(kind),
+                           strict=True))
+    constants = airframe.vehicle.constants
+    return values | {
+        'ANGLE_MAX': round(100 * min(math.degrees(gains.max_tilt), 35)),
+        # ArduPilot's own rule for its loop on the vertical acceleration.
+        'PSC_ACCZ_P': motors['MOT_THST_HOVER'], 'PSC_ACCZ_I': 2 * motors['MOT_THST_HOVER'],
+        'GPS1_DELAY_MS': round(1000 * airframe.constant('gnss.delay')) + 10,
+        **dict(zip(('SIM_OPOS_LAT', 'SIM_OPOS_LNG', 'SIM_OPOS_ALT'), home, strict=True)),
+        **sensor_parameters(lambda name: constants.get(name, 0.0)), **_FIXED}
+
+
+def _motors(airframe: Airframe, frame: Frame) -> tuple[dict[str, float], float]:
+    """Also return the share of full thrust that lies between MOT_SPIN_MIN and MOT_SPIN_MAX."""
+    hover = airframe.vehicle.mass * STANDARD_GRAVITY / (airframe.effect[2] @ frame.lift)
+    idle = max(rotor.min_rpm / rotor.max_rpm for rotor in airframe.vehicle.rotors)**2
+    low = round(min(airframe.throttle_for(max(idle, min(0.02, hover / 10))), 0.25), 3)
+    least = thrust_share(low, airframe.expo)
+    high = round(airframe.throttle_for(min(least + (hover - least) / _LOWEST_HOVER, 1)), 3)
+    span = thrust_share(high, airframe.expo) - least
+    return {'MOT_PWM_MIN': airframe.constant('esc.pwm_min', 1000),
+            'MOT_PWM_MAX': airframe.constant('esc.pwm_max', 2000),
+            'MOT_SPIN_ARM': 0.7 * low, 'MOT_SPIN_MIN': low, 'MOT_SPIN_MAX': high,
+            'MOT_THST_EXPO': airframe.expo * (high - low)**2 / span,
+            'MOT_THST_HOVER': (hover - least) / span}, span
+
+
+def sensor_parameters(read: Callable[[str], Any]) -> dict[str, float]:
+    """ArduPilot simulates the barometer and the compass itself, so it is told of their errors."""
+    x, y, z = swap_flu_frd(-_MILLIGAUSS_PER_T * (
+        np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')))
+    uniform = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
+    return {
+        'SIM_BARO_RND': uniform * _METRES_PER_PA * float(read('barometer.noise')),
+        'SIM_BARO_GLITCH': -_METRES_PER_PA * float(read('barometer.bias')
+                                                   + read('barometer.jump')),
+        'SIM_BARO_DELAY': round(1000 * float(read('barometer.delay'))),
+        'SIM_BARO_DISABLE': read('barometer.failed'), 'SIM_BARO_FREEZE': read('barometer.frozen'),
+        'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(np.max(read('magnetometer.noise'))),
+        'SIM_MAG_DELAY': round(1000 * float(read('magnetometer.delay'))),
+        'SIM_MAG1_FAIL': read('magnetometer.failed') or 2 * read('magnetometer.frozen'),
+        'SIM_MAG1_OFS_X': _FIXED['COMPASS_OFS_X'] + x, 'SIM_MAG1_OFS_Y': y, 'SIM_MAG1_OFS_Z': z}

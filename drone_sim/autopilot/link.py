@@ -1,0 +1,326 @@
+"""What the links to all firmwares share: their files, their process, and the lockstep."""
+
+import abc
+import contextlib
+import errno
+import math
+import shlex
+import socket
+import struct
+import tempfile
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot.airframe import Airframe, airframe_of
+from drone_sim.autopilot.equipment import USUAL_HOME, equip
+from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.program import Commands, Program, shell_line
+from drone_sim.autopilot.readings import Readings
+from drone_sim.autopilot.status import News, Status
+from drone_sim.errors import BusyPortError, InputError, warn
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.models.esc import rpm_of_throttle
+from drone_sim.quantity import XYZ
+from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.pacing import Pacer
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.geomagnetism import earth_field
+
+WAIT_S = 0.05  # the longest for which a call waits for the firmware
+_SILENT_S = 5.0
+
+Overrides = Mapping[str, str]  # parameters of the firmware, by name
+
+
+@dataclass(frozen=True)
+class Options:
+    instance: int = 0
+    address: str = LOOPBACK
+    program: Path | None = None  # Without one, the user starts it.
+    folder: Path | None = None  # where the firmware works; by default a temporary one
+    parameters: Overrides = field(default_factory=dict)
+    mission: Sequence[Item] = ()
+    is_scripted: bool = False  # No ground station is to disturb it.
+    real_time_factor: float = 0.0  # 0 is as fast as the firmware allows
+
+
+class Link(abc.ABC):
+    """One firmware, and the vehicle that it flies. `step_with` takes them through time."""
+
+    NAME: ClassVar[str]
+    RATE_HZ: ClassVar[float]  # of the exchanges
+    OUTPUTS: ClassVar[int]
+    INSTANCES: ClassVar[int]
+    USUAL_PROGRAM: ClassVar[str]  # in the firmware's checkout
+    PARAMETER_FILE: ClassVar[str]
+    FLIGHT_LOGS: ClassVar[str]  # a pattern, in its folder
+    HAS_STICKS: ClassVar[bool] = False  # It is flown by the rc properties, and not by missions.
+    FASTEST: ClassVar[float] = math.inf  # times real time
+
+    def __init__(self, handle: VehicleHandle, options: Options,
+                 on_news: Callable[[News], None]) -> None:
+        """The vehicle has to come from `prepare`."""
+        self.handle, self.options = handle, options
+        self.airframe = airframe_of(handle.vehicle, self.NAME, self.OUTPUTS)
+        self._period = self.steps_per_exchange(handle.batch.dt)
+        if not 0 <= options.instance < self.INSTANCES:
+            raise InputError(f'{self.NAME} has ports for ' + (
+                f'the instances 0 to {self.INSTANCES - 1}, and none for {options.instance}; '
+                'choose one of those.' if self.INSTANCES > 1
+                else 'one vehicle only; fly one at a time.'))
+        self.home = home_of(handle)
+        self.start: Vector = (0.0, 0.0, 0.0)  # where it stood when the firmware got ready
+        self.status, self._readings = Status(handle, on_news), Readings(handle)
+        self.on_restart: Callable[[], None] = lambda: None
+        self.steps_left = self.exchanges = 0
+        self.is_connected = False
+        self.program: Program | None = None
+        self._silent_since: float | None = None
+        self._revision: object = None
+        self._warned: set[str] = set()
+        self._factor = min(options.real_time_factor or math.inf, self.FASTEST)
+        self._pacer = Pacer()
+        self._follow_home()
+        with contextlib.ExitStack() as self._stack:
+            self._listen()
+            self.folder = (options.folder or Path(self._stack.enter_context(
+                tempfile.TemporaryDirectory(prefix='drone_sim_')))).absolute()
+            self._write_files()
+            self._stack.callback(self.stop_program)
+            self.start_program()
+            self._stack = self._stack.pop_all()
+
+    @classmethod
+    def prepare(cls, vehicle: Vehicle, home: tuple[float, float] = USUAL_HOME,
+                ) -> tuple[Vehicle, list[str]]:
+        """Return it with all that the firmware needs, and sentences on what was assumed."""
+        vehicle, notes = equip(vehicle, cls.RATE_HZ, home)
+        airframe = airframe_of(vehicle, cls.NAME, cls.OUTPUTS)
+        if airframe.count < len(vehicle.rotors):
+            notes.append(f'{cls.NAME} has {cls.OUTPUTS} outputs, so neighbours that spin alike '
+                         f'share one. By rotor, they are {[n + 1 for n in airframe.outputs]}.')
+        return vehicle, notes
+
+    @classmethod
+    def steps_per_exchange(cls, dt: float) -> int:
+        steps = round(1 / (cls.RATE_HZ * dt))
+        if not math.isclose(steps * dt * cls.RATE_HZ, 1):
+            raise InputError(f'{cls.NAME} is served {cls.RATE_HZ:g} times a second, and a step of '
+                             f'{dt:g} s does not divide that period; use one of 0.001 s.')
+        return steps
+
+    @classmethod
+    @abc.abstractmethod
+    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
+                        ) -> dict[str, str]:
+        """The text of PARAMETER_FILE, and of any other that it needs."""
+
+    @abc.abstractmethod
+    def commands(self, program: Path) -> Commands:
+        """They start the firmware, when run in its folder."""
+
+    @abc.abstractmethod
+    def connections(self) -> str:
+        """A sentence on the ports for other programs."""
+
+    @abc.abstractmethod
+    def _listen(self) -> None:
+        """Open our ports."""
+
+    @abc.abstractmethod
+    def _receive(self) -> bool:
+        """Wait a moment for the commands of the next period, and give them to `_drive`."""
+
+    @abc.abstractmethod
+    def _send(self) -> None:
+        """The sensors, at the end of a period."""
+
+    @property
+    def time(self) -> float:
+        """By the firmware's clock."""
+        return self.exchanges / self.RATE_HZ
+
+    @property
+    def is_paced(self) -> bool:
+        """Whether those who want real time have to hold it back now."""
+        return True
+
+    @property
+    def silence_s(self) -> float:
+        return 0.0 if self._silent_since is None else time.monotonic() - self._silent_since
+
+    def instructions(self) -> str:
+        if self.options.program:
+            return f'Started {self.NAME}. {self.connections()}'
+        root = Path('/\0')  # It stands for the checkout, which only the user's shell knows.
+        line = shell_line(self.commands(root / self.USUAL_PROGRAM))
+        return (f'Waiting for {self.NAME}. In its checkout, run:\n\n    (cd '
+                f'{shlex.quote(str(self.folder))} || exit; '
+                + line.replace(f"'{root}", '"$OLDPWD"\'') + f')\n\n{self.connections()}')
+
+    def start_program(self) -> None:
+        """Or start it again. Nothing happens to a firmware that the user runs."""
+        self.stop_program()
+        if self.options.program:
+            self.program = Program(self.NAME, self.commands(self.options.program), self.folder)
+            self.steps_left, self._silent_since = 0, None
+
+    def stop_program(self) -> None:
+        if self.program:
+            self.program.stop()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def receive(self) -> bool:
+        """Return whether the next period can be flown."""
+        if self._receive():
+            self.steps_left, self._silent_since = self._period, None
+            return True
+        if self.program:
+            self.program.check()
+        if self._silent_since is None:
+            self._silent_since = time.monotonic()
+            self._warned.discard('silent')
+        elif self.silence_s > _SILENT_S and (self.is_connected or self.program):
+            self._warn('silent', f'{self.NAME} has been silent for {_SILENT_S:g} s. Time stands '
+                       'still until it answers, or is started again.')
+        return False
+
+    def note_steps(self, steps: int) -> None:
+        self.steps_left -= steps
+        if not self.steps_left:
+            self.exchanges += 1
+            if self._factor < math.inf:
+                self._keep_pace()
+            self._send()
+
+    def _keep_pace(self) -> None:
+        if self.exchanges == 1 or not self.is_paced:
+            self._pacer.restart(self.time, self._factor)
+        elif (delay := self._pacer.delay(self.time)) > 0:
+            time.sleep(delay)
+
+    def _begin(self) -> None:
+        """A firmware has just started."""
+        if self.exchanges:
+            self.status.tell('restarted; the vehicle goes back to its start')
+            self.on_restart()
+        self.is_connected, self.exchanges, self._revision = True, 0, None
+        self.status.forget()
+        self._drive([0.0] * self.airframe.count)
+
+    def _drive(self, throttles: Sequence[float]) -> None:
+        """By output. What is not a number stops its rotor."""
+        self._follow_properties()
+        expo = self._expo
+        self.handle.hold([rpm_of_throttle(min(throttles[output], 1.0), expo, top)
+                          if throttles[output] > 0 else 0.0 for output, top in self._wiring])
+
+    def _follow_properties(self) -> None:
+        if self._revision is not self.handle.batch.revision:
+            self._revision = self.handle.batch.revision
+            self.take_up_properties()
+
+    def take_up_properties(self) -> None:
+        if self.handle.is_controlled:
+            warn(f'{self.NAME} commands the rotors, so control.mode goes back to 0.')
+            self.handle['control.mode'] = 0
+        self._expo = self.handle.field('esc_expo')
+        self._wiring = list(zip(self.airframe.outputs, self.handle.field('rotor.max_rpm'),
+                                strict=True))
+
+    def _warn(self, kind: str, text: str) -> None:
+        if kind not in self._warned:
+            self._warned.add(kind)
+            warn(text)
+
+    def _bind(self, kind: socket.SocketKind, port: int) -> socket.socket:
+        own = self._stack.enter_context(
+            bound(kind, self.options.address, port, self.INSTANCES > 1))
+        wait_at_most(own, WAIT_S)
+        return own
+
+    def _require_free(self, kind: socket.SocketKind, ports: Collection[int]) -> None:
+        """Those of a firmware that we start. Another that held them would get our messages."""
+        for port in ports if self.options.program else ():
+            bound(kind, LOOPBACK, port, self.INSTANCES > 1).close()
+
+    def _follow_home(self) -> None:
+        """A field that came from the described home goes with it, where a property moves that."""
+        constants = self.handle.vehicle.constants
+        described = [float(constants[f'gnss.home_{name}']) for name in ('latitude', 'longitude')]
+        if np.array_equal(self._readings.first('magnetometer.earth_field'),
+                          earth_field(*described)):
+            self.handle.update({f'magnetometer.earth_field.{axis}': value for axis, value
+                                in zip(XYZ, earth_field(*self.home[:2]), strict=True)})
+
+    def files(self) -> dict[str, str]:
+        return self.parameter_files(self.airframe, self.home, self.options.parameters)
+
+    def _write_files(self) -> None:
+        try:
+            for name, text in self.files().items():
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.folder / name).write_text(text, 'utf-8')
+        except OSError as error:
+            raise InputError(f'{self.folder}: {error.strerror}; choose another folder.') from None
+
+
+def home_of(handle: VehicleHandle) -> Vector:
+    """The latitude, longitude and altitude of the world's origin."""
+    return (handle.field('gnss.home_latitude')[0], handle.field('gnss.home_longitude')[0],
+            handle.field('atmosphere_elevation'))
+
+
+def bound(kind: socket.SocketKind, address: str, port: int, has_instances: bool) -> socket.socket:
+    own = socket.socket(socket.AF_INET, kind)
+    name = f'{"TCP" if kind == socket.SOCK_STREAM else "UDP"} port {port}'
+    try:
+        if kind == socket.SOCK_STREAM:  # For UDP, it would let two programs share the port.
+            own.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        own.bind((address, port))
+        if kind == socket.SOCK_STREAM:
+            own.listen()
+    except (OSError, TypeError) as error:
+        own.close()
+        if getattr(error, 'errno', 0) == errno.EADDRINUSE:
+            raise BusyPortError(
+                f'{name} is in use, perhaps by another simulator or firmware; stop '
+                f'that{", or choose another instance" * has_instances}.') from None
+        raise InputError(f'{name} cannot be opened at "{address:.80}": {error}. Give an IPv4 '
+                         'address of this machine.') from None
+    return own
+
+
+def wait_at_most(own: socket.socket, seconds: float) -> None:
+    """It then raises BlockingIOError. Python's own timeout would double the system calls."""
+    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+        own.setsockopt(socket.SOL_SOCKET, option, struct.pack('ll', 0, round(1e6 * seconds)))
+
+
+def step_with(links: Collection[Link], advance: Callable[[int], object], steps: int) -> int:
+    """Take up to this many steps, and return how many. It stops where a firmware is late."""
+    left = steps
+    while left:
+        now = left
+        for link in links:
+            if not (link.steps_left or link.receive()):
+                return steps - left
+            now = min(now, link.steps_left)
+        advance(now)
+        for link in links:
+            link.note_steps(now)
+        left -= now
+    return steps
+
+
+def number_text(value: float) -> str:
+    """With enough digits for a latitude, and with no exponent, which not all firmwares read."""
+    return np.format_float_positional(float(value) + 0.0, 8, trim='-')

@@ -1,0 +1,64 @@
+"""The first sensor of each kind, in the vehicle's own frame, as a firmware is to get it."""
+
+import math
+from typing import Any
+
+from drone_sim.messages.sensors import is_missing
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.kernel.vectors import rotate
+from drone_sim.physics.sensors.sampling import samples_taken
+from drone_sim.simulation import VehicleHandle
+
+_LEAST_GNSS_ERROR = 0.3  # in m and m/s; with less, estimators trust a receiver too far
+_NOTHING = (0.0, 0.0, 0.0)
+
+
+class Readings:
+    """A sensor that is mounted askew is turned back, as its firmware would be set up to do."""
+
+    def __init__(self, handle: VehicleHandle) -> None:
+        self._handle, self._field = handle, handle.field
+        self._taken: dict[str, float] = {}
+        self._askew = {
+            kind: tuple(turn.tolist()) for kind in ('imu', 'magnetometer')
+            if (turn := handle.vehicle.sensors_of(kind)[0].body_from_sensor.quaternion)[:3].any()}
+
+    def first(self, field: str) -> Any:
+        return self._field(field)[0]
+
+    def in_body(self, kind: str, reading: Vector) -> Vector:
+        turn: Any = self._askew.get(kind)
+        return rotate(turn, reading) if turn else reading
+
+    def imu(self) -> tuple[Vector, Vector]:
+        """Rate and specific force. Lockstep needs them, so a failed IMU gives zeros."""
+        rate, force = self._field('imu.angular_velocity')[0], self._field('imu.specific_force')[0]
+        if math.isnan(rate[0]):
+            return _NOTHING, _NOTHING
+        return (self.in_body('imu', rate), self.in_body('imu', force)) if self._askew else (
+            rate, force)
+
+    def is_due(self, kind: str) -> bool:
+        """Whether a sample has fallen since this was last asked."""
+        per_step = self.first(f'{kind}.rate') * self._handle.batch.dt
+        before = self._taken.get(kind)
+        self._taken[kind] = taken = samples_taken(self._field('step_count'), per_step)
+        return bool(per_step) and taken != before
+
+    def fresh(self, kind: str, reading: str) -> Any:
+        """None, unless there is a new one."""
+        if self.is_due(kind) and not is_missing(value := self.first(f'{kind}.{reading}')):
+            return value
+        return None
+
+    def fix(self) -> tuple[Vector, Vector] | None:
+        """Latitude, longitude and altitude, and the velocity in our world's frame."""
+        place: Any = [self.first(f'gnss.{name}') for name in ('latitude', 'longitude', 'altitude')]
+        return None if is_missing(place) else (place, self.first('gnss.velocity'))
+
+    def gnss_accuracy(self) -> Vector:
+        """What the receiver claims: horizontal, vertical, and of the speed."""
+        east, north, up = map(math.hypot, *(self.first(f'gnss.{name}')
+                                            for name in ('noise', 'drift', 'bias_stddev')))
+        return (max(math.hypot(east, north), _LEAST_GNSS_ERROR), max(up, _LEAST_GNSS_ERROR),
+                max(*self.first('gnss.velocity_noise'), _LEAST_GNSS_ERROR / 2))

@@ -1,0 +1,247 @@
+"""A small ground station: it listens to a firmware over MAVLink, and gives it a mission.
+
+It runs on simulated time, and only while the firmware waits for us, so that a flight repeats.
+"""
+
+import abc
+import contextlib
+import math
+import re
+import socket
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from drone_sim.autopilot.link import Link
+from drone_sim.autopilot.mission import LAND, NO_FRAME, RETURN, Item, on_earth
+from drone_sim.errors import FirmwareError, warn
+from drone_sim.physics.frames import swap_enu_ned
+from drone_sim.physics.geodesy import world_from_geodetic
+from drone_sim.physics.models.report import POSITION
+
+_REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
+_ESTIMATE_HZ, _STATUS_HZ = 25, 5
+_UNHEARD_S, _PARAMETER_S = 20.0, 5.0
+
+Procedure = Iterator[None]  # It yields to let time pass.
+
+
+def new_protocol(sender: object, system: int, component: int) -> Any:
+    protocol = mavlink.MAVLink(sender, system, component)
+    protocol.robust_parsing = True  # Noise then comes as BAD_DATA, and not as an exception.
+    return protocol
+
+
+class Station(abc.ABC):
+    AUTO_MODE: ClassVar[tuple[int, ...]]  # the numbers that ask for it
+    AUTO_NAME: ClassVar[str]
+    FIRST_ITEM: ClassVar[int]  # its number, in the firmware
+
+    def __init__(self, link: Link) -> None:
+        self._link, self._status = link, link.status
+        self.mav = new_protocol(self, 254, mavlink.MAV_COMP_ID_MISSIONPLANNER)
+        self._socket: socket.socket | None = None
+        self._target = (0, 0)
+        self._heartbeat_at = self._connect_at = 0.0
+        self._items: list[Item] = []
+        self._asked, self._is_landing = 0, False
+        self._verdict: int | None = None  # on the mission
+        self._parameters: dict[str, float] = {}
+        self._latest: dict[str, Any] = {}  # by type
+        self._text = ''
+        self._procedure = self._run()
+
+    @abc.abstractmethod
+    def _connect(self) -> socket.socket:
+        """It may raise OSError."""
+
+    @abc.abstractmethod
+    def _mode_name(self, custom_mode: int) -> str: ...
+
+    @abc.abstractmethod
+    def _for_firmware(self, items: list[Item]) -> list[Item]: ...
+
+    def _value_of(self, parameter: Any) -> float:
+        return float(parameter.param_value)
+
+    @property
+    def streams(self) -> dict[int, float]:
+        return {mavlink.MAVLINK_MSG_ID_GLOBAL_POSITION_INT: _ESTIMATE_HZ,
+                mavlink.MAVLINK_MSG_ID_HEARTBEAT: _STATUS_HZ,
+                mavlink.MAVLINK_MSG_ID_MISSION_CURRENT: _STATUS_HZ,
+                mavlink.MAVLINK_MSG_ID_SYS_STATUS: _STATUS_HZ,
+                mavlink.MAVLINK_MSG_ID_ATTITUDE: _ESTIMATE_HZ}
+
+    @property
+    def can_arm(self) -> bool:
+        status = self._latest.get('SYS_STATUS')
+        return bool(status and status.onboard_control_sensors_health
+                    & mavlink.MAV_SYS_STATUS_PREARM_CHECK)
+
+    def write(self, data: bytes) -> None:
+        """For pymavlink. All that matters is asked again, so a message may be lost."""
+        if self._socket:
+            with contextlib.suppress(OSError):
+                self._socket.send(data)
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+    def service(self) -> None:
+        now = self._status.time = self._link.time
+        if not self._status.is_ready:  # It may have started in the air.
+            x, y, z = self._link.handle.report()[POSITION]
+            self._link.start = x, y, z
+        if not self._socket and now >= self._connect_at:
+            self._connect_at = now + 0.5
+            with contextlib.suppress(OSError):
+                self._socket = self._connect()
+                self._socket.setblocking(False)
+        while self._socket:
+            try:
+                data = self._socket.recv(65536)
+            except OSError:  # Nothing has come, or nobody listens yet.
+                break
+            if not data:
+                self.close()
+            for message in self.mav.parse_buffer(data) or ():
+                self._take(message)
+        if now >= self._heartbeat_at:
+            self._heartbeat_at = now + 1
+            self.mav.heartbeat_send(mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, 0)
+        next(self._procedure, None)
+
+    def _command(self, command: int, *numbers: float) -> None:
+        self.mav.command_long_send(*self._target, command, 0, *numbers, *[0] * (7 - len(numbers)))
+
+    def _until(self, is_done: Callable[[], object], ask: Callable[[], None],
+               period: float = 1.0, longest: float = math.inf) -> Procedure:
+        ask_at, end = 0.0, self._link.time + longest
+        while not is_done() and self._link.time < end:
+            if self._link.time >= ask_at:
+                ask_at = self._link.time + period
+                ask()
+            yield
+
+    def _run(self) -> Procedure:
+        link, status = self._link, self._status
+        yield from self._until(lambda: status.is_heard, lambda: None, longest=_UNHEARD_S)
+        if not status.is_heard:
+            warn(f'{link.NAME} flies, but does not answer over MAVLink, so its modes and messages '
+                 'are not shown; start it with the command that was printed.')
+            yield from self._until(lambda: status.is_heard, lambda: None)
+        for stream, rate in self.streams.items():
+            yield from self._ask_for(stream, rate)
+        yield from self._check_parameters()
+        yield from self._until(lambda: self.can_arm or status.is_armed,
+                               lambda: self._command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
+        status.note_ready()
+        if link.options.mission:
+            yield from self._fly_mission()
+
+    def _ask_for(self, stream: int, rate: float) -> Procedure:
+        self._latest.pop('COMMAND_ACK', None)
+        return self._until(lambda: 'COMMAND_ACK' in self._latest, lambda: self._command(
+            mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / rate))
+
+    def _check_parameters(self) -> Procedure:
+        """A firmware passes over one that it doesn't know, and says nothing."""
+        link, given = self._link, self._link.options.parameters
+
+        def missing() -> list[str]:
+            return [name for name in given if name not in self._parameters]
+
+        def ask() -> None:
+            for name in missing()[:5]:
+                self.mav.param_request_read_send(*self._target, name.encode(), -1)
+
+        yield from self._until(lambda: not missing(), ask, 0.1, _PARAMETER_S + len(given) / 10)
+        for name, value in given.items():
+            if name not in self._parameters:
+                raise FirmwareError(f'{link.NAME} has no parameter {name}; check its name in the '
+                                    'list for this version of the firmware.')
+            if not math.isclose(self._parameters[name], float(value), rel_tol=1e-5):
+                warn(f'{link.NAME} holds {name} at {self._parameters[name]:g}, in place of '
+                     f'{value}; check its type and range.')
+
+    def _fly_mission(self) -> Procedure:
+        link, status = self._link, self._status
+        self._items = self._for_firmware(on_earth(link.options.mission, link.home, link.start))
+        yield from self._until(lambda: self._verdict is not None, lambda: (
+            self.mav.mission_count_send(*self._target, len(self._items))),
+            5 + len(self._items) / 5)
+        if self._verdict != mavlink.MAV_MISSION_ACCEPTED:
+            reason = mavlink.enums['MAV_MISSION_RESULT'].get(self._verdict)
+            raise FirmwareError(f'{link.NAME} refuses the mission at item {self._asked}, with '
+                                f'{reason.name if reason else self._verdict}; change that item.')
+        yield from self._until(lambda: status.mode == self.AUTO_NAME, lambda: self._command(
+            mavlink.MAV_CMD_DO_SET_MODE, mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED,
+            *self.AUTO_MODE))
+        yield from self._until(lambda: status.is_armed, lambda: self._command(
+            mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
+
+    def _take(self, message: Any) -> None:
+        kind, status = message.get_type(), self._status
+        if kind == 'HEARTBEAT' and message.autopilot != mavlink.MAV_AUTOPILOT_INVALID:
+            self._target = message.get_srcSystem(), message.get_srcComponent()
+            status.note_mode(self._mode_name(message.custom_mode),
+                             bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED))
+        elif (message.get_srcSystem(), message.get_srcComponent()) != self._target and (
+                kind != 'STATUSTEXT'):
+            return
+        self._latest[kind] = message
+        if kind == 'ATTITUDE':
+            status.note_attitude(message.roll, message.pitch, message.yaw)
+        elif kind == 'GLOBAL_POSITION_INT' and (message.lat or message.lon):
+            x, y, _ = world_from_geodetic(self._link.home,
+                                          (message.lat / 1e7, message.lon / 1e7, 0))
+            status.write('estimate_position',
+                         (x, y, self._link.start[2] + message.relative_alt / 1e3))
+            status.write('estimate_velocity',
+                         swap_enu_ned((message.vx / 100, message.vy / 100, message.vz / 100)))
+        elif kind == 'STATUSTEXT':
+            self._take_text(message)
+        elif kind == 'PARAM_VALUE':
+            self._parameters[message.param_id] = self._value_of(message)
+        elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
+            self._take_mission(kind, message)
+
+    def _take_text(self, message: Any) -> None:
+        """A long one comes in pieces, all but the last of which are full."""
+        self._text += message.text
+        if not message.id or len(message.text) < 50:
+            text, self._text = self._text.strip(), ''
+            if refusal := _REFUSAL.match(text):
+                self._status.refuse(text[refusal.end():])
+            else:
+                self._status.tell(text)
+
+    def _take_mission(self, kind: str, message: Any) -> None:
+        status, last = self._status, len(self._items) - 1
+        if kind in ('MISSION_REQUEST', 'MISSION_REQUEST_INT') and message.seq <= last:
+            self._send_item(message.seq)
+        elif kind == 'MISSION_ACK' and self._verdict is None and self._items and (
+                message.type != mavlink.MAV_MISSION_INVALID_SEQUENCE):
+            self._verdict = message.type
+        elif kind == 'MISSION_ITEM_REACHED' and message.seq == last and (
+                self._items[last].command not in (LAND, RETURN)):
+            status.write('autopilot_mission_done', 1)  # PX4 tells it in no other way.
+        elif kind == 'MISSION_CURRENT':
+            # After a landing, it disarms and goes back to the first item, in either order.
+            if status.is_armed and not self._is_landing:
+                status.write('autopilot_mission_item', message.seq + 1 - self.FIRST_ITEM)
+                self._is_landing = message.seq == last and (
+                    self._items[last].command in (LAND, RETURN))
+            if message.mission_state == mavlink.MISSION_STATE_COMPLETE or (
+                    self._is_landing and not status.is_armed):
+                status.write('autopilot_mission_done', 1)
+
+    def _send_item(self, number: int) -> None:
+        item, self._asked = self._items[number], number + 1 - self.FIRST_ITEM
+        scale = 1 if item.frame == NO_FRAME else 1e7
+        x, y = (2**31 - 1 if math.isnan(each) else round(each * scale) for each in item.place[:2])
+        self.mav.mission_item_int_send(*self._target, number, item.frame, item.command,
+                                       number == 0, 1, *item.numbers, x, y, item.place[2])

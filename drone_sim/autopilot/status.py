@@ -1,0 +1,84 @@
+"""What a firmware has told of itself. Part of it goes into the vehicle's properties."""
+
+import collections
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.models.flight_controller import REPORTED
+from drone_sim.simulation import VehicleHandle
+
+_MOST_NEWS = 1000
+# A reason not to arm is taken to hold for this long after it was last given.
+_REFUSAL_S = 12.0
+
+
+@dataclass(frozen=True)
+class News:
+    time: float  # since the firmware started
+    kind: str  # mode, message or refusal
+    text: str
+
+    def __str__(self) -> str:
+        return {'mode': 'mode ', 'refusal': 'will not arm: '}.get(self.kind, '') + self.text
+
+
+class Status:
+    def __init__(self, handle: VehicleHandle, on_news: Callable[[News], None]) -> None:
+        self._handle, self._on_news = handle, on_news
+        self.news: collections.deque[News] = collections.deque(maxlen=_MOST_NEWS)
+        self.forget()
+
+    def forget(self) -> None:
+        """The firmware has started again."""
+        self.time, self.mode = 0.0, ''
+        self.is_heard = self.is_armed = False
+        self.is_ready = False  # whether it could be armed, at any time so far
+        self._refusals: dict[str, float] = {}
+        for each in REPORTED:
+            self.write(each.field, 0.0)
+
+    def __str__(self) -> str:
+        if self.is_armed:
+            return f'{self.mode}, armed'
+        if self.refusals:
+            return f'{self.mode}, will not arm: {"; ".join(self.refusals)}'
+        return f'{self.mode}, ready to arm' if self.is_ready else 'starting'
+
+    @property
+    def refusals(self) -> list[str]:
+        return [text for text, time in self._refusals.items() if time > self.time - _REFUSAL_S]
+
+    def write(self, field: str, value: float | Vector) -> None:
+        self._handle.batch.tiles.write(field, value, self._handle.chosen)
+
+    def tell(self, text: str, kind: str = 'message') -> None:
+        self.news.append(News(self.time, kind, ''.join(filter(str.isprintable, text)).strip()))
+        self._on_news(self.news[-1])
+
+    def refuse(self, reason: str) -> None:
+        if reason not in self.refusals:
+            self.tell(reason, 'refusal')
+        self._refusals[reason] = self.time
+
+    def note_mode(self, mode: str, is_armed: bool) -> None:
+        self.is_heard = True
+        if mode != self.mode:
+            self.mode = mode
+            self.tell(mode, 'mode')
+        if is_armed != self.is_armed:
+            self.is_armed, self.is_ready = is_armed, True
+            self._refusals.clear()
+            self.write('autopilot_armed', is_armed)
+            self.tell('armed' if is_armed else 'disarmed')
+
+    def note_ready(self) -> None:
+        if not self.is_ready:
+            self.is_ready = True
+            self._refusals.clear()
+            self.tell('ready to arm')
+
+    def note_attitude(self, roll: float, nose_up: float, heading: float) -> None:
+        self.write('estimate_attitude',
+                   (roll, -nose_up, math.remainder(math.pi / 2 - heading, math.tau)))

@@ -1,0 +1,106 @@
+"""Let a real autopilot's firmware fly a vehicle. Its parameters come from the description."""
+
+import argparse
+import contextlib
+import sys
+import time
+from pathlib import Path
+
+from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot.airframe import airframe_of
+from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.link import Link, Options, Overrides, home_of, step_with
+from drone_sim.autopilot.overrides import checked_overrides
+from drone_sim.autopilot.program import find_program
+from drone_sim.cli import sticks
+from drone_sim.cli.arguments import add_vehicle, chosen_vehicle, pairs, print_remarks
+from drone_sim.cli.keys import next_key, single_keys
+from drone_sim.cli.progress import StatusLine
+from drone_sim.errors import InputError
+from drone_sim.files.document import entry_of
+from drone_sim.files.output import whole
+from drone_sim.physics.models.report import POSITION
+from drone_sim.quantity import NOT_NEGATIVE
+from drone_sim.simulation import Airspace, VehicleHandle
+
+_STEPS_AT_ONCE = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('firmware', choices=FIRMWARES, type=str.lower, metavar='FIRMWARE',
+                        help=', '.join(FIRMWARES))
+    add_vehicle(parser)
+    parser.add_argument('--program', default='', metavar='PATH',
+                        help="the firmware's SITL build, to be started and stopped for you")
+    parser.add_argument('--parameters', type=Path, metavar='FILE',
+                        help="only write the firmware's parameters to this file")
+    parser.add_argument('--overwrite', action='store_true', help='replace that file')
+    parser.add_argument('--param', action='append', default=[], metavar='NAME=VALUE',
+                        help="override one of the firmware's parameters")
+    parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE',
+                        help='set a property, such as wind.x')
+    parser.add_argument('--real-time-factor', default='1', metavar='X',
+                        help='simulated over real time; 0 is as fast as possible (1)')
+    parser.add_argument('--instance', type=int, default=0, metavar='N',
+                        help="which of the firmware's sets of ports to use (0)")
+    parser.add_argument('--address', default=LOOPBACK, help=f'where to listen ({LOOPBACK})')
+    parser.add_argument('--folder', type=Path, metavar='DIR',
+                        help='where the firmware works and keeps its logs (a temporary one)')
+    parser.add_argument('--seed', type=int, default=0, metavar='N', help='of the noise (0)')
+
+
+def run(arguments: argparse.Namespace) -> int:
+    kind = link_class(arguments.firmware)
+    overrides = checked_overrides(arguments.firmware, pairs(arguments.param))
+    factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)
+    properties = {name: entry_of(name, value).number()
+                  for name, value in pairs(arguments.set).items()}
+    vehicle, notes = kind.prepare(chosen_vehicle(arguments))
+    print_remarks('note', notes)
+    airspace = Airspace(seed=arguments.seed)
+    handle = airspace.add('vehicle', vehicle, properties=properties)
+    if arguments.parameters:
+        _write_parameters(kind, handle, overrides, arguments.parameters, arguments.overwrite)
+        return 0
+    if handle.is_controlled:
+        raise InputError(f'{kind.NAME} commands the rotors; leave out control.mode.')
+    options = Options(arguments.instance, arguments.address,
+                      find_program(arguments.firmware, arguments.program), arguments.folder,
+                      overrides, real_time_factor=factor)
+    with StatusLine() as line, contextlib.closing(kind(handle, options, lambda news: line.print(
+            f'{news.time:7.1f} s  {news}'))) as link, contextlib.suppress(KeyboardInterrupt):
+        link.on_restart = handle.reset
+        line.print(link.instructions())
+        _serve(link, airspace, line)
+    return 0
+
+
+def _write_parameters(
+    kind: type[Link], handle: VehicleHandle, overrides: Overrides, path: Path, overwrite: bool,
+) -> None:
+    files = kind.parameter_files(airframe_of(handle.vehicle, kind.NAME, kind.OUTPUTS),
+                                 home_of(handle), overrides)
+    paths = [path if name == kind.PARAMETER_FILE else Path(f'{path}{Path(name).suffix}')
+             for name in files]
+    with whole(*paths, overwrite=overwrite) as drafts:
+        for draft, text in zip(drafts, files.values(), strict=True):
+            draft.write_text(text, 'utf-8')
+    print(f'Wrote {" and ".join(map(str, paths))}.', file=sys.stderr)
+
+
+def _serve(link: Link, airspace: Airspace, line: StatusLine) -> None:
+    has_keys = link.HAS_STICKS and sys.stdin.isatty()
+    if has_keys:
+        line.print(sticks.HELP)
+    real, simulated, speed = time.monotonic(), airspace.time, 0.0
+    with single_keys() if has_keys else contextlib.nullcontext():
+        while (key := next_key(0) if has_keys else '') != 'x':
+            sticks.press(link.handle, key)
+            step_with([link], airspace.step, _STEPS_AT_ONCE)
+            if (now := time.monotonic()) > real + 1:
+                speed = (airspace.time - simulated) / (now - real)
+                real, simulated = now, airspace.time
+            if link.is_connected and line.is_due():
+                x, y, z = (round(each, 1) + 0.0 for each in link.handle.report()[POSITION])
+                line.put(f'{link.time:7.1f} s  {speed:.1f} x  at {x} {y} {z} m  '
+                         + f'{sticks.sticks_text(link.handle)}  ' * has_keys + str(link.status))

@@ -1,0 +1,30 @@
+"""One self-contained HTML page. Its script draws everything from the data, always as text."""
+
+import json
+import math
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return float(f'{value:.9g}') if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def write_page(path: Path, scripts: list[str], data: dict[str, Any]) -> None:
+    def asset(name: str) -> str:
+        return (resources.files('drone_sim.display') / 'assets' / name).read_text('utf-8')
+
+    # With no "<" in it, no name can end the script.
+    text = json.dumps(_plain(data), separators=(',', ':')).replace('<', '\\u003c')
+    code = ''.join(asset(f'{name}.js') for name in ('common', *scripts))
+    path.write_text(f'{asset("page.html")}<script>\n"use strict";\nconst data = {text};\n{code}'
+                    '</script>\n</body>\n</html>\n', encoding='utf-8')

@@ -1,0 +1,1 @@
+"""Reading YAML and tables, and writing an output whole or not at all."""

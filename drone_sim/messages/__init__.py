@@ -1,0 +1,1 @@
+"""Filling the standard messages of ROS. They may be those of rclpy, or of a bag library."""

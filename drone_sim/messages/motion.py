@@ -1,0 +1,61 @@
+"""A vehicle's pose, twist and joints."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from drone_sim.physics.kernel.vectors import rotate_back
+from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.vehicle import Vehicle
+
+WORLD_FRAME = 'odom'
+
+
+def put_vector(message: Any, values: Sequence[float]) -> None:
+    message.x, message.y, message.z = values
+
+
+def put_quaternion(message: Any, values: Sequence[float]) -> None:
+    message.x, message.y, message.z, message.w = values
+
+
+def odometry_numbers(report: Any) -> list[float]:
+    """The pose, and the twist in the body frame."""
+    orientation = report[ORIENTATION]
+    return [*report[POSITION], *orientation, *rotate_back(orientation, report[VELOCITY]),
+            *report[ANGULAR_VELOCITY]]
+
+
+def put_twist(message: Any, numbers: Sequence[float]) -> None:
+    put_vector(message.twist.linear, numbers[:3])
+    put_vector(message.twist.angular, numbers[3:])
+
+
+def put_odometry(message: Any, numbers: Sequence[float]) -> None:
+    put_vector(message.pose.pose.position, numbers[:3])
+    put_quaternion(message.pose.pose.orientation, numbers[3:7])
+    put_twist(message.twist, numbers[7:])
+
+
+def put_transform(message: Any, position: Sequence[float], orientation: Sequence[float]) -> None:
+    put_vector(message.transform.translation, position)
+    put_quaternion(message.transform.rotation, orientation)
+
+
+class Joints:
+    """The angles and speeds of the rotors' joints, and zero for every other movable joint."""
+
+    def __init__(self, vehicle: Vehicle, time: float = 0.0) -> None:
+        rotor_on = {rotor.joint: n for n, rotor in enumerate(vehicle.rotors) if rotor.joint}
+        self.names = [*rotor_on, *vehicle.locked_joints]
+        self._rotors, self._locked = list(rotor_on.values()), [0.0] * len(vehicle.locked_joints)
+        self.angles = self.speeds = [0.0] * len(self.names)
+        self._time = time
+
+    def advance(self, time: float, rpm: Sequence[float]) -> None:
+        lapse = time - self._time
+        self.speeds = [rpm[index] * RADPS_PER_RPM for index in self._rotors] + self._locked
+        self.angles = [(angle + speed * lapse) % math.tau
+                       for angle, speed in zip(self.angles, self.speeds, strict=True)]
+        self._time = time

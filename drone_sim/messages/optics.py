@@ -1,0 +1,97 @@
+"""A vehicle's cameras and lidars."""
+
+import functools
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_sim.simulation.handle import VehicleHandle
+from drone_sim.vehicle.optics import Optic
+
+ENCODINGS = {'depth': '32FC1', 'color': 'rgb8', 'label': 'mono16'}
+_FLOAT32 = 7  # in a PointField
+
+# All of a message but its header. A list holds PointFields, and an array is a sequence of numbers.
+Fields = dict[str, Any]
+
+
+class OpticSource:
+    """What fills the messages of one camera or lidar."""
+
+    def __init__(self, handle: VehicleHandle, index: int) -> None:
+        self._handle, self._index = handle, index
+        self.optic = optic = handle.vehicle.optics[index]
+        # The type of each message, by the last word of its topic.
+        self.types = {'camera_info': 'CameraInfo', **dict.fromkeys(optic.images, 'Image')} if (
+            optic.kind == 'camera') else {'points': 'PointCloud2'}
+        if optic.is_planar:
+            self.types['scan'] = 'LaserScan'
+
+    @property
+    def samples_per_step(self) -> float:
+        return float(min(self._constant('rate') * self._handle.batch.dt, 1))
+
+    def topic(self, word: str) -> str:
+        return topic_of(self.optic, word)
+
+    def prepare(self) -> None:
+        """Compile now, so that the first subscriber doesn't stall the flight."""
+        self._handle.batch.imaging.prepare()
+
+    def sample(self, words: Collection[str]) -> dict[str, Fields]:
+        """The messages of these topics, as of now."""
+        optic, handle = self.optic, self._handle
+        kinds = {word if word in ENCODINGS else 'depth' for word in words if word != 'camera_info'}
+        images = handle.batch.imaging.cast(optic, kinds, handle.chosen) if kinds else {}
+        return {word: _camera_info(optic) if word == 'camera_info'
+                else self._scan(images['depth'][0, 0]) if word == 'scan'
+                else self._points(images['depth'][0]) if word == 'points'
+                else _image(images[word][0], ENCODINGS[word]) for word in words}
+
+    def _constant(self, name: str) -> float:
+        return float(self._handle.field(f'optic.{name}')[self._index])
+
+    def _scan(self, ranges: NDArray[np.float32]) -> Fields:
+        first, last = self.optic.horizontal
+        return {'angle_min': first, 'angle_max': last,
+                'angle_increment': (last - first) / max(len(ranges) - 1, 1),
+                'scan_time': 1 / self._constant('rate'), 'range_min': self._constant('min_range'),
+                'range_max': self._constant('max_range'), 'ranges': ranges}
+
+    @functools.cached_property
+    def _directions(self) -> NDArray[np.float32]:
+        rows, columns = np.indices((self.optic.rows, self.optic.columns))
+        return np.stack(self.optic.directions(rows, columns), axis=-1).astype(np.float32)
+
+    def _points(self, ranges: NDArray[np.float32]) -> Fields:
+        is_valid, (rows, columns) = np.isfinite(ranges), ranges.shape
+        points = self._directions * np.where(is_valid, ranges, np.float32('nan'))[..., None]
+        return {'height': rows, 'width': columns, 'point_step': 12, 'row_step': 12 * columns,
+                'fields': [{'name': name, 'offset': 4 * n, 'datatype': _FLOAT32, 'count': 1}
+                           for n, name in enumerate('xyz')],
+                'data': _bytes(points), 'is_dense': bool(is_valid.all())}
+
+
+def topic_of(optic: Optic, word: str) -> str:
+    return f'{optic.prefix.replace(".", "/")}/{word}'
+
+
+def _bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
+    return array.reshape(-1).view(np.uint8)
+
+
+def _image(pixels: NDArray[Any], encoding: str) -> Fields:
+    return {'height': len(pixels), 'width': pixels.shape[1], 'encoding': encoding,
+            'step': pixels[0].nbytes, 'data': _bytes(pixels)}
+
+
+def _camera_info(optic: Optic) -> Fields:
+    """ROS counts from the middle of the first pixel."""
+    focal = optic.focal_length_px
+    projection = np.array([[focal, 0, (optic.columns - 1) / 2, 0],
+                           [0, focal, (optic.rows - 1) / 2, 0], [0, 0, 1, 0]])
+    return {'height': optic.rows, 'width': optic.columns, 'distortion_model': 'plumb_bob',
+            'd': np.zeros(5), 'k': projection[:, :3].ravel(), 'r': np.eye(3).ravel(),
+            'p': projection.ravel()}

@@ -1,0 +1,1 @@
+"""Shapes as tables, and the kernel code that finds distances, contacts and rays among them."""

@@ -1,0 +1,291 @@
+"""Finding the points at which a body may touch something within this step.
+
+Each function adds rows to `tile.contacts` from `count` on, and returns the new count.
+"""
+
+import math
+
+from drone_sim.physics.geometry import bodies as columns
+from drone_sim.physics.geometry.bodies import (
+    MARGIN,
+    POSITION,
+    RADIUS,
+    RATE,
+    SKIN_M,
+    VELOCITY,
+    orientation_of,
+    piece_of,
+    travel_of,
+)
+from drone_sim.physics.geometry.convex import (
+    Convex,
+    gap_along,
+    moved,
+    separation,
+    separation_or_depth,
+)
+from drone_sim.physics.geometry.distances import from_triangle, next_leaf
+from drone_sim.physics.geometry.tables import (
+    BOX,
+    COUNT,
+    FIRST,
+    HALF,
+    KIND,
+    MESH,
+    ROOT,
+    SPHERE,
+    TRIANGLE,
+    Table,
+    along,
+    axes_at,
+    combined,
+    frame_at,
+    scene_of,
+    set_vector,
+    vector_at,
+)
+from drone_sim.physics.kernel.elementary import clamp
+from drone_sim.physics.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.physics.kernel.vectors import (
+    UP,
+    ZERO,
+    add,
+    add_cross,
+    add_scaled,
+    cross,
+    dot,
+    norm,
+    normalized,
+    rotate,
+    scale,
+    subtract,
+)
+
+# contacts: the normal points from OTHER to BODY. For an obstacle, OTHER_ARM holds its velocity.
+(BODY, OTHER, DEPTH, CONTACT_FRICTION, NORMAL), ARM, OTHER_ARM, IMPULSE, RESPONSE = (
+    range(5), 7, 10, 13, 16)
+CONTACT_COLUMNS = RESPONSE + 4
+OBSTACLE, GROUND = -1, -2  # in place of another body
+CONTACTS_PER_BODY = 256
+
+_SAME_POINT_M = 1e-3
+_LEAST_TILT, _MOST_TILT = 2e-3, 0.3
+_SWEEP_STEPS, _SLOW_M = 8, 5e-5
+
+# A shape's owner, its margin, and the velocity and the rate at its centre.
+Owner = tuple[int, float, Vector, Vector]
+
+
+@kernel
+def _turned_by(turn: Vector, vector: Vector) -> Vector:
+    """About a rotation vector that is small."""
+    return rotate(normalized((0.5 * turn[0], 0.5 * turn[1], 0.5 * turn[2], 1.0)), vector)
+
+
+@kernel
+def _arm(tile: Tile, body: int, core: Vector, margin: float, normal: Vector) -> Vector:
+    """As it is in the middle of the step. As at the start, a rolling body would gain energy."""
+    turn = scale(0.5 * tile.dt, vector_at(tile.bodies, body, RATE))
+    return add_scaled(_turned_by(turn, subtract(core, vector_at(tile.bodies, body, POSITION))),
+                      -margin, normal)
+
+
+@large_kernel
+def _add(
+    contacts: Table, count: int, body: int, other: int, depth: float, normal: Vector, arm: Vector,
+    other_arm: Vector,
+) -> int:
+    """It takes the place of a shallower one at the same point; or with no room, of any."""
+    row, shallowest = count, 0
+    for each in range(count):
+        offset = subtract(vector_at(contacts, each, ARM), arm)
+        if dot(offset, offset) < _SAME_POINT_M**2 and contacts[each, BODY] == body and (
+                contacts[each, OTHER] == other
+                and dot(vector_at(contacts, each, NORMAL), normal) > 0.999):
+            row = each
+        if contacts[each, DEPTH] < contacts[shallowest, DEPTH]:
+            shallowest = each
+    row = shallowest if row == len(contacts) else row
+    if row == count or depth > contacts[row, DEPTH]:
+        contacts[row, BODY], contacts[row, OTHER], contacts[row, DEPTH] = body, other, depth
+        set_vector(contacts, row, NORMAL, normal)
+        set_vector(contacts, row, ARM, arm)
+        set_vector(contacts, row, OTHER_ARM, other_arm)
+        set_vector(contacts, row, IMPULSE, ZERO)
+    return max(count, row + 1)
+
+
+@kernel
+def _skimmed_face(
+    corners: Table, a: Convex, b: Convex, motion: Vector, margin: float, allowance: float,
+    normal: Vector,
+) -> Vector:
+    """What is level with a face slides onto it, or it would trip on every seam of a floor."""
+    least = -dot(normal, motion)
+    for side in range(6 if b[0][0] == BOX else 2 if b[0][0] == TRIANGLE else 0):
+        axis = b[2][2 - side // 2]
+        length = norm(axis)
+        if length > 1e-9:
+            face = scale((1 - 2 * (side % 2)) / length, axis)
+            if abs(dot(face, motion)) < least and (
+                    abs(gap_along(corners, a, b, face) - margin) < allowance):
+                least, normal = abs(dot(face, motion)), face
+    return normal
+
+
+@large_kernel
+def _meet(tile: Tile, count: int, a: Convex, mine: Owner, b: Convex, theirs: Owner) -> int:
+    """Two convex shapes, of which the first is a vehicle's."""
+    corners, dt, margin = tile.corners, tile.dt, mine[1] + theirs[1]
+    radius = maximum(norm(add(add(a[2][0], a[2][1]), a[2][2])), SKIN_M)
+    motion = scale(dt, subtract(mine[2], add_cross(theirs[2], theirs[3], subtract(a[1], b[1]))))
+    travel = travel_of(tile, mine[0]) + 2.0 * (
+        norm(subtract(motion, scale(dt, mine[2]))) + dt * radius * norm(theirs[3]))
+    gap, normal, on_a, on_b = separation_or_depth(corners, a, b, UP, margin + travel, SKIN_M)
+    if gap > margin + travel:
+        return count
+
+    # The plane between them is taken where they meet, or a near miss would count as a hit.
+    deepest, share = maximum(margin - gap, 0.0), 0.0
+    for _ in range(_SWEEP_STEPS):
+        closing = -dot(normal, motion)
+        if share == 1.0 or closing < _SLOW_M or gap < margin - 0.4 * SKIN_M:
+            break
+        share = minimum(share + (gap - margin + 0.5 * SKIN_M) / closing, 1.0)
+        gap, normal, on_a, on_b = separation_or_depth(corners, moved(a, share, motion), b, normal,
+                                                      math.inf, SKIN_M)
+    if gap < margin + _SLOW_M:
+        allowance = 2.0 * (_SLOW_M + tile.bodies[mine[0], columns.SAG])
+        normal = _skimmed_face(corners, a, b, motion, margin, allowance, normal)
+
+    # Tilted four ways, it shows the corners of the patch in which they touch. The untilted point
+    # comes last, and only counts if it is deeper.
+    tilt = clamp(2.0 * (travel + deepest) / radius, _LEAST_TILT, _MOST_TILT)
+    lifted = add_scaled(moved(a, share, motion)[1], maximum(SKIN_M - gap, 0.0) + tilt * radius,
+                        normal)
+    edge = scale(0.1, cross(normal, (0.48, 0.6, 0.64)))
+    for axis in a[2]:
+        level = cross(normal, axis)
+        if norm(level) > 0.5 * norm(axis):
+            edge = level
+    diagonal = add_cross(edge, normal, edge)
+    turn, best = scale(tilt / maximum(norm(diagonal), 1e-30), diagonal), -math.inf
+    has_patch = norm(a[2][0]) + norm(a[2][2]) > 0.0 and norm(b[2][0]) > 0.0
+    for trial in range(0 if has_patch else 4, 5):
+        core, other_core = on_a, on_b
+        if trial < 4:
+            turn = cross(normal, turn)
+            axes = _turned_by(turn, a[2][0]), _turned_by(turn, a[2][1]), _turned_by(turn, a[2][2])
+            _, _, core, other_core = separation(corners, (a[0], lifted, axes), b, normal, math.inf)
+            core = _turned_by(scale(-1.0, turn), core)
+        point, other_point = add(a[1], core), add(b[1], other_core)
+        depth = minimum(margin - dot(normal, subtract(point, other_point)), deepest)
+        if depth > -travel and (trial < 4 or depth > best + 1e-7):
+            best, other_arm = maximum(best, depth), add_cross(theirs[2], theirs[3], other_core)
+            if theirs[0] >= 0:
+                other_arm = _arm(tile, theirs[0], other_point, -theirs[1], normal)
+            count = _add(tile.contacts, count, mine[0], theirs[0], depth, normal,
+                         _arm(tile, mine[0], point, mine[1], normal), other_arm)
+    return count
+
+
+@kernel
+def _owner(tile: Tile, body: int, piece: int, center: Vector) -> Owner:
+    velocity, rate = vector_at(tile.bodies, body, VELOCITY), vector_at(tile.bodies, body, RATE)
+    arm = subtract(center, vector_at(tile.bodies, body, POSITION))
+    return body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate
+
+
+@kernel
+def _pieces(tile: Tile, body: int) -> tuple[int, int]:
+    first = int(tile.bodies[body, columns.FIRST_PIECE])
+    return first, first + int(tile.bodies[body, columns.PIECES])
+
+
+@large_kernel
+def _meet_shape(
+    tile: Tile, count: int, a: Convex, mine: Owner, radius: float, row: int, base: int,
+) -> int:
+    scene, time = scene_of(tile), tile.bodies[mine[0], columns.TIME]
+    (center, axes), (later, turned) = frame_at(scene, row, time), frame_at(scene, row,
+                                                                           time + tile.dt)
+    rate = add_cross(add_cross(cross(axes[0], turned[0]), axes[1], turned[1]), axes[2], turned[2])
+    velocity, rate = scale(1.0 / tile.dt, subtract(later, center)), scale(0.5 / tile.dt, rate)
+    kind, half = int(tile.shapes[row, KIND]), vector_at(tile.shapes, row, HALF)
+    if kind < MESH:
+        margin, half = (half[0], ZERO) if kind == SPHERE else (0.0, half)
+        solid = (kind, 0, 0), center, (scale(half[0], axes[0]), scale(half[1], axes[1]),
+                                       scale(half[2], axes[2]))
+        return _meet(tile, count, a, mine, solid, (OBSTACLE, margin, velocity, rate))
+    point = along(axes, subtract(a[1], center))
+    tile.stack[base, 0], depth = tile.shapes[row, ROOT], base + 1
+    while True:
+        leaf, depth = next_leaf(tile.nodes, tile.stack, base, depth, point, radius)
+        if leaf < 0:
+            return count
+        first = int(tile.nodes[leaf, FIRST])
+        for each in range(first, first + int(tile.nodes[leaf, COUNT])):
+            if from_triangle(tile.triangles, each, point) < radius:
+                corner, u, v = axes_at(tile.triangles, each, 0)
+                corner, u, v = combined(axes, corner), combined(axes, u), combined(axes, v)
+                normal = scale(1.0 / norm(cross(u, v)), cross(u, v))
+                triangle = (TRIANGLE, 0, 0), add(center, corner), (u, v, normal)
+                count = _meet(tile, count, a, mine, triangle,
+                              (OBSTACLE, 0.0, add_cross(velocity, rate, corner), rate))
+
+
+@large_kernel
+def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
+    root, travel = tile.bodies[body, columns.WORLD_ROOT], travel_of(tile, body)
+    first, stop = _pieces(tile, body)
+    for piece in range(first, stop):
+        a, radius = piece_of(tile, body, piece), (tile.pieces[piece, RADIUS] + travel
+                                                  + 2.0 * tile.dt * top_speed)
+        tile.stack[0, 0], depth = root, int(root >= 0)
+        while True:
+            node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
+            if node < 0:
+                break
+            count = _meet_shape(tile, count, a, _owner(tile, body, piece, a[1]), radius,
+                                int(tile.nodes[node, FIRST]), depth)
+    return count
+
+
+@large_kernel
+def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
+    travel = travel_of(tile, body) + travel_of(tile, other)
+    (first, stop), (other_first, other_stop) = _pieces(tile, body), _pieces(tile, other)
+    for piece in range(first, stop):
+        a, radius = piece_of(tile, body, piece), tile.pieces[piece, RADIUS] + travel
+        if norm(subtract(a[1], vector_at(tile.bodies, other, POSITION))) < (
+                radius + tile.bodies[other, columns.REACH]):
+            for each in range(other_first, other_stop):
+                b = piece_of(tile, other, each)
+                if norm(subtract(a[1], b[1])) < radius + tile.pieces[each, RADIUS]:
+                    count = _meet(tile, count, a, _owner(tile, body, piece, a[1]), b,
+                                  _owner(tile, other, each, b[1]))
+    return count
+
+
+@large_kernel
+def meet_ground(tile: Tile, count: int, body: int) -> int:
+    bodies, travel = tile.bodies, travel_of(tile, body)
+    first, q = int(bodies[body, columns.FIRST_POINT]), orientation_of(bodies, body)
+    for row in range(first, first + int(bodies[body, columns.POINTS])):
+        point = add(vector_at(bodies, body, POSITION), rotate(q, subtract(
+            vector_at(tile.outline, row, 0), vector_at(bodies, body, columns.CENTER_OF_MASS))))
+        radius = tile.outline[row, 3]
+        depth = radius + bodies[body, columns.GROUND] - point[2]
+        if depth > -travel:
+            count = _add(tile.contacts, count, body, GROUND, depth, UP,
+                         _arm(tile, body, point, radius, UP), ZERO)
+    return count
+
+
+@kernel
+def overlaps(tile: Tile, count: int, body: int) -> bool:
+    """Whether it is deeper in something than its weight explains."""
+    for row in range(count):
+        if tile.contacts[row, DEPTH] > tile.bodies[body, columns.SAG] + 1e-4:
+            return True
+    return False

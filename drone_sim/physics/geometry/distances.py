@@ -1,0 +1,105 @@
+"""How far a point is from the nearest shape, at least."""
+
+from drone_sim.physics.geometry.tables import (
+    BOX,
+    COUNT,
+    FIRST,
+    HALF,
+    HIGH,
+    KIND,
+    LOW,
+    MESH,
+    ROOT,
+    SPHERE,
+    Scene,
+    Table,
+    along,
+    axes_at,
+    children,
+    frame_at,
+    vector_at,
+)
+from drone_sim.physics.kernel.lanes import Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.physics.kernel.vectors import cross, dot, norm, subtract
+
+
+@kernel
+def _squared_distance(nodes: Table, node: int, point: Vector) -> float:
+    total = 0.0
+    for axis in range(3):
+        outside = maximum(maximum(nodes[node, LOW + axis] - point[axis],
+                                  point[axis] - nodes[node, HIGH + axis]), 0.0)
+        total += outside * outside
+    return total
+
+
+@large_kernel
+def next_leaf(nodes: Table, stack: Table, base: int, depth: int, point: Vector, radius: float,
+              ) -> tuple[int, int]:
+    """Of the nodes on the stack above `base`, one within `radius`, or -1; and the new depth."""
+    while depth > base:
+        depth -= 1
+        node = int(stack[depth, 0])
+        while _squared_distance(nodes, node, point) < radius * radius:
+            count = int(nodes[node, COUNT])
+            if count > 0:
+                return node, depth
+            is_beyond = point[-count] > nodes[int(nodes[node, FIRST]), HIGH - count]
+            node, stack[depth, 0] = children(nodes, node, is_beyond)
+            depth += 1
+    return -1, depth
+
+
+@kernel
+def _from_solid(kind: int, half: Vector, point: Vector) -> float:
+    if kind == SPHERE:
+        return float(norm(point) - half[0])
+    x, y = (abs(point[0]), abs(point[1])) if kind == BOX else (
+        norm((point[0], point[1], 0.0)), 0.0)
+    return float(norm((maximum(x - half[0], 0.0), maximum(y - half[1], 0.0),
+                       maximum(abs(point[2]) - half[2], 0.0))))
+
+
+@kernel
+def _outside(offset: float, a: float, b: float) -> float:
+    """How far it is from the span of 0, a and b."""
+    return float(maximum(maximum(minimum(minimum(a, b), 0.0) - offset,
+                                 offset - maximum(maximum(a, b), 0.0)), 0.0))
+
+
+@kernel
+def from_triangle(triangles: Table, row: int, point: Vector) -> float:
+    """At most the distance: that from its plane, or from the box around it."""
+    corner, a, b = axes_at(triangles, row, 0)
+    normal, (x, y, z) = cross(a, b), subtract(point, corner)
+    return float(maximum(abs(dot((x, y, z), normal)) / norm(normal), norm((
+        _outside(x, a[0], b[0]), _outside(y, a[1], b[1]), _outside(z, a[2], b[2])))))
+
+
+@large_kernel
+def clearance(
+    scene: Scene, stack: Table, root: int, time: float, center: Vector, radius: float, most: float,
+) -> float:
+    """At most the gap between a sphere and every shape, and from 0 to `most`."""
+    shapes, nodes = scene[0], scene[1]
+    stack[0, 0], depth = root, int(root >= 0)
+    while most > 0.0:
+        node, depth = next_leaf(nodes, stack, 0, depth, center, radius + most)
+        if node < 0:
+            return most
+        row = int(nodes[node, FIRST])
+        (middle, axes), kind = frame_at(scene, row, time), int(shapes[row, KIND])
+        point = along(axes, subtract(center, middle))
+        if kind < MESH:
+            most = minimum(most, _from_solid(kind, vector_at(shapes, row, HALF), point) - radius)
+            continue
+        stack[depth, 0], inner = shapes[row, ROOT], depth + 1
+        while most > 0.0:
+            leaf, inner = next_leaf(nodes, stack, depth, inner, point, radius + most)
+            if leaf < 0:
+                break
+            first = int(nodes[leaf, FIRST])
+            for each in range(first, first + int(nodes[leaf, COUNT])):
+                # Less than it is, which rules out the many triangles that are nearly as far.
+                most = minimum(most, 0.7 * (from_triangle(scene[2], each, point) - radius))
+    return 0.0

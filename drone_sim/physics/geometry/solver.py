@@ -1,0 +1,160 @@
+"""The impulses at a list of contacts, by the law in impulses.py. All is in the world frame."""
+
+from drone_sim.physics import impulses
+from drone_sim.physics.geometry import bodies as columns
+from drone_sim.physics.geometry.bodies import (
+    INVERSE_IN_WORLD,
+    INVERSE_MASS,
+    RATE,
+    VELOCITY,
+    orientation_of,
+)
+from drone_sim.physics.geometry.contacts import (
+    ARM,
+    BODY,
+    CONTACT_FRICTION,
+    DEPTH,
+    GROUND,
+    IMPULSE,
+    NORMAL,
+    OTHER,
+    OTHER_ARM,
+    RESPONSE,
+)
+from drone_sim.physics.geometry.tables import Table, set_vector, vector_at
+from drone_sim.physics.impulses import Inverses, mobility
+from drone_sim.physics.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.physics.kernel.vectors import (
+    add,
+    add_cross,
+    cross,
+    dot,
+    norm,
+    rotate,
+    rotate_back,
+    scale,
+    subtract,
+    times_symmetric,
+)
+
+CARRYING = 0.5  # the least upward part of the normal of a surface on which a vehicle stands
+_FINE_PASSES, _FINE_PASSES_UNGUESSED = 12, 100
+
+
+@kernel
+def _inverses(bodies: Table, body: int, column: int = INVERSE_IN_WORLD) -> Inverses:
+    return bodies[body, INVERSE_MASS], vector_at(bodies, body, column) + vector_at(
+        bodies, body, column + 3)
+
+
+@large_kernel
+def prepare_body(tile: Tile, body: int) -> None:
+    """Turn its inertia into the world, as it is in the middle of the step."""
+    bodies, start = tile.bodies, orientation_of(tile.bodies, body)
+    q = impulses.turned(start, rotate_back(start, vector_at(bodies, body, RATE)), 0.5 * tile.dt)
+    own = _inverses(bodies, body, columns.INVERSE_INERTIA)[1]
+    x = rotate(q, times_symmetric(own, rotate_back(q, (1.0, 0.0, 0.0))))
+    y = rotate(q, times_symmetric(own, rotate_back(q, (0.0, 1.0, 0.0))))
+    set_vector(bodies, body, INVERSE_IN_WORLD,
+               (x[0], y[1], own[0] + own[1] + own[2] - x[0] - y[1]))
+    set_vector(bodies, body, INVERSE_IN_WORLD + 3, (x[1], x[2], y[2]))
+
+
+@large_kernel
+def _mobilities(bodies: Table, body: int, arm: Vector, normal: Vector) -> Vector:
+    tangent = cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0))
+    tangent, own = scale(1.0 / norm(tangent), tangent), _inverses(bodies, body)
+    return (mobility(own, arm, tangent), mobility(own, arm, cross(normal, tangent)),
+            mobility(own, arm, normal))
+
+
+@kernel
+def _in_series(a: float, b: float) -> float:
+    return float(a * b / maximum(a + b, 1e-300))
+
+
+@kernel
+def _prepare_contact(tile: Tile, row: int) -> None:
+    bodies, contacts = tile.bodies, tile.contacts
+    body, other, normal = int(contacts[row, BODY]), int(contacts[row, OTHER]), vector_at(
+        contacts, row, NORMAL)
+    stiffness, damping, friction = vector_at(bodies, body, columns.STIFFNESS)
+    mobilities = _mobilities(bodies, body, vector_at(contacts, row, ARM), normal)
+    if other >= 0:
+        mobilities = add(mobilities,
+                         _mobilities(bodies, other, vector_at(contacts, row, OTHER_ARM), normal))
+        stiffness = _in_series(stiffness, bodies[other, columns.STIFFNESS])
+        damping = _in_series(damping, bodies[other, columns.DAMPING])
+        friction = minimum(friction, bodies[other, columns.FRICTION])
+    factors = impulses.response(stiffness, damping, tile.dt, contacts[row, DEPTH], mobilities)
+    for part in range(4):
+        contacts[row, RESPONSE + part] = factors[part]
+    contacts[row, CONTACT_FRICTION] = friction
+    _apply(tile, row, vector_at(contacts, row, IMPULSE))
+
+
+@kernel
+def _velocity(bodies: Table, body: int, arm: Vector) -> Vector:
+    return add_cross(vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE), arm)
+
+
+@kernel
+def _push(bodies: Table, body: int, arm: Vector, impulse: Vector) -> None:
+    motion = vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE)
+    velocity, rate = impulses.pushed(_inverses(bodies, body), motion, arm, impulse)
+    set_vector(bodies, body, VELOCITY, velocity)
+    set_vector(bodies, body, RATE, rate)
+
+
+@kernel
+def _apply(tile: Tile, row: int, impulse: Vector) -> None:
+    contacts, other = tile.contacts, int(tile.contacts[row, OTHER])
+    _push(tile.bodies, int(contacts[row, BODY]), vector_at(contacts, row, ARM), impulse)
+    if other >= 0:
+        _push(tile.bodies, other, vector_at(contacts, row, OTHER_ARM), scale(-1.0, impulse))
+
+
+@kernel
+def _improve(tile: Tile, row: int, share: float) -> float:
+    """Return the square of the change that it makes in the body's velocity."""
+    bodies, contacts = tile.bodies, tile.contacts
+    body, other = int(contacts[row, BODY]), int(contacts[row, OTHER])
+    arm, other_arm = vector_at(contacts, row, ARM), vector_at(contacts, row, OTHER_ARM)
+    moving = subtract(_velocity(bodies, body, arm),
+                      _velocity(bodies, other, other_arm) if other >= 0 else other_arm)
+    old, (a, b, c) = vector_at(contacts, row, IMPULSE), vector_at(contacts, row, RESPONSE)
+    extra = scale(share, subtract(impulses.better_impulse(
+        old, (a, b, c, contacts[row, RESPONSE + 3]), contacts[row, CONTACT_FRICTION],
+        vector_at(contacts, row, NORMAL), moving), old))
+    set_vector(contacts, row, IMPULSE, add(old, extra))
+    _apply(tile, row, extra)
+    return float(dot(extra, extra) * bodies[body, INVERSE_MASS] * bodies[body, INVERSE_MASS])
+
+
+@large_kernel
+def solve(tile: Tile, count: int, is_guessed: bool) -> None:
+    """Change the bodies' velocities and rates, and note which are touched and carried.
+
+    With `is_guessed`, the contacts hold the last step's impulses, and the next step carries on.
+    """
+    fine_passes = _FINE_PASSES if is_guessed else _FINE_PASSES_UNGUESSED
+    bodies, contacts = tile.bodies, tile.contacts
+    for row in range(count):
+        _prepare_contact(tile, row)
+    for passes in range(impulses.MAX_PASSES):
+        correction = 0.0
+        for row in range(count):
+            correction += _improve(tile, row, impulses.share_of_pass(passes))
+        if not correction > (impulses.FINE_TOLERANCE_MPS if passes < fine_passes
+                             else impulses.COARSE_TOLERANCE_MPS)**2:
+            break
+    for row in range(count):
+        normal = vector_at(contacts, row, NORMAL)
+        if dot(vector_at(contacts, row, IMPULSE), normal) > 0.0:
+            for side in (BODY, OTHER):
+                body = int(contacts[row, side])
+                if body >= 0:
+                    if contacts[row, OTHER] != GROUND:
+                        bodies[body, columns.IS_TOUCHED] = 1.0
+                    if (normal[2] if side == BODY else -normal[2]) > CARRYING:
+                        bodies[body, columns.IS_CARRIED] = 1.0

@@ -1,0 +1,59 @@
+"""Unbalanced rotors shake an IMU, once a turn and with the square of their speed."""
+
+from numpy.typing import ArrayLike
+
+from drone_sim.physics.kernel.elementary import cos_sin
+from drone_sim.physics.kernel.lanes import Tile, floor, in_lanes, lanes, where
+from drone_sim.physics.kernel.noise import channel, uniform
+from drone_sim.physics.kernel.vectors import add, add_scaled, choose, dot, multiply
+from drone_sim.physics.model import Model, Phase
+from drone_sim.vehicle import Vehicle
+
+_CHANNEL = channel('vibration')
+
+
+def vibrate(tile: Tile, _: int) -> None:
+    """It adds to the sums of which the IMU reports the mean."""
+    for i in lanes(tile):
+        shake = (in_lanes(0.0), in_lanes(0.0), in_lanes(0.0))
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            rpm = rotor.rpm[i]
+            turns = rotor.turns[i] + rpm * (tile.dt / 60.0)
+            rotor.turns[i] = where(tile.is_shaken[i] > 0.0, turns - floor(turns), 0.0)
+            cosine, sine = cos_sin(
+                turns + uniform(tile.random_key[i], in_lanes(0.0), _CHANNEL + index))
+            shake = add_scaled(shake, tile.shake_per_rpm2[i] * rpm * rpm,
+                               (cosine, rotor.spin_sign[i] * sine, (cosine + sine) * 0.5**0.5))
+        for index in range(tile.imu_count):
+            imu = tile.imus[index]
+            force, rate, is_on = imu.accel_vibration[i], imu.gyro_vibration[i], imu.rate[i] > 0.0
+            imu.force_sum[i] = choose(is_on & (dot(force, force) > 0.0),
+                                      add(imu.force_sum[i], multiply(force, shake)),
+                                      imu.force_sum[i])
+            imu.rate_sum[i] = choose(is_on & (dot(rate, rate) > 0.0),
+                                     add(imu.rate_sum[i], multiply(rate, shake)), imu.rate_sum[i])
+
+
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    """So that the sum over the rotors has a root mean square of 1 in hover."""
+    total = float((vehicle.hover_rpm**4).sum())
+    return {'shake_per_rpm2': total and (2 / total)**0.5}
+
+
+def _note_shaken(tile: Tile) -> None:
+    """The angles of the others stay at zero, whether or not this model runs."""
+    for i in lanes(tile):
+        total = in_lanes(0.0)
+        for index in range(tile.imu_count):
+            force, rate = tile.imus[index].accel_vibration[i], tile.imus[index].gyro_vibration[i]
+            total = total + dot(force, force) + dot(rate, rate)
+        tile.is_shaken[i] = total
+
+
+_SIZES = ('imu.accel_vibration', 'imu.gyro_vibration')
+VIBRATION = Model(
+    vibrate, (Phase.AFTER,), switches=_SIZES,
+    state={'rotor.turns': 1, 'imu.force_sum': 3, 'imu.rate_sum': 3},
+    constants={'shake_per_rpm2': 1, 'is_shaken': 1}, describe=_describe, derive=_note_shaken,
+    derived_from=_SIZES)

@@ -1,0 +1,105 @@
+"""The firmwares that fly the node's vehicles, one for each."""
+
+import atexit
+import itertools
+import os
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from rclpy.node import Node
+
+from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.link import Link, Options
+from drone_sim.autopilot.overrides import checked_overrides
+from drone_sim.autopilot.program import find_program
+from drone_sim.errors import InputError, warn
+from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.settings import AUTOPILOT
+from drone_sim.simulation import VehicleHandle
+from drone_sim.vehicle import Vehicle
+
+
+class Autopilots:
+    """Without the parameter autopilot, it never has a link."""
+
+    def __init__(self, node: Node, parameters: Parameters) -> None:
+        self._logger, self._parameters = node.get_logger(), parameters
+        self.links: list[Link] = []
+        self._notes: set[str] = set()
+        firmware = parameters['autopilot'].lower()
+        self._kind = link_class(firmware) if firmware else None
+        if not firmware:
+            for each in AUTOPILOT:
+                if parameters[each.name] != each.default and not (
+                        each.name == 'autopilot_program' and parameters['scenario']):
+                    raise InputError(f'The parameter {each.name} has no effect without an '
+                                     'autopilot; name one, as in autopilot:=px4.')
+            return
+        if parameters['lockstep'] or parameters['command_timeout']:
+            raise InputError('An autopilot is always in lockstep, and commands the rotors itself; '
+                             'leave out lockstep and command_timeout.')
+        try:
+            pairs = [word.partition('=')
+                     for word in shlex.split(parameters['autopilot_parameters'])]
+            self._overrides = checked_overrides(
+                firmware, {name.removesuffix(':'): value for name, _, value in pairs})
+        except ValueError as error:
+            raise InputError(f'autopilot_parameters: {error}') from None
+        self._program = find_program(firmware, parameters['autopilot_program'])
+        atexit.register(self._close)
+
+    @property
+    def silent(self) -> list[Link]:
+        return [link for link in self.links if link.silence_s]
+
+    @property
+    def are_starting(self) -> bool:
+        """Whether all are in a long start, which may be hurried through."""
+        return bool(self.links) and not any(link.is_paced for link in self.links)
+
+    def prepare(self, vehicle: Vehicle) -> Vehicle:
+        if not self._kind:
+            return vehicle
+        vehicle, notes = self._kind.prepare(vehicle)
+        for note in (f'{vehicle.source}: {each}' for each in notes):
+            if note not in self._notes:
+                self._notes.add(note)
+                self._logger.info(note)
+        return vehicle
+
+    def add(self, handle: VehicleHandle, on_restart: Callable[[], None]) -> Link | None:
+        """It takes the lowest instance that no other vehicle has."""
+        if not self._kind:
+            return None
+        parameters, taken = self._parameters, {link.options.instance for link in self.links}
+        instance = next(n for n in itertools.count(parameters['autopilot_instance'])
+                        if n not in taken)
+        folder = parameters['autopilot_folder']
+        options = Options(instance, parameters['autopilot_address'], self._program,
+                          Path(os.path.expanduser(folder), str(instance)) if folder else None,
+                          self._overrides)
+        link = self._kind(handle, options,
+                          lambda news: self._logger.info(f'{handle.name}: {news}'))
+        link.on_restart = on_restart
+        self.links.append(link)
+        self._logger.info(f'{handle.name}: {link.instructions()}')
+        return link
+
+    def remove(self, link: Link | None) -> None:
+        if link:
+            self.links.remove(link)
+            link.close()
+
+    def _close(self) -> None:
+        for link in self.links:
+            link.close()
+
+    def restart(self) -> None:
+        """After a reset. No estimator would follow the jump."""
+        for link in self.links:
+            if link.program:
+                link.start_program()
+            elif link.is_connected:
+                link.take_up_properties()  # The reset has overwritten its last commands.
+                warn(f'{link.NAME} was not reset with its vehicle; start it again.')

@@ -1,0 +1,126 @@
+"""The vehicles of the simulator's node, as they come and go, with their parameters."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from rclpy.node import Node
+
+from drone_sim.ros.autopilots import Autopilots
+from drone_sim.ros.endpoints import Endpoints
+from drone_sim.ros.entity import Entity
+from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.ros.frames import FrameClaim
+from drone_sim.ros.inbox import Inbox
+from drone_sim.ros.obstacles import Obstacles
+from drone_sim.ros.parameters import Parameters, PropertyGroup
+from drone_sim.ros.settings import SURROUNDINGS
+from drone_sim.simulation import Airspace, inputs
+from drone_sim.simulation.doubts import check_angles, check_sensor_rates
+from drone_sim.simulation.properties import common_catalogue
+from drone_sim.simulation.settings import require_writable
+from drone_sim.vehicle import summary
+
+
+class Entities:
+    """`listed` are the vehicles that the node starts with. Any others were spawned."""
+
+    def __init__(
+        self, node: Node, inbox: Inbox, parameters: Parameters, airspace: Airspace,
+        listed: list[FleetEntry],
+    ) -> None:
+        self._node, self._inbox, self._parameters = node, inbox, parameters
+        self._airspace, self.listed = airspace, listed
+        self._by_name: dict[str, Entity] = {}
+        self.obstacles = Obstacles(node, airspace.engine)
+        self._claim = FrameClaim(node, inbox)
+        self.on_moved: Callable[[], None] = lambda: None
+        self.autopilots = Autopilots(node, parameters)
+        self._known = {name: location for name, location in common_catalogue().items()
+                       if name.split('.')[0] in SURROUNDINGS}
+        self._surroundings: dict[str, float] = {}  # those that were set
+        if height := self.obstacles.world.ground_height:
+            self._surroundings['ground.height'] = height
+        parameters.add_properties(PropertyGroup(
+            '', {name: each.description for name, each in self._known.items()},
+            self._read_surroundings, self._update_surroundings))
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def get(self, name: str) -> Entity | None:
+        return self._by_name.get(name)
+
+    def add(self, entry: FleetEntry) -> Entity:
+        """It has yet to be restarted. If it is refused, nothing has changed."""
+        vehicle, parameters = self.autopilots.prepare(entry.vehicle), self._parameters
+        is_new = all(entry.vehicle is not each.entry.vehicle for each in self)
+        ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
+        # Those of a fleet file draw from the streams of their places in it.
+        stream = next((n for n, each in enumerate(self.listed) if each is entry), None)
+        handle = self._airspace.add(
+            entry.entity_name, vehicle, stream=stream, properties=ideal_imu | self._surroundings,
+            position=entry.initial.get('initial_position'))
+        endpoints = Endpoints(self._node, self._inbox, entry)
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._airspace.remove, handle.name)
+            stack.callback(endpoints.close)
+            entity = Entity(endpoints, handle, parameters, lambda: self.on_moved(),
+                            is_listed=stream is not None)
+            stack.callback(entity.close)
+            entity.fly_by(self.autopilots.add(handle, entity.return_to_start))
+            stack.pop_all()
+        self._by_name[handle.name] = entity
+        if stream is not None:  # One that comes back takes its old place.
+            self._by_name = {each.entity_name: self._by_name[each.entity_name]
+                             for each in self.listed if self.get(each.entity_name)}
+        self._claim.set_frames([each.entry.body_frame for each in self])
+        if is_new:
+            self._log(entry)
+        return entity
+
+    def remove(self, entity: Entity) -> None:
+        self.autopilots.remove(entity.link)
+        self._airspace.remove(entity.handle.name)
+        del self._by_name[entity.handle.name]
+        entity.close()
+        self._claim.set_frames([each.entry.body_frame for each in self])
+
+    def doubt_parameters(self, names: Iterable[str]) -> None:
+        for batch in dict.fromkeys(each.handle.batch for each in self):
+            check_sensor_rates(batch)
+        for entity in self:
+            prefix = entity.entry.parameter('')
+            check_angles('attitude', self._parameters[f'{prefix}initial_attitude'],
+                         f'{prefix}initial_attitude')
+            for name in names:
+                if name.startswith(f'{prefix}setpoint.'):
+                    own = name.removeprefix(prefix)
+                    check_angles(own, entity.handle[own].tolist())
+
+    def _read_surroundings(self, name: str) -> float:
+        for entity in self:
+            if not entity.entry.name:  # It has no others, and a scenario may have changed them.
+                return float(entity.handle[name][0])
+        return self._surroundings.get(name, float(self._known[name].quantity.default))
+
+    def _update_surroundings(self, values: Mapping[str, float]) -> None:
+        for name, value in values.items():
+            valid = require_writable(self._known[name], self._known)
+            inputs.per_vehicle(name, value, 1, (), valid)
+        for entity in self:
+            entity.handle.update(values)
+        self._surroundings |= values
+
+    def _log(self, entry: FleetEntry) -> None:
+        logger, vehicle = self._node.get_logger(), entry.vehicle
+        names = ', '.join(each.name for each in self.listed if each.vehicle is vehicle) or (
+            entry.name)
+        text = summary.as_text(vehicle, self._airspace.dt)
+        logger.info(f'{names}: {text}' if names else text)
+        for note in vehicle.notes:
+            logger.info(f'{vehicle.source}: {note}')
+        for warning in vehicle.warnings:
+            logger.warning(f'{vehicle.source}: {warning}')

@@ -1,0 +1,93 @@
+"""Choosing entities by the standard's EntityFilters."""
+
+import contextlib
+import math
+import re
+import signal
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from simulation_interfaces.msg import Bounds, EntityCategory, Result
+
+from drone_sim.errors import InputError
+from drone_sim.physics.models.report import POSITION
+from drone_sim.ros.entities import Entities
+from drone_sim.ros.messages import get_vector
+from drone_sim.ros.standard.results import RefusedError
+
+_MOST_CHARACTERS, _MOST_SECONDS = 1000, 0.05
+# The classes of POSIX that Python lacks, as far as a name can hold them.
+_CLASSES = {'alpha': 'A-Za-z', 'digit': '0-9', 'alnum': 'A-Za-z0-9', 'upper': 'A-Z',
+            'lower': 'a-z', 'xdigit': '0-9A-Fa-f', 'punct': r'!-/:-@\[-`{-~', 'space': r'\s',
+            'blank': r' \t', 'graph': '!-~', 'print': ' -~', 'cntrl': r'\x00-\x1f'}
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A vehicle counts as the sphere that holds its contact points, and an obstacle as a point."""
+
+    name: str
+    category: int
+    position: Any
+    radius: float
+
+
+def matching(entities: Entities, filters: Any) -> list[str]:
+    if filters.tags.tags:
+        raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
+                           'Entities have no tags; filter by name or by a sphere.')
+    candidates = [
+        *(_Candidate(each.handle.name, EntityCategory.CATEGORY_ROBOT,
+                     each.handle.report()[POSITION], each.handle.field('outline_radius'))
+          for each in entities),
+        *(_Candidate(each.name, EntityCategory.CATEGORY_STATIC_OBJECT if each.path is None
+                     else EntityCategory.CATEGORY_DYNAMIC_OBJECT,
+                     each.pose_at(entities.obstacles.time).position, 0)
+          for each in entities.obstacles.world.obstacles)]
+    categories = [each.category for each in filters.categories]
+    return [each.name for each in _within(_named(candidates, filters.filter), filters.bounds)
+            if not categories or each.category in categories]
+
+
+def _named(entities: list[_Candidate], pattern: str) -> list[_Candidate]:
+    if len(pattern) > _MOST_CHARACTERS:
+        raise InputError(f'The filter is past the limit of {_MOST_CHARACTERS} characters; '
+                         'shorten it.')
+    pattern = re.sub(r'\[:(\w+):\]', lambda found: _CLASSES.get(found[1], found[0]), pattern)
+    try:
+        with _time_limit(), warnings.catch_warnings():
+            warnings.simplefilter('ignore')
+            search = re.compile(pattern).search
+            return [each for each in entities if search(each.name)]
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(f'The filter is no regular expression: {error}.') from None
+
+
+@contextlib.contextmanager
+def _time_limit() -> Iterator[None]:
+    """A pattern can take years on a short name, and the simulation waits meanwhile."""
+    def give_up(*_: object) -> None:
+        raise InputError('The filter takes too long to match; simplify it.')
+
+    previous = signal.signal(signal.SIGVTALRM, give_up)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _MOST_SECONDS)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def _within(entities: list[_Candidate], bounds: Any) -> list[_Candidate]:
+    if bounds.type == Bounds.TYPE_EMPTY:
+        return entities
+    if bounds.type != Bounds.TYPE_SPHERE:
+        raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
+                           'The bounds can only be a sphere; give TYPE_SPHERE.')
+    if len(bounds.points) != 2 or not 0 <= bounds.points[1].x < np.inf:
+        raise InputError('A sphere needs two points: its centre, and one whose x is its radius.')
+    center, radius = get_vector(bounds.points[0]), bounds.points[1].x
+    return [each for each in entities if math.dist(each.position, center) <= radius + each.radius]

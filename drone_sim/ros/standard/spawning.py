@@ -1,0 +1,180 @@
+"""The services that add and delete vehicles and obstacles."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from simulation_interfaces import msg, srv
+
+from drone_sim.errors import DescriptionError, InputError, TopicError, XacroRefusedError
+from drone_sim.ros.fleet_file import FleetEntry, name_flaw, origin_of
+from drone_sim.ros.inbox import Inbox
+from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.run_control import RunControl
+from drone_sim.ros.standard.obstacles import is_entry, obstacles_in
+from drone_sim.ros.standard.poses import placement_of
+from drone_sim.ros.standard.results import RefusedError, result_of, serve
+from drone_sim.ros.standard.states import find, pose_of
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.expand import read_file
+from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text
+from drone_sim.vehicle.pose import rpy_from_quaternion
+from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY, SENSORS
+from drone_sim.world import Obstacle
+
+MAX_ENTITIES = 256
+
+_CODES = srv.SpawnEntity.Response
+
+
+@contextlib.contextmanager
+def _refusing_mistakes() -> Iterator[None]:
+    try:
+        yield
+    except XacroRefusedError as error:
+        raise RefusedError(_CODES.UNSUPPORTED_FORMAT, str(error)) from None
+    except InputError as error:
+        raise RefusedError(_CODES.RESOURCE_PARSE_ERROR, str(error)) from None
+
+
+class SpawningServices:
+    def __init__(self, inbox: Inbox, parameters: Parameters, control: RunControl) -> None:
+        self._parameters, self._control, self._entities = parameters, control, control.entities
+        serve(inbox, srv.SpawnEntity, 'spawn_entity', self._spawn)
+        if hasattr(srv, 'SpawnEntities'):
+            serve(inbox, srv.SpawnEntities, 'spawn_entities', self._spawn_each)
+        serve(inbox, srv.DeleteEntity, 'delete_entity', self._delete)
+        serve(inbox, srv.GetSpawnables, 'get_spawnables', lambda _: {'spawnables': [
+            msg.Spawnable(uri=name, description=f'The preset {name}') for name in presets()]})
+
+    def _spawn_each(self, request: Any) -> dict[str, Any]:
+        if len(request.spawn_requests) > MAX_ENTITIES:
+            raise InputError(f'That is past the limit of {MAX_ENTITIES} vehicles; ask for fewer.')
+        results = []
+        for each in request.spawn_requests:
+            try:
+                results.append(msg.SpawnResult(**self._spawn(each), result=result_of()))
+            except InputError as error:
+                results.append(msg.SpawnResult(result=result_of(error)))
+        failed = sum(each.result.result != msg.Result.RESULT_OK for each in results)
+        return {'results': results, 'result': result_of(RefusedError(
+            srv.SpawnEntities.Response.ENTITIES_SPAWN_FAILED,
+            f'{failed} of {len(results)} were not spawned; their results say why.') if failed
+            else None)}
+
+    def _spawn(self, request: Any) -> dict[str, Any]:
+        self._refuse_beside_scenario()
+        pose = request.initial_pose
+        start = placement_of(self._entities, pose.header, pose.pose, None, _CODES.INVALID_POSE)
+        # Before the slow work.
+        name = self._name(request.name or 'obstacle', request.allow_renaming or not request.name)
+        # From its release 2.0 on, the standard keeps these two in a message of their own.
+        source, content, is_preset = self._read(getattr(request, 'entity_resource', request))
+        with _refusing_mistakes():
+            obstacles = [each.moved(pose_of(start)) for each in obstacles_in(
+                source, content, name, self._parameters['allow_xacro'])]
+        if obstacles or (isinstance(content, str) and is_entry(content)):
+            self._control.change_world(
+                lambda world: world.with_obstacles(obstacles, self._entities.obstacles.time))
+            return {'entity_name': name}
+        if len(self._entities) == MAX_ENTITIES:
+            raise InputError(f'The node has its limit of {MAX_ENTITIES} vehicles; delete one.')
+        vehicle, origin = self._load(source, content, is_preset)
+        name = self._name(request.name or vehicle.name, request.allow_renaming)
+        initial = {'initial_position': list(start.position),
+                   'initial_attitude': rpy_from_quaternion(np.array(start.orientation)).tolist()}
+        entry = FleetEntry(name, vehicle, f'{name}/', initial, origin,
+                           self._namespace(request.entity_namespace, name))
+        if other := next((each for each in self._entities
+                          if each.entry.body_frame == entry.body_frame), None):
+            raise RefusedError(_CODES.NAME_NOT_UNIQUE, f'"{other.handle.name}" has the frame '
+                               f'"{entry.body_frame}" already; choose another name.')
+        try:
+            self._control.spawn(entry)
+        except TopicError as error:
+            raise RefusedError(_CODES.NAMESPACE_INVALID, str(error)) from None
+        return {'entity_name': name}
+
+    def _delete(self, request: Any) -> None:
+        name = request.entity
+        is_obstacle = not self._entities.get(name) and name in self._entities.obstacles.world
+        entity = None if is_obstacle else find(self._entities, name)
+        self._refuse_beside_scenario()
+        if entity is None or isinstance(entity, Obstacle):
+            self._control.change_world(lambda world: world.without(name))
+        else:
+            self._control.delete(entity)
+
+    def _refuse_beside_scenario(self) -> None:
+        if self._control.timeline.scenario:
+            raise RefusedError(msg.Result.RESULT_FEATURE_UNSUPPORTED,
+                               'A scenario flies its one vehicle; start the node without it.')
+
+    def _name(self, wanted: str, may_rename: bool) -> str:
+        if may_rename:
+            base = re.sub('^[^A-Za-z]+', '', '_'.join(re.findall('[A-Za-z0-9]+', wanted[:50])))
+            names = (f'{base or "vehicle"}_{number}' for number in itertools.count(1))
+            return next(name for name in itertools.chain([wanted, base], names)
+                        if not self._refusal_of(name))
+        if refusal := self._refusal_of(wanted):
+            raise refusal
+        return wanted
+
+    def _refusal_of(self, name: str) -> RefusedError | None:
+        if self._entities.get(name) or name in self._entities.obstacles.world:
+            return RefusedError(_CODES.NAME_NOT_UNIQUE, f'There is an entity "{name}" already; '
+                                'choose another name, or set allow_renaming.')
+        if flaw := name_flaw(name, self._parameters.has_names_under(name)):
+            return RefusedError(_CODES.NAME_INVALID, flaw[0].upper() + flaw[1:])
+        return None
+
+    def _namespace(self, given: str, name: str) -> str:
+        """It is under the node's own, whether or not it begins with a slash."""
+        namespace = given.strip('/') or name
+        if not all(map(ROS_NAME.fullmatch, namespace.split('/'))):
+            raise RefusedError(_CODES.NAMESPACE_INVALID, f'The namespace "{given[:80]}" is not a '
+                               f'ROS name; between its slashes, {ROS_NAME_REMEDY}')
+        for other in self._entities:
+            if namespace in (other.entry.topic('').rstrip('/'), *map(other.entry.topic, SENSORS)):
+                raise RefusedError(_CODES.NAMESPACE_INVALID, f'"{other.handle.name}" has its '
+                                   f'topics in "{namespace}"; give each its own namespace.')
+        return namespace
+
+    def _load(self, source: str, content: bytes | str, is_preset: bool) -> tuple[Vehicle, bytes]:
+        origin = origin_of(source, content)
+        for entity in self._entities:
+            if entity.entry.origin == origin:  # Loading it again would stall the others.
+                return entity.entry.vehicle, origin
+        with _refusing_mistakes():
+            return vehicle_from_text(content, source, may_run_xacro=is_preset
+                                     or self._parameters['allow_xacro']), origin
+
+    def _read(self, resource: Any) -> tuple[str, bytes | str, bool]:
+        """Return what to call it, its content, and whether it is a preset."""
+        if not resource.uri:
+            if not resource.resource_string.strip():
+                raise RefusedError(_CODES.NO_RESOURCE, "Give a preset's name or a file as the "
+                                   'uri, or a URDF as the resource_string.')
+            if '<' not in (text := resource.resource_string).lstrip()[:2] and not is_entry(text):
+                raise RefusedError(_CODES.UNSUPPORTED_FORMAT, 'The resource_string is not XML; '
+                                   'give URDF, SDF or MJCF, or an obstacle such as '
+                                   "{box: [1, 1, 1]}, or put a preset's name in uri.")
+            return 'resource_string', resource.resource_string, False
+        try:
+            path = locate_description(resource.uri, self._parameters['allow_xacro'])
+            if not path.is_file():  # A pipe would keep the node waiting.
+                raise DescriptionError(f'{path}: this is not a file; check the path.')
+            # By its own path, or a link to a preset would bring its own includes.
+            preset = next(filter(path.samefile, presets().values()), None)
+            content = read_file(path := preset or path)
+        except XacroRefusedError as error:
+            raise RefusedError(_CODES.UNSUPPORTED_FORMAT, str(error)) from None
+        except (InputError, OSError, ValueError) as error:
+            raise RefusedError(msg.Result.RESULT_NOT_FOUND, str(error)) from None
+        if path.suffix.lower().startswith('.usd'):
+            raise RefusedError(_CODES.UNSUPPORTED_FORMAT,
+                               f'{path}: USD is not read; give URDF, SDF or MJCF.')
+        return str(path), content, preset is not None

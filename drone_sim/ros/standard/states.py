@@ -1,0 +1,109 @@
+"""The services that list the vehicles and the obstacles, and get and set their states."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from simulation_interfaces import srv
+from simulation_interfaces.msg import EntityState, Result
+
+from drone_sim.errors import suggest
+from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
+from drone_sim.physics.kernel.vectors import rotate, rotate_back
+from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.ros.entities import Entities
+from drone_sim.ros.entity import Entity
+from drone_sim.ros.inbox import Inbox
+from drone_sim.ros.messages import to_stamp
+from drone_sim.ros.run_control import RunControl
+from drone_sim.ros.standard.filters import matching
+from drone_sim.ros.standard.poses import Placement, placement_of
+from drone_sim.ros.standard.results import RefusedError, serve
+from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
+from drone_sim.world import Obstacle
+
+_INVALID_POSE = 101  # Older releases of the standard don't name it.
+
+
+def find(entities: Entities, name: str) -> Entity | Obstacle:
+    if entity := entities.get(name) or entities.get(name.lstrip('/')):
+        return entity
+    obstacles = {each.name: each for each in reversed(entities.obstacles.world.obstacles)}
+    if name in obstacles:
+        return obstacles[name]
+    raise RefusedError(Result.RESULT_NOT_FOUND, f'There is no entity "{name[:80]}". '
+                       + suggest(name, [*(each.handle.name for each in entities), *obstacles]))
+
+
+def pose_of(placement: Placement) -> Pose:
+    return Pose(rotation_from_quaternion(np.array(placement.orientation)),
+                np.array(placement.position))
+
+
+class StateServices:
+    def __init__(self, inbox: Inbox, control: RunControl) -> None:
+        self._control, self._entities = control, control.entities
+        serve(inbox, srv.GetEntities, 'get_entities',
+              lambda request: {'entities': matching(self._entities, request.filters)})
+        serve(inbox, srv.GetEntitiesStates, 'get_entities_states', self._get_states)
+        serve(inbox, srv.GetEntityState, 'get_entity_state',
+              lambda request: {'state': self._state_of(find(self._entities, request.entity))})
+        serve(inbox, srv.SetEntityState, 'set_entity_state', self._set_state)
+
+    def _get_states(self, request: Any) -> dict[str, Any]:
+        names = matching(self._entities, request.filters)
+        obstacles = {each.name: each for each in self._entities.obstacles.world.obstacles}
+        return {'entities': names, 'states': [
+            self._state_of(self._entities.get(name) or obstacles[name]) for name in names]}
+
+    def _state_of(self, entity: Entity | Obstacle) -> Any:
+        state = EntityState()
+        state.header.frame_id = WORLD_FRAME
+        state.header.stamp = to_stamp(self._control.timeline.schedule.stamp_ns)
+        if isinstance(entity, Obstacle):
+            time = self._entities.obstacles.time
+            pose, (velocity, rate) = entity.pose_at(time), entity.twist_during(time, 1e-6)
+            put_vector(state.pose.position, pose.position.tolist())
+            put_quaternion(state.pose.orientation, pose.quaternion.tolist())
+            put_vector(state.twist.linear, velocity.tolist())
+            put_vector(state.twist.angular, rate.tolist())
+            return state
+        if entity.handle.field('diverged'):
+            raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
+        report: Any = entity.handle.report()
+        linear, angular = entity.handle.accelerations_world()
+        put_vector(state.pose.position, report[POSITION])
+        put_quaternion(state.pose.orientation, report[ORIENTATION])
+        put_vector(state.twist.linear, report[VELOCITY])
+        put_vector(state.twist.angular, rotate(report[ORIENTATION], report[ANGULAR_VELOCITY]))
+        put_vector(state.acceleration.linear, linear)
+        put_vector(state.acceleration.angular, angular)
+        return state
+
+    def _set_state(self, request: Any) -> None:
+        entity, state = find(self._entities, request.entity), request.state
+        if self._control.halted_by:
+            raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
+        new = placement_of(self._entities, state.header, state.pose, state.twist, _INVALID_POSE)
+        if isinstance(entity, Obstacle):
+            self._move_obstacle(entity, new)
+            return
+        now: Any = entity.handle.report()
+        position, orientation = new.position, new.orientation
+        velocity, rate_world = new.velocity, rotate(new.orientation, new.rate_body)
+        # From its release 2.0 on, the standard lets a request leave either as it is.
+        if not getattr(request, 'set_pose', True):
+            position, orientation = now[POSITION], now[ORIENTATION]
+        if not getattr(request, 'set_twist', True):
+            velocity, rate_world = now[VELOCITY], rotate(now[ORIENTATION], now[ANGULAR_VELOCITY])
+        entity.move(position, orientation, velocity, rotate_back(orientation, rate_world))
+
+    def _move_obstacle(self, obstacle: Obstacle, new: Placement) -> None:
+        if obstacle.path is not None or any((*new.velocity, *new.rate_body)) or (
+                self._control.timeline.scenario):
+            raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED, 'An obstacle only moves along '
+                               'its path, and as a scenario has it; set the pose of one that '
+                               'stands still, with no twist.')
+        moved = obstacle.moved(pose_of(new) @ obstacle.pose.inverse)
+        self._control.change_world(lambda world: replace(world, obstacles=tuple(
+            moved if each is obstacle else each for each in world.obstacles)))

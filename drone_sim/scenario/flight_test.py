@@ -1,0 +1,133 @@
+"""A scenario that a real firmware flies. Its time begins once that has armed."""
+
+import contextlib
+import math
+import shutil
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.link import Link, Options, number_text, step_with
+from drone_sim.autopilot.overrides import checked_overrides
+from drone_sim.autopilot.program import CONSOLE, find_program, variable_of
+from drone_sim.autopilot.status import News
+from drone_sim.errors import BusyPortError, FirmwareError, InputError
+from drone_sim.quantity import Array
+from drone_sim.scenario.definition import Autopilot, Scenario
+from drone_sim.scenario.director import Director
+from drone_sim.scenario.names import FIRMWARE_PARAMETER
+from drone_sim.scenario.outcome import Mark, Result
+from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.batch import Batch
+
+LONGEST_SILENCE_S, _LONGEST_START_S = 30.0, 120.0  # the first is real, the second simulated
+_STEPS_AT_ONCE = 40
+
+
+class _RunIsOver(Exception):
+    """The firmware is sent no more, since the state may have diverged."""
+
+
+def program_of(autopilot: Autopilot) -> Path:
+    if program := find_program(autopilot.firmware, autopilot.program):
+        return program
+    kind = link_class(autopilot.firmware)
+    raise InputError(f'This scenario is flown by {kind.NAME}. Name its SITL build, which is '
+                     f'{kind.USUAL_PROGRAM} in its checkout, with --program or with the variable '
+                     f'{variable_of(autopilot.firmware)}. The node takes autopilot_program.')
+
+
+class FlightTest(Director):
+    """One run. What goes wrong with the firmware becomes the error of its result."""
+
+    def __init__(
+        self, scenario: Scenario, autopilot: Autopilot, batch: Batch,
+        on_event: Callable[[Mark], None] | None = None, stop: threading.Event | None = None,
+    ) -> None:
+        super().__init__(scenario, batch, 1, on_event)
+        self._autopilot, self._program = autopilot, program_of(autopilot)
+        self._kind, self._stop = link_class(autopilot.firmware), stop or threading.Event()
+        self._handle = VehicleHandle('vehicle', scenario.vehicle, 0, batch, 0)
+        self._link: Link | None = None
+        self._zero = math.nan  # by the firmware's clock
+        self.steps_at_once = min(self.steps_at_once, 5 * _STEPS_AT_ONCE)
+
+    def begin(self, values: Mapping[str, Array], errors: Mapping[int, str]) -> None:
+        self.close()
+        self._zero = math.nan
+        if not errors:
+            self._link = link = self._open(values)
+            try:
+                self._start_up(link)
+            except FirmwareError as error:
+                errors = {0: str(error)}
+            self._zero = link.time
+        self.batch.tiles.write('step_count', 0)
+        super().begin(values, errors)
+
+    def advance(self, until: int) -> None:
+        try:
+            while self._link and self.step < until and not (self.is_over or self._stop.is_set()):
+                self._step(self._link, self._follow_script, min(until - self.step, _STEPS_AT_ONCE))
+        except FirmwareError as error:
+            self._fail({0: str(error)})
+        except _RunIsOver:
+            pass
+
+    def result(self, run: int) -> Result:
+        news = self._link.status.news if self._link else ()
+        return replace(super().result(run), firmware=tuple(map(self._as_mark, news)))
+
+    def close(self, folder: Path | None = None) -> None:
+        if self._link:
+            with contextlib.closing(self._link) as link:
+                link.stop_program()
+                for pattern in (CONSOLE, link.PARAMETER_FILE, link.FLIGHT_LOGS) if folder else ():
+                    for path in link.folder.glob(pattern):
+                        (kept := Path(folder or '', 'firmware')).mkdir(exist_ok=True)
+                        shutil.copyfile(path, kept / path.name)
+            self._link = None
+
+    def _open(self, values: Mapping[str, Array]) -> Link:
+        """It takes a free instance, so that runs fly side by side. The usual one comes last."""
+        autopilot = self._autopilot
+        varied = {name.removeprefix(FIRMWARE_PARAMETER): number_text(value[0])
+                  for name, value in values.items() if name.startswith(FIRMWARE_PARAMETER)}
+        options = Options(program=self._program, mission=autopilot.mission, is_scripted=True,
+                          parameters={**autopilot.parameters,
+                                      **checked_overrides(autopilot.firmware, varied)})
+        for instance in range(1, self._kind.INSTANCES):
+            with contextlib.suppress(BusyPortError):
+                return self._kind(self._handle, replace(options, instance=instance), self._on_news)
+        return self._kind(self._handle, options, self._on_news)
+
+    def _start_up(self, link: Link) -> None:
+        status = link.status
+        while not (status.is_ready if link.HAS_STICKS else status.is_armed) and (
+                not self._stop.is_set()):
+            self._step(link, self.batch.engine.advance, _STEPS_AT_ONCE)
+            if link.time > _LONGEST_START_S:
+                reason = '; '.join(status.refusals) or (
+                    'it gives no reason' if status.is_heard else 'it has not answered')
+                raise FirmwareError(f'{link.NAME} would not arm within {_LONGEST_START_S:g} s: '
+                                    f'{reason}.')
+
+    def _step(self, link: Link, advance: Callable[[int], object], steps: int) -> None:
+        step_with([link], advance, steps)
+        if link.silence_s > LONGEST_SILENCE_S and link.program:
+            raise FirmwareError(f'{link.NAME} was silent for {LONGEST_SILENCE_S:g} s; is '
+                                f'{self._program} its SITL build?{link.program.last_words()}')
+
+    def _follow_script(self, steps: int) -> None:
+        super().advance(self.step + steps)
+        if self.is_over:
+            raise _RunIsOver
+
+    def _as_mark(self, news: News) -> Mark:
+        return Mark(round(news.time - self._zero, 6), news.kind, news.text)
+
+    def _on_news(self, news: News) -> None:
+        if self._on_event and (self._zero >= 0 or news.kind != 'message'):
+            self._on_event(replace(self._as_mark(news), name=self._kind.NAME, message=str(news)))

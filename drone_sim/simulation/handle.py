@@ -1,0 +1,139 @@
+"""One vehicle of a batch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from drone_sim.control.settings import MODE, UNDER_CONTROL
+from drone_sim.errors import InputError
+from drone_sim.physics.kernel.lanes import WIDTH, Vector
+from drone_sim.physics.kernel.uncompiled import as_one_tile
+from drone_sim.physics.kernel.vectors import rotate
+from drone_sim.physics.models.report import ORIENTATION, SPECIFIC_FORCE, felt_accelerations
+from drone_sim.quantity import Array, Indices
+from drone_sim.simulation import inputs
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.placement import place
+from drone_sim.simulation.properties import Property
+from drone_sim.simulation.state import State
+from drone_sim.vehicle import Vehicle
+
+
+class VehicleHandle:
+    """A vehicle in an Airspace. It is read and written like a Simulation of one."""
+
+    def __init__(self, name: str, vehicle: Vehicle, stream: int, batch: Batch, index: int) -> None:
+        self.name, self.vehicle, self.stream = name, vehicle, stream
+        self.index = index  # in its batch; it changes when another vehicle leaves
+        self._batch: Batch | None = batch
+
+    @property
+    def batch(self) -> Batch:
+        if self._batch is None:
+            raise InputError(f'"{self.name}" was removed from its airspace; add it again, and use '
+                             'what add() returns.')
+        return self._batch
+
+    @property
+    def chosen(self) -> Indices:
+        return np.array([self.index])
+
+    def release(self) -> None:
+        """It has left, and its index now belongs to another."""
+        self._batch = None
+
+    @property
+    def time(self) -> float:
+        """Seconds since its own reset."""
+        return self.field('step_count') * self.batch.dt
+
+    @property
+    def state(self) -> State:
+        return State(self.batch.executive.state_rows()[self.index:self.index + 1])
+
+    @property
+    def properties(self) -> Mapping[str, Property]:
+        return self.batch.properties
+
+    def __getitem__(self, name: str) -> Array:
+        return self.batch.read(name, self.chosen)
+
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
+        self.update({name: value})
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.batch.catalogue
+
+    def update(self, values: Mapping[str, ArrayLike]) -> None:
+        """Write several properties together. If one is refused, none changes."""
+        self.batch.update(values, self.chosen)
+
+    def reset(
+        self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
+        velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
+        rpm: ArrayLike = 0, *, seed: ArrayLike | None = None,
+    ) -> None:
+        """Restart from a state, as `Simulation.reset` does. The airspace's time carries on."""
+        self.batch.reset(position, orientation, velocity, angular_velocity, rpm,
+                         chosen=self.chosen, seed=seed,
+                         streams=None if seed is None else self.stream)
+
+    def image(self, name: str | None = None, kind: str = 'depth') -> NDArray[Any]:
+        """As `Simulation.image`."""
+        return self.batch.imaging.image(name, kind, self.chosen)
+
+    def ranges(self, name: str | None = None) -> NDArray[np.float32]:
+        """As `Simulation.ranges`."""
+        return self.batch.imaging.ranges(name, self.chosen)
+
+    def command(self, rpm: ArrayLike) -> None:
+        """Hold these rotor speeds until the next command."""
+        if self.is_controlled:
+            raise InputError(UNDER_CONTROL)
+        self.hold(inputs.one_command(rpm, len(self.vehicle.rotors)))
+
+    @property
+    def is_controlled(self) -> bool:
+        """Whether the built-in controller commands the rotors."""
+        return bool(self.field(MODE.field))
+
+    def hold(self, rpm: Sequence[float] | Array) -> None:
+        """Like `command`, for speeds that have been checked."""
+        self.batch.tiles.view('rotor.command_rpm')[divmod(self.index, WIDTH)] = rpm
+
+    def field(self, name: str) -> Any:
+        """A field of the tiles, as a float or as lists. Outputs are as of the latest `report`."""
+        return self.batch.tiles.value(name, self.index)
+
+    def report(self) -> list[float]:
+        """The rows of physics/models/report.py, and then the rotors' speeds."""
+        return self.batch.executive.state_rows()[self.index].tolist()
+
+    def accelerations_world(self) -> tuple[Vector, Vector]:
+        """The linear one of the body frame's origin, and the angular one."""
+        report: Any = self.report()
+        x, y, z = rotate(report[ORIENTATION], report[SPECIFIC_FORCE])
+        with np.errstate(all='ignore'):  # in lanes that hold no vehicle
+            angular = felt_accelerations(as_one_tile(self.batch.tiles), 0)[1]
+        own: Any = [float(part.flat[self.index]) for part in angular]
+        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], own)
+
+    def move(self, position: ArrayLike, orientation: ArrayLike, velocity: ArrayLike,
+             angular_velocity: ArrayLike) -> None:
+        """Set the pose and the twist, in the frames of `state`. Rotors and battery carry on."""
+        tiles = self.batch.tiles
+        place(tiles, self.chosen, inputs.per_vehicle('position', position, 1, (3,)),
+              inputs.per_vehicle('velocity', velocity, 1, (3,)),
+              inputs.unit_quaternions(orientation, 1),
+              inputs.per_vehicle('angular_velocity', angular_velocity, 1, (3,)))
+        tiles.write('control_running', 0, self.chosen)
+        self.batch.note_placed(self.chosen)
+
+    def push(self, wrench: Sequence[float], in_body_frame: bool) -> None:
+        """Hold a force and a torque at the centre of mass, in place of the last."""
+        checked, batch = inputs.per_vehicle('the wrench', wrench, 1, (6,)), self.batch
+        batch.tiles.write('push_body', checked * in_body_frame, self.chosen)
+        batch.tiles.write('push_world', checked * (not in_body_frame), self.chosen)
+        batch.executive.choose_models({'push_body'})

@@ -1,0 +1,64 @@
+"""A next start for every vehicle, made ready in bulk.
+
+A reset and a change of constants cost milliseconds, however few vehicles they concern. Taking a
+start from the pool costs microseconds.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.physics.kernel.compiler import entry_point, for_kernel
+from drone_sim.physics.kernel.lanes import WIDTH, Tile, row_at
+from drone_sim.quantity import Indices
+from drone_sim.simulation.simulation import Simulation
+
+
+def _copy(target: Sequence[Tile], source: Sequence[Tile], places: Any, chosen: Any) -> None:
+    for index in chosen:
+        to, of, lane = target[index // WIDTH], source[index // WIDTH], index % WIDTH
+        for place in places:
+            row_at(to, place)[lane] = row_at(of, place)[lane]
+
+
+class ResetPool:
+    def __init__(self, simulation: Simulation) -> None:
+        self._live = simulation
+        self._spare = Simulation(simulation.vehicle, simulation.count, simulation.dt, threads=1)
+        self._revision: object = None
+        self._fields: set[str] = set()
+        self._places = np.zeros(0, np.intp)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether properties were written since the starts were prepared."""
+        return self._revision is not self._live.batch.revision
+
+    def prepare(self, properties: Mapping[str, ArrayLike], **start: Any) -> None:
+        """`start` holds arguments of `reset`."""
+        live, spare = self._live.batch, self._spare.batch
+        if self.is_stale:
+            self._spare.restore(self._live.snapshot())
+            self._revision = live.revision
+            spare.tiles.written.clear()
+        if properties:
+            self._spare.update(properties)
+        self._spare.reset(**start)
+        live.executive.keep_models_on(live.executive.on | spare.executive.on)
+        reached = spare.tiles.written | {name for model in live.executive.on
+                                         for name in model.all_state}
+        fields = self._fields | {name for name in reached - self._fields
+                                 if not live.tiles.shares_with(spare.tiles, name)}
+        live.tiles.separate(fields)
+        if fields != self._fields:
+            self._fields = fields
+            self._places = np.array([place for name in sorted(fields)
+                                     for place in live.tiles.places(name)], np.intp)
+
+    def take(self, chosen: Indices) -> None:
+        arguments = (for_kernel(self._live.batch.tiles), for_kernel(self._spare.batch.tiles),
+                     self._places, np.ascontiguousarray(chosen, np.intp))
+        entry_point(_copy, *arguments)(*arguments)
+        self._live.batch.note_placed(chosen)

@@ -1,0 +1,162 @@
+"""The worlds of an engine, as the tables that its batches read."""
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from drone_sim.errors import InputError, warn
+from drone_sim.physics.geometry import bodies, contacts
+from drone_sim.physics.geometry.pieces import pieces_of
+from drone_sim.physics.geometry.scene import SceneTables, Trees, scene_tables
+from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
+from drone_sim.physics.models.obstacles import MAX_LAYOUTS, find_overlaps
+from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.quantity import Array, Indices, Mask
+from drone_sim.simulation.executive import Executive
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.contact import seen_shapes
+from drone_sim.vehicle.drawing import radius_of
+from drone_sim.world import World, WorldSource, load_world
+from drone_sim.world.scenery import check_total_triangles, lowest_point
+
+MAX_SHAPES_IN_ALL = 1_000_000
+
+Worlds = WorldSource | Sequence[WorldSource] | None
+
+
+def load_worlds(given: Worlds) -> tuple[World, ...]:
+    if not isinstance(given, list | tuple):
+        return () if given is None else (load_world(given),)  # type: ignore[arg-type]
+    if not 0 < len(given) <= MAX_LAYOUTS:
+        raise InputError(f'world is a list of {len(given):,}; give 1 to {MAX_LAYOUTS:,} layouts.')
+    return tuple(map(load_world, given))
+
+
+def make_room(tiles: Tiles, body_count: int = 1) -> None:
+    """The workspaces in which contact is solved."""
+    tiles.set_table('stack', np.zeros(STACK_ROWS))
+    tiles.set_table('bodies', np.zeros((body_count, bodies.BODY_COLUMNS)))
+    tiles.set_table('contacts', np.zeros((contacts.CONTACTS_PER_BODY * min(body_count, 16),
+                                          contacts.CONTACT_COLUMNS)))
+
+
+def give_shape(executive: Executive, vehicle: Vehicle) -> None:
+    """What it needs for contact with more than the ground."""
+    tiles, (pieces, corners, radius) = executive.tiles, pieces_of(vehicle)
+    if not len(tiles.tables['pieces']):
+        tiles.set_table('pieces', pieces)
+        tiles.set_table('corners', corners)
+    tiles.write('hull_radius', radius)
+    executive.refresh({'hull_radius'})
+
+
+def rise_to_clear(overlaps: Callable[[Array], Mask], count: int) -> Array:
+    """How far up each must go. `overlaps` takes a rise for each."""
+    low, high = np.zeros(count), np.full(count, 1e-3)
+    while (is_in := overlaps(high)).any():
+        if high.max() > 1e5:
+            raise InputError('The vehicle starts inside an obstacle; move one of them.')
+        low = np.where(is_in, high, low)
+        high = high + is_in * np.minimum(high, np.maximum(0.05, 0.02 * high))
+    # Each stops at its own precision, so that it ends the same in any batch.
+    while (is_wide := high - low > 1e-6).any():
+        is_in = overlaps(middle := (low + high) / 2)
+        low = np.where(is_wide & is_in, middle, low)
+        high = np.where(is_wide & ~is_in, middle, high)
+    return high
+
+
+def _overlaps(executive: Executive, chosen: Indices, rises: Array) -> Mask:
+    found = np.zeros(len(chosen), bool)
+    executive.bind(find_overlaps, chosen, rises, found)(chosen, rises, found)
+    return found
+
+
+class Surroundings:
+    """Any number of layouts. Without one, there is only the ground."""
+
+    def __init__(self, worlds: Sequence[World] = (), known: Trees | None = None) -> None:
+        self.worlds, self._has_warned = tuple(worlds), False
+        if sum(len(each.collisions) for world in worlds for each in world.obstacles) > (
+                MAX_SHAPES_IN_ALL):
+            raise InputError(f'The layouts have more than the limit of {MAX_SHAPES_IN_ALL:,} '
+                             'shapes in all; give fewer, since vehicles can share a layout.')
+        if len(worlds) > 1 or known is not None:
+            check_total_triangles('The world', [shape for world in worlds
+                                                for shape in world.collisions])
+        self.solid = scene_tables(worlds, lambda each: each.collisions, known or {})
+        self.has_terrain = bool((self.solid.by_name['shapes'][:, KIND] == TERRAIN).any())
+
+    def changed(self, change: Callable[[World], World]) -> 'Surroundings':
+        return Surroundings([change(world) for world in self.worlds or [World('the world', ())]],
+                            self.solid.trees)
+
+    def beyond(self, other: 'Surroundings') -> 'Surroundings':
+        """With only the obstacles that the other lacks."""
+        known = {each for world in other.worlds for each in world.obstacles}
+        return self.changed(lambda world: replace(world, obstacles=tuple(
+            each for each in world.obstacles if each not in known)))
+
+    @functools.cached_property
+    def has_late_paths(self) -> bool:
+        return any(each.begins_at for world in self.worlds for each in world.obstacles)
+
+    @functools.cached_property
+    def visible(self) -> SceneTables:
+        """What cameras and lidars see."""
+        obstacles = [each for world in self.worlds for each in world.obstacles]
+        if all(each.visuals is each.collisions for each in obstacles):
+            return self.solid
+        shown = {each: seen_shapes(f'"{each.name}"', each.visuals, each.collisions)
+                 for each in obstacles}
+        check_total_triangles("The world's visuals", [shape for own in shown.values()
+                                                      for shape in own])
+        return scene_tables(self.worlds, shown.__getitem__, self.solid.trees)
+
+    def set_tables(self, tiles: Tiles) -> None:
+        for name, table in self.solid.by_name.items():
+            tiles.set_table(name, table)
+
+    def furnish(self, executive: Executive, vehicle: Vehicle) -> None:
+        tiles = executive.tiles
+        if tiles.tables['layouts'].base is not self.solid.by_name['layouts'] and (
+                self.worlds or len(tiles.tables['layouts'])):
+            self.set_tables(tiles)
+            make_room(tiles)
+            self.forget_others(tiles)
+        if self.worlds:
+            give_shape(executive, vehicle)
+
+    def forget_others(self, tiles: Tiles) -> None:
+        """Clear what the vehicles have found out about other obstacles than these."""
+        tiles.clear(('clearance', 'surface_rise', 'range_finder.obstacle'), None)
+        if self.worlds:
+            tiles.write('world_layout', tiles.read('world_layout') % len(self.worlds))
+
+    def overlapping(self, executive: Executive, chosen: Chosen = None) -> Indices:
+        some = np.arange(executive.tiles.count) if chosen is None else np.ascontiguousarray(
+            chosen, np.intp)
+        return some[_overlaps(executive, some, np.zeros(len(some)))]
+
+    def lift(self, executive: Executive, vehicle: Vehicle, chosen: Chosen) -> None:
+        """Raise those that are in an obstacle, or under terrain, onto it."""
+        tiles = executive.tiles
+        if len(some := self.overlapping(executive, chosen)):
+            rises = rise_to_clear(functools.partial(_overlaps, executive, some), len(some))
+            tiles.write('position_world',
+                        tiles.read('position_world', some) + np.outer(rises, (0, 0, 1)), some)
+            tiles.write('on_ground', 0, some)
+            self.warn_of_rise(vehicle, rises.max())
+
+    def warn_of_buried_terrain(self, tiles: Tiles) -> None:
+        lowest = min((lowest_point(shape) for shape in self.worlds[0].collisions
+                      if shape.kind == 'terrain'), default=np.inf)
+        if lowest < tiles.read('ground_height').max() - 1e-6:
+            warn(f'The ground hides a part of the new terrain; set ground.height to {lowest:g}.')
+
+    def warn_of_rise(self, vehicle: Vehicle, rise: float) -> None:
+        if rise > 4 * radius_of(vehicle) and not (self._has_warned or self.has_terrain):
+            self._has_warned = True
+            warn(f'A vehicle started inside an obstacle, and was raised by {rise:.2f} m onto it.')

@@ -1,0 +1,130 @@
+"""Gazebo's cameras and lidars, from SDF and from a URDF's <gazebo> blocks."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from drone_sim.errors import DescriptionError
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
+from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.optics import MAX_OPTICS, read_optic
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.tree import Tree, read_tree
+
+_IMAGES = {'camera': 'color', 'depth_camera': 'depth', 'segmentation': 'label',
+           'segmentation_camera': 'label',
+           **dict.fromkeys(('depth', 'rgbd', 'rgbd_camera'), 'depth color')}
+OPTIC_TYPES = {**dict.fromkeys(_IMAGES, 'camera'),
+               **dict.fromkeys(('lidar', 'gpu_lidar', 'ray', 'gpu_ray'), 'lidar')}
+_USUAL_RATE_HZ = {'camera': 30.0, 'lidar': 10.0}
+_LEFT_OUT = ('distortion', 'lens')
+
+
+def add_optics(robot: ElementTree.Element, model: Model, remarks: Remarks) -> None:
+    found = []
+    for name, link, scope in model.each('link'):
+        for sensor in _optics_of(link):
+            with _left_out_if_faulty(remarks):
+                found.append((sensor, name, model.pose(name, link).inverse
+                              @ model.pose_of(sensor, scope, name)))
+    if found:
+        tree = read_tree(Element(robot, found[0][0].place), Remarks())
+        if entries := list(_entries(robot, tree, found, remarks)):
+            add(robot, 'drone_sim', version='1').extend(each.xml for each in entries)
+
+
+def optics_in_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> list[Element]:
+    """The URDF stays as it is, for Gazebo to read too."""
+    anywhere, found = Scope('', '', Path(), ''), []
+    for block in robot.children('gazebo[@reference]'):
+        for sensor in _optics_of(block):
+            with _left_out_if_faulty(remarks):
+                found.append((sensor, block.xml.attrib['reference'].strip(),
+                              read_pose(sensor, anywhere, '', remarks)[1]))
+    return list(_entries(robot.xml, tree, found, remarks))
+
+
+def _optics_of(holder: Element) -> list[Element]:
+    return [each for each in holder.children('sensor') if each.xml.get('type') in OPTIC_TYPES]
+
+
+@contextlib.contextmanager
+def _left_out_if_faulty(remarks: Remarks) -> Iterator[None]:
+    """The vehicle flies without it."""
+    try:
+        yield
+    except DescriptionError as error:
+        remarks.warnings.append(f'A sensor is left out: {error}')
+
+
+def _entries(
+    robot: ElementTree.Element, tree: Tree, found: list[tuple[Element, str, Pose]],
+    remarks: Remarks,
+) -> Iterator[Element]:
+    own = {each.get('name') for each in robot.iterfind('drone_sim/*')
+           if each.tag in _USUAL_RATE_HZ}
+    names = set(own)
+    for sensor, link, pose in found:
+        kind = OPTIC_TYPES[sensor.xml.attrib['type']]
+        words = re.findall('[A-Za-z0-9]+', sensor.xml.get('name', '')[:50])
+        name = base = re.sub('^(?![A-Za-z])', f'{kind}_', '_'.join(words)).rstrip('_')
+        if name in own:  # The user's own entry takes its place.
+            continue
+        for number in range(2, len(names) + 2):
+            name = f'{base}_{number}' if name in names else name
+        with _left_out_if_faulty(remarks):
+            if len(names) >= MAX_OPTICS:
+                raise sensor.error(f'the limit is {MAX_OPTICS} cameras and lidars.')
+            values = (_camera if kind == 'camera' else _lidar)(sensor, remarks)
+            rate = _number(sensor, 'update_rate', 0) or _USUAL_RATE_HZ[kind]
+            entry = Element(add(ElementTree.Element(''), kind, name=name, link=link, rate=rate,
+                                **placed(pose), **values), sensor.place)
+            read_optic(entry, tree)
+            names.add(name)
+            yield entry
+
+
+def _number(sensor: Element, path: str, default: float) -> float:
+    above, _, name = path.rpartition('/')
+    fields = next(sensor.children(above), None) if above else sensor
+    return fields.fields().number(name) if fields and name in fields.fields() else default
+
+
+def _noise(sensor: Element, within: str) -> float:
+    is_off = any((each.get('type') or each.findtext('type', '')).strip() == 'none'
+                 for each in sensor.xml.iterfind(f'{within}/noise'))
+    return 0.0 if is_off else _number(sensor, f'{within}/noise/stddev', 0)
+
+
+def _camera(sensor: Element, remarks: Remarks) -> dict[str, Any]:
+    has_depth = 'depth' in (images := _IMAGES[sensor.xml.attrib['type']])
+    if left_out := [tag for tag in (*_LEFT_OUT, 'pose', *['noise'] * (not has_depth))
+                    if sensor.xml.find(f'camera/{tag}') is not None]:
+        remarks.notes.append(f'The camera "{sensor.xml.get("name")}" is an ideal pinhole, so '
+                             f'these are left out: {listing(left_out)}.')
+    clip = 'camera/depth_camera/clip' if has_depth else 'camera/clip'
+    near, far = (_number(sensor, f'{clip}/{end}', _number(sensor, f'camera/clip/{end}', usual))
+                 for end, usual in (('near', 0.1), ('far', 100)))
+    return {'images': images, 'width': _number(sensor, 'camera/image/width', 320),
+            'height': _number(sensor, 'camera/image/height', 240),
+            'horizontal_fov': _number(sensor, 'camera/horizontal_fov', 1.047),
+            'min_range': near, 'max_range': far,
+            'noise': _noise(sensor, 'camera') if has_depth else 0.0}
+
+
+def _lidar(sensor: Element, _: Remarks) -> dict[str, Any]:
+    tag = 'ray' if sensor.xml.find('ray') is not None else 'lidar'
+    values: dict[str, Any] = {'min_range': _number(sensor, f'{tag}/range/min', 0),
+                              'max_range': _number(sensor, f'{tag}/range/max', 0),
+                              'noise': _noise(sensor, tag)}
+    for direction, count, usual in (('horizontal', 'columns', 640), ('vertical', 'rows', 1)):
+        scan = f'{tag}/scan/{direction}'
+        values[count] = round(_number(sensor, f'{scan}/samples', usual)
+                              * (_number(sensor, f'{scan}/resolution', 1) or 1)) or 1
+        values[direction] = [_number(sensor, f'{scan}/{end}_angle', 0) for end in ('min', 'max')]
+    return values

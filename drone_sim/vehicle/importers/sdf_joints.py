@@ -1,0 +1,117 @@
+"""From SDF's joints, which may point either way, to a URDF's tree."""
+
+import contextlib
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+import numpy as np
+
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
+from drone_sim.vehicle.importers.writing import add, add_joint
+from drone_sim.vehicle.remarks import Remarks
+
+_ENDLESS = 1e6
+
+
+def add_joints(robot: ElementTree.Element, model: Model, remarks: Remarks) -> str:
+    """Return the link that is the root."""
+    joints = list(_between_links(model, remarks))
+    inner = [(joint.child('parent').text('link'), joint.child('child').text('link'))
+             for _, joint, _ in model.each('urdf_joint')]
+    ends = [*inner, *((parent, child) for *_, parent, child in joints)]
+    body = _body_link(robot, model, ends, remarks)
+    depth = _depths(body, ends)
+    for name, joint, scope, parent, child in joints:
+        kind = joint.text('type')
+        if kind not in ('fixed', 'revolute', 'continuous', 'prismatic'):
+            remarks.warnings.append(f'The {kind} joint "{name}" is not simulated, and is held '
+                                    'fixed.')
+            kind = 'fixed'
+        if depth.get(child, 0) < depth.get(parent, 0):
+            if kind != 'fixed':
+                remarks.warnings.append(f'The joint "{name}" has the body for its child, so it '
+                                        'is held fixed; swap its parent and its child.')
+            parent, child, kind = child, parent, 'fixed'
+        ours = add_joint(robot, name, kind, parent, child,
+                         model.pose(parent, joint).inverse @ model.pose(child, joint))
+        if kind != 'fixed':
+            _add_axis(ours, model, joint, scope, child)
+    return body
+
+
+def _between_links(
+    model: Model, remarks: Remarks,
+) -> Iterator[tuple[str, Element, Scope, str, str]]:
+    for name, joint, scope in model.each('joint'):
+        given = joint.fields()
+        if given.text('parent') == 'world':
+            remarks.warnings.append(f'The joint "{name}" to the world is left out, so that it '
+                                    'flies.')
+        else:
+            parent, child = (model.link_of(scope.full(given.text(end)))
+                             for end in ('parent', 'child'))
+            yield name, joint, scope, parent, child
+
+
+def _body_link(
+    robot: ElementTree.Element, model: Model, ends: list[tuple[str, str]], remarks: Remarks,
+) -> str:
+    """The root of the joints, unless that is a mere part which holds the body as its child."""
+    masses = {link.text('name'): sum(mass.number('value')
+                                     for mass in link.children('inertial/mass'))
+              for link in Element(robot, '').children('link')}
+    children, canonical = {child for _, child in ends}, model.link_of('')
+    roots = [name for name in masses if name not in children]
+    if not roots or canonical not in masses or roots == [canonical]:
+        return canonical if canonical in roots else ''
+    joints = Counter(itertools.chain.from_iterable(ends))
+    body = max([canonical, *(name for name in masses if name.endswith('base_link'))],
+               key=lambda name: (joints[name], masses[name]))
+    if len(roots) > 1:
+        body = canonical if model.states_canonical else body
+    elif not (masses[body] > masses[roots[0]] > 0
+              and joints[body] + body.endswith('base_link') > joints[roots[0]]):
+        body = roots[0]
+    if body not in roots:
+        remarks.notes.append(f'The body frame is "{body}", though that is the child of a joint.')
+    return body
+
+
+def _depths(top: str, ends: list[tuple[str, str]]) -> dict[str, int]:
+    neighbours, depth, waiting = defaultdict(list), {top: 0}, [top]
+    for parent, child in ends:
+        neighbours[parent].append(child)
+        neighbours[child].append(parent)
+    for link in waiting:
+        for other in neighbours[link]:
+            if other not in depth:
+                depth[other] = depth[link] + 1
+                waiting.append(other)
+    return depth
+
+
+def _add_axis(
+    ours: ElementTree.Element, model: Model, joint: Element, scope: Scope, child: str,
+) -> None:
+    axis = joint.find('axis') or Element(ElementTree.Element('axis'), joint.place)
+    stated, xyz, limit = axis.fields(), axis.find('xyz'), axis.find('limit')
+    frame = model.pose_of(joint, scope, child)
+    if xyz and xyz.xml.get('expressed_in'):
+        frame = model.pose(scope.full(xyz.text('expressed_in')), joint)
+    elif is_true(stated.xml.get('use_parent_model_frame')) or scope.version == '1.4':
+        frame = model.pose(scope.frame, joint)
+    direction = stated.numbers('xyz', [3]) if 'xyz' in stated else np.array([0.0, 0, 1])
+    add(ours, 'axis',
+        xyz=(model.pose(child, joint).rotation.T @ frame.rotation @ direction).round(12) + 0.0)
+    lower, upper = -_ENDLESS, _ENDLESS
+    with contextlib.suppress(ValueError):  # No limit is written as 1e16, 1.8e308 or inf.
+        ends = limit.fields().xml.attrib if limit else {}
+        lower, upper = (max(float(ends.get('lower', lower)), lower),
+                        min(float(ends.get('upper', upper)), upper))
+    if ours.get('type') == 'revolute' and upper - lower >= _ENDLESS:
+        ours.set('type', 'continuous')
+    elif ours.get('type') != 'continuous':
+        add(ours, 'limit', lower=lower, upper=upper, effort=0, velocity=0)

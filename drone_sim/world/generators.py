@@ -1,0 +1,162 @@
+"""Worlds that are drawn from a seed. Each leaves room for a vehicle at the origin."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.quantity import Array, Range
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.shapes import Shape
+from drone_sim.world.world import FIRST_LABEL, MAX_SHAPES, Obstacle, World
+
+_LENGTH, _ROOM = Range(0.01, 1e4), Range(0, 1e4)
+_WALL_M, _BAR_M = 0.15, 0.1
+_UPRIGHT = np.eye(3)
+_PLASTER, _CRATE, _ORANGE = (0.82, 0.8, 0.74, 1.0), (0.6, 0.45, 0.3, 1.0), (0.9, 0.45, 0.1, 1.0)
+
+
+def forest(
+    seed: int = 0, trees: int = 200, size: Sequence[float] = (40, 40),
+    radius: Sequence[float] = (0.1, 0.3), height: Sequence[float] = (6, 10), gap: float = 1.2,
+    clearing: float = 2.0,
+) -> World:
+    """Trunks around the origin, at least `gap` apart, and none within `clearing` of it."""
+    random = _random(seed)
+    count = int(_number('trees', trees, Range(0, MAX_SHAPES // 2, whole=True)))
+    sides, radii, heights = (_pair(*each) for each in (
+        ('size', size), ('radius', radius), ('height', height)))
+    gap, clearing = _number('gap', gap, _ROOM), _number('clearing', clearing, _ROOM)
+    # Each stands somewhere in a cell of its own.
+    least = gap + 2 * radii.max()
+    cells = np.maximum(np.floor(sides / max(least, math.sqrt(sides.prod() / (2 * count + 1)))), 1)
+    cells = np.minimum(cells, 2 * count + 1)
+    grid = np.indices(cells.astype(int).tolist()).reshape(2, -1).T
+    places = (grid + 0.5) * sides / cells - sides / 2 + np.maximum(sides / cells - least, 0) * (
+        random.random(grid.shape) - 0.5)
+    places = places[np.hypot(*places.T) >= clearing + radii.max()]
+    if len(places) < count:
+        raise InputError(f'The forest has room for {len(places)} trees, and not for {count}; make '
+                         'its size larger, or its gap or its clearing smaller.')
+    shares = random.random((count, 3))
+    across, tall = (low + (high - low) * share for (low, high), share in (
+        (2 * radii, shares[:, 0]), (heights, shares[:, 1])))
+    centers = np.column_stack([places[np.argsort(random.random(len(places)))[:count]], tall / 2])
+    return _world('forest', [
+        (f'tree {number}', (Shape('cylinder', (width, width, length), pose,
+                                  (0.35 + 0.2 * shade, 0.25 + 0.15 * shade, 0.18, 1.0)),), pose)
+        for number, pose, width, length, shade in zip(
+            itertools.count(1), (Pose(_UPRIGHT, center) for center in centers), across.tolist(),
+            tall.tolist(), shares[:, 2].tolist())])
+
+
+def rooms(
+    seed: int = 0, count: Sequence[int] = (3, 3), size: float = 5.0, height: float = 3.0,
+    door: Sequence[float] = (1.4, 2.2), ceiling: bool = False,
+) -> World:
+    """A grid of rooms, from the one around the origin towards +x and +y. Doors join them all."""
+    random = _random(seed)
+    columns, rows = map(int, _pair('count', count, Range(1, 40, whole=True)))
+    size, height, (width, lintel) = (_number('size', size), _number('height', height),
+                                     _pair('door', door))
+    if width + 4 * _WALL_M > size or lintel >= height:
+        raise InputError('The door does not fit into a wall; make it smaller.')
+    cells = list(itertools.product(range(columns), range(rows)))
+    # A wall is named by the room on its lower side, and by the axis that it divides.
+    walls = [((x, y), axis) for x in range(-1, columns) for y in range(-1, rows) for axis in (0, 1)
+             if (y, x)[axis] >= 0]
+    group_of, parts = {cell: [cell] for cell in cells}, []
+    for index in np.argsort(random.random(len(walls))).tolist():
+        ((x, y), axis), (chance, along) = walls[index], random.random(2)
+        here, there = group_of.get((x, y)), group_of.get((x + 1 - axis, y + axis))
+        spans = [(-size / 2, size / 2, 0.0)]  # from, to, and the height at which it begins
+        if here and there and (here is not there or chance < 0.25):
+            if here is not there:
+                here += there
+                group_of |= dict.fromkeys(there, here)
+            left = -size / 2 + 2 * _WALL_M + along * (size - width - 4 * _WALL_M)
+            spans = [(-size / 2, left, 0.0), (left, left + width, lintel),
+                     (left + width, size / 2, 0.0)]
+        pose = _standing(size * (x + 0.5 - 0.5 * axis), size * (y + 0.5 * axis), 0,
+                         axis * math.pi / 2)
+        parts.append((f'wall {index + 1}', tuple(
+            _box((_WALL_M, b - a, height - z), (0, (a + b) / 2, (height + z) / 2), _PLASTER
+                 ).moved(pose) for a, b, z in spans), pose))
+    for number, (x, y) in enumerate(cells, 1):
+        shares = random.random(4)
+        corner, side = np.sign(shares[:2] - 0.5) * 0.3 * size, size * (0.08 + 0.05 * shares[2])
+        pose = _standing(size * x + corner[0], size * y + corner[1], side / 2, math.pi * shares[3])
+        parts.append((f'crate {number}', (Shape('box', (side,) * 3, pose, _CRATE),), pose))
+    if ceiling:
+        pose = _standing(size * (columns - 1) / 2, size * (rows - 1) / 2, height + _WALL_M / 2, 0)
+        parts.append(('ceiling', (Shape('box', (size * columns, size * rows, _WALL_M), pose,
+                                        _PLASTER),), pose))
+    return _world('rooms', parts)
+
+
+def gates(
+    seed: int = 0, count: int = 8, spacing: float = 5.0, opening: float = 1.5,
+    height: Sequence[float] = (1.5, 3.0), turn: float = 0.8,
+) -> World:
+    """A course from the origin towards +x, which turns by up to `turn` rad at each gate.
+
+    A gate's pose is the middle of its opening, and it is flown through along its x axis.
+    """
+    random, count = _random(seed), int(_number('count', count, Range(1, 2000, whole=True)))
+    spacing, opening, heights = (_number('spacing', spacing), _number('opening', opening),
+                                 _pair('height', height))
+    turn, reach = _number('turn', turn, Range(0, 1.5)), (opening + _BAR_M) / 2
+    if heights.min() <= reach + _BAR_M:
+        raise InputError('The lowest gate would reach into the ground; raise its height.')
+    place, heading, parts = np.zeros(2), 0.0, []
+    for number, (bend, rise) in enumerate(random.random((count, 2)), 1):
+        place = place + spacing * np.array([math.cos(heading), math.sin(heading)])
+        # It never turns back, so it never crosses itself.
+        before, heading = heading, float(np.clip(heading + turn * (2 * bend - 1), -1.4, 1.4))
+        z = heights[0] + rise * (heights[1] - heights[0])
+        pose = _standing(place[0], place[1], z, (before + heading) / 2)
+        outer = opening + 2 * _BAR_M
+        bars = [*(_box((_BAR_M, _BAR_M, outer), (0, y, 0), _ORANGE) for y in (-reach, reach)),
+                *(_box((_BAR_M, opening, _BAR_M), (0, 0, up), _ORANGE) for up in (-reach, reach)),
+                _box((_BAR_M, _BAR_M, z - outer / 2), (0, 0, -(z + outer / 2) / 2), _PLASTER)]
+        parts.append((f'gate {number}', tuple(bar.moved(pose) for bar in bars), pose))
+    return _world('gates', parts)
+
+
+GENERATORS: dict[str, Any] = {'forest': forest, 'rooms': rooms, 'gates': gates}
+
+
+def _random(seed: int) -> np.random.Generator:
+    return np.random.default_rng(int(_number('seed', seed, Range(0, 2**53, whole=True))))
+
+
+def _number(name: str, value: object, valid: Range = _LENGTH) -> float:
+    if isinstance(value, int | float) and valid.holds_number(value):
+        return value
+    return float(_pair(name, value, valid, (1,))[0])
+
+
+def _pair(name: str, value: Any, valid: Range = _LENGTH, sizes: Sequence[int] = (1, 2)) -> Array:
+    """One number stands for both."""
+    given = np.asarray(value, object)
+    if given.size not in sizes or not all(isinstance(each, int | float | np.number)
+                                          and valid.holds(each) for each in given.flat):
+        wanted = 'one or two numbers' if 2 in sizes else 'one number'
+        raise InputError(f'{name} is {value!r:.80}; give {wanted}, {valid}.')
+    return np.broadcast_to(given.astype(float).ravel(), 2)
+
+
+def _standing(x: float, y: float, z: float, yaw: float) -> Pose:
+    return Pose(rotation_from_rpy(np.array([0, 0, yaw])), np.array([x, y, z], float))
+
+
+def _box(size: tuple[float, ...], center: Sequence[float], color: tuple[float, ...]) -> Shape:
+    return Shape('box', size, Pose(_UPRIGHT, np.array(center, float)), color)
+
+
+def _world(name: str, parts: list[tuple[str, tuple[Shape, ...], Pose]]) -> World:
+    return World(name, tuple(Obstacle(own, shapes, shapes, pose, label=label)
+                             for label, (own, shapes, pose) in enumerate(parts, FIRST_LABEL)))

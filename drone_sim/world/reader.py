@@ -1,0 +1,204 @@
+"""The world file, and the same entries from Python."""
+
+import inspect
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from drone_sim.angles import warn_of_degrees
+from drone_sim.errors import InputError, warn
+from drone_sim.files.document import Entry, check_version, entry_of, read_document
+from drone_sim.quantity import FRACTION, Array, Range
+from drone_sim.share import in_config
+from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.world import scenery, terrain
+from drone_sim.world.generators import GENERATORS
+from drone_sim.world.path import PLACE, read_path
+from drone_sim.world.world import FIRST_LABEL, LAST_LABEL, MAX_SHAPES, NO_LABEL, Obstacle, World
+
+MAX_OBSTACLES = 2000
+DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
+
+_KINDS = (*SOLID_KINDS, 'urdf', 'mesh', 'terrain', *GENERATORS)
+KEYS = ('name', *_KINDS, 'xacro_args', 'position', 'attitude', 'color', 'label', 'path', 'repeat')
+_LENGTH = Range(0, 1e4, includes_low=False)
+_CONCRETE = (0.72, 0.68, 0.6, 1.0)
+
+WorldSource = World | str | os.PathLike[str]
+Loaded = dict[str, Obstacle]  # descriptions, so that each is read once
+
+
+def load_world(source: WorldSource) -> World:
+    """Read a file of ours or of Gazebo's, or a shipped world by name."""
+    if isinstance(source, World):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f'world is {source!r:.80}; give the path of a world file.')
+    path = in_config(os.fspath(source), 'worlds')
+    if path.suffix.lower() in DESCRIPTION_SUFFIXES:
+        return scenery.world_of(str(path))
+    top = read_document(path).mapping(['version', 'obstacles'], required=['obstacles'])
+    check_version(top, 1)
+    entries = top['obstacles'].items()
+    if len(entries) > MAX_OBSTACLES:
+        raise top['obstacles'].error(f'there are more obstacles than the limit of '
+                                     f'{MAX_OBSTACLES}; join them into a mesh.')
+    return _world(str(path), [(entry, None) for entry in entries])
+
+
+def make_world(obstacles: Iterable[Mapping[str, Any]]) -> World:
+    """Each obstacle has the keys of the world file. Terrain's heights may be an array."""
+    if not isinstance(obstacles, Iterable) or isinstance(obstacles, str | Mapping):
+        raise InputError(f'obstacles is {obstacles!r:.80}; give a list, as in '
+                         "[{'box': [1, 1, 2]}].")
+    entries = []
+    for number, given in enumerate(obstacles, 1):
+        grid = given.get('terrain') if isinstance(given, Mapping) else None
+        heights = grid.get('heights') if isinstance(grid, Mapping) else None
+        if is_array := isinstance(heights, np.ndarray):  # Through YAML, it would take minutes.
+            given = {**given, 'terrain': {**given['terrain'], 'heights': []}}
+        entry = replace(entry_of(f'obstacle {number}', given), path=Path(_place_of(given, number)))
+        entries.append((entry, heights if is_array else None))
+    return _world('the world', entries)
+
+
+def _place_of(given: Any, number: int) -> str:
+    name = given.get('name') if isinstance(given, Mapping) else None
+    return f'obstacle "{name!s:.80}"' if name else f'obstacle {number}'
+
+
+def _world(source: str, entries: list[tuple[Entry, Array | None]]) -> World:
+    obstacles, loaded, shapes = list[Obstacle](), Loaded(), 0
+    names: set[str] = set()
+    for number, (entry, heights) in enumerate(entries, 1):
+        new = read_obstacles(entry, f'obstacle {number}', loaded, heights)
+        if any(each.name in names for each in new):
+            new = [replace(each, name=f'{each.name} ({number})') for each in new]
+        names |= {each.name for each in new}
+        obstacles += new
+        if (shapes := shapes + sum(len(each.collisions + each.visuals) for each in new)) > (
+                MAX_SHAPES):
+            raise entry.error(f'there are more shapes than the limit of {MAX_SHAPES}; join them '
+                              'into a mesh.')
+    solid = [shape for each in obstacles for shape in each.collisions]
+    scenery.check_total_triangles(source, solid)
+    return World(source, tuple(obstacles), min([0.0, *(
+        scenery.lowest_point(shape) for shape in solid if shape.kind == 'terrain')]))
+
+
+def read_obstacles(
+    entry: Entry, name: str, loaded: Loaded, heights: Array | None = None,
+    keys: Collection[str] = KEYS,
+) -> list[Obstacle]:
+    """One entry gives one obstacle, or a generator's many."""
+    given = entry.mapping(keys)
+    kinds = [kind for kind in _KINDS if kind in given]
+    if len(kinds) != 1:
+        raise entry.error(f'an obstacle needs one of {", ".join(_KINDS)}, as in "box: [1, 1, 2]".')
+    kind, name = kinds[0], given['name'].text() if 'name' in given else name
+    for key, needed in (('xacro_args', 'urdf'), ('repeat', 'path')):
+        if key in given and needed not in given:
+            raise given[key].error(f'{key} only goes with {needed}; remove it.')
+    try:
+        own = _generated(given, kind) if kind in GENERATORS else [replace(
+            _read_urdf(given, loaded) if kind == 'urdf' else _of_shape(given[kind], heights),
+            name=name)]
+    except InputError as error:
+        raise error if str(error).startswith(str(entry.path)) else given[kind].error(
+            str(error)) from None
+    attitude, position = (np.array(given[key].numbers([3], PLACE)) if key in given
+                          else np.zeros(3) for key in ('attitude', 'position'))
+    if 'attitude' in given:
+        warn_of_degrees(given['attitude'].place, attitude.tolist())
+    changes: dict[str, Any] = {'label': int(given['label'].number(Range(
+        FIRST_LABEL, LAST_LABEL, whole=True))) if 'label' in given else NO_LABEL}
+    if 'path' in given:
+        changes['path'] = read_path(given['path'], position, attitude[2], given.get('repeat'))
+    if 'color' in given:
+        rgba = (*given['color'].numbers([3, 4], FRACTION), 1.0)[:4]
+        own = [replace(each, visuals=tuple(replace(shape, color=rgba) for shape in each.visuals))
+               for each in own]
+    return [replace(each.moved(Pose(rotation_from_rpy(attitude), position)), **changes)
+            for each in own]
+
+
+def _generated(given: dict[str, Entry], kind: str) -> list[Obstacle]:
+    if 'path' in given:
+        raise given['path'].error(f'{kind} stands still; remove the path.')
+    options = {key: value.flag() if key == 'ceiling' else value.numbers([1, 2]) for key, value in
+               given[kind].mapping(inspect.signature(GENERATORS[kind]).parameters).items()}
+    prefix = f'{given["name"].text()}/' if 'name' in given else ''
+    return [replace(each, name=prefix + each.name)
+            for each in GENERATORS[kind](**options).obstacles]
+
+
+def _of_shape(entry: Entry, heights: Array | None) -> Obstacle:
+    shapes = (_read_terrain(entry, heights) if entry.name == 'terrain' else _read_mesh(entry)
+              if entry.name == 'mesh' else Shape(entry.name, _read_size(entry), color=_CONCRETE),)
+    return Obstacle('', shapes, shapes)
+
+
+def _read_size(entry: Entry) -> tuple[float, ...]:
+    if entry.name == 'box':
+        if isinstance(entry.node, yaml.MappingNode):
+            entry = entry.mapping(['size'], ['size'])['size']
+        return tuple(entry.numbers([3], _LENGTH))
+    names = ['radius', 'length'] if entry.name == 'cylinder' else ['radius']
+    if not isinstance(entry.node, yaml.MappingNode):
+        raise entry.error(f'write the {entry.name} as '
+                          f'{{{", ".join(f"{name}: 0.5" for name in names)}}}.')
+    given = entry.mapping(names, names)
+    across = 2 * given['radius'].number(_LENGTH)
+    return across, across, given['length'].number(_LENGTH) if 'length' in given else across
+
+
+def _address(entry: Entry) -> str:
+    return entry.text() if '://' in entry.text() else str(entry.relative_path())
+
+
+def _read_mesh(entry: Entry) -> Shape:
+    given = entry.mapping(['file', 'scale'], ['file']) if isinstance(
+        entry.node, yaml.MappingNode) else {'file': entry}
+    scale = given['scale'].numbers([1, 3], _LENGTH) if 'scale' in given else [1.0]
+    address = _address(given['file'])
+    path = resolve_uri(address, entry.path) if '://' in address else address
+    shape = Shape('mesh', tuple(scale * (3 // len(scale))), color=_CONCRETE,
+                  mesh=f'file://{os.path.abspath(path)}' if path else address)
+    shape.triangles()
+    return shape
+
+
+def _read_terrain(entry: Entry, heights: Array | None) -> Shape:
+    given = entry.mapping(['heights', 'size'], ['heights', 'size'])
+    if isinstance(given['heights'].node, yaml.ScalarNode):
+        return terrain.read_height_map(given['heights'].relative_path(),
+                                       given['size'].numbers([3], Range(0, 1e5, False)))
+    if heights is None:
+        rows = given['heights'].items()
+        heights = np.array([row.numbers([len(rows[0].items())], PLACE) for row in rows])
+    terrain.check_grid('heights', *(heights.shape if heights.ndim == 2 else (0, 0)))
+    if heights.dtype.kind not in 'iuf' or not PLACE.holds(heights):
+        raise InputError(f'the heights must be {PLACE}.')
+    return terrain.terrain(heights, given['size'].numbers([2], Range(0, 1e5, False)))
+
+
+def _read_urdf(given: dict[str, Entry], loaded: Loaded) -> Obstacle:
+    source = _address(given['urdf'])
+    arguments = given['xacro_args'].mapping() if 'xacro_args' in given else {}
+    mappings = {name: value.text() for name, value in arguments.items()}
+    if (key := repr((source, mappings))) not in loaded:
+        read = scenery.read_scenery(source, mappings)
+        if read.pose.position.any() or read.pose.rotation.trace() < 3:
+            warn(f"{source}: The model's own <pose> is not used; place it with the obstacle's "
+                 'position and attitude.')
+        if not read.collisions:
+            raise InputError(f'{source} has no <collision>, so nothing could touch it; add one.')
+        loaded[key] = scenery.obstacle_of(source, '', read.collisions, read.visuals)
+    return loaded[key]

@@ -1,0 +1,124 @@
+"""Obstacles, and the worlds that they make up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import Array
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.shapes import Shape
+from drone_sim.world.path import beginning_of, begun_at, path_at
+
+MAX_SHAPES = 50_000
+# In a camera's labels. The obstacles' follow.
+NO_LABEL, GROUND_LABEL, VEHICLE_LABEL, FIRST_LABEL, LAST_LABEL = 0, 1, 2, 3, 65_535
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacle:
+    """Its shapes and its pose are in the world frame, at time 0."""
+
+    name: str
+    collisions: tuple[Shape, ...]
+    visuals: tuple[Shape, ...]
+    pose: Pose = field(default_factory=Pose)
+    path: Array | None = None  # as path.py has it
+    label: int = NO_LABEL  # Without one, its world gives it the next that is free.
+
+    def moved(self, pose: Pose) -> 'Obstacle':
+        collisions = tuple(shape.moved(pose) for shape in self.collisions)
+        visuals = collisions if self.visuals is self.collisions else tuple(
+            shape.moved(pose) for shape in self.visuals)
+        path = self.path
+        if path is not None:
+            path = path.copy()
+            path[1:, 1:4] = pose.apply(path[1:, 1:4])
+        return replace(self, collisions=collisions, visuals=visuals, pose=pose @ self.pose,
+                       path=path)
+
+    @property
+    def begins_at(self) -> float:
+        return 0.0 if self.path is None else beginning_of(self.path)
+
+    def beginning_at(self, time: float) -> 'Obstacle':
+        return self if self.path is None else replace(self, path=begun_at(self.path, time))
+
+    def pose_at(self, time: float) -> Pose:
+        if self.path is None:
+            return self.pose
+        *position, yaw = path_at(self.path, 0, time)
+        return Pose(rotation_from_rpy(np.array([0, 0, yaw])) @ self.pose.rotation,
+                    np.array(position))
+
+    def twist_during(self, time: float, duration: float) -> tuple[Array, Array]:
+        """Its mean velocity and rate over a short time, in the world frame."""
+        now, then = self.pose_at(time), self.pose_at(time + duration)
+        turn = 2 * Pose(then.rotation @ now.rotation.T).quaternion[:3]
+        return (then.position - now.position) / duration, turn / duration
+
+
+def labelled(obstacles: Iterable[Obstacle], beside: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
+    taken = {each.label for each in beside}
+    free = (label for label in range(FIRST_LABEL, LAST_LABEL + 1) if label not in taken)
+    return tuple(each if each.label else replace(each, label=next(free, LAST_LABEL))
+                 for each in obstacles)
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    source: str
+    obstacles: tuple[Obstacle, ...]
+    ground_height: float = 0.0
+
+    def __post_init__(self) -> None:
+        if sum(len(each.collisions) + len(each.visuals) for each in self.obstacles) > MAX_SHAPES:
+            raise InputError(f'{self.source}: there are more shapes than the limit of '
+                             f'{MAX_SHAPES}; join them into a mesh.')
+        if not all(each.label for each in self.obstacles):
+            object.__setattr__(self, 'obstacles', labelled(self.obstacles, self.obstacles))
+
+    @property
+    def collisions(self) -> list[Shape]:
+        return [shape for each in self.obstacles for shape in each.collisions]
+
+    @property
+    def visuals(self) -> list[Shape]:
+        return [shape for each in self.obstacles for shape in each.visuals]
+
+    def __getitem__(self, name: str) -> Obstacle:
+        for each in self.obstacles:
+            if each.name == name:
+                return each
+        raise self._unknown(name)
+
+    def _unknown(self, name: str) -> InputError:
+        return InputError(f'There is no obstacle "{name!s:.80}". '
+                          + suggest(str(name), [each.name for each in self.obstacles]))
+
+    def with_obstacles(self, added: Iterable[Obstacle], time: float) -> 'World':
+        """Their paths begin at this time."""
+        names = {each.name for each in self.obstacles}
+        added = tuple(each.beginning_at(time) for each in added)
+        for each in added:
+            if each.name in names:
+                raise InputError(f'There is an obstacle "{each.name}" already; choose another '
+                                 'name, or remove that one first.')
+        return replace(self, obstacles=self.obstacles + added)
+
+    def rewound(self) -> 'World':
+        return replace(self, obstacles=tuple(each.beginning_at(0.0) for each in self.obstacles))
+
+    def __contains__(self, name: str) -> bool:
+        return len(self._others(name)) < len(self.obstacles)
+
+    def _others(self, name: str) -> tuple[Obstacle, ...]:
+        """A generator's obstacles go by their own names, or together by that of their entry."""
+        return tuple(each for each in self.obstacles
+                     if name != each.name and not each.name.startswith(f'{name}/'))
+
+    def without(self, name: str) -> 'World':
+        if name not in self:
+            raise self._unknown(name)
+        return replace(self, obstacles=self._others(name))

@@ -1,0 +1,124 @@
+"""Flights under the real firmwares. Each is skipped unless its variable names a program."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from drone_sim.scenario import load_scenario, run_scenario, run_sweep
+from support import PRESETS, need_firmware, racer, read_csv, scenario_file
+from support.autopilots import LOPSIDED, layout_text
+
+MISSION = """
+duration: 90
+autopilot:
+  mission: [{takeoff: 5}, {goto: [15, 0, 5]}, {goto: [15, 15, 8]}, {hold: 4}, land]
+events: [{when: autopilot.mission_done, end: true}]
+expect:
+  - eventually: hypot(position.x - 15, position.y, position.z - 5) < 3
+  - always: hypot(attitude.roll, attitude.pitch) < 0.8 and position.z < 10
+  - always: hypot(angular_velocity.x, angular_velocity.y) < 3 or position.z < 0.5
+  - always: hypot(position.x - estimate.position.x, position.y - estimate.position.y) < 2
+  - at_end: autopilot.mission_done and on_ground and hypot(position.x - 15, position.y - 15) < 1.5
+"""
+LAYOUTS = list(itertools.product((4, 6, 8), ('x', 'plus'), (False, True)))
+
+
+@pytest.fixture(params=['ardupilot', 'px4'])
+def firmware(request):
+    return need_firmware(request.param)
+
+
+def assert_passes(source, folder, **overrides):
+    result = run_scenario(load_scenario(source, overrides), folder / 'out')
+    assert result.passed, '\n'.join([*map(str, result.firmware), *result.lines()])
+    return result
+
+
+@pytest.mark.parametrize('preset', PRESETS)
+def test_every_preset_flies_a_mission(firmware, preset, tmp_path):
+    assert_passes(scenario_file(tmp_path, MISSION), tmp_path,
+                  **{'vehicle': preset, 'autopilot.firmware': firmware})
+
+
+@pytest.mark.parametrize(('arms', 'layout', 'coaxial'), LAYOUTS)
+def test_every_layout_flies_a_mission(firmware, arms, layout, coaxial, tmp_path):
+    (tmp_path / 'a.xacro').write_text(layout_text(arms, layout, coaxial))
+    assert_passes(scenario_file(tmp_path, MISSION + 'vehicle: a.xacro'), tmp_path,
+                  **{'autopilot.firmware': firmware})
+
+
+@pytest.mark.parametrize('name', ['lopsided', 'racer', 'slow'])
+def test_odd_vehicles_fly_a_mission(firmware, name, tmp_path):
+    (tmp_path / 'a.xacro').write_text({
+        'lopsided': LOPSIDED, 'racer': racer('<esc expo="0.6" delay="0.004"/>').urdf,
+        'slow': layout_text(8).replace('time_constant="0.04"', 'time_constant="0.15"')}[name])
+    assert_passes(scenario_file(tmp_path, MISSION + 'vehicle: a.xacro'), tmp_path,
+                  **{'autopilot.firmware': firmware})
+
+
+@pytest.mark.parametrize('name', ['mission', 'motor_loss', 'gnss_outage'])
+def test_shipped_flight_tests_pass(firmware, name, tmp_path):
+    result = assert_passes(f'autopilot_{name}', tmp_path, **{'autopilot.firmware': firmware})
+    assert {'mode', 'message'} <= {mark.name for mark in result.firmware}
+    assert {path.suffix for path in (tmp_path / 'out' / 'firmware').iterdir()} & {'.BIN', '.ulg'}
+
+
+def test_ardupilot_repeats_exactly_alone_and_in_a_sweep(tmp_path):
+    need_firmware('ardupilot')
+    scenario = load_scenario('autopilot_mission', {'sweep.vary.wind.x': [4], 'duration': 30})
+    first, second = (run_scenario(scenario, tmp_path / name, row=1) for name in 'ab')
+    assert first.final == second.final and first.firmware == second.firmware
+    assert read_csv(tmp_path / 'a' / 'flight.csv') == read_csv(tmp_path / 'b' / 'flight.csv')
+    run_sweep(scenario, tmp_path / 'sweep', threads=2)
+    light, heavy = read_csv(tmp_path / 'sweep' / 'runs.csv')
+    assert {name: float(heavy[f'final.{name}']) for name in first.final} == first.final
+    assert light['final.position.x'] != heavy['final.position.x']
+
+
+def test_a_parameter_of_the_firmware_is_swept(firmware, tmp_path):
+    name, values = {'ardupilot': ('WPNAV_SPEED', [200, 400]),
+                    'px4': ('MPC_XY_CRUISE', [2, 4])}[firmware]
+    path = scenario_file(tmp_path, f"""
+vehicle: f450
+duration: 60
+autopilot: {{firmware: {firmware}, mission: [{{takeoff: 5}}, {{goto: [90, 0, 5]}}, land]}}
+events: [{{when: position.x > 30, end: true}}]
+sweep: {{vary: {{autopilot.parameters.{name}: {values}}}}}""")
+    run_sweep(load_scenario(path), tmp_path / 'out')
+    speeds = [float(row['final.velocity.x']) for row in read_csv(tmp_path / 'out' / 'runs.csv')]
+    assert np.allclose(speeds, [2, 4], atol=0.25)
+
+
+def test_a_misspelt_parameter_and_a_refusal_to_arm_are_told(firmware, tmp_path):
+    path, chosen = scenario_file(tmp_path, MISSION), {'autopilot.firmware': firmware}
+    result = run_scenario(load_scenario(path, {**chosen, 'autopilot.parameters.NO_SUCH': 1}))
+    assert 'has no parameter NO_SUCH' in result.error
+    result = run_scenario(load_scenario(path, {**chosen, 'magnetometer.failed': 1}))
+    assert 'would not arm' in result.error and 'ompass' in result.error
+
+
+def test_betaflight_arms_hovers_and_follows_a_rate(tmp_path):
+    need_firmware('betaflight')
+    for vehicle in ('f450', 'f450_hexa', 'crazyflie', 'x500'):  # It has ports for one at a time.
+        assert_passes('autopilot_sticks', tmp_path / vehicle, vehicle=vehicle)
+
+
+def test_betaflights_sticks_and_estimate_have_our_signs(tmp_path):
+    need_firmware('betaflight')
+    path = scenario_file(tmp_path, """
+vehicle: f450
+duration: 4
+autopilot: {firmware: betaflight}
+events:
+  - {when: time > 0.2, set: {rc.arm: 1}}
+  - {when: time > 1, set: {rc.throttle: 0.65}}
+  - {when: time > 1.5, set: {rc.yaw: 0.2}}
+  - {when: time > 2.5, set: {rc.yaw: 0}}
+  - {when: time > 3.2, set: {rc.roll: 0.4, rc.pitch: 0.3}}
+expect:
+  - at_end: attitude.roll > 0.15 and attitude.pitch > 0.1 and attitude.yaw < -0.4
+  - at_end: abs(estimate.attitude.roll - attitude.roll) < 0.1
+  - at_end: abs(estimate.attitude.pitch - attitude.pitch) < 0.1
+  - at_end: abs(estimate.attitude.yaw - attitude.yaw) < 0.15""")
+    assert_passes(path, tmp_path)
