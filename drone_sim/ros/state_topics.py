@@ -46,12 +46,13 @@ class StateTopics:
     def __init__(self, endpoints: Endpoints) -> None:
         publisher, self._vehicle = endpoints.publisher, endpoints.entry.vehicle
         publisher(String, 'robot_description', LATCHED).publish(String(data=self._vehicle.urdf))
+        # Topics are discovered in order, so whoever hears the odometry can hear of a jump.
+        self._jump_topic = publisher(Header, 'state_jump')
         self._odometry_topic = publisher(Odometry, 'odom')
         self._twist_topic = publisher(TwistStamped, 'world_twist')
         self._joints_topic = publisher(JointState, 'joint_states')
         self._rpm_topic = publisher(Float64MultiArray, 'rpm')
         self._path_topic = publisher(Path, 'path')
-        self._jump_topic = publisher(Header, 'state_jump')
 
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
         self._path_shown: object = None

@@ -93,7 +93,7 @@ def test_it_follows_a_trajectory_at_its_stamp(probe):
 def test_it_holds_where_it_starts_and_alike_after_a_reset_or_its_own_restart(probe):
     states = fly(probe, {'initial_position': [3, 4, 5], 'initial_velocity': [2, 0, 0]})
     probe.newer(states, states[0], 0.6)
-    reset_at = float(probe.call('reset').message.split()[-1].rstrip('.'))
+    reset_at = probe.time_after('reset')
     probe.until(lambda: seconds(states[-1]) > reset_at + 0.6)
     by_time = {round(seconds(each), 3): numbers(each) for each in states}
     assert by_time[round(reset_at + 0.5, 3)] == by_time[0.5]
@@ -251,7 +251,7 @@ def test_a_reset_is_noticed_whenever_it_comes(probe):
     states = fly(probe, {**LOCKSTEP, **ALOFT, 'initial_velocity': [1, 0, 0]})
     resets = []
     for _ in range(40):
-        resets.append(float(probe.call('reset').message.split()[-1].rstrip('.')))
+        resets.append(probe.time_after('reset'))
         probe.until(lambda: seconds(states[-1]) > resets[-1] + 0.05)
     by_time = {round(seconds(each), 3): tuple(numbers(each)) for each in states}
     assert len({by_time[round(stamp + 0.05, 3)] for stamp in resets}) == 1

@@ -73,7 +73,7 @@ def test_every_reset_gives_the_same_flight(probe):
     ends = set()
     for _ in range(scaled(25, 1000)):
         for service in ('reset', 'step', 'step', 'step', 'step'):
-            stamp = float(probe.call(service).message.split()[-1].rstrip('.'))
+            stamp = probe.time_after(service)
         probe.until(lambda stamp=stamp: seconds(states[-1]) > stamp - 1e-6)
         ends.add(tuple(numbers(states[-1])))
     assert len(ends) == 1 and position(states[-1])[2] < 0.29
@@ -112,6 +112,9 @@ def test_a_controller_that_is_killed_and_restarted_holds_the_vehicle_again(probe
             held = probe.newer(states, states[-1], 3)
         assert position(held) == pytest.approx([0, 0, 50], abs=0.3)
         assert abs(held.twist.twist.linear.z) < 0.01
+        # Seconds of the flight may be unread, and they must not count for the next controller.
+        stopped_at = probe.time_after('step')
+        probe.until(lambda stamp=stopped_at: seconds(states[-1]) > stamp - 1e-6)
 
 
 def test_a_stalled_subscriber_holds_nobody_up(probe):

@@ -136,6 +136,10 @@ class Probe(contextlib.ExitStack):
         self.until(future.done)
         return future.result()
 
+    def time_after(self, service):
+        """Call reset or step, and return the stamp that it reports."""
+        return float(self.call(service).message.split()[-1].rstrip('.'))
+
     def pause(self, paused=True):
         assert self.call('pause', SetBool, data=paused).success
 
