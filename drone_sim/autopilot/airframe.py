@@ -9,6 +9,7 @@ from drone_sim.control.tuning import authority, compensated_lag, default_gains
 from drone_sim.errors import InputError
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.models.esc import throttle_of_share
 from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.vehicle import Vehicle
 
@@ -57,9 +58,7 @@ class Airframe:
         return self.constant('esc.expo', 1)
 
     def throttle_for(self, share: float) -> float:
-        """The inverse of the ESC's curve."""
-        linear = 1 - self.expo
-        return 2 * share / (linear + math.sqrt(linear**2 + 4 * self.expo * share))
+        return float(throttle_of_share(share, self.expo))
 
     def mount_frd(self, kind: str) -> Vector:
         """Where the first sensor of this kind is, from the centre of mass."""

@@ -46,10 +46,6 @@ _STALL_S, _HURRY_S = 0.5, 60.0
 class _Station(Station):
     AUTO_MODE, AUTO_NAME, FIRST_ITEM = (3,), 'AUTO', 1
 
-    def __init__(self, link: Link, address: tuple[str, int]) -> None:
-        super().__init__(link)
-        self._address = address
-
     def _connect(self) -> socket.socket:
         connection = socket.create_connection(self._address, WAIT_S)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

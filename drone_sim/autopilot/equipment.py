@@ -26,13 +26,19 @@ def _typical(imu_rate: float, home: tuple[float, float]) -> dict[str, dict[str, 
         'magnetometer': {'rate': 50, 'noise': 3e-7, 'earth_field': earth_field(*home)}}
 
 
+def described_home(vehicle: Vehicle) -> tuple[float, float]:
+    """Latitude and longitude, of a vehicle that has a GNSS receiver."""
+    constants = vehicle.constants
+    return float(constants['gnss.home_latitude']), float(constants['gnss.home_longitude'])
+
+
 def equip(
     vehicle: Vehicle, imu_rate: float, home: tuple[float, float] = USUAL_HOME,
 ) -> tuple[Vehicle, list[str]]:
     """Return the vehicle with what it lacked, and sentences that say what that was."""
     constants, sensors = dict(vehicle.constants), dict(vehicle.sensors)
     if 'gnss' in sensors:
-        home = float(constants['gnss.home_latitude']), float(constants['gnss.home_longitude'])
+        home = described_home(vehicle)
     added, noisy = [], []
     for kind, values in _typical(imu_rate, home).items():
         sensors[kind] = vehicle.sensors_of(kind)

@@ -18,7 +18,7 @@ import numpy as np
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe, airframe_of
-from drone_sim.autopilot.equipment import USUAL_HOME, equip
+from drone_sim.autopilot.equipment import USUAL_HOME, described_home, equip
 from drone_sim.autopilot.mission import Item
 from drone_sim.autopilot.program import Commands, Program, shell_line
 from drone_sim.autopilot.readings import Readings
@@ -254,10 +254,8 @@ class Link(abc.ABC):
 
     def _follow_home(self) -> None:
         """A field that came from the described home goes with it, where a property moves that."""
-        constants = self.handle.vehicle.constants
-        described = [float(constants[f'gnss.home_{name}']) for name in ('latitude', 'longitude')]
         if np.array_equal(self._readings.first('magnetometer.earth_field'),
-                          earth_field(*described)):
+                          earth_field(*described_home(self.handle.vehicle))):
             self.handle.update({f'magnetometer.earth_field.{axis}': value for axis, value
                                 in zip(XYZ, earth_field(*self.home[:2]), strict=True)})
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from drone_sim.autopilot.mission import JUMP, NO_FRAME, Item
+from drone_sim.autopilot.mission import ABOVE_SEA, JUMP, NO_FRAME, WAYPOINT, Item
 from drone_sim.errors import InputError, warn
 from drone_sim.files.table import read_text
 
@@ -61,7 +61,7 @@ def _read_waypoints(path: Path, text: str) -> tuple[list[Item], tuple[float, ...
         except ValueError as error:
             raise InputError(f'{path}: line {number}: {error}; correct it, or save the mission '
                              'again.') from None
-    if items and (items[0].command, items[0].frame) not in ((16, 0), (0, 0)):
+    if items and (items[0].command, items[0].frame) not in ((WAYPOINT, ABOVE_SEA), (0, 0)):
         raise InputError(f'{path}: line {rows[1][0]}: the first row has to be home, with frame 0 '
                          'and command 16; add that.')
     return items[1:], items[0].place if items else ()

@@ -52,10 +52,6 @@ mavlink start -x -u {port} -o {port_unused} -r 400000 -m custom
 class _Station(Station):
     AUTO_MODE, AUTO_NAME, FIRST_ITEM = (4, 4), 'MISSION', 0
 
-    def __init__(self, link: Link, address: tuple[str, int]) -> None:
-        super().__init__(link)
-        self._address = address
-
     def _connect(self) -> socket.socket:
         connection = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         connection.connect(self._address)

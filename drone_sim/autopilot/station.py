@@ -38,8 +38,8 @@ class Station(abc.ABC):
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
 
-    def __init__(self, link: Link) -> None:
-        self._link, self._status = link, link.status
+    def __init__(self, link: Link, address: tuple[str, int]) -> None:
+        self._link, self._status, self._address = link, link.status, address
         self.mav = new_protocol(self, 254, mavlink.MAV_COMP_ID_MISSIONPLANNER)
         self._socket: socket.socket | None = None
         self._target = (0, 0)

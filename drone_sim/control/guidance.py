@@ -159,7 +159,7 @@ class Guidance:
                 self._height = now.position[2] + _BRAKING_S * now.velocity_world[2]
             else:
                 z = (self._height - now.position[2]) / (3 * _BRAKING_S)
-            if now.time >= until and norm(self._velocity) < 5 * _STILL_MPS:
+            if now.time >= until and self._is_slow:
                 self._hold((*now.position[:2], self._height), yaw)
             half = 0.0 if in_world else now.yaw / 2
             return Setpoint(VELOCITY, yaw=yaw, yaw_rate=yaw_rate * (now.time < until),
@@ -185,8 +185,7 @@ class Guidance:
         def plan() -> Setpoint:
             if self._now.time < until:
                 return setpoint
-            if self._now.load < 0.9 and norm(self._velocity) < 5 * _STILL_MPS and (
-                    self._now.clearance < _HEIGHT_ERROR_M):
+            if self._now.load < 0.9 and self._is_slow and self._now.clearance < _HEIGHT_ERROR_M:
                 self._begin('stand', self._stand)
             else:
                 self._hold(self._stopping_point(), self._now.yaw)
@@ -240,6 +239,10 @@ class Guidance:
         self._begin('land', plan)
 
     @property
+    def _is_slow(self) -> bool:
+        return bool(norm(self._velocity) < 5 * _STILL_MPS)
+
+    @property
     def _is_airborne(self) -> bool:
         return self._task != 'stand' and not self._is_on_ground
 
@@ -280,6 +283,6 @@ class Guidance:
             self._hold(before.position, before.yaw)
             self._watchful_until = watchful_until
             return self._plan()
-        if not self.is_settling and norm(self._velocity) < 5 * _STILL_MPS:
+        if not self.is_settling and self._is_slow:
             self._last_standing = now
         return Setpoint(OFF)

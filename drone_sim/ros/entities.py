@@ -15,6 +15,7 @@ from drone_sim.ros.obstacles import Obstacles
 from drone_sim.ros.parameters import Parameters, PropertyGroup
 from drone_sim.ros.settings import SURROUNDINGS
 from drone_sim.simulation import Airspace, inputs
+from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.doubts import check_angles, check_sensor_rates
 from drone_sim.simulation.properties import common_catalogue
 from drone_sim.simulation.settings import require_writable
@@ -49,6 +50,10 @@ class Entities:
 
     def __len__(self) -> int:
         return len(self._by_name)
+
+    @property
+    def batches(self) -> list[Batch]:
+        return list(dict.fromkeys(each.handle.batch for each in self))
 
     def get(self, name: str) -> Entity | None:
         return self._by_name.get(name)
@@ -89,7 +94,7 @@ class Entities:
         self._claim.set_frames([each.entry.body_frame for each in self])
 
     def doubt_parameters(self, names: Iterable[str]) -> None:
-        for batch in dict.fromkeys(each.handle.batch for each in self):
+        for batch in self.batches:
             check_sensor_rates(batch)
         for entity in self:
             prefix = entity.entry.parameter('')

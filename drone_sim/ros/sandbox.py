@@ -20,7 +20,7 @@ _FIRST_PORT, _PORTS_PER_DOMAIN = 7400, 250
 
 @contextlib.contextmanager
 def private_domain() -> Iterator[dict[str, str]]:
-    """ResetPool a free domain, and yield the environment variables that select it."""
+    """Reserve a free domain, and yield the environment variables that select it."""
     for domain in random.SystemRandom().sample(range(1, 101), 100):
         block = _FIRST_PORT + _PORTS_PER_DOMAIN * domain
         with socket.socket(type=socket.SOCK_DGRAM) as reservation:

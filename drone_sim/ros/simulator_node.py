@@ -138,7 +138,7 @@ class SimulatorNode:
         if now >= self._report_at:
             self._report_at = now + diagnostics.PERIOD_S
             self._diagnostics.report(self._control.activity)
-            for batch in dict.fromkeys(entity.handle.batch for entity in self._entities):
+            for batch in self._entities.batches:
                 check_spin(batch)
 
     def _reset(self, _: Any) -> tuple[bool, str]:

@@ -77,7 +77,7 @@ class Timeline:
             for entity in self._entities:
                 restart(entity.handle, entity.start, seed)
             # Again, so that no first sample feels a wake from where another vehicle was before.
-            for batch in dict.fromkeys(entity.handle.batch for entity in self._entities):
+            for batch in self._entities.batches:
                 batch.take_up_changes()
         self.schedule.step = self._next_tf = 0
         for entity in self._entities:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import yaml
 
-from drone_sim.autopilot.equipment import USUAL_HOME
+from drone_sim.autopilot.equipment import USUAL_HOME, described_home
 from drone_sim.autopilot.firmwares import FIRMWARES, link_class
 from drone_sim.autopilot.mission import LAND, NO_FRAME, RETURN, TAKEOFF, WAYPOINT, Item
 from drone_sim.autopilot.mission_files import MAX_ITEMS, MissionFile, read_mission
@@ -41,9 +41,7 @@ def read_autopilot(
     mission = _mission(given['mission']) if 'mission' in given else MissionFile((), ())
     latitude, longitude, *_ = mission.home or USUAL_HOME
     vehicle, notes = kind.prepare(vehicle, (latitude, longitude))
-    described = [float(vehicle.constants[f'gnss.home_{name}'])
-                 for name in ('latitude', 'longitude')]
-    if mission.home and math.dist(described, (latitude, longitude)) > 0.01:
+    if mission.home and math.dist(described_home(vehicle), (latitude, longitude)) > 0.01:
         warn(f'{given["mission"].place}: the mission starts at {latitude:.6f}, {longitude:.6f}, '
              "far from the description's home; set gnss.home_latitude and gnss.home_longitude.")
     overrides = dict(firmware_parameter(firmware, name, entry.text(), entry)

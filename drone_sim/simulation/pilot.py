@@ -68,7 +68,7 @@ class Pilot:
             self._periods.append(period := round(time - self._last.time, 9))
             self._note_noise(motion, period)
             self.controller.tune(statistics.median_low(self._periods), self.delay,
-                                _NOISE_MARGIN_S * self._is_noisy)
+                                 _NOISE_MARGIN_S * self._is_noisy)
         self._last, setpoint = motion, self.guidance.setpoint(motion)
         before = self._meter.delay
         self._meter.note(time, np.array(rate_body[:2]),

@@ -128,7 +128,7 @@ def read_optic(element: Element, tree: Tree) -> Optic:
 def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:
     if not valid.holds(angles := element.numbers(name, sizes).tolist()):
         raise element.error(f'{name} is "{element.text(name)[:80]}"; it must be in rad, and '
-                            f'{valid}. {degrees_remark(angles) or ""}'.strip())
+                            f'{valid}. {degrees_remark(angles)}'.strip())
     return list(angles)
 
 

@@ -53,6 +53,10 @@ def rotation_from_rpy(rpy: Array) -> Array:
     ])
 
 
+def rotation_about(unit_axis: Array, angle: float) -> Array:
+    return rotation_from_quaternion(np.append(np.sin(angle / 2) * unit_axis, np.cos(angle / 2)))
+
+
 def rotation_along(direction: Array) -> Array:
     """One that takes z to this direction."""
     x, y, z = direction

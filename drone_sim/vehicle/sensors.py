@@ -51,7 +51,7 @@ def read_name(element: Element) -> str:
     if not ROS_NAME.fullmatch(name):
         raise element.error(f'the name "{name[:80]}" is not a ROS name; {ROS_NAME_REMEDY}')
     if name in _PROPERTIES or any(each.name == f'{element.xml.tag}.{name}'
-                                for each in SENSOR_CONSTANTS):
+                                  for each in SENSOR_CONSTANTS):
         raise element.error(f'the name "{name}" is taken by a property; choose another.')
     return name
 

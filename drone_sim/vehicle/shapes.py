@@ -21,6 +21,8 @@ from drone_sim.vehicle.vehicle import Vehicle
 SOLID_KINDS = ('box', 'cylinder', 'sphere')
 GREY = (0.62, 0.64, 0.68, 1.0)
 
+MeshKey = tuple[str, tuple[float, ...], int]
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -40,6 +42,11 @@ class Shape:
     def is_usable(self) -> bool:
         """The loader has given every mesh that it found a full address."""
         return self.kind in (*SOLID_KINDS, 'terrain') or os.path.isfile(self.mesh_path or '')
+
+    @property
+    def mesh_key(self) -> MeshKey:
+        """The same for all placements of one mesh, or of one terrain."""
+        return self.mesh, self.size, id(self.heights)
 
     def triangles(self) -> Array:
         """Of a mesh or of terrain, in its own frame: (triangles, 3 corners, 3)."""

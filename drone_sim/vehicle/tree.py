@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.errors import suggest
 from drone_sim.quantity import Array
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
+from drone_sim.vehicle.pose import Pose, rotation_about
 from drone_sim.vehicle.remarks import Remarks, listing
 
 MAX_LINKS = 5000
@@ -55,9 +55,8 @@ class Joint:
         if not position or self.kind not in _ONE_AXIS_JOINTS or not self.axis.any():
             return origin
         axis = self.axis / np.linalg.norm(self.axis)
-        return origin @ (Pose(position=position * axis) if self.kind == 'prismatic' else Pose(
-            rotation_from_quaternion(np.append(np.sin(position / 2) * axis,
-                                               np.cos(position / 2)))))
+        return origin @ (Pose(position=position * axis) if self.kind == 'prismatic' else
+                         Pose(rotation_about(axis, position)))
 
 
 @dataclass(frozen=True)

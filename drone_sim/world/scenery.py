@@ -98,8 +98,7 @@ def lowest_point(shape: Shape) -> float:
 def check_total_triangles(place: str, shapes: Iterable[Shape]) -> None:
     """A mesh counts once, however often it is placed."""
     total = 0
-    for shape in {(each.mesh, each.size, id(each.heights)): each for each in shapes
-                  if each.kind not in SOLID_KINDS}.values():
+    for shape in {each.mesh_key: each for each in shapes if each.kind not in SOLID_KINDS}.values():
         check_triangles(place, total := total + len(shape.triangles()))
 
 

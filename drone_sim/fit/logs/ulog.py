@@ -10,7 +10,7 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.logs.recording import Recording, Signal, signal
 from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, in_rpm
-from drone_sim.quantity import Array
+from drone_sim.physics.models.esc import throttle_of_share
 from drone_sim.vehicle import Vehicle
 
 _TOPICS = ['vehicle_local_position', 'vehicle_attitude', 'vehicle_angular_velocity',
@@ -55,7 +55,7 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         fractions, curve = thrusts.values, float(log.initial_parameters.get('THR_MDL_FAC', 0))
         if 0 < curve <= 1:
             notes.append(f'Its THR_MDL_FAC of {curve:.3g} turns actuator_motors into signals.')
-            fractions = _signals(fractions, curve)
+            fractions = throttle_of_share(np.maximum(fractions, 0), curve)
         rpm = Signal(thrusts.times, in_rpm(place, fractions, OF_FULL_SPEED, vehicle))
     elif names:
         rpm = read('the rotor speed', 'esc_status', names)
@@ -71,12 +71,6 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         read('angular_velocity', rate[0], [f'{rate[1]}[{axis}]' for axis in range(3)]),
         Signal(rpm.times, abs(rpm.values)), names, is_commanded, notes=notes,
         estimator_resets=_resets(topics)).from_ned()
-
-
-def _signals(thrusts: Array, curve: float) -> Array:
-    """PX4 takes thrust to be curve·signal² + (1 − curve)·signal."""
-    half = (1 - curve) / (2 * curve)
-    return np.sqrt(half**2 + np.maximum(thrusts, 0) / curve) - half
 
 
 def _resets(topics: dict[str, Any]) -> tuple[float, ...]:

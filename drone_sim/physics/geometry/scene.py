@@ -12,7 +12,7 @@ from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.tables import AXES, CENTER, HALF, KIND, ROOT, SCENE_TABLES
 from drone_sim.physics.geometry.tree import build_tree, shift_tree
 from drone_sim.quantity import Array
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
 from drone_sim.world.path import speeds_on
 
@@ -21,12 +21,7 @@ _KINDS = {'box': tables.BOX, 'cylinder': tables.CYLINDER, 'sphere': tables.SPHER
 _TRIANGLES_IN_LEAF = 8
 _THINNEST_M = 1e-9
 
-MeshKey = tuple[str, tuple[float, ...], int]
 Trees = dict[MeshKey, tuple[Shape, Array, Array]]  # with its nodes and its triangles
-
-
-def mesh_key(shape: Shape) -> MeshKey:
-    return shape.mesh, shape.size, id(shape.heights)
 
 
 def _mesh_tree(shape: Shape) -> tuple[Shape, Array, Array]:
@@ -44,7 +39,7 @@ class Meshes:
     """The trees of some shapes' meshes, joined. Those in `known` are not built again."""
 
     def __init__(self, shapes: Sequence[Shape], known: Trees) -> None:
-        own = {mesh_key(shape): shape for shape in shapes if shape.kind not in SOLID_KINDS}
+        own = {shape.mesh_key: shape for shape in shapes if shape.kind not in SOLID_KINDS}
         self.trees = {key: known.get(key) or _mesh_tree(shape) for key, shape in own.items()}
         self.roots: dict[MeshKey, int] = {}
         nodes, triangles = [np.zeros((0, SCENE_TABLES['nodes']))], [np.zeros((0, 9))]
@@ -68,7 +63,7 @@ class Meshes:
                 1, 2).reshape(-1, 9)
             half = np.maximum(np.array([shape.size for shape in shapes]) / 2, _THINNEST_M)
             rows[:, HALF:ROOT] = np.hstack([half, 1 / half])
-            rows[:, ROOT] = [self.roots.get(mesh_key(shape), 0) for shape in shapes]
+            rows[:, ROOT] = [self.roots.get(shape.mesh_key, 0) for shape in shapes]
             rows[:, tables.OWNER] = -1
             rows[:, tables.COLOR:] = [shape.color[:3] for shape in shapes]
         return rows

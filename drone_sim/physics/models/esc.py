@@ -21,6 +21,12 @@ def thrust_share(throttle: Any, expo: Any) -> Any:
     return throttle * (1 - expo + expo * throttle)
 
 
+def throttle_of_share(share: Any, expo: float) -> Any:
+    """The inverse of `thrust_share`."""
+    linear = 1 - expo
+    return 2 * share / np.maximum(linear + np.sqrt(linear**2 + 4 * expo * share), 1e-300)
+
+
 def rpm_of_throttle(throttle: Any, expo: Any, max_rpm: Any) -> Any:
     return max_rpm * thrust_share(throttle, expo)**0.5
 

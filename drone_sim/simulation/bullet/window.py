@@ -3,7 +3,6 @@
 import ctypes
 import ctypes.util
 import itertools
-import math
 import sys
 from collections.abc import Callable, Sequence
 
@@ -14,7 +13,7 @@ from drone_sim.quantity import Array
 from drone_sim.simulation.bullet.client import Client, import_pybullet, silenced
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.drawing import frame_of, radius_of
-from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
+from drone_sim.vehicle.pose import Pose, rotation_about, rotation_from_quaternion
 from drone_sim.vehicle.shapes import Shape, shapes_of
 from drone_sim.world import World
 
@@ -100,9 +99,8 @@ class Window:
         self._move(self._frame, pose)
         self._angles += _DRAWN_TURN_PER_RPM * np.minimum(rpm, 5000)
         for index, bodies in self._blades.items():
-            rotor, half = self._rotors[index], self._angles[index] / 2
-            spun = rotation_from_quaternion(
-                np.append(rotor.spin_sign * math.sin(half) * rotor.axis, math.cos(half)))
+            rotor = self._rotors[index]
+            spun = rotation_about(rotor.axis, rotor.spin_sign * self._angles[index])
             self._move(bodies, pose @ Pose(spun, rotor.position - spun @ rotor.position))
         if not np.allclose(position, self._followed, 0, 0.01 * self._size):
             *_, yaw, pitch, distance, _ = self._call('getDebugVisualizerCamera')

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from drone_sim.errors import DescriptionError
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
+from drone_sim.vehicle.importers.sdf_sensors import is_switched_off
 from drone_sim.vehicle.importers.writing import add, placed
 from drone_sim.vehicle.optics import MAX_OPTICS, read_optic
 from drone_sim.vehicle.pose import Pose
@@ -96,8 +97,7 @@ def _number(sensor: Element, path: str, default: float) -> float:
 
 
 def _noise(sensor: Element, within: str) -> float:
-    is_off = any((each.get('type') or each.findtext('type', '')).strip() == 'none'
-                 for each in sensor.xml.iterfind(f'{within}/noise'))
+    is_off = any(map(is_switched_off, sensor.xml.iterfind(f'{within}/noise')))
     return 0.0 if is_off else _number(sensor, f'{within}/noise/stddev', 0)
 
 

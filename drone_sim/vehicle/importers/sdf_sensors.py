@@ -55,14 +55,17 @@ def add_sensors(
     return others
 
 
+def is_switched_off(noise: ElementTree.Element) -> bool:
+    return (noise.get('type') or noise.findtext('type', '')).strip() == 'none'
+
+
 def _errors(sensor: Element, kind: str, remarks: Remarks) -> dict[str, list[float]]:
     def noise_at(*paths: str) -> Element | None:
         for path in filter(None, paths):
             for noise in sensor.children(path):
                 typed = noise.xml if path.endswith('noise') else sensor.xml.find('imu/noise')
                 assert typed is not None
-                is_off = (typed.get('type') or typed.findtext('type', '')).strip() == 'none'
-                return None if is_off else noise.fields()
+                return None if is_switched_off(typed) else noise.fields()
         return None
 
     def value(noise: Element | None, name: str) -> float:
