@@ -225,5 +225,4 @@ def test_kiss_icp_recovers_a_flight_from_the_point_clouds():
                         'setpoint.position.y': -math.sin(0.6 * time)**3,
                         'setpoint.yaw': 0.2 * time})
         airspace.step(100)
-    print('KISS', max(errors), errors[-1])
     assert vehicle['position.x'][0] > 3.5 and max(errors) < 0.1
