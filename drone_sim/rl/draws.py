@@ -25,6 +25,7 @@ class Draws:
         return start + (drawn if shape else drawn[:, 0]) * span
 
     def normal(self, mean: ArrayLike = 0, stddev: ArrayLike = 1, size: int | None = None) -> Array:
+        """Without a size, it is that of the mean and the standard deviation."""
         zero = np.zeros(np.broadcast_shapes(np.shape(mean), np.shape(stddev)))
         radius = np.sqrt(-2 * np.log(self.uniform(zero, 1, size)))
         return mean + radius * np.cos(self.uniform(zero, 2 * np.pi, size)) * stddev

@@ -57,6 +57,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
     def reset(
         self, *, seed: int | None = None, options: Info | None = None,
     ) -> tuple[Observations, Info]:
+        """Begin an episode. Return the observation and the info."""
         only = np.zeros(1, np.intp)
         if seed is not None:
             self._episodes.seed(only, seed)
@@ -66,6 +67,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
         return row_of(self._episodes.observe(), 0), self._info()
 
     def step(self, action: ArrayLike) -> tuple[Observations, float, bool, bool, Info]:
+        """Return the observation, reward, terminated, truncated and info, as Gymnasium does."""
         _require_reset(self._has_begun)
         episodes = self._episodes
         diverged = episodes.fly(episodes.actions.checked(action, (episodes.actions.size,)))
@@ -74,6 +76,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
                 bool(outcome.terminated[0]), bool(outcome.truncated[0]), self._info())
 
     def render(self) -> Any:
+        """A picture, if `render_mode` is 'rgb_array'."""
         return draw(self._episodes, 0) if self.render_mode else None
 
     def _info(self) -> Info:
@@ -131,6 +134,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         return self._episodes.observe(), self._info()
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Any, Any, Any, Info]:
+        """As `DroneEnv.step`, with a row for each environment."""
         _require_reset(self._has_begun)
         episodes, ended = self._episodes, np.flatnonzero(self._has_ended)
         checked = episodes.actions.checked(actions, (self.num_envs, episodes.actions.size))
@@ -154,6 +158,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         return observations, outcome.reward, outcome.terminated, outcome.truncated, info
 
     def render(self) -> Any:
+        """As `DroneEnv.render`, with a picture for each environment."""
         return tuple(draw(self._episodes, index) for index in range(self.num_envs)) if (
             self.render_mode) else None
 

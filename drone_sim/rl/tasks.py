@@ -38,6 +38,7 @@ class Hover:
         return np.tile((0.0, 0.0, 2.5), (random.count, 1))
 
     def target(self, goal: Array, time: Array) -> Target:
+        """The position, velocity and acceleration to follow, in the world frame."""
         return goal[:, :3], np.zeros(3), np.zeros(3)
 
     def start(self, random: Draws, goal: Array) -> dict[str, Any]:

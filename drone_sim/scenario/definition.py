@@ -96,6 +96,7 @@ class Scenario:
 
     @property
     def total_runs(self) -> int:
+        """The number of runs in its sweep."""
         return self.runs * math.prod(len(each.numbers) for each in self.variations
                                      if each.kind == 'grid')
 

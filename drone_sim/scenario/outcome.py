@@ -48,9 +48,11 @@ class Result:
 
     @property
     def passed(self) -> bool:
+        """Whether it flew to its end, and met every expectation."""
         return not self.error and all(check.passed for check in self.checks)
 
     def lines(self) -> list[str]:
+        """The verdicts, as `drone-sim run` prints them."""
         failed = sum(not check.passed for check in self.checks)
         verdict = f'FAILED: {self.error or f"{failed} of {len(self.checks)} expectations"}'
         return [*(f'{"pass" if check.passed else "FAIL"}  {check}' for check in self.checks),

@@ -53,6 +53,7 @@ class Airspace:
 
     @property
     def dt(self) -> float:
+        """The length of a step, in s."""
         return self._engine.dt
 
     @property
@@ -62,6 +63,7 @@ class Airspace:
 
     @property
     def world(self) -> World | None:
+        """The obstacles, if there are any."""
         return self._engine.world
 
     @property
@@ -137,6 +139,7 @@ class Airspace:
         return handle
 
     def remove(self, name: str) -> None:
+        """Take a vehicle out. Its handle can no longer be used."""
         handle = self[name]
         key, kind = next(each for each in self._types.items() if each[1].batch is handle.batch)
         kind.handles[handle.index] = last = kind.handles[-1]
@@ -154,6 +157,7 @@ class Airspace:
         obstacles.add_obstacle(self._engine, name, keys)
 
     def remove_obstacle(self, name: str) -> None:
+        """Take an obstacle out of the world."""
         obstacles.remove_obstacle(self._engine, name)
 
     def step(self, steps: int = 1) -> None:

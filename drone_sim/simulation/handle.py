@@ -51,10 +51,12 @@ class VehicleHandle:
 
     @property
     def state(self) -> State:
+        """Its motion now, with one row."""
         return State(self.batch.executive.state_rows()[self.index:self.index + 1])
 
     @property
     def properties(self) -> Mapping[str, Property]:
+        """As `Simulation.properties`."""
         return self.batch.properties
 
     def __getitem__(self, name: str) -> Array:

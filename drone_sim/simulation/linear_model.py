@@ -32,6 +32,7 @@ class Trim:
 
     @property
     def orientation(self) -> Array:
+        """The attitude, as an xyzw quaternion."""
         return quaternion_from_rpy(self.attitude)
 
     def start(self, simulation: Simulation, position: ArrayLike) -> None:
@@ -58,6 +59,7 @@ class LinearModel:
 
     @property
     def inputs(self) -> list[str]:
+        """The property that each number of u is."""
         return [*(f'rotor.{n}.rpm' for n in range(len(self.rpm))),
                 *(f'servo.{n}.angle' for n in range(len(self.servo_angles)))]
 

@@ -67,14 +67,17 @@ class Simulation:
 
     @property
     def vehicle(self) -> Vehicle:
+        """The description that all the vehicles share."""
         return self.batch.vehicle
 
     @property
     def count(self) -> int:
+        """The number of vehicles."""
         return self.batch.count
 
     @property
     def dt(self) -> float:
+        """The length of a step, in s."""
         return self.batch.dt
 
     @property
@@ -89,6 +92,7 @@ class Simulation:
 
     @property
     def state(self) -> State:
+        """The motion of every vehicle, now."""
         return State(self.batch.executive.state_rows())
 
     @property
@@ -149,6 +153,7 @@ class Simulation:
         obstacles.add_obstacle(self._engine, name, keys)
 
     def remove_obstacle(self, name: str) -> None:
+        """Take an obstacle out of the world."""
         obstacles.remove_obstacle(self._engine, name)
 
     def snapshot(self) -> Snapshot:

@@ -74,6 +74,7 @@ class Rotor:
 
     @property
     def feels_airflow(self) -> bool:
+        """Whether it has a pitch or a table, so that its thrust follows the airflow."""
         return self.pitch > 0 or self.table is not None
 
     @property

@@ -57,10 +57,12 @@ class Vehicle:
 
     @property
     def inertia_about_origin(self) -> Array:
+        """(3, 3), about the body frame's origin."""
         return self.inertia + point_inertia(self.mass, self.center_of_mass)
 
     @functools.cached_property
     def max_rpm(self) -> Array:
+        """The highest speed of each rotor."""
         return frozen([rotor.max_rpm for rotor in self.rotors])
 
     @functools.cached_property
@@ -104,6 +106,7 @@ class Vehicle:
 
     @property
     def thrust_to_weight(self) -> float:
+        """Full thrust along the body's z, over the weight with any slung load."""
         upward = self.allocation[2] > 0
         thrust = self.allocation[2, upward] @ self.max_rpm[upward]**2
         return float(thrust and thrust / ((self.mass + self.slung_mass) * STANDARD_GRAVITY))

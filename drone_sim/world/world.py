@@ -46,6 +46,7 @@ class Obstacle:
         return self if self.path is None else replace(self, path=begun_at(self.path, time))
 
     def pose_at(self, time: float) -> Pose:
+        """Where its path has taken it at this time."""
         if self.path is None:
             return self.pose
         *position, yaw = path_at(self.path, 0, time)
@@ -68,6 +69,8 @@ def labelled(obstacles: Iterable[Obstacle], beside: Iterable[Obstacle]) -> tuple
 
 @dataclass(frozen=True, eq=False)
 class World:
+    """Obstacles and the height of the ground. Make one with `load_world` or `make_world`."""
+
     source: str
     obstacles: tuple[Obstacle, ...]
     ground_height: float = 0.0

@@ -57,6 +57,7 @@ class LiveView:
         self.close()
 
     def close(self) -> None:
+        """Stop serving the page. The end of a `with` block does so too."""
         self._is_watched = False
         with contextlib.redirect_stdout(io.StringIO()):
             self._server.stop()
