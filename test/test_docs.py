@@ -2,7 +2,6 @@ import os
 import re
 import shlex
 import shutil
-import textwrap
 
 import numpy as np
 import pytest
@@ -28,10 +27,12 @@ from support import (
 from support.flights import HEADER, lively_flight, write_csv
 
 PAGES = [ROOT / 'README.md', *sorted((ROOT / 'docs').glob('*.md'))]
+# The scripts and the printed output of the tutorials are checked in manual/test_tutorials.py.
+ALL_PAGES = [*PAGES, *sorted((ROOT / 'docs').glob('*/*.md'))]
 
 
-def blocks(language):
-    return [pytest.param(block, id=f'{page.name}-{index}') for page in PAGES for index, block in
+def blocks(language, pages=PAGES):
+    return [pytest.param(block, id=f'{page.name}-{index}') for page in pages for index, block in
             enumerate(re.findall(rf'```{language}\n(.*?)```', page.read_text('utf-8'), re.S))]
 
 
@@ -54,7 +55,7 @@ def test_python_examples_run(code):
     assert sim.time > 0 if sim else names['result'].passed
 
 
-@pytest.mark.parametrize('text', blocks('xml'))
+@pytest.mark.parametrize('text', blocks('xml', ALL_PAGES))
 def test_described_vehicles_fly(text):
     vehicle = vehicle_from_text(text, 'example.xacro')
     sim = Simulation(vehicle, controller='position')
@@ -95,13 +96,13 @@ def commands_in(page):
         r'```sh\n(.*?)```', page.read_text('utf-8'), re.S) for line in block.splitlines()]
 
 
-@pytest.mark.parametrize('page', [page for page in PAGES if commands_in(page)],
+@pytest.mark.parametrize('page', [page for page in ALL_PAGES if commands_in(page)],
                          ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
     """Those that need a screen, a cluster, DDS or firmware are only parsed."""
     need('matplotlib')
     for name in ('my_quad.urdf.xacro', 'my_drone.urdf.xacro'):
-        (tmp_path / name).write_text(block_of('your_drone', 'xml'))
+        (tmp_path / name).write_text(block_of('tutorials/your_drone', 'xml'))
     (tmp_path / 'climb.yaml').write_text(block_of('scenarios', 'yaml'))
     if page.stem == 'fitting':
         need('scipy')
@@ -162,7 +163,7 @@ print(model.dynamics([3, 0, 4, *[0] * 6, 1, *[0] * 7, 3], [0] * 4, 0.5)[-1])
 
 
 def test_links_lead_somewhere():
-    for page in PAGES:
+    for page in ALL_PAGES:
         for target, anchor in re.findall(r'\]\(([^)#:]+)#?([^):]*)\)', page.read_text('utf-8')):
             text = (page.parent / target).read_bytes().lower().replace(b' ', b'-')
             assert not anchor or f'#-{anchor}\n'.encode() in re.sub(b'[`<>]', b'', text), anchor
@@ -173,22 +174,6 @@ def test_the_equations_cover_every_constant():
     names = [re.sub(r'.*\.(gyro_|accel_)?', '', each.name)
              for each in (*VEHICLE_CONSTANTS, *ROTOR_CONSTANTS)]
     assert [name for name in names if f'{name}`' not in page] == []
-
-
-def test_the_walk_through_ends_in_a_flight(domain, tmp_path):
-    need('tf2_msgs')
-    page = (ROOT / 'docs' / 'your_drone.md').read_text('utf-8')
-    description, commands = re.findall(r'```\w+\n(.*?)```', page, re.S)
-    (tmp_path / 'my_drone.urdf.xacro').write_text(description)
-    info, demo = (line.split()[1:] for line in commands.splitlines())
-
-    report = drone_sim(*info, cwd=tmp_path).stdout
-    assert '0.72 kg' in report and 'warning' not in report
-    assert textwrap.indent(report[report.index('Estimated performance'):], '    ') in page
-    assert 35 < float(re.search(r'top speed +(\S+)', report)[1]) < 45
-    assert (tmp_path / 'my_drone.png').exists()
-    flight = drone_sim(*demo, '--real-time-factor', 3, cwd=tmp_path)
-    assert flight.returncode == 0, flight.stdout + flight.stderr
 
 
 @pytest.mark.parametrize('text', blocks('console'))

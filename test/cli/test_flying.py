@@ -1,21 +1,10 @@
 import os
 import pty
-import re
 import sys
 
 import pytest
 
-from support import drone_sim, need
-
-
-def test_the_demo_flies_the_eight_and_draws_it(domain, tmp_path):
-    need('tf2_msgs')
-    result = drone_sim('demo', '--real-time-factor', 3, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    errors = [float(figure) for figure in re.findall(r'([\d.]+) cm', result.stdout)]
-    assert len(errors) == 2 and 0 < max(errors) < 2
-    assert all(stage in result.stderr for stage in ('taking off', 'figure of eight', 'landing'))
-    assert need('matplotlib.image').imread(tmp_path / 'demo_flight.png').std() > 0.05
+from support import need
 
 
 def test_teleop_flies_from_the_keyboard(request):

@@ -1,0 +1,80 @@
+import re
+
+import pytest
+
+from support import ROOT, need
+from support.autopilots import own_instance, toy_program
+from support.tutorials import Tutorial, agrees
+
+FASTER = ('--real-time-factor', 3)
+# How far off the demo is depends on when its requests arrive.
+CENTIMETRES = {r'([\d.]+) cm': 1.8}
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """It opens a tutorial, of which the test has to run every command."""
+    monkeypatch.setenv('ROS_LOG_DIR', str(tmp_path))
+    monkeypatch.setenv('PYTHONUNBUFFERED', '1')  # as on a terminal, for the order of the lines
+    opened = []
+
+    def open_page(name):
+        opened.append(Tutorial(name, tmp_path))
+        return opened[-1]
+
+    yield open_page
+    assert [step for each in opened for step in each.steps] == []
+
+
+def test_first_flight(domain, follow, tmp_path):
+    need('tf2_msgs'), need('viser')
+    tutorial = follow('first_flight')
+    demo = tutorial.run('drone-sim demo', *FASTER, near=CENTIMETRES)
+    assert 0 < max(map(float, re.findall(r'([\d.]+) cm', demo))) < 2
+    assert all(f's  {stage}\n' in demo for stage in ('taking off', 'figure of eight', 'landing'))
+    assert need('matplotlib.image').imread(tmp_path / 'demo_flight.png').std() > 0.05
+    with tutorial.running('simulator_node'):
+        tutorial.run('python hop.py', near={r'([\d.]+) m/s': 0.25})
+
+
+def test_your_drone(domain, follow, tmp_path):
+    need('tf2_msgs'), need('matplotlib')
+    tutorial = follow('your_drone')
+    assert 'warning' not in tutorial.run('drone-sim info')
+    assert (tmp_path / 'my_drone.png').exists()
+    tutorial.run('drone-sim demo', *FASTER, near=CENTIMETRES)
+
+
+def test_your_controller(domain, follow):
+    need('tf2_msgs')
+    tutorial = follow('your_controller')
+    with tutorial.running('simulator_node'):
+        tutorial.run('python hold_height.py')
+
+
+def test_autopilot(follow, tmp_path, monkeypatch):
+    need('pygeomag')
+    stand_in, tutorial = toy_program(tmp_path), follow('autopilot')
+    monkeypatch.delenv('DRONE_SIM_ARDUPILOT', raising=False)
+    tutorial.run('drone-sim sitl')
+    tutorial.run('grep')
+    with tutorial.running('drone-sim sitl', '--instance', own_instance(),
+                          near={r'TCP port (\d+)': 10 * own_instance()}):
+        pass
+    monkeypatch.setenv('DRONE_SIM_ARDUPILOT', str(stand_in))
+    tutorial.run('drone-sim run', near={r'([\d.]+) s\b': 0.2})
+    assert (tmp_path / 'hop' / 'firmware' / 'console.txt').is_file()
+
+
+def test_every_tutorial_has_its_test():
+    for page in (ROOT / 'docs' / 'tutorials').iterdir():
+        assert f'test_{page.stem}' in globals()
+
+
+@pytest.mark.parametrize(('printed', 'is_alike'), [
+    ('at /a/b.urdf\n1.0 cm\nend\n', True), ('at /b.urdf\nmore\n1.4 cm\nend\n', True),
+    ('at /a/b.urdf\n1.6 cm\nend\n', False), ('at /a/b.sdf\n1.0 cm\nend\n', False),
+    ('at /a/b.urdf\n1.0 cm\n', False), ('at /a/b.urdf\n1.0 cm\nend\nwarning\n', False),
+    ('at /a/b.urdf\nend\n', False)])
+def test_output_that_differs_from_what_is_shown_is_noticed(printed, is_alike):
+    assert agrees(printed, 'at .../b.urdf\n...\n1.0 cm\nend\n', {r'([\d.]+) cm': 0.5}) == is_alike
