@@ -20,7 +20,7 @@ endif
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --progress-bar off $(PINS)
 
-.PHONY: demo setup setup-test test test-oldest soak benchmark
+.PHONY: demo setup setup-test test test-oldest soak benchmark docs
 
 demo: $(VENV)/.ready-for-demo
 	$(BIN)/drone-sim demo
@@ -58,6 +58,12 @@ test-oldest: .venv-oldest/.ready
 soak: $(VENV)/.ready-to-test
 	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py
 
+# The references are written afresh, and a link that leads nowhere fails the build.
+docs: $(VENV)/.ready-for-docs
+	$(BIN)/python -m tools.reference
+	$(BIN)/python -m mkdocs build
+	@echo 'The manual is build/site/index.html'
+
 # The peers need Python 3.12, and a numpy of their own choice.
 benchmark: setup-test
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
@@ -88,4 +94,8 @@ $(VENV)/.ready: $(VENV)/.ready-for-demo
 
 $(VENV)/.ready-to-test: $(VENV)/.ready
 	$(INSTALL) --quiet -e '.[$(EXTRA),test]'
+	touch $@
+
+$(VENV)/.ready-for-docs: $(VENV)/.ready
+	$(INSTALL) --quiet -e '.[$(EXTRA),docs]'
 	touch $@

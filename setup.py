@@ -24,6 +24,7 @@ AUTOPILOT = ['pygeomag>=1.1', MAVLINK]
 BAG = ['mcap>=1.6', 'rosbags>=0.10.11']
 CASADI = ['casadi>=3.6']
 DASK = ['distributed']
+DOCS = ['mkdocs>=1.6,<2', 'pygments', 'scipy']
 FIT = [MAVLINK, 'pyulog', 'scipy']
 JAX = ['jax>=0.6']
 MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'trimesh>=4.6']
@@ -67,9 +68,9 @@ setup(
     extras_require={'ros': ROS + PLOT, 'bag': BAG, 'dask': DASK, 'mesh': MESH, 'plot': PLOT,
                     'fit': FIT + BAG + PLOT, 'mjcf': MJCF, 'pybullet': PYBULLET + MESH,
                     'rl': RL, 'sb3': [*RL, 'stable-baselines3>=2.6'], 'autopilot': AUTOPILOT,
-                    'casadi': CASADI, 'jax': JAX, 'view': VIEW,
-                    'test': TEST + AUTOPILOT + BAG + CASADI + DASK + FIT + JAX + MESH + MJCF + PLOT
-                    + PYBULLET + RL + VIEW},
+                    'casadi': CASADI, 'jax': JAX, 'view': VIEW, 'docs': DOCS,
+                    'test': TEST + AUTOPILOT + BAG + CASADI + DASK + DOCS + FIT + JAX + MESH + MJCF
+                    + PLOT + PYBULLET + RL + VIEW},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',

@@ -1,0 +1,67 @@
+# `make docs` builds the manual as a site. The pages are written to be read on a git host too.
+site_name: drone_sim
+site_dir: build/site
+use_directory_urls: false  # so that it opens from a folder, with no server
+hooks: [tools/site_hooks.py]
+
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: readthedocs
+  highlightjs: false  # It would come from the internet.
+  navigation_depth: 2
+extra_css: [site.css]
+markdown_extensions:
+  - codehilite: {guess_lang: false, noclasses: true}
+  - toc: {permalink: '#'}
+
+nav:
+  - Home: index.md
+  - installing.md
+  - Tutorials:
+      - tutorials/first_flight.md
+      - tutorials/your_drone.md
+      - tutorials/your_controller.md
+      - tutorials/autopilot.md
+  - Vehicles:
+      - description.md
+      - propellers.md
+      - moving_parts.md
+      - wings.md
+      - inertia.md
+      - importing.md
+      - fitting.md
+      - logs.md
+  - Flying:
+      - ros.md
+      - spawning.md
+      - control.md
+      - autopilots.md
+      - watching.md
+      - worlds.md
+      - perception.md
+  - Testing and learning:
+      - scenarios.md
+      - sweeps.md
+      - python.md
+      - pybullet.md
+      - learning.md
+      - export.md
+  - Reference:
+      - reference/commands.md
+      - reference/topics.md
+      - reference/properties.md
+      - reference/python.md
+      - equations.md
+      - glossary.md
+      - troubleshooting.md
+  - The project:
+      - validation.md
+      - benchmarks.md
+      - architecture.md
+      - development.md
