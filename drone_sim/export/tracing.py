@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from drone_sim.export.free_flight import FREE_FLIGHT, NO_CONTACT
-from drone_sim.export.traced_tile import Row, TracedTile, row_of
+from drone_sim.export.traced_vehicle import TracedVehicle
 from drone_sim.physics.kernel.symbols import INPUT, Graph, ancestors, is_same
+from drone_sim.physics.kernel.traced import EVERY_LANE, Row, row_of
 from drone_sim.physics.kernel.vectors import (
     normalized,
     point_position,
@@ -58,7 +59,7 @@ def trace(tiles: Tiles, known: Catalogue, parameters: Sequence[str]) -> Trace:
     names = {row: name for name, row in rows.items()} | {_STEP_COUNT: 'time'}
     constants = {rows[name]: graph.input(name) for name in parameters}
 
-    def begin(varying: Sequence[Row]) -> TracedTile:
+    def begin(varying: Sequence[Row]) -> TracedVehicle:
         traced = _with_constants(tiles, constants)
         for row in varying:
             traced[row] = graph.input(names.get(row, row[0])) * (
@@ -91,8 +92,8 @@ def trace(tiles: Tiles, known: Catalogue, parameters: Sequence[str]) -> Trace:
                  [after[name] for name in states], [slopes[name] for name in states])
 
 
-def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedTile:
-    traced = TracedTile(tiles)
+def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedVehicle:
+    traced = TracedVehicle(tiles)
     for row, value in constants.items():
         traced[row] = value
     if any(field in PAYLOAD for field, _ in constants):
@@ -105,19 +106,19 @@ def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedTile:
     return traced
 
 
-def _place(traced: TracedTile, motion: Sequence[Any]) -> None:
+def _place(traced: TracedVehicle, motion: Sequence[Any]) -> None:
     """From that of the body frame's origin. Like a reset, it takes any length of quaternion."""
     position, velocity, orientation, rate = (tuple(motion[part]) for part in (
         report.POSITION, report.VELOCITY, report.ORIENTATION, report.ANGULAR_VELOCITY))
-    orientation, center = normalized(orientation), traced.tile.center_of_mass[0]
-    set_motion(traced.tile, 0, (point_position(position, orientation, center),
-                                point_velocity(velocity, orientation, rate, center),
-                                orientation, rate))
+    orientation, center = normalized(orientation), traced.tile.center_of_mass[EVERY_LANE]
+    set_motion(traced.tile, EVERY_LANE, (
+        point_position(position, orientation, center),
+        point_velocity(velocity, orientation, rate, center), orientation, rate))
 
 
-def _reported(traced: TracedTile) -> Any:
+def _reported(traced: TracedVehicle) -> Any:
     report.report(traced.tile, Phase.OBSERVE)
-    return traced.tile.report[0]
+    return traced.tile.report[EVERY_LANE]
 
 
 def _needed(wanted: list[str], after: Mapping[str, Any]) -> list[str]:
@@ -128,7 +129,7 @@ def _needed(wanted: list[str], after: Mapping[str, Any]) -> list[str]:
     return wanted
 
 
-def _slopes(traced: TracedTile, rows: Mapping[str, Row]) -> dict[str, Any]:
+def _slopes(traced: TracedVehicle, rows: Mapping[str, Row]) -> dict[str, Any]:
     traced.run([Phase.OBSERVE, Phase.BEFORE])
     for model in traced.on:
         if Phase.OBSERVE in model.phases:
@@ -137,9 +138,9 @@ def _slopes(traced: TracedTile, rows: Mapping[str, Row]) -> dict[str, Any]:
             model.slopes(traced.tile)
     now, tile = _reported(traced), traced.tile
     x, y, z = rotate(now[report.ORIENTATION], now[report.SPECIFIC_FORCE])
-    motion = (*now[report.VELOCITY], x, y, z - tile.gravity[0],
+    motion = (*now[report.VELOCITY], x, y, z - tile.gravity[EVERY_LANE],
               *quaternion_rate(now[report.ORIENTATION], now[report.ANGULAR_VELOCITY]),
-              *tile.angular_acceleration_body[0])
+              *tile.angular_acceleration_body[EVERY_LANE])
     return dict(zip(MOTION, motion, strict=True)) | {'time': 1.0} | {
         name: traced[f'{field}_slope', index] for name, (field, index) in rows.items()
         if f'{field}_slope' in traced.tiles.layout.fields}

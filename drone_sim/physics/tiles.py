@@ -8,7 +8,7 @@ state, and of the constants only those that set it apart.
 import contextlib
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ from drone_sim.physics.kernel.layout import (
     NUMBER_SLOT,
     ROW_SHIFT,
     STRIDE,
+    STRIDED,
     Layout,
     part_of,
 )
@@ -94,8 +95,10 @@ class Tiles:
         self._journal: dict[str, Array] | None = None
         self.tables = {name: np.zeros((0, columns)) for name, columns in layout.tables.items()}
         self.written: set[str] = set()  # the fields that `write` has reached
+        # Told of shared fields that may have changed, or of None for a table.
+        self.on_change: Callable[[Sequence[str] | None], None] = lambda _: None
         self.revision = 0  # It rises whenever memory has moved, and views are void.
-        self.directory = np.zeros((3, layout.size), np.int64)
+        self.directory = np.zeros((4, layout.size), np.int64)
         self._addresses = slice(layout.first_slot, layout.first_slot + len(layout.fields))
         first = self.directory[FIRST]
         first[COUNT_SLOT], first.view(float)[DT_SLOT] = count, dt
@@ -135,6 +138,7 @@ class Tiles:
                 self._allocate(name)
                 if value.view(np.int64).any():  # Memory that is never written costs nothing.
                     self._fill(name, value)
+                self.on_change([name])
 
     def view(self, name: str) -> Array:
         """The field's memory, as (tiles, WIDTH, ...), to write to. That makes it separate."""
@@ -194,6 +198,7 @@ class Tiles:
             first = array[0, ...] if array.ndim == shared.ndim else array
             if (chosen is None or len(chosen) == self.count) and _same_bits(array, first):
                 shared[...] = first[..., None]
+                self.on_change([name])
                 return
         if chosen is None:
             self._fill(name, array)
@@ -213,6 +218,7 @@ class Tiles:
         slot = self.layout.slots[name]
         self.directory[FIRST, slot:slot + 2] = table.ctypes.data, len(table)
         self._note_moved()
+        self.on_change(None)
 
     @contextlib.contextmanager
     def all_or_none(self) -> Iterator[dict[str, Array]]:
@@ -235,6 +241,7 @@ class Tiles:
 
     def load(self, contents: Contents) -> None:
         self._shared[:self._rows.kept] = contents.shared[:, None]
+        self.on_change(list(self.layout.fields))
         for name in {**self._separate, **contents.separate}:
             values = contents.separate.get(name)
             self.write(name, contents.shared[self._rows.spans[name]].reshape(self.shape(name))
@@ -262,17 +269,19 @@ class Tiles:
         addresses = directory[FIRST, self._addresses]
         addresses += first * directory[STRIDE, self._addresses]
         directory[FIRST, COUNT_SLOT] = min(stop * WIDTH, self.count) - first * WIDTH
-        directory[CURRENT, NUMBER_SLOT] = -1
         scratch = _aligned_zeros(self._shared[kept:].shape)
         addresses[len(addresses) - len(self.layout.scratch):] += (
             scratch.ctypes.data - self._shared[kept:].ctypes.data)
         workspaces = [np.zeros(self.tables[name].shape) for name in self.layout.workspaces]
         for name, own in zip(self.layout.workspaces, workspaces, strict=True):
             directory[FIRST, self.layout.slots[name]] = own.ctypes.data
+        directory[CURRENT] = directory[FIRST]
         return directory, [scratch, *workspaces]
 
     def _note_moved(self) -> None:
-        self.directory[CURRENT, NUMBER_SLOT] = -1
+        directory = self.directory
+        directory[CURRENT], strided = directory[FIRST], np.flatnonzero(directory[STRIDE])
+        directory[STRIDED, 0], directory[STRIDED, 1:len(strided) + 1] = len(strided), strided
         self.revision += 1
 
     def _resize(self, count: int) -> None:

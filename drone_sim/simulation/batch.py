@@ -54,7 +54,7 @@ class Batch:
 
     @property
     def state(self) -> State:
-        return State(self.executive.state_rows())
+        return self.executive.state()
 
     @property
     def properties(self) -> dict[str, Property]:
@@ -72,10 +72,9 @@ class Batch:
             return tiles.read(quantity.field, chosen)[location.index]
         if name.startswith('air.'):
             self.observe_air()
-        rows = self.executive.state_rows()  # which also brings the models' outputs up to date
         if location.from_state:
-            return location.from_state(State(rows if chosen is None else rows[chosen]))[
-                location.index]
+            return location.from_state(self.executive.state(chosen))[location.index]
+        self.executive.observe()
         values = tiles.read(quantity.field, chosen)[location.index]
         return self._where_present(location, values, chosen) if location.needs else values
 

@@ -22,6 +22,7 @@ class Engine:
         self._crowd: Crowd | None = None
         # Takes the steps, and returns how many vehicles have diverged.
         self.advance: Callable[[int], int] = self._integrate
+        self.lone: Executive | None = None  # one that takes the whole step by itself
 
     @property
     def world(self) -> World | None:
@@ -120,10 +121,12 @@ class Engine:
             self._crowd.forget_leashes()
         else:
             self._crowd = None
+        self.lone = None
         if self._air.has_wakes:
             self.advance = self._advance_with_wakes
         elif is_native and len(executives) == 1:  # A call less counts, for a lone vehicle.
             self.advance = (self._crowd or executives[0]).advance
+            self.lone = None if self._crowd else executives[0]
         else:
             self.advance = self._integrate
 

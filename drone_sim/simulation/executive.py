@@ -9,23 +9,37 @@ from typing import Any, TypeVar
 import numpy as np
 
 from drone_sim.physics.kernel import compiler
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, kernel, lanes, run_program, where
+from drone_sim.physics.kernel.fusing import Call
+from drone_sim.physics.kernel.lanes import (
+    WIDTH,
+    Tile,
+    any_lane,
+    kernel,
+    lanes,
+    run_program,
+    where,
+)
 from drone_sim.physics.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.integrate import INTEGRATE, list_integrated
 from drone_sim.physics.models.mounts import ROTOR_MOUNTS
 from drone_sim.physics.models.obstacles import OBSTACLES
 from drone_sim.physics.models.propagate import get_motion, is_bounded
-from drone_sim.physics.models.report import REPORT, REPORT_ROWS
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.models.report import REPORT
+from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
+from drone_sim.simulation.fuser import Fuser
 from drone_sim.simulation.order import LAYOUT, MODELS
+from drone_sim.simulation.readout import Readout, read_out
+from drone_sim.simulation.state import State
 
 # In vehicle-steps: the least that repays starting a thread, and the most that Ctrl-C waits for.
 _WORK_PER_THREAD = 15_000
 _WORK_PER_CALL = 500_000
 _LEAST_STEPS_PER_CALL = 100  # With fewer, a large batch would wait for memory.
 
+REFUSED = -1
+_NOTHING = np.zeros(0)
 _BEFORE_CONTACT = frozenset(MODELS[:MODELS.index(OBSTACLES)])
 
 _Result = TypeVar('_Result')
@@ -38,51 +52,46 @@ def lines_of(models: Sequence[Model], phases: Sequence[Phase]) -> list[Line]:
 
 @kernel
 def count_diverged(tile: Tile) -> int:
-    diverged = 0
+    diverged, is_any = 0, False
     for i in lanes(tile):
         tile.diverged[i] = where(is_bounded(get_motion(tile, i)), 0.0, 1.0)
-    for lane in range(tile.count):
+        is_any |= any_lane(tile.diverged[i] > 0.0)
+    for lane in range(tile.count if is_any else 0):
         diverged += tile.diverged[lane] > 0
     return diverged
 
 
-def _run(tiles: Sequence[Tile], program: Any, steps: int) -> int:
-    """Take each tile through all the steps while it is in the cache. Count diverged vehicles."""
-    diverged = 0
-    for number in range(len(tiles)):
-        tile = tiles[number]
-        for _ in range(steps):
-            run_program(tile, program)
-        diverged += count_diverged(tile)
-    return diverged
-
-
-def _read_state(tiles: Sequence[Tile], program: Any, rows: Array) -> None:
-    """Observe, and fill a row per vehicle with the report and the rotors' speeds."""
-    for number in range(len(tiles)):
-        tile = tiles[number]
-        run_program(tile, program)
+@kernel
+def _load_commands(tile: Tile, rpm: Array, first: int, stride: int) -> None:
+    for index in range(tile.rotor_count):
+        command = tile.rotors[index].command_rpm
         for lane in range(tile.count):
-            row = rows[number * WIDTH + lane]
-            for column in range(REPORT_ROWS):
-                row[column] = tile.report[column, lane]
-            for index in range(tile.rotor_count):
-                row[REPORT_ROWS + index] = tile.rotors[index].rpm[lane]
+            command[lane] = rpm[np.uint64(stride * (first + lane) + index)]
 
 
-def _load_commands(tiles: Sequence[Tile], rpm: Array) -> bool:
-    """Copy one row for all vehicles, or a row for each, unless a value isn't finite."""
-    for row in range(len(rpm)):
-        for index in range(rpm.shape[1]):
-            if not abs(rpm[row, index]) < np.inf:
-                return False
-    stride = 1 if len(rpm) > 1 else 0
+def _run(tiles: Sequence[Tile], rpm: Array, step: Any, steps: int, observe: Any, numbers: Array,
+         count: int) -> int:
+    """Take each tile through all of this while it is in the cache, and count diverged vehicles.
+
+    `rpm` holds a command for all, or one for each, or none. The state is read into `numbers`,
+    unless that is empty.
+    """
+    diverged, finite = 0, 0
+    for index in range(len(rpm)):
+        finite += abs(rpm[index]) < np.inf
+    if finite < len(rpm):
+        return REFUSED
     for number in range(len(tiles)):
-        tile = tiles[number]
-        for index in range(tile.rotor_count):
-            for lane in range(tile.count):
-                tile.rotors[index].command_rpm[lane] = rpm[stride * (number * WIDTH + lane), index]
-    return True
+        tile, first = tiles[number], number * WIDTH
+        if len(rpm):
+            _load_commands(tile, rpm, first, tile.rotor_count * (len(rpm) > tile.rotor_count))
+        for _ in range(steps):
+            run_program(tile, step)
+        diverged += count_diverged(tile)
+        if len(numbers):
+            run_program(tile, observe)
+            read_out(tile, first, count, numbers)
+    return diverged
 
 
 def in_threads(
@@ -109,16 +118,17 @@ class Executive:
         self._schedules: list[tuple[Sequence[Line], Any]] = []
         self._switched: set[Model] = set()
         self._kept_on: set[Model] = set()
-        self._state_rows: Array | None = None
+        self._numbers: Array | None = None  # of the readout, while they are up to date
+        self._was_read = False
         self.compiled = compiler.find_numba() is not None
         tiles.separate(['diverged', 'rotor.command_rpm'])
         self._watched = {name for each in models for name in (*each.switches, *each.derived_from)}
         self._as_one_tile = as_one_tile(tiles)
         self._in_kernel = compiler.for_kernel(tiles)
-        self._run = compiler.entry_point(_run, self._in_kernel, np.zeros((1, 2), np.int64), 1)
-        # Takes a C-ordered float64 array of (1, rotors) or (count, rotors), and nothing else.
-        self.load_commands = self.bind(_load_commands, np.zeros((1, 1)))
-        self._read_state = self.bind(_read_state, np.zeros((1, 2), np.int64), np.zeros((1, 1)))
+        self.fuser = Fuser(tiles)
+        program = np.zeros((1, 2), np.int64)
+        self._run = compiler.entry_point(_run, self._in_kernel, _NOTHING, program, 1, program,
+                                         _NOTHING, 1)
         self.refresh()
 
     def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
@@ -129,7 +139,7 @@ class Executive:
     def refresh(self, changed: set[str] | None = None) -> None:
         """Bring derived fields and the choice of models up to date with these fields, or all."""
         if changed is not None and changed.isdisjoint(self._watched):
-            self._state_rows = None
+            self._numbers = None
             return
         due = [model.derive for model in self._models
                if model.derive and (changed is None or not changed.isdisjoint(model.derived_from))]
@@ -143,14 +153,15 @@ class Executive:
 
     def _note_count(self) -> None:
         count = self.tiles.count
-        self._state_shape = count, REPORT_ROWS + self.tiles.part_counts['rotor']
+        self.readout = Readout(count, self.tiles.part_counts['rotor'])
         # Counting at least a tile, since a lone vehicle costs about as much.
         self._steps_per_call = max(_WORK_PER_CALL * self._threads // max(count, WIDTH),
                                    _LEAST_STEPS_PER_CALL)
-        self._steps_alone = min(self._steps_per_call, 2 * _WORK_PER_THREAD // count)
+        self._steps_alone = self._steps_per_call if self._threads == 1 else min(
+            self._steps_per_call, 2 * _WORK_PER_THREAD // count)
 
     def choose_models(self, changed: set[str] | None = None) -> None:
-        self._state_rows = None
+        self._numbers = None
         for model in self._models:
             if changed is None or not changed.isdisjoint(model.switches):
                 self._switched.discard(model)
@@ -175,14 +186,23 @@ class Executive:
                     {Phase.AFTER, Phase.START} <= {*model.phases} for model in on):
                 self._start = self._start[:0]
             self._report = self.program(lines_of([REPORT], [Phase.OBSERVE]))
+            if self.compiled:
+                self.fuser.take_programs(
+                    (self._step, self._calls(STEP), self.contact_line),
+                    (self._observe, self._calls([Phase.OBSERVE]), 0),
+                    (self._report, [(REPORT.run, int(Phase.OBSERVE))] * len(self._report), 0))
             for lines, arguments in self._schedules:
-                arguments[1] = self.program(lines)
+                arguments[0] = self.program(lines)
+
+    def _calls(self, phases: Sequence[Phase]) -> list[Call]:
+        return [(model.run, int(phase)) for model, phase in lines_of(self._models, phases)
+                if model in self.on]
 
     def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
         """Return a function that runs those of the lines whose models are on at the time."""
-        run, arguments = self._run, [self._in_kernel, self.program(lines), 1]
+        arguments = [self.program(lines)]
         self._schedules.append((lines, arguments))
-        return lambda: run(*arguments)
+        return lambda: self._run_alone(*arguments)
 
     def keep_on(self, fields: set[str]) -> None:
         """Run the models that these fields could switch on, so they can be written at any time."""
@@ -204,29 +224,57 @@ class Executive:
                 for model, phase in lines]
         return np.array(rows, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
 
+    def _run_alone(self, program: Any, steps: int = 1, in_kernel: Any = None) -> int:
+        return self._run(in_kernel or self._in_kernel, _NOTHING, program, steps, program,
+                         _NOTHING, 0)
+
     def start(self) -> None:
         """Let the models take up a reset or a changed property."""
-        self._state_rows = None
+        self._numbers = None
         if len(self._start):
-            self._run(self._in_kernel, self._start, 1)
+            self._run_alone(self._start)
 
-    def state_rows(self) -> Array:
-        """Observe, unless nothing has changed. A row is a report and the rotors' speeds."""
-        if (rows := self._state_rows) is None:
-            rows = self._state_rows = np.empty(self._state_shape)
-            self._read_state(self._observe, rows)
-        return rows
+    def observe(self) -> Array:
+        """Bring the models' outputs up to date, and return the numbers of the readout."""
+        self._was_read = True
+        if (numbers := self._numbers) is None:
+            numbers = self._numbers = np.empty(self.readout.size)
+            self._run(self._in_kernel, _NOTHING, self._step, 0, self._observe, numbers,
+                      self.tiles.count)
+        return numbers
+
+    def state(self, chosen: Chosen = None) -> State:
+        if chosen is None:
+            return self.readout.state(self.observe())
+        return self.readout.state_of(self.observe(), chosen)
 
     def forget_state(self) -> None:
         """After the tiles were changed by other means than this class's."""
-        self._state_rows = None
+        self._numbers = None
 
-    def advance(self, steps: int) -> int:
-        """Take the steps, and return how many vehicles have diverged."""
-        self._state_rows = None
+    def command(self, rpm: Array) -> bool:
+        """Hold these speeds, unless one isn't finite. They are as `advance` takes them."""
+        return self._run(self._in_kernel, rpm, self._step, 0, self._step, _NOTHING, 0) != REFUSED
+
+    def advance(self, steps: int, rpm: Array = _NOTHING) -> int:
+        """Take the steps, and return how many vehicles have diverged.
+
+        `rpm` is a flat float64 array, of one vehicle's commands or of all. If one of them isn't
+        finite, nothing changes, and the result is REFUSED.
+        """
+        self.fuser.count(steps)
         if steps <= self._steps_alone:
-            return self._run(self._in_kernel, self._step, steps)
-        diverged = 0
+            # Who read the state after the last steps will do so again, and now is the cheap time.
+            numbers = np.empty(self.readout.size) if self._was_read else _NOTHING
+            self._numbers, self._was_read = None, False
+            diverged = self._run(self._in_kernel, rpm, self._step, steps, self._observe, numbers,
+                                 self.tiles.count)
+            if numbers is not _NOTHING and diverged != REFUSED:
+                self._numbers = numbers
+            return diverged
+        if len(rpm) and not self.command(rpm):
+            return REFUSED
+        self._numbers, diverged = None, 0
         for done in range(0, steps, self._steps_per_call):
             diverged = self._advance_in_threads(min(self._steps_per_call, steps - done))
         return diverged
@@ -236,12 +284,12 @@ class Executive:
         worthwhile = self.tiles.count * steps // _WORK_PER_THREAD if self.compiled else 1
         shares = max(1, min(self._threads, tiles, worthwhile))
         if shares == 1:
-            return self._run(self._in_kernel, self._step, steps)
+            return self._run_alone(self._step, steps)
         diverged: list[int] = []
 
         def work(first: int, stop: int) -> None:
             directory, _scratch = self.tiles.directory_of(first, stop)
-            diverged.append(self._run(directory.ctypes.data, self._step, steps))
+            diverged.append(self._run_alone(self._step, steps, directory.ctypes.data))
 
         in_threads(work, work, tiles, shares)
         return sum(diverged)

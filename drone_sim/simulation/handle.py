@@ -52,7 +52,7 @@ class VehicleHandle:
     @property
     def state(self) -> State:
         """Its motion now, with one row."""
-        return State(self.batch.executive.state_rows()[self.index:self.index + 1])
+        return self.batch.executive.state(self.chosen)
 
     @property
     def properties(self) -> Mapping[str, Property]:
@@ -116,7 +116,8 @@ class VehicleHandle:
 
     def report(self) -> list[float]:
         """The rows of physics/models/report.py, and then the rotors' speeds."""
-        return self.batch.executive.state_rows()[self.index].tolist()
+        executive = self.batch.executive
+        return executive.readout.row(executive.observe(), self.index)
 
     def accelerations_world(self) -> tuple[Vector, Vector]:
         """The linear one of the body frame's origin, and the angular one."""

@@ -15,6 +15,7 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engines import check_engine, make_engine
+from drone_sim.simulation.executive import REFUSED
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
@@ -56,8 +57,7 @@ class Simulation:
                 self.batch.write({MODE.name: mode})
             self._engine.add(self.batch.executive, vehicle)
             rotors = len(vehicle.rotors)
-            shared, each = np.zeros((1, rotors)), np.zeros((count, rotors))
-            self._command_buffers = {(rotors,): shared, shared.shape: shared, each.shape: each}
+            self._command_shapes = {(rotors,), (1, rotors), (count, rotors)}
             self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
         except MemoryError:
             gigabytes = count * _LEAST_BYTES_EACH / 1e9
@@ -93,7 +93,8 @@ class Simulation:
     @property
     def state(self) -> State:
         """The motion of every vehicle, now."""
-        return State(self.batch.executive.state_rows())
+        executive = self.batch.executive
+        return executive.readout.state(executive.observe())
 
     @property
     def properties(self) -> Mapping[str, Property]:
@@ -180,26 +181,35 @@ class Simulation:
         """
         if type(steps) is not int or not 0 <= steps < 2**53:
             steps = inputs.whole_number('steps', steps, 0, 2**53)
-        if rpm is not None:
-            self._command(rpm)
-        self._engine.steps += steps
-        if self._engine.advance(steps):
+        engine = self._engine
+        if rpm is None:
+            engine.steps += steps
+            diverged = engine.advance(steps)
+        else:
+            if self.batch.is_controlled:
+                raise InputError(UNDER_CONTROL)
+            # An array of the right shape is only checked by the kernel, which is much quicker.
+            if not (type(rpm) is ndarray and rpm.dtype.kind == 'f'
+                    and rpm.shape in self._command_shapes):
+                rpm = self._checked(rpm)
+            speeds = np.ascontiguousarray(rpm, float).ravel()
+            engine.steps += steps
+            if engine.lone:
+                diverged = engine.lone.advance(steps, speeds)
+            else:
+                diverged = engine.advance(steps) if self.batch.executive.command(speeds) else (
+                    REFUSED)
+            if diverged == REFUSED:
+                engine.steps -= steps
+                self._checked(rpm)
+        if diverged:
             raise self._divergence()
+
+    def _checked(self, rpm: ArrayLike) -> Array:
+        return inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors))
 
     def _divergence(self) -> DivergenceError:
         lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())
         which = 'The state' if self.count == 1 else (
             f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')
         return DivergenceError(divergence_message(which, self.time, self.dt), lost)
-
-    def _command(self, rpm: ArrayLike) -> None:
-        if self.batch.is_controlled:
-            raise InputError(UNDER_CONTROL)
-        # The quick way, for a finite array of the right shape.
-        if type(rpm) is ndarray and rpm.dtype.kind == 'f':
-            buffer = self._command_buffers.get(rpm.shape)
-            if buffer is not None:
-                buffer[...] = rpm
-                if self.batch.executive.load_commands(buffer):
-                    return
-        self._command(inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors)))

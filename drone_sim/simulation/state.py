@@ -1,6 +1,8 @@
 """The state of every vehicle at one instant."""
 
-from drone_sim.physics.models import report
+from collections.abc import Sequence
+from typing import Any
+
 from drone_sim.quantity import Array
 
 
@@ -10,37 +12,37 @@ class State:
     Each attribute is a new array with one row per vehicle.
     """
 
-    __slots__ = ('_rows',)
+    __slots__ = ('_keys', '_numbers')
 
-    def __init__(self, rows: Array) -> None:
-        self._rows = rows
+    def __init__(self, numbers: Any, keys: Sequence[Any]) -> None:
+        self._numbers, self._keys = numbers, keys
 
     @property
     def position(self) -> Array:
         """(count, 3) in m, world frame."""
-        return self._rows[:, report.POSITION].copy()
+        return self._numbers[self._keys[0]]
 
     @property
     def velocity(self) -> Array:
         """(count, 3) in m/s, world frame."""
-        return self._rows[:, report.VELOCITY].copy()
+        return self._numbers[self._keys[1]]
 
     @property
     def orientation(self) -> Array:
         """(count, 4): the xyzw quaternion that turns body vectors into world vectors."""
-        return self._rows[:, report.ORIENTATION].copy()
+        return self._numbers[self._keys[2]]
 
     @property
     def angular_velocity(self) -> Array:
         """(count, 3) in rad/s, body frame."""
-        return self._rows[:, report.ANGULAR_VELOCITY].copy()
+        return self._numbers[self._keys[3]]
 
     @property
     def specific_force(self) -> Array:
         """(count, 3) in m/s², body frame: what an ideal accelerometer reads, +g on z at rest."""
-        return self._rows[:, report.SPECIFIC_FORCE].copy()
+        return self._numbers[self._keys[4]]
 
     @property
     def rpm(self) -> Array:
         """(count, rotors): the actual speeds."""
-        return self._rows[:, report.REPORT_ROWS:].copy()
+        return self._numbers[self._keys[5]]

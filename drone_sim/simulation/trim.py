@@ -12,7 +12,6 @@ from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.doubts import check_height
 from drone_sim.simulation.flight_controls import flight_controls
-from drone_sim.simulation.state import State
 from drone_sim.simulation.wind_tunnel import read_accelerations, set_servos
 from drone_sim.simulation.wing_trim import Trims, solve_wing_trim
 from drone_sim.vehicle import Vehicle
@@ -26,7 +25,7 @@ def level_start(
 ) -> tuple[Array, Array]:
     """Those that start level, at or under the ground, are set down as they would come to rest."""
     batch.reset(chosen=chosen, on_bare_ground=True)
-    rest = State(batch.executive.state_rows()[slice(None) if chosen is None else chosen])
+    rest = batch.executive.state(chosen)
     position, ground = position.copy(), batch.read('ground.height', chosen)
     check_height(position[:, 2], ground)
     is_down = ~attitude[:, :2].any(axis=1) & (
@@ -48,7 +47,7 @@ def trim(batch: Batch, position: Array, attitude: Array, velocity: Array) -> Tri
     def one_trial(orientation: Array, through_air: Array, rpm: Array, angles: Array) -> Array:
         batch.reset(position, orientation, wind + through_air, rpm=rpm)
         set_servos(tiles, angles)
-        batch.executive.state_rows()
+        batch.executive.observe()
         return read_accelerations(tiles)
 
     def accelerations(*trials: Array) -> Array:

@@ -82,6 +82,8 @@ def read_mass_properties(tree: Tree, measured: dict[str, Element]) -> MassProper
     parts.sort(key=lambda part: -float(part.mass))
     if parts and parts[0].mass > 0:
         total = functools.reduce(MassProperties.__add__, parts)
+        total = MassProperties(total.mass, _without_residue(total.center, 1.0),
+                               _without_residue(total.inertia, total.inertia.max()))
     else:
         total = point_mass(np.array(0.0), np.zeros(3))
     if 'mass' in measured:
@@ -92,6 +94,11 @@ def read_mass_properties(tree: Tree, measured: dict[str, Element]) -> MassProper
         entries = measured['inertia'].numbers('inertia', [3, 6])
         total = replace(total, inertia=inertia_matrix(np.pad(entries, (0, 6 - len(entries)))))
     return total
+
+
+def _without_residue(values: Array, size: float) -> Array:
+    """Rounding leaves 1e-18 where a symmetric body has zero, and a zero costs no arithmetic."""
+    return np.where(abs(values) < 1e-15 * size, 0.0, values)
 
 
 def read_inertial(inertial: Element) -> MassProperties:

@@ -40,7 +40,7 @@ from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 tiles = tiles_for(load_vehicle('f450'), 1, 0.001)
 tiles.write('rotor.rpm', 1000), tiles.write('density_ratio', 1)
-Executive(tiles, 1, [THRUST]).state_rows()
+Executive(tiles, 1, [THRUST]).observe()
 print(round(tiles.read('force_body')[0, 2], 4))
 """
 

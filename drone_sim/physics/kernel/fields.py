@@ -18,6 +18,7 @@ from drone_sim.physics.kernel.layout import (
     NUMBER_SLOT,
     ROW_SHIFT,
     STRIDE,
+    STRIDED,
     Layout,
 )
 from drone_sim.physics.kernel.simd import (
@@ -29,11 +30,12 @@ from drone_sim.physics.kernel.simd import (
     define,
     represent,
     start_lanes,
+    without_negative_zero,
 )
 
 _DOUBLE = ir.DoubleType()
-_DIRECTORY = INT64.as_pointer()
-_PART = ir.LiteralStructType([_DIRECTORY, INT64])  # with its index
+DIRECTORY = INT64.as_pointer()
+_PART = ir.LiteralStructType([DIRECTORY, INT64])  # with its index
 _TABLE = ir.LiteralStructType([_DOUBLE.as_pointer(), INT64])  # with its length
 
 
@@ -48,7 +50,7 @@ class TilesType(_OfLayout):
 
 
 class TileType(_OfLayout):
-    """The tile in hand, which is a directory's last row. Taking another changes it."""
+    """The tile in hand, which is a row of a directory. Taking another changes it."""
 
 
 class _Part(_OfLayout):
@@ -62,8 +64,8 @@ class _Parts(_OfLayout):
 class _Field(types.Type):
     """Rows of WIDTH numbers. One that is found by its place has no name."""
 
-    def __init__(self, field: str, rows: int) -> None:
-        self.field, self.rows = field, rows
+    def __init__(self, field: str, rows: int, is_kept: bool = True) -> None:
+        self.field, self.rows, self.is_kept = field, rows, is_kept
         super().__init__(f'field_{field}_{rows}')
 
     @property
@@ -77,9 +79,9 @@ class _Table(types.Type):
         super().__init__(f'table_{columns}')
 
 
-represent(TilesType, _DIRECTORY)
-represent(TileType, _DIRECTORY)
-represent(_Parts, _DIRECTORY)
+represent(TilesType, DIRECTORY)
+represent(TileType, DIRECTORY)
+represent(_Parts, DIRECTORY)
 represent(_Part, _PART)
 represent(_Field, _DOUBLE.as_pointer())
 represent(_Table, _TABLE)
@@ -87,7 +89,7 @@ represent(_Table, _TABLE)
 
 @unbox(TilesType)
 def _from_address(_: Any, address: Any, c: Any) -> Any:
-    return NativeValue(c.builder.bitcast(c.pyapi.long_as_voidptr(address), _DIRECTORY))
+    return NativeValue(c.builder.bitcast(c.pyapi.long_as_voidptr(address), DIRECTORY))
 
 
 def _tagged(builder: Any, name: str, access: Any) -> Any:
@@ -104,12 +106,12 @@ def _entry(builder: Any, directory: Any, slot: Any) -> Any:
     return _tagged(builder, 'the directory', builder.load(pointer))
 
 
-def _row_address(builder: Any, tile: Any, slot: Any, row: Any) -> Any:
+def row_address(builder: Any, tile: Any, slot: Any, row: Any) -> Any:
     first = builder.inttoptr(_entry(builder, tile, slot), _DOUBLE.as_pointer())
     return builder.gep(first, [builder.mul(row, INT64(lanes.WIDTH))])
 
 
-def _count(builder: Any, tile: Any) -> Any:
+def lane_count(builder: Any, tile: Any) -> Any:
     left = _entry(builder, tile, COUNT_SLOT)
     return builder.select(builder.icmp_signed('<', left, INT64(lanes.WIDTH)), left,
                           INT64(lanes.WIDTH))
@@ -117,24 +119,21 @@ def _count(builder: Any, tile: Any) -> Any:
 
 def _take_tile(_: Any, builder: Any, signature: Any, values: Any) -> Any:
     (directory, number), size = values, signature.args[0].layout.size
-    first, stride, current = (builder.gep(directory, [INT64(row * size)])
-                              for row in (FIRST, STRIDE, CURRENT))
-    with builder.if_then(builder.icmp_signed('!=', _entry(builder, current, NUMBER_SLOT), number)):
-        # Both factors fit in 32 bits, and saying so gives one vector instruction.
-        def short(value: Any) -> Any:
-            return builder.sext(builder.trunc(value, ir.IntType(32)), INT64)
-
-        with cgutils.for_range(builder, INT64(size)) as loop:
-            change = builder.mul(short(number), short(_entry(builder, stride, loop.index)))
-            builder.store(builder.add(_entry(builder, first, loop.index), change),
-                          builder.gep(current, [loop.index]))
+    first, stride, current, strided = (builder.gep(directory, [INT64(row * size)])
+                                       for row in (FIRST, STRIDE, CURRENT, STRIDED))
+    is_other = builder.icmp_signed('!=', _entry(builder, current, NUMBER_SLOT), number)
+    with builder.if_then(is_other), cgutils.for_range(builder, _entry(builder, strided, 0)) as loop:
+        slot = _entry(builder, strided, builder.add(loop.index, INT64(1)))
+        change = builder.mul(number, _entry(builder, stride, slot))
+        builder.store(builder.add(_entry(builder, first, slot), change),
+                      builder.gep(current, [slot]))
     return current
 
 
 def _type_of(tile: _OfLayout, name: str) -> Any:
     layout, field = tile.layout, f'{tile.part}.{name}' if tile.part else name
     if field in layout.fields:
-        return _Field(field, layout.fields[field])
+        return _Field(field, layout.fields[field], field not in layout.scratch or field == 'report')
     if field in layout.tables:
         return _Table(layout.tables[field])
     if field in layout.part_named:
@@ -155,7 +154,7 @@ class _Attributes(AttributeTemplate):
 @lower_getattr_generic(_Part)
 def _field_of_part(_: Any, builder: Any, kind: _Part, part: Any, name: str) -> Any:
     (tile, index), field = cgutils.unpack_tuple(builder, part, 2), _type_of(kind, name)
-    return _row_address(builder, tile, kind.layout.slots[field.field],
+    return row_address(builder, tile, kind.layout.slots[field.field],
                         builder.mul(index, INT64(field.rows)))
 
 
@@ -163,7 +162,7 @@ def _field_of_part(_: Any, builder: Any, kind: _Part, part: Any, name: str) -> A
 def _attribute(_: Any, builder: Any, kind: TileType, tile: Any, name: str) -> Any:
     layout, found = kind.layout, _type_of(kind, name)
     if isinstance(found, _Field):
-        return _row_address(builder, tile, layout.slots[name], INT64(0))
+        return row_address(builder, tile, layout.slots[name], INT64(0))
     if isinstance(found, _Table):
         address, length = (_entry(builder, tile, layout.slots[name] + n) for n in (0, 1))
         return cgutils.make_anonymous_struct(
@@ -172,7 +171,7 @@ def _attribute(_: Any, builder: Any, kind: TileType, tile: Any, name: str) -> An
         return tile
     if name == 'dt':
         return builder.bitcast(_entry(builder, tile, DT_SLOT), _DOUBLE)
-    return _count(builder, tile) if name == 'count' else (
+    return lane_count(builder, tile) if name == 'count' else (
         _entry(builder, tile, layout.count_slots[name]))
 
 
@@ -199,6 +198,8 @@ def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pointers = _pointers(builder, signature.args, *values[:2])
     rows = values[2:] if len(pointers) == 1 else cgutils.unpack_tuple(builder, values[2])
     for row, pointer in zip(rows, pointers, strict=True):
+        if row.type == DOUBLES and signature.args[0].is_kept:
+            row = without_negative_zero(builder, row)
         _tagged(builder, signature.args[0].field, builder.store(row, pointer, align=8))
     return context.get_dummy_value()
 
@@ -249,7 +250,7 @@ def _tile_total(_: Any, builder: Any, __: Any, values: Any) -> Any:
 
 def _row_at(_: Any, builder: Any, __: Any, values: Any) -> Any:
     tile, place = values
-    return _row_address(builder, tile, builder.and_(place, INT64(2**ROW_SHIFT - 1)),
+    return row_address(builder, tile, builder.and_(place, INT64(2**ROW_SHIFT - 1)),
                         builder.lshr(place, INT64(ROW_SHIFT)))
 
 
@@ -282,7 +283,7 @@ _define(operator.getitem, lambda parts, _: _Part(parts.layout, parts.part)(parts
         lambda _, builder, __, values: cgutils.make_anonymous_struct(builder, values), _Parts,
         types.Integer)
 _define(lanes.lanes, LANES,
-        lambda _, builder, __, values: start_lanes(builder, _count(builder, values[0])), TileType)
+        lambda _, builder, __, values: start_lanes(builder, lane_count(builder, values[0])), TileType)
 _define(lanes.row_at, lambda tile, _: _Field('', 1)(tile, types.int64), _row_at, TileType,
         types.Integer)
 _define(lanes.run_model, lambda _, tile, __: types.none(types.int64, tile, types.int64),

@@ -6,7 +6,7 @@ names a second meaning, in which `i` is several lanes at once. So a model can't 
 value: it uses `where`, and `any_lane` to skip work that would change nothing.
 
 Code that runs seldom is given numpy arrays, in which `i` stands for all the vehicles at once.
-An export gives it the symbols of symbols.py.
+Fusing and exports give it the symbols of symbols.py.
 
 Like their compiled forms, these functions return NaN or infinity and never raise.
 """
@@ -54,22 +54,31 @@ def large_kernel(function: _Function) -> _Function:
     return function
 
 
+def _is_exported(value: Any) -> bool:
+    return type(value) is Symbol and not value.graph.is_exact
+
+
 def primitive(on_symbols: Callable[..., Any]) -> Callable[[_Function], _Function]:
     """Like `kernel`, for one whose own arithmetic would give a wrong derivative."""
     def mark(function: Any) -> Any:
         return kernel(functools.wraps(function)(lambda *values: (
-            on_symbols if Symbol in map(type, values) else function)(*values)))
+            on_symbols if any(map(_is_exported, values)) else function)(*values)))
 
     return mark
 
 
-def lanes(tile: Tile) -> range:
-    return range(tile.count)
+def lanes(tile: Tile) -> Any:
+    return tile.lanes
 
 
 def row_at(tile: Tile, place: int) -> Any:
     """One row of a field that is chosen at run time. `Tiles.place` gives its place."""
     return tile.row_at(place)
+
+
+def put_rows(numbers: Any, start: int, stop: int, i: Lane, values: tuple[Real, ...]) -> None:
+    """From `start` on, the array has the values of one lane after another. It ends at `stop`."""
+    numbers[start + len(values) * i:stop][:len(values)] = values
 
 
 def in_lanes(number: float) -> Real:
@@ -86,8 +95,9 @@ def where(condition: Any, if_true: Real, if_false: Real) -> Real:
 
 
 def any_lane(condition: Any) -> bool:
-    return type(condition) is Symbol or bool(
-        condition.any() if type(condition) is np.ndarray else condition)
+    if type(condition) is Symbol:
+        return condition.graph.any_lane(condition)
+    return bool(condition.any() if type(condition) is np.ndarray else condition)
 
 
 def minimum(a: Real, b: Real) -> Real:
@@ -101,8 +111,10 @@ def maximum(a: Real, b: Real) -> Real:
 def sqrt(x: Real) -> Real:
     if type(x) is np.ndarray:
         return np.sqrt(x)
-    if type(x) is Symbol:  # Its slope at 0 is taken for 0, so that |v|·v has the right one there.
+    if _is_exported(x):  # Its slope at 0 is taken for 0, so that |v|·v has the right one there.
         return where(x == 0.0, 0.0, apply('sqrt', where(x == 0.0, 1.0, x)))
+    if type(x) is Symbol:
+        return apply('sqrt', x)
     return math.sqrt(x) if x >= 0 else math.nan
 
 
@@ -117,10 +129,14 @@ def floor(x: Real) -> Real:
 
 def to_bits(x: Real) -> Any:
     """The float's 64 bits, as an unsigned integer."""
+    if type(x) is Symbol:
+        return apply('to_bits', x)
     return int.from_bytes(struct.pack('<d', x), 'little')
 
 
 def from_bits(bits: Any) -> Real:
+    if type(bits) is Symbol:
+        return apply('from_bits', bits)
     return struct.unpack('<d', (bits % 2**64).to_bytes(8, 'little'))[0]
 
 
@@ -131,6 +147,7 @@ def run_model(model: Any, tile: Tile, stage: int) -> None:
 
 @kernel
 def run_program(tile: Tile, program: Any) -> None:
-    """Each line holds a model and a phase."""
+    """Each line holds a model and a phase. It has no model if it was fused with an earlier one."""
     for line in range(len(program)):
-        run_model(program[line, 0], tile, program[line, 1])
+        if program[line, 0]:
+            run_model(program[line, 0], tile, program[line, 1])

@@ -3,15 +3,16 @@
 A directory has a slot for the count of vehicles, the step, the count of each kind of part, and the
 address of each field. Its rows hold the values for the first tile, the change from one tile to the
 next, and the values for the tile in hand. A field that all vehicles share has no change. So a
-model is compiled once, and runs on any vehicle, whichever fields that has to itself.
+model is compiled once, and runs on any vehicle, whichever fields that has to itself. A last row
+holds how many slots do change, and then which.
 """
 
 import hashlib
 import itertools
 from collections.abc import Collection, Mapping
 
-FIRST, STRIDE, CURRENT = range(3)
-# The first slot holds the number of the tile in hand, or -1.
+FIRST, STRIDE, CURRENT, STRIDED = range(4)
+# The first slot holds the number of the tile in hand.
 NUMBER_SLOT, COUNT_SLOT, DT_SLOT = range(3)
 # A place is one row of a field: the field's slot, plus the row shifted by this many bits.
 ROW_SHIFT = 16

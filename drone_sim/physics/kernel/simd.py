@@ -22,7 +22,7 @@ from drone_sim.physics.kernel import lanes
 PACK = 8 if binding.get_host_cpu_features().get('avx512f') else 4
 
 _INT32, INT64 = ir.IntType(32), ir.IntType(64)
-DOUBLES, _WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(INT64, PACK)
+DOUBLES, WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(INT64, PACK)
 
 # Of plain numbers, these give a plain number. So one formula serves lanes, and a single vehicle.
 _ALSO_PLAIN = (lanes.minimum, lanes.maximum, lanes.sqrt)
@@ -70,7 +70,7 @@ def represent(numba_class: type, llvm_type: Any) -> None:
 
 
 represent(_Pack, DOUBLES)
-represent(_Bits, _WORDS)
+represent(_Bits, WORDS)
 represent(_Mask, ir.VectorType(ir.IntType(1), PACK))
 represent(_Lane, INT64)
 represent(_Lanes, ir.LiteralStructType([INT64.as_pointer(), INT64]))
@@ -115,10 +115,6 @@ def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any)
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, PACK)(None))
 
 
-def _arithmetic(instruction: str) -> Callable[..., Any]:
-    return lambda builder, *values: getattr(builder, instruction)(*values, flags=['contract'])
-
-
 def _comparison(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
 
@@ -136,41 +132,58 @@ def _extreme(symbol: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, b, a), b, a)
 
 
-def _any_lane(builder: Any, mask: Any) -> Any:
+def is_any_set(builder: Any, mask: Any) -> Any:
     bits = builder.bitcast(mask, ir.IntType(PACK))
     return builder.icmp_unsigned('!=', bits, bits.type(0))
 
 
+def without_negative_zero(builder: Any, value: Any) -> Any:
+    """For all that is stored. Fusing drops terms that are zero, and so their signs."""
+    return builder.fadd(value, DOUBLES([0.0] * PACK))
+
+
+_BUILDER = ir.IRBuilder
+# For each operation of symbols.py, by its name and by whether it gives bits.
+INSTRUCTIONS: dict[tuple[str, bool], Callable[..., Any]] = {}
+
+
+def _instruction(name: str, functions: Any, result: Any, operands: Any, emit: Any) -> None:
+    INSTRUCTIONS[name, result == _BITS] = emit
+    _elementwise(functions, result, operands, emit)
+
+
+# LLVM may not contract a product and a sum, since it would choose others in fused code.
 _ONE, _TWO = (PACKED,), (PACKED, PACKED)
-_elementwise([operator.add, operator.iadd], PACKED, _TWO, _arithmetic('fadd'))
-_elementwise([operator.sub, operator.isub], PACKED, _TWO, _arithmetic('fsub'))
-_elementwise([operator.mul, operator.imul], PACKED, _TWO, _arithmetic('fmul'))
-_elementwise([operator.truediv, operator.itruediv], PACKED, _TWO, _arithmetic('fdiv'))
+_instruction('add', [operator.add, operator.iadd], PACKED, _TWO, _BUILDER.fadd)
+_instruction('sub', [operator.sub, operator.isub], PACKED, _TWO, _BUILDER.fsub)
+_instruction('mul', [operator.mul, operator.imul], PACKED, _TWO, _BUILDER.fmul)
+_instruction('div', [operator.truediv, operator.itruediv], PACKED, _TWO, _BUILDER.fdiv)
+_instruction('neg', [operator.neg], PACKED, _ONE, _BUILDER.fneg)
+_instruction('lt', [operator.lt], _MASK, _TWO, _comparison('<'))
+_instruction('le', [operator.le], _MASK, _TWO, _comparison('<='))
+_instruction('eq', [operator.eq], _MASK, _TWO, _comparison('=='))
+_instruction('and', [operator.and_], _MASK, (_MASK, _MASK), _BUILDER.and_)
+_instruction('or', [operator.or_], _MASK, (_MASK, _MASK), _BUILDER.or_)
+_instruction('abs', [abs], PACKED, _ONE, _llvm_function('fabs'))
+_instruction('sqrt', [lanes.sqrt], PACKED, _ONE, _llvm_function('sqrt'))
+_instruction('exp', [lanes.exact_exp], PACKED, _ONE, _llvm_function('exp'))
+_instruction('floor', [lanes.floor], PACKED, _ONE, _llvm_function('floor'))
+_instruction('where', [lanes.where], PACKED, (_MASK, PACKED, PACKED), _BUILDER.select)
+_instruction('to_bits', [lanes.to_bits], _BITS, _ONE, lambda builder, x: builder.bitcast(x, WORDS))
+_instruction('from_bits', [lanes.from_bits], PACKED, (_BITS,),
+             lambda builder, x: builder.bitcast(x, DOUBLES))
+for _name, _emit in (('add', _BUILDER.add), ('mul', _BUILDER.mul), ('and', _BUILDER.and_),
+                     ('or', _BUILDER.or_), ('xor', _BUILDER.xor), ('lshift', _BUILDER.shl),
+                     ('rshift', _BUILDER.lshr)):
+    _instruction(_name, [getattr(operator, f'__{_name}__')], _BITS, (_BITS, _BITS), _emit)
 _elementwise([operator.floordiv], PACKED, _TWO,  # Unlike floor, it leaves a plain number plain.
              lambda builder, a, b: _llvm_function('floor')(builder, builder.fdiv(a, b)))
-_elementwise([operator.neg], PACKED, _ONE, _arithmetic('fneg'))
-_elementwise([operator.lt], _MASK, _TWO, _comparison('<'))
-_elementwise([operator.le], _MASK, _TWO, _comparison('<='))
 _elementwise([operator.gt], _MASK, _TWO, _comparison('>'))
 _elementwise([operator.ge], _MASK, _TWO, _comparison('>='))
-_elementwise([operator.eq], _MASK, _TWO, _comparison('=='))
-_elementwise([operator.and_], _MASK, (_MASK, _MASK), ir.IRBuilder.and_)
-_elementwise([operator.or_], _MASK, (_MASK, _MASK), ir.IRBuilder.or_)
 _elementwise([lanes.in_lanes], PACKED, _ONE, lambda _, value: value)
-_elementwise([abs], PACKED, _ONE, _llvm_function('fabs'))
-_elementwise([lanes.sqrt], PACKED, _ONE, _llvm_function('sqrt'))
-_elementwise([lanes.exact_exp], PACKED, _ONE, _llvm_function('exp'))
-_elementwise([lanes.floor], PACKED, _ONE, _llvm_function('floor'))
 _elementwise([lanes.minimum], PACKED, _TWO, _extreme('<'))
 _elementwise([lanes.maximum], PACKED, _TWO, _extreme('>'))
-_elementwise([lanes.where], PACKED, (_MASK, PACKED, PACKED), ir.IRBuilder.select)
-_elementwise([lanes.any_lane], types.boolean, (_MASK,), _any_lane)
-_elementwise([lanes.to_bits], _BITS, _ONE, lambda builder, x: builder.bitcast(x, _WORDS))
-_elementwise([lanes.from_bits], PACKED, (_BITS,), lambda builder, x: builder.bitcast(x, DOUBLES))
-for _operator, _instruction in (('add', 'add'), ('mul', 'mul'), ('and_', 'and_'), ('or_', 'or_'),
-                                ('xor', 'xor'), ('lshift', 'shl'), ('rshift', 'lshr')):
-    _elementwise([getattr(operator, _operator)], _BITS, (_BITS, _BITS),
-                 getattr(ir.IRBuilder, _instruction))
+_elementwise([lanes.any_lane], types.boolean, (_MASK,), is_any_set)
 
 
 def _plain(function: Any, result: Any, operands: Any, emit: Callable[..., Any]) -> None:
@@ -207,6 +220,32 @@ _with_nil(operator.sub, (_NIL, PACKED), PACKED, lambda builder, _, b: builder.fn
 for _sum in (operator.add, operator.sub):
     _with_nil(_sum, (PACKED, _NIL), PACKED, lambda _, a, __: a)
     _with_nil(_sum, (_NIL, _NIL), _NIL)
+
+
+def _put_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    (array, start, stop, lane, packs), columns = values, len(signature.args[4])
+    size = columns * PACK
+    rows = ir.VectorType(ir.DoubleType(), size)(ir.Undefined)
+    for column, pack in enumerate(cgutils.unpack_tuple(builder, packs)):
+        for row in range(PACK):
+            rows = builder.insert_element(rows, builder.extract_element(pack, _INT32(row)),
+                                          _INT32(row * columns + column))
+    first = builder.add(start, builder.mul(lane, INT64(columns)))
+    target = builder.gep(context.make_array(signature.args[0])(context, builder, array).data,
+                         [first])
+    room = builder.sub(stop, first)
+    with builder.if_else(builder.icmp_signed('>=', room, INT64(size))) as (fits, is_last):
+        with fits:
+            builder.store(rows, builder.bitcast(target, rows.type.as_pointer()), align=8)
+        with is_last:
+            spare = cgutils.alloca_once_value(builder, rows)
+            cgutils.raw_memcpy(builder, target, spare, room, 8)
+    return context.get_dummy_value()
+
+
+define(lanes.put_rows,
+       lambda array, *others: types.none(array, types.int64, types.int64, LANE, others[-1]),
+       _put_rows, types.Array, types.Integer, types.Integer, _Lane, types.UniTuple)
 
 
 def start_lanes(builder: Any, count: Any) -> Any:

@@ -35,11 +35,16 @@ class Symbol:
         self.graph, self.operation, self.operands = graph, operation, operands
         self.index = len(graph)
         self.sources = [each for each in operands if type(each) is Symbol]
+        # It is 64 bits, as an unsigned integer.
+        self.is_bits: bool = operation == 'to_bits' or (
+            operation != 'from_bits' and any(each.is_bits for each in self.sources))
 
     __add__ = __radd__ = _operator('add')
     __mul__ = __rmul__ = _operator('mul')
     __and__ = __rand__ = _operator('and')
     __or__ = __ror__ = _operator('or')
+    __xor__ = __rxor__ = _operator('xor')
+    __lshift__, __rshift__ = _operator('lshift'), _operator('rshift')
     __sub__, __rsub__ = _operator('sub'), _operator('sub', True)
     __truediv__, __rtruediv__ = _operator('div'), _operator('div', True)
     __lt__, __gt__ = _operator('lt'), _operator('lt', True)
@@ -55,6 +60,12 @@ class Symbol:
 
 class Graph(dict[Any, Symbol]):
     """Its symbols, by what they compute."""
+
+    # An exact graph has the kernel's own arithmetic. Any other has that which differentiates well.
+    is_exact = False
+
+    def any_lane(self, condition: Symbol) -> bool:
+        return True
 
     def input(self, name: Any) -> Symbol:
         return self.symbol(INPUT, (name,))
@@ -74,8 +85,12 @@ def apply(operation: str, *operands: Any) -> Any:
         return OPERATIONS[operation](*operands)
     if operation == 'where' and type(operands[0]) is not Symbol:
         return operands[1 if operands[0] else 2]
-    simpler = _simplified(operation, *operands)
-    return symbols[0].graph.symbol(operation, tuple(
+    graph = symbols[0].graph
+    if symbols[0].is_bits:
+        return graph.symbol(operation, tuple(
+            each if type(each) is Symbol else each % 2**64 for each in operands))
+    simpler = _simplified(graph.is_exact, operation, *operands)
+    return graph.symbol(operation, tuple(
         each if type(each) is Symbol else float(each) for each in operands)
     ) if simpler is None else simpler
 
@@ -84,7 +99,7 @@ def is_same(a: Any, b: Any) -> bool:
     return a is b if Symbol in (type(a), type(b)) else bool(a == b)
 
 
-def _simplified(operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
+def _simplified(is_exact: bool, operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
     """An infinite number is a limit that is not there. It is only scaled by positive symbols."""
     if operation in _COMMUTING and type(a) is not Symbol:
         a, b = b, a
@@ -98,20 +113,22 @@ def _simplified(operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
             return -a
         case ('sub', 0, _):
             return -b
-        case ('sub', None, None) if a is b:
-            return 0.0
         case ('neg', _, _) if a.operation == 'neg':
             return a.operands[0]
         case ('abs', _, _) if a.operation == 'abs':
             return a
-        case ('add' | 'mul', _, number) if number is not None and math.isinf(number):
-            return number
-        case ('lt' | 'le', low, high) if math.isinf(low or high or 0):
-            return operator.lt(low or 0, high or 0)
         case ('and' | 'or', _, known) if known is not None:
             return a if bool(known) == (operation == 'and') else known
         case ('where', None, _) if is_same(b, c):
             return b
+        case _ if is_exact:
+            return None
+        case ('sub', None, None) if a is b:
+            return 0.0
+        case ('add' | 'mul', _, number) if number is not None and math.isinf(number):
+            return number
+        case ('lt' | 'le', low, high) if math.isinf(low or high or 0):
+            return operator.lt(low or 0, high or 0)
     return None
 
 

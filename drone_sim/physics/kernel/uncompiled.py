@@ -17,7 +17,7 @@ class NamedFields:
     def __init__(self, tiles: Tiles, field: Callable[[str, tuple[int, ...]], Any], count: int,
                  part: str = '', index: tuple[int, ...] = ()) -> None:
         self._tiles, self._field, self._part, self._index = tiles, field, part, index
-        self.count, self.dt = count, tiles.dt
+        self.count, self.lanes, self.dt = count, range(count), tiles.dt
 
     def __getattr__(self, name: str) -> Any:
         tiles, layout = self._tiles, self._tiles.layout
@@ -27,7 +27,7 @@ class NamedFields:
         elif name in layout.count_slots:
             value = tiles.part_counts[name.removesuffix('_count')]
         elif part := layout.part_named.get(name):
-            value = [NamedFields(tiles, self._field, self.count, part, (index,))
+            value = [NamedFields(tiles, self._field, 0, part, (index,))
                      for index in range(tiles.part_counts[part])]
         else:
             value = tiles.tables[name]
@@ -120,6 +120,7 @@ class _Everyone:
             tiles.memory(self._name)[self._all] = value if self._is_vector else value[:, 0]
         else:
             tiles.memory(self._name)[self._all].swapaxes(-1, 1)[...] = value
+            tiles.on_change([self._name])
 
 
 def as_one_tile(tiles: Tiles) -> Tile:

@@ -39,7 +39,8 @@ from drone_sim.quantity import FINITE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import contact_constants
 
-_FINE_PASSES = 24
+# Each step carries on from the impulses of the last, so a lasting contact needs few fine passes.
+_FINE_PASSES, _FINE_PASSES_AT_FIRST = 2, 24
 
 
 @kernel
@@ -58,7 +59,7 @@ def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> impu
 @kernel
 def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) -> Motion:
     """Mark the points that may touch, and apply their last impulses as a first guess."""
-    change = (scale(0.0, up), scale(0.0, up))
+    change, near_count = (scale(0.0, up), scale(0.0, up)), 0
     start_up = up_in_body(tile.start_orientation[i])
     for index in range(tile.point_count):
         point = tile.points[index]
@@ -73,7 +74,9 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) ->
             arm = add_scaled(centre, -radius, up)
             point.arm[i], point.response[i] = arm, _response(tile, i, arm, up, depth)
             change = pushed(_inverses(tile, i), change, arm, point.impulse[i])
-    return change
+            tile.near_points[near_count, 0] = index
+            near_count += 1
+    return change, near_count
 
 
 def ground(tile: Tile, _: int) -> None:
@@ -94,30 +97,34 @@ def ground(tile: Tile, _: int) -> None:
         # At the step's starting attitude, a rolling body would gain energy.
         midway = turned(start[2], rate, 0.5 * dt)
         up, velocity = up_in_body(midway), rotate_back(midway, free[1])
-        change = _find_points(tile, i, up, height, travel)
+        change, near_count = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
-        unsettled, load = height - travel < reach, in_lanes(0.0)
+        unsettled = height - travel < reach
+        fine_passes = where(tile.step_count[i] > _FINE_PASSES_AT_FIRST, _FINE_PASSES, _FINE_PASSES_AT_FIRST)
         for count in range(impulses.MAX_PASSES):
-            correction = load = in_lanes(0.0)
-            for index in range(tile.point_count):
-                point = tile.points[index]
-                near = point.near[i] > 0.0
+            correction = in_lanes(0.0)
+            for row in range(near_count):
+                point = tile.points[int(tile.near_points[row, 0])]
+                near = (point.near[i] > 0.0) & unsettled
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
                     moving = add(add(velocity, change[0]), cross(add(rate, change[1]), arm))
                     better = impulses.better_impulse(old, point.response[i],
                                                      tile.contact_friction[i], up, moving)
                     better = add_scaled(old, impulses.share_of_pass(count), subtract(better, old))
-                    new = choose(near & unsettled, better, old)
+                    new = choose(near, better, old)
                     point.impulse[i], extra = new, subtract(new, old)
                     change = pushed(_inverses(tile, i), change, arm, extra)
-                    correction, load = correction + dot(extra, extra), load + dot(new, up)
-            tolerance = impulses.FINE_TOLERANCE_MPS if count + 1 < _FINE_PASSES else (
-                impulses.COARSE_TOLERANCE_MPS)
-            unsettled = correction > tile.mass[i] * tile.mass[i] * tolerance**2
+                    correction += dot(extra, extra)
+            tolerance = where(count + 1.0 < fine_passes, impulses.FINE_TOLERANCE_MPS,
+                              impulses.COARSE_TOLERANCE_MPS)
+            unsettled = correction > tile.mass[i] * tile.mass[i] * tolerance * tolerance
             if not any_lane(unsettled):
                 break
 
+        load = in_lanes(0.0)
+        for row in range(near_count):
+            load += dot(tile.points[int(tile.near_points[row, 0])].impulse[i], up)
         touching = load > 0.0
         tile.on_ground[i] = where(touching, 1.0, 0.0)
         end_velocity, end_rate = add(free[1], rotate(midway, change[0])), add(rate, change[1])
@@ -133,7 +140,7 @@ def ground(tile: Tile, _: int) -> None:
 def _describe(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
     points, constants = vehicle.contact_points, contact_constants(vehicle.mass, dt,
                                                                   vehicle.constants)
-    return {'outline': points,
+    return {'outline': points, 'near_points': np.zeros(len(points)),
             'outline_radius': ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max(),
             **{f'contact_{name}': value for name, value in constants.items()}}
 
@@ -160,6 +167,6 @@ GROUND = Model(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
     outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
-    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4}, describe=_describe,
+    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4}, workspaces={'near_points': 1}, describe=_describe,
     derive=_derive_reach, derived_from=('center_of_mass',),
     rules=(WriteRule(('ground_height',), _lift_onto_ground),))

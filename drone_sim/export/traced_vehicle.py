@@ -1,0 +1,32 @@
+"""One vehicle whose fields hold symbols, and the models that run on it."""
+
+from collections.abc import Sequence
+
+from drone_sim.physics.kernel.symbols import is_same
+from drone_sim.physics.kernel.traced import TracedTile
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.models.integrate import list_integrated
+from drone_sim.physics.tiles import Tiles
+from drone_sim.simulation.executive import lines_of
+
+
+class TracedVehicle(TracedTile):
+    """A row that has not been written has the value that it has in `tiles`."""
+
+    def __init__(self, tiles: Tiles) -> None:
+        super().__init__(tiles, lambda row: tiles.read(row[0]).flat[row[1]])
+        self.on: list[Model] = []
+
+    def choose_models(self, models: Sequence[Model]) -> None:
+        """As the executive does; but a switch that is a symbol is on, even if it is zero now."""
+        for model in models:
+            if model.derive:
+                model.derive(self.tile)
+        self.on = [model for model in models if (not model.switches or any(
+            not is_same(self[row], 0) for field in model.switches for row in self.rows(field)))
+            and (not model.needs or any(len(self.tiles.tables[name]) for name in model.needs))]
+        list_integrated(self.tiles, self.on)
+
+    def run(self, phases: Sequence[Phase]) -> None:
+        for model, phase in lines_of(self.on, phases):
+            model.run(self.tile, int(phase))

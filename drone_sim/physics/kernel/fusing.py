@@ -1,0 +1,105 @@
+"""Joining the models of a program into one graph, for the constants that a batch has now.
+
+A field that all vehicles share is taken for a constant, so terms with a zero in them fall away,
+and so do the loops over rotors. No operation is reordered, so the bits stay those of the models.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from drone_sim.physics.kernel.lanes import Tile
+from drone_sim.physics.kernel.symbols import Graph, Symbol, apply, is_same
+from drone_sim.physics.kernel.traced import Row, TracedTile
+from drone_sim.physics.tiles import Tiles
+
+Call = tuple[Callable[[Tile, int], None], int]  # a model's function, and a phase
+
+# Its operands: the number of a call, a condition, the value if any lane meets it, and the other.
+BRANCH = 'branch'
+# A model that asks `any_lane` more often has a loop that ends early, and is quicker by itself.
+_MOST_QUESTIONS = 8
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Calls that follow one another, and what they leave in the tile."""
+
+    first: int
+    stop: int
+    results: dict[Row, Any]
+
+
+class _ExactGraph(Graph):
+    is_exact = True
+    answer = False
+    questions: list[Symbol]
+
+    def any_lane(self, condition: Symbol) -> bool:
+        self.questions.append(condition)
+        if len(self.questions) > _MOST_QUESTIONS:
+            raise TypeError('The model has a loop that ends early.')
+        return self.answer
+
+
+def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str],
+         pause: int = 0) -> tuple[list[Stretch], set[str]]:
+    """Return the stretches, and the fields whose values they rely on, which are not `varying`.
+
+    A call that cannot be traced lies between two stretches. Another begins at the call `pause`.
+    """
+    stretches, constants, graph = [], set(), _ExactGraph()
+
+    def inherit(row: Row) -> Any:
+        field, index = row
+        if field in varying or field in tiles.layout.scratch or tiles.is_separate(field):
+            return graph.input(row)
+        constants.add(field)
+        return tiles.memory(field)[..., 0].flat[index]
+
+    first = 0
+    while first < len(calls):
+        traced, stop = TracedTile(tiles, inherit), first
+        end = pause if first < pause else len(calls)
+        with np.errstate(all='ignore'):
+            while stop < end and _trace(traced, graph, calls[stop], stop):
+                stop += 1
+        if stop > first:
+            stretches.append(Stretch(first, stop, traced.written))
+        first = stop + (stop < end)
+    return stretches, constants
+
+
+def _trace(traced: TracedTile, graph: _ExactGraph, call: Call, number: int) -> bool:
+    """Add a call, and return whether that could be done.
+
+    `any_lane` only skips work that would change nothing. So a model has two forms: one that skips
+    nothing and is always right, and one that skips all, for when no lane asks for any of it.
+    """
+    before, (run, phase) = traced.written, call
+
+    def form(answer: bool) -> dict[Row, Any]:
+        traced.written, graph.answer, graph.questions = dict(before), answer, []
+        run(traced.tile, phase)
+        return traced.written
+
+    try:
+        quick, questions = form(False), graph.questions
+        if not questions:
+            return True
+        whole = form(True)
+    except TypeError:
+        traced.written = before
+        return False
+    condition, joined = questions[0], {}
+    for question in questions[1:]:
+        condition = apply('or', condition, question)
+    traced.written = before
+    for row in {**quick, **whole}:
+        one, other = (each[row] if row in each else traced[row] for each in (whole, quick))
+        joined[row] = one if is_same(one, other) else graph.symbol(
+            BRANCH, (number, condition, one, other))
+    traced.written = joined
+    return True

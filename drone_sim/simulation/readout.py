@@ -1,0 +1,77 @@
+"""The array into which a batch's state is read.
+
+It holds the positions of all the vehicles, then their velocities, and so on through the report,
+and last the rotors' speeds. So each attribute of a State is one piece of memory.
+"""
+
+import functools
+import itertools
+
+import numpy as np
+
+from drone_sim.physics.kernel.lanes import Tile, kernel, lanes, put_rows
+from drone_sim.physics.models import report
+from drone_sim.physics.models.report import REPORT_ROWS
+from drone_sim.quantity import Array, Indices
+from drone_sim.simulation.state import State
+
+_FEW = 32  # For up to this many vehicles, numpy gathers more quickly than it slices and copies.
+_STARTS = tuple(part.start for part in (report.POSITION, report.VELOCITY, report.ORIENTATION,
+                                        report.ANGULAR_VELOCITY, report.SPECIFIC_FORCE))
+
+
+@kernel
+def read_out(tile: Tile, first: int, count: int, numbers: Array) -> None:
+    """Put in the tile's vehicles, which are those from `first` on in a batch of `count`."""
+    for i in lanes(tile):
+        # Compiled code slices a tuple only by literals. The rows are those of report.py.
+        now = tile.report[i]
+        put_rows(numbers, 3 * first, 3 * count, i, now[0:3])
+        put_rows(numbers, 3 * (count + first), 6 * count, i, now[3:6])
+        put_rows(numbers, 6 * count + 4 * first, 10 * count, i, now[6:10])
+        put_rows(numbers, 10 * count + 3 * first, 13 * count, i, now[10:13])
+        put_rows(numbers, 13 * count + 3 * first, 16 * count, i, now[13:16])
+    rotors = tile.rotor_count
+    for index in range(rotors):
+        rpm, start = tile.rotors[index].rpm, REPORT_ROWS * count + rotors * first + index
+        for lane in range(tile.count):
+            numbers[np.uint64(start + rotors * lane)] = rpm[lane]
+
+
+class _Pieces:
+    """Indexed by the first and the last column of the report, it gives a copy of those."""
+
+    def __init__(self, numbers: Array, count: int) -> None:
+        self._numbers, self._count = numbers, count
+
+    def __getitem__(self, columns: tuple[int, int]) -> Array:
+        (start, stop), count = columns, self._count
+        return self._numbers[start * count:stop * count].reshape(count, stop - start).copy()
+
+
+class Readout:
+    """For a batch of this size. The numbers that it is given must never change afterwards."""
+
+    def __init__(self, count: int, rotors: int) -> None:
+        self._count, self.size = count, count * (REPORT_ROWS + rotors)
+        self._columns = list(itertools.pairwise((*_STARTS, REPORT_ROWS, REPORT_ROWS + rotors)))
+        self._keys = self._places(np.arange(count)) if count <= _FEW else None
+        self._places_of_one = functools.cache(lambda index: self._places(np.array([index])))
+        self._row_of = functools.cache(lambda index: np.hstack(self._places_of_one(index))[0])
+
+    def state(self, numbers: Array) -> State:
+        if self._keys:
+            return State(numbers, self._keys)
+        return State(_Pieces(numbers, self._count), self._columns)
+
+    def state_of(self, numbers: Array, chosen: Indices) -> State:
+        return State(numbers, self._places_of_one(int(chosen[0])) if len(chosen) == 1
+                     else self._places(chosen))
+
+    def row(self, numbers: Array, index: int) -> list[float]:
+        """One vehicle's report, and then its rotors' speeds."""
+        return numbers[self._row_of(index)].tolist()
+
+    def _places(self, chosen: Indices) -> list[Indices]:
+        return [start * self._count + (stop - start) * chosen[:, None] + np.arange(stop - start)
+                for start, stop in self._columns]
