@@ -68,11 +68,13 @@ docs: $(VENV)/.ready-for-docs
 benchmark: setup-test
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet -r benchmark/requirements.txt -e .
+	.venv-benchmark/bin/python benchmark/loop.py
 	.venv-benchmark/bin/python benchmark/kernel.py
 	.venv-benchmark/bin/python benchmark/scaling.py
 	.venv-benchmark/bin/python benchmark/scenario.py
 	.venv-benchmark/bin/python benchmark/worlds.py
 	.venv-benchmark/bin/python benchmark/export.py
+	$(BIN)/python benchmark/gazebo.py
 	$(BIN)/python benchmark/airflow.py
 	$(BIN)/python benchmark/wings.py
 	$(BIN)/python benchmark/view.py

@@ -11,7 +11,7 @@ WEATHER = {'atmosphere.follows_height': 1, 'wind.x': 3, 'wind.shear.exponent': 0
            'external.force.x': 0.1}
 
 
-def flight(count: int, steps: int, calls: int, source: object = 'f450',
+def flight(count: int, steps: int, calls: int, source: object = 'f450', reads: bool = False,
            **options: object) -> Round:
     vehicle = load_vehicle(source)
     sim = Simulation(vehicle, count, **{'threads': 1, **options})
@@ -22,9 +22,30 @@ def flight(count: int, steps: int, calls: int, source: object = 'f450',
     def run() -> int:
         for _ in range(calls):
             sim.step(rpm, steps)
+            if reads:
+                state = sim.state
+                _ = state.position, state.velocity, state.orientation, state.angular_velocity
         if count < 10_000 and sim['on_ground'].any():
             raise RuntimeError('A vehicle has left the air.')
         return count * steps * calls
+
+    return run
+
+
+def on_the_ground(count: int, shares: tuple[float, float], speed: float = 0) -> Round:
+    """For a second, with each rotor at a random share of its hover speed."""
+    vehicle, random = load_vehicle('f450'), np.random.default_rng(0)
+    sim = Simulation(vehicle, count, threads=1)
+    rpm = vehicle.hover_rpm * random.uniform(*shares, (count, 4))
+    start = {'velocity': (speed, 0, 0), 'rpm': rpm,
+             'angular_velocity': random.uniform(-3, 3, (count, 1)) * (0, 0, speed > 0)}
+
+    def run() -> int:
+        sim.reset(**start)
+        sim.step(rpm, 1000)
+        if sim['on_ground'].mean() < 0.9:
+            raise RuntimeError('The vehicles have left the ground.')
+        return count * 1000
 
     return run
 

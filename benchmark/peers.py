@@ -13,19 +13,26 @@ F450 = load_vehicle('f450')
 HOVER_THRUST = F450.mass * 9.81 / 4
 
 
-def crazyflow(count: int, steps: int) -> Round:
+def crazyflow(count: int, steps: int, calls: int, is_default: bool) -> Round:
+    """At its default, Euler in float32, or else as we integrate."""
     import jax
     from crazyflow.sim import Sim
-    sim = Sim(n_worlds=count, control='rotor_vel', integrator='rk4', freq=1000)
-    if sim.data.states.pos.dtype != np.float64:
-        raise RuntimeError('crazyflow is not in float64.')
-    rpm = np.full((count, 1, 4), 18000.0)
+    precision = np.float32 if is_default else np.float64
+    with jax.enable_x64(not is_default):
+        sim = Sim(n_worlds=count, control='rotor_vel', freq=1000,
+                  **{} if is_default else {'integrator': 'rk4'})
+    rpm = np.full((count, 1, 4), 18000.0, precision)
 
     def run() -> int:
-        sim.rotor_vel_control(rpm)
-        sim.step(steps)
-        jax.block_until_ready(sim.data)
-        return count * steps
+        with jax.enable_x64(not is_default):
+            for _ in range(calls):
+                sim.rotor_vel_control(rpm)
+                sim.step(steps)
+                state = sim.data.states
+                read = [*map(np.asarray, (state.pos, state.vel, state.quat, state.ang_vel))]
+        if read[0].dtype != precision:
+            raise RuntimeError(f'crazyflow is not in {precision}.')
+        return count * steps * calls
 
     return run
 
@@ -48,6 +55,8 @@ def mujoco_quad(calls: int) -> Round:
         for _ in range(calls):
             data.ctrl[:] = thrust
             mujoco.mj_step(model, data)
+            pose, twist = data.qpos, data.qvel
+            _ = pose[:3].copy(), twist[:3].copy(), pose[3:].copy(), twist[3:].copy()
         return calls
 
     return run

@@ -13,7 +13,7 @@ from drone_sim.physics.tiles import Tiles
 # Fusing takes about as long as this many vehicle-steps do, and a small batch counts as several.
 # A run that is paced by the clock or by another program doesn't take them within the time, so it
 # is spared the pause.
-HOT_STEPS, _HOT_WITHIN_S, _LEAST_COUNT = 3_000_000, 4.0, 8
+HOT_STEPS, HOT_WITHIN_S, _LEAST_COUNT = 3_000_000, 4.0, 8
 
 
 class Fuser:
@@ -42,7 +42,7 @@ class Fuser:
         """Before these steps of the batch are taken."""
         self.steps_left -= steps
         if self.steps_left <= 0:
-            if self._since_s + _HOT_WITHIN_S > time.monotonic() or steps >= self._hot_steps:
+            if self._since_s + HOT_WITHIN_S > time.monotonic() or steps >= self._hot_steps:
                 self.fuse()
             else:
                 self._start_counting()
@@ -56,7 +56,7 @@ class Fuser:
                 self._constants |= {name: self._value(name) for name in constants}
                 self._unfused.append(program.copy())
                 for stretch in stretches:
-                    self._code.append(machine_code(stretch.results, self._tiles.layout))
+                    self._code.append(machine_code(stretch.results, self._tiles))
                     program[stretch.first:stretch.stop, 0] = 0
                     program[stretch.first, 0] = self._code[-1].address
             self.steps_left = np.inf

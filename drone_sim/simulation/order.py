@@ -139,4 +139,4 @@ LAYOUT = Layout(
     {name: columns for model in MODELS
      for name, columns in {**model.tables, **model.workspaces}.items()},
     {name for model in MODELS for name in model.all_scratch},
-    [name for model in MODELS for name in model.workspaces])
+    [name for model in MODELS for name in model.workspaces], REPORT.scratch)

@@ -2,6 +2,7 @@ import math
 import os
 import pickle
 import shutil
+import time
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from drone_sim import Simulation
+from drone_sim.physics.kernel.cache import cache_folder
 from drone_sim.physics.kernel.elementary import cos_sin, exp, log
 from support import ONE_MODEL, ROOT, run_python
 
@@ -72,3 +74,22 @@ def test_a_change_to_any_source_recompiles(tmp_path):
     helpers = tmp_path / 'drone_sim' / 'physics' / 'kernel' / 'vectors.py'
     helpers.write_text(helpers.read_text().replace('k * a[1], k * a[2]', 'k * a[1], 0.0 * a[2]'))
     assert force() == (0, True)
+
+
+def test_a_new_cache_folder_prunes_the_old_ones_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv('DRONE_SIM_CACHE', str(tmp_path))
+
+    def use(version, days_ago=0):
+        with cache_folder('drone_sim.model', version) as folder:
+            os.utime(folder.parent, (then := time.time() - days_ago * 86400, then))
+            return folder.parent
+
+    (mine := tmp_path / '0123456789abcdef' / 'notes').mkdir(parents=True)
+    os.utime(mine.parent, (0, 0))
+    folders = [use(str(number)) for number in range(8)]
+    assert all(each.exists() for each in folders)
+    for number, days_ago in enumerate([2, 3, 4, 5, 6, 7, 8, 9]):
+        use(str(number), days_ago)
+    with cache_folder('drone_sim.model', '7'), cache_folder('drone_sim.model', 'new'):
+        assert [each.exists() for each in folders] == [True] * 3 + [False] * 4 + [True]
+    assert mine.exists()

@@ -18,7 +18,8 @@ from drone_sim.simulation.order import LAYOUT, MODELS
 from drone_sim.vehicle.sensors import SENSORS
 from support import ROOT, aloft, whole_state
 
-OF_A_TILE = {'count', 'dt', 'row_at', *LAYOUT.slots, *LAYOUT.count_slots, *LAYOUT.part_named}
+OF_A_TILE = {'count', 'dt', 'lanes', 'row_at', *LAYOUT.slots, *LAYOUT.count_slots,
+             *LAYOUT.part_named}
 BY_NAME = re.compile(r'(tiles\.(read|write|view|any|value|places?|memory)|^view|\.field|reached)$')
 
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ import drone_sim
 from drone_sim.files.output import try_lock
 
 _PATIENCE_S = 60  # for another process that compiles the same, and may have been suspended
+# Each release, Python and edit of the source has a folder. Older ones than these are removed.
+_KEPT_FOLDERS, _KEPT_FOR_S = 4, 24 * 3600
+_KEY_LENGTH = 16
 
 
 @contextlib.contextmanager
@@ -27,7 +31,12 @@ def cache_folder(name: str, compiler_version: str) -> Iterator[Path | None]:
     folder = Path(root, _key(compiler_version), name)
     with contextlib.ExitStack() as stack:
         try:
+            is_new = not folder.parent.exists()
             folder.mkdir(parents=True, exist_ok=True)
+            with contextlib.suppress(OSError):
+                os.utime(folder.parent)
+                if is_new:
+                    _prune(Path(root))
             seal = stack.enter_context((folder / 'seal').open('a+b', buffering=0))
             _lock(seal)
             seal.seek(0)
@@ -45,6 +54,15 @@ def cache_folder(name: str, compiler_version: str) -> Iterator[Path | None]:
 
 def is_empty(folder: Path | None) -> bool:
     return folder is None or not _contents(folder)
+
+
+def _prune(root: Path) -> None:
+    """The root may be any folder of the user's, so only what is certainly ours is removed."""
+    ours = {seal.parents[1] for seal in root.glob('[0-9a-f]' * _KEY_LENGTH + '/drone_sim.*/seal')}
+    last_used = sorted(((each.stat().st_mtime, each) for each in ours), reverse=True)
+    for used_s, folder in last_used[_KEPT_FOLDERS:]:
+        if used_s < time.time() - _KEPT_FOR_S:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _lock(file: IO[bytes]) -> None:
@@ -76,4 +94,4 @@ def source_digest() -> str:
 def _key(compiler_version: str) -> str:
     """numba's own cache misses a change to a callee in another file, or to the tile's layout."""
     parts = f'{drone_sim.__file__} {sys.version} {compiler_version} {source_digest()}'
-    return hashlib.sha256(parts.encode()).hexdigest()[:16]
+    return hashlib.sha256(parts.encode()).hexdigest()[:_KEY_LENGTH]

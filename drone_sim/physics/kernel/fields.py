@@ -64,8 +64,8 @@ class _Parts(_OfLayout):
 class _Field(types.Type):
     """Rows of WIDTH numbers. One that is found by its place has no name."""
 
-    def __init__(self, field: str, rows: int, is_kept: bool = True) -> None:
-        self.field, self.rows, self.is_kept = field, rows, is_kept
+    def __init__(self, field: str, rows: int, is_seen: bool = True) -> None:
+        self.field, self.rows, self.is_seen = field, rows, is_seen
         super().__init__(f'field_{field}_{rows}')
 
     @property
@@ -122,7 +122,8 @@ def _take_tile(_: Any, builder: Any, signature: Any, values: Any) -> Any:
     first, stride, current, strided = (builder.gep(directory, [INT64(row * size)])
                                        for row in (FIRST, STRIDE, CURRENT, STRIDED))
     is_other = builder.icmp_signed('!=', _entry(builder, current, NUMBER_SLOT), number)
-    with builder.if_then(is_other), cgutils.for_range(builder, _entry(builder, strided, 0)) as loop:
+    count = builder.select(is_other, _entry(builder, strided, 0), INT64(0))
+    with cgutils.for_range(builder, count) as loop:
         slot = _entry(builder, strided, builder.add(loop.index, INT64(1)))
         change = builder.mul(number, _entry(builder, stride, slot))
         builder.store(builder.add(_entry(builder, first, slot), change),
@@ -133,7 +134,7 @@ def _take_tile(_: Any, builder: Any, signature: Any, values: Any) -> Any:
 def _type_of(tile: _OfLayout, name: str) -> Any:
     layout, field = tile.layout, f'{tile.part}.{name}' if tile.part else name
     if field in layout.fields:
-        return _Field(field, layout.fields[field], field not in layout.scratch or field == 'report')
+        return _Field(field, layout.fields[field], field not in layout.hidden)
     if field in layout.tables:
         return _Table(layout.tables[field])
     if field in layout.part_named:
@@ -198,7 +199,7 @@ def _store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pointers = _pointers(builder, signature.args, *values[:2])
     rows = values[2:] if len(pointers) == 1 else cgutils.unpack_tuple(builder, values[2])
     for row, pointer in zip(rows, pointers, strict=True):
-        if row.type == DOUBLES and signature.args[0].is_kept:
+        if row.type == DOUBLES and signature.args[0].is_seen:
             row = without_negative_zero(builder, row)
         _tagged(builder, signature.args[0].field, builder.store(row, pointer, align=8))
     return context.get_dummy_value()
@@ -283,7 +284,8 @@ _define(operator.getitem, lambda parts, _: _Part(parts.layout, parts.part)(parts
         lambda _, builder, __, values: cgutils.make_anonymous_struct(builder, values), _Parts,
         types.Integer)
 _define(lanes.lanes, LANES,
-        lambda _, builder, __, values: start_lanes(builder, lane_count(builder, values[0])), TileType)
+        lambda _, builder, __, values: start_lanes(builder, lane_count(builder, values[0])),
+        TileType)
 _define(lanes.row_at, lambda tile, _: _Field('', 1)(tile, types.int64), _row_at, TileType,
         types.Integer)
 _define(lanes.run_model, lambda _, tile, __: types.none(types.int64, tile, types.int64),

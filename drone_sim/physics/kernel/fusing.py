@@ -4,13 +4,15 @@ A field that all vehicles share is taken for a constant, so terms with a zero in
 and so do the loops over rotors. No operation is reordered, so the bits stay those of the models.
 """
 
+import functools
+import inspect
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile
+from drone_sim.physics.kernel.lanes import Tile, row_at
 from drone_sim.physics.kernel.symbols import Graph, Symbol, apply, is_same
 from drone_sim.physics.kernel.traced import Row, TracedTile
 from drone_sim.physics.tiles import Tiles
@@ -67,9 +69,25 @@ def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str],
             while stop < end and _trace(traced, graph, calls[stop], stop):
                 stop += 1
         if stop > first:
-            stretches.append(Stretch(first, stop, traced.written))
+            stretches.append(Stretch(first, stop, {
+                row: value for row, value in traced.written.items()
+                if row[0] not in tiles.layout.hidden or _may_read(calls[stop:], row[0])}))
         first = stop + (stop < end)
     return stretches, constants
+
+
+def _may_read(calls: Sequence[Call], field: str) -> bool:
+    return any(not _names_in(run).isdisjoint((field.rpartition('.')[2], row_at.__name__))
+               for run, _ in calls)
+
+
+@functools.cache
+def _names_in(function: Callable[..., Any]) -> frozenset[str]:
+    """The attributes and globals that it names, and those of the functions that it calls."""
+    names = inspect.getclosurevars(function := inspect.unwrap(function))
+    return frozenset(function.__code__.co_names).union(*(
+        _names_in(each) for each in (*names.globals.values(), *names.nonlocals.values())
+        if inspect.isfunction(each) and each is not function))
 
 
 def _trace(traced: TracedTile, graph: _ExactGraph, call: Call, number: int) -> bool:

@@ -22,16 +22,18 @@ class Layout:
     """`fields` gives each one's rows, `parts` each kind's plural, and `tables` each one's columns.
 
     The field `rotor.x` is `tile.rotors[n].x`, for n below `tile.rotor_count`. Each thread has its
-    own copy of the fields in `scratch`, and of the tables in `workspaces`.
+    own copy of the fields in `scratch`, and of the tables in `workspaces`. Of the scratch,
+    only the fields in `shown` are ever read from outside the models.
     """
 
     def __init__(
         self, fields: Mapping[str, int], parts: Mapping[str, str], tables: Mapping[str, int],
-        scratch: Collection[str], workspaces: Collection[str] = (),
+        scratch: Collection[str], workspaces: Collection[str] = (), shown: Collection[str] = (),
     ) -> None:
         self.fields = {name: fields[name] for name in sorted(fields, key=scratch.__contains__)}
         self.parts, self.tables, self.scratch = dict(parts), dict(tables), frozenset(scratch)
         self.workspaces = tuple(workspaces)
+        self.hidden = self.scratch - {*shown}
         self.part_named = {plural: part for part, plural in parts.items()}
         self.count_slots = {f'{part}_count': slot for slot, part in enumerate(parts, DT_SLOT + 1)}
         self.first_slot = DT_SLOT + 1 + len(parts)

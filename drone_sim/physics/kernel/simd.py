@@ -138,7 +138,7 @@ def is_any_set(builder: Any, mask: Any) -> Any:
 
 
 def without_negative_zero(builder: Any, value: Any) -> Any:
-    """For all that is stored. Fusing drops terms that are zero, and so their signs."""
+    """For all that others can see. Fusing drops terms that are zero, and so their signs."""
     return builder.fadd(value, DOUBLES([0.0] * PACK))
 
 

@@ -40,7 +40,8 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import contact_constants
 
 # Each step carries on from the impulses of the last, so a lasting contact needs few fine passes.
-_FINE_PASSES, _FINE_PASSES_AT_FIRST = 2, 24
+# Just after a reset, those are only a guess.
+_FINE_PASSES, _FIRST_FINE_PASSES, _FIRST_STEPS = 2, 24, 10
 
 
 @kernel
@@ -57,8 +58,9 @@ def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> impu
 
 
 @kernel
-def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real) -> Motion:
-    """Mark the points that may touch, and apply their last impulses as a first guess."""
+def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
+                 ) -> tuple[Motion, int]:
+    """List and count the points that may touch, and apply their last impulses as a guess."""
     change, near_count = (scale(0.0, up), scale(0.0, up)), 0
     start_up = up_in_body(tile.start_orientation[i])
     for index in range(tile.point_count):
@@ -100,7 +102,7 @@ def ground(tile: Tile, _: int) -> None:
         change, near_count = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled = height - travel < reach
-        fine_passes = where(tile.step_count[i] > _FINE_PASSES_AT_FIRST, _FINE_PASSES, _FINE_PASSES_AT_FIRST)
+        fine_passes = where(tile.step_count[i] < _FIRST_STEPS, _FIRST_FINE_PASSES, _FINE_PASSES)
         for count in range(impulses.MAX_PASSES):
             correction = in_lanes(0.0)
             for row in range(near_count):
@@ -167,6 +169,7 @@ GROUND = Model(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
     outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
-    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4}, workspaces={'near_points': 1}, describe=_describe,
+    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4},
+    workspaces={'near_points': 1}, describe=_describe,
     derive=_derive_reach, derived_from=('center_of_mass',),
     rules=(WriteRule(('ground_height',), _lift_onto_ground),))
