@@ -84,10 +84,12 @@ def _may_read(calls: Sequence[Call], field: str) -> bool:
 @functools.cache
 def _names_in(function: Callable[..., Any]) -> frozenset[str]:
     """The attributes and globals that it names, and those of the functions that it calls."""
-    names = inspect.getclosurevars(function := inspect.unwrap(function))
-    return frozenset(function.__code__.co_names).union(*(
-        _names_in(each) for each in (*names.globals.values(), *names.nonlocals.values())
-        if inspect.isfunction(each) and each is not function))
+    called = [function]
+    for each in called:
+        named = inspect.getclosurevars(inspect.unwrap(each))
+        called += {other for other in (*named.globals.values(), *named.nonlocals.values())
+                   if inspect.isfunction(other)} - {*called}
+    return frozenset(name for each in called for name in inspect.unwrap(each).__code__.co_names)
 
 
 def _trace(traced: TracedTile, graph: _ExactGraph, call: Call, number: int) -> bool:
