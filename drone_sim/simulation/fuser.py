@@ -49,10 +49,11 @@ class Fuser:
 
     def fuse(self) -> None:
         from drone_sim.physics.kernel.machine_code import machine_code
+        from drone_sim.physics.kernel.simd import HAS_FMA
         self._undo()
         with interrupts_held():
             for program, calls, pause in self._programs:
-                stretches, constants = fuse(self._tiles, calls, self._varying, pause)
+                stretches, constants = fuse(self._tiles, calls, self._varying, pause, HAS_FMA)
                 self._constants |= {name: self._value(name) for name in constants}
                 self._unfused.append(program.copy())
                 for stretch in stretches:

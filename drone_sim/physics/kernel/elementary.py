@@ -10,6 +10,7 @@ from drone_sim.physics.kernel.lanes import (
     kernel,
     maximum,
     minimum,
+    plus_product,
     primitive,
     to_bits,
     where,
@@ -40,8 +41,8 @@ def _polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
     square = x * x
     first, second = in_lanes(coefficients[0]), in_lanes(coefficients[1])
     for index in range(2, len(coefficients)):
-        first, second = second, first * square + coefficients[index]
-    return first * x + second
+        first, second = second, plus_product(coefficients[index], first, square)
+    return plus_product(second, first, x)
 
 
 @kernel

@@ -4,6 +4,7 @@ A field that all vehicles share is taken for a constant, so terms with a zero in
 and so do the loops over rotors. No operation is reordered, so the bits stay those of the models.
 """
 
+import contextvars
 import functools
 import inspect
 from collections.abc import Callable, Collection, Sequence
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.physics.kernel.lanes import Tile, row_at
-from drone_sim.physics.kernel.symbols import Graph, Symbol, apply, is_same
+from drone_sim.physics.kernel.symbols import IS_FUSING, Graph, Symbol, apply, is_same
 from drone_sim.physics.kernel.traced import Row, TracedTile
 from drone_sim.physics.tiles import Tiles
 
@@ -46,13 +47,15 @@ class _ExactGraph(Graph):
         return self.answer
 
 
-def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str],
-         pause: int = 0) -> tuple[list[Stretch], set[str]]:
+def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str], pause: int,
+         has_fma: bool) -> tuple[list[Stretch], set[str]]:
     """Return the stretches, and the fields whose values they rely on, which are not `varying`.
 
     A call that cannot be traced lies between two stretches. Another begins at the call `pause`.
     """
     stretches, constants, graph = [], set(), _ExactGraph()
+    context = contextvars.copy_context()
+    context.run(IS_FUSING.set, has_fma)
 
     def inherit(row: Row) -> Any:
         field, index = row
@@ -66,7 +69,7 @@ def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str],
         traced, stop = TracedTile(tiles, inherit), first
         end = pause if first < pause else len(calls)
         with np.errstate(all='ignore'):
-            while stop < end and _trace(traced, graph, calls[stop], stop):
+            while stop < end and context.run(_trace, traced, graph, calls[stop], stop):
                 stop += 1
         if stop > first:
             stretches.append(Stretch(first, stop, {

@@ -19,7 +19,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from drone_sim.physics.kernel.symbols import Symbol, apply
+from drone_sim.physics.kernel.symbols import IS_FUSING, Symbol, apply, fused_multiply_add
 
 WIDTH = 32
 
@@ -98,6 +98,16 @@ def any_lane(condition: Any) -> bool:
     if type(condition) is Symbol:
         return condition.graph.any_lane(condition)
     return bool(condition.any() if type(condition) is np.ndarray else condition)
+
+
+def plus_product(c: Real, a: Real, b: Real) -> Real:
+    """c + a·b. Compiled, it is one instruction, which rounds once."""
+    return fused_multiply_add(a, b, c) if IS_FUSING.get() else c + a * b
+
+
+def minus_product(c: Real, a: Real, b: Real) -> Real:
+    """c - a·b, likewise."""
+    return fused_multiply_add(-a, b, c) if IS_FUSING.get() else c - a * b
 
 
 def minimum(a: Real, b: Real) -> Real:

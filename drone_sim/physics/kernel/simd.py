@@ -5,6 +5,7 @@ through the same vector instructions, with no scalar remainder, so its bits can'
 place in a batch.
 """
 
+import itertools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -19,13 +20,16 @@ from numba.extending import lower_builtin, lower_cast, models, register_model, t
 
 from drone_sim.physics.kernel import lanes
 
-PACK = 8 if binding.get_host_cpu_features().get('avx512f') else 4
+_FEATURES = binding.get_host_cpu_features()
+PACK = 8 if _FEATURES.get('avx512f') else 4
+HAS_FMA = _FEATURES.get('fma', True)  # Only old x86 processors lack it.
 
 _INT32, INT64 = ir.IntType(32), ir.IntType(64)
 DOUBLES, WORDS = ir.VectorType(ir.DoubleType(), PACK), ir.VectorType(INT64, PACK)
 
 # Of plain numbers, these give a plain number. So one formula serves lanes, and a single vehicle.
-_ALSO_PLAIN = (lanes.minimum, lanes.maximum, lanes.sqrt)
+_ALSO_PLAIN = (lanes.minimum, lanes.maximum, lanes.sqrt, lanes.plus_product,
+               lanes.minus_product)
 
 
 class _PerLane(types.Type):
@@ -110,8 +114,12 @@ def _elementwise(functions: Any, result: Any, operands: Any, emit: Callable[...,
 @lower_cast(types.Integer, _Bits)
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     scalar = types.float64 if target == PACKED else types.uint64
-    number = context.cast(builder, value, source, scalar)
-    first = builder.insert_element(context.get_value_type(target)(ir.Undefined), number, _INT32(0))
+    return _in_every_lane(builder, context.cast(builder, value, source, scalar),
+                          context.get_value_type(target))
+
+
+def _in_every_lane(builder: Any, number: Any, kind: Any) -> Any:
+    first = builder.insert_element(kind(ir.Undefined), number, _INT32(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT32, PACK)(None))
 
 
@@ -120,12 +128,22 @@ def _comparison(symbol: str) -> Callable[..., Any]:
 
 
 def _llvm_function(name: str) -> Callable[..., Any]:
-    def emit(builder: Any, value: Any) -> Any:
+    def emit(builder: Any, *values: Any) -> Any:
+        kind = values[0].type
         function = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(value.type, [value.type]),
-            f'llvm.{name}.{f"v{PACK}" * (value.type == DOUBLES)}f64')
-        return builder.call(function, [value])
+            builder.module, ir.FunctionType(kind, [kind] * len(values)),
+            f'llvm.{name}.{f"v{PACK}" * (kind == DOUBLES)}f64')
+        return builder.call(function, values)
     return emit
+
+
+def _plus_product(builder: Any, c: Any, a: Any, b: Any) -> Any:
+    return _llvm_function('fma')(builder, a, b, c) if HAS_FMA else (
+        builder.fadd(c, builder.fmul(a, b)))
+
+
+def _minus_product(builder: Any, c: Any, a: Any, b: Any) -> Any:
+    return _plus_product(builder, c, builder.fneg(a), b)
 
 
 def _extreme(symbol: str) -> Callable[..., Any]:
@@ -152,8 +170,11 @@ def _instruction(name: str, functions: Any, result: Any, operands: Any, emit: An
     _elementwise(functions, result, operands, emit)
 
 
-# LLVM may not contract a product and a sum, since it would choose others in fused code.
-_ONE, _TWO = (PACKED,), (PACKED, PACKED)
+# LLVM is not left to choose which products to join with sums, or fusing would change bits.
+_ONE, _TWO, _THREE = (PACKED,), (PACKED,) * 2, (PACKED,) * 3
+INSTRUCTIONS['fma', False] = _llvm_function('fma')
+_elementwise([lanes.plus_product], PACKED, _THREE, _plus_product)
+_elementwise([lanes.minus_product], PACKED, _THREE, _minus_product)
 _instruction('add', [operator.add, operator.iadd], PACKED, _TWO, _BUILDER.fadd)
 _instruction('sub', [operator.sub, operator.isub], PACKED, _TWO, _BUILDER.fsub)
 _instruction('mul', [operator.mul, operator.imul], PACKED, _TWO, _BUILDER.fmul)
@@ -198,6 +219,8 @@ def _plain(function: Any, result: Any, operands: Any, emit: Callable[..., Any]) 
 _NUMBER = types.float64
 _plain(lanes.minimum, _NUMBER, (_NUMBER, _NUMBER), _extreme('<'))
 _plain(lanes.maximum, _NUMBER, (_NUMBER, _NUMBER), _extreme('>'))
+_plain(lanes.plus_product, _NUMBER, (_NUMBER,) * 3, _plus_product)
+_plain(lanes.minus_product, _NUMBER, (_NUMBER,) * 3, _minus_product)
 _plain(lanes.sqrt, _NUMBER, (_NUMBER,), _llvm_function('sqrt'))
 _plain(lanes.where, _NUMBER, (types.boolean, _NUMBER, _NUMBER), ir.IRBuilder.select)
 _plain(lanes.any_lane, types.boolean, (types.boolean,), lambda _, condition: condition)
@@ -205,6 +228,11 @@ _plain(lanes.any_lane, types.boolean, (types.boolean,), lambda _, condition: con
 _NIL = types.Opaque('nil')
 typeof_impl.register(lanes.Nil)(lambda *_: _NIL)
 lower_constant(_NIL)(lambda context, *_: context.get_dummy_value())
+
+
+def _product(builder: Any, _: Any, *factors: Any) -> Any:
+    return builder.fmul(*(each if each.type == DOUBLES else _in_every_lane(builder, each, DOUBLES)
+                          for each in factors))
 
 
 def _with_nil(function: Any, operands: Any, result: Any, emit: Any = None) -> None:
@@ -220,6 +248,15 @@ _with_nil(operator.sub, (_NIL, PACKED), PACKED, lambda builder, _, b: builder.fn
 for _sum in (operator.add, operator.sub):
     _with_nil(_sum, (PACKED, _NIL), PACKED, lambda _, a, __: a)
     _with_nil(_sum, (_NIL, _NIL), _NIL)
+for _operands in itertools.product((_NIL, PACKED, _NUMBER), repeat=3):
+    _c, *_factors = _operands
+    if _NIL in _factors:
+        for _function in (lanes.plus_product, lanes.minus_product):
+            _with_nil(_function, _operands, _c, lambda _, c, *__: c)
+    elif _c == _NIL and PACKED in _factors:
+        _with_nil(lanes.plus_product, _operands, PACKED, _product)
+        _with_nil(lanes.minus_product, _operands, PACKED,
+                  lambda builder, *values: builder.fneg(_product(builder, *values)))
 
 
 def _put_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -4,9 +4,11 @@ What is known already is worked out at once, and an operation that was met befor
 again. So the graph of one vehicle holds only the arithmetic that this vehicle needs.
 """
 
+import contextvars
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,8 @@ OPERATIONS: Mapping[str, Callable[..., Any]] = {
     'sqrt': np.sqrt, 'exp': np.exp, 'log': np.log, 'sin': np.sin, 'cos': np.cos,
     'atan2': np.arctan2}
 INPUT = 'input'
+# Whether products that are added are rounded as in compiled code.
+IS_FUSING = contextvars.ContextVar('is_fusing', default=False)
 _COMMUTING = ('add', 'mul', 'eq', 'and', 'or')
 
 
@@ -93,6 +97,19 @@ def apply(operation: str, *operands: Any) -> Any:
     return graph.symbol(operation, tuple(
         each if type(each) is Symbol else float(each) for each in operands)
     ) if simpler is None else simpler
+
+
+def fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
+    """a·b + c, rounded once."""
+    if any(is_same(factor, plain) for factor in (a, b) for plain in (0, 1, -1)) or is_same(c, 0):
+        return a * b + c
+    for each in (a, b, c):
+        if type(each) is Symbol:
+            return each.graph.symbol('fma', tuple(
+                one if type(one) is Symbol else float(one) for one in (a, b, c)))
+    rounded_twice = a * b + c
+    return float(Fraction(a) * Fraction(b) + Fraction(c)) if math.isfinite(rounded_twice) else (
+        rounded_twice)
 
 
 def is_same(a: Any, b: Any) -> bool:

@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from drone_sim.physics.kernel.lanes import NIL, Quaternion, Real, Vector, kernel, sqrt, where
+from drone_sim.physics.kernel.lanes import (
+    NIL,
+    Quaternion,
+    Real,
+    Vector,
+    kernel,
+    minus_product,
+    plus_product,
+    sqrt,
+    where,
+)
 
 ZERO = (0.0, 0.0, 0.0)
 UP = (0.0, 0.0, 1.0)
@@ -27,7 +37,7 @@ def scale(k: Real, a: Vector) -> Vector:
 @kernel
 def add_scaled(a: Vector, k: Real, b: Vector) -> Vector:
     """a + k·b"""
-    return a[0] + k * b[0], a[1] + k * b[1], a[2] + k * b[2]
+    return plus_product(a[0], k, b[0]), plus_product(a[1], k, b[1]), plus_product(a[2], k, b[2])
 
 
 @kernel
@@ -43,7 +53,7 @@ def absolute(a: Vector) -> Vector:
 
 @kernel
 def dot(a: Vector, b: Vector) -> Real:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return plus_product(plus_product(a[0] * b[0], a[1], b[1]), a[2], b[2])
 
 
 @kernel
@@ -53,14 +63,16 @@ def norm(a: Vector) -> Real:
 
 @kernel
 def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+    return (minus_product(a[1] * b[2], a[2], b[1]), minus_product(a[2] * b[0], a[0], b[2]),
+            minus_product(a[0] * b[1], a[1], b[0]))
 
 
 @kernel
 def add_cross(c: Vector, a: Vector, b: Vector) -> Vector:
     """c + a×b, in an order that takes six fused operations in place of nine."""
-    return (c[0] + a[1] * b[2] - a[2] * b[1], c[1] + a[2] * b[0] - a[0] * b[2],
-            c[2] + a[0] * b[1] - a[1] * b[0])
+    return (minus_product(plus_product(c[0], a[1], b[2]), a[2], b[1]),
+            minus_product(plus_product(c[1], a[2], b[0]), a[0], b[2]),
+            minus_product(plus_product(c[2], a[0], b[1]), a[1], b[0]))
 
 
 @kernel
@@ -134,7 +146,8 @@ def quaternion_product(a: Quaternion, b: Quaternion) -> Quaternion:
 
 @kernel
 def add_scaled_quaternion(a: Quaternion, k: Real, b: Quaternion) -> Quaternion:
-    return a[0] + k * b[0], a[1] + k * b[1], a[2] + k * b[2], a[3] + k * b[3]
+    return (plus_product(a[0], k, b[0]), plus_product(a[1], k, b[1]),
+            plus_product(a[2], k, b[2]), plus_product(a[3], k, b[3]))
 
 
 @kernel

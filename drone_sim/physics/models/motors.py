@@ -9,6 +9,7 @@ from drone_sim.physics.kernel.lanes import (
     kernel,
     lanes,
     maximum,
+    plus_product,
     where,
 )
 from drone_sim.physics.model import Model, Phase
@@ -50,7 +51,7 @@ def limit_commands(tile: Tile, _: int) -> None:
 @kernel
 def lagged(rpm: Real, target: Real, decay: Real) -> Real:
     """After a time t, for which decay is exp(-t/τ)."""
-    return target + decay * (rpm - target)
+    return plus_product(target, decay, rpm - target)
 
 
 def lag_rate(value: Real, target: Real, decay: Real, dt: float) -> Real:
