@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from common import Round, best_rates, figure, machine, table, write_section
+from flights import warm_up
 
 from drone_sim import Simulation, load_vehicle
 
@@ -15,6 +16,7 @@ COUNT = 4096
 def climb(source: object) -> Round:
     vehicle = load_vehicle(source)
     sim = Simulation(vehicle, COUNT, threads=1)
+    warm_up(sim)
 
     def run() -> int:
         sim.reset((0, 0, 500), velocity=(3, 0, 5), rpm=vehicle.hover_rpm)

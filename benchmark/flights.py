@@ -4,6 +4,7 @@ import numpy as np
 from common import ROOT, Round
 
 from drone_sim import Airspace, Simulation, load_vehicle
+from drone_sim.simulation.fuser import HOT_STEPS
 
 EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
 WEATHER = {'atmosphere.follows_height': 1, 'wind.x': 3, 'wind.shear.exponent': 0.14,
@@ -11,11 +12,19 @@ WEATHER = {'atmosphere.follows_height': 1, 'wind.x': 3, 'wind.shear.exponent': 0
            'external.force.x': 0.1}
 
 
+def warm_up(sim: Simulation) -> None:
+    """Take the steps after which the models are fused. A reset has to follow."""
+    sim.reset(position=(0, 0, 1e7), rpm=sim.vehicle.hover_rpm)
+    sim.step(steps=HOT_STEPS // max(sim.count, 8) + 1)
+
+
 def flight(count: int, steps: int, calls: int, source: object = 'f450', reads: bool = False,
            **options: object) -> Round:
     vehicle = load_vehicle(source)
     sim = Simulation(vehicle, count, **{'threads': 1, **options})
     sim.update(WEATHER if source == EQUIPPED else {})
+    if 'engine' not in options:
+        warm_up(sim)
     sim.reset(position=(0, 0, 500), rpm=vehicle.hover_rpm)
     rpm = np.tile(vehicle.hover_rpm, (count, 1))
 
@@ -36,6 +45,7 @@ def on_the_ground(count: int, shares: tuple[float, float], speed: float = 0) -> 
     """For a second, with each rotor at a random share of its hover speed."""
     vehicle, random = load_vehicle('f450'), np.random.default_rng(0)
     sim = Simulation(vehicle, count, threads=1)
+    warm_up(sim)
     rpm = vehicle.hover_rpm * random.uniform(*shares, (count, 4))
     start = {'velocity': (speed, 0, 0), 'rpm': rpm,
              'angular_velocity': random.uniform(-3, 3, (count, 1)) * (0, 0, speed > 0)}

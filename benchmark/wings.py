@@ -8,6 +8,7 @@ from pathlib import Path
 import jsbsim
 import numpy as np
 from common import ROOT, Round, best_rates, figure, machine, table, write_section
+from flights import warm_up
 
 from drone_sim import Simulation, Vehicle, find_trim, load_vehicle
 from drone_sim.simulation.bullet.client import silenced
@@ -18,6 +19,7 @@ COUNT, CALLS, AIRSPEED = 4096, 20_000, 20.0
 
 def flight(vehicle: Vehicle, airspeed: float, count: int, steps: int, calls: int) -> Round:
     sim, trim = Simulation(vehicle, count, threads=1), find_trim(vehicle, airspeed)
+    warm_up(sim)
     rpm = np.tile(trim.rpm, (count, 1))
 
     def run() -> int:

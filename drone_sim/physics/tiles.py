@@ -8,7 +8,7 @@ state, and of the constants only those that set it apart.
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,8 +95,8 @@ class Tiles:
         self._journal: dict[str, Array] | None = None
         self.tables = {name: np.zeros((0, columns)) for name, columns in layout.tables.items()}
         self.written: set[str] = set()  # the fields that `write` has reached
-        # Told of shared fields that may have changed, or of None for a table.
-        self.on_change: Callable[[Sequence[str] | None], None] = lambda _: None
+        # Told of shared fields and tables that may have changed.
+        self.on_change: Callable[[Collection[str]], None] = lambda _: None
         self.revision = 0  # It rises whenever memory has moved, and views are void.
         self.directory = np.zeros((4, layout.size), np.int64)
         self._addresses = slice(layout.first_slot, layout.first_slot + len(layout.fields))
@@ -218,7 +218,7 @@ class Tiles:
         slot = self.layout.slots[name]
         self.directory[FIRST, slot:slot + 2] = table.ctypes.data, len(table)
         self._note_moved()
-        self.on_change(None)
+        self.on_change([name])
 
     @contextlib.contextmanager
     def all_or_none(self) -> Iterator[dict[str, Array]]:
@@ -241,7 +241,7 @@ class Tiles:
 
     def load(self, contents: Contents) -> None:
         self._shared[:self._rows.kept] = contents.shared[:, None]
-        self.on_change(list(self.layout.fields))
+        self.on_change(self.layout.fields)
         for name in {**self._separate, **contents.separate}:
             values = contents.separate.get(name)
             self.write(name, contents.shared[self._rows.spans[name]].reshape(self.shape(name))

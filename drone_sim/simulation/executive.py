@@ -28,7 +28,7 @@ from drone_sim.physics.models.propagate import get_motion, is_bounded
 from drone_sim.physics.models.report import REPORT
 from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
-from drone_sim.simulation.fuser import Fuser
+from drone_sim.simulation.fuser import Fuser, Program
 from drone_sim.simulation.order import LAYOUT, MODELS
 from drone_sim.simulation.readout import Readout, read_out
 from drone_sim.simulation.state import State
@@ -188,15 +188,15 @@ class Executive:
             self._report = self.program(lines_of([REPORT], [Phase.OBSERVE]))
             if self.compiled:
                 self.fuser.take_programs(
-                    (self._step, self._calls(STEP), self.contact_line),
-                    (self._observe, self._calls([Phase.OBSERVE]), 0),
-                    (self._report, [(REPORT.run, int(Phase.OBSERVE))] * len(self._report), 0))
+                    Program(self._step, self._calls(self._models, STEP), self.contact_line),
+                    Program(self._observe, self._calls(self._models, [Phase.OBSERVE])),
+                    Program(self._report, self._calls([REPORT], [Phase.OBSERVE])))
             for lines, arguments in self._schedules:
                 arguments[0] = self.program(lines)
 
-    def _calls(self, phases: Sequence[Phase]) -> list[Call]:
-        return [(model.run, int(phase)) for model, phase in lines_of(self._models, phases)
-                if model in self.on]
+    def _calls(self, models: Sequence[Model], phases: Sequence[Phase]) -> tuple[Call, ...]:
+        return tuple((model.run, int(phase)) for model, phase in lines_of(models, phases)
+                     if model in self.on)
 
     def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
         """Return a function that runs those of the lines whose models are on at the time."""

@@ -1,19 +1,48 @@
-"""Making a batch's programs faster once it is clear that they are run very often."""
+"""Making a batch's programs faster, once it is clear that they are run very often."""
 
+import functools
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any
-
-import numpy as np
 
 from drone_sim.interrupts import interrupts_held
 from drone_sim.physics.kernel.fusing import Call, fuse
 from drone_sim.physics.tiles import Tiles
 
-# Fusing takes about as long as this many vehicle-steps do, and a small batch counts as several.
-# A run that is paced by the clock or by another program doesn't take them within the time, so it
-# is spared the pause.
-HOT_STEPS, HOT_WITHIN_S, _LEAST_COUNT = 3_000_000, 4.0, 8
+# Fusing takes about as long as it saves in this many vehicle-steps. A run that is paced by the
+# clock or by another program doesn't take them within the time, so it is spared the pause.
+HOT_STEPS, HOT_WITHIN_S = 10_000_000, 15.0
+_LOOKS = 10  # at the count, on the way there
+_LEAST_COUNT = 8  # Fewer vehicles cost as much.
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    lines: Any  # as run_program takes them
+    calls: tuple[Call, ...]  # the same, as Python
+    pause: int = 0  # a line from which it may be run, or up to which
+
+
+@dataclass(frozen=True, eq=False)
+class _Fused:
+    constants: dict[str, bytes]  # the fields and tables that it relies on
+    stretches: list[tuple[int, slice, Any]]  # a program's number, its lines, and their code
+
+
+@dataclass(eq=False)
+class _Record:
+    """Batches that are alike, such as the parts of a sweep, count together and share code."""
+
+    steps: float = 0
+    since_s: float = field(default_factory=time.monotonic)
+    fused: _Fused | None = None
+
+
+@functools.lru_cache(16)
+def record_of(*_: object) -> _Record:
+    return _Record()
 
 
 class Fuser:
@@ -21,65 +50,86 @@ class Fuser:
 
     def __init__(self, tiles: Tiles) -> None:
         self._tiles = tiles
-        self._programs: Sequence[tuple[Any, Sequence[Call], int]] = ()
+        self._programs: Sequence[Program] = ()
         self._unfused: list[Any] = []
-        self._code: list[Any] = []
-        self._constants: dict[str, bytes] = {}
+        self._fused: _Fused | None = None
         self._varying: set[str] = set()  # What has changed once is likely to do so again.
-        self._start_counting()
-        tiles.on_change = self._note_change
+        self._steps = 0  # since the last look
+        self._undo()
 
     @property
     def is_fused(self) -> bool:
-        return bool(self._unfused)
+        return self._fused is not None
 
-    def take_programs(self, *programs: tuple[Any, Sequence[Call], int]) -> None:
-        """Each comes with its calls, and with a line at which it may be paused."""
+    def take_programs(self, *programs: Program) -> None:
         self._undo()
         self._programs = programs
 
     def count(self, steps: int) -> None:
         """Before these steps of the batch are taken."""
-        self.steps_left -= steps
-        if self.steps_left <= 0:
-            if self._since_s + HOT_WITHIN_S > time.monotonic() or steps >= self._hot_steps:
-                self.fuse()
-            else:
-                self._start_counting()
+        self._steps += steps
+        if self._steps >= self._look_at and self._programs:
+            self._look()
 
     def fuse(self) -> None:
         from drone_sim.physics.kernel.machine_code import machine_code
         from drone_sim.physics.kernel.simd import HAS_FMA
-        self._undo()
+        fused, tiles = _Fused({}, []), self._tiles
         with interrupts_held():
-            for program, calls, pause in self._programs:
-                stretches, constants = fuse(self._tiles, calls, self._varying, pause, HAS_FMA)
-                self._constants |= {name: self._value(name) for name in constants}
-                self._unfused.append(program.copy())
-                for stretch in stretches:
-                    self._code.append(machine_code(stretch.results, self._tiles))
-                    program[stretch.first:stretch.stop, 0] = 0
-                    program[stretch.first, 0] = self._code[-1].address
-            self.steps_left = np.inf
+            for number, program in enumerate(self._programs):
+                stretches, constants = fuse(tiles, program.calls, self._varying, program.pause,
+                                            HAS_FMA)
+                fused.constants.update({name: self._value(name) for name in constants})
+                fused.stretches.extend([(number, each.calls, machine_code(each.results, tiles))
+                                        for each in stretches])
+        self._record().fused = fused
+        self._use(fused)
+
+    def _record(self) -> _Record:
+        tiles = self._tiles
+        return record_of(*(each.calls for each in self._programs), *tiles.part_counts.values(),
+                         tiles.dt, tiles.count.bit_length(),
+                         frozenset(filter(tiles.is_separate, tiles.layout.fields)))
+
+    def _look(self) -> None:
+        record, now_s = self._record(), time.monotonic()
+        if record.fused and not self._changed(record.fused, record.fused.constants):
+            self._use(record.fused)
+            return
+        if now_s > record.since_s + HOT_WITHIN_S:
+            record.steps, record.since_s = 0, now_s
+        record.steps += self._steps * max(self._tiles.count, _LEAST_COUNT)
+        self._steps = 0
+        if record.steps >= HOT_STEPS:
+            record.steps = 0
+            self.fuse()
+
+    def _use(self, fused: _Fused) -> None:
+        self._tiles.on_change = self._note_change
+        with interrupts_held():
+            self._undo()
+            self._fused, self._look_at = fused, math.inf
+            self._unfused = [program.lines.copy() for program in self._programs]
+            for number, lines, code in fused.stretches:
+                self._programs[number].lines[lines, 0] = 0
+                self._programs[number].lines[lines.start, 0] = code.address
 
     def _value(self, name: str) -> bytes:
-        return self._tiles.memory(name)[..., 0].tobytes()
+        tiles = self._tiles
+        return (tiles.tables[name] if name in tiles.tables
+                else tiles.memory(name)[..., 0]).tobytes()
 
-    def _note_change(self, names: Sequence[str] | None) -> None:
-        if not self._unfused:
-            return
-        changed = {name for name in names or () if name in self._constants and (
-            self._tiles.is_separate(name) or self._value(name) != self._constants[name])}
-        if changed or names is None:
+    def _changed(self, fused: _Fused, names: Collection[str]) -> set[str]:
+        return {name for name in names if name in fused.constants and (
+            self._tiles.is_separate(name) or self._value(name) != fused.constants[name])}
+
+    def _note_change(self, names: Collection[str]) -> None:
+        if self._fused and (changed := self._changed(self._fused, names)):
             self._varying |= changed
             self._undo()
 
     def _undo(self) -> None:
-        for (program, *_), unfused in zip(self._programs, self._unfused, strict=False):
-            program[...] = unfused
-        self._unfused, self._code, self._constants = [], [], {}
-        self._start_counting()
-
-    def _start_counting(self) -> None:
-        self._hot_steps = HOT_STEPS / max(self._tiles.count, _LEAST_COUNT)
-        self.steps_left, self._since_s = self._hot_steps, time.monotonic()
+        for program, unfused in zip(self._programs, self._unfused, strict=False):
+            program.lines[...] = unfused
+        self._fused, self._unfused, self._steps = None, [], 0
+        self._look_at = HOT_STEPS / _LOOKS / max(self._tiles.count, _LEAST_COUNT)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from drone_sim import Simulation, load_vehicle
 from drone_sim.simulation import fuser
-from support import ALL_PRESETS, scaled
+from support import ALL_PRESETS, G, scaled
 
 WEATHER = {'wind.x': 3, 'wind.turbulence': 1, 'wind.gust.y': 2, 'wind.shear.exponent': 0.1,
            'atmosphere.follows_height': 1, 'external.force.x': 0.2}
@@ -89,10 +89,26 @@ def test_a_constant_that_keeps_changing_undoes_the_fusing_only_once(f450):
 
 def test_a_busy_batch_is_fused_and_one_that_waits_is_not(f450, monkeypatch):
     monkeypatch.setattr(fuser, 'HOT_STEPS', 1000)
-    for within_s, is_fused in ((1000, True), (0, False)):
+    for within_s, is_fused in ((0, False), (1000, True)):
+        fuser.record_of.cache_clear()
         monkeypatch.setattr(fuser, 'HOT_WITHIN_S', within_s)
         sim = Simulation(f450, 10)
-        sim.step(steps=99)
+        for _ in range(9):
+            sim.step(steps=10)
         assert not fuser_of(sim).is_fused
-        sim.step()
+        sim.step(steps=10)
         assert fuser_of(sim).is_fused == is_fused
+
+
+def test_a_batch_takes_the_code_of_an_earlier_one_only_if_its_constants_are_the_same(
+        f450, monkeypatch):
+    monkeypatch.setattr(fuser, 'HOT_STEPS', 1000)
+    fuser.record_of.cache_clear()
+    fuser_of(Simulation(f450, 10)).fuse()
+    for gravity in (G, 1.62):
+        sim = Simulation(f450, 10)
+        sim['gravity'] = gravity
+        sim.reset(position=(0, 0, 5))
+        sim.step(steps=10)
+        assert fuser_of(sim).is_fused == (gravity == G)
+        assert sim.state.velocity[0, 2] == pytest.approx(-0.01 * gravity, rel=1e-3)

@@ -30,8 +30,7 @@ _MOST_QUESTIONS = 8
 class Stretch:
     """Calls that follow one another, and what they leave in the tile."""
 
-    first: int
-    stop: int
+    calls: slice
     results: dict[Row, Any]
 
 
@@ -49,11 +48,13 @@ class _ExactGraph(Graph):
 
 def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str], pause: int,
          has_fma: bool) -> tuple[list[Stretch], set[str]]:
-    """Return the stretches, and the fields whose values they rely on, which are not `varying`.
+    """Return the stretches, and the fields and tables on whose values they rely.
 
-    A call that cannot be traced lies between two stretches. Another begins at the call `pause`.
+    No field of `varying` is among those. A call that cannot be traced lies between two stretches,
+    and another stretch begins at the call `pause`.
     """
     stretches, constants, graph = [], set(), _ExactGraph()
+    tables = tiles.tables.keys() - tiles.layout.workspaces
     context = contextvars.copy_context()
     context.run(IS_FUSING.set, has_fma)
 
@@ -72,9 +73,10 @@ def fuse(tiles: Tiles, calls: Sequence[Call], varying: Collection[str], pause: i
             while stop < end and context.run(_trace, traced, graph, calls[stop], stop):
                 stop += 1
         if stop > first:
-            stretches.append(Stretch(first, stop, {
+            stretches.append(Stretch(slice(first, stop), {
                 row: value for row, value in traced.written.items()
                 if row[0] not in tiles.layout.hidden or _may_read(calls[stop:], row[0])}))
+            constants |= tables.intersection(vars(traced.tile))
         first = stop + (stop < end)
     return stretches, constants
 

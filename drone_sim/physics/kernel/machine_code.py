@@ -1,6 +1,5 @@
 """Compiling the graph of a fused stretch with LLVM, into a function that runs like a model."""
 
-import functools
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -20,8 +19,8 @@ from drone_sim.physics.tiles import Tiles
 # As numba calls: two places for a result and an exception, then the tile and the phase.
 _MODEL = ir.FunctionType(ir.IntType(32), [DIRECTORY, DIRECTORY, DIRECTORY, INT64])
 
-# With more vehicles, the next tile is fetched from memory while this one is worked on.
-_CACHED_COUNT = 512
+# From this many vehicles on, the next tile is fetched from memory while this one is worked on.
+_LARGE_COUNT = 1024
 
 _Values = dict[int, Any]  # by a symbol's index
 
@@ -30,20 +29,12 @@ class MachineCode:
     """The address holds for as long as this lives."""
 
     def __init__(self, text: str) -> None:
-        self._context = binding.create_context()
         target = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
             binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(),
             reloc='pic', codemodel='small', jit=True)
-        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(text, self._context),
-                                                     target)
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(text), target)
         self._engine.finalize_object()
         self.address = self._engine.get_function_address('fused')
-
-    def __del__(self) -> None:
-        self._engine.close()  # before its context
-
-
-_compiled = functools.lru_cache(32)(MachineCode)
 
 
 def machine_code(results: Mapping[Row, Any], tiles: Tiles) -> MachineCode:
@@ -54,7 +45,7 @@ def machine_code(results: Mapping[Row, Any], tiles: Tiles) -> MachineCode:
                                  INT64(PACK)) as (lane, _):
         _Writer(builder, tile, lane, tiles, results).write()
     builder.ret(ir.IntType(32)(0))
-    return _compiled(str(module))
+    return MachineCode(str(module))
 
 
 class _Writer:
@@ -102,7 +93,7 @@ class _Writer:
                                                   self._tiles.layout.slots[field], INT64(0))
         pointer = builder.gep(builder.gep(self._firsts[field], [self._lane]),
                               [INT64(index * WIDTH)])
-        if self._tiles.count > _CACHED_COUNT and self._tiles.is_separate(field) and (
+        if self._tiles.count >= _LARGE_COUNT and self._tiles.is_separate(field) and (
                 row not in self._fetched):
             self._fetched.add(row)
             _prefetch(builder, builder.gep(pointer, [INT64(self._tiles.memory(field)[0].size)]))
