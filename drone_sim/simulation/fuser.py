@@ -3,6 +3,7 @@
 import functools
 import math
 import time
+import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -49,7 +50,8 @@ class Fuser:
     """It changes programs in place, and changes them back when a constant in them is written."""
 
     def __init__(self, tiles: Tiles) -> None:
-        self._tiles = tiles
+        # They call back, and a cycle would keep their memory until the next garbage collection.
+        self._tiles: Tiles = weakref.proxy(tiles)
         self._programs: Sequence[Program] = ()
         self._unfused: list[Any] = []
         self._fused: _Fused | None = None

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -112,3 +114,10 @@ def test_a_batch_takes_the_code_of_an_earlier_one_only_if_its_constants_are_the_
         sim.step(steps=10)
         assert fuser_of(sim).is_fused == (gravity == G)
         assert sim.state.velocity[0, 2] == pytest.approx(-0.01 * gravity, rel=1e-3)
+
+
+def test_the_memory_of_a_fused_batch_is_freed_at_once(f450):
+    fuser_of(sim := Simulation(f450)).fuse()
+    tiles = weakref.ref(sim.batch.tiles)
+    del sim
+    assert tiles() is None

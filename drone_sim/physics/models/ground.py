@@ -21,10 +21,11 @@ from drone_sim.physics.kernel.lanes import (
 )
 from drone_sim.physics.kernel.vectors import (
     ZERO,
+    absolute,
     add,
+    add_cross,
     add_scaled,
     choose,
-    cross,
     dot,
     rotate,
     rotate_back,
@@ -50,11 +51,12 @@ def _inverses(tile: Tile, i: Lane) -> Inverses:
 
 
 @kernel
-def _response(tile: Tile, i: Lane, arm: Vector, up: Vector, depth: Real) -> impulses.Response:
-    q, inverses = tile.start_orientation[i], _inverses(tile, i)
+def _response(tile: Tile, i: Lane, arm: Vector, axes: tuple[Vector, Vector, Vector], depth: Real,
+              ) -> impulses.Response:
+    inverses = _inverses(tile, i)
     return impulses.response(tile.contact_stiffness[i], tile.contact_damping[i], tile.dt, depth, (
-        mobility(inverses, arm, rotate_back(q, (1.0, 0.0, 0.0))),
-        mobility(inverses, arm, rotate_back(q, (0.0, 1.0, 0.0))), mobility(inverses, arm, up)))
+        mobility(inverses, arm, axes[0]), mobility(inverses, arm, axes[1]),
+        mobility(inverses, arm, axes[2])))
 
 
 @kernel
@@ -62,19 +64,22 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
                  ) -> tuple[Motion, int]:
     """List and count the points that may touch, and apply their last impulses as a guess."""
     change, near_count = (scale(0.0, up), scale(0.0, up)), 0
-    start_up = up_in_body(tile.start_orientation[i])
+    q = tile.start_orientation[i]
+    start_up = up_in_body(q)
+    origin_height = height - dot(tile.center_of_mass[i], start_up)
+    axes = rotate_back(q, (1.0, 0.0, 0.0)), rotate_back(q, (0.0, 1.0, 0.0)), up
     for index in range(tile.point_count):
         point = tile.points[index]
         x, y, z, radius = (tile.outline[index, 0], tile.outline[index, 1], tile.outline[index, 2],
                            tile.outline[index, 3])
-        centre = subtract((x, y, z), tile.center_of_mass[i])
-        depth = radius - height - dot(centre, start_up)
+        depth = radius - origin_height - dot((x, y, z), start_up)
         near = depth > -travel
-        point.near[i] = where(near, 1.0, 0.0)
-        point.impulse[i] = choose(near & (tile.on_ground[i] > 0.0), point.impulse[i], ZERO)
-        if any_lane(near):
-            arm = add_scaled(centre, -radius, up)
-            point.arm[i], point.response[i] = arm, _response(tile, i, arm, up, depth)
+        a, b, c = absolute(point.impulse[i])
+        if any_lane(near | (a + b + c > 0.0)):
+            point.near[i] = where(near, 1.0, 0.0)
+            point.impulse[i] = choose(near & (tile.on_ground[i] > 0.0), point.impulse[i], ZERO)
+            arm = add_scaled(subtract((x, y, z), tile.center_of_mass[i]), -radius, up)
+            point.arm[i], point.response[i] = arm, _response(tile, i, arm, axes, depth)
             change = pushed(_inverses(tile, i), change, arm, point.impulse[i])
             tile.near_points[near_count, 0] = index
             near_count += 1
@@ -104,18 +109,17 @@ def ground(tile: Tile, _: int) -> None:
         unsettled = height - travel < reach
         fine_passes = where(tile.step_count[i] < _FIRST_STEPS, _FIRST_FINE_PASSES, _FINE_PASSES)
         for count in range(impulses.MAX_PASSES):
-            correction = in_lanes(0.0)
+            correction, share = in_lanes(0.0), impulses.share_of_pass(count)
             for row in range(near_count):
                 point = tile.points[int(tile.near_points[row, 0])]
                 near = (point.near[i] > 0.0) & unsettled
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
-                    moving = add(add(velocity, change[0]), cross(add(rate, change[1]), arm))
+                    moving = add_cross(add(velocity, change[0]), add(rate, change[1]), arm)
                     better = impulses.better_impulse(old, point.response[i],
                                                      tile.contact_friction[i], up, moving)
-                    better = add_scaled(old, impulses.share_of_pass(count), subtract(better, old))
-                    new = choose(near, better, old)
-                    point.impulse[i], extra = new, subtract(new, old)
+                    extra = choose(near, scale(share, subtract(better, old)), ZERO)
+                    point.impulse[i] = add(old, extra)
                     change = pushed(_inverses(tile, i), change, arm, extra)
                     correction += dot(extra, extra)
             tolerance = where(count + 1.0 < fine_passes, impulses.FINE_TOLERANCE_MPS,
