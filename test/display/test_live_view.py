@@ -13,6 +13,7 @@ from numpy.testing import assert_array_equal
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
 from drone_sim.display import LiveView
+from drone_sim.display.live.instruments import _with_distinct_ticks
 from drone_sim.ros.sandbox import running
 from support import ROOT, need, whole_state
 from support.pages import opened
@@ -91,6 +92,15 @@ def test_watching_changes_no_bit_and_the_controls_act():
         wait_for(lambda: sim.time == 0 and field('rotor.efficiency')[1] == 1)
         page.close()
         wait_for(lambda: sim.time > 0.1)  # A browser that has gone holds no pause.
+
+
+@pytest.mark.parametrize(('values', 'plotted', 'formula'), [
+    ([0, 1, np.nan], [0, 1, np.nan], ''), ([1, 1 + 1e-12], [1, 1], ''), ([0, 1e-17], [0, 0], ''),
+    ([np.nan], [np.nan], ''), ([0.9998, 1.0001], [-200, 100], '1 + y × 1e-6'),
+    ([5e-5, 5e-5], [50, 50], 'y × 1e-6'), ([101320, 101325], [320, 325], '101000 + y')])
+def test_a_value_that_hardly_changes_is_plotted_with_an_offset(values, plotted, formula):
+    assert _with_distinct_ticks(np.array(values, float)) == (
+        pytest.approx(plotted, nan_ok=True, abs=0, rel=1e-9), formula)
 
 
 def test_a_browser_that_reads_nothing_never_stalls_it_and_vehicles_come_and_go():
