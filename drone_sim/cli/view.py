@@ -40,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         sim.reset(START, rpm=vehicle.hover_rpm)
     with announced(sim, arguments.port) as view:
-        print('Click on the ground to send it there. Ctrl-C ends it.', flush=True)
+        how = 'It flies on as it was trimmed.' if polar else (
+            'Click on the ground to send it there.')
+        print(f'{how} Ctrl-C ends it.', flush=True)
         view.run()
     return 0
