@@ -7,11 +7,15 @@ from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.logs import add_hints, chosen_hints
 from drone_sim.errors import InputError
 from drone_sim.files.output import refuse_existing, whole
-from drone_sim.fit.log_report import write_log_report
+from drone_sim.fit.log_report import is_scenario_log, write_log_report, write_scenario_log_report
 from drone_sim.fit.logs.bag import described_in
+from drone_sim.fit.logs.columns import MissingColumnError
+from drone_sim.fit.logs.csv_log import read_measurements
 from drone_sim.fit.logs.formats import is_bag, logs_at, read_log
+from drone_sim.fit.logs.units import Hints
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings
-from drone_sim.world import load_world
+from drone_sim.world import World, load_world
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +44,22 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f'{log} does not say what flew; add --vehicle, with a description or a '
                          'preset that has as many rotors, such as f450.')
     world = load_world(arguments.world) if arguments.world else None
-    recording = read_log(log, vehicle, chosen_hints(arguments))
-    print_remarks('note', recording.notes)
     with whole(page, overwrite=arguments.overwrite) as (draft,):
-        write_log_report(draft, recording, vehicle, world)
+        print_remarks('note', _write(draft, log, vehicle, world, chosen_hints(arguments)))
     print(f'The report is {page}')
     return 0
+
+
+def _write(page: Path, log: Path, vehicle: Vehicle, world: World | None,
+           hints: Hints) -> list[str]:
+    """Return the notes on the log."""
+    try:
+        recording = read_log(log, vehicle, hints)
+    except MissingColumnError:
+        # A pipe can't be read a second time, and hints would have no effect.
+        if hints == Hints() and log.is_file() and is_scenario_log(
+                table := read_measurements(log), vehicle):
+            return write_scenario_log_report(page, table, vehicle, world)
+        raise
+    write_log_report(page, recording, vehicle, world)
+    return recording.notes

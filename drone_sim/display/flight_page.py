@@ -52,7 +52,8 @@ def _plots(vehicle: Vehicle, track: Track, failed: Array) -> list[dict[str, Any]
         family = re.sub(r'^(setpoint|estimate)\.|\.\d+|\.([xyzw]|roll|pitch|yaw)$|command_', '',
                         name)
         rotor = re.match(r'rotor\.(\d+)\.', name)
-        lost = np.flatnonzero(failed[:, int(rotor[1])]) if rotor else np.zeros(0, int)
+        index = int(rotor[1]) if rotor else len(vehicle.rotors)
+        lost = np.flatnonzero(failed[:, index:index + 1])
         plots.setdefault((family, unit_of(vehicle, name)), []).append(
             {'name': name, 'values': values,
              'failed_at': track.times[lost[0]] if len(lost) else None})

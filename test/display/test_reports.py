@@ -165,3 +165,21 @@ def test_a_log_or_a_bag_opens_as_a_report(tmp_path):
     with opened(tmp_path / 'bag.html') as page:
         page.locator('input[type=range]').fill('50')
         until(page, f'{REPLAY}.data?.[2].x.length === 51')
+
+
+def test_a_scenarios_log_opens_as_a_report_whatever_it_lacks(tmp_path):
+    def report(name):
+        return drone_sim('report', name, '--vehicle', 'x500', cwd=tmp_path)
+
+    run_scenario(load_scenario('gust', {'duration': 1}), tmp_path)
+    assert 'It has no attitude.yaw, which' in report('flight.csv').stderr
+    data, last = data_of(tmp_path / 'flight.html'), read_csv(tmp_path / 'flight.csv')[-1]
+    assert {each['name']: each['values'][-1] for plot in data['plots'] for each in plot['series']
+            } == pytest.approx({name: float(last[name]) for name in last if name != 'time'})
+    assert data['replay']['poses'][-1][0][2] == pytest.approx(float(last['position.z']), abs=1e-5)
+
+    (tmp_path / 'odd.csv').write_text('time,wind.x,rotor.7.rpm\n0,1,nan\n1,2,3\n')
+    assert report('odd.csv').returncode == 0
+    (tmp_path / 'foreign.csv').write_text('time,height\n0,1\n1,2\n')
+    assert 'name one with --column' in report('foreign.csv').stderr
+    assert not (tmp_path / 'foreign.html').exists()

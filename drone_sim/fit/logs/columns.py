@@ -46,6 +46,10 @@ _CRAZYFLIE_FACTORS = {('position', 'stateestimate'): 1.0, ('velocity', 'stateest
                       ('specific_force', 'acc'): UNITS['specific_force']['g']}
 
 
+class MissingColumnError(InputError):
+    """A table has no column for something that its reader needs."""
+
+
 @dataclass(frozen=True)
 class Column:
     index: int
@@ -111,8 +115,9 @@ class Columns:
         return between.join(f'"{self.table.names[each.index][:60]}"' for each in chosen)
 
     def missing(self, role: str) -> InputError:
-        return self.error(f'no column was recognised as {role}; name one with --column '
-                          f'{role}=NAME. The columns are: {", ".join(self.table.names)[:600]}.')
+        return MissingColumnError(
+            f'{self.table.path}: no column was recognised as {role}; name one with --column '
+            f'{role}=NAME. The columns are: {", ".join(self.table.names)[:600]}.')
 
     def error(self, problem: str) -> InputError:
         return InputError(f'{self.table.path}: {problem}')
