@@ -70,8 +70,8 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
     area, span, chord = (element.number(name, POSITIVE) for name in ('area', 'span', 'chord'))
     return Aerodynamics(
         pose, area, span, chord,
-        stall_angle=element.number('stall_angle', STALL_RANGE) if 'stall_angle' in element
-        else float(max(reach, default=_USUAL_STALL_RAD)), axes=axes,
+        stall_angle=element.number_or('stall_angle', float(max(reach, default=_USUAL_STALL_RAD)),
+                                      STALL_RANGE), axes=axes,
         derivatives={name: _read_terms(element.find(name), TERMS[name]) for name in COEFFICIENTS},
         surfaces=tuple((read_pushrod(each, 'joint', linkage),
                         _read_terms(each, COEFFICIENTS, 'joint'))
@@ -87,7 +87,7 @@ def _read_terms(element: Element | None, names: tuple[str, ...], *others: str) -
     if element is None:
         return frozen(np.zeros(len(names)))
     element.allow_only((*names, *others))
-    return frozen([element.number(name) if name in element else 0 for name in names])
+    return frozen([element.number_or(name, 0) for name in names])
 
 
 def _read_table(element: Element, linkage: Linkage) -> Table:

@@ -82,6 +82,9 @@ class Element:
     def number(self, attribute: str, valid: Range = FINITE) -> float:
         return float(self.numbers(attribute, [1], valid)[0])
 
+    def number_or(self, attribute: str, default: float, valid: Range = FINITE) -> float:
+        return self.number(attribute, valid) if attribute in self else default
+
     def flag(self, attribute: str) -> bool:
         text = self.text(attribute)
         if text.lower() not in ('true', 'false', '1', '0'):

@@ -99,7 +99,6 @@ def read_inertial(inertial: Element) -> MassProperties:
     entries = np.zeros(6)
     if tensor := inertial.find('inertia'):
         entries[:3] = [tensor.number(f'i{axes}', NOT_NEGATIVE) for axes in INERTIA_ENTRIES[:3]]
-        entries[3:] = [tensor.number(f'i{axes}') if f'i{axes}' in tensor else 0
-                       for axes in INERTIA_ENTRIES[3:]]
+        entries[3:] = [tensor.number_or(f'i{axes}', 0) for axes in INERTIA_ENTRIES[3:]]
     about_center = MassProperties(np.array(mass), np.zeros(3), inertia_matrix(entries))
     return about_center.moved(inertial.origin())

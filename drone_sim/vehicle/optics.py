@@ -109,7 +109,7 @@ def read_optic(element: Element, tree: Tree) -> Optic:
         horizontal, vertical = (half, -half), (0.0, 0.0)
     else:
         columns = int(element.number('columns', _COUNT))
-        rows = int(element.number('rows', _COUNT)) if 'rows' in element else 1
+        rows = int(element.number_or('rows', 1, _COUNT))
         horizontal = _span(element, 'horizontal', columns, math.tau + 0.01) if (
             'horizontal' in element) else (-math.pi, math.pi - math.tau / columns)
         vertical = _span(element, 'vertical', rows, math.pi / 2 + 0.01) if (

@@ -161,7 +161,7 @@ def _from_coefficients(element: Element, coefficients: dict[str, float]) -> dict
 def _estimates(element: Element, stated: dict[str, Any]) -> dict[str, Any]:
     """What would follow from the pitch and the KV. The lag needs the whole vehicle."""
     estimates = {}
-    blades = element.number('blades', Range(1, 12, whole=True)) if 'blades' in element else 2
+    blades = element.number_or('blades', 2, Range(1, 12, whole=True))
     if stated.get('pitch'):
         estimates = _from_coefficients(element, static_coefficients(
             stated['pitch'] / element.number('diameter', POSITIVE), blades))

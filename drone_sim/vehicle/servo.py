@@ -131,24 +131,24 @@ def _read_servo(
         if is_wrong:
             raise element.error(f'the joint "{name}" {said}.')
     limit = joint.element.find('limit')
-    lower, upper, velocity = (limit.number(end) if limit and end in limit else 0.0
+    lower, upper, velocity = (limit.number_or(end, 0.0) if limit else 0.0
                               for end in ('lower', 'upper', 'velocity'))
     if joint.kind == 'continuous':
         lower, upper = -math.inf, math.inf
     elif lower >= upper:
         raise element.error(f'the joint "{name}" has no range; give its <limit> a lower and a '
                             'higher upper, in rad.')
-    lag, rate = (element.number(each, NOT_NEGATIVE) if each in element else default
-                 for each, default in (('time_constant', 0.0), ('max_rate', max(velocity, 0))))
+    lag = element.number_or('time_constant', 0.0, NOT_NEGATIVE)
+    rate = element.number_or('max_rate', max(velocity, 0), NOT_NEGATIVE)
     table = read_curve(element, 'pwm_table', 'pulse', 'a pulse in µs and its angle').tolist() if (
         'pwm_table' in element) else ()
-    gain = element.number('integral_gain', INTEGRAL_GAINS) if 'integral_gain' in element else 0.0
+    gain = element.number_or('integral_gain', 0.0, INTEGRAL_GAINS)
     return Servo(name, lower, upper, lag, rate, gain, read_channel(element),
                  tuple(map(tuple, table)))
 
 
 def read_channel(element: Element) -> int:
-    return int(element.number('channel', CHANNELS)) if 'channel' in element else 0
+    return int(element.number_or('channel', 0, CHANNELS))
 
 
 def _leader(joint: Joint, joints: Mapping[str, Joint]) -> tuple[str, float]:

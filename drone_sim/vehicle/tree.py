@@ -36,7 +36,7 @@ class Joint:
         """Gazebo's users write a fixed joint as a revolute one with no range."""
         limit = self.element.find('limit')
         if limit and self.kind in ('revolute', 'prismatic'):
-            lower, upper = (limit.number(end) if end in limit else 0 for end in ('lower', 'upper'))
+            lower, upper = (limit.number_or(end, 0) for end in ('lower', 'upper'))
             return lower != upper
         return self.kind != 'fixed'
 

@@ -67,8 +67,7 @@ def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
     if ('span' in element) == ('area' in element):
         raise element.error('give its size as either span or area, beside the chord.')
     area = _size(element, 'area') if 'area' in element else chord * _size(element, 'span')
-    aspect_ratio = element.number('aspect_ratio', POSITIVE) if 'aspect_ratio' in element else (
-        area / chord**2)
+    aspect_ratio = element.number_or('aspect_ratio', area / chord**2, POSITIVE)
     constants = {'area': area, **_from_aspect_ratio(aspect_ratio),
                  **element.constants(WING_CONSTANTS)}
     forward, left, upward = pose.rotation.T
@@ -76,8 +75,8 @@ def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
     if 'joint' in element:
         control = _aimed(read_pushrod(element, 'joint', linkage), left, element)
         constants = _plain_flap(constants['lift_slope'], *(
-            element.number(name, _SHARE) if name in element else usual
-            for name, usual in _CONTROL_SIZES.items())) | constants
+            element.number_or(name, usual, _SHARE) for name, usual in _CONTROL_SIZES.items()
+        )) | constants
     elif idle := [name for name in element.xml.attrib if name.startswith('control_')]:
         raise element.error(f'{idle[0]} has no effect without a control surface; name its joint, '
                             'as joint="...".')

@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE, RADPS_PER_RPM, Array, Range
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.importers.plugins import ARDUPILOT, direction, number, plugins_of
+from drone_sim.vehicle.importers.plugins import ARDUPILOT, direction, plugins_of
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
 from drone_sim.vehicle.propeller import per_rpm2
@@ -29,12 +29,12 @@ def controls_of(robot: Element, kinds: tuple[str, ...]) -> list[Element]:
 
 def channel_of(control: Element) -> int:
     """The plugin counts from 0, and ArduPilot itself from 1."""
-    return 1 + int(number(control, 'channel', 0, Range(0, 1000, whole=True)))
+    return 1 + int(control.number_or('channel', 0, Range(0, 1000, whole=True)))
 
 
 def pulse_range(control: Element) -> tuple[float, float]:
-    return (number(control, 'servo_min', 1000, NOT_NEGATIVE),
-            number(control, 'servo_max', 2000, NOT_NEGATIVE))
+    return (control.number_or('servo_min', 1000, NOT_NEGATIVE),
+            control.number_or('servo_max', 2000, NOT_NEGATIVE))
 
 
 def import_rotors(robot: Element, remarks: Remarks) -> None:
@@ -75,7 +75,7 @@ def _wire(robot: Element, entries: ElementTree.Element, controls: list[Element])
 def _add_rotor(
     entries: ElementTree.Element, control: Element, joint: Element, blades: list[Element],
 ) -> None:
-    top_radps = number(control, 'multiplier', 1) * (1 + number(control, 'offset', 0))
+    top_radps = control.number_or('multiplier', 1) * (1 + control.number_or('offset', 0))
     axis = joint.child('axis')
     turning = direction(axis, 'xyz', (1, 0, 0)) * np.sign(top_radps)
     places = [blade.numbers('cp', [3]) for blade in blades]
@@ -112,7 +112,7 @@ def _add_rotor(
 
 def _blade_force(blade: Element, velocity: Array) -> Array:
     """The plugin's formula, for air that comes squarely at the blade's edge."""
-    given = {name: number(blade, name, _DEFAULTS[name]) for name in (
+    given = {name: blade.number_or(name, _DEFAULTS[name]) for name in (
         'a0', 'cla', 'cda', 'alpha_stall', 'cla_stall', 'cda_stall', 'area', 'air_density')}
     forward, upward = direction(blade, 'forward', (1, 0, 0)), direction(blade, 'upward', (0, 0, 1))
     if velocity @ forward <= 0:

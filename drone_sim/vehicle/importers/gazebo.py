@@ -8,7 +8,7 @@ from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.gazebo_optics import OPTIC_TYPES
-from drone_sim.vehicle.importers.plugins import Found, number, plugins_of
+from drone_sim.vehicle.importers.plugins import Found, plugins_of
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.remarks import Remarks, listing
@@ -66,7 +66,7 @@ def import_motors(robot: Element, remarks: Remarks) -> None:
 def _add_rotor(
     robot: Element, entries: ElementTree.Element, motor: Element, filename: str, remarks: Remarks,
 ) -> None:
-    values = {name: number(motor, name, *usual) for name, usual in _CONSTANTS.items()}
+    values = {name: motor.number_or(name, *usual) for name, usual in _CONSTANTS.items()}
     links = {link.text('name'): link for link in robot.children('link')}
     link, spin = motor.text('linkName'), motor.text('turningDirection').lower()
     if link not in links:
@@ -100,15 +100,15 @@ def _refine(
 ) -> None:
     """Add what only one simulator's plugin does."""
     if 'maxRelativeAirspeed' in motor or filename.endswith(_PX4_CLASSIC):
-        airspeed = number(motor, 'maxRelativeAirspeed', 25.0, POSITIVE)
+        airspeed = motor.number_or('maxRelativeAirspeed', 25.0, POSITIVE)
         rotor.set('zero_thrust_airspeed', repr(airspeed))
         # Its rolling moment turns over with the spin, as ours does.
-        rotor.set('rolling_moment', repr(number(motor, 'rollingMomentCoefficient',
-                                                *_CONSTANTS['rollingMomentCoefficient'])))
+        rotor.set('rolling_moment', repr(motor.number_or(
+            'rollingMomentCoefficient', *_CONSTANTS['rollingMomentCoefficient'])))
     if is_true(motor.xml.get('reversible')):
         rotor.set('reversible', 'true')
     if _GAZEBO_SIM in filename and inertial and (spin_inertia := _spin_evenly(inertial)):
-        slowdown = number(motor, 'rotorVelocitySlowdownSim', 10, POSITIVE)
+        slowdown = motor.number_or('rotorVelocitySlowdownSim', 10, POSITIVE)
         rotor.set('spin_inertia', repr(spin_inertia / slowdown))
 
 
@@ -116,10 +116,10 @@ def _spin_evenly(inertial: Element) -> float:
     """Give a link the mean of its inertia over a turn, and return that about its z axis."""
     if not (inertia := inertial.find('inertia')):
         return 0.0
-    moments = [number(inertia, f'i{axis}{axis}', 0) for axis in 'xyz']
+    moments = [inertia.number_or(f'i{axis}{axis}', 0) for axis in 'xyz']
     if inertial.origin().rotation[2, 2] < 1 - 1e-9:
         return 0.0
-    if moments[0] != moments[1] or number(inertia, 'ixy', 0):
+    if moments[0] != moments[1] or inertia.number_or('ixy', 0):
         mean = repr((moments[0] + moments[1]) / 2)
         inertia.xml.attrib |= {'ixx': mean, 'iyy': mean, 'ixy': '0.0'}
     return max(moments[2], 0.0)

@@ -93,7 +93,7 @@ def _entries(
 def _number(sensor: Element, path: str, default: float) -> float:
     above, _, name = path.rpartition('/')
     fields = next(sensor.children(above), None) if above else sensor
-    return fields.fields().number(name) if fields and name in fields.fields() else default
+    return fields.fields().number_or(name, default) if fields else default
 
 
 def _noise(sensor: Element, within: str) -> float:

@@ -12,7 +12,6 @@ from drone_sim.vehicle.importers.ardupilot import channel_of, controls_of, pulse
 from drone_sim.vehicle.importers.plugins import (
     POSITION_CONTROLLER,
     left_out_if_wrong,
-    number,
     plugins_of,
 )
 from drone_sim.vehicle.importers.sdf_model import is_true
@@ -72,7 +71,8 @@ def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection
             # Of the type COMMAND, it only passes the angle on to a controller.
             own = found[name][2] if name in found else (
                 _response(given, joints.get(name), _ARDUPILOT))
-            angles = number(given, 'multiplier', 1) * (number(given, 'offset', 0) + np.arange(2))
+            multiplier, offset = given.number_or('multiplier', 1), given.number_or('offset', 0)
+            angles = multiplier * (offset + np.arange(2))
             found[name] = channel, control, own | {
                 'channel': channel, 'pwm_table': np.column_stack([pulse_range(given), angles])}
     # PX4's plugin for Gazebo Classic moves the surfaces itself.
@@ -84,18 +84,18 @@ def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection
 
 def _order(given: Element) -> float:
     topic = re.fullmatch(r'.*servo_(\d{1,3})', given.xml.get('sub_topic', ''))
-    return number(given, 'actuator_number', int(topic[1]) if topic else _UNNUMBERED)
+    return given.number_or('actuator_number', int(topic[1]) if topic else _UNNUMBERED)
 
 
 def _response(given: Element, joint: Joint | None, usual: dict[str, float]) -> dict[str, object]:
     """A light link on a damped joint follows a PD controller with a first-order lag."""
-    p, i, d, i_max, limit = (number(given, *each) for each in usual.items())
+    p, i, d, i_max, limit = (given.number_or(*each) for each in usual.items())
     if is_true(given.xml.get('use_velocity_commands')):
         return {'max_rate': max(limit, 0.0)}
     if p <= 0:
         raise given.error('p_gain is not above 0, so it holds no angle; raise it.')
     dynamics = joint.element.find('dynamics') if joint else None
-    damping = number(dynamics, 'damping', 0, NOT_NEGATIVE) if dynamics else 0
+    damping = dynamics.number_or('damping', 0, NOT_NEGATIVE) if dynamics else 0
     is_limited = damping > 0 and 0 < limit < _GAZEBO['cmd_max']
     return {'time_constant': (damping + d) / p, **({'integral_gain': i / p} if i * i_max else {}),
             **({'max_rate': limit / damping} if is_limited else {})}

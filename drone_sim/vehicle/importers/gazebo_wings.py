@@ -17,7 +17,6 @@ from drone_sim.vehicle.importers.plugins import (
     POSITION_CONTROLLER,
     direction,
     left_out_if_wrong,
-    number,
     plugins_of,
 )
 from drone_sim.vehicle.importers.sdf_model import is_true
@@ -100,23 +99,24 @@ def _surface(given: Element, linkage: Linkage) -> ElementTree.Element:
 
 def _whole(plugin: Element, linkage: Linkage, remarks: Remarks) -> ElementTree.Element:
     given = plugin.fields()
-    area, ratio = number(given, 'area', 1, POSITIVE), given.number('AR', POSITIVE)
-    span, density = math.sqrt(area * ratio), number(given, 'air_density', LiftDrag.air_density)
+    area, ratio = given.number_or('area', 1, POSITIVE), given.number('AR', POSITIVE)
+    span, density = math.sqrt(area * ratio), given.number_or('air_density', LiftDrag.air_density)
     entry = add(ElementTree.Element(''), 'aerodynamics', **_place(given), axes='gazebo',
                 area=area * density / STANDARD_DENSITY, span=span,
-                chord=number(given, 'mac', 0) or area / span, stall_angle=4)
+                chord=given.number_or('mac', 0) or area / span, stall_angle=4)
     for name, symbol in _SYMBOLS.items():
         letters = {'lift': 'bpqr', 'drag': 'pqr', 'pitch': 'bpqr'}.get(name, 'abpqr')
         add(entry, name, **{{'a': 'alpha', 'b': 'beta'}.get(letter, letter): given.number(key)
                             for letter in letters if (key := symbol + letter) in given})
     for surface in [*plugin.children('control_surface')][:min(
-            int(number(given, 'num_ctrl_surfaces', 0)), MAX_ENTRIES)]:
+            int(given.number_or('num_ctrl_surfaces', 0)), MAX_ENTRIES)]:
         if _moves((own := surface.fields()).text('name'), linkage):
             add(entry, 'surface', joint=own.text('name'), **{
-                name: math.degrees(number(own, f'{symbol}_ctrl', 0) * number(own, 'direction', 1))
+                name: math.degrees(own.number_or(f'{symbol}_ctrl', 0)
+                                   * own.number_or('direction', 1))
                 for name, symbol in _SYMBOLS.items()})
     _add_stall(entry, given, ratio)
-    if number(given, 'Cem0', 0) or number(given, 'Cema', 0):
+    if given.number_or('Cem0', 0) or given.number_or('Cema', 0):
         remarks.notes.append("Gazebo discards AdvancedLiftDrag's Cem0 and Cema, and so they are "
                              'left out here. To have them, add them to the <pitch> that '
                              'drone-sim info --urdf prints.')
@@ -125,14 +125,14 @@ def _whole(plugin: Element, linkage: Linkage, remarks: Remarks) -> ElementTree.E
 
 def _add_stall(entry: ElementTree.Element, given: Element, ratio: float) -> None:
     """The plugin fades to a flat plate along two logistic curves. Tables stand for that."""
-    stall = number(given, 'alpha_stall', math.pi / 2)
+    stall = given.number_or('alpha_stall', math.pi / 2)
     attached = (1 + np.tanh(7.5 * (stall - _ALPHAS))) * (1 + np.tanh(7.5 * (stall + _ALPHAS))) / 4
     plate = (1 - attached) * np.sin(_ALPHAS)**2
-    lift = attached * (number(given, 'CL0', 0) + number(given, 'CLa', 0) * _ALPHAS)
+    lift = attached * (given.number_or('CL0', 0) + given.number_or('CLa', 0) * _ALPHAS)
     broadside = 2 / (1 + math.exp(-0.224 - 0.115 * max(ratio, 1 / ratio)))
     for name, times, values in (
         ('lift', {}, lift + 2 * np.sign(_ALPHAS) * plate * np.cos(_ALPHAS)),
-        ('drag', {}, attached * number(given, 'CD0', 0) + broadside * plate),
+        ('drag', {}, attached * given.number_or('CD0', 0) + broadside * plate),
         ('drag', {'times': 'lift_squared'},
          attached / (math.pi * ratio * given.number('eff', POSITIVE))),
     ):

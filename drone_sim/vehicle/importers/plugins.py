@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.errors import DescriptionError
-from drone_sim.quantity import FINITE, Array, Range
+from drone_sim.quantity import Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.remarks import Remarks
 
@@ -27,10 +27,6 @@ def is_named(plugin: ElementTree.Element, name: re.Pattern[str]) -> bool:
 def plugins_of(robot: Element, name: re.Pattern[str] | None = None) -> list[Found]:
     return [(block.xml, plugin) for block in robot.children('gazebo')
             for plugin in block.children('plugin') if not name or is_named(plugin.xml, name)]
-
-
-def number(fields: Element, name: str, default: float, valid: Range = FINITE) -> float:
-    return fields.number(name, valid) if name in fields else default
 
 
 def direction(fields: Element, name: str, default: tuple[float, float, float]) -> Array:

@@ -34,7 +34,7 @@ def add_sensors(
         for sensor in sensors:
             kind, given = _KINDS.get(sensor.xml.get('type', ''), ''), sensor.fields()
             found.append((kind, name, link, scope, sensor))
-            has_rate = bool(kind) and 'update_rate' in given and given.number('update_rate') > 0
+            has_rate = bool(kind) and given.number_or('update_rate', 0) > 0
             rank = (has_camera, bool(re.search('(?i)cam|gimbal', f'{name} {sensor.xml.attrib}')),
                     not has_rate)
             if kind and (kind not in best or rank < best[kind][0]):
@@ -70,7 +70,7 @@ def _errors(sensor: Element, kind: str, remarks: Remarks) -> dict[str, list[floa
         return None
 
     def value(noise: Element | None, name: str) -> float:
-        return noise.number(name) if noise and name in noise else 0.0
+        return noise.number_or(name, 0.0) if noise else 0.0
 
     noises = {prefix: [noise_at(path, older) for path in paths]
               for prefix, (paths, older) in _NOISES[kind].items()}
