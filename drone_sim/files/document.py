@@ -1,9 +1,10 @@
 """Reading YAML files, with errors that give the line and the remedy."""
 
+import contextlib
 import itertools
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -34,6 +35,14 @@ class Entry:
 
     def error(self, problem: str) -> InputError:
         return InputError(f'{self.place}: {problem}')
+
+    @contextlib.contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """An InputError from the block gets this entry's file and line before its message."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(str(error)) from None
 
     def mapping(
         self, known: Collection[str] | None = None, required: Collection[str] = (),

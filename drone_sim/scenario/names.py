@@ -30,10 +30,8 @@ class Names:
         self._parts_left = MAX_PARTS
 
     def readable(self, name: str, entry: Entry) -> str:
-        try:
+        with entry.locating_errors():
             self._check(name)
-        except InputError as error:
-            raise entry.error(str(error)) from None
         self.read.setdefault(name, entry)
         return name
 

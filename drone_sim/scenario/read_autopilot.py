@@ -10,7 +10,7 @@ from drone_sim.autopilot.firmwares import FIRMWARES, link_class
 from drone_sim.autopilot.mission import LAND, NO_FRAME, RETURN, TAKEOFF, WAYPOINT, Item
 from drone_sim.autopilot.mission_files import MAX_ITEMS, MissionFile, read_mission
 from drone_sim.autopilot.overrides import checked_override
-from drone_sim.errors import InputError, warn
+from drone_sim.errors import warn
 from drone_sim.files.document import Entry
 from drone_sim.quantity import Range
 from drone_sim.scenario.definition import Autopilot, Scenario
@@ -52,18 +52,14 @@ def read_autopilot(
 
 
 def firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:
-    try:
+    with entry.locating_errors():
         return checked_override(firmware, name, value)
-    except InputError as error:
-        raise entry.error(str(error)) from None
 
 
 def _mission(entry: Entry) -> MissionFile:
     if isinstance(entry.node, yaml.ScalarNode) and entry.text():
-        try:
+        with entry.locating_errors():
             return read_mission(entry.relative_path())
-        except InputError as error:
-            raise entry.error(str(error)) from None
     entries = entry.items()
     if not 0 < len(entries) <= MAX_ITEMS:
         raise entry.error(f'the mission has {len(entries)} items; give 1 to {MAX_ITEMS}.')
@@ -121,7 +117,6 @@ def check_autopilot(
             raise entry.error(f'{name} has no effect beside an autopilot; leave out one of them.')
     for name in {'rpm', 'trim', 'velocity', 'angular_velocity'} & sections['initial'].keys():
         raise sections['initial'][name].error(f'a firmware starts at rest; leave out {name}.')
-    try:
-        kind.steps_per_exchange(scenario.dt)
-    except InputError as error:
-        raise top['dt'].error(str(error)) from None
+    if 'dt' in top:  # The default suits every firmware.
+        with top['dt'].locating_errors():
+            kind.steps_per_exchange(scenario.dt)

@@ -118,11 +118,9 @@ def _listed(entries: Mapping[str, Entry], name: str) -> list[Entry]:
 
 def _world(entry: Entry) -> World:
     beside = entry.relative_path()
-    try:
+    with entry.locating_errors():
         return load_world(entry.text() if entry.text().isidentifier() and not beside.is_file()
                           else beside)
-    except InputError as error:
-        raise entry.error(str(error)) from None
 
 
 def _sections(top: dict[str, Entry]) -> Sections:

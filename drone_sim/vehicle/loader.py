@@ -57,10 +57,8 @@ def load_listed_vehicle(entry: Entry, arguments: Mapping[str, Entry]) -> Vehicle
             os.path.exists(beside) or not source.isidentifier()):
         source = str(beside)
     mappings = {name: value.text() for name, value in arguments.items()}
-    try:
+    with entry.locating_errors():
         return load_vehicle(source, mappings)
-    except DescriptionError as error:
-        raise entry.error(str(error)) from None
 
 
 def inspect_vehicle(source: str, mappings: Mapping[str, object]) -> Vehicle:
