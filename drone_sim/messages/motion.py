@@ -28,14 +28,18 @@ def odometry_numbers(report: Any) -> list[float]:
             *report[ANGULAR_VELOCITY]]
 
 
+def put_pose(message: Any, position: Sequence[float], orientation: Sequence[float]) -> None:
+    put_vector(message.position, position)
+    put_quaternion(message.orientation, orientation)
+
+
 def put_twist(message: Any, numbers: Sequence[float]) -> None:
     put_vector(message.twist.linear, numbers[:3])
     put_vector(message.twist.angular, numbers[3:])
 
 
 def put_odometry(message: Any, numbers: Sequence[float]) -> None:
-    put_vector(message.pose.pose.position, numbers[:3])
-    put_quaternion(message.pose.pose.orientation, numbers[3:7])
+    put_pose(message.pose.pose, numbers[:3], numbers[3:7])
     put_twist(message.twist, numbers[7:])
 
 

@@ -12,6 +12,7 @@ from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
 from drone_sim.physics.kernel.vectors import quaternion_product
 from drone_sim.quantity import Array
 from drone_sim.simulation.handle import VehicleHandle
+from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.sensors import Sensor, default_sensor
 
 _BATTERY_RATE_HZ = 10.0
@@ -170,3 +171,13 @@ def sensors_that_are_on(handle: VehicleHandle) -> Iterator[SensorSource]:
                            min(_BATTERY_RATE_HZ * dt, 1),
                            lambda name: handle.field(f'battery_{name}'),
                            'sensor_msgs/BatteryState', _describe_battery, _fill_battery)
+
+
+def static_frames(handle: VehicleHandle) -> dict[str, tuple[str, Pose]]:
+    """The parent and the pose of each frame that a sensor has besides its link's, by its name."""
+    vehicle = handle.vehicle
+    mounts = {each.sensor.frame: (each.sensor.link, each.sensor.body_from_sensor)
+              for each in sensors_that_are_on(handle) if not each.sensor.is_link_frame}
+    mounts |= {each.frame: (each.link, each.body_from_frame) for each in vehicle.optics}
+    return {frame: vehicle.linkage.mount(link, vehicle.body_frame, pose)
+            for frame, (link, pose) in mounts.items()}

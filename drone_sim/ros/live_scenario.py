@@ -9,7 +9,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
+from drone_sim.messages.motion import WORLD_FRAME, put_pose
 from drone_sim.quantity import Array
 from drone_sim.ros.inbox import RELIABLE
 from drone_sim.ros.messages import to_stamp
@@ -62,6 +62,6 @@ class LiveScenario:
             self._sent, goal = now, PoseStamped()
             goal.header.stamp, goal.header.frame_id = to_stamp(stamp_ns), WORLD_FRAME
             # To controller_node, exactly zero would mean "keep the height".
-            put_vector(goal.pose.position, (x, y, z or 1e-9))
-            put_quaternion(goal.pose.orientation, (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)))
+            put_pose(goal.pose, (x, y, z or 1e-9),
+                     (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)))
             self._goal_topic.publish(goal)

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.view import LiveView
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
+from drone_sim.messages.motion import WORLD_FRAME, put_pose
 from drone_sim.physics.models.report import ORIENTATION
 from drone_sim.ros.inbox import RELIABLE
 from drone_sim.ros.parameters import Parameters
@@ -56,8 +56,7 @@ class _NodeHost(Host):
         elif not topic.get_subscription_count():
             raise InputError('Nothing listens on goal_pose; start controller_node.')
         goal.header.frame_id = WORLD_FRAME
-        put_vector(goal.pose.position, position)
-        put_quaternion(goal.pose.orientation, handle.report()[ORIENTATION])
+        put_pose(goal.pose, position, handle.report()[ORIENTATION])
         topic.publish(goal)
 
     def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:

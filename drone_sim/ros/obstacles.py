@@ -11,7 +11,12 @@ from geometry_msgs.msg import Point, TransformStamped
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
-from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_transform, put_vector
+from drone_sim.messages.motion import (
+    WORLD_FRAME,
+    put_pose,
+    put_transform,
+    put_vector,
+)
 from drone_sim.ros.endpoints import Tap
 from drone_sim.ros.inbox import LATCHED
 from drone_sim.ros.messages import to_stamp
@@ -27,8 +32,7 @@ _MOST_HEIGHTS_SHOWN = 65  # along each side
 def _marker(shape: Shape, frame: str, **fields: Any) -> Any:
     marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
     marker.header.frame_id, marker.frame_locked = frame, frame != WORLD_FRAME
-    put_vector(marker.pose.position, shape.pose.position.tolist())
-    put_quaternion(marker.pose.orientation, shape.pose.quaternion.tolist())
+    put_pose(marker.pose, shape.pose.position.tolist(), shape.pose.quaternion.tolist())
     put_vector(marker.scale, [*map(float, shape.size)] if shape.heights is None else (1.0,) * 3)
     marker.color.r, marker.color.g, marker.color.b, marker.color.a = shape.color
     if shape.heights is not None:

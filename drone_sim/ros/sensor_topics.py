@@ -9,7 +9,13 @@ from geometry_msgs.msg import TransformStamped
 
 from drone_sim.messages.motion import put_transform
 from drone_sim.messages.optics import OpticSource
-from drone_sim.messages.sensors import SensorSource, imu_numbers, put_imu, sensors_that_are_on
+from drone_sim.messages.sensors import (
+    SensorSource,
+    imu_numbers,
+    put_imu,
+    sensors_that_are_on,
+    static_frames,
+)
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.endpoints import Endpoints
 from drone_sim.ros.messages import to_stamp
@@ -56,12 +62,8 @@ class SensorTopics:
             self._streams.append(_Stream(source, self._publishers[source.topic], message,
                                          next_sample_step(step, source.samples_per_step),
                                          stamps.get(source.topic)))
-        sensors = dict.fromkeys(stream.source.sensor for stream in self._streams)
-        self.static_transforms = [
-            *(self._transform(each.frame, each.link, each.body_from_sensor) for each in sensors
-              if not each.is_link_frame),
-            *(self._transform(each.frame, each.link, each.body_from_frame)
-              for each in self._handle.vehicle.optics)]
+        self.static_transforms = [self._transform(parent, frame, pose) for frame, (parent, pose)
+                                  in static_frames(self._handle).items()]
         for optic in self._optics:
             optic.configure(step)
         self._find_next_step()
@@ -96,11 +98,10 @@ class SensorTopics:
             stream.source.fill(message, read)
             stream.publisher.publish(message)
 
-    def _transform(self, frame: str, link: str, body_from_frame: Pose) -> TransformStamped:
-        entry, vehicle = self._endpoints.entry, self._handle.vehicle
-        parent, pose = vehicle.linkage.mount(link, vehicle.body_frame, body_from_frame)
-        message = TransformStamped(child_frame_id=entry.frame_prefix + frame)
-        message.header.frame_id = entry.frame_prefix + parent
+    def _transform(self, parent: str, frame: str, pose: Pose) -> TransformStamped:
+        prefix = self._endpoints.entry.frame_prefix
+        message = TransformStamped(child_frame_id=prefix + frame)
+        message.header.frame_id = prefix + parent
         put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
         return message
 

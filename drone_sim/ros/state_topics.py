@@ -14,9 +14,8 @@ from drone_sim.messages.motion import (
     Joints,
     odometry_numbers,
     put_odometry,
-    put_quaternion,
+    put_pose,
     put_twist,
-    put_vector,
 )
 from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.physics.models.report import (
@@ -121,6 +120,5 @@ class StateTopics:
             self._marked_at, self._mark = time, position
             point = self._path.popleft() if len(self._path) == _PATH_POINTS else PoseStamped()
             point.header.stamp, point.header.frame_id = to_stamp(self._stamp_ns), WORLD_FRAME
-            put_vector(point.pose.position, position)
-            put_quaternion(point.pose.orientation, orientation)
+            put_pose(point.pose, position, orientation)
             self._path.append(point)

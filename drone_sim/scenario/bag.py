@@ -18,7 +18,7 @@ from drone_sim.messages.motion import (
     put_transform,
 )
 from drone_sim.messages.optics import OpticSource
-from drone_sim.messages.sensors import sensors_that_are_on
+from drone_sim.messages.sensors import sensors_that_are_on, static_frames
 from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.scenario.definition import Scenario
@@ -117,13 +117,8 @@ class Bag:
                             kinds.QosLiveliness.AUTOMATIC, never, False)
         self._write('robot_description', self._new('std_msgs/msg/String', data=vehicle.urdf),
                     latched)
-        mounts = {each.sensor.frame: (each.sensor.link, each.sensor.body_from_sensor)
-                  for each in sensors_that_are_on(self._handle) if not each.sensor.is_link_frame}
-        mounts |= {each.frame: (each.link, each.body_from_frame) for each in vehicle.optics}
-        fixed = {frame: vehicle.linkage.mount(link, vehicle.body_frame, pose)
-                 for frame, (link, pose) in mounts.items()}
         if static := [self._transform(parent, frame, pose.position, pose.quaternion)
-                      for frame, (parent, pose) in fixed.items()]:
+                      for frame, (parent, pose) in static_frames(self._handle).items()]:
             self._write('tf_static', self._new('tf2_msgs/msg/TFMessage', transforms=static),
                         latched)
 

@@ -8,7 +8,7 @@ from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityState, Result
 
 from drone_sim.errors import suggest
-from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
+from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
 from drone_sim.physics.kernel.vectors import rotate, rotate_back
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
 from drone_sim.ros.entities import Entities
@@ -63,8 +63,7 @@ class StateServices:
         if isinstance(entity, Obstacle):
             time = self._entities.obstacles.time
             pose, (velocity, rate) = entity.pose_at(time), entity.twist_during(time, 1e-6)
-            put_vector(state.pose.position, pose.position.tolist())
-            put_quaternion(state.pose.orientation, pose.quaternion.tolist())
+            put_pose(state.pose, pose.position.tolist(), pose.quaternion.tolist())
             put_vector(state.twist.linear, velocity.tolist())
             put_vector(state.twist.angular, rate.tolist())
             return state
@@ -72,8 +71,7 @@ class StateServices:
             raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
         report: Any = entity.handle.report()
         linear, angular = entity.handle.accelerations_world()
-        put_vector(state.pose.position, report[POSITION])
-        put_quaternion(state.pose.orientation, report[ORIENTATION])
+        put_pose(state.pose, report[POSITION], report[ORIENTATION])
         put_vector(state.twist.linear, report[VELOCITY])
         put_vector(state.twist.angular, rotate(report[ORIENTATION], report[ANGULAR_VELOCITY]))
         put_vector(state.acceleration.linear, linear)
