@@ -91,8 +91,8 @@ def _world(world: World, track: Track) -> dict[str, Any]:
     return {
         'world': _plain(meshes_of(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)),
         'movers': [{'meshes': _plain(meshes_of(each.visuals, _VEHICLE_TRIANGLES)),
-                    'poses': [_numbers(each.pose_at(time) @ each.pose.inverse)
-                              for time in track.times]} for each in movers[:_MOST_MOVERS]],
+                    'poses': [_numbers(each.displacement_at(time)) for time in track.times]}
+                   for each in movers[:_MOST_MOVERS]],
         'left_out': len(shapes[_MOST_SHAPES:]) + len(movers[_MOST_MOVERS:])}
 
 

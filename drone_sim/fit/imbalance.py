@@ -6,6 +6,7 @@ import numpy as np
 
 from drone_sim.errors import import_extra
 from drone_sim.fit.balance import Balance
+from drone_sim.fit.logs.kinematics import lever_arm_acceleration
 from drone_sim.quantity import Array
 
 # The longer is for a force that is derived from the velocity, and is mostly noise up close.
@@ -32,8 +33,8 @@ class Imbalance:
              (firsts[:, None] + np.arange(length)).ravel(), length * np.arange(len(firsts) + 1)),
             (len(firsts), len(balance.samples)))
         self._measured = self._mean @ balance.specific_force
-        self._levers = np.stack([self._mean @ lever_force(balance, axis) for axis in np.eye(3)],
-                                axis=-1)
+        self._levers = np.stack([self._mean @ lever_arm_acceleration(
+            balance.rate, balance.angular_acceleration, axis) for axis in np.eye(3)], axis=-1)
         self.offset = np.zeros(3)
 
     def of_forces(self, values: Mapping[str, float]) -> Array:
@@ -51,9 +52,3 @@ class Imbalance:
         force += self._levers @ self.offset
         return np.concatenate([each[:, None] * _IN_PLANE_AND_AXIAL for each in (
             force, torque / self._balance.inertia.diagonal())], axis=1)
-
-
-def lever_force(balance: Balance, offset: Array) -> Array:
-    """What the body's turning adds to the specific force, at this offset from the centre."""
-    return np.asarray(np.cross(balance.angular_acceleration, offset)
-                      + np.cross(balance.rate, np.cross(balance.rate, offset)))

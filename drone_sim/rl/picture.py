@@ -49,7 +49,7 @@ def draw(episodes: Episodes, index: int) -> Frame:
         line(floor + np.array([(-12, offset, 0), (12, offset, 0)]), '#cfd5dd', 2)
     worlds = episodes.simulation.batch.engine.surroundings.worlds
     for obstacle in worlds[int(flight['world.layout'][index])].obstacles if worlds else ():
-        moved = obstacle.pose_at(flight.time[index]) @ obstacle.pose.inverse
+        moved = obstacle.displacement_at(flight.time[index])
         for shape in obstacle.visuals:
             for edge in _EDGES if shape.kind in SOLID_KINDS else ():
                 line((moved @ shape.pose).apply(_CORNERS[list(edge)] * shape.size), '#8a5a44', 3)

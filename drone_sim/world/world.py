@@ -52,11 +52,15 @@ class Obstacle:
         return Pose(rotation_from_rpy(np.array([0, 0, yaw])) @ self.pose.rotation,
                     np.array(position))
 
+    def displacement_at(self, time: float) -> Pose:
+        """What takes its shapes from where they are at time 0 to where they are then."""
+        return self.pose_at(time) @ self.pose.inverse
+
     def twist_during(self, time: float, duration: float) -> tuple[Array, Array]:
         """Its mean velocity and rate over a short time, in the world frame."""
         now, then = self.pose_at(time), self.pose_at(time + duration)
-        turn = 2 * Pose(then.rotation @ now.rotation.T).quaternion[:3]
-        return (then.position - now.position) / duration, turn / duration
+        rotation_vector = 2 * Pose(then.rotation @ now.rotation.T).quaternion[:3]
+        return (then.position - now.position) / duration, rotation_vector / duration
 
 
 def labelled(obstacles: Iterable[Obstacle], beside: Iterable[Obstacle]) -> tuple[Obstacle, ...]:

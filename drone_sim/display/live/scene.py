@@ -97,7 +97,7 @@ class Scene:
                                                                      _VEHICLE_TRIANGLES)))
                             for each in obstacles if each.path is not None]
         for obstacle, node in self._movers:
-            _put(node, obstacle.pose_at(engine.path_time) @ obstacle.pose.inverse)
+            _put(node, obstacle.displacement_at(engine.path_time))
 
 
 class _Picture:

@@ -32,12 +32,18 @@ def body_rate(orientation: Array, period: float) -> Array:
     return 2 * rotation_between(orientation, derivative(orientation, period))[:, :3]
 
 
+def lever_arm_acceleration(rate: Array, angular_acceleration: Array, offset: Array) -> Array:
+    """What the body's rotation adds to the acceleration of a point at this offset."""
+    return np.asarray(np.cross(angular_acceleration, offset)
+                      + np.cross(rate, np.cross(rate, offset)))
+
+
 def integrated_attitude(times: Array, rates: Array) -> Array:
     """From level, at any times."""
     halves = np.diff(times, prepend=times[0])[:, None] * (rates + np.roll(rates, 1, axis=0)) / 4
     angles = np.linalg.norm(halves, axis=1, keepdims=True)
-    turns = np.hstack([halves * np.sinc(angles / np.pi), np.cos(angles)])
+    attitudes = np.hstack([halves * np.sinc(angles / np.pi), np.cos(angles)])
     # A running product, in passes that each double the span.
     for span in 2**np.arange(len(times).bit_length()):
-        turns[span:] = on_rows(quaternion_product, turns[:-span], turns[span:])
-    return turns
+        attitudes[span:] = on_rows(quaternion_product, attitudes[:-span], attitudes[span:])
+    return attitudes

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from drone_sim.fit.logs.kinematics import unit_rows
+from drone_sim.fit.logs.kinematics import lever_arm_acceleration, unit_rows
 from drone_sim.fit.logs.recording import Recording, Signal
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.kernel.vectors import rotate
@@ -16,9 +16,7 @@ from drone_sim.vehicle.pose import on_rows
 
 def at_body_origin(readings: Signal, rate: Signal | None, vehicle: Vehicle) -> Signal:
     """From the axes and the place of the description's first IMU."""
-    if not (imus := vehicle.sensors_of('imu')):
-        return readings
-    mount = imus[0].body_from_sensor
+    mount = vehicle.sensors_of('imu')[0].body_from_sensor
     return _felt_at_origin(Signal(readings.times, readings.values @ mount.rotation.T), rate,
                            mount.position)
 
@@ -46,7 +44,6 @@ def from_center_of_mass(
 def _felt_at_origin(force: Signal, rate: Signal | None, place: Array) -> Signal:
     if not rate or not place.any():
         return force
-    spin = rate.at(force.times)
-    spin_up = np.gradient(spin, force.times, axis=0)
-    return Signal(force.times, force.values - np.cross(spin_up, place)
-                  - np.cross(spin, np.cross(spin, place)))
+    rates = rate.at(force.times)
+    return Signal(force.times, force.values - lever_arm_acceleration(
+        rates, np.gradient(rates, force.times, axis=0), place))
