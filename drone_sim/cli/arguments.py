@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 
 from drone_sim.errors import InputError
+from drone_sim.files.document import entry_of
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -31,6 +32,10 @@ def pairs(words: list[str]) -> dict[str, str]:
             raise InputError(f'"{word}" has no value; write NAME=VALUE.')
     return {name.strip().removesuffix(':'): value
             for name, _, value in (word.partition('=') for word in words)}
+
+
+def numbers_by_name(words: list[str]) -> dict[str, float]:
+    return {name: entry_of(name, value).number() for name, value in pairs(words).items()}
 
 
 def print_remarks(kind: str, remarks: Iterable[str]) -> None:

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from drone_sim.angles import warn_of_degrees
+from drone_sim.cli.arguments import print_remarks
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import MODERATE, Range
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.mesh_solid import mesh_solid
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.vehicle.solids import SOLIDS
+from drone_sim.vehicle.summary import without_rounding
 
 _SIZE, _AMOUNT = Range(0, 1e9), Range(0, 1e9, includes_low=False)
 # How many numbers, their range, and what they are.
@@ -90,8 +92,7 @@ def run(arguments: argparse.Namespace) -> int:
     if (size := np.sqrt(6 * solid.shape.inertia.max())) > 10:
         remedy = 'add --scale 0.001' if given['solid'] == 'mesh' else 'give it in metres'
         warnings.append(f'It is about {size:.3g} m across; if that is millimetres, {remedy}.')
-    for warning in warnings:
-        print(f'warning: {warning}', file=sys.stderr)
+    print_remarks('warning', warnings)
     mass = given['mass'] or given['density'] * solid.volume
     if mass == 0:
         raise InputError('It has no volume, so a density gives no mass; give --mass.')
@@ -111,8 +112,8 @@ def _scale(text: str) -> list[float]:
 def _inertial(body: MassProperties) -> str:
     entries = inertia_entries(body.inertia)
     size = np.sqrt(entries.max() / body.mass)
-    center, entries = (values * (abs(values) > 1e-12 * scale) + 0.0
-                       for values, scale in ((body.center, size), (entries, entries.max())))
+    center = without_rounding(body.center, size)
+    entries = without_rounding(entries, entries.max())
     tensor = sorted(zip(INERTIA_ENTRIES, entries, strict=True))
     return '\n'.join([
         '<inertial>',

@@ -6,8 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from drone_sim.cli import performance as figures
-from drone_sim.cli import wing_figures
+from drone_sim.cli import info_performance, info_wings
 from drone_sim.cli.arguments import add_vehicle, print_warnings
 from drone_sim.cli.vehicle_plot import save_vehicle_plot
 from drone_sim.errors import InputError
@@ -43,23 +42,24 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError('--airspeed is that of the linear model; add --linearize.')
     vehicle = inspect_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
     linear = _linear_model(vehicle, arguments.airspeed or 0) if arguments.linearize else {}
-    able, polar = performance(vehicle), polar_of(vehicle)
-    vehicle = figures.with_battery_warning(vehicle, able)
+    figures, polar = performance(vehicle), polar_of(vehicle)
+    vehicle = info_performance.with_battery_warning(vehicle, figures)
     if arguments.plot:
-        save_vehicle_plot(arguments.plot, vehicle, able)
+        save_vehicle_plot(arguments.plot, vehicle, figures)
         print(f'The plot is in {arguments.plot}.', file=sys.stderr)
     if arguments.urdf:
         print(vehicle.urdf.encode('ascii', 'xmlcharrefreplace').decode())
         print_warnings(vehicle)
     elif arguments.json:
-        print(json.dumps(summary.as_json(vehicle, arguments.dt) | figures.as_json(able)
-                         | wing_figures.as_json(polar) | linear, indent=2))
+        print(json.dumps(summary.as_json(vehicle, arguments.dt)
+                         | info_performance.as_json(figures) | info_wings.as_json(polar) | linear,
+                         indent=2))
     else:
         print(summary.as_text(vehicle, arguments.dt))
-        if able:
-            print(f'\n{figures.as_text(vehicle, able)}')
+        if figures:
+            print(f'\n{info_performance.as_text(vehicle, figures)}')
         if polar:
-            print(f'\n{wing_figures.as_text(vehicle, polar)}')
+            print(f'\n{info_wings.as_text(vehicle, polar)}')
         if linear:
             _print_linear_model(linear)
         for kind, remarks in (('note', vehicle.notes), ('warning', vehicle.warnings)):

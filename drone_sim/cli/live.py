@@ -19,7 +19,8 @@ def add_view(parser: argparse.ArgumentParser, flag: str = '--view') -> None:
 
 
 @contextlib.contextmanager
-def announced(source: Simulation | Host, port: int) -> Iterator[LiveView]:
+def open_view(source: Simulation | Host, port: int) -> Iterator[LiveView]:
+    """Serve it, print its address, and open a browser if there is a desktop."""
     with LiveView(source, port) as view:
         print(f'The live view is at {view.url}', flush=True)
         # With no desktop, a browser would take over the terminal.

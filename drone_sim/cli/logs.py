@@ -3,11 +3,10 @@
 import argparse
 from pathlib import Path
 
-from drone_sim.cli.arguments import pairs, print_remarks, print_warnings
+from drone_sim.cli.arguments import numbers_by_name, pairs, print_remarks, print_warnings
 from drone_sim.cli.progress import Progress
 from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError
-from drone_sim.files.document import entry_of
 from drone_sim.fit.describe import described
 from drone_sim.fit.logs.flights import Flights, read_flights
 from drone_sim.fit.logs.units import Hints
@@ -65,8 +64,7 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
     paths = [Path(word) for word in arguments.logs if ':=' not in word]
     if not paths:
         raise InputError('No log is named; give one after the vehicle.')
-    properties = {name: entry_of(name, value).number()
-                  for name, value in pairs(arguments.set).items()}
+    properties = numbers_by_name(arguments.set)
     simulation = Simulation(vehicle)
     simulation.update(properties)
     if limits := {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))}:

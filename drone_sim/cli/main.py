@@ -54,8 +54,9 @@ def main(words: Sequence[str] | None = None) -> int:
         if isinstance(error, RuntimeError) and not isinstance(error.__cause__, KeyboardInterrupt):
             raise
         print('\ndrone-sim: interrupted.', file=sys.stderr)
-        # After an interrupt in exec, as in making a dataclass, python -m would end by SIGINT.
-        exec('')  # This makes it forget that.
+        # If the interrupt came within exec(), as it may while a dataclass is made, Python notes
+        # that, and python -m then ends by SIGINT. Another exec() clears the note.
+        exec('')
         return 130
     except BrokenPipeError:
         # The reader, such as head, has had enough. Python would try to flush again at exit.

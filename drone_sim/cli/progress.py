@@ -8,13 +8,13 @@ from typing import Any
 _WIDTH = 30
 
 
-def erase_line() -> None:
+def _erase_line() -> None:
     if sys.stderr.isatty():
         print('\r\x1b[K', end='', file=sys.stderr, flush=True)
 
 
 def print_warning(text: str) -> None:
-    erase_line()
+    _erase_line()
     print(f'warning: {text}', file=sys.stderr, flush=True)
 
 
@@ -29,10 +29,10 @@ class StatusLine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        erase_line()
+        _erase_line()
 
     def print(self, line: object) -> None:
-        erase_line()
+        _erase_line()
         print(line, flush=True)
 
     def is_due(self, label: str = '') -> bool:

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from drone_sim.cli.live import add_view, announced
+from drone_sim.cli.live import add_view, open_view
 from drone_sim.cli.progress import Progress
 from drone_sim.cli.scenarios import add_scenario, chosen_scenario
 from drone_sim.errors import InputError
@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     @contextlib.contextmanager
     def watch(director: Director) -> Iterator[Watcher]:
-        with announced(scenario_host(scenario, director), arguments.port) as view:
+        with open_view(scenario_host(scenario, director), arguments.port) as view:
             yield Watcher(scenario, view)
 
     with Progress(scenario.duration, 's', after_s=1) as progress:

@@ -12,9 +12,15 @@ from drone_sim.autopilot.link import Link, Options, Overrides, home_of, step_wit
 from drone_sim.autopilot.overrides import checked_overrides
 from drone_sim.autopilot.program import find_program
 from drone_sim.cli import sticks
-from drone_sim.cli.arguments import add_vehicle, chosen_vehicle, pairs, print_remarks
+from drone_sim.cli.arguments import (
+    add_vehicle,
+    chosen_vehicle,
+    numbers_by_name,
+    pairs,
+    print_remarks,
+)
 from drone_sim.cli.keys import next_key, single_keys
-from drone_sim.cli.live import add_view, announced
+from drone_sim.cli.live import add_view, open_view
 from drone_sim.cli.progress import StatusLine
 from drone_sim.display import LiveView
 from drone_sim.display.live.host import Host
@@ -56,8 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     kind = link_class(arguments.firmware)
     overrides = checked_overrides(arguments.firmware, pairs(arguments.param))
     factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)
-    properties = {name: entry_of(name, value).number()
-                  for name, value in pairs(arguments.set).items()}
+    properties = numbers_by_name(arguments.set)
     vehicle, notes = kind.prepare(chosen_vehicle(arguments))
     print_remarks('note', notes)
     airspace = Airspace(seed=arguments.seed)
@@ -77,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
         host = Host(airspace.engine, lambda: [handle])
         # No estimator would follow a jump, so a reset starts the firmware again.
         host.commander, host.reset = kind.NAME, link.start_program if options.program else None
-        with announced(host, arguments.port) if arguments.view else (
+        with open_view(host, arguments.port) if arguments.view else (
                 contextlib.nullcontext()) as view:
             _serve(link, airspace, line, view)
     return 0

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.performance import power_source
+from drone_sim.cli.info_performance import power_source
 from drone_sim.quantity import Array
 from drone_sim.simulation.performance import Performance
 from drone_sim.vehicle import Rotor, Vehicle

@@ -7,14 +7,15 @@ import argparse
 import importlib.util
 
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
-from drone_sim.cli.live import add_view, announced, has_desktop
+from drone_sim.cli.live import add_view, has_desktop, open_view
 from drone_sim.cli.window_flight import START, fly_in_window
 from drone_sim.simulation import Simulation, find_trim
 from drone_sim.simulation.engines import ENGINES
 from drone_sim.simulation.polar import polar_of
 from drone_sim.world import load_world
 
-_ALOFT, _CRUISE = (0, 0, 30), 1.6  # for an aeroplane; the second over its stall speed
+_AEROPLANE_START = (0, 0, 30)
+_CRUISE = 1.6  # times the stall speed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,10 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     sim = Simulation(vehicle, engine=arguments.engine, world=world,
                      controller=None if polar else 'position')
     if polar:
-        find_trim(vehicle, _CRUISE * polar.stall_speed).start(sim, _ALOFT)
+        find_trim(vehicle, _CRUISE * polar.stall_speed).start(sim, _AEROPLANE_START)
     else:
         sim.reset(START, rpm=vehicle.hover_rpm)
-    with announced(sim, arguments.port) as view:
+    with open_view(sim, arguments.port) as view:
         how = 'It flies on as it was trimmed.' if polar else (
             'Click on the ground to send it there.')
         print(f'{how} Ctrl-C ends it.', flush=True)

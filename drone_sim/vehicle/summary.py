@@ -112,15 +112,16 @@ def table(rows: list[Any]) -> list[str]:
     return ['  ' + '  '.join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _without_noise(values: Array, scale: float) -> Array:
+def without_rounding(values: Array, scale: float) -> Array:
+    """What is only a rounding error beside `scale` becomes 0."""
     return values * (abs(values) > 1e-12 * scale) + 0.0
 
 
 def _vector(values: Array, digits: int = 6) -> str:
-    return ' '.join(f'{value:.{digits}g}' for value in _without_noise(values, 1e-3))
+    return ' '.join(f'{value:.{digits}g}' for value in without_rounding(values, 1e-3))
 
 
 def _tensor(label: str, tensor: Array, note: str) -> list[tuple[str, str]]:
     lines = [''.join(f'{value:<14.6g}' for value in row)
-             for row in _without_noise(tensor, abs(tensor).max())]
+             for row in without_rounding(tensor, abs(tensor).max())]
     return list(zip((label, '', ''), (lines[0] + note, *lines[1:]), strict=True))
