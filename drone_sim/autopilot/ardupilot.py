@@ -15,8 +15,9 @@ from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot_frames import SCRIPTED, frame_of, mixer_script
 from drone_sim.autopilot.ardupilot_parameters import RATE_HZ, parameters, sensor_parameters
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides, number_text
+from drone_sim.autopilot.link import WAIT_S, Link, Overrides
 from drone_sim.autopilot.mission import ABOVE_SEA, WAYPOINT, Item
+from drone_sim.autopilot.overrides import number_text
 from drone_sim.autopilot.program import Commands
 from drone_sim.autopilot.station import Station
 from drone_sim.errors import FirmwareError

@@ -16,7 +16,8 @@ from typing import Any
 
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.betaflight_parameters import configuration
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides, wait_at_most
+from drone_sim.autopilot.link import WAIT_S, Link, Overrides
+from drone_sim.autopilot.ports import wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.errors import FirmwareError
 from drone_sim.physics.geodesy import geodetic_from_world

@@ -2,11 +2,9 @@
 
 import abc
 import contextlib
-import errno
 import math
 import shlex
 import socket
-import struct
 import tempfile
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -20,11 +18,12 @@ from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe, airframe_of, is_plane
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home, equip
 from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.ports import open_port, wait_at_most
 from drone_sim.autopilot.program import Commands, Program, shell_line
 from drone_sim.autopilot.readings import Readings
 from drone_sim.autopilot.status import News, Status
 from drone_sim.autopilot.wiring import pulse_table
-from drone_sim.errors import BusyPortError, InputError, warn
+from drone_sim.errors import InputError, warn
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.physics.models.esc import rpm_of_throttle
 from drone_sim.quantity import XYZ
@@ -271,14 +270,14 @@ class Link(abc.ABC):
 
     def _bind(self, kind: socket.SocketKind, port: int) -> socket.socket:
         own = self._stack.enter_context(
-            bound(kind, self.options.address, port, self.INSTANCES > 1))
+            open_port(kind, self.options.address, port, self.INSTANCES > 1))
         wait_at_most(own, WAIT_S)
         return own
 
     def _require_free(self, kind: socket.SocketKind, ports: Collection[int]) -> None:
         """Those of a firmware that we start. Another that held them would get our messages."""
         for port in ports if self.options.program else ():
-            bound(kind, LOOPBACK, port, self.INSTANCES > 1).close()
+            open_port(kind, LOOPBACK, port, self.INSTANCES > 1).close()
 
     def _follow_home(self) -> None:
         """A field that came from the described home goes with it, where a property moves that."""
@@ -305,32 +304,6 @@ def home_of(handle: VehicleHandle) -> Vector:
             handle.field('atmosphere_elevation'))
 
 
-def bound(kind: socket.SocketKind, address: str, port: int, has_instances: bool) -> socket.socket:
-    own = socket.socket(socket.AF_INET, kind)
-    name = f'{"TCP" if kind == socket.SOCK_STREAM else "UDP"} port {port}'
-    try:
-        if kind == socket.SOCK_STREAM:  # For UDP, it would let two programs share the port.
-            own.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        own.bind((address, port))
-        if kind == socket.SOCK_STREAM:
-            own.listen()
-    except (OSError, TypeError) as error:
-        own.close()
-        if getattr(error, 'errno', 0) == errno.EADDRINUSE:
-            raise BusyPortError(
-                f'{name} is in use, perhaps by another simulator or firmware; stop '
-                f'that{", or choose another instance" * has_instances}.') from None
-        raise InputError(f'{name} cannot be opened at "{address:.80}": {error}. Give an IPv4 '
-                         'address of this machine.') from None
-    return own
-
-
-def wait_at_most(own: socket.socket, seconds: float) -> None:
-    """It then raises BlockingIOError. Python's own timeout would double the system calls."""
-    for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-        own.setsockopt(socket.SOL_SOCKET, option, struct.pack('ll', 0, round(1e6 * seconds)))
-
-
 def step_with(links: Collection[Link], advance: Callable[[int], object], steps: int) -> int:
     """Take up to this many steps, and return how many. It stops where a firmware is late."""
     left = steps
@@ -345,8 +318,3 @@ def step_with(links: Collection[Link], advance: Callable[[int], object], steps: 
             link.note_steps(now)
         left -= now
     return steps
-
-
-def number_text(value: float) -> str:
-    """With enough digits for a latitude, and with no exponent, which not all firmwares read."""
-    return np.format_float_positional(float(value) + 0.0, 8, trim='-')

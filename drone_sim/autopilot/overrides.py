@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Mapping
 
-from drone_sim.autopilot.link import number_text
+import numpy as np
+
 from drone_sim.errors import InputError
 
 
@@ -30,3 +31,8 @@ def checked_override(firmware: str, name: str, value: str) -> tuple[str, str]:
         raise InputError(f'{name} is "{value:.80}"; give a number.')
     text = number_text(number)
     return name.upper(), f'{text}.0' if '.' in value and '.' not in text else text
+
+
+def number_text(value: float) -> str:
+    """With enough digits for a latitude, and with no exponent, which not all firmwares read."""
+    return np.format_float_positional(float(value) + 0.0, 8, trim='-')

@@ -13,8 +13,10 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides, number_text, wait_at_most
+from drone_sim.autopilot.link import WAIT_S, Link, Overrides
 from drone_sim.autopilot.mission import JUMP, Item
+from drone_sim.autopilot.overrides import number_text
+from drone_sim.autopilot.ports import wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.autopilot.px4_parameters import parameters
 from drone_sim.autopilot.station import Station, new_protocol

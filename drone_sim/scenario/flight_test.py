@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from drone_sim.autopilot.firmwares import link_class
-from drone_sim.autopilot.link import Link, Options, number_text, step_with
-from drone_sim.autopilot.overrides import checked_overrides
+from drone_sim.autopilot.link import Link, Options, step_with
+from drone_sim.autopilot.overrides import checked_overrides, number_text
 from drone_sim.autopilot.program import CONSOLE, find_program, variable_of
 from drone_sim.autopilot.status import News
 from drone_sim.errors import BusyPortError, FirmwareError, InputError
