@@ -55,21 +55,21 @@ class Balance:
         self._log_of_row = np.repeat(self.logs, [*map(len, pieces)])
 
         # Constants are worked out on one vehicle, and then copied to all at no cost.
-        self.one = as_flown(vehicle, properties, flights, 1)
-        if self.one['battery.capacity_ah'][0]:  # Logs don't say when it was charged.
-            self.one['battery.capacity_ah'] = 1e9
+        self.model = as_flown(vehicle, properties, flights, 1)
+        if self.model['battery.capacity_ah'][0]:  # Logs don't say when it was charged.
+            self.model['battery.capacity_ah'] = 1e9
         many = as_flown(vehicle, properties, flights, len(self._rows))
         motion = flights.motion[self._rows]
         many.reset(motion[:, POSITION], motion[:, ORIENTATION], motion[:, VELOCITY],
                    motion[:, ANGULAR_VELOCITY])
         self._executive = many.batch.executive
         self._evaluate = self._executive.schedule(_LINES)
-        self._orientation, self._gravity = motion[:, ORIENTATION], (0, 0, self.one['gravity'][0])
+        self._orientation, self._gravity = motion[:, ORIENTATION], (0, 0, self.model['gravity'][0])
         self._values: dict[str, float] = {}
 
         self.rate = self._between(motion[:, ANGULAR_VELOCITY])
         self.angular_acceleration = self._slope(motion[:, ANGULAR_VELOCITY])
-        wind = self.one.batch.tiles.read('wind')
+        wind = self.model.batch.tiles.read('wind')
         self.airspeed = self._between(self._in_body(motion[:, VELOCITY] - wind))
         rise = self._slope(motion[:, VELOCITY]) + self._gravity
         derived = sum(on_rows(rotate_back, self._orientation[self._left + side], rise)
@@ -79,8 +79,8 @@ class Balance:
         self.specific_force = np.where(np.isfinite(felt), felt, derived)
         self.follow_speeds()
 
-    def take(self, values: Mapping[str, float]) -> None:
-        batch, tiles = self.one.batch, self._executive.tiles
+    def set_constants(self, values: Mapping[str, float]) -> None:
+        batch, tiles = self.model.batch, self._executive.tiles
         changed = dict(values.items() - self._values.items())
         fields = write_properties(batch.tiles, batch.vehicle, batch.catalogue, changed)
         self._values |= changed
@@ -93,8 +93,8 @@ class Balance:
         """After the delays or the lag have changed."""
         flights, rpm = self.flights, self.flights.rpm
         if flights.is_commanded:
-            executive = self.one.batch.executive
-            self.one.reset((0, 0, 0), rpm=rpm[0])
+            executive = self.model.batch.executive
+            self.model.reset((0, 0, 0), rpm=rpm[0])
             arguments = executive.program(_SPIN), flights.rpm, (rpm := np.empty_like(rpm))
             executive.bind(spin, *arguments)(*arguments)
         places = self._rows - self.delays[self._log_of_row] / flights.period
@@ -107,16 +107,16 @@ class Balance:
         """The model's specific force, and its torque less what the logged turning takes."""
         tiles = self._executive.tiles
         self._evaluate()
-        spare = (self._between(tiles.read('angular_acceleration_body'))
-                 - self.angular_acceleration) @ self.inertia
+        residual = (self._between(tiles.read('angular_acceleration_body'))
+                    - self.angular_acceleration) @ self.inertia
         if ROTOR_MOMENTUM in self._executive.on:
-            spare -= self._slope(tiles.read('start_momentum'))
+            residual -= self._slope(tiles.read('start_momentum'))
         force = self._in_body(tiles.read('acceleration_world') + self._gravity)
-        return self._between(force), spare
+        return self._between(force), residual
 
     @property
     def inertia(self) -> Array:
-        return np.asarray(inertia_matrix(self.one.batch.tiles.read('inertia'))[0])
+        return np.asarray(inertia_matrix(self.model.batch.tiles.read('inertia'))[0])
 
     def _in_body(self, vectors: Array) -> Array:
         return on_rows(rotate_back, self._orientation, vectors)

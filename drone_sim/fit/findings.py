@@ -18,7 +18,7 @@ class Findings:
 
     def apply(self) -> None:
         """Give the balance's model these constants."""
-        self.balance.take(self.unknowns.properties(self.x))
+        self.balance.set_constants(self.unknowns.properties(self.x))
 
     def record(self, name: str, value: float, stddev: float) -> None:
         """Nothing, unless it is free. One that isn't determined goes back to what was stated."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from drone_sim.fit.findings import Findings
+from drone_sim.fit.frequency_fit import LEAST_EXPLAINED, FrequencyFit
 from drone_sim.fit.timing import align
-from drone_sim.fit.turning import LEAST_EXPLAINED, Turning
 from drone_sim.quantity import XYZ, Array
 
 _PASSES = 3  # Inertia, damping and delay each shift the others a little.
@@ -13,15 +13,15 @@ _FLATNESS = (0.6, 0.99)
 _YAW_UNCERTAINTY = 0.1
 
 
-def find_inertia(found: Findings, turning: Turning) -> None:
+def find_inertia(found: Findings, spectra: FrequencyFit) -> None:
     balance, stated = found.balance, found.balance.inertia.diagonal()
     # Yawing only shows km over izz, so where both are free, izz follows the other two.
     zz_follows = 'km' in found.index or not balance.flights.has_position
     of_yaw = [name for name in ('km', 'spin_inertia', *['inertia.zz'] * (not zz_follows))
               if name in found.index]
     for _ in range(_PASSES):
-        regressions = turning.inertia()
-        is_shown = turning.unexplained(regressions).sum(axis=1) < 1 - LEAST_EXPLAINED
+        regressions = spectra.inertia()
+        is_shown = spectra.unexplained(regressions).sum(axis=1) < 1 - LEAST_EXPLAINED
         for axis, each in enumerate(regressions):
             found.record(f'inertia.{2 * XYZ[axis]}', balance.inertia[axis, axis] + each.change,
                          each.stddev if is_shown[axis] else np.inf)
@@ -31,15 +31,15 @@ def find_inertia(found: Findings, turning: Turning) -> None:
             found.record('inertia.zz', zz, _YAW_UNCERTAINTY * zz if zz != stated[2] else np.inf)
             found.apply()
         if of_yaw:
-            _find_yaw(found, turning, of_yaw)
+            _find_yaw(found, spectra, of_yaw)
         # Where noise is all there is, it would pull a stated damping to zero.
-        for letter, each, shows in zip(XYZ, turning.damping(), [*is_shown, is_shown.any()],
+        for letter, each, shows in zip(XYZ, spectra.damping(), [*is_shown, is_shown.any()],
                                        strict=True):
             name = f'drag.angular.{letter}'
-            found.record(name, max(balance.one[name][0] + each.change, 0),
+            found.record(name, max(balance.model[name][0] + each.change, 0),
                          each.stddev if shows else np.inf)
         found.apply()
-        align(balance, turning)
+        align(balance, spectra)
 
 
 def _yaw_inertia(stated: Array, xx: float, yy: float) -> float:
@@ -52,18 +52,18 @@ def _yaw_inertia(stated: Array, xx: float, yy: float) -> float:
                          max(_FLATNESS[0] * (xx + yy), abs(xx - yy)), _FLATNESS[1] * (xx + yy)))
 
 
-def _find_yaw(found: Findings, turning: Turning, names: list[str]) -> None:
+def _find_yaw(found: Findings, spectra: FrequencyFit, names: list[str]) -> None:
     balance, here = found.balance, found.balance.loads()[1][:, 2]
     values, effects = [], []
     for name in names:
         index, nudged = found.index[name], found.x.copy()
         nudged[index] += 0.01
         value, other = (found.unknowns.all[index].value(x[index]) for x in (found.x, nudged))
-        balance.take(found.unknowns.properties(nudged))
+        balance.set_constants(found.unknowns.properties(nudged))
         values.append(value)
         effects.append((here - balance.loads()[1][:, 2]) / (other - value))
     found.apply()
-    for name, value, each in zip(names, values, turning.yawing(np.transpose(effects)),
+    for name, value, each in zip(names, values, spectra.yawing(np.transpose(effects)),
                                  strict=True):
         is_clear = value + each.change > 3 * each.stddev
         found.record(name, max(value + each.change, 0), each.stddev if is_clear else np.inf)

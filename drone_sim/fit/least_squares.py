@@ -93,7 +93,7 @@ class Problem:
         scores -= scores.mean(axis=0)
         prior, indices, x = np.eye(free.sum()) / _PRIOR_WIDTH**2, np.flatnonzero(free), x.copy()
         curvature = jacobian.T @ jacobian
-        # How the stretches pull apart; or, with too few to show it, what their number implies.
+        # From the scatter between the stretches; or, if they are too few, from their number.
         scatters = (scores.T @ scores + prior,
                     curvature * np.mean(residuals**2) * self._overlap + prior)
         live, allowance = np.ones(len(indices), bool), _DISPENSABLE * residuals @ residuals

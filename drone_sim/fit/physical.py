@@ -8,12 +8,12 @@ from drone_sim.errors import InputError
 from drone_sim.fit.balance import LONGEST_DELAY_S, Balance, pieces_of
 from drone_sim.fit.estimate import Fit, independent_length, summarize
 from drone_sim.fit.findings import Findings
-from drone_sim.fit.imbalance import Imbalance
+from drone_sim.fit.frequency_fit import INERTIA_BAND_HZ, FrequencyFit
 from drone_sim.fit.inertia import find_inertia
 from drone_sim.fit.least_squares import Problem, Progress
 from drone_sim.fit.logs.flights import Flights
+from drone_sim.fit.residuals import Residuals
 from drone_sim.fit.timing import find_timing
-from drone_sim.fit.turning import INERTIA_BAND_HZ, Turning
 from drone_sim.fit.unknowns import Unknowns
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
@@ -39,35 +39,35 @@ def fit_physical(
     if not (pieces := pieces_of(flights, within)):
         raise InputError('The flight is in pieces that are too short to fit on; log without gaps.')
     balance = Balance(vehicle, properties, flights, pieces)
-    found, imbalance = Findings(balance, unknowns), Imbalance(balance)
-    turning = Turning(balance) if flights.coarsest_period <= _COARSEST_PERIOD_S else None
-    if turning:
-        find_timing(found, turning)
-    _find_forces(found, imbalance, lambda done: on_progress(1 + done))
-    if turning:
-        find_inertia(found, turning)
-    _find_moments(found, imbalance, lambda done: on_progress(3 + done))
+    found, residuals = Findings(balance, unknowns), Residuals(balance)
+    spectra = FrequencyFit(balance) if flights.coarsest_period <= _COARSEST_PERIOD_S else None
+    if spectra:
+        find_timing(found, spectra)
+    _find_forces(found, residuals, lambda done: on_progress(1 + done))
+    if spectra:
+        find_inertia(found, spectra)
+    _find_moments(found, residuals, lambda done: on_progress(3 + done))
 
     if (unknowns.named('inertia.xx', 'inertia.yy') & ~found.fitted).any():
         found.notes.append(_NO_INERTIA)
-    imbalance.of_forces(unknowns.properties(found.x))
+    residuals.of_forces(unknowns.properties(found.x))
     return Fit(*summarize(unknowns, found.x, found.stddevs, found.fitted),
                np.where(balance.has_delay, balance.delays, np.nan).tolist(),
-               imbalance.offset if balance.has_accelerometer and flights.has_position else None,
+               residuals.offset if balance.has_accelerometer and flights.has_position else None,
                found.notes)
 
 
-def _find_forces(found: Findings, imbalance: Imbalance, on_progress: Progress) -> None:
+def _find_forces(found: Findings, residuals: Residuals, on_progress: Progress) -> None:
     unknowns, x = found.unknowns, found.x
     free = unknowns.named(*_OF_FORCES) | [name.endswith('kf_per_rpm2') for name in found.index]
     if not free.any():
         return
-    problem, new_pitch = _problem(found, imbalance, with_torques=False), unknowns.new_pitch
+    problem, new_pitch = _problem(found, residuals, with_torques=False), unknowns.new_pitch
     # A pitch gives these effects too, and does so better beyond the speeds that were flown.
     with_pitch = free & ~(unknowns.named('drag_axial', 'translational_lift') & unknowns.usual)
-    has_pitch = any(rotor.pitch for rotor in found.balance.one.vehicle.rotors)
+    has_pitch = any(rotor.pitch for rotor in found.balance.model.vehicle.rotors)
     free = with_pitch if has_pitch else free & ~new_pitch
-    x = _solved(problem, x, free, imbalance.least[:2], on_progress)
+    x = _solved(problem, x, free, residuals.least[:2], on_progress)
     if new_pitch.any():  # No pitch is not the same as a small one, so both are tried.
         pitched = problem.solve(np.where(free & ~with_pitch, 0, x + unknowns.first_guess),
                                 with_pitch, on_progress)
@@ -76,17 +76,17 @@ def _find_forces(found: Findings, imbalance: Imbalance, on_progress: Progress) -
     _settle(found, problem, x, free, on_progress)
 
 
-def _find_moments(found: Findings, imbalance: Imbalance, on_progress: Progress) -> None:
+def _find_moments(found: Findings, residuals: Residuals, on_progress: Progress) -> None:
     if (free := found.unknowns.named(*_OF_MOMENTS)).any():
-        problem = _problem(found, imbalance, with_torques=True)
-        _settle(found, problem, _solved(problem, found.x, free, imbalance.least, on_progress),
+        problem = _problem(found, residuals, with_torques=True)
+        _settle(found, problem, _solved(problem, found.x, free, residuals.least, on_progress),
                 free, on_progress)
 
 
-def _problem(found: Findings, imbalance: Imbalance, with_torques: bool) -> Problem:
-    return Problem(found.unknowns, imbalance.of_all if with_torques else imbalance.of_forces,
-                   imbalance.samples // independent_length(found.balance.flights),
-                   imbalance.overlap)
+def _problem(found: Findings, residuals: Residuals, with_torques: bool) -> Problem:
+    return Problem(found.unknowns, residuals.of_all if with_torques else residuals.of_forces,
+                   residuals.samples // independent_length(found.balance.flights),
+                   residuals.overlap)
 
 
 def _solved(problem: Problem, x: Array, free: Mask, least: Array, on_progress: Progress) -> Array:

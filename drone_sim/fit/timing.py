@@ -5,18 +5,18 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.balance import Balance
 from drone_sim.fit.findings import Findings
+from drone_sim.fit.frequency_fit import LEAST_EXPLAINED, FrequencyFit
 from drone_sim.fit.lag import lag_in_flight
-from drone_sim.fit.turning import LEAST_EXPLAINED, Turning
 from drone_sim.quantity import Array
 
 _LAGS_S = (0.002, 1.0)
 _NUDGE = 0.1  # in the logarithm of a lag
 
 
-def align(balance: Balance, turning: Turning) -> None:
+def align(balance: Balance, spectra: FrequencyFit) -> None:
     """Shift each log's rotor speeds to where their torque best matches the turning."""
     for _ in range(3):
-        changes, is_clear = turning.delays()
+        changes, is_clear = spectra.delays()
         balance.has_delay |= is_clear
         if abs(changes).max() < 2e-5:
             break
@@ -24,12 +24,12 @@ def align(balance: Balance, turning: Turning) -> None:
         balance.follow_speeds()
 
 
-def find_timing(found: Findings, turning: Turning) -> None:
+def find_timing(found: Findings, spectra: FrequencyFit) -> None:
     flights = found.balance.flights
-    align(found.balance, turning)
+    align(found.balance, spectra)
     if found.unknowns.named('time_constant').any():
         if flights.is_commanded:
-            _lag_from_turning(found, turning)
+            _lag_from_turning(found, spectra)
         elif flights.commands is not None:
             _lag_from_speeds(found)
 
@@ -46,21 +46,21 @@ def _lag_from_speeds(found: Findings) -> None:
     found.apply()
 
 
-def _lag_from_turning(found: Findings, turning: Turning) -> None:
+def _lag_from_turning(found: Findings, spectra: FrequencyFit) -> None:
     indices = np.flatnonzero(found.unknowns.named('time_constant'))
     lags = [found.unknowns.all[index] for index in indices]
 
     def follow() -> None:
         found.apply()
         found.balance.follow_speeds()
-        align(found.balance, turning)
+        align(found.balance, spectra)
 
     def unexplained(logarithms: Array) -> Array:
         """By piece of flight."""
         found.x[indices] = [each.x_of(lag)
                             for each, lag in zip(lags, np.exp(logarithms), strict=True)]
         follow()
-        return np.asarray(turning.unexplained(turning.inertia()).mean(axis=0))
+        return np.asarray(spectra.unexplained(spectra.inertia()).mean(axis=0))
 
     start = np.log(np.clip([each.stated or each.scale for each in lags], _LAGS_S[0], 0.3))
     best = import_extra('scipy.optimize', 'fit').minimize(
@@ -70,7 +70,7 @@ def _lag_from_turning(found: Findings, turning: Turning) -> None:
             'initial_simplex': start + 0.4 * np.eye(len(lags) + 1, len(lags), -1)}).x
     here, shares = unexplained(best), []
     for step in _NUDGE * np.eye(len(lags)):
-        # How the pieces pull apart, over the curvature of the whole.
+        # The scatter of the pieces' slopes, over the curvature of their sum.
         above, below = unexplained(best + step), unexplained(best - step)
         bend = (above + below - 2 * here).sum()
         is_shown = bend > 0 and here.sum() < 1 - LEAST_EXPLAINED

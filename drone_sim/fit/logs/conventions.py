@@ -173,16 +173,16 @@ def force_in_body(
 
 def _match(
     place: str, group: str, given: Signal, factor: float | None, orientation: Signal,
-    turn: Callable[..., object], derive: Callable[[Array], Array],
+    convert: Callable[..., object], derive: Callable[[Array], Array],
 ) -> Signal:
-    """It is as given, or else in the other frame, from which `turn` brings it."""
+    """It is as given, or else in the other frame, from which `convert` brings it."""
     grid = _grid(given)
     derived = smoothed(derive(grid), _PERIOD_S, 0.05)
     # A jump, as by a reset, is no motion.
     is_sound = given.covers(grid) & (abs(derived).max(axis=1)
                                      <= 3 * np.percentile(abs(derived), 97))
-    derived, turned = derived[is_sound], on_rows(turn, unit_rows(orientation.at(given.times)),
-                                                 given.values)
+    derived, turned = derived[is_sound], on_rows(
+        convert, unit_rows(orientation.at(given.times)), given.values)
     readings = [smoothed(Signal(given.times, values).at(grid), _PERIOD_S, 0.05)[is_sound]
                 for values in (given.values, turned)]
     ratio = (np.linalg.norm(derived) + 1e-30) / (np.linalg.norm(readings[0]) + 1e-30)

@@ -27,7 +27,7 @@ class _Variables:
     def __init__(self, path: Path, notes: list[str]) -> None:
         self.place, self._events = str(path), read_usd(path, notes)
 
-    def spelt(self, patterns: Iterable[str], parts: Iterable[str]) -> list[str]:
+    def logged_names(self, patterns: Iterable[str], parts: Iterable[str]) -> list[str]:
         """The names by the first of the patterns that was logged, with a part for its @."""
         options = ([pattern.replace('@', part) for part in parts] for pattern in patterns)
         return next((names for names in options if self._logged(names)[1].any()), [])
@@ -38,7 +38,7 @@ class _Variables:
 
     def vector(self, what: str, factors: dict[str, float]) -> Signal | None:
         return next((self.read(what, names, factor) for pattern, factor in factors.items()
-                     if (names := self.spelt([pattern], 'xyz'))), None)
+                     if (names := self.logged_names([pattern], 'xyz'))), None)
 
     def lack(self, what: str, remedy: str) -> InputError:
         return InputError(f"{self.place}: this is a log of the Crazyflie's micro-SD deck, but it "
@@ -67,9 +67,9 @@ def read_crazyflie_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
 
 
 def _orientation(log: _Variables) -> Signal:
-    if names := log.spelt(['stateEstimate.q@'], 'xyzw'):
+    if names := log.logged_names(['stateEstimate.q@'], 'xyzw'):
         return log.read('orientation', names)
-    if not (names := log.spelt(['stateEstimate.@', 'stabilizer.@'], _ANGLES)):
+    if not (names := log.logged_names(['stateEstimate.@', 'stabilizer.@'], _ANGLES)):
         raise log.lack('attitude', 'stateEstimate.qx, .qy, .qz and .qw')
     angles = log.read('the attitude', names, _DEGREE * np.array([1, -1, 1]))  # Its pitch is up.
     return signal(log.place, 'orientation', angles.times, quaternion_from_rpy(angles.values))
@@ -81,9 +81,9 @@ def _rotors(log: _Variables, vehicle: Vehicle, hints: Hints, notes: list[str]) -
                          f'{len(vehicle.rotors)} rotors; describe the vehicle that flew.')
     factor = hints.factor('rotors') or 1.0
     motors = [str(motor + 1) for motor in rotor_order(_TORQUES, vehicle, notes)]
-    names = log.spelt(_COMMANDS, motors)
+    names = log.logged_names(_COMMANDS, motors)
     throttles = log.read('the command', names, 1 / _FULL) if names else None
-    if factor != OF_FULL_SPEED and (measured := log.spelt(_SPEEDS, motors)):
+    if factor != OF_FULL_SPEED and (measured := log.logged_names(_SPEEDS, motors)):
         speeds = log.read('the rotor speed', measured)
         rpm = np.where(speeds.values == _FULL, np.nan, factor * speeds.values)
         return Rotors(signal(log.place, 'the rotor speed', speeds.times, rpm), measured,

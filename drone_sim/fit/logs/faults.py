@@ -81,7 +81,7 @@ def around(times: Sequence[float], grid: Array, period: float) -> Mask:
     return _near(np.isin(np.arange(len(grid)), np.searchsorted(grid, times)), 0.15 / period)
 
 
-def doubt_rotor_unit(vehicle: Vehicle, rpm: Array) -> Iterator[str]:
+def rotor_unit_warnings(vehicle: Vehicle, rpm: Array) -> Iterator[str]:
     """A description that has yet to be fitted may be far off too, so this refuses nothing."""
     ratio = np.median(rpm.mean(axis=1)) / vehicle.hover_rpm.mean()
     if ratio > 4 or 0 < ratio < 0.25:

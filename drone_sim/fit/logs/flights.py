@@ -179,7 +179,7 @@ def _resample(
         notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
                      'interpolated in between, which blurs the motion.')
     if usable.any():
-        notes.extend(faults.doubt_rotor_unit(vehicle, rpm[usable]))
+        notes.extend(faults.rotor_unit_warnings(vehicle, rpm[usable]))
     if usable.any() and not recording.is_commanded:
         usable &= ~faults.rotor_glitches(recording, vehicle, rpm, usable, period)
     return motion, rpm, usable, force, (

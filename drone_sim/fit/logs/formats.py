@@ -19,12 +19,12 @@ from drone_sim.fit.logs.units import Hints
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.remarks import listing
 
-Reader = Callable[[Path, Vehicle, Hints], Recording]
+_Reader = Callable[[Path, Vehicle, Hints], Recording]
 
 _TABLES, _BAGS = ('.csv', '.tsv'), ('.mcap', '.db3')
 _DOUBTFUL = ('.bin', '.bfl', '.bbl', '.bag', '.log', '.txt', '.xlsx')
 # By a file's first bytes. Blackbox's need not be the very first in a copy of the flash.
-_READERS: dict[bytes, Reader] = {
+_READERS: dict[bytes, _Reader] = {
     rb'ULog\x01': read_ulog, rb'\xa3\x95\x80': read_ardupilot_log,
     rb'\xbc[\x01\x02]\x00': read_crazyflie_log,
     rb'(?s:.*[^ -~])?' + blackbox.SIGNATURE: read_betaflight_log}
@@ -57,7 +57,7 @@ def logs_at(path: Path) -> list[Path]:
 def read_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     start, suffix = _start_of(path), path.suffix.lower()
     if is_bag(path):
-        reader: Reader | None = read_bag
+        reader: _Reader | None = read_bag
     else:
         reader = _reader_of(start) or (read_ulog if suffix == '.ulg' else None)
     if reader is None:
@@ -89,6 +89,6 @@ def _start_of(path: Path) -> bytes:
     return b''
 
 
-def _reader_of(start: bytes) -> Reader | None:
+def _reader_of(start: bytes) -> _Reader | None:
     return next((reader for signature, reader in _READERS.items() if re.match(signature, start)),
                 None)

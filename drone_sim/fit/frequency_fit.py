@@ -33,7 +33,7 @@ class Regression:
     weights: Array
 
 
-class Band:
+class _Band:
     """Takes series over a balance to their spectra within a band, piece by piece."""
 
     def __init__(self, balance: Balance, band_hz: tuple[float, float]) -> None:
@@ -56,11 +56,12 @@ class Band:
         return np.fft.rfft(padded, axis=1)[:, self._kept]
 
 
-class Turning:
+class FrequencyFit:
     def __init__(self, balance: Balance) -> None:
         self._balance = balance
-        self._quick, self._slow = Band(balance, INERTIA_BAND_HZ), Band(balance, _DAMPING_BAND_HZ)
-        self._middle = Band(balance, _YAW_BAND_HZ)
+        self._quick = _Band(balance, INERTIA_BAND_HZ)
+        self._slow = _Band(balance, _DAMPING_BAND_HZ)
+        self._middle = _Band(balance, _YAW_BAND_HZ)
         self._acceleration = self._quick(balance.angular_acceleration)
         self._rate = self._slow(balance.rate)
         self._quick_air = self._quick(_moments_of_air(balance.airspeed, 1))
@@ -68,20 +69,21 @@ class Turning:
 
     def inertia(self) -> list[Regression]:
         """Of roll and pitch."""
-        force, spare = self._balance.loads()
+        force, residual = self._balance.loads()
         # An error in the centre of mass gives a torque that follows the thrust.
         others = np.dstack([self._quick_air, self._quick(force[:, 2:])])
-        torque = self._quick(spare)
+        torque = self._quick(residual)
         return [_regress(torque[..., axis], self._acceleration[..., axis], others)
                 for axis in range(2)]
 
     def damping(self) -> list[Regression]:
-        force, spare = self._balance.loads()
-        others, torque = np.dstack([self._slow_air, self._slow(force[:, 2:])]), self._slow(spare)
+        force, residual = self._balance.loads()
+        others = np.dstack([self._slow_air, self._slow(force[:, 2:])])
+        torque = self._slow(residual)
         return [_regress(torque[..., axis], self._rate[..., axis], others) for axis in range(3)]
 
     def yawing(self, effects: Array) -> list[Regression]:
-        """The columns of `effects` are how much of the spare yaw torque each constant removes."""
+        """Each column of `effects` is how much residual yaw torque one constant removes."""
         torque, columns = self._middle(self._balance.loads()[1])[..., 2], self._middle(effects)
         air = self._middle(_moments_of_air(self._balance.airspeed, 1))
         found = [_regress(torque, columns[..., index],
@@ -105,19 +107,20 @@ class Turning:
 
     def delays(self) -> tuple[Array, Mask]:
         """For each log: how much later the motion is than the model's torque, and if it shows."""
-        spare = self._balance.loads()[1]
+        residual = self._balance.loads()[1]
         moments = self._balance.inertia.diagonal()[:2]
         taken = self._acceleration[..., :2]
-        given = self._quick(spare[:, :2]) + moments * taken
+        given = self._quick(residual[:, :2]) + moments * taken
         trials = np.linspace(-1, 1, 1001) * LONGEST_DELAY_S
-        turns = np.exp(-1j * np.outer(trials, self._quick.radps))
+        phase_shifts = np.exp(-1j * np.outer(trials, self._quick.radps))
         delays, is_clear = np.zeros((2, len(self._balance.delays)))
         for log in np.unique(self._balance.logs):
             a, b = given[self._balance.logs == log], taken[self._balance.logs == log]
-            likeness = (turns @ (a * b.conj() / moments).sum(axis=(0, 2))).real / np.sqrt(
+            cross_spectrum = (a * b.conj() / moments).sum(axis=(0, 2))
+            correlation = (phase_shifts @ cross_spectrum).real / np.sqrt(
                 _power(a / moments, None) * _power(b, None) + 1e-300)
-            best = int(likeness.argmax())
-            is_clear[log] = likeness[best]**2 > LEAST_EXPLAINED and 0 < best < len(trials) - 1
+            best = int(correlation.argmax())
+            is_clear[log] = correlation[best]**2 > LEAST_EXPLAINED and 0 < best < len(trials) - 1
             delays[log] = trials[best] * is_clear[log]
         return delays, is_clear > 0
 
@@ -149,12 +152,12 @@ def _regress(torque: Spectra, wanted: Spectra, others: Spectra) -> Regression:
         misfit, used = _power(left, 1), weights
         weights = 1 / np.sqrt(np.maximum(misfit / (2 * np.median(misfit) + 1e-300), 1))[:, None]
     scores = np.einsum('pfi,pf->pi', weighted.conj(), used * left).real @ inverse[0]
-    # How the pieces pull apart; or, with too few to show it, what their noise implies.
+    # From the scatter between the pieces; or, if they are too few to show it, from their noise.
     variance = max(scores @ scores, inverse[0, 0] * np.mean(abs(used * left)**2))
-    # The share of the data that the columns leave over. Each frequency holds two numbers, of
-    # which the tapers take some.
-    spare = 1 - np.count_nonzero(sizes > _ROUNDING) / max(1.2 * torque.size, 1)
-    if sizes[0] <= _ROUNDING or spare < 0.4:
+    # The share of the degrees of freedom that the columns leave. Each frequency has two, of which
+    # the tapers take some.
+    freedom = 1 - np.count_nonzero(sizes > _ROUNDING) / max(1.2 * torque.size, 1)
+    if sizes[0] <= _ROUNDING or freedom < 0.4:
         return Regression(0.0, np.inf, left, used)
-    return Regression(float(solution[0] / sizes[0]), float(np.sqrt(variance) / spare / sizes[0]),
+    return Regression(float(solution[0] / sizes[0]), float(np.sqrt(variance) / freedom / sizes[0]),
                       left, used)

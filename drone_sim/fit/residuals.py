@@ -16,7 +16,7 @@ _USUAL_OFFSET_M = 0.1
 _IN_PLANE_AND_AXIAL = np.array([(1, 1, 0), (0, 0, 1)])
 
 
-class Imbalance:
+class Residuals:
     """Results are (windows, kinds, 3): in the rotors' plane, and along their axis."""
 
     least = np.array([1e-3, 1e-3, 1e-2, 1e-2])  # of each kind, in m/s² and rad/s²
@@ -41,7 +41,7 @@ class Imbalance:
         return self.of_all(values)[:, :2]
 
     def of_all(self, values: Mapping[str, float]) -> Array:
-        self._balance.take(values)
+        self._balance.set_constants(values)
         force, torque = (self._mean @ each for each in self._balance.loads())
         force -= self._measured
         # The motion is that of some point on the body. Where, is found along with the rest.
