@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-LOG = logging.getLogger('drone_sim')
+_LOG = logging.getLogger('drone_sim')
 
 
 class InputError(ValueError):
@@ -52,7 +52,7 @@ class DivergenceError(ArithmeticError):
 
 def warn(text: str) -> None:
     """Of something that goes on, though perhaps not as the user meant."""
-    LOG.warning('%s', text)
+    _LOG.warning('%s', text)
 
 
 def show_warnings(show: Callable[[str], object]) -> None:
@@ -62,7 +62,7 @@ def show_warnings(show: Callable[[str], object]) -> None:
             once(record.getMessage())
 
     once = functools.lru_cache(1000)(show)
-    LOG.handlers = [Handler()]
+    _LOG.handlers = [Handler()]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

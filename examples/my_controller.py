@@ -41,9 +41,9 @@ class MyController(Node):
 
         wanted_body = to_body(q, 4 * np.clip(self.goal - position, -1, 1) + GRAVITY)
         wanted_body -= 3.6 * velocity_body
-        turn = np.cross([0, 0, 1], wanted_body / np.linalg.norm(wanted_body))
-        turn[2] = 0.2 * to_body(q, np.array([1.0, 0, 0]))[1]  # Face east.
-        torque = self.vehicle.inertia @ (150 * turn - 22 * rate_body)
+        attitude_error = np.cross([0, 0, 1], wanted_body / np.linalg.norm(wanted_body))
+        attitude_error[2] = 0.2 * to_body(q, np.array([1.0, 0, 0]))[1]  # Face east.
+        torque = self.vehicle.inertia @ (150 * attitude_error - 22 * rate_body)
         rpm = np.sqrt(np.maximum(self.mixer @ [self.vehicle.mass * wanted_body[2], *torque], 0))
 
         # In lockstep, the state's own stamp is what lets time go on. A controller with memory,

@@ -53,7 +53,7 @@ class Program:
         text = re.sub(r'\x1b\[[0-9;]*\w', '', self._console.read_text('utf-8', 'replace'))
         return [line.strip() for line in text.splitlines() if line.strip()]
 
-    def last_words(self) -> str:
+    def console_tail(self) -> str:
         lines = ''.join(f'\n  {line:.200}' for line in self.console_lines()[-5:])
         return lines and f' The last that it printed:{lines}'
 
@@ -61,7 +61,7 @@ class Program:
         if (status := self._process.poll()) is not None:
             how = f'was killed by signal {-status}' if status < 0 else (
                 f'ended with status {status}')
-            raise FirmwareError(f'{self._name} {how}.{self.last_words()}')
+            raise FirmwareError(f'{self._name} {how}.{self.console_tail()}')
 
     def stop(self) -> None:
         """In lockstep it waits for us, and can't be relied on to heed a gentler signal."""

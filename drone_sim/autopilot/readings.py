@@ -17,14 +17,14 @@ _NOTHING = (0.0, 0.0, 0.0)
 
 
 class Readings:
-    """A sensor that is mounted askew is turned back, as its firmware would be set up to do."""
+    """A rotated sensor's readings are rotated back, as its firmware would be set up to do."""
 
     def __init__(self, handle: VehicleHandle, airframe: Airframe) -> None:
         self._handle, self._field = handle, handle.field
         self._taken: dict[str, float] = {}
         nose_from_body = Pose(airframe.body_from_nose.T)
-        self._askew = {
-            kind: tuple(turn.tolist()) for kind in ('imu', 'magnetometer') if (turn := (
+        self._mount_rotations = {
+            kind: tuple(rotation.tolist()) for kind in ('imu', 'magnetometer') if (rotation := (
                 nose_from_body @ handle.vehicle.sensors_of(kind)[0].body_from_sensor
             ).quaternion)[:3].any()}
 
@@ -32,16 +32,15 @@ class Readings:
         return self._field(field)[0]
 
     def in_body(self, kind: str, reading: Vector) -> Vector:
-        turn: Any = self._askew.get(kind)
-        return rotate(turn, reading) if turn else reading
+        rotation: Any = self._mount_rotations.get(kind)
+        return rotate(rotation, reading) if rotation else reading
 
     def imu(self) -> tuple[Vector, Vector]:
         """Rate and specific force. Lockstep needs them, so a failed IMU gives zeros."""
         rate, force = self._field('imu.angular_velocity')[0], self._field('imu.specific_force')[0]
         if math.isnan(rate[0]):
             return _NOTHING, _NOTHING
-        return (self.in_body('imu', rate), self.in_body('imu', force)) if self._askew else (
-            rate, force)
+        return self.in_body('imu', rate), self.in_body('imu', force)
 
     def true_airspeed(self) -> float:
         """A failed sensor gives 0."""

@@ -18,7 +18,7 @@ class Mesh:
     color: tuple[float, ...]  # red, green, blue and alpha, from 0 to 1
 
 
-def _lathed(profile: Sequence[tuple[float, float]], sides: int) -> Array:
+def _revolved(profile: Sequence[tuple[float, float]], sides: int) -> Array:
     """The triangles of a solid of revolution about z, from radii and heights, bottom first."""
     angles = (np.arange(sides + 1) + 0.5) * 2 * np.pi / sides
     rings = np.array([np.column_stack([radius * np.cos(angles), radius * np.sin(angles),
@@ -28,14 +28,14 @@ def _lathed(profile: Sequence[tuple[float, float]], sides: int) -> Array:
 
 
 def _prism(radius: float, sides: int) -> Array:
-    return _lathed([(0, -0.5), (radius, -0.5), (radius, 0.5), (0, 0.5)], sides)
+    return _revolved([(0, -0.5), (radius, -0.5), (radius, 0.5), (0, 0.5)], sides)
 
 
-_UNIT_SOLIDS = {'box': _prism(0.5**0.5, 4), 'cylinder': _prism(0.5, 16), 'sphere': _lathed(
+_UNIT_SOLIDS = {'box': _prism(0.5**0.5, 4), 'cylinder': _prism(0.5, 16), 'sphere': _revolved(
     [(0.5 * np.sin(angle), -0.5 * np.cos(angle)) for angle in np.linspace(0, np.pi, 9)], 16)}
 
 
-def _welded(triangles: Array, most: float) -> tuple[Array, Indices]:
+def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
     """Corners in one cell of a grid become one. The cells grow until few enough faces are left."""
     corners = triangles.reshape(-1, 3)
     size = float(np.ptp(corners, axis=0).max()) or 1.0
@@ -58,8 +58,8 @@ def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
     for shape in shapes:
         if (key := _key(shape)) not in own and shape.is_usable:
             try:
-                own[key] = _welded(_UNIT_SOLIDS[shape.kind], np.inf) if (
-                    shape.kind in SOLID_KINDS) else _welded(shape.triangles(), share)
+                own[key] = _simplified(_UNIT_SOLIDS[shape.kind], np.inf) if (
+                    shape.kind in SOLID_KINDS) else _simplified(shape.triangles(), share)
             except InputError as error:
                 warn(f'A mesh is not drawn: {error}')
     meshes = []

@@ -11,8 +11,8 @@ from drone_sim.vehicle.drawing import radius_of, rim_of
 from drone_sim.vehicle.pose import Pose, rotation_about
 from drone_sim.vehicle.shapes import Shape, shapes_of
 
-FAILED_COLOR, LOAD_COLOR = '#e0201a', (0.85, 0.6, 0.1, 1.0)
-_SOUND = 0.999  # the least efficiency of a rotor that has not failed
+FAILED_COLOR, _LOAD_COLOR = '#e0201a', (0.85, 0.6, 0.1, 1.0)
+_LEAST_HEALTHY = 0.999  # the least efficiency of a rotor that has not failed
 
 
 class Rig:
@@ -35,7 +35,7 @@ class Rig:
         self.rims = [rim_of(rotor, rotor.diameter / 2 or 0.3 * self.radius, 25)
                      for rotor in vehicle.rotors]
         size = 2 * float(vehicle.constants.get('slung_load.radius', 0)) or 0.2 * self.radius
-        self.load = meshes_of([Shape('sphere', (size,) * 3, color=LOAD_COLOR)], 0)
+        self.load = meshes_of([Shape('sphere', (size,) * 3, color=_LOAD_COLOR)], 0)
         self.hook: Array = vehicle.constants.get('slung_load.hook', np.zeros(3))
 
     def piece_of(self, link: str) -> int:
@@ -56,4 +56,4 @@ def turned(point: Array, axis: Array, angle: float) -> Pose:
 
 
 def has_failed(efficiency: Array) -> Array:
-    return np.asarray(efficiency < _SOUND)
+    return np.asarray(efficiency < _LEAST_HEALTHY)

@@ -7,7 +7,7 @@ from drone_sim.physics.models.turbulence import TURBULENCE
 from drone_sim.physics.tiles import Tiles
 from drone_sim.simulation.order import CONTACT, FLIGHT_CONTROL, MODELS, SENSING
 
-LEFT_OUT = {
+_LEFT_OUT = {
     'contact': CONTACT,
     'turbulence': (TURBULENCE,),
     'the sensors and their noise': SENSING,
@@ -16,7 +16,7 @@ LEFT_OUT = {
     'the built-in controller': FLIGHT_CONTROL,
 }
 FREE_FLIGHT = tuple(model for model in MODELS
-                    if not any(model in models for models in LEFT_OUT.values()))
+                    if not any(model in models for models in _LEFT_OUT.values()))
 # A load that reaches endlessly far up never meets the ground.
 NO_CONTACT = {'slung_load_radius': float('-inf')}
 
@@ -26,5 +26,5 @@ def left_out_of(tiles: Tiles) -> list[str]:
     def is_on(model: Model) -> bool:
         return any(map(tiles.any, model.switches)) or not (model.switches or model.needs)
 
-    return [name for name, models in LEFT_OUT.items() if any(map(is_on, models))
+    return [name for name, models in _LEFT_OUT.items() if any(map(is_on, models))
             or (name == 'downwash' and tiles.any('downwash_area'))]

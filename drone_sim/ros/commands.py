@@ -23,8 +23,8 @@ try:
 except ImportError:
     Actuators = None
 
-# A rotor that spins up passes through low speeds, so they have to last before they are doubted.
-_DOUBT_S = 0.5
+# A rotor that spins up passes through low speeds, so only those that last get a warning.
+_LOW_SPEEDS_S = 0.5
 
 Angles = Mapping[int, float]  # by servo
 _NO_ANGLES: Angles = {}
@@ -100,9 +100,9 @@ class Commands:
                 self._low_since = time
         elif timeout and time - (self._commanded_at or self._begun_at) >= timeout - 1e-9:
             self._time_out(timeout)
-        if self._low_since is not None and time - self._low_since > _DOUBT_S:
+        if self._low_since is not None and time - self._low_since > _LOW_SPEEDS_S:
             self._low_since = None
-            self._doubt_low_speeds()
+            self._warn_of_low_speeds()
 
     def _time_out(self, timeout: float) -> None:
         rpm = self._handle.field('rotor.command_rpm')
@@ -111,7 +111,7 @@ class Commands:
             self._warn('timeout', f'No command came for {timeout:g} s, so the rotors stop; send '
                                   'commands more often, or raise command_timeout.')
 
-    def _doubt_low_speeds(self) -> None:
+    def _warn_of_low_speeds(self) -> None:
         top = max(self._handle.field('rotor.command_rpm'))
         if 0 < top <= 1 or top > 0.5 * RADPS_PER_RPM * self._hover_rpm:
             guess = 'a throttle from 0 to 1' if top <= 1 else 'rad/s sent as rpm'

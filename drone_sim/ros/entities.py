@@ -75,7 +75,7 @@ class Entities:
             entity = Entity(endpoints, handle, parameters, lambda: self.on_moved(),
                             is_listed=stream is not None)
             stack.callback(entity.close)
-            entity.fly_by(self.autopilots.add(handle, entity.return_to_start))
+            entity.attach_link(self.autopilots.add(handle, entity.return_to_start))
             stack.pop_all()
         self._by_name[handle.name] = entity
         if stream is not None:  # One that comes back takes its old place.
@@ -93,7 +93,7 @@ class Entities:
         entity.close()
         self._claim.set_frames([each.entry.body_frame for each in self])
 
-    def doubt_parameters(self, names: Iterable[str]) -> None:
+    def warn_of_parameters(self, names: Iterable[str]) -> None:
         for batch in self.batches:
             check_sensor_rates(batch)
         for entity in self:
@@ -107,7 +107,7 @@ class Entities:
 
     def _read_surroundings(self, name: str) -> float:
         for entity in self:
-            if not entity.entry.name:  # It has no others, and a scenario may have changed them.
+            if not entity.entry.name:  # It flies alone, and a scenario may have changed them.
                 return float(entity.handle[name][0])
         return self._surroundings.get(name, float(self._known[name].quantity.default))
 

@@ -62,7 +62,7 @@ class Entity:
         return Start(**{name: self._parameters[self.entry.parameter(f'initial_{name}')]
                         for name in INITIAL})
 
-    def fly_by(self, link: Link | None) -> None:
+    def attach_link(self, link: Link | None) -> None:
         self.link = link
         if link:
             self.commands.autopilot = link.NAME

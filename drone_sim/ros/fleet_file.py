@@ -27,7 +27,7 @@ class FleetEntry:
     vehicle: Vehicle
     frame_prefix: str
     initial: dict[str, list[float]] = field(default_factory=dict)
-    origin: bytes = b''  # the same for all that were loaded from one description, as it is
+    origin: bytes = b''  # a hash of the description, so that a spawn can reuse the vehicle
     namespace: str = ''  # if it is not the name
 
     @property

@@ -23,7 +23,7 @@ from drone_sim.scenario import load_scenario
 
 _SETTINGS = {setting.name: setting for setting in SIMULATOR}
 # Most decide what else is started, so the plan needs them even when they are in params_file.
-_SHAPING = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
+_PLANNED = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
             'engine', 'world', 'autopilot', 'autopilot_program', 'autopilot_parameters',
             'lockstep')
 
@@ -61,9 +61,9 @@ class Program:
 def plan(given: Mapping[str, str]) -> list[Program]:
     namespace = given['namespace'].strip('/')
     files = [os.path.expanduser(given['params_file'])] if given['params_file'] else []
-    sections = read_sections(Path(files[0]), namespace, _SHAPING) if files else {}
-    values = {**dict.fromkeys(_SHAPING, ''), **dict(ChainMap(*reversed(sections.values()))),
-              **{name: value for name, value in given.items() if value or name not in _SHAPING}}
+    sections = read_sections(Path(files[0]), namespace, _PLANNED) if files else {}
+    values = {**dict.fromkeys(_PLANNED, ''), **dict(ChainMap(*reversed(sections.values()))),
+              **{name: value for name, value in given.items() if value or name not in _PLANNED}}
     lockstep = _is_on({'lockstep': values['lockstep'] or 'false'}, 'lockstep')
     parameters: dict[str, Any] = {'lockstep': lockstep}
     if values['real_time_factor']:
@@ -74,7 +74,7 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         parameters['record'] = values['record']
 
     # The simulator refuses those that make no sense together.
-    parameters |= {name: values[name] for name in _SHAPING[:-1] if values[name]}
+    parameters |= {name: values[name] for name in _PLANNED[:-1] if values[name]}
     if values['fleet']:
         fleet = read_fleet(values['fleet'])
     else:

@@ -45,7 +45,11 @@ def create_node(name: str) -> Node:
 
 
 class Parameters:
-    """Declaring all of a vehicle's would stall the others, so it goes bit by bit, or on demand."""
+    """A node's settings and its vehicles' properties, as ROS parameters.
+
+    Declaring hundreds at once would stall the flight, so that is done a few at a time, or when one
+    is asked for.
+    """
 
     def __init__(self, node: Node) -> None:
         self._node = node

@@ -23,11 +23,11 @@ _LATCHED = ('- {history: 1, depth: 1, reliability: 1, durability: 1, liveliness:
             + 'avoid_ros_namespace_conventions: false}')
 
 
-class _AlwaysWhole:
-    """Each flush adds an ending, which the next writes over. So a kill leaves a valid file."""
+class _CrashSafeFile:
+    """Each flush adds a footer, which the next writes over. So a kill leaves a valid file."""
 
-    def __init__(self, path: Path, ending: bytes) -> None:
-        self._file, self._ending = path.open('xb', buffering=0), ending
+    def __init__(self, path: Path, footer: bytes) -> None:
+        self._file, self._footer = path.open('xb', buffering=0), footer
         self._waiting, self._size = bytearray(), 0
 
     def write(self, data: Any) -> int:
@@ -39,13 +39,13 @@ class _AlwaysWhole:
 
     def flush(self, is_last: bool = False) -> None:
         waiting, self._waiting, number = self._waiting, bytearray(), self._file.fileno()
-        data = waiting if is_last else waiting + self._ending
+        data = waiting if is_last else waiting + self._footer
         try:
             if os.pwrite(number, data, self._size) < len(data):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except OSError:
-            os.pwrite(number, self._ending, self._size)
-            self._file.truncate(self._size + len(self._ending))
+            os.pwrite(number, self._footer, self._size)
+            self._file.truncate(self._size + len(self._footer))
             raise
         self._size += len(waiting)
 
@@ -62,12 +62,12 @@ class Recording:
         self._types = types.get_typestore(
             types.Stores.ROS2_HUMBLE if os.getenv('ROS_DISTRO') == 'humble'
             else types.Stores.ROS2_JAZZY)
-        records.DataEnd(0).write(ending := stream.RecordBuilder())
-        records.Footer(0, 0, 0).write(ending)
+        records.DataEnd(0).write(footer := stream.RecordBuilder())
+        records.Footer(0, 0, 0).write(footer)
         if path.suffix != '.mcap':
             raise InputError(f'The parameter record is "{path}"; give a name that ends in .mcap.')
         try:
-            self._file = _AlwaysWhole(path, ending.end() + writer.MCAP0_MAGIC)
+            self._file = _CrashSafeFile(path, footer.end() + writer.MCAP0_MAGIC)
         except OSError as error:
             raise InputError(f'The parameter record is "{path}": {error.strerror}; choose another '
                              'name.') from None

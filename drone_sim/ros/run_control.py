@@ -54,7 +54,7 @@ class RunControl:
         return 'waiting' if self.entities.autopilots.silent else 'running'
 
     def carry_on(self) -> None:
-        """Pace from now on."""
+        """Restart the pacing, so that no burst of steps makes up for the time that has passed."""
         self.pacer.restart(self.timeline.schedule.time, self._parameters['real_time_factor'])
 
     def pause(self, is_paused: bool) -> None:
@@ -88,10 +88,10 @@ class RunControl:
     def spawn(self, entry: FleetEntry) -> None:
         entity = self.entities.add(entry)
         try:
-            self.timeline.welcome(entity)
+            self.timeline.start_spawned(entity)
         except InputError:
             self.entities.remove(entity)
-            self.timeline.take_up_fleet()
+            self.timeline.refresh_fleet()
             raise
         self.was_changed = True
 
@@ -102,7 +102,7 @@ class RunControl:
     def delete(self, entity: Entity) -> None:
         self.was_changed = True
         self.entities.remove(entity)
-        self.timeline.take_up_fleet()
+        self.timeline.refresh_fleet()
         if self.halted_by and not any(each.handle.field('diverged') for each in self.entities):
             self.halted_by = ''
             self.timeline.jump()
@@ -125,7 +125,7 @@ class RunControl:
             self.exit_status, self.halted_by = int(not result.passed), 'The scenario is over.'
         return steps
 
-    def step_on(self) -> None:
+    def continue_stepping(self) -> None:
         """Take a few of the steps that were asked for."""
         if job := self.stepping:
             if job.steps_left:

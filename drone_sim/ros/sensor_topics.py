@@ -57,7 +57,7 @@ class SensorTopics:
             if source.topic not in self._publishers:
                 self._publishers[source.topic] = self._endpoints.publisher(type(message),
                                                                            source.topic)
-            if source.sensor.kind == 'imu':  # The others are seldom quick enough to repay it.
+            if source.sensor.kind == 'imu':  # Packing only pays at an IMU's rates.
                 message = Packed(message, put_imu, 10)
             self._streams.append(_Stream(source, self._publishers[source.topic], message,
                                          next_sample_step(step, source.samples_per_step),

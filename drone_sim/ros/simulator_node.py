@@ -68,13 +68,13 @@ class SimulatorNode:
         inbox.serve(Trigger, 'reset', self._reset)
         inbox.serve(Trigger, 'step', self._step)
         inbox.serve(SetBool, 'pause', self._pause)
-        self._serve_the_standard()
+        self._serve_simulation_interfaces()
         self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline.schedule,
                                                     entities)
-        entities.doubt_parameters(parameters.given)
+        entities.warn_of_parameters(parameters.given)
         self._live = NodeView(node, parameters, airspace.engine, self._control,
                               lambda: self._step(None))
-        self._listeners, self._greet_until = 0, 0.0
+        self._listeners, self._repeat_until = 0, 0.0
         self._repeated_ns, self._repeat_at = -1, 0.0
         self._chores_at, self._report_at = 0.0, time.monotonic() + diagnostics.PERIOD_S
         self._control.carry_on()
@@ -93,7 +93,7 @@ class SimulatorNode:
         activity = control.activity
         if control.stepping:
             self._inbox.deliver(0)
-            control.step_on()
+            control.continue_stepping()
         elif activity == 'running':
             delay = control.pacer.delay(timeline.next_time)
             if delay > _SPARE_S and self._parameters.declare_some():
@@ -113,7 +113,7 @@ class SimulatorNode:
         if control.activity == 'running' and control.pacer.delay(timeline.next_time) <= 0:
             control.tick()
 
-    def _serve_the_standard(self) -> None:
+    def _serve_simulation_interfaces(self) -> None:
         if importlib.util.find_spec('simulation_interfaces') is None:
             self._node.get_logger().info(
                 'The package simulation_interfaces was not found, so its services are not '
@@ -141,8 +141,8 @@ class SimulatorNode:
         before = self._listeners
         self._count_listeners()
         if self._listeners > before:
-            self._greet_until = now + 1.0
-        return now < self._greet_until
+            self._repeat_until = now + 1.0
+        return now < self._repeat_until
 
     def _do_chores(self, now: float) -> None:
         self._chores_at = now + _CHORES_S
@@ -188,7 +188,7 @@ class SimulatorNode:
             except InputError as error:  # The flight goes on without it.
                 self._node.get_logger().error(str(error))
         self._timeline.configure_sensors()
-        self._entities.doubt_parameters(names)
+        self._entities.warn_of_parameters(names)
 
 
 def _add_settings(parameters: Parameters) -> Scenario | None:

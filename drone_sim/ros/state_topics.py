@@ -58,7 +58,7 @@ class StateTopics:
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
         self._path_shown: object = None
         self.forget(0.0)
-        in_world, names = Header(frame_id=WORLD_FRAME), self._turning.names
+        in_world, names = Header(frame_id=WORLD_FRAME), self._joint_motion.names
         self._odometry = Packed(
             Odometry(header=in_world, child_frame_id=endpoints.entry.body_frame), put_odometry, 13)
         self._twist = Packed(TwistStamped(header=in_world), put_twist, 6)
@@ -68,7 +68,7 @@ class StateTopics:
 
     def forget(self, time: float) -> None:
         """Begin again after a reset."""
-        self._turning = Joints(self._vehicle, time)
+        self._joint_motion = Joints(self._vehicle, time)
         self.note_jump()
 
     def note_jump(self) -> None:
@@ -82,14 +82,14 @@ class StateTopics:
         if self._has_jumped:
             self._has_jumped = False
             self._jump_topic.publish(Header(stamp=to_stamp(stamp_ns), frame_id=WORLD_FRAME))
-        self._stamp_ns, rpm, turning = stamp_ns, report[REPORT_ROWS:], self._turning
+        self._stamp_ns, rpm, joint_motion = stamp_ns, report[REPORT_ROWS:], self._joint_motion
         self._latest_odometry = self._odometry.pack(stamp, odometry_numbers(report))
         if self._twist_topic.get_subscription_count():
             self._twist_topic.publish_raw(self._twist.pack(stamp, [
                 *report[VELOCITY], *rotate(report[ORIENTATION], report[ANGULAR_VELOCITY])]))
         if self._rpm_topic.get_subscription_count():
             self._rpm_topic.publish_raw(self._rpm.pack(stamp, rpm))
-        turning.advance(time, rpm, self._handle)
+        joint_motion.advance(time, rpm, self._handle)
         self.publish_joints()
         if time >= self._marked_at + _PATH_PERIOD_S:
             self._extend_path(time, report[POSITION], report[ORIENTATION])
@@ -101,7 +101,7 @@ class StateTopics:
     def publish_joints(self) -> None:
         if self._latest_odometry and self._joints_topic.get_subscription_count():
             self._joints_topic.publish_raw(self._joints.pack(
-                pack_stamp(self._stamp_ns), self._turning.angles + self._turning.speeds))
+                pack_stamp(self._stamp_ns), self._joint_motion.angles + self._joint_motion.speeds))
 
     def publish_odometry(self) -> None:
         if self._latest_odometry:

@@ -103,14 +103,14 @@ class Timeline:
         """Between two periods. The next begins now."""
         self._publish(jumped=False, is_state=True)
 
-    def welcome(self, entity: Entity) -> None:
+    def start_spawned(self, entity: Entity) -> None:
         """Start a vehicle that joins. Time and the other vehicles are left as they are."""
         schedule = self.schedule
         restart(entity.handle, entity.start, self._parameters['seed'], schedule.step)
         entity.commands.forget(self._vehicle_time)
         entity.state.forget(self._vehicle_time)
         entity.sensors.configure(schedule.step)
-        self.take_up_fleet()
+        self.refresh_fleet()
         if schedule.period_begins or not self._parameters['lockstep']:
             reports = [entity.handle.report()]
             entity.sensors.publish(schedule.step, schedule.stamp_ns, everything=True)
@@ -120,9 +120,9 @@ class Timeline:
     def configure_sensors(self) -> None:
         for entity in self._entities:
             entity.sensors.configure(self.schedule.step)
-        self.take_up_fleet()
+        self.refresh_fleet()
 
-    def take_up_fleet(self) -> None:
+    def refresh_fleet(self) -> None:
         """After a change to the vehicles or their sensors."""
         self._tf = None
         self._find_next_tick()

@@ -23,7 +23,7 @@ from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.batch import Batch
 from drone_sim.vehicle import Vehicle
 
-LONGEST_SILENCE_S, _LONGEST_START_S = 30.0, 120.0  # the first is real, the second simulated
+_LONGEST_SILENCE_S, _LONGEST_START_S = 30.0, 120.0  # the first is real, the second simulated
 _STEPS_AT_ONCE = 40
 
 
@@ -31,7 +31,7 @@ class _RunIsOver(Exception):
     """The firmware is sent no more, since the state may have diverged."""
 
 
-def program_of(autopilot: Autopilot, vehicle: Vehicle) -> Path:
+def _program_of(autopilot: Autopilot, vehicle: Vehicle) -> Path:
     if program := find_program(autopilot.firmware, autopilot.program):
         return program
     kind = link_class(autopilot.firmware)
@@ -49,7 +49,7 @@ class FlightTest(Director):
         on_event: Callable[[Mark], None] | None = None, stop: threading.Event | None = None,
     ) -> None:
         super().__init__(scenario, batch, 1, on_event)
-        self._autopilot, self._program = autopilot, program_of(autopilot, scenario.vehicle)
+        self._autopilot, self._program = autopilot, _program_of(autopilot, scenario.vehicle)
         self._kind, self._stop = link_class(autopilot.firmware), stop or threading.Event()
         self._handle = VehicleHandle('vehicle', scenario.vehicle, 0, batch, 0)
         self._link: Link | None = None
@@ -118,9 +118,9 @@ class FlightTest(Director):
 
     def _step(self, link: Link, advance: Callable[[int], object], steps: int) -> None:
         step_with([link], advance, steps)
-        if link.silence_s > LONGEST_SILENCE_S and link.program:
-            raise FirmwareError(f'{link.NAME} was silent for {LONGEST_SILENCE_S:g} s; is '
-                                f'{self._program} its SITL build?{link.program.last_words()}')
+        if link.silence_s > _LONGEST_SILENCE_S and link.program:
+            raise FirmwareError(f'{link.NAME} was silent for {_LONGEST_SILENCE_S:g} s; is '
+                                f'{self._program} its SITL build?{link.program.console_tail()}')
 
     def _follow_script(self, steps: int) -> None:
         super().advance(self.step + steps)

@@ -45,13 +45,13 @@ def read_autopilot(
     if mission.home and math.dist(described_home(vehicle), (latitude, longitude)) > 0.01:
         warn(f'{given["mission"].place}: the mission starts at {latitude:.6f}, {longitude:.6f}, '
              "far from the description's home; set gnss.home_latitude and gnss.home_longitude.")
-    overrides = dict(firmware_parameter(firmware, name, entry.text(), entry)
+    overrides = dict(_firmware_parameter(firmware, name, entry.text(), entry)
                      for name, entry in parameters.items())
     return Autopilot(firmware, overrides, mission.items, tuple(notes),
                      mission.home[2] if mission.home else None), vehicle
 
 
-def firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:
+def _firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:
     with entry.locating_errors():
         return checked_override(firmware, name, value)
 
@@ -108,7 +108,7 @@ def check_autopilot(
                                     if has_sticks else 'rc.'):
             raise entry.error(f'{name} has no meaning under {kind.NAME}; leave it out.')
         if name.startswith(FIRMWARE_PARAMETER):
-            firmware_parameter(firmware, name.removeprefix(FIRMWARE_PARAMETER), '0', entry)
+            _firmware_parameter(firmware, name.removeprefix(FIRMWARE_PARAMETER), '0', entry)
     if not kind:
         return
     for name, entry in {**top, **names.written}.items():

@@ -18,10 +18,10 @@ from drone_sim.vehicle.servo import Linkage, Pushrod, read_pushrod
 from drone_sim.vehicle.tree import Tree
 
 COEFFICIENTS = ('lift', 'drag', 'side', 'roll', 'pitch', 'yaw')
-LINEAR_TERMS = ('constant', 'alpha', 'beta', 'p', 'q', 'r')
+_LINEAR_TERMS = ('constant', 'alpha', 'beta', 'p', 'q', 'r')
 _OTHER_TERMS = {'lift': ('alpha_rate',), 'drag': ('lift_squared',), 'pitch': ('alpha_rate',)}
-TERMS = {name: (*LINEAR_TERMS, *_OTHER_TERMS.get(name, ())) for name in COEFFICIENTS}
-VARIABLES = (*LINEAR_TERMS, 'lift_squared')  # of tables, besides joints
+TERMS = {name: (*_LINEAR_TERMS, *_OTHER_TERMS.get(name, ())) for name in COEFFICIENTS}
+VARIABLES = (*_LINEAR_TERMS, 'lift_squared')  # of tables, besides joints
 AXES = ('wind', 'stability', 'gazebo')
 STALL_RANGE = Range(0, 4, includes_low=False)
 MAX_ENTRIES = 100

@@ -46,10 +46,10 @@ def tilt_effects(rotors: Sequence[Rotor], linkage: Linkage, center_of_mass: Arra
     for index, rotor in enumerate(rotors):
         arm, constants = rotor.position - center_of_mass, (rotor.spin_sign, rotor.kf_per_rpm2)
         for hinge in linkage.above(rotor.link):
-            turn = hinge.multiplier * hinge.axis
-            force, torque = wrench_per_rpm2(arm, np.cross(turn, rotor.axis), *constants,
+            rate = hinge.multiplier * hinge.axis
+            force, torque = wrench_per_rpm2(arm, np.cross(rate, rotor.axis), *constants,
                                             rotor.km_per_rpm2)
-            shifted = wrench_per_rpm2(np.cross(turn, rotor.position - hinge.position), rotor.axis,
+            shifted = wrench_per_rpm2(np.cross(rate, rotor.position - hinge.position), rotor.axis,
                                       *constants, 0)[1]
             effects[hinge.servo, :, index] += (*force, *np.add(torque, shifted))
     return effects

@@ -24,7 +24,7 @@ OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part
     ('max_range', 'm', 'Anything further reads as infinity', Range(0, 1e6, includes_low=False)),
     ('noise', 'm', 'Standard deviation of the white noise in each depth or range', NOT_NEGATIVE)))
 
-IMAGE_KINDS = ('depth', 'color', 'label')
+_IMAGE_KINDS = ('depth', 'color', 'label')
 
 _OWN = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
         'lidar': ('columns', 'rows', 'horizontal', 'vertical')}
@@ -117,9 +117,9 @@ def read_optic(element: Element, tree: Tree) -> Optic:
     if rows * columns > MAX_RAYS[kind]:
         raise element.error(f'{columns} by {rows} is past the limit of {MAX_RAYS[kind]:,} '
                             f'{"pixels" if kind == "camera" else "rays"}; use fewer.')
-    images = element.text('images').split() if 'images' in element else IMAGE_KINDS
-    for word in {*images} - {*IMAGE_KINDS}:
-        raise element.error(f'images holds "{word[:80]}". {suggest(word, IMAGE_KINDS)}')
+    images = element.text('images').split() if 'images' in element else _IMAGE_KINDS
+    for word in {*images} - {*_IMAGE_KINDS}:
+        raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
     return Optic(kind, read_name(element), element.text('link'),
                  element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
                  constants, tuple(dict.fromkeys(images)) * (kind == 'camera'))

@@ -24,7 +24,7 @@ from drone_sim.world.path import PLACE, read_path
 from drone_sim.world.world import FIRST_LABEL, LAST_LABEL, MAX_SHAPES, NO_LABEL, Obstacle, World
 
 MAX_OBSTACLES = 2000
-DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
+_DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
 
 _KINDS = (*SOLID_KINDS, 'urdf', 'mesh', 'terrain', *GENERATORS)
 KEYS = ('name', *_KINDS, 'xacro_args', 'position', 'attitude', 'color', 'label', 'path', 'repeat')
@@ -42,7 +42,7 @@ def load_world(source: WorldSource) -> World:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f'world is {source!r:.80}; give the path of a world file.')
     path = in_config(os.fspath(source), 'worlds')
-    if path.suffix.lower() in DESCRIPTION_SUFFIXES:
+    if path.suffix.lower() in _DESCRIPTION_SUFFIXES:
         return scenery.world_of(str(path))
     top = read_document(path).mapping(['version', 'obstacles'], required=['obstacles'])
     check_version(top, 1)

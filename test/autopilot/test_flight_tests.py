@@ -105,7 +105,7 @@ def test_a_state_that_has_diverged_is_not_sent(tmp_path, toy, monkeypatch):
 def test_a_fault_of_the_firmware_fails_the_run_with_its_reason(
         tmp_path, toy, monkeypatch, name, value, error):
     monkeypatch.setattr(flight_test, '_LONGEST_START_S', 1)
-    monkeypatch.setattr(flight_test, 'LONGEST_SILENCE_S', 4 if 'HANG' in name else 60)
+    monkeypatch.setattr(flight_test, '_LONGEST_SILENCE_S', 4 if 'HANG' in name else 60)
     result = run_scenario(hop(tmp_path, '', {f'autopilot.{name}': value, 'duration': 1}),
                           tmp_path / 'out')
     assert error in result.error and result.passed == (not error)

@@ -33,7 +33,7 @@ class Host:
     def step(self) -> None:
         self._may_step = True
 
-    def holds_back(self) -> bool:
+    def must_wait(self) -> bool:
         """Whether the view has to keep the flight waiting. Each `step` lets it go once."""
         may_step, self._may_step = self._may_step, False
         return self._is_paused and not may_step

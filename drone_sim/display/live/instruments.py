@@ -85,14 +85,14 @@ class Instruments:
                 self._images[camera] = (gui.add_dropdown('Image', ['color', 'depth']),
                                         gui.add_image(np.zeros((1, 1, 3), np.uint8)))
 
-    def draw(self, in_full: bool) -> None:
+    def draw(self, is_full_frame: bool) -> None:
         time = self._handle.time
         for name, plot in self._plots.items():
             with contextlib.suppress(InputError):  # Its sensor has been switched off.
                 plot.add(time, float(self._handle[name][0]))
-            if in_full:
+            if is_full_frame:
                 plot.draw()
-        for camera, (kind, image) in self._images.items() if in_full else ():
+        for camera, (kind, image) in self._images.items() if is_full_frame else ():
             word, stride = kind.value, camera.columns // _WIDEST_PX + 1
             pixels = self._handle.batch.imaging.cast(camera, [word], self._handle.chosen)[word][0]
             if word == 'depth':  # Near is bright.

@@ -54,7 +54,7 @@ class Panel:
             except InputError as error:
                 self._notice.value, self._notice.visible = str(error), True
 
-    def draw(self, handles: Sequence[VehicleHandle], in_full: bool) -> None:
+    def draw(self, handles: Sequence[VehicleHandle], is_full_frame: bool) -> None:
         by_name = {each.name: each for each in handles}
         if self._vehicle.options != (names := (*by_name,) or ('',)):
             self._vehicle.options = names
@@ -62,8 +62,8 @@ class Panel:
         if (handle := by_name.get(self._vehicle.value)) is not self.chosen:
             self._choose(handle)
         if handle and self._instruments:
-            self._instruments.draw(in_full)
-            if in_full:
+            self._instruments.draw(is_full_frame)
+            if is_full_frame:
                 self._show_values(handle)
 
     def _on(self, widget: Any, act: Callable[..., None]) -> None:

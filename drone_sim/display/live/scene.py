@@ -31,7 +31,7 @@ def _segments(points: Any) -> Array:
 
 
 class Scene:
-    """To follow a vehicle, the world moves under the camera, which so stays the user's own."""
+    """To follow a vehicle, it moves the world, so that the user keeps control of the camera."""
 
     def __init__(self, api: Any) -> None:
         self.api, self._numbers = api, itertools.count()
@@ -59,8 +59,8 @@ class Scene:
         return f'{parent.name}/{next(self._numbers)}'
 
     def draw(self, engine: Engine, handles: Sequence[VehicleHandle],
-             chosen: VehicleHandle | None, follows: bool, in_full: bool) -> None:
-        """Trails and points are large, and only drawn `in_full`."""
+             chosen: VehicleHandle | None, follows: bool, is_full_frame: bool) -> None:
+        """Trails and points are large, and only drawn in a full frame."""
         self._draw_world(engine)
         for gone in self._pictures.keys() - {*handles}:
             self._pictures.pop(gone).root.remove()
@@ -70,7 +70,7 @@ class Scene:
                 if handle.vehicle not in rigs:
                     rigs[handle.vehicle] = Rig(handle.vehicle, _VEHICLE_TRIANGLES)
                 self._pictures[handle] = _Picture(self, handle, rigs[handle.vehicle])
-            self._pictures[handle].draw(handle is chosen, in_full)
+            self._pictures[handle].draw(handle is chosen, is_full_frame)
         if chosen:
             self._ground.position = (0, 0, chosen.field('ground_height'))
             if follows:
@@ -127,7 +127,7 @@ class _Picture:
         self._flown: collections.deque[Array] = collections.deque(maxlen=_TRAIL_POINTS)
         self._time, self._spins = 0.0, np.zeros(len(vehicle.rotors))
 
-    def draw(self, is_chosen: bool, in_full: bool) -> None:
+    def draw(self, is_chosen: bool, is_full_frame: bool) -> None:
         handle, report = self._handle, np.array(self._handle.report())
         if not (abs(report) < 1e9).all():  # It has diverged.
             return
@@ -151,7 +151,7 @@ class _Picture:
             for node, rotor, spin in zip(self._propellers, handle.vehicle.rotors, self._spins,
                                          strict=True):
                 _put(node, turned(rotor.position, rotor.axis, rotor.spin_sign * spin))
-        if in_full:
+        if is_full_frame:
             self._trail.points = _segments([*self._flown, pose.position])
             for node, is_lost in zip(self._failures, has_failed(np.array(
                     handle.field('rotor.efficiency'))).tolist(), strict=True):

@@ -65,7 +65,7 @@ class LiveView:
         """Apply what the browser has asked for, and draw if it is time. It waits while paused."""
         if self._is_watched:
             self._serve()
-            while self._is_watched and self._host.holds_back():
+            while self._is_watched and self._host.must_wait():
                 time.sleep(0.01)
                 self._serve()
 
@@ -104,12 +104,12 @@ class LiveView:
 
     def _draw(self) -> None:
         start, handles = time.monotonic(), self._host.handles()[:MOST_VEHICLES]
-        in_full = start >= self._full_at
+        is_full_frame = start >= self._full_at
         with self._server.atomic():
-            self._panel.draw(handles, in_full)
+            self._panel.draw(handles, is_full_frame)
             self._scene.draw(self._host.engine, handles, self._panel.chosen,
-                             self._panel.follow.value, in_full)
+                             self._panel.follow.value, is_full_frame)
         rest = (time.monotonic() - start) / _MOST_SHARE
         self._frame_at = start + max(_FRAME_S, rest)
-        if in_full:
+        if is_full_frame:
             self._full_at = start + max(_FULL_FRAME_S, 2 * rest)

@@ -69,7 +69,7 @@ class SpawningServices:
         self._refuse_beside_scenario()
         pose = request.initial_pose
         start = placement_of(self._entities, pose.header, pose.pose, None, _CODES.INVALID_POSE)
-        # Before the slow work.
+        # A bad name is refused before the description is loaded, which is slow.
         name = self._name(request.name or 'obstacle', request.allow_renaming or not request.name)
         # From its release 2.0 on, the standard keeps these two in a message of their own.
         source, content, is_preset = self._read(getattr(request, 'entity_resource', request))

@@ -12,14 +12,14 @@ from drone_sim.vehicle.pose import Pose
 
 _DEFAULT_DENSITY = 1000.0
 # How many numbers each size has.
-SIZES = {'box': {'size': 3}, 'sphere': {'radius': 1}, 'ellipsoid': {'radii': 3},
+_SIZES = {'box': {'size': 3}, 'sphere': {'radius': 1}, 'ellipsoid': {'radii': 3},
          **{kind: {'radius': 1, 'length': 1} for kind in ('cylinder', 'capsule', 'cone')}}
 
 
 def read_sizes(shape: Element) -> dict[str, Any]:
     given = shape.fields()
     return {name: given.numbers(name, [count], NOT_NEGATIVE).squeeze().tolist()
-            for name, count in SIZES[shape.xml.tag].items()}
+            for name, count in _SIZES[shape.xml.tag].items()}
 
 
 def read_link_mass(
@@ -52,7 +52,7 @@ def _from_collisions(
         density = next((each.number('density', POSITIVE) for each in (collision.fields(), given)
                         if 'density' in each), _DEFAULT_DENSITY)
         for shape in collision.child('geometry').children():
-            if shape.xml.tag not in SIZES:
+            if shape.xml.tag not in _SIZES:
                 if 'mass' not in given:
                     return None
                 raise shape.error('an automatic inertia needs plain solids; remove auto, and '
