@@ -52,7 +52,8 @@ def _plots(vehicle: Vehicle, track: Track, failed: Array) -> list[dict[str, Any]
         family = re.sub(r'^(setpoint|estimate)\.|\.\d+|\.([xyzw]|roll|pitch|yaw)$|command_', '',
                         name)
         rotor = re.match(r'rotor\.(\d+)\.', name)
-        lost = np.flatnonzero(failed[:, int(rotor[1])]) if rotor else np.zeros(0, int)
+        index = int(rotor[1]) if rotor else len(vehicle.rotors)
+        lost = np.flatnonzero(failed[:, index:index + 1])
         plots.setdefault((family, unit_of(vehicle, name)), []).append(
             {'name': name, 'values': values,
              'failed_at': track.times[lost[0]] if len(lost) else None})
@@ -90,8 +91,8 @@ def _world(world: World, track: Track) -> dict[str, Any]:
     return {
         'world': _plain(meshes_of(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)),
         'movers': [{'meshes': _plain(meshes_of(each.visuals, _VEHICLE_TRIANGLES)),
-                    'poses': [_numbers(each.pose_at(time) @ each.pose.inverse)
-                              for time in track.times]} for each in movers[:_MOST_MOVERS]],
+                    'poses': [_numbers(each.displacement_at(time)) for time in track.times]}
+                   for each in movers[:_MOST_MOVERS]],
         'left_out': len(shapes[_MOST_SHAPES:]) + len(movers[_MOST_MOVERS:])}
 
 

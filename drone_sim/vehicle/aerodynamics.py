@@ -18,10 +18,10 @@ from drone_sim.vehicle.servo import Linkage, Pushrod, read_pushrod
 from drone_sim.vehicle.tree import Tree
 
 COEFFICIENTS = ('lift', 'drag', 'side', 'roll', 'pitch', 'yaw')
-LINEAR_TERMS = ('constant', 'alpha', 'beta', 'p', 'q', 'r')
+_LINEAR_TERMS = ('constant', 'alpha', 'beta', 'p', 'q', 'r')
 _OTHER_TERMS = {'lift': ('alpha_rate',), 'drag': ('lift_squared',), 'pitch': ('alpha_rate',)}
-TERMS = {name: (*LINEAR_TERMS, *_OTHER_TERMS.get(name, ())) for name in COEFFICIENTS}
-VARIABLES = (*LINEAR_TERMS, 'lift_squared')  # of tables, besides joints
+TERMS = {name: (*_LINEAR_TERMS, *_OTHER_TERMS.get(name, ())) for name in COEFFICIENTS}
+VARIABLES = (*_LINEAR_TERMS, 'lift_squared')  # of tables, besides joints
 AXES = ('wind', 'stability', 'gazebo')
 STALL_RANGE = Range(0, 4, includes_low=False)
 MAX_ENTRIES = 100
@@ -70,8 +70,8 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
     area, span, chord = (element.number(name, POSITIVE) for name in ('area', 'span', 'chord'))
     return Aerodynamics(
         pose, area, span, chord,
-        stall_angle=element.number('stall_angle', STALL_RANGE) if 'stall_angle' in element
-        else float(max(reach, default=_USUAL_STALL_RAD)), axes=axes,
+        stall_angle=element.number_or('stall_angle', float(max(reach, default=_USUAL_STALL_RAD)),
+                                      STALL_RANGE), axes=axes,
         derivatives={name: _read_terms(element.find(name), TERMS[name]) for name in COEFFICIENTS},
         surfaces=tuple((read_pushrod(each, 'joint', linkage),
                         _read_terms(each, COEFFICIENTS, 'joint'))
@@ -87,7 +87,7 @@ def _read_terms(element: Element | None, names: tuple[str, ...], *others: str) -
     if element is None:
         return frozen(np.zeros(len(names)))
     element.allow_only((*names, *others))
-    return frozen([element.number(name) if name in element else 0 for name in names])
+    return frozen([element.number_or(name, 0) for name in names])
 
 
 def _read_table(element: Element, linkage: Linkage) -> Table:
