@@ -10,14 +10,11 @@ import itertools
 import numpy as np
 
 from drone_sim.physics.kernel.lanes import Tile, kernel, lanes, put_rows
-from drone_sim.physics.models import report
 from drone_sim.physics.models.report import REPORT_ROWS
 from drone_sim.quantity import Array, Indices
-from drone_sim.simulation.state import State
+from drone_sim.simulation.state import PART_STARTS, State
 
 _FEW = 32  # For up to this many vehicles, numpy gathers more quickly than it slices and copies.
-_STARTS = tuple(part.start for part in (report.POSITION, report.VELOCITY, report.ORIENTATION,
-                                        report.ANGULAR_VELOCITY, report.SPECIFIC_FORCE))
 
 
 @kernel
@@ -54,7 +51,7 @@ class Readout:
 
     def __init__(self, count: int, rotors: int) -> None:
         self._count, self.size = count, count * (REPORT_ROWS + rotors)
-        self._columns = list(itertools.pairwise((*_STARTS, REPORT_ROWS, REPORT_ROWS + rotors)))
+        self._columns = list(itertools.pairwise((*PART_STARTS, REPORT_ROWS + rotors)))
         self._keys = self._places(np.arange(count)) if count <= _FEW else None
         self._places_of_one = functools.cache(lambda index: self._places(np.array([index])))
         self._row_of = functools.cache(lambda index: np.hstack(self._places_of_one(index))[0])

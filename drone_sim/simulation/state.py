@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from drone_sim.physics.models import report
 from drone_sim.quantity import Array
+
+PART_STARTS = (*(part.start for part in (
+    report.POSITION, report.VELOCITY, report.ORIENTATION, report.ANGULAR_VELOCITY,
+    report.SPECIFIC_FORCE)), report.REPORT_ROWS)
 
 
 class State:
@@ -14,8 +21,12 @@ class State:
 
     __slots__ = ('_keys', '_numbers')
 
-    def __init__(self, numbers: Any, keys: Sequence[Any]) -> None:
-        self._numbers, self._keys = numbers, keys
+    def __init__(self, rows: Any, keys: Sequence[Any] | None = None) -> None:
+        """Each row is a report and the rotors' speeds, unless `keys` say where each part is."""
+        if keys is None:
+            keys = np.hsplit(np.arange(rows.size).reshape(rows.shape), PART_STARTS[1:])
+            rows = rows.ravel()
+        self._numbers, self._keys = rows, keys
 
     @property
     def position(self) -> Array:

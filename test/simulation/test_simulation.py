@@ -103,3 +103,29 @@ size = int(open('/proc/self/statm').read().split()[0]) * 4096 + 300_000_000
 resource.setrlimit(resource.RLIMIT_AS, (size, size))
 Simulation(f450, count=10**6)""")
     assert 'InputError: count is 1,000,000, which needs 1.2 GB' in result.stderr
+
+
+@pytest.mark.parametrize('count', [1, 7, 32, 33, 69])
+def test_each_attribute_of_the_state_is_a_new_array_that_later_steps_leave_alone(f450, count):
+    random, sim = np.random.default_rng(count), Simulation(f450, count)
+    start = {'position': random.uniform(9, 99, (count, 3)),
+             'orientation': np.eye(4)[random.integers(4, size=count)],
+             'velocity': random.normal(size=(count, 3)),
+             'angular_velocity': random.normal(size=(count, 3)),
+             'rpm': random.uniform(0, 5000, (count, 4))}
+    sim.reset(**start)
+    state = sim.state
+    for _ in range(3):
+        sim.step(np.asfortranarray(start['rpm'], np.float32))
+        assert sim['rotor.2.command_rpm'] == pytest.approx(start['rpm'][:, 2])
+        assert (sim.state.position != state.position).all()
+    for name, values in start.items():
+        getattr(state, name)[...] = 0
+        assert getattr(state, name).flags.c_contiguous
+        assert getattr(state, name) == pytest.approx(values, abs=1e-12)
+
+
+def test_a_state_can_be_made_from_rows():
+    state = State(np.arange(40.0).reshape(2, 20))
+    assert state.orientation.tolist() == [[6, 7, 8, 9], [26, 27, 28, 29]]
+    assert state.rpm.tolist() == [[16, 17, 18, 19], [36, 37, 38, 39]]
