@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from drone_sim import DivergenceError, InputError, Simulation
+from drone_sim import DivergenceError, InputError, Simulation, State
 from support import aloft, quad, run_python, whole_state
 
 

@@ -72,8 +72,8 @@ _SAME_POINT_M = 1e-3
 _LEAST_TILT, _MOST_TILT = 2e-3, 0.3
 _SWEEP_STEPS, _SLOW_M = 8, 5e-5
 
-# A shape's owner, its margin, and the velocity and the rate at its centre.
-Carrier = tuple[int, float, Vector, Vector]
+# One side of a contact: a shape's owner, its margin, and the velocity and the rate at its centre.
+Side = tuple[int, float, Vector, Vector]
 
 
 @kernel
@@ -134,7 +134,7 @@ def _skimmed_face(
 
 
 @large_kernel
-def _meet(tile: Tile, count: int, a: Convex, mine: Carrier, b: Convex, theirs: Carrier) -> int:
+def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side) -> int:
     """Two convex shapes, of which the first is a vehicle's."""
     corners, dt, margin = tile.corners, tile.dt, mine[1] + theirs[1]
     radius = maximum(norm(add(add(a[2][0], a[2][1]), a[2][2])), SKIN_M)
@@ -190,7 +190,7 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Carrier, b: Convex, theirs: C
 
 
 @kernel
-def _carrier(tile: Tile, body: int, piece: int, center: Vector) -> Carrier:
+def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
     velocity, rate = vector_at(tile.bodies, body, VELOCITY), vector_at(tile.bodies, body, RATE)
     arm = subtract(center, vector_at(tile.bodies, body, POSITION))
     return body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate
@@ -204,7 +204,7 @@ def _pieces(tile: Tile, body: int) -> tuple[int, int]:
 
 @large_kernel
 def _meet_shape(
-    tile: Tile, count: int, a: Convex, mine: Carrier, radius: float, row: int, base: int,
+    tile: Tile, count: int, a: Convex, mine: Side, radius: float, row: int, base: int,
 ) -> int:
     scene, time = scene_of(tile), tile.bodies[mine[0], columns.TIME]
     (center, axes), (later, turned) = frame_at(scene, row, time), frame_at(scene, row,
@@ -246,7 +246,7 @@ def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
             node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
             if node < 0:
                 break
-            count = _meet_shape(tile, count, a, _carrier(tile, body, piece, a[1]), radius,
+            count = _meet_shape(tile, count, a, _side(tile, body, piece, a[1]), radius,
                                 int(tile.nodes[node, FIRST]), depth)
     return count
 
@@ -262,8 +262,8 @@ def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
             for each in range(other_first, other_stop):
                 b = piece_of(tile, other, each)
                 if norm(subtract(a[1], b[1])) < radius + tile.pieces[each, RADIUS]:
-                    count = _meet(tile, count, a, _carrier(tile, body, piece, a[1]), b,
-                                  _carrier(tile, other, each, b[1]))
+                    count = _meet(tile, count, a, _side(tile, body, piece, a[1]), b,
+                                  _side(tile, other, each, b[1]))
     return count
 
 
