@@ -162,11 +162,17 @@ print(model.dynamics([3, 0, 4, *[0] * 6, 1, *[0] * 7, 3], [0] * 4, 0.5)[-1])
         [-8 * 0.6, 0, -8 * 0.8, 0, slipped, 0, 0, 4], rel=1e-8), result.stderr
 
 
+def anchors_of(page):
+    """As a git host makes them from the headings."""
+    return {re.sub(r'[^\w -]', '', heading.lower()).replace(' ', '-')
+            for heading in re.findall(r'^#+ (.*)', page.read_text('utf-8'), re.M)}
+
+
 def test_links_lead_somewhere():
     for page in ALL_PAGES:
-        for target, anchor in re.findall(r'\]\(([^)#:]+)#?([^):]*)\)', page.read_text('utf-8')):
-            text = (page.parent / target).read_bytes().lower().replace(b' ', b'-')
-            assert not anchor or f'#-{anchor}\n'.encode() in re.sub(b'[`<>]', b'', text), anchor
+        for target, anchor in re.findall(r'\]\(([^)#:]*)#?([^):]*)\)', page.read_text('utf-8')):
+            path = page.parent / target if target else page
+            assert path.is_file() and (not anchor or anchor in anchors_of(path)), (page, anchor)
 
 
 def test_the_equations_cover_every_constant():
