@@ -1,6 +1,7 @@
 """PX4's own `x500` file, in Gazebo and here. It is skipped where either is missing."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,11 +46,15 @@ def main() -> None:
         return
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(shutil.copytree(models, name, dirs_exist_ok=True))
-        (folder / 'world.sdf').write_text(WORLD)
+        folder = Path(name)
         for model in ('x500', 'x500_base'):
+            (folder / model).mkdir()
+            # Nothing is drawn, so it needs no meshes.
+            (folder / model / 'model.sdf').write_text(re.sub(
+                '(?s)<visual .*?</visual>', '', (models / model / 'model.sdf').read_text()))
             (folder / model / 'model.config').write_text(
                 f'<model><name>{model}</name><sdf version="1.9">model.sdf</sdf></model>')
+        (folder / 'world.sdf').write_text(WORLD)
         short, long = (min(seconds_in_gazebo(folder, steps) for _ in range(ROUNDS))
                        for steps in (1000, 1000 + STEPS))
     theirs = STEPS / (long - short)

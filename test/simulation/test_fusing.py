@@ -106,7 +106,7 @@ def test_a_batch_takes_the_code_of_an_earlier_one_only_if_its_constants_are_the_
         f450, monkeypatch):
     monkeypatch.setattr(fuser, 'HOT_STEPS', 1000)
     fuser.record_of.cache_clear()
-    fuser_of(Simulation(f450, 10)).fuse()
+    fuser_of(sim := Simulation(f450, 10)).fuse()
     for gravity in (G, 1.62):
         sim = Simulation(f450, 10)
         sim['gravity'] = gravity

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import Tile
+from drone_sim.physics.kernel.lanes import Tile, lanes
 from drone_sim.physics.kernel.vectors import point_position, point_velocity
 from drone_sim.physics.model import Model, Write, WriteRule
 from drone_sim.physics.tiles import Tiles
@@ -95,11 +95,12 @@ def _balance(write: Write) -> None:
 
 def add_payload(tile: Tile) -> None:
     """What the rule does with a payload, for a tile of symbols."""
-    mass, center, entries, *payload = (np.array([getattr(tile, name)[0]], object)
+    (i,) = lanes(tile)
+    mass, center, entries, *payload = (np.array([getattr(tile, name)[i]], object)
                                        for name in (*_BARE, *PAYLOAD))
     whole = MassProperties(mass, center, inertia_matrix(entries)) + point_mass(*payload)
     for name, values in _as_fields(_WHOLE, whole).items():
-        getattr(tile, name)[0] = values[0]
+        getattr(tile, name)[i] = values[0]
 
 
 def _keep_origin_still(tiles: Tiles, moved: Indices, shift: Array) -> None:
