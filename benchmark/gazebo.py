@@ -33,7 +33,8 @@ def seconds_in_gazebo(folder: Path, steps: int) -> float:
         env=os.environ | {'GZ_SIM_RESOURCE_PATH': str(folder), 'GZ_IP': '127.0.0.1',
                           'HOME': str(folder)},
         capture_output=True, text=True)
-    if done.returncode or 'Failed to load' in done.stderr:
+    # The file also names a plugin of PX4's for failing motors, which may be missing.
+    if done.returncode or re.search(r'Failed to load (a world|system plugin \[gz)', done.stderr):
         raise RuntimeError(f'Gazebo failed:\n{done.stderr}')
     return time.perf_counter() - start
 
