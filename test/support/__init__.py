@@ -20,6 +20,7 @@ from drone_sim.vehicle.loader import presets, vehicle_from_text
 ROOT = Path(__file__).parents[2]
 EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
 CASES = ROOT / 'test' / 'data' / 'cases'
+STORED, ADDITIONS = (ROOT / 'test' / 'data' / f'version_1{end}' for end in ('', '_additions'))
 ALL_PRESETS = list(presets())
 # Those that are one rigid body, with no wings.
 PRESETS = [name for name in ALL_PRESETS

@@ -1,0 +1,9 @@
+/**:
+  ros__parameters:
+    autopilot: px4
+    world: yard
+team:
+  simulator_node:
+    ros__parameters:
+      vehicle: x500
+      record: flight.mcap
