@@ -7,25 +7,35 @@ import argparse
 import dataclasses
 import hashlib
 import importlib
+import importlib.metadata
 import inspect
+import json
 import re
 import shutil
 
 import numpy as np
 import pytest
 
+import drone_sim
 from drone_sim import load_vehicle
+from drone_sim.autopilot.firmwares import FIRMWARES
+from drone_sim.autopilot.program import variable_of
 from drone_sim.cli.main import COMMANDS, parser_for
+from drone_sim.files.document import Entry
 from drone_sim.fit.logs.flights import read_flights
 from drone_sim.fit.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.ros.launch_plan import ARGUMENTS
+from drone_sim.ros.ros2_control import controllers
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
+from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
+from drone_sim.simulation.engines import ENGINES
 from drone_sim.simulation.properties import catalogue
-from drone_sim.world import load_world
-from support import ALL_PRESETS, CASES, EQUIPPED, ROOT, need, read_csv
+from drone_sim.vehicle.element import Element
+from drone_sim.world import World, load_world
+from support import ADDITIONS, ALL_PRESETS, CASES, EQUIPPED, ROOT, STORED, need, read_csv
+from support.autopilots import own_instance
 
-STORED = ROOT / 'test' / 'data' / 'version_1'
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
 MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox',
            'drone_sim.world', 'drone_sim.export', 'drone_sim.display')
@@ -75,7 +85,14 @@ def flags(parser, words):
             for name, inner in action.choices.items():
                 yield from flags(inner, f'{words} {name}'.strip())
         elif action.dest != 'help':
-            yield f'{words} {(action.option_strings or [action.dest])[-1]}'.strip()
+            yield f'{words} {(action.option_strings or [action.dest])[-1]}'.strip(), action
+
+
+def endpoints(probe, node):
+    for role in ('publisher', 'subscriber', 'service'):
+        yield from (f'{node} {role} {name} {kinds[0]}' for name, kinds in getattr(
+            probe.node, f'get_{role}_names_and_types_by_node')(node, '/')
+            if not re.match(f'/({node}/|_|rosout|parameter_events)', name))
 
 
 def test_python_names():
@@ -91,9 +108,80 @@ def test_python_names_for_policies():
     assert_pinned('policy', python_names(['drone_sim.rl.sb3', 'drone_sim.ros.policy']))
 
 
+def test_operators_and_the_attributes_of_instances():
+    need('viser')
+    from drone_sim.display import LiveView
+    classes = (drone_sim.Airspace, drone_sim.Simulation, drone_sim.VehicleHandle, World)
+    assert_pinned('operator', [
+        f'{kind.__name__}.{name}' for kind in classes
+        for name in ('__getitem__', '__setitem__', '__len__', '__iter__') if hasattr(kind, name)])
+    assert_pinned('attribute', [f'{kind.__name__}.{name}' for kind in (
+        drone_sim.DivergenceError, LiveView) for name in re.findall(
+            r'self\.([a-z]\w*) = ', inspect.getsource(kind.__init__))])
+
+
 def test_command_line():
-    assert_pinned('command', [*COMMANDS, *(line for name in COMMANDS
-                                           for line in flags(parser_for(name), ''))])
+    actions = {line: action for name in COMMANDS for line, action in flags(parser_for(name), '')}
+    assert_pinned('command', [*COMMANDS, *actions])
+    assert_pinned('choice', [f'{line} {choice}' for line, action in actions.items()
+                             for choice in action.choices or ()])
+    assert_pinned('program', importlib.metadata.distribution('drone_sim').entry_points.select(
+        group='console_scripts').names)
+
+
+def test_the_keys_of_json_that_the_manual_names(capsys):
+    arguments = parser_for('info').parse_args(['info', 'f450', '--linearize', '--json'])
+    arguments.run(arguments)
+    printed = json.loads(capsys.readouterr().out)
+    keys = [*printed, *(f'performance.{name}' for name in printed['performance'])]
+    assert_pinned('json', [f'info {key}' for key in keys if f'\njson info {key}\n' in INTERFACE])
+
+
+def test_what_is_chosen_by_name():
+    need('drone_sim.rl')
+    assert_pinned('environment', [name for name in need('gymnasium').registry
+                                  if name.startswith('drone_sim/')])
+    for kind in ('scenario', 'world'):
+        assert_pinned(kind, [path.stem for path in (ROOT / 'config' / f'{kind}s').glob('*.yaml')])
+    assert_pinned('ros2_control', controllers(load_vehicle('tricopter')))
+    assert_pinned('engine', ENGINES)
+    assert_pinned('firmware', [f'{name} {variable_of(name)}' for name in FIRMWARES])
+    assert_pinned('expression', [*CONSTANTS, *FUNCTIONS])
+
+
+def test_the_elements_of_descriptions(monkeypatch):
+    """The stored descriptions have every element, and each reader says what it would allow."""
+    def note(element, attributes, children=()):
+        lines.extend(f'{element.xml.tag} {name}'
+                     for name in (*attributes, *(f'<{tag}>' for tag in children)))
+        allow_only(element, attributes, children)
+
+    lines, allow_only = [], Element.allow_only
+    monkeypatch.setattr(Element, 'allow_only', note)
+    for folder in (STORED, ADDITIONS):
+        load_vehicle(folder / 'vehicle.urdf')
+    assert_pinned('element', lines)
+
+
+def test_the_keys_of_scenarios_worlds_and_fleets(monkeypatch, f450):
+    """As for descriptions. A line has the kind of file, the key above, and the key."""
+    def note(entry, known=None, required=()):
+        above = 'PROPERTY' if entry.name in properties else entry.name.split()[-1]
+        if entry.path == path:
+            lines.extend(f'{kind} {above} {key}' for key in known or ())
+        return mapping(entry, known, required)
+
+    need('pymavlink'), need('trimesh'), need('PIL')
+    lines, mapping, properties = [], Entry.mapping, catalogue(f450)
+    monkeypatch.setattr(Entry, 'mapping', note)
+    for kind, read, path in (  # noqa: B007
+            ('scenario', load_scenario, STORED / 'scenario.yaml'),
+            ('scenario', load_scenario, ADDITIONS / 'autopilot.yaml'),
+            ('world', load_world, STORED / 'world.yaml'),
+            ('world', load_world, ADDITIONS / 'world' / 'world.yaml'),
+            ('fleet', read_fleet, STORED / 'fleet.yaml')):
+        read(str(path))
+    assert_pinned('key', lines)
 
 
 def test_properties_presets_and_launch_arguments():
@@ -110,6 +198,8 @@ def test_properties_presets_and_launch_arguments():
     assert_pinned('wing', [f'{name} [{each.description.unit}]' for vehicle in winged
                            for name, each in catalogue(vehicle).items()
                            if re.match(r'(wing|lift_drag|surface)\.0|aerodynamics', name)])
+    assert_pinned('named', [name for name in catalogue(load_vehicle(ADDITIONS / 'vehicle.urdf'))
+                            if name.startswith('imu.tail.')])
     assert_pinned('preset', ALL_PRESETS)
     assert_pinned('launch', ARGUMENTS)
 
@@ -145,11 +235,28 @@ def test_topics_services_and_parameters(domain, request, equipped):
         lines += [f'{node} parameter {name}' for name in names - {*catalogue(equipped)}
                   if not name.startswith(('use_sim', 'start_type', 'qos'))]
         probe.idle(0.5)
-        for role in ('publisher', 'subscriber', 'service'):
-            lines += [f'{node} {role} {name} {kinds[0]}' for name, kinds in getattr(
-                probe.node, f'get_{role}_names_and_types_by_node')(node, '/')
-                if not re.match(f'/({node}/|_|rosout|parameter_events)', name)]
+        lines += endpoints(probe, node)
     assert_pinned('ros', lines)
+
+
+def test_the_topics_of_cameras_lidars_named_sensors_and_sticks(domain, request):
+    need('tf2_msgs'), need('pymavlink')
+    from tf2_msgs.msg import TFMessage
+
+    from drone_sim.ros.inbox import LATCHED
+    probe = request.getfixturevalue('probe')
+    fixed = probe.listen(TFMessage, '/tf_static', LATCHED)
+    probe.simulate({
+        'autopilot': 'betaflight', 'autopilot_address': f'127.0.0.{own_instance()}',
+        'start_paused': True,
+        'robot_description': load_vehicle(ROOT / 'examples' / 'camera_quad.urdf.xacro').urdf
+        .replace('</robot>', """<drone_sim><imu link="base_link" rate="100"/>
+            <imu name="tail" link="base_link" xyz="-0.1 0 0" rate="100"/></drone_sim></robot>""")})
+    probe.until(lambda: fixed)
+    probe.idle(0.5)
+    assert_pinned('topic', [line for line in endpoints(probe, 'simulator_node')
+                            if f'ros {line}' not in INTERFACE])
+    assert_pinned('frame', [each.child_frame_id for each in fixed[-1].transforms])
 
 
 def test_stored_descriptions_fleets_and_worlds_open():
@@ -190,3 +297,10 @@ def test_descriptions_expand_to_the_text_by_which_stored_sweeps_know_them():
                                     ('sdf', CASES / 'files' / 'mass_without_inertia.sdf'))}
     assert digests == {'f450': '9a189ae9d59d', 'x500': 'af27916e5d12',
                        'crazyflie': '4e243482d559', 'sdf': '2327b161e025'}
+
+
+@pytest.mark.parametrize('name', ['view', 'view_port', 'record', 'autopilot', 'allow_xacro'])
+def test_a_parameter_that_came_later_takes_no_name_from_a_fleet(tmp_path, name):
+    (path := tmp_path / 'a.yaml').write_text(
+        f'vehicles: [{{name: {name}, vehicle: "{STORED / "vehicle.urdf"}"}}]')
+    assert read_fleet(str(path))[0].name == name

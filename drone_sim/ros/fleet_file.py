@@ -15,7 +15,7 @@ from drone_sim.vehicle.vehicle import Vehicle
 MAX_VEHICLES = 64
 # A parameter that is added later takes no name from fleets that were stored before it.
 _TAKEN = {*SURROUNDINGS, *(setting.name for setting in SIMULATOR), 'qos_overrides'} - {
-    'allow_xacro', *(setting.name for setting in AUTOPILOT)}
+    'allow_xacro', 'view', 'view_port', 'record', *(setting.name for setting in AUTOPILOT)}
 _KEYS = ('name', 'vehicle', 'xacro_args', 'frame_prefix', *(f'initial_{name}' for name in INITIAL))
 
 
