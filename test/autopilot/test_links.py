@@ -1,6 +1,5 @@
 """The three protocols, over real sockets. The other end is written here, or is pymavlink."""
 
-import contextlib
 import json
 import math
 import socket
@@ -10,57 +9,24 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from pymavlink.dialects.v20 import common as mavlink
 from scipy.spatial.transform import Rotation
 
-from drone_sim import Airspace, InputError, load_vehicle
+from drone_sim import InputError, load_vehicle
 from drone_sim.autopilot import ardupilot as ardupilot_module
 from drone_sim.autopilot import link as link_module
 from drone_sim.autopilot import px4 as px4_module
 from drone_sim.autopilot.firmwares import FIRMWARES, link_class
-from drone_sim.autopilot.link import Options, step_with
-from support import G, quad
-from support.autopilots import own_instance
+from drone_sim.autopilot.link import Options
+from support import G
+from support.links import Px4, Rig, ardupilot, servos
 from support.parts import with_servos
 
-EXACT = """
-  <imu link="body" rate="1000" gyro_noise="0" accel_noise="0" {imu}/>
-  <magnetometer link="body" rate="250" noise="0" earth_field="1e-6 2e-5 -4e-5"/>
-  <barometer link="body" rate="250" noise="0"/>
-  <gnss link="body" rate="250" home_latitude="50" home_longitude="10"/>"""
 # A pilot's words: heading 30°, nose up by 10°, right wing down by 20°.
 NED_FROM_FRD = Rotation.from_euler('ZYX', [30, 10, 20], degrees=True)
 ENU_FROM_FLU = Rotation.from_euler('ZYX', [60, -10, 20], degrees=True)
 # 3 m east, 4 north and 50 up; climbing to the north-west; rolling right, nosing up, yawing left.
 MOVING = {'position': (3, 4, 50), 'orientation': ENU_FROM_FLU.as_quat(), 'velocity': (-1, 2, 3),
           'angular_velocity': (0.01, -0.02, 0.03)}
-
-
-class Rig(contextlib.ExitStack):
-    def open(self, firmware, vehicle=None, imu='', program=None, **start):
-        # Betaflight has one set of ports, so each worker has an address of its own too.
-        self.host, self.airspace, self.news = f'127.0.0.{own_instance()}', Airspace(), []
-        self.instance = 0 if firmware == 'betaflight' else own_instance()
-        kind = link_class(firmware)
-        self.handle = self.airspace.add('a', kind.prepare(
-            vehicle or quad(EXACT.format(imu=imu)))[0], **start)
-        self.link = self.enter_context(contextlib.closing(kind(
-            self.handle, Options(self.instance, self.host, program), self.news.append)))
-        self.link.on_restart = self.handle.reset
-
-    def socket(self, kind=socket.SOCK_DGRAM, port=0):
-        peer = self.enter_context(socket.socket(type=kind))
-        peer.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        peer.bind((self.host, port))
-        peer.settimeout(20)
-        return peer
-
-    def step(self, steps):
-        return step_with([self.link], self.airspace.step, steps)
-
-    @property
-    def commands(self):
-        return self.handle.field('rotor.command_rpm')
 
 
 @pytest.fixture
@@ -71,16 +37,6 @@ def rig():
 
 def assert_same_attitude(w_first, rotation, tolerance=2e-4):
     assert (Rotation.from_quat(np.roll(w_first, -1)) * rotation.inv()).magnitude() < tolerance
-
-
-def servos(count, pwm=(1000,) * 4, magic=18458, channels=16):
-    return struct.pack(f'<HHI{channels}H', magic, 1000, count, *pwm, *[0] * (channels - len(pwm)))
-
-
-def ardupilot(rig):
-    peer = rig.socket()
-    peer.connect((rig.host, 9002 + 10 * rig.instance))
-    return peer
 
 
 @pytest.mark.parametrize('packet', [{}, {'magic': 29569, 'channels': 32}])
@@ -143,30 +99,6 @@ def test_ardupilot_may_fall_silent_and_start_again(rig, caplog, monkeypatch):
     assert any(rig.step(1) for _ in range(20)) and 'restarted' in rig.news[-1].text
     state = json.loads(again.recv(2048))
     assert state['timestamp'] == pytest.approx(10.001) and abs(state['position'][2]) < 0.1
-
-
-class Px4:
-    def __init__(self, rig):
-        self.rig, self.socket = rig, rig.socket(socket.SOCK_STREAM)
-        self.socket.connect((rig.host, 4560 + rig.instance))
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.mav, self.got = mavlink.MAVLink(self), {}
-
-    def write(self, data):
-        self.socket.sendall(data)
-
-    def controls(self, time_us, controls=(0,) * 4):
-        self.mav.hil_actuator_controls_send(time_us, [*controls, *[0] * 12], 128, 1)
-
-    def exchange(self, controls=None):
-        if controls:
-            self.controls(self.got['HIL_SENSOR'].time_usec, controls)
-        assert self.rig.step(4) == 4
-        self.got.pop('HIL_SENSOR', None)
-        while 'HIL_SENSOR' not in self.got:
-            self.got |= {each.get_type(): each
-                         for each in self.mav.parse_buffer(self.socket.recv(65536)) or ()}
-        return self.got['HIL_SENSOR']
 
 
 def test_px4_gets_its_sensors_in_its_frames_and_units(rig):

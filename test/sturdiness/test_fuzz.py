@@ -1,8 +1,6 @@
 """Seeded damage to good files. Only our own errors may come out, and no warning of numpy's."""
 
 import contextlib
-import random
-import re
 
 import numpy as np
 import pytest
@@ -16,46 +14,11 @@ from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse
 from drone_sim.world import load_world
-from support import CASES, ROOT, jsbsim_plane, need, scaled
+from support import CASES, ROOT, STORED, jsbsim_plane, need, scaled
+from support.damage import damaged, survives
 from support.flights import HEADER, write_ulog
 
 pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
-
-STORED = ROOT / 'test' / 'data' / 'version_1'
-ODD = [b'', b'0', b'-1', b'1e308', b'1e-320', b'nan', b'inf', b'1,5', b'9' * 400, b'"', b'<', b'[',
-       b']', b'{', b'(', b')', b':', b',', b';', b'\n', b' ', b'\x00', b'\xff', b'*a', b'&a',
-       b'${',
-       'é²'.encode(), b'../', b'null', b'[]', b'{}', b'**', b'not', b'#', b'1 2']
-
-
-def damaged(content, count):
-    chooser = random.Random(len(content))
-    for _ in range(count):
-        parts = re.findall(rb'[\w.+-]+|.', content, re.S)
-        for _ in range(chooser.choice([1, 1, 2, 5])):
-            # Headers and first rows matter most.
-            place = int(len(parts) * chooser.random()**chooser.choice([1, 6]))
-            numbers = [n for n in range(place, min(place + 30, len(parts)))
-                       if parts[n][-1:].isdigit()]
-            if numbers and chooser.random() < 0.5:
-                parts[numbers[0]] = chooser.choice(ODD[:9])
-            else:
-                parts[place:place + chooser.choice([0, 1, 1, 1, 20, 10**6])] = [
-                    chooser.choice(chooser.choice([ODD, parts]))]
-        yield b''.join(parts)
-
-
-def survives(path, content, read, count):
-    path.write_bytes(content)
-    read(path)
-    refused = 0
-    for variant in damaged(content, scaled(count, 30 * count)):
-        path.write_bytes(variant)
-        try:
-            read(path)
-        except InputError:
-            refused += 1
-    assert refused
 
 
 def flown(path):
