@@ -168,10 +168,11 @@ class ArduPilotLink(Link):
                        'is ignored; give each its own instance.')
         if not self._peer or count == 0 < self._count:
             self._take_up(sender)
-        elif count <= self._count:
-            if count == self._count:
-                self._socket.sendto(self._reply, sender)
+        elif count == self._count:
+            self._socket.sendto(self._reply, sender)
             return False
+        elif count < self._count and self.silence_s < _STALL_S:
+            return False  # It is late. If nothing newer follows, our own count was the wrong one.
         self._count, self._packet = count, data
         self._follow_properties()
         if (pulses := values[3:]) != self._pulses:  # Its loop is slower than our exchanges.

@@ -39,6 +39,7 @@ _RESEND_S = 0.019
 _LONGEST_START_S, _RETRIES = 4.0, 4
 _RC_PERIOD, _MSP_PERIOD = 5, 20
 _MSP_STATUS, _MSP_ATTITUDE = 101, 108
+_LONGEST_MSP = 261  # bytes
 _SEA_LEVEL_PA = 101325.0
 _SAFE_STICKS = [1500, 1500, 1000, 1500, 1000, 2000, 1500, 1500]
 
@@ -168,13 +169,18 @@ class BetaflightLink(Link):
 
     def _serve_msp(self) -> None:
         self.status.time = self.time
-        with contextlib.suppress(OSError):
+        try:
             if not self._msp:
                 self._msp = socket.create_connection((self._host, _MSP_PORTS[1]), WAIT_S)
                 self._msp.setblocking(False)
             self._msp.send(b''.join(b'$M<\0' + bytes([each, each])
                                     for each in (_MSP_STATUS, _MSP_ATTITUDE)))
-            self._from_msp += self._msp.recv(65536)
+            # Noise before the longest frame that may be unfinished is dropped.
+            self._from_msp = self._from_msp[-_LONGEST_MSP:] + self._msp.recv(65536)
+        except BlockingIOError:
+            pass
+        except OSError:  # It doesn't listen yet, or has hung up.
+            self._hang_up()
         while (start := self._from_msp.find(b'$M>')) >= 0:
             frame = self._from_msp[start + 3:]  # a length, a kind, the content and a checksum
             if not frame or len(frame) < (size := frame[0] + 3):

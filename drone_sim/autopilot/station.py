@@ -108,7 +108,7 @@ class Station(abc.ABC):
                 data = self._socket.recv(65536)
             except OSError:  # Nothing has come, or nobody listens yet.
                 break
-            if not data:
+            if not data and self._socket.type == socket.SOCK_STREAM:  # A datagram may be empty.
                 self.close()
             for message in self.mav.parse_buffer(data) or ():
                 self._take(message)

@@ -80,5 +80,6 @@ class Status:
             self.tell('ready to arm')
 
     def note_attitude(self, roll: float, nose_up: float, heading: float) -> None:
-        self.write('estimate_attitude',
-                   (roll, -nose_up, math.remainder(math.pi / 2 - heading, math.tau)))
+        if math.isfinite(roll + nose_up + heading):
+            self.write('estimate_attitude',
+                       (roll, -nose_up, math.remainder(math.pi / 2 - heading, math.tau)))
