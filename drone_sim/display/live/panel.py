@@ -84,7 +84,10 @@ class Panel:
             self._host.step()
 
     def _send_goal(self, click: Any) -> None:
-        point = self._scene.ground_point(np.array(click.ray_origin), np.array(click.ray_direction))
+        ray = click.ray_origin, click.ray_direction
+        if not all(len(part) == 3 and all(abs(each) < 1e9 for each in part) for part in ray):
+            raise InputError('That click points nowhere; reload the page.')
+        point = self._scene.ground_point(*np.array(ray))
         if self.chosen and point is not None:
             point[2] += self._height.value
             self._host.send_goal(self.chosen, point.tolist())
