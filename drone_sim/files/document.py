@@ -100,6 +100,9 @@ class Entry:
             raise self.error(f'{self.name} is "{text[:80]}"; give a number, like 0.5.') from None
         if not valid.holds_number(value):
             raise self.error(f'{self.name} is {text[:80]}; it must be {valid}.')
+        if abs(value) < 1e-100 and not valid.holds_number(0):
+            raise self.error(f'{self.name} is {text[:80]}, which is as good as 0; it must be '
+                             f'{valid}.')
         return value
 
     def numbers(self, sizes: Collection[int], valid: Range = FINITE) -> list[float]:

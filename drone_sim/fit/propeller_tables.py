@@ -72,7 +72,7 @@ def _from_uiuc(paths: Sequence[Path]) -> PropellerFit:
     static, moving, warnings = rows['rpm'], rows['j'], []
     if len(static):
         ct, cp = np.median(static[:, 1:], axis=0)
-    elif len(np.unique(moving[:, 0])) > 2:
+    elif len(np.unique(moving[:, 0].round(4))) > 2:
         ct, cp = np.polyfit(moving[:, 0], moving[:, 1:], 2)[2]
         warnings.append(f'The static values are extrapolated from J = {moving[:, 0].min():g}; '
                         'name the file with "static" in its name too.')

@@ -48,5 +48,6 @@ def _read_variation(name: str, entry: Entry, names: Names) -> Variation:
         count = int(items[2].number(Range(1, 100_000, whole=True)))
         return Variation(name, 'grid', tuple(np.linspace(first, second, count).tolist()))
     if kind != 'normal' and not (0 if kind == 'log_uniform' else -math.inf) < first <= second:
-        raise numbers.error(f'{kind} is [low, high]{", above 0" * (kind == "log_uniform")}.')
+        raise numbers.error(f'{kind} is [low, high]{", above 0" * (kind == "log_uniform")}; '
+                            'correct its numbers, and put the lower one first.')
     return Variation(name, kind, (first, second))

@@ -13,6 +13,7 @@ from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from
 
 # Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
 _LARGEST = 1e30
+_SMALLEST = 1e-100  # Less is read as 0, since dividing by it would overflow.
 DECIMAL_COMMA = re.compile(r'\d,\d')
 
 
@@ -77,7 +78,7 @@ class Element:
             raise self.error(f'{said}, which is past the limit of {_LARGEST:g}; use SI units.')
         if min(map(abs, numbers)) <= 1 / _LARGEST and not valid.holds_number(0):
             raise self.error(f'{said}, which is as good as 0; it must be {valid}.')
-        return np.array(numbers)
+        return np.array([each if abs(each) > _SMALLEST else each * 0 for each in numbers])
 
     def number(self, attribute: str, valid: Range = FINITE) -> float:
         return float(self.numbers(attribute, [1], valid)[0])

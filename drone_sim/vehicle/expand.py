@@ -228,4 +228,4 @@ def _explain(error: BaseException) -> str:
                 'separate those of a list by spaces.')
     if isinstance(cause, RecursionError):
         return 'macros nest without end; check for a macro that calls itself.'
-    return f'xacro stopped: {" ".join(str(error).split())}'
+    return f'xacro stopped: {" ".join(str(error).split()).rstrip(".")}. Correct that in the file.'

@@ -38,8 +38,11 @@ def read_mesh(path: Path, is_limited: bool = False) -> Any:
             check_triangles(str(path), sum(len(scene.geometry[scene.graph[node][1]].faces)
                                            for node in scene.graph.nodes_geometry))
         # Only DAE states its unit.
-        return (scene.convert_units('meters') if kind == 'dae' and scene.units
+        mesh = (scene.convert_units('meters') if kind == 'dae' and scene.units
                 else scene).to_mesh()
+        if len(mesh.faces) and mesh.triangles.shape[1:] != (3, 3):
+            raise ValueError('a corner does not have three coordinates')
+        return mesh
     except InputError:
         raise
     except Exception as error:  # Its readers fail in many ways.

@@ -15,7 +15,7 @@ from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse
 from drone_sim.world import load_world
 from support import CASES, ROOT, STORED, jsbsim_plane, need, scaled
-from support.damage import damaged, survives
+from support.damage import damaged, damaged_bytes, survives
 from support.flights import HEADER, write_ulog
 
 pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
@@ -48,7 +48,9 @@ def test_a_ulog(tmp_path):
         'vehicle_attitude': ('float[4] q', ones * (1, 0, 0, 0)),
         'vehicle_angular_velocity': ('float[3] xyz', ones * (0, 0, 0)),
         'esc_status': ('esc_report[4] esc', (5000 + times[:, None]) * np.tile((1, 0), 4))})
-    survives(path, path.read_bytes(), flown, 60)
+    content = path.read_bytes()
+    survives(path, content, flown, 60)
+    survives(path, content, flown, 10, damaged_bytes, 1500)
 
 
 def test_a_thrust_table(tmp_path):

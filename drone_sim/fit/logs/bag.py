@@ -83,7 +83,7 @@ def described_in(path: Path, namespace: str | None) -> Vehicle | None:
 
 def _read_messages(
     path: Path, namespace: str | None, topics: dict[str, str],
-) -> dict[str, list[tuple[int, Any]]]:
+) -> dict[str, list[tuple[float, Any]]]:
     """By topic, each with the time at which it was recorded."""
     rosbag2, types = (import_extra(f'rosbags.{name}', 'fit') for name in ('rosbag2', 'typesys'))
     store, messages = types.get_typestore(types.Stores.ROS2_JAZZY), defaultdict(list)
@@ -95,7 +95,8 @@ def _read_messages(
                       if each.topic == posixpath.join(chosen, name) and kind in ('', each.msgtype)]
             for connection, arrival, data in reader.messages(wanted) if wanted else ():
                 messages[posixpath.basename(connection.topic)].append(
-                    (arrival - reader.start_time, _deserialized(store, data, connection.msgtype)))
+                    (float(arrival - reader.start_time),
+                     _deserialized(store, data, connection.msgtype)))
     except InputError:
         raise
     except Exception as error:  # A damaged bag fails in many ways.

@@ -77,8 +77,10 @@ def read_flights(
     finest = min(min(each.orientation.period, each.rpm.period) for each in recordings)
     steps = max(1, round(horizon / np.clip(finest, _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S)))
     if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
+        longest = max(recordings, key=lambda each: np.ptp(each.position.times))
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
-                         'in all; use fewer, and check the unit of time.')
+                         f'in all, and {longest.source} lasts {np.ptp(longest.position.times):.3g}'
+                         ' s; use fewer, and check the unit of time.')
     resampled = [_resample(each, vehicle, horizon / steps, hints) for each in recordings]
     motion, rpm, usable, force, commands = zip(*resampled, strict=True)
     ends = np.cumsum([0, *map(len, usable)])

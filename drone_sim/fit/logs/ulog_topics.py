@@ -22,7 +22,10 @@ class Topics:
                 log = reader(file, names)
         except Exception as error:  # A damaged log fails in many ways.
             raise InputError(f'{path}: pyulog cannot read it ({error}); copy it again.') from None
-        self.parameters: dict[str, float] = log.initial_parameters
+        # One whose type is damaged comes as bytes.
+        self.parameters: dict[str, float] = {
+            name: value for name, value in log.initial_parameters.items()
+            if isinstance(value, int | float) and abs(value) < 1e30}
         self._instances = sorted(log.data_list, key=lambda each: each.multi_id)
 
     def __getitem__(self, topic: str) -> Fields:

@@ -20,6 +20,9 @@ from drone_sim.vehicle.xml_text import Budget
 # MuJoCo commands a force, so the speed that stands for it is a convention.
 _FULL_RPM, _HOVER_RPM = 10_000.0, 5000.0
 _NODES_PER_COPY = 30
+# Those of MuJoCo's arrays with which we calculate. It takes any number for them.
+_NUMBERS = ('body_mass', 'body_pos', 'body_quat', 'body_ipos', 'body_iquat', 'geom_size',
+            'geom_pos', 'geom_quat', 'site_pos', 'site_quat', 'actuator_gear', 'actuator_gainprm')
 _GRIDS, _MOST_CELLS = {'texture': ('width', 'height'), 'hfield': ('nrow', 'ncol')}, 4096**2
 
 
@@ -33,7 +36,11 @@ def mjcf_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     except InputError as error:
         raise top.error(f'MJCF is read with MuJoCo: {error}') from None
     except ValueError as error:
-        raise top.error(f'MuJoCo cannot compile it: {" ".join(str(error).split())}') from None
+        raise top.error(f'MuJoCo cannot compile it: {" ".join(str(error).split())}. Correct '
+                        'that in the file.') from None
+    for name in _NUMBERS:
+        if not (abs(getattr(model, name)) < 1e30).all():
+            raise top.error(f'a number in its {name} is huge, or not finite; correct it.')
     free = [int(body) for body in model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]]
     driven = {int(model.body_rootid[model.site_bodyid[site]]) for site in model.actuator_trnid[
         model.actuator_trntype == mujoco.mjtTrn.mjTRN_SITE, 0]} - {0}
