@@ -9,7 +9,7 @@ import urllib.request
 import numpy as np
 import pytest
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import Airspace, Simulation, load_vehicle
 from drone_sim.display import LiveView
 from support import ROOT, need, scaled, whole_state
 from support.damage import ODD_FLOATS, SEED, with_damaged_bytes
@@ -32,6 +32,24 @@ def change(uuid, value):
     return {'type': 'GuiUpdateMessage', 'uuid': uuid, 'updates': {'value': value}}
 
 
+def free_port():
+    with socket.create_server(('127.0.0.1', 0)) as free:
+        return free.getsockname()[1]
+
+
+def update_until(view, condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+        view.update()
+
+
+def controls_of(view):
+    return {each.label: uuid
+            for uuid, each in [*view._server.gui._gui_input_handle_from_uuid.items()]}
+
+
 @contextlib.contextmanager
 def browser_of(view):
     with connect(view.url.replace('http', 'ws'), max_size=None, max_queue=None, close_timeout=0,
@@ -42,19 +60,17 @@ def browser_of(view):
 
 @pytest.mark.filterwarnings('ignore:.viser. .* does not match annotation')
 def test_the_live_view():
-    def until(condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.005)
-            view.update()
+    def set_wind(browser, slider, speed):
+        def has_acted():  # As in a drag, it is sent often; a redraw may cross with one.
+            browser.send(msgpack.encode(change(slider, speed)))
+            return sim['wind.y'] == speed
+
+        update_until(view, has_acted)
 
     chooser = random.Random(SEED)
     sim = Simulation(load_vehicle(ROOT / 'examples' / 'camera_quad.urdf.xacro'),
                      controller='position')
-    with socket.create_server(('127.0.0.1', 0)) as free:
-        port = free.getsockname()[1]
-    with LiveView(sim, port) as view:
+    with LiveView(sim, free_port()) as view:
         address = '127.0.0.1', int(view.url.rpartition(':')[2])
         for number in range(scaled(2, 150)):
             for _ in range(5):
@@ -66,9 +82,8 @@ def test_the_live_view():
                     browser.send(with_damaged_bytes(msgpack.encode(
                         chooser.choice([CAMERA, click()])), chooser))
             with browser_of(view) as browser:
-                # Not those of time, since a pause would hold this thread.
-                controls = {each.label: uuid for uuid, each in [
-                    *view._server.gui._gui_input_handle_from_uuid.items()] if each.label != 'Time'}
+                controls = controls_of(view)
+                del controls['Time']  # A pause would hold this thread.
                 # An odd choice of vehicle takes most of the other controls away.
                 labels = [each for each in controls if each != 'Vehicle' or number % 2]
                 for label in chooser.choices(labels, k=40):
@@ -81,13 +96,21 @@ def test_the_live_view():
                 if number == 0:  # Each of these once ended the flight.
                     for message in (change(controls['Image'], 'label'), click(origin=(0, 0))):
                         browser.send(msgpack.encode(message))
-                wind = number % 10 + 1
-                browser.send(msgpack.encode(change(controls['Wind y'], wind)))
-                until(lambda wind=wind: sim['wind.y'] == wind)
-                for label, value in (('Vehicle', '0'), ('Wind y', 0)):
-                    browser.send(msgpack.encode(change(controls[label], value)))
-                until(lambda: sim['wind.y'] == 0)
+                set_wind(browser, controls['Wind y'], 7)
+                browser.send(msgpack.encode(change(controls['Vehicle'], '0')))
+                set_wind(browser, controls['Wind y'], 0)
             sim.step(steps=10)
             assert np.isfinite(whole_state(sim)).all()
         assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
             view.url).status == 200
+
+
+def test_a_request_that_crosses_with_a_change_of_vehicle_is_dropped(f450):
+    airspace = Airspace()
+    airspace.add('a', f450), airspace.add('b', f450, position=(3, 0, 0))
+    with LiveView(airspace, free_port()) as view, browser_of(view) as browser:
+        browser.send(msgpack.encode(change(controls_of(view)['Add a plot'], 'mass')))
+        request = view._panel.requests.get(timeout=60)
+        airspace.remove('a')
+        update_until(view, lambda: view._panel.chosen is airspace['b'])
+        request()  # It used to raise.

@@ -45,8 +45,9 @@ class Instruments:
             if in_full:
                 plot.data = tuple(np.array(samples).T.copy())
         for camera, (kind, image) in self._images.items() if in_full else ():
-            word = 'depth' if kind.value == 'depth' else 'color'  # A browser may send any text.
-            stride = camera.columns // _WIDEST_PX + 1
+            word, stride = kind.value, camera.columns // _WIDEST_PX + 1
+            if word not in kind.options:  # A browser may send any text.
+                continue
             pixels = self._handle.batch.imaging.cast(camera, [word], self._handle.chosen)[word][0]
             if word == 'depth':  # Near is bright.
                 pixels = np.dstack([255 / (1 + 0.2 * np.maximum(pixels, 0))] * 3).astype(np.uint8)

@@ -26,6 +26,7 @@ class Panel:
         self._gui, self._scene, self._host = gui, scene, host
         self.requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self.chosen: VehicleHandle | None = None
+        self._choices = 0  # of a vehicle, so far
         self._status = gui.add_text('State', '', disabled=True)
         self._notice = gui.add_text('Refused', '', multiline=True, disabled=True, visible=False)
         self.has_paused = False
@@ -67,10 +68,16 @@ class Panel:
                 self._show_values(handle)
 
     def _on(self, widget: Any, act: Callable[..., None]) -> None:
+        made_for = self._choices
+
+        def act_unless_gone(value: Any) -> None:
+            if made_for in (0, self._choices):  # A vehicle's own controls go with it.
+                act(value)
+
         async def ask(event: Any) -> None:  # As a coroutine, it keeps the order of the requests.
             if event.client:  # or else it was our own change
                 value = event.target.value
-                self.requests.put(lambda: act(value))
+                self.requests.put(lambda: act_unless_gone(value))
 
         (getattr(widget, 'on_click', None) or widget.on_update)(ask)
 
@@ -96,6 +103,7 @@ class Panel:
     def _choose(self, handle: VehicleHandle | None) -> None:
         while self._own:
             self._own.pop().remove()
+        self._choices += 1
         self.chosen, self._instruments = handle, None
         if handle:
             with self._gui.add_folder('Rotors', expand_by_default=False) as rotors:
