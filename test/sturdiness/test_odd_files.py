@@ -2,15 +2,18 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from drone_sim import InputError, load_vehicle
 from drone_sim.fit.logs.flights import read_flights
+from drone_sim.fit.logs.formats import read_log
 from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.propeller_tables import fit_propeller
 from drone_sim.scenario import load_scenario
 from drone_sim.world import load_world, make_world
 from support import ADDITIONS, CASES, STORED, need, quad, scenario_file
+from support.flights import write_ulog
 
 pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
 
@@ -49,12 +52,15 @@ def test_a_mesh_with_a_corner_of_two_numbers_is_refused(tmp_path):
         make_world([{'mesh': str(path)}])
 
 
-def test_the_log_whose_time_leaps_is_named(tmp_path):
+def test_one_stray_time_is_left_out_and_a_log_that_leaps_for_good_is_named(tmp_path):
     need('scipy')
-    sound = STORED / 'flight' / 'flight.csv'
+    sound, vehicle = STORED / 'flight' / 'flight.csv', load_vehicle(STORED / 'vehicle.urdf')
     path = changed(sound, '\n1.0,', '\n1e6,', tmp_path)
+    flights = read_flights([path], vehicle, Hints(), 0.1)
+    assert len(flights.usable) == 100 and '1 of its samples' in ' '.join(flights.notes)
+    changed(path, '\n0.98,', '\n999999.98,', tmp_path)
     with pytest.raises(InputError, match=f'{path} lasts 1e'):
-        read_flights([sound, path], load_vehicle(STORED / 'vehicle.urdf'), Hints(), 0.1)
+        read_flights([sound, path], vehicle, Hints(), 0.1)
 
 
 def test_advance_ratios_that_hardly_differ_count_as_one(tmp_path):
@@ -84,3 +90,16 @@ def test_a_bag_that_starts_at_no_time_is_refused(tmp_path):
 def test_a_range_that_falls_is_refused_with_a_remedy(tmp_path):
     with pytest.raises(InputError, match='put the lower one first'):
         load_scenario(scenario_file(tmp_path, 'sweep: {vary: {mass: {uniform: [2, 1]}}}'))
+
+
+def test_an_esc_of_px4s_with_numbers_that_are_none_is_read_around(tmp_path):
+    need('pyulog'), need('scipy')
+    times, ones = np.arange(60) / 100, np.ones((60, 1))
+    escs = (ones * np.tile((5000, 0), 4)).astype('<f4')
+    escs.view('<u4')[30, :2] = 0x7f800001  # a signalling NaN, as speed and as function
+    path = write_ulog(tmp_path / 'a.ulg', times, {
+        'vehicle_local_position': ('float x;float y;float z;float vx;float vy;float vz',
+                                   ones * np.zeros(6)),
+        'vehicle_attitude': ('float[4] q', ones * (1, 0, 0, 0)),
+        'esc_status': ('esc_report[4] esc', escs)})
+    assert read_log(path, quad(), Hints()).rpm.values.tolist() == [[5000] * 4] * 59

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from drone_sim.vehicle import Vehicle
 
 MAX_SAMPLES = 5_000_000
 _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.002, 0.01
+_STRAY_S = 60
 _SPIN_UP_S = 0.3  # of commands before a start, from which the rotors' speeds there follow
 
 
@@ -65,7 +66,7 @@ def read_flights(
 ) -> Flights:
     recordings = []
     for path in (found for each in paths for found in logs_at(each)):
-        recordings.append(read_log(path, vehicle, hints))
+        recordings.append(_without_strays(read_log(path, vehicle, hints)))
         on_progress(len(recordings))
     for recording in recordings:
         if recording.is_commanded != recordings[0].is_commanded:
@@ -101,6 +102,19 @@ def read_flights(
                 f'{source}: it has no {horizon:g} s of unbroken flight.', *recording.notes,
                 'Leave it out, or use a shorter --horizon.']))
     return flights
+
+
+def _without_strays(recording: Recording) -> Recording:
+    """One damaged time would stretch the grid over hours of nothing."""
+    position = recording.position
+    is_far = np.diff(position.times, prepend=-np.inf, append=np.inf) > _STRAY_S
+    is_kept = ~(is_far[:-1] & is_far[1:])
+    if is_kept.all() or is_kept.mean() < 0.5:
+        return recording
+    recording.notes.append(f'{(~is_kept).sum()} of its samples are over {_STRAY_S} s from any '
+                           'other, and are left out.')
+    return replace(recording, position=replace(
+        position, times=position.times[is_kept], values=position.values[is_kept]))
 
 
 def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:

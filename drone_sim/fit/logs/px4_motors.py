@@ -63,13 +63,13 @@ def _order(log: Topics, vehicle: Vehicle, notes: list[str]) -> list[int]:
 def _esc_fields(status: Fields, motors: list[int]) -> list[str]:
     """The order of the motors need not be that of the ESCs."""
     escs = [name.removesuffix('.esc_rpm') for name in status if name.endswith('.esc_rpm')]
-    by_motor = {int(status[f'{esc}.actuator_function'].max()) - _FIRST_MOTOR: esc for esc in escs
-                if f'{esc}.actuator_function' in status}
+    by_motor = {status[f'{esc}.actuator_function'].max().item() - _FIRST_MOTOR: esc
+                for esc in escs if f'{esc}.actuator_function' in status}
     if 0 not in by_motor:
         by_motor = dict(enumerate(escs))
     fields = [f'{by_motor[motor]}.esc_rpm' for motor in motors if motor in by_motor]
     return fields if len(fields) == len(motors) and any(
-        status[name].any() for name in fields) else []
+        (status[name] != 0).any() for name in fields) else []
 
 
 def _are_made_up(status: Fields, field: str) -> bool:
