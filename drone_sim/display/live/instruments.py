@@ -94,6 +94,8 @@ class Instruments:
                 plot.draw()
         for camera, (kind, image) in self._images.items() if is_full_frame else ():
             word, stride = kind.value, camera.columns // _WIDEST_PX + 1
+            if word not in kind.options:  # A browser may send any text.
+                continue
             pixels = self._handle.batch.imaging.cast(camera, [word], self._handle.chosen)[word][0]
             if word == 'depth':  # Near is bright.
                 pixels = np.dstack([255 / (1 + 0.2 * np.maximum(pixels, 0))] * 3).astype(np.uint8)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from drone_sim.vehicle import Vehicle
 
 MAX_SAMPLES = 5_000_000
 _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.002, 0.01
+_STRAY_S = 60
 _SPIN_UP_S = 0.3  # of commands before a start, from which the rotors' speeds there follow
 
 
@@ -65,7 +66,7 @@ def read_flights(
 ) -> Flights:
     recordings = []
     for path in (found for each in paths for found in logs_at(each)):
-        recordings.append(read_log(path, vehicle, hints))
+        recordings.append(_without_strays(read_log(path, vehicle, hints)))
         on_progress(len(recordings))
     for recording in recordings:
         if recording.is_commanded != recordings[0].is_commanded:
@@ -77,8 +78,10 @@ def read_flights(
     finest = min(min(each.orientation.period, each.rpm.period) for each in recordings)
     steps = max(1, round(horizon / np.clip(finest, _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S)))
     if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
+        longest = max(recordings, key=lambda each: np.ptp(each.position.times))
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
-                         'in all; use fewer, and check the unit of time.')
+                         f'in all, and {longest.source} lasts {np.ptp(longest.position.times):.3g}'
+                         ' s; use fewer, and check the unit of time.')
     resampled = [_resample(each, vehicle, horizon / steps, hints) for each in recordings]
     motion, rpm, usable, force, commands = zip(*resampled, strict=True)
     ends = np.cumsum([0, *map(len, usable)])
@@ -99,6 +102,19 @@ def read_flights(
                 f'{source}: it has no {horizon:g} s of unbroken flight.', *recording.notes,
                 'Leave it out, or use a shorter --horizon.']))
     return flights
+
+
+def _without_strays(recording: Recording) -> Recording:
+    """One damaged time would stretch the grid over hours of nothing."""
+    position = recording.position
+    is_far = np.diff(position.times, prepend=-np.inf, append=np.inf) > _STRAY_S
+    is_kept = ~(is_far[:-1] & is_far[1:])
+    if is_kept.all() or is_kept.mean() < 0.5:
+        return recording
+    recording.notes.append(f'{(~is_kept).sum()} of its samples are over {_STRAY_S} s from any '
+                           'other, and are left out.')
+    return replace(recording, position=replace(
+        position, times=position.times[is_kept], values=position.values[is_kept]))
 
 
 def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:
