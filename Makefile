@@ -56,7 +56,8 @@ test-oldest: .venv-oldest/.ready
 	touch $@
 
 soak: $(VENV)/.ready-to-test
-	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py
+	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py \
+		test/simulation/test_fusing.py
 
 # The references are written afresh, and a link that leads nowhere fails the build.
 docs: $(VENV)/.ready-for-docs

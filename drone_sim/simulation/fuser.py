@@ -54,14 +54,14 @@ class Fuser:
         self._tiles: Tiles = weakref.proxy(tiles)
         self._programs: Sequence[Program] = ()
         self._unfused: list[Any] = []
-        self._fused: _Fused | None = None
+        self._latest: _Fused | None = None  # It is kept when undone, to learn what else changes.
         self._varying: set[str] = set()  # What has changed once is likely to do so again.
         self._steps = 0  # since the last look
         self._undo()
 
     @property
     def is_fused(self) -> bool:
-        return self._fused is not None
+        return bool(self._unfused)
 
     def take_programs(self, *programs: Program) -> None:
         self._undo()
@@ -110,7 +110,7 @@ class Fuser:
         self._tiles.on_change = self._note_change
         with interrupts_held():
             self._undo()
-            self._fused, self._look_at = fused, math.inf
+            self._latest, self._look_at = fused, math.inf
             self._unfused = [program.lines.copy() for program in self._programs]
             for number, lines, code in fused.stretches:
                 self._programs[number].lines[lines, 0] = 0
@@ -126,12 +126,13 @@ class Fuser:
             self._tiles.is_separate(name) or self._value(name) != fused.constants[name])}
 
     def _note_change(self, names: Collection[str]) -> None:
-        if self._fused and (changed := self._changed(self._fused, names)):
+        if self._latest and (changed := self._changed(self._latest, names)):
             self._varying |= changed
-            self._undo()
+            if self.is_fused:
+                self._undo()
 
     def _undo(self) -> None:
         for program, unfused in zip(self._programs, self._unfused, strict=False):
             program.lines[...] = unfused
-        self._fused, self._unfused, self._steps = None, [], 0
+        self._unfused, self._steps = [], 0
         self._look_at = HOT_STEPS / _LOOKS / max(self._tiles.count, _LEAST_COUNT)

@@ -83,3 +83,14 @@ def test_a_crash_gains_no_energy_and_ends_on_the_ground(rpy, rate, speed):
     assert (energies - np.minimum.accumulate(energies)).max() < 1e-3 * energies[0]
     assert min(abs(sim.state.position[0, 2] - side) for side in (0.05, 0.2)) < 1e-3
     assert abs(sim.state.velocity).max() < 1e-3
+
+
+def test_a_standing_vehicle_does_not_creep_under_rotors_that_surge():
+    sim = Simulation(vehicle := load_vehicle('crazyflie'))
+    poses = []
+    for turn in range(6000):
+        surge = np.sin(np.pi * (turn / 50 + np.arange(4) / 2))
+        sim.step(vehicle.hover_rpm * (0.3 + 0.15 * surge), 2)
+        if turn % 3000 == 2999:
+            poses.append(whole_state(sim)[0, [0, 1, 8]])
+    assert abs(poses[1] - poses[0]).max() < 1e-7

@@ -80,10 +80,11 @@ def test_a_constant_that_is_written_takes_effect_at_once(f450, name, value, is_f
     assert_alike(*sims, 20)
 
 
-def test_a_constant_that_keeps_changing_undoes_the_fusing_only_once(f450):
+def test_constants_that_keep_changing_undo_the_fusing_only_once(f450):
     plain, fused = twins(f450, {})
     for wind in (1, 2):
         plain['wind.x'] = fused['wind.x'] = wind
+        plain['payload.mass'] = fused['payload.mass'] = wind / 10
         assert fuser_of(fused).is_fused == (wind == 2)
         assert_alike(plain, fused, 20)
         fuser_of(fused).fuse()
@@ -121,3 +122,14 @@ def test_the_memory_of_a_fused_batch_is_freed_at_once(f450):
     tiles = weakref.ref(sim.batch.tiles)
     del sim
     assert tiles() is None
+
+
+def test_among_obstacles_and_when_one_is_added_the_bits_are_the_same(f450):
+    sims = twins(f450, {})
+    for name, place in (('wall', (1.5, 0, 1)), ('roof', (0, 0, 2.5))):
+        for sim in sims:
+            sim.add_obstacle(name, box=(1, 3, 2), position=place)
+        assert_alike(*sims, 20)
+        fuser_of(sims[1]).fuse()
+        assert_alike(*sims, 150)
+    assert sims[1]['collision.count'].any() and fuser_of(sims[1]).is_fused

@@ -29,9 +29,10 @@ class MachineCode:
     """The address holds for as long as this lives."""
 
     def __init__(self, text: str) -> None:
+        # The graph is simplified already, and LLVM's higher levels only make it slower.
         target = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
             binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(),
-            reloc='pic', codemodel='small', jit=True)
+            opt=1, reloc='pic', codemodel='small', jit=True)
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(text), target)
         self._engine.finalize_object()
         self.address = self._engine.get_function_address('fused')

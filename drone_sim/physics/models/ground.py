@@ -40,9 +40,9 @@ from drone_sim.quantity import FINITE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import contact_constants
 
-# Each step carries on from the impulses of the last, so a lasting contact needs few fine passes.
-# Just after a reset, those are only a guess.
-_FINE_PASSES, _FIRST_FINE_PASSES, _FIRST_STEPS = 2, 24, 10
+# A standing vehicle would creep by what the passes leave. Beside the speed of one that slides or
+# tips, that is nothing, and the next step carries on from these impulses.
+_FINE_PASSES_STANDING, _FINE_PASSES_MOVING, _STANDING_MPS = 24, 2, 2e-3
 
 
 @kernel
@@ -107,7 +107,8 @@ def ground(tile: Tile, _: int) -> None:
         change, near_count = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled = height - travel < reach
-        fine_passes = where(tile.step_count[i] < _FIRST_STEPS, _FIRST_FINE_PASSES, _FINE_PASSES)
+        motion = dot(start[1], start[1]) + reach * reach * dot(start[3], start[3])
+        fine_passes = where(motion < _STANDING_MPS**2, _FINE_PASSES_STANDING, _FINE_PASSES_MOVING)
         for count in range(impulses.MAX_PASSES):
             correction, share = in_lanes(0.0), impulses.share_of_pass(count)
             for row in range(near_count):
