@@ -88,6 +88,7 @@ def test_a_vehicle_in_a_batch_equals_itself_alone(random, count):
 @example(random=np.random.default_rng(174))  # High friction, on which whole corrections flip.
 @example(random=np.random.default_rng(2034))  # An impact that takes many passes.
 @example(random=np.random.default_rng(2985865))  # A lopsided ball that rolls.
+@example(random=np.random.default_rng(3826))  # It gains if contact that holds is solved coarsely.
 def test_contact_gives_no_energy(random):
     vehicle = random_vehicle(random, is_plain=True)
     sim = Simulation(vehicle, 8)

@@ -27,6 +27,7 @@ from drone_sim.physics.kernel.vectors import (
     add_scaled,
     choose,
     dot,
+    norm,
     rotate,
     rotate_back,
     scale,
@@ -40,9 +41,10 @@ from drone_sim.quantity import FINITE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import contact_constants
 
-# A standing vehicle would creep by what the passes leave. Beside the speed of one that slides or
-# tips, that is nothing, and the next step carries on from these impulses.
-_FINE_PASSES_STANDING, _FINE_PASSES_MOVING, _STANDING_MPS = 24, 2, 2e-3
+# What the passes leave would make a standing vehicle creep, and a rolling one gain energy. It does
+# no harm to one that loses this much to friction, and the next step carries on from its impulses.
+_FINE_PASSES, _FINE_PASSES_SLIDING, _SLIDING_W_PER_KG = 24, 1, 0.001
+_RELATIVE_TOLERANCE = 1e-6  # of the vehicle's speed; ten times this lets a ball gain energy
 
 
 @kernel
@@ -107,10 +109,11 @@ def ground(tile: Tile, _: int) -> None:
         change, near_count = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled = height - travel < reach
-        motion = dot(start[1], start[1]) + reach * reach * dot(start[3], start[3])
-        fine_passes = where(motion < _STANDING_MPS**2, _FINE_PASSES_STANDING, _FINE_PASSES_MOVING)
+        fine = impulses.FINE_TOLERANCE_MPS + _RELATIVE_TOLERANCE * (
+            norm(start[1]) + reach * norm(start[3]))
         for count in range(impulses.MAX_PASSES):
-            correction, share = in_lanes(0.0), impulses.share_of_pass(count)
+            correction = loss = in_lanes(0.0)
+            share = impulses.share_of_pass(count)
             for row in range(near_count):
                 point = tile.points[int(tile.near_points[row, 0])]
                 near = (point.near[i] > 0.0) & unsettled
@@ -123,8 +126,10 @@ def ground(tile: Tile, _: int) -> None:
                     point.impulse[i] = add(old, extra)
                     change = pushed(_inverses(tile, i), change, arm, extra)
                     correction += dot(extra, extra)
-            tolerance = where(count + 1.0 < fine_passes, impulses.FINE_TOLERANCE_MPS,
-                              impulses.COARSE_TOLERANCE_MPS)
+                    loss -= where(near, dot(old, moving), 0.0)
+            fine_passes = where(loss > _SLIDING_W_PER_KG * dt * tile.mass[i], _FINE_PASSES_SLIDING,
+                                _FINE_PASSES)
+            tolerance = where(count + 1.0 < fine_passes, fine, impulses.COARSE_TOLERANCE_MPS)
             unsettled = correction > tile.mass[i] * tile.mass[i] * tolerance * tolerance
             if not any_lane(unsettled):
                 break
