@@ -19,11 +19,11 @@ def warm_up(sim: Simulation) -> None:
 
 
 def flight(count: int, steps: int, calls: int, source: object = 'f450', reads: bool = False,
-           **options: object) -> Round:
+           is_warm: bool = True, **options: object) -> Round:
     vehicle = load_vehicle(source)
     sim = Simulation(vehicle, count, **{'threads': 1, **options})
-    sim.update(WEATHER if source == EQUIPPED else {})
-    if 'engine' not in options:
+    sim.update(WEATHER if source == EQUIPPED else {'ground.height': -1e7})
+    if is_warm and 'engine' not in options:
         warm_up(sim)
     sim.reset(position=(0, 0, 500), rpm=vehicle.hover_rpm)
     rpm = np.tile(vehicle.hover_rpm, (count, 1))

@@ -13,12 +13,12 @@ COUNTS = (1, 2, 8, 10, 32, 33, 65, 512, 4096, 40_960, 409_600)
 PEAK = """
 from flights import flight
 def peak(): return int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])
-flight(1, 1, 1)
+flight(1, 1, 1, is_warm=False)
 before = peak()
-flight({}, 100, 1)()
+flight({}, 100, 1, is_warm=False)()
 print((peak() - before) / 1024)
 """
-FIRST_STEP = 'from flights import *; flight(1, 1, 1{})()'
+FIRST_STEP = 'from flights import *; flight(1, 1, 1{}, is_warm=False)()'
 
 
 def python(*words: str, **variables: str) -> tuple[float, bytes]:

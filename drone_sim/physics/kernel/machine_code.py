@@ -20,7 +20,7 @@ from drone_sim.physics.tiles import Tiles
 _MODEL = ir.FunctionType(ir.IntType(32), [DIRECTORY, DIRECTORY, DIRECTORY, INT64])
 
 # From this many vehicles on, the next tile is fetched from memory while this one is worked on.
-_LARGE_COUNT = 1024
+_LARGE_COUNT = 8192
 
 _Values = dict[int, Any]  # by a symbol's index
 
