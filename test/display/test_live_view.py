@@ -118,7 +118,9 @@ def test_a_browser_that_reads_nothing_never_stalls_it_and_vehicles_come_and_go()
         view.run(0.3)
         airspace.remove('<b>a</b>')
         view.run(0.3)
-        assert view._panel.chosen is airspace['b'] and airspace.time == pytest.approx(0.6)
+        # After a slow frame the view rests, so the next one may not have been drawn yet.
+        wait_for(lambda: view.update() or view._panel.chosen is airspace['b'])
+        assert airspace.time == pytest.approx(0.6)
     with pytest.raises(InputError, match='give a Simulation or an Airspace'):
         LiveView('f450')
 
