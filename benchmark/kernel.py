@@ -1,6 +1,7 @@
 """Vehicle-steps per second on one core: more peers, the second engine, learning and swarms."""
 
 import os
+import tempfile
 
 import peers
 from common import best_rates, figure, machine, table, write_section
@@ -12,6 +13,7 @@ RANDOM = {'randomize': {'wind.x': (-3, 3)}, 'randomize_scale': {'mass': (0.8, 1.
 
 def main() -> None:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.chdir(tempfile.gettempdir())  # JSBSim's script writes a log.
     airspaces = {f'{source} {kind}': run for source in ('f450', 'crazyflie') for kind, run in
                  zip(('airspace', 'in a batch'), airspace(64, 1, 2000, source), strict=True)}
     rates = best_rates({
