@@ -1,5 +1,6 @@
 """A description's collision and visual shapes, all in the body frame."""
 
+import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -20,19 +21,24 @@ from drone_sim.vehicle.vehicle import Vehicle
 
 SOLID_KINDS = ('box', 'cylinder', 'sphere')
 GREY = (0.62, 0.64, 0.68, 1.0)
+ALL_BITS = 0xFFFF_FFFF
 
 MeshKey = tuple[str, tuple[float, ...], int]
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    kind: str  # one of SOLID_KINDS, mesh, terrain, or a tag that is not known
+    kind: str  # one of SOLID_KINDS, mesh, terrain, triangles, or a tag that is not known
     size: tuple[float, ...]  # the extents along its own axes; for a mesh, the scale
     pose: Pose = field(default_factory=Pose)
     color: tuple[float, ...] = GREY
     mesh: str = ''  # an address, as the description has it
     link: str = ''
     heights: Array | None = None  # of terrain, in rows from +y to -y, and columns from -x to +x
+    corners: Array | None = None  # of triangles that have no file of their own
+    friction: float = math.inf  # In a contact, the smaller of the two sides' applies.
+    collide_bitmask: int = ALL_BITS  # Two shapes collide if they share a bit.
+    visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
 
     @property
     def mesh_path(self) -> Path | None:
@@ -41,15 +47,18 @@ class Shape:
     @property
     def is_usable(self) -> bool:
         """The loader has given every mesh that it found a full address."""
-        return self.kind in (*SOLID_KINDS, 'terrain') or os.path.isfile(self.mesh_path or '')
+        return self.kind in (*SOLID_KINDS, 'terrain', 'triangles') or os.path.isfile(
+            self.mesh_path or '')
 
     @property
     def mesh_key(self) -> MeshKey:
         """The same for all placements of one mesh, or of one terrain."""
-        return self.mesh, self.size, id(self.heights)
+        return self.mesh, self.size, id(self.corners if self.heights is None else self.heights)
 
     def triangles(self) -> Array:
-        """Of a mesh or of terrain, in its own frame: (triangles, 3 corners, 3)."""
+        """Of all but a solid, in its own frame: (triangles, 3 corners, 3)."""
+        if self.corners is not None:
+            return self.corners * self.size
         if self.heights is not None:
             return _grid_triangles(self.heights, *self.size[:2])
         if not (self.mesh_path and self.is_usable):

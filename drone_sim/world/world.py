@@ -1,6 +1,6 @@
 """Obstacles, and the worlds that they make up."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -73,11 +73,15 @@ def labelled(obstacles: Iterable[Obstacle], beside: Iterable[Obstacle]) -> tuple
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """Obstacles and the height of the ground. Make one with `load_world` or `make_world`."""
+    """Obstacles and the height of the ground. Make one with `load_world` or `make_world`.
+
+    Vehicles start in it with its `properties`, such as gravity and wind.x.
+    """
 
     source: str
     obstacles: tuple[Obstacle, ...]
     ground_height: float = 0.0
+    properties: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if sum(len(each.collisions) + len(each.visuals) for each in self.obstacles) > MAX_SHAPES:
@@ -85,6 +89,13 @@ class World:
                              f'{MAX_SHAPES}; join them into a mesh.')
         if not all(each.label for each in self.obstacles):
             object.__setattr__(self, 'obstacles', labelled(self.obstacles, self.obstacles))
+
+    @property
+    def site(self) -> tuple[float, float] | None:
+        """The latitude and longitude of its origin in degrees, if it states them."""
+        if 'gnss.home_latitude' not in self.properties:
+            return None
+        return self.properties['gnss.home_latitude'], self.properties['gnss.home_longitude']
 
     @property
     def collisions(self) -> list[Shape]:

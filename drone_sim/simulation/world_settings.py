@@ -1,0 +1,69 @@
+"""The properties that vehicles take from the world in which they fly."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from drone_sim.errors import InputError, warn
+from drone_sim.quantity import XYZ, Array, Indices
+from drone_sim.simulation.properties import Location, catalogue
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.geomagnetism import earth_field
+from drone_sim.world import World
+
+_FIELD = tuple(f'magnetometer.earth_field.{axis}' for axis in XYZ)
+
+
+class WorldSettings:
+    """For one type of vehicle. Where a layout states nothing, the description's value holds."""
+
+    def __init__(self, worlds: Sequence[World], vehicle: Vehicle) -> None:
+        stated = [_stated_for(vehicle, world) for world in worlds]
+        self._by_layout = {'ground.height': np.array([world.ground_height for world in worlds])}
+        # A sensor's properties have a prefix for each sensor of its kind.
+        for name, location in catalogue(vehicle).items() if any(stated) else ():
+            general = _general_name(location)
+            if any(general in values for values in stated):
+                described = _described(vehicle, location)
+                self._by_layout[name] = np.array([values.get(general, described)
+                                                  for values in stated])
+        self._differing = [name for name, values in self._by_layout.items()
+                           if name == 'ground.height' or np.ptp(values)]
+
+    def at_start(self, layouts: Indices) -> dict[str, Array]:
+        """By property, a value for each vehicle, which starts in that layout."""
+        return {name: values[layouts] for name, values in self._by_layout.items()}
+
+    def on_moving(self, layouts: Indices) -> dict[str, Array]:
+        """For vehicles that change to these layouts. What all layouts share stays as it is set."""
+        return {name: self._by_layout[name][layouts] for name in self._differing}
+
+
+def _stated_for(vehicle: Vehicle, world: World) -> Mapping[str, float]:
+    """Without a magnetic field of its own, a world has that of its site."""
+    stated = world.properties
+    if 'magnetometer' not in vehicle.sensors or _FIELD[0] in stated or not world.site:
+        return stated
+    try:
+        field = earth_field(*world.site)
+    except InputError as error:
+        warn(f'{world.source}: the magnetometer keeps the field of its description, since that of '
+             f'the site needs an extra: {error}')
+        return stated
+    return {**stated, **dict(zip(_FIELD, field.tolist(), strict=True))}
+
+
+def _general_name(location: Location) -> str:
+    quantity = location.quantity
+    if quantity.components:
+        return f'{quantity.name}.{location.description.name.rpartition(".")[2]}'
+    return quantity.name
+
+
+def _described(vehicle: Vehicle, location: Location) -> float:
+    quantity, name = location.quantity, location.description.name
+    if not quantity.components:
+        return float(vehicle.constants.get(name, quantity.default))
+    whole, _, component = name.rpartition('.')
+    values = np.broadcast_to(vehicle.constants.get(whole, quantity.default), quantity.size)
+    return float(values[quantity.components.index(component)])
