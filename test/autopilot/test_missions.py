@@ -39,7 +39,7 @@ def test_both_kinds_of_file_give_the_mission_and_its_home(tmp_path, text, encodi
     (WAYPOINTS.replace('\t20\t1', '\t20'), 'line 4: it has 11 values'),
     (WAYPOINTS.replace('-35.3629', '-353629000'), 'line 4: the latitude'),
     (WAYPOINTS.replace('177\t2', '177\t9'), 'a jump leads to no item'),
-    (PLAN[:-9], 'cannot be read'), (PLAN.replace('"params"', '"p"'), "'params' is missing"),
+    (PLAN[:-9], 'cut short'), (PLAN.replace('"params"', '"p"'), 'item 1: "params" is missing'),
     (PLAN.replace('SimpleItem', 'ComplexItem'), 'lists no waypoints')], ids=lambda each: each[:20])
 def test_a_broken_file_is_refused_with_its_place(tmp_path, text, message):
     (tmp_path / 'm').write_text(text)
