@@ -60,7 +60,7 @@ def test_the_manifest_declares_all_that_is_imported():
     # numba and its llvmlite come from drone-sim setup-numba, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
         *sys.stdlib_module_names, 'drone_sim', 'numba', 'llvmlite', 'actuator_msgs', 'gymnasium',
-        'simulation_interfaces', 'pymavlink'}
+        'simulation_interfaces', 'pymavlink', 'viser', 'websockets', 'msgspec'}
     assert 'python3-numba' not in declared
     assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
 

@@ -3,7 +3,6 @@
 import contextlib
 import random
 import socket
-import time
 import urllib.request
 
 import numpy as np
@@ -13,49 +12,12 @@ from drone_sim import Airspace, Simulation, load_vehicle
 from drone_sim.display import LiveView
 from support import ROOT, need, scaled, whole_state
 from support.damage import ODD_FLOATS, SEED, with_damaged_bytes
+from support.live import CAMERA, browser_of, change, click, controls_of, free_port, update_until
 
-viser, msgpack = need('viser'), need('msgspec').msgpack
-connect, closed = need('websockets.sync.client').connect, need('websockets').ConnectionClosed
+need('viser')
+msgpack, closed = need('msgspec').msgpack, need('websockets').ConnectionClosed
 
-CAMERA = {'type': 'ViewerCameraMessage', 'wxyz': (1, 0, 0, 0), 'position': (1, 1, 1), 'fov': 1,
-          'near': 0.1, 'far': 9, 'image_height': 9, 'image_width': 9, 'look_at': (0, 0, 0),
-          'up_direction': (0, 0, 1)}
 ODD_VALUES = [*ODD_FLOATS, 1e308, 2**62, True, None, '', 'no such choice', 'label', [], [1, 2]]
-
-
-def click(origin=(0, 0, 5), direction=(0.1, 0, -1)):
-    return {'type': 'ScenePointerMessage', 'event_type': 'click', 'ray_origin': origin,
-            'ray_direction': direction, 'screen_pos': [(0.5, 0.5)], 'modifier': None}
-
-
-def change(uuid, value):
-    return {'type': 'GuiUpdateMessage', 'uuid': uuid, 'updates': {'value': value}}
-
-
-def free_port():
-    with socket.create_server(('127.0.0.1', 0)) as free:
-        return free.getsockname()[1]
-
-
-def update_until(view, condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-        view.update()
-
-
-def controls_of(view):
-    return {each.label: uuid
-            for uuid, each in [*view._server.gui._gui_input_handle_from_uuid.items()]}
-
-
-@contextlib.contextmanager
-def browser_of(view):
-    with connect(view.url.replace('http', 'ws'), max_size=None, max_queue=None, close_timeout=0,
-                 subprotocols=[f'viser-v{viser.__version__}'], proxy=None) as browser:
-        browser.send(msgpack.encode(CAMERA))
-        yield browser
 
 
 @pytest.mark.filterwarnings('ignore:.viser. .* does not match annotation')
@@ -77,11 +39,11 @@ def test_the_live_view():
                 with socket.create_connection(address) as client:
                     client.sendall(with_damaged_bytes(b'GET / HTTP/1.1\r\nHost: localhost\r\n\r\n',
                                                       chooser))
-            with browser_of(view) as browser, contextlib.suppress(closed):
+            with browser_of(view.url) as browser, contextlib.suppress(closed):
                 for _ in range(5):
                     browser.send(with_damaged_bytes(msgpack.encode(
                         chooser.choice([CAMERA, click()])), chooser))
-            with browser_of(view) as browser:
+            with browser_of(view.url) as browser:
                 controls = controls_of(view)
                 del controls['Time']  # A pause would hold this thread.
                 # An odd choice of vehicle takes most of the other controls away.
@@ -108,7 +70,7 @@ def test_the_live_view():
 def test_a_request_that_crosses_with_a_change_of_vehicle_is_dropped(f450):
     airspace = Airspace()
     airspace.add('a', f450), airspace.add('b', f450, position=(3, 0, 0))
-    with LiveView(airspace, free_port()) as view, browser_of(view) as browser:
+    with LiveView(airspace, free_port()) as view, browser_of(view.url) as browser:
         browser.send(msgpack.encode(change(controls_of(view)['Add a plot'], 'mass')))
         request = view._panel.requests.get(timeout=60)
         airspace.remove('a')

@@ -29,10 +29,9 @@ class LiveView:
     def __init__(self, source: Simulation | Airspace | Host, port: int = USUAL_PORT) -> None:
         self._source, port = source, inputs.whole_number('port', port, 1, 65_535)
         self._host = host = source if isinstance(source, Host) else host_of(source)
-        viser = import_extra('viser', 'view')
-        with contextlib.redirect_stdout(io.StringIO()):  # its banner
-            self._server = server = viser.ViserServer(host='127.0.0.1', port=port,
-                                                       label='drone_sim', verbose=False)
+        import_extra('viser', 'view')
+        from drone_sim.display.live.server import start_server
+        self._server = server = start_server(port)
         self.url = f'http://127.0.0.1:{server.get_port()}'
         self._is_watched, self._frame_at, self._full_at = False, 0.0, 0.0
         try:

@@ -1,0 +1,94 @@
+"""Starting viser so that only its own page, opened on this machine, can use it.
+
+viser answers a WebSocket from any web page, and opens a public tunnel for any client that asks. It
+has no setting for either, so it is made to listen with the connection below.
+"""
+
+import contextlib
+import functools
+import http
+import io
+import re
+import threading
+from typing import Any
+from unittest import mock
+
+import msgspec
+import viser
+import websockets.asyncio.server
+from websockets.asyncio.server import ServerConnection
+from websockets.http11 import Request, Response
+
+from drone_sim.errors import InputError
+
+# Any port, since ssh may forward another. No other name, since its owner can point it here.
+_LOOPBACK = re.compile(r'(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d{1,5})?', re.IGNORECASE)
+# The page talks to no other server, and no other page may frame it to steal clicks.
+_PAGE_POLICY = "connect-src 'self' data: blob:; frame-ancestors 'none'"
+_REFUSAL = ('The live view serves only its own page, at 127.0.0.1 or localhost. To watch from '
+            'another machine, forward the port with ssh -L.\n')
+_STARTING = threading.Lock()
+
+
+def _is_own(request: Request) -> bool:
+    """Browsers always send an Origin with a WebSocket. Other programs need not."""
+    hosts, origins = request.headers.get_all('Host'), request.headers.get_all('Origin')
+    if len(hosts) != 1 or not _LOOPBACK.fullmatch(hosts[0]):
+        return False
+    return origins in ([], [f'http://{hosts[0]}'])
+
+
+def _is_needed(data: str | bytes) -> bool:
+    """Whether it is one of the messages that the view uses. Those viser gains later are not."""
+    try:
+        message = msgspec.msgpack.decode(data) if isinstance(data, bytes) else None
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return False
+    match message:
+        case {'type': 'ViewerCameraMessage' | 'ScenePointerMessage'}:
+            return True
+        case {'type': 'GuiUpdateMessage', 'updates': dict(updates)}:
+            return list(updates) == ['value']  # viser would set any attribute that is named.
+    return False
+
+
+class _Connection(ServerConnection):
+    async def handshake(self, process_request: Any = None, *others: Any, **named: Any) -> None:
+        def answer(_: ServerConnection, request: Request) -> Response | None:
+            if not _is_own(request):
+                return self.respond(http.HTTPStatus.FORBIDDEN, _REFUSAL)
+            if '?' in request.path:
+                # A query can name another server, whose scripts the page would run as its own.
+                redirection = self.respond(http.HTTPStatus.SEE_OTHER, '')
+                redirection.headers['Location'] = '/'
+                return redirection
+            response: Response | None = process_request(self, request)
+            if response:
+                response.headers['Content-Security-Policy'] = _PAGE_POLICY
+            return response
+
+        await super().handshake(answer, *others, **named)
+
+    async def recv(self, decode: bool | None = None) -> Any:
+        while True:
+            data = await super().recv(decode)
+            if _is_needed(data):
+                return data
+
+
+class _Server(viser.ViserServer):
+    def request_share_url(self, verbose: bool = True) -> None:
+        """Open no tunnel, even if a request should get this far."""
+
+
+def start_server(port: int) -> viser.ViserServer:
+    """Serve on loopback, at this port or the next that is free."""
+    with _STARTING, contextlib.redirect_stdout(io.StringIO()):  # its banner
+        serve = functools.partial(websockets.asyncio.server.serve, create_connection=_Connection)
+        with mock.patch('websockets.asyncio.server.serve', wraps=serve) as listening:
+            server = _Server(host='127.0.0.1', port=port, label='drone_sim', verbose=False)
+        if not listening.called or 'create_connection' in listening.call_args.kwargs:
+            server.stop()
+            raise InputError(f'With viser {viser.__version__}, the live view cannot be kept from '
+                             'other web pages; run: pip install "viser==1.1.*"')
+    return server
