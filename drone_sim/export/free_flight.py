@@ -17,8 +17,8 @@ _LEFT_OUT = {
 }
 FREE_FLIGHT = tuple(model for model in MODELS
                     if not any(model in models for models in _LEFT_OUT.values()))
-# A load that reaches endlessly far up never meets the ground.
-NO_CONTACT = {'slung_load_radius': float('-inf')}
+# Nothing carries the vehicle, and a load that reaches endlessly far up never meets the ground.
+NO_CONTACT = {'on_ground': 0.0, 'slung_load_radius': float('-inf')}
 
 
 def left_out_of(tiles: Tiles) -> list[str]:

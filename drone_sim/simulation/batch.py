@@ -18,7 +18,7 @@ from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.imaging import Imaging
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.order import STATE_FIELDS
-from drone_sim.simulation.placement import aim_at_pose, place
+from drone_sim.simulation.placement import aim_at_pose, place, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.settings import write_properties
 from drone_sim.simulation.state import State
@@ -39,7 +39,7 @@ class Batch:
         self.tiles = tiles_for(vehicle, count, engine.dt)
         if worlds := engine.surroundings.worlds:
             self.tiles.write('world_layout', np.arange(count) % len(worlds))
-            self.tiles.write('ground_height', self._ground_heights(None))
+            self.tiles.write('ground_height', self.ground_heights(None))
         self.executive = Executive(self.tiles, threads)
         self.imaging = Imaging(self.executive, vehicle, engine, threads)
         self.revision = object()  # a new one whenever properties may have changed
@@ -117,10 +117,11 @@ class Batch:
         self.write(values, chosen, skip_nan)
         if len(moved := np.flatnonzero(self.tiles.read('world_layout') != before)):
             if 'ground.height' not in values:
-                self.write({'ground.height': self._ground_heights(moved)}, moved)
+                self.write({'ground.height': self.ground_heights(moved)}, moved)
             self.engine.note_placed(self.executive, moved)
 
-    def _ground_heights(self, chosen: Chosen) -> Array:
+    def ground_heights(self, chosen: Chosen) -> Array:
+        """As their worlds give them."""
         return np.take([each.ground_height for each in self.engine.surroundings.worlds],
                        self.tiles.read('world_layout', chosen).astype(int))
 
@@ -148,6 +149,9 @@ class Batch:
         if chosen is None:
             self.engine.rewind()
         if not on_bare_ground:
+            if position is None and self.engine.surroundings.worlds:
+                raise_by(tiles, chosen,
+                         self.engine.floors(self.executive, chosen, np.zeros((count, 2))))
             self.engine.note_placed(self.executive, chosen)
         aim_at_pose(tiles, chosen)
         tiles.write('rotor.command_rpm', speeds, chosen)

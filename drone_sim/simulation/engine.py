@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from drone_sim.physics.tiles import Chosen
+from drone_sim.quantity import Array
 from drone_sim.simulation.crowd import Crowd
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.shared_air import SharedAir
@@ -93,7 +94,12 @@ class Engine:
         if self.surroundings.worlds:
             if self.has_one_clock:
                 executive.tiles.write('world_steps', self.steps, chosen)
-            self._lift(executive, chosen)
+            self.surroundings.lift(executive, self.vehicles[executive], chosen)
+
+    def floors(self, executive: Executive, chosen: Chosen, places: Array) -> Array:
+        """How far above the ground these vehicles would stand, if reset now at these x and y."""
+        time = self.steps * self.dt if self.has_one_clock else 0.0
+        return self.surroundings.floors(executive, chosen, time, places)
 
     def note_reallocated(self) -> None:
         """The memory of a batch has moved, and holds what it held."""
@@ -107,9 +113,6 @@ class Engine:
 
     def _note_new_surroundings(self) -> None:
         """For an engine that keeps a world of its own."""
-
-    def _lift(self, executive: Executive, chosen: Chosen) -> None:
-        self.surroundings.lift(executive, self.vehicles[executive], chosen)
 
     def _follow_vehicles(self) -> None:
         executives, is_native = list(self.vehicles), type(self) is Engine

@@ -101,9 +101,9 @@ MODELS = (
     SLUNG_LOAD,  # Its tension follows from those accelerations, and adds to them.
     INTEGRATE,
     PROPAGATE,
-    CABLE_IMPULSES,
     OBSTACLES,  # These two correct the motion that the step would have had in the air.
     GROUND,
+    CABLE_IMPULSES,  # after contact, since a vehicle that stands does not give way
     TOUCHES,
     SURVEY,  # from here on, the models see the step's final state
     TURBULENCE,

@@ -30,6 +30,17 @@ def place(
         tiles.write(name, value, chosen)
 
 
+def raise_by(tiles: Tiles, chosen: Chosen, rises: Array) -> None:
+    """Move them up. A load comes along, or its cable would pull the vehicle back."""
+    if rises.any():
+        risen = np.flatnonzero(rises) if chosen is None else chosen[rises != 0]
+        position = tiles.read('position_world', risen)
+        position[:, 2] += rises[rises != 0]
+        tiles.write('position_world', position, risen)
+        tiles.write('on_ground', 0, risen)
+        tiles.clear(('clearance', 'slung_load_is_placed'), risen)
+
+
 def aim_at_pose(tiles: Tiles, chosen: Chosen) -> None:
     """Put the controller's setpoint where the vehicles are."""
     orientation = tiles.read('orientation', chosen)

@@ -124,7 +124,7 @@ class Simulation:
     ) -> None:
         """Restart from a state, in the frames of `state`. The rpm also becomes the command.
 
-        Without a position, the vehicles rest on the ground at the origin. One that would be in the
+        Without a position, the vehicles rest on the floor at the origin. One that would be in the
         ground or an obstacle is raised onto it. `vehicles` (indices or a mask) limits the reset to
         some, and the other arguments are then for those. Random numbers start over, unless `seed`
         changes them. The setpoint moves to the new pose, and all other properties stay as set.

@@ -9,12 +9,14 @@ import numpy as np
 from drone_sim.errors import InputError, warn
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.pieces import pieces_of
+from drone_sim.physics.geometry.placing import find_floors, find_overlaps
 from drone_sim.physics.geometry.scene import SceneTables, Trees, scene_tables
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
-from drone_sim.physics.models.obstacles import MAX_LAYOUTS, find_overlaps
+from drone_sim.physics.models.obstacles import MAX_LAYOUTS
 from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.placement import raise_by
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import seen_shapes
 from drone_sim.vehicle.drawing import radius_of
@@ -66,6 +68,12 @@ def rise_to_clear(overlaps: Callable[[Array], Mask], count: int) -> Array:
         low = np.where(is_wide & is_in, middle, low)
         high = np.where(is_wide & ~is_in, middle, high)
     return high
+
+
+def _indices(executive: Executive, chosen: Chosen) -> Indices:
+    if chosen is None:
+        return np.arange(executive.tiles.count)
+    return np.ascontiguousarray(chosen, np.intp)
 
 
 def _overlaps(executive: Executive, chosen: Indices, rises: Array) -> Mask:
@@ -136,19 +144,24 @@ class Surroundings:
             tiles.write('world_layout', tiles.read('world_layout') % len(self.worlds))
 
     def overlapping(self, executive: Executive, chosen: Chosen = None) -> Indices:
-        some = np.arange(executive.tiles.count) if chosen is None else np.ascontiguousarray(
-            chosen, np.intp)
+        some = _indices(executive, chosen)
         return some[_overlaps(executive, some, np.zeros(len(some)))]
 
     def lift(self, executive: Executive, vehicle: Vehicle, chosen: Chosen) -> None:
         """Raise those that are in an obstacle, or under terrain, onto it."""
-        tiles = executive.tiles
         if len(some := self.overlapping(executive, chosen)):
             rises = rise_to_clear(functools.partial(_overlaps, executive, some), len(some))
-            tiles.write('position_world',
-                        tiles.read('position_world', some) + np.outer(rises, (0, 0, 1)), some)
-            tiles.write('on_ground', 0, some)
+            raise_by(executive.tiles, some, rises)
             self.warn_of_rise(vehicle, rises.max())
+
+    def floors(self, executive: Executive, chosen: Chosen, time: float, places: Array) -> Array:
+        """How far above the ground these vehicles would stand, at these x and y."""
+        ground = executive.tiles.read('ground_height', chosen)
+        heights = np.array(ground, order='C')
+        if self.worlds:
+            arguments = _indices(executive, chosen), time, np.array(places, order='C'), heights
+            executive.bind(find_floors, *arguments)(*arguments)
+        return heights - ground
 
     def warn_of_buried_terrain(self, tiles: Tiles) -> None:
         lowest = min((lowest_point(shape) for shape in self.worlds[0].collisions

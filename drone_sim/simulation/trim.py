@@ -28,9 +28,15 @@ def level_start(
     rest = batch.executive.state(chosen)
     position, ground = position.copy(), batch.read('ground.height', chosen)
     check_height(position[:, 2], ground)
-    is_down = ~attitude[:, :2].any(axis=1) & (
-        position[:, 2] <= np.maximum(rest.position[:, 2], ground))
-    position[is_down, 2] = rest.position[is_down, 2]
+    z, standing = position[:, 2], rest.position[:, 2]
+    is_down = z <= np.maximum(standing, ground)
+    if batch.engine.surroundings.worlds:
+        # A z of 0 asks for the floor; but whoever lowers the ground wants to start in the air.
+        is_down |= (z == 0) & (ground == batch.ground_heights(chosen))
+        floors = batch.engine.floors(batch.executive, chosen, position[:, :2])
+        standing = standing + np.where(z >= 0, floors, 0)
+    is_down &= ~attitude[:, :2].any(axis=1)
+    position[is_down, 2] = standing[is_down]
     return position, attitude + is_down[:, None] * rpy_from_quaternion(rest.orientation)
 
 

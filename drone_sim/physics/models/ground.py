@@ -168,7 +168,9 @@ def _lift_onto_ground(write: Write) -> None:
     tiles = write.tiles
     chosen = np.flatnonzero(write.given['ground_height'] > write.before['ground_height'])
     position = tiles.read('position_world', chosen)
-    position[:, 2] = stand(tiles, chosen, position[:, 2], tiles.read('orientation', chosen))
+    heights = stand(tiles, chosen, position[:, 2], tiles.read('orientation', chosen))
+    tiles.clear(('slung_load_is_placed',), chosen[heights > position[:, 2]])
+    position[:, 2] = heights
     tiles.write('position_world', position, chosen)
 
 

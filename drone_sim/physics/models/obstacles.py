@@ -4,9 +4,6 @@ A vehicle notes how far the nearest obstacle is, and looks again once it has use
 So in free flight, obstacles cost a few operations a step.
 """
 
-import math
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -14,11 +11,10 @@ from drone_sim.errors import InputError
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import in_lane, layout_of, root_of
 from drone_sim.physics.geometry.distances import clearance
-from drone_sim.physics.geometry.rays import NOTHING, cast_ray
+from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.solver import prepare_body, solve
-from drone_sim.physics.geometry.tables import KIND, SCENE_TABLES, TERRAIN, TOP_SPEED, scene_of
+from drone_sim.physics.geometry.tables import SCENE_TABLES, TOP_SPEED, scene_of
 from drone_sim.physics.kernel.lanes import (
-    WIDTH,
     Lane,
     Real,
     Tile,
@@ -29,9 +25,9 @@ from drone_sim.physics.kernel.lanes import (
     maximum,
     where,
 )
-from drone_sim.physics.kernel.vectors import UP, absolute, add_scaled, dot, norm, subtract
+from drone_sim.physics.kernel.vectors import absolute, dot, norm, subtract
 from drone_sim.physics.model import Model, Phase, Write, WriteRule
-from drone_sim.quantity import Array, Quantity, Range
+from drone_sim.quantity import Quantity, Range
 
 MAX_LAYOUTS = 65_536
 
@@ -119,25 +115,6 @@ def survey(tile: Tile, phase: int) -> None:
             tile.obstacle_speed[lane] = _top_speed(tile, lane)
             for part in range(3):
                 tile.surveyed_at[part, lane] = position[part]
-
-
-def find_overlaps(tiles: Sequence[Tile], chosen: Any, rises: Array, found: Any) -> None:
-    """Whether each of these vehicles, if raised so far, is in an obstacle or under terrain."""
-    for number in range(len(chosen)):
-        tile, lane = tiles[chosen[number] // WIDTH], chosen[number] % WIDTH
-        position = add_scaled(in_lane(tile.position_world, lane), rises[number], UP)
-        bodies.load_body(tile, lane, tile.bodies, 0, position,
-                         bodies.quaternion_in_lane(tile.orientation, lane))
-        for column in range(bodies.VELOCITY, bodies.RATE + 3):
-            tile.bodies[0, column] = 0.0
-        found[number] = contacts.overlaps(tile, contacts.meet_world(tile, 0, 0, 0.0), 0)
-        while not found[number]:
-            distance, shape = cast_ray(scene_of(tile), tile.stack, root_of(tile, lane),
-                                       tile.bodies[0, bodies.TIME], position, UP, math.inf)
-            if shape == NOTHING:
-                break
-            found[number] = tile.shapes[shape, KIND] == TERRAIN
-            position = add_scaled(position, distance + 1e-6, UP)
 
 
 def _derive_reach(tile: Tile) -> None:

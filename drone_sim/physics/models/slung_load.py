@@ -117,9 +117,9 @@ def slung_load(tile: Tile, phase: int) -> None:
             _hang(tile, i)
         distance, direction, relative = cable(tile, i)
         parting = dot(relative, direction)
+        is_held = tile.slung_load_on_ground[i] + tile.on_ground[i] > 0.0
         if phase in (_STAGE_0, _OBSERVE, _START):  # Within a step, it stays as it began.
-            pulls = (parting > -SLACK) | (
-                tile.slung_load_on_ground[i] * tile.cable_last_tension[i] > 0.0)
+            pulls = (parting > -SLACK) | (is_held & (tile.cable_last_tension[i] > 0.0))
             tile.cable_is_taut[i] = where(
                 is_carried(tile, i) & (distance > tile.slung_load_length[i] - SLACK) & pulls,
                 1.0, 0.0)
@@ -127,8 +127,8 @@ def slung_load(tile: Tile, phase: int) -> None:
         closing, torque, turning = yielding(tile, i, direction)
         needed = (dot(subtract(free, _hook_acceleration(tile, i)), direction)
                   + (dot(relative, relative) - parting * parting) / distance) / closing
-        # With the ground holding the load too, the last step's tension is the better guess.
-        needed = where(tile.slung_load_on_ground[i] > 0.0, tile.cable_last_tension[i], needed)
+        # With the ground holding either end, the last step's tension is the better guess.
+        needed = where(is_held, tile.cable_last_tension[i], needed)
         is_taut = tile.cable_is_taut[i] > 0.0
         tile.slung_load_tension[i] = tension = where(is_taut, maximum(needed, 0.0), 0.0)
         if phase == _STAGE_0:

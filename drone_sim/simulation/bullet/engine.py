@@ -20,6 +20,7 @@ from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive, lines_of
 from drone_sim.simulation.order import INTEGRATION, LINKAGE, MODELS
+from drone_sim.simulation.placement import raise_by
 from drone_sim.simulation.surroundings import rise_to_clear
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
@@ -77,7 +78,8 @@ class BulletEngine(Engine):
         placed = range(executive.tiles.count) if chosen is None else set(chosen.tolist())
         for number, each in enumerate(self._scene.bodies):
             if each.tiles is executive.tiles and each.index in placed:
-                each['position_world'][2] += self._rise(each, self._scene.bodies[:number])
+                rise = self._rise(each, self._scene.bodies[:number])
+                raise_by(each.tiles, np.array([each.index]), np.array([rise]))
                 self._scene.forget_contacts(each.id)
 
     def note_reallocated(self) -> None:
@@ -93,11 +95,6 @@ class BulletEngine(Engine):
     def _note_new_surroundings(self) -> None:
         self._scene.set_world(self.world)
         self._regroup()
-
-    def _lift(self, executive: Executive, chosen: Chosen) -> None:
-        """Bullet can't tell what is under terrain."""
-        if self.surroundings.has_terrain:
-            self.surroundings.lift(executive, self.vehicles[executive], chosen)
 
     def _move_obstacles(self) -> None:
         if self._scene.moving and self._scene.bodies:
