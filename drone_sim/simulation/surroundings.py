@@ -24,6 +24,7 @@ from drone_sim.world import World, WorldSource, load_world
 from drone_sim.world.scenery import check_total_triangles, lowest_point
 
 MAX_SHAPES_IN_ALL = 1_000_000
+_FORGIVEN_M = 1e-4  # a depth that does not yet count as an overlap
 
 Worlds = WorldSource | Sequence[WorldSource] | None
 
@@ -151,7 +152,7 @@ class Surroundings:
         """Raise those that are in an obstacle, or under terrain, onto it."""
         if len(some := self.overlapping(executive, chosen)):
             rises = rise_to_clear(functools.partial(_overlaps, executive, some), len(some))
-            raise_by(executive.tiles, some, rises)
+            raise_by(executive.tiles, some, rises + _FORGIVEN_M)
             self.warn_of_rise(vehicle, rises.max())
 
     def floors(self, executive: Executive, chosen: Chosen, time: float, places: Array) -> Array:

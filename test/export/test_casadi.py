@@ -202,3 +202,13 @@ def test_the_minimum_time_example_ends_within_a_centimetre():
     seconds, millimetres = map(float, re.findall(
         r'\d+\.\d+', run_python(ROOT / 'examples' / 'minimum_time.py').stdout))
     assert 1 < seconds < 2 and millimetres < 10
+
+
+def test_a_ground_above_the_origin_gives_its_ground_effect_and_no_contact():
+    vehicle = load_vehicle('crazyflie')
+    raised, level = (casadi_model(vehicle, properties={'ground.height': z}) for z in (1, 0))
+    x = np.array([0, 0, 0.05, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, *vehicle.hover_rpm])
+    expected = level.dynamics(x, vehicle.hover_rpm, [])
+    x[2] += 1
+    assert_allclose(raised.dynamics(x, vehicle.hover_rpm, []), expected, rtol=1e-9, atol=1e-12)
+    assert expected[5] > 0.1

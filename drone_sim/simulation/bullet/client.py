@@ -16,9 +16,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
+from drone_sim.quantity import Array
 from drone_sim.vehicle.importers.writing import add, placed
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
 
 
 @contextlib.contextmanager
@@ -60,18 +61,35 @@ class Client:
     def load(self, tag: str, shapes: Sequence[Shape], is_fixed: bool,
              is_hollow: bool = False) -> int:
         """One body of collision or visual shapes. Only a URDF can hold more than 16 of them."""
+        if tag == 'collision' and (is_fixed or is_hollow) and shapes[0].kind not in SOLID_KINDS:
+            return self._load_surface(shapes[0], is_fixed)
         robot = ElementTree.fromstring(
             '<robot name="body"><link name="body"><inertial><mass value="1"/>'
             '<inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link></robot>')
         with tempfile.TemporaryDirectory() as folder:
             for number, shape in enumerate(shapes):
-                robot[0].append(_element(tag, _readable(shape, Path(folder, f'{number}.obj')),
-                                         is_fixed or is_hollow))
+                robot[0].append(_element(tag, _readable(shape, Path(folder, f'{number}.obj'))))
             ElementTree.indent(robot)  # Bullet cuts long lines.
             ElementTree.ElementTree(robot).write(path := Path(folder, 'body.urdf'), 'utf-8')
             return int(self.call('loadURDF', str(path), useFixedBase=is_fixed,
                                  useMaximalCoordinates=tag == 'collision',
                                  flags=self.api.URDF_USE_IMPLICIT_CYLINDER))
+
+    def _load_surface(self, shape: Shape, is_fixed: bool) -> int:
+        """An obstacle's mesh, with its hollows.
+
+        Bullet smooths the seams between triangles only in a multibody, which a shape with a pose
+        of its own would undo. Without that, a skid trips on every seam of a level runway.
+        """
+        pose = shape.pose if is_fixed else Pose()
+        triangles = shape.triangles() if is_fixed else shape.pose.apply(shape.triangles())
+        with tempfile.TemporaryDirectory() as folder:
+            _write_obj(path := Path(folder, 'surface.obj'), triangles)
+            surface = self.call('createCollisionShape', self.api.GEOM_MESH, fileName=str(path),
+                                flags=self.api.GEOM_FORCE_CONCAVE_TRIMESH
+                                | self.api.GEOM_CONCAVE_INTERNAL_EDGE)
+            return int(self.call('createMultiBody', 0 if is_fixed else 1, surface,
+                                 basePosition=pose.position, baseOrientation=pose.quaternion))
 
     def can_read(self, mesh: Shape) -> bool:
         """In place of most meshes that it can't read, Bullet loads a speck."""
@@ -84,17 +102,26 @@ class Client:
         return math.dist(low, high) > 0.1
 
 
+def _is_for_bullet(path: Path) -> bool:
+    if path.suffix.lower() == '.stl':
+        return b'endfacet' not in path.read_bytes()
+    return path.suffix.lower() in ('.obj', '.dae')
+
+
 def _readable(shape: Shape, spare: Path) -> Shape:
-    """Bullet reads neither terrain nor the text form of STL. Those go into `spare`, as OBJ."""
+    """What Bullet does not read, such as terrain or glTF, goes into `spare` as OBJ."""
     path = shape.mesh_path
-    if shape.kind != 'terrain' and not (
-            path and path.suffix.lower() == '.stl' and b'endfacet' in path.read_bytes()):
+    if shape.kind in SOLID_KINDS or (path and shape.kind == 'mesh' and _is_for_bullet(path)):
         return shape
-    corners = shape.triangles().reshape(-1, 3)
-    with spare.open('w', encoding='ascii') as file:
+    _write_obj(spare, shape.triangles())
+    return replace(shape, kind='mesh', size=(1, 1, 1), mesh=f'file://{spare}')
+
+
+def _write_obj(path: Path, triangles: Array) -> None:
+    corners = triangles.reshape(-1, 3)
+    with path.open('w', encoding='ascii') as file:
         np.savetxt(file, corners, 'v %.9g %.9g %.9g')
         np.savetxt(file, 1 + np.arange(len(corners)).reshape(-1, 3), 'f %d %d %d')
-    return replace(shape, kind='mesh', size=(1, 1, 1), mesh=f'file://{spare}')
 
 
 def _disconnect(api: Any, client: int) -> None:
@@ -102,9 +129,8 @@ def _disconnect(api: Any, client: int) -> None:
         api.disconnect(client)
 
 
-def _element(tag: str, shape: Shape, is_hollow: bool) -> ElementTree.Element:
-    # An obstacle's mesh keeps its hollows. A vehicle's counts as its convex hull.
-    part = ElementTree.Element(tag, {'concave': 'yes'} if is_hollow and shape.mesh else {})
+def _element(tag: str, shape: Shape) -> ElementTree.Element:
+    part = ElementTree.Element(tag)
     add(part, 'origin', **placed(shape.pose))
     radius = shape.size[0] / 2
     sizes: dict[str, dict[str, object]] = {
