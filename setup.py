@@ -25,14 +25,15 @@ BAG = ['mcap>=1.6', 'rosbags>=0.10.11']
 CASADI = ['casadi>=3.6']
 DASK = ['distributed']
 DOCS = ['mkdocs>=1.6,<2', 'pygments', 'scipy']
+ELEVATION = ['rasterio>=1.3']
 FIT = [MAVLINK, 'pyulog', 'scipy']
 JAX = ['jax>=0.6']
-MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'trimesh>=4.6']
+MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'shapely>=2.1', 'trimesh>=4.6']
 MJCF = ['mujoco>=3.2']
 PLOT = ['matplotlib>=3.5']
 PYBULLET = ['pybullet>=3.2.6']
 RL = ['gymnasium>=1.1', 'pillow']
-VIEW = ['viser>=1.1']
+VIEW = ['msgspec', 'viser>=1.1,<2', 'websockets>=13.1']
 TEST = [
     'colcon-core', 'colcon-ros', 'colcon-test-result', 'hypothesis', 'jsbsim>=1.2,<2',
     'kiss-icp>=1.3,<1.4', 'mcap-ros2-support', 'playwright',
@@ -69,8 +70,9 @@ setup(
                     'fit': FIT + BAG + PLOT, 'mjcf': MJCF, 'pybullet': PYBULLET + MESH,
                     'rl': RL, 'sb3': [*RL, 'stable-baselines3>=2.6'], 'autopilot': AUTOPILOT,
                     'casadi': CASADI, 'jax': JAX, 'view': VIEW, 'docs': DOCS,
-                    'test': TEST + AUTOPILOT + BAG + CASADI + DASK + DOCS + FIT + JAX + MESH + MJCF
-                    + PLOT + PYBULLET + RL + VIEW},
+                    'elevation': ELEVATION,
+                    'test': TEST + AUTOPILOT + BAG + CASADI + DASK + DOCS + ELEVATION + FIT + JAX
+                    + MESH + MJCF + PLOT + PYBULLET + RL + VIEW},
     entry_points={'console_scripts': [
         'controller_node = drone_sim.ros.process:controller_main',
         'drone-sim = drone_sim.cli.main:main',
