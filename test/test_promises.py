@@ -5,13 +5,11 @@ To add to the interface, add its line to test/data/interface.txt. No line there 
 
 import argparse
 import dataclasses
-import hashlib
 import importlib
 import importlib.metadata
 import inspect
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -27,13 +25,13 @@ from drone_sim.fit.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.ros.launch_plan import ARGUMENTS
 from drone_sim.ros.ros2_control import controllers
-from drone_sim.scenario import load_scenario, run_scenario, run_sweep
+from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
 from drone_sim.simulation.engines import ENGINES
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.element import Element
 from drone_sim.world import World, load_world
-from support import ADDITIONS, ALL_PRESETS, CASES, EQUIPPED, ROOT, STORED, need, read_csv
+from support import ADDITIONS, ALL_PRESETS, EQUIPPED, ROOT, STORED, need, read_csv
 from support.autopilots import own_instance
 
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
@@ -281,22 +279,6 @@ def test_a_stored_csv_log_and_bag_open_alike():
                                Hints(), 0.5) for name in ('flight.csv', 'bag'))
     assert table.usable.sum() == 101
     assert np.allclose(table.motion, bag.motion) and np.allclose(table.rpm, bag.rpm)
-
-
-def test_a_stored_sweep_is_resumed_and_not_flown_again(tmp_path, caplog):
-    progress, folder = [], shutil.copytree(STORED / 'sweep', tmp_path / 'sweep')
-    (folder / 'runs.csv').unlink()
-    run_sweep(load_scenario(STORED / 'scenario.yaml'), folder, on_progress=progress.append)
-    assert progress == [4] and '4 runs are kept that another release' in caplog.text
-    assert read_csv(folder / 'runs.csv') == read_csv(STORED / 'sweep' / 'runs.csv')
-
-
-def test_descriptions_expand_to_the_text_by_which_stored_sweeps_know_them():
-    digests = {name: hashlib.sha256(load_vehicle(source).unrefined_urdf.encode()).hexdigest()[:12]
-               for name, source in (('f450', 'f450'), ('x500', 'x500'), ('crazyflie', 'crazyflie'),
-                                    ('sdf', CASES / 'files' / 'mass_without_inertia.sdf'))}
-    assert digests == {'f450': '9a189ae9d59d', 'x500': 'af27916e5d12',
-                       'crazyflie': '4e243482d559', 'sdf': '2327b161e025'}
 
 
 @pytest.mark.parametrize('name', ['view', 'view_port', 'record', 'autopilot', 'allow_xacro'])

@@ -22,6 +22,7 @@ COMMANDS = {
     'properties': 'list the names of all quantities',
     'run': 'fly a scenario, and check it',
     'sweep': 'fly a scenario over grids and distributions',
+    'results': 'open the results of a stored sweep',
     'sitl': 'let ArduPilot, PX4 or Betaflight fly a vehicle',
     'view': 'fly a vehicle by hand, in a browser or a window',
     'teleop': 'fly controller_node from the keyboard',

@@ -8,11 +8,11 @@ import numpy as np
 
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
-from drone_sim.scenario.staging import stage
+from drone_sim.scenario.staging import draw, stage
 
 Part = dict[str, Any]  # of arrays
 PART_NAMES = ('passed', 'stopped', 'checks', 'failure', 'end_time', 'final', 'lowest', 'highest',
-              'traces', 'traces_passed')
+              'traces', 'traces_passed', 'varied', 'expectations')
 
 _MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
 
@@ -61,4 +61,16 @@ def _fly(
         'final': np.array([list(result.final.values()) for result in results], float),
         'lowest': np.fmin.reduce(traces), 'highest': np.fmax.reduce(traces),
         'traces': traces[is_kept], 'traces_passed': passed[is_kept],
+        'varied': np.reshape(list(draw(scenario, runs).values()), (-1, len(runs))).T,
+        'expectations': np.array([expectation.name for expectation in scenario.expectations], str),
     }
+
+
+def with_present_names(scenario: Scenario, part: Part) -> Part:
+    """Expectations may have been renamed, or written otherwise, since the part was flown."""
+    failures = part['failure'].tolist()
+    for run in np.flatnonzero(~part['passed'] & ~part['stopped']):
+        first = part['checks'][run].argmin()
+        detail = failures[run].removeprefix(part['expectations'][first])
+        failures[run] = scenario.expectations[first].name + detail
+    return {**part, 'failure': np.array(failures)}

@@ -7,6 +7,7 @@ from collections.abc import Generator, Sequence
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.scenario.definition import Scenario
+from drone_sim.scenario.sweep_identity import Identity, differences, identity_of
 from drone_sim.scenario.sweep_part import Part, fly_part
 
 Finished = Generator[tuple[range, Part], None, None]
@@ -29,7 +30,9 @@ def in_threads(scenario: Scenario, parts: Sequence[range], threads: int) -> Fini
         pool.shutdown(cancel_futures=True)
 
 
-def on_cluster(scenario: Scenario, parts: Sequence[range], address: str) -> Finished:
+def on_cluster(
+    scenario: Scenario, identity: Identity, parts: Sequence[range], address: str,
+) -> Finished:
     """Dask gives the parts of a worker that is lost to the others."""
     distributed = import_extra('distributed', 'dask')
     try:
@@ -39,8 +42,9 @@ def on_cluster(scenario: Scenario, parts: Sequence[range], address: str) -> Fini
                          'leave it out to use this machine.') from None
     with client:
         # As a task, and not scattered, so that it can be made again when its worker dies.
-        shared = client.submit(_identity, scenario, pure=False)
-        flying = {client.submit(fly_part, shared, runs, pure=False): runs for runs in parts}
+        shared = client.submit(_unchanged, scenario, pure=False)
+        flying = {client.submit(_fly_if_same, shared, identity, runs, pure=False): runs
+                  for runs in parts}
         for future in distributed.as_completed(list(flying), loop=client.loop):
             try:
                 part = future.result()
@@ -52,5 +56,14 @@ def on_cluster(scenario: Scenario, parts: Sequence[range], address: str) -> Fini
             future.release()
 
 
-def _identity(scenario: Scenario) -> Scenario:
+def _unchanged(scenario: Scenario) -> Scenario:
     return scenario
+
+
+def _fly_if_same(scenario: Scenario, identity: Identity, runs: range) -> Part:
+    """A worker has its own copies of drone_sim and of the meshes."""
+    own = {**identity_of(scenario), 'firmware': identity['firmware']}
+    if differences(identity, own):
+        raise InputError('A worker of the cluster would fly another sweep; give each the same '
+                         'release of drone_sim and the same collision meshes as this machine has.')
+    return fly_part(scenario, runs)
