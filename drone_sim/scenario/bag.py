@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra, warn
+from drone_sim.interrupts import interrupts_held
+from drone_sim.messages.bag_folder import BagFolder
 from drone_sim.messages.motion import (
     LOAD_FRAME,
     WORLD_FRAME,
@@ -31,11 +33,10 @@ _LARGE_MB_PER_S = 50
 class Bag:
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._joints = scenario, Joints(scenario.vehicle)
-        self._rosbag2, self._interfaces, types = (
-            import_extra(f'rosbags.{name}', 'bag')
-            for name in ('rosbag2', 'interfaces', 'typesys'))
+        import_extra('mcap', 'bag')  # before a firmware is started for nothing
+        self._interfaces, types = (import_extra(f'rosbags.{name}', 'bag')
+                                   for name in ('interfaces', 'typesys'))
         self._types = types.get_typestore(types.Stores.ROS2_JAZZY)
-        self._connections: dict[str, Any] = {}
         self._due: dict[str, int] = {}
         self.next_step = self._stamp_ns = 0
 
@@ -47,16 +48,21 @@ class Bag:
         self._optics = [OpticSource(self._handle, index)
                         for index in range(len(self._scenario.vehicle.optics))]
         director.use_imu(self._scenario.output_rate)
-        self._writer = self._rosbag2.Writer(path, version=8,
-                                            storage_plugin=self._rosbag2.StoragePlugin.MCAP)
-        self._writer.open()
+        self._folder = BagFolder(path, self._types)
         try:
-            self._write_latched()
+            with interrupts_held():
+                self._write_latched()
             yield self
         finally:
-            self._writer.close()  # on Ctrl-C too, since it has no index until then
+            with interrupts_held():
+                self._folder.close()
 
     def record(self, director: Director) -> None:
+        with interrupts_held():  # Half a message would spoil all that are written with it.
+            self._write_due(director)
+            self._folder.flush_if_due()
+
+    def _write_due(self, director: Director) -> None:
         step, scenario = director.step, self._scenario
         self._stamp_ns = round(step * 1e9 / scenario.rate)
         report = self._handle.report()
@@ -89,8 +95,8 @@ class Bag:
             size += len(fields.get('data', ()))
         megabytes = size * source.samples_per_step * self._scenario.rate / 1e6
         if megabytes > _LARGE_MB_PER_S and optic.prefix not in self._due:
-            warn(f'{optic.prefix} adds {megabytes:.0f} MB to the bag for each second of flight; '
-                 f'to leave it out, set {optic.prefix}.rate to 0.')
+            warn(f'{optic.prefix} adds up to {megabytes:.0f} MB to the bag for each second of '
+                 f'flight; to leave it out, set {optic.prefix}.rate to 0.')
 
     def _write_state(self, report: Any, time: float) -> None:
         body_frame = self._scenario.vehicle.body_frame
@@ -110,17 +116,13 @@ class Bag:
         self._write('rpm', self._new('std_msgs/msg/Float64MultiArray', data=np.array(rpm)))
 
     def _write_latched(self) -> None:
-        vehicle, kinds = self._scenario.vehicle, self._interfaces
-        never = kinds.QosTime(2**31 - 1, 2**32 - 1)
-        latched = kinds.Qos(kinds.QosHistory.KEEP_LAST, 1, kinds.QosReliability.RELIABLE,
-                            kinds.QosDurability.TRANSIENT_LOCAL, never, never,
-                            kinds.QosLiveliness.AUTOMATIC, never, False)
-        self._write('robot_description', self._new('std_msgs/msg/String', data=vehicle.urdf),
-                    latched)
+        urdf = self._scenario.vehicle.urdf
+        self._write('robot_description', self._new('std_msgs/msg/String', data=urdf),
+                    is_latched=True)
         if static := [self._transform(parent, frame, pose.position, pose.quaternion)
                       for frame, (parent, pose) in static_frames(self._handle).items()]:
             self._write('tf_static', self._new('tf2_msgs/msg/TFMessage', transforms=static),
-                        latched)
+                        is_latched=True)
 
     def _transform(self, parent: str, child: str, position: Any, orientation: Any) -> Any:
         message = self._new('geometry_msgs/msg/TransformStamped', parent, child_frame_id=child)
@@ -145,9 +147,5 @@ class Bag:
                 given[name] = np.zeros(length, item[0]) if inner == nodes.BASE else []
         return self._types.types[kind](**given)
 
-    def _write(self, topic: str, message: Any, *qos: Any) -> None:
-        if topic not in self._connections:
-            self._connections[topic] = self._writer.add_connection(
-                f'/{topic}', message.__msgtype__, typestore=self._types, offered_qos_profiles=qos)
-        self._writer.write(self._connections[topic], self._stamp_ns,
-                           self._types.serialize_cdr(message, message.__msgtype__))
+    def _write(self, topic: str, message: Any, is_latched: bool = False) -> None:
+        self._folder.add(f'/{topic}', self._stamp_ns, message, is_latched)
