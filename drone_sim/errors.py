@@ -4,12 +4,14 @@ import difflib
 import functools
 import importlib
 import logging
+import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 _LOG = logging.getLogger('drone_sim')
+_LFS_POINTER = re.compile(rb'version https://git-lfs\.github\.com/spec/v1\r?\n')
 
 
 class InputError(ValueError):
@@ -90,22 +92,35 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(f'{error}. {install_hint(extra)}') from None
+        if isinstance(error, ModuleNotFoundError):
+            problem = f'This needs {error.name or module}, which is not installed'
+        else:
+            problem = f'This needs {module}, which is installed but does not load ({error})'
+        raise InputError(f'{problem}. {install_hint(extra)}') from None
 
 
 def read_limited(
     path: Path, limit: int, remedy: str, kind: type[InputError] = InputError,
 ) -> bytes:
     """Read a user's file, or refuse one of more than `limit` bytes without reading it all."""
+    content = start_of(path, limit + 1, kind)
+    if len(content) > limit:
+        raise kind(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
+    return content
+
+
+def start_of(path: Path, size: int = 4096, kind: type[InputError] = InputError) -> bytes:
+    """The first bytes of a user's file. Call it too before a library opens one by its path."""
     try:
         with path.open('rb') as file:
-            content = file.read(limit + 1)
+            content = file.read(size)
     except OSError as error:
         raise kind(f'{path}: {error.strerror}; check the path.') from None
     except ValueError:
         raise kind(f'{str(path)!r} is no path; remove the odd characters.') from None
-    if len(content) > limit:
-        raise kind(f'{path}: the file is past the limit of {limit / 1e6:g} MB; {remedy}')
+    if _LFS_POINTER.match(content):  # A clone without Git LFS has one in each large file's place.
+        raise kind(f'{path}: this is a Git LFS pointer, and not the file itself; install Git LFS, '
+                   'and run "git lfs pull" in its repository.')
     return content
 
 

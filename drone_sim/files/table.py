@@ -160,8 +160,10 @@ def _rows(path: Path, text: str, delimiter: str, remarks: dict[str, list[int]]) 
                 yield number, cells
             number += len(taken)
             taken.clear()
-    except csv.Error as error:
-        raise InputError(f'{path}: line {number}: {error}; check the quotes.') from None
+    except csv.Error:
+        raise InputError(f'{path}: line {number}: a cell is past the limit of '
+                         f'{csv.field_size_limit():,} characters; check the quotes, and that this '
+                         'is a table.') from None
 
 
 def _without_comments(path: Path, body: list[Row]) -> list[Row]:

@@ -36,8 +36,12 @@ def is_propeller_table(path: Path) -> bool:
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
         return False
     start = read_text(path, _MAX_BYTES, '')[:10_000].lower()
-    return bool(_APC_BLOCK.search(start) or (
-        re.search(r'\bct\W+cp\b', start) and not re.search('thrust|force|weight', start)))
+    if _APC_BLOCK.search(start):
+        return True
+    # A stand's table may have the coefficients too, beside the thrust.
+    headers = [words for words in (set(re.findall('[a-z]+', line)) for line in start.splitlines())
+               if {'ct', 'cp'} <= words]
+    return bool(headers) and not headers[-1] & {'thrust', 'force', 'weight'}
 
 
 def fit_propeller(paths: Sequence[Path]) -> PropellerFit:
@@ -83,7 +87,9 @@ def _from_uiuc(paths: Sequence[Path]) -> PropellerFit:
 
 
 def _column(table: Table, name: str) -> int | None:
-    return next((index for index, each in enumerate(table.names) if each.lower() == name), None)
+    """A unit may follow the name, as in "CT [-]"."""
+    return next((index for index, header in enumerate(table.names)
+                 if re.split(r'\s*[\[(]', header.lower())[0] == name), None)
 
 
 def _from_apc(path: Path, text: str) -> PropellerFit:

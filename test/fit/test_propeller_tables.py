@@ -63,3 +63,12 @@ def test_tables_that_give_no_propeller_are_refused(tmp_path, texts, said):
         (tmp_path / name).write_text(text + '\n')
     with pytest.raises(InputError, match=said):
         fit_propeller([tmp_path / name for name in texts])
+
+
+@pytest.mark.parametrize('header', ['CP,CT,RPM', 'Thrust test\nCp [-],Ct [-],rpm'])
+def test_the_columns_may_come_in_any_order(tmp_path, header):
+    path = tmp_path / 'own_9x4.5_static.csv'
+    path.write_text(f'{header}\n0.0421,0.1012,2500\n0.0415,0.1069,4500\n0.0416,0.1102,6500\n')
+    assert is_propeller_table(path)
+    fit = fit_propeller([path])
+    assert fit.ct * 1.225 * fit.diameter**4 / 3600 == pytest.approx(9.934e-8, rel=1e-4)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra, suggest
+from drone_sim.errors import InputError, import_extra, start_of, suggest
 from drone_sim.fit.logs.conventions import force_in_body
 from drone_sim.fit.logs.mounting import at_body_origin
 from drone_sim.fit.logs.recording import Recording, Signal, if_usable, signal
@@ -19,6 +19,7 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.pose import on_rows
 
+SUFFIXES = ('.mcap', '.db3')
 # Measured speeds come before commands, and stamped messages before bare ones.
 _SPEED_TOPICS = ('joint_states', 'rpm', 'joint_commands', 'cmd_rpm')
 _MEASURED = _SPEED_TOPICS[:2]
@@ -87,8 +88,9 @@ def _read_messages(
     """By topic, each with the time at which it was recorded."""
     rosbag2, types = (import_extra(f'rosbags.{name}', 'fit') for name in ('rosbag2', 'typesys'))
     store, messages = types.get_typestore(types.Stores.ROS2_JAZZY), defaultdict(list)
+    folder = path.parent if path.name == 'metadata.yaml' else path
     try:
-        with rosbag2.Reader(path.parent if path.name == 'metadata.yaml' else path) as reader:
+        with rosbag2.Reader(folder) as reader:
             chosen = _namespace(path, [each.topic for each in reader.connections if each.msgcount
                                        and each.msgtype == 'nav_msgs/msg/Odometry'], namespace)
             wanted = [each for name, kind in topics.items() for each in reader.connections
@@ -99,10 +101,21 @@ def _read_messages(
                      _deserialized(store, data, connection.msgtype)))
     except InputError:
         raise
-    except Exception as error:  # A damaged bag fails in many ways.
-        raise InputError(f'{path}: this is no rosbag2 that can be read ({error}); if its '
-                         'recording was cut short, run ros2 bag reindex on it.') from None
+    except Exception:  # A damaged bag fails in many ways.
+        _refuse_missing_files(folder)
+        raise InputError(f'{path}: this is no rosbag2 that can be read. If its recording was cut '
+                         'short, run ros2 bag reindex on its folder, or mcap recover on its file; '
+                         'or else copy it again.') from None
     return messages
+
+
+def _refuse_missing_files(bag: Path) -> None:
+    """Of a bag's folder, or of its one file."""
+    files = [path for path in bag.glob('*') if {*path.suffixes} & {*SUFFIXES}]
+    if bag.is_dir() and not files:
+        raise InputError(f'{bag}: the bag has no .mcap or .db3 file; copy all of its folder.')
+    for path in files or [bag]:
+        start_of(path)
 
 
 def _deserialized(store: Any, data: bytes, kind: str) -> Any:

@@ -54,9 +54,9 @@ def read_dataflash(
             messages = {name: columns for name in names if (columns := _numbers(log, name))}
             parameters = {library.null_term(row['Name']): float(row['Value'])
                           for row in _parameters(log) if np.isfinite(row['Value'])}
-    except Exception as error:  # A damaged log fails in many ways.
-        raise InputError(f"{path}: pymavlink cannot read it as ArduPilot's DataFlash log "
-                         f'({error}); copy it again.') from None
+    except Exception:  # A damaged log fails in many ways.
+        raise InputError(f"{path}: this is ArduPilot's DataFlash log, but too damaged to be read; "
+                         'copy it from the vehicle again.') from None
     unread = log.data_len - sum(form.len * log.counts[form.type] for form in log.formats.values())
     if unread > _SPARE_BYTES:
         notes.append(f'It is damaged, and {unread:,} of its {log.data_len:,} bytes are left out.')

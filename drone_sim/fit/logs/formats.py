@@ -6,10 +6,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from drone_sim.errors import InputError, warn
-from drone_sim.fit.logs import blackbox
+from drone_sim.errors import InputError, start_of, warn
+from drone_sim.fit.logs import bag, blackbox
 from drone_sim.fit.logs.ardupilot_log import read_ardupilot_log
-from drone_sim.fit.logs.bag import read_bag
 from drone_sim.fit.logs.betaflight_log import read_betaflight_log
 from drone_sim.fit.logs.crazyflie_log import read_crazyflie_log
 from drone_sim.fit.logs.csv_log import read_csv_log
@@ -21,7 +20,7 @@ from drone_sim.vehicle.remarks import listing
 
 _Reader = Callable[[Path, Vehicle, Hints], Recording]
 
-_TABLES, _BAGS = ('.csv', '.tsv'), ('.mcap', '.db3')
+_TABLES, _BAGS = ('.csv', '.tsv'), bag.SUFFIXES
 _DOUBTFUL = ('.bin', '.bfl', '.bbl', '.bag', '.log', '.txt', '.xlsx')
 # By a file's first bytes. Blackbox's need not be the very first in a copy of the flash.
 _READERS: dict[bytes, _Reader] = {
@@ -42,10 +41,12 @@ def logs_at(path: Path) -> list[Path]:
     entries = sorted(each for each in path.iterdir() if not each.name.startswith('.'))
     exported = {each.stem for each in entries if each.suffix.lower() in _TABLES}
     found = [each for each in entries if each.suffix.lower() in (*_TABLES, *_BAGS, '.ulg')
-             or (each.stem not in exported and _reader_of(_start_of(each)))]
+             or (each.stem not in exported and _has_reader(each))]
     # A run's folder has one flight as a table and as a bag.
     found = found or [each for each in entries if _is_bag_folder(each)]
     if not found:
+        for path_in_folder in filter(Path.is_file, entries):
+            start_of(path_in_folder)  # It may be a log that can't be opened.
         raise InputError(f'{path}: the folder holds no CSV file, bag or log of a firmware; name '
                          'the logs.')
     if unread := [each.name for each in entries
@@ -55,9 +56,11 @@ def logs_at(path: Path) -> list[Path]:
 
 
 def read_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    start, suffix = _start_of(path), path.suffix.lower()
+    # Reading from a pipe would use it up.
+    start = start_of(path) if os.path.isfile(path) or not os.path.exists(path) else b''
+    suffix = path.suffix.lower()
     if is_bag(path):
-        reader: _Reader | None = read_bag
+        reader: _Reader | None = bag.read_bag
     else:
         reader = _reader_of(start) or (read_ulog if suffix == '.ulg' else None)
     if reader is None:
@@ -81,12 +84,10 @@ def _is_bag_folder(path: Path) -> bool:
     return os.path.exists(path / 'metadata.yaml')
 
 
-def _start_of(path: Path) -> bytes:
-    with contextlib.suppress(OSError):
-        if path.is_file():  # Reading from a pipe would use it up.
-            with path.open('rb') as file:
-                return file.read(4096)
-    return b''
+def _has_reader(path: Path) -> bool:
+    with contextlib.suppress(InputError):
+        return os.path.isfile(path) and _reader_of(start_of(path)) is not None
+    return False
 
 
 def _reader_of(start: bytes) -> _Reader | None:

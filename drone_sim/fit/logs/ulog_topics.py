@@ -20,8 +20,9 @@ class Topics:
         try:
             with path.open('rb') as file, contextlib.redirect_stdout(io.StringIO()):
                 log = reader(file, names)
-        except Exception as error:  # A damaged log fails in many ways.
-            raise InputError(f'{path}: pyulog cannot read it ({error}); copy it again.') from None
+        except Exception:  # A damaged log fails in many ways.
+            raise InputError(f'{path}: this is no ULog, or one too damaged to be read; copy it '
+                             'from the vehicle again.') from None
         # One whose type is damaged comes as bytes.
         self.parameters: dict[str, float] = {
             name: value for name, value in log.initial_parameters.items()
