@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from drone_sim.physics.models import report
 from drone_sim.quantity import Array
 
@@ -21,12 +19,9 @@ class State:
 
     __slots__ = ('_keys', '_numbers')
 
-    def __init__(self, rows: Any, keys: Sequence[Any] | None = None) -> None:
-        """Each row is a report and the rotors' speeds, unless `keys` say where each part is."""
-        if keys is None:
-            keys = np.hsplit(np.arange(rows.size).reshape(rows.shape), PART_STARTS[1:])
-            rows = rows.ravel()
-        self._numbers, self._keys = rows, keys
+    def __init__(self, numbers: Any, keys: Sequence[Any]) -> None:
+        """`keys` say where each part is among the numbers."""
+        self._numbers, self._keys = numbers, keys
 
     @property
     def position(self) -> Array:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from drone_sim import DivergenceError, InputError, Simulation, State
+from drone_sim import DivergenceError, InputError, Simulation
 from support import aloft, quad, run_python, whole_state
 
 
@@ -123,9 +123,3 @@ def test_each_attribute_of_the_state_is_a_new_array_that_later_steps_leave_alone
         getattr(state, name)[...] = 0
         assert getattr(state, name).flags.c_contiguous
         assert getattr(state, name) == pytest.approx(values, abs=1e-12)
-
-
-def test_a_state_can_be_made_from_rows():
-    state = State(np.arange(40.0).reshape(2, 20))
-    assert state.orientation.tolist() == [[6, 7, 8, 9], [26, 27, 28, 29]]
-    assert state.rpm.tolist() == [[16, 17, 18, 19], [36, 37, 38, 39]]
