@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.rl.episodes import Episodes
-from drone_sim.rl.observations import Observations, row_of
+from drone_sim.rl.observations import Observations, by_environment, row_of
 from drone_sim.rl.picture import draw
 from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.simulation import inputs
@@ -151,7 +151,9 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         observations, info = episodes.observe(diverged), self._info()
         self._has_ended = outcome.terminated | outcome.truncated
         if self._mode is AutoresetMode.SAME_STEP and self._has_ended.any():
-            final, mask = {'final_obs': observations, 'final_info': info}, self._has_ended
+            mask = self._has_ended
+            final = {'final_obs': by_environment(observations, mask),
+                     'final_info': info | {'_distance': mask}}
             episodes.restart(np.flatnonzero(mask))
             observations, self._has_ended = episodes.observe(), np.zeros_like(mask)
             info = self._info() | final | {f'_{name}': mask for name in final}

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from drone_sim.errors import InputError
+from drone_sim.quantity import Mask
 
 Observations = Any  # an array with a row per environment, or a dict of those
 _LARGEST = np.finfo(np.float32).max
@@ -43,6 +44,16 @@ def row_of(observations: Observations, index: int) -> Observations:
     if isinstance(observations, dict):
         return {name: each[index] for name, each in observations.items()}
     return observations[index]
+
+
+def by_environment(observations: Observations, mask: Mask) -> NDArray[Any]:
+    """An array with an entry for each. Dicts are parted as in Gymnasium: None if not chosen."""
+    if not isinstance(observations, dict):
+        return np.asarray(observations)
+    entries = np.full(len(mask), None, object)
+    for index in np.flatnonzero(mask).tolist():
+        entries[index] = row_of(observations, index)
+    return entries
 
 
 def space_of(observations: Observations) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.rl.environments import DroneVectorEnv
-from drone_sim.rl.observations import Observations, row_of
+from drone_sim.rl.observations import Observations
 from drone_sim.rl.tasks import Hover, TaskSource
 
 __all__ = ['SB3VecEnv']
@@ -37,7 +37,7 @@ class SB3VecEnv(_VecEnv):  # type: ignore[misc]
         observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in rewards]
         for index in np.flatnonzero(terminated | truncated).tolist():
-            infos[index] = {'terminal_observation': row_of(info['final_obs'], index),
+            infos[index] = {'terminal_observation': info['final_obs'][index],
                             'TimeLimit.truncated': not terminated[index],
                             'distance': info['final_info']['distance'][index]}
         return observations, rewards, terminated | truncated, infos

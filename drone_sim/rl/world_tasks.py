@@ -132,6 +132,17 @@ class Race(Hover):
                           | (self.passed == self._lengths[self._next(flight.goal)[0]]))
 
 
+def _with_depth_camera(vehicle: Vehicle) -> Vehicle:
+    name = 'front'
+    while any(optic.prefix == f'camera.{name}' for optic in vehicle.optics):
+        name += '_depth'
+    robot = parse_tree(vehicle.urdf)
+    add(add(robot, 'drone_sim', version='1'), 'camera', name=name, link=vehicle.body_frame,
+        rate=50, width=32, height=24, horizontal_fov=1.6, max_range=10)
+    seeing = vehicle_from_text(ElementTree.tostring(robot, 'unicode'), vehicle.source)
+    return replace(vehicle, optics=seeing.optics)
+
+
 class Avoid(Hover):
     """Cross a forest at a steady speed and height, seeing it only through a depth camera."""
 
@@ -141,15 +152,10 @@ class Avoid(Hover):
     def on_create(
         self, vehicle: Vehicle, worlds: Sequence[World], count: int,
     ) -> tuple[Vehicle, Sequence[World]]:
-        """A vehicle without a camera is given one."""
-        self._camera = next((each.name for each in vehicle.optics if 'depth' in each.images), None)
-        if not any(each.kind == 'camera' for each in vehicle.optics):
-            robot = parse_tree(vehicle.urdf)
-            add(add(robot, 'drone_sim', version='1'), 'camera', name='front',
-                link=vehicle.body_frame, rate=50, width=32, height=24, horizontal_fov=1.6,
-                max_range=10)
-            vehicle = replace(vehicle, optics=vehicle_from_text(
-                ElementTree.tostring(robot, 'unicode'), vehicle.source).optics)
+        """A vehicle without a depth camera is given one."""
+        if not any('depth' in optic.images for optic in vehicle.optics):
+            vehicle = _with_depth_camera(vehicle)
+        self._camera = next(optic.name for optic in vehicle.optics if 'depth' in optic.images)
         return vehicle, worlds or [forest(seed) for seed in range(_LAYOUTS)]
 
     def goal(self, random: Draws) -> Array:

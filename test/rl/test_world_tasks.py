@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import InputError
 from drone_sim.world import forest, gates, make_world
-from support import ROOT, need, vector
+from support import ROOT, need, quad, vector
 from support.worlds import CUBE, save_stl, seeing
 
 gymnasium = need('gymnasium')
@@ -142,3 +142,11 @@ def test_stable_baselines3_learns_through_the_adapter():
     assert_array_equal(infos[2]['terminal_observation']['nearness'], last['nearness'][2])
     assert ppo('MultiInputPolicy', adapter, n_steps=8, batch_size=32, n_epochs=1,
                device='cpu').learn(32).num_timesteps == 32
+
+
+def test_avoid_adds_a_depth_camera_beside_one_that_has_no_depth():
+    vehicle = quad('<camera name="front" link="body" rate="30" width="8" height="6" '
+                   'horizontal_fov="1" max_range="5" images="color"/>')
+    env = rl.DroneEnv('Avoid', vehicle=vehicle, world='forest')
+    assert env.reset(seed=0)[0]['nearness'].shape == (1, 24, 32)
+    assert [optic.name for optic in env.simulation.vehicle.optics] == ['front', 'front_depth']
