@@ -9,6 +9,7 @@ import numpy as np
 
 from drone_sim.errors import DescriptionError, suggest
 from drone_sim.quantity import FINITE, SWITCH, Array, Quantity, Range
+from drone_sim.vehicle.marked_xml import Fields, mark_left_out, mark_read, mark_skipped, read_text
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
 
 # Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
@@ -33,14 +34,17 @@ class Element:
 
     def children(self, tag: str = '*') -> Iterator['Element']:
         for xml in self.xml.iterfind(tag):
-            label = f'{xml.tag} "{xml.get("name")}"' if 'name' in xml.attrib else f'<{xml.tag}>'
+            label = f'{xml.tag} "{xml.attrib["name"]}"' if 'name' in xml.attrib else f'<{xml.tag}>'
             yield Element(xml, f'{self.place}: {label}')
 
     def find(self, tag: str) -> 'Element | None':
         found = list(self.children(tag))
         if len(found) > 1:
             raise self.error(f'there are {len(found)} <{tag}> elements; keep one.')
-        return found[0] if found else None
+        if not found:
+            return None
+        mark_read(found[0].xml)
+        return found[0]
 
     def child(self, tag: str) -> 'Element':
         found = self.find(tag)
@@ -50,8 +54,23 @@ class Element:
 
     def fields(self) -> 'Element':
         """SDF and Gazebo write values as children. This has them as attributes."""
-        values = {child.tag: text for child in self.xml if (text := (child.text or '').strip())}
-        return Element(ElementTree.Element(self.xml.tag, values), self.place, has_fields=True)
+        mark_read(self.xml)
+        return Element(Fields(self.xml), self.place, has_fields=True)
+
+    @property
+    def content(self) -> str:
+        """Its own text."""
+        return read_text(self.xml).strip()
+
+    def skip(self, *paths: str) -> None:
+        """Leave it out knowingly, or else these parts of it, so that they aren't called unread."""
+        for path in paths or '.':
+            for xml in self.xml.iterfind(path):
+                mark_skipped(xml)
+
+    def leave_out(self) -> None:
+        """Have it named as unread, though it was looked into."""
+        mark_left_out(self.xml)
 
     def text(self, attribute: str) -> str:
         value = self.xml.get(attribute, '').strip()

@@ -16,6 +16,7 @@ import xacro
 from xacro import substitution_args, xmlutils
 
 from drone_sim.errors import DescriptionError, XacroRefusedError, read_limited, suggest
+from drone_sim.vehicle.marked_xml import parse_marked
 from drone_sim.vehicle.packages import find_package, resolve_uri
 from drone_sim.vehicle.xml_text import MAX_FILE_BYTES, Budget, parse_document
 
@@ -56,7 +57,7 @@ def expand(
 
 def parse_tree(text: str) -> ElementTree.Element:
     """Parse expanded XML, ignoring a default namespace."""
-    root = ElementTree.fromstring(text)
+    root = parse_marked(text)
     namespace = root.tag[:root.tag.find('}') + 1]
     for element in root.iter():
         element.tag = element.tag.removeprefix(namespace)

@@ -21,6 +21,7 @@ from drone_sim.vehicle.extension import read_extension
 from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo_optics import optics_in_gazebo_blocks
 from drone_sim.vehicle.importers.sdf_files import TEMPLATE_SUFFIXES, model_in, render_first
+from drone_sim.vehicle.importers.unread import warn_of_unread
 from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
 from drone_sim.vehicle.optics import read_optics
 from drone_sim.vehicle.packages import resolve_uri
@@ -75,11 +76,8 @@ def vehicle_from_text(
     if not isinstance(mappings, Mapping | None):
         raise DescriptionError(f'mappings is {mappings!r:.80}; give a dict of xacro arguments.')
     remarks = Remarks()
-    robot, unrefined = _read_robot(content, source, mappings or {}, remarks, Budget(may_run_xacro),
-                                   is_scenery=False)
-    for refine in remarks.refinements:
-        refine()
-    urdf = ElementTree.tostring(robot.xml, 'unicode') if remarks.refinements else unrefined
+    robot, urdf = _read_robot(content, source, mappings or {}, remarks, Budget(may_run_xacro),
+                              is_scenery=False)
     tree = read_tree(robot, remarks)
     extension = read_extension(robot, tree)
     body = read_mass_properties(tree, extension.measured)
@@ -102,8 +100,8 @@ def vehicle_from_text(
                             if joint.has_position and joint.name not in driven),
         optics=read_optics([*extension.optics, *optics_in_gazebo_blocks(robot, tree, remarks)],
                            tree),
-        linkage=extension.linkage, wings=extension.wings, unrefined_urdf=unrefined, warnings=(),
-        notes=tuple(remarks.notes))
+        linkage=extension.linkage, wings=extension.wings, warnings=(), notes=tuple(remarks.notes))
+    warn_of_unread(remarks, is_scenery=False)
     vehicle = with_estimates(vehicle, robot, tree, extension.wants_drag)
     return replace(vehicle, warnings=(*dict.fromkeys(remarks.warnings),
                                       *find_mistakes(vehicle, tree)))
@@ -117,7 +115,9 @@ def load_scenery(
     if content is None:
         path = locate_description(source)
         source, content = str(path), read_file(path)
-    return _read_robot(content, source, mappings, remarks, Budget(may_run_xacro), True)[0]
+    robot = _read_robot(content, source, mappings, remarks, Budget(may_run_xacro), True)[0]
+    warn_of_unread(remarks, is_scenery=True)
+    return robot
 
 
 def _read_robot(
@@ -128,6 +128,7 @@ def _read_robot(
     try:
         urdf = expand(content, source, mappings, budget)
         robot = Element(parse_tree(urdf), source)
+        remarks.files.append(robot.xml)
         as_read = ElementTree.tostring(robot.xml, 'unicode')
         is_converted = robot.xml.tag != 'robot'
         robot = as_our_urdf(robot, remarks, budget, is_scenery)

@@ -9,20 +9,22 @@ import numpy as np
 
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
-from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, Array, Quantity, Range
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Quantity, Range
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.sensors import MOUNT_ATTRIBUTES, read_name
 from drone_sim.vehicle.tree import Tree
 
 MAX_OPTICS = 64
+ALL_VISIBLE = 0xFFFFFFFF
 MAX_RAYS = {'camera': 4096 * 2160, 'lidar': 2**20}
 OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part=True)
                         for name, unit, meaning, valid in (
     ('rate', 'Hz', 'Messages per second, on the node and in bags; 0 is off', NOT_NEGATIVE),
     ('min_range', 'm', 'Anything nearer reads as -infinity', NOT_NEGATIVE),
     ('max_range', 'm', 'Anything further reads as infinity', Range(0, 1e6, includes_low=False)),
-    ('noise', 'm', 'Standard deviation of the white noise in each depth or range', NOT_NEGATIVE)))
+    ('noise', 'm', 'Standard deviation of the white noise in each depth or range', NOT_NEGATIVE),
+    ('bias', 'm', 'Constant error of each depth or range', FINITE)))
 
 _IMAGE_KINDS = ('depth', 'color', 'label')
 
@@ -45,6 +47,7 @@ class Optic:
     vertical: tuple[float, float]  # a lidar's
     constants: Mapping[str, float]
     images: tuple[str, ...]  # the kinds that a camera has topics for
+    visibility_mask: int = ALL_VISIBLE  # It sees the shapes whose flags share a bit with this.
 
     @property
     def prefix(self) -> str:
@@ -97,7 +100,7 @@ def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
 def read_optic(element: Element, tree: Tree) -> Optic:
     kind = element.xml.tag
     valid = {each.name.partition('.')[2]: each.valid for each in OPTIC_CONSTANTS if each.valid}
-    element.allow_only(['name', *MOUNT_ATTRIBUTES, *_OWN[kind], *valid])
+    element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_OWN[kind], *valid])
     constants = {name: element.number(name, POSITIVE if name == 'rate' else own)
                  if name in element or name in ('rate', 'max_range') else 0.0
                  for name, own in valid.items()}
@@ -120,9 +123,10 @@ def read_optic(element: Element, tree: Tree) -> Optic:
     images = element.text('images').split() if 'images' in element else _IMAGE_KINDS
     for word in {*images} - {*_IMAGE_KINDS}:
         raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
+    mask = element.number_or('visibility_mask', ALL_VISIBLE, Range(0, ALL_VISIBLE, whole=True))
     return Optic(kind, read_name(element), element.text('link'),
                  element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
-                 constants, tuple(dict.fromkeys(images)) * (kind == 'camera'))
+                 constants, tuple(dict.fromkeys(images)) * (kind == 'camera'), int(mask))
 
 
 def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:

@@ -18,10 +18,12 @@ def resolve_meshes(robot: Element, near: Path, remarks: Remarks) -> None:
         for part in (*link.findall('visual'), *link.findall('collision')):
             mesh = part.find('geometry/mesh')
             uri = '' if mesh is None else mesh.get('filename', '')
-            if mesh is None or not uri or uri.startswith('http'):
+            if mesh is None or not uri:
                 continue
             path = resolve_uri(uri, near)
             if path is None or not os.path.isfile(path):
+                if uri.startswith('http'):  # rviz fetches it.
+                    continue
                 missing.append(uri.rpartition('/')[2])
                 lost[part] = uri
             elif not (uri.startswith('package://') and in_workspace(uri.split('/')[2])):

@@ -1,17 +1,29 @@
 """What a reader has to say about a description that it can still use."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from xml.etree import ElementTree
 
 
 @dataclass(frozen=True)
 class Remarks:
     warnings: list[str] = field(default_factory=list)  # the flight may not be what was meant
     notes: list[str] = field(default_factory=list)  # what was assumed or left out, to no harm
-    # An importer's last changes. Stored sweeps know the vehicle by its text without them.
-    refinements: list[Callable[[], None]] = field(default_factory=list)
+    # The top element of each file that is used. What stays unread in them gets a warning.
+    files: list[ElementTree.Element] = field(default_factory=list)
+    _gathered: dict[str, tuple[int, dict[str, None]]] = field(default_factory=dict)
+
+    def gather(self, warning: str, name: str, separator: str = ', ') -> None:
+        """Warn once of all that are alike. Their names take the place of {} in the warning."""
+        if warning not in self._gathered:
+            self._gathered[warning] = len(self.warnings), {}
+            self.warnings.append('')
+        index, names = self._gathered[warning]
+        names[name] = None
+        self.warnings[index] = warning.replace('{}', listing(names, separator=separator))
 
 
-def listing(names: Iterable[object], most: int = 8) -> str:
+def listing(names: Iterable[object], most: int = 8, separator: str = ', ') -> str:
     unique = list(dict.fromkeys(map(str, names)))
-    return ', '.join(unique[:most]) + f' and {len(unique) - most} more' * (len(unique) > most)
+    shown = separator.join(unique[:most])
+    return f'{shown} and {len(unique) - most} more' if len(unique) > most else shown

@@ -40,7 +40,6 @@ class Vehicle:
     estimated: tuple[str, ...] = field(default=(), repr=False)  # of the constants
     linkage: Linkage = field(default_factory=Linkage, repr=False)
     wings: Wings = field(default_factory=Wings, repr=False)
-    unrefined_urdf: str = field(default='', repr=False)  # by which stored sweeps know it
 
     @property
     def servos(self) -> tuple[Servo, ...]:

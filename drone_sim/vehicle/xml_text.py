@@ -13,7 +13,9 @@ LIMITS = {'elements and attributes': 150_000, 'includes': 1000, 'macro calls': 2
           'expressions': 15_000, 'characters': 2 * MAX_FILE_BYTES, 'copied elements': 50_000}
 _NODES = 'elements and attributes'
 
-_BEFORE_DECLARATION = re.compile(r'\A(\xef\xbb\xbf|\ufeff|)(\s+)(<\?xml\s[^>]*>)')
+_BYTE_ORDER_MARK = re.compile('\xef\xbb\xbf|\ufeff|')
+_SPACE_OR_COMMENT = re.compile(r'\s+|<!--.*?-->', re.DOTALL)
+_DECLARATION = re.compile(r'<\?xml\s[^>]*>')
 _COMMENT = re.compile(r'<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--(.*?)(-->|\Z)', re.DOTALL)
 
 
@@ -56,6 +58,16 @@ def parse_document(content: bytes | str, source: str, budget: Budget) -> minidom
         raise DescriptionError(f'{source}: this is not valid XML: {error}. {remedy}') from None
 
 
+def _declaration_first(text: str) -> str:
+    """Move it ahead of the blank lines and comments that editors and builds put before it."""
+    start = end = len(_BYTE_ORDER_MARK.findall(text[:3])[0])
+    while before := _SPACE_OR_COMMENT.match(text, end):
+        end = before.end()
+    if declaration := _DECLARATION.match(text, end):
+        return text[:start] + declaration[0] + text[start:end] + text[declaration.end():]
+    return text
+
+
 def _mended(text: str) -> str:
     """The parser of ROS and Gazebo allows these, and XML doesn't. Every line keeps its number."""
     def without_double_dashes(match: re.Match[str]) -> str:
@@ -63,7 +75,7 @@ def _mended(text: str) -> str:
         return f'<!--{re.sub("-(?=-|$)", "- ", inner)}{match[2]}' if inner and (
             '--' in inner or inner.endswith('-')) else match[0]
 
-    text = _COMMENT.sub(without_double_dashes, _BEFORE_DECLARATION.sub(r'\1\3\2', text))
+    text = _COMMENT.sub(without_double_dashes, _declaration_first(text))
     if not re.search(r'<sdf\s', text):
         return text
     # Prefixes such as gz: need not be declared.

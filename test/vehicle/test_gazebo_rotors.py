@@ -27,7 +27,8 @@ def test_a_reversible_rotor_pushes_backwards():
 
 def test_ardupilots_blades_become_rotors_that_feel_a_climb():
     vehicle = vehicle_from_text(BLADES, 'a.sdf')
-    assert vehicle.warnings == () and [(each.spin, each.joint) for each in vehicle.rotors] == [
+    assert ['speed at once' in each for each in vehicle.warnings] == [True]
+    assert [(each.spin, each.joint) for each in vehicle.rotors] == [
         ('ccw', 'j0'), ('ccw', 'j1'), ('cw', 'j2'), ('cw', 'j3')]
     assert_allclose([(each.kf_per_rpm2 / RADPS**2, each.km_per_rpm2 / RADPS**2, each.max_rpm)
                      for each in vehicle.rotors], [(1.2e-5, 1.2e-7, 8594.4)] * 4, rtol=1e-5)

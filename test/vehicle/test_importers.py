@@ -16,7 +16,7 @@ SDF_BODY = """<link name="body"><pose>0 0 0.3 0 0 0</pose>
   <collision name="c"><geometry><box><size>0.2 0.2 0.1</size></box></geometry></collision>
   <sensor name="i" type="imu"><pose>0.1 0 0 0 0 0</pose><update_rate>200</update_rate><imu>
     <angular_velocity><y><noise><stddev>0.01</stddev></noise></y></angular_velocity>
-  </imu></sensor><sensor name="eye" type="camera" gz:type="a"/></link>
+  </imu></sensor><sensor name="eye" type="camera" gz:name="a"/></link>
 <frame name="deck" attached_to="body"><pose degrees="true">0 0 0.05 0 0 90</pose></frame>"""
 
 
@@ -103,7 +103,8 @@ def test_motor_plugins_give_gazebos_forces_in_the_order_of_their_numbers():
     ('<motorNumber>3', '<motorNumber>7', 'numbers 0, 1, 2, 7'),
     ('<motorNumber>3', '<jointName>j3</jointName><motorType>position</motorType><motorNumber>3',
      'type "position"'),
-    ('</robot>', '<gazebo><plugin filename="libLiftDragPlugin.so"/></gazebo></robot>', 'LiftDrag'),
+    ('</robot>', '<gazebo><plugin filename="libBuoyancy.so"/></gazebo></robot>',
+     'forces are missing: libBuoyancy.so'),
 ])
 def test_what_is_assumed_or_not_simulated_is_said(old, new, said):
     assert said in ' '.join(vehicle_from_text(gazebo_urdf().replace(old, new), 'a').warnings)
@@ -129,7 +130,6 @@ def test_sdf_is_the_same_vehicle_as_its_urdf(tmp_path, merge):
     ('relative_to="deck"', 'relative_to="dek"', 'Did you mean "deck"'),
     ('<pose>0 0 0.3', '<pose relative_to="r0">0 0 0.3', 'relative to itself'),
     ('<mass>1<', '<mass>1,5<', r'frame/model\.sdf: .*link "body".*decimal point'),
-    ('<motorNumber>3', '<motorNumber>2', 'two motors have the number 2'),
     ('<linkName>r0</linkName>', '', 'add <linkName>'),
 ])
 def test_a_broken_sdf_is_explained(tmp_path, old, new, said):
@@ -142,25 +142,28 @@ def test_a_broken_sdf_is_explained(tmp_path, old, new, said):
     ('gym_pybullet_drones/cf2p.urdf', 'crazyflie_plus')])
 def test_public_files_fly_like_their_presets(name, preset):
     # The preset x500 has no spinning links. Those are held against Gazebo's own flight.
-    ends, public = [], load_vehicle(shared_file(f'descriptions/{name}')).unrefined_urdf
-    for vehicle in (vehicle_from_text(public, 'a.urdf'), load_vehicle(preset)):
+    ends, path = [], shared_file(f'descriptions/{name}')
+    public = path.read_text().replace('multicopter-motor-model', 'motor-model')
+    for vehicle in (vehicle_from_text(public, str(path)), load_vehicle(preset)):
         sim = aloft(vehicle, position=(0, 0, 0.4), velocity=(2, 1, 0), rpm=vehicle.hover_rpm)
         sim.step(vehicle.hover_rpm * (1.05, 1.04, 1.03, 1.045), 300)
         ends.append(whole_state(sim))
     assert_allclose(*ends, atol=1e-6)
 
 
-@pytest.mark.parametrize(('name', 'mass', 'spins', 'warning'), [
-    ('gym_pybullet_drones/racer.urdf', 0.83, 'cw ccw cw ccw', None),
-    ('rotors/hummingbird.urdf', 0.73102, 'cw ccw cw ccw', None),
-    ('rotors/firefly.urdf', 1.54502, 'ccw cw ccw cw ccw cw', 'triangle'),
-    ('px4_x500/x500/model.sdf', 2.064308, 'ccw ccw cw cw', None),
+@pytest.mark.parametrize(('name', 'mass', 'spins', 'warnings'), [
+    ('gym_pybullet_drones/racer.urdf', 0.83, 'cw ccw cw ccw', []),
+    ('rotors/hummingbird.urdf', 0.73102, 'cw ccw cw ccw', ['imu_plugin', 'Textures']),
+    ('rotors/firefly.urdf', 1.54502, 'ccw cw ccw cw ccw cw',
+     ['imu_plugin', 'Textures', 'triangle']),
+    ('px4_x500/x500/model.sdf', 2.064308, 'ccw ccw cw cw', ['MotorFailure', 'navsat', 'Textures']),
 ])
-def test_public_files_load_and_fly(name, mass, spins, warning):
+def test_public_files_load_and_fly(name, mass, spins, warnings):
     vehicle = load_vehicle(shared_file(f'descriptions/{name}'))
     assert vehicle.mass == pytest.approx(mass, abs=1e-6)
     assert [rotor.spin for rotor in vehicle.rotors] == spins.split()
-    assert [warning in each for each in vehicle.warnings] == [True] * bool(warning)
+    assert len(vehicle.warnings) == len(warnings)
+    assert all(word in ' '.join(vehicle.warnings) for word in warnings)
     assert_reloads_and_is_urdf(vehicle)
     sim = Simulation(vehicle, controller='position')
     sim.update({'setpoint.position.x': 1, 'setpoint.position.z': 1})

@@ -117,13 +117,13 @@ def test_a_cameras_imu_is_not_the_vehicles():
     vehicle = vehicle_from_text(model(rest=(
         head + f'<link name="board">{imu("")}</link>' + fixed('body', 'head')
         + fixed('body', 'board'))), 'a.sdf')
-    assert vehicle.sensors['imu'][0].link == 'board' and 'a (imu)' in ' '.join(vehicle.notes)
+    assert vehicle.sensors['imu'][0].link == 'board' and 'a (imu)' in ' '.join(vehicle.warnings)
 
 
-@pytest.mark.parametrize(('inside', 'kind', 'said'), [
-    ('<gravity>false</gravity>', 'warnings', 'switch gravity off'),
-    ('<velocity_decay><linear>0.1</linear></velocity_decay>', 'warnings', '<velocity_decay>'),
-    ('<pose>0 0 0 0 0 90</pose>', 'warnings', '90 looks like degrees'),
-    ('<battery name="b"/>', 'notes', '<battery>')])
-def test_what_is_not_read_is_said(inside, kind, said):
-    assert said in ' '.join(getattr(vehicle_from_text(model(inside), 'a.sdf'), kind))
+@pytest.mark.parametrize(('inside', 'said'), [
+    ('<gravity>false</gravity>', '<gravity> in <link>'),
+    ('<velocity_decay><linear>0.1</linear></velocity_decay>', '<linear> in <velocity_decay>'),
+    ('<pose>0 0 0 0 0 90</pose>', '90 looks like degrees'),
+    ('<battery name="b"/>', '<battery> in <link>')])
+def test_what_is_not_read_is_said(inside, said):
+    assert said in ' '.join(vehicle_from_text(model(inside), 'a.sdf').warnings)

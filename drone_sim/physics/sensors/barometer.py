@@ -20,7 +20,9 @@ def barometer(tile: Tile, phase: int) -> None:
             sensor = tile.barometers[index]
             due = is_due(tile, sensor, i, phase)
             if any_lane(due):
-                pressure = air_at(tile, i, sensor_position_world(tile, sensor, i)[2])[1]
+                reference = sensor.reference_altitude[i]
+                raised = where(reference == 0.0, 0.0, reference - tile.atmosphere_elevation[i])
+                pressure = air_at(tile, i, sensor_position_world(tile, sensor, i)[2] + raised)[1]
                 pressure += scalar_error(tile, sensor, i, _CHANNEL)
                 sensor.pressure[i] = where(due, pressure, sensor.pressure[i])
 

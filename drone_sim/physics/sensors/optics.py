@@ -17,7 +17,8 @@ from drone_sim.vehicle.optics import OPTIC_CONSTANTS
 
 # views: a row for each vehicle that looks.
 ORIGIN, VIEW_AXES = 0, 3
-GROUND, LAYOUT, TIME, MIN_RANGE, MAX_RANGE, NOISE, KEY, STEP, VIEWER, VIEW_COLUMNS = range(12, 22)
+GROUND, LAYOUT, TIME, MIN_RANGE, MAX_RANGE, NOISE, BIAS, KEY, STEP, VIEWER = range(12, 22)
+VIEW_COLUMNS = 22
 
 
 def aim(tiles: Sequence[Tile], chosen: Any, index: int, first_owner: int, views: Array) -> None:
@@ -33,8 +34,8 @@ def aim(tiles: Sequence[Tile], chosen: Any, index: int, first_owner: int, views:
         set_vector(views, view, VIEW_AXES + 6, rotate(q, (0.0, 0.0, 1.0)))
         numbers = (tile.ground_height[lane], float(layout_of(tile, lane)),
                    tile.world_steps[lane] * tile.dt, sensor.min_range[lane],
-                   sensor.max_range[lane], sensor.noise[lane], tile.random_key[lane],
-                   tile.step_count[lane], float(first_owner + chosen[view]))
+                   sensor.max_range[lane], sensor.noise[lane], sensor.bias[lane],
+                   tile.random_key[lane], tile.step_count[lane], float(first_owner + chosen[view]))
         for part in range(VIEW_COLUMNS - GROUND):
             views[view, GROUND + part] = numbers[part]
 

@@ -8,28 +8,27 @@ import numpy as np
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE, RADPS_PER_RPM, Array, Range
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.importers.plugins import ARDUPILOT, direction, plugins_of
+from drone_sim.vehicle.importers.plugins import ARDUPILOT, LIFT_DRAG, direction, plugins_of
+from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
 from drone_sim.vehicle.propeller import per_rpm2
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.rotor import MAX_ROTORS
 from drone_sim.vehicle.servo import CHANNELS
 
+GAINS = ('p_gain', 'i_gain', 'd_gain', 'i_max', 'cmd_max', 'cmd_min')
 _DEFAULTS = {each.name: each.default for each in LIFT_DRAG_CONSTANTS} | {'area': 1.0}
 _ADVANCE_RATIOS = np.sinh(np.linspace(-3, 3, 41)) / 5
 _RADIUS_OF_BLADE = 0.7  # where its force acts, as a share of the propeller's
 
 
-def controls_of(robot: Element, kinds: tuple[str, ...]) -> list[Element]:
-    return [control for _, plugin in plugins_of(robot, ARDUPILOT)
-            for control in plugin.children('control')
+def controls_of(robot: Element, kinds: tuple[str, ...]) -> list[tuple[int, Element]]:
+    """Each after its channel. The plugin counts from 0, and ArduPilot itself from 1."""
+    return [(1 + int(control.number_or('channel', index, Range(0, 1000, whole=True))), control)
+            for _, plugin in plugins_of(robot, ARDUPILOT)
+            for index, control in enumerate(plugin.children('control'))
             if control.xml.findtext('type', 'VELOCITY').strip() in kinds]
-
-
-def channel_of(control: Element) -> int:
-    """The plugin counts from 0, and ArduPilot itself from 1."""
-    return 1 + int(control.number_or('channel', 0, Range(0, 1000, whole=True)))
 
 
 def pulse_range(control: Element) -> tuple[float, float]:
@@ -38,36 +37,49 @@ def pulse_range(control: Element) -> tuple[float, float]:
 
 
 def import_rotors(robot: Element, remarks: Remarks) -> None:
-    controls, wired = controls_of(robot, ('VELOCITY',)), []
+    controls = sorted(controls_of(robot, ('VELOCITY',)), key=lambda each: each[0])
     joints = {joint.text('name'): joint for joint in robot.children('joint')}
-    entries = ElementTree.Element('drone_sim', version='1')
-    for control in sorted(controls, key=channel_of)[:MAX_ROTORS + 1]:  # enough to be refused
-        if (name := control.fields().text('jointName')) not in joints:
+    entries, wired = ElementTree.Element('drone_sim', version='1'), []
+    for channel, control in controls[:MAX_ROTORS + 1]:  # which is enough to be refused
+        given = control.fields()
+        if (name := given.text('jointName')) not in joints:
             raise control.error(f'the vehicle has no joint "{name}". {suggest(name, joints)}')
         link = joints[name].child('child').text('link')
-        blades = [(block, plugin) for block, plugin in plugins_of(robot)
+        blades = [(block, plugin) for block, plugin in plugins_of(robot, LIFT_DRAG)
                   if plugin.xml.findtext('link_name', '').strip() == link
                   and plugin.xml.find('cp') is not None]
-        if blades:
-            wired.append(control)
-            _add_rotor(entries, control.fields(), joints[name],
-                       [plugin.fields() for _, plugin in blades])
+        if not blades:
+            control.skip()
+            remarks.gather("ArduPilot's plugin turns these joints, which have no blades and are "
+                           'held still: {}.', name)
+            continue
+        wired.append((channel, given))
+        _add_rotor(entries, given, joints[name], [plugin.fields() for _, plugin in blades])
         for block, plugin in blades:
             block.remove(plugin.xml)
+        control.skip(*GAINS)
+        if is_true(given.xml.get('useForce', 'true')):
+            remarks.gather('These rotors take their commanded speed at once, without the gains, '
+                           'torque limits and damping of their joints: {}.', name)
     if len(entries):
-        _wire(robot, entries, wired)
+        _wire(robot, entries, wired, remarks)
         robot.xml.append(entries)
-        remarks.notes.append("ArduPilot's rotors take their commanded speed at once: the gains, "
-                             'torque limits and damping of their joints are left out.')
 
 
-def _wire(robot: Element, entries: ElementTree.Element, controls: list[Element]) -> None:
+def _wire(robot: Element, entries: ElementTree.Element, controls: list[tuple[int, Element]],
+          remarks: Remarks) -> None:
     """What a rotor's channel says, as far as our entries can hold it."""
-    channels = [*map(channel_of, controls)]
-    if len({*channels}) == len(channels) and CHANNELS.holds(channels):
+    channels = [channel for channel, _ in controls]
+    if CHANNELS.holds(channels):
         for rotor, channel in zip(entries, channels, strict=True):
             rotor.set('channel', str(channel))
-    low, high = pulse_range(controls[0].fields())
+    else:
+        remarks.warnings.append(f'The rotors have the channels {listing(channels, 16)}, and there '
+                                'are only 16; they take the free ones in that order.')
+    (low, high), *others = (pulse_range(control) for _, control in controls)
+    if low >= high or any(other != (low, high) for other in others):
+        remarks.warnings.append('All rotors share one rising range of pulses here, so the '
+                                "servo_min and servo_max of ArduPilot's channels don't all hold.")
     if low < high and robot.xml.find('drone_sim/esc') is None:
         add(entries, 'esc', pwm_min=low, pwm_max=high)
 

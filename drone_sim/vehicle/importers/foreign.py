@@ -4,7 +4,8 @@ from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers import ardupilot, gazebo, gym_pybullet_drones
 from drone_sim.vehicle.importers.gazebo_wings import import_wings
 from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
-from drone_sim.vehicle.importers.sdf import scenery_to_urdf, sdf_to_urdf
+from drone_sim.vehicle.importers.sdf import scenery_to_urdf
+from drone_sim.vehicle.importers.sdf_vehicle import sdf_to_urdf
 from drone_sim.vehicle.importers.writing import placed
 from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import MAX_LINKS
@@ -14,6 +15,9 @@ from drone_sim.vehicle.xml_text import Budget
 def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool) -> Element:
     """What is taken over is removed, so the result loads again as the same vehicle."""
     converters = {'sdf': scenery_to_urdf if is_scenery else sdf_to_urdf, 'mujoco': mjcf_to_urdf}
+    if top.xml.tag == 'fdm_config':
+        raise top.error("this is an aircraft of JSBSim, whose files can't be read yet; describe "
+                        'it in a URDF, with its coefficients in an <aerodynamics> element.')
     if top.xml.tag not in ('robot', *converters):
         raise top.error(f'the top element is <{top.xml.tag}>; a URDF starts with <robot>, an SDF '
                         'with <sdf>, and an MJCF with <mujoco>.')
@@ -30,6 +34,8 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
         if properties or motors:
             remarks.notes.append("The <rotor> entries are used, and the other simulator's rotor "
                                  'constants are not.')
+        for _, part in (*motors, *ardupilot.controls_of(robot, ('VELOCITY',))):
+            part.skip()
     elif motors:
         gazebo.import_motors(robot, remarks)
     elif properties:
@@ -37,7 +43,6 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
     else:
         ardupilot.import_rotors(robot, remarks)
     import_wings(robot, remarks)
-    gazebo.report_others(robot, remarks)
     return robot
 
 

@@ -1,16 +1,18 @@
-"""The motor plugins of RotorS and Gazebo, and what is said about all other plugins."""
+"""The motor plugins of RotorS and Gazebo."""
 
-import functools
 import re
+from collections import Counter
 from xml.etree import ElementTree
+
+import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.importers.gazebo_optics import OPTIC_TYPES
 from drone_sim.vehicle.importers.plugins import Found, plugins_of
 from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.pose import Pose, rotation_along
 from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.rotor import MAX_ROTORS
 
@@ -23,49 +25,47 @@ _CONSTANTS = {
 }
 _PX4_CLASSIC = 'libgazebo_motor_model.so'
 _GAZEBO_SIM = 'multicopter-motor-model'  # It really turns the rotor's link, though more slowly.
-_NUMBERS = ('actuator_number', 'motorNumber')
-_MAKES_FORCES = re.compile(
-    'lift|drag|aero|wind|buoyan|hydro|thruster|servo|gimbal|joint.?(position|controller)|fluid',
-    re.IGNORECASE)
 
 
 def find_motors(robot: Element) -> list[Found]:
     """Each motor plugin, after the <gazebo> element that holds it."""
     return [(block, plugin) for block, plugin in plugins_of(robot)
-            if plugin.find('turningDirection') or plugin.find('motorConstant') or re.search(
-                'motor.?model', plugin.xml.get('filename', ''), re.IGNORECASE)]
+            if {'turningDirection', 'motorConstant'} & {child.tag for child in plugin.xml}
+            or re.search('motor.?model', plugin.xml.get('filename', ''), re.IGNORECASE)]
 
 
 def import_motors(robot: Element, remarks: Remarks) -> None:
-    by_number: dict[int, Element] = {}
-    filenames = {}
+    motors: list[tuple[int, Element]] = []
     for block, plugin in find_motors(robot):
         block.remove(plugin.xml)
-        motor = plugin.fields()
-        if motor.xml.get('motorType', 'velocity') != 'velocity':
-            remarks.warnings.append(f'The motor of type "{motor.text("motorType")}" on the joint '
-                                    f'"{motor.text("jointName")}" is not simulated.')
+        given = plugin.fields()
+        if (kind := given.xml.get('motorType', 'velocity')) != 'velocity':
+            plugin.skip()
+            remarks.gather('These motors are not simulated: {}.',
+                           f'that of type "{kind}" on the joint "{given.text("jointName")}"')
             continue
-        index = int(motor.number(next((name for name in _NUMBERS if name in motor), _NUMBERS[1]),
-                                 Range(0, 1000, whole=True)))
-        if by_number.setdefault(index, motor) is not motor:
-            raise motor.error(f'two motors have the number {index}; give each its own.')
-        filenames[index] = plugin.xml.get('filename', '')
-    if sorted(by_number) != list(range(len(by_number))):
-        remarks.warnings.append(f'The motors have the numbers {listing(sorted(by_number), 16)}. '
-                                'Commands are in that order, with no gaps.')
+        field = 'actuator_number' if 'actuator_number' in given else 'motorNumber'
+        motors.append((int(given.number(field, Range(0, 1000, whole=True))), plugin))
+    motors.sort(key=lambda each: each[0])
+    counts = Counter(number for number, _ in motors)
+    if list(counts) != list(range(len(counts))):
+        remarks.warnings.append(f'The motors have the numbers {listing(counts, 16)}. Commands are '
+                                'in that order, with no gaps.')
     entries = add(robot.xml, 'drone_sim', version='1')
-    for index in sorted(by_number)[:MAX_ROTORS + 1]:  # which is enough to be refused
-        _add_rotor(robot, entries, by_number[index], filenames[index], remarks)
-    if absent := [f'{name} ({default:g})' for name, (default, _) in _CONSTANTS.items()
-                  if not all(name in motor for motor in by_number.values())]:
-        remarks.warnings.append(f"Where a motor plugin leaves them out, Gazebo's defaults are "
-                                f'used for {listing(absent)}; state them in the file.')
+    for number, plugin in motors[:MAX_ROTORS + 1]:  # which is enough to be refused
+        given = plugin.fields()
+        rotor = _add_rotor(robot, entries, given, plugin.xml.get('filename', ''))
+        if counts[number] > 1:  # They follow one command.
+            rotor.set('channel', str(list(counts).index(number) + 1))
+        for name, (default, _) in _CONSTANTS.items():
+            if name not in given:
+                remarks.gather("Where a motor plugin leaves them out, Gazebo's defaults are used "
+                               'for {}; state them in the file.', f'{name} ({default:g})')
 
 
 def _add_rotor(
-    robot: Element, entries: ElementTree.Element, motor: Element, filename: str, remarks: Remarks,
-) -> None:
+    robot: Element, entries: ElementTree.Element, motor: Element, filename: str,
+) -> ElementTree.Element:
     values = {name: motor.number_or(name, *usual) for name, usual in _CONSTANTS.items()}
     links = {link.text('name'): link for link in robot.children('link')}
     link, spin = motor.text('linkName'), motor.text('turningDirection').lower()
@@ -84,18 +84,37 @@ def _add_rotor(
         drag_in_plane=values['rotorDragCoefficient'],
         # Gazebo's is the same for both spins, and ours turns over with the spin.
         rolling_moment=sign * values['rollingMomentCoefficient'])
-    remarks.refinements.append(functools.partial(_refine, rotor, motor, inertial, filename))
-
-    # Speeds are positive for both spins, so the joint has to turn the way that the rotor does.
+    _add_peculiarities(rotor, motor, inertial, filename)
     for joint in robot.children('joint'):
-        axis, is_above = joint.find('axis'), joint.child('child').text('link') == link
-        if is_above and axis and joint.text('type') in ('revolute', 'continuous') and (
-                abs(axis.numbers('xyz', [3])[:2]).max() < 1e-6):
-            joint.xml.set('type', 'continuous')
-            axis.xml.set('xyz', f'0 0 {sign}')
+        if joint.child('child').text('link') == link:
+            _align_with_joint(rotor, joint, sign)
+            if motor.xml.attrib.get('jointName') == joint.text('name'):
+                motor.text('jointName')
+    return rotor
 
 
-def _refine(
+def _align_with_joint(rotor: ElementTree.Element, joint: Element, sign: int) -> None:
+    """The thrust is along the link's z. On a joint that leans, its mean is along the joint."""
+    axis = joint.find('axis')
+    if not axis or joint.text('type') not in ('revolute', 'continuous'):
+        return
+    stated = axis.numbers('xyz', [3])
+    if abs(stated[:2]).max() < 1e-6:
+        upward = np.array([0.0, 0, 1])
+    elif joint.text('type') == 'continuous' and abs(stated[2]) > np.hypot(*stated[:2]):
+        upward = np.sign(stated[2]) * stated / np.linalg.norm(stated)
+        rpy = placed(Pose(rotation_along(upward)))['rpy']
+        rotor.set('rpy', ' '.join(map(repr, rpy.tolist())))
+        for name in ('kf_per_radps2', 'km_per_radps2'):
+            rotor.set(name, repr(float(rotor.attrib[name]) * float(upward[2])))
+    else:
+        return
+    # Speeds are positive for both spins, so the joint has to turn the way that the rotor does.
+    joint.xml.set('type', 'continuous')
+    axis.xml.set('xyz', ' '.join(f'{part:.12g}' for part in sign * upward + 0.0))
+
+
+def _add_peculiarities(
     rotor: ElementTree.Element, motor: Element, inertial: Element | None, filename: str,
 ) -> None:
     """Add what only one simulator's plugin does."""
@@ -123,20 +142,3 @@ def _spin_evenly(inertial: Element) -> float:
         mean = repr((moments[0] + moments[1]) / 2)
         inertia.xml.attrib |= {'ixx': mean, 'iyy': mean, 'ixy': '0.0'}
     return max(moments[2], 0.0)
-
-
-def report_others(robot: Element, remarks: Remarks) -> None:
-    names = [plugin.xml.get('filename') or plugin.xml.get('name', '')
-             for _, plugin in plugins_of(robot)]
-    if forces := [name for name in names if _MAKES_FORCES.search(name)]:
-        remarks.warnings.append(f'These Gazebo plugins are not simulated, so their forces are '
-                                f'missing: {listing(forces)}. <drone_sim> has drag and buoyancy.')
-    if settings := [f'<{child.tag}>' for child in robot.xml.iterfind('gazebo/*')
-                    if child.tag not in ('plugin', 'sensor', 'material')]:
-        remarks.notes.append(f'These settings in <gazebo> are left out: {listing(settings)}.')
-    sensors = [f'{sensor.get("name")} ({sensor.get("type")})'
-               for sensor in robot.xml.iterfind('gazebo/sensor')
-               if sensor.get('type') not in OPTIC_TYPES]
-    if rest := [*(name for name in names if not _MAKES_FORCES.search(name)), *sensors]:
-        remarks.notes.append(f'These Gazebo plugins and sensors are left out: {listing(rest)}. '
-                             '<drone_sim> has sensors of its own.')

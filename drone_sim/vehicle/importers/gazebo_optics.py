@@ -1,20 +1,19 @@
 """Gazebo's cameras and lidars, from SDF and from a URDF's <gazebo> blocks."""
 
-import contextlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from drone_sim.errors import DescriptionError
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.plugins import left_out_if_wrong
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
 from drone_sim.vehicle.importers.sdf_sensors import is_switched_off
 from drone_sim.vehicle.importers.writing import add, placed
-from drone_sim.vehicle.optics import MAX_OPTICS, read_optic
+from drone_sim.vehicle.optics import ALL_VISIBLE, MAX_OPTICS, read_optic
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import Tree, read_tree
 
 _IMAGES = {'camera': 'color', 'depth_camera': 'depth', 'segmentation': 'label',
@@ -23,14 +22,13 @@ _IMAGES = {'camera': 'color', 'depth_camera': 'depth', 'segmentation': 'label',
 OPTIC_TYPES = {**dict.fromkeys(_IMAGES, 'camera'),
                **dict.fromkeys(('lidar', 'gpu_lidar', 'ray', 'gpu_ray'), 'lidar')}
 _USUAL_RATE_HZ = {'camera': 30.0, 'lidar': 10.0}
-_LEFT_OUT = ('distortion', 'lens')
 
 
 def add_optics(robot: ElementTree.Element, model: Model, remarks: Remarks) -> None:
     found = []
     for name, link, scope in model.each('link'):
         for sensor in _optics_of(link):
-            with _left_out_if_faulty(remarks):
+            with left_out_if_wrong(sensor, remarks, ''):
                 found.append((sensor, name, model.pose(name, link).inverse
                               @ model.pose_of(sensor, scope, name)))
     if found:
@@ -44,7 +42,7 @@ def optics_in_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> lis
     anywhere, found = Scope('', '', Path(), ''), []
     for block in robot.children('gazebo[@reference]'):
         for sensor in _optics_of(block):
-            with _left_out_if_faulty(remarks):
+            with left_out_if_wrong(sensor, remarks, ''):
                 found.append((sensor, block.xml.attrib['reference'].strip(),
                               read_pose(sensor, anywhere, '', remarks)[1]))
     return list(_entries(robot.xml, tree, found, remarks))
@@ -52,15 +50,6 @@ def optics_in_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> lis
 
 def _optics_of(holder: Element) -> list[Element]:
     return [each for each in holder.children('sensor') if each.xml.get('type') in OPTIC_TYPES]
-
-
-@contextlib.contextmanager
-def _left_out_if_faulty(remarks: Remarks) -> Iterator[None]:
-    """The vehicle flies without it."""
-    try:
-        yield
-    except DescriptionError as error:
-        remarks.warnings.append(f'A sensor is left out: {error}')
 
 
 def _entries(
@@ -75,13 +64,14 @@ def _entries(
         words = re.findall('[A-Za-z0-9]+', sensor.xml.get('name', '')[:50])
         name = base = re.sub('^(?![A-Za-z])', f'{kind}_', '_'.join(words)).rstrip('_')
         if name in own:  # The user's own entry takes its place.
+            sensor.skip()
             continue
         for number in range(2, len(names) + 2):
             name = f'{base}_{number}' if name in names else name
-        with _left_out_if_faulty(remarks):
+        with left_out_if_wrong(sensor, remarks, ''):
             if len(names) >= MAX_OPTICS:
                 raise sensor.error(f'the limit is {MAX_OPTICS} cameras and lidars.')
-            values = (_camera if kind == 'camera' else _lidar)(sensor, remarks)
+            values = (_camera if kind == 'camera' else _lidar)(sensor)
             rate = _number(sensor, 'update_rate', 0) or _USUAL_RATE_HZ[kind]
             entry = Element(add(ElementTree.Element(''), kind, name=name, link=link, rate=rate,
                                 **placed(pose), **values), sensor.place)
@@ -96,17 +86,21 @@ def _number(sensor: Element, path: str, default: float) -> float:
     return fields.fields().number_or(name, default) if fields else default
 
 
-def _noise(sensor: Element, within: str) -> float:
-    is_off = any(map(is_switched_off, sensor.xml.iterfind(f'{within}/noise')))
-    return 0.0 if is_off else _number(sensor, f'{within}/noise/stddev', 0)
+def _noise(sensor: Element, within: str) -> dict[str, float]:
+    path = f'{within}/noise'
+    if any(map(is_switched_off, sensor.children(path))):
+        return {}
+    return {'noise': _number(sensor, f'{path}/stddev', 0),
+            'bias': _number(sensor, f'{path}/mean', 0)}
 
 
-def _camera(sensor: Element, remarks: Remarks) -> dict[str, Any]:
+def _mask(sensor: Element, within: str) -> dict[str, float]:
+    mask = _number(sensor, f'{within}/visibility_mask', ALL_VISIBLE)
+    return {} if mask == ALL_VISIBLE else {'visibility_mask': mask}
+
+
+def _camera(sensor: Element) -> dict[str, Any]:
     has_depth = 'depth' in (images := _IMAGES[sensor.xml.attrib['type']])
-    if left_out := [tag for tag in (*_LEFT_OUT, 'pose', *['noise'] * (not has_depth))
-                    if sensor.xml.find(f'camera/{tag}') is not None]:
-        remarks.notes.append(f'The camera "{sensor.xml.get("name")}" is an ideal pinhole, so '
-                             f'these are left out: {listing(left_out)}.')
     clip = 'camera/depth_camera/clip' if has_depth else 'camera/clip'
     near, far = (_number(sensor, f'{clip}/{end}', _number(sensor, f'camera/clip/{end}', usual))
                  for end, usual in (('near', 0.1), ('far', 100)))
@@ -114,14 +108,14 @@ def _camera(sensor: Element, remarks: Remarks) -> dict[str, Any]:
             'height': _number(sensor, 'camera/image/height', 240),
             'horizontal_fov': _number(sensor, 'camera/horizontal_fov', 1.047),
             'min_range': near, 'max_range': far,
-            'noise': _noise(sensor, 'camera') if has_depth else 0.0}
+            **(_noise(sensor, 'camera') if has_depth else {}), **_mask(sensor, 'camera')}
 
 
-def _lidar(sensor: Element, _: Remarks) -> dict[str, Any]:
+def _lidar(sensor: Element) -> dict[str, Any]:
     tag = 'ray' if sensor.xml.find('ray') is not None else 'lidar'
     values: dict[str, Any] = {'min_range': _number(sensor, f'{tag}/range/min', 0),
                               'max_range': _number(sensor, f'{tag}/range/max', 0),
-                              'noise': _noise(sensor, tag)}
+                              **_noise(sensor, tag), **_mask(sensor, tag)}
     for direction, count, usual in (('horizontal', 'columns', 640), ('vertical', 'rows', 1)):
         scan = f'{tag}/scan/{direction}'
         values[count] = round(_number(sensor, f'{scan}/samples', usual)

@@ -8,11 +8,13 @@ import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.importers.ardupilot import channel_of, controls_of, pulse_range
+from drone_sim.vehicle.importers.ardupilot import GAINS, controls_of, pulse_range
 from drone_sim.vehicle.importers.plugins import (
     POSITION_CONTROLLER,
+    PX4_INTERFACE,
     left_out_if_wrong,
     plugins_of,
+    read_limit,
 )
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
@@ -24,6 +26,8 @@ _UNNUMBERED = 1e6
 # Each plugin's own values for what a file leaves out.
 _GAZEBO = {'p_gain': 1, 'i_gain': 0.1, 'd_gain': 0.01, 'i_max': 1, 'cmd_max': 1000}
 _ARDUPILOT = {'p_gain': 0.1, 'i_gain': 0, 'd_gain': 0, 'i_max': 0, 'cmd_max': 1}
+_PX4 = dict.fromkeys(_GAZEBO, 0.0)
+_PX4_NAMES = {'p': 'p_gain', 'i': 'i_gain', 'd': 'd_gain', 'iMax': 'i_max', 'cmdMax': 'cmd_max'}
 
 
 def import_servos(robot: Element, tree: Tree, spinning: Collection[str | None],
@@ -37,7 +41,7 @@ def import_servos(robot: Element, tree: Tree, spinning: Collection[str | None],
     wanted = list(_wanted(robot, joints, surface_joints, remarks))
     for source, values in wanted[:2 * MAX_SERVOS]:
         if all(each.text('joint') != values['joint'] for each in servos):
-            with left_out_if_wrong(remarks, robot.place):
+            with left_out_if_wrong(source, remarks, robot.place):
                 servo = Element(add(ElementTree.Element(''), 'servo', **values), source.place)
                 read_linkage([*servos, servo], tree, spinning)
                 servos.append(servo)
@@ -56,30 +60,61 @@ def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection
     found: dict[str, tuple[float, Element, dict[str, object]]] = {}
     for block, plugin in plugins_of(robot, POSITION_CONTROLLER):
         block.remove(plugin.xml)
-        with left_out_if_wrong(remarks, robot.place):
+        with left_out_if_wrong(plugin, remarks, robot.place):
             given = plugin.fields()
-            first, *others = [(each.text or '').strip() for each in plugin.xml.iterfind(
-                'joint_name')] or [given.text('joint_name')]
-            found[first] = _order(given), plugin, _response(given, joints.get(first), _GAZEBO)
+            first, *others = [joint.content for joint in plugin.children('joint_name')] or [
+                given.text('joint_name')]
+            found[first] = (_order(given), plugin,
+                            _response(given, joints.get(first), _GAZEBO, remarks))
             for joint in (joints[name] for name in others if name in joints and name != first):
                 if joint.element.find('mimic') is None:
                     add(joint.element.xml, 'mimic', joint=first)
-    for control in controls_of(robot, ('POSITION', 'COMMAND')):
-        with left_out_if_wrong(remarks, robot.place):
-            given, channel = control.fields(), channel_of(control)
+    for channel, control in controls_of(robot, ('POSITION', 'COMMAND')):
+        with left_out_if_wrong(control, remarks, robot.place):
+            given = control.fields()
             name = given.text('jointName')
             # Of the type COMMAND, it only passes the angle on to a controller.
             own = found[name][2] if name in found else (
-                _response(given, joints.get(name), _ARDUPILOT))
+                _response(given, joints.get(name), _ARDUPILOT, remarks))
+            control.skip('useForce', *GAINS)
             multiplier, offset = given.number_or('multiplier', 1), given.number_or('offset', 0)
             angles = multiplier * (offset + np.arange(2))
-            found[name] = channel, control, own | {
-                'channel': channel, 'pwm_table': np.column_stack([pulse_range(given), angles])}
+            # A reversed servo has its servo_min above its servo_max.
+            table = sorted(zip(pulse_range(given), angles.tolist(), strict=True))
+            found[name] = channel, control, own | {'channel': channel, 'pwm_table': table}
     # PX4's plugin for Gazebo Classic moves the surfaces itself.
     for name in () if found else surface_joints:
-        found[name] = 0, robot, {}
+        found[name] = 0, Element(ElementTree.Element(''), robot.place), {}
+    for name, channel, pid in _px4_channels(robot, joints):
+        with left_out_if_wrong(channel, remarks, robot.place):
+            order = found[name][0] if name in found else _UNNUMBERED
+            found[name] = order, channel, {} if pid is None else (
+                _response(pid, joints[name], _PX4, remarks))
     for name, (_, source, values) in sorted(found.items(), key=lambda each: each[1][0]):
         yield source, {'joint': name, **values}
+
+
+def _px4_channels(
+    robot: Element, joints: dict[str, Joint],
+) -> Iterator[tuple[str, Element, Element | None]]:
+    """The joints that PX4's plugin for Gazebo Classic holds at an angle, each with its gains.
+
+    The rest of the plugin is the link to the firmware and its sensors, and is left out.
+    """
+    for _, plugin in plugins_of(robot, PX4_INTERFACE):
+        plugin.leave_out()
+        for channel in plugin.children('control_channels/channel'):
+            given = channel.fields()
+            name, kind = (given.xml.get(each) for each in ('joint_name', 'joint_control_type'))
+            if name not in joints or not joints[name].can_move:
+                continue
+            if kind == 'position_kinematic':
+                yield name, channel, None
+            elif kind == 'position' and (pid := channel.find('joint_control_pid')):
+                stated = pid.fields().xml.attrib
+                gains = ElementTree.Element('', {ours: stated[theirs] for theirs, ours in
+                                                 _PX4_NAMES.items() if theirs in stated})
+                yield name, channel, Element(gains, pid.place, has_fields=True)
 
 
 def _order(given: Element) -> float:
@@ -87,9 +122,16 @@ def _order(given: Element) -> float:
     return given.number_or('actuator_number', int(topic[1]) if topic else _UNNUMBERED)
 
 
-def _response(given: Element, joint: Joint | None, usual: dict[str, float]) -> dict[str, object]:
+def _response(given: Element, joint: Joint | None, usual: dict[str, float],
+              remarks: Remarks) -> dict[str, object]:
     """A light link on a damped joint follows a PD controller with a first-order lag."""
-    p, i, d, i_max, limit = (given.number_or(*each) for each in usual.items())
+    p, i, d, i_max = (given.number_or(name, usual[name])
+                      for name in ('p_gain', 'i_gain', 'd_gain', 'i_max'))
+    limit = read_limit(given, 'cmd_max', usual['cmd_max'])
+    # Our servos are as quick one way as the other.
+    if read_limit(given, 'cmd_min', -limit) != -limit:
+        remarks.gather('These servos have the limit cmd_max both ways, and not their cmd_min: {}.',
+                       joint.name if joint else '')
     if is_true(given.xml.get('use_velocity_commands')):
         return {'max_rate': max(limit, 0.0)}
     if p <= 0:

@@ -15,7 +15,9 @@ from drone_sim.vehicle.importers.plugins import (
     ARDUPILOT,
     LIFT_DRAG,
     POSITION_CONTROLLER,
+    PX4_INTERFACE,
     direction,
+    is_classic,
     left_out_if_wrong,
     plugins_of,
 )
@@ -31,13 +33,17 @@ from drone_sim.vehicle.wings import WING_TAGS
 
 _ROLLING_FRICTION = 0.04
 _SYMBOLS = dict(zip(COEFFICIENTS, ('CL', 'CD', 'CY', 'Cell', 'Cem', 'Cen'), strict=True))
+# AdvancedLiftDrag's own values for what a file leaves out, and those of PX4's for Gazebo Classic.
+_DEFAULTS = {'alpha_stall': math.pi / 2,
+             **dict.fromkeys(('CL0', 'CLa', 'CD0', 'Cem0', 'Cema', 'Cema_stall'), 0.0)}
+_CLASSIC_DEFAULTS = _DEFAULTS | {'alpha_stall': math.pi / 6, 'CLa': math.tau, 'CD0': 0.02}
 # Dense where the stall is, and without 0, at which the plugin's own formula fails.
 _ALPHAS = np.sinh(np.linspace(-2.5, 2.5, 160)) / np.sinh(2.5) * math.pi
 
 
 def import_wings(robot: Element, remarks: Remarks) -> None:
     if not any(plugins_of(robot, name) for name in (
-            LIFT_DRAG, ADVANCED_LIFT_DRAG, POSITION_CONTROLLER, ARDUPILOT)):
+            LIFT_DRAG, ADVANCED_LIFT_DRAG, POSITION_CONTROLLER, ARDUPILOT, PX4_INTERFACE)):
         return
     tree = read_tree(robot, Remarks())
     spinning = {joint.name for rotor in robot.xml.iterfind('drone_sim/rotor')
@@ -46,18 +52,25 @@ def import_wings(robot: Element, remarks: Remarks) -> None:
     has_own = any(robot.xml.find(f'drone_sim/{tag}') is not None for tag in WING_TAGS)
     found = [] if has_own else [*plugins_of(robot, LIFT_DRAG)[:MAX_WINGS],
                                 *plugins_of(robot, ADVANCED_LIFT_DRAG)[:1]]
+    for name in (LIFT_DRAG, ADVANCED_LIFT_DRAG) if has_own else ():
+        for _, plugin in plugins_of(robot, name):
+            plugin.skip()
+            remarks.gather("The file's own wings are used, and these plugins are not: {}.",
+                           plugin.text('filename'))
     linkage = import_servos(robot, tree, spinning, [
         (name.text or '').strip() for _, plugin in found
         for path in ('control_joint_name', 'control_surface/name')
         for name in plugin.xml.iterfind(path)], remarks)
     entries = ElementTree.Element('drone_sim', version='1')
     for block, plugin in found:
-        with left_out_if_wrong(remarks, robot.place):
+        with left_out_if_wrong(plugin, remarks, robot.place):
             given = plugin.fields()
             if _is_blade(given, tree, linkage) or is_true(given.xml.get('radial_symmetry')):
+                plugin.leave_out()
                 continue
             is_whole = ADVANCED_LIFT_DRAG.search(plugin.xml.get('filename', ''))
-            entry = _whole(plugin, linkage, remarks) if is_whole else _surface(given, linkage)
+            entry = _whole(plugin, tree, linkage, remarks) if is_whole else (
+                _surface(plugin, tree, linkage))
             (read_aerodynamics if is_whole else read_lift_drag)(Element(entry, plugin.place), tree,
                                                                 linkage)
             entries.append(entry)
@@ -74,35 +87,45 @@ def _is_blade(given: Element, tree: Tree, linkage: Linkage) -> bool:
                for joint in tree.joints_over(given.text('link_name')))
 
 
-def _place(given: Element) -> dict[str, object]:
+def _place(plugin: Element, point: str, tree: Tree) -> dict[str, object]:
+    """`point` names the field that says where the force acts."""
+    given = plugin.fields()
+    link = given.text('link_name')
+    position = given.numbers(point, [3]) if point in given else np.zeros(3)
+    # Gazebo Classic measures it from the link's centre of mass.
+    if is_classic(plugin) and link in tree.links:
+        for inertial in tree.links[link].children('inertial'):
+            position = position + inertial.origin().position
     forward = direction(given, 'forward', (1, 0, 0))
     left = np.cross(direction(given, 'upward', (0, 0, 1)), forward)
     if np.linalg.norm(left) < 1e-6:
         raise given.error('forward and upward are in line; put them at right angles.')
     left /= np.linalg.norm(left)
-    return {'link': given.text('link_name'), **placed(Pose(
-        np.column_stack([forward, left, np.cross(forward, left)]),
-        given.numbers('cp', [3]) if 'cp' in given else np.zeros(3)))}
+    axes = np.column_stack([forward, left, np.cross(forward, left)])
+    return {'link': link, **placed(Pose(axes, position))}
 
 
 def _moves(name: str, linkage: Linkage) -> bool:
     return any(hinge.joint == name for hinge in linkage.hinges)
 
 
-def _surface(given: Element, linkage: Linkage) -> ElementTree.Element:
+def _surface(plugin: Element, tree: Tree, linkage: Linkage) -> ElementTree.Element:
+    given = plugin.fields()
     joint = given.xml.get('control_joint_name', '')
-    return add(ElementTree.Element(''), 'lift_drag', **_place(given),
+    return add(ElementTree.Element(''), 'lift_drag', **_place(plugin, 'cp', tree),
                **({'joint': joint} if _moves(joint, linkage) else {}), **{'area': '1'} | {
                    each.name: given.text(each.name) for each in LIFT_DRAG_CONSTANTS
                    if each.name in given})
 
 
-def _whole(plugin: Element, linkage: Linkage, remarks: Remarks) -> ElementTree.Element:
+def _whole(plugin: Element, tree: Tree, linkage: Linkage, remarks: Remarks) -> ElementTree.Element:
     given = plugin.fields()
+    point, defaults = ('ref_pt', _CLASSIC_DEFAULTS) if is_classic(plugin) else ('cp', _DEFAULTS)
+    values = {name: given.number_or(name, default) for name, default in defaults.items()}
     area, ratio = given.number_or('area', 1, POSITIVE), given.number('AR', POSITIVE)
     span, density = math.sqrt(area * ratio), given.number_or('air_density', LiftDrag.air_density)
-    entry = add(ElementTree.Element(''), 'aerodynamics', **_place(given), axes='gazebo',
-                area=area * density / STANDARD_DENSITY, span=span,
+    entry = add(ElementTree.Element(''), 'aerodynamics', **_place(plugin, point, tree),
+                axes='gazebo', area=area * density / STANDARD_DENSITY, span=span,
                 chord=given.number_or('mac', 0) or area / span, stall_angle=4)
     for name, symbol in _SYMBOLS.items():
         letters = {'lift': 'bpqr', 'drag': 'pqr', 'pitch': 'bpqr'}.get(name, 'abpqr')
@@ -115,26 +138,41 @@ def _whole(plugin: Element, linkage: Linkage, remarks: Remarks) -> ElementTree.E
                 name: math.degrees(own.number_or(f'{symbol}_ctrl', 0)
                                    * own.number_or('direction', 1))
                 for name, symbol in _SYMBOLS.items()})
-    _add_stall(entry, given, ratio)
-    if given.number_or('Cem0', 0) or given.number_or('Cema', 0):
+        else:
+            surface.leave_out()
+    _add_stall(entry, values, ratio, given.number('eff', POSITIVE))
+    if is_classic(plugin):
+        _add_pitching_moment(entry, values)
+    elif values['Cem0'] or values['Cema']:
         remarks.notes.append("Gazebo discards AdvancedLiftDrag's Cem0 and Cema, and so they are "
                              'left out here. To have them, add them to the <pitch> that '
                              'drone-sim info --urdf prints.')
     return entry
 
 
-def _add_stall(entry: ElementTree.Element, given: Element, ratio: float) -> None:
+def _add_pitching_moment(entry: ElementTree.Element, values: dict[str, float]) -> None:
+    """Straight lines, whose slope changes at the stall."""
+    stall = min(abs(values['alpha_stall']), math.pi)
+    alphas = np.unique([-math.pi, -stall, stall, math.pi])
+    attached = alphas.clip(-stall, stall)
+    moments = (values['Cem0'] + values['Cema'] * attached
+               + values['Cema_stall'] * (alphas - attached))
+    add(entry, 'table', of='pitch', against='alpha', rows=np.column_stack([alphas, moments]))
+
+
+def _add_stall(
+    entry: ElementTree.Element, given: dict[str, float], ratio: float, efficiency: float,
+) -> None:
     """The plugin fades to a flat plate along two logistic curves. Tables stand for that."""
-    stall = given.number_or('alpha_stall', math.pi / 2)
+    stall = given['alpha_stall']
     attached = (1 + np.tanh(7.5 * (stall - _ALPHAS))) * (1 + np.tanh(7.5 * (stall + _ALPHAS))) / 4
     plate = (1 - attached) * np.sin(_ALPHAS)**2
-    lift = attached * (given.number_or('CL0', 0) + given.number_or('CLa', 0) * _ALPHAS)
+    lift = attached * (given['CL0'] + given['CLa'] * _ALPHAS)
     broadside = 2 / (1 + math.exp(-0.224 - 0.115 * max(ratio, 1 / ratio)))
     for name, times, values in (
         ('lift', {}, lift + 2 * np.sign(_ALPHAS) * plate * np.cos(_ALPHAS)),
-        ('drag', {}, attached * given.number_or('CD0', 0) + broadside * plate),
-        ('drag', {'times': 'lift_squared'},
-         attached / (math.pi * ratio * given.number('eff', POSITIVE))),
+        ('drag', {}, attached * given['CD0'] + broadside * plate),
+        ('drag', {'times': 'lift_squared'}, attached / (math.pi * ratio * efficiency)),
     ):
         add(entry, 'table', of=name, against='alpha', **times,
             rows=np.column_stack([_ALPHAS, values]).round(7) + 0.0)

@@ -7,65 +7,17 @@ from typing import Any
 from xml.etree import ElementTree
 
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.importers import plugins
-from drone_sim.vehicle.importers.gazebo_optics import add_optics
-from drone_sim.vehicle.importers.sdf_inertial import read_link_mass, read_sizes
-from drone_sim.vehicle.importers.sdf_joints import add_joints
-from drone_sim.vehicle.importers.sdf_leftovers import report_leftovers
+from drone_sim.vehicle.importers.sdf_inertial import read_sizes
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, flatten, is_true, read_pose
-from drone_sim.vehicle.importers.sdf_sensors import add_sensors
-from drone_sim.vehicle.importers.sdf_world import scenery_in, vehicle_in
-from drone_sim.vehicle.importers.writing import add, add_inertial, add_joint, add_material, placed
+from drone_sim.vehicle.importers.sdf_world import scenery_in
+from drone_sim.vehicle.importers.writing import add, add_joint, add_material, placed
 from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.xml_text import Budget
 
 _FLIES = re.compile('motor.?model|ardu|mavlink', re.IGNORECASE)
-# Where plugins name links, and last the joints that they turn.
-_NAMES_IN = {plugins.ARDUPILOT: ('control/jointName',),
-             plugins.POSITION_CONTROLLER: ('joint_name',),
-             plugins.LIFT_DRAG: ('link_name', 'control_joint_name'),
-             plugins.ADVANCED_LIFT_DRAG: ('link_name', 'control_surface/name')}
 _CLEAR, _GREY = re.compile(r'1(\.0*)?'), '0.62 0.64 0.68'
-
-
-def sdf_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
-    top = vehicle_in(sdf, remarks, budget)
-    model = flatten(top, sdf, remarks, budget)
-    robot = ElementTree.Element('robot', name=top.text('name'))
-    gazebo = add(robot, 'gazebo')
-    _add_masses(_add_links(robot, model, remarks), model, remarks)
-    robot.extend(each.xml for tag in ('urdf_link', 'urdf_joint', 'urdf_other')
-                 for _, each, _ in model.each(tag))
-    for _, plugin, scope in model.each('plugin'):
-        paths = ('linkName', 'jointName', *(
-            path for name, own in _NAMES_IN.items() if plugins.is_named(plugin.xml, name)
-            for path in own))
-        for field in (field for path in paths for field in plugin.xml.iterfind(path)):
-            field.text = scope.full((field.text or '').strip())
-        gazebo.append(plugin.xml)
-    turned = {field.text or '' for plugin in gazebo for name, paths in _NAMES_IN.items()
-              if plugins.is_named(plugin, name) for field in plugin.iterfind(paths[-1])}
-    body = add_joints(robot, model, turned, remarks)
-    _add_damping(robot, gazebo, model)
-    robot.extend(own.xml for _, own, _ in model.each('drone_sim'))
-    gazebo.extend(add_sensors(robot, model, body, remarks))
-    add_optics(robot, model, remarks)
-    report_leftovers(model, remarks)
-    return Element(robot, sdf.place)
-
-
-def _add_damping(robot: ElementTree.Element, gazebo: ElementTree.Element, model: Model) -> None:
-    """Of the joints that a controller holds, since their lag follows from it."""
-    held = {field.text for plugin in gazebo
-            for name in (plugins.ARDUPILOT, plugins.POSITION_CONTROLLER)
-            if plugins.is_named(plugin, name) for field in plugin.iterfind(_NAMES_IN[name][0])}
-    damping = {name: joint.xml.findtext('axis/dynamics/damping', '').strip()
-               for name, joint, _ in model.each('joint') if name in held}
-    for ours in robot.iterfind('joint'):
-        if stated := damping.get(ours.get('name', '')):
-            add(ours, 'dynamics', damping=stated)
 
 
 def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
@@ -79,9 +31,9 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     robot = ElementTree.Element('robot', name=top.xml.get('name') or Path(sdf.place).stem)
     add(robot, 'origin', **placed(read_pose(top, Scope('', '', Path(), ''), '', remarks)[1]))
     add(robot, 'link', name='__model__')
-    _add_links(robot, model, remarks, is_scenery=True)
+    add_links(robot, model, remarks, is_scenery=True)
     robot.extend(link.xml for _, link, _ in model.each('urdf_link'))
-    static = {scope.prefix.partition('::')[0]: is_true(each.xml.text)
+    static = {scope.prefix.partition('::')[0]: is_true(each.content)
               for _, each, scope in model.each('static') if scope.prefix.count('::') < 2}
     flying = {scope.prefix.partition('::')[0] for _, each, scope in model.each('plugin')
               if _FLIES.search(each.xml.get('filename', ''))}
@@ -98,7 +50,7 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     return Element(robot, sdf.place)
 
 
-def _add_links(
+def add_links(
     robot: ElementTree.Element, model: Model, remarks: Remarks, is_scenery: bool = False,
 ) -> list[ElementTree.Element]:
     links, undrawn = [], []
@@ -107,9 +59,11 @@ def _add_links(
         link_from_model = model.pose(name, link).inverse
         for part in (*link.children('visual'), *link.children('collision')):
             if is_scenery and _CLEAR.fullmatch(part.xml.findtext('transparency', '').strip()):
+                part.skip()
                 continue
             for shape in part.child('geometry').children():
                 if shape.xml.find('submesh') is not None and is_scenery:
+                    shape.skip('submesh')
                     remarks.warnings.append(f'The <submesh> of link "{name}" is taken as its '
                                             'whole file; save that part by itself.')
                 tag, attributes = _shape(shape, scope, is_scenery)
@@ -128,10 +82,12 @@ def _add_links(
                         remarks.notes.append(f'The capsule of link "{name}" is taken as the '
                                              'cylinder around it.')
                 elif part.xml.tag == 'collision':
+                    part.skip()
                     remarks.warnings.append(f'The <{shape.xml.tag}> collision shape of link '
                                             f'"{name}" is left out; use a box, cylinder or '
                                             'sphere.')
                 else:
+                    part.skip()
                     undrawn.append(f'"{name}" (<{shape.xml.tag}>)')
     if undrawn:
         remarks.notes.append(f'These visuals are not drawn: {listing(undrawn)}.')
@@ -155,23 +111,3 @@ def _shape(shape: Element, scope: Scope, is_scenery: bool) -> tuple[str, dict[st
                      else uri, 'scale': given.numbers(scale, [3]) if scale in given
                      else '1 1 1'}
     return '', {}
-
-
-def _add_masses(links: list[ElementTree.Element], model: Model, remarks: Remarks) -> None:
-    massless, points = [], []
-    for ours, (name, link, scope) in zip(links, model.each('link'), strict=True):
-        if found := read_link_mass(model, name, link, scope):
-            mass, entries, frame = found
-            add_inertial(ours, mass, entries, model.pose(name, link).inverse @ frame)
-            inertial = link.child('inertial')
-            if mass and not (inertial.find('inertia') or is_true(inertial.xml.get('auto'))):
-                points.append(name)
-        else:
-            massless.append(name)
-    if massless:
-        remarks.warnings.append(f'These links state no mass and count as massless, though Gazebo '
-                                f'would give them one: {listing(massless)}. Add a <mass>.')
-    if points:
-        remarks.warnings.append(f'These links state no inertia and count as point masses, though '
-                                f'Gazebo would add 1 kg·m² for each: {listing(points)}. Add an '
-                                '<inertia>.')

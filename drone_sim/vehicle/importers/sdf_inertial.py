@@ -3,6 +3,8 @@
 import functools
 from typing import Any
 
+import numpy as np
+
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE
 from drone_sim.vehicle import solids
 from drone_sim.vehicle.element import Element
@@ -11,15 +13,18 @@ from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entr
 from drone_sim.vehicle.pose import Pose
 
 _DEFAULT_DENSITY = 1000.0
-# How many numbers each size has.
-_SIZES = {'box': {'size': 3}, 'sphere': {'radius': 1}, 'ellipsoid': {'radii': 3},
-         **{kind: {'radius': 1, 'length': 1} for kind in ('cylinder', 'capsule', 'cone')}}
+# SDF's defaults for the sizes of each solid.
+_SIZES = {'box': {'size': [1.0] * 3}, 'sphere': {'radius': [1.0]},
+          'ellipsoid': {'radii': [1.0] * 3}, 'capsule': {'radius': [0.5], 'length': [1.0]},
+          **{kind: {'radius': [1.0], 'length': [1.0]} for kind in ('cylinder', 'cone')}}
 
 
 def read_sizes(shape: Element) -> dict[str, Any]:
-    given = shape.fields()
-    return {name: given.numbers(name, [count], NOT_NEGATIVE).squeeze().tolist()
-            for name, count in _SIZES[shape.xml.tag].items()}
+    given, sizes = shape.fields(), {}
+    for name, default in _SIZES[shape.xml.tag].items():
+        numbers = given.numbers(name, [len(default)], NOT_NEGATIVE) if name in given else default
+        sizes[name] = np.squeeze(numbers).tolist()
+    return sizes
 
 
 def read_link_mass(
@@ -31,11 +36,13 @@ def read_link_mass(
         return None
     given = inertial.fields()
     if is_true(inertial.xml.get('auto')):
+        inertial.skip('pose', 'inertia')  # Gazebo too computes them anew.
         body = _from_collisions(model, name, link, scope, given)
         return (float(body.mass), inertia_entries(body.inertia).tolist(),
                 model.pose(name, link) @ Pose(position=body.center)) if body else None
     if 'mass' not in given:
         return None
+    link.skip('inertial/density', 'collision/density')
     tensor = inertial.find('inertia')
     entries = [tensor.fields().number(f'i{axes}') if (
         tensor and (axes[0] == axes[1] or f'i{axes}' in tensor.fields())) else 0

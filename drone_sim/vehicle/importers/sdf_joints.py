@@ -1,6 +1,5 @@
 """From SDF's joints, which may point either way, to a URDF's tree."""
 
-import contextlib
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
@@ -10,6 +9,7 @@ import numpy as np
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.plugins import read_limit
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
 from drone_sim.vehicle.pose import Pose
@@ -30,17 +30,19 @@ def add_joints(robot: ElementTree.Element, model: Model, turned: Collection[str]
     for name, joint, scope, parent, child in joints:
         kind = joint.text('type')
         if kind not in ('fixed', 'revolute', 'continuous', 'prismatic'):
-            remarks.warnings.append(f'The {kind} joint "{name}" is not simulated, and is held '
-                                    'fixed.')
+            remarks.gather('These joints are not simulated, and are held fixed: {}.',
+                           f'"{name}" ({kind})')
             kind = 'fixed'
         if depth.get(child, 0) < depth.get(parent, 0):
             if kind != 'fixed':
-                remarks.warnings.append(f'The joint "{name}" has the body for its child, so it '
-                                        'is held fixed; swap its parent and its child.')
+                remarks.gather('These joints have the body for their child, so they are held '
+                               'fixed: {}. Swap the parent and the child.', f'"{name}"')
             parent, child, kind = child, parent, 'fixed'
         ours = add_joint(robot, name, kind, parent, child,
                          model.pose(parent, joint).inverse @ model.pose(child, joint))
-        if kind != 'fixed':
+        if kind == 'fixed':
+            joint.skip('axis', 'axis2')
+        else:
             _add_axis(ours, model, joint, scope, child)
         if kind != 'fixed' and name in turned:
             pivot = model.pose(child, joint).inverse @ model.pose_of(joint, scope, child)
@@ -67,6 +69,7 @@ def _between_links(
     for name, joint, scope in model.each('joint'):
         given = joint.fields()
         if given.text('parent') == 'world':
+            joint.skip()
             remarks.warnings.append(f'The joint "{name}" to the world is left out, so that it '
                                     'flies.')
         else:
@@ -120,17 +123,24 @@ def _add_axis(
     frame = model.pose_of(joint, scope, child)
     if xyz and xyz.xml.get('expressed_in'):
         frame = model.pose(scope.full(xyz.text('expressed_in')), joint)
-    elif is_true(stated.xml.get('use_parent_model_frame')) or scope.version == '1.4':
+    elif _is_in_model_frame(stated, scope.version):
         frame = model.pose(scope.frame, joint)
     direction = stated.numbers('xyz', [3]) if 'xyz' in stated else np.array([0.0, 0, 1])
     add(ours, 'axis',
         xyz=(model.pose(child, joint).rotation.T @ frame.rotation @ direction).round(12) + 0.0)
-    lower, upper = -_ENDLESS, _ENDLESS
-    with contextlib.suppress(ValueError):  # No limit is written as 1e16, 1.8e308 or inf.
-        ends = limit.fields().xml.attrib if limit else {}
-        lower, upper = (max(float(ends.get('lower', lower)), lower),
-                        min(float(ends.get('upper', upper)), upper))
+    limits = (limit or Element(ElementTree.Element('limit'), joint.place)).fields()
+    lower = max(read_limit(limits, 'lower', -_ENDLESS), -_ENDLESS)
+    upper = min(read_limit(limits, 'upper', _ENDLESS), _ENDLESS)
+    velocity = read_limit(limits, 'velocity', -1)
     if ours.get('type') == 'revolute' and upper - lower >= _ENDLESS:
         ours.set('type', 'continuous')
     elif ours.get('type') != 'continuous':
-        add(ours, 'limit', lower=lower, upper=upper, effort=0, velocity=0)
+        add(ours, 'limit', lower=lower, upper=upper, effort=0,
+            velocity=velocity if 0 < velocity < _ENDLESS else 0)
+
+
+def _is_in_model_frame(axis: Element, version: str) -> bool:
+    """SDF 1.5 brought use_parent_model_frame, and 1.7 removed it. Before, it always held."""
+    if version in ('1.5', '1.6'):
+        return is_true(axis.xml.get('use_parent_model_frame'))
+    return version in ('1.0', '1.2', '1.3', '1.4')

@@ -204,6 +204,7 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
                    "model's, or on GZ_SIM_RESOURCE_PATH.")
         if not model.is_world or depth:
             raise include.error(missing)
+        include.skip()
         model.remarks.warnings.append(f'An include is left out: {missing}')
         return ''
     top = Element(read_included(path, model.budget), str(path))
@@ -213,8 +214,11 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
         return ''
     if len(models) != 1:
         raise top.error(f'it holds {len(models)} models; include a file that holds one.')
+    model.remarks.files.append(top.xml)
     name = scope.full(given.xml.get('name') or models[0].text('name'))
     within, merge = Scope('', '', path, top.xml.get('version', '')), include.xml.get('merge')
+    if include.find('pose'):
+        models[0].skip('pose')
     frame = _nest(model, models[0], scope, include if include.find('pose') else models[0], name,
                   within, depth + 1, is_true(merge))
     for part in (*include.children('plugin'), *include.children('static')):

@@ -55,6 +55,9 @@ def vehicle_in(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     if len(chosen) != 1:
         raise sdf.error(f'it holds {len(models)} models, and which is the vehicle is not clear; '
                         "name the vehicle's own model.sdf.")
+    for model in models:
+        if model is not chosen[0]:
+            model.skip()
     if others := [_label(each) for each in models if each is not chosen[0]]:
         remarks.warnings.append(f'The vehicle is "{_label(chosen[0])}", and the rest of the world '
                                 f'is left out: {listing(others)}.')
@@ -82,6 +85,8 @@ def scenery_in(sdf: Element, remarks: Remarks) -> Element:
 
 def _without_stock(model: Element) -> list[Element]:
     stock = model.xml.tag == 'include' and _STOCK.search(model.xml.findtext('uri', '').strip())
+    if stock:
+        model.skip()
     if not stock or stock[2].lower() == 'sun':
         return [] if stock else [model]
     ground = ElementTree.fromstring(_GROUND)

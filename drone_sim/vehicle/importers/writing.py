@@ -1,7 +1,4 @@
-"""Writing XML elements from numbers.
-
-A stored sweep knows its vehicle by this text, so the same file has to give the same characters.
-"""
+"""Writing XML elements from numbers."""
 
 from collections.abc import Sequence
 from typing import Any
