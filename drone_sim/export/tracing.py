@@ -22,6 +22,7 @@ from drone_sim.physics.kernel.vectors import (
 )
 from drone_sim.physics.model import STEP, Phase
 from drone_sim.physics.models import report
+from drone_sim.physics.models.estimates import follow_parameters
 from drone_sim.physics.models.mass_balance import PAYLOAD, add_payload
 from drone_sim.physics.models.propagate import set_motion
 from drone_sim.physics.tiles import Tiles
@@ -96,6 +97,7 @@ def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedVehicle
     traced = TracedVehicle(tiles)
     for row, value in constants.items():
         traced[row] = value
+    follow_parameters(traced)
     if any(field in PAYLOAD for field, _ in constants):
         add_payload(traced.tile)
     # As in the write rule, a total that is given with the payload stands.

@@ -1,10 +1,12 @@
 """The statics of a vehicle that stands on its contact points."""
 
+import functools
+
 import numpy as np
 
 from drone_sim.physics.kernel.vectors import rotate_back
-from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import Array, Indices
+from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices, Mask, frozen
 from drone_sim.vehicle.pose import on_rows
 
 _LARGEST_TURN_RAD = 0.05
@@ -41,32 +43,65 @@ def stand(tiles: Tiles, chosen: Indices, z: Array, orientation: Array) -> Array:
     return z
 
 
-def resting_orientation(arms: Array, radii: Array, sag: float) -> Array:
-    """The quaternion in which a vehicle, set down level, comes to rest: its least energy."""
-    def energy(up: Array) -> tuple[float, Array]:
-        height, depth = sink_in(arms, radii, up, np.array(sag))
-        return float(height + depth @ depth / (2 * sag)), depth
+def resting_orientations(tiles: Tiles, chosen: Chosen) -> Array:
+    """The quaternion in which each vehicle, set down level, comes to rest."""
+    names = ('center_of_mass', 'mass', 'contact_stiffness')
+    # Mostly, all the vehicles are alike.
+    some = chosen if any(map(tiles.is_separate, names)) else np.zeros(1, np.intp)
+    center, mass, stiffness = (tiles.read(name, some) for name in names)
+    rows, points = np.column_stack([center, mass * STANDARD_GRAVITY / stiffness]), (
+        tiles.tables['outline'])
+    if len(rows) == 1:
+        return _resting_alone(points.tobytes(), rows.tobytes())
+    rows, index = np.unique(rows, axis=0, return_inverse=True)
+    return np.concatenate([_least_energy(points, rows[first:first + _AT_ONCE])
+                           for first in range(0, len(rows), _AT_ONCE)])[index.reshape(-1)]
 
-    up, size = np.array([0.0, 0.0, 1.0]), np.abs(arms).max()
+
+@functools.lru_cache(64)
+def _resting_alone(points: bytes, row: bytes) -> Array:
+    return frozen(_least_energy(np.frombuffer(points).reshape(-1, 4), np.frombuffer(row)[None]))
+
+
+def _least_energy(points: Array, rows: Array) -> Array:
+    """Each row holds a centre of mass, and the weight over the stiffness."""
+    arms, sag = points[:, :3] - rows[:, None, :3], rows[:, 3]
+
+    def energy(some: Indices, up: Array) -> tuple[Array, Array]:
+        height, depth = sink_in(arms[some], points[:, 3], up, sag[some])
+        return height + (depth * depth).sum(axis=1) / (2 * sag[some]), depth
+
+    ups, moving = np.tile([0.0, 0.0, 1.0], (len(rows), 1)), np.arange(len(rows))
     for _ in range(300):
-        level, depth = energy(up)
-        across = np.eye(3) - np.outer(up, up)
-        slope = -across @ (depth @ arms) / sag
-        if np.linalg.norm(slope) <= 1e-9 * size or not depth.any():
-            break
-        spread = (arms[depth > 0] - arms[depth > 0].mean(axis=0)) @ across
-        # Newton's step, damped so that a vehicle which topples does so a little at a time.
-        damping = np.linalg.norm(slope) / _LARGEST_TURN_RAD
-        curvature = spread.T @ spread / sag + damping * np.eye(3)
-        turn = -np.linalg.lstsq(curvature, slope, rcond=None)[0]
+        level, depth = energy(moving, ups[moving])
+        turns, is_moving = _newton_turns(arms[moving], depth, ups[moving], sag[moving])
+        moving, level, turns = moving[is_moving], level[is_moving], turns[is_moving]
+        is_stuck = np.ones(len(moving), bool)
         for halvings in range(30):
-            tried = up + turn / 2**halvings
-            tried /= np.linalg.norm(tried)
-            if energy(tried)[0] < level:
-                up = tried
+            if not len(left := np.flatnonzero(is_stuck)):
                 break
-        else:
+            tried = ups[moving[left]] + turns[left] / 2**halvings
+            tried /= np.linalg.norm(tried, axis=1, keepdims=True)
+            is_lower = energy(moving[left], tried)[0] < level[left]
+            ups[moving[left[is_lower]]], is_stuck[left[is_lower]] = tried[is_lower], False
+        if not len(moving := moving[~is_stuck]):
             break
-    quaternion = np.array([up[1], -up[0], 0, 1 + up[2]]) + 0.0
-    length = np.linalg.norm(quaternion)
-    return quaternion / length if length > 1e-6 else np.array([1.0, 0, 0, 0])
+    x, y, z = ups.T
+    quaternions = np.column_stack([y, -x, np.zeros(len(rows)), 1 + z]) + 0.0
+    lengths = np.linalg.norm(quaternions, axis=1, keepdims=True)
+    return np.where(lengths > 1e-6, quaternions / np.maximum(lengths, 1e-6), [1.0, 0, 0, 0])
+
+
+def _newton_turns(arms: Array, depth: Array, up: Array, sag: Array) -> tuple[Array, Mask]:
+    """Return the changes of `up` that lower the energy, and which vehicles need one."""
+    touches = (depth > 0)[..., None]
+    across = arms - (arms * up[:, None]).sum(axis=-1, keepdims=True) * up[:, None]
+    slope = -(depth[..., None] * across).sum(axis=1) / sag[:, None]
+    steepness = np.linalg.norm(slope, axis=1)
+    middle = (across * touches).sum(axis=1) / np.maximum(touches.sum(axis=1), 1)
+    spread = (across - middle[:, None]) * touches
+    # It is damped, so that a vehicle which topples does so a little at a time.
+    curvature = ((spread[..., None] * spread[..., None, :]).sum(axis=1) / sag[:, None, None]
+                 + (steepness / _LARGEST_TURN_RAD)[:, None, None] * np.eye(3))
+    return (-(np.linalg.pinv(curvature) * slope[:, None]).sum(axis=-1),
+            steepness > 1e-9 * np.abs(arms).max(axis=(1, 2)))

@@ -9,9 +9,9 @@ from drone_sim.control.settings import MODE
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.noise import stream_keys
 from drone_sim.physics.models.air_data import AIR_DATA
-from drone_sim.physics.resting import resting_orientation
+from drone_sim.physics.resting import resting_orientations
 from drone_sim.physics.tiles import Chosen
-from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive
@@ -22,6 +22,7 @@ from drone_sim.simulation.placement import aim_at_pose, place, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.settings import write_properties
 from drone_sim.simulation.state import State
+from drone_sim.simulation.world_settings import WorldSettings
 from drone_sim.vehicle import Vehicle
 
 _LEVEL = (0.0, 0.0, 0.0, 1.0)
@@ -38,15 +39,15 @@ class Batch:
         self.catalogue = catalogue(vehicle)
         self.tiles = tiles_for(vehicle, count, engine.dt)
         if worlds := engine.surroundings.worlds:
-            self.tiles.write('world_layout', np.arange(count) % len(worlds))
+            self.tiles.write('world_layout', layouts := np.arange(count) % len(worlds))
             self.tiles.write('ground_height', self.ground_heights(None))
         self.executive = Executive(self.tiles, threads)
         self.imaging = Imaging(self.executive, vehicle, engine, threads)
         self.revision = object()  # a new one whenever properties may have changed
         self.is_controlled = False  # whether the built-in controller flies every vehicle
-        self._resting_orientation = resting_orientation(
-            vehicle.contact_points[:, :3] - vehicle.center_of_mass, vehicle.contact_points[:, 3],
-            vehicle.mass * STANDARD_GRAVITY / self.tiles.value('contact_stiffness'))
+        self.world_settings = WorldSettings(worlds, vehicle)
+        if worlds:
+            self.write(self.world_settings.at_start(layouts))
 
     @property
     def count(self) -> int:
@@ -116,8 +117,9 @@ class Batch:
         before = self.tiles.read('world_layout')
         self.write(values, chosen, skip_nan)
         if len(moved := np.flatnonzero(self.tiles.read('world_layout') != before)):
-            if 'ground.height' not in values:
-                self.write({'ground.height': self.ground_heights(moved)}, moved)
+            taken = self.world_settings.on_moving(
+                self.tiles.read('world_layout', moved).astype(int))
+            self.write({name: own for name, own in taken.items() if name not in values}, moved)
             self.engine.note_placed(self.executive, moved)
 
     def ground_heights(self, chosen: Chosen) -> Array:
@@ -134,7 +136,7 @@ class Batch:
         """As `Simulation.reset`. `on_bare_ground` has no regard for obstacles or neighbours."""
         tiles, count = self.tiles, self.count if chosen is None else len(chosen)
         if orientation is None:
-            orientation = self._resting_orientation if position is None else _LEVEL
+            orientation = resting_orientations(tiles, chosen) if position is None else _LEVEL
         motion = (
             np.broadcast_to([0, 0, -np.inf], (count, 3)) if position is None
             else inputs.per_vehicle('position', position, count, (3,)),
@@ -156,6 +158,10 @@ class Batch:
         aim_at_pose(tiles, chosen)
         tiles.write('rotor.command_rpm', speeds, chosen)
         top = tiles.read('rotor.max_rpm', chosen)
+        if tiles.any('rotor.limit_follows'):  # In a climb, a motor outruns its speed on a stand.
+            unloaded = tiles.read('rotor.kv', chosen) * tiles.read('battery_voltage_full',
+                                                                   chosen)[:, None]
+            top = np.where(tiles.read('rotor.limit_follows', chosen), unloaded, top)
         least = np.where(tiles.read('rotor.reversible', chosen), -top, 0) if (
             tiles.any('rotor.reversible')) else 0
         tiles.write('rotor.rpm', np.clip(speeds, least, top), chosen)

@@ -19,6 +19,7 @@ from drone_sim.physics.models.crowd import CROWD
 from drone_sim.physics.models.dc_motor import DC_MOTOR
 from drone_sim.physics.models.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.models.esc import DELAY_COMMANDS, RESTORE_COMMANDS, THROTTLE
+from drone_sim.physics.models.estimates import ESTIMATES
 from drone_sim.physics.models.external import EXTERNAL, PUSH
 from drone_sim.physics.models.flight_controller import FLIGHT_CONTROLLER
 from drone_sim.physics.models.ground import GROUND
@@ -68,6 +69,7 @@ SENSING = (SENSOR_MOUNTS, DRIFT, VIBRATION, BEAMS, *_SENSORS, delivery_model(_SE
 
 MODELS = (
     MASS_BALANCE,  # Its write rule moves the centre of mass, so it comes before the ground's.
+    ESTIMATES,  # The rules after this one see what follows from a write.
     ATMOSPHERE,
     WIND,
     *FLIGHT_CONTROL,

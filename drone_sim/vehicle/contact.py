@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,11 +23,19 @@ _DIRECTIONS = 2000
 _LEAST_THICKNESS_M = 0.004  # since every edge is rounded by 1 mm
 
 
+def usual_stiffness(mass: Any, dt: Any) -> Any:
+    return mass / (4 * dt * dt)
+
+
+def usual_damping(stiffness: Any, dt: Any) -> Any:
+    return 8 * dt * stiffness
+
+
 def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> dict[str, float]:
     """Complete the stated constants. On four points the defaults sag g·dt², and don't bounce."""
-    stiffness = float(stated.get('contact.stiffness', mass / (2 * dt)**2))
+    stiffness = float(stated.get('contact.stiffness', usual_stiffness(mass, dt)))
     return {'stiffness': stiffness,
-            'damping': float(stated.get('contact.damping', 8 * dt * stiffness)),
+            'damping': float(stated.get('contact.damping', usual_damping(stiffness, dt))),
             'friction': float(stated.get('contact.friction', 0.8))}
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, frozen
 from drone_sim.vehicle.constants import CONFLICTS, REQUIRED, VEHICLE_CONSTANTS, constants_of
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.optics import MAX_RAYS
 from drone_sim.vehicle.rotor import MAX_ROTORS, Rotor, read_rotor
@@ -143,9 +142,7 @@ def _read_constants(
         if 'gnss.home_latitude' not in others:
             raise first.error('earth_field is missing; add earth_field="...", or a <gnss>, whose '
                               'home gives the field.')
-        constants['earth_field'] = earth_field(float(others['gnss.home_latitude']),
-                                               float(others['gnss.home_longitude']))
-    if tag in CONFLICTS:
+    elif tag in CONFLICTS:
         defaults = {each.name.split('.')[1]: np.array([each.default])
                     for each in constants_of(tag)}
         for conflict in CONFLICTS[tag]((defaults | constants).__getitem__):

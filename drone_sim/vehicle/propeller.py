@@ -1,6 +1,11 @@
-"""A propeller's coefficients: estimated from its pitch, or read from tables."""
+"""A propeller's coefficients: estimated from its pitch, or read from tables.
+
+The formulas also take arrays, and the symbols of an export.
+"""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +16,30 @@ from drone_sim.vehicle.element import Element
 TABLES = ('ct_table', 'cp_table')
 
 
-def per_rpm2(coefficient: str, diameter: float, value: float = 1.0) -> float:
+def per_rpm2(coefficient: str, diameter: Any, value: Any = 1.0) -> Any:
     """kf from ct, or km from cp. With n in rev/s, T = ct·ρ·n²·D⁴ and Q = cp·ρ·n²·D⁵/2π."""
-    size = diameter**4 if coefficient == 'ct' else diameter**5 / math.tau
+    size = _fourth_power(diameter)
+    if coefficient == 'cp':
+        size = size * diameter / math.tau
     return value * STANDARD_DENSITY * size / 60**2
 
 
-def static_coefficients(pitch_ratio: float, blades: float) -> dict[str, float]:
+def static_coefficients(
+    pitch_ratio: Any, blades: Any, exp: Callable[[Any], Any] = np.exp,
+) -> dict[str, Any]:
     """The trends of the small propellers in UIUC's database, against pitch over diameter."""
-    return {'ct': 0.13 * math.tanh(2 * pitch_ratio) * (blades / 2)**0.7,
-            'cp': (0.014 + 0.09 * pitch_ratio**2) * (blades / 2)**0.8}
+    saturating = 1 - 2 / (exp(4 * pitch_ratio) + 1)  # tanh(2·ratio)
+    return {'ct': 0.13 * saturating * np.power(blades / 2, 0.7),
+            'cp': (0.014 + 0.09 * pitch_ratio * pitch_ratio) * np.power(blades / 2, 0.8)}
+
+
+def usual_spin_inertia(diameter: Any) -> Any:
+    """Of a propeller and its motor. From 2 to 15 inches, it is right within half."""
+    return 0.015 * _fourth_power(diameter)
+
+
+def _fourth_power(x: Any) -> Any:
+    return (x * x) * (x * x)
 
 
 def read_tables(element: Element) -> tuple[Array, dict[str, float]]:

@@ -1,7 +1,7 @@
 """A rotor, and the <rotor> element that describes it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,17 +20,21 @@ from drone_sim.quantity import (
     frozen,
 )
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.propeller import TABLES, per_rpm2, read_tables, static_coefficients
+from drone_sim.vehicle.propeller import (
+    TABLES,
+    per_rpm2,
+    read_tables,
+    static_coefficients,
+    usual_spin_inertia,
+)
 from drone_sim.vehicle.servo import read_channel
 from drone_sim.vehicle.tree import Tree
 
 MAX_ROTORS = 16
+COEFFICIENTS = {'ct': 'kf_per_rpm2', 'cp': 'km_per_rpm2'}  # and what each gives
 LAGS = ('time_constant_up', 'time_constant_down')
 NEEDS_BATTERY = 'kv needs a voltage; add a <battery>, with its capacity.'
 PITCH_OR_TABLE = 'pitch and ct_table both say how the thrust follows the airflow; keep one.'
-
-# Over the diameter to the fourth power, in kg/m². From 2 to 15 inches, it is right within half.
-_USUAL_SPIN_INERTIA = 0.015
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +75,8 @@ class Rotor:
     table: Array | None = field(default=None, repr=False)
     estimated: tuple[str, ...] = ()  # the constants that were not stated, and follow from others
     channel: int = 0  # an autopilot's output, from 1; 0 is the next that is free
+    # The numbers that were given, with the blades and any of COEFFICIENTS.
+    stated: Mapping[str, float] = field(default_factory=dict, repr=False)
 
     @property
     def feels_airflow(self) -> bool:
@@ -98,14 +104,19 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
         said = f'"{spin}"' if spin else 'missing'
         raise element.error(f'spin is {said}; use "cw" or "ccw", as seen from above.')
 
-    constants: dict[str, Any] = element.constants(ROTOR_CONSTANTS)
-    constants |= _read_other_forms(element) | _read_lag(element)
+    stated: dict[str, Any] = element.constants(ROTOR_CONSTANTS)
+    stated |= _read_other_forms(element) | _read_lag(element)
+    table = None
     if any(name in element for name in TABLES):
-        if constants.get('pitch'):
+        if stated.get('pitch'):
             raise element.error(PITCH_OR_TABLE)
-        constants['table'], static = read_tables(element)
-        constants = _from_coefficients(element, static) | constants
-    estimates = {name: value for name, value in _estimates(element, constants).items()
+        table, static = read_tables(element)
+        stated = static | stated
+    constants = _from_coefficients(element, stated) | {
+        name: value for name, value in stated.items() if name not in COEFFICIENTS}
+    stated['blades'] = element.number_or('blades', 2, Range(1, 12, whole=True))
+    estimates = {name: value
+                 for name, value in _estimates(element, constants, stated['blades']).items()
                  if name not in constants}
     if 'kf_per_rpm2' not in constants | estimates:
         raise element.error('the thrust constant is missing; give kf_per_rpm2, kf_per_radps2, '
@@ -114,7 +125,8 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
     spins = joint and joint.spins_about(element.pose().rotation[:, 2])
     rotor = Rotor(link, joint.name if joint and spins else None, frozen(pose.position),
                   frozen(pose.rotation[:, 2]), spin.lower(), **constants | estimates,
-                  estimated=tuple(estimates), channel=read_channel(element))
+                  table=table, estimated=tuple(estimates), channel=read_channel(element),
+                  stated=stated)
     for conflict in rotor_conflicts(lambda name: getattr(rotor, name)):
         raise element.error(conflict)
     if (rotor.resistance or rotor.idle_current) and not rotor.kv:
@@ -138,7 +150,7 @@ def rotor_conflicts(value: Callable[[str], Any]) -> Iterator[str]:
 
 
 def _read_other_forms(element: Element) -> dict[str, float]:
-    """Convert thrust and torque constants that aren't given per rpm²."""
+    """The thrust and torque constants that aren't given per rpm²."""
     constants = {}
     for name, coefficient, valid in (('kf', 'ct', POSITIVE), ('km', 'cp', NOT_NEGATIVE)):
         per_radps2 = f'{name}_per_radps2'
@@ -148,21 +160,18 @@ def _read_other_forms(element: Element) -> dict[str, float]:
         if given == [per_radps2]:
             constants[f'{name}_per_rpm2'] = element.number(per_radps2, valid) * RADPS_PER_RPM**2
         elif given == [coefficient]:
-            constants |= _from_coefficients(element,
-                                            {coefficient: element.number(coefficient, valid)})
+            constants[coefficient] = element.number(coefficient, valid)
     return constants
 
 
-def _from_coefficients(element: Element, coefficients: dict[str, float]) -> dict[str, float]:
-    diameter = element.number('diameter', POSITIVE)
-    return {'kf_per_rpm2' if name == 'ct' else 'km_per_rpm2': per_rpm2(name, diameter, value)
-            for name, value in coefficients.items()}
+def _from_coefficients(element: Element, numbers: dict[str, float]) -> dict[str, float]:
+    return {constant: float(per_rpm2(name, element.number('diameter', POSITIVE), numbers[name]))
+            for name, constant in COEFFICIENTS.items() if name in numbers}
 
 
-def _estimates(element: Element, stated: dict[str, Any]) -> dict[str, Any]:
+def _estimates(element: Element, stated: dict[str, Any], blades: float) -> dict[str, Any]:
     """What would follow from the pitch and the KV. The lag needs the whole vehicle."""
     estimates = {}
-    blades = element.number_or('blades', 2, Range(1, 12, whole=True))
     if stated.get('pitch'):
         estimates = _from_coefficients(element, static_coefficients(
             stated['pitch'] / element.number('diameter', POSITIVE), blades))
@@ -173,7 +182,7 @@ def _estimates(element: Element, stated: dict[str, Any]) -> dict[str, Any]:
             raise element.error("a motor's lag follows from kv and what it has to spin up; give "
                                 'spin_inertia or diameter, or else time_constant.')
         estimates |= dict.fromkeys(LAGS, 0.0)
-        estimates['spin_inertia'] = _USUAL_SPIN_INERTIA * stated.get('diameter', 0)**4
+        estimates['spin_inertia'] = usual_spin_inertia(stated.get('diameter', 0))
     return estimates
 
 

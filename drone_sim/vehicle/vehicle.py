@@ -7,7 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.quantity import STANDARD_GRAVITY, Array, frozen
-from drone_sim.vehicle.allocation import allocation_matrix, solve_hover, tilt_effects
+from drone_sim.vehicle.allocation import (
+    allocation_matrix,
+    center_of_weight,
+    solve_hover,
+    tilt_effects,
+)
 from drone_sim.vehicle.mass import point_inertia
 from drone_sim.vehicle.optics import Optic
 from drone_sim.vehicle.rotor import Rotor
@@ -114,9 +119,9 @@ class Vehicle:
     def _hover(self) -> tuple[Array, bool]:
         if not self.rotors or self.is_aeroplane:
             return np.zeros(len(self.rotors)), False
-        total, allocation = self.mass + self.slung_mass, self.allocation
-        if self.slung_mass:  # It weighs on the hook.
-            arm = self.constants.get('slung_load.hook', np.zeros(3)) - self.center_of_mass
-            allocation = allocation_matrix(self.rotors,
-                                           self.center_of_mass + self.slung_mass / total * arm)
-        return solve_hover(allocation, total * STANDARD_GRAVITY, self.max_rpm)
+        center = center_of_weight(self.mass, self.center_of_mass, self.slung_mass,
+                                  self.constants.get('slung_load.hook', np.zeros(3)))
+        weight = (self.mass + self.slung_mass) * STANDARD_GRAVITY
+        rpm, is_balanced = solve_hover(allocation_matrix(self.rotors, center)[None],
+                                       np.array([weight]), self.max_rpm[None])
+        return rpm[0], bool(is_balanced[0])

@@ -1,7 +1,8 @@
 """A lifting surface, and the <wing> element that describes it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,9 @@ class Wing(Surface):
     control_lift: float = constant('1/rad', 'Lift coefficient over the deflection', FINITE)
     control_moment: float = constant('1/rad', 'Moment coefficient over the deflection', FINITE)
     control_drag: float = constant('1/rad²', 'Drag coefficient over the deflection squared')
+    # The numbers that were given, with any span and aspect_ratio.
+    stated: Mapping[str, float] = field(default_factory=dict, repr=False)
+    flap_lift: float = field(default=0.0, repr=False)  # the usual control_lift over lift_slope
 
 
 WING_CONSTANTS = constants_in(Wing)
@@ -67,21 +71,25 @@ def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
     if ('span' in element) == ('area' in element):
         raise element.error('give its size as either span or area, beside the chord.')
     area = _size(element, 'area') if 'area' in element else chord * _size(element, 'span')
-    aspect_ratio = element.number_or('aspect_ratio', area / chord**2, POSITIVE)
-    constants = {'area': area, **_from_aspect_ratio(aspect_ratio),
-                 **element.constants(WING_CONSTANTS)}
+    ratio = element.number_or('aspect_ratio', area / (chord * chord), POSITIVE)
+    stated = element.constants(WING_CONSTANTS)
+    constants: dict[str, Any] = {
+        'area': area, 'lift_slope': float(lift_slope(ratio)), 'induced_drag': induced_drag(ratio),
+        'broadside_drag': float(broadside_drag(ratio)), **stated}
+    stated |= {name: element.number(name) for name in ('span', 'aspect_ratio') if name in element}
     forward, left, upward = pose.rotation.T
     control = None
     if 'joint' in element:
         control = _aimed(read_pushrod(element, 'joint', linkage), left, element)
-        constants = _plain_flap(constants['lift_slope'], *(
-            element.number_or(name, usual, _SHARE) for name, usual in _CONTROL_SIZES.items()
-        )) | constants
+        flap = _plain_flap(*(element.number_or(name, usual, _SHARE)
+                             for name, usual in _CONTROL_SIZES.items()))
+        flap['control_lift'] = flap['flap_lift'] * constants['lift_slope']
+        constants = flap | constants
     elif idle := [name for name in element.xml.attrib if name.startswith('control_')]:
         raise element.error(f'{idle[0]} has no effect without a control surface; name its joint, '
                             'as joint="...".')
     return Wing(element.text('link'), frozen(pose.position), frozen(forward), frozen(upward),
-                control, **constants)
+                control, **constants, stated=stated)
 
 
 def _size(element: Element, name: str) -> float:
@@ -99,21 +107,24 @@ def _aimed(pushrod: Pushrod, left: Array, element: Element) -> Pushrod:
     return Pushrod(pushrod.servo, -float(np.sign(along)) * pushrod.gearing, pushrod.axis)
 
 
-def _from_aspect_ratio(ratio: float) -> dict[str, Any]:
-    """Helmbold's lift slope, and Prandtl's induced drag."""
-    return {'lift_slope': math.tau * ratio / (2 + math.hypot(ratio, 2)),
-            'induced_drag': 1 / (math.pi * _OSWALD_FACTOR * ratio),
-            'broadside_drag': broadside_drag(ratio)}
+def lift_slope(aspect_ratio: Any, sqrt: Callable[[Any], Any] = np.sqrt) -> Any:
+    """Helmbold's."""
+    return math.tau * aspect_ratio / (2 + sqrt(aspect_ratio * aspect_ratio + 4))
 
 
-def broadside_drag(aspect_ratio: float) -> float:
+def induced_drag(aspect_ratio: Any) -> Any:
+    """Prandtl's."""
+    return 1 / (math.pi * _OSWALD_FACTOR * aspect_ratio)
+
+
+def broadside_drag(aspect_ratio: Any, minimum: Callable[[Any, Any], Any] = np.minimum) -> Any:
     """Viterna's fit to flat plates."""
-    return 1.11 + 0.018 * min(aspect_ratio, 50)
+    return 1.11 + 0.018 * minimum(aspect_ratio, 50.0)
 
 
-def _plain_flap(lift_slope: float, chord_share: float, span_share: float) -> dict[str, Any]:
+def _plain_flap(chord_share: float, span_share: float) -> dict[str, Any]:
     """Glauert's thin aerofoil, and McCormick's fit for the drag."""
     hinge, share = math.acos(2 * chord_share - 1), _FLAP_EFFICIENCY * span_share
-    return {'control_lift': share * lift_slope * (1 - (hinge - math.sin(hinge)) / math.pi),
+    return {'flap_lift': share * (1 - (hinge - math.sin(hinge)) / math.pi),
             'control_moment': -share / 2 * math.sin(hinge) * (1 - math.cos(hinge)),
             'control_drag': 1.7 * chord_share**1.38 * span_share}

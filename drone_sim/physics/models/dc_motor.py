@@ -1,7 +1,6 @@
 """A motor that is given by its KV: the top speed and the lag that voltage and load leave it."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import (
@@ -17,13 +16,10 @@ from drone_sim.physics.kernel.lanes import (
 )
 from drone_sim.physics.model import Model, Phase, Write, WriteRule
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.motor import motor_line, stiffness
-from drone_sim.vehicle.rotor import LAGS, NEEDS_BATTERY
+from drone_sim.vehicle.motor import STALLS, motor_line, stalls, stiffness
+from drone_sim.vehicle.rotor import NEEDS_BATTERY
 
 _stiffness = kernel(stiffness)
-# By the flag that says so, the constants that follow from the motor until they are written.
-_FOLLOWING = {'rotor.limit_follows': ('max_rpm',), 'rotor.lag_follows': LAGS}
 
 
 @kernel
@@ -76,31 +72,22 @@ def _derive(tile: Tile) -> None:
             rotor.half_step_per_inertia[i] = 0.5 * tile.dt / maximum(rotor.spin_inertia[i], 1e-30)
 
 
-def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    return {flag: [names[0] in rotor.estimated for rotor in vehicle.rotors]
-            for flag, names in _FOLLOWING.items()}
-
-
-def _take_as_stated(write: Write) -> None:
-    for flag, names in _FOLLOWING.items():
-        for field in {f'rotor.{name}' for name in names} & write.given.keys():
-            is_kept = write.tiles.read(field) == write.before[field]
-            write.tiles.write(flag, write.tiles.read(flag) * is_kept)
-
-
 def _require_battery(write: Write) -> None:
-    has_kv = np.any(write.tiles.read('rotor.kv'), axis=1)
-    if not write.tiles.read('battery_capacity_ah')[has_kv].all():
+    kv = write.tiles.read('rotor.kv')
+    if not write.tiles.read('battery_capacity_ah')[kv.any(axis=1)].all():
         raise InputError(f"A rotor's {NEEDS_BATTERY}")
+    volts = write.tiles.read('battery_voltage_full')[:, None]
+    if np.any(stalls(write.tiles.read('rotor.resistance') * (kv > 0),
+                     write.tiles.read('rotor.idle_current'), volts)):
+        raise InputError(f'At battery.voltage_full {STALLS}')
 
 
 DC_MOTOR = Model(
     dc_motor, (Phase.BEFORE,), switches=('rotor.kv',),
     outputs={'rotor.top_rpm': 1}, scratch={'rotor.motor_decay': 1},
     constants={'rotor.torque_per_volt': 1, 'rotor.friction': 1, 'rotor.torque_per_rpm': 1,
-               'rotor.half_step_per_inertia': 1, **dict.fromkeys(_FOLLOWING, 1)},
-    describe=_describe, derive=_derive,
+               'rotor.half_step_per_inertia': 1},
+    derive=_derive,
     derived_from=('rotor.kv', 'rotor.resistance', 'rotor.idle_current', 'rotor.spin_inertia'),
-    rules=(WriteRule(tuple(f'rotor.{name}' for names in _FOLLOWING.values() for name in names),
-                     _take_as_stated),
-           WriteRule(('rotor.kv', 'battery_capacity_ah'), _require_battery)))
+    rules=(WriteRule(('rotor.kv', 'rotor.resistance', 'rotor.idle_current', 'battery_capacity_ah',
+                      'battery_voltage_full'), _require_battery),))

@@ -1,5 +1,6 @@
 """Unbalanced rotors shake an IMU, once a turn and with the square of their speed."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.physics.kernel.elementary import cos_sin
@@ -7,6 +8,7 @@ from drone_sim.physics.kernel.lanes import Tile, floor, in_lanes, lanes, where
 from drone_sim.physics.kernel.noise import channel, uniform
 from drone_sim.physics.kernel.vectors import add, add_scaled, choose, dot, multiply
 from drone_sim.physics.model import Model, Phase
+from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
 
 _CHANNEL = channel('vibration')
@@ -35,10 +37,14 @@ def vibrate(tile: Tile, _: int) -> None:
                                      add(imu.rate_sum[i], multiply(rate, shake)), imu.rate_sum[i])
 
 
-def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+def shake_per_rpm2(hover_rpm: Array) -> Array:
     """So that the sum over the rotors has a root mean square of 1 in hover."""
-    total = float((vehicle.hover_rpm**4).sum())
-    return {'shake_per_rpm2': total and (2 / total)**0.5}
+    total = np.square(np.square(hover_rpm)).sum(axis=-1)
+    return np.asarray(np.sqrt(2 / np.where(total > 0, total, np.inf)))
+
+
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    return {'shake_per_rpm2': shake_per_rpm2(vehicle.hover_rpm)}
 
 
 def _note_shaken(tile: Tile) -> None:
@@ -51,9 +57,9 @@ def _note_shaken(tile: Tile) -> None:
         tile.is_shaken[i] = total
 
 
-_SIZES = ('imu.accel_vibration', 'imu.gyro_vibration')
+SIZES = ('imu.accel_vibration', 'imu.gyro_vibration')
 VIBRATION = Model(
-    vibrate, (Phase.AFTER,), switches=_SIZES,
+    vibrate, (Phase.AFTER,), switches=SIZES,
     state={'rotor.turns': 1, 'imu.force_sum': 3, 'imu.rate_sum': 3},
     constants={'shake_per_rpm2': 1, 'is_shaken': 1}, describe=_describe, derive=_note_shaken,
-    derived_from=_SIZES)
+    derived_from=SIZES)
