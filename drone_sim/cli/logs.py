@@ -5,7 +5,6 @@ from pathlib import Path
 
 from drone_sim.cli.arguments import numbers_by_name, pairs, print_remarks, print_warnings
 from drone_sim.cli.progress import Progress
-from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError
 from drone_sim.fit.describe import described
 from drone_sim.fit.logs.flights import Flights, read_flights
@@ -60,16 +59,21 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
     vehicle = load_vehicle(arguments.vehicle,
                            parse_mappings([word for word in arguments.logs if ':=' in word]))
     print_warnings(vehicle)
-    require_hover(vehicle)
+    if not vehicle.hover_rpm.any():
+        raise InputError(f'{vehicle.source}: only a vehicle that hovers is fitted or replayed, '
+                         'and this has no rotors that push upward. Check them with drone-sim '
+                         'info; to look at a log, use drone-sim report.')
     paths = [Path(word) for word in arguments.logs if ':=' not in word]
     if not paths:
         raise InputError('No log is named; give one after the vehicle.')
     properties = numbers_by_name(arguments.set)
     simulation = Simulation(vehicle)
     simulation.update(properties)
-    if limits := {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))}:
-        # Logged fractions of full speed are read with these.
-        vehicle = vehicle_from_text(described(simulation, limits, ''), vehicle.source)
+    # Logged fractions of full speed, servos' commands and a load are read with these.
+    needed = {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))
+              or name.startswith(('servo.', 'slung_load.'))}
+    if needed:
+        vehicle = vehicle_from_text(described(simulation, needed, ''), vehicle.source)
     with Progress(len(paths), 'read', after_s=2) as progress:
         flights = read_flights(paths, vehicle, chosen_hints(arguments), arguments.horizon,
                                progress.show)

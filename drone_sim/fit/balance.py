@@ -10,6 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.errors import import_extra
+from drone_sim.fit.logs.cable import hang_loads
 from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.playback import spin
 from drone_sim.fit.rollouts import SPIN, as_flown
@@ -29,7 +30,8 @@ from drone_sim.vehicle.pose import on_rows
 LONGEST_DELAY_S = 0.05
 _LONGEST_PIECE_S, _SHORTEST_PIECE_S = 4.0, 0.25
 _MOST_SAMPLES = 50_000
-_LINES = [(ROTOR_MOMENTUM, Phase.BEFORE), *lines_of(FORCE_MODELS, [Phase.OBSERVE])]
+# The momentum is noted once the servos have tilted the rotors.
+_LINES = [*lines_of(FORCE_MODELS, [Phase.OBSERVE]), (ROTOR_MOMENTUM, Phase.BEFORE)]
 # The battery's sag limits the speeds.
 _SPIN = [(BROWNOUT, Phase.BEFORE), *SPIN, (BATTERY, Phase.AFTER)]
 _MOTION_FIELDS = {'position_world', 'velocity_world', 'start_velocity'}
@@ -63,6 +65,7 @@ class Balance:
         many.reset(motion[:, POSITION], motion[:, ORIENTATION], motion[:, VELOCITY],
                    motion[:, ANGULAR_VELOCITY])
         self._executive = many.batch.executive
+        self._hang_loads()
         self._evaluate = self._executive.schedule(_LINES)
         self._orientation, self._gravity = motion[:, ORIENTATION], (0, 0, self.model['gravity'][0])
         self._values: dict[str, float] = {}
@@ -88,6 +91,12 @@ class Balance:
         for field in fields - _MOTION_FIELDS:
             tiles.write(field, batch.tiles.read(field)[0])
         self._executive.refresh(fields)
+        if 'center_of_mass' in fields:  # The hook has moved.
+            self._hang_loads()
+
+    def _hang_loads(self) -> None:
+        if self.flights.swing is not None:
+            hang_loads(self._executive.tiles, self.flights.swing[self._rows])
 
     def follow_speeds(self) -> None:
         """After the delays or the lag have changed."""
@@ -100,8 +109,10 @@ class Balance:
         places = self._rows - self.delays[self._log_of_row] / flights.period
         # A straight line between samples would take away some of what is quick.
         spline = import_extra('scipy.ndimage', 'fit').map_coordinates
-        self._executive.tiles.write('rotor.rpm', np.column_stack(
-            [spline(each, [places], order=3, mode='nearest') for each in rpm.T]))
+        for field, columns in (('rotor.rpm', rpm.T), ('servo.angle', flights.servo_angles.T)):
+            if len(columns):
+                self._executive.tiles.write(field, np.column_stack(
+                    [spline(column, [places], order=3, mode='nearest') for column in columns]))
 
     def loads(self) -> tuple[Array, Array]:
         """The model's specific force, and its torque less what the logged turning takes."""

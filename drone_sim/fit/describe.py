@@ -18,6 +18,7 @@ from drone_sim.vehicle.sensors import SENSORS
 _FORMS = {'kf_per_rpm2': ('kf_per_radps2', 'ct'), 'km_per_rpm2': ('km_per_radps2', 'cp')}
 # Estimates that would change with a fitted constant, were they not written down.
 _PINNED = (*_FORMS, 'spin_inertia')
+_SERVO_CONSTANTS = ('time_constant', 'max_rate', 'integral_gain')
 
 
 def described(simulation: Simulation, changed: Collection[str], comment: str) -> str:
@@ -37,6 +38,11 @@ def described(simulation: Simulation, changed: Collection[str], comment: str) ->
             for other in _FORMS.get(name, ()):
                 rotor.attrib.pop(other, None)
             rotor.set(name, _words(simulation[f'rotor.{index}.{name}']))
+
+    for index, servo in enumerate(robot.findall('drone_sim/servo')):
+        for name in _SERVO_CONSTANTS:
+            if f'servo.{index}.{name}' in changed:
+                servo.set(name, _words(simulation[f'servo.{index}.{name}']))
 
     wholes = {re.sub(r'\.[xyz]{1,2}$', '', name) for name in changed}
     # The description states mass properties without the payload.

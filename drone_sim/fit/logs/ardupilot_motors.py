@@ -10,24 +10,66 @@ from drone_sim.fit.logs.rotor_order import mixer_of
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.esc import throttle_of_pwm, throttle_of_share, thrust_share
 from drone_sim.quantity import Array, Mask
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import on_rows
 
 Parameters = Mapping[str, float]
 
-_MOTOR_FUNCTIONS = (*range(33, 41), *range(82, 86))  # of SERVOn_FUNCTION, for motors 1 to 12
+# Values of SERVOn_FUNCTION.
+_MOTOR_FUNCTIONS = (*range(33, 41), *range(82, 86), *range(160, 180))  # motors 1 to 32
+_THROTTLE_FUNCTIONS = (70, 73, 74)  # a plane's motor, or its left and its right one
+_TAIL_SERVO = 39  # On a tricopter, motor 7 is that.
+_TRICOPTER = 7  # as FRAME_CLASS
+_OUTPUTS = 32
 _MARGIN = 0.005  # of the throttle, from a limit
 _LEAST_EXPLAINED = 0.7  # for outputs to be worked out; pulses are rounded to 1 µs
 
 
-def outputs(place: str, parameters: Parameters, count: int) -> list[int]:
-    """The output, from 0, of each motor."""
-    by_function = {parameters.get(f'SERVO{output + 1}_FUNCTION'): output
-                   for output in reversed(range(32))}
-    found = [by_function[function] for function in _MOTOR_FUNCTIONS if function in by_function]
-    if found and len(found) != count:
-        raise InputError(f'{place}: its SERVO functions name {len(found)} motors, and the vehicle '
-                         f'has {count} rotors; use the description of the vehicle that flew.')
-    return found or list(range(count))
+def _functions(parameters: Parameters) -> dict[int, float]:
+    """Of each output that has one, from 0."""
+    every = {output: parameters.get(f'SERVO{output + 1}_FUNCTION', 0)
+             for output in range(_OUTPUTS)}
+    return {output: function for output, function in every.items() if function > 0}
+
+
+def outputs(place: str, parameters: Parameters, vehicle: Vehicle) -> tuple[list[int], list[int]]:
+    """The outputs, from 0, of a multirotor's motors in their order, and of a plane's."""
+    functions, count = _functions(parameters), len(vehicle.rotors)
+    by_function = {function: output for output, function in reversed(functions.items())}
+    if _TRICOPTER in (parameters.get('FRAME_CLASS'), parameters.get('Q_FRAME_CLASS')):
+        by_function.pop(_TAIL_SERVO, None)
+    lifting = [by_function[function] for function in _MOTOR_FUNCTIONS if function in by_function]
+    pushing = [output for output, function in functions.items() if function in _THROTTLE_FUNCTIONS]
+    if not lifting and not pushing:
+        lifting = [output for output in range(count) if output not in functions]
+    elif len(lifting) == count:  # A tilt-rotor may keep a plane's output, with nothing on it.
+        pushing = []
+    elif len(pushing) == 1:  # Several motors may hang on it.
+        pushing *= max(len(pushing_rotors(vehicle)), 1)
+    if len(lifting) + len(pushing) != count or (
+            pushing and len(pushing) != len(pushing_rotors(vehicle))):
+        pushers = f', of which {len(pushing)} push' if pushing else ''
+        raise InputError(f'{place}: its SERVO functions name {len(lifting) + len(pushing)} motors'
+                         f'{pushers}, and the vehicle has {count} rotors; use the description of '
+                         'the vehicle that flew.')
+    if len(pushing) == 2:  # The left one is first.
+        pushing.sort(key=functions.__getitem__)
+    return lifting, pushing
+
+
+def pushing_rotors(vehicle: Vehicle) -> list[int]:
+    """Those that point along the nose of a vehicle with wings, from left to right."""
+    if not vehicle.wings:
+        return []
+    forward, left, _ = vehicle.wings.body_from_nose.T
+    return sorted((index for index, rotor in enumerate(vehicle.rotors)
+                   if rotor.axis @ forward > 0.7),
+                  key=lambda index: -vehicle.rotors[index].position @ left)
+
+
+def servo_outputs(parameters: Parameters, motors: list[int]) -> list[int]:
+    return [output for output, function in _functions(parameters).items()
+            if output not in motors and function not in _THROTTLE_FUNCTIONS]
 
 
 def throttles(parameters: Parameters, pulses: Signal) -> Signal:
@@ -35,6 +77,21 @@ def throttles(parameters: Parameters, pulses: Signal) -> Signal:
     if not 0 < low < high:  # Before 4.2, zeros stood for the range of the throttle stick.
         low, high = parameters.get('RC3_MIN', 1000), parameters.get('RC3_MAX', 2000)
     return Signal(pulses.times, throttle_of_pwm(pulses.values, low, high).clip(0, 1))
+
+
+def plane_throttles(parameters: Parameters, pulses: Signal, pushing: list[int]) -> Signal:
+    """Each output has a range of its own."""
+    low, high, is_reversed = (
+        np.array([parameters.get(f'SERVO{output + 1}_{name}', usual) for output in pushing])
+        for name, usual in (('MIN', 1100), ('MAX', 1900), ('REVERSED', 0)))
+    shares = throttle_of_pwm(pulses.values, low, np.maximum(high, low + 1)).clip(0, 1)
+    return Signal(pulses.times, np.where(is_reversed, 1 - shares, shares) * (pulses.values > 0))
+
+
+def with_copter_names(parameters: Parameters) -> Parameters:
+    """A quadplane has the parameters of its lifting motors under other names."""
+    return {**parameters, **{f'MOT_{name.removeprefix("Q_M_")}': value
+                             for name, value in parameters.items() if name.startswith('Q_M_')}}
 
 
 def _spin_range(parameters: Parameters) -> tuple[float, float]:

@@ -11,8 +11,16 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra, start_of, suggest
 from drone_sim.fit.logs.conventions import force_in_body
 from drone_sim.fit.logs.mounting import at_body_origin
-from drone_sim.fit.logs.recording import Recording, Signal, if_usable, signal
+from drone_sim.fit.logs.recording import (
+    LoggedServo,
+    Recording,
+    Signal,
+    held_signal,
+    if_usable,
+    signal,
+)
 from drone_sim.fit.logs.units import Hints
+from drone_sim.messages.motion import LOAD_FRAME
 from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.quantity import RADPS_PER_RPM, Array
 from drone_sim.vehicle import Vehicle
@@ -25,10 +33,12 @@ _SPEED_TOPICS = ('joint_states', 'rpm', 'joint_commands', 'cmd_rpm')
 _MEASURED = _SPEED_TOPICS[:2]
 # With the type that each must have, if only one will do.
 _FLIGHT_TOPICS = {**dict.fromkeys(('odom', *_SPEED_TOPICS), ''), 'imu': 'sensor_msgs/msg/Imu'}
+_LOAD_TOPICS = {'/tf': 'tf2_msgs/msg/TFMessage'}
 
 
 def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    place, messages = str(path), _read_messages(path, hints.namespace, _FLIGHT_TOPICS)
+    topics = _FLIGHT_TOPICS | _LOAD_TOPICS if vehicle.slung_mass else _FLIGHT_TOPICS
+    place, messages = str(path), _read_messages(path, hints.namespace, topics)
     if not messages['odom']:
         raise InputError(f'{place}: its odometry cannot be read; run ros2 bag reindex on it.')
     arrivals, odometry = zip(*messages['odom'], strict=True)
@@ -38,13 +48,24 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         (each.twist.twist.linear, 'xyz'), (each.twist.twist.angular, 'xyz')) for axis in axes]
         for each in odometry])
 
-    def timed(name: str, topic: str, values: Array) -> Signal:
+    def times_of(topic: str) -> Array:
         # A message without a stamp belongs to the state that was recorded nearest to it.
         stamps = np.array([
             _seconds(each) if hasattr(each, 'header') else np.nan for _, each in messages[topic]])
         nearest = np.interp([arrival for arrival, _ in messages[topic]], arrivals,
                             np.arange(len(times))).round().astype(int)
-        return signal(place, name, np.where(np.isnan(stamps), times[nearest], stamps), values)
+        return np.where(np.isnan(stamps), times[nearest], stamps)
+
+    def timed(name: str, topic: str, values: Array) -> Signal:
+        return signal(place, name, times_of(topic), values)
+
+    servos = {}
+    for topic in ('joint_commands', 'joint_states') if vehicle.servos else ():
+        angles = np.array([_angles(each, vehicle) for _, each in messages[topic]])
+        for index, column in enumerate(angles.T):
+            angle = held_signal(times_of(topic), column)
+            if angle and (topic == 'joint_commands' or len(angle.times) > 1):
+                servos[index] = LoggedServo(angle, is_commanded=topic == 'joint_commands')
 
     speeds = {topic: values for topic in _SPEED_TOPICS if np.isfinite(values := np.array(
         [_rpm(each, vehicle, topic in _MEASURED) for _, each in messages[topic]])).any()}
@@ -61,7 +82,8 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         signal(place, 'angular_velocity', times, motion[:, 10:]),
         timed('the rotor speed', topic, speeds[topic]),
         [f'{topic}[{index}]' for index in range(len(vehicle.rotors))], topic not in _MEASURED,
-        are_all_logged=True)
+        are_all_logged=True, servos=servos,
+        load=_load(place, [each for _, each in messages['tf']], odometry[0]))
     if topic in _MEASURED and (commanded := [each for each in others if each not in _MEASURED]):
         # A command may be sent once and then hold, which is no fault.
         recording = replace(recording, commands=if_usable(
@@ -73,6 +95,29 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     return replace(recording, specific_force=if_usable(lambda: force_in_body(
         place, at_body_origin(timed('imu', 'imu', readings), recording.angular_velocity, vehicle),
         1, recording.position, recording.orientation, 'enu'), 'accelerometer is', recording.notes))
+
+
+def _angles(message: Any, vehicle: Vehicle) -> list[float]:
+    """Of the servos: by their joints' names, or else in their order. NaN is none."""
+    joints, positions = [servo.joint for servo in vehicle.servos], getattr(message, 'position', ())
+    names = getattr(message, 'name', None) or (joints if len(positions) == len(joints) else [])
+    by_name = dict(zip(names, positions, strict=False))
+    return [by_name.get(joint, np.nan) for joint in joints]
+
+
+def _load(place: str, messages: list[Any], odometry: Any) -> Signal | None:
+    """In a fleet, a load's frame has the prefix of its vehicle's."""
+    by_prefix = defaultdict(list)
+    for transform in (transform for message in messages for transform in message.transforms):
+        if (transform.child_frame_id.endswith(LOAD_FRAME)
+                and transform.header.frame_id == odometry.header.frame_id):
+            by_prefix[transform.child_frame_id.removesuffix(LOAD_FRAME)].append(transform)
+    prefixes = list(filter(odometry.child_frame_id.startswith, by_prefix))
+    if not prefixes:
+        return None
+    transforms = by_prefix[max(prefixes, key=len)]
+    return signal(place, "the load's position", np.array([*map(_seconds, transforms)]), np.array(
+        [[getattr(each.transform.translation, axis) for axis in 'xyz'] for each in transforms]))
 
 
 def described_in(path: Path, namespace: str | None) -> Vehicle | None:

@@ -12,7 +12,8 @@ from drone_sim.fit.logs.units import UNITS, Hints, ask_for_unit, unit_factor
 from drone_sim.quantity import XYZ, Array
 
 PARTS = {'position': XYZ, 'velocity': XYZ, 'angular_velocity': XYZ, 'orientation': (*XYZ, 'w'),
-         'attitude': ('roll', 'pitch', 'yaw'), 'specific_force': XYZ}
+         'attitude': ('roll', 'pitch', 'yaw'), 'specific_force': XYZ,
+         'slung_load.position': XYZ}
 
 # Names are in lower case, with underscores between their words. Each @ stands for the part.
 _USUAL = {
@@ -25,6 +26,7 @@ _USUAL = {
     'attitude': r'((attitude|att|euler|stabilizer)_)?@',
     'specific_force': r'((.*_)?imu_)?(a|acc|accel|accelerometer|(linear_)?acceleration|'
                       r'specific_force)_?@|@_?(acc|accel)',
+    'slung_load.position': r'(slung_)?load_((p|pos|position)_?)?@',
     'thrust': r'(total_)?(thrust|force|weight|lift|load)',
     'torque': r'torque|moment',
     'command': r'(esc_signal|esc|pwm|throttle|command|cmd|signal|duty)',
@@ -35,11 +37,14 @@ _ROTOR_WORDS = {'m', 'motor', 'rotor', 'prop', 'esc', 'omega', 'w', 'n', 'speed'
                 'electrical', 'rotation', 'measured'}
 _COMMAND_WORDS = {'cmd', 'command', 'setpoint', 'pwm', 'throttle', 'u', 'control'}
 _NO_UNITS = ('', 'world', 'body', 'local', 'enu', 'ned', 'flu', 'frd')  # as in "vx (body)"
-_ROTOR_ROLE = re.compile(r'rotor\.(\d\d?)(\.rpm|\.command_rpm|\.command)?')
+_ROTOR_ROLE = re.compile(r'(rotor)\.(\d\d?)(\.rpm|\.command_rpm|\.command)?')
+_SERVO_ROLE = re.compile(r'(servo)\.(\d\d?)(\.angle|\.command)?')
+_SERVO_NAME = re.compile(r'servo_(\d\d?)(?:_angle|_(command|cmd))?')
 _STAND_CHANNEL = re.compile(r'Powertrain (\d) - (.+)', re.IGNORECASE)
 _LONGEST_NAME = 200
 # This package's own names and the Crazyflie's fix the units, and the frames.
-_OURS = re.compile(r'(position|velocity|angular_velocity|attitude|(imu\.)?specific_force)\.\w+')
+_OURS = re.compile(r'((slung_load\.)?position|velocity|angular_velocity|attitude|'
+                   r'(imu\.)?specific_force|servo\.\d+)\.\w+')
 _CRAZYFLIE = 'stateestimate_'
 _CRAZYFLIE_FACTORS = {('position', 'stateestimate'): 1.0, ('velocity', 'stateestimate'): 1.0,
                       ('angular_velocity', 'gyro'): UNITS['angular_velocity']['deg/s'],
@@ -54,7 +59,7 @@ class MissingColumnError(InputError):
 class Column:
     index: int
     group: str  # one of UNITS, or command
-    part: str  # for rotors, the number
+    part: str  # for rotors and servos, the number
     factor: float | None
     is_command: bool = False
 
@@ -63,6 +68,7 @@ class Columns:
     def __init__(self, table: Table, hints: Hints, groups: Collection[str]) -> None:
         self.table, self._hints = table, hints
         is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
+        self.is_crazyflie = is_crazyflie
         self.is_z_up = is_crazyflie or {'position.z', 'time'} <= {*table.names}
         given = list(self._given(groups))
         if len({each.index for each in given}) < len(given):
@@ -123,19 +129,23 @@ class Columns:
         return InputError(f'{self.table.path}: {problem}')
 
     def _given(self, groups: Collection[str]) -> Iterator[Column]:
-        roles = [f'{group}.{part}'.rstrip('.') for group in groups if group != 'rotors'
-                 for part in PARTS.get(group, ('',))]
+        roles = [f'{group}.{part}'.rstrip('.') for group in groups
+                 if group not in ('rotors', 'servos') for part in PARTS.get(group, ('',))]
         headers = [name.lower() for name in self.table.names]
         for role, name in self._hints.columns.items():
-            if not (rotor := _ROTOR_ROLE.fullmatch(role)) and role not in roles:
-                raise InputError(f'--column names "{role}". '
-                                 + suggest(role, [*roles, 'rotor.0', 'rotor.0.command']))
+            numbered = _ROTOR_ROLE.fullmatch(role) or _SERVO_ROLE.fullmatch(role)
+            if not numbered and role not in roles:
+                raise InputError(f'--column names "{role}". ' + suggest(role, [
+                    *roles, 'rotor.0', 'rotor.0.command', 'servo.0', 'servo.0.command']))
             bare = [_split_unit(header)[0] for header in headers]
             matches = [index for spellings in (headers, bare) for index, header
                        in enumerate(spellings) if header == name.strip().lower()]
             if not matches:
                 raise self.error(f'there is no column "{name}". {suggest(name, self.table.names)}')
-            group, _, part = ('rotors', '', rotor[1]) if rotor else role.partition('.')
+            if numbered:
+                group, part = f'{numbered[1]}s', numbered[2]
+            else:
+                group, part = role.rsplit('.', 1) if '.' in role else (role, '')
             factor = 1.0 if role.endswith('rpm') else _unit_of(group, headers[matches[0]])[1]
             yield Column(matches[0], group, part, factor, 'command' in role)
 
@@ -182,6 +192,10 @@ def _recognise(
                 return Column(index, group, numbers[0] if numbers else '',
                               factor or is_rpm or None,
                               bool(_COMMAND_WORDS & {*words}))
+            continue
+        if group == 'servos':
+            if servo := _SERVO_NAME.fullmatch(plain):
+                return Column(index, group, servo[1], factor, bool(servo[2]))
             continue
         if group == 'specific_force' and plain.startswith(_CRAZYFLIE):
             continue  # That is the acceleration in the world, without gravity.

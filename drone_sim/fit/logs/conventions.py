@@ -120,7 +120,11 @@ def check_signs(place: str, position: Signal, orientation: Signal, rpm: Signal,
 
     grid = _grid(position)
     nose, up = _body_axis(orientation, grid, 0)[_EDGE:-_EDGE, :2], _body_axis(orientation, grid, 2)
-    if np.median(up[:, 2]) < 0:
+    # After a crash, it may lie on its back for long.
+    speed = np.linalg.norm(derivative(smoothed(position.at(grid), _PERIOD_S, 0.1), _PERIOD_S),
+                           axis=1)
+    moves = speed >= min(_BRISK, np.percentile(speed, 90))
+    if np.median(up[moves, 2]) < 0 and np.median(up[:len(up) // 10 + 1, 2]) < 0:
         raise InputError(f'{place}: it is upside down for most of the flight. {_PAIRS}')
     up[:, 2] *= (rpm.at(grid)**2).sum(axis=1)
     for what, cause, effect in zip(('pitch', 'roll', 'thrust'), by_heading(_quick_part(up)),

@@ -1,18 +1,23 @@
 """A flight in a log of the Crazyflie's micro-SD deck."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.fit.logs.recording import Recording, Rotors, Signal, signal
+from drone_sim.fit.logs.recording import Recording, Rotors, Signal, held_signal, signal
 from drone_sim.fit.logs.rotor_order import rotor_order
 from drone_sim.fit.logs.throttles import commanded_rpm
 from drone_sim.fit.logs.units import OF_FULL_SPEED, UNITS, Hints
 from drone_sim.fit.logs.usd import read_usd
-from drone_sim.fit.logs.without_position import recording_of_imu
-from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.fit.logs.without_position import (
+    recording_of_imu,
+    where_position_is_valid,
+    without_position,
+)
+from drone_sim.quantity import STANDARD_GRAVITY, Array, Mask
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
@@ -21,6 +26,9 @@ _FULL = 65535  # as a command; as a speed, it means that the ESC did not answer
 # M1 to M4 go clockwise from the front right, and M1 spins counter-clockwise.
 _TORQUES = np.array([(-1, -1, -1), (-1, 1, 1), (1, 1, -1), (1, -1, 1)], float)
 _SPEEDS, _COMMANDS = ('rpm.m@', 'motor.m@_rpm'), ('motor.m@', 'pwm.m@_pwm')
+# The variance of its velocity, in (m/s)². That of the position is large with a flow deck too.
+_VARIANCES, _MOST_VARIANCE = ('kalman.varPX', 'kalman.varPY', 'kalman.varPZ'), 0.25
+_TUMBLED_OR_CRASHED = 1 << 5 | 1 << 7  # in supervisor.info
 
 
 class _Variables:
@@ -40,6 +48,10 @@ class _Variables:
         return next((self.read(what, names, factor) for pattern, factor in factors.items()
                      if (names := self.logged_names([pattern], 'xyz'))), None)
 
+    def flag(self, name: str, is_valid: Callable[[Array], Mask]) -> Signal | None:
+        times, values = self._logged([name])
+        return held_signal(times, 1.0 * is_valid(values.ravel()))
+
     def lack(self, what: str, remedy: str) -> InputError:
         return InputError(f"{self.place}: this is a log of the Crazyflie's micro-SD deck, but it "
                           f"has no {what}; add {remedy} to the card's config.txt, and log a "
@@ -57,13 +69,41 @@ def read_crazyflie_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     position = log.vector('position', {'stateEstimate.@': 1, 'stateEstimateZ.@': 1e-3})
     rate = log.vector('angular_velocity', {'gyro.@': _DEGREE})
     force = log.vector('the accelerometer', {'acc.@': STANDARD_GRAVITY})
-    if position:
-        velocity = log.vector('velocity', {'stateEstimate.v@': 1, 'stateEstimateZ.v@': 1e-3})
-        return Recording.of(log.place, position, _orientation(log), velocity, rate, force,
-                            _rotors(log, vehicle, hints, notes), notes)
-    if not rate:
+    if not position and not rate:
         raise log.lack('position', 'stateEstimate.x, .y and .z')
-    return recording_of_imu(log.place, rate, force, _rotors(log, vehicle, hints, notes), notes)
+    rotors = _rotors(log, vehicle, hints, notes)
+    rotors = replace(rotors, rpm=rotors.rpm.where(
+        _is_upright(log), 'its supervisor marks it as tumbled or crashed', notes))
+    if not position:
+        assert rate
+        return recording_of_imu(log.place, rate, force, rotors, notes)
+    velocity = log.vector('velocity', {'stateEstimate.v@': 1, 'stateEstimateZ.v@': 1e-3})
+    recording = if_position_is_estimated(Recording.of(
+        log.place, position, _orientation(log), velocity, rate, force, rotors, notes))
+    return where_position_is_valid(recording, _is_certain(log)) if (
+        recording.has_position) else recording
+
+
+def if_position_is_estimated(recording: Recording) -> Recording:
+    """Without a positioning deck, the Crazyflie only estimates the height."""
+    if recording.position.values[:, :2].any():
+        return recording
+    return without_position(recording, 'Its x and y stay at 0, as without a positioning deck')
+
+
+def _is_upright(log: _Variables) -> Signal | None:
+    return (log.flag('supervisor.info', lambda bits: np.nan_to_num(bits).clip(0, 65535).astype(int)
+                     & _TUMBLED_OR_CRASHED == 0)
+            or log.flag('sys.isTumbled', np.logical_not))
+
+
+def _is_certain(log: _Variables) -> Signal | None:
+    flags = [log.flag(name, lambda variance: variance < _MOST_VARIANCE) for name in _VARIANCES]
+    logged = [flag for flag in flags if flag]
+    if not logged:
+        return None
+    times = logged[0].times
+    return Signal(times, np.prod([flag.at(times, hold=True) for flag in logged], axis=0))
 
 
 def _orientation(log: _Variables) -> Signal:

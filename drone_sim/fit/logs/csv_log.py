@@ -1,6 +1,7 @@
 """A flight in a CSV file."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,16 @@ from drone_sim.errors import InputError
 from drone_sim.files.table import Table, read_table
 from drone_sim.fit.logs import conventions
 from drone_sim.fit.logs.columns import PARTS, Column, Columns
+from drone_sim.fit.logs.crazyflie_log import if_position_is_estimated
 from drone_sim.fit.logs.mounting import at_body_origin
-from drone_sim.fit.logs.recording import Recording, Signal, if_usable, signal
+from drone_sim.fit.logs.recording import (
+    LoggedServo,
+    Recording,
+    Signal,
+    held_signal,
+    if_usable,
+    signal,
+)
 from drone_sim.fit.logs.units import OF_FULL_SPEED, UNITS, Hints, ask_for_unit, in_rpm
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
@@ -28,7 +37,7 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
 
 
 def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording:
-    columns = Columns(table, hints, ['time', *PARTS, 'rotors'])
+    columns = Columns(table, hints, ['time', *PARTS, 'rotors', 'servos'])
     place, times, notes = str(table.path), read_times(columns), list[str]()
 
     def read(group: str) -> tuple[Signal, float | None]:
@@ -70,8 +79,14 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
         place, position, orientation, velocity, rate, rpm,
         [columns.names([each]) for each in rotors], is_commanded, notes=notes,
         specific_force=force,
-        commands=None if is_commanded else _commands(columns, times, len(rotors), notes))
+        commands=None if is_commanded else _commands(columns, times, len(rotors), notes),
+        servos=_servos(columns, times, vehicle))
+    if vehicle.slung_mass and columns.of('slung_load.position'):
+        load, unit = read('slung_load.position')
+        recording = replace(recording, load=Signal(load.times, (unit or length) * load.values))
     recording.notes.extend(_unused_rows(columns, times, recording))
+    if columns.is_crazyflie:
+        recording = if_position_is_estimated(recording)
     if frame == 'ned':
         recording.notes.append('It is north-east-down, and was converted.')
     return recording.from_ned() if frame == 'ned' else recording
@@ -85,6 +100,31 @@ def _commands(columns: Columns, times: Array, count: int, notes: list[str]) -> S
     return if_usable(lambda: signal(str(columns.table.path), 'the command', times, np.column_stack(
         [columns.table.numbers(each.index) for each in sorted(found, key=lambda c: int(c.part))])),
         'commands are', notes)
+
+
+def _servos(columns: Columns, times: Array, vehicle: Vehicle) -> dict[int, LoggedServo]:
+    """Measured angles where there are any, and else commands."""
+    found = {}
+    numbers = {int(column.part) for column in columns.of('servos')}
+    # Our own names count from 0. Other people's may count from 1.
+    first = int(numbers == {*range(1, len(vehicle.servos) + 1)} and not any(
+        columns.table.names[column.index].startswith('servo.') for column in columns.of('servos')))
+    for column in sorted(columns.of('servos'), key=lambda column: not column.is_command):
+        index = int(column.part) - first
+        if index >= len(vehicle.servos):
+            continue
+        values, factor = columns.values([column])
+        if factor is None:
+            raise ask_for_unit(str(columns.table.path), 'servos',
+                               f'{columns.names([column])} has no unit of angle')
+        if column.is_command:
+            angle = held_signal(times, factor * values[:, 0])
+        else:
+            angle = signal(str(columns.table.path), columns.names([column]), times,
+                           factor * values)
+        if angle:
+            found[index] = LoggedServo(angle, column.is_command)
+    return found
 
 
 def _unused_rows(columns: Columns, times: Array, recording: Recording) -> Iterator[str]:

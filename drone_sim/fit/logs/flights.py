@@ -2,23 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.fit.logs import faults
+from drone_sim.fit.logs.cable import swing_on_grid
 from drone_sim.fit.logs.formats import logs_at, read_log
 from drone_sim.fit.logs.kinematics import body_rate, derivative, smoothed, unit_rows
 from drone_sim.fit.logs.recording import Recording
+from drone_sim.fit.logs.rotor_faults import rotor_glitches, rotor_unit_warnings
+from drone_sim.fit.logs.servos import angles_on_grid, servos_in_flight
 from drone_sim.fit.logs.units import Hints
+from drone_sim.physics.models.report import ANGULAR_VELOCITY
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.vehicle import Vehicle
 
 MAX_SAMPLES = 5_000_000
 _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S = 0.002, 0.01
 _STRAY_S = 60
+_SNAP_S = 0.15  # on each side of a slack cable
 _SPIN_UP_S = 0.3  # of commands before a start, from which the rotors' speeds there follow
 
 
@@ -35,17 +40,15 @@ class Flights:
     is_commanded: bool
     notes: list[str]
     # (samples, 3): the accelerometer, in m/s² along the body's axes; NaN where a log has none
-    specific_force: Array = field(default_factory=lambda: np.empty((0, 3)))
-    has_position: bool = True  # or else position and velocity are zero
+    specific_force: Array
+    has_position: bool  # or else position and velocity are zero
     # (samples, rotors), in any unit, over the period after each sample; only if every log has
     # them beside measured speeds
-    commands: Array | None = None
+    commands: Array | None
     # The longest time between the logs' own samples of the turning and the rotors.
-    coarsest_period: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not len(self.specific_force):
-            object.__setattr__(self, 'specific_force', np.full((len(self.motion), 3), np.nan))
+    coarsest_period: float
+    servo_angles: Array  # (samples, servos); 0 for those that move neither rotors nor surfaces
+    swing: Array | None  # (samples, 6): a slung load's direction from its hook, and its slope
 
     @property
     def lead_in(self) -> int:
@@ -58,6 +61,19 @@ class Flights:
             return flaws[before + 1 + self.steps:] == flaws[:len(mask)]
 
         return np.flatnonzero(all_of(self.usable, self.lead_in) & all_of(self.usable & within, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class _Resampled:
+    """One log's part of `Flights`."""
+
+    motion: Array
+    rpm: Array
+    usable: Mask
+    specific_force: Array
+    commands: Array | None
+    servo_angles: Array
+    swing: Array | None
 
 
 def read_flights(
@@ -74,7 +90,7 @@ def read_flights(
                              'speeds and the other only commands; use logs of one kind.')
         if recording.has_position != recordings[0].has_position:
             raise InputError(f'Of {recordings[0].source} and {recording.source}, only one has a '
-                             'position; use logs of one kind.')
+                             'position that is valid; use logs of one kind.')
     finest = min(min(each.orientation.period, each.rpm.period) for each in recordings)
     steps = max(1, round(horizon / np.clip(finest, _SHORTEST_PERIOD_S, _LONGEST_PERIOD_S)))
     if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
@@ -82,19 +98,24 @@ def read_flights(
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
                          f'in all, and {longest.source} lasts {np.ptp(longest.position.times):.3g}'
                          ' s; use fewer, and check the unit of time.')
-    resampled = [_resample(each, vehicle, horizon / steps, hints) for each in recordings]
-    motion, rpm, usable, force, commands = zip(*resampled, strict=True)
-    ends = np.cumsum([0, *map(len, usable)])
+    parts = [_resample(each, vehicle, horizon / steps, hints) for each in recordings]
+    ends = np.cumsum([0, *(len(part.usable) for part in parts)])
     flights = Flights(
-        horizon / steps, steps, np.concatenate(motion), np.ascontiguousarray(np.concatenate(rpm)),
-        np.concatenate(usable),
-        [(each.source, slice(*ends[n:n + 2])) for n, each in enumerate(recordings)],
-        recordings[0].is_commanded,
-        [f'{each.source}: {note}' for each in recordings for note in each.notes],
-        np.concatenate(force), recordings[0].has_position,
-        None if any(each is None for each in commands) else np.concatenate(commands),
-        max(max((each.angular_velocity or each.orientation).period,
-                each.rpm.period * (not each.are_all_logged)) for each in recordings))
+        period=horizon / steps, steps=steps,
+        motion=np.concatenate([part.motion for part in parts]),
+        rpm=np.ascontiguousarray(np.concatenate([part.rpm for part in parts])),
+        usable=np.concatenate([part.usable for part in parts]),
+        logs=[(each.source, slice(*ends[n:n + 2])) for n, each in enumerate(recordings)],
+        is_commanded=recordings[0].is_commanded,
+        notes=[f'{each.source}: {note}' for each in recordings for note in each.notes],
+        specific_force=np.concatenate([part.specific_force for part in parts]),
+        has_position=recordings[0].has_position,
+        commands=_joined([part.commands for part in parts]),
+        coarsest_period=max(max((each.angular_velocity or each.orientation).period,
+                                each.rpm.period * (not each.are_all_logged))
+                            for each in recordings),
+        servo_angles=np.concatenate([part.servo_angles for part in parts]),
+        swing=_joined([part.swing for part in parts]))
     starts = flights.starts()
     for recording, (source, span) in zip(recordings, flights.logs, strict=True):
         if not ((starts >= span.start) & (starts < span.stop)).any():
@@ -102,6 +123,12 @@ def read_flights(
                 f'{source}: it has no {horizon:g} s of unbroken flight.', *recording.notes,
                 'Leave it out, or use a shorter --horizon.']))
     return flights
+
+
+def _joined(parts: list[Array | None]) -> Array | None:
+    """Only if every log has it."""
+    present = [part for part in parts if part is not None]
+    return np.concatenate(present) if len(present) == len(parts) else None
 
 
 def _without_strays(recording: Recording) -> Recording:
@@ -145,13 +172,8 @@ def _specific_force(recording: Recording, grid: Array, period: float) -> Array:
     return np.where(force.covers(grid)[:, None], force.filtered_at(grid, period), np.nan)
 
 
-def _resample(
-    recording: Recording, vehicle: Vehicle, period: float, hints: Hints,
-) -> tuple[Array, Array, Mask, Array, Array | None]:
-    """Return the motion, the speeds, what is usable, the specific force and the commands."""
-    times, notes = recording.position.times, recording.notes
-    # The sample past the end is not usable, which keeps the logs apart.
-    grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
+def _motion(recording: Recording, grid: Array, period: float) -> Array:
+    notes = recording.notes
     position, orientation = recording.position.at(grid), unit_rows(recording.orientation.at(grid))
     parts = []
     for name, logged, derive, pose in (
@@ -168,35 +190,51 @@ def _resample(
             derived = smoothed(derive(pose[:-1], period), period,
                                max(recording.position.period, _LONGEST_PERIOD_S))
             parts.append(np.pad(derived, ((0, 1), (0, 0)), 'edge'))
-    motion = np.column_stack([position, parts[0], orientation, parts[1]])
+    return np.column_stack([position, parts[0], orientation, parts[1]])
+
+
+def _resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints) -> _Resampled:
+    times, notes = recording.position.times, recording.notes
+    # The sample past the end is not usable, which keeps the logs apart.
+    grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
+    motion = _motion(recording, grid, period)
     rpm = _speeds(recording, grid, period, hints.commands)
     force = _specific_force(recording, grid, period)
+    servos = servos_in_flight(recording, vehicle)
     if recording.has_position:
-        rests = faults.on_ground(motion, rpm, period)
+        rests = faults.on_ground(motion, rpm, period, bool(vehicle.wings))
         jumps = np.append(faults.jumps(motion[:-1], period), False)
     else:
-        rests = faults.on_ground_by_imu(parts[1], force, rpm, period)
-        jumps = faults.impacts(parts[1], force, period)
+        rests = faults.on_ground_by_imu(motion[:, ANGULAR_VELOCITY], force, rpm, period)
+        jumps = faults.impacts(motion[:, ANGULAR_VELOCITY], force, period)
+    signals = (recording.position, recording.orientation, recording.velocity,
+               recording.angular_velocity, recording.rpm, recording.load,
+               *(servo.angle for servo in servos.values() if not servo.is_commanded))
+    covered = np.all([each.covers(grid) for each in signals if each], axis=0)
+    flaws = {'in gaps': ~covered, 'on or near the ground': rests,
+             'around jumps or impacts': jumps,
+             'part of a crash': faults.crashes(motion, rests, jumps & covered, period)}
+    swing = None
+    if vehicle.slung_mass:
+        swing, is_taut = swing_on_grid(recording, vehicle, grid, period)
+        flaws['flown with a slack cable, or with the load let go'] = faults.near(
+            ~is_taut, _SNAP_S / period)
 
     usable = grid <= times[-1] + 1e-6
-    signals = (recording.position, recording.orientation, recording.velocity,
-               recording.angular_velocity, recording.rpm)
-    for what, mask in (
-        ('in gaps', ~np.all([each.covers(grid) for each in signals if each], axis=0)),
-        ('on or near the ground', rests), ('around jumps or impacts', jumps),
-    ):
+    for what, mask in flaws.items():
         if (lost := (usable & mask).sum() * period) >= 0.05:
             notes.append(f'{lost:.3g} s are {what}, and are left out.')
         usable &= ~mask
     if resets := recording.estimator_resets:
         usable &= ~faults.around(resets, grid, period)
         notes.append(f'Its estimator was reset {len(resets)} times; those moments are left out.')
-    if recording.position.period > 0.051:
+    if recording.has_position and recording.position.period > 0.051:
         notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
                      'interpolated in between, which blurs the motion.')
-    if usable.any():
-        notes.extend(faults.rotor_unit_warnings(vehicle, rpm[usable]))
     if usable.any() and not recording.is_commanded:
-        usable &= ~faults.rotor_glitches(recording, vehicle, rpm, usable, period)
-    return motion, rpm, usable, force, (
-        recording.commands.held_over(grid, period) if recording.commands else None)
+        usable &= ~rotor_glitches(recording, vehicle, rpm, usable, period)
+    if usable.any():
+        notes.extend(rotor_unit_warnings(recording.source, vehicle, rpm[usable], hints))
+    return _Resampled(motion, rpm, usable, force,
+                      recording.commands.held_over(grid, period) if recording.commands else None,
+                      angles_on_grid(servos, vehicle, grid, period), swing)

@@ -11,19 +11,27 @@ from drone_sim.fit.logs.throttles import commanded_rpm
 from drone_sim.fit.logs.ulog_topics import Fields, Topics
 from drone_sim.fit.logs.units import OF_FULL_SPEED, Hints, in_rpm
 from drone_sim.physics.models.esc import throttle_of_pwm, throttle_of_share
+from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle import Vehicle
 
 _FIRST_MOTOR = 101  # PX4's number for the output function "Motor 1"
 _FULL_DSHOT = 1999
+_LOCKSTEP_S = 0.005  # A simulation that is logged this often misses no step.
 
 
 def read_rotors(log: Topics, vehicle: Vehicle, hints: Hints, notes: list[str]) -> Rotors:
     motors, factor = _order(log, vehicle, notes), hints.factor('rotors') or 1.0
-    names = _esc_fields(log['esc_status'], motors)
+    names = _esc_fields(log, motors)
+    if names and factor != OF_FULL_SPEED and _is_from_gazebo(log):
+        notes.append("It is from PX4's Gazebo, where esc_rpm repeats the commands, in rad/s.")
+        told = log.read('the rotor speed', 'esc_status', names)
+        rpm = Signal(told.times, abs(told.values) * (hints.factor('rotors') or 1 / RADPS_PER_RPM))
+        return Rotors(rpm, names, is_commanded=True, are_all_logged=rpm.period < _LOCKSTEP_S)
     has_commands = bool(log['actuator_motors'] or log['actuator_outputs'])
     is_simulated = bool(names) and _are_made_up(log['esc_status'], names[0])
     if names and factor != OF_FULL_SPEED and not is_simulated:
-        speeds = log.read('the rotor speed', 'esc_status', names)
+        speeds = log.read('the rotor speed', 'esc_status', names).where(
+            _are_online(log), 'an ESC is offline', notes)
         # By default they are logged at 10 Hz, which says nothing of the lag.
         commands = if_usable(lambda: _throttles(log, motors, [])[0], 'commands are', []) if (
             has_commands) else None
@@ -45,9 +53,19 @@ def read_rotors(log: Topics, vehicle: Vehicle, hints: Hints, notes: list[str]) -
         rpm = commanded_rpm(log.place, throttles, vehicle, notes)
     else:
         rpm = replace(throttles, values=abs(in_rpm(log.place, throttles.values, factor, vehicle)))
-    # In lockstep, the logger misses no step.
     return Rotors(rpm, names, is_commanded=True,
-                  are_all_logged=is_simulated and rpm.period < 0.005)
+                  are_all_logged=is_simulated and rpm.period < _LOCKSTEP_S)
+
+
+def _is_from_gazebo(log: Topics) -> bool:
+    """A log only has the parameters that were in use."""
+    return any(log.parameters.get(name, 0) > 0 for name in ('SIM_GZ_EN', 'SIM_GZ_EC_FUNC1'))
+
+
+def _are_online(log: Topics) -> Signal | None:
+    """Whether all ESCs answer that ever do. The drivers number their bits differently."""
+    bits = np.nan_to_num(log['esc_status'].get('esc_online_flags', 0)).astype(np.int64)
+    return log.flag('esc_status', {'esc_online_flags': int(np.bitwise_or.reduce(bits.ravel()))})
 
 
 def _order(log: Topics, vehicle: Vehicle, notes: list[str]) -> list[int]:
@@ -60,13 +78,15 @@ def _order(log: Topics, vehicle: Vehicle, notes: list[str]) -> list[int]:
     return rotor_order(-places, vehicle, notes)
 
 
-def _esc_fields(status: Fields, motors: list[int]) -> list[str]:
+def _esc_fields(log: Topics, motors: list[int]) -> list[str]:
     """The order of the motors need not be that of the ESCs."""
+    status = log['esc_status']
     escs = [name.removesuffix('.esc_rpm') for name in status if name.endswith('.esc_rpm')]
     by_motor = {status[f'{esc}.actuator_function'].max().item() - _FIRST_MOTOR: esc
                 for esc in escs if f'{esc}.actuator_function' in status}
-    if 0 not in by_motor:
-        by_motor = dict(enumerate(escs))
+    if 0 not in by_motor:  # Gazebo's ESCs have their functions in parameters.
+        by_motor = {log.parameters.get(f'SIM_GZ_EC_FUNC{index + 1}', _FIRST_MOTOR + index)
+                    - _FIRST_MOTOR: esc for index, esc in enumerate(escs)}
     fields = [f'{by_motor[motor]}.esc_rpm' for motor in motors if motor in by_motor]
     return fields if len(fields) == len(motors) and any(
         (status[name] != 0).any() for name in fields) else []

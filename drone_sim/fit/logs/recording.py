@@ -1,7 +1,7 @@
 """What every reader gives: signals, each on its own times."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.vehicle.pose import on_rows
 
 _LONGEST_GAP_S, _LONGEST_GAP_PERIODS = 0.05, 3.5
+_FEWEST_SAMPLES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,19 @@ class Signal:
 
     def parts(self, order: Sequence[int]) -> 'Signal':
         return Signal(self.times, self.values[:, order])
+
+    def where(self, is_valid: 'Signal | None', flaw: str, notes: list[str]) -> 'Signal':
+        """Without the samples that a flag of the log disowns, which leaves gaps."""
+        if is_valid is None:
+            return self
+        is_kept = is_valid.at(self.times, hold=True).all(axis=1)
+        if is_kept.all():
+            return self
+        if is_kept.sum() < _FEWEST_SAMPLES:
+            notes.append(f'Throughout, {flaw}. It is used all the same, so trust no result.')
+            return self
+        notes.append(f'For {(~is_kept).sum() * self.period:.3g} s {flaw}; these count as gaps.')
+        return Signal(self.times[is_kept], self.values[is_kept])
 
     def before_filter(self, cutoff_hz: float) -> 'Signal':
         """Earlier by the delay of a firmware's low-pass, a second-order Butterworth; 0 is none."""
@@ -79,7 +93,7 @@ def signal(place: str, name: str, times: Array, values: Array) -> Signal:
         is_whole &= abs(np.linalg.norm(np.nan_to_num(values).clip(-2, 2), axis=1) - 1) < 0.05
     times, first = np.unique(times[is_whole], return_index=True)
     values = values[is_whole][first]
-    if len(times) < 10:
+    if len(times) < _FEWEST_SAMPLES:
         raise InputError(f'{place}: {name} has {len(times)} usable samples'
                          f'{", of unit length" * (name == "orientation")}; log a longer flight, '
                          'or check that these are the right columns.')
@@ -89,6 +103,13 @@ def signal(place: str, name: str, times: Array, values: Array) -> Signal:
         flips = np.where((values[1:] * values[:-1]).sum(axis=1) < 0, -1, 1)
         values = values * np.cumprod([1, *flips])[:, None]
     return Signal(times, values)
+
+
+def held_signal(times: Array, values: Array) -> Signal | None:
+    """A flag or a command, of which one sample may stand for a whole flight."""
+    is_whole = np.isfinite(times) & (abs(values) < 1e12)
+    times, first = np.unique(times[is_whole], return_index=True)
+    return Signal(times, values[is_whole][first, None].astype(float)) if len(times) else None
 
 
 def if_usable(read: Callable[[], Signal], what: str, notes: list[str]) -> Signal | None:
@@ -112,6 +133,12 @@ class Rotors:
 
 
 @dataclass(frozen=True, eq=False)
+class LoggedServo:
+    angle: Signal
+    is_commanded: bool = False  # or else it was measured
+
+
+@dataclass(frozen=True, eq=False)
 class Recording:
     """In the units and frames of `Simulation.state`."""
 
@@ -128,7 +155,9 @@ class Recording:
     estimator_resets: tuple[float, ...] = ()  # the times at which its estimate jumps
     specific_force: Signal | None = None  # the accelerometer, in the body's frame
     commands: Signal | None = None  # in any unit, where the speeds were measured too
-    has_position: bool = True  # or else it is zero, and the attitude is the gyro's integral
+    has_position: bool = True  # or else it is zero, and so is the velocity
+    servos: Mapping[int, LoggedServo] = field(default_factory=dict)  # those that it has
+    load: Signal | None = None  # the position of a slung load
 
     @classmethod
     def of(
@@ -148,5 +177,6 @@ class Recording:
         return replace(self, orientation=swapped(self.orientation, swap_orientation),
                        position=swapped(self.position, swap_enu_ned),
                        velocity=swapped(self.velocity, swap_enu_ned),
+                       load=swapped(self.load, swap_enu_ned),
                        angular_velocity=swapped(self.angular_velocity, swap_flu_frd),
                        specific_force=swapped(self.specific_force, swap_flu_frd))

@@ -2,14 +2,15 @@
 
 import contextlib
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.logs.recording import Signal, signal
+from drone_sim.fit.logs.recording import Signal, held_signal, signal
+from drone_sim.quantity import Array
 
 Fields = dict[str, Any]  # an array for each
 
@@ -44,8 +45,19 @@ class Topics:
             if field not in data:
                 raise InputError(f'{self.place}: {topic}.{field} was not logged; check '
                                  'SDLOG_PROFILE, and that the file is whole.')
-        stamps = data['timestamp_sample'] if np.all(data.get('timestamp_sample', 0)) else (
-            data['timestamp'])
         with np.errstate(invalid='ignore'):
             values = np.column_stack([data[field] for field in fields]).astype(float)
-        return signal(self.place, name, stamps / 1e6, values)
+        return signal(self.place, name, _times(data), values)
+
+    def flag(self, topic: str, right_values: Mapping[str, int]) -> Signal | None:
+        """Whether those of these fields that were logged all have their right values."""
+        data = self[topic]
+        checks = [data[field] == value for field, value in right_values.items() if field in data]
+        if not checks or 'timestamp' not in data:
+            return None
+        return held_signal(_times(data), np.all(checks, axis=0))
+
+
+def _times(data: Fields) -> Array:
+    is_sampled = np.all(data.get('timestamp_sample', 0))
+    return np.asarray(data['timestamp_sample' if is_sampled else 'timestamp'] / 1e6)

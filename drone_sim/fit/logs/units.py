@@ -20,6 +20,8 @@ OF_FULL_SPEED = -1.0  # in place of a factor, for speeds from 0 to 1
 UNITS: dict[str, dict[str, float]] = {
     'time': {'s': 1, 'ms': 1e-3, 'us': 1e-6, 'ns': 1e-9},
     'position': _LENGTHS,
+    'slung_load.position': _LENGTHS,
+    'servos': {'rad': 1, 'deg': _DEGREE},
     'velocity': {**{f'{name}/s': size for name, size in _LENGTHS.items()}, 'km/h': 1 / 3.6},
     'orientation': {'1': 1},
     'attitude': {'rad': 1, 'deg': _DEGREE},

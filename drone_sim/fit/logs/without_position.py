@@ -1,4 +1,4 @@
-"""A recording from a gyro, for a log that has no position."""
+"""Logs that have no position, or one that their own estimator doesn't vouch for."""
 
 from dataclasses import replace
 
@@ -7,12 +7,33 @@ import numpy as np
 from drone_sim.fit.logs.kinematics import integrated_attitude
 from drone_sim.fit.logs.recording import Recording, Rotors, Signal
 
+_LEAST_VALID = 0.25  # of the flight; with less, all of its turning shows more than that part
+
 
 def recording_of_imu(
     place: str, rate: Signal, force: Signal | None, rotors: Rotors, notes: list[str],
 ) -> Recording:
-    still = Signal(rate.times, np.zeros_like(rate.values))
-    notes.append('It has no position, so it shows only how the vehicle turns.')
     attitude = Signal(rate.times, integrated_attitude(rate.times, rate.values))
-    return replace(Recording.of(place, still, attitude, still, rate, force, rotors, notes),
-                   has_position=False)
+    return without_position(Recording.of(place, rate, attitude, None, rate, force, rotors, notes),
+                            'It has no position')
+
+
+def without_position(recording: Recording, why: str) -> Recording:
+    times = (recording.angular_velocity or recording.orientation).times
+    still = Signal(times, np.zeros((len(times), 3)))
+    recording.notes.append(f'{why}, so it shows only how the vehicle turns.')
+    return replace(recording, position=still, velocity=still, has_position=False)
+
+
+def where_position_is_valid(recording: Recording, is_valid: Signal | None) -> Recording:
+    """`is_valid` is the estimator's own word, which holds until its next."""
+    if is_valid is None:
+        return recording
+    thrust = (recording.rpm.values**2).mean(axis=1)
+    running = recording.rpm.times[thrust >= 0.3 * np.percentile(thrust, 99)]
+    if is_valid.at(running, hold=True).mean() < _LEAST_VALID:
+        return without_position(recording, 'Its estimator marks the position as not valid')
+    return replace(
+        recording, position=recording.position.where(
+            is_valid, 'its estimator marks the position as not valid', recording.notes),
+        velocity=recording.velocity and recording.velocity.where(is_valid, '', []))
