@@ -4,6 +4,7 @@ This and inbox.py hold the only uses of rclpy's private interface.
 """
 
 import contextlib
+import inspect
 from collections.abc import Callable, Coroutine
 from typing import Any
 
@@ -18,7 +19,7 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
 
 
 class PolledActionServer(ActionServer):  # type: ignore[misc]
-    """`on_goal` gets each goal's handle. Its owner ends the goal later, and calls `finish`."""
+    """`on_goal` gets each goal's handle. Its owner ends the goal later, with `finish`."""
 
     def __init__(self, node: Node, kind: Any, name: str, on_goal: Callable[[Any], None]) -> None:
         def on_accepted(goal: Any) -> None:
@@ -34,5 +35,14 @@ class PolledActionServer(ActionServer):  # type: ignore[misc]
     def take_requests(self) -> None:
         _run(self.execute(self.take_data()))
 
-    def finish(self, goal: Any, result: Any) -> None:
-        _run(self._execute_goal(lambda _: result, goal))
+    def finish(self, goal: Any, result: Any, has_succeeded: bool) -> None:
+        if has_succeeded:
+            end = goal.succeed
+        else:
+            end = goal.canceled if goal.is_cancel_requested else goal.abort
+        # In later releases, ending a goal answers its client at once, so it takes the result.
+        if 'response' in inspect.signature(end).parameters:
+            end(result)
+        else:
+            end()
+            _run(self._execute_goal(lambda _: result, goal))

@@ -1,22 +1,22 @@
 """The file that lists several vehicles for one simulator."""
 
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from drone_sim.files.document import Entry, check_version, read_document
-from drone_sim.ros.settings import AUTOPILOT, INITIAL, SIMULATOR, SURROUNDINGS, initial_settings
+from drone_sim.files.stamps import file_stamp
+from drone_sim.ros.settings import INITIAL, SURROUNDINGS, initial_settings
 from drone_sim.share import in_config
-from drone_sim.vehicle.expand import read_file
-from drone_sim.vehicle.loader import load_listed_vehicle
+from drone_sim.vehicle.loader import load_listed_vehicle, presets
 from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY
 from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_VEHICLES = 64
-# A parameter that is added later takes no name from fleets that were stored before it.
-_TAKEN = {*SURROUNDINGS, *(setting.name for setting in SIMULATOR), 'qos_overrides'} - {
-    'allow_xacro', 'view', 'view_port', 'record', *(setting.name for setting in AUTOPILOT)}
+# Their parameters have names below them, as a vehicle's have.
+_TAKEN = {*SURROUNDINGS, 'qos_overrides'}
 _KEYS = ('name', 'vehicle', 'xacro_args', 'frame_prefix', *(f'initial_{name}' for name in INITIAL))
+
+Origin = tuple[object, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class FleetEntry:
     vehicle: Vehicle
     frame_prefix: str
     initial: dict[str, list[float]] = field(default_factory=dict)
-    origin: bytes = b''  # a hash of the description, so that a spawn can reuse the vehicle
+    origin: Origin = ()  # of a preset with no arguments, so that a spawn can reuse the vehicle
     namespace: str = ''  # if it is not the name
 
     @property
@@ -45,14 +45,15 @@ class FleetEntry:
         return self.frame_prefix + self.vehicle.body_frame
 
 
-def origin_of(source: str, content: bytes | str | None = None) -> bytes:
-    """Without `content`, `source` is a file. That of a pipe can't be read a second time."""
-    if content is None:
-        if not Path(source).is_file():
-            return b''
-        content = read_file(Path(source))
-    data = content.encode() if isinstance(content, str) else content
-    return hashlib.sha256(repr(source).encode() + data).digest()
+def origin_of(source: str) -> Origin:
+    """What tells that a preset is as it was. It is empty for any other file.
+
+    Only of a preset is it known which other files it reads: those in its folder.
+    """
+    path = Path(source)
+    if path not in presets().values():
+        return ()
+    return source, *map(file_stamp, sorted(path.parent.rglob('*')))
 
 
 def name_flaw(name: str, is_taken: bool = False) -> str:
@@ -99,4 +100,4 @@ def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> FleetEntry:
         name, vehicle, given['frame_prefix'].text() if 'frame_prefix' in given else f'{name}/',
         {setting.name: given[setting.name].numbers(setting.sizes, setting.valid)
          for setting in initial_settings(len(vehicle.rotors)) if setting.name in given},
-        b'' if mappings else origin_of(vehicle.source))
+        () if mappings else origin_of(vehicle.source))

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from drone_sim.errors import InputError, install_hint
@@ -60,12 +61,14 @@ def uses_wheels() -> bool:
                 and Path(spec.origin).is_relative_to(sys.prefix))
 
 
-def generate(package: str) -> None:
-    """Build one package and install it into this virtual environment."""
+def generate(package: str, definitions: Mapping[str, str] | None = None,
+             prefix: str = sys.prefix) -> None:
+    """Build one package, and install it. By default it is ours, for this virtual environment."""
     path = os.pathsep.join([str(Path(sys.prefix, 'bin')), os.environ.get('PATH', '')])
     if not shutil.which('cmake', path=path) or not importlib.util.find_spec('rosidl_cmake'):
         raise InputError(f"ROS's message generator is missing. {install_hint('ros')}")
-    files = {f'{name}.{name.split("/")[0]}': text for name, text in INTERFACES[package].items()}
+    files = {f'{name}.{name.split("/")[0]}': text
+             for name, text in (definitions or INTERFACES[package]).items()}
     uses = sorted({*re.findall(r'(\w+)/', ' '.join(files.values())),
                    *(_NEEDED[kind] for kind in _NEEDED if any(kind in name for name in files))})
     environment = {**os.environ, 'PATH': path, 'AMENT_PREFIX_PATH': sys.prefix,
@@ -79,7 +82,7 @@ def generate(package: str) -> None:
                 package=package, files=' '.join(files), uses=' '.join(uses),
                 depends=''.join(f'<depend>{each}</depend>' for each in uses)))
         for arguments in (
-            ['-S', '.', '-B', 'build', f'-DCMAKE_INSTALL_PREFIX={sys.prefix}',
+            ['-S', '.', '-B', 'build', f'-DCMAKE_INSTALL_PREFIX={prefix}',
              f'-DPython3_EXECUTABLE={sys.executable}', '-DBUILD_TESTING=OFF',
              '-DCMAKE_INSTALL_LIBDIR=lib', '-DCMAKE_UNITY_BUILD=ON',
              '-DCMAKE_UNITY_BUILD_BATCH_SIZE=0'],

@@ -75,7 +75,7 @@ class Parameters:
 
     def has_names_under(self, name: str) -> bool:
         prefix = f'{name}.'
-        return name in self._values or any(other.startswith(prefix) for other in self._values)
+        return any(other.startswith(prefix) for other in self._values)
 
     def add_settings(self, settings: Iterable[Setting], use_given: bool = True) -> None:
         for setting in settings:

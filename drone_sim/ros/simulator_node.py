@@ -222,7 +222,7 @@ def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[
     vehicle, is_plain = described_vehicle(values), not (values['xacro_args']
                                                         or values['robot_description'])
     return [FleetEntry('', vehicle, parameters['frame_prefix'],
-                       origin=origin_of(vehicle.source) if is_plain else b'')]
+                       origin=origin_of(vehicle.source) if is_plain else ())]
 
 
 def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameters) -> None:

@@ -29,6 +29,15 @@ def test_a_fleet_has_its_own_names_on_one_clock(probe):
     assert probe.get('tiny.wind.x') == 5
 
 
+def test_a_vehicle_may_have_the_name_of_one_of_the_nodes_parameters(probe, tmp_path):
+    (tmp_path / 'two.yaml').write_text(STACKED.replace('upper', 'view').replace('lower', 'seed'))
+    probe.simulate({'fleet': str(tmp_path / 'two.yaml'), 'seed': 4, 'seed.mass': 0.03,
+                    'view': False, 'start_paused': True}, 'view/odom')
+    assert probe.set({'view.mass': 0.04, 'seed': 5}).successful
+    assert [probe.get(name) for name in ('seed', 'seed.mass', 'view', 'view.mass')] == [
+        5, 0.03, False, 0.04]
+
+
 def test_lockstep_waits_for_all_and_they_share_the_air(probe, tmp_path):
     (tmp_path / 'two.yaml').write_text(STACKED)
     states = probe.simulate({**LOCKSTEP, 'fleet': str(tmp_path / 'two.yaml')}, 'lower/odom')

@@ -6,14 +6,14 @@ import sys
 
 import pytest
 from action_msgs.msg import GoalStatus
-from geometry_msgs.msg import Point, Pose, PoseStamped, Quaternion, Vector3
+from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
 from nav_msgs.msg import Odometry
 from numpy.testing import assert_allclose
 from rcl_interfaces.srv import ListParameters
 from rclpy.action import ActionClient
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
-from simulation_interfaces import msg, srv
+from simulation_interfaces import msg
 from simulation_interfaces.action import SimulateSteps
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
@@ -22,6 +22,7 @@ from drone_sim.ros.inbox import LATCHED
 from drone_sim.ros.sandbox import node_command
 from support import ROOT, G, quad_text
 from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds, xyz
+from support.standard import ask, code, spawn, state_of
 
 OK, NOT_FOUND, FAILED, UNSUPPORTED = 1, 2, 4, 0
 STOPPED, PLAYING, PAUSED, QUITTING = range(4)
@@ -30,33 +31,12 @@ XACRO = quad_text().replace('<mass value="1.0"', '<mass value="${1 + 1}"').repla
     '<robot', '<robot xmlns:xacro="http://www.ros.org/wiki/xacro"')
 
 
-def ask(probe, name, **fields):
-    return probe.call(name, getattr(srv, name.title().replace('_', '')), **fields)
-
-
-def code(probe, service, **fields):
-    result = ask(probe, service, **fields).result
-    assert (result.result == OK) == (result.error_message == '')
-    return result.result
-
-
-def spawn(probe, name, at=(0.0, 0.0, 0.0), frame='', orientation=None, **fields):
-    pose = PoseStamped(pose=Pose(position=Point(**dict(zip('xyz', at, strict=True))),
-                                 orientation=orientation or Quaternion()))
-    pose.header.frame_id = frame
-    return probe.call('spawn_entity', srv.SpawnEntity, name=name, initial_pose=pose, **fields)
-
-
 def set_state(probe, state):
     return code(probe, 'set_simulation_state', state=msg.SimulationState(state=state))
 
 
 def names(probe, **filters):
     return ask(probe, 'get_entities', filters=msg.EntityFilters(**filters)).entities
-
-
-def state_of(probe, name):
-    return ask(probe, 'get_entity_state', entity=name).state
 
 
 def test_pausing_stepping_resetting_and_quitting(probe):

@@ -102,9 +102,7 @@ class ControlServices:
                 self._control.end_stepping(f'It was cancelled after {steps - left} steps.')
 
         def on_end(error: InputError | None) -> None:
-            (goal.succeed if error is None else goal.canceled if goal.is_cancel_requested
-             else goal.abort)()
-            self._action.finish(goal, SimulateSteps.Result(result=result_of(error)))
+            self._action.finish(goal, SimulateSteps.Result(result=result_of(error)), error is None)
 
         self._begin(steps, on_end, on_step)
 

@@ -6,17 +6,20 @@ import re
 import signal
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from simulation_interfaces.msg import Bounds, EntityCategory, Result
 
 from drone_sim.errors import InputError
+from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.physics.models.report import POSITION
 from drone_sim.ros.entities import Entities
+from drone_sim.ros.entity import Entity
 from drone_sim.ros.messages import get_vector
+from drone_sim.ros.standard.overlap import overlaps
 from drone_sim.ros.standard.results import RefusedError
+from drone_sim.world import Obstacle
 
 _MOST_CHARACTERS, _MOST_SECONDS = 1000, 0.05
 # The classes of POSIX that Python lacks, as far as a name can hold them.
@@ -25,34 +28,33 @@ _CLASSES = {'alpha': 'A-Za-z', 'digit': '0-9', 'alnum': 'A-Za-z0-9', 'upper': 'A
             'blank': r' \t', 'graph': '!-~', 'print': ' -~', 'cntrl': r'\x00-\x1f'}
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    """A vehicle counts as the sphere that holds its contact points, and an obstacle as a point."""
-
-    name: str
-    category: int
-    position: Any
-    radius: float
-
-
 def matching(entities: Entities, filters: Any) -> list[str]:
     if filters.tags.tags:
         raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
                            'Entities have no tags; filter by name or by a sphere.')
-    candidates = [
-        *(_Candidate(each.handle.name, EntityCategory.CATEGORY_ROBOT,
-                     each.handle.report()[POSITION], each.handle.field('outline_radius'))
-          for each in entities),
-        *(_Candidate(each.name, EntityCategory.CATEGORY_STATIC_OBJECT if each.path is None
-                     else EntityCategory.CATEGORY_DYNAMIC_OBJECT,
-                     each.pose_at(entities.obstacles.time).position, 0)
-          for each in entities.obstacles.world.obstacles)]
-    categories = [each.category for each in filters.categories]
-    return [each.name for each in _within(_named(candidates, filters.filter), filters.bounds)
-            if not categories or each.category in categories]
+    found: list[Entity | Obstacle] = [*entities, *entities.obstacles.world.obstacles]
+    found = _named(found, filters.filter)
+    if categories := [each.category for each in filters.categories]:
+        found = [entity for entity in found if _category(entity) in categories]
+    if filters.bounds.type != Bounds.TYPE_EMPTY:
+        center, radius = _sphere(filters.bounds)
+        found = [entity for entity in found
+                 if _is_within(entity, entities.obstacles.time, center, radius)]
+    return list(map(_name, found))
 
 
-def _named(entities: list[_Candidate], pattern: str) -> list[_Candidate]:
+def _name(entity: Entity | Obstacle) -> str:
+    return entity.name if isinstance(entity, Obstacle) else entity.handle.name
+
+
+def _category(entity: Entity | Obstacle) -> int:
+    if not isinstance(entity, Obstacle):
+        return int(EntityCategory.CATEGORY_ROBOT)
+    return int(EntityCategory.CATEGORY_STATIC_OBJECT if entity.path is None
+               else EntityCategory.CATEGORY_DYNAMIC_OBJECT)
+
+
+def _named(entities: list[Entity | Obstacle], pattern: str) -> list[Entity | Obstacle]:
     if len(pattern) > _MOST_CHARACTERS:
         raise InputError(f'The filter is past the limit of {_MOST_CHARACTERS} characters; '
                          'shorten it.')
@@ -61,7 +63,7 @@ def _named(entities: list[_Candidate], pattern: str) -> list[_Candidate]:
         with _time_limit(), warnings.catch_warnings():
             warnings.simplefilter('ignore')
             search = re.compile(pattern).search
-            return [each for each in entities if search(each.name)]
+            return [each for each in entities if search(_name(each))]
     except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f'The filter is no regular expression: {error}.') from None
 
@@ -81,13 +83,18 @@ def _time_limit() -> Iterator[None]:
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def _within(entities: list[_Candidate], bounds: Any) -> list[_Candidate]:
-    if bounds.type == Bounds.TYPE_EMPTY:
-        return entities
+def _sphere(bounds: Any) -> tuple[Vector, float]:
     if bounds.type != Bounds.TYPE_SPHERE:
         raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
                            'The bounds can only be a sphere; give TYPE_SPHERE.')
     if len(bounds.points) != 2 or not 0 <= bounds.points[1].x < np.inf:
         raise InputError('A sphere needs two points: its centre, and one whose x is its radius.')
-    center, radius = get_vector(bounds.points[0]), bounds.points[1].x
-    return [each for each in entities if math.dist(each.position, center) <= radius + each.radius]
+    return get_vector(bounds.points[0]), bounds.points[1].x
+
+
+def _is_within(entity: Entity | Obstacle, time: float, center: Vector, radius: float) -> bool:
+    """A vehicle counts as the sphere that holds its contact points."""
+    if isinstance(entity, Obstacle):
+        return overlaps(entity, time, center, radius)
+    reach = radius + entity.handle.field('outline_radius')
+    return math.dist(entity.handle.report()[POSITION], center) <= reach

@@ -1,6 +1,7 @@
 """Obstacles that are spawned: a static SDF model, or an entry of the world file."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,20 +20,21 @@ def is_entry(text: str) -> bool:
     return text.lstrip().startswith('{')
 
 
-def obstacles_in(source: str, content: bytes | str, name: str, may_run_xacro: bool,
-                 ) -> list[Obstacle]:
-    """Empty if it is a vehicle."""
+def obstacles_in(source: str, content: bytes | str, choose_name: Callable[[str], str],
+                 may_run_xacro: bool) -> tuple[str, list[Obstacle]] | None:
+    """With their name, which is chosen from the one in the text. None if it is a vehicle."""
     if isinstance(content, str) and is_entry(content):
         if len(content) > MAX_DOCUMENT_BYTES:
             raise InputError(f'The entry is past the limit of {MAX_DOCUMENT_BYTES} characters; '
                              'name a file in it.')
-        entry = replace(entry_of(source, content), path=Path(source))
-        return [each if each.name == name else replace(each, name=f'{name}/{each.name}')
-                for each in read_obstacles(entry, name, {}, keys=_KEYS)]
+        entry, name = replace(entry_of(source, content), path=Path(source)), choose_name('')
+        return name, [each if each.name == name else replace(each, name=f'{name}/{each.name}')
+                      for each in read_obstacles(entry, name, {}, keys=_KEYS)]
     raw = content.encode(errors='replace') if isinstance(content, str) else content
     if not _STATIC.search(raw):
-        return []
+        return None
     scenery = read_scenery(source, {}, content, may_run_xacro)
     if scenery.moves:
-        return []
-    return [obstacle_of(source, name, scenery.collisions, scenery.visuals, None)]
+        return None
+    name = choose_name(scenery.name)
+    return name, [obstacle_of(source, name, scenery.collisions, scenery.visuals, None)]

@@ -1,4 +1,4 @@
-"""Poses and twists that are given in the world's frame, or in a vehicle's."""
+"""Poses and twists that are given in the world's frame, or in an entity's."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,12 +14,15 @@ from drone_sim.physics.kernel.vectors import (
     quaternion_product,
     rotate,
     rotate_back,
+    subtract,
 )
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
 from drone_sim.ros.entities import Entities
+from drone_sim.ros.entity import Entity
 from drone_sim.ros.messages import get_quaternion, get_vector
 from drone_sim.ros.settings import WORLD_FRAMES
 from drone_sim.ros.standard.results import RefusedError
+from drone_sim.world import Obstacle
 
 
 @dataclass(frozen=True)
@@ -32,31 +35,54 @@ class Placement:
     rate_body: Vector = ZERO
 
 
-def placement_of(entities: Entities, header: Any, pose: Any, twist: Any, code: int) -> Placement:
-    """The twist is as seen from the header's frame, or None. `code` is that of a refusal."""
+_AT_ORIGIN = Placement()
+
+
+def present_placement(entities: Entities, entity: Entity | Obstacle) -> Placement:
+    if isinstance(entity, Obstacle):
+        time = entities.obstacles.time
+        pose, (velocity, rate) = entity.pose_at(time), entity.twist_during(time, 1e-6)
+        return Placement(*(tuple(part.tolist()) for part in (
+            pose.position, pose.quaternion, velocity, rate @ pose.rotation)))
+    report: Any = tuple(entity.handle.report())
+    return Placement(report[POSITION], report[ORIENTATION], report[VELOCITY],
+                     report[ANGULAR_VELOCITY])
+
+
+def placement_of(entities: Entities, header: Any, pose: Any, twist: Any, code: int,
+                 kept: Placement = _AT_ORIGIN) -> Placement:
+    """Both are as seen from the header's frame. For one that is None, `kept` stands.
+
+    `code` is that of a refusal.
+    """
+    position, orientation, velocity = kept.position, kept.orientation, kept.velocity
+    rate_world = rotate(kept.orientation, kept.rate_body)
     try:
         frame = _frame(entities, header.frame_id.lstrip('/'))
-        offset, relative = get_vector(pose.position), get_quaternion(pose.orientation)
-        linear, angular = (get_vector(twist.linear), get_vector(twist.angular)) if twist else (
-            ZERO, ZERO)
+        q = frame.orientation
+        if pose is not None:
+            position = point_position(frame.position, q, get_vector(pose.position))
+            orientation = quaternion_product(q, get_quaternion(pose.orientation))
+        if twist is not None:
+            offset = rotate_back(q, subtract(position, frame.position))
+            velocity = add(point_velocity(frame.velocity, q, frame.rate_body, offset),
+                           rotate(q, get_vector(twist.linear)))
+            rate_world = rotate(q, add(frame.rate_body, get_vector(twist.angular)))
     except InputError as error:
         raise RefusedError(code, f'The pose is refused: {error}') from None
-    q = frame.orientation
-    return Placement(
-        point_position(frame.position, q, offset), quaternion_product(q, relative),
-        add(point_velocity(frame.velocity, q, frame.rate_body, offset), rotate(q, linear)),
-        rotate_back(relative, add(frame.rate_body, angular)))
+    return Placement(position, orientation, velocity, rotate_back(orientation, rate_world))
 
 
 def _frame(entities: Entities, name: str) -> Placement:
     if name in WORLD_FRAMES:
-        return Placement()
+        return _AT_ORIGIN
     for entity in entities:
         if name in (entity.handle.name, entity.entry.body_frame):
             if entity.handle.field('diverged'):
                 raise InputError(f'its frame is "{name}", which has diverged; reset first.')
-            report: Any = tuple(entity.handle.report())
-            return Placement(report[POSITION], report[ORIENTATION], report[VELOCITY],
-                             report[ANGULAR_VELOCITY])
-    raise InputError(f'its frame is "{name[:80]}"; give it in "{WORLD_FRAME}", or in the body '
-                     'frame of a vehicle.')
+            return present_placement(entities, entity)
+    for obstacle in entities.obstacles.world.obstacles:
+        if name in (obstacle.name, entities.obstacles.frames.get(obstacle)):
+            return present_placement(entities, obstacle)
+    raise InputError(f'its frame is "{name[:80]}"; give it in "{WORLD_FRAME}", in the body frame '
+                     "of a vehicle, or by an obstacle's name.")

@@ -2,15 +2,17 @@
 
 import contextlib
 import itertools
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from simulation_interfaces import msg, srv
 
 from drone_sim.errors import DescriptionError, InputError, TopicError, XacroRefusedError
-from drone_sim.ros.fleet_file import FleetEntry, name_flaw, origin_of
+from drone_sim.ros.fleet_file import FleetEntry, Origin, name_flaw, origin_of
 from drone_sim.ros.inbox import Inbox
 from drone_sim.ros.parameters import Parameters
 from drone_sim.ros.run_control import RunControl
@@ -22,12 +24,15 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.expand import read_file
 from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text
 from drone_sim.vehicle.pose import rpy_from_quaternion
+from drone_sim.vehicle.remarks import listing
 from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY, SENSORS
 from drone_sim.world import Obstacle
 
 MAX_ENTITIES = 256
 
 _CODES = srv.SpawnEntity.Response
+
+_Loaded = dict[tuple[str, bytes | str], Vehicle]  # within one request, by source and content
 
 
 @contextlib.contextmanager
@@ -40,23 +45,40 @@ def _refusing_mistakes() -> Iterator[None]:
         raise RefusedError(_CODES.RESOURCE_PARSE_ERROR, str(error)) from None
 
 
+def _resource_of(message: Any) -> Any:
+    """From its release 2.0 on, the standard keeps the uri in a message of its own."""
+    return getattr(message, 'entity_resource', message)
+
+
+def _spawnables(request: Any) -> dict[str, Any]:
+    spawnables = []
+    for name in presets():
+        spawnable = msg.Spawnable(description=f'The preset {name}')
+        _resource_of(spawnable).uri = name
+        spawnables.append(spawnable)
+    result = result_of()
+    if request.sources:  # The standard wants them named, in a success.
+        result.error_message = (f'These sources are not searched: {listing(request.sources):.400}'
+                                '. Spawn a file by its path.')
+    return {'spawnables': spawnables, 'result': result}
+
+
 class SpawningServices:
     def __init__(self, inbox: Inbox, parameters: Parameters, control: RunControl) -> None:
         self._parameters, self._control, self._entities = parameters, control, control.entities
-        serve(inbox, srv.SpawnEntity, 'spawn_entity', self._spawn)
+        serve(inbox, srv.SpawnEntity, 'spawn_entity', lambda request: self._spawn(request, {}))
         if hasattr(srv, 'SpawnEntities'):
             serve(inbox, srv.SpawnEntities, 'spawn_entities', self._spawn_each)
         serve(inbox, srv.DeleteEntity, 'delete_entity', self._delete)
-        serve(inbox, srv.GetSpawnables, 'get_spawnables', lambda _: {'spawnables': [
-            msg.Spawnable(uri=name, description=f'The preset {name}') for name in presets()]})
+        serve(inbox, srv.GetSpawnables, 'get_spawnables', _spawnables)
 
     def _spawn_each(self, request: Any) -> dict[str, Any]:
         if len(request.spawn_requests) > MAX_ENTITIES:
             raise InputError(f'That is past the limit of {MAX_ENTITIES} vehicles; ask for fewer.')
-        results = []
+        results, loaded = [], _Loaded()
         for each in request.spawn_requests:
             try:
-                results.append(msg.SpawnResult(**self._spawn(each), result=result_of()))
+                results.append(msg.SpawnResult(**self._spawn(each, loaded), result=result_of()))
             except InputError as error:
                 results.append(msg.SpawnResult(result=result_of(error)))
         failed = sum(each.result.result != msg.Result.RESULT_OK for each in results)
@@ -65,24 +87,27 @@ class SpawningServices:
             f'{failed} of {len(results)} were not spawned; their results say why.') if failed
             else None)}
 
-    def _spawn(self, request: Any) -> dict[str, Any]:
+    def _spawn(self, request: Any, loaded: _Loaded) -> dict[str, Any]:
         self._refuse_beside_scenario()
         pose = request.initial_pose
         start = placement_of(self._entities, pose.header, pose.pose, None, _CODES.INVALID_POSE)
-        # A bad name is refused before the description is loaded, which is slow.
-        name = self._name(request.name or 'obstacle', request.allow_renaming or not request.name)
-        # From its release 2.0 on, the standard keeps these two in a message of their own.
-        source, content, is_preset = self._read(getattr(request, 'entity_resource', request))
+        may_rename = request.allow_renaming or not request.name
+        if request.name:  # A bad one is refused before the description is loaded, which is slow.
+            self._name(request.name, may_rename)
+        source, content, is_trusted = self._read(_resource_of(request))
         with _refusing_mistakes():
-            obstacles = [each.moved(pose_of(start)) for each in obstacles_in(
-                source, content, name, self._parameters['allow_xacro'])]
-        if obstacles or (isinstance(content, str) and is_entry(content)):
+            found = obstacles_in(
+                source, content,
+                lambda stated: self._name(request.name or stated or 'obstacle', may_rename),
+                self._parameters['allow_xacro'])
+        if found:
+            name, obstacles = found[0], [each.moved(pose_of(start)) for each in found[1]]
             self._control.change_world(
                 lambda world: world.with_obstacles(obstacles, self._entities.obstacles.time))
             return {'entity_name': name}
         if len(self._entities) == MAX_ENTITIES:
             raise InputError(f'The node has its limit of {MAX_ENTITIES} vehicles; delete one.')
-        vehicle, origin = self._load(source, content, is_preset)
+        vehicle, origin = self._load(source, content, is_trusted, loaded)
         name = self._name(request.name or vehicle.name, request.allow_renaming)
         initial = {'initial_position': list(start.position),
                    'initial_attitude': rpy_from_quaternion(np.array(start.orientation)).tolist()}
@@ -143,17 +168,26 @@ class SpawningServices:
                                    f'topics in "{namespace}"; give each its own namespace.')
         return namespace
 
-    def _load(self, source: str, content: bytes | str, is_preset: bool) -> tuple[Vehicle, bytes]:
-        origin = origin_of(source, content)
+    def _load(self, source: str, content: bytes | str, is_trusted: bool, loaded: _Loaded,
+              ) -> tuple[Vehicle, Origin]:
+        """A user's description is loaded anew, since any file that it names may have changed."""
+        origin = origin_of(source)
         for entity in self._entities:
-            if entity.entry.origin == origin:  # Loading it again would stall the others.
+            if origin and entity.entry.origin == origin:  # Loading it would stall the others.
                 return entity.entry.vehicle, origin
-        with _refusing_mistakes():
-            return vehicle_from_text(content, source, may_run_xacro=is_preset
-                                     or self._parameters['allow_xacro']), origin
+        if (source, content) not in loaded:
+            with _refusing_mistakes():
+                loaded[source, content] = vehicle_from_text(
+                    content, source, may_run_xacro=is_trusted or self._parameters['allow_xacro'])
+        return loaded[source, content], origin
+
+    def _trusted_files(self) -> list[Path]:
+        """The presets, and those that the node was started with."""
+        sources = {entry.vehicle.source for entry in self._entities.listed} - {'robot_description'}
+        return [*presets().values(), *map(Path, sorted(filter(os.path.isfile, sources)))]
 
     def _read(self, resource: Any) -> tuple[str, bytes | str, bool]:
-        """Return what to call it, its content, and whether it is a preset."""
+        """Return what to call it, its content, and whether it may run xacro in any case."""
         if not resource.uri:
             if not resource.resource_string.strip():
                 raise RefusedError(_CODES.NO_RESOURCE, "Give a preset's name or a file as the "
@@ -167,9 +201,9 @@ class SpawningServices:
             path = locate_description(resource.uri, self._parameters['allow_xacro'])
             if not path.is_file():  # A pipe would keep the node waiting.
                 raise DescriptionError(f'{path}: this is not a file; check the path.')
-            # By its own path, or a link to a preset would bring its own includes.
-            preset = next(filter(path.samefile, presets().values()), None)
-            content = read_file(path := preset or path)
+            # By its own path, or a link to it would bring its own includes.
+            trusted = next(filter(path.samefile, self._trusted_files()), None)
+            content = read_file(path := trusted or path)
         except XacroRefusedError as error:
             raise RefusedError(_CODES.UNSUPPORTED_FORMAT, str(error)) from None
         except (InputError, OSError, ValueError) as error:
@@ -177,4 +211,4 @@ class SpawningServices:
         if path.suffix.lower().startswith('.usd'):
             raise RefusedError(_CODES.UNSUPPORTED_FORMAT,
                                f'{path}: USD is not read; give URDF, SDF or MJCF.')
-        return str(path), content, preset is not None
+        return str(path), content, trusted is not None

@@ -7,17 +7,16 @@ import numpy as np
 from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityState, Result
 
-from drone_sim.errors import suggest
+from drone_sim.errors import InputError, suggest
 from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
-from drone_sim.physics.kernel.vectors import rotate, rotate_back
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.ros.entities import Entities
 from drone_sim.ros.entity import Entity
 from drone_sim.ros.inbox import Inbox
-from drone_sim.ros.messages import to_stamp
+from drone_sim.ros.messages import get_vector, to_stamp
 from drone_sim.ros.run_control import RunControl
 from drone_sim.ros.standard.filters import matching
-from drone_sim.ros.standard.poses import Placement, placement_of
+from drone_sim.ros.standard.poses import Placement, placement_of, present_placement
 from drone_sim.ros.standard.results import RefusedError, serve
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle
@@ -40,6 +39,12 @@ def pose_of(placement: Placement) -> Pose:
                 np.array(placement.position))
 
 
+def _is_motion(message: Any) -> bool:
+    """Of a twist or an acceleration, or of None."""
+    return message is not None and any(
+        (*get_vector(message.linear), *get_vector(message.angular)))
+
+
 class StateServices:
     def __init__(self, inbox: Inbox, control: RunControl) -> None:
         self._control, self._entities = control, control.entities
@@ -60,48 +65,42 @@ class StateServices:
         state = EntityState()
         state.header.frame_id = WORLD_FRAME
         state.header.stamp = to_stamp(self._control.timeline.schedule.stamp_ns)
-        if isinstance(entity, Obstacle):
-            time = self._entities.obstacles.time
-            pose, (velocity, rate) = entity.pose_at(time), entity.twist_during(time, 1e-6)
-            put_pose(state.pose, pose.position.tolist(), pose.quaternion.tolist())
-            put_vector(state.twist.linear, velocity.tolist())
-            put_vector(state.twist.angular, rate.tolist())
-            return state
-        if entity.handle.field('diverged'):
-            raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
-        report: Any = entity.handle.report()
-        linear, angular = entity.handle.accelerations_world()
-        put_pose(state.pose, report[POSITION], report[ORIENTATION])
-        put_vector(state.twist.linear, report[VELOCITY])
-        put_vector(state.twist.angular, rotate(report[ORIENTATION], report[ANGULAR_VELOCITY]))
-        put_vector(state.acceleration.linear, linear)
-        put_vector(state.acceleration.angular, angular)
+        if not isinstance(entity, Obstacle):
+            if entity.handle.field('diverged'):
+                raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
+            linear, angular = entity.handle.accelerations_world()
+            put_vector(state.acceleration.linear, linear)
+            put_vector(state.acceleration.angular, angular)
+        now = present_placement(self._entities, entity)
+        put_pose(state.pose, now.position, now.orientation)
+        put_vector(state.twist.linear, now.velocity)
+        put_vector(state.twist.angular, rotate(now.orientation, now.rate_body))
         return state
 
     def _set_state(self, request: Any) -> None:
-        entity, state = find(self._entities, request.entity), request.state
+        entity = find(self._entities, request.entity)
         if self._control.halted_by:
             raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
-        new = placement_of(self._entities, state.header, state.pose, state.twist, _INVALID_POSE)
+        # From its release 2.1 on, the standard lets a request leave each part as it is.
+        pose, twist, acceleration = (
+            getattr(request.state, part) if getattr(request, f'set_{part}', True) else None
+            for part in ('pose', 'twist', 'acceleration'))
+        new = placement_of(self._entities, request.state.header, pose, twist, _INVALID_POSE,
+                           present_placement(self._entities, entity))
         if isinstance(entity, Obstacle):
-            self._move_obstacle(entity, new)
-            return
-        now: Any = entity.handle.report()
-        position, orientation = new.position, new.orientation
-        velocity, rate_world = new.velocity, rotate(new.orientation, new.rate_body)
-        # From its release 2.0 on, the standard lets a request leave either as it is.
-        if not getattr(request, 'set_pose', True):
-            position, orientation = now[POSITION], now[ORIENTATION]
-        if not getattr(request, 'set_twist', True):
-            velocity, rate_world = now[VELOCITY], rotate(now[ORIENTATION], now[ANGULAR_VELOCITY])
-        entity.move(position, orientation, velocity, rotate_back(orientation, rate_world))
+            if entity.path is None and (_is_motion(twist) or _is_motion(acceleration)):
+                raise InputError(f'"{entity.name}" is static; give it no twist and no '
+                                 'acceleration, or spawn it with a path.')
+            if pose is not None or (twist is not None and entity.path is not None):
+                self._move_obstacle(entity, new)
+        elif pose is not None or twist is not None:
+            entity.move(new.position, new.orientation, new.velocity, new.rate_body)
 
     def _move_obstacle(self, obstacle: Obstacle, new: Placement) -> None:
-        if obstacle.path is not None or any((*new.velocity, *new.rate_body)) or (
-                self._control.timeline.scenario):
+        if obstacle.path is not None or self._control.timeline.scenario:
             raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED, 'An obstacle only moves along '
                                'its path, and as a scenario has it; set the pose of one that '
-                               'stands still, with no twist.')
+                               'stands still.')
         moved = obstacle.moved(pose_of(new) @ obstacle.pose.inverse)
         self._control.change_world(lambda world: replace(world, obstacles=tuple(
             moved if each is obstacle else each for each in world.obstacles)))
