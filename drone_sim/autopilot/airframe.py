@@ -106,8 +106,13 @@ class Airframe:
 def is_plane(vehicle: Vehicle) -> bool:
     """Whether it is meant to fly on its wings. A multirotor with fins is not."""
     forward = vehicle.wings.body_from_nose[:, 0]
-    return vehicle.is_aeroplane or (bool(vehicle.wings) and any(
+    return vehicle.is_aeroplane or _is_tilt_rotor(vehicle) or (bool(vehicle.wings) and any(
         rotor.axis @ forward > _LEAST_UPWARD for rotor in vehicle.rotors))
+
+
+def _is_tilt_rotor(vehicle: Vehicle) -> bool:
+    return bool(vehicle.wings and vehicle.servos and polar_of(vehicle)
+                and flight_controls(vehicle).cruise_angles.any())
 
 
 def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: int = 0,
@@ -117,6 +122,9 @@ def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: in
         return InputError(f'{vehicle.source}: {firmware} cannot fly it: {reason}')
 
     copter, on_wings = vehicle, is_plane(vehicle)
+    if _is_tilt_rotor(vehicle):
+        raise refuse('its rotors tilt forward for flight on the wings, and that is not set up for '
+                     'any firmware; fix their joints, or use the built-in controller.')
     if on_wings and not has_plane:
         raise refuse('it flies on wings, and those are only set up for ArduPilot; use that.')
     if on_wings:
@@ -140,8 +148,6 @@ def _check_plane(vehicle: Vehicle, refuse: Callable[[str], InputError]) -> None:
         raise refuse('its wings give no lift; check them with drone-sim info.')
     if not controls.pushes.any() or np.isinf(vehicle.max_rpm).any():
         raise refuse('it needs a rotor that pushes it forward, with a max_rpm; add that.')
-    if controls.cruise_angles.any():
-        raise refuse('rotors that tilt forward are not set up; fix their joints.')
     for index, axis in enumerate(('roll', 'pitch')):
         if not controls.mix[:, index].any():
             raise refuse(f'no surface controls its {axis}; add one, with a <servo>.')

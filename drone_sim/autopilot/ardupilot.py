@@ -5,7 +5,6 @@ import math
 import socket
 import struct
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,19 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot_frames import SCRIPTED, frame_of, mixer_script
-from drone_sim.autopilot.ardupilot_parameters import RATE_HZ, parameters, sensor_parameters
+from drone_sim.autopilot.ardupilot_parameters import (
+    RATE_HZ,
+    parameters,
+    sensor_parameters,
+    sensor_paths,
+)
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.mission import ABOVE_SEA, WAYPOINT, Item
+from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.mission_dialects import for_ardupilot
 from drone_sim.autopilot.overrides import number_text
 from drone_sim.autopilot.program import Commands
+from drone_sim.autopilot.readback import Readback
+from drone_sim.autopilot.renamed import under_all_names
 from drone_sim.autopilot.station import Station
 from drone_sim.errors import FirmwareError
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
@@ -46,6 +53,9 @@ _START_UTC_S, _GPS_EPOCH_UTC_S = 1767225600, 315964800 - 18  # 2026; with the le
 _SERVICE_PERIOD = 10
 _STALL_S, _HURRY_S = 0.5, 60.0
 _PLANE_TYPES = (mavlink.MAV_TYPE_FIXED_WING, *range(19, 26))  # The others are VTOLs.
+_BOOT_PULSES_US = (1000, 1500)  # on all its outputs, until it first writes them
+_NO_POSITION = ('drone_sim waits for its estimator to have a position from GNSS; flight by '
+                'optical flow or motion capture alone is not set up')
 
 
 class _Station(Station):
@@ -67,12 +77,7 @@ class _Station(Station):
                                 f'{self._link.usual_program(self._link.handle.vehicle)}.')
 
     def _for_firmware(self, items: list[Item]) -> list[Item]:
-        """Home comes first, and 0 stands where others have NaN."""
-        def known(values: Any) -> Any:
-            return tuple(0.0 if math.isnan(each) else each for each in values)
-
-        return [replace(each, place=known(each.place), numbers=known(each.numbers))
-                for each in (Item(WAYPOINT, ABOVE_SEA, self._link.home), *items)]
+        return for_ardupilot(items, self._link.home, self._link.start, self.IS_PLANE)
 
     @property
     def streams(self) -> dict[int, float]:
@@ -82,17 +87,19 @@ class _Station(Station):
     def can_arm(self) -> bool:
         """Its checks pass sooner, for the modes that need no position."""
         estimator = self._latest.get('EKF_STATUS_REPORT')
-        return bool(super().can_arm and estimator and estimator.flags & mavlink.EKF_POS_HORIZ_ABS)
+        has_position = bool(estimator and estimator.flags & mavlink.EKF_POS_HORIZ_ABS)
+        self._status.awaited = '' if has_position else _NO_POSITION
+        return has_position and super().can_arm
 
 
 class _PlaneStation(_Station):
     AUTO_MODE, MODES, IS_PLANE = (10,), 'PLANE_MODE', True
 
-    def _for_firmware(self, items: list[Item]) -> list[Item]:
-        """It doesn't wait at a waypoint, but it can circle there."""
-        return super()._for_firmware([
-            replace(each, command=mavlink.MAV_CMD_NAV_LOITER_TIME)
-            if each.command == WAYPOINT and each.numbers[0] > 0 else each for each in items])
+
+def _values(airframe: Airframe, home: Vector, overrides: Overrides) -> dict[str, str]:
+    own = parameters(airframe, frame_of(airframe) if airframe.count else None, home)
+    return (under_all_names({name: number_text(value) for name, value in own.items()})
+            | under_all_names(overrides))
 
 
 class ArduPilotLink(Link):
@@ -104,8 +111,7 @@ class ArduPilotLink(Link):
     def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
                         ) -> dict[str, str]:
         frame = frame_of(airframe) if airframe.count else None
-        values = {name: number_text(value)
-                  for name, value in parameters(airframe, frame, home).items()} | {**overrides}
+        values = _values(airframe, home, overrides)
         script = {'scripts/drone_sim.lua': mixer_script(frame)} if (
             frame and frame.kind == SCRIPTED) else {}
         return {cls.PARAMETER_FILE: ''.join(f'{name} {value}\n' for name, value in values.items()),
@@ -114,8 +120,9 @@ class ArduPilotLink(Link):
     def commands(self, program: Path) -> Commands:
         first, second = ('none', 'none') if self.options.is_scripted else (
             'tcp:0', f'udpclient:{LOOPBACK}:14550')
+        # When it reboots, it leaves out -w, but would wipe its parameters again for --wipe.
         return [[str(program), '--model', f'JSON:{self.options.address}', '--defaults',
-                 self.PARAMETER_FILE, '--wipe', '--instance', str(self.options.instance),
+                 self.PARAMETER_FILE, '-w', '--instance', str(self.options.instance),
                  '--sysid', str(self.options.instance + 1), '--start-time', str(_START_UTC_S),
                  '--serial0', first, '--serial1', second]]
 
@@ -137,14 +144,23 @@ class ArduPilotLink(Link):
         self._peer: Any = None
         self._newcomer: tuple[bytes, Any] | None = None
         self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
-        self._new_station = _PlaneStation if self.airframe.is_plane else _Station
-        self._station = self._new_station(self, (LOOPBACK, 0))
+        self._written = _values(self.airframe, self.home, self.options.parameters)
+        self._new_station((LOOPBACK, 0))
         self._body_from_nose: Any = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
         self._stack.callback(lambda: self._station.close())
-        self._told: dict[str, float] = {}
+        constants = self.handle.vehicle.constants
+        self._described = sensor_parameters(lambda name: constants.get(name, 0.0))
+        self._told: dict[str, float] = {}  # of those, the ones that have been set since
+        self._written_channels: set[int] = set()
         self._untold: dict[str, float] = {}
         self._pulses: tuple[int, ...] = ()
         self._pwm_range, self._last_rotor = (0.0, 0.0), max(self.airframe.wiring.rotors)
+
+    def _new_station(self, address: tuple[str, int]) -> None:
+        self._readback = Readback(self.NAME, self._written, self.options.parameters,
+                                  sensor_paths())
+        kind = _PlaneStation if self.airframe.is_plane else _Station
+        self._station = kind(self, address, self._readback)
 
     def _receive(self) -> bool:
         if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
@@ -179,15 +195,24 @@ class ArduPilotLink(Link):
         if (pulses := values[3:]) != self._pulses:  # Its loop is slower than our exchanges.
             self._pulses, (low, high) = pulses, self._pwm_range
             self._drive([throttle_of_pwm(pwm, low, high) for pwm in pulses[:self._last_rotor + 1]])
-            self._move_servos(pulses)
+            if self._servos:
+                self._move_servos(self._without_boot_pulses(pulses))
         return True
+
+    def _without_boot_pulses(self, pulses: tuple[int, ...]) -> list[int]:
+        """A real board sends none until it has started, and so its servos stay where they are."""
+        self._written_channels.update(channel for channel, pulse in enumerate(pulses)
+                                      if self.status.is_ready or pulse not in _BOOT_PULSES_US)
+        return [pulse if channel in self._written_channels else 0
+                for channel, pulse in enumerate(pulses)]
 
     def _take_up(self, sender: Any) -> None:
         self._peer = sender
         self._station.close()
-        self._station = self._new_station(self, (sender[0], self._port(_SERIAL_PORTS[2])))
-        constants = self.handle.vehicle.constants
-        self._told = sensor_parameters(lambda name: constants.get(name, 0.0))
+        self._new_station((sender[0], self._port(_SERIAL_PORTS[2])))
+        self._written_channels.clear()
+        # It keeps them over a reboot, but not over a new start, so they are all set again.
+        self._told = dict.fromkeys(self._told, math.nan)
         self._begin()
 
     def take_up_properties(self) -> None:
@@ -196,7 +221,7 @@ class ArduPilotLink(Link):
         self._pwm_range = self.handle.field('esc_pwm_min'), self.handle.field('esc_pwm_max')
         self._untold = {name: value
                         for name, value in sensor_parameters(self._readings.first).items()
-                        if value != self._told[name]}
+                        if value != self._told.get(name, self._described[name])}
 
     def _send(self) -> None:
         if not self.exchanges % _SERVICE_PERIOD:
@@ -231,6 +256,7 @@ class ArduPilotLink(Link):
         mav = self._station.mav
         while self._untold:
             name, self._told[name] = self._untold.popitem()
+            self._readback.note_set(name, self._told[name])
             mav.param_set_send(0, 0, name.encode(), self._told[name],
                                mavlink.MAV_PARAM_TYPE_REAL32)
         if self._readings.is_due('gnss'):

@@ -10,6 +10,7 @@ import numpy as np
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot_frames import SCRIPTED, Frame
 from drone_sim.autopilot.ardupilot_plane import plane_parameters
+from drone_sim.autopilot.readback import SensorPath
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.physics.models.esc import thrust_share
@@ -23,7 +24,8 @@ _FIXED = {
     'SIM_RATE_HZ': RATE_HZ,
     # One of each sensor, so that a fault is not hidden by a healthy twin.
     'SIM_IMU_COUNT': 1, 'SIM_BARO_COUNT': 1, **{f'SIM_MAG{n}_DEVID': 0 for n in range(2, 7)},
-    'GPS1_TYPE': 14,  # our receiver, over MAVLink
+    'GPS1_TYPE': 14, 'GPS2_TYPE': 0,  # our receiver, over MAVLink
+    'AHRS_EKF_TYPE': 3,  # Later versions would default to the true state.
     # With offsets of exactly zero, it takes a sensor to be uncalibrated. It also refuses those
     # that its JSON backend gives to a second IMU, when there is none.
     'COMPASS_OFS_X': 1, 'INS_ACCOFFS_X': 0.001,
@@ -92,6 +94,17 @@ def _motors(airframe: Airframe, frame: Frame) -> tuple[dict[str, float], float]:
             'MOT_SPIN_ARM': 0.7 * low, 'MOT_SPIN_MIN': low, 'MOT_SPIN_MAX': high,
             'MOT_THST_EXPO': airframe.expo * (high - low)**2 / span,
             'MOT_THST_HOVER': (hover - least) / span}, span
+
+
+def sensor_paths() -> dict[str, SensorPath]:
+    own_receiver, twin = 'uses a GNSS receiver of its own', 'has a healthy second sensor'
+    return {
+        'AHRS_EKF_TYPE': SensorPath((3, 2, 0), 'flies on the true state'),
+        'GPS1_TYPE': SensorPath((14, 0), own_receiver),
+        'GPS2_TYPE': SensorPath((0, 14), own_receiver),
+        'SIM_BARO_COUNT': SensorPath((1, 0), twin),
+        **{f'SIM_MAG{number}_DEVID': SensorPath((0,), twin) for number in range(2, 7)},
+        **dict.fromkeys(sensor_parameters(lambda name: 0.0), SensorPath())}
 
 
 def sensor_parameters(read: Callable[[str], Any]) -> dict[str, float]:

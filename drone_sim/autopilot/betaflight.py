@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.betaflight_parameters import configuration
+from drone_sim.autopilot.betaflight_parameters import SECOND_PORT, configuration
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
 from drone_sim.autopilot.ports import wait_at_most
 from drone_sim.autopilot.program import Commands
-from drone_sim.errors import FirmwareError
+from drone_sim.errors import FirmwareError, InputError
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.physics.kernel.lanes import Vector
 from drone_sim.physics.models.flight_controller import RC_CHANNELS
@@ -60,6 +60,14 @@ def _altitude_for(pressure: float) -> float:
     return float(1 - (pressure / _SEA_LEVEL_PA)**(1 / 5.25588)) / 2.25577e-5
 
 
+def _check_version(program: Path) -> None:
+    """An older one takes --config for an address, and then says nothing at all."""
+    content = program.read_bytes()
+    if b'[system]Init' in content and b'--config' not in content:
+        raise InputError(f'{program}: this Betaflight is too old to take its configuration from a '
+                         'file, as 2025.12 and 4.5 are; build 2026.6 or later.')
+
+
 class BetaflightLink(Link):
     NAME, RATE_HZ, OUTPUTS, INSTANCES = 'Betaflight', _RATE_HZ, 8, 1
     USUAL_PROGRAM, PARAMETER_FILE = 'obj/main/betaflight_SITL.elf', 'drone_sim.txt'
@@ -88,6 +96,8 @@ class BetaflightLink(Link):
         self._retries = _RETRIES if self.program else 0
 
     def _listen(self) -> None:
+        if self.options.program:
+            _check_version(self.options.program)
         # Only the raw packet has room for more than four motors.
         self._packet, port = (_MOTORS, _MOTOR_PORT) if self.airframe.count == 4 else (
             _PWM, _PWM_PORT)
@@ -115,6 +125,7 @@ class BetaflightLink(Link):
             data, sender = self._socket.recvfrom(2048)
         except BlockingIOError:  # It only answers, and a packet may have been lost.
             if self._retries and self.silence_s > _LONGEST_START_S:
+                self._check_configuration()
                 self._retries -= 1
                 self.status.tell('hung as it started, and is started again')
                 super().start_program()
@@ -129,6 +140,7 @@ class BetaflightLink(Link):
             if self._peer and not self.silence_s:
                 return False  # Ours still answers, so this is not it started again.
             self._peer, self._host, self._mirror = sender, sender[0], self._sent_place
+            self._check_configuration()
             self._retries = 0
             self._hang_up()
             self._begin()
@@ -197,8 +209,6 @@ class BetaflightLink(Link):
             roll, nose_down, heading = map(math.radians, struct.unpack('<3h', content))
             status.note_attitude(roll / 10, -nose_down / 10, self._first_heading + heading)
         elif kind == _MSP_STATUS:
-            if not status.is_heard and self.program:
-                self._check_configuration(self.program.console_lines())
             count, flags = struct.unpack_from('<BI', content, 16 + content[15])
             status.note_mode('ANGLE' if content[6] & 2 else 'ACRO', bool(content[6] & 1))
             names = [*_REFUSALS[:count - 1], 'ARM_SWITCH']
@@ -209,11 +219,12 @@ class BetaflightLink(Link):
                 for name in reasons:
                     status.refuse(f'{name}: {_MEANINGS[name]}' if name in _MEANINGS else name)
 
-    def _check_configuration(self, console: list[str]) -> None:
-        for line in console:
-            if line.startswith('###ERROR'):
+    def _check_configuration(self) -> None:
+        for line in self.program.console_lines() if self.program else ():
+            if line.startswith('###ERROR') and not line.startswith(tuple(SECOND_PORT.values())):
                 raise FirmwareError(f'Betaflight refuses a line of its configuration: '
-                                    f'{line.strip("#")}. Check that name and its value.')
+                                    f'{line.strip("#")}. Check that name and its value; '
+                                    'the written ones are for 2026.6 and later.')
 
 
 LINK = BetaflightLink

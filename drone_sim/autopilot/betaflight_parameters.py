@@ -16,8 +16,11 @@ _FIXED = {
     'acc_calibration': '0,0,0,1',  # The last says that it is calibrated.
     'simplified_pids_mode': 'OFF', 'thrust_linear': 0,
     'thr_mid': 47,  # where its curve has the middle of the stick
-    'msp_uart_2': 'UART2',  # for us, which leaves the first to the Configurator
 }
+# The second port is for us, which leaves the first to the Configurator. 2026.6 takes one of these
+# lines, and later versions the other. With each goes the start of its refusal.
+SECOND_PORT = {'serial UART2 1 115200 57600 0 115200': '###ERROR IN serial: READ ONLY',
+               'set msp_uart_2 = UART2': '###ERROR IN set: INVALID NAME: msp_uart_2'}
 
 
 def configuration(airframe: Airframe, overrides: Overrides) -> str:
@@ -41,6 +44,6 @@ def configuration(airframe: Airframe, overrides: Overrides) -> str:
         *(f'mmix {output} {lift:.4f} {roll:.4f} {pitch:.4f} {-yaw:.4f}'
           for output, (lift, roll, pitch, yaw) in enumerate(mixer)),
         '# AUX 1 arms, and AUX 2 chooses angle mode.',
-        'aux 0 0 0 1700 2100 0 0', 'aux 1 1 1 1700 2100 0 0',
+        'aux 0 0 0 1700 2100 0 0', 'aux 1 1 1 1700 2100 0 0', *SECOND_PORT,
         *(f'set {name} = {value}' for name, value in {**settings, **_FIXED, **overrides}.items()),
         'save', ''])

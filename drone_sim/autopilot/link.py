@@ -2,8 +2,11 @@
 
 import abc
 import contextlib
+import ipaddress
 import math
+import os
 import shlex
+import shutil
 import socket
 import tempfile
 import time
@@ -16,6 +19,7 @@ import numpy as np
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe, airframe_of, is_plane
+from drone_sim.autopilot.confinement import OPEN_VARIABLE
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home, equip
 from drone_sim.autopilot.mission import Item
 from drone_sim.autopilot.ports import open_port, wait_at_most
@@ -94,8 +98,7 @@ class Link(abc.ABC):
         self._follow_home()
         with contextlib.ExitStack() as self._stack:
             self._listen()
-            self.folder = (options.folder or Path(self._stack.enter_context(
-                tempfile.TemporaryDirectory(prefix='drone_sim_')))).absolute()
+            self.folder = (options.folder or self._temporary_folder()).absolute()
             self._write_files()
             self._stack.callback(self.stop_program)
             self.start_program()
@@ -171,20 +174,33 @@ class Link(abc.ABC):
     def silence_s(self) -> float:
         return 0.0 if self._silent_since is None else time.monotonic() - self._silent_since
 
+    @property
+    def _is_open(self) -> bool:
+        """Whether the user has asked for a firmware that other machines can reach."""
+        address = ipaddress.ip_address(socket.gethostbyname(self.options.address))
+        return os.getenv(OPEN_VARIABLE) == '1' or not address.is_loopback
+
     def instructions(self) -> str:
+        ending = self.connections()
+        if self._is_open or not self.options.program:
+            ending += ' Anyone on your network can command it.'
+        else:
+            ending += ' Only this machine can reach it.'
+        ending += f' Its flight logs are kept in {self.folder}.'
         if self.options.program:
-            return f'Started {self.NAME}. {self.connections()}'
+            return f'Started {self.NAME}. {ending}'
         root = Path('/\0')  # It stands for the checkout, which only the user's shell knows.
         line = shell_line(self.commands(root / self.usual_program(self.handle.vehicle)))
         return (f'Waiting for {self.NAME}. In its checkout, run:\n\n    (cd '
                 f'{shlex.quote(str(self.folder))} || exit; '
-                + line.replace(f"'{root}", '"$OLDPWD"\'') + f')\n\n{self.connections()}')
+                + line.replace(f"'{root}", '"$OLDPWD"\'') + f')\n\n{ending}')
 
     def start_program(self) -> None:
         """Or start it again. Nothing happens to a firmware that the user runs."""
         self.stop_program()
         if self.options.program:
-            self.program = Program(self.NAME, self.commands(self.options.program), self.folder)
+            self.program = Program(self.NAME, self.commands(self.options.program), self.folder,
+                                   self._is_open)
             self.steps_left, self._silent_since = 0, None
 
     def stop_program(self) -> None:
@@ -259,6 +275,9 @@ class Link(abc.ABC):
         if self.handle.is_controlled:
             warn(f'{self.NAME} commands the rotors, so control.mode goes back to 0.')
             self.handle['control.mode'] = 0
+        if self.handle.field('battery_capacity_ah'):
+            self._warn('battery', f"{self.NAME} does not get the battery's voltage or charge, so "
+                       'its battery failsafes never act; the rotors still feel the battery.')
         self._expo = self.handle.field('esc_expo')
         self._wiring = list(zip(self.airframe.wiring.rotors, self.handle.field('rotor.max_rpm'),
                                 strict=True))
@@ -288,6 +307,17 @@ class Link(abc.ABC):
 
     def files(self) -> dict[str, str]:
         return self.parameter_files(self.airframe, self.home, self.options.parameters)
+
+    def _temporary_folder(self) -> Path:
+        """It stays if it has flight logs, but for a scenario's, which are copied to its output."""
+        folder = Path(tempfile.mkdtemp(prefix='drone_sim_'))
+
+        @self._stack.callback
+        def remove() -> None:
+            if self.options.is_scripted or not any(folder.glob(self.FLIGHT_LOGS)):
+                shutil.rmtree(folder, ignore_errors=True)
+
+        return folder
 
     def _write_files(self) -> None:
         try:

@@ -10,6 +10,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from drone_sim.autopilot.confinement import Confinement
 from drone_sim.errors import FirmwareError, InputError
 
 CONSOLE = 'console.txt'
@@ -41,13 +42,18 @@ def shell_line(commands: Commands) -> str:
 
 
 class Program:
-    def __init__(self, name: str, commands: Commands, folder: Path) -> None:
+    def __init__(self, name: str, commands: Commands, folder: Path, is_open: bool) -> None:
+        """Unless it `is_open`, only this machine can reach it."""
         self._name, self._console = name, folder / CONSOLE
         line = shell_line([*commands[:-1], ['exec', *commands[-1]]])
+        self._confinement = Confinement()
         with self._console.open('wb') as console:
-            self._process = subprocess.Popen(
-                ['/bin/sh', '-c', _WATCHED + line], cwd=folder, stdin=subprocess.PIPE,
-                stdout=console, stderr=subprocess.STDOUT, start_new_session=True)
+            def spawn() -> subprocess.Popen[bytes]:
+                return subprocess.Popen(
+                    ['/bin/sh', '-c', _WATCHED + line], cwd=folder, stdin=subprocess.PIPE,
+                    stdout=console, stderr=subprocess.STDOUT, start_new_session=True)
+
+            self._process = spawn() if is_open else self._confinement.start(spawn)
 
     def console_lines(self) -> list[str]:
         text = re.sub(r'\x1b\[[0-9;]*\w', '', self._console.read_text('utf-8', 'replace'))
@@ -70,3 +76,4 @@ class Program:
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.stdin.close()
             self._process.wait()
+            self._confinement.close()

@@ -1,11 +1,11 @@
 """PX4's MAVLink simulator: sensors go out over TCP, and the motors' controls come back."""
 
+import fcntl
 import math
 import os
 import select
 import socket
 import struct
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,17 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.mission import JUMP, Item
+from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.mission_dialects import for_px4
 from drone_sim.autopilot.overrides import number_text
 from drone_sim.autopilot.ports import wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.autopilot.px4_parameters import parameters
+from drone_sim.autopilot.readback import Readback
+from drone_sim.autopilot.renamed import names_of, under_all_names
 from drone_sim.autopilot.station import Station, new_protocol
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
+from drone_sim.errors import BusyPortError
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.physics.kernel.lanes import Vector
@@ -36,6 +40,8 @@ _TRUTH_PERIOD = 5
 # While it boots, some of its answers never come.
 _BOOT_S = 3.0
 _FIRST_ANSWER_S = 10.0
+_LOCK_FILE = '/tmp/px4_lock-{instance}'
+_WHOLE_SINCE_RENAMED = ('SENS_GPS0_DELAY', 'SENS_GNSS0_DELAY')
 
 _MODES = dict(enumerate(('MANUAL', 'ALTITUDE', 'POSITION', 'AUTO', 'ACRO', 'OFFBOARD',
                          'STABILIZED'), 1))
@@ -65,8 +71,7 @@ class _Station(Station):
         return (_AUTO_MODES.get(inner) if main == 4 else _MODES.get(main)) or f'{main}.{inner}'
 
     def _for_firmware(self, items: list[Item]) -> list[Item]:
-        return [replace(each, numbers=(each.numbers[0] - 1, *each.numbers[1:]))
-                if each.command == JUMP else each for each in items]
+        return for_px4(items, self._link.home, self._link.start)
 
     def _value_of(self, parameter: Any) -> float:
         """A whole number comes in the bits of the float."""
@@ -95,9 +100,17 @@ def _scaled(place: Vector) -> tuple[int, int, int]:
 def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bool]]:
     """The text of each, and whether it is whole."""
     own = parameters(airframe)
-    return {name: (number_text(value), type(value) is int) for name, value in own.items()} | {
-        name: (text, type(own[name]) is int if name in own else '.' not in text)
-        for name, text in overrides.items()}
+    texts = (under_all_names({name: number_text(value) for name, value in own.items()})
+             | under_all_names(overrides))
+    values = {}
+    for name, text in texts.items():
+        if name in _WHOLE_SINCE_RENAMED:
+            values[name] = str(round(float(text))), True
+        elif name in own:
+            values[name] = text, type(own[name]) is int
+        else:  # The other renamed ones are floats.
+            values[name] = text, len(names_of(name)) == 1 and '.' not in text
+    return values
 
 
 class Px4Link(Link):
@@ -139,10 +152,32 @@ class Px4Link(Link):
         self._server = self._bind(socket.SOCK_STREAM, _PORT + instance)
         self._require_free(socket.SOCK_DGRAM,
                            [_STATION_PORT + instance, _OFFBOARD_PORT + instance])
+        if self.options.program:
+            self._reserve_instance()
         self._socket: socket.socket | None = None
-        self._station = _Station(self, (LOOPBACK, 0))
+        self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
         self._stack.callback(self._hang_up)
+
+    def _reserve_instance(self) -> None:
+        """PX4 also knows an instance by a lock file, which other network namespaces share."""
+        path = _LOCK_FILE.format(instance=self.options.instance)
+        try:
+            lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+            self._stack.callback(os.close, lock)
+            # This kind keeps other simulators out, and doesn't hinder PX4's own, which is tried.
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(lock, fcntl.LOCK_UN)
+        except OSError:
+            raise BusyPortError(f'{path} belongs to another PX4, or to another user; stop that '
+                                'PX4, or choose another instance.') from None
+
+    def _new_station(self, address: tuple[str, int]) -> None:
+        """No parameter gives PX4 other sensors than ours."""
+        given = self.options.parameters
+        written = {name: text for name, (text, _) in _values(self.airframe, given).items()}
+        self._station = _Station(self, address, Readback(self.NAME, written, given, {}))
 
     def write(self, data: bytes) -> None:
         """For pymavlink."""
@@ -163,7 +198,7 @@ class Px4Link(Link):
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         wait_at_most(connection, 1 / self.RATE_HZ)
         self._socket, self._mav = connection, new_protocol(self, 1, 51)
-        self._station = _Station(self, (host, _STATION_PORT + self.options.instance))
+        self._new_station((host, _STATION_PORT + self.options.instance))
         self._answered_at = math.inf  # the time of its first answer
         self._has_our_clock = False
         self._begin()

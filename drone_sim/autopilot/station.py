@@ -14,7 +14,10 @@ from typing import Any, ClassVar
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot.link import Link
-from drone_sim.autopilot.mission import LANDINGS, NO_FRAME, Item, on_earth
+from drone_sim.autopilot.mission import LANDINGS, NO_FRAME, Item
+from drone_sim.autopilot.mission_dialects import changes
+from drone_sim.autopilot.readback import Readback
+from drone_sim.autopilot.terrain_heights import above_home
 from drone_sim.errors import FirmwareError, warn
 from drone_sim.physics.frames import swap_enu_ned
 from drone_sim.physics.geodesy import world_from_geodetic
@@ -23,6 +26,8 @@ from drone_sim.physics.models.report import POSITION
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
+_NO_NUMBER = 2**31 - 1  # for NaN, among whole numbers
+_MOST_CHANGES_TOLD = 5
 
 Procedure = Iterator[None]  # It yields to let time pass.
 
@@ -33,12 +38,23 @@ def new_protocol(sender: object, system: int, component: int) -> Any:
     return protocol
 
 
+def _scale(frame: int) -> float:
+    return 1 if frame == NO_FRAME else 1e7
+
+
+def _item_of(message: Any) -> Item:
+    scale = _scale(message.frame)
+    return Item(message.command, message.frame, (message.x / scale, message.y / scale, message.z),
+                (message.param1, message.param2, message.param3, message.param4),
+                bool(message.autocontinue))
+
+
 class Station(abc.ABC):
     AUTO_MODE: ClassVar[tuple[int, ...]]  # the numbers that ask for it
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
 
-    def __init__(self, link: Link, address: tuple[str, int]) -> None:
+    def __init__(self, link: Link, address: tuple[str, int], readback: Readback) -> None:
         self._link, self._status, self._address = link, link.status, address
         self.mav = new_protocol(self, 254, mavlink.MAV_COMP_ID_MISSIONPLANNER)
         self._socket: socket.socket | None = None
@@ -47,7 +63,8 @@ class Station(abc.ABC):
         self._items: list[Item] = []
         self._asked, self._is_landing = 0, False
         self._verdict: int | None = None  # on the mission
-        self._parameters: dict[str, float] = {}
+        self._readback = readback
+        self._held_items: list[Item] = []
         self._latest: dict[str, Any] = {}  # by type
         self._text = ''
         self._procedure = self._run()
@@ -152,28 +169,22 @@ class Station(abc.ABC):
             mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / rate))
 
     def _check_parameters(self) -> Procedure:
-        """A firmware passes over one that it doesn't know, and says nothing."""
-        link, given = self._link, self._link.options.parameters
-
-        def missing() -> list[str]:
-            return [name for name in given if name not in self._parameters]
+        readback = self._readback
 
         def ask() -> None:
-            for name in missing()[:5]:
-                self.mav.param_request_read_send(*self._target, name.encode(), -1)
+            self.mav.param_request_read_send(*self._target, readback.next_name().encode(), -1)
 
-        yield from self._until(lambda: not missing(), ask, 0.1, _PARAMETER_S + len(given) / 10)
-        for name, value in given.items():
-            if name not in self._parameters:
-                raise FirmwareError(f'{link.NAME} has no parameter {name}; check its name in the '
-                                    'list for this version of the firmware.')
-            if not math.isclose(self._parameters[name], float(value), rel_tol=1e-5):
-                warn(f'{link.NAME} holds {name} at {self._parameters[name]:g}, in place of '
-                     f'{value}; check its type and range.')
+        left = math.inf
+        while 0 < readback.unanswered < left:  # for as long as answers come
+            left = readback.unanswered
+            yield from self._until(lambda: not readback.unanswered, ask, 0, _PARAMETER_S)
+        readback.conclude()
 
     def _fly_mission(self) -> Procedure:
         link, status = self._link, self._status
-        self._items = self._for_firmware(on_earth(link.options.mission, link.home, link.start))
+        status.awaited = 'it does not take the mission'
+        self._items = self._for_firmware(above_home(
+            link.options.mission, link.home, link.start, link.handle.batch.engine.world))
         yield from self._until(lambda: self._verdict is not None, lambda: (
             self.mav.mission_count_send(*self._target, len(self._items))),
             5 + len(self._items) / 5)
@@ -181,11 +192,35 @@ class Station(abc.ABC):
             reason = mavlink.enums['MAV_MISSION_RESULT'].get(self._verdict)
             raise FirmwareError(f'{link.NAME} refuses the mission at item {self._asked}, with '
                                 f'{reason.name if reason else self._verdict}; change that item.')
+        yield from self._check_mission()
+        status.awaited = f'it does not enter the mode {self.AUTO_NAME}; check the mission'
         yield from self._until(lambda: status.mode == self.AUTO_NAME, lambda: self._command(
             mavlink.MAV_CMD_DO_SET_MODE, mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED,
             *self.AUTO_MODE))
+        status.awaited = ''
         yield from self._until(lambda: status.is_armed, lambda: self._command(
             mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
+
+    def _check_mission(self) -> Procedure:
+        """A firmware keeps only some of an item's numbers, and rounds others."""
+        yield from self._until(lambda: 'MISSION_COUNT' in self._latest,
+                               lambda: self.mav.mission_request_list_send(*self._target))
+        if (count := self._latest['MISSION_COUNT'].count) != len(self._items):
+            raise FirmwareError(f'{self._link.NAME} holds {count} items of the mission, and '
+                                f'{len(self._items)} were sent; shorten it.')
+        yield from self._until(lambda: len(self._held_items) == count, self._ask_for_item)
+        self.mav.mission_ack_send(*self._target, mavlink.MAV_MISSION_ACCEPTED)
+        pairs = list(zip(self._items, self._held_items, strict=True))[self.FIRST_ITEM:]
+        changed = [f'item {number} has {", ".join(found)}' for number, found
+                   in enumerate((changes(*pair) for pair in pairs), 1) if found]
+        if len(changed) > _MOST_CHANGES_TOLD:
+            changed[_MOST_CHANGES_TOLD:] = [f'and {len(changed) - _MOST_CHANGES_TOLD} more differ']
+        if changed:
+            warn(f'{self._link.NAME} does not keep all of the mission: {"; ".join(changed)}.')
+
+    def _ask_for_item(self) -> None:
+        if len(self._held_items) < len(self._items):
+            self.mav.mission_request_int_send(*self._target, len(self._held_items))
 
     def _take(self, message: Any) -> None:
         kind, status = message.get_type(), self._status
@@ -209,7 +244,8 @@ class Station(abc.ABC):
         elif kind == 'STATUSTEXT':
             self._take_text(message)
         elif kind == 'PARAM_VALUE':
-            self._parameters[message.param_id] = self._value_of(message)
+            self._readback.note_held(message.param_id, self._value_of(message),
+                                     message.param_type != mavlink.MAV_PARAM_TYPE_REAL32)
         elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
             self._take_mission(kind, message)
 
@@ -227,6 +263,9 @@ class Station(abc.ABC):
         status, last = self._status, len(self._items) - 1
         if kind in ('MISSION_REQUEST', 'MISSION_REQUEST_INT') and message.seq <= last:
             self._send_item(message.seq)
+        elif kind == 'MISSION_ITEM_INT' and message.seq == len(self._held_items) <= last:
+            self._held_items.append(_item_of(message))
+            self._ask_for_item()
         elif kind == 'MISSION_ACK' and self._verdict is None and self._items and (
                 message.type != mavlink.MAV_MISSION_INVALID_SEQUENCE):
             self._verdict = message.type
@@ -245,7 +284,8 @@ class Station(abc.ABC):
 
     def _send_item(self, number: int) -> None:
         item, self._asked = self._items[number], number + 1 - self.FIRST_ITEM
-        scale = 1 if item.frame == NO_FRAME else 1e7
-        x, y = (2**31 - 1 if math.isnan(each) else round(each * scale) for each in item.place[:2])
+        x, y = (_NO_NUMBER if math.isnan(value) else round(value * _scale(item.frame))
+                for value in item.place[:2])
         self.mav.mission_item_int_send(*self._target, number, item.frame, item.command,
-                                       number == 0, 1, *item.numbers, x, y, item.place[2])
+                                       number == 0, item.autocontinue, *item.numbers, x, y,
+                                       item.place[2])

@@ -35,6 +35,7 @@ class Status:
         self.time, self.mode = 0.0, ''
         self.is_heard = self.is_armed = False
         self.is_ready = False  # whether it could be armed, at any time so far
+        self.awaited = ''  # what our station waits for, where the firmware wouldn't say
         self._refusals: dict[str, float] = {}
         for each in REPORTED:
             self.write(each.field, 0.0)

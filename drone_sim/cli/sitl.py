@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help="which of the firmware's sets of ports to use (0)")
     parser.add_argument('--address', default=LOOPBACK, help=f'where to listen ({LOOPBACK})')
     parser.add_argument('--folder', type=Path, metavar='DIR',
-                        help='where the firmware works and keeps its logs (a temporary one)')
+                        help='where the firmware works and keeps its logs (a new one in /tmp)')
     parser.add_argument('--seed', type=int, default=0, metavar='N', help='of the noise (0)')
     add_view(parser)
 
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)
     properties = numbers_by_name(arguments.set)
     vehicle, notes = kind.prepare(chosen_vehicle(arguments))
-    print_remarks('note', notes)
+    print_remarks('note', [*vehicle.notes, *notes])
     airspace = Airspace(seed=arguments.seed)
     handle = airspace.add('vehicle', vehicle, properties=properties)
     if arguments.parameters:

@@ -111,7 +111,8 @@ class FlightTest(Director):
                 not self._stop.is_set()):
             self._step(link, self.batch.engine.advance, _STEPS_AT_ONCE)
             if link.time > _LONGEST_START_S:
-                reason = '; '.join(status.refusals) or (
+                reasons = [*status.refusals, status.awaited]
+                reason = '; '.join(filter(None, reasons)) or (
                     'it gives no reason' if status.is_heard else 'it has not answered')
                 raise FirmwareError(f'{link.NAME} would not arm within {_LONGEST_START_S:g} s: '
                                     f'{reason}.')

@@ -25,8 +25,9 @@ _ITEMS = ('write {takeoff: HEIGHT}, {goto: [X, Y, Z]}, {hold: SECONDS}, {land: [
 
 def read_autopilot(
     given: Mapping[str, Entry], parameters: Mapping[str, Entry], vehicle: Vehicle,
+    site: tuple[float, float] | None = None,
 ) -> tuple[Autopilot | None, Vehicle]:
-    """Also return the vehicle, with what the firmware needs."""
+    """Also return the vehicle, with what the firmware needs. The `site` is the world's."""
     if 'firmware' not in given:
         for entry in (*given.values(), *parameters.values()):
             raise entry.error(f'the autopilot has no firmware; add one of {", ".join(FIRMWARES)}.')
@@ -41,14 +42,15 @@ def read_autopilot(
                                       '[{takeoff: 5}, land]".')
     mission = _mission(given['mission']) if 'mission' in given else MissionFile((), ())
     latitude, longitude, *_ = mission.home or USUAL_HOME
-    vehicle, notes = kind.prepare(vehicle, (latitude, longitude))
-    if mission.home and math.dist(described_home(vehicle), (latitude, longitude)) > 0.01:
+    vehicle, notes = kind.prepare(vehicle, site or (latitude, longitude))
+    if mission.home and math.dist(site or described_home(vehicle), (latitude, longitude)) > 0.01:
+        home = "the world's site" if site else "the description's home"
         warn(f'{given["mission"].place}: the mission starts at {latitude:.6f}, {longitude:.6f}, '
-             "far from the description's home; set gnss.home_latitude and gnss.home_longitude.")
+             f'far from {home}; set gnss.home_latitude and gnss.home_longitude.')
     overrides = dict(_firmware_parameter(firmware, name, entry.text(), entry)
                      for name, entry in parameters.items())
     return Autopilot(firmware, overrides, mission.items, tuple(notes),
-                     mission.home[2] if mission.home else None), vehicle
+                     mission.elevation), vehicle
 
 
 def _firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:

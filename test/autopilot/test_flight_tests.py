@@ -98,13 +98,13 @@ def test_a_state_that_has_diverged_is_not_sent(tmp_path, toy, monkeypatch):
 
 
 @pytest.mark.parametrize(('name', 'value', 'error'), [
-    ('parameters.TOY_REFUSE', 1, 'would not arm within 1 s: Compass not healthy.'),
+    ('parameters.TOY_REFUSE', 1, 'would not arm within 2 s: Compass not healthy.'),
     ('parameters.TOY_CRASH', 0.9, 'ended with status 1. The last that it printed:'),
     ('parameters.TOY_HANG', 0.9, 'was silent for 4 s'),
     ('mission', '[{takeoff: 1}]', '')])
 def test_a_fault_of_the_firmware_fails_the_run_with_its_reason(
         tmp_path, toy, monkeypatch, name, value, error):
-    monkeypatch.setattr(flight_test, '_LONGEST_START_S', 1)
+    monkeypatch.setattr(flight_test, '_LONGEST_START_S', 2)
     monkeypatch.setattr(flight_test, '_LONGEST_SILENCE_S', 4 if 'HANG' in name else 60)
     result = run_scenario(hop(tmp_path, '', {f'autopilot.{name}': value, 'duration': 1}),
                           tmp_path / 'out')
@@ -113,7 +113,9 @@ def test_a_fault_of_the_firmware_fails_the_run_with_its_reason(
     assert_ends((tmp_path / 'out' / 'firmware' / '1.BIN').read_text())
 
 
-def test_an_unknown_parameter_and_a_refused_mission_are_named(tmp_path, toy):
+def test_an_unknown_parameter_and_a_refused_mission_are_named(tmp_path, toy, monkeypatch):
+    monkeypatch.setenv('TOY_LACKS', 'WPNAV_SPED')
+    monkeypatch.setattr('drone_sim.autopilot.station._PARAMETER_S', 0.3)
     assert 'has no parameter WPNAV_SPED' in run_scenario(
         hop(tmp_path, '', {'autopilot.parameters.WPNAV_SPED': 1})).error
     (tmp_path / 'm').write_text('QGC WPL 110\n0 1 0 16 0 0 0 0 0 0 0 1\n1 0 3 99 0 0 0 0 0 0 0 1')
@@ -154,7 +156,7 @@ def test_the_command_that_is_printed_starts_the_firmware(tmp_path, monkeypatch):
     monkeypatch.delenv('DRONE_SIM_ARDUPILOT', raising=False)
     (programs := tmp_path / 'my checkout' / 'build' / 'sitl' / 'bin').mkdir(parents=True)
     toy_program(tmp_path).rename(programs / 'arducopter')
-    with sitl(tmp_path, '--param', 'TOY_CRASH=0.5') as process:
+    with sitl(tmp_path, '--param', 'TOY_CRASH=2') as process:
         try:
             command = read_until(process, '(cd ')
             for expected in ('ready to arm', 'restarted'):

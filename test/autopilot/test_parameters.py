@@ -162,7 +162,8 @@ def test_the_command_writes_them_and_keeps_an_earlier_file(tmp_path):
     words = ['sitl', 'ardupilot', 'a.urdf', '--parameters', 'a.parm', '--param', 'angle_max=2000']
     result = drone_sim(*words, cwd=tmp_path)
     assert result.returncode == 0 and 'typical ones are supplied' in result.stderr
-    assert re.findall('ANGLE_MAX .*', (tmp_path / 'a.parm').read_text()) == ['ANGLE_MAX 2000']
+    assert re.findall('.*ANGLE_MAX .*', (tmp_path / 'a.parm').read_text()) == [
+        'ANGLE_MAX 2000', 'ATC_ANGLE_MAX 20']
     assert 'MotorsMatrix:init(4)' in (tmp_path / 'a.parm.lua').read_text()
     result = drone_sim(*words, cwd=tmp_path)
     assert result.returncode == 2 and 'add --overwrite' in result.stderr

@@ -1,6 +1,7 @@
 """A peer that speaks ArduPilot's protocols, through pymavlink. It can only climb and land.
 
 Its own parameters: TOY_SPEED in m/s, TOY_REFUSE, and the times TOY_BOOT, TOY_CRASH and TOY_HANG.
+It holds the others that it is given, but for those that start with a word in $TOY_LACKS.
 """
 
 import argparse
@@ -31,10 +32,16 @@ class Toy:
         kind, mav = message.get_type(), self.mav
         if kind == 'GPS_INPUT':
             self.fix = message
-        elif kind == 'PARAM_REQUEST_READ' and message.param_id.startswith('TOY_'):
+        elif kind == 'PARAM_REQUEST_READ' and message.param_id in self.parameters:
             mav.param_value_send(message.param_id.encode(), self.parameters[message.param_id],
                                  9, 1, 0)
+        elif kind == 'MISSION_REQUEST_LIST':
+            mav.mission_count_send(254, 0, len(self.items))
+        elif kind == 'MISSION_REQUEST_INT':
+            self.items[message.seq].param1 = int(self.items[message.seq].param1)
+            mav.send(self.items[message.seq])
         elif kind == 'PARAM_SET':
+            self.parameters[message.param_id] = message.param_value
             mav.statustext_send(6, f'{message.param_id} = {message.param_value:.2f}'.encode())
         elif kind in ('MISSION_COUNT', 'MISSION_ITEM_INT'):
             self.count = getattr(message, 'count', self.count)
@@ -59,7 +66,8 @@ class Toy:
         mav, is_well = self.mav, not self.parameters.get('TOY_REFUSE')
         mav.heartbeat_send(2, 3, 128 * self.is_armed, self.mode, 4)
         mav.sys_status_send(0, 0, is_well * mavlink.MAV_SYS_STATUS_PREARM_CHECK, *[0] * 10)
-        mav.ekf_status_report_send(mavlink.EKF_POS_HORIZ_ABS, *[0] * 5)
+        has_position = self.fix is not None and self.fix.fix_type == 3
+        mav.ekf_status_report_send(has_position * mavlink.EKF_POS_HORIZ_ABS, *[0] * 5)
         mav.mission_current_send(self.item)
         mav.attitude_send(0, 0.1, 0.2, 0.3, 0, 0, 0)
         if fix := self.fix:
@@ -84,8 +92,10 @@ def main():
     for name in ('--model', '--defaults', '--instance'):
         parser.add_argument(name)
     arguments = parser.parse_known_args()[0]
+    lacking = tuple(os.getenv('TOY_LACKS', '').split())
     toy = Toy({name: float(value) for name, value in map(
-        str.split, Path(arguments.defaults).read_text().splitlines())})
+        str.split, Path(arguments.defaults).read_text().splitlines())
+        if not name.startswith(lacking)})
     offset, state = 10 * int(arguments.instance), {}
     server = socket.create_server(('127.0.0.1', 5763 + offset))
     server.setblocking(False)

@@ -1,0 +1,81 @@
+"""Checking what a firmware holds. It passes over a parameter that it lacks, and says nothing."""
+
+import collections
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from drone_sim.autopilot.renamed import names_of
+from drone_sim.errors import FirmwareError, warn
+
+
+@dataclass(frozen=True)
+class SensorPath:
+    """A parameter that our sensors' readings and faults need, to reach the estimator."""
+
+    allowed: tuple[float, ...] = ()  # With none, it only has to exist.
+    otherwise: str = ''  # what the firmware does at any other value
+
+
+class Readback:
+    def __init__(self, firmware: str, written: Mapping[str, str], given: Collection[str],
+                 sensor_paths: Mapping[str, SensorPath]) -> None:
+        """`written` has each parameter under all its names. The user has `given` some."""
+        self._firmware, self._given = firmware, {names_of(name): name for name in given}
+        self._wanted = {name: float(text) for name, text in written.items()}
+        self._sensor_paths = {name: path for first, path in sensor_paths.items()
+                              for name in names_of(first)}
+        self._unanswered = collections.deque(self._wanted)
+        self._held: dict[str, tuple[float, bool]] = {}  # the value, and whether it is whole
+
+    @property
+    def unanswered(self) -> int:
+        return len(self._unanswered)
+
+    def next_name(self) -> str:
+        """The unanswered ones take turns."""
+        self._unanswered.rotate(-1)
+        return self._unanswered[-1]
+
+    def note_set(self, name: str, value: float) -> None:
+        self._wanted[name] = value
+
+    def note_held(self, name: str, value: float, is_whole: bool) -> None:
+        """A ground station may change one at any time, so a bypass is looked for each time."""
+        self._held[name] = value, is_whole
+        for other in names_of(name):
+            if other in self._unanswered:
+                self._unanswered.remove(other)
+        path = self._sensor_paths.get(name, SensorPath())
+        if path.allowed and value not in path.allowed:
+            raise FirmwareError(
+                f'{self._firmware} has {name} at {value:g}, so it {path.otherwise}, and the '
+                f"simulated sensors' errors and faults would not reach it; leave {name} at "
+                f'{path.allowed[0]:g}.')
+
+    def conclude(self) -> None:
+        """Those that are still unanswered are taken not to exist."""
+        lacking = list(dict.fromkeys(map(names_of, self._unanswered)))
+        for names in lacking:
+            if names in self._given:
+                raise FirmwareError(f'{self._firmware} has no parameter {self._given[names]}; '
+                                    'check its name in the list for this version of the firmware.')
+        if needed := [names[0] for names in lacking if names[0] in self._sensor_paths]:
+            raise FirmwareError(
+                f'{self._firmware} has no parameter {", ".join(sorted(needed))}, without which '
+                'the simulated sensors may not reach it; use a version that the manual lists.')
+        if lacking:
+            warn(f'This version of {self._firmware} has no parameter '
+                 f'{", ".join(sorted(names[0] for names in lacking))}, so it flies without what '
+                 'was written there; give its own names for them as parameters.')
+        differing = [f'{name} at {self._held[name][0]:g}, in place of {wanted:g}'
+                     for name, wanted in self._wanted.items()
+                     if name in self._held and not self._holds(name, wanted)]
+        if differing:
+            warn(f'{self._firmware} holds {"; ".join(differing)}; check the type and range.')
+
+    def _holds(self, name: str, wanted: float) -> bool:
+        """Only the user is told that a fraction was cut off. Ours need no more than the whole."""
+        held, is_whole = self._held[name]
+        rounding = 0.999 if is_whole and names_of(name) not in self._given else 1e-7
+        return math.isclose(held, wanted, rel_tol=1e-5, abs_tol=rounding)
