@@ -159,8 +159,8 @@ class Episodes:
         properties, layouts = self._randomization.draw(keys), np.zeros(self.count, int)
         if len(self._worlds) > 1:
             layouts = Draws(keys, 'layout').uniform(0, len(self._worlds)).astype(int)
-            properties = {'world.layout': layouts.astype(float), 'ground.height': np.take(
-                [each.ground_height for each in self._worlds], layouts), **properties}
+            properties = {'world.layout': layouts.astype(float),
+                          **self.simulation.batch.world_settings.on_moving(layouts), **properties}
         goal = np.asarray(self.task.goal(Draws(keys, 'goal', layouts)), dtype=float)
         if goal.ndim != 2 or len(goal) != self.count:
             raise InputError(f"The task's goal() gave the shape {goal.shape}; give {self.count} "

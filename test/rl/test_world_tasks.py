@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -150,3 +151,14 @@ def test_avoid_adds_a_depth_camera_beside_one_that_has_no_depth():
     env = rl.DroneEnv('Avoid', vehicle=vehicle, world='forest')
     assert env.reset(seed=0)[0]['nearness'].shape == (1, 24, 32)
     assert [optic.name for optic in env.simulation.vehicle.optics] == ['front', 'front_depth']
+
+
+def test_an_episode_has_the_properties_of_its_own_world():
+    worlds = [replace(make_world([]), properties={'gravity': gravity}) for gravity in (3.7, 9.0)]
+    envs = rl.DroneVectorEnv(20, world=worlds, duration=0.01)
+    envs.reset(seed=0)
+    for _ in range(4):
+        layouts = envs.simulation['world.layout'].astype(int)
+        assert {*layouts} == {0, 1}
+        assert_array_equal(envs.simulation['gravity'], np.take([3.7, 9.0], layouts))
+        envs.step(np.zeros((20, 4)))

@@ -126,6 +126,8 @@ def _written_out(entry: _Object) -> Iterator[_Listed]:
                              'open the plan in QGroundControl, and save it once they are drawn.')
         for number, value in enumerate(values, 1):
             yield _simple_item(_Object.of(f'{entry.where}, part {number}', value))
+    elif entry.get('type', str) != 'ComplexItem':
+        raise InputError(f'{entry.where}: "type" must be SimpleItem or ComplexItem; {_SAVE_AGAIN}')
     else:
         raise InputError(f'{entry.where}: the "{kind:.80}" lists no waypoints; replace it with '
                          'some. To get them, upload the plan from QGroundControl, download it '
