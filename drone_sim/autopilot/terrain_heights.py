@@ -6,13 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from drone_sim.autopilot.mission import LANDINGS, Item
-from drone_sim.autopilot.mission_files.items import (
-    ABOVE_HOME_FRAMES,
-    ABOVE_TERRAIN_FRAMES,
-    flies,
-    flies_to_a_place,
-)
+from drone_sim.autopilot.mission import ABOVE_HOME, LANDINGS, Item
+from drone_sim.autopilot.mission_files.items import ABOVE_TERRAIN_FRAMES, flies, flies_to_a_place
 from drone_sim.errors import warn
 from drone_sim.physics.geodesy import world_from_geodetic
 from drone_sim.physics.kernel.lanes import Vector
@@ -50,7 +45,7 @@ def above_home(items: Sequence[Item], home: Vector, start: Vector, world: World 
                 height += ground_at(reached) - ground_at(start)
             elif item.command in _REGION_OF_INTEREST and (latitude or longitude):
                 height += ground_at(place) - ground_at(start)
-            item = replace(item, frame=ABOVE_HOME_FRAMES[0], place=(latitude, longitude, height))
+            item = replace(item, frame=ABOVE_HOME, place=(latitude, longitude, height))
         converted.append(item)
     return converted
 

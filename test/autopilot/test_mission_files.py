@@ -103,6 +103,13 @@ def test_a_home_without_an_altitude_leaves_the_elevation_open(read, caplog):
     assert (mission.home, mission.elevation, caplog.text) == ((46.5, 7.25), None, '')
 
 
+@pytest.mark.parametrize('text', [
+    waypoints(HOME_ROW, ROWS[0], ROWS[1][:-1] + '0'),
+    plan(TAKEOFF, {**TAKEOFF, 'autoContinue': False})], ids=['text', 'plan'])
+def test_an_item_may_wait_for_the_operator(read, text):
+    assert [item.autocontinue for item in read(text).items] == [True, False]
+
+
 def test_an_older_item_keeps_its_place_apart(read):
     older = {**TAKEOFF, 'params': TAKEOFF['params'][:4], 'coordinate': TAKEOFF['params'][4:]}
     assert_equal(table(read(plan(older))), table(read(plan(TAKEOFF))))

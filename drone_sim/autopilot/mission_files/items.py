@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from drone_sim.autopilot.mission import NO_FRAME, Item
+from drone_sim.autopilot.mission import ABOVE_HOME, ABOVE_SEA, NO_FRAME, Item
 from drone_sim.errors import InputError
 
 MAX_ITEMS = 700
 # MAVLink has two numbers for each.
-ABOVE_SEA_FRAMES, ABOVE_HOME_FRAMES, ABOVE_TERRAIN_FRAMES = (0, 5), (3, 6), (10, 11)
+ABOVE_SEA_FRAMES, _ABOVE_HOME_FRAMES = (ABOVE_SEA, 5), (ABOVE_HOME, 6)
+ABOVE_TERRAIN_FRAMES = 10, 11
 
-_FRAMES = (NO_FRAME, *ABOVE_SEA_FRAMES, *ABOVE_HOME_FRAMES, *ABOVE_TERRAIN_FRAMES)
+_FRAMES = (NO_FRAME, *ABOVE_SEA_FRAMES, *_ABOVE_HOME_FRAMES, *ABOVE_TERRAIN_FRAMES)
 # Waypoints, loiters, landings and take-offs
 _FLYING_COMMANDS = (16, 17, 18, 19, 21, 22, 31, 36, 82, 84, 85, 94)
 _FENCE_AND_RALLY_COMMANDS = (*range(5000, 5005), 5100)
 _LARGEST_FLOAT32, _LARGEST_INT32 = 3.4e38, 2**31 - 1
 
 
-def checked_item(where: str, command: float, frame: float, values: Sequence[float]) -> Item:
+def checked_item(where: str, command: float, frame: float, values: Sequence[float],
+                 autocontinue: bool = True) -> Item:
     *numbers, latitude, longitude, altitude = values
     if command not in range(2**16):
         raise InputError(f'{where}: {command:g} is no command; give its number in MAVLink.')
@@ -35,7 +37,8 @@ def checked_item(where: str, command: float, frame: float, values: Sequence[floa
     if frame != NO_FRAME and (abs(latitude) > 90 or abs(longitude) > 180):
         raise InputError(f'{where}: the latitude and the longitude are {latitude:g} and '
                          f'{longitude:g}; give them in degrees.')
-    return Item(int(command), int(frame), (latitude, longitude, altitude), tuple(numbers))
+    return Item(int(command), int(frame), (latitude, longitude, altitude), tuple(numbers),
+                autocontinue)
 
 
 def check_count(path: Path, count: int) -> None:

@@ -7,14 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from drone_sim.autopilot.mission import JUMP, LAND, NO_FRAME, WAYPOINT, Item
-from drone_sim.autopilot.mission_files.items import (
-    ABOVE_HOME_FRAMES,
-    ABOVE_SEA_FRAMES,
-    check_count,
-    checked_item,
-    jumping_to,
-)
+from drone_sim.autopilot.mission import ABOVE_HOME, ABOVE_SEA, JUMP, LAND, NO_FRAME, WAYPOINT, Item
+from drone_sim.autopilot.mission_files.items import check_count, checked_item, jumping_to
 from drone_sim.errors import InputError, warn
 
 _LOITER_TO_HEIGHT, _VTOL_LAND, _CHANGE_SPEED, _LANDING_START = 31, 85, 178, 189
@@ -141,7 +135,9 @@ def _simple_item(entry: _Object) -> _Listed:
     else:
         values = entry.numbers('params', 7)
     command, frame = entry.get('command', float), entry.get('frame', float)
-    item = checked_item(entry.where, command, frame, values)
+    # Scripts write 0 and 1 for false and true.
+    autocontinue = entry.members.get('autoContinue') != 0
+    item = checked_item(entry.where, command, frame, values, autocontinue)
     return _Listed(entry.where, item, entry.get('doJumpId', float, math.nan))
 
 
@@ -156,7 +152,7 @@ def _landing_pattern(pattern: _Object, kind: str) -> Iterator[Item]:
             raise InputError(f'{pattern.where}: "{name}" is not complete; {_SAVE_AGAIN}')
         return checked_item(pattern.where, command, frame, numbers + place)
 
-    frame = ABOVE_HOME_FRAMES[0] if _is_above_home(pattern) else ABOVE_SEA_FRAMES[0]
+    frame = ABOVE_HOME if _is_above_home(pattern) else ABOVE_SEA
     yield order(_LANDING_START)
     if pattern.get('useDoChangeSpeed', bool, False):
         _, speed = math.modf(pattern.get('finalApproachSpeed', float))  # It sends whole m/s.

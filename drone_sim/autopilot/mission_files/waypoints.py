@@ -60,8 +60,8 @@ def _read_row(where: str, line: str) -> _Row:
             numbers.append(float(word.replace(',', '.')))
         except ValueError:
             raise InputError(f'{where}: the {column} is "{word:.40}"; give a number.') from None
-    index, _, frame, command, *values, _ = numbers
-    return _Row(where, index, checked_item(where, command, frame, values))
+    index, _, frame, command, *values, autocontinue = numbers
+    return _Row(where, index, checked_item(where, command, frame, values, autocontinue != 0))
 
 
 def _home(row: _Row) -> tuple[float, ...]:
