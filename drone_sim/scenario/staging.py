@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from drone_sim.control.settings import POSITION, mode_number
+from drone_sim.errors import warn
 from drone_sim.physics.kernel import noise
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario, Variation
@@ -19,6 +20,7 @@ from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.doubts import check_sensor_rates
 from drone_sim.simulation.trim import level_start, trim
 from drone_sim.simulation.wind_tunnel import set_servos
+from drone_sim.vehicle.mass import breaks_triangle, inertia_matrix
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
 
@@ -65,7 +67,18 @@ def stage(
         director.close()
         raise
     check_sensor_rates(batch)
+    if streams[0] == 0 and any(name.startswith('inertia.') for name in values):
+        _check_inertias(scenario, batch, len(streams))
     return director
+
+
+def _check_inertias(scenario: Scenario, batch: Batch, runs: int) -> None:
+    """They fly as they are given, as those of a description do."""
+    impossible = breaks_triangle(inertia_matrix(batch.tiles.read('inertia')[:runs])).sum()
+    if impossible:
+        which = f'in {impossible} of the first {runs} runs, ' if runs > 1 else ''
+        warn(f'{scenario.source}: {which}one moment of inertia is above the sum of the other two, '
+             'as in no real body; narrow or correct the values of inertia.')
 
 
 def director_of(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, Array
+from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, Array, Mask
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree
@@ -40,6 +40,12 @@ def can_rotate(inertia: Array) -> bool:
     entries[..., :3] -= np.maximum(1e-12 * entries[..., :3].sum(axis=-1, keepdims=True), 1e-15)
     minors, determinant = adjugate(np.moveaxis(entries, -1, 0))
     return bool(((entries[..., 0] > 0) & (minors[2] > 0) & (determinant > 0)).all())
+
+
+def breaks_triangle(inertia: Array) -> Mask:
+    """For each tensor given, whether a moment is above the sum of the others, as in no body."""
+    least, middle, most = np.linalg.eigvalsh(inertia).T
+    return np.asarray(least + middle < 0.995 * most)  # with room for a plate's rounded figures
 
 
 def adjugate(entries: Any) -> tuple[Any, Any]:
