@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,12 +27,23 @@ from drone_sim.quantity import Array, Range
 from drone_sim.ros.process import require_ros
 from drone_sim.ros.sandbox import node_command, private_domain, running
 
+if TYPE_CHECKING:
+    from drone_sim.ros.client import Client
+
 _NAMESPACE = 'demo'
 _CLIMB_S, _LAP_S, _EASE_S, _LANDING_S = 2.5, 8.0, 1.5, 4.0
+_LAP_AT_S, _LAND_AT_S = _CLIMB_S, _CLIMB_S + _LAP_S + _EASE_S + 0.5
 _WIDTH_M = 2.0
 _GOOD_M = 0.05
 _PATIENCE_S = 180
 _FACTORS = Range(0.1, 10)
+
+States = list[tuple[float, float, float, float]]  # the time, and the position
+CheckNodes = Callable[[float], None]  # It is told when this flight began, by the steady clock.
+
+
+class _WasReset(Exception):
+    """The vehicle was put back, as by the live view's Reset."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 @contextlib.contextmanager
-def _nodes(arguments: argparse.Namespace) -> Iterator[Callable[[], None]]:
+def _nodes(arguments: argparse.Namespace) -> Iterator[CheckNodes]:
     """Start both nodes. Yield a check that they are still there."""
     simulator = {'vehicle': arguments.vehicle, 'xacro_args': shlex.join(arguments.xacro_args),
                  'lockstep': True, 'real_time_factor': arguments.real_time_factor,
@@ -81,17 +92,17 @@ def _nodes(arguments: argparse.Namespace) -> Iterator[Callable[[], None]]:
         processes = [stack.enter_context(running(node_command(name, values, _NAMESPACE),
                                                  stdout=log, stderr=subprocess.STDOUT))
                      for name, values in (('simulator_node', simulator), ('controller_node', {}))]
-        deadline = time.monotonic() + _PATIENCE_S / min(arguments.real_time_factor, 1)
-
+        patience = _PATIENCE_S / min(arguments.real_time_factor, 1)
         is_offered = not simulator['view']
 
-        def check() -> None:
+        def check(since: float) -> None:
             nonlocal is_offered
             if not is_offered and (said := re.search(rb'The live view is at \S+(?=\s)',
                                                      os.pread(log.fileno(), 1 << 20, 0))):
                 is_offered = True
                 print(f'To watch it fly, open {said[0].decode().split()[-1]}', flush=True)
-            if time.monotonic() > deadline or any(each.poll() is not None for each in processes):
+            is_late = time.monotonic() > since + patience
+            if is_late or any(each.poll() is not None for each in processes):
                 log.seek(0)
                 print(log.read(), file=sys.stderr)
                 raise InputError('The flight did not finish; what the nodes said is above.')
@@ -99,37 +110,48 @@ def _nodes(arguments: argparse.Namespace) -> Iterator[Callable[[], None]]:
         yield check
 
 
-def _fly(check_nodes: Callable[[], None]) -> tuple[Array, Array, Array]:
+def _fly(check_nodes: CheckNodes) -> tuple[Array, Array, Array]:
     """Return the times, the positions, and those of the trajectory, which are NaN outside it."""
     from drone_sim.ros.client import connect
-    states: list[Any] = []
+    states: States = []
     with connect(_NAMESPACE, lambda time, position: states.append((time, *position))) as client:
-        while not (client.is_connected and states and states[-1][0] > 0):
-            check_nodes()
-            client.listen(0.1)
-        begin, x, y, z = states[-1]
-        states[:-1] = []
-        lap_at, land_at = _CLIMB_S, _CLIMB_S + _LAP_S + _EASE_S + 0.5
-        with Progress(land_at + _LANDING_S, 's') as progress:
+        while True:
+            try:
+                return _fly_once(client, states, check_nodes)
+            except _WasReset:
+                print('It was reset, so the flight starts again.', flush=True)
 
-            def fly_until(seconds: float, label: str) -> None:
-                while states[-1][0] < begin + seconds:
-                    check_nodes()
-                    client.listen(0.1)
-                    progress.show(states[-1][0] - begin, label)
 
-            client.call('takeoff')
-            fly_until(lap_at - 1, 'taking off')
-            offsets, centre = np.arange(0, _LAP_S + _EASE_S + 0.01, 0.05), (x, y, z + 1)
-            client.follow(begin + lap_at, offsets, centre + _figure_of_eight(offsets))
-            fly_until(lap_at, 'taking off')
-            fly_until(land_at, 'figure of eight')
-            client.call('land')
-            fly_until(land_at + _LANDING_S, 'landing')
+def _fly_once(client: 'Client', states: States,
+              check_nodes: CheckNodes) -> tuple[Array, Array, Array]:
+    started = time.monotonic()
+    while not (client.is_connected and states and states[-1][0] > client.jumped_at):
+        check_nodes(started)
+        client.listen(0.1)
+    begin, x, y, z = states[-1]
+    states[:-1] = []
+    with Progress(_LAND_AT_S + _LANDING_S, 's') as progress:
+
+        def fly_until(seconds: float, label: str) -> None:
+            while states[-1][0] < begin + seconds:
+                check_nodes(started)
+                client.listen(0.1)
+                if client.jumped_at >= begin:
+                    raise _WasReset
+                progress.show(states[-1][0] - begin, label)
+
+        client.call('takeoff')
+        fly_until(_LAP_AT_S - 1, 'taking off')
+        offsets, centre = np.arange(0, _LAP_S + _EASE_S + 0.01, 0.05), (x, y, z + 1)
+        client.follow(begin + _LAP_AT_S, offsets, centre + _figure_of_eight(offsets))
+        fly_until(_LAP_AT_S, 'taking off')
+        fly_until(_LAND_AT_S, 'figure of eight')
+        client.call('land')
+        fly_until(_LAND_AT_S + _LANDING_S, 'landing')
     log = np.array(states)
     times = log[:, 0] - begin
-    wanted = centre + _figure_of_eight(times - lap_at)
-    wanted[(times < lap_at) | (times > land_at)] = np.nan
+    wanted = centre + _figure_of_eight(times - _LAP_AT_S)
+    wanted[(times < _LAP_AT_S) | (times > _LAND_AT_S)] = np.nan
     return times, log[:, 1:], wanted
 
 

@@ -12,10 +12,14 @@ from drone_sim.display.live.view import USUAL_PORT, LiveView
 from drone_sim.simulation import Simulation
 
 
-def add_view(parser: argparse.ArgumentParser, flag: str = '--view') -> None:
-    parser.add_argument(flag, action='store_true', help='show it live, in a browser')
+def add_view(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--view', action='store_true', help='show it live, in a browser')
+    add_port(parser)
+
+
+def add_port(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--port', type=int, default=USUAL_PORT, metavar='N',
-                        help=f'of that page ({USUAL_PORT}, or the next that is free)')
+                        help=f'of the live view ({USUAL_PORT}, or the next that is free)')
 
 
 @contextlib.contextmanager
@@ -24,10 +28,10 @@ def open_view(source: Simulation | Host, port: int) -> Iterator[LiveView]:
     with LiveView(source, port) as view:
         print(f'The live view is at {view.url}', flush=True)
         # With no desktop, a browser would take over the terminal.
-        if sys.stdout.isatty() and has_desktop():
+        if sys.stdout.isatty() and _has_desktop():
             webbrowser.open(view.url)
         yield view
 
 
-def has_desktop() -> bool:
+def _has_desktop() -> bool:
     return sys.platform != 'linux' or bool(os.getenv('DISPLAY') or os.getenv('WAYLAND_DISPLAY'))

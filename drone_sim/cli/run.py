@@ -2,15 +2,15 @@
 
 import argparse
 import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 
 from drone_sim.cli.live import add_view, open_view
 from drone_sim.cli.progress import Progress
 from drone_sim.cli.scenarios import add_scenario, chosen_scenario
+from drone_sim.display import LiveView
 from drone_sim.errors import InputError
 from drone_sim.scenario.director import Director
-from drone_sim.scenario.run import run_watched
+from drone_sim.scenario.run import run_scenario
 from drone_sim.scenario.watching import Watcher, scenario_host
 
 
@@ -27,17 +27,26 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.row is None and (arguments.vary or arguments.runs):
         raise InputError('--vary and --runs describe a sweep; add --row, or use drone-sim sweep.')
     scenario = chosen_scenario(arguments)
+    view: LiveView | None = None
 
-    @contextlib.contextmanager
-    def watch(director: Director) -> Iterator[Watcher]:
-        with open_view(scenario_host(scenario, director), arguments.port) as view:
-            yield Watcher(scenario, view)
+    def watch(director: Director) -> Watcher:
+        nonlocal view
+        view = stack.enter_context(open_view(scenario_host(scenario, director), arguments.port))
+        print('The flight starts when that page is open.', flush=True)
+        view.wait_for_browser()
+        return Watcher(scenario, view)
 
-    with Progress(scenario.duration, 's', after_s=1) as progress:
-        result = run_watched(scenario, arguments.output, arguments.bag, arguments.overwrite,
-                             arguments.row, progress.print, progress.show,
-                             watch if arguments.view else None)
-    print(*result.lines(), sep='\n')
-    if arguments.output:
-        print(f'The report is {arguments.output / "report.html"}')
+    with contextlib.ExitStack() as stack:
+        with Progress(scenario.duration, 's', after_s=1) as progress:
+            result = run_scenario(
+                scenario, arguments.output, bag=arguments.bag, overwrite=arguments.overwrite,
+                row=arguments.row, on_event=progress.print, on_progress=progress.show,
+                watch=watch if arguments.view else None)
+        print(*result.lines(), sep='\n')
+        if arguments.output:
+            print(f'The report is {arguments.output / "report.html"}')
+        if view:
+            print('Close the page or press Ctrl-C to end.', flush=True)
+            *checks, verdict = result.lines()
+            view.show_verdict('\n'.join([verdict, *checks]), result.passed)
     return 0 if result.passed else 1

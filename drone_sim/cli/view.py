@@ -1,14 +1,11 @@
-"""Fly a vehicle by hand, by a slider per rotor or by goals: in a browser, or in Bullet's window.
-
-It is the window where there is a screen and PyBullet is installed, unless you ask for the browser.
-"""
+"""Fly a vehicle by hand in a browser, by goals or by a slider per rotor."""
 
 import argparse
-import importlib.util
 
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
-from drone_sim.cli.live import add_view, has_desktop, open_view
+from drone_sim.cli.live import add_port, open_view
 from drone_sim.cli.window_flight import START, fly_in_window
+from drone_sim.errors import InputError
 from drone_sim.simulation import Simulation, find_trim
 from drone_sim.simulation.engines import ENGINES
 from drone_sim.simulation.polar import polar_of
@@ -23,14 +20,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--engine', choices=ENGINES, default='native',
                         help='what it starts with (native)')
     parser.add_argument('--world', metavar='FILE', help="obstacles, or a shipped world's name")
-    add_view(parser, '--browser')
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument('--browser', action='store_true', help='serve the live view (the default)')
+    where.add_argument('--window', action='store_true', help="open PyBullet's window instead")
+    add_port(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     vehicle = chosen_vehicle(arguments)
     world = load_world(arguments.world) if arguments.world else None
-    if not (arguments.browser or vehicle.is_aeroplane) and has_desktop() and (
-            importlib.util.find_spec('pybullet')):
+    if arguments.window:
+        if vehicle.is_aeroplane:
+            raise InputError(f'{vehicle.source} is an aeroplane, and the window needs a vehicle '
+                             'that hovers; leave out --window.')
         fly_in_window(vehicle, world, arguments.engine)
         return 0
     polar = polar_of(vehicle) if vehicle.is_aeroplane else None

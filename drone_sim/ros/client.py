@@ -10,6 +10,7 @@ from geometry_msgs.msg import Transform, Twist
 from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 from rclpy.node import Node
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
@@ -24,6 +25,8 @@ from drone_sim.ros.messages import get_vector, to_nanoseconds, to_stamp
 class Client:
     def __init__(self, node: Node, on_state: Callable[[float, Vector], None]) -> None:
         self._node, self._inbox = node, Inbox(node)
+        self.jumped_at = 0.0  # the stamp of the latest reset
+        self._inbox.subscribe(Header, 'state_jump', self._note_jump, RELIABLE)
         self._inbox.subscribe(Odometry, 'odom', lambda message: on_state(
             to_nanoseconds(message.header.stamp) / 1e9, get_vector(message.pose.pose.position)),
             RELIABLE)
@@ -63,6 +66,9 @@ class Client:
             put_vector(point.transforms[0].translation, position)
             message.points.append(point)
         self._trajectory_topic.publish(message)
+
+    def _note_jump(self, message: Header) -> None:
+        self.jumped_at = to_nanoseconds(message.stamp) / 1e9
 
 
 @contextlib.contextmanager

@@ -63,6 +63,11 @@ class _NodeHost(Host):
         if entity := self._control.entities.get(handle.name):
             entity.commands.take_rpm(rpm)
 
+    def flown_by(self, handle: VehicleHandle) -> str:
+        if handle.is_controlled or self.commander:
+            return super().flown_by(handle)
+        return 'whatever publishes its commands'
+
 
 class NodeView:
     """It follows the parameter `view`, which may change while the node runs."""

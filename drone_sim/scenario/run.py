@@ -37,17 +37,12 @@ def run_scenario(
     overwrite: bool = False, row: int | None = None,
     on_event: Callable[[Mark], None] | None = None,
     on_progress: Callable[[float], None] | None = None,
+    watch: Callable[[Director], Recorder] | None = None,
 ) -> Result:
-    """Fly it. `output` is a folder for the log and the reports, and `row` a run of its sweep."""
-    return run_watched(scenario, output, bag, overwrite, row, on_event, on_progress, None)
+    """Fly it. `output` is a folder for the log and the reports, and `row` a run of its sweep.
 
-
-def run_watched(
-    scenario: Scenario, output: str | os.PathLike[str] | None, bag: bool, overwrite: bool,
-    row: int | None, on_event: Callable[[Mark], None] | None,
-    on_progress: Callable[[float], None] | None,
-    watch: Callable[[Director], contextlib.AbstractContextManager[Recorder]] | None,
-) -> Result:
+    `watch` is how `drone-sim run --view` attaches the live view.
+    """
     if row is not None and not 0 <= row < scenario.total_runs:
         raise InputError(f'The sweep has no row {row}; choose from 0 to '
                          f'{scenario.total_runs - 1}.')
@@ -56,9 +51,8 @@ def run_watched(
     start = functools.partial(stage, scenario, None if row is None else range(row, row + 1),
                               on_event or (lambda _: None))
     if output is None:
-        with contextlib.closing(start()) as director, contextlib.ExitStack() as stack:
-            return _fly(scenario, director,
-                        [stack.enter_context(watch(director))] if watch else [], on_progress)
+        with contextlib.closing(start()) as director:
+            return _fly(scenario, director, [watch(director)] if watch else [], on_progress)
 
     report, bag_writer = FlightReport(scenario, row), Bag(scenario) if bag else None
     with results_folder(Path(output), RESULTS, overwrite) as folder, (
@@ -69,7 +63,7 @@ def run_watched(
             recorders.append(stack.enter_context(bag_writer.open(folder / 'bag', director)))
         recorders.append(stack.enter_context(FlightLog(scenario, folder)))
         if watch:
-            recorders.append(stack.enter_context(watch(director)))
+            recorders.append(watch(director))
         result = _fly(scenario, director, recorders, on_progress)
         stack.close()  # There is a verdict only beside a complete log.
         with whole(folder / 'report.html', folder / 'junit.xml') as (page, junit):

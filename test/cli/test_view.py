@@ -41,8 +41,8 @@ def test_the_sliders_and_switches_fly_it_on_both_engines(screen):
             time.sleep(0.5)
         pytest.fail(f'{mode} is still at {place}')
 
-    with running([sys.executable, '-m', 'drone_sim', 'view', 'crazyflie'], env=screen, text=True,
-                 stdout=subprocess.PIPE) as viewer, viewer.stdout:
+    with running([sys.executable, '-m', 'drone_sim', 'view', 'crazyflie', '--window'], env=screen,
+                 text=True, stdout=subprocess.PIPE) as viewer, viewer.stdout:
         line_with('Ctrl-C ends it')
         assert after(ENGINE, lambda x, y, z: z == 1) == 'pybullet, rotor sliders'
         click(ALL_ROTORS, 1080)

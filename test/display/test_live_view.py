@@ -1,7 +1,7 @@
 """The live view, in a real browser. The flight has a thread of its own."""
 
 import contextlib
-import socket
+import os
 import sys
 import threading
 import time
@@ -13,24 +13,12 @@ from numpy.testing import assert_array_equal
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
 from drone_sim.display import LiveView
-from drone_sim.display.live.instruments import _with_distinct_ticks
 from drone_sim.ros.sandbox import running
 from support import ROOT, need, whole_state
+from support.live import browser_of, free_port, wait_for
 from support.pages import opened
 
 need('viser')
-
-
-def free_port():
-    with socket.create_server(('127.0.0.1', 0)) as own:
-        return own.getsockname()[1]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @contextlib.contextmanager
@@ -77,8 +65,9 @@ def test_watching_changes_no_bit_and_the_controls_act():
         unseen.step(steps=round(1000 * (paused_at := sim.time)))
         assert paused_at > 0
         assert_array_equal(whole_state(sim), whole_state(unseen))
-        click('Step')
-        wait_for(lambda: sim.time == pytest.approx(paused_at + 0.01))
+        page.get_by_role('button', name='Step').evaluate(
+            'button => { button.click(); button.click(); button.click(); }')
+        wait_for(lambda: sim.time == pytest.approx(paused_at + 0.03))
 
         page.mouse.click(60, 280)
         wait_for(lambda: np.hypot(*field('setpoint_position')[:2]) > 0.3)
@@ -88,31 +77,22 @@ def test_watching_changes_no_bit_and_the_controls_act():
         page.get_by_label('Fail rotor 1').dispatch_event('click')
         wait_for(lambda: field('rotor.efficiency') == [1, 0, 1, 1] and field('wind') == [0, 4, 0]
                  and field('rotor.command_rpm')[2] == 1234)
+        click('Hand back to the controller')
+        wait_for(lambda: field('control_mode') == 1)
         click('Reset')
         wait_for(lambda: sim.time == 0 and field('rotor.efficiency')[1] == 1)
+        page.locator('.chart', has_text='1 at 0 s').hover()
+        assert page.locator('.reading.picked').evaluate(
+            'reading => [reading.textContent, getComputedStyle(reading).opacity]'
+        ) == ['1 at 0 s', '1']
         page.close()
         wait_for(lambda: sim.time > 0.1)  # A browser that has gone holds no pause.
 
 
-@pytest.mark.parametrize(('values', 'plotted', 'formula'), [
-    ([0, 1, np.nan], [0, 1, np.nan], ''), ([1, 1 + 1e-12], [1, 1], ''), ([0, 1e-17], [0, 0], ''),
-    ([np.nan], [np.nan], ''), ([0.9998, 1.0001], [-200, 100], '1 + y × 1e-6'),
-    ([5e-5, 5e-5], [50, 50], 'y × 1e-6'), ([101320, 101325], [320, 325], '101000 + y')])
-def test_a_value_that_hardly_changes_is_plotted_with_an_offset(values, plotted, formula):
-    assert _with_distinct_ticks(np.array(values, float)) == (
-        pytest.approx(plotted, nan_ok=True, abs=0, rel=1e-9), formula)
-
-
 def test_a_browser_that_reads_nothing_never_stalls_it_and_vehicles_come_and_go():
-    connect, airspace = need('websockets.sync.client').connect, Airspace()
+    airspace = Airspace()
     airspace.add('<b>a</b>', load_vehicle('quadplane'))
-    with LiveView(airspace, free_port()) as view, connect(
-            view.url.replace('http', 'ws'), max_queue=1, max_size=None, close_timeout=0,
-            subprotocols=[f'viser-v{need("viser").__version__}']) as browser:
-        browser.send(need('msgspec').msgpack.encode({
-            'type': 'ViewerCameraMessage', 'wxyz': (1, 0, 0, 0), 'position': (1, 1, 1), 'fov': 1,
-            'near': 0.1, 'far': 9, 'image_height': 9, 'image_width': 9, 'look_at': (0, 0, 0),
-            'up_direction': (0, 0, 1)}))
+    with LiveView(airspace, free_port()) as view, browser_of(view.url, max_queue=1):
         wait_for(lambda: view._is_watched)
         airspace.add('b', load_vehicle('x500_slung_load'), position=(3, 0, 2))
         view.run(0.3)
@@ -125,9 +105,9 @@ def test_a_browser_that_reads_nothing_never_stalls_it_and_vehicles_come_and_go()
         LiveView('f450')
 
 
-@pytest.mark.parametrize('words', ['view f450 --browser', 'run gust --view'])
-def test_commands_serve_it_on_loopback(words):
+@pytest.mark.parametrize('words', ['view f450', 'view f450 --browser'])
+def test_the_command_serves_it_on_loopback_even_with_a_screen(words):
     with running([sys.executable, '-m', 'drone_sim', *words.split(), '--port', str(free_port())],
-                 stdout=-1, text=True) as process:
+                 stdout=-1, text=True, env={**os.environ, 'DISPLAY': ':none'}) as process:
         url = next(line for line in process.stdout if 'live view' in line).split()[-1]
         assert url.startswith('http://127.0.0.1:') and urllib.request.urlopen(url).status == 200

@@ -52,3 +52,12 @@ def browser_of(url, max_queue=None):
             subprotocols=[f'viser-v{need("viser").__version__}'], proxy=None) as browser:
         send(browser, CAMERA)
         yield browser
+
+
+def messages_to(browser):
+    """A frame begins with two sizes, of which the second is that of its packed messages."""
+    deadline = time.monotonic() + 60
+    while time.monotonic() < deadline:
+        frame = browser.recv(60)
+        packed = frame[16:16 + int.from_bytes(frame[8:16], 'little')]
+        yield from need('msgspec').msgpack.decode(need('zstandard').decompress(packed))['messages']

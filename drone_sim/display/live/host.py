@@ -21,7 +21,8 @@ class Host:
         self.reset: Callable[[], None] | None = None
         self.commander = ''  # whoever else commands the rotors, on every step
         self.may_take_over = False  # A goal may switch the built-in controller on.
-        self._is_paused = self._may_step = False
+        self._is_paused, self._steps_left = False, 0
+        self._modes: dict[VehicleHandle, float] = {}  # of the controllers that a slider stopped
 
     @property
     def is_paused(self) -> bool:
@@ -29,14 +30,26 @@ class Host:
 
     def pause(self, is_paused: bool) -> None:
         self._is_paused = is_paused
+        if not is_paused:
+            self._steps_left = 0
 
     def step(self) -> None:
-        self._may_step = True
+        self._steps_left += 1
 
     def must_wait(self) -> bool:
         """Whether the view has to keep the flight waiting. Each `step` lets it go once."""
-        may_step, self._may_step = self._may_step, False
-        return self._is_paused and not may_step
+        if self._steps_left:
+            self._steps_left -= 1
+            return False
+        return self._is_paused
+
+    def restart(self) -> None:
+        """Reset, and undo what the sliders have done to the controllers."""
+        if self.reset:
+            for handle in self.handles():
+                self.hand_back(handle)
+            self._steps_left = 0
+            self.reset()
 
     def set_wind(self, values: Mapping[str, float]) -> None:
         for batch in dict.fromkeys(each.batch for each in self.handles()):
@@ -47,13 +60,29 @@ class Host:
             raise InputError('Your program commands the rotors; for goals, give it a controller.')
         require_hover(handle.vehicle)
         handle[MODE.name] = POSITION
+        self._modes.pop(handle, None)
         handle.update({f'setpoint.position.{axis}': value
                        for axis, value in zip(XYZ, position, strict=True)})
 
     def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:
         if handle.is_controlled:
+            self._modes[handle] = handle.field(MODE.field)
             self.may_take_over, handle[MODE.name] = True, OFF
         handle.command(rpm)
+
+    def is_taken_over(self, handle: VehicleHandle) -> bool:
+        return handle in self._modes and not handle.is_controlled
+
+    def hand_back(self, handle: VehicleHandle) -> None:
+        if self.is_taken_over(handle):
+            handle[MODE.name] = self._modes.pop(handle)
+
+    def flown_by(self, handle: VehicleHandle) -> str:
+        if self.is_taken_over(handle):
+            return 'the sliders; the controller is off'
+        if handle.is_controlled:
+            return 'the built-in controller'
+        return self.commander or 'rotor commands; no built-in controller'
 
 
 def batch_host(batch: Batch) -> Host:

@@ -1,5 +1,6 @@
 """The live view's controls. What a browser asks for waits until the flight's thread takes it."""
 
+import html
 import queue
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.control.tuning import authority
+from drone_sim.display.live.goal import goal_at, stop_before
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.instruments import Instruments
 from drone_sim.display.live.scene import Scene
@@ -15,12 +17,22 @@ from drone_sim.errors import InputError
 from drone_sim.physics.models.report import POSITION
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
+from drone_sim.vehicle.drawing import radius_of
 
 _STRONGEST_WIND = 20  # m/s
+_GREEN, _AMBER, _RED = '#d3f9d8', '#fff3bf', '#ffe3e3'
+
+
+def _banner(text: str, color: str) -> str:
+    if not text:
+        return ''
+    return (f'<div role="status" style="margin: 0 0.6em 0.6em; padding: 0.5em; font-size: 0.85em; '
+            f'white-space: pre-wrap; overflow-wrap: anywhere; background: {color}">'
+            f'{html.escape(text)}</div>')
 
 
 class Panel:
-    """Users' names only go into fields that show plain text."""
+    """Users' names are escaped, or go into fields that show plain text."""
 
     def __init__(self, gui: Any, scene: Scene, host: Host) -> None:
         self._gui, self._scene, self._host = gui, scene, host
@@ -28,18 +40,23 @@ class Panel:
         self.chosen: VehicleHandle | None = None
         self._choices = 0  # of a vehicle, so far
         self._status = gui.add_text('State', '', disabled=True)
-        self._notice = gui.add_text('Refused', '', multiline=True, disabled=True, visible=False)
-        self.has_paused = False
-        self._on(gui.add_button_group('Time', ['Pause', 'Play', 'Step', 'Reset'][
-            :4 if host.reset else 3]), self._control_time)
+        self._flown_by = gui.add_text('Flown by', '', disabled=True)
+        self.has_paused = self._is_over = False
+        words = ['Pause', 'Play', 'Step']
+        if host.reset:
+            words.append('Reset')
+        self._time = gui.add_button_group('Time', words)
+        self._on(self._time, self._control_time)
+        self._verdict, self._crash, self._notice = (gui.add_html('') for _ in range(3))
         self._vehicle = gui.add_dropdown('Vehicle', [''])
-        self.follow = gui.add_checkbox('Follow', True)
+        self._follow = gui.add_checkbox('Follow', True)
         self._height = gui.add_number(
             'Goal height, m', 1.0, min=0.0, step=0.1, visible=not host.commander,
-            hint='Click on the ground, to send the vehicle this high over that point')
+            hint='A click sends the vehicle this high over the ground, or before a wall')
         if not host.commander:
             scene.api.on_click()(lambda event: self.requests.put(lambda: self._send_goal(event)))
-        with gui.add_folder('Wind, m/s', expand_by_default=False):
+        self._wind_folder = gui.add_folder('Wind, m/s', expand_by_default=False)
+        with self._wind_folder:
             self._wind = {f'wind.{axis}': gui.add_slider(
                 f'Wind {axis}', -_STRONGEST_WIND, _STRONGEST_WIND, 0.1, 0.0) for axis in XYZ}
         for name, slider in self._wind.items():
@@ -49,21 +66,39 @@ class Panel:
 
     def serve(self) -> None:
         while not self.requests.empty():
-            self._notice.visible = False
+            self.notify('')
             try:
                 self.requests.get()()
             except InputError as error:
-                self._notice.value, self._notice.visible = str(error), True
+                self.notify(str(error))
 
-    def draw(self, handles: Sequence[VehicleHandle], is_full_frame: bool) -> None:
+    def notify(self, text: str) -> None:
+        """It shows until the next request."""
+        self._notice.content = _banner(text, _AMBER)
+
+    def restart(self) -> None:
+        self._host.restart()
+        for picture in self._scene.pictures.values():
+            picture.start_over()
+
+    def show_verdict(self, text: str, passed: bool) -> None:
+        """The flight is over, so its controls go."""
+        self._verdict.content = _banner(text, _GREEN if passed else _RED)
+        self._is_over = True
+        for control in (self._time, self._height, self._wind_folder, self._rotor_folder):
+            control.visible = False
+
+    def draw(self, handles: Sequence[VehicleHandle], is_full_frame: bool, after_gap: bool) -> None:
         by_name = {each.name: each for each in handles}
         if self._vehicle.options != (names := (*by_name,) or ('',)):
             self._vehicle.options = names
         self._vehicle.visible = len(handles) > 1
         if (handle := by_name.get(self._vehicle.value)) is not self.chosen:
             self._choose(handle)
+        self._scene.draw(self._host.engine, handles, handle, self._follow.value, is_full_frame,
+                         after_gap)
         if handle and self._instruments:
-            self._instruments.draw(is_full_frame)
+            self._instruments.draw(is_full_frame, after_gap)
             if is_full_frame:
                 self._show_values(handle)
 
@@ -82,8 +117,8 @@ class Panel:
         (getattr(widget, 'on_click', None) or widget.on_update)(ask)
 
     def _control_time(self, word: str) -> None:
-        if word == 'Reset' and self._host.reset:
-            self._host.reset()
+        if word == 'Reset':
+            self.restart()
             return
         self.has_paused = word != 'Play'
         self._host.pause(self.has_paused)
@@ -94,11 +129,25 @@ class Panel:
         ray = click.ray_origin, click.ray_direction
         if not all(len(part) == 3 and all(abs(each) < 1e9 for each in part) for part in ray):
             raise InputError('That click points nowhere; reload the page.')
-        point = self._scene.ground_point(*np.array(ray))
-        if self.chosen and point is not None:
-            point[2] += self._height.value
-            self._host.send_goal(self.chosen, point.tolist())
-            self._scene.show_goal(point)
+        origin, direction = np.array(ray, float)
+        handle, length = self.chosen, np.linalg.norm(direction)
+        if self._is_over or not (length and handle and handle in self._host.handles()):
+            return
+        surfaces = self._scene.surfaces(self._host.engine.path_time)
+        clicked = surfaces.first_hit(origin - self._scene.root.position, direction / length)
+        if clicked is None:  # the sky
+            return
+        height, radius = self._height.value, radius_of(handle.vehicle)
+        if not 0 <= height < 1e9:
+            raise InputError(f'The goal height is {height:g} m; give one of 0 or more.')
+        goal = goal_at(surfaces, clicked, height, radius)
+        stop = stop_before(surfaces, np.array(handle.report()[POSITION]), goal, radius)
+        if stop is not None:
+            goal = stop
+            self.notify('Something is in the way, so the goal is before it. To get past, click '
+                        'beside it, or raise the goal height.')
+        self._host.send_goal(handle, goal.tolist())
+        self._scene.pictures[handle].show_goal(goal)
 
     def _choose(self, handle: VehicleHandle | None) -> None:
         while self._own:
@@ -106,10 +155,15 @@ class Panel:
         self._choices += 1
         self.chosen, self._instruments = handle, None
         if handle:
-            with self._gui.add_folder('Rotors', expand_by_default=False) as rotors:
+            self._rotor_folder = self._gui.add_folder('Rotors', expand_by_default=False)
+            with self._rotor_folder:
                 self._add_rotors(handle)
+            # Under the sliders, so that they stay where they are when it appears.
+            self._hand_back = self._gui.add_button('Hand back to the controller', color='orange',
+                                                   visible=False)
+            self._on(self._hand_back, lambda _: self._host.hand_back(handle))
             self._instruments = Instruments(self._gui, handle, self._on)
-            self._own = [rotors, *self._instruments.folders]
+            self._own = [self._rotor_folder, self._hand_back, *self._instruments.folders]
 
     def _add_rotors(self, handle: VehicleHandle) -> None:
         gui, vehicle = self._gui, handle.vehicle
@@ -133,8 +187,16 @@ class Panel:
 
     def _show_values(self, handle: VehicleHandle) -> None:
         x, y, z = (round(each, 1) + 0.0 for each in handle.report()[POSITION])
-        self._status.value = (f'{handle.time:.2f} s{", paused" * self._host.is_paused}, '
-                              f'at {x} {y} {z} m')
+        paused = ', paused' if self._host.is_paused else ''
+        self._status.value = f'{handle.time:.2f} s{paused}, at {x} {y} {z} m'
+        self._flown_by.value = self._host.flown_by(handle)
+        self._hand_back.visible = self._host.is_taken_over(handle) and not self._is_over
+        crashed_at, text = self._scene.pictures[handle].crash.crashed_at, ''
+        if crashed_at is not None:
+            text = f'It crashed at {crashed_at:.1f} s.'
+            if self._host.reset:
+                text += ' Reset starts again.'
+        self._crash.content = _banner(text, _RED)
         if not self.requests.empty():  # A control that has just been moved would jump back.
             return
         failed = has_failed(np.array(handle.field('rotor.efficiency'))).tolist()

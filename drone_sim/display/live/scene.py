@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.display.live.crash import CrashDetector
+from drone_sim.display.live.goal import Surfaces
 from drone_sim.display.meshes import Mesh, meshes_of
 from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
 from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.engine import Engine
-from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.drawing import radius_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle, World
 
@@ -38,12 +40,11 @@ class Scene:
         self.root = api.add_frame('/world', show_axes=False)
         self._ground = api.add_grid('/world/ground', infinite_grid=True, cell_size=1.0,
                                     section_size=5.0, shadow_opacity=0.25)
-        self._goal = api.add_icosphere('/world/goal', radius=0.03, color=_GOAL_COLOR,
-                                       visible=False)
         self._world: World | None = None
         self._still: Any = None
-        self._movers: list[tuple[Obstacle, Any]] = []
-        self._pictures: dict[VehicleHandle, _Picture] = {}
+        self._still_meshes: list[Mesh] = []
+        self._movers: list[tuple[Obstacle, list[Mesh], Any]] = []
+        self.pictures: dict[VehicleHandle, Picture] = {}
 
     def frame(self, parent: Any, meshes: Iterable[Mesh] = ()) -> Any:
         """Nodes are numbered, since users' names might not be valid ones."""
@@ -59,48 +60,50 @@ class Scene:
         return f'{parent.name}/{next(self._numbers)}'
 
     def draw(self, engine: Engine, handles: Sequence[VehicleHandle],
-             chosen: VehicleHandle | None, follows: bool, is_full_frame: bool) -> None:
+             chosen: VehicleHandle | None, follows: bool, is_full_frame: bool,
+             after_gap: bool) -> None:
         """Trails and points are large, and only drawn in a full frame."""
         self._draw_world(engine)
-        for gone in self._pictures.keys() - {*handles}:
-            self._pictures.pop(gone).root.remove()
-        rigs: dict[Vehicle, Rig] = {each.rig.vehicle: each.rig for each in self._pictures.values()}
+        for gone in self.pictures.keys() - {*handles}:
+            self.pictures.pop(gone).root.remove()
+        rigs = {handle.batch: picture.rig for handle, picture in self.pictures.items()}
         for handle in handles:
-            if handle not in self._pictures:
-                if handle.vehicle not in rigs:
-                    rigs[handle.vehicle] = Rig(handle.vehicle, _VEHICLE_TRIANGLES)
-                self._pictures[handle] = _Picture(self, handle, rigs[handle.vehicle])
-            self._pictures[handle].draw(handle is chosen, is_full_frame)
+            if handle not in self.pictures:
+                if handle.batch not in rigs:
+                    rigs[handle.batch] = Rig(handle.vehicle, _VEHICLE_TRIANGLES)
+                self.pictures[handle] = Picture(self, handle, rigs[handle.batch])
+            self.pictures[handle].draw(handle is chosen, is_full_frame, after_gap)
         if chosen:
             self._ground.position = (0, 0, chosen.field('ground_height'))
             if follows:
-                self.root.position = -self._pictures[chosen].body.position
+                self.root.position = -self.pictures[chosen].body.position
 
-    def ground_point(self, origin: Array, direction: Array) -> Array | None:
-        """In the world, of a ray from the camera; None if it points at the sky."""
-        start = origin - self.root.position
-        reach = (self._ground.position[2] - start[2]) / (direction[2] or np.nan)
-        return start + reach * direction if reach > 0 else None
-
-    def show_goal(self, position: Array) -> None:
-        self._goal.position, self._goal.visible = position, True
+    def surfaces(self, time: float) -> Surfaces:
+        """The world as it is drawn, at this time of its paths."""
+        moved = [Mesh(obstacle.displacement_at(time).apply(mesh.vertices), mesh.faces, mesh.color)
+                 for obstacle, meshes, _ in self._movers for mesh in meshes]
+        return Surfaces([*self._still_meshes, *moved], self._ground.position[2])
 
     def _draw_world(self, engine: Engine) -> None:
         if (world := engine.world) is not self._world:
             if self._still:
                 self._still.remove()
             obstacles, self._world = world.obstacles if world else (), world
-            self._still = self.frame(self.root, meshes_of(
+            self._still_meshes = meshes_of(
                 [shape for each in obstacles if each.path is None for shape in each.visuals],
-                _WORLD_TRIANGLES))
-            self._movers = [(each, self.frame(self._still, meshes_of(each.visuals,
-                                                                     _VEHICLE_TRIANGLES)))
-                            for each in obstacles if each.path is not None]
-        for obstacle, node in self._movers:
+                _WORLD_TRIANGLES)
+            self._still, self._movers = self.frame(self.root, self._still_meshes), []
+            for obstacle in obstacles:
+                if obstacle.path is not None:
+                    meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
+                    self._movers.append((obstacle, meshes, self.frame(self._still, meshes)))
+        for obstacle, _, node in self._movers:
             _put(node, obstacle.displacement_at(engine.path_time))
 
 
-class _Picture:
+class Picture:
+    """One vehicle, and what has become of it since its reset."""
+
     def __init__(self, scene: Scene, handle: VehicleHandle, rig: Rig) -> None:
         self._handle, self.rig, vehicle = handle, rig, handle.vehicle
         self.root = scene.frame(scene.root)
@@ -126,8 +129,18 @@ class _Picture:
             handle.batch.imaging.prepare()  # Or it would compile in the middle of the flight.
         self._flown: collections.deque[Array] = collections.deque(maxlen=_TRAIL_POINTS)
         self._time, self._spins = 0.0, np.zeros(len(vehicle.rotors))
+        self._goal = scene.api.add_icosphere(scene.name_under(self.root), color=_GOAL_COLOR,
+                                             radius=0.2 * radius_of(vehicle), visible=False)
+        self.crash = CrashDetector(handle)
 
-    def draw(self, is_chosen: bool, is_full_frame: bool) -> None:
+    def show_goal(self, position: Array) -> None:
+        self._goal.position, self._goal.visible = position, True
+
+    def start_over(self) -> None:
+        self._flown.clear()
+        self._goal.visible, self.crash = False, CrashDetector(self._handle)
+
+    def draw(self, is_chosen: bool, is_full_frame: bool, after_gap: bool) -> None:
         handle, report = self._handle, np.array(self._handle.report())
         if not (abs(report) < 1e9).all():  # It has diverged.
             return
@@ -138,7 +151,10 @@ class _Picture:
             _put(node, own)
         lapse, self._time = handle.time - self._time, handle.time
         if lapse < 0:
-            self._flown.clear()
+            self.start_over()
+        self.crash.observe()
+        if after_gap and lapse > 0:
+            self._flown.extend([np.full(3, np.nan), pose.position])
         if not self._flown or np.linalg.norm(self._flown[-1] - pose.position) > 0.02:
             self._flown.append(pose.position)
         if self._load:
@@ -152,7 +168,8 @@ class _Picture:
                                          strict=True):
                 _put(node, turned(rotor.position, rotor.axis, rotor.spin_sign * spin))
         if is_full_frame:
-            self._trail.points = _segments([*self._flown, pose.position])
+            trail = _segments([*self._flown, pose.position])
+            self._trail.points = trail[np.isfinite(trail).all(axis=(1, 2))]
             for node, is_lost in zip(self._failures, has_failed(np.array(
                     handle.field('rotor.efficiency'))).tolist(), strict=True):
                 node.visible = is_lost

@@ -10,6 +10,7 @@ import http
 import io
 import re
 import threading
+from importlib import resources
 from typing import Any
 from unittest import mock
 
@@ -52,6 +53,14 @@ def _is_needed(data: str | bytes) -> bool:
     return False
 
 
+def _complete_page(page: Response) -> None:
+    script = (resources.files('drone_sim.display') / 'assets' / 'live.js').read_bytes()
+    page.body = b'%b<script>%b</script>' % (page.body, script)
+    del page.headers['Content-Length']
+    page.headers['Content-Length'] = str(len(page.body))
+    page.headers['Content-Security-Policy'] = _PAGE_POLICY
+
+
 class _Connection(ServerConnection):
     async def handshake(self, process_request: Any = None, *others: Any, **named: Any) -> None:
         def answer(_: ServerConnection, request: Request) -> Response | None:
@@ -62,9 +71,11 @@ class _Connection(ServerConnection):
                 redirection = self.respond(http.HTTPStatus.SEE_OTHER, '')
                 redirection.headers['Location'] = '/'
                 return redirection
+            if 'Accept-Encoding' in request.headers:  # A packed page could not be added to.
+                del request.headers['Accept-Encoding']
             response: Response | None = process_request(self, request)
-            if response:
-                response.headers['Content-Security-Policy'] = _PAGE_POLICY
+            if response and response.headers.get('Content-Type', '').startswith('text/html'):
+                _complete_page(response)
             return response
 
         await super().handshake(answer, *others, **named)

@@ -4,7 +4,6 @@ import contextlib
 import io
 import math
 import time
-from typing import Any
 
 from drone_sim.display.live.host import MOST_VEHICLES, Host, host_of
 from drone_sim.display.live.panel import Panel
@@ -18,12 +17,15 @@ USUAL_PORT = 8080
 _FRAME_S, _FULL_FRAME_S = 1 / 30, 0.2
 _MOST_SHARE = 0.15  # of the time that drawing may take. It draws less often if need be.
 _RUN_STEP_S = 0.01
+_IDLE_S = 0.01
+_APPEARING_S = 2.0  # A page connects before it has built and faded in its picture.
+_RELOAD_S = 5.0
 
 
 class LiveView:
     """Serves a page on loopback, at `url`. If the port is busy, it takes the next that is free.
 
-    Call `update` between steps, or let `run` fly. It never waits for a browser.
+    Call `update` between steps, or let `run` fly. Neither waits for a browser.
     """
 
     def __init__(self, source: Simulation | Airspace | Host, port: int = USUAL_PORT) -> None:
@@ -34,6 +36,7 @@ class LiveView:
         self._server = server = start_server(port)
         self.url = f'http://127.0.0.1:{server.get_port()}'
         self._is_watched, self._frame_at, self._full_at = False, 0.0, 0.0
+        self._has_gap = False
         try:
             server.gui.configure_theme(control_width='large', show_logo=False,
                                        show_share_button=False)
@@ -41,9 +44,9 @@ class LiveView:
             size = max([radius_of(each.vehicle) for each in host.handles()[:1]], default=0.3)
             server.initial_camera.position = (-5 * size, -6 * size, 3.5 * size)
             server.initial_camera.look_at = (0, 0, 0)
-            self._scene = Scene(server.scene)
-            self._panel = Panel(server.gui, self._scene, host)
+            self._panel = Panel(server.gui, Scene(server.scene), host)
             self._draw()
+            self._has_gap = True  # Nothing is sampled until a browser is there.
         except BaseException:
             self.close()
             raise
@@ -66,7 +69,7 @@ class LiveView:
         if self._is_watched:
             self._serve()
             while self._is_watched and self._host.must_wait():
-                time.sleep(0.01)
+                time.sleep(_IDLE_S)
                 self._serve()
 
     def run(self, seconds: float = math.inf) -> None:
@@ -82,11 +85,29 @@ class LiveView:
                     source.step(steps=steps)
                 except DivergenceError as error:
                     warn(str(error))
-                    assert host.reset
-                    host.reset()
+                    self._panel.restart()
+                    self._panel.notify(f'It diverged, and was reset. {error}')
                 self.update()
 
-    async def _note_browser(self, _: Any) -> None:
+    def wait_for_browser(self) -> None:
+        """Return once the page is open, so that the start of the flight is not missed."""
+        while not self._is_watched:
+            time.sleep(_IDLE_S)
+        time.sleep(_APPEARING_S)
+
+    def show_verdict(self, text: str, passed: bool) -> None:
+        """Show how the flight ended, for as long as the page is open, or until Ctrl-C."""
+        self._panel.show_verdict(text, passed)
+        self._frame_at = self._full_at = 0.0
+        open_until = 0.0
+        with contextlib.suppress(KeyboardInterrupt):
+            while self._is_watched or time.monotonic() < open_until:
+                if self._is_watched:
+                    self._serve()
+                    open_until = time.monotonic() + _RELOAD_S
+                time.sleep(_IDLE_S)
+
+    async def _note_browser(self, _: object) -> None:
         self._is_watched = True
 
     def _serve(self) -> None:
@@ -98,7 +119,9 @@ class LiveView:
             if self._server.get_clients():
                 self._is_watched = True
                 self._draw()
-            elif self._panel.has_paused:  # and nobody is left to go on
+                return
+            self._has_gap = True
+            if self._panel.has_paused:  # and nobody is left to go on
                 self._panel.has_paused = False
                 self._host.pause(False)
 
@@ -106,9 +129,8 @@ class LiveView:
         start, handles = time.monotonic(), self._host.handles()[:MOST_VEHICLES]
         is_full_frame = start >= self._full_at
         with self._server.atomic():
-            self._panel.draw(handles, is_full_frame)
-            self._scene.draw(self._host.engine, handles, self._panel.chosen,
-                             self._panel.follow.value, is_full_frame)
+            self._panel.draw(handles, is_full_frame, self._has_gap)
+        self._has_gap = False
         rest = (time.monotonic() - start) / _MOST_SHARE
         self._frame_at = start + max(_FRAME_S, rest)
         if is_full_frame:

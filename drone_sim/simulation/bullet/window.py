@@ -30,7 +30,7 @@ def _require_screen() -> None:
         library = ctypes.util.find_library('X11')
         if not library or not ctypes.CDLL(library).XOpenDisplay(None):
             raise InputError('There is no screen to open a window on. Set DISPLAY, or use ssh -X; '
-                             'drone-sim run writes a replay that needs none.')
+                             'drone-sim view without --window needs none.')
 
 
 def _stand_ins(vehicle: Vehicle, size: float) -> list[Shape]:

@@ -1,0 +1,42 @@
+"""Telling a crash from the frames that the live view draws. The physics knows of no damage."""
+
+import math
+
+import numpy as np
+
+from drone_sim.physics.models.report import ORIENTATION, POSITION, VELOCITY
+from drone_sim.simulation import VehicleHandle
+from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.pose import rotation_from_quaternion
+
+_HARD_MPS = 2.0
+_LONGEST_LAPSE_S = 0.3  # In any longer, its rotors might have slowed it as much.
+_OVERTURNED = math.cos(math.radians(110))  # A tail-sitter stands at 90°.
+
+
+class CrashDetector:
+    """A crash is a hard hit, or touching something while upside down."""
+
+    def __init__(self, handle: VehicleHandle) -> None:
+        self._handle, self._radius = handle, radius_of(handle.vehicle)
+        self.crashed_at: float | None = None
+        self._time, self._velocity, self._collisions = -math.inf, np.zeros(3), 0.0
+
+    def observe(self) -> None:
+        handle, report = self._handle, np.array(self._handle.report())
+        velocity, collisions = report[VELOCITY], handle.field('collision_count')
+        is_on_ground = handle.field('on_ground')
+        is_hard = False
+        if 0 < handle.time - self._time < _LONGEST_LAPSE_S:
+            change = velocity - self._velocity
+            is_low = report[POSITION][2] - handle.field('ground_height') < 2 * self._radius
+            has_bounced = is_low and self._velocity[2] < 0 < velocity[2]
+            if collisions > self._collisions:
+                is_hard = bool(np.linalg.norm(change) > _HARD_MPS)
+            elif is_on_ground or has_bounced:  # An aeroplane lands fast, but sinks slowly.
+                is_hard = change[2] > _HARD_MPS
+        is_overturned = (is_on_ground or handle.field('collision_active')) and (
+            rotation_from_quaternion(report[ORIENTATION])[2, 2] < _OVERTURNED)
+        if self.crashed_at is None and (is_hard or is_overturned):
+            self.crashed_at = handle.time
+        self._time, self._velocity, self._collisions = handle.time, velocity, collisions
