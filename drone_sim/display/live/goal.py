@@ -74,5 +74,5 @@ def stop_before(surfaces: Surfaces, start: Array, goal: Array, radius: float) ->
     if hit is None or radius + hit.distance > length - 1e-6:
         return None
     # The flatter it comes at a surface, the earlier it is too near.
-    too_near = (radius + _MARGIN_M) / -(hit.normal @ direction)
+    too_near = (radius + _MARGIN_M) / -float(hit.normal @ direction)
     return start + max(radius + hit.distance - too_near, 0) * direction

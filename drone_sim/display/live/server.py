@@ -55,7 +55,7 @@ def _is_needed(data: str | bytes) -> bool:
 
 def _complete_page(page: Response) -> None:
     script = (resources.files('drone_sim.display') / 'assets' / 'live.js').read_bytes()
-    page.body = b'%b<script>%b</script>' % (page.body, script)
+    page.body = b'%b<script>%b</script>' % (bytes(page.body), script)
     del page.headers['Content-Length']
     page.headers['Content-Length'] = str(len(page.body))
     page.headers['Content-Security-Policy'] = _PAGE_POLICY
