@@ -39,8 +39,8 @@ class Entities:
         self._known = {name: location for name, location in common_catalogue().items()
                        if name.split('.')[0] in SURROUNDINGS}
         self._surroundings: dict[str, float] = {}  # those that were set
-        if height := self.obstacles.world.ground_height:
-            self._surroundings['ground.height'] = height
+        world = self.obstacles.world
+        self._in_world = {**world.properties, 'ground.height': world.ground_height}
         parameters.add_properties(PropertyGroup(
             '', {name: each.description for name, each in self._known.items()},
             self._read_surroundings, self.update_surroundings))
@@ -61,13 +61,13 @@ class Entities:
     def add(self, entry: FleetEntry) -> Entity:
         """It has yet to be restarted. If it is refused, nothing has changed."""
         vehicle, parameters = self.autopilots.prepare(entry.vehicle), self._parameters
-        is_new = all(entry.vehicle is not each.entry.vehicle for each in self)
         ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
         # Those of a fleet file draw from the streams of their places in it.
         stream = next((n for n, each in enumerate(self.listed) if each is entry), None)
         handle = self._airspace.add(
             entry.entity_name, vehicle, stream=stream, properties=ideal_imu | self._surroundings,
             position=entry.initial.get('initial_position'))
+        is_new = handle.batch not in self.batches
         endpoints = Endpoints(self._node, self._inbox, entry, self.tap)
         with contextlib.ExitStack() as stack:
             stack.callback(self._airspace.remove, handle.name)
@@ -109,7 +109,8 @@ class Entities:
         for entity in self:
             if not entity.entry.name:  # It flies alone, and a scenario may have changed them.
                 return float(entity.handle[name][0])
-        return self._surroundings.get(name, float(self._known[name].quantity.default))
+        unset = self._in_world.get(name, float(self._known[name].quantity.default))
+        return self._surroundings.get(name, unset)
 
     def update_surroundings(self, values: Mapping[str, float]) -> None:
         for name, value in values.items():

@@ -11,6 +11,7 @@ from geometry_msgs.msg import Point, TransformStamped
 from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
+from drone_sim.display.meshes import meshes_of
 from drone_sim.messages.motion import (
     WORLD_FRAME,
     put_pose,
@@ -21,26 +22,40 @@ from drone_sim.ros.endpoints import Tap
 from drone_sim.ros.inbox import LATCHED
 from drone_sim.ros.messages import to_stamp
 from drone_sim.simulation.engine import Engine
+from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.shapes import Shape
 from drone_sim.world import Obstacle, World
 
 _TYPES = {'box': Marker.CUBE, 'cylinder': Marker.CYLINDER, 'sphere': Marker.SPHERE,
-          'mesh': Marker.MESH_RESOURCE, 'terrain': Marker.TRIANGLE_LIST}
+          'mesh': Marker.MESH_RESOURCE}
 _MOST_HEIGHTS_SHOWN = 65  # along each side
+_MOST_TRIANGLES_SHOWN = 2 * (_MOST_HEIGHTS_SHOWN - 1)**2
 
 
 def _marker(shape: Shape, frame: str, **fields: Any) -> Any:
-    marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
+    # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
+    if shape.kind in _TYPES and not shape.mesh.lower().endswith(('.glb', '.gltf')):
+        marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
+        put_vector(marker.scale, [*map(float, shape.size)])
+    else:
+        marker = Marker(type=Marker.TRIANGLE_LIST, **fields)
+        put_vector(marker.scale, (1.0,) * 3)
+        marker.points = [Point(x=x, y=y, z=z) for x, y, z in _corners(shape)]
     marker.header.frame_id, marker.frame_locked = frame, frame != WORLD_FRAME
     put_pose(marker.pose, shape.pose.position.tolist(), shape.pose.quaternion.tolist())
-    put_vector(marker.scale, [*map(float, shape.size)] if shape.heights is None else (1.0,) * 3)
     marker.color.r, marker.color.g, marker.color.b, marker.color.a = shape.color
+    return marker
+
+
+def _corners(shape: Shape) -> list[list[float]]:
+    """Of its triangles, in its own frame, thinned for a message."""
     if shape.heights is not None:
         kept = [np.linspace(0, side - 1, min(side, _MOST_HEIGHTS_SHOWN)).round().astype(int)
                 for side in shape.heights.shape]
-        corners = replace(shape, heights=shape.heights[np.ix_(*kept)]).triangles().reshape(-1, 3)
-        marker.points = [Point(x=x, y=y, z=z) for x, y, z in corners.tolist()]
-    return marker
+        thinned = replace(shape, heights=shape.heights[np.ix_(*kept)])
+        return list(thinned.triangles().reshape(-1, 3).tolist())
+    meshes = meshes_of([replace(shape, pose=Pose())], _MOST_TRIANGLES_SHOWN)
+    return [corner for mesh in meshes for corner in mesh.vertices[mesh.faces.ravel()].tolist()]
 
 
 class Obstacles:

@@ -98,7 +98,7 @@ class Imaging:
             views = np.zeros((1, 1))
             no_rays = compiler.for_kernel(Tiles(RAYS, {'bundle': 1}, 1, 1))
             self._aim = self._executive.bind(optics.aim, np.zeros(1, np.intp), 0, 0, views)
-            self._cast = compiler.entry_point(casting.cast, no_rays, views, 0, 0, *(
+            self._cast = compiler.entry_point(casting.cast, no_rays, views, 0, 0, 0, *(
                 np.zeros((1, 1), dtype) for dtype, _ in IMAGES.values()))
             build_tree(np.zeros((1, 6)), 1)
 
@@ -129,7 +129,8 @@ class Imaging:
         def work(tiles: Any, start: int, stop: int) -> None:
             for first in range(start, stop, step := max(_RAYS_PER_CALL // each, 1)):
                 own = slice(first, min(first + step, stop))
-                self._cast(tiles, views[own], crowd_root, number, *[out[own] for out in outputs])
+                self._cast(tiles, views[own], crowd_root, number, optic.visibility_mask,
+                           *[out[own] for out in outputs])
 
         def work_apart(start: int, stop: int) -> None:
             directory, _scratch = rays.directory_of(0, len(rays))

@@ -9,6 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array
+from drone_sim.vehicle.mesh_file import import_mesh_libraries
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.rotor import Rotor
@@ -41,8 +42,16 @@ def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> di
 
 def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -> Array:
     """Return (points, 4): x, y, z in the body frame, and a radius."""
-    outlines = [_outline(shape)
-                for shape in readable(read_shapes(tree, 'collision', {}), remarks.warnings)]
+    shapes = read_shapes(tree, 'collision', {})
+    for shape in shapes:
+        # Without its library, the same file would give a vehicle of another shape.
+        if shape.mesh_path and shape.is_usable:
+            try:
+                import_mesh_libraries(shape.mesh_path)
+            except InputError as error:
+                raise tree.links[shape.link].error(f'its collision mesh needs an extra: {error}'
+                                                   ) from None
+    outlines = [_outline(shape) for shape in readable(shapes, remarks.warnings)]
     return _outermost(np.concatenate(outlines) if outlines else _hubs_and_origin(rotors))
 
 
@@ -82,7 +91,7 @@ def hull_corners(mesh: Shape) -> Array:
 
 
 def _outline(shape: Shape) -> Array:
-    if shape.kind == 'mesh':
+    if shape.kind not in SOLID_KINDS:
         return np.pad(shape.pose.apply(hull_corners(shape)), ((0, 0), (0, 1)))
     if shape.kind == 'sphere':
         return np.array([[*shape.pose.position, shape.size[0] / 2]])

@@ -1,28 +1,39 @@
 """Reading a mesh's file, through trimesh."""
 
 import codecs
+import contextlib
 import functools
 import io
+import re
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra, read_limited
+from drone_sim.files.stamps import file_stamp
 from drone_sim.quantity import Array, frozen
 
 MAX_MESH_BYTES, MAX_TRIANGLES = 200_000_000, 2_100_000
-_FORMATS = ('stl', 'obj', 'dae')
+_FORMATS = ('stl', 'obj', 'dae', 'glb', 'gltf')
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES = 84, 50
+_GLTF_COMPRESSION = re.compile(rb'KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression')
+
+
+def import_mesh_libraries(path: Path) -> ModuleType:
+    """Those that this file needs. Return trimesh."""
+    trimesh = import_extra('trimesh', 'mesh')
+    import_extra('collada' if path.suffix.lower() == '.dae' else 'scipy', 'mesh')
+    return trimesh
 
 
 def read_mesh(path: Path, is_limited: bool = False) -> Any:
     """With `is_limited`, it may have MAX_TRIANGLES, and is left as the file has it."""
     kind = path.suffix.lower().lstrip('.')
     if kind not in _FORMATS:
-        raise InputError(f'{path}: give an STL, OBJ or DAE file.')
-    trimesh = import_extra('trimesh', 'mesh')
-    import_extra('collada' if kind == 'dae' else 'scipy', 'mesh')
+        raise InputError(f'{path}: give an STL, OBJ, DAE or glTF file.')
+    trimesh = import_mesh_libraries(path)
     most = _STL_HEADER_BYTES + _STL_TRIANGLE_BYTES * MAX_TRIANGLES if is_limited else (
         MAX_MESH_BYTES)
     if path.is_file() and path.stat().st_size > most:
@@ -32,8 +43,17 @@ def read_mesh(path: Path, is_limited: bool = False) -> Any:
     content = content.removeprefix(codecs.BOM_UTF8) if kind == 'obj' else content
     if is_limited and kind == 'obj':
         check_triangles(str(path), content.count(b'\nf '))
+    if kind in ('glb', 'gltf') and (packed := _GLTF_COMPRESSION.search(content)):
+        raise InputError(f'{path}: it is compressed with {packed[0].decode()}; export it again '
+                         'without compression.')
+    content = _without_materials(content) if kind == 'dae' else content
     try:
-        scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, process=not is_limited)
+        # A glTF file may keep its numbers in files beside it.
+        beside = trimesh.resolvers.FilePathResolver(path) if kind in ('glb', 'gltf') else None
+        scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, resolver=beside,
+                                   process=not is_limited, skip_materials=True)
+        scene.delete_geometry([name for name, part in scene.geometry.items()
+                               if not isinstance(part, trimesh.Trimesh)])  # lines and points
         if is_limited:  # A small file can place one part many times.
             check_triangles(str(path), sum(len(scene.geometry[scene.graph[node][1]].faces)
                                            for node in scene.graph.nodes_geometry))
@@ -45,9 +65,30 @@ def read_mesh(path: Path, is_limited: bool = False) -> Any:
         return mesh
     except InputError:
         raise
-    except Exception as error:  # Its readers fail in many ways.
-        raise InputError(f'{path}: this is not valid {kind.upper()}: {error}. Export it again.'
+    except Exception:  # Its readers fail in many ways.
+        lacking = ', or a file that it names is missing' if kind == 'gltf' else ''
+        raise InputError(f'{path}: this is not valid {kind.upper()}{lacking}; export it again.'
                          ) from None
+
+
+def _without_materials(collada: bytes) -> bytes:
+    """Only its shape is wanted, and the library stumbles over the effects of many a file."""
+    for tag in (b'library_images', b'library_effects', b'library_materials', b'bind_material'):
+        kept, *others = collada.split(b'<%s>' % tag)
+        collada = b''.join([kept, *(part.partition(b'</%s>' % tag)[2] for part in others)])
+    return collada
+
+
+def has_colors(path: Path) -> bool:
+    """Whether the file gives its surfaces materials, which are not read."""
+    marks = {'.dae': b'<instance_material', '.obj': b'usemtl', '.glb': b'"materials"',
+             '.gltf': b'"materials"'}
+    mark = marks.get(path.suffix.lower())
+    if mark is None or path.stat().st_size > MAX_MESH_BYTES:
+        return False
+    with contextlib.suppress(OSError):  # Whoever reads its triangles will say so.
+        return mark in path.read_bytes()
+    return False
 
 
 def check_triangles(place: str, count: int) -> None:
@@ -58,8 +99,13 @@ def check_triangles(place: str, count: int) -> None:
 
 def read_triangles(path: Path) -> Array:
     """(triangles, 3 corners, 3)."""
-    status = path.stat()
-    return _triangles(path, status.st_mtime_ns, status.st_size)
+    return _triangles(path, *mesh_stamp(path))
+
+
+def mesh_stamp(path: Path) -> tuple[int, ...]:
+    """It changes with the file, and with the buffers that a glTF file keeps beside it."""
+    buffers = sorted(path.parent.glob('*.bin')) if path.suffix.lower() == '.gltf' else []
+    return tuple(number for each in (path, *buffers) for number in file_stamp(each))
 
 
 @functools.lru_cache(32)

@@ -1,4 +1,4 @@
-"""Finding the ROS packages that a description refers to, with or without a sourced workspace."""
+"""Finding the packages and files that a description names, with or without a sourced workspace."""
 
 import contextlib
 import os
@@ -8,37 +8,49 @@ from xml.etree import ElementTree
 
 from drone_sim.errors import DescriptionError
 from drone_sim.share import share_directory
-
-_MODEL_PATHS = ('GZ_SIM_RESOURCE_PATH', 'IGN_GAZEBO_RESOURCE_PATH', 'GAZEBO_MODEL_PATH',
-                'SDF_PATH')
-
-
-def _listed_in(*variables: str) -> list[str]:
-    return [folder for variable in variables
-            for folder in os.environ.get(variable, '').split(os.pathsep) if folder]
+from drone_sim.vehicle.gazebo_paths import fuel_address, listed_in, model_folders, resource_folders
 
 
 def in_workspace(name: str) -> Path | None:
-    folders = [Path(prefix, 'share', name) for prefix in _listed_in('AMENT_PREFIX_PATH')]
+    folders = [prefix / 'share' / name for prefix in listed_in('AMENT_PREFIX_PATH')]
     return next(filter(os.path.isdir, folders), None)
 
 
 def resolve_uri(uri: str, near: Path) -> Path | None:
     """The path that an address in the file `near` stands for. It need not exist."""
+    first = None
+    for path in _possible_paths(uri, near):
+        if os.path.exists(path):
+            return path
+        first = first or path
+    return first
+
+
+def _possible_paths(uri: str, near: Path) -> Iterator[Path]:
     scheme, _, rest = uri.partition('://')
     name, _, inside = rest.partition('/')
     if scheme in (uri, 'file'):
-        return near.parent / (rest or uri)
-    if scheme == 'model':
-        folders = [*(Path(folder, name) for folder in _listed_in(*_MODEL_PATHS)),
-                   *(above / between / name for above in Path(os.path.abspath(near)).parents
-                     for between in ('', 'models'))]
-        if found := next(filter(os.path.isdir, folders), None):
-            return found / inside
-    if scheme in ('model', 'package'):
-        with contextlib.suppress(DescriptionError):
-            return find_package(name, near) / inside
-    return None
+        yield near.parent / (rest or uri)
+        yield from (folder / (rest or uri) for folder in resource_folders())
+    elif scheme == 'model':
+        yield from (folder / inside for folder in model_folders(name, near)
+                    if os.path.isdir(folder))
+        yield from _in_package(name, inside, near)
+    elif scheme == 'package':
+        yield from _in_package(name, inside, near)
+        yield from (folder / rest for folder in resource_folders() if os.path.isdir(folder / name))
+    elif fuel := fuel_address(uri):
+        # Else a copy of that model that is in sight, or the one that the file itself is in.
+        own = [folder for folder in Path(os.path.abspath(near)).parents[:3]
+               if fuel.inside and os.path.isfile(folder / 'model.config')]
+        copies = [*model_folders(fuel.name, near), *model_folders(fuel.name.lower(), near), *own]
+        yield from (folder / fuel.inside for folder in (*fuel.cached_folders(), *copies)
+                    if os.path.isdir(folder))
+
+
+def _in_package(name: str, inside: str, near: Path) -> Iterator[Path]:
+    with contextlib.suppress(DescriptionError):
+        yield find_package(name, near) / inside
 
 
 def find_package(name: str, near: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,8 +13,9 @@ from drone_sim.errors import InputError
 from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import parse_tree
-from drone_sim.vehicle.mesh_file import read_triangles
+from drone_sim.vehicle.mesh_file import mesh_stamp, read_triangles
 from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.polyhedra import prism, unit_cone, unit_sphere
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import Tree, read_tree
@@ -22,8 +24,9 @@ from drone_sim.vehicle.vehicle import Vehicle
 SOLID_KINDS = ('box', 'cylinder', 'sphere')
 GREY = (0.62, 0.64, 0.68, 1.0)
 ALL_BITS = 0xFFFF_FFFF
+SHEET_M = 2e-4  # the thickness of a plane that is drawn, so that it shows on what it lies on
 
-MeshKey = tuple[str, tuple[float, ...], int]
+MeshKey = tuple[str, tuple[int, ...], tuple[float, ...], int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,11 @@ class Shape:
     friction: float = math.inf  # In a contact, the smaller of the two sides' applies.
     collide_bitmask: int = ALL_BITS  # Two shapes collide if they share a bit.
     visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
+    stamp: tuple[int, ...] = field(default=(), compare=False)  # of the mesh's file, when named
+
+    def __post_init__(self) -> None:
+        if self.mesh and not self.stamp and (path := self.mesh_path):
+            object.__setattr__(self, 'stamp', mesh_stamp(path))
 
     @property
     def mesh_path(self) -> Path | None:
@@ -53,7 +61,8 @@ class Shape:
     @property
     def mesh_key(self) -> MeshKey:
         """The same for all placements of one mesh, or of one terrain."""
-        return self.mesh, self.size, id(self.corners if self.heights is None else self.heights)
+        numbers = self.corners if self.heights is None else self.heights
+        return self.mesh, self.stamp, self.size, id(numbers)
 
     def triangles(self) -> Array:
         """Of all but a solid, in its own frame: (triangles, 3 corners, 3)."""
@@ -97,10 +106,34 @@ def read_shapes(tree: Tree, tag: str, colors: dict[str | None, Element]) -> list
             color = material and (material.find('color') or colors.get(material.xml.get('name')))
             rgba = tuple(color.numbers('rgba', [4]).clip(0, 1).tolist()) if color else GREY
             pose = tree.body_from_link[name] @ part.origin()
-            shapes += [replace(shape.moved(pose), color=rgba, link=name)
+            friction = part.number_or('friction', math.inf, NOT_NEGATIVE)
+            shapes += [replace(shape, pose=pose @ shape.pose, color=rgba, link=name,
+                               friction=friction,
+                               collide_bitmask=read_mask(part, 'collide_bitmask'),
+                               visibility_flags=read_mask(part, 'visibility_flags'))
                        for element in part.child('geometry').children()
                        for shape in _read_geometry(element)]
     return shapes
+
+
+def read_mask(element: Element, attribute: str) -> int:
+    """In decimal, or in hexadecimal after 0x. Without it, every bit is set."""
+    if attribute not in element:
+        return ALL_BITS
+    text = element.text(attribute)
+    if not re.fullmatch(r'[-+]?[0-9]{1,20}|0[xX][0-9a-fA-F]{1,16}', text):
+        raise element.error(f'{attribute} is "{text[:80]}"; give a whole number, such as 0xff.')
+    return int(text, 16 if 'x' in text.lower() else 10) & ALL_BITS
+
+
+def _read_prism(element: Element) -> Shape:
+    outlines = [np.array([point.numbers('xy', [2]) for point in outline.children('point')])
+                for outline in element.children('outline')]
+    try:
+        corners = prism(outlines)
+    except InputError as error:
+        raise element.error(str(error)) from None
+    return Shape('triangles', tuple(element.numbers('scale', [3]).tolist()), corners=corners)
 
 
 def _read_geometry(element: Element) -> Iterator[Shape]:
@@ -114,6 +147,14 @@ def _read_geometry(element: Element) -> Iterator[Shape]:
         for z in (-length / 2, length / 2) if kind == 'capsule' else ():
             yield Shape('sphere', (2 * radius,) * 3, Pose(position=np.array([0, 0, z])))
         yield Shape('cylinder', (2 * radius, 2 * radius, length))
+    elif kind == 'cone':
+        radius, length = (element.number(name, NOT_NEGATIVE) for name in ('radius', 'length'))
+        yield Shape('triangles', (radius, radius, length), corners=unit_cone())
+    elif kind == 'ellipsoid' and 'radii' in element:
+        yield Shape('triangles', tuple(element.numbers('radii', [3], NOT_NEGATIVE).tolist()),
+                    corners=unit_sphere())
+    elif kind == 'polyline':
+        yield _read_prism(element)
     else:
         scale = element.numbers('scale', [1, 3]) if 'scale' in element else 1.0
         yield Shape(kind, tuple(np.broadcast_to(scale, 3).tolist()),

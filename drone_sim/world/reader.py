@@ -29,6 +29,7 @@ _DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
 _KINDS = (*SOLID_KINDS, 'urdf', 'mesh', 'terrain', *GENERATORS)
 KEYS = ('name', *_KINDS, 'xacro_args', 'position', 'attitude', 'color', 'label', 'path', 'repeat')
 _LENGTH = Range(0, 1e4, includes_low=False)
+_EXTENT = Range(0, 1e5, includes_low=False)
 _CONCRETE = (0.72, 0.68, 0.6, 1.0)
 
 WorldSource = World | str | os.PathLike[str]
@@ -89,6 +90,8 @@ def _world(source: str, entries: list[tuple[Entry, Array | None]]) -> World:
                               'into a mesh.')
     solid = [shape for each in obstacles for shape in each.collisions]
     scenery.check_total_triangles(source, solid)
+    scenery.warn_of_mesh_colors(source, [shape for each in obstacles for shape in each.visuals
+                                         if shape.color == _CONCRETE])
     return World(source, tuple(obstacles), min([0.0, *(
         scenery.lowest_point(shape) for shape in solid if shape.kind == 'terrain')]))
 
@@ -176,17 +179,23 @@ def _read_mesh(entry: Entry) -> Shape:
 
 
 def _read_terrain(entry: Entry, heights: Array | None) -> Shape:
+    given = entry.mapping(['heights', 'size'], ['heights'])
+    is_file = isinstance(given['heights'].node, yaml.ScalarNode)
+    if is_file and terrain.is_elevation_model(path := given['heights'].relative_path()):
+        size = given['size'].numbers([2, 3], _EXTENT) if 'size' in given else None
+        if size is None or len(size) == 2:
+            return terrain.read_elevation_model(path, size)
     given = entry.mapping(['heights', 'size'], ['heights', 'size'])
-    if isinstance(given['heights'].node, yaml.ScalarNode):
-        return terrain.read_height_map(given['heights'].relative_path(),
-                                       given['size'].numbers([3], Range(0, 1e5, False)))
+    if is_file:
+        return terrain.read_image(given['heights'].relative_path(),
+                                  given['size'].numbers([3], _EXTENT))
     if heights is None:
         rows = given['heights'].items()
         heights = np.array([row.numbers([len(rows[0].items())], PLACE) for row in rows])
     terrain.check_grid('heights', *(heights.shape if heights.ndim == 2 else (0, 0)))
     if heights.dtype.kind not in 'iuf' or not PLACE.holds(heights):
         raise InputError(f'the heights must be {PLACE}.')
-    return terrain.terrain(heights, given['size'].numbers([2], Range(0, 1e5, False)))
+    return terrain.terrain(heights, given['size'].numbers([2], _EXTENT))
 
 
 def _read_urdf(given: dict[str, Entry], loaded: Loaded) -> Obstacle:

@@ -1,6 +1,6 @@
 """Descriptions and Gazebo's worlds, as obstacles."""
 
-import re
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,10 +8,10 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.vehicle.loader import load_scenery
-from drone_sim.vehicle.mesh_file import check_triangles
-from drone_sim.vehicle.pose import Pose, rotation_along
+from drone_sim.vehicle.mesh_file import check_triangles, has_colors
+from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape, shapes_in
+from drone_sim.vehicle.shapes import GREY, SHEET_M, SOLID_KINDS, MeshKey, Shape, shapes_in
 from drone_sim.world.terrain import read_height_map
 from drone_sim.world.world import Obstacle, World
 
@@ -25,67 +25,120 @@ class Scenery:
     name: str
     collisions: list[Shape]
     visuals: list[Shape]
-    pose: Pose  # that of a lone SDF model
-    moves: dict[str, str]  # for links of SDF models that are not static
+    pose: Pose  # that of a lone SDF model, or the heading of a world
+    loose_links: set[str]  # those of SDF models that are not static
     model_poses: dict[str, Pose]  # in a world
+    properties: dict[str, float]  # that a world states
 
 
 def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | str | None = None,
-                 may_run_xacro: bool = True) -> Scenery:
+                 may_run_xacro: bool = True, is_world: bool = False) -> Scenery:
+    """Unless the file is the whole world, the properties that it states can't apply."""
     robot = load_scenery(source, mappings, remarks := Remarks(), content, may_run_xacro)
     collisions, visuals = (shapes_in(robot, tag) for tag in ('collision', 'visual'))
-    for remark in dict.fromkeys([*remarks.warnings, *(
-            note for note in remarks.notes if re.search('meshes|visuals|capsule', note))]):
+    properties = {each.text('name'): each.number('value')
+                  for each in robot.children('world_property')}
+    if properties and not is_world:
+        remarks.warnings.append('It is only an obstacle here, so what it states for the whole '
+                                f'world is left out: {listing(properties)}.')
+    terrains: dict[MeshKey, Shape] = {}
+    if is_world:
+        collisions = _found(collisions, remarks)
+    collisions = [_with_heights(source, shape, terrains) for shape in collisions]
+    visuals = _drawable(source, visuals, terrains, remarks)
+    for remark in dict.fromkeys([*remarks.warnings,
+                                 *(note for note in remarks.notes if 'meshes' in note)]):
         warn(f'{source}: {remark}')
-    grids = {(shape.mesh, shape.size): shape for shape in collisions if shape.kind == 'heightmap'}
-    terrains = {key: _terrain(source, shape) for key, shape in grids.items()}
-    collisions, visuals = (
-        [replace(terrains[shape.mesh, shape.size], pose=shape.pose, link=shape.link)
-         if (shape.mesh, shape.size) in terrains else shape for shape in shapes]
-        for shapes in (collisions, visuals))
-    if drawn := [shape.link for shape in visuals if shape.kind == 'heightmap' or (
-            shape.kind == 'plane' and _height_if_level(shape) is None
-            and not any(each.link == shape.link for each in collisions))]:
-        warn(f'{source}: these have a plane or a height map that is only drawn, and it is left '
-             f'out: {listing(drawn)}.')
-    return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), {
-        link.attrib['name']: link.attrib['moves'] for link in robot.xml.iterfind('link[@moves]')},
-        {each.text('name'): each.origin() for each in robot.children('model')})
+    warn_of_mesh_colors(source, [shape for shape in visuals if shape.color == GREY])
+    loose_links = {link.text('name') for link in robot.children('link[@moves]')}
+    model_poses = {model.text('name'): model.origin() for model in robot.children('model')}
+    return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), loose_links,
+                   model_poses, properties)
 
 
-def _terrain(source: str, shape: Shape) -> Shape:
-    if not (shape.mesh_path and shape.is_usable):
-        raise InputError(f'{source}: link "{shape.link}": the height map {shape.mesh} was not '
-                         'found; correct it.')
-    return read_height_map(shape.mesh_path, shape.size)
+def _found(collisions: list[Shape], remarks: Remarks) -> list[Shape]:
+    """Gazebo too runs a world without the files that it can't find."""
+    missing = {shape for shape in collisions if shape.mesh and not shape.is_usable}
+    for address in dict.fromkeys(shape.mesh for shape in collisions if shape in missing):
+        remarks.gather('These collision shapes were not found, so nothing touches them: {}. Put '
+                       "their models' folders on GZ_SIM_RESOURCE_PATH.", address)
+    return [shape for shape in collisions if shape not in missing]
+
+
+def _drawable(source: str, visuals: list[Shape], terrains: dict[MeshKey, Shape],
+              remarks: Remarks) -> list[Shape]:
+    kept = []
+    for shape in visuals:
+        try:
+            kept.append(_with_heights(source, shape, terrains))
+        except InputError as error:
+            remarks.warnings.append('A visual is left out: '
+                                    + str(error).removeprefix(f'{source}: '))
+    return kept
+
+
+def warn_of_mesh_colors(source: str, uncolored: Iterable[Shape]) -> None:
+    meshes = {shape.mesh: shape for shape in uncolored if shape.kind == 'mesh'}
+    paths = [shape.mesh_path for shape in meshes.values() if shape.is_usable]
+    if colored := [path.name for path in paths if path and has_colors(path)]:
+        warn(f"{source}: A mesh's own colours and textures are not read, so these are plain grey: "
+             f'{listing(colored)}.')
+
+
+def _with_heights(source: str, shape: Shape, terrains: dict[MeshKey, Shape]) -> Shape:
+    """A height map becomes terrain. `terrains` holds those that have been read."""
+    if shape.kind != 'heightmap':
+        return shape
+    if shape.mesh_key not in terrains:
+        if not (shape.mesh_path and shape.is_usable):
+            raise InputError(f'{source}: link "{shape.link}": the height map {shape.mesh} was not '
+                             'found; correct it.')
+        is_sized = shape.size != (1, 1, 1)  # which is SDF's default
+        terrains[shape.mesh_key] = read_height_map(shape.mesh_path,
+                                                   shape.size if is_sized else None)
+    terrain = terrains[shape.mesh_key]
+    return replace(shape, kind='terrain', size=terrain.size, heights=terrain.heights, mesh='',
+                   color=terrain.color)
 
 
 def _height_if_level(shape: Shape) -> float | None:
-    normal = shape.pose.rotation @ shape.size
+    normal = shape.pose.rotation[:, 2]
     is_level = shape.kind == 'plane' and normal[2] > 1e6 * np.hypot(*normal[:2])
     return float(shape.pose.position[2]) if is_level else None
 
 
-def _without_planes(shapes: Iterable[Shape], ground_height: float | None) -> list[Shape]:
-    return [shape if shape.kind != 'plane' else replace(
-        shape, kind='box', size=_SLAB, pose=shape.pose @ Pose(rotation_along(np.array(shape.size)))
-        @ Pose(position=np.array([0, 0, -_SLAB[2] / 2])))
-        for shape in shapes if ground_height is None or _height_if_level(shape) != ground_height]
+def _slab(plane: Shape) -> Shape:
+    """A solid plane has no edges, whatever size it states."""
+    below = Pose(position=np.array([0, 0, -_SLAB[2] / 2]))
+    return replace(plane, kind='box', size=_SLAB, pose=plane.pose @ below)
 
 
-def obstacle_of(source: str, name: str, collisions: Iterable[Shape], visuals: Sequence[Shape],
+def _sheet(plane: Shape) -> Shape:
+    return replace(plane, kind='box', size=(*plane.size[:2], SHEET_M))
+
+
+def obstacle_of(source: str, name: str, collisions: Sequence[Shape], visuals: Sequence[Shape],
                 ground_height: float | None = 0.0) -> Obstacle:
     """Its collision meshes are read, to be sure of them. A plane at that height is left out."""
-    solid = tuple(_without_planes(collisions, ground_height))
+    def is_ground(shape: Shape) -> bool:
+        return ground_height is not None and _height_if_level(shape) == ground_height
+
+    solid = tuple(_slab(shape) if shape.kind == 'plane' else shape
+                  for shape in collisions if not is_ground(shape))
     for shape in {shape.mesh: shape for shape in solid if shape.kind not in SOLID_KINDS}.values():
         try:
             shape.triangles()
         except InputError as error:
             raise InputError(f'{source}: link "{shape.link}": {error}') from None
-    # A plane that is only drawn is a patch of some colour on the ground.
-    shown = [shape for shape in visuals if shape.is_usable and shape.kind != 'heightmap']
-    is_lacking = any(shape.kind == 'mesh' and not shape.is_usable for shape in visuals)
-    return Obstacle(name, solid, (*shown, *solid * is_lacking) if shown else solid)
+    ground_links = {shape.link for shape in collisions if is_ground(shape)}
+    shown = [_sheet(shape) if shape.kind == 'plane' else shape for shape in visuals
+             if not (is_ground(shape) and shape.link in ground_links)]
+    usable = [shape for shape in shown if shape.is_usable]
+    if not usable:
+        return Obstacle(name, solid, solid)
+    if any(shape.kind == 'mesh' and not shape.is_usable for shape in shown):
+        usable += solid
+    return Obstacle(name, solid, tuple(usable))
 
 
 def lowest_point(shape: Shape) -> float:
@@ -104,30 +157,33 @@ def check_total_triangles(place: str, shapes: Iterable[Shape]) -> None:
 
 def world_of(source: str) -> World:
     """Each of a Gazebo world's models is an obstacle, and its level plane is the ground."""
-    scenery = read_scenery(source, {})
+    scenery = read_scenery(source, {}, is_world=True)
     by_model: dict[str, tuple[list[Shape], list[Shape]]] = {}
-    moving: dict[str, list[str]] = {'freely': [], 'by rotors': [], '': []}
+    moving = []
     for index, shapes in enumerate((scenery.collisions, scenery.visuals)):
         for shape in shapes:
             name = shape.link.partition('::')[0] if scenery.name == 'world' else scenery.name
-            moving[how := scenery.moves.get(shape.link, '')].append(name)
-            if how != 'by rotors':
-                by_model.setdefault(name, ([], []))[index].append(shape.moved(scenery.pose))
-    if moving['by rotors']:
-        warn(f'{source}: these are vehicles, and are left out: {listing(moving["by rotors"])}. '
-             'Load each as a vehicle.')
-    if moving['freely']:
-        warn(f'{source}: these are not static, and stand still all the same: '
-             f'{listing(moving["freely"])}.')
-    planes = [height for solid, _ in by_model.values() for shape in solid
+            by_model.setdefault(name, ([], []))[index].append(shape.moved(scenery.pose))
+            if shape.link in scenery.loose_links:
+                moving.append(name)
+    if moving:
+        warn(f'{source}: these are not static, and stand still all the same: {listing(moving)}.')
+    planes = [(height, shape.friction) for solid, _ in by_model.values() for shape in solid
               if (height := _height_if_level(shape)) is not None]
-    obstacles = [obstacle_of(source, name, *shapes, max(planes, default=0.0))
+    ground_height = max((height for height, _ in planes), default=0.0)
+    # Of several planes at that height, the one that grips best holds a vehicle.
+    friction = max((mu for height, mu in planes if height == ground_height), default=math.inf)
+    obstacles = [obstacle_of(source, name, *shapes, ground_height)
                  for name, shapes in by_model.items()]
     solid = [shape for each in obstacles for shape in each.collisions]
     check_total_triangles(source, solid)
+    if not planes:
+        ground_height = min([0.0, *map(lowest_point, solid)])
     if not (planes or solid):
         warn(f'{source}: it has no <collision>, so there is nothing to touch but the ground.')
-    return World(source, tuple(
-        replace(each, pose=scenery.pose @ scenery.model_poses.get(each.name, Pose()))
-        for each in obstacles if each.visuals),
-        max(planes) if planes else min([0.0, *map(lowest_point, solid)]))
+    properties = dict(scenery.properties)
+    if math.isfinite(friction):
+        properties['ground.friction'] = friction
+    placed = [replace(each, pose=scenery.pose @ scenery.model_poses.get(each.name, Pose()))
+              for each in obstacles if each.visuals]
+    return World(source, tuple(placed), ground_height, properties)

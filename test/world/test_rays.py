@@ -202,8 +202,8 @@ def test_px4s_vehicles_see_px4s_walls(name, sensor, shape, ahead, monkeypatch, c
     assert [each.frame for each in again.optics] == [each.frame for each in vehicle.optics]
     sim = Simulation(vehicle, world=folder / 'worlds' / 'walls.sdf')
     seen = sim.image(sensor) if 'depth' in name else sim.ranges(sensor)
-    assert seen.shape == shape and caplog.text == '' and not any('sensor' in each
-                                                                 for each in vehicle.warnings)
+    assert seen.shape == shape and caplog.text == ''
+    assert not any(sensor in warning for warning in vehicle.warnings)
     assert seen[0, shape[1] // 2, shape[2] // 2] == pytest.approx(4.5 - ahead, abs=5e-3)
 
 

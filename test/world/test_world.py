@@ -101,7 +101,8 @@ def test_a_gazebo_world_gives_its_ground_and_its_saved_poses_and_names_all_else(
     assert [each.name for each in loaded.obstacles] == ['wall', 'high', 'crate']
     assert loaded.ground_height == -2 and tops(loaded)[1:] == [(1, 0, 5.5), (3, 0, 1)]
     assert loaded.collisions[0].pose.position == pytest.approx([0.5, 0, 0])
-    for said in ('model://cafe', '<actor>', '<gravity>', 'left out: drone', 'the same: crate'):
+    assert loaded.properties == {'gravity': 1.6}
+    for said in ('model://cafe', '<actor>', 'left out: drone', 'the same: crate'):
         assert said in caplog.text
     assert 'sun' not in caplog.text
 

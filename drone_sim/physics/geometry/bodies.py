@@ -25,11 +25,13 @@ from drone_sim.physics.kernel.vectors import (
 # bodies: the pose at the step's start, and the velocity and the rate at its end, all in the world.
 POSITION, ORIENTATION, VELOCITY, RATE, CENTER_OF_MASS, INVERSE_INERTIA, INVERSE_IN_WORLD = (
     0, 3, 7, 10, 13, 16, 22)
-(INVERSE_MASS, STIFFNESS, DAMPING, FRICTION, SAG, REACH, GROUND, WORLD_ROOT, TIME, FIRST_PIECE,
- PIECES, FIRST_POINT, POINTS, IS_TOUCHED, IS_CARRIED, STATUS, LEASH, BODY_COLUMNS) = range(28, 46)
+(INVERSE_MASS, STIFFNESS, DAMPING, FRICTION, SAG, REACH, GROUND, GROUND_FRICTION, WORLD_ROOT, TIME,
+ FIRST_PIECE, PIECES, FIRST_POINT, POINTS, IS_TOUCHED, IS_CARRIED, STATUS, LEASH,
+ BODY_COLUMNS) = range(28, 47)
 # pieces: a vehicle's convex shapes, in its body frame. Each is a core, with a margin around it.
 (PIECE_KIND, FIRST_CORNER, CORNERS, MARGIN, RADIUS, PIECE_CENTER), PIECE_AXES = range(6), 8
-PIECE_COLUMNS = PIECE_AXES + 9
+PIECE_BITMASK = PIECE_AXES + 9
+PIECE_COLUMNS = PIECE_BITMASK + 1
 
 # Edges are rounded by this. The cores then stay apart, and their nearest points give the contact.
 SKIN_M = 1e-3
@@ -90,9 +92,10 @@ def load_body(tile: Tile, lane: int, bodies: Table, body: int, position: Vector,
     stiffness = tile.contact_stiffness[lane]
     numbers = (tile.inverse_mass[lane], stiffness, tile.contact_damping[lane],
                tile.contact_friction[lane], tile.mass[lane] * tile.gravity[lane] / stiffness,
-               tile.hull_reach[lane], tile.ground_height[lane], float(root_of(tile, lane)),
-               tile.world_steps[lane] * tile.dt, 0.0, float(len(tile.pieces)), 0.0,
-               float(len(tile.outline)), 0.0, 0.0, tile.crowd_status[lane], math.inf)
+               tile.hull_reach[lane], tile.ground_height[lane], tile.ground_friction[lane],
+               float(root_of(tile, lane)), tile.world_steps[lane] * tile.dt, 0.0,
+               float(len(tile.pieces)), 0.0, float(len(tile.outline)), 0.0, 0.0,
+               tile.crowd_status[lane], math.inf)
     for part in range(BODY_COLUMNS - INVERSE_MASS):
         bodies[body, INVERSE_MASS + part] = numbers[part]
 

@@ -8,6 +8,7 @@ import math
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry.bodies import (
     MARGIN,
+    PIECE_BITMASK,
     POSITION,
     RADIUS,
     RATE,
@@ -27,8 +28,10 @@ from drone_sim.physics.geometry.convex import (
 from drone_sim.physics.geometry.distances import from_triangle, next_leaf
 from drone_sim.physics.geometry.tables import (
     BOX,
+    COLLIDE_BITMASK,
     COUNT,
     FIRST,
+    FRICTION,
     HALF,
     KIND,
     MESH,
@@ -62,6 +65,7 @@ from drone_sim.physics.kernel.vectors import (
 )
 
 # contacts: the normal points from OTHER to BODY. For an obstacle, OTHER_ARM holds its velocity.
+# The friction is the other side's, until the solver takes the smaller of the two.
 (BODY, OTHER, DEPTH, CONTACT_FRICTION, NORMAL), ARM, OTHER_ARM, IMPULSE, RESPONSE = (
     range(5), 7, 10, 13, 16)
 CONTACT_COLUMNS = RESPONSE + 4
@@ -72,8 +76,9 @@ _SAME_POINT_M = 1e-3
 _LEAST_TILT, _MOST_TILT = 2e-3, 0.3
 _SWEEP_STEPS, _SLOW_M = 8, 5e-5
 
-# One side of a contact: a shape's owner, its margin, and the velocity and the rate at its centre.
-Side = tuple[int, float, Vector, Vector]
+# One side of a contact: a shape's owner, its margin, the velocity and the rate at its centre, and
+# its friction.
+Side = tuple[int, float, Vector, Vector, float]
 
 
 @kernel
@@ -93,7 +98,7 @@ def _arm(tile: Tile, body: int, core: Vector, margin: float, normal: Vector) -> 
 @large_kernel
 def _add(
     contacts: Table, count: int, body: int, other: int, depth: float, normal: Vector, arm: Vector,
-    other_arm: Vector,
+    other_arm: Vector, friction: float,
 ) -> int:
     """It takes the place of a shallower one at the same point; or with no room, of any."""
     row, shallowest = count, 0
@@ -108,6 +113,7 @@ def _add(
     row = shallowest if row == len(contacts) else row
     if row == count or depth > contacts[row, DEPTH]:
         contacts[row, BODY], contacts[row, OTHER], contacts[row, DEPTH] = body, other, depth
+        contacts[row, CONTACT_FRICTION] = friction
         set_vector(contacts, row, NORMAL, normal)
         set_vector(contacts, row, ARM, arm)
         set_vector(contacts, row, OTHER_ARM, other_arm)
@@ -185,7 +191,7 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side
             if theirs[0] >= 0:
                 other_arm = _arm(tile, theirs[0], other_point, -theirs[1], normal)
             count = _add(tile.contacts, count, mine[0], theirs[0], depth, normal,
-                         _arm(tile, mine[0], point, mine[1], normal), other_arm)
+                         _arm(tile, mine[0], point, mine[1], normal), other_arm, theirs[4])
     return count
 
 
@@ -193,7 +199,13 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side
 def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
     velocity, rate = vector_at(tile.bodies, body, VELOCITY), vector_at(tile.bodies, body, RATE)
     arm = subtract(center, vector_at(tile.bodies, body, POSITION))
-    return body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate
+    return (body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate,
+            tile.bodies[body, columns.FRICTION])
+
+
+@kernel
+def _share_a_bit(mask: float, other_mask: float) -> bool:
+    return int(mask) & int(other_mask) != 0
 
 
 @kernel
@@ -212,11 +224,12 @@ def _meet_shape(
     rate = add_cross(add_cross(cross(axes[0], turned[0]), axes[1], turned[1]), axes[2], turned[2])
     velocity, rate = scale(1.0 / tile.dt, subtract(later, center)), scale(0.5 / tile.dt, rate)
     kind, half = int(tile.shapes[row, KIND]), vector_at(tile.shapes, row, HALF)
+    friction = tile.shapes[row, FRICTION]
     if kind < MESH:
         margin, half = (half[0], ZERO) if kind == SPHERE else (0.0, half)
         solid = (kind, 0, 0), center, (scale(half[0], axes[0]), scale(half[1], axes[1]),
                                        scale(half[2], axes[2]))
-        return _meet(tile, count, a, mine, solid, (OBSTACLE, margin, velocity, rate))
+        return _meet(tile, count, a, mine, solid, (OBSTACLE, margin, velocity, rate, friction))
     point = along(axes, subtract(a[1], center))
     tile.stack[base, 0], depth = tile.shapes[row, ROOT], base + 1
     while True:
@@ -231,7 +244,7 @@ def _meet_shape(
                 normal = scale(1.0 / norm(cross(u, v)), cross(u, v))
                 triangle = (TRIANGLE, 0, 0), add(center, corner), (u, v, normal)
                 count = _meet(tile, count, a, mine, triangle,
-                              (OBSTACLE, 0.0, add_cross(velocity, rate, corner), rate))
+                              (OBSTACLE, 0.0, add_cross(velocity, rate, corner), rate, friction))
 
 
 @large_kernel
@@ -246,8 +259,10 @@ def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
             node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
             if node < 0:
                 break
-            count = _meet_shape(tile, count, a, _side(tile, body, piece, a[1]), radius,
-                                int(tile.nodes[node, FIRST]), depth)
+            row = int(tile.nodes[node, FIRST])
+            if _share_a_bit(tile.pieces[piece, PIECE_BITMASK], tile.shapes[row, COLLIDE_BITMASK]):
+                count = _meet_shape(tile, count, a, _side(tile, body, piece, a[1]), radius, row,
+                                    depth)
     return count
 
 
@@ -261,7 +276,9 @@ def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
                 radius + tile.bodies[other, columns.REACH]):
             for each in range(other_first, other_stop):
                 b = piece_of(tile, other, each)
-                if norm(subtract(a[1], b[1])) < radius + tile.pieces[each, RADIUS]:
+                is_near = norm(subtract(a[1], b[1])) < radius + tile.pieces[each, RADIUS]
+                if is_near and _share_a_bit(tile.pieces[piece, PIECE_BITMASK],
+                                            tile.pieces[each, PIECE_BITMASK]):
                     count = _meet(tile, count, a, _side(tile, body, piece, a[1]), b,
                                   _side(tile, other, each, b[1]))
     return count
@@ -278,7 +295,8 @@ def meet_ground(tile: Tile, count: int, body: int) -> int:
         depth = radius + bodies[body, columns.GROUND] - point[2]
         if depth > -travel:
             count = _add(tile.contacts, count, body, GROUND, depth, UP,
-                         _arm(tile, body, point, radius, UP), ZERO)
+                         _arm(tile, body, point, radius, UP), ZERO,
+                         bodies[body, columns.GROUND_FRICTION])
     return count
 
 

@@ -10,6 +10,7 @@ from drone_sim.physics.geometry.tables import BOX, CYLINDER, HULL
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import collision_shapes, hull_corners
+from drone_sim.vehicle.shapes import SOLID_KINDS
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 # A prism of 16 sides that holds the cylinder.
@@ -25,7 +26,7 @@ def pieces_of(vehicle: Vehicle) -> tuple[Array, Array, float]:
     for shape in collision_shapes(vehicle):
         center, half, first = np.zeros(3), np.array(shape.size) / 2, len(corners)
         kind, unit = (CYLINDER, _PRISM) if shape.kind == 'cylinder' else (BOX, _CUBE)
-        if shape.kind == 'mesh':
+        if shape.kind not in SOLID_KINDS:
             points = hull_corners(shape)
             half = np.ptp(points, axis=0) / 2
             center = points.min(axis=0) + half
@@ -35,6 +36,7 @@ def pieces_of(vehicle: Vehicle) -> tuple[Array, Array, float]:
         axes = (shape.pose.rotation * np.maximum(half - margin, 0)).T
         center, offsets = shape.pose.apply(center), unit @ axes
         rows.append([kind, first, len(corners) - first, margin,
-                     np.linalg.norm(offsets, axis=1).max() + margin, *center, *axes.flat])
+                     np.linalg.norm(offsets, axis=1).max() + margin, *center, *axes.flat,
+                     shape.collide_bitmask])
         radius = max(radius, np.linalg.norm(center + offsets, axis=1).max() + margin)
     return np.array(rows), corners, radius

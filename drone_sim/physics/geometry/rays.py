@@ -7,6 +7,7 @@ import math
 
 from drone_sim.physics.geometry.tables import (
     BOX,
+    COLLIDE_BITMASK,
     COUNT,
     FIRST,
     HIGH,
@@ -142,11 +143,11 @@ def hit_mesh(
 
 
 @large_kernel
-def cast_ray(
+def cast_masked_ray(
     scene: Scene, stack: Table, root: int, time: float, origin: Vector, direction: Vector,
-    limit: float,
+    limit: float, collide_bitmask: int,
 ) -> tuple[float, int]:
-    """One ray. Return the distance and the shape, or `limit` and NOTHING."""
+    """As `cast_ray`, but it passes through the shapes that share no bit with the mask."""
     shapes, nodes = scene[0], scene[1]
     inverse, found = inverses_of(direction), NOTHING
     stack[0, 0], depth = root, int(root >= 0)
@@ -160,6 +161,8 @@ def cast_ray(
             stack[depth, 0], stack[depth + 1, 0] = row, row + 1
             depth += 2
             continue
+        if int(shapes[row, COLLIDE_BITMASK]) & collide_bitmask == 0:
+            continue
         (center, axes), kind = frame_at(scene, row, time), int(shapes[row, KIND])
         start, heading = along(axes, subtract(origin, center)), along(axes, direction)
         if kind >= MESH:
@@ -171,3 +174,12 @@ def cast_ray(
         if distance < limit:
             limit, found = distance, row
     return limit, found
+
+
+@kernel
+def cast_ray(
+    scene: Scene, stack: Table, root: int, time: float, origin: Vector, direction: Vector,
+    limit: float,
+) -> tuple[float, int]:
+    """One ray. Return the distance and the shape, or `limit` and NOTHING."""
+    return cast_masked_ray(scene, stack, root, time, origin, direction, limit, -1)

@@ -17,7 +17,7 @@ from drone_sim.world import Obstacle, World
 from drone_sim.world.path import speeds_on
 
 _KINDS = {'box': tables.BOX, 'cylinder': tables.CYLINDER, 'sphere': tables.SPHERE,
-          'mesh': tables.MESH, 'terrain': tables.TERRAIN}
+          'mesh': tables.MESH, 'triangles': tables.MESH, 'terrain': tables.TERRAIN}
 _TRIANGLES_IN_LEAF = 8
 _THINNEST_M = 1e-9
 
@@ -65,7 +65,9 @@ class Meshes:
             rows[:, HALF:ROOT] = np.hstack([half, 1 / half])
             rows[:, ROOT] = [self.roots.get(shape.mesh_key, 0) for shape in shapes]
             rows[:, tables.OWNER] = -1
-            rows[:, tables.COLOR:] = [shape.color[:3] for shape in shapes]
+            rows[:, tables.FRICTION:] = [(shape.friction, shape.collide_bitmask,
+                                          shape.visibility_flags, *shape.color[:3])
+                                         for shape in shapes]
         return rows
 
     def boxes(self, rows: Array) -> Array:

@@ -85,11 +85,10 @@ def _prepare_contact(tile: Tile, row: int) -> None:
                          _mobilities(bodies, other, vector_at(contacts, row, OTHER_ARM), normal))
         stiffness = _in_series(stiffness, bodies[other, columns.STIFFNESS])
         damping = _in_series(damping, bodies[other, columns.DAMPING])
-        friction = minimum(friction, bodies[other, columns.FRICTION])
     factors = impulses.response(stiffness, damping, tile.dt, contacts[row, DEPTH], mobilities)
     for part in range(4):
         contacts[row, RESPONSE + part] = factors[part]
-    contacts[row, CONTACT_FRICTION] = friction
+    contacts[row, CONTACT_FRICTION] = minimum(friction, contacts[row, CONTACT_FRICTION])
     _apply(tile, row, vector_at(contacts, row, IMPULSE))
 
 

@@ -1,4 +1,4 @@
-"""The U.S. Standard Atmosphere 1976 up to 20 km, with a temperature offset."""
+"""The U.S. Standard Atmosphere 1976 up to 20 km, with offsets of temperature and pressure."""
 
 from drone_sim.physics.kernel.elementary import clamp, exp, log
 from drone_sim.physics.kernel.lanes import Lane, Real, Tile, kernel, lanes, maximum, minimum
@@ -21,7 +21,8 @@ def air_at(tile: Tile, i: Lane, z: Real) -> tuple[Real, Real]:
     # The hydrostatic equation: through the linear layer, then through the isothermal one.
     column = (log(temperature / sea_level) * (1 / _LAPSE_K_PER_M)
               - maximum(geopotential - _TROPOPAUSE_M, 0.0) / temperature)
-    return temperature, _SEA_LEVEL_PA * exp(_GRAVITY_OVER_GAS_CONSTANT * column)
+    sea_level_pressure = _SEA_LEVEL_PA + tile.atmosphere_pressure_offset[i]
+    return temperature, sea_level_pressure * exp(_GRAVITY_OVER_GAS_CONSTANT * column)
 
 
 def atmosphere(tile: Tile, _: int) -> None:
@@ -44,6 +45,8 @@ _SETTINGS = (
              Range(-1000, 20000)),
     Quantity('atmosphere.temperature_offset', 'K', 'Added to the standard temperature',
              Range(-100, 100)),
+    Quantity('atmosphere.pressure_offset', 'Pa', 'Added to the standard pressure at sea level',
+             Range(-101_000, 1e6)),
     Quantity('atmosphere.follows_height', '1',
              '1: the air thins as the vehicle climbs; 0: it is that of z = 0 everywhere', SWITCH),
 )

@@ -16,6 +16,7 @@ from drone_sim.physics.kernel.lanes import (
 )
 from drone_sim.physics.kernel.vectors import ZERO, add, add_scaled, choose, dot, scale, subtract
 from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.models.ground import friction_on_ground
 from drone_sim.physics.models.slung_load import (
     SLACK,
     SWITCHES,
@@ -50,7 +51,7 @@ def _rest(tile: Tile, i: Lane, is_down: Real, before: Vector) -> Vector:
     """Return the change of velocity that the ground makes, in place of `before`."""
     x, y, z = unheld = subtract(tile.slung_load_velocity[i], before)
     lift = where(is_down, maximum(-z, 0.0), 0.0)
-    grip = minimum(tile.contact_friction[i] * lift / maximum(sqrt(x * x + y * y), TINY), 1.0)
+    grip = minimum(friction_on_ground(tile, i) * lift / maximum(sqrt(x * x + y * y), TINY), 1.0)
     change = -grip * x, -grip * y, lift
     tile.slung_load_velocity[i] = choose(is_down, add(unheld, change), tile.slung_load_velocity[i])
     return change

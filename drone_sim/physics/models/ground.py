@@ -17,6 +17,7 @@ from drone_sim.physics.kernel.lanes import (
     in_lanes,
     kernel,
     lanes,
+    minimum,
     where,
 )
 from drone_sim.physics.kernel.vectors import (
@@ -37,7 +38,7 @@ from drone_sim.physics.kernel.vectors import (
 from drone_sim.physics.model import Model, Part, Phase, Write, WriteRule
 from drone_sim.physics.models.propagate import get_motion, get_start, set_motion
 from drone_sim.physics.resting import stand
-from drone_sim.quantity import FINITE, Quantity
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import contact_constants
 
@@ -45,6 +46,11 @@ from drone_sim.vehicle.contact import contact_constants
 # no harm to one that loses this much to friction, and the next step carries on from its impulses.
 _FINE_PASSES, _FINE_PASSES_SLIDING, _SLIDING_W_PER_KG = 24, 1, 0.001
 _RELATIVE_TOLERANCE = 1e-6  # of the vehicle's speed; ten times this lets a ball gain energy
+
+
+@kernel
+def friction_on_ground(tile: Tile, i: Lane) -> Real:
+    return minimum(tile.contact_friction[i], tile.ground_friction[i])
 
 
 @kernel
@@ -109,6 +115,7 @@ def ground(tile: Tile, _: int) -> None:
         change, near_count = _find_points(tile, i, up, height, travel)
         # A lane that has converged is left alone, whatever its neighbours still need.
         unsettled = height - travel < reach
+        friction = friction_on_ground(tile, i)
         fine = impulses.FINE_TOLERANCE_MPS + _RELATIVE_TOLERANCE * (
             norm(start[1]) + reach * norm(start[3]))
         for count in range(impulses.MAX_PASSES):
@@ -120,8 +127,7 @@ def ground(tile: Tile, _: int) -> None:
                 if any_lane(near):
                     arm, old = point.arm[i], point.impulse[i]
                     moving = add_cross(add(velocity, change[0]), add(rate, change[1]), arm)
-                    better = impulses.better_impulse(old, point.response[i],
-                                                     tile.contact_friction[i], up, moving)
+                    better = impulses.better_impulse(old, point.response[i], friction, up, moving)
                     extra = choose(near, scale(share, subtract(better, old)), ZERO)
                     point.impulse[i] = add(old, extra)
                     change = pushed(_inverses(tile, i), change, arm, extra)
@@ -179,6 +185,9 @@ GROUND = Model(
     parts=(Part('point', 'points', lambda vehicle: [()] * len(vehicle.contact_points)),),
     quantities=(
         Quantity('ground.height', 'm', 'Height of the ground in the world frame', FINITE),
+        Quantity('ground.friction', '1',
+                 'Friction of the ground; the smaller of this and contact.friction applies',
+                 NOT_NEGATIVE, default=1e6),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
     outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
     constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4},

@@ -102,8 +102,8 @@ def _furthest(patch: Tile) -> Real:
 
 
 @large_kernel
-def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, origin: Vector,
-           middle: Vector) -> None:
+def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, mask: int,
+           origin: Vector, middle: Vector) -> None:
     scene, stack = scene_in(patch, is_crowd), patch.stack
     backward = (middle[0] < 0.0) + 2 * (middle[1] < 0.0) + 4 * (middle[2] < 0.0)
     nodes, node, depth, furthest = scene[1], root, 0, _furthest(patch)
@@ -117,9 +117,10 @@ def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, o
                 node, stack[depth, 0] = tables.children(nodes, node, (backward >> -count) & 1 == 1)
                 depth += 1
                 continue
-            if scene[0][row, tables.OWNER] != viewer and _test_shape(
-                    patch, scene, row, float(row + VEHICLES * is_crowd), time, origin, low, high,
-                    depth):
+            is_seen = scene[0][row, tables.OWNER] != viewer and (
+                int(scene[0][row, tables.VISIBILITY_FLAGS]) & mask != 0)
+            if is_seen and _test_shape(patch, scene, row, float(row + VEHICLES * is_crowd), time,
+                                       origin, low, high, depth):
                 furthest = _furthest(patch)
         if not depth:
             return
@@ -163,7 +164,7 @@ def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) ->
 def _read(patch: Tile, bundle: Tile, views: Array, view: int, channel: int) -> None:
     noise = views[view, optics.NOISE]
     for i in lanes(patch):
-        distance = bundle.distance[i]
+        distance = bundle.distance[i] + views[view, optics.BIAS]
         if noise > 0.0:
             distance += noise * normal_pair(views[view, optics.KEY] - bundle.pixel[i],
                                             in_lanes(views[view, optics.STEP]), channel)[0]
@@ -173,8 +174,8 @@ def _read(patch: Tile, bundle: Tile, views: Array, view: int, channel: int) -> N
 
 
 def cast(
-    patches: Sequence[Tile], views: Array, crowd_root: int, channel: int, depths: Any, labels: Any,
-    colors: Any,
+    patches: Sequence[Tile], views: Array, crowd_root: int, channel: int, mask: int, depths: Any,
+    labels: Any, colors: Any,
 ) -> None:
     """Each output has a row of pixels for each view, or is empty if it is not wanted."""
     for view in range(len(views)):
@@ -190,7 +191,7 @@ def cast(
             for which in range(2 * is_sound):
                 start = crowd_root if which else root
                 if start >= 0:
-                    _trace(patch, which > 0, start, time, views[view, optics.VIEWER], origin,
+                    _trace(patch, which > 0, start, time, views[view, optics.VIEWER], mask, origin,
                            middle)
             for index in range(patch.bundle_count):
                 bundle = patch.bundles[index]

@@ -1,6 +1,8 @@
 """What Bullet holds: the ground, the obstacles, and a body for each vehicle."""
 
-from dataclasses import dataclass
+import functools
+import operator
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,7 +22,8 @@ from drone_sim.world import Obstacle, World
 VEHICLE, OBSTACLE, GROUND = 1, 2, 4
 
 _BUILT_FROM = ('mass', 'center_of_mass', 'inertia', 'contact_stiffness', 'contact_damping',
-               'contact_friction', 'ground_height')
+               'contact_friction', 'ground_friction', 'ground_height')
+_FRICTION, _GROUND_FRICTION, _HEIGHT = -3, -2, -1  # columns of those
 _IMMOVABLE_KG = 1e12  # Bullet takes no heed of the velocity of a body that has no mass.
 _MOST_SPARES = 64
 _STORE = (0.0, 0.0, -1e6)  # where spare bodies wait
@@ -35,6 +38,7 @@ class Body:
     vehicle: Vehicle
     id: int = -1
     ground: int = -1
+    obstacles: list[int] = field(default_factory=list)  # those that it collides with
 
     def __getitem__(self, field: str) -> Array:
         tile, lane = divmod(self.index, WIDTH)
@@ -46,11 +50,24 @@ def _constants(tiles: Tiles) -> Array:
     return np.column_stack([tiles.read(name) for name in _BUILT_FROM])
 
 
+def _friction_factor(surface: float, vehicle: float) -> float:
+    """Bullet multiplies the frictions of two bodies. This factor makes that the smaller one."""
+    return surface / vehicle if surface < vehicle else 1.0
+
+
+def _ground_of(constants: Array) -> tuple[float, float]:
+    """The height and the friction factor of a vehicle's ground."""
+    return float(constants[_HEIGHT]), _friction_factor(float(constants[_GROUND_FRICTION]),
+                                                       float(constants[_FRICTION]))
+
+
 class Scene:
     """Bullet can't move a body's principal axes, and frees shapes only when it is reset.
 
     So a changed constant builds all anew. A vehicle that joins or leaves doesn't, since the others
     would lose the contacts that Bullet remembers. One that leaves is kept as a spare.
+
+    The ground and slippery obstacles have a copy for each friction factor that a vehicle needs.
     """
 
     def __init__(self, dt: float, world: World | None, collide: bool) -> None:
@@ -59,11 +76,15 @@ class Scene:
         self._outlines: dict[Tiles, list[Shape]] = {}
         self._built_from: dict[Tiles, Array] = {}
         self._spares: list[tuple[tuple[str, bytes], int]] = []
-        self._planes: dict[float, int] = {}  # by height
+        self._planes: dict[tuple[float, float], int] = {}  # by height and friction factor
+        self._obstacles: list[tuple[int, Shape, float]] = []  # with the friction factor
         self.bodies: list[Body] = []  # in the order in which they joined
-        self.obstacles: list[int] = []
         self.moving: list[tuple[int, Obstacle]] = []
         self.set_world(world)
+
+    @property
+    def obstacles(self) -> list[int]:
+        return [obstacle for obstacle, _, _ in self._obstacles]
 
     def set_world(self, world: World | None) -> None:
         self._check_meshes(world.collisions if world else [])
@@ -87,10 +108,16 @@ class Scene:
         new = [Body(tiles, index, vehicle) for index in range(first, tiles.count)]
         self.bodies += new
         self._built_from[tiles] = rows
-        if {*rows[first:, -1].tolist()} <= self._planes.keys():
+        if all(map(self._has_surfaces_for, rows[first:])):
             self._embody(new)
         else:
             self._build()
+
+    def _has_surfaces_for(self, constants: Array) -> bool:
+        built = {(shape.friction, factor) for _, shape, factor in self._obstacles}
+        return _ground_of(constants) in self._planes and all(
+            (friction, _friction_factor(friction, constants[_FRICTION])) in built
+            for friction, _ in built)
 
     def remove(self, tiles: Tiles, index: int) -> None:
         rows, own = self._built_from[tiles], [each for each in self.bodies if each.tiles is tiles]
@@ -122,12 +149,16 @@ class Scene:
         self.client.call('setPhysicsEngineParameter', fixedTimeStep=self._dt,
                          deterministicOverlappingPairs=1, solverResidualThreshold=0,
                          contactSlop=0, enableFileCaching=0)
-        self.obstacles, self.moving = [], []
+        self._obstacles, self.moving = [], []
+        constants = [row for rows in self._built_from.values() for row in rows]
+        frictions = {float(row[_FRICTION]) for row in constants}
         for obstacle in self._world.obstacles if self._world else ():
             for shape in obstacle.collisions:
-                self.obstacles.append(self._fix(self._load_obstacle(obstacle, shape), OBSTACLE))
-        heights = {height for rows in self._built_from.values() for height in rows[:, -1].tolist()}
-        self._planes = {height: self._add_ground(height) for height in sorted(heights)}
+                for factor in sorted({_friction_factor(shape.friction, own) for own in frictions}):
+                    body = self._fix(self._load_obstacle(obstacle, shape), OBSTACLE, factor)
+                    self._obstacles.append((body, shape, factor))
+        self._planes = {ground: self._add_ground(*ground)
+                        for ground in sorted(set(map(_ground_of, constants)))}
         self._spares = []
         self._embody(self.bodies)
 
@@ -146,9 +177,27 @@ class Scene:
         for body in bodies:
             self._load(body, self._built_from[body.tiles][body.index])
         for body in bodies:
-            for plane in set(self._planes.values()) - {body.ground}:
-                self.client.call('setCollisionFilterPair', body.id, plane, -1, -1, False)
+            self._choose_partners(body)
             self.forget_contacts(body.id)
+
+    def _choose_partners(self, body: Body) -> None:
+        """It passes through other copies than its own, and through what its mask lets pass."""
+        friction = self._built_from[body.tiles][body.index, _FRICTION]
+        mask = self._mask_of(body.tiles)
+        body.obstacles = [obstacle for obstacle, shape, factor in self._obstacles
+                          if shape.collide_bitmask & mask
+                          and factor == _friction_factor(shape.friction, friction)]
+        fixed = {*self._planes.values(), *self.obstacles}
+        passed = sorted(fixed - {body.ground, *body.obstacles})
+        for tiles in self._outlines:
+            if not self._mask_of(tiles) & mask:
+                passed += [other.id for other in self.bodies if other.tiles is tiles]
+        for other in passed:
+            self.client.call('setCollisionFilterPair', body.id, other, -1, -1, False)
+
+    def _mask_of(self, tiles: Tiles) -> int:
+        return functools.reduce(operator.or_, (shape.collide_bitmask
+                                               for shape in self._outlines[tiles]))
 
     def forget_contacts(self, body: int) -> None:
         """Bullet remembers contact points between steps, until a body's filter is set."""
@@ -160,24 +209,25 @@ class Scene:
                 raise InputError(f'{shape.mesh_path}: Bullet cannot read this collision mesh; '
                                  'save it as STL, OBJ or DAE.')
 
-    def _add_ground(self, height: float) -> int:
+    def _add_ground(self, height: float, friction_factor: float) -> int:
         plane = self.client.call('createCollisionShape', self.client.api.GEOM_PLANE)
         return self._fix(self.client.call('createMultiBody', 0, plane, basePosition=(0, 0, height),
-                                          useMaximalCoordinates=True), GROUND)
+                                          useMaximalCoordinates=True), GROUND, friction_factor)
 
-    def _fix(self, body: int, group: int) -> int:
+    def _fix(self, body: int, group: int, friction_factor: float) -> int:
         # Bullet combines two bodies' constants, and these leave the vehicle's as they are.
-        self.client.call('changeDynamics', body, -1, lateralFriction=1, contactStiffness=1e18,
-                         contactDamping=0)
+        self.client.call('changeDynamics', body, -1, lateralFriction=friction_factor,
+                         contactStiffness=1e18, contactDamping=0)
         self.client.call('setCollisionFilterGroupMask', body, -1, group, VEHICLE)
         return body
 
     def _load(self, body: Body, constants: Array) -> None:
         mass, center, entries, contact = np.split(constants, [1, 4, 10])
-        stiffness, damping, friction, height = contact.tolist()
+        stiffness, damping, friction, *_ = contact.tolist()
         moments, axes = np.linalg.eigh(inertia_matrix(entries))
         principal = Pose(axes * np.sign(np.linalg.det(axes)), center)
-        body['body_from_principal'][...], body.ground = principal.quaternion, self._planes[height]
+        body['body_from_principal'][...] = principal.quaternion
+        body.ground = self._planes[_ground_of(constants)]
         for spare in self._spares:
             if spare[0] == (body.vehicle.urdf, constants.tobytes()):
                 self._spares.remove(spare)

@@ -5,15 +5,48 @@ import re
 from pathlib import Path
 
 from drone_sim.errors import DescriptionError
+from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import read_included
 from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.tree import MAX_LINKS
 from drone_sim.vehicle.xml_text import Budget
 
 TEMPLATE_SUFFIXES = ('.jinja', '.j2', '.erb', '.em')
 
 
+class IncludedFiles:
+    """A world places one model many times, so with `is_shared` each file is read only once."""
+
+    def __init__(self, budget: Budget, is_shared: bool) -> None:
+        self._budget, self._is_shared = budget, is_shared
+        self._paths: dict[tuple[str, Path], Path | None] = {}
+        self._parsed: dict[Path, Element] = {}
+        self._count = 0
+
+    def open(self, uri: str, near: Path) -> Element | None:
+        """The top of the file that an address in the file `near` stands for, if it is found."""
+        self._count += 1
+        if self._count > MAX_LINKS:
+            raise DescriptionError(f'{near}: there are more includes than the limit of '
+                                   f'{MAX_LINKS}; join models into a mesh.')
+        if (uri, near) not in self._paths:
+            self._paths[uri, near] = find_model(uri, near, self._budget)
+        path = self._paths[uri, near]
+        if path is None:
+            return None
+        if path in self._parsed:
+            # Placing a copy is less work than reading it, but still has to have an end.
+            tags = [xml.tag for xml in self._parsed[path].xml.iter()]
+            self._budget.spend(len(tags) // 5)
+            return self._parsed[path]
+        top = Element(read_included(path, self._budget), str(path))
+        if self._is_shared and top.xml.tag == 'sdf':  # A URDF's names are rewritten in place.
+            self._parsed[path] = top
+        return top
+
+
 def find_model(uri: str, near: Path, budget: Budget) -> Path | None:
-    # An address on the web counts if a copy of that model is in sight.
+    # Any other address counts too, if a model of that name is in sight.
     for address in (uri, f'model://{uri.rstrip("/").rpartition("/")[2]}'):
         path = resolve_uri(address, near)
         if path and os.path.isdir(path):

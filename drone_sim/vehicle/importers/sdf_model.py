@@ -1,6 +1,7 @@
 """An SDF model with its includes and nested models laid flat, and its frames resolved."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,10 +10,10 @@ import numpy as np
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import MAX_INCLUDE_DEPTH, read_included
-from drone_sim.vehicle.importers.sdf_files import find_model
+from drone_sim.vehicle.expand import MAX_INCLUDE_DEPTH
+from drone_sim.vehicle.importers.sdf_files import IncludedFiles
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.xml_text import Budget
 
@@ -34,12 +35,15 @@ class Scope:
 @dataclass
 class Model:
     remarks: Remarks
-    budget: Budget
+    files: IncludedFiles
     parts: dict[str, list[tuple[Element, Scope]]] = field(default_factory=dict)  # by tag
     # For each frame: the one that its pose is relative to, that pose, and where it was given.
     frames: dict[str, tuple[str, Pose, Element]] = field(default_factory=dict)
     attached_to: dict[str, str] = field(default_factory=dict)  # for frames that are not links
     is_world: bool = False
+    deleted: set[str] = field(default_factory=set)  # the models that a world's state removes
+    missing: list[str] = field(default_factory=list)  # a world's includes that were not found
+    name_counts: Counter[str] = field(default_factory=Counter)  # how often each was taken again
     states_canonical: bool = False  # whether it names the link that its frame is attached to
     _resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
 
@@ -107,11 +111,18 @@ def is_true(text: str | None) -> bool:
     return (text or '').strip().lower() in ('true', '1')
 
 
-def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget) -> Model:
+def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget,
+            deleted: Collection[str] = ()) -> Model:
     """`top` is a model in the file `sdf`."""
-    model = Model(remarks, budget, is_world=top.xml.tag == 'world',
+    is_world = top.xml.tag == 'world'
+    model = Model(remarks, IncludedFiles(budget, is_world), is_world=is_world, deleted={*deleted},
                   states_canonical=bool(top.xml.get('canonical_link')))
     _gather(model, top, Scope('', '', Path(sdf.place), sdf.xml.get('version', '')), 0)
+    if model.missing:
+        remarks.warnings.append(
+            'These includes are left out, since they were not found and nothing is downloaded: '
+            f'{listing(model.missing, 20)}. Put their folders on GZ_SIM_RESOURCE_PATH, or open '
+            'the world once in Gazebo, which keeps what it downloads.')
     return model
 
 
@@ -125,8 +136,8 @@ def _gather(model: Model, element: Element, scope: Scope, depth: int) -> None:
         if tag == 'include':
             nested.append(_include(model, child, scope, depth))
         elif tag == 'model':
-            nested.append(_nest(model, child, scope, child, scope.full(child.text('name')), scope,
-                                depth))
+            if name := _name_for(model, scope.full(child.text('name')), child):
+                nested.append(_nest(model, child, scope, child, name, scope, depth))
         else:
             model.parts.setdefault(tag, []).append((child, scope))
         if tag in ('link', 'joint', 'frame'):
@@ -195,33 +206,56 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
     if depth == MAX_INCLUDE_DEPTH:
         raise include.error(f'includes pass the limit of {MAX_INCLUDE_DEPTH} deep; does "{uri}" '
                             'include itself?')
-    if include.find('{*}params'):
+    # In a world, they are named as unread.
+    if not model.is_world and include.find('{*}params'):
         raise include.error('params is not supported; make that change in a copy of the included '
                             'model.')
-    path = find_model(uri, scope.source, model.budget)
-    if path is None:
-        missing = (f'"{uri}" was not found, and nothing is downloaded; put its folder beside this '
-                   "model's, or on GZ_SIM_RESOURCE_PATH.")
-        if not model.is_world or depth:
-            raise include.error(missing)
+    top = model.files.open(uri, scope.source)
+    if top is None:
+        if not model.is_world:
+            raise include.error(f'"{uri}" was not found, and nothing is downloaded; put its '
+                                "folder beside this model's, or on GZ_SIM_RESOURCE_PATH.")
+        model.missing.append(uri)
         include.skip()
-        model.remarks.warnings.append(f'An include is left out: {missing}')
         return ''
-    top = Element(read_included(path, model.budget), str(path))
     models = [top] if top.xml.tag == 'robot' else [*top.children('model'),
                                                    *top.children('world/model')]
     if not models and top.xml.find('light') is not None:
+        include.skip()
+        return ''
+    if not models and model.is_world:  # such as an actor
+        model.remarks.warnings.append(f'The include "{uri}" holds no model, and is left out.')
+        include.skip()
         return ''
     if len(models) != 1:
         raise top.error(f'it holds {len(models)} models; include a file that holds one.')
-    model.remarks.files.append(top.xml)
-    name = scope.full(given.xml.get('name') or models[0].text('name'))
-    within, merge = Scope('', '', path, top.xml.get('version', '')), include.xml.get('merge')
+    name = _name_for(model, scope.full(given.xml.get('name') or models[0].text('name')), include)
+    if not name:
+        return ''
+    if top.xml not in model.remarks.files:
+        model.remarks.files.append(top.xml)
+    path, merge = Path(top.place), is_true(include.xml.get('merge'))
+    within = Scope('', '', path, top.xml.get('version', ''))
     if include.find('pose'):
         models[0].skip('pose')
     frame = _nest(model, models[0], scope, include if include.find('pose') else models[0], name,
-                  within, depth + 1, is_true(merge))
+                  within, depth + 1, merge)
     for part in (*include.children('plugin'), *include.children('static')):
         model.parts.setdefault(part.xml.tag, []).append(
-            (part, scope if is_true(merge) else Scope(f'{name}::', name, path, within.version)))
+            (part, scope if merge else Scope(f'{name}::', name, path, within.version)))
     return frame
+
+
+def _name_for(model: Model, name: str, element: Element) -> str:
+    """In a world, a name that is taken gets a number. It is empty for a model that is deleted."""
+    if not model.is_world:
+        return name
+    if name in model.deleted:
+        model.deleted.remove(name)  # The state may insert another of that name.
+        element.skip()
+        return ''
+    numbered = name
+    while numbered in model.frames:
+        model.name_counts[name] += 1
+        numbered = f'{name} ({model.name_counts[name] + 1})'
+    return numbered

@@ -8,6 +8,7 @@ from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import read_included
 from drone_sim.vehicle.importers.sdf_files import find_model
 from drone_sim.vehicle.importers.sdf_model import is_true
+from drone_sim.vehicle.importers.sdf_state import inserted_models
 from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.xml_text import Budget
 
@@ -15,8 +16,6 @@ from drone_sim.vehicle.xml_text import Budget
 _STOCK = re.compile(r'(^model:/|/models)/(ground[_ ]plane|ground%20plane|sun)/?$', re.IGNORECASE)
 _GROUND = ('<model><static>true</static><link name="link"><collision name="collision"><geometry>'
            '<plane/></geometry></collision></link></model>')
-_EARTHS = re.compile(r'(-?0(\.0*)?\s+){2}-9\.8\d*')
-_NOT_READ = ('actor', 'population', 'road')
 
 
 def _models_in(sdf: Element) -> list[Element]:
@@ -55,9 +54,9 @@ def vehicle_in(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     if len(chosen) != 1:
         raise sdf.error(f'it holds {len(models)} models, and which is the vehicle is not clear; '
                         "name the vehicle's own model.sdf.")
-    for model in models:
-        if model is not chosen[0]:
-            model.skip()
+    for each in models:
+        if each is not chosen[0]:
+            each.skip()
     if others := [_label(each) for each in models if each is not chosen[0]]:
         remarks.warnings.append(f'The vehicle is "{_label(chosen[0])}", and the rest of the world '
                                 f'is left out: {listing(others)}.')
@@ -67,41 +66,24 @@ def vehicle_in(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     return _holding(chosen, 'model', _label(chosen[0]) or 'model', sdf.place)
 
 
-def scenery_in(sdf: Element, remarks: Remarks) -> Element:
+def scenery_in(sdf: Element) -> Element:
     """The file's only model, or else all of them, each where it is in the world."""
     models = _models_in(sdf)
     if len(models) == 1 and sdf.xml.find('model') is not None:
         return models[0]
-    models = [own for each in models for own in _without_stock(each)]
-    _apply_saved_state(sdf, models, remarks)
-    if left_out := [f'<{tag}>' for tag in _NOT_READ if sdf.xml.find(f'world/{tag}') is not None]:
-        remarks.warnings.append(f'These parts of the world are left out: {listing(left_out)}.')
-    if re.search('[1-9]', sdf.xml.findtext('world/wind/linear_velocity', '')):
-        remarks.warnings.append("The world's <wind> is left out; set the property wind.")
-    if not _EARTHS.fullmatch(sdf.xml.findtext('world/gravity', '0 0 -9.8').strip()):
-        remarks.warnings.append("The world's <gravity> is left out; set the property gravity.")
-    return _holding([*sdf.children('world/frame'), *models], 'world', 'world', sdf.place)
+    kept = [own for each in models for own in _without_stock(each)]
+    parts = [*sdf.children('world/frame'), *kept, *inserted_models(sdf)]
+    return _holding(parts, 'world', 'world', sdf.place)
 
 
 def _without_stock(model: Element) -> list[Element]:
     stock = model.xml.tag == 'include' and _STOCK.search(model.xml.findtext('uri', '').strip())
-    if stock:
-        model.skip()
-    if not stock or stock[2].lower() == 'sun':
-        return [] if stock else [model]
+    if not stock:
+        return [model]
+    model.skip()
+    if stock[2].lower() == 'sun':
+        return []
     ground = ElementTree.fromstring(_GROUND)
-    ground.set('name', _label(model))
+    ground.set('name', model.xml.findtext('name', '').strip() or 'ground_plane')
     ground.extend(model.xml.iterfind('pose'))
     return [Element(ground, model.place)]
-
-
-def _apply_saved_state(sdf: Element, models: list[Element], remarks: Remarks) -> None:
-    """In a world that Gazebo Classic has saved, the poses that count are under <state>."""
-    saved = {each.get('name'): each for each in sdf.xml.iterfind('world/state/model')}
-    for model in models:
-        if (state := saved.get(_label(model))) is not None:
-            if poses := state.findall('pose'):
-                model.xml[:] = [*poses, *(each for each in model.xml if each.tag != 'pose')]
-            if state.findtext('scale', '1 1 1').split() != ['1'] * 3:
-                remarks.warnings.append(f'The <scale> that <state> gives "{_label(model)}" is not '
-                                        'applied; put that size into its shapes.')

@@ -1,0 +1,175 @@
+"""A Gazebo world's site, gravity, atmosphere, magnetic field and wind, as our properties."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from drone_sim.quantity import NOT_NEGATIVE, XYZ, Array, Range
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.remarks import Remarks
+
+_SEA_LEVEL_K, _SEA_LEVEL_PA, _GRADIENT_K_PER_M = 288.15, 101325.0, -0.0065
+# Gazebo's tools write one of these into every world, wherever it lies.
+_STOCK_FIELDS = ((6e-6, 2.3e-5, -4.2e-5), (5.5645e-6, 22.8758e-6, -42.3884e-6))
+_WIND = Range(-200, 200)
+_VALID = {'gravity': Range(0, 1000), 'gnss.home_latitude': Range(-89, 89),
+          'atmosphere.elevation': Range(-1000, 20000),
+          'atmosphere.temperature_offset': Range(-100, 100),
+          'atmosphere.pressure_offset': Range(-101_000, 1e6),
+          'magnetometer.earth_field': Range(-1e-3, 1e-3), 'wind': _WIND, 'wind.gust': _WIND,
+          'wind.ramp': _WIND}
+
+
+@dataclass
+class Environment:
+    remarks: Remarks
+    properties: dict[str, float] = field(default_factory=dict)
+    east_north_from_file: Pose = field(default_factory=Pose)
+
+    def set_number(self, name: str, value: float) -> None:
+        if self._is_valid(name, [value]):
+            self.properties[name] = value + 0.0
+
+    def set_vector(self, name: str, in_file: Array) -> None:
+        values = self.east_north_from_file.apply(in_file).tolist()
+        if self._is_valid(name, values):
+            self.properties |= {f'{name}.{axis}': value + 0.0
+                                for axis, value in zip(XYZ, values, strict=True)}
+
+    def _is_valid(self, name: str, values: list[float]) -> bool:
+        if name not in _VALID or _VALID[name].holds(values):
+            return True
+        given = ' '.join(f'{value:g}' for value in values)
+        self.remarks.warnings.append(f"The world's {name} of {given} is left out; it must be "
+                                     f'{_VALID[name]}.')
+        return False
+
+
+def read_environment(sdf: Element, remarks: Remarks) -> Environment:
+    """What the world does not state is left to the vehicle's description and our defaults."""
+    environment = Environment(remarks)
+    world = next(sdf.children('world'), None)
+    if world is not None:
+        # The site comes first, since its heading turns the vectors.
+        for read in (_read_site, _read_gravity, _read_atmosphere, _read_field, _read_wind):
+            read(world, environment)
+    return environment
+
+
+def _read_site(world: Element, environment: Environment) -> None:
+    site = next(world.children('spherical_coordinates'), None)
+    if site is None:
+        return
+    given, warnings = site.fields(), environment.remarks.warnings
+    for name, usual in (('surface_model', 'EARTH_WGS84'), ('world_frame_orientation', 'ENU')):
+        if (stated := given.xml.get(name, usual)) != usual:
+            warnings.append(f'The <{name}> is taken as {usual}, and not as {stated[:80]}.')
+    latitude, longitude, elevation, heading = (given.number_or(name, 0.0) for name in (
+        'latitude_deg', 'longitude_deg', 'elevation', 'heading_deg'))
+    if latitude or longitude:  # Gazebo saves zeros where no site was given.
+        environment.set_number('gnss.home_latitude', latitude)
+    if 'gnss.home_latitude' in environment.properties:
+        environment.set_number('gnss.home_longitude', math.remainder(longitude, 360))
+    if elevation:
+        environment.set_number('atmosphere.elevation', elevation)
+    if heading % 360:
+        turn = rotation_from_rpy(np.array([0, 0, math.radians(heading)]))
+        environment.east_north_from_file = Pose(turn.round(15))
+        warnings.append(f'Here x is always east, so the world is turned about z by its heading of '
+                        f'{heading:g}°. Positions differ from those in the file.')
+
+
+def _vector(world: Element, tag: str) -> Array | None:
+    """Before SDF 1.6, these were under <physics>, and many newer files still have them there."""
+    profiles = sorted(world.children('physics'),
+                      key=lambda each: each.xml.attrib.get('default') not in ('1', 'true'))
+    stated = [given.numbers(tag, [3]) for given in map(Element.fields, (world, *profiles))
+              if tag in given]
+    return stated[0] if stated else None
+
+
+def _read_gravity(world: Element, environment: Environment) -> None:
+    gravity = _vector(world, 'gravity')
+    if gravity is not None:
+        environment.set_number('gravity', -float(gravity[2]))
+        if gravity[:2].any():
+            environment.remarks.warnings.append(
+                'Gravity is always along -z here, so the x and y of <gravity> are left out.')
+
+
+def _read_atmosphere(world: Element, environment: Environment) -> None:
+    for atmosphere in world.children('atmosphere'):
+        given = atmosphere.fields()
+        is_usual = atmosphere.xml.get('type', 'adiabatic') == 'adiabatic' and math.isclose(
+            given.number_or('temperature_gradient', _GRADIENT_K_PER_M), _GRADIENT_K_PER_M)
+        if not is_usual:
+            environment.remarks.warnings.append(
+                f'The air cools by the standard {-_GRADIENT_K_PER_M} K/m with height, whatever '
+                'the type and the <temperature_gradient> of <atmosphere>.')
+        for name, standard in (('temperature', _SEA_LEVEL_K), ('pressure', _SEA_LEVEL_PA)):
+            if offset := given.number_or(name, standard) - standard:
+                environment.set_number(f'atmosphere.{name}_offset', offset)
+
+
+def _read_field(world: Element, environment: Environment) -> None:
+    stated = _vector(world, 'magnetic_field')
+    if stated is None or any(np.allclose(stated, stock, 1e-4, 0) for stock in _STOCK_FIELDS):
+        return
+    if stated.any():
+        environment.set_vector('magnetometer.earth_field', stated)
+    else:
+        environment.remarks.warnings.append('A <magnetic_field> of zero is left out, since a '
+                                            'magnetometer needs one.')
+
+
+def _read_wind(world: Element, environment: Environment) -> None:
+    for wind in world.children('wind'):
+        given = wind.fields()
+        if 'linear_velocity' in given:
+            environment.set_vector('wind', given.numbers('linear_velocity', [3]))
+    for plugin in world.children('plugin'):
+        library = plugin.xml.attrib.get('filename', '').lower()
+        if 'gazebo_wind_plugin' in library:
+            _read_px4_wind(plugin, environment)
+        elif 'wind-effects' in library or 'libwindplugin' in library:
+            # These blow <wind> at the links. What they add to it is then named as unread.
+            plugin.fields()
+
+
+def _read_px4_wind(plugin: Element, environment: Environment) -> None:
+    """The defaults are the plugin's."""
+    plugin.skip('frameId', 'publishRate')
+    given, warnings = plugin.fields(), environment.remarks.warnings
+    environment.set_vector('wind', _px4_velocity(given, 'wind', 100.0, (1, 0, 0)))
+    gust = _px4_velocity(given, 'windGust', 10.0, (0, 1, 0))
+    start = given.number_or('windGustStart', 10.0, NOT_NEGATIVE)
+    duration = given.number_or('windGustDuration', 0.0, NOT_NEGATIVE)
+    if duration and gust.any():
+        environment.set_vector('wind.gust', gust)
+        environment.set_number('wind.gust.start', start)
+        environment.set_number('wind.gust.duration', duration)
+        environment.set_number('wind.gust.is_square', 1)
+    ramp = _vector_or(given, 'windRampWindVectorComponents', (0, 0, 0))
+    start = given.number_or('windRampStart', 0.0, NOT_NEGATIVE)
+    duration = given.number_or('windChangeRampDuration', 0.0, NOT_NEGATIVE)
+    if duration and ramp.any():
+        environment.set_vector('wind.ramp', ramp)
+        environment.set_number('wind.ramp.start', start)
+        environment.set_number('wind.ramp.duration', duration)
+    variances = [given.number_or(f'{kind}{part}Variance', 0.0) for kind in ('wind', 'windGust')
+                 for part in ('Velocity', 'Direction')]
+    if any(variances):
+        warnings.append("The wind plugin's variances are left out; set wind.turbulence.")
+
+
+def _vector_or(given: Element, name: str, default: tuple[int, int, int]) -> Array:
+    return given.numbers(name, [3]) if name in given else np.array(default, float)
+
+
+def _px4_velocity(given: Element, prefix: str, most: float, usual: tuple[int, int, int]) -> Array:
+    speed = min(abs(given.number_or(f'{prefix}VelocityMean', 0.0)),
+                given.number_or(f'{prefix}VelocityMax', most))
+    direction = _vector_or(given, f'{prefix}DirectionMean', usual)
+    return speed * direction / (float(np.linalg.norm(direction)) or 1.0)

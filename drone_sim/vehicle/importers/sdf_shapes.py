@@ -1,0 +1,220 @@
+"""SDF's collisions and visuals, as those of URDF links.
+
+What URDF lacks goes into tags and attributes that shapes.py reads. A vehicle's URDF is for rviz
+too, so only scenery gets such tags.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from drone_sim.quantity import NOT_NEGATIVE, Array
+from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
+from drone_sim.vehicle.importers.writing import add, add_material, placed
+from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.shapes import ALL_BITS, SHEET_M, read_mask
+
+_GREY = '0.62 0.64 0.68'
+_COLLIDE_BITS = 0xFFFF
+_UNSCALED = np.ones(3)
+_OF_VEHICLES = ('box', 'sphere', 'cylinder', 'capsule', 'mesh')
+_OF_SCENERY = (*_OF_VEHICLES, 'cone', 'ellipsoid', 'polyline', 'plane', 'heightmap')
+
+
+def add_links(robot: ElementTree.Element, model: Model, remarks: Remarks,
+              ) -> list[ElementTree.Element]:
+    """A vehicle's."""
+    return _Links(model, remarks, False, {}).add_to(robot)
+
+
+def add_scenery_links(robot: ElementTree.Element, model: Model, remarks: Remarks,
+                      scales: Mapping[str, Array]) -> None:
+    """`scales` are by link."""
+    _Links(model, remarks, True, scales).add_to(robot)
+
+
+class _Links:
+    def __init__(self, model: Model, remarks: Remarks, is_scenery: bool,
+                 scales: Mapping[str, Array]) -> None:
+        self._model, self._remarks = model, remarks
+        self._is_scenery, self._scales = is_scenery, scales
+
+    def add_to(self, robot: ElementTree.Element) -> list[ElementTree.Element]:
+        links = []
+        for name, link, scope in self._model.each('link'):
+            links.append(add(robot, 'link', name=name))
+            for part in (*link.children('visual'), *link.children('collision')):
+                self._add_part(links[-1], link, part, scope)
+        return links
+
+    def _warn(self, warning: str, link: str) -> None:
+        """Once for all the links, whose names take the place of {}."""
+        self._remarks.gather(warning, f'"{link}"')
+
+    def _add_part(self, ours: ElementTree.Element, link: Element, part: Element,
+                  scope: Scope) -> None:
+        name, is_visual = ours.attrib['name'], part.xml.tag == 'visual'
+        attributes = self._appearance(part) if is_visual else self._surface(part, name)
+        if attributes is None:
+            part.skip()
+            return
+        geometry = part.child('geometry')
+        known: tuple[str, ...] = _OF_SCENERY
+        if not self._is_scenery:
+            known = (*_OF_VEHICLES, 'plane') if is_visual else _OF_VEHICLES
+        # Several polylines are the outlines of one shape.
+        more_outlines = geometry.xml.findall('polyline')[1:]
+        shapes = [shape for shape in geometry.children()
+                  if shape.xml.tag in known and shape.xml not in more_outlines]
+        if not shapes:
+            for shape in geometry.xml:
+                self._leave_out(part, shape.tag, name)
+        for shape in shapes:
+            kind = shape.xml.tag
+            pose = self._model.pose_of(part, scope, name)
+            if kind == 'heightmap':
+                pose = self._height_map_pose(shape, pose, name)
+            pose = self._model.pose(name, link).inverse @ pose
+            if kind == 'plane':
+                pose @= _facing(shape)
+            copy = add(ours, part.xml.tag, **attributes)
+            add(copy, 'origin', **placed(pose))
+            self._add_geometry(add(copy, 'geometry'), geometry, shape, scope, name)
+            if is_visual:
+                color = part.xml.findtext('material/diffuse') or (
+                    self._is_scenery and part.xml.findtext('material/ambient')) or _GREY
+                add_material(copy, [*color.split(), '1'][:4])
+            elif kind == 'capsule' and not self._is_scenery:
+                self._remarks.notes.append(f'The capsule of link "{name}" is taken as the '
+                                           'cylinder around it.')
+
+    def _leave_out(self, part: Element, kind: str, link: str) -> None:
+        part.skip()
+        shape = f'"{link}" (<{kind}>)'
+        if kind != 'empty' and part.xml.tag == 'collision':
+            self._remarks.gather('These collision shapes are left out: {}. Use a box, a cylinder, '
+                                 'a sphere or a mesh.', shape)
+        elif kind != 'empty':
+            self._remarks.gather('These visuals are not drawn: {}.', shape)
+
+    def _appearance(self, visual: Element) -> dict[str, Any] | None:
+        """The attributes of our visual, or None if nothing can see it."""
+        given = visual.fields()
+        transparency = visual.xml.find('transparency')
+        if self._is_scenery and transparency is not None and (
+                (transparency.text or '').strip().rstrip('0') in ('1', '1.')):
+            return None
+        flags = read_mask(given, 'visibility_flags')
+        return {} if flags == ALL_BITS else {'visibility_flags': flags}
+
+    def _surface(self, collision: Element, link: str) -> dict[str, Any] | None:
+        """The attributes of our collision, or None if everything passes through it."""
+        attributes: dict[str, Any] = {}
+        for contact in collision.children('surface/contact'):
+            given = contact.fields()
+            mask = read_mask(given, 'collide_bitmask') & _COLLIDE_BITS
+            contact.skip('collide_without_contact_bitmask')
+            if not mask or is_true(given.xml.get('collide_without_contact')):
+                return None
+            if mask != _COLLIDE_BITS:
+                attributes['collide_bitmask'] = mask
+        if self._is_scenery and (frictions := _frictions(collision)):
+            attributes['friction'] = min(frictions)
+            if min(frictions) < min(1, max(frictions)):
+                self._warn('Friction is the same in every direction here, so the smaller of the '
+                           'two applies on link {}.', link)
+        return attributes
+
+    def _height_map_pose(self, shape: Element, pose: Pose, link: str) -> Pose:
+        """Gazebo draws it at <pos>, and newer ones make it solid at its pose. None adds them."""
+        given = shape.fields()
+        position = given.numbers('pos', [3]) if 'pos' in given else np.zeros(3)
+        if not position.any():
+            return pose
+        is_level = np.allclose(pose.rotation, np.eye(3))
+        if not is_level or (pose.position.any() and not np.allclose(pose.position, position)):
+            self._warn('The height map of link {} has both a <pos> and another pose, which Gazebo '
+                       'does not add. It lies at its <pos>; keep only one of them.', link)
+        return Pose(position=position)
+
+    def _add_geometry(self, ours: ElementTree.Element, geometry: Element, shape: Element,
+                      scope: Scope, link: str) -> None:
+        kind, given, scale = shape.xml.tag, shape.fields(), self._scales.get(link, _UNSCALED)
+        if kind == 'box':
+            add(ours, kind, size=_sizes(given, 'size', 3) * scale)
+        elif kind == 'sphere':
+            add(ours, kind, radius=_sizes(given, 'radius', 1) * scale.max())
+        elif kind in ('cylinder', 'cone', 'capsule'):
+            radius = given.number_or('radius', 0.5 if kind == 'capsule' else 1.0, NOT_NEGATIVE)
+            length = given.number_or('length', 1.0, NOT_NEGATIVE)
+            if kind == 'capsule' and not self._is_scenery:
+                kind, length = 'cylinder', length + 2 * radius
+            add(ours, kind, radius=radius * scale[:2].max(), length=length * scale[2])
+        elif kind == 'ellipsoid':
+            add(ours, kind, radii=_sizes(given, 'radii', 3) * scale)
+        elif kind == 'plane' and not self._is_scenery:
+            add(ours, 'box', size=np.append(_sizes(given, 'size', 2), SHEET_M))
+        elif kind == 'plane':
+            add(ours, kind, scale=np.append(_sizes(given, 'size', 2), 1) * scale)
+        elif kind == 'polyline':
+            _add_prism(ours, geometry, scale)
+        else:
+            name = 'scale' if kind == 'mesh' else 'size'
+            stated = given.numbers(name, [3]) if name in given else _UNSCALED
+            is_plain = name not in given and link not in self._scales
+            add(ours, kind, filename=_address(given.text('uri'), scope),
+                scale='1 1 1' if is_plain else stated * scale)
+            if shape.xml.find('submesh') is not None:
+                shape.skip('submesh')
+                self._warn('The <submesh> of link {} is taken as its whole file; save that part '
+                           'by itself.', link)
+
+
+def _sizes(given: Element, name: str, count: int) -> Array:
+    """In SDF, each is 1 by default."""
+    return given.numbers(name, [count], NOT_NEGATIVE) if name in given else np.ones(count)
+
+
+def _address(uri: str, scope: Scope) -> str:
+    path = resolve_uri(uri, scope.source)
+    return f'file://{os.path.abspath(path)}' if path and os.path.isfile(path) else uri
+
+
+def _frictions(collision: Element) -> list[float]:
+    """Those that are stated, along one or two directions."""
+    stated: list[float] = []
+    for engine, names in (('ode', ('mu', 'mu2')), ('bullet', ('friction', 'friction2'))):
+        for given in map(Element.fields, collision.children(f'surface/friction/{engine}')):
+            values = [given.number(name) for name in names if name in given]
+            stated = stated or values
+    return [value for value in stated if value >= 0]  # To ODE, a negative one is infinite.
+
+
+def _facing(plane: Element) -> Pose:
+    """With z along its normal, and x and y along its sides as Gazebo draws them."""
+    given = plane.fields()
+    z = given.numbers('normal', [3]) if 'normal' in given else np.array([0.0, 0, 1])
+    if not z.any():
+        raise plane.error('the normal is zero; write "0 0 1" for a level plane.')
+    z = z / np.linalg.norm(z)
+    y = np.cross(z, (1, 0, 0) if abs(z[0]) < 1 - 1e-12 else (0, 1, 0))
+    y /= np.linalg.norm(y)
+    return Pose(np.column_stack([np.cross(y, z), y, z]))
+
+
+def _add_prism(ours: ElementTree.Element, geometry: Element, scale: Array) -> None:
+    """As in Gazebo, it has the height of the first polyline."""
+    polylines = list(geometry.children('polyline'))
+    heights = [each.fields().number_or('height', 1.0, NOT_NEGATIVE) for each in polylines]
+    prism = add(ours, 'polyline', scale=scale * (1, 1, heights[0]))
+    for polyline in polylines:
+        outline = add(prism, 'outline')
+        for point in polyline.children('point'):
+            stated = Element(ElementTree.Element('point', point=point.content), point.place)
+            add(outline, 'point', xy=stated.numbers('point', [2]))
