@@ -61,6 +61,9 @@ class Commands:
         self._rotors_on = {rotor.joint: [index for index, other in enumerate(rotors)
                                          if other.joint == rotor.joint]
                            for rotor in rotors if rotor.joint}
+        # Rotors that state the same channel may be given one command.
+        sources = [rotor.channel or -index - 1 for index, rotor in enumerate(rotors)]
+        self._command_of = [list(dict.fromkeys(sources)).index(source) for source in sources]
         self._servo_on = {each.joint: n for n, each in enumerate(handle.vehicle.servos)}
         self._hover_rpm = float(handle.vehicle.hover_rpm.max(initial=0))
         self._reader = NumbersReader(len(rotors))
@@ -197,8 +200,10 @@ class Commands:
     def _all_rotors(self, speeds: Sequence[float], field: str, per_rpm: float) -> list[float]:
         rotors = len(self._entry.vehicle.rotors)
         if len(speeds) != rotors:
-            raise InputError(f'{field} has {len(speeds)} values; give one for each of the '
-                             f'{rotors} rotors.')
+            if len(speeds) != len(set(self._command_of)):
+                raise InputError(f'{field} has {len(speeds)} values; give one for each of the '
+                                 f'{rotors} rotors.')
+            speeds = [speeds[index] for index in self._command_of]
         return [speed / per_rpm for speed in speeds]
 
     def _accept(self, rpm: list[float], header: Any, angles: Angles = _NO_ANGLES) -> None:

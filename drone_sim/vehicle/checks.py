@@ -96,6 +96,7 @@ def _moving_mass(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     parts = {name: read_inertial(given).moved(tree.body_from_link[name])
              for name in vehicle.linkage.hinge_of if (given := tree.links[name].find('inertial'))}
     gyration = math.sqrt(vehicle.inertia.trace() / 2 / vehicle.mass)
+    heavy, shifts, shares = [], [], []
     for index, servo in enumerate(vehicle.servos):
         moment, share = np.zeros(3), 0.0
         for name, part in parts.items():
@@ -107,9 +108,14 @@ def _moving_mass(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
         swing = 2 * math.sin(min(max(-servo.lower, servo.upper), math.pi) / 2)
         shift = swing * float(np.linalg.norm(moment)) / vehicle.mass
         if shift > 0.05 * gyration or share > 0.1:
-            yield (f'Servo {index} moves much mass: enough to shift the centre of mass by '
-                   f'{1000 * shift:.2g} mm, with {share:.0%} of the inertia about its axis. Both '
-                   'effects are neglected, so expect errors while it is far from zero or quick.')
+            heavy.append(index)
+            shifts.append(shift)
+            shares.append(share)
+    if heavy:
+        yield (f'Servo {listing(heavy, 16)} moves much mass: enough to shift the centre of mass '
+               f'by {1000 * max(shifts):.3g} mm, with {max(shares):.0%} of the inertia about its '
+               'axis. Both effects are neglected, so expect errors while it is far from zero or '
+               'quick.')
 
 
 def _missing_constants(vehicle: Vehicle) -> Iterator[str]:
@@ -126,7 +132,7 @@ def _authority(vehicle: Vehicle) -> Iterator[str]:
         yield ('The rotors are all at one point, so they can neither roll nor pitch it; give each '
                "its position, as the <origin> of its joint or as the rotor's xyz.")
         return
-    if not vehicle.hover_rpm.any():
+    if not vehicle.hover_rpm.any() or max(rotor.axis[2] for rotor in vehicle.rotors) < 1e-3:
         yield 'No rotor pushes upward; a rotor pushes along its own +z, so check each rpy.'
         return
     effect = vehicle.allocation[2:] / np.linalg.norm(vehicle.allocation[:3], axis=0)

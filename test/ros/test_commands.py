@@ -11,7 +11,7 @@ from tf2_msgs.msg import TFMessage
 
 from drone_sim import load_vehicle
 from drone_sim.ros.inbox import LATCHED
-from support import RADPS, need
+from support import CASES, RADPS, need
 from support.ros import ALOFT, LOCKSTEP, position, seconds
 
 
@@ -46,6 +46,15 @@ def test_actuators_are_in_radps(probe):
     send_until(probe, probe.publisher(kind, 'actuators'), kind(velocity=[300.0] * 4), speeds,
                300 / RADPS)
     assert_allclose(speeds[-1].data, 2864.789, atol=0.05)
+
+
+def test_motors_with_one_number_follow_one_actuator(probe):
+    kind = need('actuator_msgs.msg').Actuators
+    speeds = probe.listen(Float64MultiArray, 'rpm')
+    probe.simulate({'vehicle': str(CASES / 'gazebo' / 'twin_one_number.sdf')})
+    send_until(probe, probe.publisher(kind, 'actuators'), kind(velocity=[300.0]), speeds,
+               300 / RADPS)
+    assert len(speeds[-1].data) == 2
 
 
 def test_bad_commands_are_dropped_with_one_warning_and_the_last_good_one_holds(probe):

@@ -55,6 +55,10 @@ def test_it_flies_as_in_mujoco():
     ('<geom type="sphere"', '<joint name="tilt"/><geom type="sphere"', 'held still: tilt'),
     ('"sphere" size="0.04"', '"ellipsoid" size="0.1 0.1 0.2"', 'neither touch the ground'),
     ('<option', '<option actuatorgroupdisable="0"', 'ignored: disabled actuator groups'),
+    ('density="300"', 'density="300" friction="0.1"', "ignored: the geoms' friction"),
+    ('<actuator>', '<sensor><gyro site="a"/></sensor><actuator>', 'left out: sensors'),
+    ('<site name="c"', '<camera/><site name="c"', 'left out: cameras'),
+    ('<geom type="plane"', '<geom type="box"', "left out: the world's geoms"),
     ('<freejoint/>', '<joint type="free" armature="0.1"/>', 'missing: armature')])
 def test_what_is_left_out_is_said(old, new, said):
     assert said in ' '.join(vehicle_from_text(LOPSIDED.replace(old, new), 'a.xml').warnings)
@@ -67,3 +71,12 @@ def test_what_is_left_out_is_said(old, new, said):
 def test_a_broken_or_huge_one_is_refused(new, said):
     with pytest.raises(DescriptionError, match=said):
         vehicle_from_text(LOPSIDED.replace('<freejoint/>', '<freejoint/>' + new), 'a.xml')
+
+
+def test_a_material_gives_its_colour_and_its_texture_is_warned_of():
+    text = LOPSIDED.replace('<worldbody>', (
+        '<asset><texture name="t" builtin="flat" width="4" height="4"/>'
+        '<material name="m" rgba="1 0 0 1" texture="t"/></asset><worldbody>'))
+    vehicle = vehicle_from_text(text.replace('type="sphere"', 'material="m"'), 'a.xml')
+    assert 'rgba="1 0 0 1"' in vehicle.urdf
+    assert 'left out: textures' in ' '.join(vehicle.warnings)

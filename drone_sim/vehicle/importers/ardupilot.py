@@ -1,6 +1,7 @@
 """ArduPilot's rotors for Gazebo: LiftDrag blades, on joints that its plugin turns."""
 
 import math
+from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
@@ -76,10 +77,13 @@ def _wire(robot: Element, entries: ElementTree.Element, controls: list[tuple[int
     else:
         remarks.warnings.append(f'The rotors have the channels {listing(channels, 16)}, and there '
                                 'are only 16; they take the free ones in that order.')
-    (low, high), *others = (pulse_range(control) for _, control in controls)
-    if low >= high or any(other != (low, high) for other in others):
-        remarks.warnings.append('All rotors share one rising range of pulses here, so the '
-                                "servo_min and servo_max of ArduPilot's channels don't all hold.")
+    ranges = Counter(pulse_range(control) for _, control in controls)
+    low, high = ranges.most_common(1)[0][0]
+    if low >= high or len(ranges) > 1 or any(
+            control.number_or('offset', 0) for _, control in controls):
+        remarks.warnings.append('Here all rotors share one rising range of pulses, which begins '
+                                "at rest. Some of ArduPilot's channels have another servo_min, "
+                                'servo_max or offset, which is not followed.')
     if low < high and robot.xml.find('drone_sim/esc') is None:
         add(entries, 'esc', pwm_min=low, pwm_max=high)
 

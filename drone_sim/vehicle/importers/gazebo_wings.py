@@ -178,12 +178,18 @@ def _add_stall(
             rows=np.column_stack([_ALPHAS, values]).round(7) + 0.0)
 
 
+def _is_wheel(link: Element) -> bool:
+    """A mesh may be anything, so there the name decides."""
+    shapes = {shape.tag for shape in link.xml.iterfind('collision/geometry/*')}
+    return bool(shapes & {'cylinder', 'sphere'}) or (
+        'mesh' in shapes and 'wheel' in link.text('name').lower())
+
+
 def _let_wheels_roll(robot: Element, entries: ElementTree.Element, tree: Tree,
                      driven: Collection[str], remarks: Remarks) -> None:
     wheels = [joint for link, joint in tree.joint_above.items()
               if joint.kind == 'continuous' and joint.name not in driven
-              and any(tree.links[link].xml.find(f'collision/geometry/{shape}') is not None
-                      for shape in ('cylinder', 'sphere'))]
+              and _is_wheel(tree.links[link])]
     if wheels and robot.xml.find('drone_sim/contact[@friction]') is None:
         add(entries, 'contact', friction=_ROLLING_FRICTION)
         for joint in wheels:

@@ -20,6 +20,7 @@ from drone_sim.vehicle.xml_text import Budget
 # MuJoCo commands a force, so the speed that stands for it is a convention.
 _FULL_RPM, _HOVER_RPM = 10_000.0, 5000.0
 _NODES_PER_COPY = 30
+_NO_COLOR = (0.5, 0.5, 0.5, 1)
 # Those of MuJoCo's arrays with which we calculate. It takes any number for them.
 _NUMBERS = ('body_mass', 'body_pos', 'body_quat', 'body_ipos', 'body_iquat', 'geom_size',
             'geom_pos', 'geom_quat', 'site_pos', 'site_quat', 'actuator_gear', 'actuator_gainprm')
@@ -118,12 +119,19 @@ def _add_shapes(
                 add(part, 'origin', **placed(pose @ Pose(position=np.array([0, 0, z]))))
                 add(add(part, 'geometry'), tag, **sizes)
                 if role == 'visual':
-                    add_material(part, [f'{share:.3g}' for share in geom.rgba])
+                    add_material(part, [f'{share:.3g}' for share in _color(model, geom)])
     if lost[True]:
         remarks.warnings.append(f'These geoms give their mass, but neither touch the ground nor '
                                 f'are drawn: {listing(lost[True])}. Add feet.')
     if lost[False]:
-        remarks.notes.append(f'These geoms are not drawn: {listing(lost[False])}.')
+        remarks.warnings.append(f'These geoms are not drawn: {listing(lost[False])}.')
+
+
+def _color(model: Any, geom: Any) -> Array:
+    """Its material's, unless it has one of its own."""
+    if geom.matid[0] >= 0 and np.array_equal(geom.rgba, _NO_COLOR):
+        return np.asarray(model.mat_rgba[geom.matid[0]])
+    return np.asarray(geom.rgba)
 
 
 def _add_rotors(
@@ -190,15 +198,26 @@ def _report_leftovers(
     if missing := [name for name, is_used in forces.items() if is_used]:
         remarks.warnings.append(f'These are not simulated, so their forces are missing: '
                                 f'{listing(missing)}. <drone_sim> has drag and buoyancy.')
+    geoms = np.isin(model.geom_bodyid, list(names))
+    touches = geoms & ((model.geom_contype | model.geom_conaffinity) != 0)
     switches = {'disabled actuator groups': model.opt.disableactuator,
                 'the <flag>s that disable a force': model.opt.disableflags & sum(
                     int(getattr(mujoco.mjtDisableBit, f'mjDSBL_{name}'))
                     for name in ('GRAVITY', 'CONTACT', 'ACTUATION', 'CLAMPCTRL')),
-                "the actuators' delay": np.any(getattr(model, 'actuator_delay', 0))}
+                "the actuators' delay": np.any(getattr(model, 'actuator_delay', 0)),
+                "the actuators' actrange": model.actuator_actlimited.any(),
+                "the geoms' friction": (model.geom_friction[touches, 0] != 1).any(),
+                "the geoms' condim": (model.geom_condim[touches] != 3).any(),
+                "the geoms' margin": model.geom_margin[touches].any(),
+                'contact pairs': model.npair}
     if ignored := [name for name, is_used in switches.items() if is_used]:
         remarks.warnings.append(f'These are ignored: {listing(ignored)}.')
-    rest = {'sensors': model.nsensor, 'cameras': model.ncam,
+    materials = model.geom_matid[geoms & (model.geom_matid >= 0)]
+    is_floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE  # The ground stands for that.
+    rest = {'sensors': model.nsensor, 'cameras': np.isin(model.cam_bodyid, list(names)).any(),
+            'textures': (model.mat_texid[materials] >= 0).any(),
+            'soft parts': model.nflex or model.nskin,
             'other bodies': model.nbody - 1 - len(names),
-            "the world's geoms": (model.geom_bodyid == 0).sum()}
-    if left_out := [name for name, count in rest.items() if count]:
-        remarks.notes.append(f'These parts of the MJCF are left out: {listing(left_out)}.')
+            "the world's geoms": ((model.geom_bodyid == 0) & ~is_floor).any()}
+    if left_out := [name for name, is_used in rest.items() if is_used]:
+        remarks.warnings.append(f'These parts of the MJCF are left out: {listing(left_out)}.')

@@ -35,6 +35,7 @@ _ALWAYS = """
     plugin:*-{navsat,magnetometer,altimeter,log,*-publisher,apply-joint-force}-system*
     # What Gazebo doesn't use either
     axis/use_parent_model_frame range/resolution control_surface/index
+    control/controlVelocitySlowdownSim
     plugin:*dvanced*/{a0,cda,CLa_stall,CDa_stall} plugin:*advanced*system*/ref_pt
     # Values that change nothing, which Gazebo's tools write out in full
     model/static=0 link/{kinematic=0,gravity=1} link/velocity_decay/{linear,angular}=0
@@ -43,6 +44,7 @@ _ALWAYS = """
     surface/friction/ode/{mu=1,mu2=1,slip1=0,slip2=0,fdir1=0}
     noise/{mean,stddev,bias_*,dynamic_bias_*,precision}=0 camera/distortion/{k?=0,p?=0,center}
     plugin:*/{cma,cma_stall,initial_position}=0 plugin:*/modelXYZToAirplane*=half_roll
+    control/rotorVelocitySlowdownSim=1
 """
 # Nothing in a world moves by itself.
 _IN_SCENERY = """

@@ -78,7 +78,6 @@ def _add_masses(links: list[ElementTree.Element], model: Model, remarks: Remarks
     for ours, (name, link, scope) in zip(links, model.each('link'), strict=True):
         found = read_link_mass(model, name, link, scope)
         if not found:
-            link.skip('inertial')
             remarks.gather('These links state no mass and count as massless, though Gazebo would '
                            'give them one: {}. Add a <mass>.', name)
             continue
