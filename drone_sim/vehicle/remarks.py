@@ -1,8 +1,11 @@
 """What a reader has to say about a description that it can still use."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
+
+_MOST = 8  # names in one message
 
 
 @dataclass(frozen=True)
@@ -20,10 +23,13 @@ class Remarks:
             self.warnings.append('')
         index, names = self._gathered[warning]
         names[name] = None
-        self.warnings[index] = warning.replace('{}', listing(names, separator=separator))
+        self.warnings[index] = warning.replace('{}', _listed(names, _MOST, separator))
 
 
-def listing(names: Iterable[object], most: int = 8, separator: str = ', ') -> str:
-    unique = list(dict.fromkeys(map(str, names)))
-    shown = separator.join(unique[:most])
-    return f'{shown} and {len(unique) - most} more' if len(unique) > most else shown
+def listing(names: Iterable[object], most: int = _MOST, separator: str = ', ') -> str:
+    return _listed(dict.fromkeys(map(str, names)), most, separator)
+
+
+def _listed(names: Collection[str], most: int, separator: str) -> str:
+    shown = separator.join(itertools.islice(names, most))
+    return f'{shown} and {len(names) - most} more' if len(names) > most else shown

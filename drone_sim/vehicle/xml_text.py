@@ -78,7 +78,8 @@ def _mended(text: str) -> str:
     text = _COMMENT.sub(without_double_dashes, _declaration_first(text))
     if not re.search(r'<sdf\s', text):
         return text
-    # Prefixes such as gz: need not be declared.
+    # Prefixes such as gz: need not be declared, and may end in two colons.
+    text = re.sub(r'(</?\w{1,40})::(?=\w)', r'\1:', text)
     names = re.compile(r'[<\s]([A-Za-z]\w{0,40}):(\w{1,80})[\s=>/]', re.ASCII)
     used, declared = set(), {'xmlns', 'xml', 'xacro'}
     for match, _ in zip(names.finditer(text), range(LIMITS[_NODES]), strict=False):

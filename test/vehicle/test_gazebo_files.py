@@ -88,6 +88,11 @@ def test_comments_may_come_before_the_declaration(start):
     assert vehicle_from_text(content, 'a.sdf').mass == 1
 
 
+def test_a_prefix_may_have_two_colons():
+    vehicle = case('comment_first', ('</model>', '<gz::priority>1</gz::priority></model>'))
+    assert '<priority> in <model>' in vehicle.warnings[0]
+
+
 def test_motors_with_one_number_share_a_channel():
     rotors = case('twin_one_number').rotors
     assert [(rotor.link, rotor.channel) for rotor in rotors] == [('left', 1), ('right', 1)]

@@ -4,10 +4,10 @@ An entry is the end of a path, and covers all that is in that element. `@` marks
 `{a,b}` is either, and `*` is any part of a name. With `=`, it holds only for that value.
 """
 
-import fnmatch
 import functools
 import itertools
 import re
+from collections.abc import Iterable, Iterator
 
 _ALWAYS = """
     # Names, and our own element, whose reader refuses what it doesn't know
@@ -42,7 +42,7 @@ _ALWAYS = """
     visual/transparency=0 {collision,visual}/laser_retro=0 axis/dynamics/{friction,spring_*}=0
     collision/surface/bounce/{restitution_coefficient=0,threshold}
     surface/friction/ode/{mu=1,mu2=1,slip1=0,slip2=0,fdir1=0}
-    noise/{mean,stddev,bias_*,dynamic_bias_*,precision}=0 camera/distortion/{k?=0,p?=0,center}
+    noise/{mean,stddev,bias_*,dynamic_bias_*,precision}=0 camera/distortion/{k*=0,p*=0,center}
     plugin:*/{cma,cma_stall,initial_position}=0 plugin:*/modelXYZToAirplane*=half_roll
     control/rotorVelocitySlowdownSim=1
 """
@@ -57,35 +57,47 @@ _VALUES = {'0': re.compile(r'false|[-+0.\s]*', re.IGNORECASE),
 
 
 def has_no_effect(path: str, text: str, is_scenery: bool, has_children: bool = False) -> bool:
-    return any(not value or (not has_children and _VALUES[value].fullmatch(text))
-               for value in _values_listed(path, is_scenery))
+    backwards = _backwards(path)
+    for value, pattern in _patterns(is_scenery).items():
+        if pattern.match(backwards) and (
+                not value or (not has_children and _VALUES[value].fullmatch(text))):
+            return True
+    return False
 
 
-@functools.lru_cache(4096)
 def leads_to_no_effect(path: str) -> bool:
-    """Whether something in this element is on the list."""
-    return any(_ends_with(path, steps[:count]) for steps, _ in _entries(_ALWAYS)
-               for count in range(2, len(steps)))
-
-
-@functools.lru_cache(4096)
-def _values_listed(path: str, is_scenery: bool) -> set[str]:
-    entries = _entries(_ALWAYS + _IN_SCENERY if is_scenery else _ALWAYS)
-    return {value for steps, value in entries if _ends_with(path, steps)}
-
-
-def _ends_with(path: str, steps: tuple[str, ...]) -> bool:
-    last = path.split('/')[-len(steps):]
-    return len(last) == len(steps) and all(map(fnmatch.fnmatchcase, last, steps))
+    """Whether this is the beginning of an entry, so that what is in it decides."""
+    return bool(_beginnings().match(_backwards(path)))
 
 
 @functools.cache
-def _entries(text: str) -> list[tuple[tuple[str, ...], str]]:
-    """The steps of each path, and the value for which it holds."""
-    entries = []
+def _patterns(is_scenery: bool) -> dict[str, re.Pattern[str]]:
+    """By the value for which they hold."""
+    entries = list(_entries(_ALWAYS + _IN_SCENERY if is_scenery else _ALWAYS))
+    return {value: _any_of(path for path, own in entries if own == value)
+            for value in ('', *_VALUES)}
+
+
+@functools.cache
+def _beginnings() -> re.Pattern[str]:
+    paths = [path.split('/') for path, _ in _entries(_ALWAYS)]
+    return _any_of('/'.join(steps[:count]) for steps in paths for count in range(2, len(steps)))
+
+
+def _entries(text: str) -> Iterator[tuple[str, str]]:
+    """Each path, and the value for which it holds."""
     for word in re.sub('#.*', '', text).split():
         choices = [part.split(',') for part in re.split('[{}]', word)]
         for parts in itertools.product(*choices):
             path, _, value = ''.join(parts).partition('=')
-            entries.append((tuple(path.split('/')), value))
-    return entries
+            yield path, value
+
+
+def _any_of(paths: Iterable[str]) -> re.Pattern[str]:
+    return re.compile('|'.join(re.escape(_backwards(path)).replace(r'\*', '[^/]*')
+                               for path in sorted(set(paths))))
+
+
+def _backwards(path: str) -> str:
+    """The last step first, so that a pattern is tried in one place only."""
+    return '/'.join(reversed(path.split('/'))) + '/'

@@ -18,7 +18,7 @@ _MAKES_FORCES = re.compile(
 _IS_TEXTURE = re.compile('material/(script|pbr|shader)|heightmap/(texture|blend)|gazebo/material$')
 _FORCES = 'These plugins are not simulated, so their forces are missing: {}.'
 _PLUGINS = 'These plugins are left out: {}.'
-_SENSORS = 'These sensors are left out: {}. <drone_sim> has sensors of its own.'
+_SENSORS = 'These sensors are left out: {}.'
 _TEXTURES = 'Textures and material scripts are left out, so surfaces have one plain colour: {}.'
 _OTHERS = 'These are not read, and have no effect here: {}.'
 
@@ -34,7 +34,8 @@ def warn_of_unread(remarks: Remarks, is_scenery: bool) -> None:
                 by_holder[_label(trail)].append(f'{_short(attribute)}="..."')
             elif xml.tag == 'plugin':
                 name = _file_of(xml)
-                by_warning[_FORCES if _MAKES_FORCES.search(name) else _PLUGINS].append(name)
+                makes_forces = not is_scenery and _MAKES_FORCES.search(name)
+                by_warning[_FORCES if makes_forces else _PLUGINS].append(name)
             elif xml.tag == 'sensor':
                 by_warning[_SENSORS].append(_sensor_name(xml))
             elif _IS_TEXTURE.search(_path(trail)):
