@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from drone_sim import DescriptionError, Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import CASES, aloft, wrench
+from support.damage import survives
 
 
 def case(name, *changes):
@@ -134,6 +135,13 @@ def test_a_barometer_counts_from_its_reference_altitude(elevation):
     sim['atmosphere.elevation'] = elevation
     sim.reset(position=(0, 0, 0))
     assert sim['barometer.pressure'] == pytest.approx(79501, abs=1)  # U.S. Standard Atmosphere
+
+
+@pytest.mark.parametrize('name', ['classic_wing', 'reversed_servo', 'twin_one_number',
+                                  'stale_axis_flag', 'lidar_mean'])
+def test_a_damaged_copy_loads_or_is_explained(tmp_path, name):
+    survives(tmp_path / 'a.sdf', (CASES / 'gazebo' / f'{name}.sdf').read_bytes(), load_vehicle, 15,
+             long_count=600)
 
 
 def test_a_jsbsim_aircraft_is_refused_by_name():

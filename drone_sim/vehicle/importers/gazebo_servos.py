@@ -85,10 +85,10 @@ def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection
     # PX4's plugin for Gazebo Classic moves the surfaces itself.
     for name in () if found else surface_joints:
         found[name] = 0, Element(ElementTree.Element(''), robot.place), {}
-    for name, channel, pid in _px4_channels(robot, joints):
-        with left_out_if_wrong(channel, remarks, robot.place):
+    for name, source, pid in _px4_channels(robot, joints):
+        with left_out_if_wrong(source, remarks, robot.place):
             order = found[name][0] if name in found else _UNNUMBERED
-            found[name] = order, channel, {} if pid is None else (
+            found[name] = order, source, {} if pid is None else (
                 _response(pid, joints[name], _PX4, remarks))
     for name, (_, source, values) in sorted(found.items(), key=lambda each: each[1][0]):
         yield source, {'joint': name, **values}

@@ -32,7 +32,8 @@ def sdf_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     _add_masses(add_links(robot, model, remarks), model, remarks)
     robot.extend(part.xml for tag in ('urdf_link', 'urdf_joint', 'urdf_other')
                  for _, part, _ in model.each(tag))
-    held, surfaces = set(), set()
+    held: set[str] = set()
+    surfaces: set[str] = set()
     for _, plugin, scope in model.each('plugin'):
         for path in ('linkName', 'jointName', 'link_name'):
             _put_in_scope(plugin, path, scope)
