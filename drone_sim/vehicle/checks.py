@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from drone_sim.quantity import RADPS_PER_RPM, Array
-from drone_sim.vehicle.mass import point_inertia, read_inertial
+from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.vehicle.mass import breaks_triangle, point_inertia, read_inertial
 from drone_sim.vehicle.remarks import listing
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
@@ -59,15 +59,10 @@ def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
                '<servo> for each, or make them fixed.')
 
 
-def _breaks_triangle(inertia: Array) -> bool:
-    least, middle, most = np.linalg.eigvalsh(inertia)
-    return bool(least + middle < 0.995 * most)  # with room for a plate's rounded figures
-
-
 def _triangle(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     links = [f'"{name}"' for name, link in tree.links.items() if (part := link.find('inertial'))
-             and _breaks_triangle(read_inertial(part).inertia)]
-    if links or _breaks_triangle(vehicle.inertia):
+             and breaks_triangle(read_inertial(part).inertia)]
+    if links or breaks_triangle(vehicle.inertia):
         yield (f'The inertia of {f"link {listing(links)}" if links else "the vehicle"} breaks the '
                'triangle inequality: no real body has one moment above the sum of the other two. '
                'Check the figures, or compute them with drone-sim inertia.')
