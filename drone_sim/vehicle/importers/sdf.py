@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.sdf_environment import read_environment
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, flatten, is_true, read_pose
-from drone_sim.vehicle.importers.sdf_shapes import add_links, add_scenery_links  # noqa: F401
+from drone_sim.vehicle.importers.sdf_shapes import add_scenery_links
 from drone_sim.vehicle.importers.sdf_state import apply_state, deleted_names
 from drone_sim.vehicle.importers.sdf_world import scenery_in
 from drone_sim.vehicle.importers.writing import add, add_joint, placed

@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers import plugins
 from drone_sim.vehicle.importers.gazebo_optics import add_optics
-from drone_sim.vehicle.importers.sdf import add_links
 from drone_sim.vehicle.importers.sdf_inertial import read_link_mass
 from drone_sim.vehicle.importers.sdf_joints import add_joints
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, flatten, is_true, read_pose
 from drone_sim.vehicle.importers.sdf_sensors import add_sensors
+from drone_sim.vehicle.importers.sdf_shapes import add_links
 from drone_sim.vehicle.importers.sdf_world import vehicle_in
 from drone_sim.vehicle.importers.writing import add, add_inertial
 from drone_sim.vehicle.remarks import Remarks
