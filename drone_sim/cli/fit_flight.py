@@ -15,11 +15,21 @@ from drone_sim.fit import effective, physical
 from drone_sim.fit.describe import described
 from drone_sim.fit.estimate import Fit, held_out
 from drone_sim.fit.logs.flights import Flights
-from drone_sim.fit.report import HELD, Rows, delay_rows, estimate_rows, score_rows, write_report
-from drone_sim.fit.score import score
+from drone_sim.fit.report import (
+    HELD,
+    Rows,
+    Summary,
+    delay_rows,
+    estimate_rows,
+    score_rows,
+    write_report,
+)
+from drone_sim.fit.score import Score, score
 from drone_sim.fit.unknowns import Unknowns, usual_names
+from drone_sim.fit.verdict import Verdict, against_holding
 from drone_sim.simulation import Simulation
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.estimates import with_propellers_stated
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.summary import table
 
@@ -31,6 +41,10 @@ _MASS = 'They scale with the mass, which was taken to be {:g} kg; --set mass=KG 
 _BY_GYRO = 'With no position, the inertia scales with kf, which was taken as it is stated.'
 _FAR = ('A value is far from the stated one. If that is a surprise, check the mass, and the '
         'places, order and spins of the rotors.')
+_WORSE_THAN_STATED = ('On the held-out flight, the fit is worse than the stated description; keep '
+                      'that, or log more, with measured speeds.')
+_DRIFTS = ('A real vehicle feels moments that this fit lacks, so its constants may be right all '
+           'the same.')
 _OFFSET = 'The accelerometer seems to be at {:.3f} {:.3f} {:.3f} m from the centre of mass.'
 
 
@@ -78,28 +92,37 @@ def run(arguments: argparse.Namespace) -> int:
              *[_BY_GYRO] * (not flights.has_position and 'rotor.0.kf_per_rpm2' not in fit.values),
              *[_FAR] * any(each.is_far for each in fit.estimates), *fit.notes,
              *_offset_note(fit)]
-    tables = {
-        "Delay from the rotors' speeds to the motion": delay_rows(flights, fit.delays),
-        **({'Effective constants, which are not for tuning': fitted['effective'].rows}
-           if arguments.effective else {}),
-        f'Mean error after {arguments.horizon:g} s, on {len(testing):,} starts that were held out '
-        'of the fit': score_rows({name: each.mean() for name, each in scores.items()}, flights)}
+    verdict = against_holding('The fitted description', scores['fitted'].mean(),
+                              scores[HELD].mean(), flights)
+    closing = [verdict.text] if verdict.is_good else [verdict.text, _DRIFTS]
+    warnings = [_WORSE_THAN_STATED] if _is_worse_than_stated(scores, [*fitted][-1]) else []
+    scores_title = (f'Mean error after {arguments.horizon:g} s, on {len(testing):,} starts that '
+                    'were held out of the fit')
+    delays = {"Delay from the rotors' speeds to the motion": delay_rows(flights, fit.delays)}
+    predicting = {'Effective constants, which are not for tuning': fitted['effective'].rows} if (
+        arguments.effective) else {}
+    summary = Summary(
+        f'Fit of {stated.name}',
+        Verdict(verdict.is_good and not warnings, ' '.join([*closing, *warnings])), scores_title,
+        scores, [*notes, *flights.notes], {'Constants': main.rows, **predicting}, delays)
     with whole(page, *outputs, overwrite=arguments.overwrite) as drafts:
         for draft, each in zip(drafts[1:], fitted.values(), strict=True):
             draft.write_text(each.text, encoding='utf-8')
-        write_report(drafts[0], f'Fit of {stated.name}', {'Constants': main.rows, **tables},
-                     [*notes, *flights.notes], scores, main.vehicle, main.weather, flights)
+        write_report(drafts[0], summary, main.vehicle, main.weather, flights)
+    tables = {**delays, **predicting, scores_title: score_rows(
+        {name: each.mean() for name, each in scores.items()}, flights)}
     print(*table(main.rows), '', *notes,
           *(line for title, rows in tables.items() for line in ('', title, *table(rows))), '',
-          f'The description is {outputs[0]}, and the report is {page}',
+          *closing, f'The description is {outputs[0]}, and the report is {page}',
           *(f'The best predictor is {path}' for path in outputs[1:]), sep='\n', flush=True)
-    print_remarks('warning', [each for each in main.vehicle.warnings
-                              if each not in stated.warnings])
-    allowed = 1.05 * scores['as stated'].mean() + 0.02 * scores[HELD].mean()
-    if (scores[[*fitted][-1]].mean() > allowed).sum() > 2:
-        print_remarks('warning', ['On the held-out flight, the fit is worse than the stated '
-                                  'description; keep that, or log more, with measured speeds.'])
+    print_remarks('warning', [*(each for each in main.vehicle.warnings
+                                if each not in stated.warnings), *warnings])
     return 0
+
+
+def _is_worse_than_stated(scores: Mapping[str, Score], label: str) -> bool:
+    allowed = 1.05 * scores['as stated'].mean() + 0.02 * scores[HELD].mean()
+    return bool((scores[label].mean() > allowed).sum() > 2)
 
 
 def _fit(
@@ -132,7 +155,7 @@ def _fit(
 def _describe(
     stated: Vehicle, properties: Mapping[str, float], fit: Fit, caution: str, path: Path,
 ) -> _Fitted:
-    simulation, rows = Simulation(stated), estimate_rows(fit.estimates)
+    simulation, rows = Simulation(with_propellers_stated(stated)), estimate_rows(fit.estimates)
     simulation.update(properties)
     simulation.update(fit.values)
     text = described(simulation, {*properties, *fit.values}, '\n'.join([

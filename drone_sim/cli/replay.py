@@ -8,9 +8,10 @@ from pathlib import Path
 from drone_sim.cli.logs import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.files.output import results_folder, whole
-from drone_sim.fit.report import HELD, score_rows, scored, write_report
+from drone_sim.fit.report import HELD, Summary, score_rows, write_report
 from drone_sim.fit.rollouts import ERRORS
 from drone_sim.fit.score import score
+from drone_sim.fit.verdict import against_holding, scored
 from drone_sim.quantity import Array
 from drone_sim.vehicle.summary import table
 
@@ -58,9 +59,13 @@ def _replay(arguments: argparse.Namespace, folder: Path | None) -> None:
         'logs': {source: named(errors) for source, errors in by_log.items()},
         'notes': flights.notes}, indent=2)
     title = f'Mean error after {arguments.horizon:g} s, from {len(starts):,} starts'
-    print(text if arguments.json else '\n'.join([title, *table(rows)]))
+    verdict = against_holding('This description', flown.mean(), held.mean(), flights)
+    print(text if arguments.json else '\n'.join([title, *table(rows), '', verdict.text]))
     if folder:
         with whole(*(folder / name for name in _FILES)) as (page, figures):
             figures.write_text(text + '\n')
-            write_report(page, f'Replay of {vehicle.name}', {title: rows}, flights.notes,
-                         {'this description': flown, HELD: held}, vehicle, properties, flights)
+            summary = Summary(
+                f'Replay of {vehicle.name}', verdict, title,
+                {'this description': flown, HELD: held}, flights.notes,
+                by_log=by_log if len(by_log) > 1 else {})
+            write_report(page, summary, vehicle, properties, flights)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from drone_sim.fit.estimate import Estimate
 from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.rollouts import ERRORS, Rollouts
 from drone_sim.fit.score import Score
+from drone_sim.fit.verdict import Verdict, scored, short_name
 from drone_sim.physics.models.report import ANGULAR_VELOCITY, VELOCITY
 from drone_sim.quantity import RADPS_PER_RPM, XYZ, Array, Indices
 from drone_sim.vehicle import Vehicle
@@ -24,16 +26,10 @@ _ESTIMATE_HEAD = ('constant', 'stated', 'fitted', '± one sigma', 'unit', '')
 _FAR, _POOR = 'FAR from the stated value', 'poorly determined, but the fit needs it'
 
 
-def scored(flights: Flights) -> list[str]:
-    """Those of ERRORS that the logs can show."""
-    return [*ERRORS] if flights.has_position else ['attitude', 'angular_velocity']
-
-
-def score_rows(scores: Mapping[str, Array], flights: Flights) -> Rows:
+def score_rows(scores: Mapping[str, Array], flights: Flights, digits: int = 4) -> Rows:
     names = scored(flights)
-    return [('', *(f'{name.replace("angular_velocity", "rate")}, {ERRORS[name]}'
-                   for name in names)),
-            *((label, *(f'{error:.4g}' if math.isfinite(error) else 'diverged'
+    return [('', *(f'{short_name(name)}, {ERRORS[name]}' for name in names)),
+            *((label, *(f'{error:.{digits}g}' if math.isfinite(error) else 'diverged'
                         for error in errors[-len(names):])) for label, errors in scores.items())]
 
 
@@ -67,43 +63,77 @@ def _class_of(estimate_row: tuple[str, ...]) -> str:
     return 'doubtful' if _FAR in remark or _POOR in remark else 'changed' if fitted else 'kept'
 
 
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """What a report says before its plots. Tables are by their titles."""
+
+    title: str
+    verdict: Verdict
+    scores_title: str
+    scores: Mapping[str, Score]  # The first is of the description that is drawn.
+    notes: Sequence[str]
+    constants: Mapping[str, Rows] = field(default_factory=dict)
+    tables: Mapping[str, Rows] = field(default_factory=dict)
+    by_log: dict[str, Array] = field(default_factory=dict)  # the mean errors
+
+
 def write_report(
-    path: Path, title: str, tables: Mapping[str, Rows], notes: Sequence[str],
-    scores: Mapping[str, Score], vehicle: Vehicle, properties: Mapping[str, float],
+    path: Path, summary: Summary, vehicle: Vehicle, properties: Mapping[str, float],
     flights: Flights,
 ) -> None:
-    """The rollouts that are drawn are those of `vehicle`, from some of the scored starts."""
+    scores = summary.scores
     first = next(iter(scores.values()))
     curves = [{'title': name.replace('_', ' '), 'unit': unit, 'series': [
-        {'name': label, 'values': np.append(0, each.curves[:, column])}
-        for label, each in scores.items()]} for column, (name, unit) in enumerate(ERRORS.items())
+        {'name': label, 'values': np.append(0, score.curves[:, column])}
+        for label, score in scores.items()]} for column, (name, unit) in enumerate(ERRORS.items())
         if name in scored(flights)]
+    means = {summary.scores_title: {label: score.mean() for label, score in scores.items()}}
+    if summary.by_log:
+        means['By log'] = summary.by_log
     write_page(path, ['fit'], {
-        'name': title, 'checks': [], 'notes': list(notes),
+        'name': summary.title, 'checks': [], 'remarks': list(summary.notes),
+        'verdict': summary.verdict.text, 'passed': summary.verdict.is_good,
         'about': [f'{len(first.starts):,} starts, each flown open loop for {first.times[-1]:g} s'],
-        'tables': [{'title': name, 'rows': rows, 'classes': [*map(_class_of, rows[1:])]
-                    if rows[0] == _ESTIMATE_HEAD else []} for name, rows in tables.items()],
+        'scores': [{'title': title, 'rows': score_rows(errors, flights, digits=3)}
+                   for title, errors in means.items()],
+        'constants': [{'title': title, 'rows': rows, 'classes': [*map(_class_of, rows[1:])]}
+                      for title, rows in summary.constants.items()],
+        'tables': [{'title': title, 'rows': rows} for title, rows in summary.tables.items()],
         'horizons': np.append(0, first.times), 'curves': curves,
         **_rollouts(vehicle, properties, flights, first.starts)})
 
 
+def _shown_starts(flights: Flights, span: slice, middle: int) -> Indices:
+    """One after another, and around that one, within its log."""
+    starts = flights.starts()
+    starts = starts[(starts >= span.start) & (starts < span.stop)]
+    starts = starts[(starts - middle) % flights.steps == 0]
+    return np.sort(starts[np.argsort(abs(starts - middle), kind='stable')[:_SHOWN_ROLLOUTS]])
+
+
 def _rollouts(
-    vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, starts: Indices,
+    vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, scored_starts: Indices,
 ) -> dict[str, Any]:
-    """One after another, from the middle of the scored starts, within one log."""
-    source, span = next(log for log in flights.logs if log[1].stop > starts[len(starts) // 2])
-    own = starts[(starts >= span.start) & (starts < span.stop)]
-    begin = own[len(own) // 3]
-    chosen = np.intersect1d(own, begin + flights.steps * np.arange(_SHOWN_ROLLOUTS))
-    marks = np.arange(1, flights.steps + 1)
+    """Few starts are held out of a fit to one log, so those around them are drawn too."""
+    middle = int(scored_starts[len(scored_starts) // 2])
+    source, span = next(log for log in flights.logs if log[1].stop > middle)
+    chosen, marks = _shown_starts(flights, span, middle), np.arange(1, flights.steps + 1)
     flown = np.concatenate([flights.motion[chosen, None],
                             Rollouts(vehicle, properties, flights, chosen).fly(marks)], axis=1)
-    rows = np.arange(begin, chosen[-1] + flights.steps + 1)
+    is_scored = np.isin(chosen, scored_starts)
+    groups = {'simulated': is_scored} if is_scored.all() else {
+        'held out': is_scored, 'fitted on': ~is_scored}
+    # Of the log, only what was flown is drawn, with a break at each gap.
+    rows = np.unique(chosen[:, None] + np.arange(flights.steps + 2))
+    logged = np.where(np.isin(rows, chosen[:, None] + np.arange(flights.steps + 1))[:, None],
+                      flights.motion[rows], np.nan)
     return {
         'source': source, 'times': (rows - span.start) * flights.period,
         'flown_times': (chosen[:, None] + np.append(0, marks) - span.start) * flights.period,
+        'groups': [{'name': name, 'rollouts': np.flatnonzero(members)}
+                   for name, members in groups.items()],
         'traces': [{'title': f'{name}.{axis}', 'unit': ERRORS[name],
-                    'logged': flights.motion[rows, columns.start + index],
+                    'logged': logged[:, columns.start + index],
                     'flown': flown[..., columns.start + index]}
                    for index, axis in enumerate(XYZ)
                    for name, columns in (('velocity', VELOCITY),

@@ -18,6 +18,7 @@ from drone_sim.simulation import Simulation
 from drone_sim.simulation.executive import lines_of
 from drone_sim.simulation.order import LINKAGE, MODELS
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.estimates import with_propellers_stated
 
 # What is compared, with its unit.
 ERRORS = {'position': 'm', 'velocity': 'm/s', 'attitude': 'rad', 'angular_velocity': 'rad/s'}
@@ -34,7 +35,7 @@ _ON_SPEEDS = [(LOGGED_SPEEDS if model is MOTOR_LAG else model, phase)
 def as_flown(
     vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, count: int,
 ) -> Simulation:
-    simulation = Simulation(vehicle, count, flights.period, threads=1)
+    simulation = Simulation(with_propellers_stated(vehicle), count, flights.period, threads=1)
     unlimited = {f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))}
     simulation.update({**_NO_GROUND, **properties, **({} if flights.is_commanded else unlimited)})
     return simulation

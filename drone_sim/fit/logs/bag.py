@@ -92,9 +92,15 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         return recording
     readings = np.array([[getattr(each.linear_acceleration, axis) for axis in 'xyz']
                          for _, each in messages['imu']])
-    return replace(recording, specific_force=if_usable(lambda: force_in_body(
-        place, at_body_origin(timed('imu', 'imu', readings), recording.angular_velocity, vehicle),
-        1, recording.position, recording.orientation, 'enu'), 'accelerometer is', recording.notes))
+
+    def force() -> Signal:
+        # A reading is the mean over the period that ends at its stamp.
+        stamped = timed('imu', 'imu', readings)
+        centred = Signal(stamped.times - stamped.period / 2, stamped.values)
+        return force_in_body(place, at_body_origin(centred, recording.angular_velocity, vehicle),
+                             1, recording.position, recording.orientation, 'enu')
+
+    return replace(recording, specific_force=if_usable(force, 'accelerometer is', recording.notes))
 
 
 def _angles(message: Any, vehicle: Vehicle) -> list[float]:

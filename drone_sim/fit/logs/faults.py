@@ -14,6 +14,7 @@ from drone_sim.vehicle.pose import on_rows
 _STILL_MPS, _STILL_RADPS = 0.1, 0.1
 _ON_WINGS_MPS = 7.0  # Faster than this, wings may carry a vehicle whose rotors are idle.
 _CRASH_MPS = 3.0  # of sinking, which no landing has
+_ALOFT_M = 1.0
 _BOUNCE_S, _LONGEST_FALL_S, _BEFORE_FALL_S = 1.5, 10.0, 0.5
 
 
@@ -78,30 +79,41 @@ def jumps(motion: Array, period: float) -> Mask:
     return near(found, 0.05 / period)
 
 
-def crashes(motion: Array, rests: Mask, hits: Mask, period: float) -> Mask:
-    """The bounces before it comes to rest; and the fall before those, unless it was a landing.
+def crashes(motion: Array, hits: Mask, period: float) -> Mask:
+    """From the start of a fall that something stops, until it flies again.
 
-    What made it fall, such as a lost propeller, need not show in the rotors' speeds.
+    Neither its cause, such as a lost propeller, nor the wreck need show in the rotors' speeds.
     """
     found, sinking = np.zeros(len(motion), bool), -motion[:, VELOCITY][:, 2]
-    upright = on_rows(up_in_body, motion[:, ORIENTATION])[:, 2]
-    bounce = round(_BOUNCE_S / period)
-    # The log itself may end with the crash.
-    for end in [*np.flatnonzero(rests[1:] & ~rests[:-1]) + 1, len(motion) - 1]:
-        stop = min(end + bounce, len(motion) - 1)
-        first = stop
-        while hits[max(first - bounce, 0):first].any():
-            first = max(first - bounce, 0) + int(hits[max(first - bounce, 0):first].argmax())
-        if first == stop:
+    height = motion[:, POSITION][:, 2]
+    for start, stop in _runs(hits):
+        after = min(stop, len(motion) - 1)
+        if found[start] or sinking[start] < _CRASH_MPS or sinking[after] > sinking[start] / 2:
             continue
-        has_fallen = sinking[first] > _CRASH_MPS or (rests[stop] and upright[stop] < 0.5)
-        if has_fallen:
-            earliest = max(first - round(_LONGEST_FALL_S / period), 0)
-            level = np.flatnonzero(sinking[earliest:first] < 3 * _STILL_MPS)
-            first = max(earliest + max(level, default=0) - round(_BEFORE_FALL_S / period), 0)
-        if has_fallen or rests[end]:
-            found[first:end + 1] = True
+        earliest = max(start - round(_LONGEST_FALL_S / period), 0)
+        level = np.flatnonzero(sinking[earliest:start] < 3 * _STILL_MPS)
+        first = max(earliest + max(level, default=0) - round(_BEFORE_FALL_S / period), 0)
+        settled = after + round(_BOUNCE_S / period)
+        aloft = np.flatnonzero(height[settled:] > height[after] + _ALOFT_M)
+        found[first:settled + aloft[0] if len(aloft) else None] = True
     return found
+
+
+def bounces(rests: Mask, hits: Mask, period: float) -> Mask:
+    """Between the impacts that come one after another before it rests."""
+    found, longest = np.zeros(len(rests), bool), round(_BOUNCE_S / period)
+    for start, _ in _runs(rests):
+        first = start
+        while hits[max(first - longest, 0):first].any():
+            earliest = max(first - longest, 0)
+            first = earliest + int(hits[earliest:first].argmax())
+        found[first:start] = True
+    return found
+
+
+def _runs(mask: Mask) -> list[list[int]]:
+    """The start and the stop of each."""
+    return list(np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist())
 
 
 def around(times: Sequence[float], grid: Array, period: float) -> Mask:

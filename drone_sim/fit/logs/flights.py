@@ -211,9 +211,10 @@ def _resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hint
                recording.angular_velocity, recording.rpm, recording.load,
                *(servo.angle for servo in servos.values() if not servo.is_commanded))
     covered = np.all([each.covers(grid) for each in signals if each], axis=0)
+    hits = jumps & covered
     flaws = {'in gaps': ~covered, 'on or near the ground': rests,
-             'around jumps or impacts': jumps,
-             'part of a crash': faults.crashes(motion, rests, jumps & covered, period)}
+             'part of a crash': faults.crashes(motion, hits, period),
+             'around jumps or impacts': jumps | faults.bounces(rests, hits, period)}
     swing = None
     if vehicle.slung_mass:
         swing, is_taut = swing_on_grid(recording, vehicle, grid, period)
