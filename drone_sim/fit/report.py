@@ -26,10 +26,10 @@ _ESTIMATE_HEAD = ('constant', 'stated', 'fitted', '± one sigma', 'unit', '')
 _FAR, _POOR = 'FAR from the stated value', 'poorly determined, but the fit needs it'
 
 
-def score_rows(scores: Mapping[str, Array], flights: Flights, digits: int = 4) -> Rows:
+def score_rows(scores: Mapping[str, Array], flights: Flights) -> Rows:
     names = scored(flights)
     return [('', *(f'{short_name(name)}, {ERRORS[name]}' for name in names)),
-            *((label, *(f'{error:.{digits}g}' if math.isfinite(error) else 'diverged'
+            *((label, *(f'{error:.4g}' if math.isfinite(error) else 'diverged'
                         for error in errors[-len(names):])) for label, errors in scores.items())]
 
 
@@ -94,7 +94,7 @@ def write_report(
         'name': summary.title, 'checks': [], 'remarks': list(summary.notes),
         'verdict': summary.verdict.text, 'passed': summary.verdict.is_good,
         'about': [f'{len(first.starts):,} starts, each flown open loop for {first.times[-1]:g} s'],
-        'scores': [{'title': title, 'rows': score_rows(errors, flights, digits=3)}
+        'scores': [{'title': title, 'rows': score_rows(errors, flights)}
                    for title, errors in means.items()],
         'constants': [{'title': title, 'rows': rows, 'classes': [*map(_class_of, rows[1:])]}
                       for title, rows in summary.constants.items()],

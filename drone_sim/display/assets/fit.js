@@ -18,7 +18,7 @@ function addConstants({title, rows: [, ...rows], classes}) {
 
 function addScores({title, rows: [head, ...rows]}) {
   addTable(title, rows.map(row => row.slice(1)), {head: head.slice(1)}).forEach((row, n) => {
-    row.parentNode.style.fontSize = 'min(15px, 3.6vw)';
+    row.parentNode.style.fontSize = 'min(15px, 3.3vw)';
     row.cells[0].style.fontWeight = 400;
     addWideLine(row, 'before', rows[n][0], 600);
   });
