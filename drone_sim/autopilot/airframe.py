@@ -132,7 +132,7 @@ def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: in
         copter = replace(vehicle, rotors=tuple(
             rotor for rotor in vehicle.rotors if rotor.axis[2] >= _LEAST_UPWARD))
     outputs = _outputs(copter, most_outputs)
-    motors = range(len(vehicle.rotors)) if on_wings else outputs
+    motors = _by_channel(vehicle) if on_wings else outputs
     effect = (copter.allocation * copter.max_rpm**2) @ np.eye(len({*outputs}))[list(outputs)]
     airframe = Airframe(
         vehicle, wiring_of(vehicle, motors, channels) if channels else Wiring(outputs), on_wings,
@@ -183,11 +183,18 @@ def _check_copter(
                      'for control; lighten it, or raise max_rpm.')
 
 
+def _by_channel(vehicle: Vehicle) -> tuple[int, ...]:
+    """Number the rotors in turn. Those that state the same channel get the same number."""
+    keys = [rotor.channel or -1 - index for index, rotor in enumerate(vehicle.rotors)]
+    distinct = list(dict.fromkeys(keys))
+    return tuple(map(distinct.index, keys))
+
+
 def _outputs(vehicle: Vehicle, most: int) -> tuple[int, ...]:
     """Rotor n is on output n. If they are too many, neighbours that spin alike share one."""
-    rotors = vehicle.rotors
-    if len(rotors) <= most:
-        return tuple(range(len(rotors)))
+    rotors, outputs = vehicle.rotors, _by_channel(vehicle)
+    if len({*outputs}) <= most:
+        return outputs
     middle = np.mean([rotor.position for rotor in rotors], axis=0)
 
     def bearing(index: int) -> float:

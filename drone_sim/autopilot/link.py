@@ -111,7 +111,7 @@ class Link(abc.ABC):
         vehicle, notes = equip(vehicle, cls.RATE_HZ, home)
         airframe = cls.airframe_of(vehicle)
         rotors, servos = ([n + 1 for n in each] for each in vars(airframe.wiring).values())
-        if airframe.count < len(airframe.outputs):
+        if len(airframe.outputs) > cls.OUTPUTS:
             notes.append(f'{cls.NAME} has {cls.OUTPUTS} outputs, so neighbours that spin alike '
                          f'share one. By rotor, they are {rotors}.')
         if servos:

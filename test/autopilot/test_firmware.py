@@ -132,6 +132,46 @@ def test_a_misspelt_parameter_and_a_refusal_to_arm_are_told(firmware, tmp_path):
     assert 'would not arm' in result.error and 'ompass' in result.error
 
 
+def test_a_gnss_fault_reaches_the_estimator(firmware, tmp_path):
+    """The vehicle moves the other way, to hold the place that it believes in."""
+    assert_passes(scenario_file(tmp_path, """
+vehicle: f450
+duration: 35
+autopilot: {mission: [{takeoff: 5}, {hold: 60}, land]}
+events: [{when: time > 12, set: {gnss.jump.x: 30}}]
+expect:
+  - always: time > 12 or abs(estimate.position.x - position.x) < 2
+  - at_end: abs(estimate.position.x - position.x - 30) < 3"""), tmp_path,
+                  **{'autopilot.firmware': firmware})
+
+
+@pytest.mark.parametrize(('name', 'value'), [('GPS1_TYPE', 1), ('AHRS_EKF_TYPE', 10)])
+def test_ardupilot_may_not_bypass_our_sensors(name, value, tmp_path):
+    result = run_scenario(load_scenario(scenario_file(tmp_path, MISSION), {
+        'autopilot.firmware': need_firmware('ardupilot'), f'autopilot.parameters.{name}': value}))
+    assert f'has {name} at {value}' in result.error
+
+
+def test_mission_planners_zeros_and_frames_mean_the_same_to_each(firmware, tmp_path, caplog):
+    (tmp_path / 'm').write_text("""QGC WPL 110
+0 1 0 16 0 0 0 0 47.397742 8.545594 488 1
+1 0 3 22 0 0 0 0 0 0 5 1
+2 0 3 178 1 3 0 0 0 0 0 1
+3 0 3 16 0 0 0 0 47.397922 8.545594 5 1
+4 0 3 21 0 0 0 0 0 0 0 1""")
+    assert_passes(scenario_file(tmp_path, """
+vehicle: f450
+duration: 70
+autopilot: {mission: m}
+events: [{when: autopilot.mission_done, end: true}]
+expect:
+  - always: velocity.y < 3.5
+  - at_end: autopilot.mission_done and hypot(position.x, position.y - 20) < 2"""), tmp_path,
+                  **{'autopilot.firmware': firmware})
+    assert 'holds' not in caplog.text and 'no parameter' not in caplog.text
+    assert 'does not keep' not in caplog.text
+
+
 def test_betaflight_arms_hovers_and_follows_a_rate(tmp_path):
     need_firmware('betaflight')
     for vehicle in ('f450', 'f450_hexa', 'crazyflie', 'x500'):  # It has ports for one at a time.
