@@ -84,6 +84,19 @@ def test_a_heading_of_90_degrees_points_the_files_x_north(tmp_path, caplog):
     assert 'heading of 90°' in caplog.text
 
 
+def test_px4s_wind_plugin_blows_with_its_gust_and_its_ramp(tmp_path, caplog):
+    sim = Simulation(quad(), dt=0.01, world=gazebo_world(tmp_path, GROUND, px4_wind(
+        windVelocityMean=9, windVelocityMax=6, windDirectionMean='0 2 0', windGustStart=1,
+        windGustDuration=1, windGustVelocityMean=3, windGustDirectionMean='1 0 0',
+        windRampStart=2, windChangeRampDuration=2, windRampWindVectorComponents='0 4 0')))
+    winds = []
+    for steps in (50, 60, 190, 200):
+        sim.step(steps=steps)
+        winds.append((sim['wind.total.x'][0], sim['wind.total.y'][0]))
+    assert winds == [pytest.approx(wind) for wind in ((0, 6), (3, 6), (0, 8), (0, 10))]
+    assert caplog.text == ''
+
+
 @pytest.mark.parametrize(('stated', 'said'), [
     ('<gravity>1 0 -9.8</gravity>', 'x and y of <gravity>'),
     ('<gravity>0 0 9.8</gravity>', 'gravity of -9.8 is left out'),

@@ -95,6 +95,13 @@ def test_shapes_collide_only_if_their_masks_share_a_bit(tmp_path, engine, wall, 
     assert (sim['collision.count'][0] > 0, sim['position.x'][0] < 1) == (collides, collides)
 
 
+def test_a_vehicle_starts_within_what_it_passes_through(tmp_path, engine):
+    world = gazebo_world(tmp_path, GROUND, model('grass', box('4 4 0.2'), '0 0 0.1 0 0 0',
+                                                 contact('collide_bitmask', 2)))
+    sim = Simulation(gazebo_vehicle(contact('collide_bitmask', 1)), world=world, engine=engine)
+    assert sim['position.z'][0] == pytest.approx(0.05, abs=1e-3)
+
+
 @pytest.mark.parametrize(('mask', 'height'), [(1, 0.15), (2, 0.05)])
 def test_masks_hold_between_vehicles(engine, mask, height):
     air = Airspace(engine=engine)

@@ -160,7 +160,7 @@ class BulletEngine(Engine):
     def _rise(self, body: Body, earlier: Sequence[Body]) -> float:
         """How far a vehicle must go up to be clear of all that it overlaps."""
         scene, given = self._scene, body['for_bullet']
-        others = [body.ground, *scene.obstacles, *(each.id for each in earlier if self.shares_air)]
+        others = [body.ground, *body.obstacles, *(each.id for each in earlier if self.shares_air)]
 
         def overlaps(rise: float, depth: float = 0) -> bool:
             scene.client.call('resetBasePositionAndOrientation', body.id,

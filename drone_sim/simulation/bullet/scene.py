@@ -82,10 +82,6 @@ class Scene:
         self.moving: list[tuple[int, Obstacle]] = []
         self.set_world(world)
 
-    @property
-    def obstacles(self) -> list[int]:
-        return [obstacle for obstacle, _, _ in self._obstacles]
-
     def set_world(self, world: World | None) -> None:
         self._check_meshes(world.collisions if world else [])
         self._world = world
@@ -187,7 +183,7 @@ class Scene:
         body.obstacles = [obstacle for obstacle, shape, factor in self._obstacles
                           if shape.collide_bitmask & mask
                           and factor == _friction_factor(shape.friction, friction)]
-        fixed = {*self._planes.values(), *self.obstacles}
+        fixed = {*self._planes.values(), *(obstacle for obstacle, _, _ in self._obstacles)}
         passed = sorted(fixed - {body.ground, *body.obstacles})
         for tiles in self._outlines:
             if not self._mask_of(tiles) & mask:
