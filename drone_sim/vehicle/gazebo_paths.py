@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from drone_sim.errors import start_of
+
 _MODEL_PATHS = ('GZ_SIM_RESOURCE_PATH', 'IGN_GAZEBO_RESOURCE_PATH', 'GAZEBO_MODEL_PATH',
                 'SDF_PATH')
 _FILE_PATHS = ('GAZEBO_RESOURCE_PATH', 'GZ_FILE_PATH', 'IGN_FILE_PATH')
@@ -52,6 +54,13 @@ class FuelAddress:
     name: str
     version: str  # empty for the newest
     inside: str
+
+    def is_named_in(self, config: Path) -> bool:
+        """Whether a model.config is this model's, whatever its folder is called."""
+        if not os.path.isfile(config):
+            return False
+        text = start_of(config).decode(errors='replace').lower()
+        return bool(re.search(rf'<name>\s*{re.escape(self.name.lower())}\s*</name>', text))
 
     def cached_folders(self) -> list[Path]:
         """The copies that Gazebo has downloaded: the version asked for, then the newest."""

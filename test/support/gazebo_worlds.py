@@ -32,10 +32,11 @@ def gazebo_world(folder, *parts):
     return load_world(world_file(folder, *parts))
 
 
-def save_model(folder, text):
+def save_model(folder, text, name='Tall Post'):
     folder.mkdir(parents=True)
     (folder / 'model.sdf').write_text(f'<sdf version="1.9">{text}</sdf>')
-    (folder / 'model.config').write_text('<model><sdf version="1.9">model.sdf</sdf></model>')
+    (folder / 'model.config').write_text(
+        f'<model><name>{name}</name><sdf version="1.9">model.sdf</sdf></model>')
 
 
 def bounds(shape):

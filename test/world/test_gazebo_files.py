@@ -57,6 +57,12 @@ def test_a_meshs_fuel_address_is_found_in_its_models_folder(tmp_path, folder):
     assert gazebo_world(tmp_path, include(folder)).collisions[0].mesh == f'file://{path}'
 
 
+def test_a_mesh_of_another_fuel_model_is_not_taken_from_this_one(tmp_path, caplog):
+    save_model(tmp_path / 'hut', model('hut', mesh(f'{FUEL}/3/files/mesh.stl')), 'Hut')
+    save_stl(tmp_path / 'hut' / 'mesh.stl', CUBE)
+    assert not gazebo_world(tmp_path, include('hut')).collisions and 'not found' in caplog.text
+
+
 @pytest.mark.parametrize('uri', ['file://media/block.stl', 'media/block.stl',
                                  'package://media/block.stl'])
 @pytest.mark.parametrize('variable', ['GAZEBO_RESOURCE_PATH', 'GZ_SIM_RESOURCE_PATH'])
