@@ -26,7 +26,7 @@ class Scenery:
     collisions: list[Shape]
     visuals: list[Shape]
     pose: Pose  # that of a lone SDF model, or the heading of a world
-    loose_links: set[str]  # those of SDF models that are not static
+    moves: set[str]  # the links of SDF models that are not static, and a world's vehicles
     model_poses: dict[str, Pose]  # in a world
     properties: dict[str, float]  # that a world states
 
@@ -50,9 +50,9 @@ def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | s
                                  *(note for note in remarks.notes if 'meshes' in note)]):
         warn(f'{source}: {remark}')
     warn_of_mesh_colors(source, [shape for shape in visuals if shape.color == GREY])
-    loose_links = {link.text('name') for link in robot.children('link[@moves]')}
+    moves = {each.text('name') for each in robot.children('*[@moves]')}
     model_poses = {model.text('name'): model.origin() for model in robot.children('model')}
-    return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), loose_links,
+    return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), moves,
                    model_poses, properties)
 
 
@@ -164,7 +164,7 @@ def world_of(source: str) -> World:
         for shape in shapes:
             name = shape.link.partition('::')[0] if scenery.name == 'world' else scenery.name
             by_model.setdefault(name, ([], []))[index].append(shape.moved(scenery.pose))
-            if shape.link in scenery.loose_links:
+            if shape.link in scenery.moves:
                 moving.append(name)
     if moving:
         warn(f'{source}: these are not static, and stand still all the same: {listing(moving)}.')

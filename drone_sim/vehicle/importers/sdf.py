@@ -27,7 +27,7 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     """
     top = scenery_in(sdf)
     model = flatten(top, sdf, remarks, budget, deleted_names(sdf))
-    _leave_out_vehicles(model, remarks)
+    vehicles = _leave_out_vehicles(model, remarks)
     saved, environment = apply_state(sdf, model, _TOP), read_environment(sdf, remarks)
     own_pose = read_pose(top, _TOP, '', remarks)[1]
     if own_pose.position.any() and _has_placed_height_map(model):
@@ -38,6 +38,8 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     add(robot, 'origin', **placed(environment.east_north_from_file @ own_pose))
     for name, value in environment.properties.items():
         add(robot, 'world_property', name=name, value=value)
+    for name in vehicles:
+        add(robot, 'vehicle', name=name, moves='true')
     add(robot, 'link', name='__model__')
     add_scenery_links(robot, model, remarks, saved.scales)
     robot.extend(link.xml for _, link, _ in model.each('urdf_link'))
@@ -85,8 +87,8 @@ def _static_frames(model: Model) -> set[str]:
     return {name for name, is_static in stated.items() if is_static} | welded
 
 
-def _leave_out_vehicles(model: Model, remarks: Remarks) -> None:
-    """Of a world. A file that is only a vehicle stands for a parked one."""
+def _leave_out_vehicles(model: Model, remarks: Remarks) -> list[str]:
+    """Those of a world; return their names. A file of one vehicle stands for a parked one."""
     flying = [_owner(model, scope.prefix) for _, plugin, scope in model.each('plugin')
               if _FLIES.search(plugin.xml.attrib.get('filename', ''))]
     flying += [_owner(model, scope.prefix) for _, _, scope in model.each('drone_sim')]
@@ -101,3 +103,4 @@ def _leave_out_vehicles(model: Model, remarks: Remarks) -> None:
     if left_out:
         remarks.warnings.append(f'These are vehicles, and are left out: {listing(left_out)}. Load '
                                 'each as a vehicle.')
+    return list(left_out)

@@ -143,21 +143,19 @@ def _read_px4_wind(plugin: Element, environment: Environment) -> None:
     plugin.skip('frameId', 'publishRate')
     given, warnings = plugin.fields(), environment.remarks.warnings
     environment.set_vector('wind', _px4_velocity(given, 'wind', 100.0, (1, 0, 0)))
-    gust = _px4_velocity(given, 'windGust', 10.0, (0, 1, 0))
-    start = given.number_or('windGustStart', 10.0, NOT_NEGATIVE)
-    duration = given.number_or('windGustDuration', 0.0, NOT_NEGATIVE)
-    if duration and gust.any():
-        environment.set_vector('wind.gust', gust)
-        environment.set_number('wind.gust.start', start)
-        environment.set_number('wind.gust.duration', duration)
+    gust = (_px4_velocity(given, 'windGust', 10.0, (0, 1, 0)),
+            given.number_or('windGustStart', 10.0, NOT_NEGATIVE),
+            given.number_or('windGustDuration', 0.0, NOT_NEGATIVE))
+    ramp = (_vector_or(given, 'windRampWindVectorComponents', (0, 0, 0)),
+            given.number_or('windRampStart', 0.0, NOT_NEGATIVE),
+            given.number_or('windChangeRampDuration', 0.0, NOT_NEGATIVE))
+    for name, (velocity, start, duration) in (('wind.gust', gust), ('wind.ramp', ramp)):
+        if duration and velocity.any():
+            environment.set_vector(name, velocity)
+            environment.set_number(f'{name}.start', start)
+            environment.set_number(f'{name}.duration', duration)
+    if 'wind.gust.x' in environment.properties:
         environment.set_number('wind.gust.is_square', 1)
-    ramp = _vector_or(given, 'windRampWindVectorComponents', (0, 0, 0))
-    start = given.number_or('windRampStart', 0.0, NOT_NEGATIVE)
-    duration = given.number_or('windChangeRampDuration', 0.0, NOT_NEGATIVE)
-    if duration and ramp.any():
-        environment.set_vector('wind.ramp', ramp)
-        environment.set_number('wind.ramp.start', start)
-        environment.set_number('wind.ramp.duration', duration)
     variances = [given.number_or(f'{kind}{part}Variance', 0.0) for kind in ('wind', 'windGust')
                  for part in ('Velocity', 'Direction')]
     if any(variances):

@@ -73,8 +73,8 @@ class _Links:
         shapes = [shape for shape in geometry.children()
                   if shape.xml.tag in known and shape.xml not in more_outlines]
         if not shapes:
-            for shape in geometry.xml:
-                self._leave_out(part, shape.tag, name)
+            for unknown in geometry.xml:
+                self._leave_out(part, unknown.tag, name)
         for shape in shapes:
             kind = shape.xml.tag
             pose = self._model.pose_of(part, scope, name)
