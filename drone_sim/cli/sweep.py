@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> int:
         summary = run_sweep(scenario, arguments.output, overwrite=arguments.overwrite,
                             threads=arguments.threads, scheduler=arguments.scheduler,
                             on_progress=progress.show)
-    print(summary)
+    print(summary, *summary.notes, sep='\n')
     if summary.failures:
         row, why = summary.failures[0]
         print(*summary.findings, f'The first failure is run {row}: {why}',

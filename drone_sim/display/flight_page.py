@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.display.meshes import Mesh, meshes_of
+from drone_sim.display.framing import Box, box_around, corners_of, framed
+from drone_sim.display.meshes import Mesh, joined, meshes_of, placed_meshes
 from drone_sim.display.page import write_page
-from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed
-from drone_sim.quantity import Array
+from drone_sim.display.rig import FAILED_COLOR, Rig, rotor_condition
+from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.properties import unit_of
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.drawing import SPIN_COLORS
@@ -20,6 +21,16 @@ from drone_sim.world import World
 
 MOST_SAMPLES = 4000
 _VEHICLE_TRIANGLES, _WORLD_TRIANGLES, _MOST_SHAPES, _MOST_MOVERS = 4000, 30_000, 600, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Load:
+    """A slung load. Each array has a row for each sample."""
+
+    positions: Array
+    hooks: Array  # in the body frame
+    exists: Mask
+    is_hooked: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,68 +43,100 @@ class Track:
     ground_height: float
     servo_angles: Array | None = None
     efficiencies: Array | None = None
-    load_positions: Array | None = None
+    load: Load | None = None
 
 
 def write_flight_page(path: Path, vehicle: Vehicle, world: World | None, track: Track,
                       words: Mapping[str, Any]) -> None:
-    failed = np.zeros((len(track.times), len(vehicle.rotors)), bool) if (
-        track.efficiencies is None) else has_failed(track.efficiencies)
     write_page(path, ['replay', 'flight'], {
-        'checks': [], 'events': [], 'firmware': [], **words, 'times': track.times,
-        'failed_color': FAILED_COLOR, 'plots': _plots(vehicle, track, failed),
-        'replay': _replay(vehicle, world, track, failed) if len(track.times) else None})
+        'checks': [], 'events': [], 'unfired': [], 'firmware': [], **words, 'times': track.times,
+        'failed_color': FAILED_COLOR, 'plots': _plots(vehicle, track),
+        'replay': _replay(vehicle, world or World('', ()), track) if len(track.times) else None})
 
 
-def _plots(vehicle: Vehicle, track: Track, failed: Array) -> list[dict[str, Any]]:
+def _conditions(track: Track, rotor: int) -> list[str]:
+    """At each sample. It is empty for a rotor that is sound throughout."""
+    if track.efficiencies is None:
+        return []
+    conditions = [rotor_condition(efficiency) for efficiency in track.efficiencies[:, rotor]]
+    return conditions if any(conditions) else []
+
+
+def _worst_spell(track: Track, rotor: int) -> str:
+    """Such as "at 95% from 2 s to 3 s"."""
+    conditions = _conditions(track, rotor)
+    if track.efficiencies is None or not conditions:
+        return ''
+    worst = conditions[track.efficiencies[:, rotor].argmin()]
+    first = conditions.index(worst)
+    start = f'{track.times[first]:.4g} s'
+    for time, condition in zip(track.times[first:], conditions[first:], strict=True):
+        if condition != worst:
+            return f'{worst} from {start} to {time:.4g} s'
+    return f'failed at {start}' if worst == 'failed' else f'{worst} from {start}'
+
+
+def _plots(vehicle: Vehicle, track: Track) -> list[dict[str, Any]]:
     plots: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for name, values in track.plotted.items():
         # A setpoint or an estimate shares the plot of what it is for, and rotors share one.
         family = re.sub(r'^(setpoint|estimate)\.|\.\d+|\.([xyzw]|roll|pitch|yaw)$|command_', '',
                         name)
         rotor = re.match(r'rotor\.(\d+)\.', name)
-        index = int(rotor[1]) if rotor else len(vehicle.rotors)
-        lost = np.flatnonzero(failed[:, index:index + 1])
         plots.setdefault((family, unit_of(vehicle, name)), []).append(
             {'name': name, 'values': values,
-             'failed_at': track.times[lost[0]] if len(lost) else None})
+             'fault': _worst_spell(track, int(rotor[1])) if rotor else ''})
     return [{'title': family, 'unit': unit, 'series': series}
             for (family, unit), series in plots.items()]
 
 
-def _replay(vehicle: Vehicle, world: World | None, track: Track, failed: Array) -> dict[str, Any]:
+def _replay(vehicle: Vehicle, world: World, track: Track) -> dict[str, Any]:
     rig = Rig(vehicle, _VEHICLE_TRIANGLES)
     pieces = [list(each) for each in rig.pieces]
     for rotor, propeller in zip(vehicle.rotors, rig.propellers, strict=True):
         pieces[rig.piece_of(rotor.link)] += propeller
     moved = [rig.poses(angles) for angles in track.servo_angles] if (
         track.servo_angles is not None and vehicle.servos) else []
+    flown, load = track.poses[..., :3].reshape(-1, 3), track.load
+    if load:
+        flown = np.vstack([flown, load.positions[load.exists]])
+    scenery, obstacles = _scenery(world, track)
     return {
         'poses': track.poses.round(5), 'ground': track.ground_height, 'size': rig.radius,
+        'box': framed(flown, rig.radius, track.ground_height, obstacles),
         'pieces': [{'meshes': _plain(meshes), 'poses': [_numbers(poses[index]) for poses in moved]
                     if index and moved else None} for index, meshes in enumerate(pieces)],
         'rotors': [{'rim': rim.round(4), 'piece': rig.piece_of(rotor.link),
-                    'color': SPIN_COLORS[rotor.spin], 'failed': 1 * lost if lost.any() else None}
-                   for rotor, rim, lost in zip(vehicle.rotors, rig.rims, failed.T, strict=True)],
-        'load': None if track.load_positions is None else {
-            'meshes': _plain(rig.load), 'hook': rig.hook,
-            'positions': track.load_positions.round(4)},
-        **_world(world or World('', ()), track)}
+                    'color': SPIN_COLORS[rotor.spin], 'conditions': _conditions(track, index)}
+                   for index, (rotor, rim) in enumerate(zip(vehicle.rotors, rig.rims,
+                                                            strict=True))],
+        'load': load and {
+            'meshes': _plain(rig.load), 'positions': load.positions.round(4),
+            'hooks': load.hooks.round(4), 'exists': 1 * load.exists,
+            'has_cable': 1 * (load.exists & load.is_hooked)},
+        **scenery}
 
 
-def _world(world: World, track: Track) -> dict[str, Any]:
-    """Of a large one, what is nearest to the flight."""
-    flown = track.poses[::len(track.times) // 50 + 1, 0, :3]
+def _scenery(world: World, track: Track) -> tuple[dict[str, Any], list[Box]]:
+    """Of a large world, what is nearest to the flight. Also return the box that each takes up."""
+    stride = len(track.times) // 50 + 1
+    flown = track.poses[::stride, 0, :3]
     shapes = [shape for each in world.obstacles if each.path is None for shape in each.visuals]
-    movers = [each for each in world.obstacles if each.path is not None]
     shapes.sort(key=lambda each: np.linalg.norm(flown - each.pose.position, axis=1).min()
                 - max(each.size) / 2)
-    return {
-        'world': _plain(meshes_of(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)),
-        'movers': [{'meshes': _plain(meshes_of(each.visuals, _VEHICLE_TRIANGLES)),
-                    'poses': [_numbers(each.displacement_at(time)) for time in track.times]}
-                   for each in movers[:_MOST_MOVERS]],
-        'left_out': len(shapes[_MOST_SHAPES:]) + len(movers[_MOST_MOVERS:])}
+    moving = [each for each in world.obstacles if each.path is not None]
+    movers, boxes = [], []
+    for obstacle in moving[:_MOST_MOVERS]:
+        meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
+        poses = [obstacle.displacement_at(time) for time in track.times]
+        movers.append({'meshes': _plain(meshes), 'poses': [_numbers(pose) for pose in poses]})
+        if meshes:
+            corners = corners_of(meshes)
+            boxes.append(box_around(np.vstack([pose.apply(corners) for pose in poses[::stride]])))
+    still = placed_meshes(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)
+    boxes += [box_around(mesh.vertices) for mesh in still]
+    return {'world': _plain(joined(still)), 'movers': movers,
+            'left_out': len(shapes[_MOST_SHAPES:]) + len(moving[_MOST_MOVERS:])}, boxes
 
 
 def _numbers(pose: Pose) -> Array:

@@ -52,7 +52,12 @@ def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
 
 
 def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
-    """Meshes and terrain share the limit. A file that can't be read is left out."""
+    """One for each colour."""
+    return joined(placed_meshes(shapes, most_triangles))
+
+
+def placed_meshes(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
+    """One for each shape that can be read. Meshes and terrain share the limit."""
     share = max(most_triangles / max(sum(each.kind not in SOLID_KINDS for each in shapes), 1), 200)
     own: dict[object, tuple[Array, Indices]] = {}
     for shape in shapes:
@@ -63,17 +68,27 @@ def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
             except InputError as error:
                 warn(f'A mesh is not drawn: {error}')
     meshes = []
-    drawn = sorted((each for each in shapes if _key(each) in own), key=lambda each: each.color)
-    for color, alike in itertools.groupby(drawn, lambda each: each.color):
-        vertices, faces, count = [], [], 0
-        for shape in alike:
-            points, triangles = own[_key(shape)]
-            vertices.append(shape.pose.apply(points * shape.size if shape.kind in SOLID_KINDS
-                                             else points))
-            faces.append(triangles + count)
-            count += len(points)
-        meshes.append(Mesh(np.vstack(vertices), np.vstack(faces), color))
+    for shape in shapes:
+        if _key(shape) in own:
+            points, faces = own[_key(shape)]
+            if shape.kind in SOLID_KINDS:
+                points = points * shape.size
+            meshes.append(Mesh(shape.pose.apply(points), faces, shape.color))
     return meshes
+
+
+def joined(meshes: Sequence[Mesh]) -> list[Mesh]:
+    """Those of one colour become one."""
+    by_color = []
+    for color, alike in itertools.groupby(sorted(meshes, key=lambda mesh: mesh.color),
+                                          lambda mesh: mesh.color):
+        vertices, faces, count = [], [], 0
+        for mesh in alike:
+            vertices.append(mesh.vertices)
+            faces.append(mesh.faces + count)
+            count += len(mesh.vertices)
+        by_color.append(Mesh(np.vstack(vertices), np.vstack(faces), color))
+    return by_color
 
 
 def _key(shape: Shape) -> object:

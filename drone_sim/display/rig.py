@@ -12,7 +12,7 @@ from drone_sim.vehicle.pose import Pose, rotation_about
 from drone_sim.vehicle.shapes import Shape, shapes_of
 
 FAILED_COLOR, _LOAD_COLOR = '#e0201a', (0.85, 0.6, 0.1, 1.0)
-_LEAST_HEALTHY = 0.999  # the least efficiency of a rotor that has not failed
+_NEGLIGIBLE = 0.001  # of a rotor's efficiency
 
 
 class Rig:
@@ -56,4 +56,11 @@ def turned(point: Array, axis: Array, angle: float) -> Pose:
 
 
 def has_failed(efficiency: Array) -> Array:
-    return np.asarray(efficiency < _LEAST_HEALTHY)
+    return np.asarray(efficiency < _NEGLIGIBLE)
+
+
+def rotor_condition(efficiency: float) -> str:
+    """In words, such as "at 95%". It is empty for a sound rotor."""
+    if efficiency < _NEGLIGIBLE:
+        return 'failed'
+    return f'at {100 * efficiency:.3g}%' if efficiency < 1 - _NEGLIGIBLE else ''

@@ -38,6 +38,7 @@ class Expectation:
     condition: Tree
     window: tuple[float, float]
     shown: tuple[tuple[str, Tree], ...]  # the values that a failure reports
+    text: str  # its kind, condition and window, as they were written
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,6 +79,11 @@ class Director:
         """NaN for runs that go on."""
         return self._get(self._script.end_time)
 
+    @property
+    def firings(self) -> Array:
+        """(events, runs): how often each event has fired."""
+        return np.reshape([self._get(count) for count in self._script.firings], (-1, self._runs))
+
     def use_imu(self, rate: float) -> None:
         """An IMU that is not described only samples once it has a rate."""
         own = self.batch['imu.rate']
@@ -141,11 +146,13 @@ class Director:
                                   in zip(watch.shown, expectation.shown, strict=True))
             margin = own[watch.margin]
             checks.append(Check(expectation.name, passed, time, detail,
-                                margin if math.isfinite(margin) else None))
+                                margin if math.isfinite(margin) else None, expectation.text))
+        unfired = tuple(event.name for event, count
+                        in zip(scenario.events, script.firings, strict=True) if not own[count])
         return Result(self.step / scenario.rate if math.isnan(end_time) else end_time,
                       tuple(checks),
                       error, {name: own[register] for name, register in script.finals.items()},
-                      tuple(self._marks))
+                      tuple(self._marks), unfired=unfired)
 
     def close(self, folder: Path | None = None) -> None:
         """End any other program that took part, and keep its logs in this folder."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.autopilot.firmwares import link_class
-from drone_sim.display.flight_page import MOST_SAMPLES, Track, write_flight_page
+from drone_sim.display.flight_page import MOST_SAMPLES, Load, Track, write_flight_page
 from drone_sim.quantity import XYZ, Array
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
@@ -15,7 +15,8 @@ from drone_sim.scenario.rerun import overrides_text, values_text
 from drone_sim.scenario.staging import draw
 
 _HIGHEST_RATE_HZ = 100
-_DRAWN_FIELDS = ('servo.angle', 'rotor.efficiency', 'slung_load_position')
+_DRAWN_FIELDS = ('servo.angle', 'rotor.efficiency', 'slung_load_position', 'slung_load_hook',
+                 'slung_load_mass', 'slung_load_released')
 
 
 def _estimated(scenario: Scenario) -> list[str]:
@@ -37,7 +38,9 @@ class FlightReport:
         self._names = list(dict.fromkeys([*estimated, *(f'estimate.{name}' for name in estimated),
                                           *scenario.output_names]))
         self._samples: list[tuple[object, ...]] = []
-        self._mass, self._ground = scenario.vehicle.mass, 0.0
+        drawn = {} if row is None else draw(scenario, range(row, row + 1))
+        self._drawn = {name: float(values[0]) for name, values in drawn.items()}
+        self._mass, self._ground = self._given_mass(), 0.0
 
     def record(self, director: Director) -> None:
         if len(self._samples) == MOST_SAMPLES:
@@ -54,13 +57,15 @@ class FlightReport:
     def write(self, path: Path, result: Result) -> None:
         scenario, vehicle = self._scenario, self._scenario.vehicle
         columns: list[Array] = [np.array(each) for each in zip(*self._samples, strict=True)]
-        times, poses, plotted, angles, efficiencies, loads = columns or [np.zeros((0, 0))] * 6
+        times, poses, plotted, angles, efficiencies, positions, hooks, masses, released = (
+            columns or [np.zeros((0, 0))] * (3 + len(_DRAWN_FIELDS)))
+        load = Load(positions, hooks, masses > 0, released == 0) if masses.any() else None
         write_flight_page(path, vehicle, scenario.world, Track(
             times, poses, dict(zip(self._names, plotted.T, strict=False)), self._ground, angles,
-            efficiencies, loads if vehicle.slung_mass else None), {
+            efficiencies, load), {
             'name': scenario.name, 'passed': result.passed, 'verdict': result.lines()[-1],
             'about': self._about(), 'checks': [asdict(check) for check in result.checks],
-            'events': [asdict(mark) for mark in result.events],
+            'events': [asdict(mark) for mark in result.events], 'unfired': result.unfired,
             'autopilot': scenario.autopilot and link_class(scenario.autopilot.firmware).NAME,
             'firmware': [asdict(mark) for mark in result.firmware]})
 
@@ -69,6 +74,12 @@ class FlightReport:
         lines = [f'{scenario.vehicle.name}, {self._mass:.4g} kg at the start; a step of '
                  f'{scenario.dt:g} s; seed {scenario.seed}', *overrides_text(scenario)]
         if row is not None:
-            drawn = {name: each[0] for name, each in draw(scenario, range(row, row + 1)).items()}
-            lines.append(f'Row {row} of the sweep: {values_text(scenario, drawn)}'.strip(': '))
+            values = values_text(scenario, self._drawn)
+            lines.append(f'Row {row} of the sweep: {values}'.strip(': '))
         return lines
+
+    def _given_mass(self) -> float:
+        """For a run that stops before its first sample, whose values may have been refused."""
+        vehicle, given = self._scenario.vehicle, {**self._scenario.values, **self._drawn}
+        payload = float(vehicle.constants.get('payload.mass', 0))
+        return given.get('mass', vehicle.mass - payload + given.get('payload.mass', payload))

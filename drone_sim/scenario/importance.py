@@ -9,6 +9,8 @@ from drone_sim.quantity import Array, Mask
 _GROUPS = 10
 # The best threshold of a parameter without effect explains up to this over the count of runs.
 _CHANCE = 8
+# A stretch of passes is called safe if it has this share of the runs, or is this unlikely.
+_SAFE_SHARE, _LUCK = 0.1, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +52,50 @@ def failing_range(name: str, unit: str, values: Array, passed: Mask) -> str:
     def said(value: float) -> str:
         return f'{value:.4g} {unit}'.strip()
 
-    low, high = values[~passed].min(), values[~passed].max()
-    inside = (values >= low) & (values <= high)
-    text = (f'The failures have {name} ' + (f'at {said(low)}' if low == high else
-                                           f'from {said(low)} to {said(high)}')
-            + f', where {(~passed).sum()} of {inside.sum()} runs fail.')
-    if (values < low).any():
-        text += f' Every run up to {said(values[values < low].max())} passes.'
-    if (values > high).any():
-        text += f' Every run from {said(values[values > high].min())} on passes.'
+    def span(failing: Array) -> str:
+        low, high = failing.min(), failing.max()
+        return f'at {said(low)}' if low == high else f'from {said(low)} to {said(high)}'
+
+    failing = values[~passed]
+    below, above = values[values < failing.min()], values[values > failing.max()]
+    middle = _safe_middle(values, passed)
+    # A few passes beyond the last failure are luck, and no sign that it is safe there.
+    is_safe_below, is_safe_above = (
+        len(end) >= _SAFE_SHARE * len(values) or _is_no_luck(len(end), passed)
+        for end in (below, above))
+    if len(middle):
+        low, high = middle.min(), middle.max()
+        lower = span(failing[failing < low]) if is_safe_below else f'below {said(low)}'
+        upper = span(failing[failing > high]) if is_safe_above else f'above {said(high)}'
+        safe = len(middle) + is_safe_below * len(below) + is_safe_above * len(above)
+        text = (f'Fails {lower} and {upper} of {name}, where {len(failing)} of '
+                f'{len(values) - safe} runs fail. Every run between passes.')
+    else:
+        spanned = len(values) - len(below) - len(above)
+        text = (f'The failures have {name} {span(failing)}, where {len(failing)} of {spanned} '
+                'runs fail.')
+    if is_safe_below:
+        text += f' Every run up to {said(below.max())} passes.'
+    if is_safe_above:
+        text += f' Every run from {said(above.min())} on passes.'
     return text
+
+
+def _safe_middle(values: Array, passed: Mask) -> Array:
+    """The values of the longest stretch of passes between two failures, if it stands out."""
+    failing = np.unique(values[~passed])
+    is_spanned = (values >= failing[0]) & (values <= failing[-1])
+    between = values[is_spanned & ~np.isin(values, failing)]
+    if not len(between):
+        return between
+    stretches = np.searchsorted(failing, between)
+    longest: Array = between[stretches == np.bincount(stretches).argmax()]
+    holds_most_passes = len(longest) > passed[is_spanned].sum() / 2
+    is_wide = holds_most_passes and len(longest) >= _SAFE_SHARE * len(values)
+    is_rare = _is_no_luck(len(longest), passed[is_spanned], tries=len(failing))
+    return longest if is_wide or is_rare else longest[:0]
+
+
+def _is_no_luck(passes: int, passed: Mask, tries: int = 1) -> bool:
+    """Whether so many passes in a row would be rare, if the failures fell at random."""
+    return bool(tries * passed.mean()**passes < _LUCK)

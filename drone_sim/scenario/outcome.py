@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -10,6 +10,7 @@ class Check:
     """An expectation's verdict. `time` is when it was reached, and NaN if it never was.
 
     `margin` is how far its comparison was from going the other way, and negative for a failure.
+    `condition` is what was expected, and when. It is the name too, unless one was given.
     """
 
     name: str
@@ -17,6 +18,7 @@ class Check:
     time: float
     detail: str
     margin: float | None = None
+    condition: str = ''
 
     def __str__(self) -> str:
         return f'{self.name}: {self.detail}' if self.detail else self.name
@@ -45,6 +47,7 @@ class Result:
     final: Mapping[str, float]
     events: tuple[Mark, ...] = ()
     firmware: tuple[Mark, ...] = ()  # an autopilot's, named mode, message or refusal
+    unfired: tuple[str, ...] = ()  # the names of the events that never fired
 
     @property
     def passed(self) -> bool:
@@ -53,8 +56,22 @@ class Result:
 
     def lines(self) -> list[str]:
         """The verdicts, as `drone-sim run` prints them."""
-        failed = sum(not check.passed for check in self.checks)
-        verdict = f'FAILED: {self.error or f"{failed} of {len(self.checks)} expectations"}'
-        return [*(f'{"pass" if check.passed else "FAIL"}  {check}' for check in self.checks),
-                f'PASSED: {len(self.checks)} expectations, in {self.end_time:.10g} s of flight'
-                if self.passed else verdict]
+        lines = [f'note  the event "{name}" never fired' for name in self.unfired]
+        for check in self.checks:
+            if check.condition not in ('', check.name):
+                check = replace(check, name=f'{check.name} ({check.condition})')
+            lines.append(f'{"pass" if check.passed else "FAIL"}  {check}')
+        return [*lines, self._verdict()]
+
+    def _verdict(self) -> str:
+        if self.error:
+            return f'FAILED: {self.error}'
+        if self.passed:
+            verdict = (f'PASSED: {len(self.checks)} expectations, in {self.end_time:.10g} s of '
+                       'flight')
+        else:
+            failed = sum(not check.passed for check in self.checks)
+            verdict = f'FAILED: {failed} of {len(self.checks)} expectations'
+        if count := len(self.unfired):
+            verdict += f'; {count} {"event" if count == 1 else "events"} never fired'
+        return verdict

@@ -58,7 +58,7 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
         raise entry.error(f'an expectation needs one of {", ".join(_KINDS)}.')
     kind, window = kinds[0], (0.0, math.inf)
     text = ' '.join(given[kind].text().split())
-    name, condition = f'{kind}: {text}', names.expression(given[kind])
+    statement, condition = f'{kind}: {text}', names.expression(given[kind])
     if not (isinstance(condition, Call)
             and condition.operation in (*COMPARISONS, 'and', 'or', 'not')
             ) and condition not in (*_CONDITIONS, *names.variables):
@@ -72,10 +72,10 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
             warn(f'{given["during"].place}: the window ends at {stop:g} s, and the run at '
                  f'{duration:g} s, so the rest is not checked; shorten the one, or lengthen the '
                  'other.')
-        name += f' during [{start:g}, {stop:g}]'
+        statement += f' during [{start:g}, {stop:g}]'
     shown: dict[str, Tree] = {each: each for each in names_in(condition) if each != 'time'}
     if isinstance(condition, Call) and condition.operation in COMPARISONS and (
             isinstance(condition.operands[0], Call)):
         shown = {'the left side': condition.operands[0], **shown}
-    return Expectation(given['name'].text() if 'name' in given else name, kind, condition, window,
-                       tuple(shown.items()))
+    name = given['name'].text() if 'name' in given else statement
+    return Expectation(name, kind, condition, window, tuple(shown.items()), statement)

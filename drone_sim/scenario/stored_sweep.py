@@ -69,7 +69,8 @@ def load_part(folder: Path, manifest: Manifest, runs: range) -> Part | None:
         return None
     origin = f'{manifest.fingerprint} {runs}'
     if manifest.version == 1:
-        part = {'origin': origin, 'varied': np.zeros((len(runs), 0)), 'expectations': [], **part}
+        nothing = np.zeros((len(runs), 0))
+        part = {'origin': origin, 'varied': nothing, 'fired': nothing, 'expectations': [], **part}
     return part if part.get('origin') == origin and {*PART_NAMES} <= {*part} else None
 
 

@@ -40,9 +40,9 @@ _NOT_FLOWN: dict[type, tuple[str, ...]] = {
     Scenario: ('vehicle', 'world', 'inputs', 'autopilot', 'name', 'named_as', 'overrides',
                'output_rate', 'variables'),  # Each variable is in `values` too.
     Event: ('name', 'message'),
-    Expectation: ('name',),
+    Expectation: ('name', 'text'),
     Autopilot: ('program',),
-    Vehicle: ('name', 'urdf', 'unrefined_urdf', 'body_frame', 'locked_joints'),
+    Vehicle: ('name', 'urdf', 'body_frame', 'locked_joints'),
     Linkage: ('hinge_of', 'body_from_link'),
     Obstacle: ('name', 'visuals', 'label'),
     Shape: ('color', 'mesh', 'link'),

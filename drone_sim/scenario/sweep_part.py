@@ -12,7 +12,7 @@ from drone_sim.scenario.staging import draw, stage
 
 Part = dict[str, Any]  # of arrays
 PART_NAMES = ('passed', 'stopped', 'checks', 'failure', 'end_time', 'final', 'lowest', 'highest',
-              'traces', 'traces_passed', 'varied', 'expectations')
+              'traces', 'traces_passed', 'varied', 'expectations', 'fired')
 
 _MOST_RUNS, _SAMPLES, _TRACES_IN_ALL = 1024, 60, 2000
 
@@ -61,6 +61,7 @@ def _fly(
         'final': np.array([list(result.final.values()) for result in results], float),
         'lowest': np.fmin.reduce(traces), 'highest': np.fmax.reduce(traces),
         'traces': traces[is_kept], 'traces_passed': passed[is_kept],
+        'fired': director.firings.T > 0,
         'varied': np.reshape(list(draw(scenario, runs).values()), (-1, len(runs))).T,
         'expectations': np.array([expectation.name for expectation in scenario.expectations], str),
     }

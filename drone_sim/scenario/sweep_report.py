@@ -35,6 +35,7 @@ class Summary:
     importance: dict[str, float]
     failures: tuple[tuple[int, str], ...]  # the first few runs that failed, and why
     findings: tuple[str, ...] = ()  # where it fails, in words
+    notes: tuple[str, ...] = ()  # on events that never fired in some runs
 
     def __str__(self) -> str:
         low, high = self.interval
@@ -64,13 +65,19 @@ def _findings(scenario: Scenario, drawn: dict[str, Array], effects: dict[str, Ef
         'No parameter explains the failures by itself.']
 
 
+def _unfired(scenario: Scenario, fired: Mask) -> list[str]:
+    counts = (~fired).sum(axis=0)
+    return [f'The event "{event.name}" never fired in {count} of {len(fired)} runs.'
+            for event, count in zip(scenario.events, counts, strict=True) if count]
+
+
 def _are_few(passed: Mask) -> bool:
     return bool(min(passed.sum(), (~passed).sum()) < _FEWEST)
 
 
 def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path) -> Summary:
     kept: dict[str, list[Any]] = {name: [] for name in (
-        'passed', 'stopped', 'checks', 'lowest', 'highest', 'traces', 'traces_passed')}
+        'passed', 'stopped', 'checks', 'lowest', 'highest', 'traces', 'traces_passed', 'fired')}
     failures: list[tuple[int, str]] = []
     runs = 0
     for part in parts:
@@ -87,7 +94,8 @@ def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path
     summary = Summary(runs, int(passed.sum()), int(stopped.sum()),
                       wilson_interval(int(passed.sum()), runs),
                       {name: each.share for name, each in effects.items()}, tuple(failures),
-                      tuple(_findings(scenario, drawn, effects, passed)))
+                      tuple(_findings(scenario, drawn, effects, passed)),
+                      tuple(_unfired(scenario, np.concatenate(kept['fired']))))
     # Failures may be rare, so they are thinned by themselves.
     dots = np.sort(np.concatenate([own[::len(own) // _DRAWN_RUNS + 1] for own in (
         np.flatnonzero(passed), np.flatnonzero(~passed))]))
@@ -105,7 +113,9 @@ def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path
         'name': scenario.name, 'passed': summary.passes == runs, 'verdict': str(summary),
         'about': [f'{scenario.vehicle.name}; {scenario.duration:g} s each; seed {scenario.seed}',
                   *overrides_text(scenario)],
-        'checks': [{'name': name, 'passed': not why, 'detail': why} for name, why in cases],
+        'checks': [{'name': name, 'condition': expectation.text, 'passed': not why, 'detail': why}
+                   for expectation, (name, why) in zip(scenario.expectations, cases, strict=True)],
+        'notes': summary.notes,
         'times': np.array(sample_steps(scenario)) / scenario.rate, 'findings': summary.findings,
         'runs': dots, 'runs_passed': passed[dots],
         'effects': [{'name': name, 'unit': unit_of(scenario.vehicle, name), 'groups': each.groups,

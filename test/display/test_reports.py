@@ -1,7 +1,5 @@
 """The reports, by what they do in a browser and by what they say."""
 
-import json
-import re
 import shlex
 
 import numpy as np
@@ -14,15 +12,11 @@ from drone_sim.scenario import load_scenario, run_scenario, run_sweep
 from drone_sim.scenario.importance import effect_of, failing_range
 from drone_sim.vehicle.shapes import Shape
 from support import ROOT, G, drone_sim, need, read_csv, scenario_file
-from support.pages import assert_fits, opened, until
+from support.pages import assert_fits, data_of, opened, until
 
 STORED = ROOT / 'test' / 'data' / 'version_1'
 PLOT = "document.querySelector('figure .js-plotly-plot')"
 REPLAY = "document.querySelector('#replay')"
-
-
-def data_of(page):
-    return json.loads(re.search(r'^const data = (.*);$', page.read_text('utf-8'), re.M)[1])
 
 
 def test_a_flights_report_zooms_hides_lines_and_shares_its_time(tmp_path):
@@ -67,7 +61,7 @@ def test_a_flights_report_zooms_hides_lines_and_shares_its_time(tmp_path):
         page.get_by_label('Zoom in').click(click_count=9)
         low, high = until(page, f'(r => r[1] - r[0] < 3 && r)({REPLAY}.layout.scene.zaxis.range)')
         assert low + 0.3 < 5 < high - 0.3
-        page.get_by_text('Reset zoom').click()
+        page.get_by_text('Reset view').click()
         until(page, f'{spans}.every(([from, to]) => from === 0 && to === 5)')
         page.set_viewport_size({'width': 390, 'height': 700})
         until(page, 'document.documentElement.scrollWidth <= innerWidth')

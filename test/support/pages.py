@@ -1,6 +1,8 @@
 """Pages, in a real browser."""
 
 import contextlib
+import json
+import re
 
 from support import need, need_program
 
@@ -38,3 +40,7 @@ def until(page, script):
 
 def assert_fits(page):
     assert page.evaluate('document.documentElement.scrollWidth <= innerWidth')
+
+
+def data_of(page):
+    return json.loads(re.search(r'^const data = (.*);$', page.read_text('utf-8'), re.M)[1])

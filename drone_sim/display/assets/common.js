@@ -90,6 +90,13 @@ for (const text of data.about) add(document.body, 'p', {class: 'quiet'}, text);
 if (data.verdict) add(document.body, 'p', {id: 'verdict', class: data.passed ? 'pass' : 'fail'}, data.verdict);
 const marginText = margin => margin === undefined ? '' : margin === null ? 'only true or false'
   : margin < 0 ? `missed by ${short(-margin, 3)}` : `margin ${short(margin, 3)}`;
-addTable('Expectations', data.checks.map(each => [
-  each.passed ? 'pass' : 'FAIL', each.name, [marginText(each.margin), each.detail].filter(Boolean).join('; ')]),
-  {classes: data.checks.map(each => each.passed ? 'pass' : 'fail')});
+for (const text of data.notes || []) add(document.body, 'p', {class: 'note'}, text);
+addTable('Expectations', data.checks.map(check => [
+  check.passed ? 'pass' : 'FAIL', check.name, [marginText(check.margin), check.detail].filter(Boolean).join('; ')]),
+  {classes: data.checks.map(check => check.passed ? 'pass' : 'fail')},
+).forEach((row, n) => {
+  const {name, condition} = data.checks[n];
+  if (!condition || condition === name) return;
+  row.cells[1].className = '';  // However short the name, the condition may be broken.
+  add(row.cells[1], 'div', {class: 'condition'}, condition);
+});

@@ -1,13 +1,16 @@
-const eventRows = addTable('Events', data.events.map((event, n) => [
-  `${n + 1}`, `${event.time} s`, [event.name, event.message].filter(Boolean).join(': ')]));
+const eventRows = addTable('Events', [
+  ...data.events.map((event, n) => [`${n + 1}`, `${event.time} s`, [event.name, event.message].filter(Boolean).join(': ')]),
+  ...data.unfired.map(name => ['', 'never fired', name]),
+], {classes: [...data.events.map(() => ''), ...data.unfired.map(() => 'note')]}).slice(0, data.events.length);
 
 function tracesOf(series) {
-  return series.map(({name, values, failed_at: failedAt}, n) => {
+  return series.map(({name, values, fault}, n) => {
+    if (fault) {
+      const color = fault.startsWith('failed') ? data.failed_color : COLORS[n % COLORS.length];
+      return line(`${name} (${fault})`, data.times, values, color, {line: {width: 3, dash: 'dot'}});
+    }
     // An estimate is dashed, in the colour of its truth.
     const truth = series.findIndex(other => `estimate.${other.name}` === name);
-    if (failedAt !== null) {
-      return line(`${name} (failed at ${short(failedAt)} s)`, data.times, values, data.failed_color, {line: {width: 3, dash: 'dot'}});
-    }
     return line(name, data.times, values, COLORS[(truth < 0 ? n : truth) % COLORS.length],
                 truth < 0 ? {} : {line: {dash: 'dash'}});
   });
@@ -22,14 +25,14 @@ function eventLabels(span, width) {
 if (data.replay) {
   add(document.body, 'h2', {}, 'Replay');
   const flight = add(document.body, 'div', {class: 'flight'}), stage = add(flight, 'div', {class: 'stage'});
-  const replay = addReplay(add(stage, 'div', {id: 'replay'}), data.replay);
+  const replay = addReplay(add(stage, 'div', {class: 'views'}), data.replay);
   const controls = add(stage, 'div', {class: 'controls'}), play = add(controls, 'button', {}, 'Play');
   const slider = add(controls, 'input', {type: 'range', max: data.times.length - 1, value: 0, 'aria-label': 'Time'});
   const clock = add(controls, 'output');
   add(controls, 'button', {'aria-label': 'Zoom in'}, '+').onclick = () => replay.zoomBy(0.6);
   add(controls, 'button', {'aria-label': 'Zoom out'}, '−').onclick = () => replay.zoomBy(1 / 0.6);
-  const back = add(controls, 'button', {}, 'Reset zoom'), latest = add(stage, 'p', {id: 'latest', class: 'quiet'});
-  add(stage, 'p', {class: 'quiet'}, `Drag the replay to turn it. ${PLOT_HELP}` +
+  const back = add(controls, 'button', {}, 'Reset view'), latest = add(stage, 'p', {id: 'latest', class: 'quiet'});
+  add(stage, 'p', {class: 'quiet'}, `Drag the replay to turn it. Its corner shows the vehicle from close by. ${PLOT_HELP}` +
       (data.replay.left_out ? ` ${data.replay.left_out} far obstacles are not drawn.` : ''));
 
   const whole = extent([data.times], 0), column = add(flight, 'div', {class: 'plots'});
@@ -82,7 +85,7 @@ if (data.replay) {
     tick();
   };
   slider.oninput = () => { pause(); show(Number(slider.value)); };
-  back.onclick = () => { replay.zoomBy(0); shareSpan(whole, {'yaxis.autorange': true}); };
+  back.onclick = () => { replay.resetView(); shareSpan(whole, {'yaxis.autorange': true}); };
   eventRows.forEach((row, n) => { row.onclick = () => { pause(); show(sampleAt(data.events[n].time)); }; });
   Promise.all(plots.map(plot => plot.ready)).then(() => {
     shareSpan(whole);

@@ -40,75 +40,122 @@ function sampleAt(time) {
   return index < 0 ? data.times.length - 1 : index;
 }
 
-// Returns functions that draw one sample, and that zoom. The box of the axes is what is shown.
-function addReplay(element, replay) {
-  const track = replay.poses.map(poses => poses[0].slice(0, 3)), count = replay.poses[0].length;
-  const ranges = [0, 1, 2].map(n => extent([replay.poses.flat().map(pose => pose[n]), n === 2 ? [replay.ground] : []], 0));
-  const middle = ranges.map(([low, high]) => (low + high) / 2);
-  const lengths = ranges.map(([low, high]) => high - low + 5 * replay.size), longest = Math.max(...lengths);
-  const sides = lengths.map((length, n) => Math.max(length, (n < 2 ? 0.8 : 0.4) * longest));
-  const nearest = Math.min(1, 4 * replay.size / Math.min(...sides));
-  let zoom = 1, shown = 0, isDue = false;
+const vertices = meshes => meshes.flatMap(mesh => mesh.vertices);
+const pathTrace = (color, width) => ({type: 'scatter3d', mode: 'lines', line: {color, width}});
+const dotsTrace = (color, size, textposition) => ({type: 'scatter3d', mode: textposition ? 'markers+text' : 'markers',
+  marker: {color, size}, textposition, textfont: {color, size: 14}});
+const byAxis = valueOf => Object.fromEntries([...'xyz'].map((name, n) => [name, valueOf(n)]));
+const firstCamera = () => ({eye: {x: -1.2, y: -1.7, z: 0.95}, center: {x: 0, y: 0, z: 0.05}, up: {x: 0, y: 0, z: 1}});
 
-  const vertices = meshes => meshes.flatMap(mesh => mesh.vertices);
+// A layer is a trace, and a function from a sample's index to its points and any texts.
+// Returns a function that draws a sample, within the ranges that `boxAt` gives for it.
+function addScene(element, layers, fixedTraces, boxAt, camera, axis) {
+  const box = boxAt(0), sides = box.map(([low, high]) => high - low);
+  const axes = [...'xyz'].map((name, n) => [`${name}axis`, {range: box[n], title: {text: `${name}, m`}, ...axis}]);
+  const traces = layers.map(({trace, at}) => ({...trace, ...columns(at(0).points), text: at(0).text}));
+  element.ready = Promise.resolve().then(() => Plotly.newPlot(element, [...traces, ...fixedTraces], {
+    ...baseLayout(), margin: {l: 0, r: 0, t: 0, b: 0}, showlegend: false, uirevision: 1,
+    scene: {...Object.fromEntries(axes), hovermode: false, dragmode: 'turntable', camera,
+            aspectmode: 'manual', aspectratio: byAxis(n => sides[n] / Math.max(...sides))},
+  }, {...CONFIG, scrollZoom: false}));
+  return index => {
+    const now = layers.map(layer => layer.at(index));
+    const ranges = boxAt(index).map((range, n) => [`scene.${'xyz'[n]}axis.range`, range]);
+    Plotly.update(element, {...byAxis(n => now.map(({points}) => points.map(point => point && point[n]))),
+                            text: now.map(({text}) => text)}, Object.fromEntries(ranges), layers.map((_, n) => n));
+  };
+}
+
+// The vehicles whose poses `posesAt` gives. The first is the one that the rotors' conditions are of.
+function vehicleLayers(replay, posesAt) {
   const onVehicle = (index, pose, piece, points) => points.map(
     point => placed(pose, placed(replay.pieces[piece].poses?.[index], point)));
-  const moving = [...Array(count).fill(replay.pieces).flat(), ...replay.movers, ...replay.load ? [replay.load] : []]
-    .flatMap(each => each.meshes);
+  const rimColor = (rotor, vehicle, index) => !vehicle && rotor.conditions[index] === 'failed' ? data.failed_color : rotor.color;
+  const rims = (color, width) => ({trace: pathTrace(color, width), at: index => ({
+    points: posesAt(index).flatMap((pose, vehicle) => replay.rotors.filter(rotor => rimColor(rotor, vehicle, index) === color)
+      .flatMap(rotor => [...onVehicle(index, pose, rotor.piece, rotor.rim), null]))})});
+  return [
+    {trace: meshTrace(posesAt(0).flatMap(() => replay.pieces.flatMap(piece => piece.meshes)), []), at: index => ({
+      points: posesAt(index).flatMap(pose => replay.pieces.flatMap((piece, n) => onVehicle(index, pose, n, vertices(piece.meshes))))})},
+    ...[...new Set(replay.rotors.map(rotor => rotor.color))].map(color => rims(color, 3)), rims(data.failed_color, 9)];
+}
 
-  // The points of each trace that changes, and the texts of those that have any.
-  function frame(index) {
-    const poses = replay.poses[index], here = track[index], {load, ground} = replay;
-    const isLost = (rotor, vehicle) => !vehicle && rotor.failed?.[index];
-    const rims = keep => poses.flatMap((pose, vehicle) => replay.rotors.filter(rotor => keep(rotor, vehicle))
-      .flatMap(rotor => [...onVehicle(index, pose, rotor.piece, rotor.rim), null]));
-    const lost = replay.rotors.flatMap((rotor, n) => isLost(rotor, 0) ? [n] : []);
-    const marks = grouped(data.events.filter(event => event.time <= data.times[index]), (a, b) => Math.hypot(
-      ...plus(track[sampleAt(a.time)], track[sampleAt(b.time)], -1)) < 0.08 * zoom * longest);
-    const [dx, dy] = sides.map(side => 9 * side * zoom);
-    return [
-      {points: [...poses.flatMap(pose => replay.pieces.flatMap((piece, n) => onVehicle(index, pose, n, vertices(piece.meshes)))),
-                ...replay.movers.flatMap(mover => vertices(mover.meshes).map(point => placed(mover.poses[index], point))),
-                ...load ? vertices(load.meshes).map(point => plus(point, load.positions[index])) : []]},
-      {points: [[-dx, -dy], [dx, -dy], [dx, dy], [-dx, dy]].map(([x, y]) => [here[0] + x, here[1] + y, ground - 1e-3 * longest])},
-      {points: track.slice(0, index + 1)},
-      {points: [here, [here[0], here[1], ground], null, ...load ? [placed(poses[0], load.hook), load.positions[index]] : []]},
-      ...rimColors.map(color => ({points: rims((rotor, vehicle) => rotor.color === color && !isLost(rotor, vehicle))})),
-      {points: rims(isLost)},
-      {points: lost.map(n => onVehicle(index, poses[0], replay.rotors[n].piece, [replay.rotors[n].rim[0]])[0])
-        .map(point => plus(point, [0, 0, -0.5 * replay.size])),
-       text: lost.map(n => `rotor ${n} failed`)},
-      {points: marks.map(mark => plus(track[sampleAt(mark.time)], [0, 0, 0.7 * replay.size])), text: marks.map(mark => mark.text)},
-      {points: zoom * longest > 40 * replay.size ? poses.map(pose => pose.slice(0, 3)) : []},
-    ];
-  }
+function conditionLayer(replay) {
+  return {trace: dotsTrace(data.failed_color, 1, 'bottom right'), at(index) {
+    const unsound = replay.rotors.filter(rotor => rotor.conditions[index]);
+    // Each label is a line lower than the last.
+    return {points: unsound.map(() => plus(replay.poses[index][0].slice(0, 3), [0, 0, -replay.size])),
+            text: unsound.map((rotor, line) => `${'<br>'.repeat(line)}rotor ${replay.rotors.indexOf(rotor)} ${rotor.conditions[index]}`)};
+  }};
+}
 
-  const rimColors = [...new Set(replay.rotors.map(rotor => rotor.color))];
-  const path = (color, width) => ({type: 'scatter3d', mode: 'lines', line: {color, width}});
-  const dots = (color, size, textposition) => ({type: 'scatter3d', mode: textposition ? 'markers+text' : 'markers',
-    marker: {color, size}, textposition, textfont: {color, size: 14}});
-  const first = frame(0), traces = [
-    meshTrace(moving, []), {type: 'mesh3d', i: [0, 0], j: [1, 2], k: [2, 3], color: GREY, opacity: 0.22},
-    path(COLORS[6], 4), path(GREY, 2), ...rimColors.map(color => path(color, 3)), path(data.failed_color, 9),
-    dots(data.failed_color, 1, 'bottom right'), dots(theme('ink'), 2, 'top left'), dots(COLORS[6], 5),
-  ].map((trace, n) => ({...trace, ...columns(first[n].points), text: first[n].text}));
-  const changing = traces.map((_, n) => n);
-  traces.push({...path(GREY, 2), ...columns(track)}, {...meshTrace(replay.world, vertices(replay.world)), name: 'world'});
+function loadLayers({load, poses}) {
+  if (!load) return [];
+  return [
+    // While there is no load, its mesh shrinks to a point.
+    {trace: meshTrace(load.meshes, []), at: index => ({
+      points: vertices(load.meshes).map(point => plus(load.positions[index], point, load.exists[index]))})},
+    {trace: {...pathTrace(theme('ink'), 3), name: 'cable'}, at: index => ({
+      points: load.has_cable[index] ? [placed(poses[index][0], load.hooks[index]), load.positions[index]] : []})}];
+}
+
+// It stays on the vehicle, however far that flies. Returns functions that draw it, and that turn it.
+function addCloseUp(element, replay) {
+  const drawn = [...replay.pieces.flatMap(piece => vertices(piece.meshes)), ...replay.rotors.flatMap(rotor => rotor.rim)];
+  const reach = 1.2 * drawn.reduce((furthest, point) => Math.max(furthest, Math.hypot(...point)), replay.size);
+  const seenFrom = ({eye, up}) => {
+    const length = Math.hypot(eye.x, eye.y, eye.z);
+    return {eye: byAxis(n => 1.1 * eye['xyz'[n]] / length), up, center: byAxis(() => 0)};
+  };
+  const draw = addScene(element, vehicleLayers(replay, index => [[0, 0, 0, ...replay.poses[index][0].slice(3)]]), [],
+                        () => [0, 1, 2].map(() => [-reach, reach]), seenFrom(firstCamera()), {visible: false});
+  return {draw, turn: camera => Plotly.relayout(element, {'scene.camera': seenFrom(camera)})};
+}
+
+// Returns functions that draw one sample, that zoom, and that go back to the first view.
+function addReplay(parent, replay) {
+  const element = add(parent, 'div', {id: 'replay'}), inset = add(parent, 'div', {id: 'close-up'});
+  const track = replay.poses.map(poses => poses[0].slice(0, 3)), {ground, size} = replay;
+  const sides = plus(replay.box[1], replay.box[0], -1), middle = plus(replay.box[0], sides, 0.5);
+  const longest = Math.max(...sides), nearest = Math.min(1, 2.5 * size / Math.min(...sides));
+  let zoom = 1, shown = 0, isDue = false;
 
   // Zooming draws the box's centre towards the vehicle, which so stays well inside.
-  function box(index) {
+  function boxAt(index) {
     const centre = plus(track[index], plus(middle, track[index], -1), Math.min(zoom, 1) ** 2);
     return centre.map((at, n) => [at - zoom * sides[n] / 2, at + zoom * sides[n] / 2]);
   }
 
-  const axes = box(0).map((range, n) => [`${'xyz'[n]}axis`, {range, title: {text: `${'xyz'[n]}, m`}, nticks: 6,
-    gridcolor: theme('line'), zeroline: false, showspikes: false, color: theme('quiet')}]);
-  const ready = Promise.resolve().then(() => Plotly.newPlot(element, traces, {
-    ...baseLayout(), margin: {l: 0, r: 0, t: 0, b: 0}, showlegend: false, uirevision: 1,
-    scene: {...Object.fromEntries(axes), hovermode: false, dragmode: 'turntable',
-            camera: {eye: {x: -1.2, y: -1.7, z: 0.85}, center: {x: 0, y: 0, z: -0.1}},
-            aspectmode: 'manual', aspectratio: Object.fromEntries([...'xyz'].map((name, n) => [name, sides[n] / longest]))},
-  }, {...CONFIG, scrollZoom: false}));
+  function groundAt(index) {
+    const [[west, east], [south, north]] = boxAt(index);
+    return {points: [[west, south], [east, south], [east, north], [west, north]].map(corner => [...corner, ground - 0.05 * size])};
+  }
+
+  function marksAt(index) {
+    const placeOf = event => track[sampleAt(event.time)];
+    const marks = grouped(data.events.filter(event => event.time <= data.times[index]),
+                          (a, b) => Math.hypot(...plus(placeOf(a), placeOf(b), -1)) < 0.08 * zoom * longest);
+    return {points: marks.map(mark => plus(placeOf(mark), [0, 0, 0.7 * size])), text: marks.map(mark => mark.text)};
+  }
+
+  const drawScene = addScene(element, [
+    {trace: {type: 'mesh3d', i: [0, 0], j: [1, 2], k: [2, 3], color: GREY, opacity: 0.3}, at: groundAt},
+    // A plumb line shows the height, except where it would be taken for a load's cable.
+    {trace: pathTrace(GREY, 2), at: index => ({points: replay.load ? [] : [track[index], [...track[index].slice(0, 2), ground]]})},
+    {trace: pathTrace(COLORS[6], 4), at: index => ({points: track.slice(0, index + 1)})},
+    ...vehicleLayers(replay, index => replay.poses[index]), conditionLayer(replay), ...loadLayers(replay),
+    ...replay.movers.map(({meshes, poses}) => ({
+      trace: meshTrace(meshes, []), at: index => ({points: vertices(meshes).map(point => placed(poses[index], point))})})),
+    {trace: dotsTrace(theme('ink'), 2, 'top left'), at: marksAt},
+    // A dot stands for a vehicle that is too small to see.
+    {trace: dotsTrace(COLORS[6], 5), at: index => ({
+      points: zoom * longest > 60 * size ? replay.poses[index].map(pose => pose.slice(0, 3)) : []})},
+  ], [{...pathTrace(GREY, 2), ...columns(track)}, {...meshTrace(replay.world, vertices(replay.world)), name: 'world'}],
+  boxAt, firstCamera(), {nticks: 6, gridcolor: theme('sky-line'), zeroline: false, showspikes: false, color: theme('quiet')});
+  const closeUp = addCloseUp(inset, replay), ready = Promise.all([element.ready, inset.ready]);
+  ready.then(() => element.on('plotly_relayout', change => {
+    if (change['scene.camera']) closeUp.turn(change['scene.camera']);
+  }));
 
   function draw(index) {
     shown = index;
@@ -116,18 +163,21 @@ function addReplay(element, replay) {
     isDue = true;
     ready.then(() => requestAnimationFrame(() => {
       isDue = false;
-      const now = frame(shown), all = now.map(each => columns(each.points));
-      Plotly.update(element, {...Object.fromEntries([...'xyz'].map(name => [name, all.map(each => each[name])])),
-                              text: now.map(each => each.text)},
-                    Object.fromEntries(box(shown).map((range, n) => [`scene.${'xyz'[n]}axis.range`, range])), changing);
+      drawScene(shown);
+      closeUp.draw(shown);
     }));
   }
 
   function zoomBy(factor) {
-    zoom = factor ? Math.min(Math.max(zoom * factor, nearest), 30) : 1;
+    zoom = Math.min(Math.max(zoom * factor, nearest), 30);
     draw(shown);
   }
 
+  function resetView() {
+    Plotly.relayout(element, {'scene.camera': firstCamera()});
+    zoomBy(1 / zoom);
+  }
+
   letPageScroll(element, distance => zoomBy(Math.exp(distance / 500)));
-  return {draw, zoomBy};
+  return {draw, zoomBy, resetView};
 }
