@@ -88,11 +88,14 @@ document.title = data.name;
 add(document.body, 'h1', {}, data.name);
 for (const text of data.about) add(document.body, 'p', {class: 'quiet'}, text);
 if (data.verdict) add(document.body, 'p', {id: 'verdict', class: data.passed ? 'pass' : 'fail'}, data.verdict);
-const marginText = margin => margin === undefined ? '' : margin === null ? 'only true or false'
-  : margin < 0 ? `missed by ${short(-margin, 3)}` : `margin ${short(margin, 3)}`;
+function marginText({margin, time}) {
+  if (margin === undefined) return '';
+  if (margin === null) return time === null ? '' : 'only true or false';
+  return margin < 0 ? `missed by ${short(-margin, 3)}` : `margin ${short(margin, 3)}`;
+}
 for (const text of data.notes || []) add(document.body, 'p', {class: 'note'}, text);
 addTable('Expectations', data.checks.map(check => [
-  check.passed ? 'pass' : 'FAIL', check.name, [marginText(check.margin), check.detail].filter(Boolean).join('; ')]),
+  check.passed ? 'pass' : 'FAIL', check.name, [marginText(check), check.detail].filter(Boolean).join('; ')]),
   {classes: data.checks.map(check => check.passed ? 'pass' : 'fail')},
 ).forEach((row, n) => {
   const {name, condition} = data.checks[n];

@@ -82,10 +82,9 @@ function vehicleLayers(replay, posesAt) {
 
 function conditionLayer(replay) {
   return {trace: dotsTrace(data.failed_color, 1, 'bottom right'), at(index) {
-    const unsound = replay.rotors.filter(rotor => rotor.conditions[index]);
-    // Each label is a line lower than the last.
-    return {points: unsound.map(() => plus(replay.poses[index][0].slice(0, 3), [0, 0, -replay.size])),
-            text: unsound.map((rotor, line) => `${'<br>'.repeat(line)}rotor ${replay.rotors.indexOf(rotor)} ${rotor.conditions[index]}`)};
+    const lines = replay.rotors.flatMap(({conditions}, n) => conditions[index] ? [`rotor ${n} ${conditions[index]}`] : []);
+    if (!lines.length) return {points: [], text: []};
+    return {points: [plus(replay.poses[index][0].slice(0, 3), [0, 0, -replay.size])], text: [lines.join('<br>')]};
   }};
 }
 
