@@ -59,8 +59,10 @@ def load_scenario(
     sections = _sections(top)
     others = _override(top, sections, overrides)
     vehicle = load_listed_vehicle(top['vehicle'], sections['xacro_args'])
+    world = _world(top['world']) if 'world' in top else None
     autopilot, vehicle = read_autopilot.read_autopilot(
-        sections['autopilot'], sections['autopilot.parameters'], vehicle)
+        sections['autopilot'], sections['autopilot.parameters'], vehicle,
+        world.site if world else None)
     names = Names(vehicle, tuple(sections['variables']))
     for name, entry in others.items():
         if name not in (known := [*names.properties, *INITIAL_NAMES]):
@@ -71,7 +73,8 @@ def load_scenario(
     duration = top['duration'].number(Range(0, MAX_STEPS * dt, includes_low=False))
     values = {**_variables(sections['variables'], vehicle),
               **_initial(sections['initial'], vehicle.hover_rpm)}
-    if autopilot and autopilot.elevation is not None:
+    is_elevation_stated = world is not None and 'atmosphere.elevation' in world.properties
+    if autopilot and autopilot.elevation is not None and not is_elevation_stated:
         values['atmosphere.elevation'] = autopilot.elevation
     for name, entry in {**sections['properties'], **others}.items():
         values[name] = entry.number(
@@ -83,7 +86,7 @@ def load_scenario(
         name=top['name'].text() if 'name' in top else path.stem, source=str(path), vehicle=vehicle,
         duration=duration, dt=dt,
         seed=int(top['seed'].number(Range(0, 2**53, whole=True))) if 'seed' in top else 0,
-        engine=engine, world=_world(top['world']) if 'world' in top else None,
+        engine=engine, world=world,
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
         values=values, variables=tuple(names.variables),

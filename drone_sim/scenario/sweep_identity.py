@@ -107,9 +107,10 @@ class _Digester:
         return b'fields' + b''.join(map(self.digest, self._fields(value)))
 
     def _fields(self, value: object) -> list[object]:
+        kind: type = type(value)
         # All that a link's name tells the physics is which hinge carries the part.
         fields = [self._hinge_of.get(getattr(value, name)) if name == 'link'
-                  else getattr(value, name) for name in _flown_fields(type(value))]
+                  else getattr(value, name) for name in _flown_fields(kind)]
         if isinstance(value, Shape) and value.mesh:
             if value.mesh_key not in self._meshes:
                 self._meshes[value.mesh_key] = self.digest(value.triangles())

@@ -3,6 +3,7 @@
 import dataclasses
 import random
 import re
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.sweep_identity import identity_of
-from support import need, scaled
+from support import ADDITIONS, ROOT, need, scaled, scenario_file
 
 need('trimesh'), need('pymavlink')
 
@@ -149,3 +150,16 @@ def test_a_link_counts_by_the_hinge_that_carries_it(tmp_path):
     tilting = dataclasses.replace(scenario.vehicle,
                                   rotors=(dataclasses.replace(first, link=mast), *others))
     assert identity_of(dataclasses.replace(scenario, vehicle=tilting)) != identity_of(scenario)
+
+
+@pytest.mark.parametrize('vehicle', sorted((ROOT / 'test' / 'data' / 'gazebo').glob('*.sdf')),
+                         ids=lambda path: path.stem)
+def test_gazebos_files_are_the_same_in_any_folder(tmp_path, vehicle):
+    need('PIL')
+    identities = []
+    for name in ('here', 'there'):
+        folder = shutil.copytree(ADDITIONS / 'world', tmp_path / name)
+        shutil.copy(vehicle, folder / 'own.sdf')
+        identities.append(identity_of(load_scenario(scenario_file(
+            folder, 'vehicle: own.sdf\nworld: world.sdf'))))
+    assert identities[0] == identities[1]
