@@ -49,13 +49,13 @@ class _Log:
         return signal(self.place, name, columns['TimeUS'][own] / 1e6,
                       np.column_stack([columns[field][own] for field in fields]))
 
-    def flag(self, message: str, field: str, is_valid: Callable[[Array], Mask] = np.bool_,
+    def flag(self, message: str, field: str, is_valid: Callable[[Array], Mask],
              instance: int = 0) -> Signal | None:
         columns = self.messages.get(message, {})
         if not {'TimeUS', field} <= {*columns}:
             return None
         own = _of_instance(columns, instance)
-        return held_signal(columns['TimeUS'][own] / 1e6, 1.0 * is_valid(columns[field][own]))
+        return held_signal(columns['TimeUS'][own] / 1e6, is_valid(columns[field][own]))
 
     def pulses(self, name: str, outputs: Sequence[int]) -> Signal:
         """The outputs past the 14th are in messages of their own."""
@@ -96,9 +96,9 @@ def _recording(log: _Log, vehicle: Vehicle, hints: Hints, notes: list[str]) -> R
     orientation = signal(log.place, 'orientation', angles.times,
                          quaternion_from_rpy(np.radians(angles.values)))
     rate = _imu(log, 'Gyr', 'INS_GYRO_FILTER').where(
-        log.flag('IMU', 'GH'), 'it marks its gyro as unhealthy', notes)
+        log.flag('IMU', 'GH', _is_on), 'it marks its gyro as unhealthy', notes)
     force = _imu(log, 'Acc', 'INS_ACCEL_FILTER').where(
-        log.flag('IMU', 'AH'), 'it marks its accelerometer as unhealthy', notes)
+        log.flag('IMU', 'AH', _is_on), 'it marks its accelerometer as unhealthy', notes)
     if max(rate.period, orientation.period) > 0.015:
         notes.append(f'The gyro is logged at {1 / rate.period:.0f} Hz and the attitude at '
                      f'{1 / orientation.period:.0f} Hz; for the inertia, {_BITS}.')
@@ -112,6 +112,10 @@ def _recording(log: _Log, vehicle: Vehicle, hints: Hints, notes: list[str]) -> R
     recording = from_center_of_mass(recording.from_ned(), vehicle, [
         log.parameters.get(f'INS_POS1_{axis}', 0) for axis in 'XYZ'])
     return where_position_is_valid(recording, log.flag(f'{estimator}4', 'SS', _is_solved, core))
+
+
+def _is_on(flag: Array) -> Mask:
+    return flag > 0
 
 
 def _is_solved(status: Array) -> Mask:

@@ -50,7 +50,7 @@ class _Variables:
 
     def flag(self, name: str, is_valid: Callable[[Array], Mask]) -> Signal | None:
         times, values = self._logged([name])
-        return held_signal(times, 1.0 * is_valid(values.ravel()))
+        return held_signal(times, is_valid(values.ravel()))
 
     def lack(self, what: str, remedy: str) -> InputError:
         return InputError(f"{self.place}: this is a log of the Crazyflie's micro-SD deck, but it "

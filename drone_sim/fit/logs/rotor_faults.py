@@ -63,11 +63,11 @@ def rotor_glitches(
             f'({recording.rotor_names[index]}) fails, so the last '
             f'{(flying & failed).sum() * period:.2g} s of flight are left out.')
     bad &= ~failed[:, None]
-    for index in np.flatnonzero(bad.any(axis=0)):
+    for index in np.flatnonzero(bad.any(axis=0)).tolist():
         recording.notes.append(
             f'The speed of rotor {index} ({recording.rotor_names[index]}) is zero, stuck or '
             f'spikes for {bad[:, index].sum() * period:.2g} s, which are left out.')
-    return near(bad.any(axis=1), 1) | failed
+    return near(np.asarray(bad.any(axis=1)), 1) | failed
 
 
 def _bad_samples(
@@ -110,7 +110,7 @@ def _complaint(
 def _failure_onset(rpm: Array, hovering: Mask, bad: Mask, period: float) -> int:
     """The sample from which faults last until the flight ends. If they don't, that of its end."""
     rows = np.flatnonzero(hovering)
-    is_bad = bad[rows].any(axis=1)
+    is_bad = np.asarray(bad[rows].any(axis=1))
     excess = np.cumsum(is_bad[::-1] - _BAD_AFTER_FAILURE)[::-1]
     first = int(excess.argmax())
     if excess[first] <= 0 or not is_bad[-round(_LAST_MOMENT_S / period):].any():
