@@ -108,7 +108,7 @@ class Model:
     state: Mapping[str, int] = field(default_factory=dict)
     # The same, and they are integrated with the body. In each stage it writes NAME_slope.
     integrated: Mapping[str, int] = field(default_factory=dict)
-    # Fields for other results.
+    # Fields for other results. A reset clears these too, unless an observation writes them.
     outputs: Mapping[str, int] = field(default_factory=dict)
     # Fields that are written anew within each step, so that no vehicle has to keep them.
     scratch: Mapping[str, int] = field(default_factory=dict)
@@ -145,3 +145,8 @@ class Model:
         """The fields that each vehicle needs to itself while this model runs."""
         return [*self.all_state, *self.outputs,
                 *(each.field for each in self.quantities if each.valid is None)]
+
+    @property
+    def memory(self) -> list[str]:
+        """The fields in which a flight may leave a trace. An observation writes its own anew."""
+        return [*self.all_state] if Phase.OBSERVE in self.phases else self.results

@@ -207,8 +207,13 @@ class Tiles:
 
     def clear(self, names: Iterable[str], chosen: Chosen) -> None:
         """Set fields to zero. It is quick for those that no vehicle uses."""
+        lanes = ... if chosen is None else np.divmod(chosen, WIDTH)
+        shared = self._shared[:, 0]
         for name in names:
-            if name in self._separate or np.count_nonzero(self._shared[self._rows.spans[name], 0]):
+            if name in self._separate and self._journal is None:
+                self.written.add(name)
+                self._views[name][lanes] = 0
+            elif name in self._separate or np.count_nonzero(shared[self._rows.spans[name]]):
                 self.write(name, 0, chosen)
 
     def set_table(self, name: str, rows: ArrayLike) -> None:

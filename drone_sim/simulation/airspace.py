@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import DivergenceError, InputError, suggest
+from drone_sim.files.stamps import file_stamp
 from drone_sim.physics.tiles import NO_COPIES, Contents
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
@@ -18,6 +19,7 @@ from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.simulation.loading import described_values
 from drone_sim.simulation.order import STATE_FIELDS
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.shapes import shapes_of
 from drone_sim.world import World, WorldSource
 
 _START = ('position', 'orientation', 'velocity', 'angular_velocity', 'rpm', 'seed')
@@ -188,4 +190,7 @@ def _type_key(vehicle: Vehicle, dt: float) -> bytes:
     digest = hashlib.sha256(vehicle.urdf.encode(errors='surrogatepass'))
     for name, value in described_values(vehicle, dt).items():
         digest.update(name.encode() + np.asarray(value, dtype=float).tobytes())
+    for kind in ('visual', 'collision') if '<mesh' in vehicle.urdf else ():
+        for shape in shapes_of(vehicle, kind):  # The text stays the same when a mesh is edited.
+            digest.update(repr(shape.mesh_path and file_stamp(shape.mesh_path)).encode())
     return digest.digest()

@@ -1,5 +1,6 @@
 """Vehicles of one type in one set of tiles. A Simulation has one, and an Airspace one per type."""
 
+import functools
 from collections.abc import Mapping
 
 import numpy as np
@@ -16,8 +17,8 @@ from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.imaging import Imaging
-from drone_sim.simulation.loading import tiles_for
-from drone_sim.simulation.order import STATE_FIELDS
+from drone_sim.simulation.loading import described_numbers, tiles_for
+from drone_sim.simulation.order import MEMORY_FIELDS
 from drone_sim.simulation.placement import aim_at_pose, place, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.settings import write_properties
@@ -52,6 +53,10 @@ class Batch:
     @property
     def count(self) -> int:
         return self.tiles.count
+
+    @functools.cached_property
+    def described(self) -> Array:
+        return described_numbers(self.vehicle, self.dt)
 
     @property
     def state(self) -> State:
@@ -146,7 +151,7 @@ class Batch:
         speeds = inputs.rotor_speeds(rpm, count, len(self.vehicle.rotors))
         self._reseed(chosen, seed, streams)
 
-        tiles.clear(STATE_FIELDS, chosen)
+        tiles.clear(MEMORY_FIELDS, chosen)
         place(tiles, chosen, *motion)
         if chosen is None:
             self.engine.rewind()

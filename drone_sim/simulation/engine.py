@@ -50,17 +50,16 @@ class Engine:
 
     def set_surroundings(self, surroundings: Surroundings) -> None:
         """A vehicle that is in a new obstacle is raised. One that hits an old one is not."""
-        new, had_clocks = surroundings.beyond(self.surroundings), bool(self.surroundings.worlds)
+        self.meet(surroundings, surroundings.beyond(self.surroundings))
+
+    def meet(self, surroundings: Surroundings, new: Surroundings) -> None:
+        """Like `set_surroundings`, given those of its obstacles that are new to the vehicles."""
         self._furnish(new)
         inside = {}
         for executive in self.vehicles:
-            if not had_clocks:
-                executive.tiles.write('world_steps', self.steps if self.has_one_clock
-                                      else executive.tiles.read('step_count'))
             new.warn_of_buried_terrain(executive.tiles)
             inside[executive] = new.overlapping(executive)
-        self._furnish(surroundings)
-        self._note_new_surroundings()
+        self.take_surroundings(surroundings)
         for executive, chosen in inside.items():
             self.note_placed(executive, chosen)
             self.take_up_changes(executive, None)
@@ -75,7 +74,12 @@ class Engine:
         """Before every vehicle is reset. Paths that were added later then begin at 0 too."""
         self.steps = 0
         if self.surroundings.has_late_paths:
-            self._furnish(self.surroundings.changed(World.rewound))
+            self.take_surroundings(self.surroundings.changed(World.rewound))
+
+    def take_surroundings(self, surroundings: Surroundings) -> None:
+        """For when a reset or a restore follows: no vehicle is moved."""
+        if surroundings is not self.surroundings:
+            self._furnish(surroundings)
             self._note_new_surroundings()
 
     def _furnish(self, surroundings: Surroundings) -> None:
@@ -83,6 +87,14 @@ class Engine:
         for executive, vehicle in self.vehicles.items():
             surroundings.furnish(executive, vehicle)
             executive.choose_models()
+            self._set_clocks(executive, None)
+
+    def _set_clocks(self, executive: Executive, chosen: Chosen) -> None:
+        """The time along the paths is only counted while there is a world."""
+        if self.surroundings.worlds:
+            tiles = executive.tiles
+            tiles.write('world_steps', self.steps if self.has_one_clock
+                        else tiles.read('step_count', chosen), chosen)
 
     def take_up_changes(self, executive: Executive, chosen: Chosen) -> None:
         """After a reset or a changed property of these vehicles."""
@@ -92,8 +104,7 @@ class Engine:
     def note_placed(self, executive: Executive, chosen: Chosen) -> None:
         """These vehicles were put somewhere. They may be raised out of what is there."""
         if self.surroundings.worlds:
-            if self.has_one_clock:
-                executive.tiles.write('world_steps', self.steps, chosen)
+            self._set_clocks(executive, chosen)
             self.surroundings.lift(executive, self.vehicles[executive], chosen)
 
     def floors(self, executive: Executive, chosen: Chosen, places: Array) -> Array:
@@ -104,10 +115,14 @@ class Engine:
     def note_reallocated(self) -> None:
         """The memory of a batch has moved, and holds what it held."""
 
+    def note_saved(self) -> None:
+        """A snapshot is being taken. From here on, the future may depend on nothing else."""
+
     def note_restored(self) -> None:
         """Every field was written from a snapshot."""
         for executive, vehicle in self.vehicles.items():
             self.surroundings.furnish(executive, vehicle)
+            self._set_clocks(executive, None)
         self._crowd = None
         self._follow_vehicles()
 

@@ -1,8 +1,10 @@
 """Filling tiles with a vehicle's constants."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.physics.tiles import Tiles
+from drone_sim.quantity import Array
 from drone_sim.simulation.order import LAYOUT, MODELS, PARTS, QUANTITIES
 from drone_sim.vehicle import Vehicle
 
@@ -15,6 +17,12 @@ def described_values(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
     for model in MODELS:
         values |= model.describe(vehicle, dt) if model.describe else {}
     return values
+
+
+def described_numbers(vehicle: Vehicle, dt: float) -> Array:
+    """All of those in a row, to tell one vehicle from another."""
+    return np.concatenate([np.ravel(np.asarray(value, dtype=float))
+                           for value in described_values(vehicle, dt).values()])
 
 
 def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:

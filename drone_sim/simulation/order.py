@@ -131,6 +131,10 @@ QUANTITIES = (*(quantity for model in MODELS for quantity in model.quantities), 
 PARTS = tuple(part for model in MODELS for part in model.parts)
 RULES = tuple(rule for model in MODELS for rule in model.rules)
 STATE_FIELDS = tuple(name for model in MODELS for name in model.all_state)
+# A reset clears these. A constant that a model rewrites, such as a mount's place, is kept.
+_CONSTANTS = {name for model in MODELS for name in model.constants}
+MEMORY_FIELDS = tuple({name: None for model in MODELS for name in model.memory
+                       if name not in _CONSTANTS})
 DIRECT_FIELDS = frozenset(name for model in MODELS for name in model.direct)
 
 LAYOUT = Layout(

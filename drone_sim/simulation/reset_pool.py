@@ -48,7 +48,7 @@ class ResetPool:
         self._spare.reset(**start)
         live.executive.keep_models_on(live.executive.on | spare.executive.on)
         reached = spare.tiles.written | {name for model in live.executive.on
-                                         for name in model.all_state}
+                                         for name in model.memory}
         fields = self._fields | {name for name in reached - self._fields
                                  if not live.tiles.shares_with(spare.tiles, name)}
         live.tiles.separate(fields)

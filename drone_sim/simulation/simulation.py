@@ -1,7 +1,8 @@
 """A batch of vehicles of one type, stepped together."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from drone_sim.simulation.executive import REFUSED
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
-from drone_sim.simulation.surroundings import Worlds
+from drone_sim.simulation.surroundings import Surroundings, Worlds
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 
@@ -168,11 +169,16 @@ class Simulation:
         saved.restore_into(self.batch)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        make = functools.partial(Simulation, **self._options,
-                                 world=self._engine.surroundings.worlds or None)
-        return make, (self.vehicle, self.count, self.dt), self.snapshot()
+        # A new one would start the paths over, and warn of a vehicle inside an obstacle.
+        worlds = self._engine.surroundings.worlds
+        empty = [replace(world, obstacles=()) for world in worlds]
+        make = functools.partial(Simulation, **self._options, world=empty or None)
+        return make, (self.vehicle, self.count, self.dt), (worlds, self.snapshot())
 
-    __setstate__ = restore
+    def __setstate__(self, state: tuple[Sequence[World], Snapshot]) -> None:
+        worlds, saved = state
+        self._engine.take_surroundings(Surroundings(worlds))
+        self.restore(saved)
 
     def step(self, rpm: ArrayLike | None = None, steps: int = 1) -> None:
         """Advance by `steps`, holding the command: `rpm`, or else the last one.

@@ -1,7 +1,8 @@
 """The worlds of an engine, as the tables that its batches read."""
 
 import functools
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from drone_sim.simulation.placement import raise_by
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import seen_shapes
 from drone_sim.vehicle.drawing import radius_of
-from drone_sim.world import World, WorldSource, load_world
+from drone_sim.world import Obstacle, World, WorldSource, load_world
 from drone_sim.world.scenery import check_total_triangles, lowest_point
 
 MAX_SHAPES_IN_ALL = 1_000_000
@@ -83,6 +84,17 @@ def _overlaps(executive: Executive, chosen: Indices, rises: Array) -> Mask:
     return found
 
 
+def _fingerprint(obstacle: Obstacle) -> bytes:
+    """The same for a copy, and whenever its path begins."""
+    digest = hashlib.sha256(obstacle.name.encode(errors='surrogatepass'))
+    for shape in obstacle.collisions:
+        for numbers in (shape.size, shape.pose.position, shape.pose.rotation):
+            digest.update(np.asarray(numbers, dtype=float).tobytes())
+    if obstacle.path is not None:
+        digest.update(obstacle.path[1:].tobytes())
+    return digest.digest()[:8]
+
+
 class Surroundings:
     """Any number of layouts. Without one, there is only the ground."""
 
@@ -105,8 +117,30 @@ class Surroundings:
     def beyond(self, other: 'Surroundings') -> 'Surroundings':
         """With only the obstacles that the other lacks."""
         known = {each for world in other.worlds for each in world.obstacles}
+        return self._only(lambda each: each not in known)
+
+    def other_than(self, known: Container[bytes]) -> 'Surroundings':
+        """With only the obstacles that have none of these fingerprints."""
+        return self._only(lambda each: _fingerprint(each) not in known)
+
+    def _only(self, is_kept: Callable[[Obstacle], bool]) -> 'Surroundings':
+        return self.changed(lambda world: replace(
+            world, obstacles=tuple(filter(is_kept, world.obstacles))))
+
+    @functools.cached_property
+    def beginnings(self) -> Mapping[bytes, float]:
+        """When each obstacle's path began, by the obstacle's fingerprint."""
+        return {_fingerprint(each): each.begins_at for world in self.worlds
+                for each in world.obstacles}
+
+    def begun_at(self, times: Mapping[bytes, float]) -> 'Surroundings':
+        """With the `beginnings` of another time, for the obstacles that were there then."""
+        own = self.beginnings
+        if times is own or all(times.get(key, time) == time for key, time in own.items()):
+            return self
         return self.changed(lambda world: replace(world, obstacles=tuple(
-            each for each in world.obstacles if each not in known)))
+            each.beginning_at(times.get(_fingerprint(each), each.begins_at))
+            for each in world.obstacles)))
 
     @functools.cached_property
     def has_late_paths(self) -> bool:

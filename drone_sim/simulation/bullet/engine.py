@@ -85,11 +85,17 @@ class BulletEngine(Engine):
     def note_reallocated(self) -> None:
         self._regroup()
 
-    def note_restored(self) -> None:
-        self._scene.refresh()
-        self._regroup()
+    def note_saved(self) -> None:
+        """Bullet can't hand out the contact points that it remembers, so it forgets them."""
         for body in self._scene.bodies:
             self._scene.forget_contacts(body.id)
+
+    def note_restored(self) -> None:
+        if not all(each.tiles.any('body_from_principal') for each in self.vehicles):
+            self._scene.set_world(self.world)  # The snapshot is of the native engine.
+        self._scene.refresh()
+        self._regroup()
+        self.note_saved()
         super().note_restored()
 
     def _note_new_surroundings(self) -> None:
