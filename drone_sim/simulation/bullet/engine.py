@@ -127,6 +127,8 @@ class BulletEngine(Engine):
         for _ in range(steps):
             for run in self._forces:
                 run()
+            if self._scene.unsettled:
+                self._scene.settle()
             self._move_obstacles()
             sent = []
             for body, given, _result in self._bodies:

@@ -73,6 +73,7 @@ class Scene:
     def __init__(self, dt: float, world: World | None, collide: bool) -> None:
         self.client, self._dt = Client(), dt
         self._vehicle_mask = OBSTACLE | GROUND | VEHICLE * collide
+        self.unsettled: set[int] = set()  # bodies that `settle` has yet to see
         self._outlines: dict[Tiles, list[Shape]] = {}
         self._built_from: dict[Tiles, Array] = {}
         self._spares: list[tuple[tuple[str, bytes], int]] = []
@@ -198,6 +199,30 @@ class Scene:
     def forget_contacts(self, body: int) -> None:
         """Bullet remembers contact points between steps, until a body's filter is set."""
         self.client.call('setCollisionFilterGroupMask', body, -1, VEHICLE, self._vehicle_mask)
+        self.unsettled.add(body)
+
+    def settle(self) -> None:
+        """Bullet turns a body's inertia into the world frame only at the end of a step.
+
+        So those that were placed take a step in which nothing touches them, while the rest sleep.
+        """
+        call, api = self.client.call, self.client.api
+        placed = [each for each in self.bodies if each.id in self.unsettled]
+        others = [each.id for each in self.bodies if each.id not in self.unsettled]
+        for body in placed:
+            call('setCollisionFilterGroupMask', body.id, -1, 0, 0)
+            call('resetBasePositionAndOrientation', body.id, _STORE, body['for_bullet'][3:7])
+            call('resetBaseVelocity', body.id, (0, 0, 0), (0, 0, 0))
+        for other in others:
+            call('changeDynamics', other, -1, activationState=api.ACTIVATION_STATE_ENABLE_SLEEPING
+                 | api.ACTIVATION_STATE_SLEEP)
+        call('stepSimulation')
+        for other in others:
+            call('changeDynamics', other, -1,
+                 activationState=api.ACTIVATION_STATE_DISABLE_SLEEPING)
+        for body in placed:
+            self.forget_contacts(body.id)
+        self.unsettled.clear()
 
     def _check_meshes(self, shapes: list[Shape]) -> None:
         for shape in {shape.mesh: shape for shape in shapes if shape.mesh}.values():
