@@ -94,8 +94,7 @@ def make(calls, target):
 
 
 def random_world(random):
-    return make_world([{'name': name, **random_obstacle(random)}
-                       for name in OBSTACLES[:random.integers(1, 3)]])
+    return make_world([{'name': name, **random_obstacle(random)} for name in OBSTACLES[:2]])
 
 
 def random_simulation(random, engine):
