@@ -95,8 +95,8 @@ def test_a_long_wait_for_a_fix_does_not_cost_the_position(rows, tmp_path):
     waiting = np.tile(rows[0] * (np.arange(18) < 14), (3000, 1))
     waiting[:, 0] = np.arange(-3000, 0) / 100
     flights = read(px4(tmp_path, np.vstack([waiting, rows]), np.arange(3600) >= 3000))
-    assert flights.has_position and flights.motion[:599, :6] == pytest.approx(rows[:599, 1:7],
-                                                                              abs=1e-4)
+    assert flights.motion[:599, :6] == pytest.approx(rows[:599, 1:7], abs=1e-4)
+    assert flights.notes == []
 
 
 def test_a_crazyflie_without_a_positioning_deck_has_no_position(rows, tmp_path):

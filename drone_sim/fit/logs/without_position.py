@@ -31,9 +31,11 @@ def where_position_is_valid(recording: Recording, is_valid: Signal | None) -> Re
         return recording
     thrust = (recording.rpm.values**2).mean(axis=1)
     running = recording.rpm.times[thrust >= 0.3 * np.percentile(thrust, 99)]
-    if is_valid.at(running, hold=True).mean() < _LEAST_VALID:
+    share = is_valid.at(running, hold=True).mean()
+    if share < _LEAST_VALID:
         return without_position(recording, 'Its estimator marks the position as not valid')
+    notes = recording.notes if share < 1 else []  # Every log waits for a fix on the ground.
     return replace(
         recording, position=recording.position.where(
-            is_valid, 'its estimator marks the position as not valid', recording.notes),
+            is_valid, 'its estimator marks the position as not valid', notes),
         velocity=recording.velocity and recording.velocity.where(is_valid, '', []))
