@@ -57,8 +57,8 @@ def _add_option(parser: Any, name: str, **options: Any) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     solids = parser.add_subparsers(metavar='SOLID', dest='solid')
     for name in (*SOLIDS, 'mesh'):
-        options = solids.add_parser(name, help='an STL, OBJ or DAE file' if name == 'mesh' else (
-            ', '.join(_dimensions(name)) or 'a mass alone'))
+        takes = 'an STL, OBJ, DAE or glTF file' if name == 'mesh' else ', '.join(_dimensions(name))
+        options = solids.add_parser(name, help=takes or 'a mass alone')
         # Before Python 3.13, argparse takes -1e-2 for an option.
         options._negative_number_matcher = re.compile(r'-\.?\d')
         amount = options.add_mutually_exclusive_group(required=True)

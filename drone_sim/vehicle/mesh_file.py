@@ -61,7 +61,7 @@ def read_mesh(path: Path, is_limited: bool = False) -> Any:
         mesh = (scene.convert_units('meters') if kind == 'dae' and scene.units
                 else scene).to_mesh()
         if len(mesh.faces) and mesh.triangles.shape[1:] != (3, 3):
-            raise ValueError('a corner does not have three coordinates')
+            raise InputError(f'{path}: a corner does not have three coordinates; export it again.')
         return mesh
     except InputError:
         raise
