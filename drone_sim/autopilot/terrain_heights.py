@@ -11,7 +11,7 @@ from drone_sim.autopilot.mission_files.items import ABOVE_TERRAIN_FRAMES, flies,
 from drone_sim.errors import warn
 from drone_sim.physics.geodesy import world_from_geodetic
 from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
 from drone_sim.world import World
 
 _REGION_OF_INTEREST = 195, 201
@@ -24,7 +24,7 @@ def above_home(items: Sequence[Item], home: Vector, start: Vector, world: World 
         return list(items)
     shapes = world.collisions if world else []
     height_maps = [shape for shape in shapes if shape.kind == 'terrain']
-    if any(shape.kind in ('terrain', 'mesh') for shape in shapes):
+    if any(shape.kind not in SOLID_KINDS for shape in shapes):
         warn("The mission's heights above terrain are taken from the ground and the height maps, "
              'at its waypoints only; check that the straight lines between those are clear.')
 
