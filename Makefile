@@ -43,10 +43,13 @@ test-oldest: export XDG_DATA_HOME := $(CURDIR)/.venv-oldest/share
 test-oldest: .venv-oldest/.ready
 	.venv-oldest/bin/drone-sim setup-numba
 	.venv-oldest/bin/python -c 'from drone_sim.physics.kernel.compiler import *; assert find_numba()'
+	.venv-oldest/bin/python -c 'import mcap, pymavlink, pyulog, rosbags'
 	env -u DRONE_SIM_TEST_ALL .venv-oldest/bin/python -m pytest \
 		test/files test/vehicle test/physics test/control/test_flight_control.py test/scenario \
 		test/world/test_rays.py test/world/test_crowd.py test/simulation/test_simulation.py \
 		test/cli/test_inspection.py test/fit/test_thrust.py \
+		test/test_stored_additions.py::test_the_nodes_recordings \
+		test/test_stored_additions.py::test_the_firmwares_logs_give_the_flight_that_they_were_written_from \
 		-k 'not expressions_mean and not recompiles and not full_disk'
 
 .venv-oldest/.ready: setup.py test/oldest.txt

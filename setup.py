@@ -19,9 +19,9 @@ ROS = [
     'ros-ament-cmake-ros==0.14.5', 'ros-ament-cmake-ros-core==0.14.5',
     'ros-ament-package==0.17.2', 'catkin-pkg', 'cmake>=3.20,<4', 'setuptools<80',
 ]
-MAVLINK = 'pymavlink>=2.4.42'
+MAVLINK = 'pymavlink>=2.4.47'
 AUTOPILOT = ['pygeomag>=1.1', MAVLINK]
-BAG = ['mcap>=1.6', 'rosbags>=0.10.11']
+BAG = ['mcap>=1.6', 'rosbags>=0.11.6']
 CASADI = ['casadi>=3.6']
 DASK = ['distributed']
 DOCS = ['mkdocs>=1.6,<2', 'pygments', 'scipy']
