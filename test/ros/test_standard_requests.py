@@ -106,8 +106,8 @@ def test_requests_are_answered_as_the_standard_says(probe):
     check_spawnables(probe)
 
 
-@pytest.mark.skipif(not (os.getenv('DRONE_SIM_SOAK') and interfaces.uses_wheels()),
-                    reason='make soak builds that release, with the generator of the ROS wheels')
+@pytest.mark.skipif(not interfaces.uses_wheels(),
+                    reason='It builds that release with the generator of the ROS wheels')
 def test_they_are_in_release_2_1_too(tmp_path):
     definitions = dict(INTERFACES['simulation_interfaces'])
     for name, old, new in (
