@@ -107,7 +107,7 @@ def signal(place: str, name: str, times: Array, values: Array) -> Signal:
 
 def held_signal(times: Array, values: Array | Mask) -> Signal | None:
     """A flag or a command, of which one sample may stand for a whole flight."""
-    is_whole = np.isfinite(times) & (abs(values) < 1e12)
+    is_whole = np.isfinite(times) & (abs(values.astype(float)) < 1e12)
     times, first = np.unique(times[is_whole], return_index=True)
     return Signal(times, values[is_whole][first, None].astype(float)) if len(times) else None
 
