@@ -31,6 +31,7 @@ _FIXED = {
     'ARSPD_TYPE': 100, 'ARSPD_USE': 1, 'SIM_ARSPD_RND': 0,  # our sensor, with our errors
     'ARSPD_SKIP_CAL': 1,  # Or it would take the wind at its start for an offset.
     'LAND_DISARMDELAY': 3,
+    'RTL_AUTOLAND': 3,  # At 0 it won't arm with a landing pattern. A return still only circles.
     'FLIGHT_OPTIONS': 4,  # It may take off while it stands on its tail.
 }
 

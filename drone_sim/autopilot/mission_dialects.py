@@ -56,7 +56,7 @@ def for_px4(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
 def changes(sent: Item, held: Item) -> list[str]:
     """What a firmware has not kept of an item. Zeros and NaN are left to its defaults."""
     if held.command != sent.command:
-        return [f'command {held.command} for {sent.command}']
+        return [f'the command is {held.command}, not {sent.command}']
     found = []
     tolerances = (1e-3, 1e-3, 1e-3, 1e-3, 2e-7, 2e-7, 0.011)  # It may keep heights in cm.
     for number, (given, kept, tolerance) in enumerate(
@@ -64,9 +64,9 @@ def changes(sent: Item, held: Item) -> list[str]:
         is_same_heading = number == 4 and abs(kept - given % 360) <= tolerance
         if given and not math.isnan(given) and not is_same_heading and not math.isclose(
                 kept, given, rel_tol=1e-7, abs_tol=tolerance):
-            found.append(f'param{number} {kept:g} for {given:g}')
+            found.append(f'param{number} is {kept:g}, not {given:g}')
     if held.autocontinue and not sent.autocontinue:
-        found.append('autocontinue 1 for 0')
+        found.append('autocontinue is 1, not 0')
     return found
 
 

@@ -56,6 +56,12 @@ rm -f parameters.bson parameters_backup.bson dataman
 . etc/init.d-posix/rcS
 mavlink start -x -u {port} -o {port_unused} -r 400000 -m custom
 """
+# PX4 doesn't store a value that equals the default, and its script changes some defaults. So ours
+# are set again after it. What came of them is read back, and not printed.
+_SIMULATOR_HOOK = """. ./parameters.sh >/dev/null
+. etc/init.d-posix/px4-rc.simulator
+. ./parameters.sh >/dev/null
+"""
 
 
 class _Station(Station):
@@ -132,9 +138,9 @@ class Px4Link(Link):
         return super().files() | {
             'start.sh': _START.format(address=self._server.getsockname()[0], port=port,
                                       port_unused=port + 100),
-            'hooks/px4-rc.simulator': ''.join(
-                f'param set {name} {text}\n' for name, (text, _) in values.items())
-            + '. etc/init.d-posix/px4-rc.simulator\n',
+            'parameters.sh': ''.join(f'param set {name} {text}\n'
+                                     for name, (text, _) in values.items()),
+            'hooks/px4-rc.simulator': _SIMULATOR_HOOK,
             'hooks/px4-rc.mavlink': '' if self.options.is_scripted
             else '. etc/init.d-posix/px4-rc.mavlink\n'}
 

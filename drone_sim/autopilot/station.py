@@ -211,10 +211,11 @@ class Station(abc.ABC):
         yield from self._until(lambda: len(self._held_items) == count, self._ask_for_item)
         self.mav.mission_ack_send(*self._target, mavlink.MAV_MISSION_ACCEPTED)
         pairs = list(zip(self._items, self._held_items, strict=True))[self.FIRST_ITEM:]
-        changed = [f'item {number} has {", ".join(found)}' for number, found
-                   in enumerate((changes(*pair) for pair in pairs), 1) if found]
+        changed = [f'in item {number} (command {sent.command}), {change}'
+                   for number, (sent, held) in enumerate(pairs, 1)
+                   for change in changes(sent, held)]
         if len(changed) > _MOST_CHANGES_TOLD:
-            changed[_MOST_CHANGES_TOLD:] = [f'and {len(changed) - _MOST_CHANGES_TOLD} more differ']
+            changed[_MOST_CHANGES_TOLD:] = [f'and {len(changed) - _MOST_CHANGES_TOLD} more']
         if changed:
             warn(f'{self._link.NAME} does not keep all of the mission: {"; ".join(changed)}.')
 

@@ -11,7 +11,7 @@ from drone_sim import Simulation, load_vehicle
 from drone_sim.autopilot.program import variable_of
 from drone_sim.fit.describe import described
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
-from support import PRESETS, drone_sim, need_firmware, racer, read_csv, scenario_file
+from support import CASES, PRESETS, drone_sim, need_firmware, racer, read_csv, scenario_file
 from support.autopilots import LOPSIDED, layout_text
 
 MISSION = """
@@ -96,6 +96,19 @@ def test_arduplane_flies_the_quadplane_from_take_off_to_landing(arduplane, tmp_p
 
 def test_arduplane_flies_the_aeroplane_round_a_circuit(arduplane, tmp_path):
     assert_passes(scenario_file(tmp_path, CIRCUIT), tmp_path)
+
+
+def test_arduplane_flies_qgroundcontrols_landing_pattern(arduplane, tmp_path):
+    assert_passes(scenario_file(tmp_path, """
+vehicle: aeroplane
+duration: 200
+autopilot: {firmware: ardupilot}
+events: [{when: autopilot.mission_done, end: true}]
+expect:
+  - eventually: position.z > 35 and position.y > 400
+  - always: position.z > 0.5 or velocity.z > -2
+  - at_end: autopilot.mission_done and on_ground and hypot(position.x, position.y) < 80"""),
+                  tmp_path, **{'autopilot.mission': str(CASES / 'files' / 'landing_pattern.plan')})
 
 
 def test_ardupilot_repeats_exactly_alone_and_in_a_sweep(tmp_path):

@@ -52,8 +52,9 @@ def test_only_our_own_hold_becomes_a_loiter_under_arduplane():
 
 @pytest.mark.parametrize(('held', 'found'), [
     (Item(16, 6, (47.00000004, 8, 9.99), (2, 5, 1, 270), False), []),
-    (Item(16, 3, (47, 8, 10), (0, 0, 0, -90)), ['param1 0 for 2', 'autocontinue 1 for 0']),
-    (Item(19, 3, (47, 8, 10), (2, 0, 0, -90), False), ['command 19 for 16'])])
+    (Item(16, 3, (47, 8, 10), (0, 0, 0, -90)),
+     ['param1 is 0, not 2', 'autocontinue is 1, not 0']),
+    (Item(19, 3, (47, 8, 10), (2, 0, 0, -90), False), ['the command is 19, not 16'])])
 def test_rounding_and_defaults_are_no_changes(held, found):
     assert changes(Item(16, 3, (47, 8, 10), (2, 0, math.nan, -90), False), held) == found
 
@@ -62,4 +63,4 @@ def test_what_the_firmware_did_not_keep_is_told(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv('DRONE_SIM_ARDUPILOT', str(toy_program(tmp_path)))
     assert run_scenario(load_scenario(scenario_file(tmp_path, HOP), {
         'autopilot.mission': '[{takeoff: 1}, {hold: 2.5}, land]', 'duration': 0.1})).passed
-    assert 'does not keep all of the mission: item 2 has param1 2 for 2.5.' in caplog.text
+    assert 'all of the mission: in item 2 (command 16), param1 is 2, not 2.5.' in caplog.text
