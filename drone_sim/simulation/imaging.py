@@ -24,7 +24,8 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import collision_shapes, seen_shapes
 from drone_sim.vehicle.optics import Optic
 from drone_sim.vehicle.pose import on_rows
-from drone_sim.vehicle.shapes import shapes_of
+from drone_sim.vehicle.shapes import GREY, shapes_of
+from drone_sim.world.scenery import warn_of_mesh_colors
 from drone_sim.world.world import VEHICLE_LABEL
 
 MAX_RAYS_AT_ONCE = 2**28
@@ -54,6 +55,8 @@ class _Others:
         self.vehicles = dict(vehicles)
         shapes = [seen_shapes(each.source, shapes_of(each, 'visual'), collision_shapes(each))
                   for each in vehicles.values()]
+        for vehicle, own in zip(vehicles.values(), shapes, strict=True):
+            warn_of_mesh_colors(vehicle.source, [shape for shape in own if shape.color == GREY])
         self.meshes = Meshes([shape for own in shapes for shape in own], {})
         self._in_body = list(map(self.meshes.rows, shapes))
         self._nodes = self.meshes.nodes

@@ -8,8 +8,11 @@ from drone_sim.errors import InputError, warn
 from drone_sim.quantity import XYZ, Array, Indices
 from drone_sim.simulation.properties import Location, catalogue
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.contact import collision_shapes
 from drone_sim.vehicle.geomagnetism import earth_field
+from drone_sim.vehicle.shapes import ALL_BITS, combined_bitmask
 from drone_sim.world import World
+from drone_sim.world.scenery import without_ground_plane
 
 _FIELD = tuple(f'magnetometer.earth_field.{axis}' for axis in XYZ)
 
@@ -18,6 +21,7 @@ class WorldSettings:
     """For one type of vehicle. Where a layout states nothing, the description's value holds."""
 
     def __init__(self, worlds: Sequence[World], vehicle: Vehicle) -> None:
+        worlds = [_as_felt_by(vehicle, world) for world in worlds]
         stated = [_stated_for(vehicle, world) for world in worlds]
         self._by_layout = {'ground.height': np.array([world.ground_height for world in worlds])}
         # A sensor's properties have a prefix for each sensor of its kind.
@@ -37,6 +41,16 @@ class WorldSettings:
     def on_moving(self, layouts: Indices) -> dict[str, Array]:
         """For vehicles that change to these layouts. What all layouts share stays as it is set."""
         return {name: self._by_layout[name][layouts] for name in self._differing}
+
+
+def _as_felt_by(vehicle: Vehicle, world: World) -> World:
+    if world.ground_bitmask == ALL_BITS or (
+            world.ground_bitmask & combined_bitmask(collision_shapes(vehicle))):
+        return world
+    world = without_ground_plane(world)
+    warn(f"{world.source}: the ground plane's collide_bitmask lets {vehicle.name} pass. It stops "
+         f'at z = {world.ground_height:g} m all the same, below which there is nothing.')
+    return world
 
 
 def _stated_for(vehicle: Vehicle, world: World) -> Mapping[str, float]:

@@ -90,6 +90,13 @@ def hull_corners(mesh: Shape) -> Array:
     return _outermost(np.pad(points, ((0, 0), (0, 1))))[:, :3]
 
 
+def lowest_shapes(shapes: Sequence[Shape]) -> list[Shape]:
+    """Those on which a vehicle stands when it is level."""
+    bottoms = [(points[:, 2] - points[:, 3]).min() for points in map(_outline, shapes)]
+    highest = min(bottoms, default=0.0) + _LEAST_THICKNESS_M
+    return [shape for shape, bottom in zip(shapes, bottoms, strict=True) if bottom <= highest]
+
+
 def _outline(shape: Shape) -> Array:
     if shape.kind not in SOLID_KINDS:
         return np.pad(shape.pose.apply(hull_corners(shape)), ((0, 0), (0, 1)))

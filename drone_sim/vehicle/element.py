@@ -38,13 +38,16 @@ class Element:
             yield Element(xml, f'{self.place}: {label}')
 
     def find(self, tag: str) -> 'Element | None':
-        found = list(self.children(tag))
-        if len(found) > 1:
-            raise self.error(f'there are {len(found)} <{tag}> elements; keep one.')
-        if not found:
-            return None
-        mark_read(found[0].xml)
-        return found[0]
+        if (count := len(self.xml.findall(tag))) > 1:
+            raise self.error(f'there are {count} <{tag}> elements; keep one.')
+        return self.first(tag)
+
+    def first(self, tag: str) -> 'Element | None':
+        """Of several, Gazebo takes the first."""
+        found = next(self.children(tag), None)
+        if found is not None:
+            mark_read(found.xml)
+        return found
 
     def child(self, tag: str) -> 'Element':
         found = self.find(tag)

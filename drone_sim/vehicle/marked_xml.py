@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 
 # These say what an element is. To look at them is not yet to use it.
 IDENTIFIERS = ('name', 'type', 'filename')
-_STRAY_POINT = re.compile(r'\A(-?\d+\.\d+)\.\Z')  # Gazebo reads "0.5." as 0.5.
+_STRAY_POINT = re.compile(r'\A(-?\d+\.\d+)\.\Z')
+_NUMBERS = re.compile(r'[-+.,\deE\s]+')
 
 
 class MarkedXml(ElementTree.Element):
@@ -38,13 +39,20 @@ class Fields(ElementTree.Element):
         for child in xml:
             if (child.text or '').strip():
                 self._children.setdefault(child.tag, child)  # Gazebo too takes the first.
-        super().__init__(xml.tag, {tag: _STRAY_POINT.sub(r'\1', (child.text or '').strip())
+        super().__init__(xml.tag, {tag: _tidied((child.text or '').strip())
                                    for tag, child in self._children.items()})
 
     def get(self, key: str, default: Any = None) -> Any:
         if key in self._children:
             read_text(self._children[key])
         return super().get(key, default)
+
+
+def _tidied(text: str) -> str:
+    """Gazebo reads "0.5." as 0.5, and "1, 2, 3" as three numbers."""
+    if ',' in text and _NUMBERS.fullmatch(text):
+        return re.sub(r',(?=\s)', '', text)
+    return _STRAY_POINT.sub(r'\1', text)
 
 
 def parse_marked(text: str) -> ElementTree.Element:

@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.errors import InputError, import_extra, read_limited
+from drone_sim.errors import InputError, import_extra, read_limited, warn
 from drone_sim.files.stamps import file_stamp
 from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.submesh import NoSubmeshError, submesh_in
 
 MAX_MESH_BYTES, MAX_TRIANGLES = 200_000_000, 2_100_000
 _FORMATS = ('stl', 'obj', 'dae', 'glb', 'gltf')
@@ -28,7 +29,7 @@ def import_mesh_libraries(path: Path) -> ModuleType:
     return trimesh
 
 
-def read_mesh(path: Path, is_limited: bool = False) -> Any:
+def read_mesh(path: Path, is_limited: bool = False, submesh: str = '') -> Any:
     """With `is_limited`, it may have MAX_TRIANGLES, and is left as the file has it."""
     kind = path.suffix.lower().lstrip('.')
     if kind not in _FORMATS:
@@ -48,6 +49,7 @@ def read_mesh(path: Path, is_limited: bool = False) -> Any:
                          'without compression.')
     content = _without_materials(content) if kind == 'dae' else content
     try:
+        content = submesh_in(content, kind, submesh) if submesh else content
         # A glTF file may keep its numbers in files beside it.
         beside = trimesh.resolvers.FilePathResolver(path) if kind in ('glb', 'gltf') else None
         scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, resolver=beside,
@@ -102,6 +104,11 @@ def read_triangles(path: Path) -> Array:
     return _triangles(path, *mesh_stamp(path))
 
 
+def read_submesh(path: Path, name: str, is_centered: bool) -> Array:
+    """The triangles of the part of this name. As in Gazebo, a wrong name gives the whole file."""
+    return _submesh(path, name, is_centered, *mesh_stamp(path))
+
+
 def mesh_stamp(path: Path) -> tuple[int, ...]:
     """It changes with the file, and with the buffers that a glTF file keeps beside it."""
     buffers = sorted(path.parent.glob('*.bin')) if path.suffix.lower() == '.gltf' else []
@@ -110,7 +117,23 @@ def mesh_stamp(path: Path) -> tuple[int, ...]:
 
 @functools.lru_cache(32)
 def _triangles(path: Path, *_: int) -> Array:
-    corners = np.asarray(read_mesh(path, is_limited=True).triangles)
+    return _checked(path, np.asarray(read_mesh(path, is_limited=True).triangles))
+
+
+@functools.lru_cache(256)
+def _submesh(path: Path, name: str, is_centered: bool, *_: int) -> Array:
+    try:
+        corners = np.asarray(read_mesh(path, is_limited=True, submesh=name).triangles)
+    except NoSubmeshError:
+        warn(f'{path} has no submesh "{name[:80]}", so the whole file is taken.')
+        return read_triangles(path)
+    corners = _checked(path, corners)
+    if is_centered:
+        return frozen(corners - (corners.min(axis=(0, 1)) + corners.max(axis=(0, 1))) / 2)
+    return corners
+
+
+def _checked(path: Path, corners: Array) -> Array:
     if not (abs(corners) < 1e9).all():
         raise InputError(f'{path}: some corners are not finite; export it again.')
     if not np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any():

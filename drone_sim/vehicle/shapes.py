@@ -1,9 +1,12 @@
 """A description's collision and visual shapes, all in the body frame."""
 
+import contextlib
+import functools
 import math
+import operator
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from drone_sim.errors import InputError
 from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.expand import parse_tree
-from drone_sim.vehicle.mesh_file import mesh_stamp, read_triangles
+from drone_sim.vehicle.mesh_file import mesh_stamp, read_submesh, read_triangles
 from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.polyhedra import prism, unit_cone, unit_sphere
 from drone_sim.vehicle.pose import Pose
@@ -38,7 +41,7 @@ class Shape:
     mesh: str = ''  # an address, as the description has it
     link: str = ''
     heights: Array | None = None  # of terrain, in rows from +y to -y, and columns from -x to +x
-    corners: Array | None = None  # of triangles that have no file of their own
+    corners: Array | None = None  # of triangles that are not a whole file
     friction: float = math.inf  # In a contact, the smaller of the two sides' applies.
     collide_bitmask: int = ALL_BITS  # Two shapes collide if they share a bit.
     visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
@@ -67,16 +70,21 @@ class Shape:
     def triangles(self) -> Array:
         """Of all but a solid, in its own frame: (triangles, 3 corners, 3)."""
         if self.corners is not None:
-            return self.corners * self.size
+            return _scaled(self.corners, self.size)
         if self.heights is not None:
             return _grid_triangles(self.heights, *self.size[:2])
         if not (self.mesh_path and self.is_usable):
             raise InputError(f'{self.mesh or f"<{self.kind}>"} was not found, or is no shape; '
                              'correct it, or use a box, a cylinder or a sphere.')
-        return read_triangles(self.mesh_path) * self.size
+        return _scaled(read_triangles(self.mesh_path), self.size)
 
     def moved(self, pose: Pose) -> 'Shape':
         return replace(self, pose=pose @ self.pose)
+
+
+def _scaled(corners: Array, scale: tuple[float, ...]) -> Array:
+    """Mirrored, a triangle would face inwards unless its corners were reversed."""
+    return (corners[:, ::-1] if math.prod(scale) < 0 else corners) * scale
 
 
 def _grid_triangles(heights: Array, length: float, width: float) -> Array:
@@ -116,6 +124,11 @@ def read_shapes(tree: Tree, tag: str, colors: dict[str | None, Element]) -> list
     return shapes
 
 
+def combined_bitmask(shapes: Iterable[Shape]) -> int:
+    """It shares a bit with whatever one of them collides with."""
+    return functools.reduce(operator.or_, (shape.collide_bitmask for shape in shapes), 0)
+
+
 def read_mask(element: Element, attribute: str) -> int:
     """In decimal, or in hexadecimal after 0x. Without it, every bit is set."""
     if attribute not in element:
@@ -134,6 +147,16 @@ def _read_prism(element: Element) -> Shape:
     except InputError as error:
         raise element.error(str(error)) from None
     return Shape('triangles', tuple(element.numbers('scale', [3]).tolist()), corners=corners)
+
+
+def _cut_out(mesh: Shape, element: Element) -> Shape:
+    """A file that can't be read stays whole, and whoever uses it says what is wrong."""
+    name, is_centered = element.text('submesh'), 'center' in element and element.flag('center')
+    if mesh.mesh_path and mesh.is_usable:
+        with contextlib.suppress(InputError):
+            return replace(mesh, kind='triangles',
+                           corners=read_submesh(mesh.mesh_path, name, is_centered))
+    return mesh
 
 
 def _read_geometry(element: Element) -> Iterator[Shape]:
@@ -157,5 +180,6 @@ def _read_geometry(element: Element) -> Iterator[Shape]:
         yield _read_prism(element)
     else:
         scale = element.numbers('scale', [1, 3]) if 'scale' in element else 1.0
-        yield Shape(kind, tuple(np.broadcast_to(scale, 3).tolist()),
-                    mesh=element.xml.get('filename', ''))
+        shape = Shape(kind, tuple(np.broadcast_to(scale, 3).tolist()),
+                      mesh=element.xml.get('filename', ''))
+        yield _cut_out(shape, element) if 'submesh' in element else shape

@@ -1,6 +1,7 @@
 """Digital elevation models, such as GeoTIFF, through rasterio."""
 
 import math
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +17,9 @@ DRIVERS = {'.tif': 'GTiff', '.tiff': 'GTiff', '.dem': 'USGSDEM', '.hgt': 'SRTMHG
            '.asc': 'AAIGrid', '.dt0': 'DTED', '.dt1': 'DTED', '.dt2': 'DTED'}
 
 _MOST_ON_A_SIDE, _MOST_CELLS_IN_FILE = 1025, 20_000**2
-_USUAL_NO_DATA = -9999  # as Gazebo takes it, in a file that names none
+# In a file that names no value for its holes, they are -9999, or deeper than any sea.
+_USUAL_NO_DATA, _DEEPEST_M = -9999, -12_000
+_FOOT_M = 0.3048
 _FILLED_CELLS = 8  # how far into a hole the heights around it reach
 _EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
 
@@ -54,10 +57,12 @@ def _elevations(path: Path, file: Any) -> Elevations:
     values = file.read(1, out_shape=(rows, columns), masked=True).astype(float).filled(np.nan)
     is_known = np.isfinite(values)
     if file.nodata is None:
-        is_known &= values != _USUAL_NO_DATA
+        is_known &= (values != _USUAL_NO_DATA) & (values > _DEEPEST_M)
     if not is_known.any():
         raise InputError(f'{path}: every cell is marked as having no data; export it again.')
     heights = _filled(values, is_known) * file.scales[0] + file.offsets[0]
+    if re.search('foot|feet|ft', file.units[0] or '', re.IGNORECASE):
+        heights *= _FOOT_M
     if not (abs(heights) < 1e5).all():
         raise InputError(f'{path}: some heights are beyond 100 km; if those are holes, state '
                          "their value as the file's nodata.")
@@ -84,11 +89,20 @@ def _extent(file: Any) -> tuple[float, float]:
     across, along = file.res[0] * file.width, file.res[1] * file.height
     if not file.crs:
         return across, along
+    unit = file.crs.units_factor[1]  # in m, or in rad
     if file.crs.is_geographic:
         latitude = math.radians((file.bounds.top + file.bounds.bottom) / 2)
-        flatness = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude)**2
-        radius = _EQUATOR_RADIUS_M / math.sqrt(flatness) * file.crs.units_factor[1]
-        return (across * radius * math.cos(latitude),
-                along * radius * (1 - _ECCENTRICITY_SQUARED) / flatness)
-    metres = file.crs.units_factor[1]
-    return across * metres, along * metres
+        return _on_earth(across * unit, along * unit, latitude)
+    if file.crs.to_dict().get('proj') == 'merc':  # A web map's metre is one only at the equator.
+        west, south, east, north = np.radians(import_extra(
+            'rasterio.warp', 'elevation').transform_bounds(file.crs, 'EPSG:4326', *file.bounds))
+        return _on_earth(abs(east - west), abs(north - south), (south + north) / 2)
+    return across * unit, along * unit
+
+
+def _on_earth(east_rad: float, north_rad: float, latitude: float) -> tuple[float, float]:
+    """The lengths of these angles in m, on the WGS 84 ellipsoid."""
+    flatness = 1 - _ECCENTRICITY_SQUARED * math.sin(latitude)**2
+    radius = _EQUATOR_RADIUS_M / math.sqrt(flatness)
+    return (east_rad * radius * math.cos(latitude),
+            north_rad * radius * (1 - _ECCENTRICITY_SQUARED) / flatness)

@@ -3,19 +3,30 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.vehicle.loader import load_scenery
 from drone_sim.vehicle.mesh_file import check_triangles, has_colors
+from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.shapes import GREY, SHEET_M, SOLID_KINDS, MeshKey, Shape, shapes_in
+from drone_sim.vehicle.shapes import (
+    GREY,
+    SHEET_M,
+    SOLID_KINDS,
+    MeshKey,
+    Shape,
+    combined_bitmask,
+    shapes_in,
+)
 from drone_sim.world.terrain import read_height_map
 from drone_sim.world.world import Obstacle, World
 
 _SLAB = (2000.0, 2000.0, 1.0)  # what stands for a plane that is not the ground
+_WALL = 0.1  # the upward part of the normal of a plane on which nothing stands
 
 
 @dataclass(frozen=True)
@@ -25,7 +36,7 @@ class Scenery:
     name: str
     collisions: list[Shape]
     visuals: list[Shape]
-    pose: Pose  # that of a lone SDF model, or the heading of a world
+    pose: Pose  # that of a lone SDF model
     moves: set[str]  # the links of SDF models that are not static, and a world's vehicles
     model_poses: dict[str, Pose]  # in a world
     properties: dict[str, float]  # that a world states
@@ -43,7 +54,7 @@ def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | s
                                 f'world is left out: {listing(properties)}.')
     terrains: dict[MeshKey, Shape] = {}
     if is_world:
-        collisions = _found(collisions, remarks)
+        collisions = _on_disk(source, collisions, remarks)
     collisions = [_with_heights(source, shape, terrains) for shape in collisions]
     visuals = _drawable(source, visuals, terrains, remarks)
     for remark in dict.fromkeys([*remarks.warnings,
@@ -56,13 +67,20 @@ def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | s
                    model_poses, properties)
 
 
-def _found(collisions: list[Shape], remarks: Remarks) -> list[Shape]:
-    """Gazebo too runs a world without the files that it can't find."""
-    missing = {shape for shape in collisions if shape.mesh and not shape.is_usable}
-    for address in dict.fromkeys(shape.mesh for shape in collisions if shape in missing):
-        remarks.gather('These collision shapes were not found, so nothing touches them: {}. Put '
-                       "their models' folders on GZ_SIM_RESOURCE_PATH.", address)
-    return [shape for shape in collisions if shape not in missing]
+def _on_disk(source: str, collisions: list[Shape], remarks: Remarks) -> list[Shape]:
+    """A model that Gazebo would download is left out, as an include of it is.
+
+    Any other file that is missing is a mistake, and is refused later.
+    """
+    addresses = dict.fromkeys(shape.mesh for shape in collisions)
+    absent = [address for address in addresses
+              if address.startswith(('model://', 'http://', 'https://'))
+              and resolve_uri(address, Path(source)) is None]
+    for address in absent:
+        remarks.gather('The models of these collision shapes were not found, so nothing touches '
+                       'them: {}. Put their folders on GZ_SIM_RESOURCE_PATH, or open the world '
+                       'once in Gazebo.', address)
+    return [shape for shape in collisions if shape.mesh not in absent]
 
 
 def _drawable(source: str, visuals: list[Shape], terrains: dict[MeshKey, Shape],
@@ -78,7 +96,7 @@ def _drawable(source: str, visuals: list[Shape], terrains: dict[MeshKey, Shape],
 
 
 def warn_of_mesh_colors(source: str, uncolored: Iterable[Shape]) -> None:
-    meshes = {shape.mesh: shape for shape in uncolored if shape.kind == 'mesh'}
+    meshes = {shape.mesh: shape for shape in uncolored if shape.mesh}
     paths = [shape.mesh_path for shape in meshes.values() if shape.is_usable]
     if colored := [path.name for path in paths if path and has_colors(path)]:
         warn(f"{source}: A mesh's own colours and textures are not read, so these are plain grey: "
@@ -168,22 +186,44 @@ def world_of(source: str) -> World:
                 moving.append(name)
     if moving:
         warn(f'{source}: these are not static, and stand still all the same: {listing(moving)}.')
-    planes = [(height, shape.friction) for solid, _ in by_model.values() for shape in solid
-              if (height := _height_if_level(shape)) is not None]
-    ground_height = max((height for height, _ in planes), default=0.0)
-    # Of several planes at that height, the one that grips best holds a vehicle.
-    friction = max((mu for height, mu in planes if height == ground_height), default=math.inf)
+    grounds = _highest_planes([shape for solid, _ in by_model.values() for shape in solid])
+    ground_height = float(grounds[0].pose.position[2]) if grounds else 0.0
     obstacles = [obstacle_of(source, name, *shapes, ground_height)
                  for name, shapes in by_model.items()]
     solid = [shape for each in obstacles for shape in each.collisions]
     check_total_triangles(source, solid)
-    if not planes:
-        ground_height = min([0.0, *map(lowest_point, solid)])
-    if not (planes or solid):
-        warn(f'{source}: it has no <collision>, so there is nothing to touch but the ground.')
+    placed = tuple(replace(each, pose=scenery.pose @ scenery.model_poses.get(each.name, Pose()))
+                   for each in obstacles if each.visuals)
+    if not grounds:
+        if not solid:
+            warn(f'{source}: it has no <collision>, so there is nothing to touch but the ground.')
+        return World(source, placed, _under_all(solid), scenery.properties)
     properties = dict(scenery.properties)
+    # Of several planes at that height, the one that grips best holds a vehicle.
+    friction = max(plane.friction for plane in grounds)
     if math.isfinite(friction):
         properties['ground.friction'] = friction
-    placed = [replace(each, pose=scenery.pose @ scenery.model_poses.get(each.name, Pose()))
-              for each in obstacles if each.visuals]
-    return World(source, tuple(placed), ground_height, properties)
+    return World(source, placed, ground_height, properties, combined_bitmask(grounds))
+
+
+def without_ground_plane(world: World) -> World:
+    """As it is to a vehicle that passes through that plane."""
+    properties = {name: value for name, value in world.properties.items()
+                  if name != 'ground.friction'}
+    height = min(world.ground_height, _under_all(world.collisions))
+    return replace(world, ground_height=height, properties=properties)
+
+
+def _highest_planes(shapes: Sequence[Shape]) -> list[Shape]:
+    """Of those that are level."""
+    level = [shape for shape in shapes if _height_if_level(shape) is not None]
+    highest = max((plane.pose.position[2] for plane in level), default=0.0)
+    return [plane for plane in level if plane.pose.position[2] == highest]
+
+
+def _under_all(solid: Iterable[Shape]) -> float:
+    """A wall that stands for a plane reaches down without end, so it doesn't count."""
+    def is_endless(shape: Shape) -> bool:
+        return shape.size == _SLAB and shape.pose.rotation[2, 2] < _WALL
+
+    return min([0.0, *(lowest_point(shape) for shape in solid if not is_endless(shape))])

@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.vehicle.shapes import ALL_BITS, Shape
 from drone_sim.world.path import beginning_of, begun_at, path_at
 
 MAX_SHAPES = 50_000
@@ -82,6 +82,7 @@ class World:
     obstacles: tuple[Obstacle, ...]
     ground_height: float = 0.0
     properties: Mapping[str, float] = field(default_factory=dict)
+    ground_bitmask: int = ALL_BITS  # as a shape's collide_bitmask
 
     def __post_init__(self) -> None:
         if sum(len(each.collisions) + len(each.visuals) for each in self.obstacles) > MAX_SHAPES:

@@ -38,7 +38,8 @@ def test_size_z_is_the_relief_above_the_lowest_elevation(tmp_path, relief):
     assert shape.heights[0, 0] == pytest.approx(1200 + relief)
 
 
-@pytest.mark.parametrize(('value', 'nodata'), [(-32768, -32768), (np.nan, None), (-9999, None)])
+@pytest.mark.parametrize(('value', 'nodata'), [
+    (-32768, -32768), (np.nan, None), (-9999, None), (-32768, None), (-3.4e38, None)])
 def test_a_cell_without_data_is_filled_from_around_it(tmp_path, value, nodata):
     heights = SLOPE.copy()
     heights[2, 2] = value
@@ -62,6 +63,16 @@ def test_without_a_size_it_has_its_own_heights_and_extent(tmp_path, crs, cell, c
     for shape in (height_map(tmp_path), *make_world([{'terrain': {'heights': path}}]).collisions):
         assert_allclose(shape.heights, SLOPE)
         assert_allclose(shape.size[:2], extent, atol=0.01)
+
+
+def test_a_web_maps_cells_are_half_their_stated_size_at_60_degrees(tmp_path):
+    save_geotiff(tmp_path / 'dem.tif', SLOPE, 30, (1e6, 8_399_738), crs='EPSG:3857')
+    assert_allclose(height_map(tmp_path).size[:2], (60, 60), rtol=0.005)
+
+
+def test_heights_in_feet_become_metres(tmp_path):
+    save_geotiff(tmp_path / 'dem.tif', SLOPE, 100, (6e6, 2e6), crs='EPSG:2227+6360')
+    assert_allclose(height_map(tmp_path).heights, SLOPE * 0.3048, rtol=1e-5)
 
 
 def test_one_with_neither_a_size_nor_an_extent_is_refused(tmp_path):

@@ -75,13 +75,12 @@ def test_the_site_gives_the_field_in_place_of_gazebos_stock_one(tmp_path):
         [model.y, model.x, -model.z], abs=1)
 
 
-def test_a_heading_of_90_degrees_points_the_files_x_north(tmp_path, caplog):
+def test_a_heading_is_warned_of_and_leaves_all_where_the_file_puts_it(tmp_path, caplog):
     world = gazebo_world(tmp_path, GROUND, MARS, site(more='<heading_deg>90</heading_deg>'),
                          model('crate', box(), '3 0 0.5 0 0 0'))
-    assert world.collisions[0].pose.position == pytest.approx([0, 3, 0.5])
-    assert world['crate'].pose.position == pytest.approx([0, 3, 0.5])
-    assert (world.properties['wind.x'], world.properties['wind.y']) == pytest.approx((-2, 5))
-    assert 'heading of 90°' in caplog.text
+    assert world.collisions[0].pose.position == pytest.approx([3, 0, 0.5])
+    assert (world.properties['wind.x'], world.properties['wind.y']) == pytest.approx((5, 2))
+    assert 'heading of 90° is left out' in caplog.text
 
 
 def test_px4s_wind_plugin_blows_with_its_gust_and_its_ramp(tmp_path, caplog):

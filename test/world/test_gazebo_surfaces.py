@@ -7,9 +7,9 @@ import pytest
 
 from drone_sim import Airspace, Simulation
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import need, quad
+from support import HOVER, need, quad
 from support.gazebo_worlds import GROUND, box, gazebo_world, model, part
-from support.worlds import BOX
+from support.worlds import BEAM, BOX
 
 GRAVITY = 9.80665
 
@@ -29,11 +29,11 @@ def contact(tag, value):
     return f'<surface><contact><{tag}>{value}</{tag}></contact></surface>'
 
 
-def gazebo_vehicle(collision='', sensor=''):
+def gazebo_vehicle(collision='', sensor='', more=''):
     return vehicle_from_text(
         '<sdf version="1.9"><model name="v"><link name="body"><inertial><mass>1</mass><inertia>'
         '<ixx>0.1</ixx><iyy>0.1</iyy><izz>0.1</izz></inertia></inertial>'
-        f'{part("collision", box("0.4 0.4 0.1"), collision)}{sensor}</link></model></sdf>',
+        f'{part("collision", box("0.4 0.4 0.1"), collision)}{sensor}</link>{more}</model></sdf>',
         'v.sdf')
 
 
@@ -100,6 +100,54 @@ def test_a_vehicle_starts_within_what_it_passes_through(tmp_path, engine):
                                                  contact('collide_bitmask', 2)))
     sim = Simulation(gazebo_vehicle(contact('collide_bitmask', 1)), world=world, engine=engine)
     assert sim['position.z'][0] == pytest.approx(0.05, abs=1e-3)
+
+
+@pytest.mark.parametrize(('mask', 'height'), [(2, 0.05), (1, -4.95)])
+def test_a_ground_plane_holds_only_what_shares_a_bit_with_it(tmp_path, engine, mask, height):
+    world = gazebo_world(tmp_path, model('water', '<plane/>', more=contact('collide_bitmask', 2)),
+                         model('bed', '<plane/>', '0 0 -5 0 0 0'))
+    sim = Simulation(gazebo_vehicle(contact('collide_bitmask', mask)), world=world, engine=engine)
+    sim.reset(position=(0, 0, 0.1))
+    sim.step(steps=1500)
+    assert sim['position.z'][0] == pytest.approx(height, abs=3e-3)
+
+
+def over_a_table(tmp_path, mask):
+    """Hovering at z = 1.1, over a top at 1."""
+    world = gazebo_world(tmp_path, GROUND, model('table', box('4 4 1'), '0 0 0.5 0 0 0',
+                                                 contact('collide_bitmask', mask)))
+    beam = BEAM.replace('/>', f' rpy="0 {math.pi / 2} 0"/>')
+    vehicle = quad(beam, rotor='diameter="0.25" ground_effect="4"',
+                   link=BOX.replace('<collision', '<collision collide_bitmask="1"'))
+    sim = Simulation(vehicle, world=world)
+    sim.reset(position=(0, 0, 1.1), rpm=HOVER)
+    return sim
+
+
+@pytest.mark.parametrize(('mask', 'distance'), [(1, 0.1), (2, 1.1)])
+def test_the_range_finder_sees_only_what_the_vehicle_can_touch(tmp_path, mask, distance):
+    assert over_a_table(tmp_path, mask)['range_finder.range'][0] == pytest.approx(distance)
+
+
+@pytest.mark.parametrize(('mu', 'expected'), [(0.2, 0.2), (100_000, 1), ('inf', 1)])
+def test_a_vehicle_slides_with_the_mu_of_what_it_stands_on(mu, expected):
+    vehicle = gazebo_vehicle(friction(mu))
+    assert not any('mu' in warning.split() for warning in vehicle.warnings)
+    assert deceleration(Simulation(vehicle), (0, 0, 0.05))[0] == pytest.approx(
+        expected * GRAVITY, rel=0.005)
+
+
+def test_the_mu_of_a_shape_that_it_does_not_stand_on_is_warned_of():
+    mast = part('collision', box('0.1 0.1 0.1'), '<pose>0 0 0.2 0 0 0</pose>' + friction(0.1))
+    vehicle = gazebo_vehicle(friction(0.5), mast)
+    assert vehicle.constants['contact.friction'] == 0.5
+    assert 'one friction' in ' '.join(vehicle.warnings)
+
+
+def test_a_vehicles_own_contact_friction_counts_over_its_mu():
+    vehicle = gazebo_vehicle(friction(0.5), more='<drone_sim version="1"><contact friction="0.3"/>'
+                                                 '</drone_sim>')
+    assert vehicle.constants['contact.friction'] == 0.3
 
 
 @pytest.mark.parametrize(('mask', 'height'), [(1, 0.15), (2, 0.05)])

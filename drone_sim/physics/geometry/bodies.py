@@ -77,6 +77,15 @@ def root_of(tile: Tile, lane: int) -> int:
     return int(tile.layouts[layout_of(tile, lane), LAYOUT_ROOT]) if len(tile.layouts) else -1
 
 
+@kernel
+def bitmask_of(tile: Tile) -> int:
+    """It shares a bit with whatever a piece of the vehicle collides with."""
+    mask = 0
+    for piece in range(len(tile.pieces)):
+        mask |= int(tile.pieces[piece, PIECE_BITMASK])
+    return mask
+
+
 @large_kernel
 def load_body(tile: Tile, lane: int, bodies: Table, body: int, position: Vector, q: Quaternion,
               ) -> None:

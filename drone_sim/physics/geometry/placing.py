@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from drone_sim.physics.geometry import bodies, contacts
-from drone_sim.physics.geometry.bodies import in_lane, piece_of, root_of
+from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
 from drone_sim.physics.geometry.rays import NOTHING, cast_masked_ray, hit_mesh
 from drone_sim.physics.geometry.tables import (
     KIND,
@@ -34,11 +34,9 @@ _PAST_M = 1e-4
 def _look(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector,
           ) -> tuple[float, int, float]:
     """The distance, the shape, and the upward part of the normal of a mesh's face, or else 0."""
-    scene, mask = scene_of(tile), 0
-    for piece in range(len(tile.pieces)):
-        mask |= int(tile.pieces[piece, bodies.PIECE_BITMASK])
+    scene = scene_of(tile)
     distance, shape = cast_masked_ray(scene, tile.stack, root_of(tile, lane), time, origin,
-                                      direction, math.inf, mask)
+                                      direction, math.inf, bitmask_of(tile))
     if shape == NOTHING or tile.shapes[shape, KIND] < MESH:
         return distance, shape, 0.0
     center, axes = frame_at(scene, shape, time)
@@ -59,6 +57,14 @@ def _has_wall(tile: Tile, lane: int, time: float, point: Vector) -> bool:
 
 
 @kernel
+def _is_in_block(tile: Tile, lane: int, time: float, point: Vector) -> bool:
+    """Whether the mesh's underside is much further than its top. A room's floor would be near."""
+    headroom, above, _ = _look(tile, lane, time, point, UP)
+    depth, below, upward = _look(tile, lane, time, point, _DOWN)
+    return below == above and upward < 0.0 and depth > headroom + _CRAWL_SPACE_M
+
+
+@kernel
 def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
     """Worlds are built around z = 0, so the search begins there, and not in the deepest pit."""
     ground = tile.ground_height[lane]
@@ -70,8 +76,8 @@ def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
         is_covered = headroom < _CRAWL_SPACE_M or tile.shapes[shape, KIND] == TERRAIN
         # From below, only a floor or a hill faces up; or the roof of a room with thin walls.
         if upward > 0.0 and not is_covered:
-            is_covered = headroom < _ROOM_M or (
-                upward < _LEVEL and not _has_wall(tile, lane, time, point))
+            is_covered = (headroom < _ROOM_M or _is_in_block(tile, lane, time, point)
+                          or (upward < _LEVEL and not _has_wall(tile, lane, time, point)))
         if not is_covered:
             break
         point = add_scaled(point, headroom + _PAST_M, UP)

@@ -1,7 +1,5 @@
 """What Bullet holds: the ground, the obstacles, and a body for each vehicle."""
 
-import functools
-import operator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,7 +13,7 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.contact import collision_shapes
 from drone_sim.vehicle.mass import inertia_matrix
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.vehicle.shapes import Shape, combined_bitmask
 from drone_sim.world import Obstacle, World
 
 # Collision groups.
@@ -180,21 +178,17 @@ class Scene:
     def _choose_partners(self, body: Body) -> None:
         """It passes through other copies than its own, and through what its mask lets pass."""
         friction = self._built_from[body.tiles][body.index, _FRICTION]
-        mask = self._mask_of(body.tiles)
+        mask = combined_bitmask(self._outlines[body.tiles])
         body.obstacles = [obstacle for obstacle, shape, factor in self._obstacles
                           if shape.collide_bitmask & mask
                           and factor == _friction_factor(shape.friction, friction)]
         fixed = {*self._planes.values(), *(obstacle for obstacle, _, _ in self._obstacles)}
         passed = sorted(fixed - {body.ground, *body.obstacles})
-        for tiles in self._outlines:
-            if not self._mask_of(tiles) & mask:
+        for tiles, outline in self._outlines.items():
+            if not combined_bitmask(outline) & mask:
                 passed += [other.id for other in self.bodies if other.tiles is tiles]
         for other in passed:
             self.client.call('setCollisionFilterPair', body.id, other, -1, -1, False)
-
-    def _mask_of(self, tiles: Tiles) -> int:
-        return functools.reduce(operator.or_, (shape.collide_bitmask
-                                               for shape in self._outlines[tiles]))
 
     def forget_contacts(self, body: int) -> None:
         """Bullet remembers contact points between steps, until a body's filter is set."""

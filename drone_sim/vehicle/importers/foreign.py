@@ -5,6 +5,7 @@ from drone_sim.vehicle.importers import ardupilot, gazebo, gym_pybullet_drones
 from drone_sim.vehicle.importers.gazebo_wings import import_wings
 from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
 from drone_sim.vehicle.importers.sdf import scenery_to_urdf
+from drone_sim.vehicle.importers.sdf_friction import import_friction
 from drone_sim.vehicle.importers.sdf_vehicle import sdf_to_urdf
 from drone_sim.vehicle.importers.writing import placed
 from drone_sim.vehicle.remarks import Remarks
@@ -43,6 +44,8 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
     else:
         ardupilot.import_rotors(robot, remarks)
     import_wings(robot, remarks)
+    if top.xml.tag == 'sdf':
+        import_friction(robot, remarks)
     return robot
 
 

@@ -13,12 +13,13 @@ _ALWAYS = """
     # Names, and our own element, whose reader refuses what it doesn't know
     @name sdf/@version gazebo/@reference plugin:*/@filename drone_sim
     # Gazebo's window, its lighting, and how surfaces shine
-    world/{gui,scene} light sensor/visualize visual/{cast_shadows,meta}
+    world/{gui,scene,audio} light sensor/visualize visual/{cast_shadows,meta}
     visual/material/{ambient,specular,emissive,shininess,lighting,render_order,double_sided}
     visual/material/{pbr/metal/metalness,pbr/metal/roughness,shader/@type}
+    shader/normal_map=default
     # Gazebo's solvers. Here a vehicle is one rigid body in the wind, and contact is hard.
     world/physics/{@type,@default,ode,bullet,dart,simbody,max_*,real_time_*} joint/physics
-    mesh/@optimization heightmap/{sampling,use_terrain_paging}
+    mesh/{@optimization,convex_decomposition} heightmap/{sampling,use_terrain_paging}
     collision/surface/contact/{ode,bullet} collision/max_contacts
     {model,link}/{self_collide,enable_wind,allow_auto_disable,must_be_base_link}
     gazebo/{kp,kd,minDepth,maxVel,maxContacts,selfCollide,self_collide,provideFeedback}
@@ -32,7 +33,7 @@ _ALWAYS = """
     plugin:*/{fdm_*,listen_*,connectionTimeoutMaxCount,lock_step,no_time_sync}
     plugin:*/{have_32_channels,imuName,gazeboXYZToNED}
     plugin:*-{physics,user-commands,scene-broadcaster,sensors,contact,imu,air-*}-system*
-    plugin:*-{navsat,magnetometer,altimeter,log,*-publisher,apply-joint-force}-system*
+    plugin:*-{navsat,magnetometer,altimeter,log,*-publisher,apply-joint-force,forcetorque}-system*
     # What Gazebo doesn't use either
     axis/use_parent_model_frame range/resolution control_surface/index
     control/controlVelocitySlowdownSim
@@ -41,18 +42,20 @@ _ALWAYS = """
     model/static=0 link/{kinematic=0,gravity=1} link/velocity_decay/{linear,angular}=0
     visual/transparency=0 {collision,visual}/laser_retro=0 axis/dynamics/{friction,spring_*}=0
     collision/surface/bounce/{restitution_coefficient=0,threshold}
-    surface/friction/ode/{mu=1,mu2=1,slip1=0,slip2=0,fdir1=0}
+    surface/friction/ode/{slip1=0,slip2=0,fdir1=0} surface/friction/torsional/ode/slip=0
+    surface/friction/torsional/{coefficient,use_patch_radius,patch_radius=0,surface_radius=0}
     noise/{mean,stddev,bias_*,dynamic_bias_*,precision}=0 camera/distortion/{k*=0,p*=0,center}
     plugin:*/{cma,cma_stall,initial_position}=0 plugin:*/modelXYZToAirplane*=half_roll
     control/rotorVelocitySlowdownSim=1
 """
 # Nothing in a world moves by itself.
 _IN_SCENERY = """
-    link/{inertial,gravity,kinematic,velocity_decay,velocity,acceleration,wrench} model/joint
-    collision/density state/{@world_name,*_time,iterations}
+    link/{inertial,gravity,kinematic,velocity_decay,velocity,acceleration,wrench}
+    {model,world}/joint collision/density state/{@world_name,*_time,iterations}
 """
 _VALUES = {'0': re.compile(r'false|[-+0.\s]*', re.IGNORECASE),
            '1': re.compile(r'true|1(\.0*)?', re.IGNORECASE),
+           'default': re.compile('(__default__)?'),
            'half_roll': re.compile(r'(0\s+){3}(180|3\.14\d*)(\s+0){2}')}
 
 

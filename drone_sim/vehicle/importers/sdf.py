@@ -21,22 +21,22 @@ _TOP = Scope('', '', Path(), '')
 def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     """Only the shapes, each fixed where it is in the frame of the model or of the world.
 
-    A lone model's pose, or a world's heading, becomes an <origin>. Each link has the attribute
-    `moves` unless it is static. In a world, each model's pose is under a <model>, and what the
-    world states for all vehicles is under <world_property>.
+    A lone model's pose becomes an <origin>. Each link has the attribute `moves` unless it is
+    static. In a world, each model's pose is under a <model>, and what the world states for all
+    vehicles is under <world_property>.
     """
     top = scenery_in(sdf)
     model = flatten(top, sdf, remarks, budget, deleted_names(sdf))
     vehicles = _leave_out_vehicles(model, remarks)
-    saved, environment = apply_state(sdf, model, _TOP), read_environment(sdf, remarks)
+    saved = apply_state(sdf, model, _TOP)
     own_pose = read_pose(top, _TOP, '', remarks)[1]
     if own_pose.position.any() and _has_placed_height_map(model):
         remarks.warnings.append("The model's <pose> moves its height map, which Gazebo draws at "
                                 'its <pos> alone; keep only one of them.')
 
     robot = ElementTree.Element('robot', name=top.xml.get('name') or Path(sdf.place).stem)
-    add(robot, 'origin', **placed(environment.east_north_from_file @ own_pose))
-    for name, value in environment.properties.items():
+    add(robot, 'origin', **placed(own_pose))
+    for name, value in read_environment(sdf, remarks).items():
         add(robot, 'world_property', name=name, value=value)
     for name in vehicles:
         add(robot, 'vehicle', name=name, moves='true')

@@ -7,7 +7,6 @@ import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, XYZ, Array, Range
 from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.vehicle.remarks import Remarks
 
 _SEA_LEVEL_K, _SEA_LEVEL_PA, _GRADIENT_K_PER_M = 288.15, 101325.0, -0.0065
@@ -23,17 +22,16 @@ _VALID = {'gravity': Range(0, 1000), 'gnss.home_latitude': Range(-89, 89),
 
 
 @dataclass
-class Environment:
+class _Environment:
     remarks: Remarks
     properties: dict[str, float] = field(default_factory=dict)
-    east_north_from_file: Pose = field(default_factory=Pose)
 
     def set_number(self, name: str, value: float) -> None:
         if self._is_valid(name, [value]):
             self.properties[name] = value + 0.0
 
-    def set_vector(self, name: str, in_file: Array) -> None:
-        values = self.east_north_from_file.apply(in_file).tolist()
+    def set_vector(self, name: str, vector: Array) -> None:
+        values = vector.tolist()
         if self._is_valid(name, values):
             self.properties |= {f'{name}.{axis}': value + 0.0
                                 for axis, value in zip(XYZ, values, strict=True)}
@@ -47,18 +45,17 @@ class Environment:
         return False
 
 
-def read_environment(sdf: Element, remarks: Remarks) -> Environment:
+def read_environment(sdf: Element, remarks: Remarks) -> dict[str, float]:
     """What the world does not state is left to the vehicle's description and our defaults."""
-    environment = Environment(remarks)
+    environment = _Environment(remarks)
     world = next(sdf.children('world'), None)
     if world is not None:
-        # The site comes first, since its heading turns the vectors.
         for read in (_read_site, _read_gravity, _read_atmosphere, _read_field, _read_wind):
             read(world, environment)
-    return environment
+    return environment.properties
 
 
-def _read_site(world: Element, environment: Environment) -> None:
+def _read_site(world: Element, environment: _Environment) -> None:
     site = next(world.children('spherical_coordinates'), None)
     if site is None:
         return
@@ -75,10 +72,9 @@ def _read_site(world: Element, environment: Environment) -> None:
     if elevation:
         environment.set_number('atmosphere.elevation', elevation)
     if heading % 360:
-        turn = rotation_from_rpy(np.array([0, 0, math.radians(heading)]))
-        environment.east_north_from_file = Pose(turn.round(15))
-        warnings.append(f'Here x is always east, so the world is turned about z by its heading of '
-                        f'{heading:g}°. Positions differ from those in the file.')
+        warnings.append(f'The heading of {heading:g}° is left out, since x is always east here. '
+                        'Everything lies where the file puts it, at another bearing from the '
+                        "site than Gazebo's GNSS gives.")
 
 
 def _vector(world: Element, tag: str) -> Array | None:
@@ -90,7 +86,7 @@ def _vector(world: Element, tag: str) -> Array | None:
     return stated[0] if stated else None
 
 
-def _read_gravity(world: Element, environment: Environment) -> None:
+def _read_gravity(world: Element, environment: _Environment) -> None:
     gravity = _vector(world, 'gravity')
     if gravity is not None:
         environment.set_number('gravity', -float(gravity[2]))
@@ -99,7 +95,7 @@ def _read_gravity(world: Element, environment: Environment) -> None:
                 'Gravity is always along -z here, so the x and y of <gravity> are left out.')
 
 
-def _read_atmosphere(world: Element, environment: Environment) -> None:
+def _read_atmosphere(world: Element, environment: _Environment) -> None:
     for atmosphere in world.children('atmosphere'):
         given = atmosphere.fields()
         is_usual = atmosphere.xml.get('type', 'adiabatic') == 'adiabatic' and math.isclose(
@@ -113,7 +109,7 @@ def _read_atmosphere(world: Element, environment: Environment) -> None:
                 environment.set_number(f'atmosphere.{name}_offset', offset)
 
 
-def _read_field(world: Element, environment: Environment) -> None:
+def _read_field(world: Element, environment: _Environment) -> None:
     stated = _vector(world, 'magnetic_field')
     if stated is None or any(np.allclose(stated, stock, 1e-4, 0) for stock in _STOCK_FIELDS):
         return
@@ -124,7 +120,7 @@ def _read_field(world: Element, environment: Environment) -> None:
                                             'magnetometer needs one.')
 
 
-def _read_wind(world: Element, environment: Environment) -> None:
+def _read_wind(world: Element, environment: _Environment) -> None:
     for wind in world.children('wind'):
         given = wind.fields()
         if 'linear_velocity' in given:
@@ -138,7 +134,7 @@ def _read_wind(world: Element, environment: Environment) -> None:
             plugin.fields()
 
 
-def _read_px4_wind(plugin: Element, environment: Environment) -> None:
+def _read_px4_wind(plugin: Element, environment: _Environment) -> None:
     """The defaults are the plugin's."""
     plugin.skip('frameId', 'publishRate')
     given, warnings = plugin.fields(), environment.remarks.warnings

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from xml.etree import ElementTree
 
 from drone_sim.errors import DescriptionError
 from drone_sim.vehicle.element import Element
@@ -12,13 +13,19 @@ from drone_sim.vehicle.tree import MAX_LINKS
 from drone_sim.vehicle.xml_text import Budget
 
 TEMPLATE_SUFFIXES = ('.jinja', '.j2', '.erb', '.em')
+# Gazebo's own ground and light, which nearly every world includes.
+_STOCK_ADDRESS = re.compile(r'(?:^model:/|/models)/(ground(?:[_ ]|%20)plane|sun)(?:/\d+)?/?$',
+                            re.IGNORECASE)
+_SUN = '<sdf><light/></sdf>'
+_GROUND = ('<sdf><model name="ground_plane"><static>true</static><link name="link"><collision '
+           'name="collision"><geometry><plane/></geometry></collision></link></model></sdf>')
 
 
 class IncludedFiles:
-    """A world places one model many times, so with `is_shared` each file is read only once."""
+    """A world places one model many times, so there each file is read only once."""
 
-    def __init__(self, budget: Budget, is_shared: bool) -> None:
-        self._budget, self._is_shared = budget, is_shared
+    def __init__(self, budget: Budget, is_world: bool) -> None:
+        self._budget, self._is_world = budget, is_world
         self._paths: dict[tuple[str, Path], Path | None] = {}
         self._parsed: dict[Path, Element] = {}
         self._count = 0
@@ -33,16 +40,24 @@ class IncludedFiles:
             self._paths[uri, near] = find_model(uri, near, self._budget)
         path = self._paths[uri, near]
         if path is None:
-            return None
+            return _stock_model(uri, near) if self._is_world else None
         if path in self._parsed:
             # Placing a copy is less work than reading it, but still has to have an end.
             tags = [xml.tag for xml in self._parsed[path].xml.iter()]
             self._budget.spend(len(tags) // 5)
             return self._parsed[path]
         top = Element(read_included(path, self._budget), str(path))
-        if self._is_shared and top.xml.tag == 'sdf':  # A URDF's names are rewritten in place.
+        if self._is_world and top.xml.tag == 'sdf':  # A URDF's names are rewritten in place.
             self._parsed[path] = top
         return top
+
+
+def _stock_model(uri: str, near: Path) -> Element | None:
+    stock = _STOCK_ADDRESS.search(uri)
+    if stock is None:
+        return None
+    text = _SUN if stock[1].lower() == 'sun' else _GROUND
+    return Element(ElementTree.fromstring(text), str(near))
 
 
 def find_model(uri: str, near: Path, budget: Budget) -> Path | None:

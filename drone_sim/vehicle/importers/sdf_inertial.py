@@ -31,7 +31,7 @@ def read_link_mass(
     model: Model, name: str, link: Element, scope: Scope,
 ) -> tuple[float, list[float], Pose] | None:
     """The mass, the inertia's entries, and their frame in the model. None if it has no mass."""
-    inertial = link.find('inertial')
+    inertial = link.first('inertial')
     if inertial is None:
         return None
     given = inertial.fields()
@@ -43,7 +43,7 @@ def read_link_mass(
     if 'mass' not in given:
         return None
     link.skip('inertial/density', 'collision/density')
-    tensor = inertial.find('inertia')
+    tensor = inertial.first('inertia')
     entries = [tensor.fields().number(f'i{axes}') if (
         tensor and (axes[0] == axes[1] or f'i{axes}' in tensor.fields())) else 0
         for axes in INERTIA_ENTRIES]
@@ -58,7 +58,7 @@ def _from_collisions(
     for collision in link.children('collision'):
         density = next((each.number('density', POSITIVE) for each in (collision.fields(), given)
                         if 'density' in each), _DEFAULT_DENSITY)
-        for shape in collision.child('geometry').children():
+        for shape in collision.children('geometry[1]/*'):
             if shape.xml.tag not in _SIZES:
                 if 'mass' not in given:
                     return None

@@ -118,8 +118,8 @@ def _depths(top: str, ends: list[tuple[str, str]]) -> dict[str, int]:
 def _add_axis(
     ours: ElementTree.Element, model: Model, joint: Element, scope: Scope, child: str,
 ) -> None:
-    axis = joint.find('axis') or Element(ElementTree.Element('axis'), joint.place)
-    stated, xyz, limit = axis.fields(), axis.find('xyz'), axis.find('limit')
+    axis = joint.first('axis') or Element(ElementTree.Element('axis'), joint.place)
+    stated, xyz, limit = axis.fields(), axis.first('xyz'), axis.first('limit')
     frame = model.pose_of(joint, scope, child)
     if xyz and xyz.xml.get('expressed_in'):
         frame = model.pose(scope.full(xyz.text('expressed_in')), joint)

@@ -87,7 +87,7 @@ def read_pose(
     element: Element, scope: Scope, default_frame: str, remarks: Remarks,
 ) -> tuple[str, Pose]:
     """Read the optional child <pose>: the frame that it is relative to, and the pose."""
-    given, values = element.find('pose'), element.fields()
+    given, values = element.first('pose'), element.fields()
     if given is None:
         return default_frame, Pose()
     named = given.xml.get('relative_to') or given.xml.get('frame')
@@ -118,6 +118,8 @@ def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget,
     model = Model(remarks, IncludedFiles(budget, is_world), is_world=is_world, deleted={*deleted},
                   states_canonical=bool(top.xml.get('canonical_link')))
     _gather(model, top, Scope('', '', Path(sdf.place), sdf.xml.get('version', '')), 0)
+    if is_world:
+        model.frames.setdefault('world', ('', Pose(), top))
     if model.missing:
         remarks.warnings.append(
             'These includes are left out, since they were not found and nothing is downloaded: '
@@ -236,9 +238,9 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
         model.remarks.files.append(top.xml)
     path, merge = Path(top.place), is_true(include.xml.get('merge'))
     within = Scope('', '', path, top.xml.get('version', ''))
-    if include.find('pose'):
+    if include.first('pose'):
         models[0].skip('pose')
-    frame = _nest(model, models[0], scope, include if include.find('pose') else models[0], name,
+    frame = _nest(model, models[0], scope, include if include.first('pose') else models[0], name,
                   within, depth + 1, merge)
     for part in (*include.children('plugin'), *include.children('static')):
         model.parts.setdefault(part.xml.tag, []).append(

@@ -11,8 +11,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.quantity import NOT_NEGATIVE, Array
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array, Range
 from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.importers.plugins import read_limit
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
 from drone_sim.vehicle.importers.writing import add, add_material, placed
 from drone_sim.vehicle.packages import resolve_uri
@@ -61,10 +62,10 @@ class _Links:
                   scope: Scope) -> None:
         name, is_visual = ours.attrib['name'], part.xml.tag == 'visual'
         attributes = self._appearance(part) if is_visual else self._surface(part, name)
-        if attributes is None:
+        geometry = part.first('geometry')
+        if attributes is None or geometry is None:
             part.skip()
             return
-        geometry = part.child('geometry')
         known: tuple[str, ...] = _OF_SCENERY
         if not self._is_scenery:
             known = (*_OF_VEHICLES, 'plane') if is_visual else _OF_VEHICLES
@@ -87,12 +88,16 @@ class _Links:
             add(copy, 'origin', **placed(pose))
             self._add_geometry(add(copy, 'geometry'), geometry, shape, scope, name)
             if is_visual:
-                color = part.xml.findtext('material/diffuse') or (
-                    self._is_scenery and part.xml.findtext('material/ambient')) or _GREY
-                add_material(copy, [*color.split(), '1'][:4])
+                add_material(copy, self._color(part))
             elif kind == 'capsule' and not self._is_scenery:
                 self._remarks.notes.append(f'The capsule of link "{name}" is taken as the '
                                            'cylinder around it.')
+
+    def _color(self, visual: Element) -> list[str]:
+        color = visual.xml.findtext('material/diffuse', '').split()
+        if not color and self._is_scenery:
+            color = visual.xml.findtext('material/ambient', '').split()
+        return [*(color or _GREY.split()), '1'][:4]
 
     def _leave_out(self, part: Element, kind: str, link: str) -> None:
         part.skip()
@@ -124,9 +129,11 @@ class _Links:
                 return None
             if mask != _COLLIDE_BITS:
                 attributes['collide_bitmask'] = mask
-        if self._is_scenery and (frictions := _frictions(collision)):
+        if frictions := _frictions(collision):
             attributes['friction'] = min(frictions)
-            if min(frictions) < min(1, max(frictions)):
+            # One that is not stated is 1 in Gazebo.
+            other = max(frictions) if len(frictions) == 2 else 1.0
+            if min(frictions) < min(other, 1.0):
                 self._warn('Friction is the same in every direction here, so the smaller of the '
                            'two applies on link {}.', link)
         return attributes
@@ -164,21 +171,32 @@ class _Links:
             add(ours, kind, scale=np.append(_sizes(given, 'size', 2), 1) * scale)
         elif kind == 'polyline':
             _add_prism(ours, geometry, scale)
-        else:
-            name = 'scale' if kind == 'mesh' else 'size'
-            stated = given.numbers(name, [3]) if name in given else _UNSCALED
-            is_plain = name not in given and link not in self._scales
+        elif kind == 'heightmap':
             add(ours, kind, filename=_address(given.text('uri'), scope),
-                scale='1 1 1' if is_plain else stated * scale)
-            if shape.xml.find('submesh') is not None:
-                shape.skip('submesh')
-                self._warn('The <submesh> of link {} is taken as its whole file; save that part '
-                           'by itself.', link)
+                scale=_sizes(given, 'size', 3, FINITE) * scale)
+        else:
+            self._add_mesh(ours, shape, scope, link)
+
+    def _add_mesh(self, ours: ElementTree.Element, mesh: Element, scope: Scope, link: str) -> None:
+        given = mesh.fields()
+        scale = given.numbers('scale', [3]) if 'scale' in given else '1 1 1'
+        # Gazebo sets a mesh's scale to that of a saved state, and does not multiply the two.
+        copy = add(ours, 'mesh', filename=_address(given.text('uri'), scope),
+                   scale=self._scales.get(link, scale))
+        submesh = mesh.first('submesh')
+        if submesh is None:
+            return
+        name = submesh.xml.findtext('name', '').strip()
+        is_centered = is_true(submesh.xml.findtext('center'))
+        if name not in ('', '__default__'):
+            copy.attrib |= {'submesh': name, 'center': str(is_centered).lower()}
+            if not self._is_scenery:
+                self._warn('rviz draws the whole file for the <submesh> of link {}.', link)
 
 
-def _sizes(given: Element, name: str, count: int) -> Array:
+def _sizes(given: Element, name: str, count: int, valid: Range = NOT_NEGATIVE) -> Array:
     """In SDF, each is 1 by default."""
-    return given.numbers(name, [count], NOT_NEGATIVE) if name in given else np.ones(count)
+    return given.numbers(name, [count], valid) if name in given else np.ones(count)
 
 
 def _address(uri: str, scope: Scope) -> str:
@@ -191,7 +209,7 @@ def _frictions(collision: Element) -> list[float]:
     stated: list[float] = []
     for engine, names in (('ode', ('mu', 'mu2')), ('bullet', ('friction', 'friction2'))):
         for given in map(Element.fields, collision.children(f'surface/friction/{engine}')):
-            values = [given.number(name) for name in names if name in given]
+            values = [read_limit(given, name, 1.0) for name in names if name in given]
             stated = stated or values
     return [value for value in stated if value >= 0]  # To ODE, a negative one is infinite.
 

@@ -22,11 +22,11 @@ class SavedState:
 
 
 def inserted_models(sdf: Element) -> list[Element]:
-    return list(sdf.children('world/state/insertions/model'))
+    return list(sdf.children('world[1]/state/insertions/model'))
 
 
 def deleted_names(sdf: Element) -> set[str]:
-    return {name.content for name in sdf.children('world/state/deletions/name')}
+    return {name.content for name in sdf.children('world[1]/state/deletions/name')}
 
 
 def apply_state(sdf: Element, model: Model, scope: Scope) -> SavedState:
@@ -40,18 +40,19 @@ def apply_state(sdf: Element, model: Model, scope: Scope) -> SavedState:
                 state.skip()
                 continue
             state.skip(*_MOTION)
-            if state.find('pose'):
+            if state.first('pose'):
                 model.frames[name] = ('', read_pose(state, scope, '', model.remarks)[1], state)
-            if 'scale' in (given := state.fields()):
-                model_scales[name] = given.numbers('scale', [3], POSITIVE)
+            given = state.fields()
+            if 'scale' in given and (given.numbers('scale', [3], POSITIVE) != 1).any():
+                model_scales[name] = given.numbers('scale', [3])
             for link in (*state.children('link'), *state.children('link_state')):
                 link.skip(*_MOTION)
-                if link.find('pose'):
+                if link.first('pose'):
                     saved.link_poses[f'{name}::{link.text("name")}'] = read_pose(
                         link, scope, '', model.remarks)[1]
             visit(state, f'{name}::')
 
-    for state in sdf.children('world/state'):
+    for state in sdf.children('world[1]/state'):
         visit(state, '')
     for name, _, own in model.each('link'):
         if (scale := model_scales.get(own.prefix.removesuffix('::'))) is not None:

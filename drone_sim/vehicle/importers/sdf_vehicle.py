@@ -84,7 +84,7 @@ def _add_masses(links: list[ElementTree.Element], model: Model, remarks: Remarks
             continue
         mass, entries, frame = found
         add_inertial(ours, mass, entries, model.pose(name, link).inverse @ frame)
-        inertial = link.child('inertial')
-        if mass and not (inertial.find('inertia') or is_true(inertial.xml.get('auto'))):
+        inertial = next(link.children('inertial'))
+        if mass and not (inertial.first('inertia') or is_true(inertial.xml.get('auto'))):
             remarks.gather('These links state no inertia and count as point masses, though Gazebo '
                            'would add 1 kg·m² for each: {}. Add an <inertia>.', name)

@@ -1,6 +1,5 @@
 """Choosing what an SDF file stands for, when it may hold a world of several models."""
 
-import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,14 +11,10 @@ from drone_sim.vehicle.importers.sdf_state import inserted_models
 from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.xml_text import Budget
 
-# Gazebo's own ground and light, which nearly every world includes.
-_STOCK = re.compile(r'(^model:/|/models)/(ground[_ ]plane|ground%20plane|sun)/?$', re.IGNORECASE)
-_GROUND = ('<model><static>true</static><link name="link"><collision name="collision"><geometry>'
-           '<plane/></geometry></collision></link></model>')
-
 
 def _models_in(sdf: Element) -> list[Element]:
-    return [each for path in ('model', 'world/model', 'include', 'world/include')
+    """Of several worlds, Gazebo runs the first."""
+    return [each for path in ('model', 'world[1]/model', 'include', 'world[1]/include')
             for each in sdf.children(path)]
 
 
@@ -71,19 +66,6 @@ def scenery_in(sdf: Element) -> Element:
     models = _models_in(sdf)
     if len(models) == 1 and sdf.xml.find('model') is not None:
         return models[0]
-    kept = [own for each in models for own in _without_stock(each)]
-    parts = [*sdf.children('world/frame'), *kept, *inserted_models(sdf)]
+    parts = [*sdf.children('world[1]/frame'), *models, *inserted_models(sdf),
+             *sdf.children('world[1]/joint')]
     return _holding(parts, 'world', 'world', sdf.place)
-
-
-def _without_stock(model: Element) -> list[Element]:
-    stock = model.xml.tag == 'include' and _STOCK.search(model.xml.findtext('uri', '').strip())
-    if not stock:
-        return [model]
-    model.skip()
-    if stock[2].lower() == 'sun':
-        return []
-    ground = ElementTree.fromstring(_GROUND)
-    ground.set('name', model.xml.findtext('name', '').strip() or 'ground_plane')
-    ground.extend(model.xml.iterfind('pose'))
-    return [Element(ground, model.place)]

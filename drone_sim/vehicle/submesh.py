@@ -1,0 +1,74 @@
+"""A mesh's file with only one of its parts, named as Gazebo names them."""
+
+import json
+import struct
+from xml.etree import ElementTree
+
+from drone_sim.errors import InputError
+
+_GLB_HEAD = struct.Struct('<4sIII4s')  # its mark, version and length; the JSON's length and mark
+
+
+class NoSubmeshError(InputError):
+    pass
+
+
+def submesh_in(content: bytes, kind: str, name: str) -> bytes:
+    """`kind` is the file's suffix. An STL file has no parts."""
+    cutters = {'dae': _in_collada, 'obj': _in_obj, 'gltf': _in_gltf, 'glb': _in_glb}
+    kept = cutters[kind](content, name) if kind in cutters else b''
+    if not kept:
+        raise NoSubmeshError(name)
+    return kept
+
+
+def _in_collada(content: bytes, name: str) -> bytes:
+    """A geometry has the name of the nearest node above it that has one."""
+    def prune(xml: ElementTree.Element, inherited: str) -> int:
+        own = xml.get('name', inherited) if xml.tag.endswith('node') else inherited
+        count = 0
+        for child in list(xml):
+            if not child.tag.endswith(('instance_geometry', 'instance_controller')):
+                count += prune(child, own)
+            elif own == name:
+                count += 1
+            else:
+                xml.remove(child)
+        return count
+
+    root = ElementTree.fromstring(content)
+    return ElementTree.tostring(root) if prune(root, '') else b''
+
+
+def _in_obj(content: bytes, name: str) -> bytes:
+    """Faces belong to the latest object or group."""
+    kept, is_inside, is_found = [], False, False
+    for line in content.splitlines():
+        if line.startswith((b'o ', b'g ')):
+            is_inside = line[2:].strip() == name.encode()
+        elif not line.startswith(b'f '):
+            kept.append(line)
+        elif is_inside:
+            kept.append(line)
+            is_found = True
+    return b'\n'.join(kept) if is_found else b''
+
+
+def _in_gltf(content: bytes, name: str) -> bytes:
+    document = json.loads(content)
+    nodes = document.get('nodes', [])
+    for node in nodes:
+        if node.get('name') != name:
+            node.pop('mesh', None)
+    return json.dumps(document).encode() if any('mesh' in node for node in nodes) else b''
+
+
+def _in_glb(content: bytes, name: str) -> bytes:
+    mark, version, _, length, text_mark = _GLB_HEAD.unpack_from(content)
+    end = _GLB_HEAD.size + length
+    text, buffers = _in_gltf(content[_GLB_HEAD.size:end], name), content[end:]
+    if not text:
+        return b''
+    text += b' ' * (-len(text) % 4)
+    total = _GLB_HEAD.size + len(text) + len(buffers)
+    return _GLB_HEAD.pack(mark, version, total, len(text), text_mark) + text + buffers

@@ -1,0 +1,94 @@
+"""Submeshes, mirrored meshes, and meshes with colours."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from drone_sim import Simulation
+from support import need, quad
+from support.gazebo_worlds import GROUND, bounds, gazebo_world, model
+from support.worlds import BOX, CAMERA, CUBE, save_stl
+
+_COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<library_geometries><geometry id="g"><mesh><source id="p"><float_array id="a" count="108">{}
+</float_array><technique_common><accessor source="#a" count="36" stride="3">
+<param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
+</accessor></technique_common></source><vertices id="v"><input semantic="POSITION" source="#p"/>
+</vertices><triangles count="12"><input semantic="VERTEX" source="#v" offset="0"/><p>{}</p>
+</triangles></mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">
+<node id="n1" name="Trunk"><instance_geometry url="#g"/></node>
+<node id="n2" name="Crown"><translate>0 0 5</translate><node id="n3"><instance_geometry url="#g"/>
+</node></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
+
+
+def save_tree(path):
+    """Two cubes of side 2: a Trunk at the origin, and a Crown 5 above it."""
+    trimesh = need('trimesh')
+    if path.suffix == '.dae':
+        path.write_text(_COLLADA.format(' '.join(map(str, CUBE.ravel())),
+                                        ' '.join(map(str, range(36)))))
+        return
+    scene = trimesh.Scene()
+    for name, z in (('Trunk', 0), ('Crown', 5)):
+        cube = trimesh.creation.box((2, 2, 2)).apply_translation((0, 0, z))
+        scene.add_geometry(cube, node_name=name, geom_name=name)
+    scene.export(path)
+
+
+def submesh(file, name, center='false'):
+    return (f'<mesh><uri>{file}</uri><scale>1 1 2</scale><submesh><name>{name}</name>'
+            f'<center>{center}</center></submesh></mesh>')
+
+
+@pytest.mark.parametrize('file', ['tree.dae', 'tree.obj', 'tree.glb', 'tree.gltf'])
+@pytest.mark.parametrize(('name', 'center', 'heights'), [
+    ('Trunk', 'false', [-2, 2]), ('Crown', 'false', [8, 12]), ('Crown', 'true', [-2, 2]),
+    ('__default__', 'false', [-2, 12])])
+def test_a_submesh_is_that_part_alone(tmp_path, caplog, file, name, center, heights):
+    save_tree(tmp_path / file)
+    world = gazebo_world(tmp_path, GROUND, model('tree', submesh(file, name, center)))
+    assert_allclose(bounds(world.collisions[0])[:, 2], heights)
+    assert 'submesh' not in caplog.text
+
+
+def test_a_wrong_name_gives_the_whole_file_and_a_warning(tmp_path, caplog):
+    save_tree(tmp_path / 'tree.obj')
+    world = gazebo_world(tmp_path, GROUND, model('tree', submesh('tree.obj', 'Roots')))
+    assert_allclose(bounds(world.collisions[0])[:, 2], [-2, 12])
+    assert 'no submesh "Roots"' in caplog.text
+
+
+@pytest.mark.parametrize('engine', ['native', 'pybullet'])
+def test_a_vehicle_falls_through_the_rest_of_the_file(tmp_path, engine):
+    if engine == 'pybullet':
+        need('pybullet')
+    save_tree(tmp_path / 'tree.obj')
+    world = gazebo_world(tmp_path, GROUND, model('tree', submesh('tree.obj', 'Trunk')))
+    sim = Simulation(quad(link=BOX), world=world, engine=engine)
+    sim.reset(position=(0, 0, 12.1))
+    sim.step(steps=2000)
+    assert sim['position.z'][0] == pytest.approx(2.05, abs=5e-3)
+
+
+@pytest.mark.parametrize('signs', [(1, 1, 1), (-1, 1, 1), (1, 1, -1), (-1, -1, 1)])
+@pytest.mark.parametrize(('bottom', 'top', 'floor'), [
+    (-0.5, 1, 1), (-20, 4, 4), (0, 4, 0), (-3, 3, -3)])
+def test_it_starts_on_a_block_but_within_a_room_mirrored_or_not(tmp_path, signs, bottom, top,
+                                                                floor):
+    save_stl(tmp_path / 'cube.stl', CUBE)
+    scale = ' '.join(map(str, np.multiply(signs, (9, 9, (top - bottom) / 2))))
+    world = gazebo_world(tmp_path, model('a', f'<mesh><uri>cube.stl</uri><scale>{scale}</scale>'
+                                              '</mesh>', f'0 0 {(top + bottom) / 2} 0 0 0'))
+    sim = Simulation(quad(link=BOX), world=world)
+    assert sim['position.z'][0] == pytest.approx(floor + 0.05, abs=1e-3)
+
+
+def test_the_colours_of_a_vehicles_mesh_are_warned_of_when_a_camera_may_see_it(tmp_path, caplog):
+    need('trimesh')
+    path = tmp_path / 'shell.obj'
+    path.write_text('usemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n')
+    shell = f'<visual><geometry><mesh filename="file://{path}"/></geometry></visual>'
+    sim = Simulation(quad(CAMERA.format(''), link=BOX + shell), count=2, shared_air=True)
+    sim.image('front', 'color')
+    assert 'plain grey: shell.obj' in caplog.text
