@@ -1,7 +1,6 @@
 """Open the results of a stored sweep, finished or not. It needs no scenario, and flies nothing."""
 
 import argparse
-import shutil
 from pathlib import Path
 
 from drone_sim.cli.arguments import print_remarks
@@ -22,19 +21,25 @@ def run(arguments: argparse.Namespace) -> int:
     if manifest is None:
         raise InputError(f'{folder} has no sweep.json that this release can read; name the folder '
                          'that drone-sim sweep was given as --output.')
+    if arguments.output and arguments.output.is_file():
+        raise InputError(f'{arguments.output} exists; choose another name.')
     flown = passes = errors = width = 0
     for runs, part in stored_parts(folder, manifest):
         flown += len(runs)
         passes += part['passed'].sum()
         errors += part['stopped'].sum()
         width = part['final'].shape[1]
-    print(f'{flown} of {manifest.runs} runs are stored: {passes} passed, '
-          f'{flown - passes - errors} failed, and {errors} stopped short.')
     table = folder / 'runs.csv'
+    if table.exists() and flown < manifest.runs:
+        print(f'It was finished, and its table has all {manifest.runs} runs. Only {flown} are '
+              'left in parts/.')
+    else:
+        print(f'{flown} of {manifest.runs} runs are stored: {passes} passed, '
+              f'{flown - passes - errors} failed, and {errors} stopped short.')
     if arguments.output:
         with whole(arguments.output, overwrite=False) as (draft,):
             if table.exists():
-                shutil.copyfile(table, draft)
+                draft.write_bytes(table.read_bytes())
             else:
                 _write_table(draft, folder, manifest, width)
         table = arguments.output

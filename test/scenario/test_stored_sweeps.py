@@ -90,6 +90,20 @@ def test_a_finished_sweep_opens_whole(tmp_path, capsys, folder):
     assert read_csv(tmp_path / 'a.csv') == read_csv(folder / 'runs.csv')
 
 
+def test_a_finished_sweep_whose_parts_were_deleted_is_not_called_empty(tmp_path, capsys):
+    folder = shutil.copytree(STORED / 'sweep', tmp_path / 'sweep',
+                             ignore=shutil.ignore_patterns('parts'))
+    results(folder)
+    assert 'its table has all 4 runs' in capsys.readouterr().out
+
+
+def test_the_table_replaces_no_file(tmp_path):
+    (tmp_path / 'a.csv').write_text('mine')
+    with pytest.raises(InputError, match=r'exists; choose another name\.'):
+        results(FORMAT_2, '--output', tmp_path / 'a.csv')
+    assert (tmp_path / 'a.csv').read_text() == 'mine'
+
+
 def table_from_parts(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / 'sweep', ignore=shutil.ignore_patterns('*.csv'))
     results(folder, '--output', tmp_path / 'a.csv')
