@@ -58,7 +58,7 @@ def failing_range(name: str, unit: str, values: Array, passed: Mask) -> str:
 
     failing = values[~passed]
     below, above = values[values < failing.min()], values[values > failing.max()]
-    middle = _safe_middle(values, passed)
+    middle, spanned = _safe_middle(values, passed), len(values) - len(below) - len(above)
     # A few passes beyond the last failure are luck, and no sign that it is safe there.
     is_safe_below, is_safe_above = (
         len(end) >= _SAFE_SHARE * len(values) or _is_no_luck(len(end), passed)
@@ -70,8 +70,17 @@ def failing_range(name: str, unit: str, values: Array, passed: Mask) -> str:
         safe = len(middle) + is_safe_below * len(below) + is_safe_above * len(above)
         text = (f'Fails {lower} and {upper} of {name}, where {len(failing)} of '
                 f'{len(values) - safe} runs fail. Every run between passes.')
+    elif spanned > len(values) / 2 and (densest := _densest(values, passed)) is not None:
+        # Other parameters make runs fail all over, so the failures' own span would say nothing.
+        inside, outside = values[densest], values[~densest]
+        is_on_both_sides = inside.min() < outside.min() and outside.max() < inside.max()
+        where = span(inside)
+        if is_on_both_sides:
+            where = f'below {said(outside.min())} and above {said(outside.max())}'
+        text = (f'Fails mostly {where} of {name}, where {(~passed[densest]).sum()} of '
+                f'{len(inside)} runs fail. So do {(~passed[~densest]).sum()} of the other '
+                f'{len(outside)}.')
     else:
-        spanned = len(values) - len(below) - len(above)
         text = (f'The failures have {name} {span(failing)}, where {len(failing)} of {spanned} '
                 'runs fail.')
     if is_safe_below:
@@ -94,6 +103,22 @@ def _safe_middle(values: Array, passed: Mask) -> Array:
     is_wide = holds_most_passes and len(longest) >= _SAFE_SHARE * len(values)
     is_rare = _is_no_luck(len(longest), passed[is_spanned], tries=len(failing))
     return longest if is_wide or is_rare else longest[:0]
+
+
+def _densest(values: Array, passed: Mask) -> Mask | None:
+    """The runs in one range, or on both sides of one, with the most failures beyond their share.
+
+    None if chance could give as many, or if they hold all the failures.
+    """
+    distinct, numbers = np.unique(values, return_inverse=True)
+    excess = np.cumsum(np.bincount(numbers, passed.mean() - passed))
+    start, stop = distinct[excess.argmin()], distinct[excess.argmax()]
+    is_after_start, is_before_stop = values > start, values <= stop
+    chosen: Mask = (is_after_start & is_before_stop if start < stop
+                    else is_after_start | is_before_stop)
+    if passed[~chosen].all() or len(values) * np.corrcoef(chosen, passed)[0, 1]**2 < _CHANCE:
+        return None
+    return chosen
 
 
 def _is_no_luck(passes: int, passed: Mask, tries: int = 1) -> bool:

@@ -31,8 +31,14 @@ def test_failures_on_both_sides_leave_a_safe_middle(seed, count, lower, upper):
     (10 * '.' + 'x.xx.xx' + 10 * '.', 'The failures have a from 10 to 16, where 5 of 7 runs fail. '
                                       'Every run up to 9 passes. Every run from 17 on passes.'),
     (30 * '.' + 'x.xxx.', 'The failures have a from 30 to 34, where 4 of 5 runs fail. Every run '
-                          'up to 29 passes.')],
-    ids=['rare on both sides', 'a grid', 'a band and a side', 'a band', 'a lucky last run'])
+                          'up to 29 passes.'),
+    ('xxxx.x' + 4 * '....x...' + 'x.xxxx', 'Fails mostly below 6 and above 37 of a, where 10 of '
+                                           '12 runs fail. So do 4 of the other 32.'),
+    (3 * '.x.......' + 'xxx.xxx' + 3 * '.......x.', 'Fails mostly from 27 to 33 of a, where 6 of '
+                                                    '7 runs fail. So do 6 of the other 54.'),
+    (8 * 'x..', 'The failures have a from 0 to 21, where 8 of 22 runs fail.')],
+    ids=['rare on both sides', 'a grid', 'a band and a side', 'a band', 'a lucky last run',
+         'both sides among strays', 'a band among strays', 'strays alone'])
 def test_only_a_stretch_that_stands_out_is_called_safe(outcomes, expected):
     passed = np.array([letter == '.' for letter in outcomes])
     assert failing_range('a', '', np.arange(len(passed), dtype=float), passed) == expected
