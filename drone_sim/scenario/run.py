@@ -59,12 +59,12 @@ def run_scenario(
             contextlib.ExitStack()) as stack:
         director, recorders = start(), list[Recorder]([report])
         stack.callback(director.close, folder)
+        # Before any log is begun, since the user may give up while it waits for a browser.
+        watchers = [watch(director)] if watch else []
         if bag_writer:
             recorders.append(stack.enter_context(bag_writer.open(folder / 'bag', director)))
         recorders.append(stack.enter_context(FlightLog(scenario, folder)))
-        if watch:
-            recorders.append(watch(director))
-        result = _fly(scenario, director, recorders, on_progress)
+        result = _fly(scenario, director, [*recorders, *watchers], on_progress)
         stack.close()  # There is a verdict only beside a complete log.
         with whole(folder / 'report.html', folder / 'junit.xml') as (page, junit):
             report.write(page, result)

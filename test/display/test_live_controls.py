@@ -3,10 +3,11 @@
 import contextlib
 import math
 import re
-import select
 import signal
 import subprocess
 import sys
+import time
+import urllib.request
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ from drone_sim.display.live.host import host_of
 from drone_sim.display.meshes import meshes_of
 from drone_sim.ros.sandbox import running
 from drone_sim.vehicle.drawing import radius_of
-from drone_sim.world import load_world
+from drone_sim.world import load_world, make_world
 from support import need
 from support.live import (
     browser_of,
@@ -123,6 +124,38 @@ def test_a_goal_behind_a_wall_is_brought_before_it(yard):
     assert stop_before(yard, start, np.array([-2.0, -2, 0]), 0.2) is None  # a landing
 
 
+@pytest.mark.parametrize(('aside', 'stop_x'), [(0.3, 3.9 - 0.4), (0.4, None)])
+def test_a_goal_is_brought_before_an_edge_that_only_the_rotors_would_touch(aside, stop_x):
+    world = make_world([{'box': [0.2, 2, 2], 'position': [4, -1, 1]}])
+    stop = stop_before(Surfaces(meshes_of(world.visuals, 100), 0.0), np.array([0, aside, 1]),
+                       np.array([8, aside, 1]), 0.2)
+    assert stop == (stop_x and pytest.approx((stop_x, aside, 1)))
+
+
+@pytest.mark.parametrize(('start', 'goal'), [
+    ((2, 0, 0.499), (-3, 0, 1)), ((0, 0, 3), (2, 0, 0.5)), ((2, 0, 0.5), (2, 0, 3)),
+    ((3.65, 1, 1), (0, 1, 1))], ids=['off a roof', 'onto a roof', 'straight up', 'off a wall'])
+def test_what_it_stands_on_or_leaves_is_not_in_the_way(yard, start, goal):
+    assert stop_before(yard, np.array(start, float), np.array(goal, float), 0.2) is None
+
+
+def test_no_click_in_a_forest_leads_into_a_tree(f450):
+    sim = Simulation(f450, 64, controller='position', world='forest')
+    forest = Surfaces(meshes_of(load_world('forest').visuals, 500_000), 0.0)
+    start, camera, radius = np.array([0, 0, 1.0]), np.array([-2, -3, 3.0]), radius_of(f450)
+    goals = []
+    for target in np.random.default_rng(1).uniform((-8, -8, 0), (8, 8, 1), (64, 3)):
+        goal = goal_at(forest, forest.first_hit(camera, unit(target - camera)), 1, radius)
+        stop = stop_before(forest, start, goal, radius)
+        goals.append(goal if stop is None else stop)
+    sim.reset(start, rpm=f450.hover_rpm)
+    sim.update({f'setpoint.position.{axis}': column
+                for axis, column in zip('xyz', np.transpose(goals), strict=True)})
+    sim.step(steps=5000)
+    assert not sim['collision.count'].any()
+    assert np.median(np.linalg.norm(sim.state.position - start, axis=1)) > 2
+
+
 def test_a_click_on_a_wall_ends_before_it_and_a_reset_takes_the_marker_away():
     sim = hovering()
     with page_of(sim) as page:
@@ -221,22 +254,43 @@ def test_one_plot_is_removed_and_the_others_stay():
         assert 'Remove mass' not in controls_of(page.view)
 
 
-def test_a_run_waits_for_the_browser_and_keeps_its_verdict_after_ctrl_c(tmp_path):
-    scenario = tmp_path / 'a.yaml'
+def test_a_weak_rotor_is_named_and_only_a_dead_one_has_failed():
+    sim = hovering()
+    sim.update({'rotor.1.efficiency': 0.95, 'rotor.3.efficiency': 0})
+    with page_of(sim) as page:
+        assert '>Rotor 1 at 95%\nRotor 3 failed<' in page.panel._weak_rotors.content
+        assert [ring.visible for ring in page.picture._failures] == [False, False, False, True]
+
+
+@contextlib.contextmanager
+def waiting_run(folder):
+    scenario = folder / 'a.yaml'
     scenario.write_text('version: 1\nvehicle: f450\nduration: 0.05\n'
                         'expect: [{always: position.z > 1}]\n')
     with running([sys.executable, '-m', 'drone_sim', 'run', str(scenario), '--view', '--port',
-                  str(free_port())], stdout=-1, text=True) as process, process.stdout:
+                  str(free_port()), '--output', str(folder / 'out')], stdout=-1, text=True,
+                 ) as process, process.stdout:
         url = process.stdout.readline().split()[-1]
         assert 'starts when that page is open' in process.stdout.readline()
-        with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(4)
-        assert not select.select([process.stdout], [], [], 0)[0]
-        with browser_of(url) as browser:
-            assert any('Close the page' in line for line in process.stdout)
-            assert any('FAILED: 1 of 1' in str(message) for message in messages_to(browser))
-            process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 1
+        yield process, url
+
+
+def test_a_run_waits_for_the_picture_and_keeps_its_verdict_after_ctrl_c(tmp_path):
+    with waiting_run(tmp_path) as (process, url), browser_of(url) as browser:
+        time.sleep(1)
+        assert not any((tmp_path / 'out').iterdir())
+        urllib.request.urlopen(f'{url}/shown').close()
+        assert any('Close the page' in line for line in process.stdout)
+        assert any('FAILED: 1 of 1' in str(message) for message in messages_to(browser))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 1
+
+
+def test_a_run_that_is_given_up_before_any_browser_leaves_no_results(tmp_path):
+    with waiting_run(tmp_path) as (process, _):
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    assert not any((tmp_path / 'out').iterdir())
 
 
 def test_a_reset_starts_the_demo_again(domain, tmp_path):

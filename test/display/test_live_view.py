@@ -62,6 +62,7 @@ def test_watching_changes_no_bit_and_the_controls_act():
         page.locator('img[src^="blob:"]').first.wait_for(state='attached')
         click('Pause')
         wait_for(lambda: 'paused' in page.locator('input:disabled').first.input_value())
+        wait_for(view._is_shown.is_set)
         unseen.step(steps=round(1000 * (paused_at := sim.time)))
         assert paused_at > 0
         assert_array_equal(whole_state(sim), whole_state(unseen))

@@ -40,3 +40,20 @@
   });
   new MutationObserver(pick).observe(document.body, {childList: true, subtree: true});
 })();
+
+// The picture is built well after the page has connected. Tell the server once it has been drawn.
+(() => {
+  let framesLeft = 5;  // The first ones wait for their shaders.
+
+  function countFrame() {
+    const canvas = document.querySelector('canvas[data-engine]');
+    if (document.querySelector('.chart') && canvas && getComputedStyle(canvas).opacity === '1') framesLeft--;
+    if (framesLeft) requestAnimationFrame(countFrame);
+    else fetch('shown');
+  }
+
+  countFrame();
+})();
+
+// On viser's white, a white aircraft could not be seen.
+document.head.insertAdjacentHTML('beforeend', '<style>canvas[data-engine] { background: #b9cfe4 }</style>');

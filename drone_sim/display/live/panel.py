@@ -12,7 +12,7 @@ from drone_sim.display.live.goal import goal_at, stop_before
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.instruments import Instruments
 from drone_sim.display.live.scene import Scene
-from drone_sim.display.rig import has_failed
+from drone_sim.display.rig import has_failed, rotor_condition
 from drone_sim.errors import InputError
 from drone_sim.physics.models.report import POSITION
 from drone_sim.quantity import XYZ
@@ -47,7 +47,8 @@ class Panel:
             words.append('Reset')
         self._time = gui.add_button_group('Time', words)
         self._on(self._time, self._control_time)
-        self._verdict, self._crash, self._notice = (gui.add_html('') for _ in range(3))
+        self._verdict, self._crash, self._weak_rotors, self._notice = (
+            gui.add_html('') for _ in range(4))
         self._vehicle = gui.add_dropdown('Vehicle', [''])
         self._follow = gui.add_checkbox('Follow', True)
         self._height = gui.add_number(
@@ -197,9 +198,14 @@ class Panel:
             if self._host.reset:
                 text += ' Reset starts again.'
         self._crash.content = _banner(text, _RED)
+        efficiencies = handle.field('rotor.efficiency')
+        self._weak_rotors.content = _banner('\n'.join(
+            f'Rotor {index} {condition}'
+            for index, condition in enumerate(map(rotor_condition, efficiencies)) if condition),
+            _AMBER)
         if not self.requests.empty():  # A control that has just been moved would jump back.
             return
-        failed = has_failed(np.array(handle.field('rotor.efficiency'))).tolist()
+        failed = has_failed(np.array(efficiencies)).tolist()
         for widget, value in zip(
                 [*self._wind.values(), *self._speeds, *self._failed],
                 [*np.round(handle.field('wind'), 1).tolist(),

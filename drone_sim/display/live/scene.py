@@ -37,9 +37,14 @@ class Scene:
 
     def __init__(self, api: Any) -> None:
         self.api, self._numbers = api, itertools.count()
+        # viser's own light is a photograph, which freezes a page with no GPU for many seconds.
+        api.configure_environment_map(None)
+        api.add_light_hemisphere('/sky', ground_color=(130, 130, 130), intensity=2.6,
+                                 position=(0, 0, 1))
         self.root = api.add_frame('/world', show_axes=False)
         self._ground = api.add_grid('/world/ground', infinite_grid=True, cell_size=1.0,
-                                    section_size=5.0, shadow_opacity=0.25)
+                                    section_size=5.0, shadow_opacity=0.25,
+                                    cell_color=(150, 165, 180), section_color=(110, 125, 140))
         self._world: World | None = None
         self._still: Any = None
         self._still_meshes: list[Mesh] = []

@@ -62,10 +62,17 @@ def _complete_page(page: Response) -> None:
 
 
 class _Connection(ServerConnection):
+    def __init__(self, *others: Any, is_shown: threading.Event, **named: Any) -> None:
+        super().__init__(*others, **named)
+        self._is_shown = is_shown
+
     async def handshake(self, process_request: Any = None, *others: Any, **named: Any) -> None:
         def answer(_: ServerConnection, request: Request) -> Response | None:
             if not _is_own(request):
                 return self.respond(http.HTTPStatus.FORBIDDEN, _REFUSAL)
+            if request.path == '/shown':  # from live.js
+                self._is_shown.set()
+                return self.respond(http.HTTPStatus.OK, '')
             if '?' in request.path:
                 # A query can name another server, whose scripts the page would run as its own.
                 redirection = self.respond(http.HTTPStatus.SEE_OTHER, '')
@@ -92,10 +99,11 @@ class _Server(viser.ViserServer):
         """Open no tunnel, even if a request should get this far."""
 
 
-def start_server(port: int) -> viser.ViserServer:
-    """Serve on loopback, at this port or the next that is free."""
+def start_server(port: int, is_shown: threading.Event) -> viser.ViserServer:
+    """Serve on loopback, at this port or the next free one. A page sets the event once drawn."""
+    connection: Any = functools.partial(_Connection, is_shown=is_shown)
     with _STARTING, contextlib.redirect_stdout(io.StringIO()):  # its banner
-        serve = functools.partial(websockets.asyncio.server.serve, create_connection=_Connection)
+        serve = functools.partial(websockets.asyncio.server.serve, create_connection=connection)
         with mock.patch('websockets.asyncio.server.serve', wraps=serve) as listening:
             server = _Server(host='127.0.0.1', port=port, label='drone_sim', verbose=False)
         if not listening.called or 'create_connection' in listening.call_args.kwargs:

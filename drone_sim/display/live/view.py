@@ -3,6 +3,7 @@
 import contextlib
 import io
 import math
+import threading
 import time
 
 from drone_sim.display.live.host import MOST_VEHICLES, Host, host_of
@@ -18,7 +19,7 @@ _FRAME_S, _FULL_FRAME_S = 1 / 30, 0.2
 _MOST_SHARE = 0.15  # of the time that drawing may take. It draws less often if need be.
 _RUN_STEP_S = 0.01
 _IDLE_S = 0.01
-_APPEARING_S = 2.0  # A page connects before it has built and faded in its picture.
+_LONGEST_APPEARING_S = 30.0  # A tab in the background connects, but draws nothing.
 _RELOAD_S = 5.0
 
 
@@ -33,7 +34,8 @@ class LiveView:
         self._host = host = source if isinstance(source, Host) else host_of(source)
         import_extra('viser', 'view')
         from drone_sim.display.live.server import start_server
-        self._server = server = start_server(port)
+        self._is_shown = threading.Event()
+        self._server = server = start_server(port, self._is_shown)
         self.url = f'http://127.0.0.1:{server.get_port()}'
         self._is_watched, self._frame_at, self._full_at = False, 0.0, 0.0
         self._has_gap = False
@@ -90,10 +92,10 @@ class LiveView:
                 self.update()
 
     def wait_for_browser(self) -> None:
-        """Return once the page is open, so that the start of the flight is not missed."""
+        """Return once the page shows its picture, so that the start is not missed."""
         while not self._is_watched:
             time.sleep(_IDLE_S)
-        time.sleep(_APPEARING_S)
+        self._is_shown.wait(_LONGEST_APPEARING_S)
 
     def show_verdict(self, text: str, passed: bool) -> None:
         """Show how the flight ended, for as long as the page is open, or until Ctrl-C."""
