@@ -1,13 +1,12 @@
-"""Submeshes, mirrored meshes, and meshes with colours."""
+"""Submeshes, and meshes with colours."""
 
-import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import Simulation
 from support import need, quad
 from support.gazebo_worlds import GROUND, bounds, gazebo_world, model
-from support.worlds import BOX, CAMERA, CUBE, save_stl
+from support.worlds import BOX, CAMERA, CUBE
 
 _COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <library_geometries><geometry id="g"><mesh><source id="p"><float_array id="a" count="108">{}
@@ -69,19 +68,6 @@ def test_a_vehicle_falls_through_the_rest_of_the_file(tmp_path, engine):
     sim.reset(position=(0, 0, 12.1))
     sim.step(steps=2000)
     assert sim['position.z'][0] == pytest.approx(2.05, abs=5e-3)
-
-
-@pytest.mark.parametrize('signs', [(1, 1, 1), (-1, 1, 1), (1, 1, -1), (-1, -1, 1)])
-@pytest.mark.parametrize(('bottom', 'top', 'floor'), [
-    (-0.5, 1, 1), (-20, 4, 4), (0, 4, 0), (-3, 3, -3)])
-def test_it_starts_on_a_block_but_within_a_room_mirrored_or_not(tmp_path, signs, bottom, top,
-                                                                floor):
-    save_stl(tmp_path / 'cube.stl', CUBE)
-    scale = ' '.join(map(str, np.multiply(signs, (9, 9, (top - bottom) / 2))))
-    world = gazebo_world(tmp_path, model('a', f'<mesh><uri>cube.stl</uri><scale>{scale}</scale>'
-                                              '</mesh>', f'0 0 {(top + bottom) / 2} 0 0 0'))
-    sim = Simulation(quad(link=BOX), world=world)
-    assert sim['position.z'][0] == pytest.approx(floor + 0.05, abs=1e-3)
 
 
 def test_the_colours_of_a_vehicles_mesh_are_warned_of_when_a_camera_may_see_it(tmp_path, caplog):

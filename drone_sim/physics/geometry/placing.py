@@ -24,6 +24,7 @@ from drone_sim.quantity import Array
 
 _DOWN = (0.0, 0.0, -1.0)
 _SIDEWAYS = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, -1.0, 0.0))
+_DIAGONALS = ((0.6, 0.8, 0.0), (0.8, -0.6, 0.0))
 _CRAWL_SPACE_M = 0.3  # Nothing takes off under a lower ceiling.
 _ROOM_M = 2.0  # A lower hollow in a mesh is taken to be solid, such as a floor.
 _LEVEL, _WALL = 0.9999, 0.2  # the upward part of a face's normal
@@ -58,10 +59,23 @@ def _has_wall(tile: Tile, lane: int, time: float, point: Vector) -> bool:
 
 @kernel
 def _is_in_block(tile: Tile, lane: int, time: float, point: Vector) -> bool:
-    """Whether the mesh's underside is much further than its top. A room's floor would be near."""
-    headroom, above, _ = _look(tile, lane, time, point, UP)
-    depth, below, upward = _look(tile, lane, time, point, _DOWN)
-    return below == above and upward < 0.0 and depth > headroom + _CRAWL_SPACE_M
+    """Whether it is in a shape, much nearer its top than its underside, as it is in no room."""
+    headroom, above, top = _look(tile, lane, time, point, UP)
+    depth, below, bottom = _look(tile, lane, time, point, _DOWN)
+    is_inside = below == above and (top > 0.0 > bottom or tile.shapes[above, KIND] < MESH)
+    return is_inside and depth > headroom + _CRAWL_SPACE_M
+
+
+@kernel
+def _surface_under(tile: Tile, lane: int, time: float, point: Vector) -> float:
+    """The vehicle lies across a gap that is narrower than it, such as one between two slabs."""
+    depth, aside = _look(tile, lane, time, point, _DOWN)[0], 0.5 * tile.hull_reach[lane]
+    for direction in _DIAGONALS:
+        one = _look(tile, lane, time, add_scaled(point, aside, direction), _DOWN)[0]
+        other = _look(tile, lane, time, add_scaled(point, -aside, direction), _DOWN)[0]
+        if max(one, other) < depth - _CRAWL_SPACE_M:
+            depth = max(one, other)
+    return point[2] - depth
 
 
 @kernel
@@ -73,15 +87,16 @@ def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
         headroom, shape, upward = _look(tile, lane, time, point, UP)
         if shape == NOTHING:
             break
-        is_covered = headroom < _CRAWL_SPACE_M or tile.shapes[shape, KIND] == TERRAIN
+        is_covered = (headroom < _CRAWL_SPACE_M or tile.shapes[shape, KIND] == TERRAIN
+                      or _is_in_block(tile, lane, time, point))
         # From below, only a floor or a hill faces up; or the roof of a room with thin walls.
         if upward > 0.0 and not is_covered:
-            is_covered = (headroom < _ROOM_M or _is_in_block(tile, lane, time, point)
-                          or (upward < _LEVEL and not _has_wall(tile, lane, time, point)))
+            is_covered = headroom < _ROOM_M or (
+                upward < _LEVEL and not _has_wall(tile, lane, time, point))
         if not is_covered:
             break
         point = add_scaled(point, headroom + _PAST_M, UP)
-    return float(maximum(point[2] - _look(tile, lane, time, point, _DOWN)[0], ground))
+    return float(maximum(_surface_under(tile, lane, time, point), ground))
 
 
 def find_floors(tiles: Sequence[Tile], chosen: Any, time: float, places: Array, heights: Array,

@@ -134,8 +134,8 @@ class _Links:
             # One that is not stated is 1 in Gazebo.
             other = max(frictions) if len(frictions) == 2 else 1.0
             if min(frictions) < min(other, 1.0):
-                self._warn('Friction is the same in every direction here, so the smaller of the '
-                           'two applies on link {}.', link)
+                self._warn('Friction is the same in every direction here, though mu and mu2 '
+                           'differ on link {}.', link)
         return attributes
 
     def _height_map_pose(self, shape: Element, pose: Pose, link: str) -> Pose:
