@@ -79,6 +79,11 @@ def reset_one(sim, random):
     sim.reset(**random_start(random, 1), vehicles=[random.integers(sim.count)], seed=5)
 
 
+def shove(handle, random):
+    handle.push(random.normal(size=6), random.random() < 0.5)
+    handle.move(random.uniform(0, 1, 3), (0, 0, 0, 1), random.normal(size=3), (0, 0, 0))
+
+
 def look(sim, _):
     observe(sim)
 
@@ -107,7 +112,7 @@ def random_simulation(random, engine):
         options['world'] = [options['world'], random_world(random)]
     calls = random_calls(random, 1, [reset_all]) + random_calls(
         random, 10, [step, step, step, step, write, write, change_obstacle, reset_one, look])
-    return lambda: Simulation(vehicle, count, **options), calls
+    return functools.partial(Simulation, vehicle, count, **options), calls
 
 
 def assert_alike(first, second, rows=slice(None)):
@@ -120,13 +125,18 @@ def test_a_reset_equals_a_fresh_simulation(engine, seed):
     random = np.random.default_rng([1, seed])
     new, calls = random_simulation(random, engine)
     used = make(calls, new())
-    fresh = make([each for each in calls if each[0] in (write, change_obstacle)], new())
+    if isinstance(new.keywords['world'], list):
+        fresh = make([each for each in calls if each[0] in (write, change_obstacle)], new())
+    else:
+        world = used.world if used.world and used.world.obstacles else None
+        fresh = make([each for each in calls if each[0] is write], new(world=world))
     for later in (random_calls(random, 1, [reset_all]),
                   random_calls(random, 4, [step, step, step, write])):
         assert_alike(make(later, used), make(later, fresh))
 
 
-@pytest.mark.parametrize('seed', SEEDS)
+# With these two, a vehicle leaves the ground for an obstacle and comes back.
+@pytest.mark.parametrize('seed', sorted({*SEEDS, 16, 37}))
 def test_a_reset_of_one_vehicle_is_a_fresh_start_for_it_and_nothing_for_the_others(seed):
     random = np.random.default_rng([2, seed])
     vehicle, world = vehicle_of(random_description(random)), random_world(random)
@@ -193,7 +203,8 @@ def test_an_airspace_whose_vehicles_are_reset_equals_one_that_they_have_just_joi
         used.add(name, vehicle, **random_start(random, 1))
 
     written = {name: [] for name in fleet}
-    for call in random_calls(random, 10, [step, step, step, write, reset_all, change_obstacle]):
+    kinds = [step, step, step, step, write, write, reset_all, shove, change_obstacle]
+    for call in random_calls(random, 12, kinds):
         name = str(random.choice(list(fleet)))
         if call[0] in (step, change_obstacle):
             make([call], used)

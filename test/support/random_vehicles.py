@@ -191,12 +191,11 @@ def _place_of(robot, name):
 def random_obstacle(random):
     """The keys of one that is about where the vehicles fly."""
     place = random.uniform((-0.8, -0.8, 0), (0.8, 0.8, 0.3))
-    kind = random.integers(4)
-    if kind == 0:
-        return {'terrain': {'heights': random.uniform(0.01, 0.3, (4, 4)), 'size': (3, 3)}}
+    shapes = [{'box': random.uniform(0.3, 1.2, 3)}, {'sphere': {'radius': 0.3}},
+              {'cylinder': {'radius': 0.5, 'length': 0.4}},
+              {'terrain': {'heights': random.uniform(0.01, 0.2, (4, 4)), 'size': (3, 3)}}]
     keys = {'position': place, 'attitude': (0, 0, random.uniform(-3, 3)),
-            **[{'box': random.uniform(0.3, 1.2, 3)}, {'sphere': {'radius': 0.3}},
-               {'cylinder': {'radius': 0.5, 'length': 0.4}}][kind - 1]}
+            **shapes[random.integers(4)]}
     if random.random() < 0.6:
         keys |= {'repeat': True, 'path': [{'time': 0.4, 'position': place * (-1, -1, 1)},
                                           {'time': 1, 'position': place}]}

@@ -106,6 +106,9 @@ def ground(tile: Tile, _: int) -> None:
         travel = 2.0 * dt * (speed + reach * (abs(rate[0]) + abs(rate[1]) + abs(rate[2])))
         if not any_lane(height - travel < reach):
             tile.on_ground[i] = 0.0
+            # As below. One that an obstacle carries would later take these for its guess.
+            for index in range(tile.point_count if any_lane(tile.is_solved[i] > 0.0) else 0):
+                tile.points[index].impulse[i] = ZERO
             continue
 
         free, start = get_motion(tile, i), get_start(tile, i)
