@@ -230,6 +230,25 @@ def test_an_airspace_whose_vehicles_are_reset_equals_one_that_they_have_just_joi
             assert_alike(used[name], fresh[name])
 
 
+def test_under_pybullet_a_snapshot_does_not_rock_a_vehicle_that_stands(f450):
+    need('pybullet')
+    sim = Simulation(f450, engine='pybullet')
+    for _ in range(20):
+        sim.snapshot()
+        sim.step()
+        assert abs(sim.state.angular_velocity).max() < 1e-8
+
+
+def test_a_snapshot_carries_a_flight_over_to_the_other_engine(f450):
+    need('pybullet')
+    native, bullet = (Simulation(f450, engine=engine) for engine in ENGINES)
+    native.reset((0, 0, 5), angular_velocity=(1, 2, 3))
+    bullet.restore(native.snapshot())
+    for sim in (native, bullet):
+        sim.step(steps=100)
+    assert bullet.state.orientation == pytest.approx(native.state.orientation, abs=1e-3)
+
+
 def test_a_second_flight_has_the_ground_effect_of_the_first():
     vehicle = load_vehicle('crazyflie')
     table = {'box': [2, 2, 1], 'position': [0, 0, 0.5]}

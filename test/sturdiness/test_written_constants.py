@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
+from drone_sim.export import casadi_model
 from support import need, quad, scaled
 from support.damage import SEED
+from support.exports import commands, fly, moving
 from support.random_vehicles import (
     differences,
     observe,
@@ -150,6 +152,18 @@ def test_full_throttle_follows_a_written_kv():
     sim.update({f'rotor.{n}.throttle': 1 for n in range(4)})
     sim.step(steps=3000)
     assert sim['rotor.0.rpm'][0] == pytest.approx(35_622, abs=1)
+
+
+@pytest.mark.parametrize(('preset', 'name'), [('racer', 'rotor.0.pitch'),
+                                              ('aeroplane', 'wing.0.chord')])
+def test_a_parameter_of_an_export_moves_the_same_estimates_as_a_write(preset, name):
+    need('casadi')
+    vehicle = load_vehicle(preset)
+    model = casadi_model(vehicle, [name])
+    value, u = 1.2 * model.parameter_values[0], commands(vehicle)
+    sim = moving(vehicle, {name: value})
+    exported = model.step(model.state_of(sim)[0], u, value).full().ravel()
+    assert exported == pytest.approx(fly(sim, model, u[None], 1)[0], rel=1e-9, abs=1e-11)
 
 
 def test_a_motor_that_could_not_turn_is_refused():

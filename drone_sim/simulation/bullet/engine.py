@@ -120,6 +120,13 @@ class BulletEngine(Engine):
         if self._scene.refresh():
             self._regroup()
 
+    def _settle(self) -> None:
+        """Work out anew, from the tiles alone, what Bullet keeps from one step to the next."""
+        self._scene.turn_inertias()
+        self._move_obstacles()
+        self._scene.gather_contacts()
+        self._scene.unsettled.clear()
+
     def _integrate(self, steps: int) -> int:
         api, client, diverged = self._scene.client.api, self._scene.client.id, 0
         for executive in self.vehicles:
@@ -128,7 +135,7 @@ class BulletEngine(Engine):
             for run in self._forces:
                 run()
             if self._scene.unsettled:
-                self._scene.settle()
+                self._settle()
             self._move_obstacles()
             sent = []
             for body, given, _result in self._bodies:

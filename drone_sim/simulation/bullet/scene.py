@@ -6,6 +6,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.physics.kernel.lanes import WIDTH
+from drone_sim.physics.kernel.vectors import quaternion_product
 from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.bullet.client import Client
@@ -25,6 +26,9 @@ _FRICTION, _GROUND_FRICTION, _HEIGHT = -3, -2, -1  # columns of those
 _IMMOVABLE_KG = 1e12  # Bullet takes no heed of the velocity of a body that has no mass.
 _MOST_SPARES = 64
 _STORE = (0.0, 0.0, -1e6)  # where spare bodies wait
+# Quaternions of 1 mrad. They are a little askew, so that each puts one corner of a box lowest.
+_LEANS = [(5e-4 * x - 1e-7 * y, 5e-4 * y + 1e-7 * x, 0.0, 1.0)
+          for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))]
 
 
 @dataclass(eq=False)
@@ -71,7 +75,7 @@ class Scene:
     def __init__(self, dt: float, world: World | None, collide: bool) -> None:
         self.client, self._dt = Client(), dt
         self._vehicle_mask = OBSTACLE | GROUND | VEHICLE * collide
-        self.unsettled: set[int] = set()  # bodies that `settle` has yet to see
+        self.unsettled: set[int] = set()  # bodies with no step since they forgot
         self._outlines: dict[Tiles, list[Shape]] = {}
         self._built_from: dict[Tiles, Array] = {}
         self._spares: list[tuple[tuple[str, bytes], int]] = []
@@ -195,7 +199,7 @@ class Scene:
         self.client.call('setCollisionFilterGroupMask', body, -1, VEHICLE, self._vehicle_mask)
         self.unsettled.add(body)
 
-    def settle(self) -> None:
+    def turn_inertias(self) -> None:
         """Bullet turns a body's inertia into the world frame only at the end of a step.
 
         So those that were placed take a step in which nothing touches them, while the rest sleep.
@@ -216,7 +220,16 @@ class Scene:
                  activationState=api.ACTIVATION_STATE_DISABLE_SLEEPING)
         for body in placed:
             self.forget_contacts(body.id)
-        self.unsettled.clear()
+
+    def gather_contacts(self) -> None:
+        """Bullet finds one point of a flat foot in each step. Without all, a vehicle rocks."""
+        poses = {each.id: each['for_bullet'][:7].tolist() for each in self.bodies
+                 if each.id in self.unsettled}
+        for lean in _LEANS:
+            for body, pose in poses.items():
+                self.client.call('resetBasePositionAndOrientation', body, pose[:3],
+                                 quaternion_product(lean, pose[3:]))
+            self.client.call('performCollisionDetection')
 
     def _check_meshes(self, shapes: list[Shape]) -> None:
         for shape in {shape.mesh: shape for shape in shapes if shape.mesh}.values():
