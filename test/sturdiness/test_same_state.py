@@ -71,6 +71,10 @@ def change_obstacle(target, random):
         target.add_obstacle(name, **random_obstacle(random))
 
 
+def add_late_obstacle(target, random):
+    target.add_obstacle('late', **random_obstacle(random))
+
+
 def reset_all(sim, random):
     sim.reset(**random_start(random, len(sim['time'])), seed=int(random.integers(100)))
 
@@ -155,6 +159,7 @@ def test_a_reset_of_one_vehicle_is_a_fresh_start_for_it_and_nothing_for_the_othe
 def test_a_copy_a_pickle_and_a_restore_equal_the_original(engine, seed):
     random = np.random.default_rng([3, seed])
     new, calls = random_simulation(random, engine)
+    calls += random_calls(random, seed % 2, [add_late_obstacle]) + random_calls(random, 1, [step])
     original = make(calls, new())
     saved = pickle.loads(pickle.dumps(original.snapshot()))
     twins = [copy.deepcopy(original), pickle.loads(pickle.dumps(original)),
@@ -174,7 +179,7 @@ def test_a_restore_meets_the_obstacles_that_came_after_the_snapshot(engine, seed
     new, calls = random_simulation(random, engine)
     sim, later = make(calls, new()), random_calls(random, 3, [step])
     saved = sim.snapshot()
-    sim.add_obstacle('late', **random_obstacle(random))
+    add_late_obstacle(sim, random)
     first = observe(make(later, sim))
     sim.restore(saved)
     assert not differences(observe(make(later, sim)), first)
@@ -191,7 +196,8 @@ def test_looking_changes_no_bit(engine, seed):
     assert_alike(watched, make([each for each in calls if each[0] is not look], new()))
 
 
-@pytest.mark.parametrize('seed', SEEDS)
+# With 71, a vehicle lands on terrain that is turned.
+@pytest.mark.parametrize('seed', sorted({*SEEDS, 71}))
 def test_an_airspace_whose_vehicles_are_reset_equals_one_that_they_have_just_joined(engine, seed):
     random = np.random.default_rng([6, seed])
     types = [vehicle_of(random_description(random)) for _ in range(2)]

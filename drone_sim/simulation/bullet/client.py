@@ -81,15 +81,17 @@ class Client:
         Bullet smooths the seams between triangles only in a multibody, which a shape with a pose
         of its own would undo. Without that, a skid trips on every seam of a level runway.
         """
-        pose = shape.pose if is_fixed else Pose()
-        triangles = shape.triangles() if is_fixed else shape.pose.apply(shape.triangles())
+        # It is turned beforehand, since Bullet rounds a multibody's attitude anew in each step.
+        position = shape.pose.position * is_fixed
+        triangles = Pose(shape.pose.rotation, shape.pose.position - position).apply(
+            shape.triangles())
         with tempfile.TemporaryDirectory() as folder:
             _write_obj(path := Path(folder, 'surface.obj'), triangles)
             surface = self.call('createCollisionShape', self.api.GEOM_MESH, fileName=str(path),
                                 flags=self.api.GEOM_FORCE_CONCAVE_TRIMESH
                                 | self.api.GEOM_CONCAVE_INTERNAL_EDGE)
             return int(self.call('createMultiBody', 0 if is_fixed else 1, surface,
-                                 basePosition=pose.position, baseOrientation=pose.quaternion))
+                                 basePosition=position))
 
     def can_read(self, mesh: Shape) -> bool:
         """In place of most meshes that it can't read, Bullet loads a speck."""
