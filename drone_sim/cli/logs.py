@@ -69,9 +69,9 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
     properties = numbers_by_name(arguments.set)
     simulation = Simulation(vehicle)
     simulation.update(properties)
-    # Logged fractions of full speed, servos' commands and a load are read with these.
+    # Logged fractions of full speed, servos' commands, a load and a mass are read with these.
     needed = {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))
-              or name.startswith(('servo.', 'slung_load.'))}
+              or name.startswith(('servo.', 'slung_load.', 'payload.', 'mass'))}
     if needed:
         vehicle = vehicle_from_text(described(simulation, needed, ''), vehicle.source)
     with Progress(len(paths), 'read', after_s=2) as progress:

@@ -42,6 +42,7 @@ class Table:
     rows: list[list[str]]
     decimal_marks: str  # those that the file is seen to use
     may_be_cut: bool  # Its last row is short, and has no line end.
+    may_diverge: bool = False  # An infinite or huge number then counts as missing.
 
     def without_cut_row(self) -> 'Table':
         """A logger may have stopped within it, and then its last number is cut too."""
@@ -70,6 +71,9 @@ class Table:
                 raise InputError(f'{self.place(row, column)} is "{cell}", {error}') from None
             except ValueError:
                 values[row] = math.inf
+            else:
+                if self.may_diverge and abs(values[row]) >= _LARGEST:
+                    values[row] = math.nan
             if abs(values[row]) >= _LARGEST or (math.isnan(values[row]) and not may_be_missing):
                 raise InputError(f'{self.place(row, column)} is "{cell[:80]}"; give a plain '
                                  'number, like 1234.5.')

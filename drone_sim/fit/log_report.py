@@ -1,20 +1,23 @@
 """The report of a flight that was logged: its replay and its plots."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from drone_sim.display.flight_page import MOST_SAMPLES, Track, write_flight_page
+from drone_sim.display.flight_page import MOST_SAMPLES, Load, Track, write_flight_page
 from drone_sim.files.table import Table
 from drone_sim.fit.logs.kinematics import unit_rows
-from drone_sim.fit.logs.recording import Recording
+from drone_sim.fit.logs.recording import Recording, Signal
+from drone_sim.physics.kernel.vectors import point_position
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
+from drone_sim.vehicle.pose import on_rows, quaternion_from_rpy, rpy_from_quaternion
 from drone_sim.world import World
 
 _POSITION = tuple(f'position.{axis}' for axis in XYZ)
+_LOAD = tuple(f'slung_load.{name}' for name in _POSITION)
 _ATTITUDE = ('attitude.roll', 'attitude.pitch', 'attitude.yaw')
 _ORIENTATION = tuple(f'orientation.{part}' for part in 'xyzw')
 
@@ -31,15 +34,39 @@ def write_log_report(path: Path, recording: Recording, vehicle: Vehicle,
                          ('angular_velocity', recording.angular_velocity),
                          ('specific_force', recording.specific_force)):
         if signal:
-            values = np.where(signal.covers(times)[:, None], signal.at(times), np.nan)
-            plotted |= {f'{name}.{axis}': each for axis, each in zip(XYZ, values.T, strict=True)}
+            plotted |= zip((f'{name}.{axis}' for axis in XYZ), _with_gaps(signal, times).T,
+                           strict=True)
     plotted |= zip(_ATTITUDE, rpy_from_quaternion(orientation).T, strict=True)
-    plotted |= {f'rotor.{n}.{"command_" * recording.is_commanded}rpm': each for n, each in
-                enumerate(recording.rpm.at(times, hold=recording.is_commanded).T)}
-    _write(path, vehicle, world, recording.source, times, np.hstack([position, orientation]),
-           plotted, np.ptp(logged),
-           [*['It has no position, so it only turns.'] * (not recording.has_position),
-            *recording.notes])
+    if recording.is_commanded:
+        name, speeds = 'command_rpm', recording.rpm.at(times, hold=True)
+    else:
+        name, speeds = 'rpm', _with_gaps(recording.rpm, times)
+    plotted |= {f'rotor.{index}.{name}': rpm for index, rpm in enumerate(speeds.T)}
+    angles = np.zeros((len(times), len(vehicle.servos)))
+    for index, servo in sorted(recording.servos.items()):
+        angles[:, index] = servo.angle.at(times, hold=servo.is_commanded)[:, 0]
+        plotted[f'servo.{index}.{"command" if servo.is_commanded else "angle"}'] = angles[:, index]
+    load = None
+    if recording.load and recording.has_position:
+        load = _load(recording.load.at(times), position, orientation, vehicle)
+        plotted |= zip(_LOAD, _with_gaps(recording.load, times).T, strict=True)
+    notes = [] if recording.has_position else ['It has no position, so it only turns.']
+    poses = np.hstack([position, orientation])[:, None]
+    track = Track(times, poses, plotted, 0, angles, load=load)
+    _write(path, vehicle, world, recording.source, track, np.ptp(logged),
+           [*notes, *recording.notes])
+
+
+def _with_gaps(signal: Signal, times: Array) -> Array:
+    return np.where(signal.covers(times)[:, None], signal.at(times), np.nan)
+
+
+def _load(positions: Array, position: Array, orientation: Array, vehicle: Vehicle) -> Load:
+    """A log doesn't say when it was let go, so the cable is drawn wherever it can reach."""
+    hook = np.asarray(vehicle.constants.get('slung_load.hook', np.zeros(3)))
+    span = positions - on_rows(point_position, position, orientation, hook)
+    reaches = np.linalg.norm(span, axis=1) < 1.05 * vehicle.constants['slung_load.length']
+    return Load(positions, np.tile(hook, (len(span), 1)), np.ones(len(span), bool), reaches)
 
 
 def is_scenario_log(table: Table, vehicle: Vehicle) -> bool:
@@ -68,18 +95,19 @@ def write_scenario_log_report(path: Path, table: Table, vehicle: Vehicle,
                if name not in plotted]
     notes = [f'It has no {", ".join(missing)}, which the replay takes as 0; list each under '
              'output.properties in the scenario.'] if missing else []
-    _write(path, vehicle, world, str(table.path), times,
-           np.hstack([stacked(_POSITION), orientation]), plotted, np.ptp(logged), notes)
+    track = Track(times, np.hstack([stacked(_POSITION), orientation])[:, None], plotted, 0)
+    _write(path, vehicle, world, str(table.path), track, np.ptp(logged), notes)
     return notes
 
 
 def _write(
-    path: Path, vehicle: Vehicle, world: World | None, source: str, times: Array, poses: Array,
-    plotted: dict[str, Array], duration: float, notes: list[str],
+    path: Path, vehicle: Vehicle, world: World | None, source: str, track: Track, duration: float,
+    notes: list[str],
 ) -> None:
     # A log's own zero may be anywhere, so without a world the ground is under its lowest point.
-    ground = world.ground_height if world else min(0.0, float(poses[:, 2].min()))
+    ground = world.ground_height if world else min(0.0, float(track.poses[..., 2].min()))
     write_flight_page(
-        path, vehicle, world, Track(times - times[0], poses[:, None], plotted, ground),
+        path, vehicle, world,
+        replace(track, times=track.times - track.times[0], ground_height=ground),
         {'name': Path(source).name,
          'about': [f'{duration:.4g} s of {source}, drawn as {vehicle.name}', *notes]})

@@ -20,7 +20,8 @@ _USUAL = ('kf', 'pitch', 'inertia.xx', 'inertia.yy', 'km', 'time_constant', 'cen
 # Rollouts are slow to fit, and these add little to them.
 _PHYSICAL_ONLY = ('pitch', 'drag.parasitic')
 # What a gyro and the rotors can show, with no position.
-_BY_GYRO = ('inertia.xx', 'inertia.yy', 'inertia.zz', 'time_constant')
+_BY_GYRO = ('inertia.xx', 'inertia.yy', 'inertia.zz', 'time_constant', 'center_of_mass.x',
+            'center_of_mass.y')
 _OF_EVERY_ROTOR = {'kf': ('kf_per_rpm2',), 'km': ('km_per_rpm2',),
                    'time_constant': ('time_constant_up', 'time_constant_down')}
 

@@ -5,11 +5,12 @@ import pytest
 
 from drone_sim import InputError, load_vehicle
 from drone_sim.fit.logs.flights import read_flights
+from drone_sim.fit.logs.formats import read_log
 from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.score import score
 from drone_sim.scenario import load_scenario, run_scenario
 from support import need, quad
-from support.flights import HEADER, write_csv
+from support.flights import HEADER, MOTION, write_csv
 
 need('scipy')
 
@@ -34,25 +35,74 @@ def test_a_sensor_that_drops_out_and_comes_back_is_still_refused(flight, tmp_pat
         read(tmp_path, rows)
 
 
-@pytest.mark.parametrize(('mishap', 'commanded'), [
-    ('rotor.1.kf_per_rpm2: 1e-12', False),  # a propeller comes off, and its motor runs on
-    ('rotor.1.max_rpm: 1', False), ('rotor.1.kf_per_rpm2: 1e-12', True)])
-def test_the_fall_and_the_wreck_are_left_out(tmp_path, mishap, commanded):
-    names = [*(f'{name}.{axis}' for name in ('position', 'velocity', 'angular_velocity')
-               for axis in 'xyz'), *(f'orientation.{part}' for part in 'xyzw'),
-             *(f'rotor.{index}.{"command_" * commanded}rpm' for index in range(4))]
-    (tmp_path / 'a.yaml').write_text(f"""version: 1
-vehicle: f450
-duration: 12
+def flown(folder, name, height, seconds, mishaps, commanded=False):
+    """The flights, and the true description's error in position. The mishap is at 5 s."""
+    vehicle = load_vehicle(name)
+    speed = 'command_rpm' if commanded else 'rpm'
+    names = [*MOTION, *(f'rotor.{index}.{speed}' for index in range(len(vehicle.rotors)))]
+    (folder / 'a.yaml').write_text(f"""version: 1
+vehicle: {name}
+duration: {seconds}
 controller: position
-initial: {{position: [0, 0, 8], trim: true}}
+initial: {{position: [0, 0, {height}], trim: true}}
 output: {{properties: [{', '.join(names)}]}}
 events:
   - {{when: time >= 0, firing: continuous, set: {{setpoint.position.x: sin(2*time)}}}}
-  - {{when: time >= 5, set: {{{mishap}}}}}
-""")
-    run_scenario(load_scenario(tmp_path / 'a.yaml'), tmp_path)
-    vehicle = load_vehicle('f450')
-    flights = read_flights([tmp_path / 'flight.csv'], vehicle, Hints(), 0.5)
+""" + ''.join(f'  - {{when: time >= {5 + index / 10}, set: {{{mishap}}}}}\n'
+              for index, mishap in enumerate(mishaps)))
+    run_scenario(load_scenario(folder / 'a.yaml'), folder)
+    flights = read_flights([folder / 'flight.csv'], vehicle, Hints(), 0.5)
+    return flights, score(vehicle, {}, flights, flights.starts()).mean()[0]
+
+
+@pytest.mark.parametrize(('height', 'seconds'), [(8, 12), (0.7, 12), (60, 7)],
+                         ids=['crash', 'low crash', 'the log ends in the fall'])
+@pytest.mark.parametrize(('mishap', 'commanded'), [
+    ('rotor.1.kf_per_rpm2: 1e-12', False),  # a propeller comes off, and its motor runs on
+    ('rotor.1.max_rpm: 1', False), ('rotor.1.kf_per_rpm2: 1e-12', True)])
+def test_the_fall_and_the_wreck_are_left_out(tmp_path, height, seconds, mishap, commanded):
+    flights, error = flown(tmp_path, 'f450', height, seconds, [mishap], commanded)
     assert flights.usable[:430].all() and not flights.usable[501:].any(), flights.notes
-    assert score(vehicle, {}, flights, flights.starts()).mean()[0] < 1e-3
+    assert error < 1e-3
+
+
+@pytest.mark.parametrize('mishaps', [['rotor.0.efficiency: 0'],
+                                     ['rotor.0.efficiency: 0', 'rotor.0.known_loss: 1']])
+def test_a_hexacopter_that_flies_on_keeps_the_part_before_its_loss(tmp_path, mishaps):
+    flights, error = flown(tmp_path, 'f450_hexa', 20, 8, mishaps)
+    assert flights.usable[:430].all() and not flights.usable[501:].any(), flights.notes
+    assert error < 1e-3
+
+
+def test_rotors_in_the_wrong_order_are_no_lost_thrust(flight, tmp_path):
+    rows = flight[0].copy()
+    rows[:, 14:] = rows[:, [16, 15, 14, 17]]
+    assert read(tmp_path, rows).usable[:2000].all()
+
+
+@pytest.mark.parametrize('columns', [slice(1, 4), slice(1, 14), slice(1, 18)])
+def test_a_position_that_freezes_is_left_out(flight, tmp_path, columns):
+    rows = flight[0].copy()
+    rows[1750:, columns] = rows[1750, columns]
+    flights = read(tmp_path, rows)
+    assert flights.usable[:1690].all() and not flights.usable[1751:].any(), flights.notes
+
+
+def test_a_run_that_diverges_keeps_the_part_before(flight, tmp_path):
+    rows = flight[0][:1010].copy()
+    rows[1000:, 1:7] *= np.array([1e4, 1e14, 1e40, 1e150, *[np.inf] * 3, *[np.nan] * 3])[:, None]
+    flights = read(tmp_path, rows)
+    assert flights.usable[:980].all() and not flights.usable[1000:].any()
+
+
+@pytest.mark.parametrize('name', ['bag', 'bag/bag.mcap'])
+def test_a_bag_that_is_cut_is_read_as_far_as_it_goes(tmp_path, monkeypatch, caplog, name):
+    need('rosbags'), need('mcap')
+    monkeypatch.setattr('drone_sim.messages.mcap_file._CHUNK_BYTES', 20_000)
+    run_scenario(load_scenario('gust', {'duration': 2}), tmp_path, bag=True)
+    vehicle, file = load_scenario('gust').vehicle, tmp_path / 'bag' / 'bag.mcap'
+    whole = read_log(file, vehicle, Hints()).position
+    file.write_bytes(file.read_bytes()[:file.stat().st_size // 2])
+    cut = read_log(tmp_path / name, vehicle, Hints()).position
+    assert 50 < len(cut.times) < len(whole.times) and 'cut short' in caplog.text
+    assert (cut.values == whole.values[:len(cut.times)]).all()

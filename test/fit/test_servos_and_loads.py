@@ -15,11 +15,9 @@ from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import need
 from support.firmware_logs import dataflash
-from support.flights import write_csv, write_ulog
+from support.flights import MOTION, write_csv, write_ulog
 
 need('scipy')
-MOTION = [*(f'{name}.{axis}' for name in ('position', 'velocity', 'angular_velocity')
-            for axis in 'xyz'), 'attitude.roll', 'attitude.pitch', 'attitude.yaw']
 LOAD = [f'slung_load.position.{axis}' for axis in 'xyz']
 LIVELY = """version: 1
 controller: position
@@ -49,7 +47,7 @@ def tilting(tmp_path_factory):
 
 @pytest.fixture(scope='module')
 def carrying(tmp_path_factory):
-    return fly(tmp_path_factory.mktemp('carrying'), 'x500_slung_load', LOAD, 9,
+    return fly(tmp_path_factory.mktemp('carrying'), 'x500_slung_load', LOAD, 11,
                '  - {when: time >= 8, set: {slung_load.released: 1}}\n')
 
 
@@ -103,6 +101,20 @@ def test_a_servos_column_may_have_any_name_and_needs_a_unit(tilting, tmp_path):
     assert errors.max() < 2e-3
 
 
+def test_a_command_that_may_lack_the_controllers_steering_is_told(tilting, tmp_path):
+    path = changed_table(tilting, tmp_path / 'a.csv', ['servo.0.command'],
+                         **{'servo.0.angle': 'servo.0.command'})
+    assert 'they lack its steering' in replayed('tricopter', path)[0].notes[0]
+
+
+def test_a_servo_that_is_not_needed_is_no_reason_to_refuse_a_log(tilting, tmp_path, capsys):
+    path = changed_table(tilting, tmp_path / 'a.csv', ['servo.0.command'],
+                         **{'servo.0.angle': 'servo1'})
+    assert main(['report', str(path), '--vehicle', 'tricopter', '--output',
+                 str(tmp_path / 'a.html')]) == 0
+    assert '"servo1" has no unit of angle' in capsys.readouterr().err
+
+
 def test_a_servos_command_passes_through_its_lag(tilting, tmp_path):
     names = (tilting / 'flight.csv').read_text().partition('\n')[0].split(',')
     rows = np.loadtxt(tilting / 'flight.csv', delimiter=',', skiprows=1)[:200]
@@ -114,10 +126,46 @@ def test_a_servos_command_passes_through_its_lag(tilting, tmp_path):
 
 
 @pytest.mark.parametrize('log', ['bag', 'flight.csv'])
-def test_a_slung_load_replays_until_it_is_let_go(carrying, log):
+def test_a_slung_load_replays_before_and_after_it_is_let_go(carrying, log):
     flights, errors = replayed('x500_slung_load', carrying / log)
-    assert errors.max() < 6e-3 and 'with the load let go' in flights.notes[0]
-    assert flights.usable[:780].all() and not flights.usable[800:].any()
+    assert errors.max() < 6e-3 and 'neither hangs nor is free' in flights.notes[0]
+    assert flights.usable[:780].all() and flights.usable[830:1100].all()
+    assert not flights.usable[800:810].any()
+
+
+def test_a_flight_that_hovers_without_a_heavy_load_is_not_taken_for_standing(tmp_path, capsys):
+    (tmp_path / 'a.yaml').write_text("""version: 1
+vehicle: x500_slung_load
+duration: 12
+controller: position
+properties: {slung_load.mass: 0.9}
+initial: {position: [0, 0, 4], trim: true}
+events:
+  - {when: time < 7, firing: continuous, set: {setpoint.position.x: sin(time)}}
+  - {when: time >= 7, set: {slung_load.released: 1}}
+""")
+    speeds = [f'rotor.{index}.rpm' for index in range(4)]
+    run_scenario(load_scenario(tmp_path / 'a.yaml', {
+        'output.properties': [*MOTION, *speeds, *LOAD]}), tmp_path)
+    assert main(['replay', 'x500_slung_load', str(tmp_path / 'flight.csv'), '--json', '--set',
+                 'slung_load.mass=0.9']) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result['starts'] > 1050 and result['errors']['position'] < 1e-3, result['notes']
+
+
+def test_the_report_of_a_log_has_its_servos_and_its_load(tilting, carrying, tmp_path, monkeypatch):
+    tracks = []
+    monkeypatch.setattr('drone_sim.fit.log_report.write_flight_page',
+                        lambda path, vehicle, world, track, words: (tracks.append(track),
+                                                                    path.touch()))
+    for folder in (tilting, carrying):
+        assert main(['report', str(folder / 'bag'), '--output', str(tmp_path / 'a.html'),
+                     '--overwrite']) == 0
+    angles, load = (np.loadtxt(folder / 'flight.csv', delimiter=',', skiprows=1)[:, columns]
+                    for folder, columns in ((tilting, [-2]), (carrying, [-3, -2, -1])))
+    assert tracks[0].servo_angles == pytest.approx(angles)
+    assert tracks[1].load.positions == pytest.approx(load)
+    assert tracks[1].load.is_hooked[:800].all() and not tracks[1].load.is_hooked[830:].any()
 
 
 def test_a_fit_with_a_slung_load_finds_the_constants_that_flew(carrying, tmp_path):

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from drone_sim import InputError
+from drone_sim import InputError, load_vehicle
+from drone_sim.cli.main import main
 from drone_sim.fit.logs.flights import read_flights
 from drone_sim.fit.logs.units import Hints
-from support import RADPS, need, quad
+from support import RADPS, need, quad, quad_text
 from support.firmware_logs import accelerometer, dataflash, usd
-from support.flights import HEADER, as_ned, write_csv, write_ulog
+from support.flights import HEADER, TRUTH, as_ned, write_csv, write_ulog
 
 Rotation = need('scipy.spatial.transform').Rotation
 POSE = ';'.join(f'float {name}' for name in HEADER[1:7])
@@ -89,6 +90,24 @@ def test_a_position_that_is_never_valid_is_none(rows, tmp_path, write, options):
     flights = read(write(tmp_path, rows, np.zeros(600, bool), **options))
     assert not flights.has_position and not flights.motion[:, :6].any()
     assert flights.motion[:599, 10:] == pytest.approx(rows[:599, 11:14], abs=1e-4)
+
+
+def test_a_position_that_is_never_valid_need_not_be_a_number(rows, tmp_path):
+    rows = rows.copy()
+    rows[:, 1:7] = np.nan
+    flights = read(px4(tmp_path, rows, np.zeros(600, bool)))
+    assert not flights.has_position and flights.usable[:599].all()
+
+
+def test_a_fit_without_a_position_finds_the_centre_of_mass(flight, tmp_path, capsys):
+    log = px4(tmp_path, flight[0][:1200], np.zeros(1200, bool))
+    (tmp_path / 'guess.urdf').write_text(quad_text())
+    assert main(['fit', 'flight', str(tmp_path / 'guess.urdf'), str(log), '--output',
+                 str(tmp_path / 'a.urdf')]) == 0
+    found = load_vehicle(tmp_path / 'a.urdf')
+    assert found.center_of_mass == pytest.approx(TRUTH['center'], abs=1e-4)
+    assert found.inertia == pytest.approx(quad().inertia, rel=0.005)
+    assert 's better than holding the state constant, in attitude and' in capsys.readouterr().out
 
 
 def test_a_long_wait_for_a_fix_does_not_cost_the_position(rows, tmp_path):

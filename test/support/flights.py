@@ -11,6 +11,9 @@ TRUTH = {'settings': '<drag quadratic="0 0 0.3"/>', 'center': (0.004, -0.006, 0)
          'rotor': 'time_constant="0.04" drag_in_plane="1.5e-4"'}
 HEADER = ['t', 'x', 'y', 'z', 'vx', 'vy', 'vz', 'qx', 'qy', 'qz', 'qw', 'wx', 'wy', 'wz', 'rpm1',
           'rpm2', 'rpm3', 'rpm4']
+# As a scenario names them.
+MOTION = [*(f'{name}.{axis}' for name in ('position', 'velocity', 'angular_velocity')
+            for axis in 'xyz'), 'attitude.roll', 'attitude.pitch', 'attitude.yaw']
 
 
 def lively_flight(seconds, seed=0):

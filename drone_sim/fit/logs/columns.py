@@ -69,7 +69,8 @@ class Columns:
         self.table, self._hints = table, hints
         is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
         self.is_crazyflie = is_crazyflie
-        self.is_z_up = is_crazyflie or {'position.z', 'time'} <= {*table.names}
+        self.has_our_names = not is_crazyflie and {'position.z', 'time'} <= {*table.names}
+        self.is_z_up = is_crazyflie or self.has_our_names
         given = list(self._given(groups))
         if len({each.index for each in given}) < len(given):
             raise self.error('--column gives one column two roles; name one for each.')
@@ -79,7 +80,7 @@ class Columns:
         self._columns = given + [each for each in found if not any(
             each.index == other.index or (each.group, each.part) == (other.group, other.part)
             or each.group == other.group == 'rotors' for other in given)]
-        if self.is_z_up and not is_crazyflie:
+        if self.has_our_names:
             self._columns = [replace(each, factor=each.factor or 1.0) if each.group == 'time' or (
                 _OURS.fullmatch(table.names[each.index])) else each for each in self._columns]
 

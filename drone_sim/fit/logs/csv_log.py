@@ -1,5 +1,6 @@
 """A flight in a CSV file."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +34,7 @@ def read_measurements(path: Path) -> Table:
 
 
 def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    return read_flight_table(read_measurements(path), vehicle, hints)
+    return read_flight_table(replace(read_measurements(path), may_diverge=True), vehicle, hints)
 
 
 def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording:
@@ -80,10 +81,15 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
         [columns.names([each]) for each in rotors], is_commanded, notes=notes,
         specific_force=force,
         commands=None if is_commanded else _commands(columns, times, len(rotors), notes),
-        servos=_servos(columns, times, vehicle))
+        servos=_servos(columns, times, vehicle, notes),
+        mass=_mass(table, times, vehicle) if columns.has_our_names else None)
+
+    def load() -> Signal:
+        positions, unit = read('slung_load.position')
+        return Signal(positions.times, (unit or length) * positions.values)
+
     if vehicle.slung_mass and columns.of('slung_load.position'):
-        load, unit = read('slung_load.position')
-        recording = replace(recording, load=Signal(load.times, (unit or length) * load.values))
+        recording = replace(recording, load=if_usable(load, 'slung load is', notes))
     recording.notes.extend(_unused_rows(columns, times, recording))
     if columns.is_crazyflie:
         recording = if_position_is_estimated(recording)
@@ -102,7 +108,9 @@ def _commands(columns: Columns, times: Array, count: int, notes: list[str]) -> S
         'commands are', notes)
 
 
-def _servos(columns: Columns, times: Array, vehicle: Vehicle) -> dict[int, LoggedServo]:
+def _servos(
+    columns: Columns, times: Array, vehicle: Vehicle, notes: list[str],
+) -> dict[int, LoggedServo]:
     """Measured angles where there are any, and else commands."""
     found = {}
     numbers = {int(column.part) for column in columns.of('servos')}
@@ -111,20 +119,29 @@ def _servos(columns: Columns, times: Array, vehicle: Vehicle) -> dict[int, Logge
         columns.table.names[column.index].startswith('servo.') for column in columns.of('servos')))
     for column in sorted(columns.of('servos'), key=lambda column: not column.is_command):
         index = int(column.part) - first
-        if index >= len(vehicle.servos):
-            continue
-        values, factor = columns.values([column])
-        if factor is None:
-            raise ask_for_unit(str(columns.table.path), 'servos',
-                               f'{columns.names([column])} has no unit of angle')
-        if column.is_command:
-            angle = held_signal(times, factor * values[:, 0])
-        else:
-            angle = signal(str(columns.table.path), columns.names([column]), times,
-                           factor * values)
-        if angle:
+        if index < len(vehicle.servos) and (angle := if_usable(
+                functools.partial(_servo_angle, columns, column, times), 'servo is', notes)):
             found[index] = LoggedServo(angle, column.is_command)
     return found
+
+
+def _servo_angle(columns: Columns, column: Column, times: Array) -> Signal:
+    place, name = str(columns.table.path), columns.names([column])
+    values, factor = columns.values([column])
+    if factor is None:
+        raise ask_for_unit(place, 'servos', f'{name} has no unit of angle')
+    held = held_signal(times, factor * values[:, 0]) if column.is_command else None
+    return held or signal(place, name, times, factor * values)
+
+
+def _mass(table: Table, times: Array, vehicle: Vehicle) -> Signal | None:
+    """From a column with the name of one of our properties, whose unit is then known."""
+    bare = vehicle.mass - float(vehicle.constants.get('payload.mass', 0))
+    for name, rest in (('payload.mass', bare), ('mass', 0)):
+        if name in table.names:
+            masses = rest + table.numbers(table.names.index(name))
+            return held_signal(times, np.where(masses > 0, masses, np.nan))
+    return None
 
 
 def _unused_rows(columns: Columns, times: Array, recording: Recording) -> Iterator[str]:
@@ -137,7 +154,7 @@ def _unused_rows(columns: Columns, times: Array, recording: Recording) -> Iterat
         (np.isnan(times), 'have no time, and are left out'),
         (~first & np.isfinite(times), 'repeat a time, where the first value of each column holds'),
         (first & np.isfinite(times) & ~(has_pose & np.isin(times, recording.rpm.times)),
-         'lack a usable position, attitude or rotor speed, which is taken from those around'),
+         'lack a usable position, attitude or rotor speed, and count as gaps'),
     ):
         if rows.any():
             yield (f'{rows.sum()} rows, from line {columns.table.lines[rows.argmax()]} on, '

@@ -15,6 +15,9 @@ _STILL_MPS, _STILL_RADPS = 0.1, 0.1
 _ON_WINGS_MPS = 7.0  # Faster than this, wings may carry a vehicle whose rotors are idle.
 _CRASH_MPS = 3.0  # of sinking, which no landing has
 _ALOFT_M = 1.0
+_FROZEN_S = 0.5
+_BAD_AFTER_FAILURE = 0.2  # the least share of the samples from a failure on
+_LAST_MOMENT_S = 1.0
 _BOUNCE_S, _LONGEST_FALL_S, _BEFORE_FALL_S = 1.5, 10.0, 0.5
 
 
@@ -28,14 +31,22 @@ def near(mask: Mask, samples: float) -> Mask:
     return import_extra('scipy.ndimage', 'fit').maximum_filter1d(mask, 2 * round(samples) + 1)
 
 
-def on_ground(motion: Array, rpm: Array, period: float, has_wings: bool) -> Mask:
+def lasting_from(is_bad: Mask, period: float) -> int:
+    """The sample from which a fault comes often until the end. If none does, the count of all."""
+    excess = np.cumsum(is_bad[::-1] - _BAD_AFTER_FAILURE)[::-1]
+    first = int(excess.argmax())
+    lasts = excess[first] > 0 and is_bad[-round(_LAST_MOMENT_S / period):].any()
+    return first if lasts else len(is_bad)
+
+
+def on_ground(motion: Array, rpm: Array, covered: Mask, period: float, has_wings: bool) -> Mask:
     """Its rotors are idle, or it holds its height on less lift than it flies with."""
     velocity, thrust = smoothed(motion[:, VELOCITY], period, 0.05), (rpm**2).mean(axis=1)
     lift = thrust * on_rows(up_in_body, motion[:, ORIENTATION])[:, 2]
     moves = np.linalg.norm(velocity, axis=1) > 3 * _STILL_MPS
     flying = np.median(lift[moves]) if moves.mean() > 0.02 else np.percentile(thrust, 90)
     is_idle = thrust <= 0.02 * flying
-    rests = is_idle | ((abs(velocity[:, 2]) < _STILL_MPS) & (lift <= 0.8 * flying))
+    rests = is_idle | (covered & (abs(velocity[:, 2]) < _STILL_MPS) & (lift <= 0.8 * flying))
     if has_wings:
         rests &= np.linalg.norm(velocity, axis=1) < _ON_WINGS_MPS
     rests = throughout(rests, 0.25 / period)
@@ -54,6 +65,19 @@ def on_ground_by_imu(rate: Array, force: Array, rpm: Array, period: float) -> Ma
                        0.25 / period)
     rests[0] |= thrust[0] <= 0.1 * flying
     return near(rests, 0.5 / period)
+
+
+def frozen(motion: Array, rpm: Array, period: float) -> Mask:
+    """The position stays exactly as it is, though it has a speed or its rotors are at work."""
+    found = np.zeros(len(motion), bool)
+    repeats = ~np.diff(motion[:, POSITION], axis=0, append=np.nan).any(axis=1)
+    for start, stop in runs(throughout(repeats, _FROZEN_S / period)):
+        speed = np.linalg.norm(motion[start:stop, VELOCITY], axis=1).mean()
+        speeds = rpm[start:stop]
+        is_turning = np.diff(motion[start:stop, ORIENTATION], axis=0).any()
+        is_steered = (speeds.std(axis=0) > 0.02 * speeds.mean()).any()
+        found[start:stop + 1] = speed > 3 * _STILL_MPS or (is_steered and not is_turning)
+    return near(found, 0.05 / period)
 
 
 def impacts(rate: Array, force: Array, period: float) -> Mask:
@@ -86,7 +110,7 @@ def crashes(motion: Array, hits: Mask, period: float) -> Mask:
     """
     found, sinking = np.zeros(len(motion), bool), -motion[:, VELOCITY][:, 2]
     height = motion[:, POSITION][:, 2]
-    for start, stop in _runs(hits):
+    for start, stop in runs(hits):
         after = min(stop, len(motion) - 1)
         if found[start] or sinking[start] < _CRASH_MPS or sinking[after] > sinking[start] / 2:
             continue
@@ -102,7 +126,7 @@ def crashes(motion: Array, hits: Mask, period: float) -> Mask:
 def bounces(rests: Mask, hits: Mask, period: float) -> Mask:
     """Between the impacts that come one after another before it rests."""
     found, longest = np.zeros(len(rests), bool), round(_BOUNCE_S / period)
-    for start, _ in _runs(rests):
+    for start, _ in runs(rests):
         first = start
         while hits[max(first - longest, 0):first].any():
             earliest = max(first - longest, 0)
@@ -111,7 +135,7 @@ def bounces(rests: Mask, hits: Mask, period: float) -> Mask:
     return found
 
 
-def _runs(mask: Mask) -> list[list[int]]:
+def runs(mask: Mask) -> list[list[int]]:
     """The start and the stop of each."""
     return list(np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist())
 

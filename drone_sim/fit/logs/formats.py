@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from drone_sim.errors import InputError, start_of, warn
-from drone_sim.fit.logs import bag, blackbox
+from drone_sim.fit.logs import bag, bag_messages, blackbox
 from drone_sim.fit.logs.ardupilot_log import read_ardupilot_log
 from drone_sim.fit.logs.betaflight_log import read_betaflight_log
 from drone_sim.fit.logs.crazyflie_log import read_crazyflie_log
@@ -20,7 +20,7 @@ from drone_sim.vehicle.remarks import listing
 
 _Reader = Callable[[Path, Vehicle, Hints], Recording]
 
-_TABLES, _BAGS = ('.csv', '.tsv'), bag.SUFFIXES
+_TABLES, _BAGS = ('.csv', '.tsv'), bag_messages.SUFFIXES
 _DOUBTFUL = ('.bin', '.bfl', '.bbl', '.bag', '.log', '.txt', '.xlsx')
 # By a file's first bytes. Blackbox's need not be the very first in a copy of the flash.
 _READERS: dict[bytes, _Reader] = {

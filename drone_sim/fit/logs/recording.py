@@ -136,6 +136,7 @@ class Rotors:
 class LoggedServo:
     angle: Signal
     is_commanded: bool = False  # or else it was measured
+    is_output: bool = False  # whether the command is a firmware's, to which nothing is added
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +159,7 @@ class Recording:
     has_position: bool = True  # or else it is zero, and so is the velocity
     servos: Mapping[int, LoggedServo] = field(default_factory=dict)  # those that it has
     load: Signal | None = None  # the position of a slung load
+    mass: Signal | None = None  # in kg, with any payload
 
     @classmethod
     def of(
@@ -168,6 +170,11 @@ class Recording:
         return cls(source, position, orientation, velocity, rate, rotors.rpm, rotors.names,
                    rotors.is_commanded, rotors.are_all_logged, notes, resets, force,
                    rotors.commands)
+
+    def lacks(self, what: str, subject: str) -> InputError:
+        """With the notes on that subject, which say why a column was not read."""
+        reasons = [note for note in self.notes if note.startswith(f'Its {subject}')]
+        return InputError(' '.join([f'{self.source}: it does not give {what}', *reasons]))
 
     def from_ned(self) -> 'Recording':
         """From a north-east-down world, and a forward-right-down body."""

@@ -1,19 +1,21 @@
 """Rotor speeds that can't be right: in another unit, from a broken sensor, or after a failure."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.logs.faults import near, throughout
+from drone_sim.fit.logs.faults import lasting_from, near, throughout
 from drone_sim.fit.logs.recording import Recording
 from drone_sim.fit.logs.units import UNITS, Hints
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
 
 _MOST_BAD = 0.05  # of a rotor's samples; past that, the rest can't be trusted either
-_BAD_AFTER_FAILURE = 0.2  # the least share of the samples from a failure on
-_LAST_MOMENT_S, _BEFORE_FAILURE_S = 1.0, 0.05
+_STOPPED = 0.02  # of a high speed in the flight, which is far below any idle
+_BEFORE_FAILURE_S = 0.05
+_RUN_DOWN_S = 0.3  # of a rotor that stops, and that may have lost its thrust before
 
 
 def rotor_unit_warnings(
@@ -34,6 +36,17 @@ def rotor_unit_warnings(
            'unit.')
 
 
+def lifting_rotors(vehicle: Vehicle) -> Mask:
+    return np.asarray(vehicle.hover_rpm > 0.1 * vehicle.hover_rpm.max())
+
+
+def stopped(rpm: Array, flying: Mask, period: float) -> Mask:
+    """(samples, rotors). A dead motor need not read zero, but a live one is soon fast again."""
+    slowest = _STOPPED * np.percentile(rpm[flying], 90)
+    return np.column_stack([throughout(speeds == 0, 0.2 / period)
+                            | throughout(speeds <= slowest, 1 / period) for speeds in rpm.T])
+
+
 def rotor_glitches(
     recording: Recording, vehicle: Vehicle, rpm: Array, flying: Mask, period: float,
 ) -> Mask:
@@ -41,7 +54,7 @@ def rotor_glitches(
 
     A rotor that has many before that is refused.
     """
-    lifting = vehicle.hover_rpm > 0.1 * vehicle.hover_rpm.max()
+    lifting = lifting_rotors(vehicle)
     hovering = flying & rpm[:, lifting].any(axis=1)  # On its wings, a vehicle stops them all.
     if not hovering.any() and vehicle.wings:
         return np.zeros(len(rpm), bool)
@@ -52,15 +65,19 @@ def rotor_glitches(
     failed = np.zeros(len(rpm), bool)
     if complaint := _complaint(recording, vehicle, rpm, lifting, hovering, bad):
         onset = _failure_onset(rpm, hovering, bad, period)
-        failed[max(onset - round(_BEFORE_FAILURE_S / period), 0):] = True
+        if onset < len(rpm):
+            speeds = rpm[:onset + 1, bad[onset].argmax()]
+            failed[_last_sound(speeds, recording.rpm.period, period):] = True
         before = hovering & ~failed
         if onset == len(rpm) or not before.any() or _complaint(recording, vehicle, rpm, lifting,
                                                                before, bad):
             raise InputError(f'{recording.source}: {complaint}')
-        index = int(bad[onset].argmax())
+        # A controller may stop the rotor opposite a dead one, and the log can't tell them apart.
+        counts = bad[onset:].sum(axis=0)
+        names = ' and '.join(f'rotor {index} ({recording.rotor_names[index]})'
+                             for index in np.flatnonzero(counts > 0.8 * counts.max()))
         recording.notes.append(
-            f'At {onset * period:.3g} s the speed of rotor {index} '
-            f'({recording.rotor_names[index]}) fails, so the last '
+            f'At {onset * period:.3g} s the speed of {names} fails, so the last '
             f'{(flying & failed).sum() * period:.2g} s of flight are left out.')
     bad &= ~failed[:, None]
     for index in np.flatnonzero(bad.any(axis=0)).tolist():
@@ -82,11 +99,11 @@ def _bad_samples(
     bad &= np.sum([near(spikes, 0.05 / period) for spikes in bad.T], axis=0)[:, None] == 1
     repeats = np.diff(rpm, axis=0, prepend=rpm[:1]) == 0
     others_vary = near((~repeats).sum(axis=1) > rpm.shape[1] / 2, recording.rpm.period / period)
+    is_stopped = stopped(rpm, hovering, period)
     for index in np.flatnonzero(lifting):
         stuck = throughout(repeats[:, index] & others_vary, 0.5 / period)
         bad[:, index] |= stuck & (rpm[:, index] != vehicle.max_rpm[index])
-        bad[:, index] |= throughout((rpm[:, index] == 0) & rpm[:, lifting].any(axis=1),
-                                    0.2 / period)
+        bad[:, index] |= is_stopped[:, index]
     return np.asarray(bad & hovering[:, None])
 
 
@@ -107,14 +124,21 @@ def _complaint(
     return ''
 
 
+def _last_sound(speeds: Array, logged_period: float, period: float) -> int:
+    """`speeds` are those of one rotor, up to its failure."""
+    onset = len(speeds) - 1
+    earlier = max(onset - round(_RUN_DOWN_S / period), 0)
+    has_run_down = speeds[max(onset - math.ceil(logged_period / period - 1e-6), 0)] < (
+        0.5 * speeds[earlier])
+    return earlier if has_run_down else max(onset - round(_BEFORE_FAILURE_S / period), 0)
+
+
 def _failure_onset(rpm: Array, hovering: Mask, bad: Mask, period: float) -> int:
     """The sample from which faults last until the flight ends. If they don't, that of its end."""
     rows = np.flatnonzero(hovering)
-    is_bad = np.asarray(bad[rows].any(axis=1))
-    excess = np.cumsum(is_bad[::-1] - _BAD_AFTER_FAILURE)[::-1]
-    first = int(excess.argmax())
-    if excess[first] <= 0 or not is_bad[-round(_LAST_MOMENT_S / period):].any():
+    first = lasting_from(np.asarray(bad[rows].any(axis=1)), period)
+    if first == len(rows):
         return len(rpm)
     # A reading that is wrong for most of a flight, and not zero, is the sensor's fault.
-    has_stopped = np.median(rpm[rows[first:]][bad[rows[first:]]]) == 0
+    has_stopped = stopped(rpm, hovering, period)[rows[first:]][bad[rows[first:]]].mean() > 0.5
     return int(rows[first]) if has_stopped or first > len(rows) / 2 else len(rpm)

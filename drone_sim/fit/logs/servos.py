@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.autopilot.wiring import pulse_table
-from drone_sim.errors import InputError
 from drone_sim.fit.logs.recording import LoggedServo, Recording, Signal
 from drone_sim.fit.playback import turn_servos
 from drone_sim.physics.model import STEP
@@ -51,7 +50,8 @@ def servos_of_pulses(
             continue
         widths = pulses[channel]
         angles = np.interp(widths.values, *pulse_table(servo))
-        found[index] = LoggedServo(Signal(widths.times, angles), is_commanded=True)
+        found[index] = LoggedServo(Signal(widths.times, angles), is_commanded=True,
+                                   is_output=True)
         matches.append(f'{servo.joint} is {channel}')
     if matches:
         notes.append(f"The servos' angles follow from its outputs ({listing(matches)}), and are "
@@ -61,13 +61,15 @@ def servos_of_pulses(
 
 def servos_in_flight(recording: Recording, vehicle: Vehicle) -> dict[int, LoggedServo]:
     """Those that change the forces. A gimbal's don't."""
-    tilting, found, unknown = _tilting_servos(vehicle), {}, []
+    tilting, found, unknown, steered = _tilting_servos(vehicle), {}, [], []
     for index in sorted(tilting | _surface_servos(vehicle)):
         logged, joint = recording.servos.get(index), vehicle.servos[index].joint
         # What our own controller steers is no part of the command.
-        if logged and logged.is_commanded and vehicle.steering[index] and (
-                vehicle.needs_steering and not np.ptp(logged.angle.values)):
-            logged = None
+        if logged and logged.is_commanded and not logged.is_output and vehicle.steering[index]:
+            if vehicle.needs_steering and not np.ptp(logged.angle.values):
+                logged = None
+            else:
+                steered.append(joint)
         if logged:
             found[index] = logged
             if index in tilting and len(logged.angle.times) > 1 and logged.angle.period > 0.021:
@@ -75,12 +77,16 @@ def servos_in_flight(recording: Recording, vehicle: Vehicle) -> dict[int, Logged
                     f'The servo {joint} is logged at {1 / logged.angle.period:.2g} Hz; under 50 '
                     'Hz, the turning that it causes is blurred.')
         elif index in tilting:
-            raise InputError(
-                f'{recording.source}: it does not give the angle of the servo {joint}, which '
-                f'tilts a rotor. Log it as the column servo.{index}.angle, or in joint_states; '
-                "for ArduPilot's or PX4's log, give the <servo> its channel and its pwm_table.")
+            raise recording.lacks(
+                f'the angle of the servo {joint}, which tilts a rotor. Log it as the column '
+                f"servo.{index}.angle, or in joint_states; for ArduPilot's or PX4's log, give the "
+                '<servo> its channel and its pwm_table.', 'servo')
         else:
             unknown.append(joint)
+    if steered:
+        recording.notes.append(
+            f"It gives only the commands of the servos {listing(steered)}. If drone_sim's own "
+            'controller flew, they lack its steering and every result is wrong; log the angles.')
     if unknown:
         recording.notes.append(
             f'It does not give the angles of the servos {listing(unknown)}, so those are taken as '

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from drone_sim.fit.logs.mounting import from_center_of_mass
 from drone_sim.fit.logs.px4_motors import read_rotors
 from drone_sim.fit.logs.px4_servos import servo_pulses
@@ -22,13 +24,17 @@ _VALID_POSITION = {'xy_valid': 1, 'z_valid': 1, 'v_xy_valid': 1, 'v_z_valid': 1,
 
 def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     log, notes = Topics(path, _TOPICS), list[str]()
-    position = log.read('position', 'vehicle_local_position', 'xyz')
+    is_valid = log.flag('vehicle_local_position', _VALID_POSITION)
+    if is_valid and not is_valid.values.any():  # Its numbers may then be NaN.
+        position = velocity = Signal(is_valid.times, np.zeros((len(is_valid.times), 3)))
+    else:
+        position = log.read('position', 'vehicle_local_position', 'xyz')
+        velocity = log.read('velocity', 'vehicle_local_position', ['vx', 'vy', 'vz'])
     orientation = log.read('orientation', 'vehicle_attitude',
                            [f'q[{index}]' for index in (1, 2, 3, 0)])
     rotors = read_rotors(log, vehicle, hints, notes)
     force = if_usable(lambda: _force(log, notes), 'accelerometer is', notes) if (
         log['sensor_combined']) else None
-    velocity = log.read('velocity', 'vehicle_local_position', ['vx', 'vy', 'vz'])
     recording = Recording.of(log.place, position, orientation, velocity, _rate(log, notes), force,
                              rotors, notes, _resets(log))
     if vehicle.servos:
@@ -36,7 +42,7 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
                             servos=servos_of_pulses(vehicle, servo_pulses(log, notes), notes))
     recording = from_center_of_mass(recording.from_ned(), vehicle, [
         log.parameters.get(f'EKF2_IMU_POS_{axis}', 0) for axis in 'XYZ'])
-    return where_position_is_valid(recording, log.flag('vehicle_local_position', _VALID_POSITION))
+    return where_position_is_valid(recording, is_valid)
 
 
 def _parts(field: str) -> list[str]:
