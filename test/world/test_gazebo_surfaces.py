@@ -129,6 +129,15 @@ def test_the_range_finder_sees_only_what_the_vehicle_can_touch(tmp_path, mask, d
     assert over_a_table(tmp_path, mask)['range_finder.range'][0] == pytest.approx(distance)
 
 
+def test_what_a_vehicle_passes_through_gives_no_ground_effect(tmp_path):
+    climbs = []
+    for mask in (1, 2, 0):
+        sim = over_a_table(tmp_path, mask)
+        sim.step(HOVER, steps=20)
+        climbs.append(sim['velocity.z'][0])
+    assert climbs[0] > 10 * climbs[1] and climbs[1] == climbs[2]
+
+
 @pytest.mark.parametrize(('mu', 'expected'), [(0.2, 0.2), (100_000, 1), ('inf', 1)])
 def test_a_vehicle_slides_with_the_mu_of_what_it_stands_on(mu, expected):
     vehicle = gazebo_vehicle(friction(mu))

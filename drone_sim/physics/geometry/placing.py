@@ -6,7 +6,7 @@ from typing import Any
 
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
-from drone_sim.physics.geometry.rays import NOTHING, cast_masked_ray, hit_mesh
+from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh
 from drone_sim.physics.geometry.tables import (
     KIND,
     MESH,
@@ -36,8 +36,8 @@ def _look(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector,
           ) -> tuple[float, int, float]:
     """The distance, the shape, and the upward part of the normal of a mesh's face, or else 0."""
     scene = scene_of(tile)
-    distance, shape = cast_masked_ray(scene, tile.stack, root_of(tile, lane), time, origin,
-                                      direction, math.inf, bitmask_of(tile))
+    distance, shape = cast_ray(scene, tile.stack, root_of(tile, lane), time, origin, direction,
+                               math.inf, bitmask_of(tile))
     if shape == NOTHING or tile.shapes[shape, KIND] < MESH:
         return distance, shape, 0.0
     center, axes = frame_at(scene, shape, time)

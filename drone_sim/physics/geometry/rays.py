@@ -143,11 +143,14 @@ def hit_mesh(
 
 
 @large_kernel
-def cast_masked_ray(
+def cast_ray(
     scene: Scene, stack: Table, root: int, time: float, origin: Vector, direction: Vector,
     limit: float, collide_bitmask: int,
 ) -> tuple[float, int]:
-    """As `cast_ray`, but it passes through the shapes that share no bit with the mask."""
+    """One ray, which passes through the shapes that share no bit with the mask.
+
+    Return the distance and the shape, or `limit` and NOTHING.
+    """
     shapes, nodes = scene[0], scene[1]
     inverse, found = inverses_of(direction), NOTHING
     stack[0, 0], depth = root, int(root >= 0)
@@ -174,12 +177,3 @@ def cast_masked_ray(
         if distance < limit:
             limit, found = distance, row
     return limit, found
-
-
-@kernel
-def cast_ray(
-    scene: Scene, stack: Table, root: int, time: float, origin: Vector, direction: Vector,
-    limit: float,
-) -> tuple[float, int]:
-    """One ray. Return the distance and the shape, or `limit` and NOTHING."""
-    return cast_masked_ray(scene, stack, root, time, origin, direction, limit, -1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.physics.geometry import bodies, contacts
-from drone_sim.physics.geometry.bodies import in_lane, layout_of, root_of
+from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, layout_of, root_of
 from drone_sim.physics.geometry.distances import clearance
 from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.solver import prepare_body, solve
@@ -109,8 +109,9 @@ def survey(tile: Tile, phase: int) -> None:
             time, height = tile.world_steps[lane] * tile.dt, position[2] - tile.ground_height[lane]
             tile.clearance[lane] = clearance(scene_of(tile), tile.stack, root, time, position,
                                              tile.hull_reach[lane], _FURTHEST_M)
-            tile.surface_rise[lane] = height - cast_ray(scene_of(tile), tile.stack, root, time,
-                                                        position, (0.0, 0.0, -1.0), height)[0]
+            tile.surface_rise[lane] = height - cast_ray(
+                scene_of(tile), tile.stack, root, time, position, (0.0, 0.0, -1.0), height,
+                bitmask_of(tile))[0]
             tile.surveyed_step[lane] = tile.world_steps[lane]
             tile.obstacle_speed[lane] = _top_speed(tile, lane)
             for part in range(3):

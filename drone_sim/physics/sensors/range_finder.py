@@ -3,7 +3,7 @@
 import math
 
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, root_of
-from drone_sim.physics.geometry.rays import cast_masked_ray
+from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.tables import scene_of
 from drone_sim.physics.kernel.lanes import (
     Lane,
@@ -61,7 +61,7 @@ def beams(tile: Tile, phase: int) -> None:
                 is_any_due = True
         for lane in range(tile.count if is_any_due else 0):
             if tile.is_wanted[lane] > 0.0:
-                sensor.obstacle[lane] = cast_masked_ray(
+                sensor.obstacle[lane] = cast_ray(
                     scene_of(tile), tile.stack, root_of(tile, lane),
                     tile.world_steps[lane] * tile.dt, in_lane(tile.beam_start, lane),
                     in_lane(tile.beam_direction, lane), math.inf, bitmask_of(tile))[0]
