@@ -14,7 +14,7 @@ _RENAMED: list[dict[str, float]] = [
     {'GPS1_TYPE': 1, 'GPS_TYPE': 1},
     {'GPS2_TYPE': 1, 'GPS_TYPE2': 1},
     {'GPS1_DELAY_MS': 1, 'GPS_DELAY_MS': 1},
-    *({f'GPS1_POS_{axis}': 1, f'GPS_POS1_{axis}': 1} for axis in 'XYZ'),
+    *({f'GPS1_POS_{axis}': 1.0, f'GPS_POS1_{axis}': 1.0} for axis in 'XYZ'),
     # ArduPilot 4.6, and 4.7, which has degrees and metres for their hundredths
     {'ANGLE_MAX': 1, 'ATC_ANGLE_MAX': 0.01},
     {'Q_ANGLE_MAX': 1, 'Q_A_ANGLE_MAX': 0.01},
@@ -26,7 +26,7 @@ _RENAMED: list[dict[str, float]] = [
     {'RTL_ALT': 1, 'RTL_ALT_M': 0.01},
     # PX4 until March 2026, until September 2026, and since
     {'EKF2_GPS_DELAY': 1, 'SENS_GPS0_DELAY': 1, 'SENS_GNSS0_DELAY': 1},
-    *({f'EKF2_GPS_POS_{axis}': 1, f'SENS_GPS0_OFF{axis}': 1, f'SENS_GNSS0_OFF{axis}': 1}
+    *({f'EKF2_GPS_POS_{axis}': 1.0, f'SENS_GPS0_OFF{axis}': 1.0, f'SENS_GNSS0_OFF{axis}': 1.0}
       for axis in 'XYZ')]
 _FACTORS = {name: factors for factors in _RENAMED for name in factors}
 
