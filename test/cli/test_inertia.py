@@ -46,7 +46,8 @@ def test_small_solids_keep_their_digits(inertia):
     ('box --mass 1,5 --size 1 1 1', 'decimal point'), ('sphere --mass -1 --radius 1', 'range'),
     ('sphere --radius 1', '--mass'), ('point --density 5', 'no volume'),
     ('tube --mass 1 --radius 1 --inner-radius 2 --length 1', 'inner radius'),
-    ('mesh gone.stl --mass 1', 'check the path'), ('mesh a.step --mass 1', 'STL, OBJ, DAE or glTF'),
+    ('mesh gone.stl --mass 1', 'check the path'),
+    ('mesh a.step --mass 1', 'STL, OBJ, DAE or glTF'),
 ])
 def test_bad_input_is_explained(inertia, words, said):
     need('trimesh')

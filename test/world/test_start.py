@@ -133,3 +133,16 @@ def test_a_mesh_that_moves_carries_a_vehicle_under_pybullet(meshes):
     sim.reset((0, 0, 1), velocity=(1, 0, 0.5))
     sim.step(steps=1000)
     assert_allclose(sim.state.position[0], [1, 0, 1.5 + STANDING], atol=5e-3)
+
+
+@pytest.mark.parametrize('geometry', [
+    '<ellipsoid><radii>5 5 4</radii></ellipsoid>',
+    '<polyline><height>4</height><point>-3 -3</point><point>3 -3</point><point>0 3</point>'
+    '</polyline>'])
+def test_it_starts_on_top_of_a_solid_that_is_made_of_triangles(tmp_path, geometry):
+    (tmp_path / 'a.sdf').write_text(
+        '<sdf version="1.9"><world name="w"><include><uri>model://ground_plane</uri></include>'
+        '<model name="m"><static>true</static><link name="l"><collision name="c"><geometry>'
+        f'{geometry}</geometry></collision></link></model></world></sdf>')
+    sim = Simulation(quad(link=BOX), world=str(tmp_path / 'a.sdf'))
+    assert sim['position.z'][0] == pytest.approx(4 + STANDING, abs=1e-3)

@@ -8,6 +8,7 @@ from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
 from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh
 from drone_sim.physics.geometry.tables import (
+    IS_FILLED,
     KIND,
     MESH,
     ROOT,
@@ -118,8 +119,10 @@ def _straddles(tile: Tile, lane: int, time: float, center: Vector) -> bool:
 
 @kernel
 def _is_buried(tile: Tile, lane: int, time: float, center: Vector) -> bool:
-    """Whether it is under terrain, or in a mesh that leaves it no room to fly."""
+    """Whether it is under terrain, or in a mesh that is filled or leaves it no room to fly."""
     headroom, shape, upward = _look(tile, lane, time, center, UP)
+    if upward > 0.0 and tile.shapes[shape, IS_FILLED] > 0.0:
+        return True
     if upward > 0.0 and headroom < 2.0 * tile.hull_reach[lane]:
         depth = min(_look(tile, lane, time, center, _DOWN)[0],
                     center[2] - tile.ground_height[lane])

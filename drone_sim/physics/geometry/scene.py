@@ -65,6 +65,8 @@ class Meshes:
             rows[:, HALF:ROOT] = np.hstack([half, 1 / half])
             rows[:, ROOT] = [self.roots.get(shape.mesh_key, 0) for shape in shapes]
             rows[:, tables.OWNER] = -1
+            rows[:, tables.IS_FILLED] = [shape.kind == 'triangles' and not shape.mesh
+                                         for shape in shapes]
             rows[:, tables.FRICTION:] = [(shape.friction, shape.collide_bitmask,
                                           shape.visibility_flags, *shape.color[:3])
                                          for shape in shapes]

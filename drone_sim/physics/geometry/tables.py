@@ -15,7 +15,9 @@ BOX, CYLINDER, SPHERE, MESH, TERRAIN, HULL, TRIANGLE = range(7)
 
 # shapes: in the world at time 0. ROOT is a mesh's first node, and PATH is 0 if it stands still.
 KIND, CENTER, AXES, HALF, INVERSE_HALF = 0, 1, 4, 13, 16
-ROOT, PATH, LABEL, OWNER, FRICTION, COLLIDE_BITMASK, VISIBILITY_FLAGS, COLOR = range(19, 27)
+# IS_FILLED marks triangles that stand for a solid, such as a cone.
+(ROOT, PATH, LABEL, OWNER, IS_FILLED, FRICTION, COLLIDE_BITMASK, VISIBILITY_FLAGS,
+ COLOR) = range(19, 28)
 # nodes: boxes around shapes or triangles. A leaf has COUNT of those from FIRST on. Any other has
 # two nodes there, the lower one first, and its COUNT is minus the axis that divides them.
 LOW, HIGH, FIRST, COUNT = 0, 3, 6, 7
