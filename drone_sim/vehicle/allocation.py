@@ -112,7 +112,7 @@ def _bounded_solutions(matrices: Array, target: Array, ceilings: Array) -> tuple
     left = np.arange(len(ceilings))
     while len(left):
         pinned = np.where(free[left], 0, solutions[left])
-        inverses = np.linalg.pinv(matrices[left] * free[left, None], 1e-9)
+        inverses = np.asarray(np.linalg.pinv(matrices[left] * free[left, None], 1e-9), float)
         unbounded = np.where(free[left],
                              _times(inverses, target - _times(matrices[left], pinned)), pinned)
         solutions[left] = np.clip(unbounded, 0, ceilings[left])

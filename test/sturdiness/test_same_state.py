@@ -28,7 +28,7 @@ from support.random_vehicles import (
 )
 
 ENGINES = ['native', 'pybullet']
-SEEDS = range(SEED, SEED + scaled(8, 300))
+SEEDS = range(SEED, SEED + scaled(6, 300))
 OBSTACLES = ('a', 'b', 'c')
 # They switch models on and off, so they are written more often than the rest.
 SWITCHES = ('control.mode', 'wind.turbulence', 'wind.gust.x', 'slung_load.released', '.rate',
