@@ -164,3 +164,14 @@ def test_a_fence_and_rally_points_are_warned_of(read, caplog):
 def test_what_cannot_be_flown_as_written_is_refused_with_its_place(read, text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(text)
+
+
+def test_the_parameters_of_a_command_without_a_place_are_not_taken_for_degrees(read):
+    script = '3 0 3 42702 1 60 0 0 200 300 0 1'  # Mission Planner gives every item a frame.
+    assert table(read(waypoints(HOME_ROW, *ROWS, script)))[-1] == (
+        42702, 3, 1, 60, 0, 0, 200, 300, 0)
+
+
+def test_a_waypoint_whose_frame_would_round_its_place_is_refused(read):
+    with pytest.raises(InputError, match='line 4: it leads to a place, but frame 2'):
+        read(waypoints(HOME_ROW, ROWS[0], '2 0 2 16 0 0 0 0 46.5004 7.2503 20 1'))

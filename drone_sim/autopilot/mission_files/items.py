@@ -16,6 +16,8 @@ ABOVE_TERRAIN_FRAMES = 10, 11
 _FRAMES = (NO_FRAME, *ABOVE_SEA_FRAMES, *_ABOVE_HOME_FRAMES, *ABOVE_TERRAIN_FRAMES)
 # Waypoints, loiters, landings and take-offs
 _FLYING_COMMANDS = (16, 17, 18, 19, 21, 22, 31, 36, 82, 84, 85, 94)
+# Not flown to, and yet with a place or a height: regions of interest, a new home, and markers
+_OTHERS_WITH_A_PLACE = (30, 80, 179, 188, 189, 191, 195, 201, 4501)
 _FENCE_AND_RALLY_COMMANDS = (*range(5000, 5005), 5100)
 _LARGEST_FLOAT32, _LARGEST_INT32 = 3.4e38, 2**31 - 1
 
@@ -31,14 +33,18 @@ def checked_item(where: str, command: float, frame: float, values: Sequence[floa
     if frame not in _FRAMES:
         raise InputError(f'{where}: frame {frame:g} is not one for a mission; use 0 (above sea '
                          'level), 3 (above home), 10 (above terrain) or 2 (no place).')
+    item = Item(int(command), int(frame), (latitude, longitude, altitude), tuple(numbers),
+                autocontinue)
     if any(abs(value) > _LARGEST_FLOAT32 for value in values) or (
-            frame == NO_FRAME and any(abs(value) > _LARGEST_INT32 for value in values[4:6])):
+            not has_a_place(item) and any(abs(value) > _LARGEST_INT32 for value in values[4:6])):
         raise InputError(f'{where}: a number is too large for MAVLink; correct it.')
-    if frame != NO_FRAME and (abs(latitude) > 90 or abs(longitude) > 180):
+    if has_a_place(item) and (abs(latitude) > 90 or abs(longitude) > 180):
         raise InputError(f'{where}: the latitude and the longitude are {latitude:g} and '
                          f'{longitude:g}; give them in degrees.')
-    return Item(int(command), int(frame), (latitude, longitude, altitude), tuple(numbers),
-                autocontinue)
+    if frame == NO_FRAME and flies_to_a_place(replace(item, frame=ABOVE_HOME)):
+        raise InputError(f'{where}: it leads to a place, but frame 2 is for items that have none; '
+                         'use 0 (above sea level), 3 (above home) or 10 (above terrain).')
+    return item
 
 
 def check_count(path: Path, count: int) -> None:
@@ -53,6 +59,11 @@ def jumping_to(jump: Item, number: int) -> Item:
 def flies(item: Item) -> bool:
     """Its last number is a height to fly at."""
     return item.command in _FLYING_COMMANDS and item.frame != NO_FRAME
+
+
+def has_a_place(item: Item) -> bool:
+    """In any other, the last three numbers are plain parameters, whatever its frame."""
+    return flies(item) or (item.command in _OTHERS_WITH_A_PLACE and item.frame != NO_FRAME)
 
 
 def flies_to_a_place(item: Item) -> bool:
