@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.display.framing import Box, box_around, corners_of, framed
+from drone_sim.display.framing import EYE, Box, box_around, corners_of, framed, is_hidden
 from drone_sim.display.meshes import Mesh, joined, meshes_of, placed_meshes
 from drone_sim.display.page import write_page
 from drone_sim.display.rig import FAILED_COLOR, Rig, rotor_condition
@@ -100,10 +100,12 @@ def _replay(vehicle: Vehicle, world: World, track: Track) -> dict[str, Any]:
     flown, load = track.poses[..., :3].reshape(-1, 3), track.load
     if load:
         flown = np.vstack([flown, load.positions[load.exists]])
-    scenery, obstacles = _scenery(world, track)
+    scenery, still, obstacles = _scenery(world, track)
+    box = framed(flown, rig.radius, track.ground_height, obstacles)
     return {
         'poses': track.poses.round(5), 'ground': track.ground_height, 'size': rig.radius,
-        'box': framed(flown, rig.radius, track.ground_height, obstacles),
+        'box': box, 'eye': EYE, 'world': _plain(still),
+        'is_hidden': is_hidden(track.poses[:, 0, :3], box, still),
         'pieces': [{'meshes': _plain(meshes), 'poses': [_numbers(poses[index]) for poses in moved]
                     if index and moved else None} for index, meshes in enumerate(pieces)],
         'rotors': [{'rim': rim.round(4), 'piece': rig.piece_of(rotor.link),
@@ -117,8 +119,8 @@ def _replay(vehicle: Vehicle, world: World, track: Track) -> dict[str, Any]:
         **scenery}
 
 
-def _scenery(world: World, track: Track) -> tuple[dict[str, Any], list[Box]]:
-    """Of a large world, what is nearest to the flight. Also return the box that each takes up."""
+def _scenery(world: World, track: Track) -> tuple[dict[str, Any], list[Mesh], list[Box]]:
+    """Of a large world, what is nearest to the flight: what moves, what stands, and all boxes."""
     stride = len(track.times) // 50 + 1
     flown = track.poses[::stride, 0, :3]
     shapes = [shape for each in world.obstacles if each.path is None for shape in each.visuals]
@@ -135,8 +137,8 @@ def _scenery(world: World, track: Track) -> tuple[dict[str, Any], list[Box]]:
             boxes.append(box_around(np.vstack([pose.apply(corners) for pose in poses[::stride]])))
     still = placed_meshes(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)
     boxes += [box_around(mesh.vertices) for mesh in still]
-    return {'world': _plain(joined(still)), 'movers': movers,
-            'left_out': len(shapes[_MOST_SHAPES:]) + len(moving[_MOST_MOVERS:])}, boxes
+    left_out = len(shapes[_MOST_SHAPES:]) + len(moving[_MOST_MOVERS:])
+    return {'movers': movers, 'left_out': left_out}, joined(still), boxes
 
 
 def _numbers(pose: Pose) -> Array:

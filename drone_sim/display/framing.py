@@ -1,15 +1,17 @@
 """The box that a replay shows at first: the whole flight, and whole obstacles around it."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from drone_sim.display.meshes import Mesh
+from drone_sim.display.surfaces import Surfaces
 from drone_sim.quantity import Array
 
 Box = Array  # (2, 3): the lowest corner, and the highest
 
+EYE = np.array([-1.2, -1.7, 0.95])  # from the middle of the box, over its longest side
 _MARGIN = 2.5  # around the flight, in radii of the vehicle
 _REACH, _LARGEST = 0.5, 3.0  # over the longest side of the flight's own box
 _LEAST_SIDES = np.array([0.8, 0.8, 0.3])  # over the longest side
@@ -39,6 +41,16 @@ def framed(flown: Array, radius: float, ground: float, obstacles: Iterable[Box])
         if is_in_view and _longest_side(wider) <= _LARGEST * longest:
             content = wider
     return _proportioned(content)
+
+
+def is_hidden(flown: Array, box: Box, meshes: Sequence[Mesh]) -> bool:
+    """Whether what is drawn of them covers much of the flight, as walls and a roof do."""
+    surfaces, eye = Surfaces(meshes, -np.inf), box.mean(axis=0) + EYE * _longest_side(box)
+    covered = []
+    for point in flown[::len(flown) // 20 + 1]:
+        hit = surfaces.first_hit(point, (eye - point) / np.linalg.norm(eye - point))
+        covered.append(hit is not None and _overlap(box_around(hit.point), box))
+    return sum(covered) > len(covered) / 3
 
 
 def _grown(box: Box, margin: float) -> Box:

@@ -15,9 +15,10 @@ import pytest
 from drone_sim import Airspace, Simulation, load_vehicle
 from drone_sim.display import LiveView
 from drone_sim.display.live.crash import CrashDetector
-from drone_sim.display.live.goal import Surfaces, goal_at, stop_before
+from drone_sim.display.live.goal import goal_at, stop_before
 from drone_sim.display.live.host import host_of
 from drone_sim.display.meshes import meshes_of
+from drone_sim.display.surfaces import Surfaces
 from drone_sim.ros.sandbox import running
 from drone_sim.vehicle.drawing import radius_of
 from drone_sim.world import load_world, make_world

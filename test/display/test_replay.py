@@ -11,6 +11,7 @@ from support.pages import data_of, opened, until
 
 REPLAY = "document.querySelector('#replay')"
 CABLE = f"{REPLAY}.data.find(trace => trace.name === 'cable')"
+ONE_PLOT = {'output.properties': ['position.z']}  # Each takes long to draw.
 
 
 def show(page, sample):
@@ -22,8 +23,8 @@ def show(page, sample):
 def test_the_cable_goes_with_the_drop_and_a_weak_rotor_is_not_called_failed(tmp_path):
     run_scenario(load_scenario(scenario_file(tmp_path, """initial: {position: [0, 0, 20]}
 properties: {slung_load.mass: 0.2, slung_load.length: 0.8}
-events: [{when: time >= 0.5, set: {slung_load.released: 1, rotor.2.efficiency: 0.95}}]""")),
-                 tmp_path)
+events: [{when: time >= 0.5, set: {slung_load.released: 1, rotor.2.efficiency: 0.95}}]"""),
+                               ONE_PLOT), tmp_path)
     with opened(tmp_path / 'report.html') as page:
         show(page, 20)
         hook, load = page.evaluate(f'{CABLE}.z')
@@ -34,8 +35,8 @@ events: [{when: time >= 0.5, set: {slung_load.released: 1, rotor.2.efficiency: 0
 
 
 def test_an_aeroplane_on_a_long_flight_is_plain_to_see_and_a_turned_view_goes_back(tmp_path):
-    run_scenario(load_scenario('aeroplane'), tmp_path)
-    eye = f'{REPLAY}._fullLayout.scene._scene.getCamera().eye.x'
+    run_scenario(load_scenario('aeroplane', ONE_PLOT), tmp_path)
+    eye = f'{REPLAY}._fullLayout.scene._scene.getCamera().eye'
     with opened(tmp_path / 'report.html') as page:
         show(page, 600)
         picture = need('PIL.Image').open(io.BytesIO(page.locator('#close-up').screenshot()))
@@ -46,13 +47,19 @@ def test_an_aeroplane_on_a_long_flight_is_plain_to_see_and_a_turned_view_goes_ba
         assert (red > 2 * green).sum() > 50  # its control surfaces
 
         first, area = page.evaluate(eye), page.locator('#replay').bounding_box()
-        page.mouse.move(area['x'] + 100, area['y'] + area['height'] / 2)
-        page.mouse.down()
-        page.mouse.move(area['x'] + 250, area['y'] + area['height'] / 2, steps=3)
-        page.mouse.up()
-        until(page, f'Math.abs({eye} - {first}) > 0.3')
+        moved = f'Math.hypot({eye}.x - {first["x"]}, {eye}.y - {first["y"]})'
+        # How far plotly turns it depends on the frames' times, so a drag may come full circle.
+        for sample in range(601, 606):
+            page.mouse.move(area['x'] + 100, area['y'] + area['height'] / 2)
+            page.mouse.down()
+            page.mouse.move(area['x'] + 150, area['y'] + area['height'] / 2)
+            show(page, sample)  # as when it is playing
+            page.mouse.up()
+            if page.evaluate(moved) > 0.3:
+                break
+        assert page.evaluate(moved) > 0.3
         page.get_by_text('Reset view').click()
-        until(page, f'Math.abs({eye} - {first}) < 0.001')
+        until(page, f'{moved} < 0.001')
 
 
 def test_the_obstacles_around_a_landing_are_whole(tmp_path):
@@ -60,6 +67,12 @@ def test_the_obstacles_around_a_landing_are_whole(tmp_path):
     replay = data_of(tmp_path / 'report.html')['replay']
     corners = np.vstack([mesh['vertices'] for mesh in replay['world']])
     assert (corners > replay['box'][0]).all() and (corners < replay['box'][1]).all()
+    assert not replay['is_hidden']
+
+
+def test_walls_that_would_hide_the_flight_are_see_through(tmp_path):
+    run_scenario(load_scenario(scenario_file(tmp_path, 'world: rooms')), tmp_path)
+    assert data_of(tmp_path / 'report.html')['replay']['is_hidden']
 
 
 def test_what_is_far_or_vast_does_not_shrink_the_flight():

@@ -61,6 +61,7 @@ events:
 - {name: early, when: time >= 0.1}
 - {name: <b>late</b>, when: time >= moment}
 expect: [{name: low, always: position.z < 1 and abs(position.x) < 2, during: [0.2, 0.5]}]
+output: {properties: [position.z]}
 sweep: {vary: {moment: [0.5, 2, 3]}}"""
 CONDITION = 'always: position.z < 1 and abs(position.x) < 2 during [0.2, 0.5]'
 

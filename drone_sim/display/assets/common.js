@@ -72,7 +72,7 @@ function addPlot(parent, title, xLabel, traces, {xaxis, yaxis, remark, ...layout
   add(caption, 'b', {}, title);
   if (remark) add(caption, 'span', {}, remark);
   const plot = add(figure, 'div', {role: 'img', 'aria-label': title});
-  const axis = {gridcolor: theme('line'), zeroline: false, exponentformat: 'e', hoverformat: '.5~g'};
+  const axis = {gridcolor: theme('line'), zeroline: false, exponentformat: 'e', minexponent: 5, hoverformat: '.5~g'};
   letPageScroll(plot);
   // Drawn once the page has its layout, so that each knows its width.
   plot.ready = Promise.resolve().then(() => Plotly.newPlot(plot, traces, {

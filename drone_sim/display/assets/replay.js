@@ -45,7 +45,7 @@ const pathTrace = (color, width) => ({type: 'scatter3d', mode: 'lines', line: {c
 const dotsTrace = (color, size, textposition) => ({type: 'scatter3d', mode: textposition ? 'markers+text' : 'markers',
   marker: {color, size}, textposition, textfont: {color, size: 14}});
 const byAxis = valueOf => Object.fromEntries([...'xyz'].map((name, n) => [name, valueOf(n)]));
-const firstCamera = () => ({eye: {x: -1.2, y: -1.7, z: 0.95}, center: {x: 0, y: 0, z: 0.05}, up: {x: 0, y: 0, z: 1}});
+const firstCamera = () => ({eye: byAxis(n => data.replay.eye[n]), center: {x: 0, y: 0, z: 0.05}, up: {x: 0, y: 0, z: 1}});
 
 // A layer is a trace, and a function from a sample's index to its points and any texts.
 // Returns a function that draws a sample, within the ranges that `boxAt` gives for it.
@@ -149,12 +149,17 @@ function addReplay(parent, replay) {
     // A dot stands for a vehicle that is too small to see.
     {trace: dotsTrace(COLORS[6], 5), at: index => ({
       points: zoom * longest > 60 * size ? replay.poses[index].map(pose => pose.slice(0, 3)) : []})},
-  ], [{...pathTrace(GREY, 2), ...columns(track)}, {...meshTrace(replay.world, vertices(replay.world)), name: 'world'}],
+  ], [{...pathTrace(GREY, 2), ...columns(track)},
+      {...meshTrace(replay.world, vertices(replay.world)), name: 'world', opacity: replay.is_hidden ? 0.25 : 1}],
   boxAt, firstCamera(), {nticks: 6, gridcolor: theme('sky-line'), zeroline: false, showspikes: false, color: theme('quiet')});
   const closeUp = addCloseUp(inset, replay), ready = Promise.all([element.ready, inset.ready]);
-  ready.then(() => element.on('plotly_relayout', change => {
-    if (change['scene.camera']) closeUp.turn(change['scene.camera']);
-  }));
+  ready.then(() => {
+    element.on('plotly_relayout', change => {
+      if (change['scene.camera']) closeUp.turn(change['scene.camera']);
+    });
+    // Plotly keeps a turn only at the end of the drag, so each frame that is played would undo it.
+    element.on('plotly_relayouting', change => { element.layout.scene.camera = change['scene.camera']; });
+  });
 
   function draw(index) {
     shown = index;

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from drone_sim.display.live.crash import CrashDetector
-from drone_sim.display.live.goal import Surfaces
 from drone_sim.display.meshes import Mesh, meshes_of
 from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
+from drone_sim.display.surfaces import Surfaces
 from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
