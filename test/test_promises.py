@@ -45,6 +45,11 @@ OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario',
 ONLY = {'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
         'Airspace': 'dt time world add remove step add_obstacle remove_obstacle',
         'World': 'source obstacles ground_height', 'Obstacle': 'name pose pose_at label',
+        'Rotor': 'axis diameter drag_axial drag_in_plane flapping ground_effect joint '
+                 'kf_per_rpm2 km_per_rpm2 link max_rpm min_rpm position rolling_moment spin '
+                 'spin_inertia spin_sign time_constant_down time_constant_up '
+                 'translational_lift coaxial_loss estimated feels_airflow idle_current kv '
+                 'pitch resistance reversible table zero_thrust_airspeed channel',
         'Scenario': 'name source vehicle duration dt seed total_runs',
         'Vehicle': 'name source urdf body_frame mass center_of_mass inertia inertia_about_origin '
                    'rotors hover_rpm max_rpm thrust_to_weight allocation warnings notes'}
@@ -53,8 +58,11 @@ HELPER_MACROS = ('measure_|solid_|fixed_|surface|x500_|tricopter_|quadplane_|mul
 
 
 def assert_pinned(kind, lines):
-    assert {f'{kind} {line}' for line in lines} == {
-        line for line in INTERFACE.splitlines() if line.startswith(f'{kind} ')}
+    """A later line for a function may add optional arguments at the end of an earlier one."""
+    pinned = {line for line in INTERFACE.splitlines() if line.startswith(f'{kind} ')}
+    extended = {line[:found.start()] + ')' for line in pinned
+                for found in re.finditer(r'(?=(, \w+=[^,]*)+\)$)', line)}
+    assert {f'{kind} {line}' for line in lines} == pinned - extended
 
 
 def signature(function):
