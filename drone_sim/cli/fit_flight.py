@@ -87,11 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
               HELD: score(None, {}, flights, testing)}
 
     fit, main = fits[0], fitted['fitted']
-    notes = [physical_caution,
-             *[_MASS.format(simulation['mass'][0])] * ('mass' not in fit.values),
-             *[_BY_GYRO] * (not flights.has_position and 'rotor.0.kf_per_rpm2' not in fit.values),
-             *[_FAR] * any(each.is_far for each in fit.estimates), *fit.notes,
-             *_offset_note(fit)]
+    notes = [physical_caution, *_notes(fit, simulation, flights)]
     verdict = against_holding('The fitted description', scores['fitted'].mean(),
                               scores[HELD].mean(), flights)
     closing = [verdict.text] if verdict.is_good else [verdict.text, _DRIFTS]
@@ -118,6 +114,17 @@ def run(arguments: argparse.Namespace) -> int:
     print_remarks('warning', [*(each for each in main.vehicle.warnings
                                 if each not in stated.warnings), *warnings])
     return 0
+
+
+def _notes(fit: Fit, simulation: Simulation, flights: Flights) -> list[str]:
+    notes = []
+    if 'mass' not in fit.values:
+        notes.append(_MASS.format(simulation['mass'][0]))
+    if not flights.has_position and 'rotor.0.kf_per_rpm2' not in fit.values:
+        notes.append(_BY_GYRO)
+    if any(estimate.is_far for estimate in fit.estimates):
+        notes.append(_FAR)
+    return [*notes, *fit.notes, *_offset_note(fit)]
 
 
 def _is_worse_than_stated(scores: Mapping[str, Score], label: str) -> bool:

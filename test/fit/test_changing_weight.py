@@ -53,3 +53,28 @@ def test_the_part_that_suits_the_description_is_used(
 def test_a_logged_payload_that_the_description_lacks_is_told(rows, tmp_path, capsys):
     result = replayed(rows[:290], 'payload.mass', tmp_path, capsys)
     assert 'it weighs 1.3 kg, and the description 1 kg' in result['notes'][0]
+
+
+def test_a_hover_after_a_drop_is_not_taken_for_standing(tmp_path, capsys):
+    need('rosbags')
+    run_scenario(load_scenario('payload_drop'), tmp_path, bag=True)
+    assert main(['replay', 'f450', str(tmp_path / 'bag'), '--json']) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert 'its weight changes by -23%' in result['notes'][0]
+    assert result['starts'] > 300 and result['errors']['position'] < 1e-3
+
+
+@pytest.mark.parametrize(('name', 'height', 'change'), [
+    ('f450', 9, 'setpoint.position.z: 100'), ('f450', 100, 'setpoint.position.z: 0'),
+    ('crazyflie', 0.04, 'setpoint.position.z: 1')], ids=['climb', 'descent', 'ground effect'])
+def test_thrust_that_changes_for_another_reason_is_no_drop(tmp_path, capsys, name, height, change):
+    (tmp_path / 'a.yaml').write_text(f"""version: 1
+vehicle: {name}
+duration: 12
+controller: position
+initial: {{position: [0, 0, {height}], trim: true}}
+events: [{{when: time >= 6, set: {{{change}}}}}]
+""")
+    run_scenario(load_scenario(tmp_path / 'a.yaml'), tmp_path)
+    assert main(['replay', name, str(tmp_path / 'flight.csv'), '--json']) == 0
+    assert 'weight' not in capsys.readouterr().out

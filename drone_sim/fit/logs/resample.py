@@ -1,24 +1,21 @@
-"""One log on an even grid of times, with what can't be used marked."""
+"""One log on an even grid of times."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from drone_sim.fit.logs import faults, weight
 from drone_sim.fit.logs.cable import swing_on_grid
 from drone_sim.fit.logs.kinematics import body_rate, derivative, smoothed, unit_rows
-from drone_sim.fit.logs.lost_thrust import after_lost_thrust
 from drone_sim.fit.logs.recording import Recording
-from drone_sim.fit.logs.rotor_faults import rotor_glitches, rotor_unit_warnings
+from drone_sim.fit.logs.rotor_faults import rotor_unit_warnings
 from drone_sim.fit.logs.servos import angles_on_grid, servos_in_flight
 from drone_sim.fit.logs.units import Hints
-from drone_sim.physics.models.report import ANGULAR_VELOCITY
+from drone_sim.fit.logs.usable import Samples, usable_samples
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
 
 SHORTEST_PERIOD_S, LONGEST_PERIOD_S = 0.002, 0.01
-_DROP_S = 0.15  # on each side of a change of mass
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,34 +80,6 @@ def _motion(recording: Recording, grid: Array, period: float) -> Array:
     return np.column_stack([position, parts[0], orientation, parts[1]])
 
 
-def _flaws(
-    recording: Recording, vehicle: Vehicle, motion: Array, rpm: Array, force: Array,
-    covered: Mask, period: float,
-) -> dict[str, Mask]:
-    """By what they are. `rpm` is as if the weight never changed."""
-    if recording.has_position:
-        rests = faults.on_ground(motion, rpm, covered, period, bool(vehicle.wings))
-        jumps = np.append(faults.jumps(motion[:-1], period), False)
-    else:
-        rests = faults.on_ground_by_imu(motion[:, ANGULAR_VELOCITY], force, rpm, period)
-        jumps = faults.impacts(motion[:, ANGULAR_VELOCITY], force, period)
-    hits = jumps & covered
-    flaws = {'in gaps': ~covered, 'on or near the ground': rests,
-             'part of a crash': faults.crashes(motion, hits, period),
-             'around jumps or impacts': jumps | faults.bounces(rests, hits, period)}
-    if recording.has_position:
-        flaws['logged with a position that is frozen'] = faults.frozen(motion, rpm, period)
-    return flaws
-
-
-def _without(usable: Mask, flaws: dict[str, Mask], period: float, notes: list[str]) -> Mask:
-    for what, mask in flaws.items():
-        if (lost := (usable & mask).sum() * period) >= 0.05:
-            notes.append(f'{lost:.3g} s are {what}, and are left out.')
-        usable = usable & ~mask
-    return usable
-
-
 def resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints) -> Resampled:
     times, notes = recording.position.times, recording.notes
     # The sample past the end is not usable, which keeps the logs apart.
@@ -124,31 +93,11 @@ def resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints
                recording.angular_velocity, recording.rpm, recording.load,
                *(servo.angle for servo in servos.values() if not servo.is_commanded))
     covered = np.all([each.covers(grid) for each in signals if each], axis=0)
-
-    # Without its load it hovers on less thrust, which is not to be taken for standing.
-    masses = np.ones(len(grid))
-    if recording.mass:
-        masses = weight.logged_mass(recording.mass, vehicle, grid, notes)
-    weights = masses + (~swing.is_free * vehicle.slung_mass / vehicle.mass if swing else 0)
-    flaws = _flaws(recording, vehicle, motion, rpm / np.sqrt(weights)[:, None], force, covered,
-                   period)
-    if swing:
-        flaws['flown with a load that neither hangs nor is free'] = ~swing.is_known
-    usable = _without(grid <= times[-1] + 1e-6, flaws, period, notes)
-    if resets := recording.estimator_resets:
-        usable &= ~faults.around(resets, grid, period)
-        notes.append(f'Its estimator was reset {len(resets)} times; those moments are left out.')
     if recording.has_position and recording.position.period > 0.051:
         notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
                      'interpolated in between, which blurs the motion.')
-    usable &= ~after_lost_thrust(recording, vehicle, motion[:, ANGULAR_VELOCITY], rpm, usable,
-                                 period)
-    if usable.any() and not recording.is_commanded:
-        usable &= ~rotor_glitches(recording, vehicle, rpm, usable, period)
-    if recording.has_position and not (recording.mass or swing or vehicle.wings):
-        masses = weight.inferred_mass(vehicle, motion, rpm, usable, period, notes)
-    usable = _without(usable, {'flown with another mass': faults.near(
-        weight.is_another_mass(masses), _DROP_S / period)}, period, notes)
+    usable = usable_samples(recording, vehicle,
+                            Samples(grid, period, motion, rpm, force, covered, swing))
     if usable.any():
         notes.extend(rotor_unit_warnings(recording.source, vehicle, rpm[usable], hints))
     return Resampled(motion, rpm, usable, force,

@@ -15,7 +15,8 @@ from drone_sim.vehicle.pose import on_rows
 
 _SAME_MASS = 0.01  # as a share of it
 _LEAST_STEP = 0.05  # of a mass that is not logged
-_SIDE_S, _SMOOTHING_S = 1.0, 0.05
+_SIDE_S, _MOMENT_S, _SMOOTHING_S = 1.0, 0.25, 0.05
+_SAME_VELOCITY_MPS = 1.0
 
 
 def logged_mass(logged: Signal, vehicle: Vehicle, grid: Array, notes: list[str]) -> Array:
@@ -39,28 +40,46 @@ def inferred_mass(
                     _SMOOTHING_S)
     thrust = smoothed(rpm**2 @ vehicle.allocation[2], period, _SMOOTHING_S)
     rows = np.flatnonzero(flying & (felt > 0.3 * STANDARD_GRAVITY) & (thrust > 0))
-    side = round(_SIDE_S / period)
-    if len(rows) < 3 * side:
-        return ratios
     levels = np.log(thrust[rows] / felt[rows] / vehicle.mass)
-    split = side + int(abs(np.cumsum(levels - levels.mean()))[side:-side].argmax()) + 1
-    before, after = np.median(levels[:split]), np.median(levels[split:])
-    step = after - before
-    # Airspeed and a battery's sag change that ratio too, but by degrees or back and forth.
-    scatter = max(np.percentile(abs(levels[:split] - before), 80),
-                  np.percentile(abs(levels[split:] - after), 80))
-    sudden = np.median(levels[split:split + side]) - np.median(levels[split - side:split])
-    if abs(step) < max(_LEAST_STEP, 3 * scatter) or sudden / step < 0.7:
+    split = _step(levels, motion[rows, VELOCITY], period)
+    if split is None:
         return ratios
+    before, after = np.median(levels[:split]), np.median(levels[split:])
     is_later_used = abs(after) < abs(before)
-    notes.append(f'At {rows[split] * period:.3g} s its weight changes by {np.expm1(step):+.0%}. '
-                 f'The flight {"after" if is_later_used else "before"} that is used, since it '
-                 'suits the mass and the kf of the description better.')
+    notes.append(
+        f'At {rows[split] * period:.3g} s its weight changes by {np.expm1(after - before):+.0%}. '
+        f'The flight {"after" if is_later_used else "before"} that is used, since it suits the '
+        'mass and the kf of the description better.')
     if is_later_used:
-        ratios[:rows[split]] = np.exp(-step)
+        ratios[:rows[split]] = np.exp(before - after)
     else:
-        ratios[rows[split]:] = np.exp(step)
+        ratios[rows[split - 1]:] = np.exp(after - before)
     return ratios
+
+
+def _step(levels: Array, velocity: Array, period: float) -> int | None:
+    """Where the level changes at once and for good, if it does.
+
+    A climb, ground effect and a battery's sag change it too, but by degrees or with the speed.
+    """
+    side, moment = round(_SIDE_S / period), round(_MOMENT_S / period)
+    if len(levels) < 3 * side:
+        return None
+    split = side + int(abs(np.cumsum(levels - levels.mean()))[side:-side].argmax()) + 1
+    before, after = levels[:split], levels[split:]
+    step = np.median(after) - np.median(before)
+    scatter = max(np.percentile(abs(part - np.median(part)), 80) for part in (before, after))
+    if abs(step) < max(_LEAST_STEP, 3 * scatter):
+        return None
+    is_sudden = (np.median(after[:moment]) - np.median(before[-moment:])) / step > 0.7
+    speeding = np.median(velocity[split:], axis=0) - np.median(velocity[:split], axis=0)
+    return split if is_sudden and np.linalg.norm(speeding) < _SAME_VELOCITY_MPS else None
+
+
+def hovers(vehicle: Vehicle, rpm: Array) -> Mask:
+    """Where the thrust is that of the description's hover."""
+    weight = vehicle.mass * STANDARD_GRAVITY
+    return np.asarray(abs(rpm**2 @ vehicle.allocation[2] - weight) < _LEAST_STEP * weight)
 
 
 def is_another_mass(ratios: Array) -> Mask:
