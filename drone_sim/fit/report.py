@@ -46,10 +46,14 @@ def estimate_rows(estimates: Sequence[Estimate]) -> Rows:
             return ('no different in the data' if is_sharp else
                     'not determined by the data') + '; kept as stated'
         name, stated = each.unknown.name, each.unknown.stated
-        return '; '.join([
-            *[f'{each.value / RADPS_PER_RPM**2:.3g} per (rad/s)²'] * (name == 'kf'),
-            *[f'{_FAR}: {each.value / stated:.2g} times it' if stated else _FAR] * each.is_far,
-            *[_POOR] * (not each.is_determined)])
+        remarks = []
+        if name == 'kf':
+            remarks.append(f'{each.value / RADPS_PER_RPM**2:.3g} per (rad/s)²')
+        if each.is_far:
+            remarks.append(f'{_FAR}: {each.value / stated:.2g} times it' if stated else _FAR)
+        if not each.is_determined:
+            remarks.append(_POOR)
+        return '; '.join(remarks)
 
     return [_ESTIMATE_HEAD,
             *((each.unknown.name, f'{each.unknown.stated + 0.0:.4g}',

@@ -9,7 +9,7 @@ from drone_sim.fit.logs.formats import read_log
 from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.score import score
 from drone_sim.scenario import load_scenario, run_scenario
-from support import need, quad
+from support import need, quad, shared_file
 from support.flights import HEADER, MOTION, write_csv
 
 need('scipy')
@@ -55,7 +55,7 @@ events:
     return flights, score(vehicle, {}, flights, flights.starts()).mean()[0]
 
 
-@pytest.mark.parametrize(('height', 'seconds'), [(8, 12), (0.7, 12), (60, 7)],
+@pytest.mark.parametrize(('height', 'seconds'), [(8, 12), (0.7, 9), (60, 7)],
                          ids=['crash', 'low crash', 'the log ends in the fall'])
 @pytest.mark.parametrize(('mishap', 'commanded'), [
     ('rotor.1.kf_per_rpm2: 1e-12', False),  # a propeller comes off, and its motor runs on
@@ -72,6 +72,15 @@ def test_a_hexacopter_that_flies_on_keeps_the_part_before_its_loss(tmp_path, mis
     flights, error = flown(tmp_path, 'f450_hexa', 20, 8, mishaps)
     assert flights.usable[:430].all() and not flights.usable[501:].any(), flights.notes
     assert error < 1e-3
+
+
+def test_a_real_race_has_no_bad_ending_wherever_its_log_stops(tmp_path):
+    lines = shared_file('flights/racing/up_to_14_mps.csv').read_text().splitlines(keepends=True)
+    vehicle = load_vehicle(shared_file('flights/racing/racer.urdf'))
+    for start in range(1, 10_000, 2500):
+        (tmp_path / 'a.csv').write_text(''.join([lines[0], *lines[start:start + 2500]]))
+        flights = read_flights([tmp_path / 'a.csv'], vehicle, Hints(), 0.5)
+        assert flights.usable.mean() > 0.99, flights.notes
 
 
 def test_rotors_in_the_wrong_order_are_no_lost_thrust(flight, tmp_path):

@@ -70,7 +70,7 @@ def on_ground_by_imu(rate: Array, force: Array, rpm: Array, period: float) -> Ma
 def frozen(motion: Array, rpm: Array, period: float) -> Mask:
     """The position stays exactly as it is, though it has a speed or its rotors are at work."""
     found = np.zeros(len(motion), bool)
-    repeats = ~np.diff(motion[:, POSITION], axis=0, append=np.nan).any(axis=1)
+    repeats = np.asarray(~np.diff(motion[:, POSITION], axis=0, append=np.nan).any(axis=1))
     for start, stop in runs(throughout(repeats, _FROZEN_S / period)):
         speed = np.linalg.norm(motion[start:stop, VELOCITY], axis=1).mean()
         speeds = rpm[start:stop]

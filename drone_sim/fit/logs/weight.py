@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.fit.logs.kinematics import derivative, smoothed
 from drone_sim.fit.logs.recording import Signal
 from drone_sim.physics.kernel.vectors import rotate_back
-from drone_sim.physics.models.report import ORIENTATION, VELOCITY
+from drone_sim.physics.models.report import ORIENTATION, POSITION, VELOCITY
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Mask
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import on_rows
@@ -16,7 +16,7 @@ from drone_sim.vehicle.pose import on_rows
 _SAME_MASS = 0.01  # as a share of it
 _LEAST_STEP = 0.05  # of a mass that is not logged
 _SIDE_S, _MOMENT_S, _SMOOTHING_S = 1.0, 0.25, 0.05
-_SAME_VELOCITY_MPS = 1.0
+_SAME_VELOCITY_MPS, _GROUND_EFFECT_M = 1.0, 0.3
 
 
 def logged_mass(logged: Signal, vehicle: Vehicle, grid: Array, notes: list[str]) -> Array:
@@ -41,8 +41,8 @@ def inferred_mass(
     thrust = smoothed(rpm**2 @ vehicle.allocation[2], period, _SMOOTHING_S)
     rows = np.flatnonzero(flying & (felt > 0.3 * STANDARD_GRAVITY) & (thrust > 0))
     levels = np.log(thrust[rows] / felt[rows] / vehicle.mass)
-    split = _step(levels, motion[rows, VELOCITY], period)
-    if split is None:
+    split = _step(levels, period)
+    if split is None or not _flies_alike(motion[rows[:split]], motion[rows[split:]]):
         return ratios
     before, after = np.median(levels[:split]), np.median(levels[split:])
     is_later_used = abs(after) < abs(before)
@@ -57,11 +57,8 @@ def inferred_mass(
     return ratios
 
 
-def _step(levels: Array, velocity: Array, period: float) -> int | None:
-    """Where the level changes at once and for good, if it does.
-
-    A climb, ground effect and a battery's sag change it too, but by degrees or with the speed.
-    """
+def _step(levels: Array, period: float) -> int | None:
+    """Where the level changes at once and for good, unlike by a battery's sag."""
     side, moment = round(_SIDE_S / period), round(_MOMENT_S / period)
     if len(levels) < 3 * side:
         return None
@@ -72,8 +69,17 @@ def _step(levels: Array, velocity: Array, period: float) -> int | None:
     if abs(step) < max(_LEAST_STEP, 3 * scatter):
         return None
     is_sudden = (np.median(after[:moment]) - np.median(before[-moment:])) / step > 0.7
-    speeding = np.median(velocity[split:], axis=0) - np.median(velocity[:split], axis=0)
-    return split if is_sudden and np.linalg.norm(speeding) < _SAME_VELOCITY_MPS else None
+    return split if is_sudden else None
+
+
+def _flies_alike(before: Array, after: Array) -> bool:
+    """Another velocity needs another thrust too, and so does a hover in ground effect."""
+    typical = np.array([np.median(before, axis=0), np.median(after, axis=0)])
+    lowest = min(part[:, POSITION][:, 2].min() for part in (before, after))
+    is_low = typical[:, POSITION][:, 2] < lowest + _GROUND_EFFECT_M
+    changes_height = np.ptp(typical[:, POSITION][:, 2]) > _GROUND_EFFECT_M / 2
+    return bool(np.linalg.norm(np.diff(typical[:, VELOCITY], axis=0)) < _SAME_VELOCITY_MPS
+                and not (is_low.any() and changes_height))
 
 
 def hovers(vehicle: Vehicle, rpm: Array) -> Mask:
