@@ -6,6 +6,7 @@ from typing import Any
 
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
+from drone_sim.physics.geometry.distances import clearance
 from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh
 from drone_sim.physics.geometry.tables import (
     IS_FILLED,
@@ -145,6 +146,8 @@ def find_overlaps(tiles: Sequence[Tile], chosen: Any, rises: Array, found: Any) 
         for column in range(bodies.VELOCITY, bodies.RATE + 3):
             tile.bodies[0, column] = 0.0
         time = tile.bodies[0, bodies.TIME]
-        found[number] = (contacts.overlaps(tile, contacts.meet_world(tile, 0, 0, 0.0), 0)
-                         or _straddles(tile, lane, time, center)
-                         or _is_buried(tile, lane, time, center))
+        is_near = clearance(scene_of(tile), tile.stack, root_of(tile, lane), time, center,
+                            tile.hull_reach[lane], _PAST_M) <= 0.0
+        is_caught = is_near and (contacts.overlaps(tile, contacts.meet_world(tile, 0, 0, 0.0), 0)
+                                 or _straddles(tile, lane, time, center))
+        found[number] = is_caught or _is_buried(tile, lane, time, center)
