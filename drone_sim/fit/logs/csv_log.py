@@ -82,7 +82,7 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
         specific_force=force,
         commands=None if is_commanded else _commands(columns, times, len(rotors), notes),
         servos=_servos(columns, times, vehicle, notes),
-        mass=_mass(table, times, vehicle) if columns.has_our_names else None)
+        mass=if_usable(lambda: _mass(columns, times, vehicle), 'mass is', notes))
 
     def load() -> Signal:
         positions, unit = read('slung_load.position')
@@ -134,11 +134,12 @@ def _servo_angle(columns: Columns, column: Column, times: Array) -> Signal:
     return held or signal(place, name, times, factor * values)
 
 
-def _mass(table: Table, times: Array, vehicle: Vehicle) -> Signal | None:
+def _mass(columns: Columns, times: Array, vehicle: Vehicle) -> Signal | None:
     """From a column with the name of one of our properties, whose unit is then known."""
+    table = columns.table
     bare = vehicle.mass - float(vehicle.constants.get('payload.mass', 0))
     for name, rest in (('payload.mass', bare), ('mass', 0)):
-        if name in table.names:
+        if columns.has_our_names and name in table.names:
             masses = rest + table.numbers(table.names.index(name))
             return held_signal(times, np.where(masses > 0, masses, np.nan))
     return None

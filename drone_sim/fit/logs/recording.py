@@ -112,7 +112,7 @@ def held_signal(times: Array, values: Array | Mask) -> Signal | None:
     return Signal(times, values[is_whole][first, None].astype(float)) if len(times) else None
 
 
-def if_usable(read: Callable[[], Signal], what: str, notes: list[str]) -> Signal | None:
+def if_usable(read: Callable[[], Signal | None], what: str, notes: list[str]) -> Signal | None:
     """For a signal that a fit can do without, whose faults are no reason to refuse a log."""
     try:
         return read()
