@@ -16,15 +16,12 @@ from drone_sim.autopilot.mission import (
     Item,
     on_earth,
 )
-from drone_sim.autopilot.mission_files.items import flies, flies_to_a_place
+from drone_sim.autopilot.mission_files.items import flies, flies_to_a_place, has_a_place
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.physics.kernel.lanes import Vector
 
-_LOITER_TIME, _CHANGE_HEIGHT, _SET_HOME, _LAND_START = 19, 30, 179, 189
+_LOITER_TIME, _SET_HOME, _LAND_START = 19, 179, 189
 _ROI_LOCATION, _ROI_NONE, _OLD_ROI = 195, 197, 201
-# The commands that are not flown to, and yet have a place or a height.
-_WITH_A_PLACE = (_CHANGE_HEIGHT, 80, _SET_HOME, 188, _LAND_START, 191, _ROI_LOCATION, _OLD_ROI,
-                 4501)
 
 
 def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, is_plane: bool,
@@ -72,7 +69,7 @@ def changes(sent: Item, held: Item) -> list[str]:
 
 def _framed(item: Item) -> Item:
     """Mission Planner gives every item a frame, in which two of its numbers would be scaled."""
-    return item if flies(item) or item.command in _WITH_A_PLACE else replace(item, frame=NO_FRAME)
+    return item if has_a_place(item) else replace(item, frame=NO_FRAME)
 
 
 def _placed(item: Item, before: Item) -> Item:
