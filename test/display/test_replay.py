@@ -71,7 +71,8 @@ def test_the_obstacles_around_a_landing_are_whole(tmp_path):
 
 
 def test_walls_that_would_hide_the_flight_are_see_through(tmp_path):
-    run_scenario(load_scenario(scenario_file(tmp_path, 'world: rooms')), tmp_path)
+    across_a_room = 'world: rooms\ninitial: {position: [-1, 0, 1.5], velocity: [3, 0, 0]}'
+    run_scenario(load_scenario(scenario_file(tmp_path, across_a_room)), tmp_path)
     assert data_of(tmp_path / 'report.html')['replay']['is_hidden']
 
 
