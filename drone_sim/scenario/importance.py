@@ -63,15 +63,17 @@ def failing_range(name: str, unit: str, values: Array, passed: Mask) -> str:
     is_safe_below, is_safe_above = (
         len(end) >= _SAFE_SHARE * len(values) or _is_no_luck(len(end), passed)
         for end in (below, above))
-    if len(middle):
+    # Where other parameters make runs fail all over, the failures' own span would say nothing.
+    is_scattered = spanned > len(values) / 2 and len(middle) <= (spanned - len(failing)) / 2
+    densest = _densest(values, passed) if is_scattered else None
+    if len(middle) and densest is None:
         low, high = middle.min(), middle.max()
         lower = span(failing[failing < low]) if is_safe_below else f'below {said(low)}'
         upper = span(failing[failing > high]) if is_safe_above else f'above {said(high)}'
         safe = len(middle) + is_safe_below * len(below) + is_safe_above * len(above)
         text = (f'Fails {lower} and {upper} of {name}, where {len(failing)} of '
                 f'{len(values) - safe} runs fail. Every run between passes.')
-    elif spanned > len(values) / 2 and (densest := _densest(values, passed)) is not None:
-        # Other parameters make runs fail all over, so the failures' own span would say nothing.
+    elif densest is not None:
         inside, outside = values[densest], values[~densest]
         is_on_both_sides = inside.min() < outside.min() and outside.max() < inside.max()
         where = span(inside)

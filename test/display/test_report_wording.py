@@ -36,9 +36,13 @@ def test_failures_on_both_sides_leave_a_safe_middle(seed, count, lower, upper):
                                            '12 runs fail. So do 4 of the other 32.'),
     (3 * '.x.......' + 'xxx.xxx' + 3 * '.......x.', 'Fails mostly from 27 to 33 of a, where 6 of '
                                                     '7 runs fail. So do 6 of the other 54.'),
+    (30 * 'x' + 3 * '.......x' + 20 * '.' + 3 * 'x.......' + 30 * 'x',
+     'Fails mostly below 30 and above 97 of a, where 60 of 60 runs fail. So do 6 of the other '
+     '68.'),
     (8 * 'x..', 'The failures have a from 0 to 21, where 8 of 22 runs fail.')],
     ids=['rare on both sides', 'a grid', 'a band and a side', 'a band', 'a lucky last run',
-         'both sides among strays', 'a band among strays', 'strays alone'])
+         'both sides among strays', 'a band among strays', 'a clear stretch among strays',
+         'strays alone'])
 def test_only_a_stretch_that_stands_out_is_called_safe(outcomes, expected):
     passed = np.array([letter == '.' for letter in outcomes])
     assert failing_range('a', '', np.arange(len(passed), dtype=float), passed) == expected
