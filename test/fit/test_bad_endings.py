@@ -35,7 +35,7 @@ def test_a_sensor_that_drops_out_and_comes_back_is_still_refused(flight, tmp_pat
         read(tmp_path, rows)
 
 
-def flown(folder, name, height, seconds, mishaps, commanded=False):
+def flown(folder, name, height, seconds, mishaps, commanded=False, sinking=0):
     """The flights, and the true description's error in position. The mishap is at 5 s."""
     vehicle = load_vehicle(name)
     speed = 'command_rpm' if commanded else 'rpm'
@@ -47,7 +47,9 @@ controller: position
 initial: {{position: [0, 0, {height}], trim: true}}
 output: {{properties: [{', '.join(names)}]}}
 events:
-  - {{when: time >= 0, firing: continuous, set: {{setpoint.position.x: sin(2*time)}}}}
+  - when: time >= 0
+    firing: continuous
+    set: {{setpoint.position.x: sin(2*time), setpoint.position.z: {height} - {sinking} * time}}
 """ + ''.join(f'  - {{when: time >= {5 + index / 10}, set: {{{mishap}}}}}\n'
               for index, mishap in enumerate(mishaps)))
     run_scenario(load_scenario(folder / 'a.yaml'), folder)
@@ -62,6 +64,12 @@ events:
     ('rotor.1.max_rpm: 1', False), ('rotor.1.kf_per_rpm2: 1e-12', True)])
 def test_the_fall_and_the_wreck_are_left_out(tmp_path, height, seconds, mishap, commanded):
     flights, error = flown(tmp_path, 'f450', height, seconds, [mishap], commanded)
+    assert flights.usable[:430].all() and not flights.usable[501:].any(), flights.notes
+    assert error < 1e-3
+
+
+def test_a_crash_does_not_cost_the_ordinary_descent_before_it(tmp_path):
+    flights, error = flown(tmp_path, 'f450', 12, 10, ['rotor.1.efficiency: 0'], sinking=0.8)
     assert flights.usable[:430].all() and not flights.usable[501:].any(), flights.notes
     assert error < 1e-3
 

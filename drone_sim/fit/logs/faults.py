@@ -14,6 +14,7 @@ from drone_sim.vehicle.pose import on_rows
 _STILL_MPS, _STILL_RADPS = 0.1, 0.1
 _ON_WINGS_MPS = 7.0  # Faster than this, wings may carry a vehicle whose rotors are idle.
 _CRASH_MPS = 3.0  # of sinking, which no landing has
+_DESCENT_MPS = 1.5
 _ALOFT_M = 1.0
 _FROZEN_S = 0.5
 _BAD_AFTER_FAILURE = 0.2  # the least share of the samples from a failure on
@@ -115,7 +116,9 @@ def crashes(motion: Array, hits: Mask, period: float) -> Mask:
         if found[start] or sinking[start] < _CRASH_MPS or sinking[after] > sinking[start] / 2:
             continue
         earliest = max(start - round(_LONGEST_FALL_S / period), 0)
-        level = np.flatnonzero(sinking[earliest:start] < 3 * _STILL_MPS)
+        # The fall may begin in an ordinary descent.
+        usual = np.clip(np.median(sinking[earliest:start + 1]), 0, _DESCENT_MPS)
+        level = np.flatnonzero(sinking[earliest:start] < usual + 3 * _STILL_MPS)
         first = max(earliest + max(level, default=0) - round(_BEFORE_FALL_S / period), 0)
         settled = after + round(_BOUNCE_S / period)
         aloft = np.flatnonzero(height[settled:] > height[after] + _ALOFT_M)
