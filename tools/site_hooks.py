@@ -40,7 +40,8 @@ def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
 
 
 def _from_root(page: str, target: str) -> str:
-    folder = '' if page == _HOME else posixpath.dirname(f'docs/{page}')
+    is_at_root = page in (_HOME, _in_site('CHANGELOG.md'))
+    folder = '' if is_at_root else posixpath.dirname(f'docs/{page}')
     return posixpath.normpath(posixpath.join(folder, target))
 
 
@@ -52,6 +53,8 @@ def _in_site(name: str) -> str:
 
 def _listing(root: Path, name: str) -> str:
     path = root / name
+    if path.suffix == '.md':
+        return path.read_text('utf-8')
     text = ('\n'.join(sorted(each.name for each in path.iterdir())) if path.is_dir()
             else path.read_text('utf-8'))
     return f'# {name}\n\n```{path.suffix[1:].replace("xacro", "xml")}\n{text.rstrip()}\n```\n'
