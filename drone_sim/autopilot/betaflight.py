@@ -36,6 +36,9 @@ _LEAST_GAP_S = 0.8 / _RATE_HZ
 # While it is silent, the stamps follow real time, which frees a clock that had all but stopped. It
 # only heeds stamps that are under 20 ms apart.
 _RESEND_S = 0.019
+# Once it has answered, it is more likely held up than deaf. States would then pile up, and it
+# would read them in a burst, race ahead by seconds, and take that for a lost radio link.
+_RESEND_AFTER_S = 0.5
 # Its scheduler never runs the motors if it misses its first tick, as on a busy machine.
 _LONGEST_START_S, _RETRIES = 4.0, 4
 _RC_PERIOD, _MSP_PERIOD = 5, 20
@@ -129,7 +132,8 @@ class BetaflightLink(Link):
                 self._retries -= 1
                 self.status.tell('hung as it started, and is started again')
                 super().start_program()
-            self._send_state(_RESEND_S)
+            if not self._peer or self.silence_s > _RESEND_AFTER_S:
+                self._send_state(_RESEND_S)
             return False
         if len(data) != self._packet.size:
             self._warn('foreign', f'Packets that are not from Betaflight came to UDP port '

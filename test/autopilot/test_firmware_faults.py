@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import select
 import shutil
 import socket
 import struct
@@ -13,7 +14,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import InputError
-from drone_sim.autopilot import px4
+from drone_sim.autopilot import betaflight, px4
 from drone_sim.autopilot.firmwares import FIRMWARES, link_class
 from drone_sim.errors import BusyPortError, FirmwareError
 from support import quad
@@ -101,6 +102,21 @@ def test_betaflight_may_refuse_only_the_line_for_another_version(rig, tmp_path, 
     rig.socket(socket.SOCK_DGRAM).sendto(struct.pack('<4f', 0, 0, 0, 0), (rig.host, 9002))
     with pytest.raises(FirmwareError, match='thr_hover') if is_fatal else contextlib.nullcontext():
         assert rig.step(2) == 2
+
+
+def test_states_do_not_pile_up_for_a_betaflight_that_is_held_up(rig, monkeypatch):
+    """It would read them in a burst, and set its clock by their pace."""
+    monkeypatch.setattr(betaflight, '_RESEND_AFTER_S', 60)
+    rig.open('betaflight')
+    states = rig.socket(port=9003)
+    states.sendto(bytes(16), (rig.host, 9002))
+    assert sum(rig.step(2) for _ in range(4)) == 2
+    states.recv(2048)
+    assert not select.select([states], [], [], 0)[0]
+
+    monkeypatch.setattr(betaflight, '_RESEND_AFTER_S', 0)  # It may have been started again.
+    assert rig.step(2) == 0
+    assert len(states.recv(2048)) == 18 * 8
 
 
 def test_rotors_that_state_one_channel_share_it():
