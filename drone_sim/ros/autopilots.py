@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rclpy.node import Node
 
+from drone_sim.autopilot.equipment import USUAL_HOME
 from drone_sim.autopilot.firmwares import link_class
 from drone_sim.autopilot.link import Link, Options
 from drone_sim.autopilot.overrides import checked_overrides
@@ -58,10 +59,11 @@ class Autopilots:
         """Whether all are in a long start, which may be hurried through."""
         return bool(self.links) and not any(link.is_paced for link in self.links)
 
-    def prepare(self, vehicle: Vehicle) -> Vehicle:
+    def prepare(self, vehicle: Vehicle, site: tuple[float, float] | None = None) -> Vehicle:
+        """The `site` is the world's."""
         if not self._kind:
             return vehicle
-        vehicle, notes = self._kind.prepare(vehicle)
+        vehicle, notes = self._kind.prepare(vehicle, site or USUAL_HOME)
         for note in (f'{vehicle.source}: {each}' for each in notes):
             if note not in self._notes:
                 self._notes.add(note)
