@@ -15,6 +15,7 @@ from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot_frames import SCRIPTED, frame_of, mixer_script
 from drone_sim.autopilot.ardupilot_parameters import (
     RATE_HZ,
+    REPLACED,
     parameters,
     sensor_parameters,
     sensor_paths,
@@ -158,7 +159,7 @@ class ArduPilotLink(Link):
 
     def _new_station(self, address: tuple[str, int]) -> None:
         self._readback = Readback(self.NAME, self._written, self.options.parameters,
-                                  sensor_paths())
+                                  sensor_paths(), REPLACED)
         kind = _PlaneStation if self.airframe.is_plane else _Station
         self._station = kind(self, address, self._readback)
 

@@ -40,6 +40,9 @@ _FILTERS = {'ATC_RAT_YAW_FLTE': 10,
 # ArduPlane has ArduCopter's code for hovering, under these names.
 _QUADPLANE_NAMES = {'ATC_': 'Q_A_', 'MOT_': 'Q_M_', 'PSC_': 'Q_P_', 'FRAME_': 'Q_FRAME_',
                     'ANGLE_': 'Q_ANGLE_'}
+# Only ArduPilot's own physics and receiver heed those that start so. With each go our properties.
+REPLACED = {'SIM_GPS': 'gnss.*', 'SIM_WIND_': 'wind.*', 'SIM_SHOVE_': 'external.force.*',
+            'SIM_TWIST_': 'external.torque.*'}
 
 
 def parameters(airframe: Airframe, frame: Frame | None, home: Vector) -> dict[str, float]:
@@ -102,8 +105,9 @@ def sensor_paths() -> dict[str, SensorPath]:
         'AHRS_EKF_TYPE': SensorPath((3, 2, 0), 'flies on the true state'),
         'GPS1_TYPE': SensorPath((14, 0), own_receiver),
         'GPS2_TYPE': SensorPath((0, 14), own_receiver),
+        'BCN_TYPE': SensorPath((0, 1, 2, 3), 'takes its position from beacons of its own'),
         'SIM_BARO_COUNT': SensorPath((1, 0), twin),
-        **{f'SIM_MAG{number}_DEVID': SensorPath((0,), twin) for number in range(2, 7)},
+        **{f'SIM_MAG{number}_DEVID': SensorPath((0,), twin) for number in range(2, 9)},
         **dict.fromkeys(sensor_parameters(lambda name: 0.0), SensorPath())}
 
 

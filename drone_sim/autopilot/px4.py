@@ -183,7 +183,7 @@ class Px4Link(Link):
         """No parameter gives PX4 other sensors than ours."""
         given = self.options.parameters
         written = {name: text for name, (text, _) in _values(self.airframe, given).items()}
-        self._station = _Station(self, address, Readback(self.NAME, written, given, {}))
+        self._station = _Station(self, address, Readback(self.NAME, written, given, {}, {}))
 
     def write(self, data: bytes) -> None:
         """For pymavlink."""

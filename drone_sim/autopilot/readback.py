@@ -19,8 +19,12 @@ class SensorPath:
 
 class Readback:
     def __init__(self, firmware: str, written: Mapping[str, str], given: Collection[str],
-                 sensor_paths: Mapping[str, SensorPath]) -> None:
-        """`written` has each parameter under all its names. The user has `given` some."""
+                 sensor_paths: Mapping[str, SensorPath], replaced: Mapping[str, str]) -> None:
+        """`written` has each parameter under all its names. The user has `given` some.
+
+        `replaced` has the starts of the names that have no effect here, and what to set instead.
+        """
+        self._replaced = replaced
         self._firmware, self._given = firmware, {names_of(name): name for name in given}
         self._wanted = {name: float(text) for name, text in written.items()}
         self._sensor_paths = {name: path for first, path in sensor_paths.items()
@@ -42,6 +46,10 @@ class Readback:
 
     def note_held(self, name: str, value: float, is_whole: bool) -> None:
         """A ground station may change one at any time, so a bypass is looked for each time."""
+        for start, properties in self._replaced.items():
+            if name.startswith(start) and name not in self._held:
+                warn(f"{name} belongs to {self._firmware}'s own simulator, and has no effect "
+                     f'here; set the properties {properties} instead.')
         self._held[name] = value, is_whole
         for other in names_of(name):
             if other in self._unanswered:

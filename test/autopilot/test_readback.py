@@ -2,7 +2,7 @@
 
 import pytest
 
-from drone_sim.autopilot.ardupilot_parameters import sensor_paths
+from drone_sim.autopilot.ardupilot_parameters import REPLACED, sensor_paths
 from drone_sim.autopilot.firmwares import link_class
 from drone_sim.autopilot.readback import Readback
 from drone_sim.autopilot.renamed import under_all_names
@@ -38,7 +38,7 @@ def test_px4_gets_the_names_and_types_of_each_version():
 
 
 def read_back(written, held, given=()):
-    readback = Readback('ArduPilot', under_all_names(written), given, sensor_paths())
+    readback = Readback('ArduPilot', under_all_names(written), given, sensor_paths(), REPLACED)
     for name, value in held.items():
         readback.note_held(name, value, isinstance(value, int))
     readback.conclude()
@@ -59,10 +59,18 @@ def test_what_is_missing_or_held_otherwise_is_named(caplog):
 
 @pytest.mark.parametrize(('name', 'value'), [
     ('AHRS_EKF_TYPE', 10), ('GPS1_TYPE', 1), ('GPS_TYPE', 1), ('GPS2_TYPE', 100),
-    ('SIM_BARO_COUNT', 2), ('SIM_MAG2_DEVID', 131874)])
+    ('SIM_BARO_COUNT', 2), ('SIM_MAG2_DEVID', 131874), ('SIM_MAG8_DEVID', 131874),
+    ('BCN_TYPE', 10)])
 def test_a_way_round_our_sensors_is_an_error_whoever_set_it(name, value):
     with pytest.raises(FirmwareError, match=f'has {name} at {value}, .* would not reach it'):
         read_back({}, {name: value})
+
+
+def test_a_fault_that_only_ardupilots_own_simulator_heeds_is_warned_of(caplog):
+    read_back({}, {'SIM_GPS1_GLTCH_X': 0.001, 'SIM_WIND_SPD': 15.0, 'SIM_ACC1_BIAS_X': 1.0})
+    glitch, wind = caplog.messages
+    assert glitch.startswith('SIM_GPS1_GLTCH_X') and 'set the properties gnss.*' in glitch
+    assert wind.startswith('SIM_WIND_SPD') and 'set the properties wind.*' in wind
 
 
 @pytest.mark.parametrize(('overrides', 'lacks', 'error'), [
