@@ -1,5 +1,6 @@
 """Constants that follow from others unless they are stated, and keeping them up to date."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.physics.kernel.layout import part_of
 from drone_sim.physics.model import Write
-from drone_sim.quantity import Indices
+from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle
 
 _SAME = 1e-12  # the relative difference that rounding may leave
@@ -37,9 +38,12 @@ class Estimate:
     def statement(self) -> str:
         return f'{self.field}_stated'
 
-    @property
+    @functools.cached_property
     def sources(self) -> tuple[str, ...]:
-        return (self.field, *self.inputs, *[self.statement] * bool(self.described))
+        """The fields whose change calls for working it out again."""
+        if self.described:
+            return self.field, self.statement, *self.inputs
+        return self.field, *self.inputs
 
 
 def follow(estimates: Sequence[Estimate], write: Write) -> None:
@@ -48,45 +52,64 @@ def follow(estimates: Sequence[Estimate], write: Write) -> None:
     A value that is given counts as stated, unless it is the one that would follow anyway. So
     writing back all that was read changes nothing, now or later.
     """
-    tiles = write.tiles
-    for each in estimates:
-        if each.described and each.field in write.given:
-            tiles.write(each.statement, np.where(
-                np.isnan(write.given[each.field]), tiles.read(each.statement),
-                each.described(write.vehicle)))
-    # A new statement may bear on an earlier estimate.
+    for estimate in estimates:
+        if estimate.described and estimate.field in write.given:
+            # What was written earlier is withdrawn, which leaves what the description states.
+            is_given = ~np.isnan(write.given[estimate.field])
+            write.tiles.write(estimate.statement, np.where(
+                is_given, estimate.described(write.vehicle), write.tiles.read(estimate.statement)))
+    # A new statement may bear on an earlier estimate, so it calls for another pass.
+    has_news = True
     with np.errstate(all='ignore'):
-        while any([_update(each, write) for each in estimates]):
-            pass
+        while has_news:
+            has_news = False
+            for estimate in estimates:
+                has_news |= _update(estimate, write)
 
 
 def _update(estimate: Estimate, write: Write) -> bool:
     """Return whether that gave a new statement."""
-    tiles, field = write.tiles, estimate.field
-    if write.before.keys().isdisjoint(estimate.sources) or 0 in tiles.shape(field) or (
-            estimate.switches and not any(map(tiles.any, estimate.switches))):
+    if not _is_due(estimate, write):
         return False
-    if not len(due := _reached(estimate, write)):
+    chosen = _reached(estimate, write)
+    if not len(chosen):
         return False
-    # A formula that falls back on the field's own value means that from before the write.
-    inputs = [write.before[name][due] if name == field and name in write.before
-              else tiles.read(name, due) for name in estimate.inputs]
-    values = estimate.formula(*[each[:, None] if each.ndim == 1 else each for each in inputs])
-    if not part_of(field):
-        values = np.reshape(values, len(due))
-    is_new = np.zeros(1, bool)
-    if field in write.given:
-        given, stated = write.given[field][due], tiles.read(estimate.statement, due)
-        is_new = (stated != given) & ~np.isnan(given) & ~np.isclose(values, given, _SAME, 0)
-        tiles.write(estimate.statement, np.where(is_new, given, stated), due)
-    tiles.write(field, np.broadcast_to(values, (len(due), *tiles.shape(field))), due)
+    values = _evaluate(estimate, write, chosen)
+    write.tiles.write(estimate.field, values, chosen)
+    if estimate.field not in write.given:
+        return False
+    given = write.given[estimate.field][chosen]
+    stated = write.tiles.read(estimate.statement, chosen)
+    is_new = (stated != given) & ~np.isnan(given) & ~np.isclose(values, given, _SAME, 0)
+    write.tiles.write(estimate.statement, np.where(is_new, given, stated), chosen)
     return bool(is_new.any())
+
+
+def _is_due(estimate: Estimate, write: Write) -> bool:
+    tiles = write.tiles
+    if write.before.keys().isdisjoint(estimate.sources) or 0 in tiles.shape(estimate.field):
+        return False
+    return not estimate.switches or any(map(tiles.any, estimate.switches))
 
 
 def _reached(estimate: Estimate, write: Write) -> Indices:
     """The vehicles for which it may have changed. The others must keep every bit."""
     tiles = write.tiles
-    return np.flatnonzero(np.any([
-        (tiles.read(name).view(np.int64) != write.before[name].view(np.int64)).reshape(
-            tiles.count, -1).any(axis=1)
-        for name in estimate.sources if name in write.before], axis=0))
+    is_reached = np.zeros(tiles.count, bool)
+    for name in write.before.keys() & estimate.sources:
+        differs = tiles.read(name).view(np.int64) != write.before[name].view(np.int64)
+        is_reached |= differs.reshape(tiles.count, -1).any(axis=1)
+    return np.flatnonzero(is_reached)
+
+
+def _evaluate(estimate: Estimate, write: Write, chosen: Indices) -> Array:
+    tiles, field = write.tiles, estimate.field
+    inputs = []
+    for name in estimate.inputs:
+        # A formula that falls back on the field's own value means that from before the write.
+        rows = write.earlier(name)[chosen] if name == field else tiles.read(name, chosen)
+        inputs.append(rows[:, None] if rows.ndim == 1 else rows)
+    values = estimate.formula(*inputs)
+    if not part_of(field):
+        values = np.reshape(values, len(chosen))
+    return np.broadcast_to(values, (len(chosen), *tiles.shape(field)))

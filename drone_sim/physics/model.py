@@ -54,6 +54,10 @@ class Write:
     given: Mapping[str, Array]  # by field, with NaN for what was not given
     before: Mapping[str, Array]
 
+    def earlier(self, name: str) -> Array:
+        """A field as it was before the write."""
+        return self.before[name] if name in self.before else self.tiles.read(name)
+
     def reached(self, name: str) -> Mask:
         """Whether each vehicle was given a value in this field."""
         return np.asarray(~np.isnan(self.given[name]).reshape(self.tiles.count, -1).all(axis=1))

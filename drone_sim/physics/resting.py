@@ -11,6 +11,7 @@ from drone_sim.vehicle.pose import on_rows
 
 _LARGEST_TURN_RAD = 0.05
 _AT_ONCE = 1024  # vehicles; all of a large batch would take more memory than the batch itself
+_REMEMBERED = 8  # So few different vehicles are solved one by one, and only once.
 
 
 def sink_in(arms: Array, radii: Array, up: Array, sag: Array) -> tuple[Array, Array]:
@@ -49,13 +50,27 @@ def resting_orientations(tiles: Tiles, chosen: Chosen) -> Array:
     # Mostly, all the vehicles are alike.
     some = chosen if any(map(tiles.is_separate, names)) else np.zeros(1, np.intp)
     center, mass, stiffness = (tiles.read(name, some) for name in names)
-    rows, points = np.column_stack([center, mass * STANDARD_GRAVITY / stiffness]), (
-        tiles.tables['outline'])
+    points = tiles.tables['outline']
+    rows = np.column_stack([center, mass * STANDARD_GRAVITY / stiffness])
     if len(rows) == 1:
         return _resting_alone(points.tobytes(), rows.tobytes())
-    rows, index = np.unique(rows, axis=0, return_inverse=True)
-    return np.concatenate([_least_energy(points, rows[first:first + _AT_ONCE])
-                           for first in range(0, len(rows), _AT_ONCE)])[index.reshape(-1)]
+    rows, index = _distinct(rows)
+    if len(rows) <= _REMEMBERED:
+        found = [_resting_alone(points.tobytes(), row.tobytes()) for row in rows]
+    else:
+        found = [_least_energy(points, rows[first:first + _AT_ONCE])
+                 for first in range(0, len(rows), _AT_ONCE)]
+    return np.concatenate(found)[index]
+
+
+def _distinct(rows: Array) -> tuple[Array, Indices]:
+    """The different rows, and where each row is among them. np.unique takes ten times as long."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    is_first = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
+    index = np.empty(len(rows), np.intp)
+    index[order] = np.cumsum(is_first) - 1
+    return ordered[is_first], index
 
 
 @functools.lru_cache(64)

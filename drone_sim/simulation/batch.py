@@ -39,8 +39,10 @@ class Batch:
         self.vehicle, self.engine, self.dt = vehicle, engine, engine.dt
         self.catalogue = catalogue(vehicle)
         self.tiles = tiles_for(vehicle, count, engine.dt)
-        if worlds := engine.surroundings.worlds:
-            self.tiles.write('world_layout', layouts := np.arange(count) % len(worlds))
+        worlds = engine.surroundings.worlds
+        if worlds:
+            layouts = np.arange(count) % len(worlds)
+            self.tiles.write('world_layout', layouts)
             self.tiles.write('ground_height', self.ground_heights(None))
         self.executive = Executive(self.tiles, threads)
         self.imaging = Imaging(self.executive, vehicle, engine, threads)
@@ -121,10 +123,11 @@ class Batch:
                         skip_nan: bool) -> None:
         before = self.tiles.read('world_layout')
         self.write(values, chosen, skip_nan)
-        if len(moved := np.flatnonzero(self.tiles.read('world_layout') != before)):
+        moved = np.flatnonzero(self.tiles.read('world_layout') != before)
+        if len(moved):
             taken = self.world_settings.on_moving(
                 self.tiles.read('world_layout', moved).astype(int))
-            self.write({name: own for name, own in taken.items() if name not in values}, moved)
+            self.write({name: taken[name] for name in taken if name not in values}, moved)
             self.engine.note_placed(self.executive, moved)
 
     def ground_heights(self, chosen: Chosen) -> Array:

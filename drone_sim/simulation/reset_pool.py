@@ -4,13 +4,14 @@ A reset and a change of constants cost milliseconds, however few vehicles they c
 start from the pool costs microseconds.
 """
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.kernel.compiler import entry_point, for_kernel
+from drone_sim.physics.kernel.compiler import for_kernel
 from drone_sim.physics.kernel.lanes import WIDTH, Tile, row_at
 from drone_sim.quantity import Indices
 from drone_sim.simulation.simulation import Simulation
@@ -58,7 +59,15 @@ class ResetPool:
                                      for place in live.tiles.places(name)], np.intp)
 
     def take(self, chosen: Indices) -> None:
-        arguments = (for_kernel(self._live.batch.tiles), for_kernel(self._spare.batch.tiles),
-                     self._places, np.ascontiguousarray(chosen, np.intp))
-        entry_point(_copy, *arguments)(*arguments)
+        self._copy_starts(self._places, np.ascontiguousarray(chosen, np.intp))
         self._live.batch.note_placed(chosen)
+
+    @functools.cached_property
+    def _copy_starts(self) -> Callable[[Indices, Indices], None]:
+        spare, indices = for_kernel(self._spare.batch.tiles), np.zeros(0, np.intp)
+        return functools.partial(self._live.batch.executive.bind(_copy, spare, indices, indices),
+                                 spare)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy binds its own memory."""
+        return {name: value for name, value in vars(self).items() if name != '_copy_starts'}

@@ -245,6 +245,32 @@ def test_under_pybullet_a_snapshot_does_not_rock_a_vehicle_that_stands(f450):
         assert abs(sim.state.angular_velocity).max() < 1e-8
 
 
+def test_under_pybullet_a_snapshot_in_flight_changes_no_bit(f450):
+    need('pybullet')
+    watched, left_alone = (Simulation(f450, engine='pybullet') for _ in range(2))
+    for sim in (watched, left_alone):
+        sim.reset((0, 0, 5), angular_velocity=(1, 2, 3))
+        sim.step(steps=50)
+    watched.snapshot()
+    for sim in (watched, left_alone):
+        sim.step(steps=50)
+    assert_alike(watched, left_alone)
+
+
+def test_under_pybullet_a_reset_of_one_vehicle_in_flight_is_a_fresh_start_for_it_alone(f450):
+    need('pybullet')
+    partly, untouched, fresh = (Simulation(f450, 3, engine='pybullet') for _ in range(3))
+    for sim in (partly, untouched):
+        sim.reset((0, 0, 5), angular_velocity=(1, 2, 3), rpm=5000)
+        sim.step(steps=50)
+    partly.reset((1, 0, 2), angular_velocity=(3, 0, 1), vehicles=[1])
+    fresh.reset((1, 0, 2), angular_velocity=(3, 0, 1))
+    for sim in (partly, untouched, fresh):
+        sim.step(steps=50)
+    assert_alike(partly, fresh, [1])
+    assert_alike(partly, untouched, [0, 2])
+
+
 def test_a_snapshot_carries_a_flight_over_to_the_other_engine(f450):
     need('pybullet')
     native, bullet = (Simulation(f450, engine=engine) for engine in ENGINES)

@@ -172,10 +172,11 @@ def test_a_motor_that_could_not_turn_is_refused():
         sim['rotor.0.resistance'] = 150
 
 
-def test_each_vehicle_of_a_batch_rests_as_it_would_if_described():
+@pytest.mark.parametrize('count', [3, 12])
+def test_each_vehicle_of_a_batch_rests_as_it_would_if_described(count):
     link = '<collision><geometry><sphere radius="0.1"/></geometry></collision>'
-    offsets = [0.0, 0.01, 0.03]
-    sim = Simulation(quad(link=link, center=(0, 0, -0.03)), 3)
+    offsets = np.tile(np.linspace(0.03, 0, count), 2)
+    sim = Simulation(quad(link=link, center=(0, 0, -0.03)), len(offsets))
     sim['center_of_mass.x'] = offsets
     sim.reset()
     # A ball rolls until its centre of mass is lowest.

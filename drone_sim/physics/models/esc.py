@@ -1,5 +1,6 @@
 """The speed controllers: throttle or PWM in place of rpm, and a delay on every command."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,14 @@ from drone_sim.errors import InputError
 from drone_sim.physics.delay_line import SLOTS, check_delay, whole_steps
 from drone_sim.physics.kernel.lanes import Tile, lanes
 from drone_sim.physics.model import Model, Phase, Write, WriteRule, refusing
+from drone_sim.physics.models.estimates import ESTIMATED_FROM
 from drone_sim.physics.tiles import Tiles
-from drone_sim.quantity import FRACTION, NOT_NEGATIVE, Quantity
+from drone_sim.quantity import FRACTION, NOT_NEGATIVE, Array, Quantity
 from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
 NO_TOP_SPEED = ('a throttle is a share of the top speed, and a rotor has none; give each its '
                 'max_rpm.')
+_CURVE = ('rotor.max_rpm', 'esc_expo', 'esc_pwm_min', 'esc_pwm_max')
 
 
 def thrust_share(throttle: Any, expo: Any) -> Any:
@@ -51,6 +54,30 @@ def _command_from_throttle(write: Write) -> None:
     tiles.write('rotor.command_rpm', np.where(is_given, rpm, tiles.read('rotor.command_rpm')))
 
 
+def _held_commands(read: Callable[[str], Array]) -> list[Array]:
+    """The speeds that the last throttle and the last pulse width stand for."""
+    expo, low, high = (read(name)[:, None] for name in ('esc_expo', 'esc_pwm_min', 'esc_pwm_max'))
+    throttles = read('rotor.throttle'), throttle_of_pwm(read('rotor.pwm'), low, high).clip(0, 1)
+    with np.errstate(invalid='ignore'):  # for rotors that have no top speed
+        return [rpm_of_throttle(throttle, expo, read('rotor.max_rpm')) for throttle in throttles]
+
+
+def _follow_curve(write: Write) -> None:
+    """A throttle that still holds is one of the new curve, so that full throttle stays full."""
+    tiles = write.tiles
+    if write.before.keys().isdisjoint(_CURVE) or not (
+            tiles.any('rotor.throttle') or tiles.any('rotor.pwm')):
+        return
+    held = tiles.read('rotor.command_rpm')
+    commands = held.copy()
+    for old, new in zip(_held_commands(write.earlier), _held_commands(tiles.read), strict=True):
+        follows = (held == old) & (new != old) & np.isfinite(new)
+        if 'rotor.command_rpm' in write.given:
+            follows &= np.isnan(write.given['rotor.command_rpm'])
+        commands[follows] = new[follows]
+    tiles.write('rotor.command_rpm', commands)
+
+
 def delay_commands(tile: Tile, _: int) -> None:
     """The motors see an earlier command in place of the latest, until `restore_commands`."""
     for lane in range(tile.count):
@@ -85,6 +112,7 @@ THROTTLE = Model(
                  per_part=True)),
     state={'rotor.throttle': 1, 'rotor.pwm': 1},
     rules=(refusing(CONFLICTS['esc'], constants_of('esc')),
+           WriteRule((*_CURVE, *ESTIMATED_FROM), _follow_curve),
            WriteRule(('rotor.throttle', 'rotor.pwm'), _command_from_throttle)))
 DELAY_COMMANDS = Model(
     delay_commands, (Phase.BEFORE,), switches=('esc_delay',),

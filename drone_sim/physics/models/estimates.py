@@ -4,6 +4,7 @@ The formulas are those of the package `vehicle`. The controller's gains are not 
 it is not told of a write.
 """
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.errors import InputError
 from drone_sim.physics.estimate import Estimate, follow
 from drone_sim.physics.kernel.lanes import Real, exact_exp, minimum, sqrt, where
 from drone_sim.physics.kernel.layout import part_of
@@ -119,8 +121,10 @@ def _earth_field(stated: Array, rates: Array, gnss_rates: Array, latitudes: Arra
                  longitudes: Array, now: Array) -> Array:
     """That at the home of the first receiver, while both are on."""
     fields, is_on = now.copy(), (rates > 0) & (gnss_rates[:, :1] > 0)
-    for vehicle, index in np.argwhere(is_on & np.isnan(stated).all(axis=-1)):
-        fields[vehicle, index] = earth_field(latitudes[vehicle, 0], longitudes[vehicle, 0])
+    # A field that is given needs no extra, and the magnetometer's rule asks for one that is not.
+    with contextlib.suppress(InputError):
+        for vehicle, index in np.argwhere(is_on & np.isnan(stated).all(axis=-1)):
+            fields[vehicle, index] = earth_field(latitudes[vehicle, 0], longitudes[vehicle, 0])
     return np.where(_is_stated(stated), stated, fields)
 
 
@@ -201,16 +205,20 @@ _IN_ORDER = (
         'magnetometer.earth_field'), _earth_field, _described_earth_fields, in_free_flight=False),
 )
 _STATED_FORMS = (*_of('rotor', 'ct', 'cp'), *_of('wing', 'span', 'aspect_ratio'))
+# Writing any of these fields may change an estimate.
+ESTIMATED_FROM = (*{name for estimate in _IN_ORDER for name in estimate.sources}, *PAYLOAD)
 
 
 def follow_parameters(traced: TracedTile) -> None:
     """What the rule does, for a tile of symbols. A parameter itself counts as stated."""
     parameters = set(traced.written)
-    for each in _IN_ORDER:
-        for row in traced.rows(each.field) if each.in_free_flight else ():
-            inputs = [(name, row[1] if part_of(name) else 0) for name in each.inputs]
+    for estimate in _IN_ORDER:
+        if not estimate.in_free_flight:
+            continue
+        for row in traced.rows(estimate.field):
+            inputs = [(name, row[1] if part_of(name) else 0) for name in estimate.inputs]
             if row not in parameters and not traced.written.keys().isdisjoint(inputs):
-                traced[row] = each.formula(*[traced[source] for source in inputs])
+                traced[row] = estimate.formula(*[traced[source] for source in inputs])
 
 
 def _describe(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
@@ -235,5 +243,4 @@ ESTIMATES = Model(
         **dict.fromkeys((*_STATED_FORMS, 'wing.flap_lift', 'can_hover', 'step_length', *_of(
             'rotor', 'blade_count', 'is_lower', 'limit_follows', 'lag_follows', 'hover_rpm')), 1)},
     describe=_describe,
-    rules=(WriteRule((*{name for each in _IN_ORDER for name in each.sources}, *PAYLOAD),
-                     functools.partial(follow, _IN_ORDER)),))
+    rules=(WriteRule(ESTIMATED_FROM, functools.partial(follow, _IN_ORDER)),))
