@@ -135,6 +135,16 @@ class Batch:
         return np.take([each.ground_height for each in self.engine.surroundings.worlds],
                        self.tiles.read('world_layout', chosen).astype(int))
 
+    def floors_at_origin(self) -> Array:
+        """For each layout, the height of what such a vehicle would stand on."""
+        surroundings = self.engine.surroundings
+        if not surroundings.worlds:
+            return np.zeros(1)
+        trial = Batch(self.vehicle, len(surroundings.worlds), 1, self.engine)
+        surroundings.furnish(trial.executive, self.vehicle)
+        origins = np.zeros((trial.count, 2))
+        return trial['ground.height'] + surroundings.floors(trial.executive, None, 0.0, origins)
+
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
         velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
