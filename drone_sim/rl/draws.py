@@ -11,9 +11,10 @@ class Draws:
     """Gives arrays with a row for each of `count` environments, and `size` columns if asked."""
 
     def __init__(self, keys: NDArray[np.uint64], purpose: str,
-                 layout: Indices | None = None) -> None:
+                 layout: Indices | None = None, floor: Array | None = None) -> None:
         self.count = len(keys)
         self.layout = np.zeros(self.count, int) if layout is None else layout  # of each episode
+        self.floor = np.zeros(self.count) if floor is None else floor  # its z at the origin
         self._keys, self._drawn = mix(keys ^ np.uint64(channel(purpose))), 0
 
     def uniform(self, low: ArrayLike = 0, high: ArrayLike = 1, size: int | None = None) -> Array:

@@ -72,6 +72,7 @@ class Episodes:
         self._randomization = Randomization(simulation, randomize, randomize_scale)
         self.senses = Senses(simulation, self.task.target)
         self._reset_pool = ResetPool(simulation)
+        self._floors = simulation.batch.floors_at_origin()
 
         self._seeds = np.random.default_rng().integers(2**63, size=self.count, dtype=np.uint64)
         self._upcoming = np.zeros(self.count, np.uint64)  # the number of each next episode
@@ -161,11 +162,12 @@ class Episodes:
             layouts = Draws(keys, 'layout').uniform(0, len(self._worlds)).astype(int)
             properties = {'world.layout': layouts.astype(float),
                           **self.simulation.batch.world_settings.on_moving(layouts), **properties}
-        goal = np.asarray(self.task.goal(Draws(keys, 'goal', layouts)), dtype=float)
+        floors = self._floors[layouts]
+        goal = np.asarray(self.task.goal(Draws(keys, 'goal', layouts, floors)), dtype=float)
         if goal.ndim != 2 or len(goal) != self.count:
             raise InputError(f"The task's goal() gave the shape {goal.shape}; give {self.count} "
                              'rows, as random.count says.')
         self._reset_pool.prepare(properties, **{
             'rpm': self.simulation.vehicle.hover_rpm, 'seed': keys, 'streams': 0,
-            **self.task.start(Draws(keys, 'start', layouts), goal)})
+            **self.task.start(Draws(keys, 'start', layouts, floors), goal)})
         self._next_goal, self._is_prepared = goal, np.ones(self.count, bool)

@@ -35,7 +35,7 @@ class Hover:
 
     def goal(self, random: Draws) -> Array:
         """Numbers that describe an episode: here, the point."""
-        return np.tile((0.0, 0.0, 2.5), (random.count, 1))
+        return np.column_stack([np.zeros((random.count, 2)), np.maximum(random.floor, 0) + 2.5])
 
     def target(self, goal: Array, time: Array) -> Target:
         """The position, velocity and acceleration to follow, in the world frame."""
