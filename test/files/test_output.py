@@ -81,7 +81,8 @@ def test_a_full_disk_costs_no_earlier_output(tmp_path, command):
              'plot': ['info', mine, '--plot', tmp_path / 'a.png']}[command]
     assert drone_sim(*words).returncode == 0
     before = contents(tmp_path)
-    result = drone_sim(*words, preexec_fn=disk_of(500))
+    # A sweep's manifest fits, and none of its parts does.
+    result = drone_sim(*words, preexec_fn=disk_of(2000 if command == 'sweep' else 500))
     assert result.returncode == 2 and 'make room' in result.stderr
     shutil.rmtree(tmp_path / '.unfinished', ignore_errors=command != 'sweep')  # to resume from
     assert contents(tmp_path) == before
