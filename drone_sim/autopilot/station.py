@@ -26,6 +26,7 @@ from drone_sim.physics.models.report import POSITION
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
+_PARAMETERS_AT_ONCE = 8  # ArduPilot queues 20 requests, and drops any more.
 _NO_NUMBER = 2**31 - 1  # for NaN, among whole numbers
 _MOST_CHANGES_TOLD = 5
 
@@ -172,7 +173,8 @@ class Station(abc.ABC):
         readback = self._readback
 
         def ask() -> None:
-            self.mav.param_request_read_send(*self._target, readback.next_name().encode(), -1)
+            for _ in range(min(readback.unanswered, _PARAMETERS_AT_ONCE)):
+                self.mav.param_request_read_send(*self._target, readback.next_name().encode(), -1)
 
         left = math.inf
         while 0 < readback.unanswered < left:  # for as long as answers come
