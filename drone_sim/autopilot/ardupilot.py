@@ -150,7 +150,7 @@ class ArduPilotLink(Link):
         self._body_from_nose: Any = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
         self._stack.callback(lambda: self._station.close())
         constants = self.handle.vehicle.constants
-        self._described = sensor_parameters(lambda name: constants.get(name, 0.0))
+        self._described = sensor_parameters(lambda name: constants.get(name, 0.0), self.home[2])
         self._told: dict[str, float] = {}  # of those, the ones that have been set since
         self._written_channels: set[int] = set()
         self._untold: dict[str, float] = {}
@@ -220,8 +220,8 @@ class ArduPilotLink(Link):
         super().take_up_properties()
         self._pulses = ()
         self._pwm_range = self.handle.field('esc_pwm_min'), self.handle.field('esc_pwm_max')
-        self._untold = {name: value
-                        for name, value in sensor_parameters(self._readings.first).items()
+        wanted = sensor_parameters(self._readings.setting, self.home[2])
+        self._untold = {name: value for name, value in wanted.items()
                         if value != self._told.get(name, self._described[name])}
 
     def _send(self) -> None:

@@ -18,7 +18,7 @@ from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY
 
 RATE_HZ = 1000
 _LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs room to descend.
-_METRES_PER_PA, _MILLIGAUSS_PER_T = 1 / (STANDARD_DENSITY * STANDARD_GRAVITY), 1e7
+_MILLIGAUSS_PER_T = 1e7
 
 _FIXED = {
     'SIM_RATE_HZ': RATE_HZ,
@@ -62,7 +62,7 @@ def parameters(airframe: Airframe, frame: Frame | None, home: Vector) -> dict[st
     return values | {
         'GPS1_DELAY_MS': round(1000 * airframe.constant('gnss.delay')) + 10,
         **dict(zip(('SIM_OPOS_LAT', 'SIM_OPOS_LNG', 'SIM_OPOS_ALT'), home, strict=True)),
-        **sensor_parameters(lambda name: constants.get(name, 0.0)), **_FIXED}
+        **sensor_parameters(lambda name: constants.get(name, 0.0), home[2]), **_FIXED}
 
 
 def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
@@ -108,21 +108,29 @@ def sensor_paths() -> dict[str, SensorPath]:
         'BCN_TYPE': SensorPath((0, 1, 2, 3), 'takes its position from beacons of its own'),
         'SIM_BARO_COUNT': SensorPath((1, 0), twin),
         **{f'SIM_MAG{number}_DEVID': SensorPath((0,), twin) for number in range(2, 9)},
-        **dict.fromkeys(sensor_parameters(lambda name: 0.0), SensorPath())}
+        **dict.fromkeys(sensor_parameters(lambda name: 0.0, 0.0), SensorPath())}
 
 
-def sensor_parameters(read: Callable[[str], Any]) -> dict[str, float]:
+def _metres_per_pa(altitude: float) -> float:
+    """In the standard troposphere, from which ArduPilot takes its pressure."""
+    density = STANDARD_DENSITY * math.pow(1 - 2.25577e-5 * altitude, 4.25588)
+    return 1 / (density * STANDARD_GRAVITY)
+
+
+def sensor_parameters(read: Callable[[str], Any], altitude: float) -> dict[str, float]:
     """ArduPilot simulates the barometer and the compass itself, so it is told of their errors."""
     x, y, z = swap_flu_frd(-_MILLIGAUSS_PER_T * (
         np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')))
     uniform = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
+    metres_per_pa = _metres_per_pa(altitude)
+    is_silent = {kind: bool(read(f'{kind}.failed') or not read(f'{kind}.rate'))
+                 for kind in ('barometer', 'magnetometer')}
     return {
-        'SIM_BARO_RND': uniform * _METRES_PER_PA * float(read('barometer.noise')),
-        'SIM_BARO_GLITCH': -_METRES_PER_PA * float(read('barometer.bias')
-                                                   + read('barometer.jump')),
+        'SIM_BARO_RND': uniform * metres_per_pa * float(read('barometer.noise')),
+        'SIM_BARO_GLITCH': -metres_per_pa * float(read('barometer.bias') + read('barometer.jump')),
         'SIM_BARO_DELAY': round(1000 * float(read('barometer.delay'))),
-        'SIM_BARO_DISABLE': read('barometer.failed'), 'SIM_BARO_FREEZE': read('barometer.frozen'),
+        'SIM_BARO_DISABLE': is_silent['barometer'], 'SIM_BARO_FREEZE': read('barometer.frozen'),
         'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(np.max(read('magnetometer.noise'))),
         'SIM_MAG_DELAY': round(1000 * float(read('magnetometer.delay'))),
-        'SIM_MAG1_FAIL': read('magnetometer.failed') or 2 * read('magnetometer.frozen'),
+        'SIM_MAG1_FAIL': is_silent['magnetometer'] or 2 * read('magnetometer.frozen'),
         'SIM_MAG1_OFS_X': _FIXED['COMPASS_OFS_X'] + x, 'SIM_MAG1_OFS_Y': y, 'SIM_MAG1_OFS_Z': z}

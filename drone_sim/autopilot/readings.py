@@ -3,9 +3,12 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.messages.sensors import is_missing
 from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.physics.kernel.noise import channel, normal_vector
 from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.physics.sensors.sampling import samples_taken
 from drone_sim.quantity import STANDARD_DENSITY
@@ -14,6 +17,7 @@ from drone_sim.vehicle.pose import Pose
 
 _LEAST_GNSS_ERROR = 0.3  # in m and m/s; with less, estimators trust a receiver too far
 _NOTHING = (0.0, 0.0, 0.0)
+_BIAS_CHANNEL = 4  # among a sensor's, as in sampling.error
 
 
 class Readings:
@@ -30,6 +34,16 @@ class Readings:
 
     def first(self, field: str) -> Any:
         return self._field(field)[0]
+
+    def setting(self, field: str) -> Any:
+        """Of a barometer or a magnetometer. A bias includes the part that the seed has drawn."""
+        kind, _, name = field.partition('.')
+        if name != 'bias' or not np.any(self.first(f'{kind}.bias_stddev')):
+            return self.first(field)
+        key = self._field('random_key') + self.first(f'{kind}.key_offset')
+        draw = normal_vector(key, 0.0, channel(kind) + _BIAS_CHANNEL)
+        stddev = np.array(self.first(f'{kind}.bias_stddev'))
+        return self.first(field) + stddev * (draw if stddev.ndim else draw[0])
 
     def in_body(self, kind: str, reading: Vector) -> Vector:
         rotation: Any = self._mount_rotations.get(kind)
