@@ -59,7 +59,7 @@ class Autopilots:
         """Whether all are in a long start, which may be hurried through."""
         return bool(self.links) and not any(link.is_paced for link in self.links)
 
-    def prepare(self, vehicle: Vehicle, site: tuple[float, float] | None = None) -> Vehicle:
+    def prepare(self, vehicle: Vehicle, site: tuple[float, float] | None) -> Vehicle:
         """The `site` is the world's."""
         if not self._kind:
             return vehicle

@@ -60,7 +60,8 @@ class Entities:
 
     def add(self, entry: FleetEntry) -> Entity:
         """It has yet to be restarted. If it is refused, nothing has changed."""
-        vehicle, parameters = self.autopilots.prepare(entry.vehicle), self._parameters
+        parameters = self._parameters
+        vehicle = self.autopilots.prepare(entry.vehicle, self.obstacles.world.site)
         ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
         # Those of a fleet file draw from the streams of their places in it.
         stream = next((n for n, each in enumerate(self.listed) if each is entry), None)

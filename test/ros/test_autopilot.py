@@ -13,6 +13,7 @@ from drone_sim import InputError
 from drone_sim.ros.launch_plan import ARGUMENTS, plan
 from support import need, scenario_file
 from support.autopilots import HOP, assert_ends, own_instance, toy_program
+from support.gazebo_worlds import GROUND, world_file
 from support.ros import LOCKSTEP, seconds, xyz
 
 
@@ -66,6 +67,15 @@ def test_time_waits_for_betaflight_and_a_joystick_moves_its_sticks(probe):
             peer.sendto(struct.pack('<4f', *[0.9] * 4), (host, 9002))
         assert struct.unpack('<d16H', peer.recv(2048))[1:7] == (2000, 1700, 1250, 1400, 2000, 1000)
         probe.until(lambda: seconds(states[-1]) == pytest.approx(0.02))
+
+
+def test_an_added_receiver_has_its_home_at_the_worlds_site(probe, tmp_path):
+    need('pymavlink')
+    world = world_file(tmp_path, GROUND, '<spherical_coordinates><latitude_deg>-16.5'
+                       '</latitude_deg><longitude_deg>-68.2</longitude_deg>'
+                       '</spherical_coordinates>')
+    probe.simulate({'autopilot': 'px4', 'autopilot_instance': own_instance(), 'world': str(world)})
+    assert 'Home is at -16.500000, -68.200000.' in probe.log
 
 
 def test_a_flight_test_runs_live(probe, tmp_path):
