@@ -37,10 +37,13 @@ _LEAST_GAP_S = 0.8 / _RATE_HZ
 # only heeds stamps that are under 20 ms apart.
 _RESEND_S = 0.019
 # Once it has answered, it is more likely held up than deaf. States would then pile up, and it
-# would read them in a burst, race ahead by seconds, and take that for a lost radio link.
-_RESEND_AFTER_S = 0.5
-# Its scheduler never runs the motors if it misses its first tick, as on a busy machine.
+# would read them in a burst, race ahead by seconds, and take that for a lost radio link. The
+# wait stays under 0.5 s, since it doesn't heed a state that follows such a gap.
+_RESEND_AFTER_S = 0.25
+# Its scheduler never runs the motors if it misses its first tick, as on a busy machine. And while
+# it waits for a TCP socket, another of its threads may free that port, and so lose it or crash.
 _LONGEST_START_S, _RETRIES = 4.0, 4
+_LONGEST_ACCEPT_S = 1.0
 _RC_PERIOD, _MSP_PERIOD = 5, 20
 _MSP_STATUS, _MSP_ATTITUDE = 101, 108
 _LONGEST_MSP = 261  # bytes
@@ -71,6 +74,17 @@ def _check_version(program: Path) -> None:
                          'file, as 2025.12 and 4.5 are; build 2026.6 or later.')
 
 
+def _is_served(address: tuple[str, int]) -> bool:
+    """A TCP port may be open, and yet forgotten. One that is served hangs up when we do."""
+    try:
+        with socket.create_connection(address, _LONGEST_ACCEPT_S) as connection:
+            connection.shutdown(socket.SHUT_WR)
+            connection.recv(1)
+    except OSError:
+        return False
+    return True
+
+
 class BetaflightLink(Link):
     NAME, RATE_HZ, OUTPUTS, INSTANCES = 'Betaflight', _RATE_HZ, 8, 1
     USUAL_PROGRAM, PARAMETER_FILE = 'obj/main/betaflight_SITL.elf', 'drone_sim.txt'
@@ -97,6 +111,14 @@ class BetaflightLink(Link):
     def start_program(self) -> None:
         super().start_program()
         self._retries = _RETRIES if self.program else 0
+
+    def _retry(self, fault: str) -> None:
+        self._retries -= 1
+        self.status.tell(f'{fault} as it started, and is started again')
+        super().start_program()
+        with contextlib.suppress(BlockingIOError):  # Its last answers are not the new one's.
+            while True:
+                self._socket.recv(2048, socket.MSG_DONTWAIT)
 
     def _listen(self) -> None:
         if self.options.program:
@@ -129,9 +151,9 @@ class BetaflightLink(Link):
         except BlockingIOError:  # It only answers, and a packet may have been lost.
             if self._retries and self.silence_s > _LONGEST_START_S:
                 self._check_configuration()
-                self._retries -= 1
-                self.status.tell('hung as it started, and is started again')
-                super().start_program()
+                self._retry('hung')
+            elif self._retries and self.program and self.program.has_crashed:
+                self._retry('crashed')
             if not self._peer or self.silence_s > _RESEND_AFTER_S:
                 self._send_state(_RESEND_S)
             return False
@@ -143,8 +165,11 @@ class BetaflightLink(Link):
         if sender != self._peer:
             if self._peer and not self.silence_s:
                 return False  # Ours still answers, so this is not it started again.
-            self._peer, self._host, self._mirror = sender, sender[0], self._sent_place
             self._check_configuration()
+            if self._retries and not all(_is_served((sender[0], port)) for port in _MSP_PORTS):
+                self._retry('lost a port')
+                return False
+            self._peer, self._host, self._mirror = sender, sender[0], self._sent_place
             self._retries = 0
             self._hang_up()
             self._begin()

@@ -63,6 +63,10 @@ class Program:
         lines = ''.join(f'\n  {line:.200}' for line in self.console_lines()[-5:])
         return lines and f' The last that it printed:{lines}'
 
+    @property
+    def has_crashed(self) -> bool:
+        return self._process.poll() in (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS)
+
     def check(self) -> None:
         if (status := self._process.poll()) is not None:
             how = f'was killed by signal {-status}' if status < 0 else (

@@ -2,12 +2,14 @@
 
 import contextlib
 import fcntl
+import math
 import select
 import shutil
 import socket
 import struct
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -95,7 +97,9 @@ def test_a_betaflight_that_takes_no_configuration_is_refused(rig, tmp_path):
 @pytest.mark.parametrize(('refusal', 'is_fatal'), [
     ('set: INVALID NAME: msp_uart_2 = UART2', False), ('serial: READ ONLY, ASSIGN PORTS', False),
     ('set: INVALID NAME: thr_hover = 40', True)])
-def test_betaflight_may_refuse_only_the_line_for_another_version(rig, tmp_path, refusal, is_fatal):
+def test_betaflight_may_refuse_only_the_line_for_another_version(
+        rig, tmp_path, monkeypatch, refusal, is_fatal):
+    monkeypatch.setattr(betaflight, '_MSP_PORTS', ())  # This one has none.
     rig.open('betaflight', program=script(tmp_path, f'echo "###ERROR IN {refusal}###"; sleep 600'))
     while not rig.link.program.console_lines():
         time.sleep(0.01)
@@ -117,6 +121,35 @@ def test_states_do_not_pile_up_for_a_betaflight_that_is_held_up(rig, monkeypatch
     monkeypatch.setattr(betaflight, '_RESEND_AFTER_S', 0)  # It may have been started again.
     assert rig.step(2) == 0
     assert len(states.recv(2048)) == 18 * 8
+
+
+@pytest.mark.parametrize('lost', [None, 5761, 5762])
+def test_a_betaflight_that_has_lost_a_port_is_started_again(rig, tmp_path, monkeypatch, lost):
+    def hang_up(server):
+        server.accept()[0].close()
+
+    if lost:
+        monkeypatch.setattr(betaflight, '_LONGEST_ACCEPT_S', 0.1)
+    rig.open('betaflight', program=script(tmp_path, 'exec sleep 600'))
+    first = rig.link.program
+    for port in (5761, 5762):
+        server = rig.socket(socket.SOCK_STREAM, port)
+        server.listen()
+        if port < (lost or math.inf):
+            threading.Thread(target=hang_up, args=(server,)).start()
+    rig.socket().sendto(bytes(16), (rig.host, 9002))
+    assert rig.step(2) == (0 if lost else 2)
+    assert (rig.link.program is first) == (not lost)
+
+
+def test_a_betaflight_that_crashes_at_its_start_is_started_again(rig, tmp_path):
+    rig.open('betaflight', program=script(tmp_path, 'ulimit -c 0; kill -SEGV $$'))
+    with pytest.raises(FirmwareError, match='killed by signal 11'):
+        while True:
+            while not rig.link.program.has_crashed:
+                time.sleep(0.01)
+            rig.step(2)
+    assert any('crashed as it started' in news.text for news in rig.news)
 
 
 def test_rotors_that_state_one_channel_share_it():

@@ -216,6 +216,7 @@ def test_betaflight_gets_state_and_sticks_and_drives_the_rotors(rig):
 def test_a_betaflight_that_never_answered_is_started_again_a_few_times(
         rig, answers, restarts, tmp_path, monkeypatch):
     monkeypatch.setattr('drone_sim.autopilot.betaflight._LONGEST_START_S', 0.05)
+    monkeypatch.setattr('drone_sim.autopilot.betaflight._MSP_PORTS', ())  # This one has none.
     (program := tmp_path / 'mute').write_text('#!/bin/sh\nexec sleep 600\n')
     program.chmod(0o755)
     rig.open('betaflight', program=program)
