@@ -5,7 +5,7 @@ from support import need, scenario_file
 
 
 def test_the_worlds_site_stands_over_the_missions_home(tmp_path, caplog):
-    need('pymavlink')
+    need('pymavlink'), need('pygeomag')
     (tmp_path / 'high.sdf').write_text("""<sdf version="1.9"><world name="high">
       <spherical_coordinates><latitude_deg>-16.5</latitude_deg><longitude_deg>-68.2</longitude_deg>
       <elevation>4000</elevation></spherical_coordinates></world></sdf>""")
