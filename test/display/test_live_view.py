@@ -73,8 +73,11 @@ def test_watching_changes_no_bit_and_the_controls_act():
         page.mouse.click(60, 280)
         wait_for(lambda: np.hypot(*field('setpoint_position')[:2]) > 0.3)
         assert field('setpoint_position')[2] == 1
+        # Of three changes within 50 ms, viser's page would drop the second.
         type_beside('Wind y', 4)
+        wait_for(lambda: field('wind') == [0, 4, 0])
         type_beside('Rotor 2, rpm', 1234)
+        wait_for(lambda: field('rotor.command_rpm')[2] == 1234)
         page.get_by_label('Fail rotor 1').dispatch_event('click')
         wait_for(lambda: field('rotor.efficiency') == [1, 0, 1, 1] and field('wind') == [0, 4, 0]
                  and field('rotor.command_rpm')[2] == 1234)
