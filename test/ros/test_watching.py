@@ -36,7 +36,10 @@ def test_the_recording_is_whole_however_the_node_ends(probe, tmp_path, ending):
     path, reader = tmp_path / 'a.mcap', need('mcap.reader')
     states = probe.simulate({'vehicle': str(EQUIPPED), 'record': str(path), 'gravity': 1.0,
                              'initial_position': [0.0, 0.0, 100.0]})
-    probe.until(lambda: seconds(states[-1]) > 2)
+    probe.until(lambda: seconds(states[-1]) > 0.2)
+    # A kill loses the last moment, and the probe may have joined late.
+    heard = states[-1]
+    probe.until(lambda: seconds(states[-1]) > seconds(heard) + 2)
     probe.simulator.send_signal(ending)
     probe.simulator.wait(60)
 
@@ -50,7 +53,6 @@ def test_the_recording_is_whole_however_the_node_ends(probe, tmp_path, ending):
     odometry = [each for each in messages if each.channel.topic == '/odom']
     assert len(odometry) > 100 and [each.message.log_time for each in odometry] == [
         4_000_000 * n for n in range(len(odometry))]
-    heard = next(each for each in states if seconds(each) > 0.2)
     assert odometry[round(250 * seconds(heard))].decoded_message.pose.pose.position.z == (
         heard.pose.pose.position.z)
     vehicle = described_in(path, None)
