@@ -134,6 +134,8 @@ def test_a_reset_equals_a_fresh_simulation(engine, seed):
     else:
         world = used.world if used.world and used.world.obstacles else None
         fresh = make([each for each in calls if each[0] is write], new(world=world))
+        if used.world and not world:  # Its first obstacle left it one layout to choose from.
+            fresh['world.layout'] = 0
     for later in (random_calls(random, 1, [reset_all]),
                   random_calls(random, 4, [step, step, step, write])):
         assert_alike(make(later, used), make(later, fresh))
