@@ -42,10 +42,10 @@ test: setup-test
 test-oldest: export XDG_DATA_HOME := $(CURDIR)/.venv-oldest/share
 test-oldest: .venv-oldest/.ready
 	.venv-oldest/bin/drone-sim setup-numba
-	.venv-oldest/bin/python -c 'from drone_sim.physics.kernel.compiler import *; assert find_numba()'
+	.venv-oldest/bin/python -c 'from drone_sim.kernel.native import *; assert find_numba()'
 	.venv-oldest/bin/python -c 'import mcap, pymavlink, pyulog, rosbags'
 	env -u DRONE_SIM_TEST_ALL .venv-oldest/bin/python -m pytest \
-		test/files test/vehicle test/physics test/control/test_flight_control.py test/scenario \
+		test/files test/kernel/test_kernel.py test/kernel/test_layout.py test/vehicle test/physics test/control/test_flight_control.py test/scenario \
 		test/world/test_rays.py test/world/test_crowd.py test/simulation/test_simulation.py \
 		test/cli/test_inspection.py test/fit/test_thrust.py \
 		test/test_stored_additions.py::test_the_nodes_recordings \
@@ -60,7 +60,7 @@ test-oldest: .venv-oldest/.ready
 
 soak: $(VENV)/.ready-to-test
 	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py \
-		test/simulation/test_fusing.py
+		test/kernel/test_fusing.py
 
 # The references are written afresh, and a link that leads nowhere fails the build.
 docs: $(VENV)/.ready-for-docs

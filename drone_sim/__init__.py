@@ -6,18 +6,8 @@ from typing import TYPE_CHECKING
 from drone_sim.errors import DescriptionError, DivergenceError, InputError
 
 if TYPE_CHECKING:
-    from drone_sim.simulation import (
-        Airspace,
-        LinearModel,
-        Property,
-        Simulation,
-        Snapshot,
-        State,
-        Trim,
-        VehicleHandle,
-        find_trim,
-        linearize,
-    )
+    from drone_sim.analysis import LinearModel, Trim, find_trim, linearize
+    from drone_sim.simulation import Airspace, Property, Simulation, Snapshot, State, VehicleHandle
     from drone_sim.vehicle import Rotor, Vehicle, load_vehicle
 
 __all__ = ['Airspace', 'DescriptionError', 'DivergenceError', 'InputError', 'LinearModel',
@@ -29,7 +19,11 @@ def __getattr__(name: str) -> object:
     """On first use, so that the command line answers, and takes signals, before numpy loads."""
     if name not in __all__:
         raise AttributeError(f'module {__name__!r} has no attribute {name!r}')
-    layer = 'vehicle' if name in ('Rotor', 'Vehicle', 'load_vehicle') else 'simulation'
+    layer = 'simulation'
+    if name in ('Rotor', 'Vehicle', 'load_vehicle'):
+        layer = 'vehicle'
+    elif name in ('LinearModel', 'Trim', 'find_trim', 'linearize'):
+        layer = 'analysis'
     globals()[name] = getattr(importlib.import_module(f'{__name__}.{layer}'), name)
     return globals()[name]
 

@@ -7,7 +7,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from drone_sim.errors import InputError
-from drone_sim.ros.launch_plan import ARGUMENTS, plan
+from drone_sim.ros.launch.plan import ARGUMENTS, plan
 
 
 def _nodes(context: LaunchContext) -> list[Node]:

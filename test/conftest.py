@@ -5,7 +5,8 @@ import pytest
 
 from drone_sim import load_vehicle
 from drone_sim.ros.sandbox import private_domain
-from support import EQUIPPED, scaled
+from support import EQUIPPED, need, scaled
+from support.flights import lively_flight
 
 # The peers' libraries are millions of objects, which each full collection goes through.
 gc.set_threshold(50_000)
@@ -24,6 +25,12 @@ def f450():
 @pytest.fixture(scope='session')
 def equipped():
     return load_vehicle(EQUIPPED)
+
+
+@pytest.fixture(scope='session')
+def flight():
+    need('scipy')
+    return lively_flight(20)
 
 
 @pytest.fixture

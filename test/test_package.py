@@ -12,8 +12,9 @@ import pytest
 
 from support import ROOT, need, need_program, run_python
 
-LAYERS = ['files', 'vehicle', 'world', 'physics', 'control', 'simulation', 'export', 'messages',
-          'autopilot', 'display', 'scenario', 'fit', 'rl', 'ros', 'cli']
+LAYERS = ['files', 'kernel', 'vehicle', 'world', 'physics', 'simulation', 'control', 'analysis',
+          'export', 'messages', 'autopilot', 'logs', 'display', 'scenario', 'fit', 'rl', 'ros',
+          'cli']
 SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
 FIND_DATA = """
 import json, drone_sim

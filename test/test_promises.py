@@ -20,16 +20,16 @@ from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.program import variable_of
 from drone_sim.cli.main import COMMANDS, parser_for
 from drone_sim.files.document import Entry
-from drone_sim.fit.logs.flights import read_flights
-from drone_sim.fit.logs.units import Hints
+from drone_sim.logs.flights import read_flights
+from drone_sim.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
-from drone_sim.ros.launch_plan import ARGUMENTS
-from drone_sim.ros.ros2_control import controllers
+from drone_sim.ros.launch.plan import ARGUMENTS
+from drone_sim.ros.simulator.ros2_control import controllers
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
-from drone_sim.simulation.engines import ENGINES
+from drone_sim.simulation.engine_choice import ENGINES
 from drone_sim.simulation.properties import catalogue
-from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.xml.element import Element
 from drone_sim.world import World, load_world
 from support import ADDITIONS, ALL_PRESETS, EQUIPPED, ROOT, STORED, need, read_csv
 from support.autopilots import own_instance
@@ -249,7 +249,7 @@ def test_the_topics_of_cameras_lidars_named_sensors_and_sticks(domain, request):
     need('tf2_msgs'), need('pymavlink')
     from tf2_msgs.msg import TFMessage
 
-    from drone_sim.ros.inbox import LATCHED
+    from drone_sim.ros.transport.inbox import LATCHED
     probe = request.getfixturevalue('probe')
     fixed = probe.listen(TFMessage, '/tf_static', LATCHED)
     probe.simulate({

@@ -8,12 +8,12 @@ from numpy.testing import assert_allclose
 
 from drone_sim import load_vehicle
 from drone_sim.autopilot.mission_files import read_mission
-from drone_sim.fit.logs.bag import described_in
-from drone_sim.fit.logs.formats import read_log
-from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.propeller_tables import fit_propeller
+from drone_sim.logs.bag import described_in
+from drone_sim.logs.formats import read_log
+from drone_sim.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
-from drone_sim.ros.params_file import read_sections
+from drone_sim.ros.launch.params_file import read_sections
 from drone_sim.scenario import load_scenario
 from drone_sim.world import load_world, make_world
 from support import ADDITIONS, need, quad

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from drone_sim.analysis.flight_controls import flight_controls
+from drone_sim.analysis.polar import polar_of
 from drone_sim.autopilot.wiring import Wiring, wiring_of
-from drone_sim.control.tuning import authority, compensated_lag, default_gains
 from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_flu_frd
-from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.physics.models.esc import throttle_of_share
+from drone_sim.physics.models.control.tuning import authority, compensated_lag, default_gains
+from drone_sim.physics.models.rotor.esc import throttle_of_share
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.flight_controls import flight_controls
-from drone_sim.simulation.polar import polar_of
 from drone_sim.vehicle import Vehicle
 
 _LEAST_UPWARD = math.cos(math.radians(45))

@@ -12,4 +12,4 @@ def link_class(firmware: str) -> type[Link]:
     if firmware not in FIRMWARES:
         raise InputError(f'There is no autopilot "{firmware:.80}". {suggest(firmware, FIRMWARES)}')
     import_extra('pymavlink', 'autopilot')
-    return importlib.import_module(f'drone_sim.autopilot.{firmware}').LINK
+    return importlib.import_module(f'drone_sim.autopilot.{firmware}.link').LINK

@@ -28,8 +28,8 @@ from drone_sim.autopilot.readings import Readings
 from drone_sim.autopilot.status import News, Status
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError, warn
-from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.physics.models.esc import rpm_of_throttle
+from drone_sim.kernel.lanes import Vector
+from drone_sim.physics.models.rotor.esc import rpm_of_throttle
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.pacing import Pacer

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
-from drone_sim.physics.kernel.lanes import Vector
 
 WAYPOINT, RETURN, LAND, TAKEOFF, JUMP = 16, 20, 21, 22, 177
 LANDINGS = LAND, RETURN, 85  # The last is a VTOL's.

@@ -17,8 +17,8 @@ from drone_sim.autopilot.mission import (
     on_earth,
 )
 from drone_sim.autopilot.mission_files.items import flies, flies_to_a_place, has_a_place
+from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
-from drone_sim.physics.kernel.lanes import Vector
 
 _LOITER_TIME, _SET_HOME, _LAND_START = 19, 179, 189
 _ROI_LOCATION, _ROI_NONE, _OLD_ROI = 195, 197, 201

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from drone_sim.autopilot.airframe import Airframe
+from drone_sim.kernel.lanes import Vector
+from drone_sim.kernel.noise import channel, normal_vector
+from drone_sim.kernel.vectors import rotate
 from drone_sim.messages.sensors import is_missing
-from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.physics.kernel.noise import channel, normal_vector
-from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.physics.sensors.sampling import samples_taken
 from drone_sim.quantity import STANDARD_DENSITY
 from drone_sim.simulation import VehicleHandle

@@ -21,7 +21,7 @@ from drone_sim.autopilot.terrain_heights import above_home
 from drone_sim.errors import FirmwareError, warn
 from drone_sim.physics.frames import swap_enu_ned
 from drone_sim.physics.geodesy import world_from_geodetic
-from drone_sim.physics.models.report import POSITION
+from drone_sim.physics.models.motion.report import POSITION
 
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5

@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.physics.models.flight_controller import REPORTED
+from drone_sim.kernel.lanes import Vector
+from drone_sim.physics.models.control.flight_controller import REPORTED
 from drone_sim.simulation import VehicleHandle
 
 _MOST_NEWS = 1000

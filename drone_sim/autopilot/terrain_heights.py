@@ -9,9 +9,9 @@ import numpy as np
 from drone_sim.autopilot.mission import ABOVE_HOME, LANDINGS, Item
 from drone_sim.autopilot.mission_files.items import ABOVE_TERRAIN_FRAMES, flies, flies_to_a_place
 from drone_sim.errors import warn
+from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import world_from_geodetic
-from drone_sim.physics.kernel.lanes import Vector
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
 from drone_sim.world import World
 
 _REGION_OF_INTEREST = 195, 201

@@ -10,7 +10,7 @@ import numpy as np
 from drone_sim.errors import InputError
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.servo import Servo
+from drone_sim.vehicle.parts.servo import Servo
 
 MIDDLE_PULSE_US, HALF_RANGE_US = 1500.0, 500.0
 

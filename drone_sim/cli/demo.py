@@ -21,14 +21,14 @@ from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.cli.flight_plot import draw_flight
 from drone_sim.cli.progress import Progress
-from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError
+from drone_sim.physics.models.control.tuning import require_hover
 from drone_sim.quantity import Array, Range
 from drone_sim.ros.process import require_ros
 from drone_sim.ros.sandbox import node_command, private_domain, running
 
 if TYPE_CHECKING:
-    from drone_sim.ros.client import Client
+    from drone_sim.ros.controller.client import Client
 
 _NAMESPACE = 'demo'
 _CLIMB_S, _LAP_S, _EASE_S, _LANDING_S = 2.5, 8.0, 1.5, 4.0
@@ -112,7 +112,7 @@ def _nodes(arguments: argparse.Namespace) -> Iterator[CheckNodes]:
 
 def _fly(check_nodes: CheckNodes) -> tuple[Array, Array, Array]:
     """Return the times, the positions, and those of the trajectory, which are NaN outside it."""
-    from drone_sim.ros.client import connect
+    from drone_sim.ros.controller.client import connect
     states: States = []
     with connect(_NAMESPACE, lambda time, position: states.append((time, *position))) as client:
         while True:

@@ -14,7 +14,6 @@ from drone_sim.files.output import refuse_existing, whole
 from drone_sim.fit import effective, physical
 from drone_sim.fit.describe import described
 from drone_sim.fit.estimate import Fit, held_out
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.report import (
     HELD,
     Rows,
@@ -27,6 +26,7 @@ from drone_sim.fit.report import (
 from drone_sim.fit.score import Score, score
 from drone_sim.fit.unknowns import Unknowns, usual_names
 from drone_sim.fit.verdict import Verdict, against_holding
+from drone_sim.logs.flights import Flights
 from drone_sim.simulation import Simulation
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.estimates import with_propellers_stated

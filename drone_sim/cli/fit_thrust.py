@@ -15,7 +15,7 @@ from drone_sim.fit.propeller_tables import fit_propeller, is_propeller_table
 from drone_sim.fit.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import inputs
-from drone_sim.vehicle.rotor import MAX_ROTORS
+from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

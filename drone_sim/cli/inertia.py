@@ -13,10 +13,10 @@ from drone_sim.angles import warn_of_degrees
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import MODERATE, Range
+from drone_sim.vehicle.geometry.mesh_solid import mesh_solid
+from drone_sim.vehicle.geometry.solids import SOLIDS
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
-from drone_sim.vehicle.mesh_solid import mesh_solid
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.solids import SOLIDS
 from drone_sim.vehicle.summary import without_rounding
 
 _SIZE, _AMOUNT = Range(0, 1e9), Range(0, 1e9, includes_low=False)

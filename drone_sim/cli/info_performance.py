@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from drone_sim.simulation.performance import FASTEST, Performance
+from drone_sim.analysis.performance import FASTEST, Performance
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.summary import finite_or_none, table
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.simulation.flight_controls import flight_controls
-from drone_sim.simulation.polar import Polar
+from drone_sim.analysis.flight_controls import flight_controls
+from drone_sim.analysis.polar import Polar
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.summary import finite_or_none, table
 

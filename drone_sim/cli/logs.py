@@ -7,8 +7,8 @@ from drone_sim.cli.arguments import numbers_by_name, pairs, print_remarks, print
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.fit.describe import described
-from drone_sim.fit.logs.flights import Flights, read_flights
-from drone_sim.fit.logs.units import Hints
+from drone_sim.logs.flights import Flights, read_flights
+from drone_sim.logs.units import Hints
 from drone_sim.quantity import Range
 from drone_sim.simulation import Simulation
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text

@@ -6,7 +6,7 @@ from pathlib import Path
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.errors import InputError
 from drone_sim.files.output import whole
-from drone_sim.scenario.stored_sweep import Manifest, read_manifest, stored_parts, tabulated
+from drone_sim.scenario.sweeps.store import Manifest, read_manifest, stored_parts, tabulated
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

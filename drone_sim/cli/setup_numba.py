@@ -11,7 +11,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.files.output import whole
-from drone_sim.physics.kernel.compiler import OLDEST_NUMBA, own_numba_folder
+from drone_sim.kernel.native import OLDEST_NUMBA, own_numba_folder
 
 _WORKS = (f'import numba; assert numba.version_info.short >= {OLDEST_NUMBA}; '
           'numba.njit(lambda: 1)()')

@@ -3,8 +3,8 @@
 import argparse
 
 from drone_sim.errors import InputError
-from drone_sim.ros import interfaces
-from drone_sim.ros.interface_definitions import INTERFACES
+from drone_sim.ros.transport import interfaces
+from drone_sim.ros.transport.interface_definitions import INTERFACES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -27,7 +27,7 @@ from drone_sim.display.live.host import Host
 from drone_sim.errors import InputError
 from drone_sim.files.document import entry_of
 from drone_sim.files.output import whole
-from drone_sim.physics.models.report import POSITION
+from drone_sim.physics.models.motion.report import POSITION
 from drone_sim.quantity import NOT_NEGATIVE
 from drone_sim.simulation import Airspace, VehicleHandle
 

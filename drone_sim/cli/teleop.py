@@ -6,7 +6,7 @@ import sys
 
 from drone_sim.cli.keys import next_key, single_keys
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.kernel.lanes import Vector
 from drone_sim.ros.process import require_ros
 
 # Steps of forward, left and upward speed in m/s, and of yaw rate in rad/s.
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not sys.stdin.isatty():
         raise InputError('teleop reads keys, so run it in a terminal.')
     require_ros()
-    from drone_sim.ros.client import connect
+    from drone_sim.ros.controller.client import connect
     place, speeds = 'waiting for odom', [0.0] * 4
 
     def on_state(_: float, position: Vector) -> None:

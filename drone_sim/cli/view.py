@@ -2,13 +2,14 @@
 
 import argparse
 
+from drone_sim.analysis import find_trim
+from drone_sim.analysis.polar import polar_of
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.live import add_port, open_view
 from drone_sim.cli.window_flight import START, fly_in_window
 from drone_sim.errors import InputError
-from drone_sim.simulation import Simulation, find_trim
-from drone_sim.simulation.engines import ENGINES
-from drone_sim.simulation.polar import polar_of
+from drone_sim.simulation import Simulation
+from drone_sim.simulation.engine_choice import ENGINES
 from drone_sim.world import load_world
 
 _AEROPLANE_START = (0, 0, 30)

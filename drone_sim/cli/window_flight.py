@@ -6,12 +6,12 @@ import time
 
 import numpy as np
 
-from drone_sim.control.settings import OFF, POSITION
-from drone_sim.control.tuning import authority, require_hover
 from drone_sim.errors import DivergenceError
+from drone_sim.physics.models.control.settings import OFF, POSITION
+from drone_sim.physics.models.control.tuning import authority, require_hover
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.bullet.window import Window
-from drone_sim.simulation.engines import ENGINES
+from drone_sim.simulation.engine_choice import ENGINES
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

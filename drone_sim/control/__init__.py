@@ -1,1 +1,1 @@
-"""The flight controller: models that turn setpoints into rotor commands, and guidance."""
+"""Flying a vehicle from outside: the pilot, its guidance and its trajectories."""

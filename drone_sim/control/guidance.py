@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drone_sim.control.settings import ATTITUDE, OFF, POSITION, RATES, VELOCITY
 from drone_sim.control.trajectory import Trajectory
 from drone_sim.errors import InputError, warn
-from drone_sim.physics.kernel.lanes import Quaternion, Vector
-from drone_sim.physics.kernel.vectors import ZERO, add_scaled, norm, rotate, subtract
+from drone_sim.kernel.lanes import Quaternion, Vector
+from drone_sim.kernel.vectors import ZERO, add_scaled, norm, rotate, subtract
+from drone_sim.physics.models.control.settings import ATTITUDE, OFF, POSITION, RATES, VELOCITY
 from drone_sim.quantity import Array
 
 _STILL_MPS = 0.02

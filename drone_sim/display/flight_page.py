@@ -15,7 +15,7 @@ from drone_sim.display.rig import FAILED_COLOR, Rig, rotor_condition
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.properties import unit_of
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.drawing import SPIN_COLORS
+from drone_sim.vehicle.geometry.drawing import SPIN_COLORS
 from drone_sim.vehicle.pose import Pose
 from drone_sim.world import World
 

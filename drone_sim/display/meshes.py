@@ -8,7 +8,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array, Indices
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
 
 
 @dataclass(frozen=True, eq=False)

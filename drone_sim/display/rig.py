@@ -7,9 +7,9 @@ import numpy as np
 from drone_sim.display.meshes import Mesh, meshes_of
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.drawing import radius_of, rim_of
+from drone_sim.vehicle.geometry.drawing import radius_of, rim_of
+from drone_sim.vehicle.geometry.shapes import Shape, shapes_of
 from drone_sim.vehicle.pose import Pose, rotation_about
-from drone_sim.vehicle.shapes import Shape, shapes_of
 
 FAILED_COLOR, _LOAD_COLOR = '#e0201a', (0.85, 0.6, 0.1, 1.0)
 _NEGLIGIBLE = 0.001  # of a rotor's efficiency

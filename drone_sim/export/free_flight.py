@@ -1,11 +1,11 @@
 """The models that an export leaves out. It has all the others, so a new one needs no entry."""
 
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Model
-from drone_sim.physics.models.downwash import DOWNWASH, WAKE_SOURCE
-from drone_sim.physics.models.esc import DELAY_COMMANDS, RESTORE_COMMANDS
-from drone_sim.physics.models.turbulence import TURBULENCE
-from drone_sim.physics.tiles import Tiles
-from drone_sim.simulation.order import CONTACT, FLIGHT_CONTROL, MODELS, SENSING
+from drone_sim.physics.models.air.turbulence import TURBULENCE
+from drone_sim.physics.models.rotor.downwash import DOWNWASH, WAKE_SOURCE
+from drone_sim.physics.models.rotor.esc import DELAY_COMMANDS, RESTORE_COMMANDS
+from drone_sim.physics.order import CONTACT, FLIGHT_CONTROL, MODELS, SENSING
 
 _LEFT_OUT = {
     'contact': CONTACT,

@@ -8,7 +8,7 @@ from typing import Any
 from drone_sim.errors import InputError, import_extra
 from drone_sim.export.exported_model import ExportedModel, Properties, export
 from drone_sim.export.tracing import Trace
-from drone_sim.physics.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
+from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
 from drone_sim.vehicle import Vehicle
 
 _CONDITIONS = {'lt': operator.lt, 'le': operator.le, 'eq': operator.eq, 'and': operator.and_,

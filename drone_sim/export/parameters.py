@@ -5,8 +5,8 @@ from typing import Any
 
 from drone_sim.errors import InputError
 from drone_sim.export.tracing import Trace
-from drone_sim.physics.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
-from drone_sim.simulation.order import STATE_FIELDS
+from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
+from drone_sim.physics.order import STATE_FIELDS
 from drone_sim.simulation.properties import Catalogue, locate
 
 _NUDGE = 1e-14

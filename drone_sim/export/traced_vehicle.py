@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from drone_sim.physics.kernel.symbols import is_same
-from drone_sim.physics.kernel.traced import TracedTile
+from drone_sim.kernel.symbols import is_same
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.traced import TracedTile
 from drone_sim.physics.model import Model, Phase
-from drone_sim.physics.models.integrate import list_integrated
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.models.motion.integrate import list_integrated
 from drone_sim.simulation.executive import lines_of
 
 

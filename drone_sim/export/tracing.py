@@ -11,9 +11,10 @@ import numpy as np
 
 from drone_sim.export.free_flight import FREE_FLIGHT, NO_CONTACT
 from drone_sim.export.traced_vehicle import TracedVehicle
-from drone_sim.physics.kernel.symbols import INPUT, Graph, ancestors, is_same
-from drone_sim.physics.kernel.traced import EVERY_LANE, Row, row_of
-from drone_sim.physics.kernel.vectors import (
+from drone_sim.kernel.symbols import INPUT, Graph, ancestors, is_same
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.traced import EVERY_LANE, Row, row_of
+from drone_sim.kernel.vectors import (
     normalized,
     point_position,
     point_velocity,
@@ -21,11 +22,10 @@ from drone_sim.physics.kernel.vectors import (
     rotate,
 )
 from drone_sim.physics.model import STEP, Phase
-from drone_sim.physics.models import report
+from drone_sim.physics.models.airframe.mass_balance import PAYLOAD, add_payload
 from drone_sim.physics.models.estimates import follow_parameters
-from drone_sim.physics.models.mass_balance import PAYLOAD, add_payload
-from drone_sim.physics.models.propagate import set_motion
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.models.motion import report
+from drone_sim.physics.models.motion.propagate import set_motion
 from drone_sim.quantity import XYZ
 from drone_sim.simulation.properties import Catalogue
 

@@ -9,19 +9,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from drone_sim.analysis.playback import spin
 from drone_sim.errors import import_extra
-from drone_sim.fit.logs.cable import hang_loads
-from drone_sim.fit.logs.flights import Flights
-from drone_sim.fit.playback import spin
 from drone_sim.fit.rollouts import SPIN, as_flown
-from drone_sim.physics.kernel.vectors import rotate_back
+from drone_sim.kernel.vectors import rotate_back
+from drone_sim.logs.flights import Flights
+from drone_sim.logs.repair.cable import hang_loads
 from drone_sim.physics.model import Phase
-from drone_sim.physics.models.battery import BATTERY, BROWNOUT
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
-from drone_sim.physics.models.rotor_inertia import ROTOR_MOMENTUM
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    VELOCITY,
+)
+from drone_sim.physics.models.rotor.battery import BATTERY, BROWNOUT
+from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_MOMENTUM
+from drone_sim.physics.order import FORCE_MODELS
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.executive import lines_of
-from drone_sim.simulation.order import FORCE_MODELS
 from drone_sim.simulation.settings import write_properties
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.mass import inertia_matrix

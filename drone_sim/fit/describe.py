@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.simulation import Simulation
-from drone_sim.vehicle.coaxial import upper_rotors
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
-from drone_sim.vehicle.expand import parse_tree
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
-from drone_sim.vehicle.rotor import LAGS, ROTOR_CONSTANTS
-from drone_sim.vehicle.sensors import SENSORS
+from drone_sim.vehicle.parts.coaxial import upper_rotors
+from drone_sim.vehicle.parts.rotor import LAGS, ROTOR_CONSTANTS
+from drone_sim.vehicle.parts.sensors import SENSORS
+from drone_sim.vehicle.xml.expand import parse_tree
 
 # The other ways to state a rotor's constant.
 _FORMS = {'kf_per_rpm2': ('kf_per_radps2', 'ct'), 'km_per_rpm2': ('km_per_radps2', 'cp')}

@@ -10,9 +10,9 @@ import numpy as np
 
 from drone_sim.fit.estimate import Fit, independent_length, summarize
 from drone_sim.fit.least_squares import Problem, Progress
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.rollouts import Rollouts, deviations, marks_up_to
 from drone_sim.fit.unknowns import Unknowns
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle
 

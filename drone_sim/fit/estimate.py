@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.unknowns import Unknown, Unknowns
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array, Mask
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.logs.flights import Flights
-from drone_sim.physics.models.motors import lagged
+from drone_sim.logs.flights import Flights
+from drone_sim.physics.models.rotor.motors import lagged
 from drone_sim.quantity import Array
 
 MAX_LAG_ROWS, _ROWS_IN_FLIGHT = 50_000, 6000

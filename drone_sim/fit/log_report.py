@@ -7,9 +7,9 @@ import numpy as np
 
 from drone_sim.display.flight_page import MOST_SAMPLES, Load, Track, write_flight_page
 from drone_sim.files.table import Table
-from drone_sim.fit.logs.kinematics import unit_rows
-from drone_sim.fit.logs.recording import Recording, Signal
-from drone_sim.physics.kernel.vectors import point_position
+from drone_sim.kernel.vectors import point_position
+from drone_sim.logs.recording import Recording, Signal
+from drone_sim.logs.repair.kinematics import unit_rows
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle

@@ -11,10 +11,10 @@ from drone_sim.fit.findings import Findings
 from drone_sim.fit.frequency_fit import INERTIA_BAND_HZ, FrequencyFit
 from drone_sim.fit.inertia import find_inertia
 from drone_sim.fit.least_squares import Problem, Progress
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.residuals import Residuals
 from drone_sim.fit.timing import find_timing
 from drone_sim.fit.unknowns import Unknowns
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
 

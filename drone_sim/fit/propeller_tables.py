@@ -9,10 +9,10 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.files.table import Table, read_table, read_text
-from drone_sim.fit.logs.units import UNITS
+from drone_sim.logs.units import UNITS
 from drone_sim.quantity import Array
-from drone_sim.vehicle.curve import MAX_TABLE_ROWS
-from drone_sim.vehicle.propeller import per_rpm2
+from drone_sim.vehicle.parts.propeller import per_rpm2
+from drone_sim.vehicle.xml.curve import MAX_TABLE_ROWS
 
 _MAX_BYTES = 5_000_000
 _INCH, _MPH, _POUND = 0.0254, 0.44704, UNITS['thrust']['lbf']

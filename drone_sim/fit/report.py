@@ -10,11 +10,11 @@ import numpy as np
 
 from drone_sim.display.page import write_page
 from drone_sim.fit.estimate import Estimate
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.rollouts import ERRORS, Rollouts
 from drone_sim.fit.score import Score
 from drone_sim.fit.verdict import Verdict, scored, short_name
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, VELOCITY
+from drone_sim.logs.flights import Flights
+from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY, VELOCITY
 from drone_sim.quantity import RADPS_PER_RPM, XYZ, Array, Indices
 from drone_sim.vehicle import Vehicle
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from drone_sim.errors import import_extra
 from drone_sim.fit.balance import Balance
-from drone_sim.fit.logs.kinematics import lever_arm_acceleration
+from drone_sim.logs.repair.kinematics import lever_arm_acceleration
 from drone_sim.quantity import Array
 
 # The longer is for a force that is derived from the velocity, and is mostly noise up close.

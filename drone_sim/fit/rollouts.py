@@ -4,19 +4,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from drone_sim.fit.logs.cable import hang_loads
-from drone_sim.fit.logs.flights import Flights
-from drone_sim.fit.logs.kinematics import rotation_between
-from drone_sim.fit.playback import play
+from drone_sim.analysis.playback import play
+from drone_sim.logs.flights import Flights
+from drone_sim.logs.repair.cable import hang_loads
+from drone_sim.logs.repair.kinematics import rotation_between
 from drone_sim.physics.model import STAGES, STEP, Phase
-from drone_sim.physics.models.cable_impulses import CABLE_IMPULSES
-from drone_sim.physics.models.dc_motor import DC_MOTOR
-from drone_sim.physics.models.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.physics.models.contact.cable_impulses import CABLE_IMPULSES
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    VELOCITY,
+)
+from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
+from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
+from drone_sim.physics.order import LINKAGE, MODELS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.executive import lines_of
-from drone_sim.simulation.order import LINKAGE, MODELS
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.estimates import with_propellers_stated
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.rollouts import Rollouts, deviations, marks_up_to
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle
 

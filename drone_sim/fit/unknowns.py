@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.fit.logs.flights import Flights
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY, XYZ, Array, Mask
 from drone_sim.simulation import Simulation
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from drone_sim.fit.logs.flights import Flights
 from drone_sim.fit.rollouts import ERRORS
+from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array
 
 _NEGLIGIBLE = 1e-3  # in any of their units; or a still hover would fail by its rounding

@@ -4,8 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from drone_sim.physics.kernel.vectors import rotate_back
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
+from drone_sim.kernel.vectors import rotate_back
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    VELOCITY,
+)
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle import Vehicle

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.simulation.handle import VehicleHandle
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.parts.optics import Optic
 
 ENCODINGS = {'depth': '32FC1', 'color': 'rgb8', 'label': 'mono16'}
 _FLOAT32 = 7  # in a PointField

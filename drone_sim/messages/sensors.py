@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.messages.motion import WORLD_FRAME, put_quaternion, put_vector
-from drone_sim.physics.kernel.vectors import quaternion_product
 from drone_sim.quantity import Array
 from drone_sim.simulation.handle import VehicleHandle
+from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.sensors import Sensor, default_sensor
 
 _BATTERY_RATE_HZ = 10.0
 

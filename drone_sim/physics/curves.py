@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from drone_sim.physics.kernel.lanes import Real, any_lane, in_lanes, kernel, maximum, minimum
+from drone_sim.kernel.lanes import Real, any_lane, in_lanes, kernel, maximum, minimum
 
 
 @kernel

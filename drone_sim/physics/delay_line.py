@@ -1,7 +1,7 @@
 """What delayed commands and delayed samples share: a ring of the latest values."""
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import Real, kernel
+from drone_sim.kernel.lanes import Real, kernel
 from drone_sim.quantity import Array
 
 SLOTS = 128

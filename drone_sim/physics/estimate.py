@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.kernel.layout import part_of
+from drone_sim.kernel.layout import part_of
 from drone_sim.physics.model import Write
 from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle

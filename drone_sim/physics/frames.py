@@ -4,7 +4,7 @@ Our world is east-north-up (ENU) and our body forward-left-up (FLU). Theirs are 
 (NED) and forward-right-down (FRD).
 """
 
-from drone_sim.physics.kernel.lanes import Quaternion, Vector
+from drone_sim.kernel.lanes import Quaternion, Vector
 
 _ROOT_HALF = 0.5**0.5
 

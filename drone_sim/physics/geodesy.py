@@ -2,8 +2,8 @@
 
 import math
 
-from drone_sim.physics.kernel.elementary import cos_sin
-from drone_sim.physics.kernel.lanes import Real, Vector, floor, kernel, sqrt
+from drone_sim.kernel.elementary import cos_sin
+from drone_sim.kernel.lanes import Real, Vector, floor, kernel, sqrt
 
 _EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
 _DEGREES = math.degrees(1)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import Tile
-from drone_sim.physics.tiles import Tiles
+from drone_sim.kernel.lanes import Tile
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.quantity import Array, Mask, Quantity
 from drone_sim.vehicle import Vehicle
 

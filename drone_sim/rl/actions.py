@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.control.tuning import authority, require_hover
 from drone_sim.errors import InputError, suggest
+from drone_sim.physics.models.control.tuning import authority, require_hover
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices, Range
 from drone_sim.rl import transfer
 from drone_sim.simulation import Simulation, inputs

@@ -10,7 +10,7 @@ from drone_sim.rl.episodes import Episodes
 from drone_sim.rl.observations import Observations, row_of
 from drone_sim.rl.tasks import TaskSource
 from drone_sim.simulation.placement import place
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.parts.optics import Optic
 
 Policy = Callable[[Observations], ArrayLike]  # from one environment's observation to its action
 

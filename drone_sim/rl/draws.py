@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.physics.kernel.noise import channel, mix, shares
+from drone_sim.kernel.noise import channel, mix, shares
 from drone_sim.quantity import Array, Indices
 
 

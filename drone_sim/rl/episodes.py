@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import DivergenceError, InputError, suggest
-from drone_sim.physics.kernel.noise import stream_bits
+from drone_sim.kernel.noise import stream_bits
 from drone_sim.quantity import POSITIVE, Array, Indices, Mask
 from drone_sim.rl.actions import TOP_RATES_RADPS, Actions, Delay, controller_for
 from drone_sim.rl.draws import Draws

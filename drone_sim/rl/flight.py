@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.compiler import for_kernel
-from drone_sim.physics.kernel.lanes import WIDTH
-from drone_sim.physics.kernel.vectors import rotate_back
-from drone_sim.physics.models import report
-from drone_sim.physics.tiles import Tiles
+from drone_sim.kernel.lanes import WIDTH
+from drone_sim.kernel.native import for_kernel
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.vectors import rotate_back
+from drone_sim.physics.models.motion import report
 from drone_sim.quantity import Array, Mask
 from drone_sim.rl import transfer
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.imaging import find_optic
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import on_rows
 
 Target = tuple[Array, Array, Array]  # position, velocity and acceleration, world frame

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from drone_sim.errors import import_extra
 from drone_sim.quantity import Array
 from drone_sim.rl.episodes import Episodes
-from drone_sim.vehicle.drawing import SPIN_COLORS, radius_of, rim_of
+from drone_sim.vehicle.geometry.drawing import SPIN_COLORS, radius_of, rim_of
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
-from drone_sim.vehicle.shapes import SOLID_KINDS
 
 Frame = NDArray[np.uint8]
 

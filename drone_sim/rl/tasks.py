@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.kernel.vectors import dot
+from drone_sim.kernel.vectors import dot
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Target

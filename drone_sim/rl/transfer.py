@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, lanes, row_at, run_program
-from drone_sim.physics.kernel.layout import Layout
-from drone_sim.physics.kernel.vectors import norm, rotate_back, scale, subtract, up_in_body
-from drone_sim.physics.models.report import ANGULAR_VELOCITY
+from drone_sim.kernel.lanes import WIDTH, Tile, lanes, row_at, run_program
+from drone_sim.kernel.layout import Layout
+from drone_sim.kernel.vectors import norm, rotate_back, scale, subtract, up_in_body
+from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY
 from drone_sim.quantity import STANDARD_GRAVITY, Array
 
 # The rows of `columns`, after those that are as in the report.

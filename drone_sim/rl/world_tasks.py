@@ -14,11 +14,11 @@ from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Target
 from drone_sim.rl.tasks import Hover
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.expand import parse_tree
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.pose import quaternion_from_rpy
-from drone_sim.vehicle.shapes import SOLID_KINDS
+from drone_sim.vehicle.xml.expand import parse_tree
 from drone_sim.world import Obstacle, World, forest, gates
 
 _LAYOUTS = 64

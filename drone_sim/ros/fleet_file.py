@@ -8,7 +8,7 @@ from drone_sim.files.stamps import file_stamp
 from drone_sim.ros.settings import INITIAL, SURROUNDINGS, initial_settings
 from drone_sim.share import in_config
 from drone_sim.vehicle.loader import load_listed_vehicle, presets
-from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY
+from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY
 from drone_sim.vehicle.vehicle import Vehicle
 
 MAX_VEHICLES = 64

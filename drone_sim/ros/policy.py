@@ -11,15 +11,15 @@ from sensor_msgs.msg import Image, JointState, LaserScan, PointCloud2
 from std_msgs.msg import Float64MultiArray
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.vectors import rotate
 from drone_sim.messages.optics import ENCODINGS, topic_of
-from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.rl.deployment import Deployment, Policy
 from drone_sim.rl.tasks import Hover, TaskSource
-from drone_sim.ros.inbox import RELIABLE, STREAM, Inbox
-from drone_sim.ros.messages import get_quaternion, get_vector, to_nanoseconds
+from drone_sim.ros.transport.inbox import RELIABLE, STREAM, Inbox
+from drone_sim.ros.transport.messages import get_quaternion, get_vector, to_nanoseconds
 from drone_sim.simulation.imaging import IMAGES
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.parts.optics import Optic
 
 __all__ = ['fly_policy']
 

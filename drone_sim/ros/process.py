@@ -45,7 +45,8 @@ def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
         import rclpy
         _init_ros(sys.argv)
         try:
-            node = getattr(importlib.import_module(f'drone_sim.ros.{name}'), class_name)()
+            module = f'drone_sim.ros.{name.removesuffix("_node")}.node'
+            node = getattr(importlib.import_module(module), class_name)()
             # A full collection would take a tenth of a second to go through all that is loaded.
             gc.freeze()
             signals: list[int] = []

@@ -21,7 +21,7 @@ from drone_sim.messages.motion import (
 )
 from drone_sim.messages.optics import OpticSource
 from drone_sim.messages.sensors import sensors_that_are_on, static_frames
-from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import WIDTH
+from drone_sim.kernel.lanes import WIDTH
 from drone_sim.quantity import Array, Indices
 from drone_sim.scenario import machine
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.outcome import Check, Mark, Result
 from drone_sim.scenario.script import DIVERGED, Script
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.doubts import check_sensor_rates, check_spin
+from drone_sim.simulation.cautions import check_sensor_rates, check_spin
 
 MAX_MARKS = 1000
 # Work is counted in the machine's instructions on one tile. The most takes about 0.05 s.

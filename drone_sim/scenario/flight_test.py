@@ -17,8 +17,8 @@ from drone_sim.errors import BusyPortError, FirmwareError, InputError
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Autopilot, Scenario
 from drone_sim.scenario.director import Director
-from drone_sim.scenario.names import FIRMWARE_PARAMETER
 from drone_sim.scenario.outcome import Mark, Result
+from drone_sim.scenario.reading.names import FIRMWARE_PARAMETER
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.batch import Batch
 from drone_sim.vehicle import Vehicle

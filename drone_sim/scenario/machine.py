@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile, kernel, large_kernel, row_at, run_program
-from drone_sim.physics.kernel.layout import ROW_SHIFT
+from drone_sim.kernel.lanes import Tile, kernel, large_kernel, row_at, run_program
+from drone_sim.kernel.layout import ROW_SHIFT
 from drone_sim.quantity import Array
 
 (LOAD, STORE, SET, SKIP, SIZE, LOOK_UP, ADD, SUBTRACT, MULTIPLY, DIVIDE, LESS, AT_MOST, EQUAL, AND,

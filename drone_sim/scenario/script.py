@@ -4,16 +4,16 @@ import functools
 import math
 from dataclasses import dataclass
 
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Phase
-from drone_sim.physics.models import report
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.models.motion import report
+from drone_sim.physics.order import DIRECT_FIELDS, MODELS
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.scenario import machine
 from drone_sim.scenario.assembler import Assembler, Formula, Register
 from drone_sim.scenario.definition import Change, Event, Expectation, Scenario
 from drone_sim.scenario.expression import Call, Tree
 from drone_sim.scenario.machine import ALIVE, ATTENTION
-from drone_sim.simulation.order import DIRECT_FIELDS, MODELS
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.pose import euler_angles
 

@@ -6,20 +6,21 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from drone_sim.control.settings import POSITION, mode_number
+from drone_sim.analysis.trim import trim
+from drone_sim.analysis.wind_tunnel import set_servos
 from drone_sim.errors import warn
-from drone_sim.physics.kernel import noise
+from drone_sim.kernel import noise
+from drone_sim.physics.models.control.settings import POSITION, mode_number
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario, Variation
 from drone_sim.scenario.director import Director, write_each
 from drone_sim.scenario.flight_test import FlightTest
-from drone_sim.scenario.names import INITIAL_PARTS, is_command
 from drone_sim.scenario.outcome import Mark
+from drone_sim.scenario.reading.names import INITIAL_PARTS, is_command
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.doubts import check_sensor_rates
-from drone_sim.simulation.trim import level_start, trim
-from drone_sim.simulation.wind_tunnel import set_servos
+from drone_sim.simulation.cautions import check_sensor_rates
+from drone_sim.simulation.start import level_start
 from drone_sim.vehicle.mass import breaks_triangle, inertia_matrix
 from drone_sim.vehicle.pose import quaternion_from_rpy
 

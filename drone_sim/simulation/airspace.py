@@ -10,16 +10,16 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.files.stamps import file_stamp
-from drone_sim.physics.tiles import NO_COPIES, Contents
+from drone_sim.kernel.tiles import NO_COPIES, Contents
+from drone_sim.physics.order import STATE_FIELDS
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.engines import check_engine, make_engine
+from drone_sim.simulation.engine_choice import check_engine, make_engine
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.simulation.loading import described_values
-from drone_sim.simulation.order import STATE_FIELDS
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.shapes import shapes_of
+from drone_sim.vehicle.geometry.shapes import shapes_of
 from drone_sim.world import World, WorldSource
 
 _START = ('position', 'orientation', 'velocity', 'angular_velocity', 'rpm', 'seed')

@@ -6,19 +6,19 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.control.settings import MODE
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.noise import stream_keys
-from drone_sim.physics.models.air_data import AIR_DATA
-from drone_sim.physics.resting import resting_orientations
-from drone_sim.physics.tiles import Chosen
+from drone_sim.kernel.noise import stream_keys
+from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.models.air.air_data import AIR_DATA
+from drone_sim.physics.models.contact.resting import resting_orientations
+from drone_sim.physics.models.control.settings import MODE
+from drone_sim.physics.order import MEMORY_FIELDS
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.imaging import Imaging
 from drone_sim.simulation.loading import described_numbers, tiles_for
-from drone_sim.simulation.order import MEMORY_FIELDS
 from drone_sim.simulation.placement import aim_at_pose, place, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.settings import write_properties

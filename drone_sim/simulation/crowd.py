@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Tile, run_program
+from drone_sim.kernel.native import entry_point, for_kernel
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.geometry.bodies import FIRST_CORNER
-from drone_sim.physics.kernel.compiler import entry_point, for_kernel
-from drone_sim.physics.kernel.lanes import Tile, run_program
-from drone_sim.physics.models import crowd
-from drone_sim.physics.tiles import Tiles
+from drone_sim.physics.models.contact import crowd
+from drone_sim.physics.order import LAYOUT
 from drone_sim.simulation.executive import Executive, count_diverged
-from drone_sim.simulation.order import LAYOUT
 from drone_sim.simulation.surroundings import Surroundings, give_shape, make_room
 from drone_sim.vehicle import Vehicle
 

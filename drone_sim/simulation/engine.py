@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from drone_sim.physics.tiles import Chosen
+from drone_sim.kernel.tiles import Chosen
 from drone_sim.quantity import Array
 from drone_sim.simulation.crowd import Crowd
 from drone_sim.simulation.executive import Executive

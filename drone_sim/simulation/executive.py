@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from drone_sim.physics.kernel import compiler
-from drone_sim.physics.kernel.fusing import Call
-from drone_sim.physics.kernel.lanes import (
+from drone_sim.kernel import native as compiler
+from drone_sim.kernel.fusing import Call
+from drone_sim.kernel.lanes import (
     WIDTH,
     Tile,
     any_lane,
@@ -19,17 +19,17 @@ from drone_sim.physics.kernel.lanes import (
     run_program,
     where,
 )
-from drone_sim.physics.kernel.uncompiled import as_one_tile
+from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import STEP, Model, Phase
-from drone_sim.physics.models.integrate import INTEGRATE, list_integrated
-from drone_sim.physics.models.mounts import ROTOR_MOUNTS
-from drone_sim.physics.models.obstacles import OBSTACLES
-from drone_sim.physics.models.propagate import get_motion, is_bounded
-from drone_sim.physics.models.report import REPORT
-from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.physics.models.airframe.mounts import ROTOR_MOUNTS
+from drone_sim.physics.models.contact.collisions import OBSTACLES
+from drone_sim.physics.models.motion.integrate import INTEGRATE, list_integrated
+from drone_sim.physics.models.motion.propagate import get_motion, is_bounded
+from drone_sim.physics.models.motion.report import REPORT
+from drone_sim.physics.order import LAYOUT, MODELS
 from drone_sim.quantity import Array
 from drone_sim.simulation.fuser import Fuser, Program
-from drone_sim.simulation.order import LAYOUT, MODELS
 from drone_sim.simulation.readout import Readout, read_out
 from drone_sim.simulation.state import State
 

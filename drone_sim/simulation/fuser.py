@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from drone_sim.interrupts import interrupts_held
-from drone_sim.physics.kernel.fusing import Call, fuse
-from drone_sim.physics.tiles import Tiles
+from drone_sim.kernel.fusing import Call, fuse
+from drone_sim.kernel.tiles import Tiles
 
 # Fusing takes about as long as it saves in this many vehicle-steps. A run that is paced by the
 # clock or by another program doesn't take them within the time, so it is spared the pause.
@@ -74,8 +74,8 @@ class Fuser:
             self._look()
 
     def fuse(self) -> None:
-        from drone_sim.physics.kernel.machine_code import machine_code
-        from drone_sim.physics.kernel.simd import HAS_FMA
+        from drone_sim.kernel.machine_code import machine_code
+        from drone_sim.kernel.simd import HAS_FMA
         fused, tiles = _Fused({}, []), self._tiles
         with interrupts_held():
             for number, program in enumerate(self._programs):

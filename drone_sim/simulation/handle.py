@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.control.settings import MODE, UNDER_CONTROL
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import WIDTH, Vector
-from drone_sim.physics.kernel.uncompiled import as_one_tile
-from drone_sim.physics.kernel.vectors import rotate
-from drone_sim.physics.models.report import ORIENTATION, SPECIFIC_FORCE, felt_accelerations
+from drone_sim.kernel.lanes import WIDTH, Vector
+from drone_sim.kernel.uncompiled import as_one_tile
+from drone_sim.kernel.vectors import rotate
+from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL
+from drone_sim.physics.models.motion.report import ORIENTATION, SPECIFIC_FORCE, felt_accelerations
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch
@@ -115,7 +115,7 @@ class VehicleHandle:
         return self.batch.tiles.value(name, self.index)
 
     def report(self) -> list[float]:
-        """The rows of physics/models/report.py, and then the rotors' speeds."""
+        """The rows of physics/models/motion/report.py, and then the rotors' speeds."""
         executive = self.batch.executive
         return executive.readout.row(executive.observe(), self.index)
 

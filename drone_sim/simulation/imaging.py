@@ -8,23 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.kernel import native as compiler
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.kernel.vectors import rotate
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.scene import Meshes
 from drone_sim.physics.geometry.tree import build_tree, shift_tree
-from drone_sim.physics.kernel import compiler
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import rotate
 from drone_sim.physics.sensors import casting, optics
 from drone_sim.physics.sensors.ray_tiles import RAYS, ray_tiles
-from drone_sim.physics.tiles import Chosen, Tiles
 from drone_sim.quantity import Array
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive, in_threads
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.contact import collision_shapes, seen_shapes
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.geometry.shapes import GREY, shapes_of
+from drone_sim.vehicle.parts.contact import collision_shapes, seen_shapes
+from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import on_rows
-from drone_sim.vehicle.shapes import GREY, shapes_of
 from drone_sim.world.scenery import warn_of_mesh_colors
 from drone_sim.world.world import VEHICLE_LABEL
 

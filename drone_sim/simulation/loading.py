@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.tiles import Tiles
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.physics.order import LAYOUT, MODELS, PARTS, QUANTITIES
 from drone_sim.quantity import Array
-from drone_sim.simulation.order import LAYOUT, MODELS, PARTS, QUANTITIES
 from drone_sim.vehicle import Vehicle
 
 

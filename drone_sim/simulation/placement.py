@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from drone_sim.physics.kernel.vectors import point_position, point_velocity
-from drone_sim.physics.resting import stand
-from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.kernel.vectors import point_position, point_velocity
+from drone_sim.physics.models.contact.resting import stand
 from drone_sim.quantity import Array
 from drone_sim.vehicle.pose import on_rows, rpy_from_quaternion
 

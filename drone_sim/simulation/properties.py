@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from drone_sim.errors import UnknownPropertyError, suggest_property
+from drone_sim.physics.order import PARTS, QUANTITIES
 from drone_sim.quantity import XYZ, Array, Quantity, Range
-from drone_sim.simulation.order import PARTS, QUANTITIES
 from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion

@@ -9,8 +9,8 @@ import itertools
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Tile, kernel, lanes, put_rows
-from drone_sim.physics.models.report import REPORT_ROWS
+from drone_sim.kernel.lanes import Tile, kernel, lanes, put_rows
+from drone_sim.physics.models.motion.report import REPORT_ROWS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation.state import PART_STARTS, State
 

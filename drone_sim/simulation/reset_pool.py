@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.kernel.compiler import for_kernel
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, row_at
+from drone_sim.kernel.lanes import WIDTH, Tile, row_at
+from drone_sim.kernel.native import for_kernel
 from drone_sim.quantity import Indices
 from drone_sim.simulation.simulation import Simulation
 

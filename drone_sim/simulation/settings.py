@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.model import Write
-from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.physics.order import RULES
 from drone_sim.quantity import Array, Range
 from drone_sim.simulation import inputs
-from drone_sim.simulation.order import RULES
 from drone_sim.simulation.properties import Catalogue, Location, locate
 from drone_sim.vehicle import Vehicle
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from drone_sim.physics.kernel.compiler import entry_point
-from drone_sim.physics.models import downwash
-from drone_sim.physics.tiles import Chosen
+from drone_sim.kernel.native import entry_point
+from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.models.rotor import downwash
 from drone_sim.quantity import Array
 from drone_sim.simulation.executive import Executive
 

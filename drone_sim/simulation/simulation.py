@@ -9,13 +9,13 @@ import numpy as np
 from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.control.settings import MODE, UNDER_CONTROL, mode_number
 from drone_sim.errors import DivergenceError, InputError
-from drone_sim.physics.tiles import Chosen
+from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL, mode_number
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
-from drone_sim.simulation.engines import check_engine, make_engine
+from drone_sim.simulation.engine_choice import check_engine, make_engine
 from drone_sim.simulation.executive import REFUSED
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.snapshot import Snapshot

@@ -4,7 +4,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.simulation.batch import Batch
-from drone_sim.vehicle.sensors import SENSORS
+from drone_sim.vehicle.parts.sensors import SENSORS
 
 _REMEDY = 'restore it into one that was made alike.'
 

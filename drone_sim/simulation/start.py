@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from drone_sim.kernel.tiles import Chosen
+from drone_sim.quantity import Array
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.cautions import check_height
 from drone_sim.simulation.handle import VehicleHandle
-from drone_sim.simulation.trim import level_start
-from drone_sim.vehicle.pose import quaternion_from_rpy
+from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,26 @@ class Start:
     velocity: Sequence[float]
     angular_velocity: Sequence[float]
     rpm: Sequence[float]  # one for all the rotors, or one for each
+
+
+def level_start(
+    batch: Batch, position: Array, attitude: Array, chosen: Chosen = None,
+) -> tuple[Array, Array]:
+    """Those that start level, at or under the ground, are set down as they would come to rest."""
+    batch.reset(chosen=chosen, on_bare_ground=True)
+    rest = batch.executive.state(chosen)
+    position, ground = position.copy(), batch.read('ground.height', chosen)
+    check_height(position[:, 2], ground)
+    z, standing = position[:, 2], rest.position[:, 2]
+    is_down = z <= np.maximum(standing, ground)
+    if batch.engine.surroundings.worlds:
+        # A z of 0 asks for the floor; but whoever lowers the ground wants to start in the air.
+        is_down |= (z == 0) & (ground == batch.ground_heights(chosen))
+        floors = batch.engine.floors(batch.executive, chosen, position[:, :2])
+        standing = standing + np.where(z >= 0, floors, 0)
+    is_down &= ~attitude[:, :2].any(axis=1)
+    position[is_down, 2] = standing[is_down]
+    return position, attitude + is_down[:, None] * rpy_from_quaternion(rest.orientation)
 
 
 def restart(handle: VehicleHandle, start: Start, seed: int, step: int = 0) -> None:

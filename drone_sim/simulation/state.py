@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from drone_sim.physics.models import report
+from drone_sim.physics.models.motion import report
 from drone_sim.quantity import Array
 
 PART_STARTS = (*(part.start for part in (

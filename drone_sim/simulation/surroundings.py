@@ -8,19 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.pieces import pieces_of
 from drone_sim.physics.geometry.placing import find_floors, find_overlaps
 from drone_sim.physics.geometry.scene import SceneTables, Trees, scene_tables
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
-from drone_sim.physics.models.obstacles import MAX_LAYOUTS
-from drone_sim.physics.tiles import Chosen, Tiles
+from drone_sim.physics.models.contact.collisions import MAX_LAYOUTS
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.placement import raise_by
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.contact import seen_shapes
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
+from drone_sim.vehicle.parts.contact import seen_shapes
 from drone_sim.world import Obstacle, World, WorldSource, load_world
 from drone_sim.world.scenery import check_total_triangles, lowest_point
 

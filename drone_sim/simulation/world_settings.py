@@ -8,9 +8,9 @@ from drone_sim.errors import InputError, warn
 from drone_sim.quantity import XYZ, Array, Indices
 from drone_sim.simulation.properties import Location, catalogue
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.contact import collision_shapes
 from drone_sim.vehicle.geomagnetism import earth_field
-from drone_sim.vehicle.shapes import ALL_BITS, combined_bitmask
+from drone_sim.vehicle.geometry.shapes import ALL_BITS, combined_bitmask
+from drone_sim.vehicle.parts.contact import collision_shapes
 from drone_sim.world import World
 from drone_sim.world.scenery import without_ground_plane
 

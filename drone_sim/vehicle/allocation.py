@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from drone_sim.quantity import Array, Mask
-from drone_sim.vehicle.coaxial import upper_rotors
-from drone_sim.vehicle.rotor import Rotor
-from drone_sim.vehicle.servo import Linkage
+from drone_sim.vehicle.parts.coaxial import upper_rotors
+from drone_sim.vehicle.parts.rotor import Rotor
+from drone_sim.vehicle.parts.servo import Linkage
 
 MOST_STEERING_RAD = 0.5
 _NEGLIGIBLE = 1e-12  # of the weight

@@ -7,9 +7,9 @@ import numpy as np
 
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle.mass import breaks_triangle, point_inertia, read_inertial
-from drone_sim.vehicle.remarks import listing
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
+from drone_sim.vehicle.xml.remarks import listing
 
 _UNIT_FACTOR = RADPS_PER_RPM**-2
 _USUAL_THRUST_TO_WEIGHT = (1.1, 16)

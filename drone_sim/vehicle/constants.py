@@ -14,7 +14,7 @@ from drone_sim.quantity import (
     Quantity,
     Range,
 )
-from drone_sim.vehicle.sensors import SENSOR_CONSTANTS
+from drone_sim.vehicle.parts.sensors import SENSOR_CONSTANTS
 
 VEHICLE_CONSTANTS = (
     Quantity('drag.linear', 'N/(m/s)', 'Drag over airspeed, per body axis', NOT_NEGATIVE, XYZ),

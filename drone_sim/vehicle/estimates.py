@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from drone_sim.vehicle.coaxial import USUAL_LOSS, upper_rotors
-from drone_sim.vehicle.contact import readable
-from drone_sim.vehicle.drag import parasitic_drag
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.geomagnetism import earth_field
-from drone_sim.vehicle.motor import STALLS, stalls, with_lag, with_top_speed
-from drone_sim.vehicle.rotor import NEEDS_BATTERY, Rotor
-from drone_sim.vehicle.shapes import read_shapes
+from drone_sim.vehicle.geometry.shapes import read_shapes
+from drone_sim.vehicle.parts.coaxial import USUAL_LOSS, upper_rotors
+from drone_sim.vehicle.parts.contact import readable
+from drone_sim.vehicle.parts.drag import parasitic_drag
+from drone_sim.vehicle.parts.motor import STALLS, stalls, with_lag, with_top_speed
+from drone_sim.vehicle.parts.rotor import NEEDS_BATTERY, Rotor
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
+from drone_sim.vehicle.xml.element import Element
 
 
 def with_estimates(vehicle: Vehicle, robot: Element, tree: Tree, wants_drag: bool) -> Vehicle:

@@ -13,24 +13,24 @@ from drone_sim.files.document import Entry
 from drone_sim.quantity import frozen
 from drone_sim.share import share_directory
 from drone_sim.vehicle.checks import find_mistakes
-from drone_sim.vehicle.contact import read_contact_points
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.estimates import with_estimates
-from drone_sim.vehicle.expand import expand, parse_tree, read_file
-from drone_sim.vehicle.extension import read_extension
+from drone_sim.vehicle.geometry.pictures import resolve_meshes
 from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo_optics import optics_in_gazebo_blocks
 from drone_sim.vehicle.importers.sdf_files import TEMPLATE_SUFFIXES, model_in, render_first
 from drone_sim.vehicle.importers.unread import warn_of_unread
 from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
-from drone_sim.vehicle.optics import read_optics
-from drone_sim.vehicle.packages import resolve_uri
-from drone_sim.vehicle.pictures import resolve_meshes
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.parts.contact import read_contact_points
+from drone_sim.vehicle.parts.optics import read_optics
 from drone_sim.vehicle.tree import read_tree
-from drone_sim.vehicle.typos import find_typos
 from drone_sim.vehicle.vehicle import Vehicle
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import expand, parse_tree, read_file
+from drone_sim.vehicle.xml.extension import read_extension
+from drone_sim.vehicle.xml.packages import resolve_uri
+from drone_sim.vehicle.xml.remarks import Remarks
+from drone_sim.vehicle.xml.text import Budget
+from drone_sim.vehicle.xml.typos import find_typos
 
 _PRESET_SUFFIX = '.urdf.xacro'
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, Array, Mask
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.xml.element import Element
 
 INERTIA_ENTRIES = ('xx', 'yy', 'zz', 'xy', 'xz', 'yz')
 MEASURED_ATTRIBUTES = ('mass', 'center_of_mass', 'inertia')

@@ -10,13 +10,13 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import parse_tree, read_file
 from drone_sim.vehicle.mass import can_rotate
-from drone_sim.vehicle.remarks import Remarks
-from drone_sim.vehicle.rotor import MAX_ROTORS
+from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.vehicle import Vehicle
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import parse_tree, read_file
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _GUESSED_RPM = 10_000
 

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.contact import contact_constants
-from drone_sim.vehicle.remarks import listing
-from drone_sim.vehicle.rotor import ROTOR_CONSTANTS, Rotor
+from drone_sim.vehicle.parts.contact import contact_constants
+from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, Rotor
+from drone_sim.vehicle.parts.wing import WING_CONSTANTS
 from drone_sim.vehicle.vehicle import Vehicle
-from drone_sim.vehicle.wing import WING_CONSTANTS
+from drone_sim.vehicle.xml.remarks import listing
 
 _COLUMNS = ('kf_per_rpm2', 'km_per_rpm2', 'max_rpm')
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import Array
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.pose import Pose, rotation_about
-from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 MAX_LINKS = 5000
 

@@ -14,11 +14,11 @@ from drone_sim.vehicle.allocation import (
     tilt_effects,
 )
 from drone_sim.vehicle.mass import point_inertia
-from drone_sim.vehicle.optics import Optic
-from drone_sim.vehicle.rotor import Rotor
-from drone_sim.vehicle.sensors import Sensor, default_sensor
-from drone_sim.vehicle.servo import Linkage, Servo
-from drone_sim.vehicle.wings import Wings
+from drone_sim.vehicle.parts.optics import Optic
+from drone_sim.vehicle.parts.rotor import Rotor
+from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
+from drone_sim.vehicle.parts.servo import Linkage, Servo
+from drone_sim.vehicle.parts.wings import Wings
 
 _LIFTING = 0.7  # the upward part of the axis of a rotor that is meant for hovering
 

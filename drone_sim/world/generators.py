@@ -9,8 +9,8 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import Array, Range
+from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.shapes import Shape
 from drone_sim.world.world import FIRST_LABEL, MAX_SHAPES, Obstacle, World
 
 _LENGTH, _ROOM = Range(0.01, 1e4), Range(0, 1e4)

@@ -15,9 +15,9 @@ from drone_sim.errors import InputError, warn
 from drone_sim.files.document import Entry, check_version, entry_of, read_document
 from drone_sim.quantity import FRACTION, Array, Range
 from drone_sim.share import in_config
-from drone_sim.vehicle.packages import resolve_uri
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.world import scenery, terrain
 from drone_sim.world.generators import GENERATORS
 from drone_sim.world.path import PLACE, read_path

@@ -8,12 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.errors import InputError, warn
-from drone_sim.vehicle.loader import load_scenery
-from drone_sim.vehicle.mesh_file import check_triangles, has_colors
-from drone_sim.vehicle.packages import resolve_uri
-from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.shapes import (
+from drone_sim.vehicle.geometry.mesh_file import check_triangles, has_colors
+from drone_sim.vehicle.geometry.shapes import (
     GREY,
     SHEET_M,
     SOLID_KINDS,
@@ -22,6 +18,10 @@ from drone_sim.vehicle.shapes import (
     combined_bitmask,
     shapes_in,
 )
+from drone_sim.vehicle.loader import load_scenery
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.xml.packages import resolve_uri
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 from drone_sim.world.terrain import read_height_map
 from drone_sim.world.world import Obstacle, World
 

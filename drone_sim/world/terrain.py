@@ -9,8 +9,8 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra, start_of
 from drone_sim.quantity import Array, frozen
-from drone_sim.vehicle.mesh_file import check_triangles
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.vehicle.geometry.mesh_file import check_triangles
+from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.world.elevation import DRIVERS, read_elevations
 
 _GRASS = (0.45, 0.58, 0.36, 1.0)

@@ -7,8 +7,8 @@ import numpy as np
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
+from drone_sim.vehicle.geometry.shapes import ALL_BITS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.vehicle.shapes import ALL_BITS, Shape
 from drone_sim.world.path import beginning_of, begun_at, path_at
 
 MAX_SHAPES = 50_000

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import Airspace
-from drone_sim.autopilot.ardupilot import ArduPilotLink
-from drone_sim.autopilot.ardupilot_parameters import sensor_parameters
+from drone_sim.autopilot.ardupilot.link import ArduPilotLink
+from drone_sim.autopilot.ardupilot.parameters import sensor_parameters
 from drone_sim.autopilot.readings import Readings
 from support import quad
 from support.links import EXACT

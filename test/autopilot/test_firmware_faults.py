@@ -16,8 +16,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import InputError
-from drone_sim.autopilot import betaflight, px4
+from drone_sim.autopilot.betaflight import link as betaflight
 from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.px4 import link as px4
 from drone_sim.errors import BusyPortError, FirmwareError
 from support import quad
 from support.links import Rig, ardupilot, servos

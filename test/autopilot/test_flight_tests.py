@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError
-from drone_sim.autopilot.ardupilot import ArduPilotLink
-from drone_sim.physics.models.report import ANGULAR_VELOCITY
+from drone_sim.autopilot.ardupilot.link import ArduPilotLink
+from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY
 from drone_sim.scenario import flight_test, load_scenario, run_scenario, run_sweep
 from support import drone_sim, read_csv, scenario_file
 from support.autopilots import HOP, assert_ends, own_instance, toy_program

@@ -12,11 +12,11 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, load_vehicle
-from drone_sim.autopilot import ardupilot as ardupilot_module
 from drone_sim.autopilot import link as link_module
-from drone_sim.autopilot import px4 as px4_module
+from drone_sim.autopilot.ardupilot import link as ardupilot_module
 from drone_sim.autopilot.firmwares import FIRMWARES, link_class
 from drone_sim.autopilot.link import Options
+from drone_sim.autopilot.px4 import link as px4_module
 from support import G
 from support.links import Px4, Rig, ardupilot, servos
 from support.parts import with_servos
@@ -215,8 +215,8 @@ def test_betaflight_gets_state_and_sticks_and_drives_the_rotors(rig):
 @pytest.mark.parametrize(('answers', 'restarts'), [(False, 4), (True, 0)])
 def test_a_betaflight_that_never_answered_is_started_again_a_few_times(
         rig, answers, restarts, tmp_path, monkeypatch):
-    monkeypatch.setattr('drone_sim.autopilot.betaflight._LONGEST_START_S', 0.05)
-    monkeypatch.setattr('drone_sim.autopilot.betaflight._MSP_PORTS', ())  # This one has none.
+    monkeypatch.setattr('drone_sim.autopilot.betaflight.link._LONGEST_START_S', 0.05)
+    monkeypatch.setattr('drone_sim.autopilot.betaflight.link._MSP_PORTS', ())  # This one has none.
     (program := tmp_path / 'mute').write_text('#!/bin/sh\nexec sleep 600\n')
     program.chmod(0o755)
     rig.open('betaflight', program=program)

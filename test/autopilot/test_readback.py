@@ -2,7 +2,7 @@
 
 import pytest
 
-from drone_sim.autopilot.ardupilot_parameters import REPLACED, sensor_paths
+from drone_sim.autopilot.ardupilot.parameters import REPLACED, sensor_paths
 from drone_sim.autopilot.firmwares import link_class
 from drone_sim.autopilot.readback import Readback
 from drone_sim.autopilot.renamed import under_all_names

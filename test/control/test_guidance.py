@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, Simulation
+from drone_sim.control.controller import Controller
 from drone_sim.control.guidance import Guidance, Motion
-from drone_sim.simulation.controller import Controller
 
 
 class Flight:

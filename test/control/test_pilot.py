@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from drone_sim import Simulation, load_vehicle
-from drone_sim.simulation.pilot import Pilot
+from drone_sim.control.pilot import Pilot
 from support import EQUIPPED
 
 RATE = 100

@@ -20,7 +20,7 @@ from drone_sim.display.live.host import host_of
 from drone_sim.display.meshes import meshes_of
 from drone_sim.display.surfaces import Surfaces
 from drone_sim.ros.sandbox import running
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.world import load_world, make_world
 from support import need
 from support.live import (

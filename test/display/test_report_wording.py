@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
-from drone_sim.scenario.importance import failing_range
+from drone_sim.scenario.sweeps.importance import failing_range
 from support import scenario_file
 from support.pages import assert_fits, data_of, opened
 

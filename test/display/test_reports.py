@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from drone_sim.display.meshes import meshes_of
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
-from drone_sim.scenario.importance import effect_of, failing_range
-from drone_sim.vehicle.shapes import Shape
+from drone_sim.scenario.sweeps.importance import effect_of, failing_range
+from drone_sim.vehicle.geometry.shapes import Shape
 from support import ROOT, G, drone_sim, need, read_csv, scenario_file
 from support.pages import assert_fits, data_of, opened, until
 

@@ -12,7 +12,7 @@ from drone_sim import InputError, Simulation, find_trim, linearize, load_vehicle
 from drone_sim.export import casadi_model
 from drone_sim.export.free_flight import FREE_FLIGHT
 from drone_sim.physics.model import STEP
-from drone_sim.physics.models.external import PUSH
+from drone_sim.physics.models.airframe.external import PUSH
 from drone_sim.simulation.properties import catalogue
 from support import EQUIPPED, ROOT, G, aloft, need, need_program, quad, run_python
 from support.exports import CASES, commands, fly, moving

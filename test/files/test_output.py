@@ -13,7 +13,7 @@ from drone_sim import InputError
 from drone_sim.files.output import whole
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
 from drone_sim.scenario.director import Director
-from drone_sim.scenario.sweep_part import fly_part
+from drone_sim.scenario.sweeps.part import fly_part
 from support import CASES, drone_sim, need, quad_text
 from support.flights import HEADER, lively_flight, write_csv
 

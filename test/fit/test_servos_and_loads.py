@@ -7,10 +7,10 @@ import pytest
 
 from drone_sim import InputError, Simulation, load_vehicle
 from drone_sim.cli.main import main
-from drone_sim.fit.logs.flights import read_flights
-from drone_sim.fit.logs.formats import read_log
-from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.score import score
+from drone_sim.logs.flights import read_flights
+from drone_sim.logs.formats import read_log
+from drone_sim.logs.units import Hints
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import need

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import DescriptionError, Simulation, find_trim, linearize
-from drone_sim.simulation.polar import polar_of
+from drone_sim.analysis.polar import polar_of
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import G, jsbsim_plane, need, quad
 from support.jsbsim_plane import AREA, KF, MASS, METRES_PER_FOOT, NEWTONS_PER_POUND

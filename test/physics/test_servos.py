@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
 from drone_sim import DescriptionError, Simulation, load_vehicle
-from drone_sim.simulation.linear_model import linearize
+from drone_sim.analysis.linear_model import linearize
 from support import (
     HOVER,
     INERTIA,

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
 from drone_sim import DescriptionError, InputError, Simulation, load_vehicle
-from drone_sim.simulation.linear_model import linearize
-from drone_sim.simulation.performance import performance
+from drone_sim.analysis.linear_model import linearize
+from drone_sim.analysis.performance import performance
 from support import INERTIA, KF, G, aloft, need, quad, record, set_vector, vector, whole_state
 
 MASS, LENGTH, HOOK = 0.4, 1.5, np.array([0.03, -0.02, -0.05])

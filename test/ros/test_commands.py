@@ -10,7 +10,7 @@ from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import load_vehicle
-from drone_sim.ros.inbox import LATCHED
+from drone_sim.ros.transport.inbox import LATCHED
 from support import CASES, RADPS, need
 from support.ros import ALOFT, LOCKSTEP, position, seconds
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from drone_sim.ros import interfaces
+from drone_sim.ros.transport import interfaces
 from support import drone_sim
 
 

@@ -9,8 +9,8 @@ from tf2_msgs.msg import TFMessage
 
 from drone_sim import load_vehicle
 from drone_sim.ros.fleet_file import FleetEntry
-from drone_sim.ros.inbox import LATCHED
-from drone_sim.ros.rviz import rviz_config
+from drone_sim.ros.launch.rviz import rviz_config
+from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import load_world
 from support import ROOT, need

@@ -18,8 +18,8 @@ from simulation_interfaces.action import SimulateSteps
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from drone_sim.ros.inbox import LATCHED
 from drone_sim.ros.sandbox import node_command
+from drone_sim.ros.transport.inbox import LATCHED
 from support import ROOT, G, quad_text
 from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds, xyz
 from support.standard import ask, code, spawn, state_of

@@ -12,9 +12,9 @@ from rclpy.action import ActionClient
 from simulation_interfaces import msg, srv
 from simulation_interfaces.action import SimulateSteps
 
-from drone_sim.ros import interfaces
-from drone_sim.ros.interface_definitions import INTERFACES
 from drone_sim.ros.sandbox import node_command
+from drone_sim.ros.transport import interfaces
+from drone_sim.ros.transport.interface_definitions import INTERFACES
 from support.ros import ALOFT, xyz
 from support.standard import ask, code, spawn, state_of
 

@@ -19,7 +19,7 @@ from std_msgs.msg import Float64MultiArray, String
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import Simulation
-from drone_sim.ros.inbox import LATCHED
+from drone_sim.ros.transport.inbox import LATCHED
 from support import EQUIPPED, RADPS, G, quad_text, vector
 from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds, xyz, xyzw
 

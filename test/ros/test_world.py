@@ -6,7 +6,7 @@ from simulation_interfaces import msg, srv
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from drone_sim.ros.inbox import LATCHED
+from drone_sim.ros.transport.inbox import LATCHED
 from support import need
 from support.ros import position, xyz
 

@@ -1,7 +1,7 @@
 import pytest
 from visualization_msgs.msg import Marker, MarkerArray
 
-from drone_sim.ros.inbox import LATCHED
+from drone_sim.ros.transport.inbox import LATCHED
 from support.gazebo_worlds import GROUND, model, world_file
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from drone_sim import InputError
 from drone_sim.cli.main import parser_for
-from drone_sim.scenario import load_scenario, run_scenario, run_sweep, sweep_identity
+from drone_sim.scenario import load_scenario, run_scenario, run_sweep
+from drone_sim.scenario.sweeps import identity as sweep_identity
 from support import ROOT, STORED, need, quad_text, read_csv, scenario_file
 
 FORMAT_2 = ROOT / 'test' / 'data' / 'version_2' / 'sweep'

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drone_sim.scenario import load_scenario
-from drone_sim.scenario.sweep_identity import identity_of
+from drone_sim.scenario.sweeps.identity import identity_of
 from support import ADDITIONS, ROOT, need, scaled, scenario_file
 
 need('trimesh'), need('pymavlink')

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError, load_vehicle
-from drone_sim.fit.logs.flights import read_flights
-from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.propeller_tables import fit_propeller
 from drone_sim.fit.thrust import fit_stand
+from drone_sim.logs.flights import read_flights
+from drone_sim.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse

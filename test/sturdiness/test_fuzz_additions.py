@@ -11,13 +11,13 @@ import pytest
 from drone_sim import load_vehicle
 from drone_sim.autopilot.mission_files import read_mission
 from drone_sim.display.meshes import meshes_of
-from drone_sim.fit.logs.bag import described_in
-from drone_sim.fit.logs.flights import read_flights
-from drone_sim.fit.logs.units import Hints
 from drone_sim.fit.propeller_tables import fit_propeller
-from drone_sim.ros.params_file import read_sections
+from drone_sim.logs.bag import described_in
+from drone_sim.logs.flights import read_flights
+from drone_sim.logs.units import Hints
+from drone_sim.ros.launch.params_file import read_sections
 from drone_sim.scenario import load_scenario
-from drone_sim.vehicle.mesh_solid import mesh_solid
+from drone_sim.vehicle.geometry.mesh_solid import mesh_solid
 from drone_sim.world import load_world, make_world
 from support import ADDITIONS, CASES, STORED, need, quad
 from support.damage import damaged, damaged_bytes, survives

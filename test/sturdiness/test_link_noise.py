@@ -77,7 +77,7 @@ def assert_flies(rig):
 
 
 def test_ardupilots_port(chooser, monkeypatch):
-    monkeypatch.setattr('drone_sim.autopilot.ardupilot._STALL_S', 0.001)
+    monkeypatch.setattr('drone_sim.autopilot.ardupilot.link._STALL_S', 0.001)
     with Rig() as rig:
         rig.open('ardupilot', with_servos())
         peer, stranger, count = ardupilot(rig), ardupilot(rig), 100
@@ -245,7 +245,7 @@ def test_betaflights_ports(chooser):
 
 
 def test_ardupilot_is_served_again_after_a_packet_with_a_count_far_ahead(monkeypatch):
-    monkeypatch.setattr('drone_sim.autopilot.ardupilot._STALL_S', 0.01)
+    monkeypatch.setattr('drone_sim.autopilot.ardupilot.link._STALL_S', 0.01)
     with Rig() as rig:
         rig.open('ardupilot')
         rig.socket(socket.SOCK_STREAM, 5763 + 10 * rig.instance)

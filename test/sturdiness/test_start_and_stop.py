@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from drone_sim.physics.kernel.cache import cache_folder, is_empty
+from drone_sim.kernel.cache import cache_folder, is_empty
 from support import ONE_MODEL, drone_sim, run_python, scaled, until_it_takes_signals
 
 

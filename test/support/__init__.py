@@ -36,7 +36,7 @@ CORNERS = ((1, -1, 'ccw'), (-1, 1, 'ccw'), (1, 1, 'cw'), (-1, -1, 'cw'))
 # It compiles the least that there can be, and prints a thrust of 0.4086 N.
 ONE_MODEL = """
 from drone_sim import load_vehicle
-from drone_sim.physics.models.thrust import THRUST
+from drone_sim.physics.models.rotor.thrust import THRUST
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 tiles = tiles_for(load_vehicle('f450'), 1, 0.001)

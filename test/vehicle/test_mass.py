@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from drone_sim import DescriptionError
+from drone_sim.vehicle.geometry.solids import SOLIDS
 from drone_sim.vehicle.loader import vehicle_from_text
-from drone_sim.vehicle.solids import SOLIDS
 from support import quad, words
 
 sizes = st.floats(0.01, 2)

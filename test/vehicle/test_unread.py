@@ -6,7 +6,7 @@ import pytest
 
 from drone_sim import load_vehicle
 from drone_sim.vehicle.loader import load_scenery, presets, vehicle_from_text
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.remarks import Remarks
 
 INERTIAL = ('<inertial><pose>0 0 0 0 0 0</pose><mass>1</mass><inertia><ixx>0.01</ixx><iyy>0.01'
             '</iyy><izz>0.02</izz></inertia></inertial>')

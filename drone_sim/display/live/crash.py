@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from drone_sim.physics.models.report import ORIENTATION, POSITION, VELOCITY
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, VELOCITY
 from drone_sim.simulation import VehicleHandle
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.pose import rotation_from_quaternion
 
 _HARD_MPS = 2.0

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from drone_sim.control.settings import MODE, OFF, POSITION
-from drone_sim.control.tuning import require_hover
 from drone_sim.errors import InputError
+from drone_sim.physics.models.control.settings import MODE, OFF, POSITION
+from drone_sim.physics.models.control.tuning import require_hover
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import Airspace, Simulation, VehicleHandle
 from drone_sim.simulation.batch import Batch

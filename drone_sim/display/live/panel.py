@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.control.tuning import authority
 from drone_sim.display.live.goal import goal_at, stop_before
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.instruments import Instruments
 from drone_sim.display.live.scene import Scene
 from drone_sim.display.rig import has_failed, rotor_condition
 from drone_sim.errors import InputError
-from drone_sim.physics.models.report import POSITION
+from drone_sim.physics.models.control.tuning import authority
+from drone_sim.physics.models.motion.report import POSITION
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
 
 _STRONGEST_WIND = 20  # m/s
 _GREEN, _AMBER, _RED = '#d3f9d8', '#fff3bf', '#ffe3e3'

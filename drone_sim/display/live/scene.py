@@ -11,11 +11,11 @@ from drone_sim.display.live.crash import CrashDetector
 from drone_sim.display.meshes import Mesh, meshes_of
 from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
 from drone_sim.display.surfaces import Surfaces
-from drone_sim.physics.models.report import ORIENTATION, POSITION, REPORT_ROWS
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.engine import Engine
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle, World
 

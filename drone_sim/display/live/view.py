@@ -12,7 +12,7 @@ from drone_sim.display.live.scene import Scene
 from drone_sim.errors import DivergenceError, InputError, import_extra, warn
 from drone_sim.simulation import Airspace, Simulation, inputs
 from drone_sim.simulation.pacing import Pacer
-from drone_sim.vehicle.drawing import radius_of
+from drone_sim.vehicle.geometry.drawing import radius_of
 
 USUAL_PORT = 8080
 _FRAME_S, _FULL_FRAME_S = 1 / 30, 0.2

@@ -2,17 +2,8 @@
 
 import math
 
-from drone_sim.physics.geometry.convex import Convex
-from drone_sim.physics.geometry.tables import (
-    LAYOUT_ROOT,
-    Table,
-    axes_at,
-    set_vector,
-    vector_at,
-)
-from drone_sim.physics.impulses import turned
-from drone_sim.physics.kernel.lanes import Quaternion, Tile, Vector, kernel, large_kernel
-from drone_sim.physics.kernel.vectors import (
+from drone_sim.kernel.lanes import Quaternion, Tile, Vector, kernel, large_kernel
+from drone_sim.kernel.vectors import (
     add,
     add_scaled,
     norm,
@@ -21,6 +12,15 @@ from drone_sim.physics.kernel.vectors import (
     rotate_back,
     subtract,
 )
+from drone_sim.physics.geometry.convex import Convex
+from drone_sim.physics.geometry.tables import (
+    LAYOUT_ROOT,
+    Table,
+    axes_at,
+    set_vector,
+    vector_at,
+)
+from drone_sim.physics.models.contact.impulses import turned
 
 # bodies: the pose at the step's start, and the velocity and the rate at its end, all in the world.
 POSITION, ORIENTATION, VELOCITY, RATE, CENTER_OF_MASS, INVERSE_INERTIA, INVERSE_IN_WORLD = (

@@ -5,6 +5,22 @@ Each function adds rows to `tile.contacts` from `count` on, and returns the new 
 
 import math
 
+from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.vectors import (
+    UP,
+    ZERO,
+    add,
+    add_cross,
+    add_scaled,
+    cross,
+    dot,
+    norm,
+    normalized,
+    rotate,
+    scale,
+    subtract,
+)
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry.bodies import (
     MARGIN,
@@ -46,22 +62,6 @@ from drone_sim.physics.geometry.tables import (
     scene_of,
     set_vector,
     vector_at,
-)
-from drone_sim.physics.kernel.elementary import clamp
-from drone_sim.physics.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
-from drone_sim.physics.kernel.vectors import (
-    UP,
-    ZERO,
-    add,
-    add_cross,
-    add_scaled,
-    cross,
-    dot,
-    norm,
-    normalized,
-    rotate,
-    scale,
-    subtract,
 )
 
 # contacts: the normal points from OTHER to BODY. For an obstacle, OTHER_ARM holds its velocity.

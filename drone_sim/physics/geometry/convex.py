@@ -2,6 +2,17 @@
 
 import math
 
+from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.lanes import Vector, kernel, large_kernel, maximum, sqrt, where
+from drone_sim.kernel.vectors import (
+    add,
+    add_scaled,
+    cross,
+    dot,
+    norm,
+    scale,
+    subtract,
+)
 from drone_sim.physics.geometry.tables import (
     CYLINDER,
     HULL,
@@ -11,17 +22,6 @@ from drone_sim.physics.geometry.tables import (
     along,
     combined,
     vector_at,
-)
-from drone_sim.physics.kernel.elementary import clamp
-from drone_sim.physics.kernel.lanes import Vector, kernel, large_kernel, maximum, sqrt, where
-from drone_sim.physics.kernel.vectors import (
-    add,
-    add_scaled,
-    cross,
-    dot,
-    norm,
-    scale,
-    subtract,
 )
 
 # Its kind, with the first and the count of a hull's corners; its centre; and its axes, which are

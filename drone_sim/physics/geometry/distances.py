@@ -1,5 +1,7 @@
 """How far a point is from the nearest shape, at least."""
 
+from drone_sim.kernel.lanes import Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.vectors import cross, dot, norm, subtract
 from drone_sim.physics.geometry.tables import (
     BOX,
     COUNT,
@@ -19,8 +21,6 @@ from drone_sim.physics.geometry.tables import (
     frame_at,
     vector_at,
 )
-from drone_sim.physics.kernel.lanes import Vector, kernel, large_kernel, maximum, minimum
-from drone_sim.physics.kernel.vectors import cross, dot, norm, subtract
 
 
 @kernel

@@ -9,8 +9,8 @@ from drone_sim.physics.geometry.bodies import SKIN_M
 from drone_sim.physics.geometry.tables import BOX, CYLINDER, HULL
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.contact import collision_shapes, hull_corners
-from drone_sim.vehicle.shapes import SOLID_KINDS
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS
+from drone_sim.vehicle.parts.contact import collision_shapes, hull_corners
 
 _CUBE = np.array(list(itertools.product((-1, 1), repeat=3)))
 # A prism of 16 sides that holds the cylinder.

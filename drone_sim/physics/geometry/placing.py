@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from drone_sim.kernel.lanes import WIDTH, Tile, Vector, kernel, large_kernel, maximum
+from drone_sim.kernel.vectors import UP, add_scaled, cross, norm, subtract
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
 from drone_sim.physics.geometry.distances import clearance
@@ -20,8 +22,6 @@ from drone_sim.physics.geometry.tables import (
     frame_at,
     scene_of,
 )
-from drone_sim.physics.kernel.lanes import WIDTH, Tile, Vector, kernel, large_kernel, maximum
-from drone_sim.physics.kernel.vectors import UP, add_scaled, cross, norm, subtract
 from drone_sim.quantity import Array
 
 _DOWN = (0.0, 0.0, -1.0)

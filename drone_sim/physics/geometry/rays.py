@@ -5,6 +5,18 @@ Distances are in units of the direction's length. A ray that starts inside a sol
 
 import math
 
+from drone_sim.kernel.lanes import (
+    Real,
+    Vector,
+    any_lane,
+    kernel,
+    large_kernel,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from drone_sim.kernel.vectors import cross, dot, multiply, subtract
 from drone_sim.physics.geometry.tables import (
     BOX,
     COLLIDE_BITMASK,
@@ -25,18 +37,6 @@ from drone_sim.physics.geometry.tables import (
     frame_at,
     vector_at,
 )
-from drone_sim.physics.kernel.lanes import (
-    Real,
-    Vector,
-    any_lane,
-    kernel,
-    large_kernel,
-    maximum,
-    minimum,
-    sqrt,
-    where,
-)
-from drone_sim.physics.kernel.vectors import cross, dot, multiply, subtract
 
 NOTHING = -1
 _SMALLEST = 1e-30  # in place of a direction's part that is zero

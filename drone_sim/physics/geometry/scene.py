@@ -12,7 +12,7 @@ from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.tables import AXES, CENTER, HALF, KIND, ROOT, SCENE_TABLES
 from drone_sim.physics.geometry.tree import build_tree, shift_tree
 from drone_sim.quantity import Array
-from drone_sim.vehicle.shapes import SOLID_KINDS, MeshKey, Shape
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
 from drone_sim.world.path import speeds_on
 

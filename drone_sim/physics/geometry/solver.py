@@ -1,6 +1,18 @@
 """The impulses at a list of contacts, by the law in impulses.py. All is in the world frame."""
 
-from drone_sim.physics import impulses
+from drone_sim.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.vectors import (
+    add,
+    add_cross,
+    cross,
+    dot,
+    norm,
+    rotate,
+    rotate_back,
+    scale,
+    subtract,
+    times_symmetric,
+)
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry.bodies import (
     INVERSE_IN_WORLD,
@@ -22,20 +34,8 @@ from drone_sim.physics.geometry.contacts import (
     RESPONSE,
 )
 from drone_sim.physics.geometry.tables import Table, set_vector, vector_at
-from drone_sim.physics.impulses import Inverses, mobility
-from drone_sim.physics.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
-from drone_sim.physics.kernel.vectors import (
-    add,
-    add_cross,
-    cross,
-    dot,
-    norm,
-    rotate,
-    rotate_back,
-    scale,
-    subtract,
-    times_symmetric,
-)
+from drone_sim.physics.models.contact import impulses
+from drone_sim.physics.models.contact.impulses import Inverses, mobility
 
 CARRYING = 0.5  # the least upward part of the normal of a surface on which a vehicle stands
 _FINE_PASSES, _FINE_PASSES_UNGUESSED = 12, 100

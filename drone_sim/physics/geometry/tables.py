@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from drone_sim.physics.kernel.lanes import Real, Tile, Vector, kernel
-from drone_sim.physics.kernel.vectors import add, add_scaled, dot, scale, subtract
+from drone_sim.kernel.lanes import Real, Tile, Vector, kernel
+from drone_sim.kernel.vectors import add, add_scaled, dot, scale, subtract
 from drone_sim.world import path
 
 Table = Any

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import kernel
+from drone_sim.kernel.native import entry_point
 from drone_sim.physics.geometry.tables import COUNT, FIRST, HIGH, LOW, SCENE_TABLES
-from drone_sim.physics.kernel.compiler import entry_point
-from drone_sim.physics.kernel.lanes import kernel
 from drone_sim.quantity import Array, Indices
 
 _BINS = 16

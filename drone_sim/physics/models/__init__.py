@@ -1,1 +1,1 @@
-"""One file per model. simulation/order.py lists them in the order in which they run."""
+"""One file per model. physics/order.py lists them in the order in which they run."""

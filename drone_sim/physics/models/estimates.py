@@ -13,19 +13,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import Real, exact_exp, minimum, sqrt, where
+from drone_sim.kernel.layout import part_of
+from drone_sim.kernel.traced import TracedTile
 from drone_sim.physics.estimate import Estimate, follow
-from drone_sim.physics.kernel.lanes import Real, exact_exp, minimum, sqrt, where
-from drone_sim.physics.kernel.layout import part_of
-from drone_sim.physics.kernel.traced import TracedTile
 from drone_sim.physics.model import Model, WriteRule
-from drone_sim.physics.models.mass_balance import PAYLOAD
+from drone_sim.physics.models.airframe.mass_balance import PAYLOAD
 from drone_sim.physics.sensors.vibration import SIZES, shake_per_rpm2
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.vehicle import Vehicle, allocation, motor, propeller, wing
-from drone_sim.vehicle.coaxial import USUAL_LOSS, upper_rotors
-from drone_sim.vehicle.contact import usual_damping, usual_stiffness
+from drone_sim.vehicle import Vehicle, allocation
 from drone_sim.vehicle.geomagnetism import earth_field
-from drone_sim.vehicle.rotor import LAGS
+from drone_sim.vehicle.parts import motor, propeller, wing
+from drone_sim.vehicle.parts.coaxial import USUAL_LOSS, upper_rotors
+from drone_sim.vehicle.parts.contact import usual_damping, usual_stiffness
+from drone_sim.vehicle.parts.rotor import LAGS
 
 _UP, _DOWN = (f'{name}_stated' for name in LAGS)
 _MOTOR = ('kv', 'resistance', 'idle_current')

@@ -1,9 +1,9 @@
 """A pitot tube, which feels the air that comes along its x axis."""
 
-from drone_sim.physics.kernel.lanes import Tile, any_lane, lanes, maximum, sqrt, where
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import add_cross, rotate_back
-from drone_sim.physics.models.wind import airspeed_body
+from drone_sim.kernel.lanes import Tile, any_lane, lanes, maximum, sqrt, where
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.vectors import add_cross, rotate_back
+from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.sensors.sampling import is_due, scalar_error, sensor_arm, sensor_model
 from drone_sim.quantity import STANDARD_DENSITY, Quantity
 

@@ -1,8 +1,8 @@
 """A barometer. It follows the standard atmosphere even where the density is held uniform."""
 
-from drone_sim.physics.kernel.lanes import Tile, any_lane, lanes, where
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.models.atmosphere import air_at
+from drone_sim.kernel.lanes import Tile, any_lane, lanes, where
+from drone_sim.kernel.noise import channel
+from drone_sim.physics.models.air.atmosphere import air_at
 from drone_sim.physics.sensors.sampling import (
     is_due,
     scalar_error,

@@ -10,20 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.physics.geometry import tables
-from drone_sim.physics.geometry.rays import NOTHING, hit_mesh, hit_solid, inverse_of, inverses_of
-from drone_sim.physics.geometry.tables import (
-    Axes,
-    Scene,
-    Table,
-    along,
-    axes_at,
-    combined,
-    frame_at,
-    set_vector,
-    vector_at,
-)
-from drone_sim.physics.kernel.lanes import (
+from drone_sim.kernel.lanes import (
     WIDTH,
     Real,
     Tile,
@@ -37,8 +24,21 @@ from drone_sim.physics.kernel.lanes import (
     minimum,
     where,
 )
-from drone_sim.physics.kernel.noise import normal_pair
-from drone_sim.physics.kernel.vectors import absolute, add, norm, scale, subtract
+from drone_sim.kernel.noise import normal_pair
+from drone_sim.kernel.vectors import absolute, add, norm, scale, subtract
+from drone_sim.physics.geometry import tables
+from drone_sim.physics.geometry.rays import NOTHING, hit_mesh, hit_solid, inverse_of, inverses_of
+from drone_sim.physics.geometry.tables import (
+    Axes,
+    Scene,
+    Table,
+    along,
+    axes_at,
+    combined,
+    frame_at,
+    set_vector,
+    vector_at,
+)
 from drone_sim.physics.sensors import optics
 from drone_sim.physics.sensors.ray_tiles import GROUND, VEHICLES
 from drone_sim.physics.sensors.shading import color_of, label_of, scene_in

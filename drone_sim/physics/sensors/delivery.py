@@ -8,12 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Tile, kernel, row_at
+from drone_sim.kernel.layout import ROW_SHIFT
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay
-from drone_sim.physics.kernel.lanes import Tile, kernel, row_at
-from drone_sim.physics.kernel.layout import ROW_SHIFT
 from drone_sim.physics.model import Model, Phase, WriteRule
 from drone_sim.physics.sensors.sampling import falls_on, samples_taken
-from drone_sim.physics.tiles import Tiles
 
 _BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
 # The columns of the table. Each holds a place in the tile.

@@ -1,7 +1,7 @@
 """Errors that wander slowly: first-order Gauss-Markov processes, kept at a variance of 1."""
 
-from drone_sim.physics.kernel.elementary import exp
-from drone_sim.physics.kernel.lanes import (
+from drone_sim.kernel.elementary import exp
+from drone_sim.kernel.lanes import (
     Lane,
     Tile,
     Vector,
@@ -11,8 +11,8 @@ from drone_sim.physics.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.physics.kernel.noise import channel, normal_vector
-from drone_sim.physics.kernel.vectors import add_scaled, choose, dot, scale
+from drone_sim.kernel.noise import channel, normal_vector
+from drone_sim.kernel.vectors import add_scaled, choose, dot, scale
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.sensors.sampling import falls_on, sensor_key
 

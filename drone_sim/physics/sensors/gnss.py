@@ -1,9 +1,9 @@
 """A GNSS receiver: position and velocity at its antenna."""
 
+from drone_sim.kernel.lanes import Lane, Real, Tile, any_lane, kernel, lanes, where
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.vectors import add, choose, multiply
 from drone_sim.physics.geodesy import geodetic_from_world
-from drone_sim.physics.kernel.lanes import Lane, Real, Tile, any_lane, kernel, lanes, where
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import add, choose, multiply
 from drone_sim.physics.sensors.sampling import (
     error,
     is_due,

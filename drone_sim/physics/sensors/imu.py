@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from drone_sim.physics.kernel.elementary import clamp
-from drone_sim.physics.kernel.lanes import Lane, Real, Tile, Vector, any_lane, kernel, lanes, where
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import (
+from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, kernel, lanes, where
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.vectors import (
     ZERO,
     add,
     add_scaled_quaternion,
@@ -17,7 +17,7 @@ from drone_sim.physics.kernel.vectors import (
     subtract,
 )
 from drone_sim.physics.model import Phase, Write, WriteRule
-from drone_sim.physics.models.report import specific_force
+from drone_sim.physics.models.motion.report import specific_force
 from drone_sim.physics.sensors.sampling import (
     error,
     is_due,

@@ -1,8 +1,8 @@
 """A magnetometer in a uniform field."""
 
-from drone_sim.physics.kernel.lanes import Tile, any_lane, lanes
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import add, choose, rotate_back
+from drone_sim.kernel.lanes import Tile, any_lane, lanes
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.vectors import add, choose, rotate_back
 from drone_sim.physics.sensors.sampling import error, is_due, sensor_model
 from drone_sim.quantity import XYZ, Quantity
 

@@ -6,14 +6,14 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import WIDTH, Tile
+from drone_sim.kernel.vectors import point_position, quaternion_product, rotate, subtract
 from drone_sim.physics.geometry.bodies import in_lane, layout_of, quaternion_in_lane
 from drone_sim.physics.geometry.tables import set_vector
-from drone_sim.physics.kernel.lanes import WIDTH, Tile
-from drone_sim.physics.kernel.vectors import point_position, quaternion_product, rotate, subtract
 from drone_sim.physics.model import Model, Part, Write, WriteRule
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.optics import OPTIC_CONSTANTS
+from drone_sim.vehicle.parts.optics import OPTIC_CONSTANTS
 
 # views: a row for each vehicle that looks.
 ORIGIN, VIEW_AXES = 0, 3

@@ -2,10 +2,7 @@
 
 import math
 
-from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, root_of
-from drone_sim.physics.geometry.rays import cast_ray
-from drone_sim.physics.geometry.tables import scene_of
-from drone_sim.physics.kernel.lanes import (
+from drone_sim.kernel.lanes import (
     Lane,
     Real,
     Tile,
@@ -17,8 +14,11 @@ from drone_sim.physics.kernel.lanes import (
     minimum,
     where,
 )
-from drone_sim.physics.kernel.noise import channel
-from drone_sim.physics.kernel.vectors import rotate
+from drone_sim.kernel.noise import channel
+from drone_sim.kernel.vectors import rotate
+from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, root_of
+from drone_sim.physics.geometry.rays import cast_ray
+from drone_sim.physics.geometry.tables import scene_of
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.sensors.sampling import (
     falls_due,

@@ -6,12 +6,12 @@ lane.
 
 import numpy as np
 
+from drone_sim.kernel.lanes import WIDTH
+from drone_sim.kernel.layout import Layout
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.geometry.tables import SCENE_TABLES, STACK_ROWS
-from drone_sim.physics.kernel.lanes import WIDTH
-from drone_sim.physics.kernel.layout import Layout
-from drone_sim.physics.tiles import Tiles
 from drone_sim.quantity import Array
-from drone_sim.vehicle.optics import Optic
+from drone_sim.vehicle.parts.optics import Optic
 
 # What a ray has met is a row of the world's shapes, or the ground, or from this on a vehicle's.
 GROUND, VEHICLES = -2, 2**40

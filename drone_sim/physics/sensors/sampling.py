@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.delay_line import whole_steps
-from drone_sim.physics.kernel.lanes import (
+from drone_sim.kernel.lanes import (
     Lane,
     Real,
     Tile,
@@ -22,8 +21,8 @@ from drone_sim.physics.kernel.lanes import (
     lanes,
     where,
 )
-from drone_sim.physics.kernel.noise import normal_vector
-from drone_sim.physics.kernel.vectors import (
+from drone_sim.kernel.noise import normal_vector
+from drone_sim.kernel.vectors import (
     add,
     dot,
     multiply,
@@ -31,6 +30,7 @@ from drone_sim.physics.kernel.vectors import (
     point_velocity,
     subtract,
 )
+from drone_sim.physics.delay_line import whole_steps
 from drone_sim.physics.model import Model, Part, Phase, WriteRule, refusing
 from drone_sim.quantity import FINITE, SWITCH, Quantity
 from drone_sim.vehicle import Vehicle

@@ -2,6 +2,17 @@
 
 import math
 
+from drone_sim.kernel.lanes import Tile, Vector, kernel, maximum
+from drone_sim.kernel.vectors import (
+    absolute,
+    add_scaled,
+    cross,
+    dot,
+    multiply,
+    norm,
+    scale,
+    subtract,
+)
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.bodies import in_lane
 from drone_sim.physics.geometry.rays import NOTHING
@@ -13,17 +24,6 @@ from drone_sim.physics.geometry.tables import (
     frame_at,
     scene_of,
     vector_at,
-)
-from drone_sim.physics.kernel.lanes import Tile, Vector, kernel, maximum
-from drone_sim.physics.kernel.vectors import (
-    absolute,
-    add_scaled,
-    cross,
-    dot,
-    multiply,
-    norm,
-    scale,
-    subtract,
 )
 from drone_sim.physics.sensors.ray_tiles import GROUND, VEHICLES
 from drone_sim.world.world import GROUND_LABEL, NO_LABEL

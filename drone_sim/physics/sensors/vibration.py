@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.physics.kernel.elementary import cos_sin
-from drone_sim.physics.kernel.lanes import Tile, floor, in_lanes, lanes, where
-from drone_sim.physics.kernel.noise import channel, uniform
-from drone_sim.physics.kernel.vectors import add, add_scaled, choose, dot, multiply
+from drone_sim.kernel.elementary import cos_sin
+from drone_sim.kernel.lanes import Tile, floor, in_lanes, lanes, where
+from drone_sim.kernel.noise import channel, uniform
+from drone_sim.kernel.vectors import add, add_scaled, choose, dot, multiply
 from drone_sim.physics.model import Model, Phase
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle

@@ -9,10 +9,10 @@ from simulation_interfaces.action import SimulateSteps
 from simulation_interfaces.msg import Result, SimulationState, SimulatorFeatures
 
 from drone_sim.errors import InputError
-from drone_sim.ros.action_server import PolledActionServer
-from drone_sim.ros.inbox import Inbox
-from drone_sim.ros.run_control import RunControl, Stepping
+from drone_sim.ros.simulator.run_control import RunControl, Stepping
 from drone_sim.ros.standard.results import RefusedError, result_of, serve
+from drone_sim.ros.transport.action_server import PolledActionServer
+from drone_sim.ros.transport.inbox import Inbox
 
 _FEATURES = ('ENTITY_STATE_GETTING', 'ENTITY_STATE_SETTING', 'ENTITY_CATEGORIES',
              'SIMULATION_RESET', 'SIMULATION_RESET_TIME', 'SIMULATION_RESET_STATE',

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from drone_sim.physics.kernel.lanes import Vector
+from drone_sim.kernel.lanes import Vector
 from drone_sim.quantity import Array
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
 from drone_sim.world import Obstacle
 
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import WORLD_FRAME
-from drone_sim.physics.kernel.lanes import Quaternion, Vector
-from drone_sim.physics.kernel.vectors import (
+from drone_sim.kernel.lanes import Quaternion, Vector
+from drone_sim.kernel.vectors import (
     ZERO,
     add,
     point_position,
@@ -16,12 +15,18 @@ from drone_sim.physics.kernel.vectors import (
     rotate_back,
     subtract,
 )
-from drone_sim.physics.models.report import ANGULAR_VELOCITY, ORIENTATION, POSITION, VELOCITY
-from drone_sim.ros.entities import Entities
-from drone_sim.ros.entity import Entity
-from drone_sim.ros.messages import get_quaternion, get_vector
+from drone_sim.messages.motion import WORLD_FRAME
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    VELOCITY,
+)
 from drone_sim.ros.settings import WORLD_FRAMES
+from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.simulator.entity import Entity
 from drone_sim.ros.standard.results import RefusedError
+from drone_sim.ros.transport.messages import get_quaternion, get_vector
 from drone_sim.world import Obstacle
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from simulation_interfaces.msg import Result
 
 from drone_sim.errors import InputError
-from drone_sim.ros.inbox import Inbox
+from drone_sim.ros.transport.inbox import Inbox
 
 
 class RefusedError(InputError):

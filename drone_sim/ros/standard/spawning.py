@@ -13,19 +13,19 @@ from simulation_interfaces import msg, srv
 
 from drone_sim.errors import DescriptionError, InputError, TopicError, XacroRefusedError
 from drone_sim.ros.fleet_file import FleetEntry, Origin, name_flaw, origin_of
-from drone_sim.ros.inbox import Inbox
 from drone_sim.ros.parameters import Parameters
-from drone_sim.ros.run_control import RunControl
+from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.standard.obstacles import is_entry, obstacles_in
 from drone_sim.ros.standard.poses import placement_of
 from drone_sim.ros.standard.results import RefusedError, result_of, serve
 from drone_sim.ros.standard.states import find, pose_of
+from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.expand import read_file
 from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text
+from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY, SENSORS
 from drone_sim.vehicle.pose import rpy_from_quaternion
-from drone_sim.vehicle.remarks import listing
-from drone_sim.vehicle.sensors import ROS_NAME, ROS_NAME_REMEDY, SENSORS
+from drone_sim.vehicle.xml.expand import read_file
+from drone_sim.vehicle.xml.remarks import listing
 from drone_sim.world import Obstacle
 
 MAX_ENTITIES = 256

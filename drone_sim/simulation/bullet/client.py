@@ -17,9 +17,9 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import Array
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
 from drone_sim.vehicle.importers.writing import add, placed
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.shapes import SOLID_KINDS, Shape
 
 
 @contextlib.contextmanager

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.tiles import Chosen
 from drone_sim.physics.geometry.solver import CARRYING
 from drone_sim.physics.model import Phase
-from drone_sim.physics.models.handover import HAND_OVER, NOTE_START, TAKE_BACK
-from drone_sim.physics.models.integrate import EULER, INTEGRATE
-from drone_sim.physics.models.motors import MOTOR_LAG
-from drone_sim.physics.tiles import Chosen
+from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE_BACK
+from drone_sim.physics.models.motion.integrate import EULER, INTEGRATE
+from drone_sim.physics.models.rotor.motors import MOTOR_LAG
+from drone_sim.physics.order import INTEGRATION, LINKAGE, MODELS
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive, lines_of
-from drone_sim.simulation.order import INTEGRATION, LINKAGE, MODELS
 from drone_sim.simulation.placement import raise_by
 from drone_sim.simulation.surroundings import rise_to_clear
 from drone_sim.vehicle import Vehicle

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.physics.kernel.lanes import WIDTH
-from drone_sim.physics.kernel.vectors import quaternion_product
-from drone_sim.physics.tiles import Tiles
+from drone_sim.kernel.lanes import WIDTH
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.quantity import Array
 from drone_sim.simulation.bullet.client import Client
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.contact import collision_shapes
+from drone_sim.vehicle.geometry.shapes import Shape, combined_bitmask
 from drone_sim.vehicle.mass import inertia_matrix
+from drone_sim.vehicle.parts.contact import collision_shapes
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.shapes import Shape, combined_bitmask
 from drone_sim.world import Obstacle, World
 
 # Collision groups.

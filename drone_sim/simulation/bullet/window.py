@@ -12,9 +12,9 @@ from drone_sim.errors import InputError
 from drone_sim.quantity import Array
 from drone_sim.simulation.bullet.client import Client, import_pybullet, silenced
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.drawing import frame_of, radius_of
+from drone_sim.vehicle.geometry.drawing import frame_of, radius_of
+from drone_sim.vehicle.geometry.shapes import Shape, shapes_of
 from drone_sim.vehicle.pose import Pose, rotation_about, rotation_from_quaternion
-from drone_sim.vehicle.shapes import Shape, shapes_of
 from drone_sim.world import World
 
 _OPTIONS = ('--width=1280 --height=800 --background_color_red=0.84 --background_color_green=0.87 '

@@ -8,15 +8,15 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE, RADPS_PER_RPM, Array, Range
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.plugins import ARDUPILOT, LIFT_DRAG, direction, plugins_of
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
-from drone_sim.vehicle.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
-from drone_sim.vehicle.propeller import per_rpm2
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.rotor import MAX_ROTORS
-from drone_sim.vehicle.servo import CHANNELS
+from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
+from drone_sim.vehicle.parts.propeller import per_rpm2
+from drone_sim.vehicle.parts.rotor import MAX_ROTORS
+from drone_sim.vehicle.parts.servo import CHANNELS
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 GAINS = ('p_gain', 'i_gain', 'd_gain', 'i_max', 'cmd_max', 'cmd_min')
 _DEFAULTS = {each.name: each.default for each in LIFT_DRAG_CONSTANTS} | {'area': 1.0}

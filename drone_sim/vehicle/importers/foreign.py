@@ -1,6 +1,5 @@
 """Recognising what a description is, and bringing it into our form."""
 
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers import ardupilot, gazebo, gym_pybullet_drones
 from drone_sim.vehicle.importers.gazebo_wings import import_wings
 from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
@@ -8,9 +7,10 @@ from drone_sim.vehicle.importers.sdf import scenery_to_urdf
 from drone_sim.vehicle.importers.sdf_friction import import_friction
 from drone_sim.vehicle.importers.sdf_vehicle import sdf_to_urdf
 from drone_sim.vehicle.importers.writing import placed
-from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import MAX_LINKS
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
+from drone_sim.vehicle.xml.text import Budget
 
 
 def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool) -> Element:

@@ -8,13 +8,13 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.plugins import Found, plugins_of
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 from drone_sim.vehicle.pose import Pose, rotation_along
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.rotor import MAX_ROTORS
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 # The plugin's own values for what a file leaves out, and what a value may be.
 _CONSTANTS = {

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.plugins import left_out_if_wrong
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
 from drone_sim.vehicle.importers.sdf_sensors import is_switched_off
 from drone_sim.vehicle.importers.writing import add, placed
-from drone_sim.vehicle.optics import ALL_VISIBLE, MAX_OPTICS, read_optic
+from drone_sim.vehicle.parts.optics import ALL_VISIBLE, MAX_OPTICS, read_optic
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks
 from drone_sim.vehicle.tree import Tree, read_tree
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _IMAGES = {'camera': 'color', 'depth_camera': 'depth', 'segmentation': 'label',
            'segmentation_camera': 'label',

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.ardupilot import GAINS, controls_of, pulse_range
 from drone_sim.vehicle.importers.plugins import (
     POSITION_CONTROLLER,
@@ -18,9 +17,10 @@ from drone_sim.vehicle.importers.plugins import (
 )
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.servo import MAX_SERVOS, Linkage, read_linkage
+from drone_sim.vehicle.parts.servo import MAX_SERVOS, Linkage, read_linkage
 from drone_sim.vehicle.tree import Joint, Tree
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 _UNNUMBERED = 1e6
 # Each plugin's own values for what a file leaves out.

@@ -7,8 +7,6 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import POSITIVE, STANDARD_DENSITY
-from drone_sim.vehicle.aerodynamics import COEFFICIENTS, MAX_ENTRIES, read_aerodynamics
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.gazebo_servos import import_servos
 from drone_sim.vehicle.importers.plugins import (
     ADVANCED_LIFT_DRAG,
@@ -23,13 +21,15 @@ from drone_sim.vehicle.importers.plugins import (
 )
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.writing import add, placed
-from drone_sim.vehicle.lift_drag import LIFT_DRAG_CONSTANTS, LiftDrag, read_lift_drag
+from drone_sim.vehicle.parts.aerodynamics import COEFFICIENTS, MAX_ENTRIES, read_aerodynamics
+from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, LiftDrag, read_lift_drag
+from drone_sim.vehicle.parts.servo import Linkage
+from drone_sim.vehicle.parts.wing import MAX_WINGS
+from drone_sim.vehicle.parts.wings import WING_TAGS
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.servo import Linkage
 from drone_sim.vehicle.tree import Tree, read_tree
-from drone_sim.vehicle.wing import MAX_WINGS
-from drone_sim.vehicle.wings import WING_TAGS
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 _ROLLING_FRICTION = 0.04
 _SYMBOLS = dict(zip(COEFFICIENTS, ('CL', 'CD', 'CY', 'Cell', 'Cem', 'Cen'), strict=True))

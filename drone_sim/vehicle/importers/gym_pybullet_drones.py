@@ -3,9 +3,9 @@
 import math
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.writing import add
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _GRAVITY = 9.8
 _RACER_KF = 8.47e-9

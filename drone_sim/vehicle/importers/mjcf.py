@@ -10,12 +10,12 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Range
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import read_included
 from drone_sim.vehicle.importers.writing import add, add_inertial, add_joint, add_material, placed
 from drone_sim.vehicle.pose import Pose, rotation_along, rotation_from_quaternion
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import read_included
+from drone_sim.vehicle.xml.remarks import Remarks, listing
+from drone_sim.vehicle.xml.text import Budget
 
 # MuJoCo commands a force, so the speed that stands for it is a convention.
 _FULL_RPM, _HOVER_RPM = 10_000.0, 5000.0

@@ -10,8 +10,8 @@ import numpy as np
 
 from drone_sim.errors import DescriptionError
 from drone_sim.quantity import Array
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 ARDUPILOT = re.compile('ardupilot', re.IGNORECASE)
 LIFT_DRAG = re.compile('(?<!advanced)(?<!advanced.)lift.?drag', re.IGNORECASE)

@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.sdf_environment import read_environment
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, flatten, is_true, read_pose
 from drone_sim.vehicle.importers.sdf_shapes import add_scenery_links
 from drone_sim.vehicle.importers.sdf_state import apply_state, deleted_names
 from drone_sim.vehicle.importers.sdf_world import scenery_in
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks, listing
+from drone_sim.vehicle.xml.text import Budget
 
 _FLIES = re.compile('motor.?model|ardu|mavlink', re.IGNORECASE)
 _TOP = Scope('', '', Path(), '')

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, XYZ, Array, Range
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _SEA_LEVEL_K, _SEA_LEVEL_PA, _GRADIENT_K_PER_M = 288.15, 101325.0, -0.0065
 # Gazebo's tools write one of these into every world, wherever it lies.

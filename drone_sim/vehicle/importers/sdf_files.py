@@ -6,11 +6,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from drone_sim.errors import DescriptionError
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import read_included
-from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.tree import MAX_LINKS
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import read_included
+from drone_sim.vehicle.xml.packages import resolve_uri
+from drone_sim.vehicle.xml.text import Budget
 
 TEMPLATE_SUFFIXES = ('.jinja', '.j2', '.erb', '.em')
 # Gazebo's own ground and light, which nearly every world includes.

@@ -3,12 +3,12 @@
 import math
 import statistics
 
-from drone_sim.vehicle.contact import lowest_shapes, readable
-from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.geometry.shapes import read_shapes
 from drone_sim.vehicle.importers.writing import add
-from drone_sim.vehicle.remarks import Remarks
-from drone_sim.vehicle.shapes import read_shapes
+from drone_sim.vehicle.parts.contact import lowest_shapes, readable
 from drone_sim.vehicle.tree import read_tree
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 # Gazebo's mu where none is stated. The smaller of two applies, so a higher one seldom counts.
 _USUAL = 1.0

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE
-from drone_sim.vehicle import solids
-from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.geometry import solids
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.xml.element import Element
 
 _DEFAULT_DENSITY = 1000.0
 # SDF's defaults for the sizes of each solid.

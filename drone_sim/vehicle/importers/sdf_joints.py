@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.plugins import read_limit
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _ENDLESS = 1e6
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import MAX_INCLUDE_DEPTH
 from drone_sim.vehicle.importers.sdf_files import IncludedFiles
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
-from drone_sim.vehicle.remarks import Remarks, listing
 from drone_sim.vehicle.tree import read_tree
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import MAX_INCLUDE_DEPTH
+from drone_sim.vehicle.xml.remarks import Remarks, listing
+from drone_sim.vehicle.xml.text import Budget
 
 
 @dataclass(frozen=True)

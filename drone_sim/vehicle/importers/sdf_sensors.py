@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import XYZ
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.sdf_model import Model, Scope
 from drone_sim.vehicle.importers.writing import add, placed
-from drone_sim.vehicle.remarks import Remarks
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _KINDS = {'imu': 'imu', 'air_pressure': 'barometer', 'air_speed': 'airspeed'}
 # For each of our errors: where each axis has its <noise>, and where SDF 1.4 has all three.

@@ -12,14 +12,14 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array, Range
-from drone_sim.vehicle.element import Element
+from drone_sim.vehicle.geometry.shapes import ALL_BITS, SHEET_M, read_mask
 from drone_sim.vehicle.importers.plugins import read_limit
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
 from drone_sim.vehicle.importers.writing import add, add_material, placed
-from drone_sim.vehicle.packages import resolve_uri
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.remarks import Remarks
-from drone_sim.vehicle.shapes import ALL_BITS, SHEET_M, read_mask
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.packages import resolve_uri
+from drone_sim.vehicle.xml.remarks import Remarks
 
 _GREY = '0.62 0.64 0.68'
 _COLLIDE_BITS = 0xFFFF

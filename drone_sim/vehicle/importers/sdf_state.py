@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from drone_sim.quantity import POSITIVE, Array
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
 from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.xml.element import Element
 
 # Everything stands still here.
 _MOTION = ('velocity', 'acceleration', 'wrench', 'linear_velocity', 'angular_velocity',

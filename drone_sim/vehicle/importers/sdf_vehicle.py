@@ -3,7 +3,6 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.element import Element
 from drone_sim.vehicle.importers import plugins
 from drone_sim.vehicle.importers.gazebo_optics import add_optics
 from drone_sim.vehicle.importers.sdf_inertial import read_link_mass
@@ -13,8 +12,9 @@ from drone_sim.vehicle.importers.sdf_sensors import add_sensors
 from drone_sim.vehicle.importers.sdf_shapes import add_links
 from drone_sim.vehicle.importers.sdf_world import vehicle_in
 from drone_sim.vehicle.importers.writing import add, add_inertial
-from drone_sim.vehicle.remarks import Remarks
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
+from drone_sim.vehicle.xml.text import Budget
 
 # Where plugins name the joints that they hold, and those that they only read.
 _HELD_JOINTS = {plugins.ARDUPILOT: 'control/jointName', plugins.POSITION_CONTROLLER: 'joint_name',

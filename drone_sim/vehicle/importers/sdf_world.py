@@ -3,13 +3,13 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.element import Element
-from drone_sim.vehicle.expand import read_included
 from drone_sim.vehicle.importers.sdf_files import find_model
 from drone_sim.vehicle.importers.sdf_model import is_true
 from drone_sim.vehicle.importers.sdf_state import inserted_models
-from drone_sim.vehicle.remarks import Remarks, listing
-from drone_sim.vehicle.xml_text import Budget
+from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.expand import read_included
+from drone_sim.vehicle.xml.remarks import Remarks, listing
+from drone_sim.vehicle.xml.text import Budget
 
 
 def _models_in(sdf: Element) -> list[Element]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from drone_sim.vehicle.importers.no_effect import has_no_effect, leads_to_no_effect
-from drone_sim.vehicle.marked_xml import MarkedXml
-from drone_sim.vehicle.remarks import Remarks, listing
+from drone_sim.vehicle.xml.marked_xml import MarkedXml
+from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 Trail = tuple[ElementTree.Element, ...]  # from the top of a file down to an element
 

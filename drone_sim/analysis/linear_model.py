@@ -1,0 +1,135 @@
+"""Steady flight at an airspeed, and the linear model there, from the simulator's own equations."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.analysis.polar import polar_of
+from drone_sim.analysis.trim import trim
+from drone_sim.analysis.wind_tunnel import FAR_ABOVE_M, set_servos
+from drone_sim.errors import InputError
+from drone_sim.quantity import XYZ, Array
+from drone_sim.simulation import inputs
+from drone_sim.simulation.simulation import Simulation
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_rpy
+
+STATES = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),
+          'attitude.roll', 'attitude.pitch', 'attitude.yaw',
+          *(f'angular_velocity.{axis}' for axis in XYZ))
+
+
+@dataclass(frozen=True, eq=False)
+class Trim:
+    """Straight and steady flight along the world's x, in still and standard air."""
+
+    attitude: Array  # roll, pitch and yaw
+    velocity: Array
+    rpm: Array
+    servo_angles: Array
+
+    @property
+    def orientation(self) -> Array:
+        """The attitude, as an xyzw quaternion."""
+        return quaternion_from_rpy(self.attitude)
+
+    def start(self, simulation: Simulation, position: ArrayLike) -> None:
+        """Reset a simulation to this flight."""
+        simulation.reset(position, self.orientation, self.velocity, rpm=self.rpm)
+        simulation.update({f'servo.{index}.{name}': angle for name in ('command', 'angle')
+                           for index, angle in enumerate(self.servo_angles)})
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """dx/dt = a·x + b·u, for deviations x from `state`, and u from `rpm` and `servo_angles`."""
+
+    a: Array
+    b: Array
+    state: Array
+    rpm: Array
+    servo_angles: Array
+
+    @property
+    def states(self) -> list[str]:
+        """The property that each number of x is."""
+        return list(STATES)
+
+    @property
+    def inputs(self) -> list[str]:
+        """The property that each number of u is."""
+        return [*(f'rotor.{n}.rpm' for n in range(len(self.rpm))),
+                *(f'servo.{n}.angle' for n in range(len(self.servo_angles)))]
+
+
+def find_trim(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0) -> Trim:
+    """On its wings where they can carry it, and otherwise on its rotors. Speeds are in m/s.
+
+    `airspeed` is along the path; or 0 for a flight straight up or down. A glider finds its own
+    rate of descent.
+    """
+    speed, climb = (float(inputs.per_vehicle(name, value, 1, ())[0])
+                    for name, value in (('airspeed', airspeed), ('climb_rate', climb_rate)))
+    if speed < 0 or 0 < speed < abs(climb):
+        raise InputError(f'The airspeed is {speed:g} m/s; it cannot be less than 0, or than the '
+                         'rate of climb or descent.')
+    velocity = np.array([[speed and math.sqrt(speed**2 - climb**2), 0, climb]])
+    found = trim(Simulation(vehicle).batch, np.array([[0, 0, FAR_ABOVE_M]]), np.zeros((1, 3)),
+                 velocity)
+    if not found.is_steady[0]:
+        raise InputError(f'{vehicle.source}: {_why_not(vehicle, speed)}')
+    return Trim(found.attitude[0].round(12) + 0.0, found.velocity[0] + 0.0, found.rpm[0],
+                found.servo_angles[0])
+
+
+def _why_not(vehicle: Vehicle, airspeed: float) -> str:
+    polar = polar_of(vehicle)
+    if polar and vehicle.is_aeroplane and airspeed < polar.stall_speed:
+        return (f'it stalls below {polar.stall_speed:.3g} m/s, so it cannot be trimmed at '
+                f'{airspeed:g}; give an airspeed such as {1.5 * polar.stall_speed:.2g}.')
+    if not airspeed:
+        return 'it cannot hover, so it cannot be trimmed; drone-sim info says why.'
+    return (f'nothing within the limits of its rotors and servos holds it steady at {airspeed:g} '
+            'm/s; try another airspeed or rate of climb, and see drone-sim info.')
+
+
+def linearize(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0) -> LinearModel:
+    """At the flight that `find_trim` gives, by central differences."""
+    inputs.check_vehicle(vehicle)
+    if vehicle.slung_mass:
+        raise InputError(f'{vehicle.source}: the linear model has no states for a slung load; '
+                         'leave out <slung_load>.')
+    found = find_trim(vehicle, airspeed, climb_rate)
+    point = np.concatenate([np.zeros(3), found.velocity, found.attitude, np.zeros(3), found.rpm,
+                            found.servo_angles])
+    sim = Simulation(vehicle, 2 * len(point))
+    # A speed's range is no part of the slope.
+    sim.update({f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))})
+    steps = np.diag([1e-6] * 12 + [1e-5 * found.rpm.max(initial=1)] * len(vehicle.rotors)
+                    + [1e-6] * len(vehicle.servos))
+    ahead, behind = np.split(_slopes(sim, np.vstack([point + steps, point - steps])), 2)
+    jacobian = (ahead - behind).T / (2 * steps.diagonal())
+    # Below this, it is rounding, or the drag that is quadratic and so has no slope at rest.
+    jacobian *= abs(jacobian * steps.diagonal()) > 2e-12
+    return LinearModel(jacobian[:, :12] + 0.0, jacobian[:, 12:] + 0.0, point[:12], found.rpm,
+                       found.servo_angles)
+
+
+def _slopes(sim: Simulation, points: Array) -> Array:
+    """The derivative of the state, for each row of states, speeds and servo angles."""
+    velocity, rpy, rate = points[:, 3:6], points[:, 6:9], points[:, 9:12]
+    end = 12 + len(sim.vehicle.rotors)
+    rotations = np.array([rotation_from_rpy(angles) for angles in rpy])
+    sim.reset(points[:, :3] + (0, 0, FAR_ABOVE_M), quaternion_from_rpy(rpy),
+              velocity, rate, abs(points[:, 12:end]))
+    set_servos(sim.batch.tiles, points[:, end:])
+    acceleration = np.einsum('nij,nj->ni', rotations, sim.state.specific_force)
+    acceleration[:, 2] -= sim['gravity']
+    roll, pitch = rpy[:, 0], rpy[:, 1]
+    yawing = (rate[:, 1] * np.sin(roll) + rate[:, 2] * np.cos(roll)) / np.cos(pitch)
+    return np.column_stack([
+        velocity, acceleration, rate[:, 0] + yawing * np.sin(pitch),
+        rate[:, 1] * np.cos(roll) - rate[:, 2] * np.sin(roll), yawing,
+        sim.batch.tiles.read('angular_acceleration_body')])

@@ -1,0 +1,1 @@
+"""ArduPilot in the loop."""

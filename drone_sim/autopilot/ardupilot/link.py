@@ -1,0 +1,276 @@
+"""ArduPilot's JSON backend: a packet of PWM comes over UDP, and a line of state goes back."""
+
+import contextlib
+import math
+import socket
+import struct
+import time
+from pathlib import Path
+from typing import Any
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.ardupilot.frames import SCRIPTED, frame_of, mixer_script
+from drone_sim.autopilot.ardupilot.parameters import (
+    RATE_HZ,
+    REPLACED,
+    parameters,
+    sensor_parameters,
+    sensor_paths,
+)
+from drone_sim.autopilot.link import WAIT_S, Link, Overrides
+from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.mission_dialects import for_ardupilot
+from drone_sim.autopilot.overrides import number_text
+from drone_sim.autopilot.program import Commands
+from drone_sim.autopilot.readback import Readback
+from drone_sim.autopilot.renamed import under_all_names
+from drone_sim.autopilot.station import Station
+from drone_sim.errors import FirmwareError
+from drone_sim.kernel.lanes import Vector
+from drone_sim.kernel.vectors import quaternion_product
+from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, VELOCITY
+from drone_sim.physics.models.rotor.esc import throttle_of_pwm
+from drone_sim.vehicle.pose import Pose
+
+# Each instance adds 10. The serial ports are the firmware's, and the station takes the third.
+_PORT, _SERIAL_PORTS = 9002, (5760, 5762, 5763)
+# By size: the magic number, and the packet, which goes on with the rate, the count and the PWM.
+_PACKETS = {packet.size: (magic, packet) for magic, packet in (
+    (18458, struct.Struct('<HHI16H')), (29569, struct.Struct('<HHI32H')))}
+# Its parser looks for substrings, and takes no spaces.
+_STATE = (b'{"timestamp":%r,"imu":{"gyro":[%.7f,%.7f,%.7f],"accel_body":[%.6f,%.6f,%.6f]},'
+          b'"position":[%.5f,%.5f,%.5f],"velocity":[%.5f,%.5f,%.5f],'
+          b'"quaternion":[%.8f,%.8f,%.8f,%.8f],%b"no_time_sync":%d}\n')
+# It cuts each step down to whole microseconds, so rounding must never make one short.
+_STAMP_S = (1 + 1e-7) / RATE_HZ
+# Until our first stamp, its clock is the real one. A stamp beyond that ends its first wait at
+# once, however long it took to load, and so a flight repeats.
+_FIRST_STAMP_S = 10.0
+_START_UTC_S, _GPS_EPOCH_UTC_S = 1767225600, 315964800 - 18  # 2026; with the leap seconds
+_SERVICE_PERIOD = 10
+_STALL_S, _HURRY_S = 0.5, 60.0
+_PLANE_TYPES = (mavlink.MAV_TYPE_FIXED_WING, *range(19, 26))  # The others are VTOLs.
+_BOOT_PULSES_US = (1000, 1500)  # on all its outputs, until it first writes them
+_NO_POSITION = ('drone_sim waits for its estimator to have a position from GNSS; flight by '
+                'optical flow or motion capture alone is not set up')
+
+
+class _Station(Station):
+    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (3,), 'AUTO', 1
+    MODES, IS_PLANE = 'COPTER_MODE', False
+
+    def _connect(self) -> socket.socket:
+        connection = socket.create_connection(self._address, WAIT_S)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection
+
+    def _mode_name(self, custom_mode: int) -> str:
+        mode = mavlink.enums[self.MODES].get(custom_mode)
+        return mode.name.removeprefix(f'{self.MODES}_') if mode else str(custom_mode)
+
+    def _check_vehicle_type(self, mav_type: int) -> None:
+        if (mav_type in _PLANE_TYPES) != self.IS_PLANE:
+            raise FirmwareError('This build of ArduPilot is for another kind of vehicle; start '
+                                f'{self._link.usual_program(self._link.handle.vehicle)}.')
+
+    def _for_firmware(self, items: list[Item]) -> list[Item]:
+        return for_ardupilot(items, self._link.home, self._link.start, self.IS_PLANE)
+
+    @property
+    def streams(self) -> dict[int, float]:
+        return {**super().streams, mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT: 2}
+
+    @property
+    def can_arm(self) -> bool:
+        """Its checks pass sooner, for the modes that need no position."""
+        estimator = self._latest.get('EKF_STATUS_REPORT')
+        has_position = bool(estimator and estimator.flags & mavlink.EKF_POS_HORIZ_ABS)
+        self._status.awaited = '' if has_position else _NO_POSITION
+        return has_position and super().can_arm
+
+
+class _PlaneStation(_Station):
+    AUTO_MODE, MODES, IS_PLANE = (10,), 'PLANE_MODE', True
+
+
+def _values(airframe: Airframe, home: Vector, overrides: Overrides) -> dict[str, str]:
+    own = parameters(airframe, frame_of(airframe) if airframe.count else None, home)
+    return (under_all_names({name: number_text(value) for name, value in own.items()})
+            | under_all_names(overrides))
+
+
+class ArduPilotLink(Link):
+    NAME, RATE_HZ, OUTPUTS, CHANNELS, INSTANCES = 'ArduPilot', RATE_HZ, 12, 16, 64
+    USUAL_PROGRAM, PLANE_PROGRAM = 'build/sitl/bin/arducopter', 'build/sitl/bin/arduplane'
+    PARAMETER_FILE, FLIGHT_LOGS = 'drone_sim.parm', 'logs/*.BIN'
+
+    @classmethod
+    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
+                        ) -> dict[str, str]:
+        frame = frame_of(airframe) if airframe.count else None
+        values = _values(airframe, home, overrides)
+        script = {'scripts/drone_sim.lua': mixer_script(frame)} if (
+            frame and frame.kind == SCRIPTED) else {}
+        return {cls.PARAMETER_FILE: ''.join(f'{name} {value}\n' for name, value in values.items()),
+                **script}
+
+    def commands(self, program: Path) -> Commands:
+        first, second = ('none', 'none') if self.options.is_scripted else (
+            'tcp:0', f'udpclient:{LOOPBACK}:14550')
+        # When it reboots, it leaves out -w, but would wipe its parameters again for --wipe.
+        return [[str(program), '--model', f'JSON:{self.options.address}', '--defaults',
+                 self.PARAMETER_FILE, '-w', '--instance', str(self.options.instance),
+                 '--sysid', str(self.options.instance + 1), '--start-time', str(_START_UTC_S),
+                 '--serial0', first, '--serial1', second]]
+
+    def connections(self) -> str:
+        return (f'It sends to a ground station on UDP port 14550, and serves MAVROS or MAVProxy '
+                f'on TCP port {self._port(_SERIAL_PORTS[0])}.')
+
+    @property
+    def is_paced(self) -> bool:
+        """Its long start is hurried through. One that we can't hear paces itself."""
+        return self.status.is_heard and (self.status.is_ready or self.time > _HURRY_S)
+
+    def _port(self, first: int) -> int:
+        return first + 10 * self.options.instance
+
+    def _listen(self) -> None:
+        self._socket = self._bind(socket.SOCK_DGRAM, self._port(_PORT))
+        self._require_free(socket.SOCK_STREAM, [*map(self._port, _SERIAL_PORTS)])
+        self._peer: Any = None
+        self._newcomer: tuple[bytes, Any] | None = None
+        self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
+        self._written = _values(self.airframe, self.home, self.options.parameters)
+        self._new_station((LOOPBACK, 0))
+        self._body_from_nose: Any = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
+        self._stack.callback(lambda: self._station.close())
+        constants = self.handle.vehicle.constants
+        self._described = sensor_parameters(lambda name: constants.get(name, 0.0), self.home[2])
+        self._told: dict[str, float] = {}  # of those, the ones that have been set since
+        self._written_channels: set[int] = set()
+        self._untold: dict[str, float] = {}
+        self._pulses: tuple[int, ...] = ()
+        self._pwm_range, self._last_rotor = (0.0, 0.0), max(self.airframe.wiring.rotors)
+
+    def _new_station(self, address: tuple[str, int]) -> None:
+        self._readback = Readback(self.NAME, self._written, self.options.parameters,
+                                  sensor_paths(), REPLACED)
+        kind = _PlaneStation if self.airframe.is_plane else _Station
+        self._station = kind(self, address, self._readback)
+
+    def _receive(self) -> bool:
+        if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
+            (data, sender), self._newcomer, self._peer = self._newcomer, None, None
+        else:
+            try:
+                data, sender = self._socket.recvfrom(2048)
+            except BlockingIOError:
+                return False
+        magic, packet = _PACKETS.get(len(data), (None, None))
+        if not packet or (values := packet.unpack(data))[0] != magic:
+            self._warn('foreign', f'Packets that are not from ArduPilot came to UDP port '
+                       f'{self._port(_PORT)}, such as one of {len(data)} bytes; they are ignored.')
+            return False
+        count = values[2]
+        if self._peer and sender != self._peer:  # It is ours, started again, if ours stays silent.
+            self._newcomer = data, sender
+            return False
+        if self._newcomer:
+            self._newcomer = None
+            self._warn('second', f'A second ArduPilot sends to UDP port {self._port(_PORT)}, and '
+                       'is ignored; give each its own instance.')
+        if not self._peer or count == 0 < self._count:
+            self._take_up(sender)
+        elif count == self._count:
+            self._socket.sendto(self._reply, sender)
+            return False
+        elif count < self._count and self.silence_s < _STALL_S:
+            return False  # It is late. If nothing newer follows, our own count was the wrong one.
+        self._count, self._packet = count, data
+        self._follow_properties()
+        if (pulses := values[3:]) != self._pulses:  # Its loop is slower than our exchanges.
+            self._pulses, (low, high) = pulses, self._pwm_range
+            self._drive([throttle_of_pwm(pwm, low, high) for pwm in pulses[:self._last_rotor + 1]])
+            if self._servos:
+                self._move_servos(self._without_boot_pulses(pulses))
+        return True
+
+    def _without_boot_pulses(self, pulses: tuple[int, ...]) -> list[int]:
+        """A real board sends none until it has started, and so its servos stay where they are."""
+        self._written_channels.update(channel for channel, pulse in enumerate(pulses)
+                                      if self.status.is_ready or pulse not in _BOOT_PULSES_US)
+        return [pulse if channel in self._written_channels else 0
+                for channel, pulse in enumerate(pulses)]
+
+    def _take_up(self, sender: Any) -> None:
+        self._peer = sender
+        self._station.close()
+        self._new_station((sender[0], self._port(_SERIAL_PORTS[2])))
+        self._written_channels.clear()
+        # It keeps them over a reboot, but not over a new start, so they are all set again.
+        self._told = dict.fromkeys(self._told, math.nan)
+        self._begin()
+
+    def take_up_properties(self) -> None:
+        super().take_up_properties()
+        self._pulses = ()
+        self._pwm_range = self.handle.field('esc_pwm_min'), self.handle.field('esc_pwm_max')
+        wanted = sensor_parameters(self._readings.setting, self.home[2])
+        self._untold = {name: value for name, value in wanted.items()
+                        if value != self._told.get(name, self._described[name])}
+
+    def _send(self) -> None:
+        if not self.exchanges % _SERVICE_PERIOD:
+            self._serve_station()
+        report: Any = self.handle.report()
+        orientation, airspeed = report[ORIENTATION], b''
+        if self.airframe.is_plane:
+            orientation = quaternion_product(orientation, self._body_from_nose)
+            airspeed = b'"airspeed":%.3f,' % self._readings.true_airspeed()
+        (rate, force), (x, y, z, w) = self._readings.imu(), swap_orientation(orientation)
+        self._reply = _STATE % (
+            _FIRST_STAMP_S + self.exchanges * _STAMP_S, *swap_flu_frd(rate), *swap_flu_frd(force),
+            *swap_enu_ned(report[POSITION]), *swap_enu_ned(report[VELOCITY]), w, x, y, z, airspeed,
+            self.status.is_heard or self.options.is_scripted)
+        if self.exchanges == 1:  # It only reads a line that follows a newline.
+            self._reply = b'\n' + self._reply
+        before, self._replied_at = self._replied_at, time.monotonic()
+        if self._replied_at - before > _STALL_S:
+            self._drop_resends()
+        self._socket.sendto(self._reply, self._peer)
+
+    def _drop_resends(self) -> None:
+        """An answer to each would stay in its queue, and delay all later ones by a step."""
+        with contextlib.suppress(BlockingIOError):
+            while self._socket.recv(2048, socket.MSG_PEEK | socket.MSG_DONTWAIT) == self._packet:
+                self._socket.recv(2048)
+
+    def _serve_station(self) -> None:
+        self._station.service()
+        if not self.status.is_heard:
+            return
+        mav = self._station.mav
+        while self._untold:
+            name, self._told[name] = self._untold.popitem()
+            self._readback.note_set(name, self._told[name])
+            mav.param_set_send(0, 0, name.encode(), self._told[name],
+                               mavlink.MAV_PARAM_TYPE_REAL32)
+        if self._readings.is_due('gnss'):
+            fix = self._readings.fix()
+            (latitude, longitude, altitude), velocity = fix or ((0, 0, 0), (0, 0, 0))
+            horizontal, vertical, speed = self._readings.gnss_accuracy()
+            week, milliseconds = divmod(
+                round(1000 * (_START_UTC_S - _GPS_EPOCH_UTC_S + _FIRST_STAMP_S + self.time)),
+                7 * 86_400_000)
+            mav.gps_input_send(
+                round(1e6 * self.time), 0, 0, milliseconds, week, 3 if fix else 1,
+                round(1e7 * latitude), round(1e7 * longitude), altitude, 0.8, 1.2,
+                *swap_enu_ned(velocity), speed, horizontal, vertical, 14 if fix else 0)
+
+
+LINK = ArduPilotLink

@@ -1,0 +1,1 @@
+"""Betaflight in the loop."""

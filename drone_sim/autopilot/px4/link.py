@@ -1,0 +1,302 @@
+"""PX4's MAVLink simulator: sensors go out over TCP, and the motors' controls come back."""
+
+import fcntl
+import math
+import os
+import select
+import socket
+import struct
+from pathlib import Path
+from typing import Any
+
+from pymavlink.dialects.v20 import ardupilotmega as mavlink
+
+from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.link import WAIT_S, Link, Overrides
+from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.mission_dialects import for_px4
+from drone_sim.autopilot.overrides import number_text
+from drone_sim.autopilot.ports import wait_at_most
+from drone_sim.autopilot.program import Commands
+from drone_sim.autopilot.px4.parameters import parameters
+from drone_sim.autopilot.readback import Readback
+from drone_sim.autopilot.renamed import names_of, under_all_names
+from drone_sim.autopilot.station import Station, new_protocol
+from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
+from drone_sim.errors import BusyPortError
+from drone_sim.kernel.lanes import Vector
+from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
+from drone_sim.physics.geodesy import geodetic_from_world
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    VELOCITY,
+)
+from drone_sim.quantity import STANDARD_GRAVITY
+
+# Each instance adds 1. All but the first are the firmware's.
+_PORT, _STATION_PORT, _OFFBOARD_PORT = 4560, 19600, 14580
+# It packs readings into 16 bits, and one past these would change its sign.
+_MOST_RATE, _MOST_FORCE = math.radians(1999), 15.99 * STANDARD_GRAVITY
+_IMU, _COMPASS, _BAROMETER = 0x3F, 0x1C0, 0x1A00  # in fields_updated
+_TRUTH_PERIOD = 5
+# While it boots, some of its answers never come.
+_BOOT_S = 3.0
+_FIRST_ANSWER_S = 10.0
+_LOCK_FILE = '/tmp/px4_lock-{instance}'
+_WHOLE_SINCE_RENAMED = ('SENS_GPS0_DELAY', 'SENS_GNSS0_DELAY')
+
+_MODES = dict(enumerate(('MANUAL', 'ALTITUDE', 'POSITION', 'AUTO', 'ACRO', 'OFFBOARD',
+                         'STABILIZED'), 1))
+_AUTO_MODES = dict(enumerate(('READY', 'TAKEOFF', 'HOLD', 'MISSION', 'RETURN', 'LAND'), 1))
+
+# PX4 finds the parts of its start-up script on the PATH. Ours comes first, and then runs its own.
+_START = """PATH="$PWD/hooks:$PATH"
+PX4_SIM_MODEL=none_iris
+unset PX4_SYS_AUTOSTART PX4_SIMULATOR PX4_SIM_HOSTNAME
+PX4_SIM_HOST_ADDR={address}
+rm -f parameters.bson parameters_backup.bson dataman
+. etc/init.d-posix/rcS
+mavlink start -x -u {port} -o {port_unused} -r 400000 -m custom
+"""
+# PX4 doesn't store a value that equals the default, and its script changes some defaults. So ours
+# are set again after it. What came of them is read back, and not printed.
+_SIMULATOR_HOOK = """. ./parameters.sh >/dev/null
+. etc/init.d-posix/px4-rc.simulator
+. ./parameters.sh >/dev/null
+"""
+
+
+class _Station(Station):
+    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (4, 4), 'MISSION', 0
+
+    def _connect(self) -> socket.socket:
+        connection = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        connection.connect(self._address)
+        return connection
+
+    def _mode_name(self, custom_mode: int) -> str:
+        main, inner = custom_mode >> 16 & 255, custom_mode >> 24
+        return (_AUTO_MODES.get(inner) if main == 4 else _MODES.get(main)) or f'{main}.{inner}'
+
+    def _for_firmware(self, items: list[Item]) -> list[Item]:
+        return for_px4(items, self._link.home, self._link.start)
+
+    def _value_of(self, parameter: Any) -> float:
+        """A whole number comes in the bits of the float."""
+        if parameter.param_type == mavlink.MAV_PARAM_TYPE_REAL32:
+            return float(parameter.param_value)
+        return float(struct.unpack('<i', struct.pack('<f', parameter.param_value))[0])
+
+
+def _clipped(vector: Vector, most: float) -> Vector:
+    if -most < min(vector) and max(vector) < most:
+        return vector
+    x, y, z = (min(max(each, -most), most) for each in vector)
+    return x, y, z
+
+
+def _centimetres(velocity: Vector) -> list[int]:
+    return [round(100 * each) for each in _clipped(swap_enu_ned(velocity), 180.0)]
+
+
+def _scaled(place: Vector) -> tuple[int, int, int]:
+    latitude, longitude, altitude = place
+    return (round(1e7 * min(max(latitude, -90), 90)), round(1e7 * longitude),
+            round(1e3 * min(max(altitude, -1e6), 1e6)))
+
+
+def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bool]]:
+    """The text of each, and whether it is whole."""
+    own = parameters(airframe)
+    texts = (under_all_names({name: number_text(value) for name, value in own.items()})
+             | under_all_names(overrides))
+    values = {}
+    for name, text in texts.items():
+        if name in _WHOLE_SINCE_RENAMED:
+            values[name] = str(round(float(text))), True
+        elif name in own:
+            values[name] = text, type(own[name]) is int
+        else:  # The other renamed ones are floats.
+            values[name] = text, len(names_of(name)) == 1 and '.' not in text
+    return values
+
+
+class Px4Link(Link):
+    NAME, RATE_HZ, OUTPUTS, CHANNELS, INSTANCES = 'PX4', 250, 12, 16, 64
+    USUAL_PROGRAM, PARAMETER_FILE = 'build/px4_sitl_default/bin/px4', 'drone_sim.params'
+    FLIGHT_LOGS = 'log/*/*.ulg'
+
+    @classmethod
+    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
+                        ) -> dict[str, str]:
+        """As QGroundControl saves and loads them."""
+        return {cls.PARAMETER_FILE: '# Vehicle-Id Component-Id Name Value Type\n' + ''.join(
+            f'1\t1\t{name}\t{text}\t{6 if is_whole else 9}\n'
+            for name, (text, is_whole) in _values(airframe, overrides).items())}
+
+    def files(self) -> dict[str, str]:
+        values = _values(self.airframe, self.options.parameters)
+        port = _STATION_PORT + self.options.instance
+        return super().files() | {
+            'start.sh': _START.format(address=self._server.getsockname()[0], port=port,
+                                      port_unused=port + 100),
+            'parameters.sh': ''.join(f'param set {name} {text}\n'
+                                     for name, (text, _) in values.items()),
+            'hooks/px4-rc.simulator': _SIMULATOR_HOOK,
+            'hooks/px4-rc.mavlink': '' if self.options.is_scripted
+            else '. etc/init.d-posix/px4-rc.mavlink\n'}
+
+    def commands(self, program: Path) -> Commands:
+        return [[str(program), *['-d'] * bool(self.options.program), '-i',
+                 str(self.options.instance), '-s', 'start.sh',
+                 os.path.normpath(program / '../../etc')]]
+
+    def connections(self) -> str:
+        return ('It sends to a ground station on UDP port 14550, and to MAVROS or MAVSDK on '
+                f'{14540 + min(self.options.instance, 9)}.')
+
+    def _listen(self) -> None:
+        instance = self.options.instance
+        self._server = self._bind(socket.SOCK_STREAM, _PORT + instance)
+        self._require_free(socket.SOCK_DGRAM,
+                           [_STATION_PORT + instance, _OFFBOARD_PORT + instance])
+        if self.options.program:
+            self._reserve_instance()
+        self._socket: socket.socket | None = None
+        self._new_station((LOOPBACK, 0))
+        self._outgoing: list[bytes] = []
+        self._stack.callback(self._hang_up)
+
+    def _reserve_instance(self) -> None:
+        """PX4 also knows an instance by a lock file, which other network namespaces share."""
+        path = _LOCK_FILE.format(instance=self.options.instance)
+        try:
+            lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+            self._stack.callback(os.close, lock)
+            # This kind keeps other simulators out, and doesn't hinder PX4's own, which is tried.
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(lock, fcntl.LOCK_UN)
+        except OSError:
+            raise BusyPortError(f'{path} belongs to another PX4, or to another user; stop that '
+                                'PX4, or choose another instance.') from None
+
+    def _new_station(self, address: tuple[str, int]) -> None:
+        """No parameter gives PX4 other sensors than ours."""
+        given = self.options.parameters
+        written = {name: text for name, (text, _) in _values(self.airframe, given).items()}
+        self._station = _Station(self, address, Readback(self.NAME, written, given, {}, {}))
+
+    def write(self, data: bytes) -> None:
+        """For pymavlink."""
+        self._outgoing.append(data)
+
+    def _hang_up(self) -> None:
+        self._station.close()
+        if self._socket:
+            self._socket.close()
+        self._socket, self.is_connected = None, False
+
+    def _accept(self) -> bool:
+        try:
+            connection, (host, _) = self._server.accept()
+        except BlockingIOError:
+            return False
+        self._hang_up()
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        wait_at_most(connection, 1 / self.RATE_HZ)
+        self._socket, self._mav = connection, new_protocol(self, 1, 51)
+        self._new_station((host, _STATION_PORT + self.options.instance))
+        self._answered_at = math.inf  # the time of its first answer
+        self._has_our_clock = False
+        self._begin()
+        return True
+
+    def _receive(self) -> bool:
+        """It needs sensors before it can answer at all, so until then time runs freely."""
+        if not self._socket:
+            return self._accept()
+        try:
+            data = self._socket.recv(65536)
+        except BlockingIOError:
+            if self._answered_at == math.inf and self.time > _FIRST_ANSWER_S:
+                self._warn('mute', f'What is connected to TCP port {_PORT + self.options.instance}'
+                           ' does not answer as PX4 does; the next to connect takes its place.')
+                if select.select([self._server], [], [], 0)[0]:
+                    return self._accept()
+            return self.time < self._answered_at + _BOOT_S * self._has_our_clock
+        except OSError:
+            data = b''
+        if not data:
+            self._hang_up()
+            self._stop_rotors()
+            if not self.program:
+                self.status.tell('has gone; time stands still until it is started again')
+            return False
+        controls, now_us = None, round(1e6 * self.time)
+        for message in self._mav.parse_buffer(data) or ():
+            if (kind := message.get_type()) == 'HIL_ACTUATOR_CONTROLS':
+                self._has_our_clock |= 0 < message.time_usec == now_us
+                if not self._has_our_clock or message.time_usec >= now_us:  # or else it is old
+                    controls = message.controls
+            elif kind == 'BAD_DATA':
+                self._warn('foreign', 'What came over the connection to PX4 is not all MAVLink; '
+                           'the rest is ignored.')
+        if controls is None:
+            return False
+        if self._answered_at == math.inf:
+            self._answered_at = self.time
+            wait_at_most(self._socket, WAIT_S)
+        self._drive(controls)
+        if self._servos:
+            self._move_servos([MIDDLE_PULSE_US + HALF_RANGE_US * each for each in controls])
+        return True
+
+    def _send(self) -> None:
+        if not self._socket:
+            return
+        readings, now_us = self._readings, round(1e6 * self.time)
+        if readings.is_due('gnss'):
+            self._put_fix(now_us)
+        if not self.exchanges % _TRUTH_PERIOD:
+            self._put_truth(now_us)
+            self._station.service()
+        rate, force = readings.imu()
+        field, pressure = readings.fresh('magnetometer', 'field'), readings.fresh('barometer',
+                                                                                  'pressure')
+        gauss = [1e4 * each for each in swap_flu_frd(readings.in_body('magnetometer', field))] if (
+            field) else (0, 0, 0)
+        self._mav.hil_sensor_send(  # last, since it moves PX4's clock on
+            now_us, *_clipped(swap_flu_frd(force), _MOST_FORCE),
+            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, (pressure or 0) / 100, 0, 0, 20,
+            _IMU | _COMPASS * bool(field) | _BAROMETER * bool(pressure))
+        try:
+            self._socket.sendall(b''.join(self._outgoing))
+        except OSError:
+            self._hang_up()
+        self._outgoing.clear()
+
+    def _put_fix(self, now_us: int) -> None:
+        fix = self._readings.fix()
+        place, velocity = fix or ((0, 0, 0), (0, 0, 0))
+        north, east, down = _centimetres(velocity)
+        horizontal, vertical, _ = self._readings.gnss_accuracy()
+        self._mav.hil_gps_send(
+            now_us, 3 if fix else 0, *_scaled(place), min(round(100 * horizontal), 65534),
+            min(round(100 * vertical), 65534), round(math.hypot(north, east)), north, east, down,
+            round(100 * math.degrees(math.atan2(east, north))) % 36000, 14 if fix else 0)
+
+    def _put_truth(self, now_us: int) -> None:
+        """For its flight log."""
+        report: Any = self.handle.report()
+        x, y, z, w = swap_orientation(report[ORIENTATION])
+        self._mav.hil_state_quaternion_send(
+            now_us, (w, x, y, z), *swap_flu_frd(report[ANGULAR_VELOCITY]),
+            *_scaled(geodetic_from_world(self.home, report[POSITION])),
+            *_centimetres(report[VELOCITY]), 0, 0, 0, 0, 0)
+
+
+LINK = Px4Link

@@ -1,0 +1,99 @@
+"""The built-in controller's models by themselves, fed with a state from outside."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from drone_sim.control.guidance import Motion, Setpoint
+from drone_sim.kernel.lanes import Quaternion, Vector
+from drone_sim.kernel.vectors import point_position, point_velocity, up_in_body
+from drone_sim.physics.models.control.settings import GAINS, MODE, OFF, POSITION
+from drone_sim.physics.models.control.tuning import default_gains, require_hover
+from drone_sim.physics.order import FLIGHT_CONTROL
+from drone_sim.quantity import Array
+from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.loading import tiles_for
+from drone_sim.simulation.properties import Property, catalogue, locate
+from drone_sim.simulation.settings import write_properties
+from drone_sim.vehicle import Vehicle
+
+USUAL_PERIOD_S = 0.004
+_TUNABLE = ('gravity', 'ground.height', 'rotor.known_loss', *(gain.name for gain in GAINS))
+
+
+class Controller:
+    """Its gains follow the period and the delay of its states, unless they were set."""
+
+    def __init__(self, vehicle: Vehicle) -> None:
+        require_hover(vehicle)
+        self._vehicle, self._tuning = vehicle, (USUAL_PERIOD_S, 0.0, 0.0)
+        self._center = tuple(vehicle.center_of_mass.tolist())
+        self._tiles = tiles_for(vehicle, 1, USUAL_PERIOD_S)
+        self._known = catalogue(vehicle)
+        self._executive = Executive(self._tiles, 1, FLIGHT_CONTROL)
+        self._executive.refresh(write_properties(self._tiles, vehicle, self._known,
+                                                 {MODE.name: POSITION}))
+        self._chosen: dict[str, float] = {}
+        self.properties: dict[str, Property] = {
+            name: location.description for name, location in self._known.items()
+            if location.quantity.name in _TUNABLE}
+
+    def read(self, name: str) -> float:
+        location = locate(name, self._known)
+        return float(self._tiles.read(location.quantity.field)[location.index][0])
+
+    def update(self, values: Mapping[str, float]) -> None:
+        self._executive.refresh(write_properties(self._tiles, self._vehicle, self._known, values))
+        self._chosen.update(values)
+
+    def tune(self, period: float, delay: float = 0.0, margin: float = 0.0) -> None:
+        """`margin` softens the gains as further delay would."""
+        if not 0.8 < period / self._tuning[0] < 1.25 or (delay, margin) != self._tuning[1:]:
+            self._tuning = period, delay, margin
+            self._tiles.write('control_latency', delay)
+            for field, gain in default_gains(self._vehicle, period, delay + margin).items():
+                self._tiles.write(field, gain)
+            self.update(self._chosen)
+
+    def clearance(self, position: Vector, orientation: Quaternion) -> float:
+        """Odometry doesn't say when the vehicle touches the ground, but its shape does."""
+        points = self._vehicle.contact_points
+        lowest = (points[:, :3] @ up_in_body(orientation) - points[:, 3]).min()
+        return float(position[2] + lowest - self._tiles.view('ground_height')[0, 0])
+
+    def expected_wrench(self) -> Array:
+        """The thrust and the torque of its commands so far, after the described lag."""
+        view = self._tiles.view
+        squares = view('rotor.expected_rpm')[0, 0]**2 * view('control_running')[0, 0]
+        return np.append(squares @ view('rotor.known_thrust')[0, 0],
+                         squares @ view('rotor.known_torque')[0, 0])
+
+    def servo_commands(self) -> list[float]:
+        """Of the latest command. NaN for a servo that doesn't steer."""
+        return [angle if sign else math.nan for angle, sign in zip(
+            self._tiles.value('servo.steer'), self._vehicle.steering, strict=True)]
+
+    def forget(self) -> None:
+        """Drop what was learnt, as after a jump."""
+        self._tiles.view('control_running')[0, 0] = 0
+
+    def command(self, motion: Motion, setpoint: Setpoint, period: float) -> Sequence[float]:
+        """Return the rpm for this state. `period` is the time since the one before."""
+        if setpoint.mode == OFF:
+            self.forget()
+            return [0.0] * len(self._vehicle.rotors)
+        orientation, rate, view = motion.orientation, motion.rate_body, self._tiles.view
+        view('position_world')[0, 0] = point_position(motion.position, orientation, self._center)
+        view('velocity_world')[0, 0] = point_velocity(motion.velocity_world, orientation, rate,
+                                                      self._center)
+        view('orientation')[0, 0], view('rate_body')[0, 0] = orientation, rate
+        view('control_period')[0, 0], view(MODE.field)[0, 0] = period, setpoint.mode
+        view('on_ground')[0, 0] = setpoint.on_ground
+        for name in ('position', 'velocity', 'acceleration', 'jerk', 'yaw', 'yaw_rate', 'roll',
+                     'pitch', 'angular_velocity', 'thrust'):
+            if (value := getattr(setpoint, name)) is not None:
+                view(f'setpoint_{name}')[0, 0] = value
+        self._executive.advance(1)
+        rpm: list[float] = view('rotor.command_rpm')[0, 0].tolist()
+        return rpm

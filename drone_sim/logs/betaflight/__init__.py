@@ -1,0 +1,1 @@
+"""Betaflight's blackbox logs."""

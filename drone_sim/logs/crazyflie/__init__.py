@@ -1,0 +1,1 @@
+"""The logs of a Crazyflie's SD card deck."""

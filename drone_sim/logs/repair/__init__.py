@@ -1,0 +1,1 @@
+"""Finding a log's conventions and faults, and making up for what it lacks."""

@@ -1,0 +1,1 @@
+"""The air through which a vehicle flies."""

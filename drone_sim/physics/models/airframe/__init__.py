@@ -1,0 +1,1 @@
+"""The body, its wings and what it carries."""

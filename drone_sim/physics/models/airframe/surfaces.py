@@ -1,0 +1,100 @@
+"""What both kinds of lifting surface share: their place, the air there, and their wrench.
+
+A surface feels the air in the plane of its chord and its normal, and none along its span.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes
+from drone_sim.kernel.vectors import add, add_scaled, cross, in_axes, rotate, subtract
+from drone_sim.physics.model import FORCES, Model, Part
+from drone_sim.physics.models.airframe.servos import MOVING, moved_point
+from drone_sim.quantity import Quantity
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.parts.wing import Surface
+
+
+@kernel
+def local_airspeed(wing: Tile, i: Lane, airspeed: Vector, rate: Vector) -> Vector:
+    """Its own velocity through the air: forward, up and right."""
+    axes = wing.axes[i]
+    return add(in_axes(axes[0:9], airspeed), in_axes(axes[9:18], rate))
+
+
+@kernel
+def deflection(tile: Tile, wing: Tile, i: Lane) -> Real:
+    if wing.gearing[0] == 0.0:
+        return wing.gearing[i]
+    return wing.gearing[i] * tile.servos[int(wing.servo[0])].angle[i]
+
+
+@kernel
+def apply_loads(tile: Tile, wing: Tile, i: Lane, flow: tuple[Real, Real], loads: Vector) -> None:
+    """`loads` are the lift and the drag, each over the speed of `flow`; and the moment."""
+    (ahead, up), (lift, drag, moment), axes = flow, loads, wing.axes[i]
+    forward, upward = -lift * up - drag * ahead, lift * ahead - drag * up
+    force = add_scaled(add_scaled(tile.force_body[i], forward, axes[0:3]), upward, axes[3:6])
+    torque = add_scaled(add_scaled(tile.torque_body[i], forward, axes[9:12]), upward, axes[12:15])
+    tile.force_body[i], tile.torque_body[i] = force, add_scaled(torque, moment, axes[6:9])
+
+
+@kernel
+def _aim(tile: Tile, wing: Tile, i: Lane, position: Vector, forward: Vector, up: Vector) -> None:
+    """Forward, up and right; and the torque of a unit force along each."""
+    arm, right = subtract(position, tile.center_of_mass[i]), cross(forward, up)
+    wing.axes[i] = forward + up + right + cross(arm, forward) + cross(arm, up) + cross(arm, right)
+
+
+@kernel
+def _follow_hinge(tile: Tile, wing: Tile) -> None:
+    if wing.hinge[0] > 0.0:
+        hinge = tile.hinges[int(wing.hinge[0]) - 1]
+        for i in lanes(tile):
+            rest, turn = wing.rest[i], hinge.turn[i]
+            _aim(tile, wing, i, moved_point(hinge, i, rest[0:3]), rotate(turn, rest[3:6]),
+                 rotate(turn, rest[6:9]))
+
+
+def surface_mounts(tile: Tile, _: int) -> None:
+    for index in range(tile.wing_count):
+        _follow_hinge(tile, tile.wings[index])
+    for index in range(tile.lift_drag_count):
+        _follow_hinge(tile, tile.lift_drags[index])
+
+
+def surface_model(
+    kind: str, run: Callable[[Tile, int], None], constants: Sequence[Quantity],
+    surfaces_of: Callable[[Vehicle], Sequence[Surface]],
+) -> Model:
+    def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+        own, hinge_of = surfaces_of(vehicle), vehicle.linkage.hinge_of
+        return {
+            **{f'{kind}.{each.name}': [getattr(one, each.name) for one in own]
+               for each in constants},
+            f'{kind}.rest': [(*one.position, *one.forward, *one.upward) for one in own],
+            f'{kind}.hinge': [hinge_of.get(one.link, -1) + 1 for one in own],
+            f'{kind}.servo': [one.control.servo if one.control else 0 for one in own],
+            f'{kind}.gearing': [one.control.gearing if one.control else 0 for one in own]}
+
+    def derive(tile: Tile) -> None:
+        for i in lanes(tile):
+            for index in range(getattr(tile, f'{kind}_count')):
+                wing = getattr(tile, f'{kind}s')[index]
+                _aim(tile, wing, i, wing.rest[i][0:3], wing.rest[i][3:6], wing.rest[i][6:9])
+
+    return Model(
+        run, FORCES, switches=(f'{kind}.area',),
+        parts=(Part(kind, f'{kind}s', lambda vehicle: [
+            (f'{kind}.{n}',) for n in range(len(surfaces_of(vehicle)))]),),
+        quantities=tuple(replace(each, name=f'{kind}.{each.name}', per_part=True)
+                         for each in constants),
+        constants={f'{kind}.{name}': rows for name, rows in (
+            ('rest', 9), ('axes', 18), ('hinge', 1), ('servo', 1), ('gearing', 1))},
+        describe=describe, derive=derive, derived_from=('center_of_mass',))
+
+
+SURFACE_MOUNTS = Model(surface_mounts, MOVING, ('wing.hinge', 'lift_drag.hinge'),
+                       outputs={'wing.axes': 18, 'lift_drag.axes': 18})

@@ -1,0 +1,1 @@
+"""Contact with the ground, with obstacles and with other vehicles."""

@@ -1,0 +1,160 @@
+"""A vehicle among obstacles: what it touches, and what is below it.
+
+A vehicle notes how far the nearest obstacle is, and looks again once it has used up part of that.
+So in free flight, obstacles cost a few operations a step.
+"""
+
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    Vector,
+    any_lane,
+    kernel,
+    lanes,
+    maximum,
+    where,
+)
+from drone_sim.kernel.vectors import absolute, dot, norm, subtract
+from drone_sim.physics.geometry import bodies, contacts
+from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, layout_of, root_of
+from drone_sim.physics.geometry.distances import clearance
+from drone_sim.physics.geometry.rays import cast_ray
+from drone_sim.physics.geometry.solver import prepare_body, solve
+from drone_sim.physics.geometry.tables import SCENE_TABLES, TOP_SPEED, scene_of
+from drone_sim.physics.model import Model, Phase, Write, WriteRule
+from drone_sim.quantity import Quantity, Range
+
+MAX_LAYOUTS = 65_536
+
+_FURTHEST_M = 4.0  # Looking further would cost more than looking again.
+_LOOK_AGAIN = 0.25  # of the clearance
+_MOST_GUESSED = 24
+_AFTER = int(Phase.AFTER)
+
+
+@kernel
+def _size(vector: Vector) -> Real:
+    """At least its length, and quicker."""
+    return dot(absolute(vector), (1.0, 1.0, 1.0))
+
+
+@kernel
+def _top_speed(tile: Tile, lane: int) -> float:
+    return float(tile.layouts[layout_of(tile, lane), TOP_SPEED])
+
+
+@kernel
+def _solve_alone(tile: Tile, lane: int, count: int) -> None:
+    """While the contacts stay as many, they mostly are the same ones."""
+    kept = 3 * count if count <= _MOST_GUESSED else 0
+    is_guessed = tile.collision_active[lane] > 0.0 and tile.guessed_count[lane] == count
+    for part in range(kept if is_guessed else 0):
+        tile.contacts[part // 3, contacts.IMPULSE + part % 3] = tile.guessed_impulses[part, lane]
+    prepare_body(tile, 0)
+    solve(tile, count, is_guessed)
+    bodies.end_step(tile, lane, tile.bodies, 0)
+    tile.guessed_count[lane] = kept // 3
+    for part in range(kept):
+        tile.guessed_impulses[part, lane] = tile.contacts[part // 3, contacts.IMPULSE + part % 3]
+
+
+def obstacles(tile: Tile, _: int) -> None:
+    is_any_near = False
+    for i in lanes(tile):
+        travel = 2.0 * tile.dt * (_size(tile.velocity_world[i]) + tile.obstacle_speed[i]
+                                  + tile.hull_reach[i] * _size(tile.rate_body[i]))
+        is_near = (travel >= (1.0 - _LOOK_AGAIN) * tile.clearance[i]) & (travel < 1e6)
+        tile.is_wanted[i] = where(is_near, 1.0 - tile.is_solved[i], 0.0)
+        is_any_near |= any_lane(is_near)
+    for lane in range(tile.count if is_any_near else 0):
+        if tile.is_wanted[lane] > 0.0:
+            bodies.load_step(tile, lane, tile.bodies, 0)
+            count = contacts.meet_world(tile, 0, 0, _top_speed(tile, lane))
+            if count:
+                _solve_alone(tile, lane, contacts.meet_ground(tile, count, 0))
+
+
+@kernel
+def note_collision(tile: Tile, i: Lane, is_colliding: Real) -> None:
+    tile.collision_count[i] += is_colliding * (1.0 - tile.collision_active[i])
+    tile.collision_active[i] = is_colliding
+
+
+def touches(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        if any_lane(tile.is_solved[i] + tile.collision_active[i] > 0.0):
+            note_collision(tile, i, tile.is_solved[i])
+            tile.on_ground[i] = maximum(tile.on_ground[i], tile.is_solved[i] * tile.is_carried[i])
+            tile.is_solved[i] = 0.0
+
+
+def survey(tile: Tile, phase: int) -> None:
+    passed, is_any_due = 1.0 if phase == _AFTER else 0.0, False
+    for i in lanes(tile):
+        tile.world_steps[i] += passed
+        offset = subtract(tile.position_world[i], tile.surveyed_at[i])
+        room = _LOOK_AGAIN * tile.clearance[i] - tile.dt * tile.obstacle_speed[i] * (
+            tile.world_steps[i] - tile.surveyed_step[i])
+        is_due = dot(offset, offset) >= room * abs(room)
+        tile.is_wanted[i] = where(is_due, 1.0, 0.0)
+        is_any_due |= any_lane(is_due)
+    for lane in range(tile.count if is_any_due else 0):
+        if tile.is_wanted[lane] > 0.0:
+            position, root = in_lane(tile.position_world, lane), root_of(tile, lane)
+            time, height = tile.world_steps[lane] * tile.dt, position[2] - tile.ground_height[lane]
+            tile.clearance[lane] = clearance(scene_of(tile), tile.stack, root, time, position,
+                                             tile.hull_reach[lane], _FURTHEST_M)
+            tile.surface_rise[lane] = height - cast_ray(
+                scene_of(tile), tile.stack, root, time, position, (0.0, 0.0, -1.0), height,
+                bitmask_of(tile))[0]
+            tile.surveyed_step[lane] = tile.world_steps[lane]
+            tile.obstacle_speed[lane] = _top_speed(tile, lane)
+            for part in range(3):
+                tile.surveyed_at[part, lane] = position[part]
+
+
+def _derive_reach(tile: Tile) -> None:
+    for i in lanes(tile):
+        tile.hull_reach[i] = tile.hull_radius[i] + norm(tile.center_of_mass[i])
+
+
+def _look_again(write: Write) -> None:
+    tiles = write.tiles
+    layouts = len(tiles.tables['layouts'])
+    if 0 < layouts <= tiles.read('world_layout').max():
+        raise InputError(f'world.layout must be below {layouts}, the number of worlds that were '
+                         'given; pass a list of more as the world.')
+    if tiles.is_separate('clearance'):
+        reached = [write.reached(name) for name in _SURVEYED if name in write.given]
+        tiles.write('clearance', 0, np.flatnonzero(np.any(reached, axis=0)))
+
+
+_SURVEYED = ('world_layout', 'ground_height', 'center_of_mass', 'payload_mass', 'payload_position')
+
+OBSTACLES = Model(
+    obstacles, (Phase.AFTER,), needs=('layouts',), state={'guessed_count': 1},
+    outputs={'is_solved': 1, 'is_carried': 1, 'guessed_impulses': 3 * _MOST_GUESSED},
+    scratch={'is_wanted': 1}, constants={'hull_radius': 1, 'hull_reach': 1},
+    tables={'pieces': bodies.PIECE_COLUMNS, 'corners': 3},
+    workspaces={'bodies': bodies.BODY_COLUMNS, 'contacts': contacts.CONTACT_COLUMNS},
+    derive=_derive_reach, derived_from=('center_of_mass', 'hull_radius'))
+TOUCHES = Model(
+    touches, (Phase.AFTER,), needs=('pieces',),
+    quantities=(
+        Quantity('collision.active', '1', '1 while it touches an obstacle or another vehicle'),
+        Quantity('collision.count', '1', 'How often such a touch has begun since the reset')),
+    state={'collision_active': 1, 'collision_count': 1, 'is_solved': 1}, outputs={'is_carried': 1})
+SURVEY = Model(
+    survey, (Phase.AFTER, Phase.START), needs=('layouts',),
+    quantities=(Quantity('world.layout', '1', 'Which of a list of worlds it flies in',
+                         Range(0, MAX_LAYOUTS - 1, whole=True)),),
+    # surface_rise is the height above the ground of what is below.
+    state={'world_steps': 1, 'clearance': 1, 'surface_rise': 1},
+    outputs={'surveyed_at': 3, 'surveyed_step': 1, 'obstacle_speed': 1},
+    tables={**SCENE_TABLES, 'layouts': 2}, workspaces={'stack': 1},
+    rules=(WriteRule(_SURVEYED, _look_again),))

@@ -1,0 +1,122 @@
+"""The statics of a vehicle that stands on its contact points."""
+
+import functools
+
+import numpy as np
+
+from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.kernel.vectors import rotate_back
+from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices, Mask, frozen
+from drone_sim.vehicle.pose import on_rows
+
+_LARGEST_TURN_RAD = 0.05
+_AT_ONCE = 1024  # vehicles; all of a large batch would take more memory than the batch itself
+_REMEMBERED = 8  # So few different vehicles are solved one by one, and only once.
+
+
+def sink_in(arms: Array, radii: Array, up: Array, sag: Array) -> tuple[Array, Array]:
+    """Return the height of the centre of mass, and each point's depth, when they carry it.
+
+    `arms` (..., points, 3) start at the centre of mass, and `up` (..., 3) is in the body frame.
+    `sag` is weight over stiffness, which is what the depths must add up to.
+    """
+    drop = radii - (arms * up[..., None, :]).sum(axis=-1)
+    deepest = np.cumsum(-np.sort(-drop, axis=-1), axis=-1)
+    height = ((deepest - sag[..., None]) / np.arange(1, drop.shape[-1] + 1)).max(axis=-1)
+    return height, np.maximum(drop - height[..., None], 0)
+
+
+def stand(tiles: Tiles, chosen: Indices, z: Array, orientation: Array) -> Array:
+    """Return the heights, no lower than where the ground carries it, and load the ground."""
+    z, points = z.copy(), tiles.tables['outline']
+    for first in range(0, len(chosen), _AT_ONCE):
+        some = slice(first, first + _AT_ONCE)
+        center, mass, gravity, stiffness, ground = (tiles.read(name, chosen[some]) for name in (
+            'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
+        up = on_rows(rotate_back, orientation[some], np.array([0.0, 0.0, 1.0]))
+        height, depth = sink_in(points[:, :3] - center[:, None], points[:, 3], up,
+                                mass * gravity / stiffness)
+        standing = z[some] <= ground + height + 1e-12
+        tiles.write('on_ground', standing, chosen[some])
+        tiles.write('point.impulse', (stiffness[:, None] * tiles.dt * depth)[..., None]
+                    * up[:, None], chosen[some])
+        z[some] = np.where(standing, ground + height, z[some])
+    return z
+
+
+def resting_orientations(tiles: Tiles, chosen: Chosen) -> Array:
+    """The quaternion in which each vehicle, set down level, comes to rest."""
+    names = ('center_of_mass', 'mass', 'contact_stiffness')
+    # Mostly, all the vehicles are alike.
+    some = chosen if any(map(tiles.is_separate, names)) else np.zeros(1, np.intp)
+    center, mass, stiffness = (tiles.read(name, some) for name in names)
+    points = tiles.tables['outline']
+    rows = np.column_stack([center, mass * STANDARD_GRAVITY / stiffness])
+    if len(rows) == 1:
+        return _resting_alone(points.tobytes(), rows.tobytes())
+    rows, index = _distinct(rows)
+    if len(rows) <= _REMEMBERED:
+        found = [_resting_alone(points.tobytes(), row.tobytes()) for row in rows]
+    else:
+        found = [_least_energy(points, rows[first:first + _AT_ONCE])
+                 for first in range(0, len(rows), _AT_ONCE)]
+    return np.concatenate(found)[index]
+
+
+def _distinct(rows: Array) -> tuple[Array, Indices]:
+    """The different rows, and where each row is among them. np.unique takes ten times as long."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    is_first = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
+    index = np.empty(len(rows), np.intp)
+    index[order] = np.cumsum(is_first) - 1
+    return ordered[is_first], index
+
+
+@functools.lru_cache(64)
+def _resting_alone(points: bytes, row: bytes) -> Array:
+    return frozen(_least_energy(np.frombuffer(points).reshape(-1, 4), np.frombuffer(row)[None]))
+
+
+def _least_energy(points: Array, rows: Array) -> Array:
+    """Each row holds a centre of mass, and the weight over the stiffness."""
+    arms, sag = points[:, :3] - rows[:, None, :3], rows[:, 3]
+
+    def energy(some: Indices, up: Array) -> tuple[Array, Array]:
+        height, depth = sink_in(arms[some], points[:, 3], up, sag[some])
+        return height + (depth * depth).sum(axis=1) / (2 * sag[some]), depth
+
+    ups, moving = np.tile([0.0, 0.0, 1.0], (len(rows), 1)), np.arange(len(rows))
+    for _ in range(300):
+        level, depth = energy(moving, ups[moving])
+        turns, is_moving = _newton_turns(arms[moving], depth, ups[moving], sag[moving])
+        moving, level, turns = moving[is_moving], level[is_moving], turns[is_moving]
+        is_stuck = np.ones(len(moving), bool)
+        for halvings in range(30):
+            if not len(left := np.flatnonzero(is_stuck)):
+                break
+            tried = ups[moving[left]] + turns[left] / 2**halvings
+            tried /= np.linalg.norm(tried, axis=1, keepdims=True)
+            is_lower = energy(moving[left], tried)[0] < level[left]
+            ups[moving[left[is_lower]]], is_stuck[left[is_lower]] = tried[is_lower], False
+        if not len(moving := moving[~is_stuck]):
+            break
+    x, y, z = ups.T
+    quaternions = np.column_stack([y, -x, np.zeros(len(rows)), 1 + z]) + 0.0
+    lengths = np.linalg.norm(quaternions, axis=1, keepdims=True)
+    return np.where(lengths > 1e-6, quaternions / np.maximum(lengths, 1e-6), [1.0, 0, 0, 0])
+
+
+def _newton_turns(arms: Array, depth: Array, up: Array, sag: Array) -> tuple[Array, Mask]:
+    """Return the changes of `up` that lower the energy, and which vehicles need one."""
+    touches = (depth > 0)[..., None]
+    across = arms - (arms * up[:, None]).sum(axis=-1, keepdims=True) * up[:, None]
+    slope = -(depth[..., None] * across).sum(axis=1) / sag[:, None]
+    steepness = np.linalg.norm(slope, axis=1)
+    middle = (across * touches).sum(axis=1) / np.maximum(touches.sum(axis=1), 1)
+    spread = (across - middle[:, None]) * touches
+    # It is damped, so that a vehicle which topples does so a little at a time.
+    curvature = ((spread[..., None] * spread[..., None, :]).sum(axis=1) / sag[:, None, None]
+                 + (steepness / _LARGEST_TURN_RAD)[:, None, None] * np.eye(3))
+    return (-(np.linalg.pinv(curvature) * slope[:, None]).sum(axis=-1),
+            steepness > 1e-9 * np.abs(arms).max(axis=(1, 2)))

@@ -1,0 +1,1 @@
+"""The built-in flight controller, as models that turn setpoints into rotor commands."""

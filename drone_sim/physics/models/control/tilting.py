@@ -1,0 +1,71 @@
+"""Yaw by tilting rotors: servos give the torque that the rotors' speeds could not."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.kernel.elementary import TURNS_PER_RAD, clamp, cos_sin
+from drone_sim.kernel.lanes import Real, Tile, in_lanes, kernel, lanes, maximum, where
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.models.control.nominal import SWITCHES, lag_share
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.allocation import MOST_STEERING_RAD
+
+# A row for each rotor that a steering servo tilts: its yaw torque per rad and per rpm².
+_SERVO, _ROTOR, _EFFECT, _COLUMNS = range(4)
+
+
+@kernel
+def _sine(angle: Real) -> Real:
+    return cos_sin(TURNS_PER_RAD * angle)[1]
+
+
+def steer(tile: Tile, _: int) -> None:
+    """It adds to the servos' commands, which stay the user's."""
+    table = tile.steering
+    for i in lanes(tile):
+        is_on, lacking = tile.control_mode[i] > 0.0, tile.wanted_torque[i][2]
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            lacking -= rotor.known_torque[i][2] * rotor.mixed_rpm2[i]
+        able = in_lanes(0.0)
+        for row in range(len(table)):
+            servo = tile.servos[int(table[row, _SERVO])]
+            effect = table[row, _EFFECT] * tile.rotors[int(table[row, _ROTOR])].mixed_rpm2[i]
+            able += effect * servo.steering[i]
+            lacking -= effect * _sine(servo.command[i])
+        angle = clamp(lacking / maximum(able, 1e-12), -MOST_STEERING_RAD, MOST_STEERING_RAD)
+        for index in range(tile.servo_count):
+            servo = tile.servos[index]
+            servo.steer[i] = where(is_on, servo.steering[i] * angle, 0.0)
+            gap = clamp(servo.command[i] + servo.steer[i], servo.lower[i],
+                        servo.upper[i]) - servo.expected_angle[i]
+            servo.expected_angle[i] += gap * lag_share(servo.time_constant[i],
+                                                       tile.control_period[i])
+        expected = in_lanes(0.0)
+        for row in range(len(table)):
+            rpm = tile.rotors[int(table[row, _ROTOR])].expected_rpm[i]
+            expected += table[row, _EFFECT] * rpm * rpm * _sine(
+                tile.servos[int(table[row, _SERVO])].expected_angle[i])
+        tile.steering_torque[i] = where(is_on, expected, 0.0)
+
+
+def _let_go_while_off(tile: Tile) -> None:
+    for i in lanes(tile):
+        for index in range(tile.servo_count):
+            servo = tile.servos[index]
+            servo.steer[i] = where(tile.control_mode[i] > 0.0, servo.steer[i], 0.0)
+
+
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    if not vehicle.steering.any():
+        return {}
+    effects = vehicle.tilt_effects[:, 5] * (vehicle.steering != 0)[:, None]
+    return {'servo.steering': vehicle.steering,
+            'steering': [(*pair, effects[tuple(pair)]) for pair in np.argwhere(effects)]}
+
+
+STEERING = Model(
+    steer, (Phase.BEFORE,), SWITCHES, needs=('steering',),
+    state={'steering_torque': 1, 'servo.steer': 1, 'servo.expected_angle': 1},
+    constants={'servo.steering': 1}, tables={'steering': _COLUMNS}, describe=_describe,
+    derive=_let_go_while_off, derived_from=SWITCHES)

@@ -1,0 +1,52 @@
+"""The reported state: that of the body frame's origin, not of the centre of mass."""
+
+from drone_sim.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.kernel.vectors import (
+    add,
+    choose,
+    cross,
+    point_position,
+    point_velocity,
+    rotate_back,
+    scale,
+    subtract,
+)
+from drone_sim.physics.model import Model, Phase
+
+# The rows of the field `report`.
+POSITION, VELOCITY, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
+ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
+REPORT_ROWS = SPECIFIC_FORCE.stop
+
+
+@kernel
+def felt_accelerations(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
+    """With contact: that of the centre of mass in the world, and the angular one in the body."""
+    # Contact acts by impulses, so during it the latest step's mean stands for the instant.
+    touching = tile.on_ground[i] + tile.collision_active[i] > 0.0
+    per_dt = 1.0 / tile.dt
+    return (choose(touching,
+                   scale(per_dt, subtract(tile.velocity_world[i], tile.start_velocity[i])),
+                   tile.acceleration_world[i]),
+            choose(touching, scale(per_dt, subtract(tile.rate_body[i], tile.start_rate[i])),
+                   tile.angular_acceleration_body[i]))
+
+
+@kernel
+def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
+    """At the point `arm` from the centre of mass, in the body frame."""
+    ((x, y, z), angular), rate = felt_accelerations(tile, i), tile.rate_body[i]
+    at_centre = rotate_back(tile.orientation[i], (x, y, z + tile.gravity[i]))
+    return add(at_centre, add(cross(angular, arm), cross(rate, cross(rate, arm))))
+
+
+def report(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        orientation, rate = tile.orientation[i], tile.rate_body[i]
+        arm = scale(-1.0, tile.center_of_mass[i])
+        position = point_position(tile.position_world[i], orientation, arm)
+        velocity = point_velocity(tile.velocity_world[i], orientation, rate, arm)
+        tile.report[i] = position + velocity + orientation + rate + specific_force(tile, i, arm)
+
+
+REPORT = Model(report, (Phase.OBSERVE,), scratch={'report': REPORT_ROWS})

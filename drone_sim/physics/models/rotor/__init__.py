@@ -1,0 +1,1 @@
+"""Rotors, and what drives them."""

@@ -1,0 +1,136 @@
+"""How a propeller's thrust and torque follow the airflow, from its pitch.
+
+The blades screw through the air at a speed s, and give no thrust when the air comes as fast. The
+form is that of blade elements with momentum inflow, written so that nothing divides by a speed.
+Its numbers were fitted to half of the propellers in UIUC's database; docs/propellers.md has more.
+"""
+
+import math
+
+from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    Vector,
+    any_lane,
+    in_lanes,
+    kernel,
+    lanes,
+    sqrt,
+    where,
+)
+from drone_sim.kernel.vectors import (
+    Z_AXIS,
+    ZERO,
+    add,
+    add_cross,
+    add_scaled,
+    choose,
+    dot,
+    scale,
+)
+from drone_sim.physics.model import FORCES, Model, Phase
+from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.models.rotor.thrust import apply_wrench, hub_airspeed
+from drone_sim.quantity import RADPS_PER_RPM, STANDARD_DENSITY, Quantity
+
+_TORQUE_SLOPE, _TORQUE_BEND = 0.23, 0.91
+# These act only in descent and in forward flight, and come from a racing quad's logs.
+_INFLOW, _INDUCED_DRAG, _BLADE_DRAG = 0.8, 0.4, 0.25
+_STAGE_0, _START = int(Phase.STAGE_0), int(Phase.START)
+
+# The torque that the airflow adds to km·n², as the motor and the battery see it.
+AIRFLOW_STATE = {'rotor.airflow_torque': 1}
+
+
+@kernel
+def rpm_through_air(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> Real:
+    """The body's own spin adds to the rotor's."""
+    return rotor.rpm[i] + rotor.spin_sign[i] * dot(scale(1 / RADPS_PER_RPM, tile.rate_body[i]),
+                                                   axis)
+
+
+@kernel
+def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
+    """Each rotor's added_force and added_torque, which are for standard air."""
+    for i in lanes(tile):
+        density, force = tile.density_ratio[i], scale(in_lanes(0.0), ZERO)
+        torque = force
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            force = add(force, rotor.added_force[i])
+            torque = add_cross(add_scaled(torque, rotor.added_torque[i], rotor.twist[i]),
+                               rotor.arm[i], rotor.added_force[i])
+        apply_wrench(tile, i, scale(density, force), scale(density, torque))
+    # Once a step, and after a reset: reading the state must not change the flight.
+    if phase in (_STAGE_0, _START):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            if (rotor.table_end[0] > 0.0) == by_table:
+                for i in lanes(tile):
+                    is_due = (tile.step_count[i] if phase == _START else in_lanes(0.0)) == 0.0
+                    rotor.airflow_torque[i] = where(
+                        is_due, tile.density_ratio[i] * rotor.added_torque[i],
+                        rotor.airflow_torque[i])
+
+
+@kernel
+def _beyond_static(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> tuple[Vector, Real]:
+    """The force at the hub and the torque that the airflow adds, in standard air."""
+    lead, inflow, bend, thrust_gain, torque_gain = rotor.blades[i]
+    axial, in_plane = hub_airspeed(tile, rotor, i, axis, tile.propeller_airspeed[i])
+    screw, still = lead * rpm_through_air(tile, rotor, i, axis), lead * rotor.rpm[i]
+    size, static, through = abs(screw), still * abs(still), axial + inflow * screw
+    flow = sqrt(dot(in_plane, in_plane) + through * through)
+
+    thrust = (screw - axial) * (size + bend * (flow - inflow * size)) - static
+    torque = size * (screw + _TORQUE_SLOPE * axial) - static - _TORQUE_BEND * axial * abs(axial)
+    drag = -_INDUCED_DRAG * abs(through) - _BLADE_DRAG * size
+    return (add_scaled(scale(thrust_gain * drag, in_plane), thrust_gain * thrust, axis),
+            torque_gain * torque)
+
+
+def propeller(tile: Tile, phase: int) -> None:
+    """It has several short loops, since a processor overlaps those better than one long one."""
+    for i in lanes(tile):
+        tile.propeller_airspeed[i] = airspeed_body(tile, i)
+    for index in range(tile.rotor_count):
+        rotor = tile.rotors[index]
+        for i in lanes(tile):
+            tilted = rotor.is_tilted[i] > 0.0
+            if any_lane(rotor.is_tilted[i] == 0.0):
+                at_hub, torque = _beyond_static(tile, rotor, i, Z_AXIS)
+                rotor.added_force[i], rotor.added_torque[i] = at_hub, torque
+            if any_lane(tilted):
+                at_hub, torque = _beyond_static(tile, rotor, i, rotor.axis[i])
+                rotor.added_force[i] = choose(tilted, at_hub, rotor.added_force[i])
+                rotor.added_torque[i] = where(tilted, torque, rotor.added_torque[i])
+    apply_added(tile, phase, False)
+
+
+def _derive(tile: Tile) -> None:
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            is_on, kf = rotor.pitch[i] > 0.0, rotor.kf_per_rpm2[i]
+            diameter = where(is_on, rotor.diameter[i], 1.0)
+            lead = (0.192 * diameter + 0.895 * rotor.pitch[i]) / 60  # m/s per rpm
+            share = where(is_on, rotor.efficiency[i], 0.0) / (lead * lead)
+            # Momentum theory: at rest, the air goes through the disc at √(T/2ρA).
+            induced = sqrt(kf / (0.5 * math.pi * STANDARD_DENSITY)) / diameter
+            rotor.blades[i] = (lead, clamp(_INFLOW * induced / lead, 0.0, 0.9),
+                               clamp(1.1 * rotor.pitch[i] / diameter - 0.177, 0.1, 1.0),
+                               share * kf, share * rotor.km_per_rpm2[i])
+            rotor.airflow_torque[i] = where(is_on | (rotor.table_end[i] > 0.0),
+                                            rotor.airflow_torque[i], 0.0)
+
+
+PROPELLER = Model(
+    propeller, FORCES, switches=('rotor.pitch',), state=AIRFLOW_STATE,
+    quantities=(Quantity('rotor.airflow_torque', 'N·m', 'What the airflow added to its torque, as '
+                         'the latest step began', per_part=True),),
+    scratch={'propeller_airspeed': 3, 'rotor.added_force': 3, 'rotor.added_torque': 1},
+    constants={'rotor.blades': 5},
+    derive=_derive, derived_from=('rotor.pitch', 'rotor.diameter', 'rotor.kf_per_rpm2',
+                                  'rotor.km_per_rpm2', 'rotor.efficiency'))

@@ -1,0 +1,114 @@
+"""Rotor thrust kf·speed² and reaction torque km·speed². They start the sum of forces."""
+
+from dataclasses import replace
+
+from numpy.typing import ArrayLike
+
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, where
+from drone_sim.kernel.vectors import (
+    ZERO,
+    add,
+    add_cross,
+    add_scaled,
+    choose,
+    cross,
+    dot,
+    scale,
+    subtract,
+)
+from drone_sim.physics.model import FORCES, Model, Part, refusing
+from drone_sim.quantity import FRACTION, Quantity
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.allocation import wrench_per_rpm2
+from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, rotor_conflicts
+
+Wrench = tuple[Vector, Vector]
+
+ROTOR_QUANTITIES = tuple(replace(each, name=f'rotor.{each.name}', per_part=True)
+                         for each in ROTOR_CONSTANTS)
+
+_wrench_per_rpm2 = kernel(wrench_per_rpm2)
+
+
+@kernel
+def rotor_thrust(tile: Tile, rotor: Tile, i: Lane) -> Real:
+    """In still air, far from the ground."""
+    rpm = rotor.rpm[i]
+    return tile.density_ratio[i] * rotor.thrust_per_rpm2[i] * rpm * abs(rpm)
+
+
+@kernel
+def hub_airspeed(
+    tile: Tile, rotor: Tile, i: Lane, axis: Vector, airspeed: Vector,
+) -> tuple[Real, Vector]:
+    """Along the axis and across it, from the airspeed of the centre of mass."""
+    whole = add_cross(airspeed, tile.rate_body[i], rotor.arm[i])
+    # In this form, the compiler sees that the second has no part along Z_AXIS.
+    return dot(whole, axis), cross(axis, cross(whole, axis))
+
+
+@kernel
+def choose_wrench(condition: Real, a: Wrench, b: Wrench) -> Wrench:
+    return choose(condition, a[0], b[0]), choose(condition, a[1], b[1])
+
+
+@kernel
+def apply_wrench(tile: Tile, i: Lane, force: Vector, torque: Vector) -> None:
+    """Add to the sum, in the body frame and about the centre of mass."""
+    tile.force_body[i] = add(tile.force_body[i], force)
+    tile.torque_body[i] = add(tile.torque_body[i], torque)
+
+
+def thrust(tile: Tile, _: int) -> None:
+    for i in lanes(tile):
+        force, torque = ZERO, ZERO
+        for index in range(tile.rotor_count):
+            rotor = tile.rotors[index]
+            rpm2 = rotor.rpm[i] * abs(rotor.rpm[i])
+            force = add_scaled(force, rpm2, rotor.force_per_rpm2[i])
+            torque = add_scaled(torque, rpm2, rotor.torque_per_rpm2[i])
+        density = tile.density_ratio[i]
+        tile.force_body[i], tile.torque_body[i] = scale(density, force), scale(density, torque)
+
+
+def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+    return {f'rotor.{name}': [getattr(rotor, name) for rotor in vehicle.rotors] for name in (
+        'position', 'axis', 'spin_sign', *(each.name for each in ROTOR_CONSTANTS))}
+
+
+@kernel
+def aim_rotor(tile: Tile, rotor: Tile, i: Lane) -> None:
+    """What follows from its place and its axis."""
+    axis, efficiency, kf = rotor.axis[i], rotor.efficiency[i], rotor.kf_per_rpm2[i]
+    rotor.arm[i] = arm = subtract(rotor.position[i], tile.center_of_mass[i])
+    force, torque = _wrench_per_rpm2(arm, axis, rotor.spin_sign[i], kf, rotor.km_per_rpm2[i])
+    rotor.thrust_per_rpm2[i] = efficiency * kf
+    rotor.force_per_rpm2[i] = scale(efficiency, force)
+    rotor.torque_per_rpm2[i] = scale(efficiency, torque)
+    rotor.twist[i] = scale(-rotor.spin_sign[i], axis)  # the way in which it twists the body
+    # Most are not, and a model that is then given Z_AXIS for the axis is much quicker.
+    lean = abs(axis[0]) + abs(axis[1]) + abs(axis[2] - 1.0)
+    rotor.is_tilted[i] = where((rotor.is_moved[i] > 0.0) | (lean > 0.0), 1.0, 0.0)
+
+
+def _derive_wrenches(tile: Tile) -> None:
+    for i in lanes(tile):
+        for index in range(tile.rotor_count):
+            aim_rotor(tile, tile.rotors[index], i)
+
+
+THRUST = Model(
+    thrust, FORCES,
+    parts=(Part('rotor', 'rotors',
+                lambda vehicle: [(f'rotor.{n}',) for n in range(len(vehicle.rotors))]),),
+    quantities=(Quantity('rotor.efficiency', '1',
+                         'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
+                         default=1, per_part=True),),
+    scratch={'force_body': 3, 'torque_body': 3},  # The torque is about the centre of mass.
+    constants={'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
+               'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.is_tilted': 1,
+               'rotor.spin_sign': 1, 'rotor.twist': 3},
+    describe=_describe, derive=_derive_wrenches,
+    derived_from=('center_of_mass', 'rotor.axis', 'rotor.kf_per_rpm2', 'rotor.km_per_rpm2',
+                  'rotor.efficiency'),
+    rules=(refusing(rotor_conflicts, ROTOR_QUANTITIES, "A rotor's "),))

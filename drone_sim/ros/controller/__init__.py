@@ -1,0 +1,1 @@
+"""The flight controller's node, and a client for it."""

@@ -1,0 +1,84 @@
+"""A node that gives orders to controller_node and watches the vehicle."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import rclpy
+from geometry_msgs.msg import Transform, Twist
+from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
+from rclpy.node import Node
+from std_msgs.msg import Header
+from std_srvs.srv import Trigger
+from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
+
+from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import Vector
+from drone_sim.messages.motion import put_vector
+from drone_sim.quantity import Array
+from drone_sim.ros.transport.inbox import RELIABLE, Inbox
+from drone_sim.ros.transport.messages import get_vector, to_nanoseconds, to_stamp
+
+
+class Client:
+    def __init__(self, node: Node, on_state: Callable[[float, Vector], None]) -> None:
+        self._node, self._inbox = node, Inbox(node)
+        self.jumped_at = 0.0  # the stamp of the latest reset
+        self._inbox.subscribe(Header, 'state_jump', self._note_jump, RELIABLE)
+        self._inbox.subscribe(Odometry, 'odom', lambda message: on_state(
+            to_nanoseconds(message.header.stamp) / 1e9, get_vector(message.pose.pose.position)),
+            RELIABLE)
+        self._trajectory_topic = node.create_publisher(
+            MultiDOFJointTrajectory, 'command_trajectory', RELIABLE)
+        self._velocity_topic = node.create_publisher(Twist, 'cmd_vel', RELIABLE)
+        self._services = {name: node.create_client(Trigger, name) for name in ('takeoff', 'land')}
+
+    @property
+    def is_connected(self) -> bool:
+        return self._trajectory_topic.get_subscription_count() > 0 and all(
+            service.service_is_ready() for service in self._services.values())
+
+    def listen(self, timeout: float) -> None:
+        self._inbox.deliver(timeout)
+
+    def call(self, name: str) -> str:
+        """Call takeoff or land, and return the answer."""
+        self._services[name].wait_for_service(timeout_sec=5)
+        future = self._services[name].call_async(Trigger.Request())
+        rclpy.spin_until_future_complete(self._node, future, timeout_sec=5)
+        answer: Any = future.result() if future.done() else None
+        return answer.message if answer else f'{name} got no answer; is controller_node running?'
+
+    def fly_at(self, velocity: Sequence[float], yaw_rate: float) -> None:
+        message = Twist()
+        put_vector(message.linear, velocity)
+        message.angular.z = yaw_rate
+        self._velocity_topic.publish(message)
+
+    def follow(self, start: float, offsets: Array, positions: Array) -> None:
+        message = MultiDOFJointTrajectory()
+        message.header.stamp = to_stamp(round(start * 1e9))
+        for offset, position in zip(offsets.tolist(), positions.tolist(), strict=True):
+            point = MultiDOFJointTrajectoryPoint(
+                transforms=[Transform()], time_from_start=Duration(seconds=offset).to_msg())
+            put_vector(point.transforms[0].translation, position)
+            message.points.append(point)
+        self._trajectory_topic.publish(message)
+
+    def _note_jump(self, message: Header) -> None:
+        self.jumped_at = to_nanoseconds(message.stamp) / 1e9
+
+
+@contextlib.contextmanager
+def connect(namespace: str, on_state: Callable[[float, Vector], None]) -> Iterator[Client]:
+    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    try:
+        try:
+            node = Node(f'drone_sim_{time.time_ns() % 10**6}', namespace=namespace)
+        except rclpy.exceptions.NameValidationException as error:
+            raise InputError(str(error)) from None
+        yield Client(node, on_state)
+    finally:
+        rclpy.try_shutdown()

@@ -1,0 +1,71 @@
+"""Fitting config/sim.rviz to the vehicles that fly."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import yaml
+
+from drone_sim.errors import warn
+from drone_sim.messages.motion import WORLD_FRAME
+from drone_sim.messages.optics import topic_of
+from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.share import share_directory
+from drone_sim.vehicle.geometry.drawing import radius_of
+from drone_sim.vehicle.parts.optics import Optic
+
+# Each display that is on makes the simulator cast rays, so larger images start switched off.
+_MOST_PIXELS_SHOWN = 640 * 480
+
+
+def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
+    """Each gets its model, path, cameras and lidars. The view and the tools are for the first."""
+    config = yaml.safe_load((share_directory() / 'config' / 'sim.rviz').read_bytes())
+    manager = config['Visualization Manager']
+    size = max((radius_of(each.vehicle) for each in fleet), default=0.5)
+    displays = {display['Name']: display for display in manager['Displays']}
+    model, path = displays.pop('Model'), displays.pop('Path')
+    displays['TF']['Marker Scale'] = round(0.5 * size, 3)
+    manager['Displays'] = list(displays.values())
+    for entry in fleet:
+        if entry.frame_prefix and not entry.frame_prefix.endswith('/'):
+            warn('rviz cannot show the model unless frame_prefix ends in a slash; use '
+                 f'"{entry.frame_prefix}/".')
+        for display, key in ((model, 'Description Topic'), (path, 'Topic')):
+            own = copy.deepcopy(display)
+            own['Name'] = f'{entry.name} {own["Name"]}'.strip()
+            own[key]['Value'] = entry.topic(own[key]['Value'])
+            if 'TF Prefix' in own:
+                own['TF Prefix'] = entry.frame_prefix.removesuffix('/')
+            manager['Displays'].append(own)
+        manager['Displays'] += [display for optic in entry.vehicle.optics
+                                for display in _optic_displays(entry, optic, entry is fleet[0])]
+    if not fleet:
+        manager['Views']['Current']['Target Frame'] = WORLD_FRAME
+        return config
+    first = fleet[0]
+    for tool in manager['Tools']:
+        if 'Topic' in tool:
+            tool['Topic']['Value'] = first.topic(tool['Topic']['Value'])
+    starts = np.array([each.initial.get('initial_position', [0, 0, 0]) for each in fleet])
+    manager['Views']['Current'] |= {
+        'Target Frame': first.body_frame,
+        'Distance': round(7 * size + 1.5 * float(np.ptp(starts, axis=0).max()), 2)}
+    return config
+
+
+def _optic_displays(entry: FleetEntry, optic: Optic, is_first: bool) -> list[dict[str, Any]]:
+    def display(kind: str, word: str, is_on: bool, **settings: Any) -> dict[str, Any]:
+        topic = entry.topic(topic_of(optic, word))
+        return {'Class': f'rviz_default_plugins/{kind}', 'Name': topic, 'Enabled': is_on,
+                'Value': is_on, 'Topic': {'Value': topic, 'Depth': 1}, **settings}
+
+    if optic.kind == 'lidar':
+        return [display('PointCloud2', 'points', True, **{
+            'Style': 'Points', 'Size (Pixels)': 3, 'Color Transformer': 'AxisColor', 'Axis': 'Z'})]
+    # Infinite depths would spoil the automatic range.
+    return [display('Image', word, is_first and word == optic.images[0]
+                    and optic.rows * optic.columns <= _MOST_PIXELS_SHOWN,
+                    **{'Normalize Range': word != 'depth', 'Min Value': 0,
+                       'Max Value': optic.constants['max_range']}) for word in optic.images]

@@ -1,0 +1,70 @@
+"""How the run is going: /diagnostics, and warnings about what is wrong with it."""
+
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from drone_sim.kernel.native import NUMBA_REMEDY, find_numba
+from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.transport.inbox import RELIABLE
+from drone_sim.ros.transport.messages import Complaints, to_stamp
+from drone_sim.simulation.schedule import Schedule
+
+PERIOD_S = 1.0
+
+
+class Diagnostics:
+    def __init__(
+        self, node: Node, parameters: Parameters, schedule: Schedule, entities: Entities,
+    ) -> None:
+        self._node, self._parameters, self._schedule = node, parameters, schedule
+        self._entities = entities
+        self._complaints = Complaints(node)
+        self._topic = node.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)
+        self._real, self._simulated = time.monotonic(), schedule.time
+        self._slow_reports = 0
+
+    def report(self, activity: str) -> None:
+        """`activity` is running, waiting, paused or diverged."""
+        now, wanted = time.monotonic(), self._parameters['real_time_factor']
+        achieved = max(self._schedule.time - self._simulated, 0) / (now - self._real)
+        stalled = self._schedule.time == self._simulated
+        self._real, self._simulated = now, self._schedule.time
+        level = DiagnosticStatus.ERROR if activity == 'diverged' else DiagnosticStatus.OK
+
+        is_free = activity == 'running' and not self._parameters['lockstep'] and not stalled
+        self._slow_reports = self._slow_reports + 1 if is_free and achieved < 0.9 * wanted else 0
+        if self._slow_reports >= 2:
+            level, activity = DiagnosticStatus.WARN, 'slower than real_time_factor'
+            remedy = 'Lower that, or the rates.' if find_numba() else NUMBA_REMEDY
+            self._complaints.warn('slow', f'The simulation runs at {achieved:.2f} times real '
+                                  f'time, and real_time_factor is {wanted:g}. {remedy}', 30)
+        if activity == 'waiting' and stalled:
+            self._say_what_is_awaited()
+        if self._parameters['publish_clock'] and self._node.count_publishers('/clock') > 1:
+            self._complaints.warn('clock', 'Something else publishes /clock too; stop it, or set '
+                                  'publish_clock to false on one of the two.', period=30)
+        self._publish(level, activity, achieved)
+
+    def _say_what_is_awaited(self) -> None:
+        entity = next((each for each in self._entities if not each.commands.queue.is_ready), None)
+        wanted = self._schedule.state_stamp_ns
+        if entity and (ignored := entity.commands.queue.ignored_stamp_ns) is not None:
+            self._complaints.warn(
+                'stamp', f'Lockstep waits for a command stamped {wanted / 1e9:.9f}, and got one '
+                f'stamped {ignored / 1e9:.9f}; copy the stamp from {entity.entry.topic("odom")}. '
+                'To copy it from the IMU, set publish_rate to imu.rate.')
+
+    def _publish(self, level: bytes, activity: str, achieved: float) -> None:
+        values = {'real_time_factor': f'{achieved:.4g}', 'time': f'{self._schedule.time:.3f}'}
+        for entity in self._entities:
+            age = entity.commands.age
+            values[entity.entry.parameter('command_age')] = 'inf' if age is None else f'{age:.6g}'
+        message = DiagnosticArray(status=[DiagnosticStatus(
+            level=level, name=self._node.get_fully_qualified_name().lstrip('/'), message=activity,
+            hardware_id='drone_sim',
+            values=[KeyValue(key=key, value=value) for key, value in values.items()])])
+        message.header.stamp = to_stamp(self._schedule.state_stamp_ns)
+        self._topic.publish(message)

@@ -1,0 +1,133 @@
+"""The vehicles of the simulator's node, as they come and go, with their parameters."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from rclpy.node import Node
+
+from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.ros.parameters import Parameters, PropertyGroup
+from drone_sim.ros.settings import SURROUNDINGS
+from drone_sim.ros.simulator.autopilots import Autopilots
+from drone_sim.ros.simulator.endpoints import Endpoints, Tap
+from drone_sim.ros.simulator.entity import Entity
+from drone_sim.ros.simulator.frames import FrameClaim
+from drone_sim.ros.simulator.obstacle_markers import Obstacles
+from drone_sim.ros.transport.inbox import Inbox
+from drone_sim.simulation import Airspace, inputs
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.cautions import check_angles, check_sensor_rates
+from drone_sim.simulation.properties import common_catalogue
+from drone_sim.simulation.settings import require_writable
+from drone_sim.vehicle import summary
+
+
+class Entities:
+    """`listed` are the vehicles that the node starts with. Any others were spawned."""
+
+    def __init__(
+        self, node: Node, inbox: Inbox, parameters: Parameters, airspace: Airspace,
+        listed: list[FleetEntry], tap: Tap,
+    ) -> None:
+        self._node, self._inbox, self._parameters = node, inbox, parameters
+        self._airspace, self.listed, self.tap = airspace, listed, tap
+        self._by_name: dict[str, Entity] = {}
+        self.obstacles = Obstacles(node, airspace.engine, tap)
+        self._claim = FrameClaim(node, inbox)
+        self.on_moved: Callable[[], None] = lambda: None
+        self.autopilots = Autopilots(node, parameters)
+        self._known = {name: location for name, location in common_catalogue().items()
+                       if name.split('.')[0] in SURROUNDINGS}
+        self._surroundings: dict[str, float] = {}  # those that were set
+        world = self.obstacles.world
+        self._in_world = {**world.properties, 'ground.height': world.ground_height}
+        parameters.add_properties(PropertyGroup(
+            '', {name: each.description for name, each in self._known.items()},
+            self._read_surroundings, self.update_surroundings))
+
+    def __iter__(self) -> Iterator[Entity]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    @property
+    def batches(self) -> list[Batch]:
+        return list(dict.fromkeys(each.handle.batch for each in self))
+
+    def get(self, name: str) -> Entity | None:
+        return self._by_name.get(name)
+
+    def add(self, entry: FleetEntry) -> Entity:
+        """It has yet to be restarted. If it is refused, nothing has changed."""
+        parameters = self._parameters
+        vehicle = self.autopilots.prepare(entry.vehicle, self.obstacles.world.site)
+        ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
+        # Those of a fleet file draw from the streams of their places in it.
+        stream = next((n for n, each in enumerate(self.listed) if each is entry), None)
+        handle = self._airspace.add(
+            entry.entity_name, vehicle, stream=stream, properties=ideal_imu | self._surroundings,
+            position=entry.initial.get('initial_position'))
+        is_new = handle.batch not in self.batches
+        endpoints = Endpoints(self._node, self._inbox, entry, self.tap)
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._airspace.remove, handle.name)
+            stack.callback(endpoints.close)
+            entity = Entity(endpoints, handle, parameters, lambda: self.on_moved(),
+                            is_listed=stream is not None)
+            stack.callback(entity.close)
+            entity.attach_link(self.autopilots.add(handle, entity.return_to_start))
+            stack.pop_all()
+        self._by_name[handle.name] = entity
+        if stream is not None:  # One that comes back takes its old place.
+            self._by_name = {each.entity_name: self._by_name[each.entity_name]
+                             for each in self.listed if self.get(each.entity_name)}
+        self._claim.set_frames([each.entry.body_frame for each in self])
+        if is_new:
+            self._log(entry)
+        return entity
+
+    def remove(self, entity: Entity) -> None:
+        self.autopilots.remove(entity.link)
+        self._airspace.remove(entity.handle.name)
+        del self._by_name[entity.handle.name]
+        entity.close()
+        self._claim.set_frames([each.entry.body_frame for each in self])
+
+    def warn_of_parameters(self, names: Iterable[str]) -> None:
+        for batch in self.batches:
+            check_sensor_rates(batch)
+        for entity in self:
+            prefix = entity.entry.parameter('')
+            check_angles('attitude', self._parameters[f'{prefix}initial_attitude'],
+                         f'{prefix}initial_attitude')
+            for name in names:
+                if name.startswith(f'{prefix}setpoint.'):
+                    own = name.removeprefix(prefix)
+                    check_angles(own, entity.handle[own].tolist())
+
+    def _read_surroundings(self, name: str) -> float:
+        for entity in self:
+            if not entity.entry.name:  # It flies alone, and a scenario may have changed them.
+                return float(entity.handle[name][0])
+        unset = self._in_world.get(name, float(self._known[name].quantity.default))
+        return self._surroundings.get(name, unset)
+
+    def update_surroundings(self, values: Mapping[str, float]) -> None:
+        for name, value in values.items():
+            valid = require_writable(self._known[name], self._known)
+            inputs.per_vehicle(name, value, 1, (), valid)
+        for entity in self:
+            entity.handle.update(values)
+        self._surroundings |= values
+
+    def _log(self, entry: FleetEntry) -> None:
+        logger, vehicle = self._node.get_logger(), entry.vehicle
+        names = ', '.join(each.name for each in self.listed if each.vehicle is vehicle) or (
+            entry.name)
+        text = summary.as_text(vehicle, self._airspace.dt)
+        logger.info(f'{names}: {text}' if names else text)
+        for note in vehicle.notes:
+            logger.info(f'{vehicle.source}: {note}')
+        for warning in vehicle.warnings:
+            logger.warning(f'{vehicle.source}: {warning}')

@@ -1,0 +1,104 @@
+"""One simulated vehicle as ROS sees it: all of its topics and parameters."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from geometry_msgs.msg import PoseWithCovarianceStamped, WrenchStamped
+from nav_msgs.msg import Odometry
+
+from drone_sim.autopilot.link import Link
+from drone_sim.kernel.lanes import Quaternion, Vector
+from drone_sim.kernel.vectors import ZERO, rotate
+from drone_sim.ros.parameters import Parameters, PropertyGroup
+from drone_sim.ros.settings import INITIAL, SURROUNDINGS, initial_settings
+from drone_sim.ros.simulator.commands import Commands
+from drone_sim.ros.simulator.endpoints import Endpoints
+from drone_sim.ros.simulator.joystick import Joystick
+from drone_sim.ros.simulator.sensor_topics import SensorTopics
+from drone_sim.ros.simulator.state_topics import StateTopics
+from drone_sim.ros.transport.inbox import RELIABLE, STREAM
+from drone_sim.ros.transport.messages import get_quaternion, get_vector, require_world_frame
+from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.cautions import check_height
+from drone_sim.simulation.start import Start, restart
+
+
+class Entity:
+    def __init__(
+        self, endpoints: Endpoints, handle: VehicleHandle, parameters: Parameters,
+        on_moved: Callable[[], None], is_listed: bool,
+    ) -> None:
+        self.entry = entry = endpoints.entry
+        self.handle, self._endpoints = handle, endpoints
+        self._parameters, self._on_moved = parameters, on_moved
+        self.commands = Commands(endpoints, handle, parameters['lockstep'])
+        self.link: Link | None = None
+        self.has_load = bool(handle.vehicle.slung_mass)
+        self.state = StateTopics(endpoints, handle)
+        self.sensors = SensorTopics(endpoints, handle)
+        endpoints.subscribe(Odometry, 'set_state', self._on_state, RELIABLE)
+        endpoints.subscribe(PoseWithCovarianceStamped, 'initialpose', self._on_pose, RELIABLE)
+        endpoints.subscribe(WrenchStamped, 'external_wrench', self._on_wrench, STREAM)
+
+        self.settings = [replace(each, name=entry.parameter(each.name),
+                                 default=entry.initial.get(each.name, each.default))
+                         for each in initial_settings(len(entry.vehicle.rotors))]
+        # Without a name before them, the surroundings belong to all the vehicles.
+        self._group = PropertyGroup(
+            entry.parameter(''), {name: each for name, each in handle.properties.items()
+                                  if entry.name or name.split('.')[0] not in SURROUNDINGS},
+            lambda name: float(handle[name][0]), handle.update)
+        # What was given at the start is not for a spawned vehicle that has taken over the name.
+        parameters.add_settings(self.settings, use_given=is_listed)
+        parameters.add_properties(self._group, use_given=is_listed)
+
+    def close(self) -> None:
+        self._endpoints.close()
+        self._parameters.remove([*(each.name for each in self.settings), *self._group.names])
+
+    @property
+    def start(self) -> Start:
+        return Start(**{name: self._parameters[self.entry.parameter(f'initial_{name}')]
+                        for name in INITIAL})
+
+    def attach_link(self, link: Link | None) -> None:
+        self.link = link
+        if link:
+            self.commands.autopilot = link.NAME
+            if link.HAS_STICKS:
+                Joystick(self._endpoints, self.handle, self._parameters)
+
+    def return_to_start(self) -> None:
+        """By itself, while time and the other vehicles carry on."""
+        restart(self.handle, self.start, self._parameters['seed'],
+                int(self.handle.field('step_count')))
+        self.state.note_jump()
+
+    def move(self, position: Vector, orientation: Quaternion, velocity_world: Vector,
+             rate_body: Vector) -> None:
+        check_height(position[2], self.handle['ground.height'])
+        self.handle.move(position, orientation, velocity_world, rate_body)
+        self.state.note_jump()
+        self._on_moved()
+
+    def _on_state(self, message: Any) -> None:
+        twist = message.twist.twist
+        self._move_to(message, get_vector(twist.linear), get_vector(twist.angular))
+
+    def _on_pose(self, message: Any) -> None:
+        self._move_to(message, ZERO, ZERO)
+
+    def _move_to(self, message: Any, velocity_body: Vector, rate_body: Vector) -> None:
+        require_world_frame(message.header)
+        orientation = get_quaternion(message.pose.pose.orientation)
+        self.move(get_vector(message.pose.pose.position), orientation,
+                  rotate(orientation, velocity_body), rate_body)
+
+    def _on_wrench(self, message: Any) -> None:
+        entry = self.entry
+        in_body = message.header.frame_id in (entry.body_frame, entry.vehicle.body_frame)
+        if not in_body:
+            require_world_frame(message.header)
+        self.handle.push([*get_vector(message.wrench.force), *get_vector(message.wrench.torque)],
+                         in_body)

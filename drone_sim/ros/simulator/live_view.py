@@ -1,0 +1,89 @@
+"""The live view beside the simulator's node. Goals and speeds go out on the usual topics."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped
+from rclpy.node import Node
+
+from drone_sim.display.live.host import Host
+from drone_sim.display.live.view import LiveView
+from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME, put_pose
+from drone_sim.physics.models.motion.report import ORIENTATION
+from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.simulator.run_control import RunControl
+from drone_sim.ros.transport.inbox import RELIABLE
+from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.engine import Engine
+
+
+class _NodeHost(Host):
+    def __init__(self, node: Node, engine: Engine, control: RunControl,
+                 step: Callable[[], object]) -> None:
+        super().__init__(engine, self._handles)
+        self._node, self._control, self._step, self.reset = node, control, step, control.reset
+        self._goal_topics: dict[str, Any] = {}
+
+    def _handles(self) -> list[VehicleHandle]:
+        """A publisher needs a moment to be found, so each is made before the first click."""
+        entities = self._control.entities
+        for gone in self._goal_topics.keys() - {each.handle.name for each in entities}:
+            self._node.destroy_publisher(self._goal_topics.pop(gone))
+        for each in entities:
+            if each.handle.name not in self._goal_topics:
+                self._goal_topics[each.handle.name] = self._node.create_publisher(
+                    PoseStamped, each.entry.topic('goal_pose'), RELIABLE)
+        return [each.handle for each in entities]
+
+    @property
+    def is_paused(self) -> bool:
+        return self._control.is_paused
+
+    def pause(self, is_paused: bool) -> None:
+        self._control.pause(is_paused)
+
+    def step(self) -> None:
+        self._step()
+
+    def set_wind(self, values: Mapping[str, float]) -> None:
+        self._control.entities.update_surroundings(values)
+
+    def send_goal(self, handle: VehicleHandle, position: Sequence[float]) -> None:
+        topic, goal = self._goal_topics[handle.name], PoseStamped()
+        if handle.is_controlled:
+            super().send_goal(handle, position)
+        elif not topic.get_subscription_count():
+            raise InputError('Nothing listens on goal_pose; start controller_node.')
+        goal.header.frame_id = WORLD_FRAME
+        put_pose(goal.pose, position, handle.report()[ORIENTATION])
+        topic.publish(goal)
+
+    def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:
+        if entity := self._control.entities.get(handle.name):
+            entity.commands.take_rpm(rpm)
+
+    def flown_by(self, handle: VehicleHandle) -> str:
+        if handle.is_controlled or self.commander:
+            return super().flown_by(handle)
+        return 'whatever publishes its commands'
+
+
+class NodeView:
+    """It follows the parameter `view`, which may change while the node runs."""
+
+    def __init__(self, node: Node, parameters: Parameters, engine: Engine, control: RunControl,
+                 step: Callable[[], object]) -> None:
+        self._node, self._parameters = node, parameters
+        self._host = _NodeHost(node, engine, control, step)
+        self.view: LiveView | None = None
+        self.configure()
+
+    def configure(self) -> None:
+        if self._parameters['view'] and not self.view:
+            self._host.commander = self._parameters['autopilot']
+            self.view = LiveView(self._host, self._parameters['view_port'])
+            self._node.get_logger().info(f'The live view is at {self.view.url}')
+        elif self.view and not self._parameters['view']:
+            self.view.close()
+            self.view = None

@@ -1,0 +1,232 @@
+"""The simulator's node: it wires an Airspace to ROS, and keeps it going."""
+
+import contextlib
+import importlib.util
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from std_srvs.srv import SetBool, Trigger
+
+from drone_sim.errors import InputError
+from drone_sim.ros.fleet_file import FleetEntry, origin_of, read_fleet
+from drone_sim.ros.parameters import Parameters, create_node
+from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, Setting, described_vehicle, starts_empty
+from drone_sim.ros.simulator import diagnostics
+from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.simulator.live_scenario import LiveScenario
+from drone_sim.ros.simulator.live_view import NodeView
+from drone_sim.ros.simulator.recording import Recording
+from drone_sim.ros.simulator.run_control import RunControl
+from drone_sim.ros.simulator.timeline import Timeline, check_rates
+from drone_sim.ros.transport.inbox import Inbox
+from drone_sim.scenario import Scenario, load_scenario
+from drone_sim.simulation import Airspace
+from drone_sim.simulation.cautions import check_spin
+
+_REPEAT_S = 0.2
+_CHORES_S = 0.2
+_LONGEST_STEP_S = 2.0
+# Nearer than this to a tick, it sleeps through messages, which saves a wake-up for each.
+_SLEEP_S = 0.01
+_SPARE_S = 0.002  # With this long to the next tick, there is time for other work.
+
+
+class SimulatorNode:
+    def __init__(self) -> None:
+        self._node = node = create_node('simulator_node')
+        self._parameters = parameters = Parameters(node)
+        scenario = _add_settings(parameters)
+        check_rates(parameters)
+        listed = _listed_vehicles(parameters, scenario)
+        world = scenario.world if scenario else parameters['world'] or None
+        airspace = Airspace(1 / parameters['physics_rate'], parameters['seed'],
+                            parameters['engine'], world)
+        self._inbox = inbox = Inbox(node)
+        self._recording = recording = Recording(Path(parameters['record']).expanduser()) if (
+            parameters['record']) else None
+        self._entities = entities = Entities(node, inbox, parameters, airspace, listed,
+                                             recording.tap if recording else lambda own: own)
+        first = [entities.add(entry) for entry in listed][:1]
+        if scenario:
+            _refuse_beside('scenario', first[0].settings, parameters)
+        parameters.listen(self._on_parameters)
+        inbox.before_parameter_request = parameters.refresh
+        if parameters['lockstep']:
+            node.get_logger().info('In lockstep: time stands still until each state has its '
+                                   'command.')
+
+        self._timeline = Timeline(node, parameters, airspace, entities,
+                                  LiveScenario(node, scenario, first[0].handle) if scenario
+                                  else None)
+        if recording:
+            recording.stamp_ns = lambda: self._timeline.schedule.stamp_ns
+        self._control = RunControl(node, parameters, entities, self._timeline)
+        self._control.on_pause = self._count_listeners
+        inbox.serve(Trigger, 'reset', self._reset)
+        inbox.serve(Trigger, 'step', self._step)
+        inbox.serve(SetBool, 'pause', self._pause)
+        self._serve_simulation_interfaces()
+        self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline.schedule,
+                                                    entities)
+        entities.warn_of_parameters(parameters.given)
+        self._live = NodeView(node, parameters, airspace.engine, self._control,
+                              lambda: self._step(None))
+        self._listeners, self._repeat_until = 0, 0.0
+        self._repeated_ns, self._repeat_at = -1, 0.0
+        self._chores_at, self._report_at = 0.0, time.monotonic() + diagnostics.PERIOD_S
+        self._control.carry_on()
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._control.exit_status
+
+    def spin_once(self) -> None:
+        """Take what has arrived, and advance if it is time. It returns within a moment."""
+        control, timeline, now = self._control, self._timeline, time.monotonic()
+        if now >= self._chores_at:
+            self._do_chores(now)
+        if self._live.view:
+            self._live.view.update()
+        activity = control.activity
+        if control.stepping:
+            self._inbox.deliver(0)
+            control.continue_stepping()
+        elif activity == 'running':
+            delay = control.pacer.delay(timeline.next_time)
+            if delay > _SPARE_S and self._parameters.declare_some():
+                delay = 0
+            if 0 < delay < _SLEEP_S:
+                time.sleep(delay)
+            self._inbox.deliver(min(delay - _SLEEP_S, _CHORES_S))
+        elif activity == 'waiting' and self._entities.autopilots.links:
+            control.tick()  # It waits a moment for the firmware.
+            if control.activity == 'waiting':
+                self._repeat_state('paused', now)
+                self._inbox.deliver(0)
+        else:
+            self._repeat_state(activity, now)
+            is_busy = activity != 'waiting' and self._parameters.declare_some()
+            self._inbox.deliver(0 if is_busy else self._repeat_at - now)
+        if control.activity == 'running' and control.pacer.delay(timeline.next_time) <= 0:
+            control.tick()
+
+    def _serve_simulation_interfaces(self) -> None:
+        if importlib.util.find_spec('simulation_interfaces') is None:
+            self._node.get_logger().info(
+                'The package simulation_interfaces was not found, so its services are not '
+                'offered; install it, or with the ROS wheels run drone-sim setup-ros.')
+            return
+        from drone_sim.ros.standard import control, spawning, states
+        control.ControlServices(self._node, self._inbox, self._control)
+        states.StateServices(self._inbox, self._control)
+        spawning.SpawningServices(self._inbox, self._parameters, self._control)
+
+    def _repeat_state(self, activity: str, now: float) -> None:
+        if (stamp_ns := self._timeline.schedule.stamp_ns) != self._repeated_ns:
+            self._repeated_ns, self._repeat_at = stamp_ns, now + _REPEAT_S
+        elif now >= self._repeat_at:
+            self._repeat_at = now + _REPEAT_S
+            if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
+                with self._recording.muted() if self._recording else contextlib.nullcontext():
+                    self._timeline.repeat_state(with_sensors=activity == 'waiting')
+
+    def _count_listeners(self) -> None:
+        self._listeners = sum(entity.state.listeners for entity in self._entities)
+
+    def _is_state_wanted(self, now: float) -> bool:
+        """While paused, the state is repeated for a moment after someone new subscribes."""
+        before = self._listeners
+        self._count_listeners()
+        if self._listeners > before:
+            self._repeat_until = now + 1.0
+        return now < self._repeat_until
+
+    def _do_chores(self, now: float) -> None:
+        self._chores_at = now + _CHORES_S
+        self._parameters.declare_some()
+        if self._recording:
+            self._recording.flush()
+        for entity in self._entities:
+            entity.state.publish_path()
+        if now >= self._report_at:
+            self._report_at = now + diagnostics.PERIOD_S
+            self._diagnostics.report(self._control.activity)
+            for batch in self._entities.batches:
+                check_spin(batch)
+
+    def _reset(self, _: Any) -> tuple[bool, str]:
+        self._control.reset()
+        return True, f'Reset, at the stamp {self._timeline.schedule.time:.9f}.'
+
+    def _pause(self, request: Any) -> tuple[bool, str]:
+        self._control.pause(request.data)
+        return True, 'Paused.' if request.data else 'Running.'
+
+    def _step(self, _: Any) -> tuple[bool, str]:
+        control, schedule = self._control, self._timeline.schedule
+        if not (control.is_paused or self._parameters['lockstep'] or control.halted_by):
+            return False, 'The simulation is running; call pause first.'
+        while not control.halted_by:
+            steps = control.tick()
+            for link in self._entities.autopilots.silent:
+                if link.silence_s > _LONGEST_STEP_S:
+                    return False, f'{link.NAME} does not answer; start it, or call reset.'
+            if steps and schedule.period_begins and not control.halted_by:
+                control.carry_on()
+                return True, f'Stepped to the stamp {schedule.time:.9f}.'
+        return False, control.halted_by
+
+    def _on_parameters(self, names: set[str]) -> None:
+        if 'real_time_factor' in names:
+            self._control.carry_on()
+        if 'view' in names:
+            try:
+                self._live.configure()
+            except InputError as error:  # The flight goes on without it.
+                self._node.get_logger().error(str(error))
+        self._timeline.configure_sensors()
+        self._entities.warn_of_parameters(names)
+
+
+def _add_settings(parameters: Parameters) -> Scenario | None:
+    """A scenario gives the defaults of the step, the seed and the engine."""
+    parameters.add_settings(each for each in SIMULATOR if each.name == 'scenario')
+    scenario = load_scenario(parameters['scenario']) if parameters['scenario'] else None
+    defaults = {'physics_rate': scenario.rate, 'seed': scenario.seed, 'engine': scenario.engine,
+                'publish_rate': min(scenario.rate, 250.0)} if scenario else {}
+    parameters.add_settings(replace(each, default=defaults.get(each.name, each.default))
+                            for each in SIMULATOR if each.name != 'scenario')
+    if scenario and scenario.autopilot:
+        scenario = replace(scenario, autopilot=replace(
+            scenario.autopilot, program=parameters['autopilot_program']))
+    return scenario and replace(scenario, dt=1 / parameters['physics_rate'],
+                                engine=parameters['engine'])
+
+
+def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[FleetEntry]:
+    named = {setting.name: setting for setting in SIMULATOR}
+    if scenario:
+        _refuse_beside(
+            'scenario', [*DESCRIPTION, named['fleet'], named['world'], named['autopilot']],
+            parameters)
+        return [FleetEntry('', scenario.vehicle, parameters['frame_prefix'])]
+    if parameters['fleet']:
+        _refuse_beside('fleet', [*DESCRIPTION, named['frame_prefix']], parameters)
+        return read_fleet(parameters['fleet'])
+    values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
+    if starts_empty(values):
+        return []
+    vehicle, is_plain = described_vehicle(values), not (values['xacro_args']
+                                                        or values['robot_description'])
+    return [FleetEntry('', vehicle, parameters['frame_prefix'],
+                       origin=origin_of(vehicle.source) if is_plain else ())]
+
+
+def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameters) -> None:
+    for setting in settings:
+        if parameters[setting.name] != setting.default:
+            raise InputError(f'The parameter {setting.name} has no effect beside {file}; give it '
+                             f'in the {file} file.')

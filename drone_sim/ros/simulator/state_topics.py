@@ -1,0 +1,124 @@
+"""One vehicle's state, as messages. They are only filled for those who listen."""
+
+import collections
+import math
+from typing import Any
+
+from geometry_msgs.msg import PoseStamped, TwistStamped
+from nav_msgs.msg import Odometry, Path
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray, Header, String
+
+from drone_sim.kernel.vectors import rotate
+from drone_sim.messages.motion import (
+    WORLD_FRAME,
+    Joints,
+    odometry_numbers,
+    put_odometry,
+    put_pose,
+    put_twist,
+)
+from drone_sim.physics.models.motion.report import (
+    ANGULAR_VELOCITY,
+    ORIENTATION,
+    POSITION,
+    REPORT_ROWS,
+    VELOCITY,
+)
+from drone_sim.ros.simulator.endpoints import Endpoints
+from drone_sim.ros.transport.inbox import LATCHED
+from drone_sim.ros.transport.messages import to_stamp
+from drone_sim.ros.transport.packing import Packed, pack_stamp
+from drone_sim.simulation import VehicleHandle
+
+_PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
+
+
+def _put_joints(message: Any, numbers: list[float]) -> None:
+    message.position, message.velocity = numbers[:len(message.name)], numbers[len(message.name):]
+
+
+def _put_data(message: Any, numbers: list[float]) -> None:
+    message.data = numbers
+
+
+class StateTopics:
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
+        self._handle = handle
+        publisher, self._vehicle = endpoints.publisher, endpoints.entry.vehicle
+        publisher(String, 'robot_description', LATCHED).publish(String(data=self._vehicle.urdf))
+        # Topics are discovered in order, so whoever hears the odometry can hear of a jump.
+        self._jump_topic = publisher(Header, 'state_jump')
+        self._odometry_topic = publisher(Odometry, 'odom')
+        self._twist_topic = publisher(TwistStamped, 'world_twist')
+        self._joints_topic = publisher(JointState, 'joint_states')
+        self._rpm_topic = publisher(Float64MultiArray, 'rpm')
+        self._path_topic = publisher(Path, 'path')
+
+        self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
+        self._path_shown: object = None
+        self.forget(0.0)
+        in_world, names = Header(frame_id=WORLD_FRAME), self._joint_motion.names
+        self._odometry = Packed(
+            Odometry(header=in_world, child_frame_id=endpoints.entry.body_frame), put_odometry, 13)
+        self._twist = Packed(TwistStamped(header=in_world), put_twist, 6)
+        self._joints = Packed(JointState(name=names), _put_joints, 2 * len(names))
+        self._rpm = Packed(Float64MultiArray(), _put_data, len(self._vehicle.rotors))
+        self._stamp_ns, self._latest_odometry = 0, b''
+
+    def forget(self, time: float) -> None:
+        """Begin again after a reset."""
+        self._joint_motion = Joints(self._vehicle, time)
+        self.note_jump()
+
+    def note_jump(self) -> None:
+        """The next state was set, and not flown to."""
+        self._has_jumped = True
+        self._path.clear()
+        self._marked_at, self._mark = -math.inf, [math.inf] * 3
+
+    def publish(self, stamp_ns: int, stamp: bytes, time: float, report: Any) -> None:
+        """Publish all but the odometry, which is only made ready. `stamp` is the packed one."""
+        if self._has_jumped:
+            self._has_jumped = False
+            self._jump_topic.publish(Header(stamp=to_stamp(stamp_ns), frame_id=WORLD_FRAME))
+        self._stamp_ns, rpm, joint_motion = stamp_ns, report[REPORT_ROWS:], self._joint_motion
+        self._latest_odometry = self._odometry.pack(stamp, odometry_numbers(report))
+        if self._twist_topic.get_subscription_count():
+            self._twist_topic.publish_raw(self._twist.pack(stamp, [
+                *report[VELOCITY], *rotate(report[ORIENTATION], report[ANGULAR_VELOCITY])]))
+        if self._rpm_topic.get_subscription_count():
+            self._rpm_topic.publish_raw(self._rpm.pack(stamp, rpm))
+        joint_motion.advance(time, rpm, self._handle)
+        self.publish_joints()
+        if time >= self._marked_at + _PATH_PERIOD_S:
+            self._extend_path(time, report[POSITION], report[ORIENTATION])
+
+    @property
+    def listeners(self) -> int:
+        return int(self._odometry_topic.get_subscription_count())
+
+    def publish_joints(self) -> None:
+        if self._latest_odometry and self._joints_topic.get_subscription_count():
+            self._joints_topic.publish_raw(self._joints.pack(
+                pack_stamp(self._stamp_ns), self._joint_motion.angles + self._joint_motion.speeds))
+
+    def publish_odometry(self) -> None:
+        if self._latest_odometry:
+            self._odometry_topic.publish_raw(self._latest_odometry)
+
+    def publish_path(self) -> None:
+        """It is long, so it only goes out when it, or who listens, has changed."""
+        listeners = self._path_topic.get_subscription_count()
+        if listeners and self._path_shown != (listeners, self._marked_at, self._mark):
+            header = Header(stamp=to_stamp(self._stamp_ns), frame_id=WORLD_FRAME)
+            self._path_topic.publish(Path(header=header, poses=list(self._path)))
+        self._path_shown = (listeners, self._marked_at, self._mark)
+
+    def _extend_path(self, time: float, position: list[float], orientation: list[float]) -> None:
+        if math.dist(position, self._mark) > _PATH_SPACING_M:
+            self._marked_at, self._mark = time, position
+            point = self._path.popleft() if len(self._path) == _PATH_POINTS else PoseStamped()
+            point.header.stamp, point.header.frame_id = to_stamp(self._stamp_ns), WORLD_FRAME
+            put_pose(point.pose, position, orientation)
+            self._path.append(point)

@@ -1,0 +1,212 @@
+"""Stepping the vehicles to the next thing that is due, and publishing it."""
+
+import math
+from typing import Any
+
+from geometry_msgs.msg import TransformStamped
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+from tf2_msgs.msg import TFMessage
+
+from drone_sim.autopilot.link import step_with
+from drone_sim.errors import InputError
+from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_transform
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
+from drone_sim.physics.sensors.sampling import next_sample_step
+from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.simulator.entity import Entity
+from drone_sim.ros.simulator.live_scenario import LiveScenario
+from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
+from drone_sim.ros.transport.messages import to_stamp
+from drone_sim.ros.transport.packing import Packed, pack_stamp
+from drone_sim.simulation import Airspace
+from drone_sim.simulation.schedule import Schedule
+from drone_sim.simulation.start import restart
+
+
+def check_rates(parameters: Parameters) -> None:
+    for slow, fast in (('publish_rate', 'physics_rate'), ('tf_rate', 'publish_rate')):
+        if parameters[slow] > parameters[fast]:
+            raise InputError(f'The parameter {slow} is {parameters[slow]:g}, above the {fast} of '
+                             f'{parameters[fast]:g}; lower the one, or raise the other.')
+
+
+def _packed_transforms(entities: list[Entity]) -> Packed:
+    """The bodies' frames, and then those of their slung loads."""
+    frames = [*(each.entry.body_frame for each in entities),
+              *(each.entry.frame_prefix + LOAD_FRAME for each in entities if each.has_load)]
+
+    def put(message: Any, numbers: list[float]) -> None:
+        for first, frame in zip(range(0, len(numbers), 7), frames, strict=True):
+            transform = TransformStamped(child_frame_id=frame)
+            transform.header.frame_id = WORLD_FRAME
+            put_transform(transform, numbers[first:first + 3], numbers[first + 3:first + 7])
+            message.transforms.append(transform)
+
+    return Packed(TFMessage(), put, 7 * len(frames))
+
+
+class Timeline:
+    """A scenario restarts and steps its vehicle itself."""
+
+    def __init__(
+        self, node: Node, parameters: Parameters, airspace: Airspace, entities: Entities,
+        scenario: LiveScenario | None,
+    ) -> None:
+        self._parameters, self._entities, self.scenario = parameters, entities, scenario
+        self._step = (scenario or airspace).step
+        rate = parameters['physics_rate']
+        self.schedule = Schedule(rate, parameters['publish_rate'])
+        self._transforms_per_step = (parameters['tf_rate'] or parameters['publish_rate']) / rate
+        self._clock_topic = node.create_publisher(Clock, '/clock', RELIABLE) if (
+            parameters['publish_clock']) else None
+        self._tf_topic = entities.tap(node.create_publisher(TFMessage, '/tf', RELIABLE))
+        self._static_topic = entities.tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
+        self._clock, self._static = Clock(), TFMessage()
+        self._tf: Packed | None = None
+        self._next_tf = self._steps_ahead = 0
+
+    @property
+    def next_time(self) -> float:
+        return self.schedule.time + self._steps_ahead / self.schedule.rate
+
+    def restart(self) -> None:
+        """Put every vehicle at its start. `jump` has to follow."""
+        seed = self._parameters['seed']
+        self._entities.obstacles.rewind()
+        if self.scenario:
+            self.scenario.restart(seed)
+        else:
+            for entity in self._entities:
+                restart(entity.handle, entity.start, seed)
+            # Again, so that no first sample feels a wake from where another vehicle was before.
+            for batch in self._entities.batches:
+                batch.take_up_changes()
+        self.schedule.step = self._next_tf = 0
+        for entity in self._entities:
+            entity.commands.forget(0.0)
+            entity.state.forget(0.0)
+        self.configure_sensors()
+
+    def jump(self, to_time_zero: bool = False) -> None:
+        """Publish a state that was set."""
+        if to_time_zero:
+            self.schedule.rewind()
+            for entity in self._entities:
+                entity.state.note_jump()
+        else:
+            self.schedule.skip_period()
+        self._publish(jumped=True, is_state=True)
+
+    def publish_state(self) -> None:
+        """Between two periods. The next begins now."""
+        self._publish(jumped=False, is_state=True)
+
+    def start_spawned(self, entity: Entity) -> None:
+        """Start a vehicle that joins. Time and the other vehicles are left as they are."""
+        schedule = self.schedule
+        restart(entity.handle, entity.start, self._parameters['seed'], schedule.step)
+        entity.commands.forget(self._vehicle_time)
+        entity.state.forget(self._vehicle_time)
+        entity.sensors.configure(schedule.step)
+        self.refresh_fleet()
+        if schedule.period_begins or not self._parameters['lockstep']:
+            reports = [entity.handle.report()]
+            entity.sensors.publish(schedule.step, schedule.stamp_ns, everything=True)
+            self._publish_transforms([entity], reports, _packed_transforms([entity]))
+            self._publish_states([entity], reports, jumped=True)
+
+    def configure_sensors(self) -> None:
+        for entity in self._entities:
+            entity.sensors.configure(self.schedule.step)
+        self.refresh_fleet()
+
+    def refresh_fleet(self) -> None:
+        """After a change to the vehicles or their sensors."""
+        self._tf = None
+        self._find_next_tick()
+        static = [each for entity in self._entities for each in entity.sensors.static_transforms]
+        if static != self._static.transforms:
+            self._static.transforms = static
+            self._static_topic.publish(self._static)
+
+    def tick(self, steps_left: float = math.inf, most_steps: float = math.inf) -> int:
+        """Return the steps taken. After the last of `steps_left`, a state goes out in any case."""
+        timeout, time = self._parameters['command_timeout'], self._vehicle_time
+        for entity in self._entities:
+            entity.commands.apply(time, timeout, self.schedule.period_begins)
+        try:
+            steps = step_with(self._entities.autopilots.links, self._advance,
+                              int(min(self._steps_ahead, steps_left, most_steps)))
+        finally:
+            self._find_next_tick()
+        # A scenario may have ended between two states, or diverged.
+        if steps and not (self.scenario and self.scenario.result):
+            self._publish(jumped=False, is_state=steps == steps_left)
+        return steps
+
+    def repeat_state(self, with_sensors: bool) -> None:
+        """With the sensors goes the clock, for a stack that is driven by either."""
+        if with_sensors and self._clock_topic:
+            self._clock.clock = to_stamp(self.schedule.state_stamp_ns)
+            self._clock_topic.publish(self._clock)
+        for entity in self._entities:
+            if with_sensors:
+                entity.sensors.repeat()
+                entity.state.publish_joints()
+            entity.state.publish_odometry()
+
+    @property
+    def _vehicle_time(self) -> float:
+        return self.schedule.step / self.schedule.rate
+
+    def _advance(self, steps: int) -> None:
+        try:
+            self._step(steps)
+        finally:  # Those that have not diverged have flown.
+            self.schedule.advance(steps)
+
+    def _publish(self, jumped: bool, is_state: bool) -> None:
+        step, stamp_ns = self.schedule.step, self.schedule.stamp_ns
+        is_state = self.schedule.take_state(in_any_case=is_state)
+        due = [entity for entity in self._entities if is_state or step >= entity.sensors.next_step]
+        if (due or is_state) and self._clock_topic and self._clock_topic.get_subscription_count():
+            self._clock.clock = to_stamp(stamp_ns)
+            self._clock_topic.publish(self._clock)
+        reports = [entity.handle.report() for entity in due]
+        for entity in due:
+            entity.sensors.publish(step, stamp_ns, everything=jumped)
+        if is_state:
+            if jumped or step >= self._next_tf:
+                self._next_tf = next_sample_step(step, self._transforms_per_step)
+                self._tf = self._tf or _packed_transforms(due)
+                self._publish_transforms(due, reports, self._tf)
+                if (obstacles := self._entities.obstacles).frames:
+                    self._tf_topic.publish(TFMessage(transforms=obstacles.transforms(stamp_ns)))
+            if self.scenario:
+                self.scenario.publish_goal(stamp_ns)
+            self._publish_states(due, reports, jumped)
+        self._find_next_tick()
+
+    def _publish_transforms(
+        self, due: list[Entity], reports: list[list[float]], packed: Packed,
+    ) -> None:
+        if reports and self._tf_topic.get_subscription_count():
+            poses = [each[POSITION] + each[ORIENTATION] for each in reports] + [
+                load_pose(each.handle) for each in due if each.has_load]
+            self._tf_topic.publish(packed.pack(pack_stamp(self.schedule.stamp_ns),
+                                               [number for pose in poses for number in pose]))
+
+    def _publish_states(self, due: list[Entity], reports: list[list[float]], jumped: bool) -> None:
+        time, stamp_ns = self._vehicle_time, self.schedule.stamp_ns
+        stamp = pack_stamp(stamp_ns)
+        for entity, report in zip(due, reports, strict=True):
+            entity.state.publish(stamp_ns, stamp, time, report)
+            entity.commands.queue.expect(stamp_ns, jumped)
+            # Last, so that a controller which it wakes finds the rest there already.
+            entity.state.publish_odometry()
+
+    def _find_next_tick(self) -> None:
+        self._steps_ahead = self.schedule.steps_to_next(
+            min([entity.sensors.next_step for entity in self._entities], default=math.inf))

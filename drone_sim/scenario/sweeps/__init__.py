@@ -1,0 +1,1 @@
+"""A scenario over grids and distributions."""

@@ -1,0 +1,1 @@
+"""The parts of a vehicle, and the elements that describe them."""

@@ -1,0 +1,62 @@
+"""A DC motor from its KV, resistance and idle current. The kernel uses these formulas too."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.vehicle.parts.rotor import LAGS, Rotor
+
+STALLS = 'the motor could not even draw its idle_current; give resistance in Ω, not mΩ.'
+
+
+def motor_line(kv: Any, resistance: Any, idle_current: Any) -> tuple[Any, Any, Any]:
+    """The shaft's torque is per_volt·V − friction − per_rpm·n. Return those three."""
+    per_ampere = 1.0 / (kv * RADPS_PER_RPM)
+    return per_ampere / resistance, per_ampere * idle_current, per_ampere / (resistance * kv)
+
+
+def stiffness(per_rpm: Any, km: Any, rpm: Any, target: Any) -> Any:
+    """The spare torque for each rad/s that a rotor lacks, at a steady voltage and a load of km·n².
+
+    The time constant is the spin inertia over this.
+    """
+    return (per_rpm + km * (rpm + target)) * (1 / RADPS_PER_RPM)
+
+
+def top_speed(line: tuple[Any, Any, Any], km: Any, volts: Any,
+              sqrt: Callable[[Any], Any] = np.sqrt) -> Any:
+    """On a stand, where the torque of `motor_line` meets the load km·n²."""
+    per_volt, friction, per_rpm = line
+    stall = per_volt * volts - friction
+    return 2 * stall / (per_rpm + sqrt(per_rpm * per_rpm + 4 * km * stall))
+
+
+def usual_lag(line: tuple[Any, Any, Any], km: Any, spin_inertia: Any, hover_rpm: Any,
+              max_rpm: Any) -> Any:
+    """The time constant of a small step from hovering."""
+    rpm = np.where(hover_rpm > 0, hover_rpm, 0.7 * max_rpm)  # A pusher cruises at about that.
+    return spin_inertia / stiffness(line[2], km, rpm, rpm)
+
+
+def stalls(resistance: Any, idle_current: Any, volts: Any) -> Any:
+    return (resistance * idle_current >= volts) & (volts > 0)
+
+
+def with_top_speed(rotor: Rotor, volts: float) -> Rotor:
+    """max_rpm is the speed on a stand at this voltage, unless one within reach is stated."""
+    if not rotor.kv or rotor.max_rpm < rotor.kv * volts:
+        return rotor
+    line = motor_line(rotor.kv, rotor.resistance, rotor.idle_current)
+    return replace(rotor, max_rpm=float(top_speed(line, rotor.km_per_rpm2, volts)),
+                   estimated=(*rotor.estimated, 'max_rpm'))
+
+
+def with_lag(rotor: Rotor, hover_rpm: float) -> Rotor:
+    if LAGS[0] not in rotor.estimated:
+        return rotor
+    line = motor_line(rotor.kv, rotor.resistance, rotor.idle_current)
+    lag = float(usual_lag(line, rotor.km_per_rpm2, rotor.spin_inertia, hover_rpm, rotor.max_rpm))
+    return replace(rotor, time_constant_up=lag, time_constant_down=lag)

@@ -1,0 +1,145 @@
+"""Cameras and lidars. Both look along their x axis."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from drone_sim.angles import degrees_remark
+from drone_sim.errors import suggest
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Quantity, Range
+from drone_sim.vehicle.parts.sensors import MOUNT_ATTRIBUTES, read_name
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.xml.element import Element
+
+MAX_OPTICS = 64
+ALL_VISIBLE = 0xFFFFFFFF
+MAX_RAYS = {'camera': 4096 * 2160, 'lidar': 2**20}
+OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part=True)
+                        for name, unit, meaning, valid in (
+    ('rate', 'Hz', 'Messages per second, on the node and in bags; 0 is off', NOT_NEGATIVE),
+    ('min_range', 'm', 'Anything nearer reads as -infinity', NOT_NEGATIVE),
+    ('max_range', 'm', 'Anything further reads as infinity', Range(0, 1e6, includes_low=False)),
+    ('noise', 'm', 'Standard deviation of the white noise in each depth or range', NOT_NEGATIVE),
+    ('bias', 'm', 'Constant error of each depth or range', FINITE)))
+
+_IMAGE_KINDS = ('depth', 'color', 'label')
+
+_OWN = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
+        'lidar': ('columns', 'rows', 'horizontal', 'vertical')}
+_COUNT = Range(1, 65_535, whole=True)
+# REP 103: x to the right, y down and z ahead.
+_OPTICAL = Pose(np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
+
+
+@dataclass(frozen=True, eq=False)
+class Optic:
+    kind: str
+    name: str
+    link: str
+    body_from_sensor: Pose
+    rows: int
+    columns: int
+    horizontal: tuple[float, float]  # A lidar's first and last rays, or the edges of an image.
+    vertical: tuple[float, float]  # a lidar's
+    constants: Mapping[str, float]
+    images: tuple[str, ...]  # the kinds that a camera has topics for
+    visibility_mask: int = ALL_VISIBLE  # It sees the shapes whose flags share a bit with this.
+
+    @property
+    def prefix(self) -> str:
+        """What its properties begin with."""
+        return f'{self.kind}.{self.name}' if self.name else self.kind
+
+    @property
+    def frame(self) -> str:
+        """That of its messages."""
+        return f'{self.link}_{self.prefix.replace(".", "_")}{"_optical" * (self.kind == "camera")}'
+
+    @property
+    def body_from_frame(self) -> Pose:
+        return self.body_from_sensor @ _OPTICAL if self.kind == 'camera' else self.body_from_sensor
+
+    @property
+    def is_planar(self) -> bool:
+        """Whether it is a lidar with one level row."""
+        return self.kind == 'lidar' and self.rows == 1 and abs(self.vertical[0]) < 1e-6
+
+    @property
+    def focal_length_px(self) -> float:
+        return self.columns / 2 / math.tan(self.horizontal[0])
+
+    def directions(self, rows: Any, columns: Any) -> tuple[Array, Array, Array]:
+        """The x, y and z of these rays. A lidar's have a length of 1, and a camera's an x of 1."""
+        if self.kind == 'camera':
+            left, up = ((count / 2 - 0.5 - index) / self.focal_length_px
+                        for count, index in ((self.columns, columns), (self.rows, rows)))
+            return np.ones(()), left, up
+        azimuth, elevation = (first + (last - first) * index / max(count - 1, 1)
+                              for (first, last), count, index in (
+            (self.horizontal, self.columns, columns), (self.vertical, self.rows, rows)))
+        return (np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth),
+                np.sin(elevation))
+
+
+def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
+    optics: dict[str, Optic] = {}
+    for element in elements:
+        optic = read_optic(element, tree)
+        if optics.setdefault(optic.prefix, optic) is not optic:
+            raise element.error(f'another {optic.kind} has this name; give each its own.')
+        if len(optics) > MAX_OPTICS:
+            raise element.error(f'there are more than the limit of {MAX_OPTICS} cameras and '
+                                'lidars; remove some.')
+    return tuple(optics.values())
+
+
+def read_optic(element: Element, tree: Tree) -> Optic:
+    kind = element.xml.tag
+    valid = {each.name.partition('.')[2]: each.valid for each in OPTIC_CONSTANTS if each.valid}
+    element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_OWN[kind], *valid])
+    constants = {name: element.number(name, POSITIVE if name == 'rate' else own)
+                 if name in element or name in ('rate', 'max_range') else 0.0
+                 for name, own in valid.items()}
+    if constants['max_range'] <= constants['min_range']:
+        raise element.error('max_range must be above min_range; raise it.')
+    if kind == 'camera':
+        columns, rows = (int(element.number(name, _COUNT)) for name in ('width', 'height'))
+        half = _angles(element, 'horizontal_fov', [1], Range(1e-4, 3.1))[0] / 2
+        horizontal, vertical = (half, -half), (0.0, 0.0)
+    else:
+        columns = int(element.number('columns', _COUNT))
+        rows = int(element.number_or('rows', 1, _COUNT))
+        horizontal = _span(element, 'horizontal', columns, math.tau + 0.01) if (
+            'horizontal' in element) else (-math.pi, math.pi - math.tau / columns)
+        vertical = _span(element, 'vertical', rows, math.pi / 2 + 0.01) if (
+            rows > 1 or 'vertical' in element) else (0.0, 0.0)
+    if rows * columns > MAX_RAYS[kind]:
+        raise element.error(f'{columns} by {rows} is past the limit of {MAX_RAYS[kind]:,} '
+                            f'{"pixels" if kind == "camera" else "rays"}; use fewer.')
+    images = element.text('images').split() if 'images' in element else _IMAGE_KINDS
+    for word in {*images} - {*_IMAGE_KINDS}:
+        raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
+    mask = element.number_or('visibility_mask', ALL_VISIBLE, Range(0, ALL_VISIBLE, whole=True))
+    return Optic(kind, read_name(element), element.text('link'),
+                 element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
+                 constants, tuple(dict.fromkeys(images)) * (kind == 'camera'), int(mask))
+
+
+def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:
+    if not valid.holds(angles := element.numbers(name, sizes).tolist()):
+        raise element.error(f'{name} is "{element.text(name)[:80]}"; it must be in rad, and '
+                            f'{valid}. {degrees_remark(angles)}'.strip())
+    return list(angles)
+
+
+def _span(element: Element, name: str, count: int, most: float) -> tuple[float, float]:
+    first, last = _angles(element, name, [2], Range(-round(most, 2), round(most, 2)))
+    if count == 1:
+        return (first + last) / 2, (first + last) / 2
+    if first >= last:
+        raise element.error(f'{name} must rise from its first angle to its last; swap them.')
+    return first, last

@@ -1,0 +1,62 @@
+"""A propeller's coefficients: estimated from its pitch, or read from tables.
+
+The formulas also take arrays, and the symbols of an export.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from drone_sim.quantity import STANDARD_DENSITY, Array, frozen
+from drone_sim.vehicle.xml.curve import read_curve
+from drone_sim.vehicle.xml.element import Element
+
+TABLES = ('ct_table', 'cp_table')
+
+
+def per_rpm2(coefficient: str, diameter: Any, value: Any = 1.0) -> Any:
+    """kf from ct, or km from cp. With n in rev/s, T = ct·ρ·n²·D⁴ and Q = cp·ρ·n²·D⁵/2π."""
+    size = _fourth_power(diameter)
+    if coefficient == 'cp':
+        size = size * diameter / math.tau
+    return value * STANDARD_DENSITY * size / 60**2
+
+
+def static_coefficients(
+    pitch_ratio: Any, blades: Any, exp: Callable[[Any], Any] = np.exp,
+) -> dict[str, Any]:
+    """The trends of the small propellers in UIUC's database, against pitch over diameter."""
+    saturating = 1 - 2 / (exp(4 * pitch_ratio) + 1)  # tanh(2·ratio)
+    return {'ct': 0.13 * saturating * np.power(blades / 2, 0.7),
+            'cp': (0.014 + 0.09 * pitch_ratio * pitch_ratio) * np.power(blades / 2, 0.8)}
+
+
+def usual_spin_inertia(diameter: Any) -> Any:
+    """Of a propeller and its motor. From 2 to 15 inches, it is right within half."""
+    return 0.015 * _fourth_power(diameter)
+
+
+def _fourth_power(x: Any) -> Any:
+    return (x * x) * (x * x)
+
+
+def read_tables(element: Element) -> tuple[Array, dict[str, float]]:
+    """Return rows of J with ct and cp over their static values; and those values.
+
+    Without a table of cp, the torque doesn't change with J.
+    """
+    tables = {name[:2]: read_curve(element, name, 'J', 'the advance ratio J and the coefficient')
+              for name in TABLES if name in element}
+    if 'ct' not in tables:
+        raise element.error('cp_table needs a ct_table beside it; add that.')
+    ratios = np.unique(np.concatenate([table[:, 0] for table in tables.values()]))
+    rows, static = np.column_stack([ratios, np.ones((len(ratios), 2))]), {}
+    for column, (name, table) in enumerate(tables.items(), 1):
+        static[name] = float(np.interp(0, *table.T))
+        if static[name] < 1e-9:
+            raise element.error(f'{name}_table gives {static[name]:g} at J = 0, where it must be '
+                                'positive; each row is J and then the coefficient.')
+        rows[:, column] = np.interp(ratios, *table.T) / static[name]
+    return frozen(rows), static

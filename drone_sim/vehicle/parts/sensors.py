@@ -1,0 +1,129 @@
+"""The sensors that a description can mount, and their constants."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, XYZ, Quantity, Range
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
+from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.xml.element import Element
+
+SENSORS = ('imu', 'magnetometer', 'barometer', 'gnss', 'range_finder', 'airspeed')
+MOUNT_ATTRIBUTES = ('link', 'xyz', 'rpy')
+# Such a name can be part of a topic, a frame and a property.
+ROS_NAME = re.compile('[A-Za-z](_?[A-Za-z0-9]){0,60}')
+ROS_NAME_REMEDY = 'use up to 60 letters, digits and single underscores, and begin with a letter.'
+
+# Those that a description doesn't state.
+_PROPERTIES = ('specific_force', 'angular_velocity', 'field', 'pressure', 'latitude', 'longitude',
+               'altitude', 'velocity', 'range', 'failed', 'frozen', 'jump', 'gyro_jump',
+               'accel_jump')
+
+
+@dataclass(frozen=True, eq=False)
+class Sensor:
+    kind: str
+    link: str
+    body_from_sensor: Pose
+    is_link_frame: bool  # or else the sensor is offset from its link, and needs its own frame
+    name: str = ''
+    is_first: bool = True  # of its kind
+
+    @property
+    def prefixes(self) -> tuple[str, ...]:
+        """What its properties begin with. The kind alone means the first."""
+        return (self.kind,) * self.is_first + (f'{self.kind}.{self.name}',) * bool(self.name)
+
+    @property
+    def frame(self) -> str:
+        return self.link if self.is_link_frame else (
+            f'{self.link}_{self.prefixes[0].replace(".", "_")}')
+
+
+def read_name(element: Element) -> str:
+    if 'name' not in element:
+        return ''
+    name = element.text('name')
+    if not ROS_NAME.fullmatch(name):
+        raise element.error(f'the name "{name[:80]}" is not a ROS name; {ROS_NAME_REMEDY}')
+    whole = f'{element.xml.tag}.{name}'
+    if name in _PROPERTIES or whole in ('airspeed.indicated',
+                                        *(each.name for each in SENSOR_CONSTANTS)):
+        raise element.error(f'the name "{name}" is taken by a property; choose another.')
+    return name
+
+
+def read_sensor(element: Element, tree: Tree, is_first: bool) -> Sensor:
+    sensor = Sensor(element.xml.tag, element.text('link'), element.link_pose(tree.body_from_link),
+                    'xyz' not in element and 'rpy' not in element, read_name(element), is_first)
+    return sensor if 'rpy' in element else _aimed(sensor)
+
+
+def default_sensor(kind: str, body_frame: str) -> Sensor:
+    return _aimed(Sensor(kind, body_frame, Pose(), is_link_frame=True))
+
+
+def _aimed(sensor: Sensor) -> Sensor:
+    """ROS has a range finder look along its x. On a link whose x isn't downward, it is turned."""
+    if sensor.kind != 'range_finder' or sensor.body_from_sensor.rotation[2, 0] <= -0.5:
+        return sensor
+    downward = Pose(rotation_from_rpy(np.array([0, math.pi / 2, 0])))
+    return replace(sensor, body_from_sensor=sensor.body_from_sensor @ downward,
+                   is_link_frame=False)
+
+
+def _errors(prefix: str, unit: str, components: tuple[str, ...] = ()) -> Iterator[Quantity]:
+    for name, meaning, valid in (
+        ('noise', 'Standard deviation of the white noise in each sample', NOT_NEGATIVE),
+        ('bias', 'Constant error', FINITE),
+        ('bias_stddev', 'Standard deviation of a further constant error, drawn from the seed',
+         NOT_NEGATIVE),
+    ):
+        yield Quantity(prefix + name, unit, meaning, valid, components)
+
+
+def _drift(prefix: str, unit: str) -> Quantity:
+    return Quantity(f'{prefix}drift', unit, 'Standard deviation of an error that wanders slowly',
+                    NOT_NEGATIVE, XYZ)
+
+
+def _imu_errors(prefix: str, unit: str) -> Iterator[Quantity]:
+    yield from _errors(prefix, unit, XYZ)
+    yield _drift(prefix, unit)
+    yield Quantity(f'{prefix}vibration', unit, 'Root mean square of what the rotors add in hover',
+                   NOT_NEGATIVE, XYZ)
+    yield Quantity(f'{prefix}range', unit, 'Readings are clipped to plus or minus this; 0 is '
+                   'no limit', NOT_NEGATIVE)
+
+
+SENSOR_CONSTANTS = tuple(replace(each, per_part=True) for each in (
+    *(Quantity(f'{kind}.rate', 'Hz', 'Samples per second, at most one per step; 0 is off',
+               NOT_NEGATIVE) for kind in SENSORS),
+    *(Quantity(f'{kind}.delay', 's', 'Age of a sample when it arrives', NOT_NEGATIVE)
+      for kind in SENSORS),
+    *(Quantity(f'{kind}.drift_time', 's', 'Correlation time of the drift', POSITIVE, default=100)
+      for kind in ('imu', 'gnss')),
+    *_imu_errors('imu.gyro_', 'rad/s'),
+    *_imu_errors('imu.accel_', 'm/s²'),
+    Quantity('magnetometer.earth_field', 'T', "The Earth's field: east, north and up",
+             Range(-1e-3, 1e-3), XYZ),
+    *_errors('magnetometer.', 'T', XYZ),
+    *_errors('barometer.', 'Pa'),
+    Quantity('barometer.reference_altitude', 'm',
+             'Altitude that it takes z = 0 to have; 0 is atmosphere.elevation',
+             Range(-1000, 20000)),
+    Quantity('gnss.home_latitude', 'deg', "Latitude of the world's origin", Range(-89, 89)),
+    Quantity('gnss.home_longitude', 'deg', "Longitude of the world's origin", Range(-180, 180)),
+    *_errors('gnss.', 'm', XYZ),
+    _drift('gnss.', 'm'),
+    Quantity('gnss.velocity_noise', 'm/s', 'Standard deviation of the white noise in the velocity',
+             NOT_NEGATIVE, XYZ),
+    Quantity('range_finder.min_range', 'm', 'Anything nearer reads as -infinity', NOT_NEGATIVE),
+    Quantity('range_finder.max_range', 'm', 'Anything further reads as infinity', NOT_NEGATIVE),
+    *_errors('range_finder.', 'm'),
+    *_errors('airspeed.', 'Pa'),
+))

@@ -1,0 +1,80 @@
+"""All that gives a vehicle lift from its airspeed, and which way that makes it fly."""
+
+import functools
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.parts.aerodynamics import Aerodynamics, read_aerodynamics
+from drone_sim.vehicle.parts.lift_drag import LiftDrag, read_lift_drag
+from drone_sim.vehicle.parts.servo import Linkage
+from drone_sim.vehicle.parts.wing import MAX_WINGS, Surface, Wing, read_wing
+from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.xml.element import Element
+
+WING_TAGS = ('wing', 'lift_drag', 'aerodynamics')
+
+
+@dataclass(frozen=True, eq=False)
+class Wings:
+    """It is false for a vehicle that has none."""
+
+    panels: tuple[Wing, ...] = ()
+    lift_drags: tuple[LiftDrag, ...] = ()
+    whole: Aerodynamics | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.panels or self.lift_drags or self.whole)
+
+    @property
+    def surfaces(self) -> list[Surface]:
+        """The whole aircraft's coefficients count as one."""
+        whole = self.whole
+        return [*self.panels, *self.lift_drags, *([Surface(
+            '', whole.pose.position, whole.pose.rotation[:, 0], whole.pose.rotation[:, 2],
+            area=whole.area)] if whole else [])]
+
+    @functools.cached_property
+    def body_from_nose(self) -> Array:
+        """Its columns are the body's axes that are nearest to forward, left and up in flight."""
+        axes, surfaces = np.vstack([np.eye(3), -np.eye(3)]), self.surfaces
+        if not surfaces:
+            return frozen(np.eye(3))
+        forward = axes[np.argmax(axes @ sum(each.area * each.forward for each in surfaces))]
+        axes = axes[axes @ forward == 0]
+        lift = sum(each.area * (axes @ each.upward) for each in surfaces)
+        # A fin alone doesn't lay a vehicle on its side.
+        up = np.eye(3)[2] if forward[2] == 0 else axes[np.argmax(lift)]
+        return frozen(np.column_stack([forward, np.cross(up, forward), up]) + 0.0)
+
+    @property
+    def mean_chord(self) -> float:
+        """Of the main wing. It is 0 where no chord is stated."""
+        if self.whole:
+            return self.whole.chord
+        areas = np.array([each.area * abs(each.upward @ self.body_from_nose[:, 2])
+                          for each in self.panels])
+        if not areas.any():
+            return 0.0
+        return float(np.average([each.chord for each in self.panels],
+                                weights=areas * (areas > 0.6 * areas.max())))
+
+
+def read_wings(
+    elements: Mapping[str, Sequence[Element]], tree: Tree, linkage: Linkage,
+    spinning: Collection[str | None],
+) -> Wings:
+    panels, lift_drags, whole = (elements[tag] for tag in WING_TAGS)
+    if whole[1:]:
+        raise whole[1].error('there is one already, for the whole aircraft; add them up.')
+    for element in (*panels[MAX_WINGS:], *lift_drags[MAX_WINGS:]):
+        raise element.error(f'there are more than the limit of {MAX_WINGS}; merge neighbours.')
+    for element in (*panels, *lift_drags):
+        if any(joint.name in spinning for joint in tree.joints_over(element.text('link'))):
+            raise element.error('its link spins with a rotor, whose constants already stand for '
+                                'its blades; put it on another link.')
+    return Wings(tuple(read_wing(each, tree, linkage) for each in panels),
+                 tuple(read_lift_drag(each, tree, linkage) for each in lift_drags),
+                 read_aerodynamics(whole[0], tree, linkage) if whole else None)
