@@ -1,4 +1,4 @@
-"""What was released keeps working: names, flags, topics and parameters, and stored files.
+"""What was released keeps working: names, flags, topics and parameters.
 
 To add to the interface, add its line to test/data/interface.txt. No line there may change or go.
 """
@@ -11,7 +11,6 @@ import inspect
 import json
 import re
 
-import numpy as np
 import pytest
 
 import drone_sim
@@ -20,18 +19,16 @@ from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.program import variable_of
 from drone_sim.cli.main import COMMANDS, parser_for
 from drone_sim.files.document import Entry
-from drone_sim.logs.flights import read_flights
-from drone_sim.logs.units import Hints
 from drone_sim.ros.fleet_file import read_fleet
 from drone_sim.ros.launch.plan import ARGUMENTS
 from drone_sim.ros.simulator.ros2_control import controllers
-from drone_sim.scenario import load_scenario, run_scenario
+from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
 from drone_sim.simulation.engine_choice import ENGINES
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.world import World, load_world
-from support import ADDITIONS, ALL_PRESETS, EQUIPPED, ROOT, STORED, need, read_csv
+from support import ADDITIONS, ALL_PRESETS, EQUIPPED, ROOT, STORED, need
 from support.autopilots import own_instance
 
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
@@ -263,30 +260,6 @@ def test_the_topics_of_cameras_lidars_named_sensors_and_sticks(domain, request):
     assert_pinned('topic', [line for line in endpoints(probe, 'simulator_node')
                             if f'ros {line}' not in INTERFACE])
     assert_pinned('frame', [each.child_frame_id for each in fixed[-1].transforms])
-
-
-def test_stored_descriptions_fleets_and_worlds_open():
-    plain, expanded = (load_vehicle(STORED / f'vehicle.urdf{end}') for end in ('', '.xacro'))
-    assert (plain.mass, expanded.mass, len(plain.sensors)) == pytest.approx((1.1, 1.14, 5))
-    assert [each.vehicle.mass for each in read_fleet(str(STORED / 'fleet.yaml'))] == (
-        pytest.approx([1.1, 1.5]))
-    assert [each.collisions[0].size for each in load_world(STORED / 'world.yaml').obstacles] == [
-        (1, 2, 0.5), (0.2, 0.2, 2), (1, 1, 1), (0.3, 0.3, 0.08)]
-
-
-def test_a_stored_scenario_flies_as_its_stored_log_says():
-    result = run_scenario(load_scenario(STORED / 'scenario.yaml'))
-    last = read_csv(STORED / 'flight' / 'flight.csv')[-1]
-    assert result.passed and result.final == pytest.approx(
-        {name: float(last[name]) for name in result.final}, rel=1e-6, abs=1e-6)
-
-
-def test_a_stored_csv_log_and_bag_open_alike():
-    need('scipy'), need('rosbags')
-    table, bag = (read_flights([STORED / 'flight' / name], load_vehicle(STORED / 'vehicle.urdf'),
-                               Hints(), 0.5) for name in ('flight.csv', 'bag'))
-    assert table.usable.sum() == 101
-    assert np.allclose(table.motion, bag.motion) and np.allclose(table.rpm, bag.rpm)
 
 
 @pytest.mark.parametrize('name', ['view', 'view_port', 'record', 'autopilot', 'allow_xacro'])

@@ -88,6 +88,11 @@ def survives(path, content, read, count, damage=damaged, long_count=None):
     assert refused
 
 
+def survives_in_place(path, read, count, damage=damaged, long_count=None):
+    """For a good file that is there already."""
+    survives(path, path.read_bytes(), read, count, damage, long_count)
+
+
 def _origin(error):
     frames = traceback.extract_tb(error.__traceback__)
     last = [each for each in frames if f'{os.sep}drone_sim{os.sep}' in each.filename] or frames
