@@ -22,8 +22,8 @@ from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
 from drone_sim.ros.sandbox import node_command, private_domain, running
+from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
-from drone_sim.ros.transport.messages import to_nanoseconds
 
 SECONDS, ROUNDS = 5.0, 3
 HOVER = {'initial_position': [0, 0, 100], 'initial_rpm': 4899.19}

@@ -10,8 +10,8 @@ from nav_msgs.msg import Odometry
 from node import SECONDS, cpu_seconds, listen, session, simulator
 from sensor_msgs.msg import Image, PointCloud2
 
+from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE
-from drone_sim.ros.transport.messages import to_nanoseconds
 
 DESCRIPTION = """<robot name="a" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:include filename="$(find drone_sim)/urdf/f450.urdf.xacro"/>

@@ -16,8 +16,8 @@ from drone_sim.messages.optics import ENCODINGS, topic_of
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.rl.deployment import Deployment, Policy
 from drone_sim.rl.tasks import Hover, TaskSource
+from drone_sim.ros.transport.conversion import get_quaternion, get_vector, to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE, STREAM, Inbox
-from drone_sim.ros.transport.messages import get_quaternion, get_vector, to_nanoseconds
 from drone_sim.simulation.imaging import IMAGES
 from drone_sim.vehicle.parts.optics import Optic
 

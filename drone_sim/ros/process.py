@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from drone_sim.errors import InputError, install_hint
-from drone_sim.ros.arguments import mend_arguments
+from drone_sim.ros.configuration.arguments import mend_arguments
 
 
 def simulator_main() -> int:

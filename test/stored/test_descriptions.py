@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import load_vehicle
-from drone_sim.ros.fleet_file import read_fleet
+from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import ADDITIONS, STORED
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from drone_sim import load_vehicle
-from drone_sim.ros.fleet_file import read_fleet
+from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import CASES, ROOT, jsbsim_plane, need
 from support.damage import survives, survives_in_place
 

@@ -9,10 +9,10 @@ from unittest import mock
 import rclpy
 from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
 
+from drone_sim.ros.configuration.settings import CONTROLLER, SIMULATOR, Setting, initial_settings
 from drone_sim.ros.controller.node import ControllerNode
 from drone_sim.ros.launch.plan import ARGUMENTS
 from drone_sim.ros.sandbox import private_domain
-from drone_sim.ros.settings import CONTROLLER, SIMULATOR, Setting, initial_settings
 from drone_sim.ros.simulator.node import SimulatorNode
 from tools.reference import EVERY_SENSOR
 from tools.reference.markdown import code, table

@@ -18,8 +18,8 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.messages.motion import put_vector
 from drone_sim.quantity import Array
+from drone_sim.ros.transport.conversion import get_vector, to_nanoseconds, to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
-from drone_sim.ros.transport.messages import get_vector, to_nanoseconds, to_stamp
 
 
 class Client:

@@ -20,16 +20,16 @@ from drone_sim.errors import InputError, warn
 from drone_sim.kernel.vectors import rotate
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import MODERATE, RADPS_PER_RPM, STANDARD_GRAVITY
-from drone_sim.ros.parameters import Parameters, PropertyGroup, create_node
-from drone_sim.ros.settings import CONTROLLER, DESCRIPTION, described_vehicle
-from drone_sim.ros.transport.inbox import LATCHED, RELIABLE, STREAM, Inbox
-from drone_sim.ros.transport.messages import (
+from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup, create_node
+from drone_sim.ros.configuration.settings import CONTROLLER, DESCRIPTION, described_vehicle
+from drone_sim.ros.transport.conversion import (
     Complaints,
     get_quaternion,
     get_vector,
     require_world_frame,
     to_nanoseconds,
 )
+from drone_sim.ros.transport.inbox import LATCHED, RELIABLE, STREAM, Inbox
 from drone_sim.vehicle import Vehicle
 
 _CHORES_S = 0.2

@@ -14,11 +14,11 @@ from typing import Any
 import yaml
 
 from drone_sim.errors import InputError
-from drone_sim.ros.fleet_file import FleetEntry, read_fleet
+from drone_sim.ros.configuration.fleet_file import FleetEntry, read_fleet
+from drone_sim.ros.configuration.settings import SIMULATOR, described_vehicle, starts_empty
+from drone_sim.ros.launch import ros2_control
 from drone_sim.ros.launch.params_file import read_sections
 from drone_sim.ros.launch.rviz import rviz_config
-from drone_sim.ros.settings import SIMULATOR, described_vehicle, starts_empty
-from drone_sim.ros.simulator import ros2_control
 from drone_sim.scenario import load_scenario
 
 _SETTINGS = {setting.name: setting for setting in SIMULATOR}

@@ -10,7 +10,7 @@ import yaml
 from drone_sim.errors import warn
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.messages.optics import topic_of
-from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.share import share_directory
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.parts.optics import Optic

@@ -15,8 +15,8 @@ from drone_sim.autopilot.link import Link, Options
 from drone_sim.autopilot.overrides import checked_overrides
 from drone_sim.autopilot.program import find_program
 from drone_sim.errors import InputError, warn
-from drone_sim.ros.parameters import Parameters
-from drone_sim.ros.settings import AUTOPILOT
+from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.configuration.settings import AUTOPILOT
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle import Vehicle
 

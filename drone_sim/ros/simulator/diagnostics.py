@@ -6,10 +6,10 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
 from drone_sim.kernel.native import NUMBA_REMEDY, find_numba
-from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.transport.conversion import Complaints, to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE
-from drone_sim.ros.transport.messages import Complaints, to_stamp
 from drone_sim.simulation.schedule import Schedule
 
 PERIOD_S = 1.0

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from rclpy.node import Node
 
-from drone_sim.ros.fleet_file import FleetEntry
-from drone_sim.ros.parameters import Parameters, PropertyGroup
-from drone_sim.ros.settings import SURROUNDINGS
+from drone_sim.ros.configuration.fleet_file import FleetEntry
+from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup
+from drone_sim.ros.configuration.settings import SURROUNDINGS
 from drone_sim.ros.simulator.autopilots import Autopilots
-from drone_sim.ros.simulator.endpoints import Endpoints, Tap
-from drone_sim.ros.simulator.entity import Entity
-from drone_sim.ros.simulator.frames import FrameClaim
+from drone_sim.ros.simulator.frame_claim import FrameClaim
 from drone_sim.ros.simulator.obstacle_markers import Obstacles
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints, Tap
+from drone_sim.ros.simulator.vehicle.entity import Entity
 from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.simulation import Airspace, inputs
 from drone_sim.simulation.batch import Batch

@@ -11,8 +11,8 @@ from rclpy.node import Node
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import WORLD_FRAME, put_pose
 from drone_sim.quantity import Array
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE
-from drone_sim.ros.transport.messages import to_stamp
 from drone_sim.scenario import Result, Scenario
 from drone_sim.scenario.staging import director_of, set_up
 from drone_sim.simulation import VehicleHandle

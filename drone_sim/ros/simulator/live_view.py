@@ -11,7 +11,7 @@ from drone_sim.display.live.view import LiveView
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import WORLD_FRAME, put_pose
 from drone_sim.physics.models.motion.report import ORIENTATION
-from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.simulation import VehicleHandle

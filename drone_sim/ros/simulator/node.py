@@ -11,14 +11,20 @@ from typing import Any
 from std_srvs.srv import SetBool, Trigger
 
 from drone_sim.errors import InputError
-from drone_sim.ros.fleet_file import FleetEntry, origin_of, read_fleet
-from drone_sim.ros.parameters import Parameters, create_node
-from drone_sim.ros.settings import DESCRIPTION, SIMULATOR, Setting, described_vehicle, starts_empty
+from drone_sim.ros.configuration.fleet_file import FleetEntry, origin_of, read_fleet
+from drone_sim.ros.configuration.parameters import Parameters, create_node
+from drone_sim.ros.configuration.settings import (
+    DESCRIPTION,
+    SIMULATOR,
+    Setting,
+    described_vehicle,
+    starts_empty,
+)
 from drone_sim.ros.simulator import diagnostics
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.live_view import NodeView
-from drone_sim.ros.simulator.recording import Recording
+from drone_sim.ros.simulator.recorder import Recording
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.timeline import Timeline, check_rates
 from drone_sim.ros.transport.inbox import Inbox
@@ -119,7 +125,7 @@ class SimulatorNode:
                 'The package simulation_interfaces was not found, so its services are not '
                 'offered; install it, or with the ROS wheels run drone-sim setup-ros.')
             return
-        from drone_sim.ros.standard import control, spawning, states
+        from drone_sim.ros.simulator.standard import control, spawning, states
         control.ControlServices(self._node, self._inbox, self._control)
         states.StateServices(self._inbox, self._control)
         spawning.SpawningServices(self._inbox, self._parameters, self._control)

@@ -18,9 +18,9 @@ from drone_sim.messages.motion import (
     put_transform,
     put_vector,
 )
-from drone_sim.ros.simulator.endpoints import Tap
+from drone_sim.ros.simulator.vehicle.endpoints import Tap
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import LATCHED
-from drone_sim.ros.transport.messages import to_stamp
 from drone_sim.simulation.engine import Engine
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from rclpy.node import Node
 
 from drone_sim.errors import DivergenceError, FirmwareError, InputError
-from drone_sim.ros.fleet_file import FleetEntry
-from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.configuration.fleet_file import FleetEntry
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.simulator.entity import Entity
 from drone_sim.ros.simulator.timeline import Timeline
+from drone_sim.ros.simulator.vehicle.entity import Entity
 from drone_sim.simulation.pacing import Pacer
 from drone_sim.world import World
 

@@ -13,12 +13,12 @@ from drone_sim.errors import InputError
 from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_transform
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
 from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.simulator.entity import Entity
 from drone_sim.ros.simulator.live_scenario import LiveScenario
+from drone_sim.ros.simulator.vehicle.entity import Entity
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
-from drone_sim.ros.transport.messages import to_stamp
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.schedule import Schedule

@@ -8,7 +8,7 @@ from sensor_msgs.msg import CameraInfo, Image, JointState, LaserScan, PointCloud
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import load_vehicle
-from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.ros.launch.rviz import rviz_config
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion

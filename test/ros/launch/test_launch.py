@@ -8,9 +8,9 @@ from nav_msgs.msg import Odometry
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError
+from drone_sim.ros.configuration.settings import described_vehicle
 from drone_sim.ros.launch.plan import ARGUMENTS, plan
 from drone_sim.ros.sandbox import node_command
-from drone_sim.ros.settings import described_vehicle
 from drone_sim.vehicle.xml.packages import in_workspace
 from support import ROOT, quad_text
 from support.ros import position

@@ -7,8 +7,8 @@ from sensor_msgs.msg import Joy
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.elementary import clamp
-from drone_sim.ros.parameters import Parameters
-from drone_sim.ros.simulator.endpoints import Endpoints
+from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.transport.inbox import STREAM
 from drone_sim.simulation import VehicleHandle
 

@@ -11,13 +11,13 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.vectors import rotate
 from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.simulator.entity import Entity
 from drone_sim.ros.simulator.run_control import RunControl
-from drone_sim.ros.standard.filters import matching
-from drone_sim.ros.standard.poses import Placement, placement_of, present_placement
-from drone_sim.ros.standard.results import RefusedError, serve
+from drone_sim.ros.simulator.standard.filters import matching
+from drone_sim.ros.simulator.standard.poses import Placement, placement_of, present_placement
+from drone_sim.ros.simulator.standard.results import RefusedError, serve
+from drone_sim.ros.simulator.vehicle.entity import Entity
+from drone_sim.ros.transport.conversion import get_vector, to_stamp
 from drone_sim.ros.transport.inbox import Inbox
-from drone_sim.ros.transport.messages import get_vector, to_stamp
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle
 

@@ -22,11 +22,11 @@ from drone_sim.physics.models.motion.report import (
     POSITION,
     VELOCITY,
 )
-from drone_sim.ros.settings import WORLD_FRAMES
+from drone_sim.ros.configuration.settings import WORLD_FRAMES
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.simulator.entity import Entity
-from drone_sim.ros.standard.results import RefusedError
-from drone_sim.ros.transport.messages import get_quaternion, get_vector
+from drone_sim.ros.simulator.standard.results import RefusedError
+from drone_sim.ros.simulator.vehicle.entity import Entity
+from drone_sim.ros.transport.conversion import get_quaternion, get_vector
 from drone_sim.world import Obstacle
 
 

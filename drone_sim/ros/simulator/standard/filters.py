@@ -15,10 +15,10 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.motion.report import POSITION
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.simulator.entity import Entity
-from drone_sim.ros.standard.overlap import overlaps
-from drone_sim.ros.standard.results import RefusedError
-from drone_sim.ros.transport.messages import get_vector
+from drone_sim.ros.simulator.standard.overlap import overlaps
+from drone_sim.ros.simulator.standard.results import RefusedError
+from drone_sim.ros.simulator.vehicle.entity import Entity
+from drone_sim.ros.transport.conversion import get_vector
 from drone_sim.world import Obstacle
 
 _MOST_CHARACTERS, _MOST_SECONDS = 1000, 0.05

@@ -11,7 +11,7 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import MODERATE
-from drone_sim.ros.settings import WORLD_FRAMES
+from drone_sim.ros.configuration.settings import WORLD_FRAMES
 
 _WARNING_PERIOD_S = 5.0
 

@@ -17,9 +17,9 @@ from drone_sim.messages.sensors import (
     static_frames,
 )
 from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.ros.simulator.endpoints import Endpoints
-from drone_sim.ros.simulator.optic_topics import OpticTopics
-from drone_sim.ros.transport.messages import to_stamp
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
+from drone_sim.ros.simulator.vehicle.optic_topics import OpticTopics
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle.pose import Pose

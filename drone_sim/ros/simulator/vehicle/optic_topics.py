@@ -10,8 +10,8 @@ from sensor_msgs import msg
 
 from drone_sim.messages.optics import Fields, OpticSource
 from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.ros.simulator.endpoints import Endpoints
-from drone_sim.ros.transport.messages import to_stamp
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
+from drone_sim.ros.transport.conversion import to_stamp
 
 _LARGE = QoSProfile(depth=5)
 _FIXED_ARRAYS = ('k', 'r', 'p')

@@ -2,7 +2,7 @@
 
 import pytest
 
-from drone_sim.ros import fleet_file
+from drone_sim.ros.configuration import fleet_file
 from support import quad_text
 from support.standard import spawn
 

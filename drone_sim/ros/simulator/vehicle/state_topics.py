@@ -25,9 +25,9 @@ from drone_sim.physics.models.motion.report import (
     REPORT_ROWS,
     VELOCITY,
 )
-from drone_sim.ros.simulator.endpoints import Endpoints
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import LATCHED
-from drone_sim.ros.transport.messages import to_stamp
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
 

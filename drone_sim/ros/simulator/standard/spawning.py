@@ -12,13 +12,13 @@ import numpy as np
 from simulation_interfaces import msg, srv
 
 from drone_sim.errors import DescriptionError, InputError, TopicError, XacroRefusedError
-from drone_sim.ros.fleet_file import FleetEntry, Origin, name_flaw, origin_of
-from drone_sim.ros.parameters import Parameters
+from drone_sim.ros.configuration.fleet_file import FleetEntry, Origin, name_flaw, origin_of
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.run_control import RunControl
-from drone_sim.ros.standard.obstacles import is_entry, obstacles_in
-from drone_sim.ros.standard.poses import placement_of
-from drone_sim.ros.standard.results import RefusedError, result_of, serve
-from drone_sim.ros.standard.states import find, pose_of
+from drone_sim.ros.simulator.standard.poses import placement_of
+from drone_sim.ros.simulator.standard.results import RefusedError, result_of, serve
+from drone_sim.ros.simulator.standard.spawned_obstacles import is_entry, obstacles_in
+from drone_sim.ros.simulator.standard.states import find, pose_of
 from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from drone_sim.files.document import Entry, check_version, read_document
 from drone_sim.files.stamps import file_stamp
-from drone_sim.ros.settings import INITIAL, SURROUNDINGS, initial_settings
+from drone_sim.ros.configuration.settings import INITIAL, SURROUNDINGS, initial_settings
 from drone_sim.share import in_config
 from drone_sim.vehicle.loader import load_listed_vehicle, presets
 from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY

@@ -5,7 +5,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
 from drone_sim.messages.motion import put_odometry
-from drone_sim.ros.transport.messages import to_stamp
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.packing import NumbersReader, Packed, pack_stamp
 
 NUMBER = st.floats(allow_nan=False, allow_infinity=False)

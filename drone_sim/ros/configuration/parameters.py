@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from drone_sim.errors import InputError, show_warnings, suggest_property
-from drone_sim.ros.settings import Setting
+from drone_sim.ros.configuration.settings import Setting
 from drone_sim.simulation import Property
 
 _ROS_OWN = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')

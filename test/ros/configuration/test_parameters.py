@@ -5,8 +5,8 @@ import yaml
 from rcl_interfaces.srv import DescribeParameters, ListParameters
 from sensor_msgs.msg import FluidPressure
 
+from drone_sim.ros.configuration.settings import CONTROLLER, SIMULATOR, initial_settings
 from drone_sim.ros.sandbox import node_command
-from drone_sim.ros.settings import CONTROLLER, SIMULATOR, initial_settings
 from support import ROOT, G, quad_text
 from support.ros import ALOFT, LOCKSTEP
 

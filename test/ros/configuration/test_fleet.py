@@ -5,7 +5,7 @@ from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError, Simulation, load_vehicle
-from drone_sim.ros.fleet_file import read_fleet
+from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import RADPS, quad_text
 from support.ros import LOCKSTEP, position, seconds
 

@@ -11,9 +11,9 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.elementary import clamp
 from drone_sim.physics.models.rotor.esc import NO_TOP_SPEED, rpm_of_throttle, throttle_of_pwm
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.ros.simulator.endpoints import Endpoints
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
+from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import COUNTED_STREAM, STREAM
-from drone_sim.ros.transport.messages import to_nanoseconds
 from drone_sim.ros.transport.packing import NumbersReader
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.lockstep import CommandQueue

@@ -9,9 +9,9 @@ from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 
 from drone_sim.errors import TopicError
-from drone_sim.ros.fleet_file import FleetEntry
+from drone_sim.ros.configuration.fleet_file import FleetEntry
+from drone_sim.ros.transport.conversion import Complaints
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
-from drone_sim.ros.transport.messages import Complaints
 
 Tap = Callable[[Any], Any]  # From a publisher to one that also records, if that is wanted.
 

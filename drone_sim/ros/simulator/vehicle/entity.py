@@ -10,15 +10,15 @@ from nav_msgs.msg import Odometry
 from drone_sim.autopilot.link import Link
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import ZERO, rotate
-from drone_sim.ros.parameters import Parameters, PropertyGroup
-from drone_sim.ros.settings import INITIAL, SURROUNDINGS, initial_settings
-from drone_sim.ros.simulator.commands import Commands
-from drone_sim.ros.simulator.endpoints import Endpoints
-from drone_sim.ros.simulator.joystick import Joystick
-from drone_sim.ros.simulator.sensor_topics import SensorTopics
-from drone_sim.ros.simulator.state_topics import StateTopics
+from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup
+from drone_sim.ros.configuration.settings import INITIAL, SURROUNDINGS, initial_settings
+from drone_sim.ros.simulator.vehicle.commands import Commands
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
+from drone_sim.ros.simulator.vehicle.joystick import Joystick
+from drone_sim.ros.simulator.vehicle.sensor_topics import SensorTopics
+from drone_sim.ros.simulator.vehicle.state_topics import StateTopics
+from drone_sim.ros.transport.conversion import get_quaternion, get_vector, require_world_frame
 from drone_sim.ros.transport.inbox import RELIABLE, STREAM
-from drone_sim.ros.transport.messages import get_quaternion, get_vector, require_world_frame
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.cautions import check_height
 from drone_sim.simulation.start import Start, restart

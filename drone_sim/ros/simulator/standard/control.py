@@ -10,7 +10,7 @@ from simulation_interfaces.msg import Result, SimulationState, SimulatorFeatures
 
 from drone_sim.errors import InputError
 from drone_sim.ros.simulator.run_control import RunControl, Stepping
-from drone_sim.ros.standard.results import RefusedError, result_of, serve
+from drone_sim.ros.simulator.standard.results import RefusedError, result_of, serve
 from drone_sim.ros.transport.action_server import PolledActionServer
 from drone_sim.ros.transport.inbox import Inbox
 

@@ -1,0 +1,1 @@
+"""One vehicle of the simulator: its topics, in and out."""
