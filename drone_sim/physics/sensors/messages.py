@@ -1,0 +1,111 @@
+"""How a sensor declares its ROS messages, and those of the built-in sensors. It needs no ROS."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+WORLD_FRAME = 'odom'
+
+# From the last word of one of a sensor's properties to its value: a float, or a list of
+# components. `orientation` gives the quaternion from the sensor's frame to the world.
+Read = Callable[[str], Any]
+# A message's fields by name. One that is a message itself is such a mapping too, or a list of all
+# its values, as [x, y, z] is for a Vector3. A field that is left out is zero.
+Fields = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Message:
+    """One topic of a sensor. Its header gets the sample's time and the sensor's frame."""
+
+    type_name: str  # such as sensor_msgs/Range
+    # The fields of one sample, or None if it gives no message.
+    sample: Callable[[Read], Fields | None]
+    # The fields that only change with the sensor's writable properties.
+    constants: Callable[[Read], Fields] = lambda _: {}
+    suffix: str = ''  # what follows the sensor's name in the topic, such as /velocity
+    definition: str = ''  # the text of its .msg file, for a bag, unless the type comes with ROS
+
+
+# Constants of sensor_msgs.
+_STATUS_NO_FIX, _STATUS_FIX, _SERVICE_GPS, _COVARIANCE_TYPE_DIAGONAL_KNOWN = -1, 0, 1, 2
+_INFRARED = 1
+
+
+def is_missing(reading: float | list[float]) -> bool:
+    """As that of a failed sensor is."""
+    return math.isnan(reading[0] if isinstance(reading, list) else reading)
+
+
+def _covariance(*deviations: list[float]) -> list[float]:
+    """Of the sum of independent errors, row by row."""
+    x, y, z = (sum(error[axis] * error[axis] for error in deviations) for axis in range(3))
+    return [x, 0.0, 0.0, 0.0, y, 0.0, 0.0, 0.0, z]
+
+
+def _reading_as(field: str, word: str) -> Callable[[Read], Fields | None]:
+    def sample(read: Read) -> Fields | None:
+        reading = read(word)
+        return None if is_missing(reading) else {field: reading}
+
+    return sample
+
+
+def _imu(read: Read) -> Fields | None:
+    rate = read('angular_velocity')
+    if is_missing(rate):
+        return None
+    return {'orientation': read('orientation'), 'angular_velocity': rate,
+            'linear_acceleration': read('specific_force')}
+
+
+def _imu_constants(read: Read) -> Fields:
+    return {'angular_velocity_covariance': _covariance(read('gyro_noise')),
+            'linear_acceleration_covariance': _covariance(read('accel_noise'))}
+
+
+def _gnss_fix(read: Read) -> Fields:
+    altitude = read('altitude')
+    status = _STATUS_NO_FIX if is_missing(altitude) else _STATUS_FIX
+    return {'latitude': read('latitude'), 'longitude': read('longitude'), 'altitude': altitude,
+            'status': {'status': status, 'service': _SERVICE_GPS}}
+
+
+def _gnss_constants(read: Read) -> Fields:
+    return {'position_covariance': _covariance(read('noise'), read('drift')),
+            'position_covariance_type': _COVARIANCE_TYPE_DIAGONAL_KNOWN}
+
+
+def _gnss_velocity(read: Read) -> Fields | None:
+    velocity = read('velocity')
+    return None if is_missing(velocity) else {'twist': {'linear': velocity}}
+
+
+def _range_constants(read: Read) -> Fields:
+    return {'radiation_type': _INFRARED, 'min_range': read('min_range'),
+            'max_range': read('max_range'), 'variance': read('noise')**2}
+
+
+def _indicated_airspeed(read: Read) -> Fields | None:
+    if is_missing(read('pressure')):
+        return None
+    return {'twist': {'linear': {'x': read('indicated')}}}
+
+
+_PRESSURE = Message('sensor_msgs/FluidPressure', _reading_as('fluid_pressure', 'pressure'),
+                    lambda read: {'variance': read('noise')**2})
+
+IMU_MESSAGES = (Message('sensor_msgs/Imu', _imu, _imu_constants),)
+MAGNETOMETER_MESSAGES = (
+    Message('sensor_msgs/MagneticField', _reading_as('magnetic_field', 'field'),
+            lambda read: {'magnetic_field_covariance': _covariance(read('noise'))}),)
+BAROMETER_MESSAGES = (_PRESSURE,)
+GNSS_MESSAGES = (
+    Message('sensor_msgs/NavSatFix', _gnss_fix, _gnss_constants),
+    Message('geometry_msgs/TwistStamped', _gnss_velocity,
+            lambda _: {'header': {'frame_id': WORLD_FRAME}}, suffix='/velocity'))
+RANGE_FINDER_MESSAGES = (
+    Message('sensor_msgs/Range', _reading_as('range', 'range'), _range_constants),)
+AIRSPEED_MESSAGES = (
+    _PRESSURE, Message('geometry_msgs/TwistStamped', _indicated_airspeed, suffix='/velocity'))
