@@ -17,7 +17,7 @@
   <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <!-- For drone-sim setup-numba. Not every distribution has a python3-numba that is new enough. -->
+  <!-- For drone-sim setup. The distributions' python3-llvmlite is too old. -->
   <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-plotly</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from drone_sim.errors import DescriptionError, DivergenceError, InputError
+from drone_sim.installation import use_private_packages
 
 if TYPE_CHECKING:
     from drone_sim.analysis import LinearModel, Trim, find_trim, linearize
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 __all__ = ['Airspace', 'DescriptionError', 'DivergenceError', 'InputError', 'LinearModel',
            'Property', 'Rotor', 'Simulation', 'Snapshot', 'State', 'Trim', 'Vehicle',
            'VehicleHandle', 'find_trim', 'linearize', 'load_vehicle']
+
+use_private_packages()
 
 
 def __getattr__(name: str) -> object:

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from drone_sim.installation import install_command
+
 _LOG = logging.getLogger('drone_sim')
 _LFS_POINTER = re.compile(rb'version https://git-lfs\.github\.com/spec/v1\r?\n')
 
@@ -124,5 +126,6 @@ def start_of(path: Path, size: int = 4096, kind: type[InputError] = InputError) 
     return content
 
 
-def install_hint(extra: str) -> str:
-    return f'In the drone_sim checkout, run: pip install ".[{extra}]"'
+def install_hint(extra: str = '') -> str:
+    """A sentence that ends in the command for an extra or, with none, for the compiler."""
+    return f'To install it, run: {install_command(extra)}'

@@ -14,24 +14,35 @@ from drone_sim.cli.progress import print_warning
 from drone_sim.errors import DivergenceError, InputError, show_warnings
 from drone_sim.share import version
 
-# Only the module of the chosen one is imported.
-COMMANDS = {
-    'demo': 'fly a figure of eight over ROS 2, and plot it',
-    'info': "a vehicle's mass properties, rotors and mistakes",
-    'inertia': 'the inertia of a solid or a mesh',
-    'properties': 'list the names of all quantities',
-    'run': 'fly a scenario, and check it',
-    'sweep': 'fly a scenario over grids and distributions',
-    'results': 'open the results of a stored sweep',
-    'sitl': 'let ArduPilot, PX4 or Betaflight fly a vehicle',
-    'view': 'fly a vehicle by hand, in a browser or a window',
-    'teleop': 'fly controller_node from the keyboard',
-    'fit': 'find constants from a thrust stand or from flights',
-    'replay': 'score a description against flight logs',
-    'report': 'open a flight log or a bag as a report, with its replay',
-    'setup-numba': "get the physics' compiler, beside a ROS distribution's Python",
-    'setup-ros': 'build the messages that the ROS wheels lack',
+# Each has a module of its name in the subject's folder. Only the chosen one is imported.
+_SUBJECTS = {
+    'vehicles': {
+        'info': "a vehicle's mass properties, rotors and mistakes",
+        'inertia': 'the inertia of a solid or a mesh',
+        'properties': 'list the names of all quantities',
+    },
+    'flying': {
+        'demo': 'fly a figure of eight over ROS 2, and plot it',
+        'view': 'fly a vehicle by hand, in a browser or a window',
+        'teleop': 'fly controller_node from the keyboard',
+        'sitl': 'let ArduPilot, PX4 or Betaflight fly a vehicle',
+    },
+    'scenarios': {
+        'run': 'fly a scenario, and check it',
+        'sweep': 'fly a scenario over grids and distributions',
+        'results': 'open the results of a stored sweep',
+    },
+    'measurements': {
+        'fit': 'find constants from a thrust stand or from flights',
+        'replay': 'score a description against flight logs',
+        'report': 'open a flight log or a bag as a report, with its replay',
+    },
+    'installing': {
+        'setup': "get the physics' compiler, and extras",
+        'setup-ros': 'build the messages that the ROS wheels lack',
+    },
 }
+COMMANDS = {name: summary for group in _SUBJECTS.values() for name, summary in group.items()}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -71,23 +82,25 @@ def parser_for(chosen: str) -> argparse.ArgumentParser:
                                      description='Simulate a drone from its URDF.')
     parser.add_argument('--version', action='version', version=f'drone-sim {version()}')
     commands = parser.add_subparsers(required=True, metavar='COMMAND')
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary)
-        if name == chosen:
-            module = importlib.import_module(f'drone_sim.cli.{name.replace("-", "_")}')
-            command.description = module.__doc__
-            command.set_defaults(run=module.run)
-            module.add_arguments(command)
+    for subject, group in _SUBJECTS.items():
+        for name, summary in group.items():
+            command = commands.add_parser(name, help=summary)
+            if name == chosen:
+                module = importlib.import_module(f'.{subject}.{name.replace("-", "_")}',
+                                                 __package__)
+                command.description = module.__doc__
+                command.set_defaults(run=module.run)
+                module.add_arguments(command)
     return parser
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:
     parser = parser_for(words[0] if words else '')
     arguments, rest = parser.parse_known_args(words)
-    # argparse stops taking name:=value words, or logs, at the first option.
-    name = next((each for each in ('xacro_args', 'logs') if each in arguments), None)
-    if rest and (name is None or any(word.startswith('-') for word in rest)):
-        parser.error(f'unrecognized arguments: {" ".join(rest)}')
-    if rest and name:
-        setattr(arguments, name, [*getattr(arguments, name), *rest])
+    if rest:
+        # argparse stops taking name:=value words, or logs, at the first option.
+        taken = vars(arguments).get('xacro_args', vars(arguments).get('logs'))
+        if taken is None or any(word.startswith('-') for word in rest):
+            parser.error(f'unrecognized arguments: {" ".join(rest)}')
+        taken.extend(rest)
     return arguments

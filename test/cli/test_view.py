@@ -6,7 +6,7 @@ import time
 import pytest
 
 from drone_sim import InputError
-from drone_sim.cli.window_flight import fly_in_window
+from drone_sim.cli.flying.window_flight import fly_in_window
 from drone_sim.ros.sandbox import running
 from support import need, need_program
 

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import InputError, Simulation, find_trim, linearize, load_vehicle
+from drone_sim.errors import install_hint
 from drone_sim.export import casadi_model
 from drone_sim.export.free_flight import FREE_FLIGHT
 from drone_sim.physics.model import STEP
@@ -184,7 +185,7 @@ def test_a_missing_library_gives_the_command_that_installs_it():
     for extra in ('casadi', 'jax'):
         result = run_python('-c', f'import sys; sys.modules["{extra}"] = None\n'
                             f'from drone_sim.export import *; {extra}_model(None)')
-        assert f'pip install ".[{extra}]"' in result.stderr
+        assert install_hint(extra) in result.stderr
 
 
 def test_the_generated_c_code_compiles_and_gives_the_same(tmp_path, monkeypatch):

@@ -143,5 +143,5 @@ def test_the_grounds_own_visual_is_no_obstacle(tmp_path):
 def test_a_collision_mesh_without_the_extra_is_refused_with_its_command(tmp_path, monkeypatch):
     path = save_stl(tmp_path / 'body.stl', CUBE)
     monkeypatch.setitem(sys.modules, 'trimesh', None)
-    with pytest.raises(InputError, match=r'link "body".*pip install "\.\[mesh\]"'):
+    with pytest.raises(InputError, match=r'link "body".*To install it, run: .*mesh'):
         quad(link=f'<collision><geometry><mesh filename="{path}"/></geometry></collision>')

@@ -5,7 +5,7 @@ import json
 import math
 from pathlib import Path
 
-from drone_sim.cli.logs import add_flights, chosen_flights
+from drone_sim.cli.measurements.log_arguments import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.files.output import results_folder, whole
 from drone_sim.fit.report import HELD, Summary, score_rows, write_report

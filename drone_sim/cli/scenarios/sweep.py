@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from drone_sim.cli.progress import Progress
-from drone_sim.cli.scenarios import add_scenario, chosen_scenario
+from drone_sim.cli.scenarios.scenario_arguments import add_scenario, chosen_scenario
 from drone_sim.scenario import run_sweep
 from drone_sim.scenario.rerun import command_for
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_sim.analysis.performance import Performance
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.info_performance import power_source
+from drone_sim.cli.vehicles.info_performance import power_source
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Rotor, Vehicle
 from drone_sim.vehicle.geometry.drawing import SPIN_COLORS, rim_of

@@ -2,7 +2,7 @@
 
 import argparse
 
-from drone_sim.cli import fit_flight, fit_thrust
+from drone_sim.cli.measurements import fit_flight, fit_thrust
 
 _KINDS = {'thrust': fit_thrust, 'flight': fit_flight}
 

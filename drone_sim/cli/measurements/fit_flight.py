@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drone_sim.cli.arguments import print_remarks
-from drone_sim.cli.logs import add_flights, chosen_flights
+from drone_sim.cli.measurements.log_arguments import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.files.output import refuse_existing, whole

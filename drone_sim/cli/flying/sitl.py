@@ -11,7 +11,6 @@ from drone_sim.autopilot.firmwares import FIRMWARES, link_class
 from drone_sim.autopilot.link import Link, Options, Overrides, home_of, step_with
 from drone_sim.autopilot.overrides import checked_overrides
 from drone_sim.autopilot.program import find_program
-from drone_sim.cli import sticks
 from drone_sim.cli.arguments import (
     add_vehicle,
     chosen_vehicle,
@@ -19,7 +18,8 @@ from drone_sim.cli.arguments import (
     pairs,
     print_remarks,
 )
-from drone_sim.cli.keys import next_key, single_keys
+from drone_sim.cli.flying import sticks
+from drone_sim.cli.flying.keys import next_key, single_keys
 from drone_sim.cli.live import add_view, open_view
 from drone_sim.cli.progress import StatusLine
 from drone_sim.display import LiveView

@@ -19,7 +19,7 @@ import numpy as np
 
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.flight_plot import draw_flight
+from drone_sim.cli.flying.demo_plot import draw_flight
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.physics.models.control.tuning import require_hover

@@ -9,9 +9,9 @@ from typing import Any
 from drone_sim.analysis.linear_model import linearize
 from drone_sim.analysis.performance import performance
 from drone_sim.analysis.polar import polar_of
-from drone_sim.cli import info_performance, info_wings
 from drone_sim.cli.arguments import add_vehicle, print_warnings
-from drone_sim.cli.vehicle_plot import save_vehicle_plot
+from drone_sim.cli.vehicles import info_performance, info_wings
+from drone_sim.cli.vehicles.vehicle_plot import save_vehicle_plot
 from drone_sim.errors import InputError
 from drone_sim.quantity import STEP_RANGE
 from drone_sim.vehicle import Vehicle, summary

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from drone_sim.cli.live import add_view, open_view
 from drone_sim.cli.progress import Progress
-from drone_sim.cli.scenarios import add_scenario, chosen_scenario
+from drone_sim.cli.scenarios.scenario_arguments import add_scenario, chosen_scenario
 from drone_sim.display import LiveView
 from drone_sim.errors import InputError
 from drone_sim.scenario.director import Director

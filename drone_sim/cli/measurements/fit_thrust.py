@@ -9,8 +9,8 @@ import numpy as np
 
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.fit_propeller import show_propeller
-from drone_sim.cli.logs import add_columns, chosen_hints
+from drone_sim.cli.measurements.fit_propeller import show_propeller
+from drone_sim.cli.measurements.log_arguments import add_columns, chosen_hints
 from drone_sim.fit.propeller_tables import fit_propeller, is_propeller_table
 from drone_sim.fit.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM

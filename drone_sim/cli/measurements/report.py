@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from drone_sim.cli.arguments import print_remarks
-from drone_sim.cli.logs import add_hints, chosen_hints
+from drone_sim.cli.measurements.log_arguments import add_hints, chosen_hints
 from drone_sim.errors import InputError
 from drone_sim.files.output import refuse_existing, whole
 from drone_sim.fit.log_report import is_scenario_log, write_log_report, write_scenario_log_report

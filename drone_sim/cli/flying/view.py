@@ -5,8 +5,8 @@ import argparse
 from drone_sim.analysis import find_trim
 from drone_sim.analysis.polar import polar_of
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
+from drone_sim.cli.flying.window_flight import START, fly_in_window
 from drone_sim.cli.live import add_port, open_view
-from drone_sim.cli.window_flight import START, fly_in_window
 from drone_sim.errors import InputError
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.engine_choice import ENGINES

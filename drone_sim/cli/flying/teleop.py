@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import sys
 
-from drone_sim.cli.keys import next_key, single_keys
+from drone_sim.cli.flying.keys import next_key, single_keys
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.ros.process import require_ros

@@ -1,0 +1,1 @@
+"""Subcommands that fly in real time."""

@@ -1,0 +1,1 @@
+"""Subcommands that complete an installation."""

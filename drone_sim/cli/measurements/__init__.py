@@ -1,0 +1,1 @@
+"""Subcommands that read flight logs and thrust stands' tables."""

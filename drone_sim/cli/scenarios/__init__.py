@@ -1,0 +1,1 @@
+"""Subcommands that fly scenarios, and open their results."""

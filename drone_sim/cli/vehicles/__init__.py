@@ -1,0 +1,1 @@
+"""Subcommands that describe a vehicle or its parts."""
