@@ -7,14 +7,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from drone_sim.errors import InputError, install_hint
 from drone_sim.ros.process import require_ros
-from drone_sim.ros.transport.interface_definitions import INTERFACES
 
-_NEEDED = {'srv/': 'service_msgs', 'action/': 'action_msgs'}
+# Their fields decide the type hashes. simulation_interfaces is as in its release 1.6.1.
+DEFINITIONS = Path(__file__).with_name('definitions')
+PACKAGES = ('tf2_msgs', 'actuator_msgs', 'simulation_interfaces')
+
+_NEEDED = {'srv': 'service_msgs', 'action': 'action_msgs'}
 
 _MANIFEST = """<package format="3">
   <name>{package}</name><version>0.0.0</version><description>Generated</description>
@@ -51,7 +53,7 @@ ament_package()
 
 def missing_packages() -> list[str]:
     require_ros()
-    return [package for package in INTERFACES if importlib.util.find_spec(package) is None]
+    return [package for package in PACKAGES if importlib.util.find_spec(package) is None]
 
 
 def uses_wheels() -> bool:
@@ -61,26 +63,28 @@ def uses_wheels() -> bool:
                 and Path(spec.origin).is_relative_to(sys.prefix))
 
 
-def generate(package: str, definitions: Mapping[str, str] | None = None,
-             prefix: str = sys.prefix) -> None:
-    """Build one package, and install it. By default it is ours, for this virtual environment."""
+def generate(package: str, definitions: Path = DEFINITIONS, prefix: str = sys.prefix) -> None:
+    """Build one package from its folder in `definitions`, and install it."""
     path = os.pathsep.join([str(Path(sys.prefix, 'bin')), os.environ.get('PATH', '')])
     if not shutil.which('cmake', path=path) or not importlib.util.find_spec('rosidl_cmake'):
         raise InputError(f"ROS's message generator is missing. {install_hint('ros')}")
-    files = {f'{name}.{name.split("/")[0]}': text
-             for name, text in (definitions or INTERFACES[package]).items()}
-    uses = sorted({*re.findall(r'(\w+)/', ' '.join(files.values())),
-                   *(_NEEDED[kind] for kind in _NEEDED if any(kind in name for name in files))})
+    source = definitions / package
+    files = sorted(source.glob('*/*'))
+    used = {_NEEDED[kind] for kind in _NEEDED if (source / kind).is_dir()}
+    for file in files:
+        used.update(re.findall(r'(\w+)/', file.read_text()))
+    values = {'package': package, 'uses': ' '.join(sorted(used)),
+              'files': ' '.join(str(file.relative_to(source)) for file in files),
+              'depends': ''.join(f'<depend>{name}</depend>' for name in sorted(used))}
     environment = {**os.environ, 'PATH': path, 'AMENT_PREFIX_PATH': sys.prefix,
                    'CMAKE_PREFIX_PATH': sys.prefix}
     with tempfile.TemporaryDirectory() as folder:
-        for name, text in files.items():
-            Path(folder, name).parent.mkdir(exist_ok=True)
-            Path(folder, name).write_text(re.sub(r'\s*;\s*', '\n', f'{text};'))
-        for name, template in (('package.xml', _MANIFEST), ('CMakeLists.txt', _BUILD)):
-            Path(folder, name).write_text(template.format(
-                package=package, files=' '.join(files), uses=' '.join(uses),
-                depends=''.join(f'<depend>{each}</depend>' for each in uses)))
+        for file in files:  # One by one, since an installed folder may be read-only.
+            copy = Path(folder, file.relative_to(source))
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+        Path(folder, 'package.xml').write_text(_MANIFEST.format(**values))
+        Path(folder, 'CMakeLists.txt').write_text(_BUILD.format(**values))
         for arguments in (
             ['-S', '.', '-B', 'build', f'-DCMAKE_INSTALL_PREFIX={prefix}',
              f'-DPython3_EXECUTABLE={sys.executable}', '-DBUILD_TESTING=OFF',

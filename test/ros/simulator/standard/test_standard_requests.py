@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import subprocess
 import sys
 
@@ -14,7 +15,6 @@ from simulation_interfaces.action import SimulateSteps
 
 from drone_sim.ros.sandbox import node_command
 from drone_sim.ros.transport import interfaces
-from drone_sim.ros.transport.interface_definitions import INTERFACES
 from support.ros import ALOFT, xyz
 from support.standard import ask, code, spawn, state_of
 
@@ -109,14 +109,16 @@ def test_requests_are_answered_as_the_standard_says(probe):
 @pytest.mark.skipif(not interfaces.uses_wheels(),
                     reason='It builds that release with the generator of the ROS wheels')
 def test_they_are_in_release_2_1_too(tmp_path):
-    definitions = dict(INTERFACES['simulation_interfaces'])
+    definitions = shutil.copytree(interfaces.DEFINITIONS, tmp_path / 'definitions')
     for name, old, new in (
-        ('msg/Spawnable', 'string uri;', 'Resource entity_resource;'),
-        ('srv/SpawnEntity', 'string uri; string resource_string;', 'Resource entity_resource;'),
-        ('srv/SetEntityState', '---', 'bool set_pose; bool set_twist; bool set_acceleration; ---'),
+        ('msg/Spawnable.msg', 'string uri', 'Resource entity_resource'),
+        ('srv/SpawnEntity.srv', 'string uri\nstring resource_string', 'Resource entity_resource'),
+        ('srv/SetEntityState.srv', '---',
+         'bool set_pose\nbool set_twist\nbool set_acceleration\n---'),
     ):
-        assert old in definitions[name]
-        definitions[name] = definitions[name].replace(old, new)
+        path = definitions / 'simulation_interfaces' / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
     interfaces.generate('simulation_interfaces', definitions, str(tmp_path))
     (package,) = tmp_path.glob('**/site-packages/simulation_interfaces')
     paths = {'PYTHONPATH': package.parent, 'LD_LIBRARY_PATH': tmp_path / 'lib'}

@@ -1,0 +1,4 @@
+string name
+string description
+string[] tags
+geometry_msgs/Pose pose
