@@ -9,37 +9,24 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from drone_sim.analysis.playback import spin
 from drone_sim.errors import import_extra
-from drone_sim.fit.rollouts import SPIN, as_flown
+from drone_sim.fit.rollouts import as_flown
 from drone_sim.kernel.vectors import rotate_back
 from drone_sim.logs.flights import Flights
-from drone_sim.logs.repair.cable import hang_loads
-from drone_sim.physics.model import Phase
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
     POSITION,
     VELOCITY,
 )
-from drone_sim.physics.models.rotor.battery import BATTERY, BROWNOUT
-from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_MOMENTUM
-from drone_sim.physics.order import FORCE_MODELS
-from drone_sim.quantity import Array, Mask
-from drone_sim.simulation.executive import lines_of
-from drone_sim.simulation.settings import write_properties
+from drone_sim.quantity import XYZ, Array, Mask
+from drone_sim.simulation.playback import ForceProbe, rotor_speeds
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.mass import inertia_matrix
 from drone_sim.vehicle.pose import on_rows
 
 LONGEST_DELAY_S = 0.05
 _LONGEST_PIECE_S, _SHORTEST_PIECE_S = 4.0, 0.25
 _MOST_SAMPLES = 50_000
-# The momentum is noted once the servos have tilted the rotors.
-_LINES = [*lines_of(FORCE_MODELS, [Phase.OBSERVE]), (ROTOR_MOMENTUM, Phase.BEFORE)]
-# The battery's sag limits the speeds.
-_SPIN = [(BROWNOUT, Phase.BEFORE), *SPIN, (BATTERY, Phase.AFTER)]
-_MOTION_FIELDS = {'position_world', 'velocity_world', 'start_velocity'}
 
 
 class Balance:
@@ -61,7 +48,6 @@ class Balance:
                                     [each.start for each in pieces], 'right')
         self._log_of_row = np.repeat(self.logs, [*map(len, pieces)])
 
-        # Constants are worked out on one vehicle, and then copied to all at no cost.
         self.model = as_flown(vehicle, properties, flights, 1)
         if self.model['battery.capacity_ah'][0]:  # Logs don't say when it was charged.
             self.model['battery.capacity_ah'] = 1e9
@@ -69,15 +55,14 @@ class Balance:
         motion = flights.motion[self._rows]
         many.reset(motion[:, POSITION], motion[:, ORIENTATION], motion[:, VELOCITY],
                    motion[:, ANGULAR_VELOCITY])
-        self._executive = many.batch.executive
-        self._hang_loads()
-        self._evaluate = self._executive.schedule(_LINES)
+        swing = None if flights.swing is None else flights.swing[self._rows]
+        self._probe = ForceProbe(self.model, many, swing)
         self._orientation, self._gravity = motion[:, ORIENTATION], (0, 0, self.model['gravity'][0])
         self._values: dict[str, float] = {}
 
         self.rate = self._between(motion[:, ANGULAR_VELOCITY])
         self.angular_acceleration = self._slope(motion[:, ANGULAR_VELOCITY])
-        wind = self.model.batch.tiles.read('wind')
+        wind = np.column_stack([self.model[f'wind.{axis}'] for axis in XYZ])
         self.airspeed = self._between(self._in_body(motion[:, VELOCITY] - wind))
         rise = self._slope(motion[:, VELOCITY]) + self._gravity
         derived = sum(on_rows(rotate_back, self._orientation[self._left + side], rise)
@@ -88,51 +73,29 @@ class Balance:
         self.follow_speeds()
 
     def set_constants(self, values: Mapping[str, float]) -> None:
-        batch, tiles = self.model.batch, self._executive.tiles
         changed = dict(values.items() - self._values.items())
-        fields = write_properties(batch.tiles, batch.vehicle, batch.catalogue, changed)
+        self._probe.set_constants(changed)
         self._values |= changed
-        batch.executive.refresh(fields)
-        for field in fields - _MOTION_FIELDS:
-            tiles.write(field, batch.tiles.read(field)[0])
-        self._executive.refresh(fields)
-        if 'center_of_mass' in fields:  # The hook has moved.
-            self._hang_loads()
-
-    def _hang_loads(self) -> None:
-        if self.flights.swing is not None:
-            hang_loads(self._executive.tiles, self.flights.swing[self._rows])
 
     def follow_speeds(self) -> None:
         """After the delays or the lag have changed."""
-        flights, rpm = self.flights, self.flights.rpm
-        if flights.is_commanded:
-            executive = self.model.batch.executive
-            self.model.reset((0, 0, 0), rpm=rpm[0])
-            arguments = executive.program(_SPIN), flights.rpm, (rpm := np.empty_like(rpm))
-            executive.bind(spin, *arguments)(*arguments)
+        flights = self.flights
+        rpm = rotor_speeds(self.model, flights.rpm) if flights.is_commanded else flights.rpm
         places = self._rows - self.delays[self._log_of_row] / flights.period
-        # A straight line between samples would take away some of what is quick.
-        spline = import_extra('scipy.ndimage', 'fit').map_coordinates
-        for field, columns in (('rotor.rpm', rpm.T), ('servo.angle', flights.servo_angles.T)):
-            if len(columns):
-                self._executive.tiles.write(field, np.column_stack(
-                    [spline(column, [places], order=3, mode='nearest') for column in columns]))
+        self._probe.set_parts(_between_rows(rpm, places),
+                              _between_rows(flights.servo_angles, places))
 
     def loads(self) -> tuple[Array, Array]:
         """The model's specific force, and its torque less what the logged turning takes."""
-        tiles = self._executive.tiles
-        self._evaluate()
-        residual = (self._between(tiles.read('angular_acceleration_body'))
-                    - self.angular_acceleration) @ self.inertia
-        if ROTOR_MOMENTUM in self._executive.on:
-            residual -= self._slope(tiles.read('start_momentum'))
-        force = self._in_body(tiles.read('acceleration_world') + self._gravity)
-        return self._between(force), residual
+        linear, angular = self._probe.accelerations()
+        residual = (self._between(angular) - self.angular_acceleration) @ self.inertia
+        if (momentum := self._probe.rotor_momentum()) is not None:
+            residual -= self._slope(momentum)
+        return self._between(self._in_body(linear + self._gravity)), residual
 
     @property
     def inertia(self) -> Array:
-        return np.asarray(inertia_matrix(self.model.batch.tiles.read('inertia'))[0])
+        return self._probe.inertia
 
     def _in_body(self, vectors: Array) -> Array:
         return on_rows(rotate_back, self._orientation, vectors)
@@ -142,6 +105,15 @@ class Balance:
 
     def _slope(self, values: Array) -> Array:
         return np.asarray(np.diff(values, axis=0).take(self._left, axis=0) / self.flights.period)
+
+
+def _between_rows(values: Array, places: Array) -> Array:
+    """By a spline, since a straight line between samples would take away some of what is quick."""
+    spline = import_extra('scipy.ndimage', 'fit').map_coordinates
+    found = np.empty((len(places), values.shape[1]))
+    for index, column in enumerate(values.T):
+        found[:, index] = spline(column, [places], order=3, mode='nearest')
+    return found
 
 
 def pieces_of(flights: Flights, within: Mask) -> list[range]:

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Collection
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.simulation import Simulation
+from drone_sim.simulation.playback import without_payload
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.parts.coaxial import upper_rotors
@@ -23,10 +26,33 @@ _SERVO_CONSTANTS = ('time_constant', 'max_rate', 'integral_gain')
 
 def described(simulation: Simulation, changed: Collection[str], comment: str) -> str:
     """The vehicle's URDF, in which these properties are as the simulation now has them."""
-    robot, tiles = parse_tree(simulation.vehicle.urdf), simulation.batch.tiles
+    robot = parse_tree(simulation.vehicle.urdf)
+    _describe_rotors(robot, simulation, changed)
+    for index, servo in enumerate(robot.findall('drone_sim/servo')):
+        for name in _SERVO_CONSTANTS:
+            if f'servo.{index}.{name}' in changed:
+                servo.set(name, _words(simulation[f'servo.{index}.{name}']))
+
+    wholes = {_whole_of(name) for name in changed}
+    for whole, values in _vehicle_constants(simulation, wholes).items():
+        owner, _, attribute = whole.rpartition('.')
+        tag, _, name = owner.partition('.')
+        if not name and tag in SENSORS:
+            name = simulation.vehicle.sensors_of(tag)[0].name
+        _element_for(robot, tag, name, attribute).set(attribute, _words(values))
+    if 'drag.parasitic' in wholes:
+        for drag in robot.findall('drone_sim/drag[@from_shapes]'):
+            drag.set('from_shapes', 'false')
+    ElementTree.indent(robot)
+    safe = re.sub(r'-(?=-)', '- ', re.sub(r'[\x00-\x09\x0b-\x1f\ud800-\udfff]', '?', comment))
+    return f'<?xml version="1.0"?>\n<!--\n{safe}\n-->\n{ElementTree.tostring(robot, "unicode")}\n'
+
+
+def _describe_rotors(robot: Element, simulation: Simulation, changed: Collection[str]) -> None:
     rotors = simulation.vehicle.rotors
     for index, rotor in enumerate(robot.findall('drone_sim/rotor')):
-        names = [each.name for each in ROTOR_CONSTANTS if f'rotor.{index}.{each.name}' in changed]
+        names = [constant.name for constant in ROTOR_CONSTANTS
+                 if f'rotor.{index}.{constant.name}' in changed]
         if names:
             names += [name for name in rotors[index].estimated if name in _PINNED]
         if 'pitch' in names and upper_rotors(rotors)[index] != index:
@@ -39,39 +65,33 @@ def described(simulation: Simulation, changed: Collection[str], comment: str) ->
                 rotor.attrib.pop(other, None)
             rotor.set(name, _words(simulation[f'rotor.{index}.{name}']))
 
-    for index, servo in enumerate(robot.findall('drone_sim/servo')):
-        for name in _SERVO_CONSTANTS:
-            if f'servo.{index}.{name}' in changed:
-                servo.set(name, _words(simulation[f'servo.{index}.{name}']))
 
-    wholes = {re.sub(r'\.[xyz]{1,2}$', '', name) for name in changed}
-    # The description states mass properties without the payload.
-    settings = {('mass_properties', name): tiles.read(f'bare_{name}')
-                for name in MEASURED_ATTRIBUTES if name in wholes}
+def _vehicle_constants(simulation: Simulation, wholes: Collection[str]) -> dict[str, ArrayLike]:
+    """By element and attribute, as in drag.linear."""
+    measured = [name for name in MEASURED_ATTRIBUTES if name in wholes]
+    if measured and simulation['payload.mass'][0]:
+        measured = list(MEASURED_ATTRIBUTES)
+    constants: dict[str, ArrayLike] = {
+        f'mass_properties.{name}': without_payload(simulation, name) for name in measured}
+    wanted = {*wholes, 'payload.position'} if 'payload.mass' in wholes else wholes
     for name, location in simulation.batch.catalogue.items():
-        if location.quantity in VEHICLE_CONSTANTS and name in changed:
-            owner, _, attribute = re.sub(r'\.[xyz]$', '', name).rpartition('.')
-            settings[owner, attribute] = tiles.read(location.quantity.field)[
-                location.index[:1 + location.quantity.per_part]]
-    if 'payload.mass' in wholes:
-        settings['payload', 'position'] = tiles.read('payload_position')
-    if simulation['payload.mass'][0] and any(tag == 'mass_properties' for tag, _ in settings):
-        settings |= {('mass_properties', name): tiles.read(f'bare_{name}')
-                     for name in MEASURED_ATTRIBUTES}
-    for (owner, attribute), values in settings.items():
-        tag, _, name = owner.partition('.')
-        name = name or (simulation.vehicle.sensors_of(tag)[0].name if tag in SENSORS else '')
-        existing = [each for each in robot.findall(f'drone_sim/{tag}')
-                    if each.get('name', '').strip() == name]
-        elements = [each for each in existing if attribute in each.attrib] or existing or [
-            ElementTree.SubElement(robot.findall('drone_sim')[-1], tag)]
-        elements[0].set(attribute, _words(values))
-    for drag in robot.findall('drone_sim/drag[@from_shapes]') * ('drag.parasitic' in wholes):
-        drag.set('from_shapes', 'false')
-    ElementTree.indent(robot)
-    safe = re.sub(r'-(?=-)', '- ', re.sub(r'[\x00-\x09\x0b-\x1f\ud800-\udfff]', '?', comment))
-    return f'<?xml version="1.0"?>\n<!--\n{safe}\n-->\n{ElementTree.tostring(robot, "unicode")}\n'
+        if location.quantity in VEHICLE_CONSTANTS and (whole := _whole_of(name)) in wanted:
+            constants[whole] = np.append(constants.get(whole, []), simulation[name])
+    return constants
 
 
-def _words(values: object) -> str:
-    return ' '.join(f'{value + 0.0:.7g}' for value in np.ravel(values))  # type: ignore[call-overload]
+def _element_for(robot: Element, tag: str, name: str, attribute: str) -> Element:
+    existing = [element for element in robot.findall(f'drone_sim/{tag}')
+                if element.get('name', '').strip() == name]
+    stating = [element for element in existing if attribute in element.attrib]
+    if existing:
+        return (stating or existing)[0]
+    return ElementTree.SubElement(robot.findall('drone_sim')[-1], tag)
+
+
+def _whole_of(name: str) -> str:
+    return re.sub(r'\.[xyz]{1,2}$', '', name)
+
+
+def _words(values: ArrayLike) -> str:
+    return ' '.join(f'{value + 0.0:.7g}' for value in np.ravel(values))

@@ -4,24 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from drone_sim.analysis.playback import play
 from drone_sim.logs.flights import Flights
-from drone_sim.logs.repair.cable import hang_loads
 from drone_sim.logs.repair.kinematics import rotation_between
-from drone_sim.physics.model import STAGES, STEP, Phase
-from drone_sim.physics.models.contact.cable_impulses import CABLE_IMPULSES
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
     POSITION,
     VELOCITY,
 )
-from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
-from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
-from drone_sim.physics.order import LINKAGE, MODELS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.executive import lines_of
+from drone_sim.simulation.playback import Playback
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.estimates import with_propellers_stated
 
@@ -30,11 +23,6 @@ ERRORS = {'position': 'm', 'velocity': 'm/s', 'attitude': 'rad', 'angular_veloci
 
 # A log's heights can have any origin, so the ground is out of reach unless it is set.
 _NO_GROUND = {'ground.height': -1e5}
-SPIN = lines_of([DC_MOTOR, MOTOR_LIMITS, MOTOR_LAG], STEP)
-# What else runs after a step is contact and sensing.
-_ON_COMMANDS = [*lines_of(MODELS, [Phase.BEFORE, *STAGES]), (CABLE_IMPULSES, Phase.AFTER)]
-_ON_SPEEDS = [(LOGGED_SPEEDS if model is MOTOR_LAG else model, phase)
-              for model, phase in _ON_COMMANDS if model is not MOTOR_LIMITS]
 
 
 def as_flown(
@@ -55,33 +43,19 @@ class Rollouts:
         # The logged angles have the servos' lag in them.
         self.simulation.update({f'servo.{index}.{name}': 0 for index in range(len(vehicle.servos))
                                 for name in ('time_constant', 'integral_gain')})
-        self._executive = self.simulation.batch.executive
-        self._executive.tiles.separate(['servo.max_rate'])
-        self._move_parts = self._executive.schedule(lines_of(LINKAGE, [Phase.OBSERVE]))
+        self._playback = Playback(self.simulation, flights.rpm, flights.servo_angles,
+                                  flights.is_commanded, flights.lead_in)
 
     def fly(self, marks: Indices, values: Mapping[str, float] | None = None) -> Array:
         """Return the motion after these counts of steps: (starts, marks, 13)."""
-        flights, executive = self._flights, self._executive
+        flights = self._flights
         first = flights.motion[self._starts]
         if values:
             self.simulation.update(values)
         self.simulation.reset(first[:, POSITION], first[:, ORIENTATION], first[:, VELOCITY],
                               first[:, ANGULAR_VELOCITY],
                               flights.rpm[self._starts - flights.lead_in])
-        if flights.servo_angles.size:
-            executive.tiles.write('servo.angle', flights.servo_angles[self._starts])
-            self._move_parts()
-        if flights.swing is not None:
-            hang_loads(executive.tiles, flights.swing[self._starts])
-        motion = np.empty((len(marks), first.shape[1], len(first)))
-        # A command holds from a step's start. A measured speed is reached by its end.
-        arguments = (executive.program(SPIN),
-                     executive.program(_ON_COMMANDS if flights.is_commanded else _ON_SPEEDS),
-                     executive.programs(with_forces=False)[1], flights.rpm, flights.servo_angles,
-                     self._starts, int(not flights.is_commanded), flights.lead_in, marks, motion)
-        executive.bind(play, *arguments)(*arguments)
-        executive.forget_state()
-        return motion.transpose(2, 0, 1)
+        return self._playback.fly(self._starts, flights.swing, marks)
 
 
 def deviations(flown: Array, logged: Array) -> Array:

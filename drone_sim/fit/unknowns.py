@@ -10,6 +10,7 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.logs.flights import Flights
 from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY, XYZ, Array, Mask
 from drone_sim.simulation import Simulation
+from drone_sim.simulation.playback import lag_follows_motor
 
 # Where two explain the same thing, the earlier is fitted and the later is kept as stated.
 _USUAL = ('kf', 'pitch', 'inertia.xx', 'inertia.yy', 'km', 'time_constant', 'center_of_mass.x',
@@ -78,7 +79,7 @@ class Unknowns:
         known = [*self._scales, *(f'rotor.{index}.{name}_per_rpm2' for index in self._rotors
                                   for name in ('kf', 'km'))]
         # A lag that follows from the motor changes with the load, which no constant would.
-        has_own_lag = not simulation.batch.tiles.any('rotor.lag_follows')
+        has_own_lag = not lag_follows_motor(simulation)
         usual = [name for name in usual
                  if name in known and (has_own_lag or name != 'time_constant')]
         kept = _expand(fixed, known, usual)
@@ -139,7 +140,7 @@ class Unknowns:
         # Rotors that differ keep their ratios.
         shares = dict(zip(targets, values / stated if stated else values + 1, strict=True))
         is_ratio = stated > 0 and (name.startswith(('kf', 'km', 'mass', 'inertia', 'rotor.')) or (
-            name == 'spin_inertia' and simulation.batch.tiles.any('rotor.lag_follows')))
+            name == 'spin_inertia' and lag_follows_motor(simulation)))
         return Unknown(name, described.unit, stated,
                        0 if is_ratio else self._scales.get(name, self._scales['km']),
                        described.valid.low, shares)

@@ -4,14 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from drone_sim.analysis.playback import turn_servos
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.logs.recording import LoggedServo, Recording, Signal
-from drone_sim.physics.model import STEP
-from drone_sim.physics.models.airframe.servos import SERVOS, WIND_UP
 from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.executive import lines_of
+from drone_sim.simulation.playback import servo_angles
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.servo import Pushrod
 from drone_sim.vehicle.xml.remarks import listing
@@ -104,11 +101,7 @@ def angles_on_grid(
         if logged.is_commanded:
             commands[:, index] = logged.angle.held_over(grid, period)[:, 0]
     if commands.any():
-        batch = Simulation(vehicle, dt=period, threads=1).batch
-        batch.tiles.write('servo.angle', commands[0].clip(
-            batch.tiles.read('servo.lower')[0], batch.tiles.read('servo.upper')[0]))
-        arguments = batch.executive.program(lines_of([WIND_UP, SERVOS], STEP)), commands, angles
-        batch.executive.bind(turn_servos, *arguments)(*arguments)
+        angles = servo_angles(Simulation(vehicle, dt=period, threads=1), commands)
     for index, logged in servos.items():
         if not logged.is_commanded:
             angles[:, index] = logged.angle.at(grid)[:, 0]

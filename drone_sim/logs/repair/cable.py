@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.kernel.tiles import Tiles
-from drone_sim.kernel.vectors import point_position, point_velocity
+from drone_sim.kernel.vectors import point_position
 from drone_sim.logs.recording import Recording
 from drone_sim.logs.repair.faults import near, runs, throughout
 from drone_sim.logs.repair.kinematics import unit_rows
@@ -78,17 +77,3 @@ def _states(distance: Array, length: float, height: Array, period: float) -> tup
         if lies[start:stop].any():
             is_taut &= ~lies
     return is_taut, is_free
-
-
-def hang_loads(tiles: Tiles, swing: Array) -> None:
-    """Put each vehicle's load at the end of its taut cable, or let it go."""
-    position, velocity, orientation, rate = map(tiles.read, (
-        'position_world', 'velocity_world', 'orientation', 'rate_body'))
-    arm = tiles.read('slung_load_hook') - tiles.read('center_of_mass')
-    span = tiles.read('slung_load_length')[:, None] * swing
-    tiles.write('slung_load_position',
-                on_rows(point_position, position, orientation, arm) + span[:, :3])
-    tiles.write('slung_load_velocity',
-                on_rows(point_velocity, velocity, orientation, rate, arm) + span[:, 3:])
-    tiles.write('slung_load_is_placed', 1)
-    tiles.write('slung_load_released', ~swing.any(axis=1))
