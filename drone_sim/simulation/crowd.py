@@ -12,7 +12,8 @@ from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.geometry.bodies import FIRST_CORNER
 from drone_sim.physics.models.contact import crowd
 from drone_sim.physics.order import LAYOUT
-from drone_sim.simulation.executive import Executive, count_diverged
+from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.runner import count_diverged
 from drone_sim.simulation.surroundings import Surroundings, give_shape, make_room
 from drone_sim.vehicle import Vehicle
 

@@ -16,8 +16,8 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engine_choice import check_engine, make_engine
-from drone_sim.simulation.executive import REFUSED
 from drone_sim.simulation.properties import Property
+from drone_sim.simulation.runner import REFUSED
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
 from drone_sim.simulation.surroundings import Surroundings, Worlds

@@ -16,10 +16,11 @@ from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE
 from drone_sim.physics.models.motion.integrate import EULER, INTEGRATE
 from drone_sim.physics.models.rotor.motors import MOTOR_LAG
 from drone_sim.physics.order import INTEGRATION, LINKAGE, MODELS
+from drone_sim.physics.selection import lines_of
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.executive import Executive, lines_of
+from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.placement import raise_by
 from drone_sim.simulation.surroundings import rise_to_clear
 from drone_sim.vehicle import Vehicle

@@ -1,0 +1,229 @@
+"""Makes programs of the models that are on, and runs them over the tiles."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from drone_sim.kernel import native as compiler
+from drone_sim.kernel.fusing import Call
+from drone_sim.kernel.lanes import (
+    WIDTH,
+    Tile,
+    any_lane,
+    kernel,
+    lanes,
+    run_program,
+    where,
+)
+from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.physics.model import STEP, Model, Phase
+from drone_sim.physics.models.motion.integrate import list_integrated
+from drone_sim.physics.models.motion.propagate import get_motion, is_bounded
+from drone_sim.physics.selection import (
+    REPORT_LINES,
+    Line,
+    first_contact_line,
+    lines_of,
+    start_lines,
+)
+from drone_sim.quantity import Array
+from drone_sim.simulation.fuser import Fuser, Program
+from drone_sim.simulation.readout import Readout, read_out
+from drone_sim.simulation.state import State
+from drone_sim.simulation.threads import in_threads
+
+# In vehicle-steps: the least that repays starting a thread, and the most that Ctrl-C waits for.
+_WORK_PER_THREAD = 15_000
+_WORK_PER_CALL = 500_000
+_LEAST_STEPS_PER_CALL = 100  # With fewer, a large batch would wait for memory.
+
+REFUSED = -1
+_NOTHING = np.zeros(0)
+
+_Result = TypeVar('_Result')
+
+
+@kernel
+def count_diverged(tile: Tile) -> int:
+    diverged, is_any = 0, False
+    for i in lanes(tile):
+        tile.diverged[i] = where(is_bounded(get_motion(tile, i)), 0.0, 1.0)
+        is_any |= any_lane(tile.diverged[i] > 0.0)
+    for lane in range(tile.count if is_any else 0):
+        diverged += tile.diverged[lane] > 0
+    return diverged
+
+
+@kernel
+def _load_commands(tile: Tile, rpm: Array, first: int, stride: int) -> None:
+    for index in range(tile.rotor_count):
+        command = tile.rotors[index].command_rpm
+        for lane in range(tile.count):
+            command[lane] = rpm[np.uint64(stride * (first + lane) + index)]
+
+
+def _run(tiles: Sequence[Tile], rpm: Array, step: Any, steps: int, observe: Any, numbers: Array,
+         count: int) -> int:
+    """Take each tile through all of this while it is in the cache, and count diverged vehicles.
+
+    `rpm` holds a command for all, or one for each, or none. The state is read into `numbers`,
+    unless that is empty.
+    """
+    diverged, finite = 0, 0
+    for index in range(len(rpm)):
+        finite += abs(rpm[index]) < np.inf
+    if finite < len(rpm):
+        return REFUSED
+    for number in range(len(tiles)):
+        tile, first = tiles[number], number * WIDTH
+        if len(rpm):
+            _load_commands(tile, rpm, first, tile.rotor_count * (len(rpm) > tile.rotor_count))
+        for _ in range(steps):
+            run_program(tile, step)
+        diverged += count_diverged(tile)
+        if len(numbers):
+            run_program(tile, observe)
+            read_out(tile, first, count, numbers)
+    return diverged
+
+
+class Runner:
+    """Owns the lists of (model, phase) that a step, a start and an observation run."""
+
+    def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model]) -> None:
+        self.tiles, self._threads, self.models = tiles, threads, models
+        self.on: frozenset[Model] = frozenset()
+        self._schedules: list[tuple[Sequence[Line], Any]] = []
+        self._numbers: Array | None = None  # of the readout, while they are up to date
+        self._was_read = False
+        self.compiled = compiler.find_numba() is not None
+        tiles.separate(['diverged', 'rotor.command_rpm'])
+        self._in_kernel = compiler.for_kernel(tiles)
+        self.fuser = Fuser(tiles)
+        program = np.zeros((1, 2), np.int64)
+        self._run = compiler.entry_point(_run, self._in_kernel, _NOTHING, program, 1, program,
+                                         _NOTHING, 1)
+
+    def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
+        """Compile a function whose first argument is these tiles, and supply that argument."""
+        return functools.partial(compiler.entry_point(function, self._in_kernel, *examples),
+                                 self._in_kernel)
+
+    def fit_to_count(self) -> None:
+        count = self.tiles.count
+        self.readout = Readout(count, self.tiles.part_counts['rotor'])
+        # Counting at least a tile, since a lone vehicle costs about as much.
+        self._steps_per_call = max(_WORK_PER_CALL * self._threads // max(count, WIDTH),
+                                   _LEAST_STEPS_PER_CALL)
+        self._steps_alone = self._steps_per_call if self._threads == 1 else min(
+            self._steps_per_call, 2 * _WORK_PER_THREAD // count)
+
+    def switch_on(self, on: Sequence[Model]) -> None:
+        """Run these models from now on, and no others."""
+        if self.on == frozenset(on):
+            return
+        self.on = frozenset(on)
+        list_integrated(self.tiles, on)
+        step, observe = lines_of(on, STEP), lines_of(on, [Phase.OBSERVE])
+        self._step, self._observe = self.program(step), self.program(observe)
+        self._start, self._report = self.program(start_lines(on)), self.program(REPORT_LINES)
+        self.contact_line = first_contact_line(self.models, on)
+        if self.compiled:
+            self.fuser.take_programs(Program(self._step, self._calls(step), self.contact_line),
+                                     Program(self._observe, self._calls(observe)),
+                                     Program(self._report, self._calls(REPORT_LINES)))
+        for lines, arguments in self._schedules:
+            arguments[0] = self.program(lines)
+
+    def _calls(self, lines: Sequence[Line]) -> tuple[Call, ...]:
+        return tuple((model.run, int(phase)) for model, phase in lines if model in self.on)
+
+    def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
+        """Return a function that runs those of the lines whose models are on at the time."""
+        arguments = [self.program(lines)]
+        self._schedules.append((lines, arguments))
+        return lambda: self._run_alone(*arguments)
+
+    def programs(self, with_forces: bool) -> tuple[Any, Any]:
+        """That of a step, and that of an observation, which without forces only has the motion."""
+        return self._step, self._observe if with_forces else self._report
+
+    def program(self, wanted: Sequence[Line]) -> Any:
+        lines = [(model, int(phase)) for model, phase in wanted if model in self.on]
+        self.tiles.separate(name for model, _ in lines for name in model.results)
+        layout = self.tiles.layout
+        rows = [(compiler.model_address(model.run, layout) if self.compiled else model.run, phase)
+                for model, phase in lines]
+        return np.array(rows, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
+
+    def _run_alone(self, program: Any, steps: int = 1, in_kernel: Any = None) -> int:
+        return self._run(in_kernel or self._in_kernel, _NOTHING, program, steps, program,
+                         _NOTHING, 0)
+
+    def start(self) -> None:
+        """Let the models take up a reset or a changed property."""
+        self._numbers = None
+        if len(self._start):
+            self._run_alone(self._start)
+
+    def observe(self) -> Array:
+        """Bring the models' outputs up to date, and return the numbers of the readout."""
+        self._was_read = True
+        if (numbers := self._numbers) is None:
+            numbers = self._numbers = np.empty(self.readout.size)
+            self._run(self._in_kernel, _NOTHING, self._step, 0, self._observe, numbers,
+                      self.tiles.count)
+        return numbers
+
+    def state(self, chosen: Chosen = None) -> State:
+        if chosen is None:
+            return self.readout.state(self.observe())
+        return self.readout.state_of(self.observe(), chosen)
+
+    def forget_state(self) -> None:
+        """After the tiles were changed by other means than this class's."""
+        self._numbers = None
+
+    def command(self, rpm: Array) -> bool:
+        """Hold these speeds, unless one isn't finite. They are as `advance` takes them."""
+        return self._run(self._in_kernel, rpm, self._step, 0, self._step, _NOTHING, 0) != REFUSED
+
+    def advance(self, steps: int, rpm: Array = _NOTHING) -> int:
+        """Take the steps, and return how many vehicles have diverged.
+
+        `rpm` is a flat float64 array, of one vehicle's commands or of all. If one of them isn't
+        finite, nothing changes, and the result is REFUSED.
+        """
+        self.fuser.count(steps)
+        if steps <= self._steps_alone:
+            # Who read the state after the last steps will do so again, and now is the cheap time.
+            numbers = np.empty(self.readout.size) if self._was_read else _NOTHING
+            self._numbers, self._was_read = None, False
+            diverged = self._run(self._in_kernel, rpm, self._step, steps, self._observe, numbers,
+                                 self.tiles.count)
+            if numbers is not _NOTHING and diverged != REFUSED:
+                self._numbers = numbers
+            return diverged
+        if len(rpm) and not self.command(rpm):
+            return REFUSED
+        self._numbers, diverged = None, 0
+        for done in range(0, steps, self._steps_per_call):
+            diverged = self._advance_in_threads(min(self._steps_per_call, steps - done))
+        return diverged
+
+    def _advance_in_threads(self, steps: int) -> int:
+        tiles = len(self.tiles)
+        worthwhile = self.tiles.count * steps // _WORK_PER_THREAD if self.compiled else 1
+        shares = max(1, min(self._threads, tiles, worthwhile))
+        if shares == 1:
+            return self._run_alone(self._step, steps)
+        diverged: list[int] = []
+
+        def work(first: int, stop: int) -> None:
+            directory, _scratch = self.tiles.directory_of(first, stop)
+            diverged.append(self._run_alone(self._step, steps, directory.ctypes.data))
+
+        in_threads(work, work, tiles, shares)
+        return sum(diverged)
