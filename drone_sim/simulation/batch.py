@@ -12,7 +12,7 @@ from drone_sim.kernel.tiles import Chosen
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
-from drone_sim.physics.order import MEMORY_FIELDS
+from drone_sim.physics.order import MEMORY_FIELDS, QUANTITIES
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
@@ -59,6 +59,12 @@ class Batch:
     @functools.cached_property
     def described(self) -> Array:
         return described_numbers(self.vehicle, self.dt)
+
+    @functools.cached_property
+    def property_fields(self) -> dict[str, str]:
+        """Where each quantity is stored, by its name without a part's number or a component."""
+        fields = {quantity.name: quantity.field for quantity in QUANTITIES}
+        return {**fields, 'orientation': 'orientation'}
 
     @property
     def state(self) -> State:

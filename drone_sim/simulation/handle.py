@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, UnknownPropertyError, suggest
 from drone_sim.kernel.lanes import WIDTH, Vector
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.kernel.vectors import rotate
@@ -47,7 +47,21 @@ class VehicleHandle:
     @property
     def time(self) -> float:
         """Seconds since its own reset."""
-        return self.field('step_count') * self.batch.dt
+        return self.step_count * self.batch.dt
+
+    @property
+    def step_count(self) -> int:
+        """Steps since its own reset."""
+        return int(self.field('step_count'))
+
+    @property
+    def has_diverged(self) -> bool:
+        return bool(self.field('diverged'))
+
+    @property
+    def outline_radius(self) -> float:
+        """Of the sphere about its origin that holds its contact points."""
+        return float(self.field('outline_radius'))
 
     @property
     def state(self) -> State:
@@ -113,6 +127,19 @@ class VehicleHandle:
     def field(self, name: str) -> Any:
         """A field of the tiles, as a float or as lists. Outputs are as of the latest `report`."""
         return self.batch.tiles.value(name, self.index)
+
+    def latest(self, name: str) -> Any:
+        """A property as a float, or as lists over its parts and components.
+
+        `rotor.max_rpm` gives one for each rotor. Nothing is worked out, so readings are as of the
+        latest `report`.
+        """
+        batch = self.batch
+        try:
+            return batch.tiles.value(batch.property_fields[name], self.index)
+        except KeyError:
+            remedy = suggest(name, batch.property_fields)
+            raise UnknownPropertyError(f'There is no property "{name}". {remedy}') from None
 
     def report(self) -> list[float]:
         """The rows of physics/models/motion/report.py, and then the rotors' speeds."""
