@@ -7,8 +7,8 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.fit.lag import MAX_LAG_ROWS, Lag, fit_lag
-from drone_sim.logs.columns import Column, Columns
-from drone_sim.logs.csv_log import read_measurements, read_times
+from drone_sim.logs.csv.columns import Column, Columns
+from drone_sim.logs.csv.reader import read_measurements, read_times
 from drone_sim.logs.units import OF_FULL_SPEED, Hints, ask_for_unit
 from drone_sim.quantity import Array
 

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from drone_sim.errors import InputError, start_of, warn
-from drone_sim.logs import bag, bag_messages
 from drone_sim.logs.ardupilot.reader import read_ardupilot_log
+from drone_sim.logs.bag.messages import SUFFIXES
+from drone_sim.logs.bag.reader import read_bag
 from drone_sim.logs.betaflight import blackbox
 from drone_sim.logs.betaflight.reader import read_betaflight_log
 from drone_sim.logs.crazyflie.reader import read_crazyflie_log
-from drone_sim.logs.csv_log import read_csv_log
-from drone_sim.logs.px4.ulog import read_ulog
+from drone_sim.logs.csv.reader import read_csv_log
+from drone_sim.logs.px4.reader import read_ulog
 from drone_sim.logs.recording import Recording
 from drone_sim.logs.units import Hints
 from drone_sim.vehicle import Vehicle
@@ -21,7 +22,7 @@ from drone_sim.vehicle.xml.remarks import listing
 
 _Reader = Callable[[Path, Vehicle, Hints], Recording]
 
-_TABLES, _BAGS = ('.csv', '.tsv'), bag_messages.SUFFIXES
+_TABLES, _BAGS = ('.csv', '.tsv'), SUFFIXES
 _DOUBTFUL = ('.bin', '.bfl', '.bbl', '.bag', '.log', '.txt', '.xlsx')
 # By a file's first bytes. Blackbox's need not be the very first in a copy of the flash.
 _READERS: dict[bytes, _Reader] = {
@@ -61,7 +62,7 @@ def read_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     start = start_of(path) if os.path.isfile(path) or not os.path.exists(path) else b''
     suffix = path.suffix.lower()
     if is_bag(path):
-        reader: _Reader | None = bag.read_bag
+        reader: _Reader | None = read_bag
     else:
         reader = _reader_of(start) or (read_ulog if suffix == '.ulg' else None)
     if reader is None:

@@ -8,7 +8,7 @@ import time
 import numpy as np
 import yaml
 
-from drone_sim.logs.bag import described_in, read_bag
+from drone_sim.logs.bag.reader import described_in, read_bag
 from drone_sim.logs.units import Hints
 from drone_sim.scenario import load_scenario, run_scenario
 from support import drone_sim, need

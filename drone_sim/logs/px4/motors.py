@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.logs.px4.ulog_topics import Fields, Topics
+from drone_sim.logs.px4.ulog import Fields, Topics
 from drone_sim.logs.recording import Rotors, Signal, if_usable
 from drone_sim.logs.repair.rotor_order import rotor_order
 from drone_sim.logs.throttles import commanded_rpm

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drone_sim.logs.px4.ulog_topics import Topics
+from drone_sim.logs.px4.ulog import Topics
 from drone_sim.logs.recording import Signal, if_usable
 
 _FIRST_SERVO, _MOST_SERVOS = 201, 8  # PX4's number for the output function "Servo 1"

@@ -1,75 +1,63 @@
-"""A flight in a PX4 ULog."""
+"""The topics and parameters in a ULog file."""
 
-from dataclasses import replace
+import contextlib
+import io
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from drone_sim.logs.px4.motors import read_rotors
-from drone_sim.logs.px4.servos import servo_pulses
-from drone_sim.logs.px4.ulog_topics import Topics
-from drone_sim.logs.recording import Recording, Signal, if_usable
-from drone_sim.logs.repair.mounting import from_center_of_mass
-from drone_sim.logs.repair.without_position import where_position_is_valid
-from drone_sim.logs.servos import servos_of_pulses
-from drone_sim.logs.units import Hints
-from drone_sim.vehicle import Vehicle
+from drone_sim.errors import InputError, import_extra
+from drone_sim.logs.recording import Signal, held_signal, signal
+from drone_sim.quantity import Array
 
-_POSE = ('vehicle_local_position', 'vehicle_attitude')
-_TOPICS = [*_POSE, 'vehicle_angular_velocity', 'sensor_combined', 'esc_status', 'actuator_motors',
-           'actuator_outputs', 'actuator_servos']
-_VALID_POSITION = {'xy_valid': 1, 'z_valid': 1, 'v_xy_valid': 1, 'v_z_valid': 1,
-                   'dead_reckoning': 0}
+Fields = dict[str, Any]  # an array for each
 
 
-def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    log, notes = Topics(path, _TOPICS), list[str]()
-    is_valid = log.flag('vehicle_local_position', _VALID_POSITION)
-    if is_valid and not is_valid.values.any():  # Its numbers may then be NaN.
-        position = velocity = Signal(is_valid.times, np.zeros((len(is_valid.times), 3)))
-    else:
-        position = log.read('position', 'vehicle_local_position', 'xyz')
-        velocity = log.read('velocity', 'vehicle_local_position', ['vx', 'vy', 'vz'])
-    orientation = log.read('orientation', 'vehicle_attitude',
-                           [f'q[{index}]' for index in (1, 2, 3, 0)])
-    rotors = read_rotors(log, vehicle, hints, notes)
-    force = if_usable(lambda: _force(log, notes), 'accelerometer is', notes) if (
-        log['sensor_combined']) else None
-    recording = Recording.of(log.place, position, orientation, velocity, _rate(log, notes), force,
-                             rotors, notes, _resets(log))
-    if vehicle.servos:
-        recording = replace(recording,
-                            servos=servos_of_pulses(vehicle, servo_pulses(log, notes), notes))
-    recording = from_center_of_mass(recording.from_ned(), vehicle, [
-        log.parameters.get(f'EKF2_IMU_POS_{axis}', 0) for axis in 'XYZ'])
-    return where_position_is_valid(recording, is_valid)
+class Topics:
+    def __init__(self, path: Path, names: list[str]) -> None:
+        self.place, reader = str(path), import_extra('pyulog', 'fit').ULog
+        try:
+            with path.open('rb') as file, contextlib.redirect_stdout(io.StringIO()):
+                log = reader(file, names)
+        except Exception:  # A damaged log fails in many ways.
+            raise InputError(f'{path}: this is no ULog, or one too damaged to be read; copy it '
+                             'from the vehicle again.') from None
+        # One whose type is damaged comes as bytes.
+        self.parameters: dict[str, float] = {
+            name: value for name, value in log.initial_parameters.items()
+            if isinstance(value, int | float) and abs(value) < 1e30}
+        self._instances = sorted(log.data_list, key=lambda each: each.multi_id)
+
+    def __getitem__(self, topic: str) -> Fields:
+        """Its first instance, which is empty if it was not logged."""
+        return [*self.instances(topic), {}][0]
+
+    def instances(self, topic: str) -> list[Fields]:
+        return [each.data for each in self._instances if each.name == topic]
+
+    def read(
+        self, name: str, topic: str, fields: Iterable[str], instance: Fields | None = None,
+    ) -> Signal:
+        data = instance or self[topic]
+        for field in (*fields, 'timestamp'):
+            if field not in data:
+                raise InputError(f'{self.place}: {topic}.{field} was not logged; check '
+                                 'SDLOG_PROFILE, and that the file is whole.')
+        with np.errstate(invalid='ignore'):
+            values = np.column_stack([data[field] for field in fields]).astype(float)
+        return signal(self.place, name, _times(data), values)
+
+    def flag(self, topic: str, right_values: Mapping[str, int]) -> Signal | None:
+        """Whether those of these fields that were logged all have their right values."""
+        data = self[topic]
+        checks = [data[field] == value for field, value in right_values.items() if field in data]
+        if not checks or 'timestamp' not in data:
+            return None
+        return held_signal(_times(data), np.all(checks, axis=0))
 
 
-def _parts(field: str) -> list[str]:
-    return [f'{field}[{axis}]' for axis in range(3)]
-
-
-def _force(log: Topics, notes: list[str]) -> Signal:
-    force = log.read('the accelerometer', 'sensor_combined', _parts('accelerometer_m_s2'))
-    return force.where(log.flag('sensor_combined', {'accelerometer_clipping': 0}),
-                       'its accelerometer is at its limit', notes)
-
-
-def _rate(log: Topics, notes: list[str]) -> Signal | None:
-    if log['vehicle_angular_velocity']:
-        rate = log.read('angular_velocity', 'vehicle_angular_velocity', _parts('xyz'))
-        rate = rate.before_filter(log.parameters.get('IMU_GYRO_CUTOFF', 0))
-    elif log['sensor_combined']:
-        rate = log.read('angular_velocity', 'sensor_combined', _parts('gyro_rad'))
-    else:
-        return None
-    return rate.where(log.flag('sensor_combined', {'gyro_clipping': 0}),
-                      'its gyro is at its limit', notes)
-
-
-def _resets(log: Topics) -> tuple[float, ...]:
-    return tuple(sorted({
-        stamp / 1e6 for data in map(log.__getitem__, _POSE)
-        for field, counts in data.items() if field.endswith('reset_counter')
-        and not field.startswith('dist_bottom')
-        for stamp in data['timestamp'][1:][counts[1:] != counts[:-1]].tolist()}))
+def _times(data: Fields) -> Array:
+    is_sampled = np.all(data.get('timestamp_sample', 0))
+    return np.asarray(data['timestamp_sample' if is_sampled else 'timestamp'] / 1e6)

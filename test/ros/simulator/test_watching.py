@@ -8,7 +8,7 @@ import pytest
 from geometry_msgs.msg import PoseStamped
 
 from drone_sim import load_vehicle
-from drone_sim.logs.bag import described_in, read_bag
+from drone_sim.logs.bag.reader import described_in, read_bag
 from drone_sim.logs.units import Hints
 from support import EQUIPPED, need
 from support.pages import opened

@@ -9,7 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import rotate
-from drone_sim.logs.bag_messages import read_messages
+from drone_sim.logs.bag.messages import read_messages
 from drone_sim.logs.recording import (
     LoggedServo,
     Recording,

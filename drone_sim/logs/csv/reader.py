@@ -9,8 +9,8 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.files.table import Table, read_table
-from drone_sim.logs.columns import PARTS, Column, Columns
 from drone_sim.logs.crazyflie.reader import if_position_is_estimated
+from drone_sim.logs.csv.columns import PARTS, Column, Columns
 from drone_sim.logs.recording import (
     LoggedServo,
     Recording,

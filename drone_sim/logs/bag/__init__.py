@@ -1,0 +1,1 @@
+"""Flights as ROS 2 bags. None of it needs ROS."""

@@ -1,0 +1,1 @@
+"""Flights and measurements as tables of text."""
