@@ -1,5 +1,8 @@
 """Parsing expressions into trees. Nothing here evaluates one."""
 
+import ast
+import functools
+import itertools
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -17,10 +20,13 @@ FUNCTIONS = {
 COMPARISONS = ('<', '<=', '>', '>=', '==', '!=')
 KEYWORDS = ('and', 'or', 'not')
 
-_BINDING = {'or': 1, 'and': 2, **dict.fromkeys(COMPARISONS, 4), '+': 5, '-': 5, '*': 6, '/': 6,
-            '%': 6, '**': 8}
-_TOKEN = re.compile(r'(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[A-Za-z_][\w.]*'
-                    r'|\*\*|[<>=!]=|&&|\|\||\S', re.ASCII)
+_OPERATORS: dict[type[ast.AST], str] = {
+    ast.Or: 'or', ast.And: 'and', ast.Lt: '<', ast.LtE: '<=', ast.Gt: '>', ast.GtE: '>=',
+    ast.Eq: '==', ast.NotEq: '!=', ast.Add: '+', ast.Sub: '-', ast.Mult: '*', ast.Div: '/',
+    ast.Mod: '%', ast.Pow: '**'}
+_NUMBER = re.compile(r'(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?', re.ASCII)
+_NAME = re.compile(r'(?!(?:and|or|not)$)[A-Za-z_][\w.]*', re.ASCII)
+_TOKEN = re.compile(_NUMBER.pattern + r'|[A-Za-z_][\w.]*|\*\*|[<>=!]=|&&|\|\||\S', re.ASCII)
 _OTHER_SPELLINGS = {'=': '==', '&&': 'and', '&': 'and', '||': 'or', '|': 'or', '!': 'not',
                     '^': '**', 'AND': 'and', 'OR': 'or', ',': 'a decimal point'}
 
@@ -33,7 +39,7 @@ class Call:
     operands: tuple['Tree', ...]
 
 
-Tree = Call | str | float  # A string is the name of a property or a variable.
+Tree = Call | str | float  # A string is a name.
 
 
 def names_in(tree: Tree) -> Iterator[str]:
@@ -44,87 +50,95 @@ def names_in(tree: Tree) -> Iterator[str]:
             yield from names_in(operand)
 
 
-def count_parts(tree: Tree, most: int) -> int:
-    """As it is calculated, where the middle of 1 < x < 2 stands twice. It stops past `most`."""
-    waiting, count = [tree], 0
-    while waiting and count <= most:
-        part = waiting.pop()
-        # An angle is worked out from the quaternion wherever it stands.
-        count += 20 if isinstance(part, str) and part.startswith('attitude.') else 1
-        if isinstance(part, Call):
-            waiting += part.operands
-    return count
-
-
 def parse(text: str, check_name: Callable[[str], None]) -> Tree:
+    """Python's parser finds the structure. `check_name` raises for a name that is unknown."""
     tokens = _TOKEN.findall(' '.join(text.split()))
     if len(tokens) > MAX_TOKENS:
         raise InputError(f'the expression is past the limit of {MAX_TOKENS} parts; split it.')
-    parser = _Parser(tokens, check_name)
-    tree = parser.expression(0)
-    parser.expect('')
-    return tree
+    _check_tokens(tokens, check_name)
+    return _tree_of(ast.parse(_as_python(tokens), mode='eval').body, tokens)
 
 
-class _Parser:
-    """Precedence climbing, with Python's precedence."""
-
-    def __init__(self, tokens: list[str], check_name: Callable[[str], None]) -> None:
-        self._tokens, self._check_name = ['', '', *reversed(tokens)], check_name
-
-    def expect(self, wanted: str) -> None:
-        if (token := self._tokens.pop()) != wanted:
-            raise _unexpected(token, f'"{wanted}"' if wanted else 'an operator')
-
-    def expression(self, binding: int) -> Tree:
-        left, compared = self._operand(), None
-        while (strength := _BINDING.get(self._tokens[-1], 0)) > binding:
-            operator = self._tokens.pop()
-            right = self.expression(strength - 2 * (operator == '**'))
-            if operator in COMPARISONS and compared is not None:  # as in 1 < x < 2
-                left = Call('and', (left, Call(operator, (compared, right))))
-            else:
-                left = Call(operator, (left, right))
-            compared = right if operator in COMPARISONS else None
-        return left
-
-    def _operand(self) -> Tree:
-        token = self._tokens.pop()
-        if token == 'not':
-            return Call('not', (self.expression(3),))
-        if token in ('-', '+'):
-            operand = self.expression(7)
-            if token == '+':
-                return operand
-            return -operand if isinstance(operand, float) else Call('-', (0.0, operand))
-        if token == '(':
-            inner = self.expression(0)
-            self.expect(')')
-            return inner
-        if re.match(r'\.?\d', token, re.ASCII):
-            return float(token)
-        if not re.match('[A-Za-z_]', token) or token in KEYWORDS:
+def _check_tokens(tokens: list[str], check_name: Callable[[str], None]) -> None:
+    """Values and operators take turns, and brackets close. Python would not say what is amiss."""
+    depth, needs_value = 0, True
+    for token, following in itertools.pairwise([*tokens, '', '']):
+        if not needs_value:
+            needs_value = token == ',' or token in _OPERATORS.values()
+            if not needs_value and token != (')' if depth else ''):
+                raise _unexpected(token, '")"' if depth else 'an operator')
+        elif _NAME.match(token) and following == '(':
+            if token not in FUNCTIONS:
+                raise InputError(f'there is no function "{token}". {suggest(token, FUNCTIONS)}')
+        elif _NAME.match(token) or _NUMBER.match(token):
+            needs_value = False
+            if isinstance(_leaf(token), str):
+                check_name(token)
+        elif token not in ('(', '-', '+', 'not'):
             raise _unexpected(token, 'a number or a name')
-        if self._tokens[-1] == '(':
-            return self._call(token)
-        if token.lower() in CONSTANTS:
-            return CONSTANTS[token.lower()]
-        self._check_name(token)
-        return token
+        depth += (token == '(') - (token == ')')
 
-    def _call(self, name: str) -> Call:
-        if name not in FUNCTIONS:
-            raise InputError(f'there is no function "{name}". {suggest(name, FUNCTIONS)}')
-        operands: list[Tree] = []
-        while not operands or self._tokens[-1] == ',':
-            self._tokens.pop()
-            operands.append(self.expression(0))
-        self.expect(')')
-        least, most = FUNCTIONS[name]
-        if not least <= len(operands) <= most:
-            raise InputError(f'{name} has {len(operands)} arguments; give it {least}'
-                             f'{" or more" * (most > least)}.')
-        return Call(name, tuple(operands))
+
+def _as_python(tokens: list[str]) -> str:
+    """Each name and number is replaced by its position, since rotor.0.rpm and 08 aren't Python.
+
+    Nor is `a == not b`, so such a `not` gets brackets.
+    """
+    words: list[str] = []
+    added = [0]  # for each level of the text's own brackets, the added ones that are open
+    for position, (before, token) in enumerate(itertools.pairwise(['', *tokens, ''])):
+        if token in ('and', 'or', ',', ')', ''):
+            words.append(')' * added.pop())
+        if token in ('and', 'or', ',', '('):
+            added.append(0)
+        if token == 'not' and before not in ('', '(', ',', *KEYWORDS):
+            words.append('(')
+            added[-1] += 1
+        words.append(f'_{position}' if _NAME.match(token) or _NUMBER.match(token) else token)
+    return ' '.join(words)
+
+
+def _tree_of(node: ast.expr, tokens: list[str]) -> Tree:
+    def trees(*nodes: ast.expr) -> tuple[Tree, ...]:
+        return tuple(map(_tree_of, nodes, itertools.repeat(tokens)))
+
+    match node:
+        case ast.Name(position):
+            return _leaf(tokens[int(position[1:])])
+        case ast.UnaryOp(ast.UAdd(), operand):
+            return _tree_of(operand, tokens)
+        case ast.UnaryOp(ast.USub(), operand):
+            value = _tree_of(operand, tokens)
+            return 0.0 - value if isinstance(value, float) else Call('-', (0.0, value))
+        case ast.UnaryOp(ast.Not(), operand):
+            return Call('not', trees(operand))
+        case ast.BinOp(left, operator, right):
+            return Call(_OPERATORS[type(operator)], trees(left, right))
+        case ast.BoolOp(connective, operands):
+            return _joined(_OPERATORS[type(connective)], trees(*operands))
+        case ast.Compare(left, comparisons, others):
+            operations = [_OPERATORS[type(comparison)] for comparison in comparisons]
+            pairs = itertools.pairwise(trees(left, *others))
+            return _joined('and', tuple(map(Call, operations, pairs)))
+        case ast.Call(ast.Name(position), arguments):
+            return _call(tokens[int(position[1:])], trees(*arguments))
+    raise _unexpected(',', 'an operator')  # Only a tuple is left.
+
+
+def _leaf(token: str) -> str | float:
+    return float(token) if _NUMBER.match(token) else CONSTANTS.get(token.lower(), token)
+
+
+def _joined(operation: str, operands: tuple[Tree, ...]) -> Tree:
+    return functools.reduce(lambda left, right: Call(operation, (left, right)), operands)
+
+
+def _call(name: str, operands: tuple[Tree, ...]) -> Call:
+    least, most = FUNCTIONS[name]
+    if not least <= len(operands) <= most:
+        wanted = f'{least} or more' if most > least else least
+        raise InputError(f'{name} has {len(operands)} arguments; give it {wanted}.')
+    return Call(name, operands)
 
 
 def _unexpected(token: str, wanted: str) -> InputError:

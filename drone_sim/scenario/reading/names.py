@@ -5,7 +5,7 @@ from collections.abc import Collection
 from drone_sim.errors import InputError, suggest, suggest_property
 from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, XYZ, Range
-from drone_sim.scenario.expression import Tree, count_parts, parse
+from drone_sim.scenario.expression import Call, Tree, parse
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 
@@ -19,6 +19,18 @@ FIRMWARE_PARAMETER = 'autopilot.parameters.'  # goes before its name
 
 def is_command(name: str) -> bool:
     return name.startswith('rotor.') and name.endswith(('.command_rpm', '.throttle', '.pwm'))
+
+
+def _count_parts(tree: Tree, most: int) -> int:
+    """As it is calculated, where the middle of 1 < x < 2 stands twice. It stops past `most`."""
+    waiting, count = [tree], 0
+    while waiting and count <= most:
+        part = waiting.pop()
+        # An angle is worked out from the quaternion wherever it stands.
+        count += 20 if isinstance(part, str) and part.startswith('attitude.') else 1
+        if isinstance(part, Call):
+            waiting += part.operands
+    return count
 
 
 class Names:
@@ -55,7 +67,7 @@ class Names:
             tree = parse(text, check)
         except InputError as error:
             raise entry.error(f'{entry.name}: {error}') from None
-        self.spend(count_parts(tree, self._parts_left), entry)
+        self.spend(_count_parts(tree, self._parts_left), entry)
         if isinstance(tree, float) and not valid.holds_number(tree):
             raise entry.error(f'{entry.name} is {tree:g}; it must be {valid}.')
         return tree
