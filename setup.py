@@ -43,7 +43,7 @@ setup(
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
     install_requires=['beautifulsoup4>=4.10', PACKAGES['COMPILER'], 'numba>=0.57,!=0.58.0',
-                      'numpy>=1.21', 'plotly>=5.4', 'PyYAML', 'xacro'],
+                      'numpy>=1.21', 'plotly>=5.4', 'PyYAML', 'xacro>=2.1,<2.3'],
     extras_require={**EXTRAS, 'docs': DOCS, 'test': TEST},
     entry_points={
         'console_scripts': [

@@ -13,9 +13,9 @@ from drone_sim.vehicle.importers.sdf_files import IncludedFiles
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.xml.element import Element
-from drone_sim.vehicle.xml.expand import MAX_INCLUDE_DEPTH
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 from drone_sim.vehicle.xml.text import Budget
+from drone_sim.vehicle.xml.xacro_run import MAX_INCLUDE_DEPTH
 
 
 @dataclass(frozen=True)
