@@ -36,7 +36,8 @@ setup(
     maintainer=MANIFEST.findtext('maintainer'),
     python_requires='>=3.10',
     packages=find_packages(include=['drone_sim*']),
-    package_data={'drone_sim': ['py.typed', 'display/assets/*']},
+    package_data={'drone_sim': ['py.typed', 'display/assets/*',
+                                'ros/transport/definitions/*/*/*']},
     data_files=[
         ('share/ament_index/resource_index/packages', ['resource/drone_sim']),
         ('share/drone_sim', ['package.xml']),

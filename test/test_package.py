@@ -85,6 +85,7 @@ def assert_is_installed(prefix, executables):
                  'package.xml'):
         assert Path(share, name).is_file()
     assert (site / 'drone_sim' / 'display' / 'assets' / 'page.html').is_file()
+    assert (site / 'drone_sim/ros/transport/definitions/tf2_msgs/msg/TFMessage.msg').is_file()
     for name in ('drone-sim', 'simulator_node', 'controller_node'):
         assert os.access(prefix / executables / name, os.X_OK)
     return environment

@@ -4,12 +4,11 @@ import argparse
 
 from drone_sim.errors import InputError
 from drone_sim.ros.transport import interfaces
-from drone_sim.ros.transport.interface_definitions import INTERFACES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('--only', nargs='+', choices=INTERFACES, metavar='PACKAGE',
-                        help=f'build only these of {", ".join(INTERFACES)}')
+    parser.add_argument('--only', nargs='+', choices=interfaces.PACKAGES, metavar='PACKAGE',
+                        help=f'build only these of {", ".join(interfaces.PACKAGES)}')
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -21,7 +20,7 @@ def run(arguments: argparse.Namespace) -> int:
         print('This ROS 2 has what drone_sim needs, and is left as it is.')
         return 0
     for package in missing:
-        if package in (arguments.only or INTERFACES):
+        if package in (arguments.only or interfaces.PACKAGES):
             print(f'Building {package}; it takes up to a minute...', flush=True)
             interfaces.generate(package)
     print('ROS 2 is ready.')
