@@ -15,11 +15,13 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>python3-bs4</exec_depend>
+  <exec_depend>python3-filelock</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <!-- For drone-sim setup. The distributions' python3-llvmlite is too old. -->
   <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-plotly</exec_depend>
+  <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

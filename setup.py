@@ -43,8 +43,11 @@ setup(
         ('share/drone_sim', ['package.xml']),
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
-    install_requires=['beautifulsoup4>=4.10', PACKAGES['COMPILER'], 'numba>=0.57,!=0.58.0',
-                      'numpy>=1.21', 'plotly>=5.4', 'PyYAML', 'xacro>=2.1,<2.3'],
+    install_requires=[
+        'beautifulsoup4>=4.10', 'filelock>=3.6', 'numpy>=1.21', 'plotly>=5.4', 'PyYAML',
+        'tqdm>=4.57', 'xacro>=2.1,<2.3', PACKAGES['COMPILER'],
+        'numba>=0.57,!=0.58.0',
+    ],
     extras_require={**EXTRAS, 'docs': DOCS, 'test': TEST},
     entry_points={
         'console_scripts': [

@@ -12,6 +12,7 @@ from drone_sim.errors import InputError
 from drone_sim.interrupts import interrupts_held
 
 _DRAFT = '.unfinished'
+_LOCK = '.in-use'
 
 
 @contextlib.contextmanager
@@ -25,11 +26,12 @@ def whole(
             return
         # A link goes on leading to the file.
         targets = [Path(os.path.realpath(path)) for path in paths]
-        for target in targets if make_parents else ():
-            target.parent.mkdir(parents=True, exist_ok=True)
-        drafts = [Path(stack.enter_context(tempfile.TemporaryDirectory(
-            prefix=f'{_DRAFT}-', dir=target.parent)), path.name)
-            for path, target in zip(paths, targets, strict=True)]
+        drafts = []
+        for path, target in zip(paths, targets, strict=True):
+            if make_parents:
+                target.parent.mkdir(parents=True, exist_ok=True)
+            folder = tempfile.TemporaryDirectory(prefix=f'{_DRAFT}-', dir=target.parent)
+            drafts.append(Path(stack.enter_context(folder), path.name))
         yield drafts
         if not overwrite:
             refuse_existing(paths)
@@ -58,7 +60,8 @@ def results_folder(
         if earlier and not overwrite and not can_resume(folder):
             raise InputError(f'{folder} holds earlier results ({earlier[0].name}); choose '
                              'another folder, or add --overwrite.')
-        if not (overwrite if earlier else can_resume(draft)):
+        needs_draft = overwrite if earlier else can_resume(draft)
+        if not needs_draft:
             yield folder
             return
         if not can_resume(draft):
@@ -86,14 +89,22 @@ def try_lock(descriptor: int) -> bool:
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[None]:
+    """The system lets go of the lock when its process ends, even if that is killed."""
+    import filelock  # It is slow to import.
+
     folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.ExitStack() as stack:
-        if sys.platform != 'win32':
-            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-            if not try_lock(descriptor):
-                raise InputError(f'{folder} is in use by another command; let that finish, or '
-                                 'choose another folder.')
+    lock = filelock.FileLock(folder / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f'{folder} is in use by another command; let that finish, or choose '
+                         'another folder.') from None
+    try:
         yield
+    finally:
+        with contextlib.suppress(OSError):
+            os.unlink(folder / _LOCK)
+        lock.release()
 
 
 def _matches(folder: Path, patterns: Sequence[str]) -> list[Path]:
