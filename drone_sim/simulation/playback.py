@@ -17,9 +17,9 @@ from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
 from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_MOMENTUM
 from drone_sim.physics.order import FORCE_MODELS, LINKAGE, MODELS
+from drone_sim.physics.selection import Line, lines_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.executive import Line, lines_of
 from drone_sim.simulation.settings import write_properties
 from drone_sim.vehicle.mass import inertia_matrix
 from drone_sim.vehicle.pose import on_rows

@@ -8,10 +8,11 @@ from drone_sim.cli.measurements.log_arguments import add_hints, chosen_hints
 from drone_sim.errors import InputError
 from drone_sim.files.output import refuse_existing, whole
 from drone_sim.fit.log_report import is_scenario_log, write_log_report, write_scenario_log_report
+from drone_sim.logs.bag.messages import is_bag
 from drone_sim.logs.bag.reader import described_in
 from drone_sim.logs.csv.columns import MissingColumnError
 from drone_sim.logs.csv.reader import read_measurements
-from drone_sim.logs.formats import is_bag, logs_at, read_log
+from drone_sim.logs.formats import logs_at, read_log
 from drone_sim.logs.units import Hints
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings

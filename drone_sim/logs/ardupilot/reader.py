@@ -10,6 +10,7 @@ import numpy as np
 from drone_sim.errors import InputError
 from drone_sim.logs.ardupilot import motors as ardupilot_motors
 from drone_sim.logs.ardupilot.dataflash import Columns, read_dataflash
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import Recording, Rotors, Signal, held_signal, if_usable, signal
 from drone_sim.logs.repair.mounting import from_center_of_mass
 from drone_sim.logs.repair.rotor_order import rotor_order
@@ -225,3 +226,6 @@ def _escs(log: _Log, outputs: list[int]) -> list[int]:
     if len(turning) == len(outputs):  # On CAN, their numbers may have an offset.
         return [turning[sorted(outputs).index(output)] for output in outputs]
     return outputs if {*outputs} <= {*turning} else []
+
+
+FORMAT = LogFormat(read_ardupilot_log, rb'\xa3\x95\x80')

@@ -1,6 +1,7 @@
 """The messages of one vehicle in a rosbag2."""
 
 import contextlib
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,6 +14,15 @@ SUFFIXES = ('.mcap', '.db3')
 _ODOMETRY = 'nav_msgs/msg/Odometry'
 
 _Raw = tuple[str, str, int, bytes]  # the topic, its type, the time of recording in ns, the data
+
+
+def is_bag(path: Path) -> bool:
+    return os.path.isdir(path) or (os.path.exists(path) and (
+        path.suffix.lower() in SUFFIXES or path.name == 'metadata.yaml'))
+
+
+def is_bag_folder(path: Path) -> bool:
+    return os.path.exists(path / 'metadata.yaml')
 
 
 def read_messages(

@@ -9,7 +9,8 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import rotate
-from drone_sim.logs.bag.messages import read_messages
+from drone_sim.logs.bag.messages import SUFFIXES, read_messages
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import (
     LoggedServo,
     Recording,
@@ -146,3 +147,6 @@ def _rpm(message: Any, vehicle: Vehicle, is_measured: bool) -> Array:
         by_name = dict(zip(names, rpm, strict=False))
         return np.array([by_name.get(rotor.joint, np.nan) for rotor in vehicle.rotors])
     return rpm if len(rpm) == len(vehicle.rotors) else np.full(len(vehicle.rotors), np.nan)
+
+
+FORMAT = LogFormat(read_bag, suffixes=SUFFIXES)

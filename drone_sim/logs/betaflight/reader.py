@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.errors import InputError, read_limited
-from drone_sim.logs.betaflight.blackbox import Log, read_blackbox
+from drone_sim.logs.betaflight.blackbox import SIGNATURE, Log, read_blackbox
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import Recording, Rotors, Signal, signal
 from drone_sim.logs.repair.rotor_order import mixer_of, rotor_order
 from drone_sim.logs.repair.without_position import recording_of_imu
@@ -126,3 +127,7 @@ def _torques(log: Log, count: int) -> Array | None:
         if explained > 0.5:
             return mixer.T
     return _QUAD_X if count == len(_QUAD_X) else None
+
+
+# In a copy of the flash, a log need not begin at the very start.
+FORMAT = LogFormat(read_betaflight_log, rb'(?s:.*[^ -~])?' + SIGNATURE)

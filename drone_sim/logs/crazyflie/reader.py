@@ -8,6 +8,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.logs.crazyflie.usd import read_usd
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import Recording, Rotors, Signal, held_signal, signal
 from drone_sim.logs.repair.rotor_order import rotor_order
 from drone_sim.logs.repair.without_position import (
@@ -131,3 +132,6 @@ def _rotors(log: _Variables, vehicle: Vehicle, hints: Hints, notes: list[str]) -
     if not throttles:
         raise log.lack('rotor speeds', 'rpm.m1, motor.m1_rpm or motor.m1, and so on up to m4,')
     return Rotors(commanded_rpm(log.place, throttles, vehicle, notes), names, is_commanded=True)
+
+
+FORMAT = LogFormat(read_crazyflie_log, rb'\xbc[\x01\x02]\x00')

@@ -11,6 +11,7 @@ from drone_sim.errors import InputError
 from drone_sim.files.table import Table, read_table
 from drone_sim.logs.crazyflie.reader import if_position_is_estimated
 from drone_sim.logs.csv.columns import PARTS, Column, Columns
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import (
     LoggedServo,
     Recording,
@@ -198,3 +199,6 @@ def _rotor_columns(columns: Columns, count: int) -> list[Column]:
                             f'{columns.names(chosen)}; name one column for each, as in --column '
                             'rotor.0=NAME.')
     return sorted(chosen, key=lambda each: int(each.part))
+
+
+FORMAT = LogFormat(read_csv_log, suffixes=('.csv', '.tsv'), has_columns=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.px4.motors import read_rotors
 from drone_sim.logs.px4.servos import servo_pulses
 from drone_sim.logs.px4.ulog import Topics
@@ -73,3 +74,6 @@ def _resets(log: Topics) -> tuple[float, ...]:
         for field, counts in data.items() if field.endswith('reset_counter')
         and not field.startswith('dist_bottom')
         for stamp in data['timestamp'][1:][counts[1:] != counts[:-1]].tolist()}))
+
+
+FORMAT = LogFormat(read_ulog, rb'ULog\x01', ('.ulg',))
