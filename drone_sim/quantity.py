@@ -44,7 +44,8 @@ class Range:
         if self.high == math.inf:
             return 'a finite number' if self.low == -math.inf else low
         if self.includes_low:
-            return f'{"a whole number " * self.whole}from {self.low:g} to {self.high:g}'
+            interval = f'from {self.low:g} to {self.high:g}'
+            return f'a whole number {interval}' if self.whole else interval
         return f'{low}, up to {self.high:g}'
 
 
@@ -69,12 +70,23 @@ class Quantity:
     default: float = 0.0
     needs: str = ''  # a property without which this one has no value
     per_part: bool = False  # Its first word is a kind of part, such as rotor, and each has one.
+    required: bool = False  # whether its element in a description has to state it
 
     @functools.cached_property
     def field(self) -> str:
         """The name of its storage in a tile. A first word that names a part stays apart."""
         first, dot, rest = self.name.partition('.')
         return first + (dot if self.per_part else dot.replace('.', '_')) + rest.replace('.', '_')
+
+    @property
+    def tag(self) -> str:
+        """Its first word, which is also the element that states it in a description."""
+        return self.name.partition('.')[0]
+
+    @property
+    def attribute(self) -> str:
+        """The rest of its name."""
+        return self.name.partition('.')[2]
 
     @property
     def size(self) -> int:
@@ -87,8 +99,9 @@ def constant(unit: str, meaning: str, valid: Range = NOT_NEGATIVE, default: floa
 
 
 def constants_in(part: type) -> tuple[Quantity, ...]:
-    return tuple(Quantity(each.name, default=each.default, **each.metadata)  # type: ignore[arg-type]
-                 for each in fields(part) if each.metadata)
+    return tuple(
+        Quantity(member.name, default=member.default, **member.metadata)  # type: ignore[arg-type]
+        for member in fields(part) if member.metadata)
 
 
 def frozen(values: ArrayLike) -> Array:

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import Phase
-from drone_sim.physics.order import FORCE_MODELS, MODELS
+from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.vehicle import Vehicle
@@ -34,10 +34,10 @@ class WindTunnel:
         tiles.write('position_world', (0, 0, FAR_ABOVE_M))
         for name in ('aerodynamics.lift', 'aerodynamics.pitch') if vehicle.wings.whole else ():
             tiles.write(name, tiles.read(name) * (np.arange(7) < 6))  # It is held at its angle.
-        self._forces = [model for model in FORCE_MODELS if Phase.START in model.phases
+        self._forces = [model for model in models_of(vehicle).forces if Phase.START in model.phases
                         and (not model.switches or any(map(tiles.any, model.switches)))]
         with np.errstate(all='ignore'):
-            for model in MODELS:
+            for model in models_of(vehicle).ordered:
                 if model.derive:
                     model.derive(self.tile)
 

@@ -8,6 +8,7 @@ from drone_sim.errors import import_extra
 from drone_sim.export.exported_model import ExportedModel, Properties, export
 from drone_sim.export.tracing import Trace
 from drone_sim.kernel.symbols import OPERATIONS, evaluate
+from drone_sim.physics.model import Model
 from drone_sim.vehicle import Vehicle
 
 _NAMES = {'add': 'plus', 'sub': 'minus', 'mul': 'times', 'div': 'rdivide', 'and': 'logic_and',
@@ -15,7 +16,7 @@ _NAMES = {'add': 'plus', 'sub': 'minus', 'mul': 'times', 'div': 'rdivide', 'and'
 
 
 def casadi_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0.001,
-                 properties: Properties = None) -> ExportedModel:
+                 properties: Properties = None, *, models: Sequence[Model] = ()) -> ExportedModel:
     """`step` and `dynamics` are casadi.Functions. `properties` are set before the export."""
     casadi = import_extra('casadi', 'casadi')
     operations = {name: operator.neg if name == 'neg' else getattr(casadi, _NAMES.get(name, name))
@@ -29,4 +30,4 @@ def casadi_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0
         return casadi.Function(name, vectors, [casadi.vertcat(
             *evaluate(getattr(trace, name), inputs, operations))], [*lists], [name])
 
-    return export(vehicle, parameters, dt, properties, as_function)
+    return export(vehicle, parameters, dt, properties, models, as_function)

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import warn
-from drone_sim.export.free_flight import left_out_of
+from drone_sim.export.free_flight import free_flight, left_out_of
 from drone_sim.export.parameters import check_effects, check_names
 from drone_sim.export.tracing import Trace, rows_by_name, trace
+from drone_sim.physics.model import Model
+from drone_sim.physics.model_set import models_of, with_models
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.loading import tiles_for
@@ -39,16 +41,19 @@ class ExportedModel:
 
 
 def export(vehicle: Vehicle, parameters: Sequence[str], dt: float, properties: Properties,
-           as_function: Callable[[str, Trace], Any]) -> ExportedModel:
+           added: Sequence[Model], as_function: Callable[[str, Trace], Any]) -> ExportedModel:
     inputs.check_vehicle(vehicle)
+    vehicle = with_models(vehicle, added)
+    models = models_of(vehicle)
     known, tiles = catalogue(vehicle), tiles_for(vehicle, 1, inputs.step_length(dt))
-    check_names(parameters, known)
+    check_names(parameters, known, models)
     write_properties(tiles, vehicle, known, {} if properties is None else properties)
-    traced, rows = trace(tiles, known, parameters), rows_by_name(tiles, known)
+    traced = trace(free_flight(models), tiles, known, parameters)
+    rows = rows_by_name(tiles, known)
     values = {name: tiles.read(rows[name][0]).flat[rows[name][1]] for name in parameters}
     with np.errstate(all='ignore'):
         check_effects(traced, values)
-    left_out = left_out_of(tiles)
+    left_out = left_out_of(models, tiles)
     warn(f'{vehicle.source}: the exported model is of free flight, and leaves out: '
          f'{"; ".join(left_out)}.')
     return ExportedModel(traced.states, traced.inputs, traced.parameters,

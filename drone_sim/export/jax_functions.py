@@ -9,6 +9,7 @@ from drone_sim.errors import InputError, import_extra
 from drone_sim.export.exported_model import ExportedModel, Properties, export
 from drone_sim.export.tracing import Trace
 from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
+from drone_sim.physics.model import Model
 from drone_sim.vehicle import Vehicle
 
 _CONDITIONS = {'lt': operator.lt, 'le': operator.le, 'eq': operator.eq, 'and': operator.and_,
@@ -19,7 +20,7 @@ _MOST_REPEATED = 4  # operations
 
 
 def jax_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0.001,
-              properties: Properties = None) -> ExportedModel:
+              properties: Properties = None, *, models: Sequence[Model] = ()) -> ExportedModel:
     """`step` and `dynamics` work in the precision of x. Axes before the last are a batch."""
     jax = import_extra('jax', 'jax')
     jnp = jax.numpy
@@ -48,7 +49,7 @@ def jax_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0.00
         # A gradient then keeps only x from each step of a rollout, and not hundreds of values.
         return jax.jit(jax.checkpoint(function, prevent_cse=False))
 
-    return export(vehicle, parameters, dt, properties, as_function)
+    return export(vehicle, parameters, dt, properties, models, as_function)
 
 
 def _worth_storing(outputs: list[Any]) -> set[int]:

@@ -6,7 +6,7 @@ from typing import Any
 from drone_sim.errors import InputError
 from drone_sim.export.tracing import Trace
 from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
-from drone_sim.physics.order import STATE_FIELDS
+from drone_sim.physics.model_set import ModelSet
 from drone_sim.simulation.properties import Catalogue, locate
 
 _NUDGE = 1e-14
@@ -18,13 +18,13 @@ def _refuse(reasons: Mapping[str, str]) -> None:
                                    for name, reason in reasons.items()))
 
 
-def check_names(names: Sequence[str], known: Catalogue) -> None:
+def check_names(names: Sequence[str], known: Catalogue, models: ModelSet) -> None:
     if isinstance(names, str) or not isinstance(names, Sequence):
         raise InputError(f"parameters is {names!r:.80}; give a list of names, such as ['mass'].")
     reasons = {}
     for name in names:
         quantity = locate(name, known).quantity
-        if not quantity.valid or quantity.field in (*STATE_FIELDS, 'rotor.command_rpm'):
+        if not quantity.valid or quantity.field in (*models.state_fields, 'rotor.command_rpm'):
             reasons[name] = ("it is a state, a command or a result; see the model's states and "
                              'inputs.')
         elif quantity.valid.whole:

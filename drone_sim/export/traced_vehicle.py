@@ -7,7 +7,7 @@ from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.traced import TracedTile
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.motion.integrate import list_integrated
-from drone_sim.simulation.executive import lines_of
+from drone_sim.physics.selection import lines_of, models_on
 
 
 class TracedVehicle(TracedTile):
@@ -22,10 +22,11 @@ class TracedVehicle(TracedTile):
         for model in models:
             if model.derive:
                 model.derive(self.tile)
-        self.on = [model for model in models if (not model.switches or any(
-            not is_same(self[row], 0) for field in model.switches for row in self.rows(field)))
-            and (not model.needs or any(len(self.tiles.tables[name]) for name in model.needs))]
+        self.on = models_on(models, self._is_set, self.tiles.tables)
         list_integrated(self.tiles, self.on)
+
+    def _is_set(self, field: str) -> bool:
+        return not all(is_same(self[row], 0) for row in self.rows(field))
 
     def run(self, phases: Sequence[Phase]) -> None:
         for model, phase in lines_of(self.on, phases):

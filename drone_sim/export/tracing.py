@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.export.free_flight import FREE_FLIGHT, NO_CONTACT
+from drone_sim.export.free_flight import NO_CONTACT
 from drone_sim.export.traced_vehicle import TracedVehicle
 from drone_sim.kernel.symbols import INPUT, Graph, ancestors, is_same
 from drone_sim.kernel.tiles import Tiles
@@ -21,7 +21,7 @@ from drone_sim.kernel.vectors import (
     quaternion_rate,
     rotate,
 )
-from drone_sim.physics.model import STEP, Phase
+from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.airframe.mass_balance import PAYLOAD, add_payload
 from drone_sim.physics.models.estimates import follow_parameters
 from drone_sim.physics.models.motion import report
@@ -55,13 +55,16 @@ def rows_by_name(tiles: Tiles, known: Catalogue) -> dict[str, Row]:
             if each.quantity.field in tiles.layout.fields and not each.from_state}
 
 
-def trace(tiles: Tiles, known: Catalogue, parameters: Sequence[str]) -> Trace:
+def trace(
+    models: Sequence[Model], tiles: Tiles, known: Catalogue, parameters: Sequence[str],
+) -> Trace:
     graph, rows = Graph(), rows_by_name(tiles, known)
     names = {row: name for name, row in rows.items()} | {_STEP_COUNT: 'time'}
     constants = {rows[name]: graph.input(name) for name in parameters}
 
     def begin(varying: Sequence[Row]) -> TracedVehicle:
         traced = _with_constants(tiles, constants)
+        traced.choose_models(models)
         for row in varying:
             traced[row] = graph.input(names.get(row, row[0])) * (
                 1 / tiles.dt if row == _STEP_COUNT else 1)
@@ -104,7 +107,6 @@ def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedVehicle
     for row, value in {**constants, **{(name, 0): each for name, each in NO_CONTACT.items()},
                        }.items():
         traced[row] = value
-    traced.choose_models(FREE_FLIGHT)
     return traced
 
 

@@ -1,8 +1,10 @@
 """What a model declares about itself: when it runs, what it keeps, and what may be written."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +12,11 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Tile
 from drone_sim.kernel.tiles import Tiles
+from drone_sim.physics.model_source import reference_to
+from drone_sim.physics.sensors.messages import Message
 from drone_sim.quantity import Array, Mask, Quantity
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.schema import Conflicts, Form, Schema
 
 
 class Phase(IntEnum):
@@ -42,7 +47,13 @@ class Part:
     name: str
     plural: str
     # For each one of a vehicle, what its properties begin with, such as ('rotor.2',).
-    prefixes: Callable[[Vehicle], Sequence[tuple[str, ...]]]
+    # Without it, there is one for each element of this name in the description.
+    prefixes: Callable[[Vehicle], Sequence[tuple[str, ...]]] | None = None
+
+    def prefixes_in(self, vehicle: Vehicle) -> tuple[tuple[str, ...], ...]:
+        if self.prefixes:
+            return tuple(self.prefixes(vehicle))
+        return tuple((f'{self.name}.{n}',) for n in range(vehicle.repeated.get(self.name, 0)))
 
 
 @dataclass(frozen=True)
@@ -71,12 +82,9 @@ class WriteRule:
     apply: Callable[[Write], None]
 
 
-def refusing(
-    conflicts: Callable[[Callable[[str], Array]], Iterator[str]], quantities: Sequence[Quantity],
-    opening: str = '',
-) -> WriteRule:
+def refusing(conflicts: Conflicts, quantities: Sequence[Quantity], opening: str = '') -> WriteRule:
     """Hold the properties to what a description is held to. It knows each by its last word."""
-    fields = {each.name.rpartition('.')[2]: each.field for each in quantities}
+    fields = {quantity.name.rpartition('.')[2]: quantity.field for quantity in quantities}
 
     def apply(write: Write) -> None:
         for conflict in conflicts(lambda name: write.tiles.read(fields[name])):
@@ -106,7 +114,8 @@ class Model:
     needs: tuple[str, ...] = ()
     # The kinds of part that it brings.
     parts: tuple[Part, ...] = ()
-    # Properties that it adds; those of the description are in vehicle/constants.py.
+    # Its properties. In a user's model, a constant a.b is also the attribute b of an element <a>.
+    # Those of the built-in elements are in vehicle/constants.py.
     quantities: tuple[Quantity, ...] = ()
     # Fields that a reset sets to zero.
     state: Mapping[str, int] = field(default_factory=dict)
@@ -134,6 +143,55 @@ class Model:
     rules: tuple[WriteRule, ...] = ()
     # Fields that a scenario may write between any two steps, with no rule and no deriving.
     direct: tuple[str, ...] = ()
+    # Whether the first step after a reset needs what it does at START. Most work that out anew.
+    starts: bool = False
+    # Of a kind of sensor, from `sensor_model`: its element, and its topics.
+    sensor: Schema | None = None
+    messages: tuple[Message, ...] = ()
+    # Whether it is a user's. A ModelSet says so, in its own copy.
+    is_added: bool = False
+
+    def __repr__(self) -> str:
+        return f'<Model {self.name}>'
+
+    def __deepcopy__(self, memo: object) -> 'Model':
+        return self
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Like a function, by the name that it has in its module, if it has one."""
+        return reference_to(self, self.functions) or super().__reduce_ex__(protocol)
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        if self.parts or (self.run is _never and self.quantities):
+            return self.parts[0].name if self.parts else self.quantities[0].tag
+        return getattr(self.run, '__name__', repr(self.run))
+
+    @property
+    def functions(self) -> list[Callable[..., object]]:
+        functions = (self.run, self.describe, self.prepare, self.derive, self.slopes,
+                     *(rule.apply for rule in self.rules))
+        return [function for function in functions if function and function is not _never]
+
+    @property
+    def schemas(self) -> list[Schema]:
+        """The elements that state its constants."""
+        if self.sensor:
+            return [self.sensor]
+        repeated = [part.name for part in self.parts if not part.prefixes]
+        by_tag: dict[str, list[Quantity]] = {tag: [] for tag in repeated}
+        for quantity in self.quantities:
+            is_constant = quantity.valid and quantity.field not in self.all_state
+            if is_constant and quantity.attribute and (
+                    quantity.tag in repeated or not quantity.per_part):
+                by_tag.setdefault(quantity.tag, []).append(quantity)
+        return [Schema(tag, tuple(constants), Form.REPEATED if tag in repeated else Form.SINGLE)
+                for tag, constants in by_tag.items()]
+
+    @property
+    def needs_start(self) -> bool:
+        return self.starts or (Phase.AFTER in self.phases and Phase.START in self.phases)
 
     @property
     def all_state(self) -> dict[str, int]:
@@ -145,10 +203,22 @@ class Model:
                                    for suffix in INTEGRATION_SUFFIXES}}
 
     @property
+    def fields(self) -> dict[str, int]:
+        """All that it declares, with their rows."""
+        return {**self.all_state, **self.outputs, **self.all_scratch, **self.constants,
+                **{quantity.field: quantity.size for quantity in self.quantities}}
+
+    @property
     def results(self) -> list[str]:
         """The fields that each vehicle needs to itself while this model runs."""
         return [*self.all_state, *self.outputs,
-                *(each.field for each in self.quantities if each.valid is None)]
+                *(quantity.field for quantity in self.quantities if quantity.valid is None)]
+
+    @functools.cached_property
+    def writable(self) -> frozenset[str]:
+        """What it may write in a step, if it is a user's: its own, and the sums of forces."""
+        sums = ('force_body', 'torque_body') if Phase.STAGE_0 in self.phases else ()
+        return frozenset({*self.results, *self.all_scratch, *self.workspaces, *sums})
 
     @property
     def memory(self) -> list[str]:

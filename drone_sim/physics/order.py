@@ -1,6 +1,8 @@
-"""The models, in the order in which they run within each phase, and the tile that they share."""
+"""The models, in the order in which they run within each phase."""
 
-from drone_sim.kernel.layout import Layout
+from collections.abc import Sequence
+
+from drone_sim.physics.model import Model
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.air.atmosphere import ATMOSPHERE
 from drone_sim.physics.models.air.turbulence import TURBULENCE
@@ -12,7 +14,7 @@ from drone_sim.physics.models.airframe.buoyancy import BUOYANCY
 from drone_sim.physics.models.airframe.external import EXTERNAL, PUSH
 from drone_sim.physics.models.airframe.lift_drag import LIFT_DRAG
 from drone_sim.physics.models.airframe.mass_balance import MASS_BALANCE
-from drone_sim.physics.models.airframe.mounts import ROTOR_MOUNTS, SENSOR_MOUNTS
+from drone_sim.physics.models.airframe.mounts import ROTOR_MOUNTS, sensor_mounts_model
 from drone_sim.physics.models.airframe.servos import HINGES, SERVOS, WIND_UP
 from drone_sim.physics.models.airframe.slung_load import SLUNG_LOAD
 from drone_sim.physics.models.airframe.surfaces import SURFACE_MOUNTS
@@ -43,7 +45,7 @@ from drone_sim.physics.models.rotor.propeller import PROPELLER
 from drone_sim.physics.models.rotor.propeller_table import PROPELLER_TABLE
 from drone_sim.physics.models.rotor.rotor_aerodynamics import ROTOR_AERODYNAMICS
 from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_INERTIA, ROTOR_MOMENTUM
-from drone_sim.physics.models.rotor.thrust import ROTOR_QUANTITIES, THRUST
+from drone_sim.physics.models.rotor.thrust import THRUST
 from drone_sim.physics.models.rotor.thrust_losses import AXIAL_FADE, COAXIAL_LOSS
 from drone_sim.physics.sensors.airspeed import AIRSPEED
 from drone_sim.physics.sensors.barometer import BAROMETER
@@ -55,94 +57,79 @@ from drone_sim.physics.sensors.magnetometer import MAGNETOMETER
 from drone_sim.physics.sensors.optics import OPTICS
 from drone_sim.physics.sensors.range_finder import BEAMS, RANGE_FINDER
 from drone_sim.physics.sensors.vibration import VIBRATION
-from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 
 FLIGHT_CONTROL = (KNOWLEDGE, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER, STEERING)
 LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
 # The PyBullet engine runs the second group in place of the first.
 INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)
 HANDOVER = (NOTE_START, HAND_OVER, TAKE_BACK)
-_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED)
-# An export leaves these out.
+STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED)
 CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY)
-SENSING = (SENSOR_MOUNTS, DRIFT, VIBRATION, BEAMS, *_SENSORS, delivery_model(_SENSORS))
 
-MODELS = (
-    MASS_BALANCE,  # Its write rule moves the centre of mass, so it comes before the ground's.
-    ESTIMATES,  # The rules after this one see what follows from a write.
-    ATMOSPHERE,
-    WIND,
-    *FLIGHT_CONTROL,
-    ROTOR_MOMENTUM,  # before the speeds or the axes can change
-    WIND_UP,
-    *LINKAGE,
-    DELAY_COMMANDS,
-    DC_MOTOR,
-    BROWNOUT,
-    MOTOR_LIMITS,
-    RESTORE_COMMANDS,
-    MOTOR_LAG,
-    THRUST,  # the first force: it overwrites the sum, and the others add to it
-    ROTOR_INERTIA,  # changes the body rate, so before all that read it
-    PROPELLER,
-    PROPELLER_TABLE,
-    AXIAL_FADE,
-    COAXIAL_LOSS,
-    ROTOR_AERODYNAMICS,
-    GROUND_EFFECT,
-    WINGS,
-    LIFT_DRAG,
-    BODY_DRAG,
-    BODY_DAMPING,
-    DOWNWASH,
-    EXTERNAL,
-    PUSH,
-    BUOYANCY,
-    AERODYNAMICS,  # the last force, since it reads their sum
-    ACCELERATIONS,  # after every force
-    SLUNG_LOAD,  # Its tension follows from those accelerations, and adds to them.
-    INTEGRATE,
-    PROPAGATE,
-    OBSTACLES,  # These two correct the motion that the step would have had in the air.
-    GROUND,
-    CABLE_IMPULSES,  # after contact, since a vehicle that stands does not give way
-    TOUCHES,
-    SURVEY,  # from here on, the models see the step's final state
-    TURBULENCE,
-    WAKE_SOURCE,
-    BATTERY,
-    *SENSING,
-    AIR_DATA,
-    REPORT,
-    *HANDOVER,  # These have no phases. They run where an engine or a replay puts them.
-    LOGGED_SPEEDS,
-    THROTTLE,  # These never run.
-    FLIGHT_CONTROLLER,
-    CROWD,
-    OPTICS,
-    STALL,
-)
 
-# Those that lead from the state to the accelerations.
-FORCE_MODELS = MODELS[:MODELS.index(INTEGRATE)]
+def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
+    mounts = sensor_mounts_model([sensor.name for sensor in sensors])
+    return mounts, DRIFT, VIBRATION, BEAMS, *sensors, delivery_model(sensors)
 
-QUANTITIES = (*(quantity for model in MODELS for quantity in model.quantities), *VEHICLE_CONSTANTS,
-              *ROTOR_QUANTITIES)
-PARTS = tuple(part for model in MODELS for part in model.parts)
-RULES = tuple(rule for model in MODELS for rule in model.rules)
-STATE_FIELDS = tuple(name for model in MODELS for name in model.all_state)
-# A reset clears these. A constant that a model rewrites, such as a mount's place, is kept.
-_CONSTANTS = {name for model in MODELS for name in model.constants}
-MEMORY_FIELDS = tuple({name: None for model in MODELS for name in model.memory
-                       if name not in _CONSTANTS})
-DIRECT_FIELDS = frozenset(name for model in MODELS for name in model.direct)
 
-LAYOUT = Layout(
-    {**{name: rows for model in MODELS for name, rows in {
-        **model.all_state, **model.outputs, **model.all_scratch, **model.constants}.items()},
-     **{quantity.field: quantity.size for quantity in QUANTITIES}},
-    {part.name: part.plural for part in PARTS},
-    {name: columns for model in MODELS
-     for name, columns in {**model.tables, **model.workspaces}.items()},
-    {name for model in MODELS for name in model.all_scratch},
-    [name for model in MODELS for name in model.workspaces], REPORT.scratch)
+def order_with(
+    forces: Sequence[Model], after_step: Sequence[Model], sensing: Sequence[Model],
+) -> tuple[Model, ...]:
+    """The first two are users' models."""
+    return (
+        MASS_BALANCE,  # Its write rule moves the centre of mass, so it comes before the ground's.
+        ESTIMATES,  # The rules after this one see what follows from a write.
+        ATMOSPHERE,
+        WIND,
+        *FLIGHT_CONTROL,
+        ROTOR_MOMENTUM,  # before the speeds or the axes can change
+        WIND_UP,
+        *LINKAGE,
+        DELAY_COMMANDS,
+        DC_MOTOR,
+        BROWNOUT,
+        MOTOR_LIMITS,
+        RESTORE_COMMANDS,
+        MOTOR_LAG,
+        THRUST,  # the first force: it overwrites the sum, and the others add to it
+        ROTOR_INERTIA,  # changes the body rate, so before all that read it
+        PROPELLER,
+        PROPELLER_TABLE,
+        AXIAL_FADE,
+        COAXIAL_LOSS,
+        ROTOR_AERODYNAMICS,
+        GROUND_EFFECT,
+        WINGS,
+        LIFT_DRAG,
+        BODY_DRAG,
+        BODY_DAMPING,
+        DOWNWASH,
+        EXTERNAL,
+        PUSH,
+        BUOYANCY,
+        *forces,
+        AERODYNAMICS,  # the last force, since it reads their sum
+        ACCELERATIONS,  # after every force
+        SLUNG_LOAD,  # Its tension follows from those accelerations, and adds to them.
+        INTEGRATE,
+        PROPAGATE,
+        OBSTACLES,  # These two correct the motion that the step would have had in the air.
+        GROUND,
+        CABLE_IMPULSES,  # after contact, since a vehicle that stands does not give way
+        TOUCHES,
+        SURVEY,  # from here on, the models see the step's final state
+        TURBULENCE,
+        WAKE_SOURCE,
+        BATTERY,
+        *after_step,
+        *sensing,
+        AIR_DATA,
+        REPORT,
+        *HANDOVER,  # These have no phases. They run where an engine or a replay puts them.
+        LOGGED_SPEEDS,
+        THROTTLE,  # These never run.
+        FLIGHT_CONTROLLER,
+        CROWD,
+        OPTICS,
+        STALL,
+    )

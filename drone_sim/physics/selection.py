@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from drone_sim.physics.model import STEP, Model, Phase
-from drone_sim.physics.models.airframe.mounts import ROTOR_MOUNTS
 from drone_sim.physics.models.contact.collisions import OBSTACLES
 from drone_sim.physics.models.motion.integrate import INTEGRATE
 from drone_sim.physics.models.motion.report import REPORT
@@ -40,9 +39,7 @@ def start_lines(on: Sequence[Model]) -> list[Line]:
 
     That is nothing, if the models work all out anew on each step or observation.
     """
-    keeps_results = ROTOR_MOUNTS in on or any(
-        Phase.AFTER in model.phases and Phase.START in model.phases for model in on)
-    return lines_of(on, [Phase.START]) if keeps_results else []
+    return lines_of(on, [Phase.START]) if any(model.needs_start for model in on) else []
 
 
 def first_contact_line(models: Sequence[Model], on: Sequence[Model]) -> int:

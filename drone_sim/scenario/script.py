@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Phase
+from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.motion import report
-from drone_sim.physics.order import DIRECT_FIELDS, MODELS
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.scenario import machine
 from drone_sim.scenario.assembler import Assembler, Formula, Register
@@ -21,7 +21,7 @@ DIVERGED = -1.0
 _SLOW_PERIOD_S = 0.01
 # These are only right after the force models have run on the present state.
 _NEEDS_FORCES = {'specific_force', *(
-    quantity.name for model in MODELS if Phase.OBSERVE in model.phases
+    quantity.name for model in STANDARD.ordered if Phase.OBSERVE in model.phases
     for quantity in model.quantities if quantity.valid is None)}
 _REPORTED = {'position': report.POSITION, 'velocity': report.VELOCITY,
              'orientation': report.ORIENTATION, 'angular_velocity': report.ANGULAR_VELOCITY,
@@ -53,7 +53,8 @@ class Script:
         self.written = list(dict.fromkeys(changed))
         # The machine writes these itself, by their fields. Others go through Python.
         self.direct = {name: field for name in self.written if name in self._properties
-                       and (field := self._properties[name].quantity.field) in DIRECT_FIELDS}
+                       and (field := self._properties[name].quantity.field)
+                       in STANDARD.direct_fields}
         self.checked: list[tuple[str, Range]] = []
         # What Python has to write; NaN when there is nothing.
         self.staged = {name: do.register(math.nan) for name in changed

@@ -1,7 +1,7 @@
 """A clock, an engine, a world, and vehicles of any types that come and go."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.files.stamps import file_stamp
 from drone_sim.kernel.tiles import NO_COPIES, Contents
-from drone_sim.physics.order import STATE_FIELDS
+from drone_sim.physics.model import Model
+from drone_sim.physics.model_set import model_set, models_of, with_models
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engine import Engine
@@ -19,11 +20,11 @@ from drone_sim.simulation.engine_choice import check_engine, make_engine
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.simulation.loading import described_values
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.added_models import checked_models
 from drone_sim.vehicle.geometry.shapes import shapes_of
 from drone_sim.world import World, WorldSource
 
 _START = ('position', 'orientation', 'velocity', 'angular_velocity', 'rpm', 'seed')
-_OVERWRITTEN = {*STATE_FIELDS, 'rotor.command_rpm'}  # by a reset
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +39,19 @@ class Airspace:
 
     Those of one type are stepped together, as in a Simulation. Each draws from the random stream
     of the seed and its name. So on the native engine, one that joins or leaves changes no bit of
-    any that it doesn't touch.
+    any that it doesn't touch. Each has `models` besides the standard ones.
     """
 
     def __init__(
         self, dt: float = 0.001, seed: int = 0, engine: str = 'native',
-        world: WorldSource | None = None,
+        world: WorldSource | None = None, *, models: Sequence[Model] = (),
     ) -> None:
         check_engine(engine)
+        self._models = model_set(checked_models(models)).added
         self._seed = inputs.whole_number('seed', seed, 0, 2**64 - 1)
         self._engine_name = engine
         self._engine = make_engine(engine, inputs.step_length(dt), True, world)
-        self._types: dict[bytes, _Type] = {}
+        self._types: dict[object, _Type] = {}
         self._handles: dict[str, VehicleHandle] = {}
         self._steps = 0
 
@@ -103,13 +105,14 @@ class Airspace:
             raise InputError(f'There is a vehicle named "{name}" already; choose another name, or '
                              'remove that one first.')
         inputs.check_vehicle(vehicle)
+        vehicle = with_models(vehicle, self._models)
         for word in start.keys() - {*_START}:
             raise InputError(f'add() takes no "{word}". {suggest(word, _START)}')
         check_engine(self._engine_name, len(self) + 1)
         stream = _stream_of(name) if stream is None else (
             inputs.whole_number('stream', stream, 0, 2**64 - 1))
 
-        key = _type_key(vehicle, self.dt)
+        key = models_of(vehicle), _type_key(vehicle, self.dt)
         if kind := self._types.get(key):
             kind.batch.tiles.append(kind.described)
             kind.batch.executive.refresh()
@@ -132,8 +135,10 @@ class Airspace:
         kind.handles.append(handle)
         try:
             handle.reset(**start)
-            if again := {name: value for name, value in properties.items()
-                         if handle.batch.catalogue[name].quantity.field in _OVERWRITTEN}:
+            overwritten = {*models_of(vehicle).state_fields, 'rotor.command_rpm'}  # by a reset
+            again = {name: value for name, value in properties.items()
+                     if handle.batch.catalogue[name].quantity.field in overwritten}
+            if again:
                 handle.update(again)
         except BaseException:
             self.remove(name)

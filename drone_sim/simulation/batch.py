@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError
 from drone_sim.kernel.noise import stream_keys
 from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
-from drone_sim.physics.order import MEMORY_FIELDS, QUANTITIES
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
@@ -37,6 +37,7 @@ class Batch:
 
     def __init__(self, vehicle: Vehicle, count: int, threads: int, engine: Engine) -> None:
         self.vehicle, self.engine, self.dt = vehicle, engine, engine.dt
+        self.models = models_of(vehicle)
         self.catalogue = catalogue(vehicle)
         self.tiles = tiles_for(vehicle, count, engine.dt)
         worlds = engine.surroundings.worlds
@@ -44,7 +45,7 @@ class Batch:
             layouts = np.arange(count) % len(worlds)
             self.tiles.write('world_layout', layouts)
             self.tiles.write('ground_height', self.ground_heights(None))
-        self.executive = Executive(self.tiles, threads)
+        self.executive = Executive(self.tiles, threads, self.models.ordered)
         self.imaging = Imaging(self.executive, vehicle, engine, threads)
         self.revision = object()  # a new one whenever properties may have changed
         self.is_controlled = False  # whether the built-in controller flies every vehicle
@@ -63,7 +64,7 @@ class Batch:
     @functools.cached_property
     def property_fields(self) -> dict[str, str]:
         """Where each quantity is stored, by its name without a part's number or a component."""
-        fields = {quantity.name: quantity.field for quantity in QUANTITIES}
+        fields = {quantity.name: quantity.field for quantity in self.models.quantities}
         return {**fields, 'orientation': 'orientation'}
 
     @property
@@ -170,7 +171,7 @@ class Batch:
         speeds = inputs.rotor_speeds(rpm, count, len(self.vehicle.rotors))
         self._reseed(chosen, seed, streams)
 
-        tiles.clear(MEMORY_FIELDS, chosen)
+        tiles.clear(self.models.memory_fields, chosen)
         place(tiles, chosen, *motion)
         if chosen is None:
             self.engine.rewind()

@@ -9,7 +9,6 @@ from drone_sim.angles import warn_of_degrees
 from drone_sim.errors import warn
 from drone_sim.quantity import RADPS_PER_RPM, XYZ, Array
 from drone_sim.simulation.batch import Batch
-from drone_sim.vehicle.parts.sensors import SENSORS
 
 _ANGLE = re.compile(r'(attitude(\.\w+)?|setpoint\.(roll|pitch|yaw))$')
 # Of the rotors' own speed. Past it, the air that they meet is far from what the model has.
@@ -23,7 +22,7 @@ def check_angles(name: str, values: Iterable[float], place: str = '') -> None:
 
 
 def check_sensor_rates(batch: Batch) -> None:
-    for kind in SENSORS:
+    for kind in batch.models.sensors:
         rates = batch.tiles.read(f'{kind}.rate').max(axis=0)
         for index in np.flatnonzero(rates * batch.dt > 1 + 1e-9):
             warn(f'{batch.vehicle.sensors_of(kind)[index].prefixes[0]}.rate is {rates[index]:g} '

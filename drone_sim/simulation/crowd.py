@@ -10,8 +10,8 @@ from drone_sim.kernel.lanes import Tile, run_program
 from drone_sim.kernel.native import entry_point, for_kernel
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.geometry.bodies import FIRST_CORNER
+from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.contact import crowd
-from drone_sim.physics.order import LAYOUT
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.runner import count_diverged
 from drone_sim.simulation.surroundings import Surroundings, give_shape, make_room
@@ -51,7 +51,8 @@ class Crowd:
     def __init__(self, vehicles: Mapping[Executive, Vehicle], surroundings: Surroundings) -> None:
         count = sum(each.tiles.count for each in vehicles)
         # Tiles with no vehicle of their own, for the tables of all.
-        room = Tiles(LAYOUT, dict.fromkeys(LAYOUT.parts, 0), 1, next(iter(vehicles)).tiles.dt)
+        layout = STANDARD.layout
+        room = Tiles(layout, dict.fromkeys(layout.parts, 0), 1, next(iter(vehicles)).tiles.dt)
         make_room(room, count)
         surroundings.set_tables(room)
         self._room, self._keys = for_kernel(room), np.zeros(count)

@@ -7,7 +7,6 @@ import numpy as np
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import Model
-from drone_sim.physics.order import MODELS
 from drone_sim.physics.selection import lines_of as lines_of
 from drone_sim.physics.selection import models_on
 from drone_sim.simulation.runner import Runner
@@ -16,7 +15,7 @@ from drone_sim.simulation.runner import Runner
 class Executive(Runner):
     """Decides what the runner runs."""
 
-    def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model] = MODELS) -> None:
+    def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model]) -> None:
         super().__init__(tiles, threads, models)
         self._kept_on: set[Model] = set()
         self._watched = {name for each in models for name in (*each.switches, *each.derived_from)}

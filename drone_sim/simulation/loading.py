@@ -3,20 +3,34 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.errors import DescriptionError, InputError
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.physics.order import LAYOUT, MODELS, PARTS, QUANTITIES
-from drone_sim.quantity import Array
+from drone_sim.physics.model import Model, Write
+from drone_sim.physics.model_set import models_of
+from drone_sim.quantity import Array, Quantity
 from drone_sim.vehicle import Vehicle
 
 
 def described_values(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
     """By field or table: all that is not zero at first, apart from derived values."""
+    models = models_of(vehicle)
     values: dict[str, ArrayLike] = {
         quantity.field: vehicle.constants.get(quantity.name, quantity.default)
-        for quantity in QUANTITIES if quantity.default or quantity.name in vehicle.constants}
-    for model in MODELS:
-        values |= model.describe(vehicle, dt) if model.describe else {}
+        for quantity in models.quantities
+        if quantity.default or quantity.name in vehicle.constants}
+    for part, constants in models.stated_by_part:
+        prefixes = part.prefixes_in(vehicle)
+        for constant in constants:
+            values[constant.field] = [_stated(vehicle, names[0], constant) for names in prefixes]
+    for model in models.ordered:
+        if model.describe:
+            values |= model.describe(vehicle, dt)
     return values
+
+
+def _stated(vehicle: Vehicle, prefix: str, constant: Quantity) -> Array | float | list[float]:
+    default = [constant.default] * constant.size if constant.size > 1 else constant.default
+    return vehicle.constants.get(f'{prefix}.{constant.attribute}', default)
 
 
 def described_numbers(vehicle: Vehicle, dt: float) -> Array:
@@ -26,13 +40,27 @@ def described_numbers(vehicle: Vehicle, dt: float) -> Array:
 
 
 def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:
-    tiles = Tiles(LAYOUT, {part.name: len(part.prefixes(vehicle)) for part in PARTS}, count, dt)
+    models = models_of(vehicle)
+    part_counts = {part.name: len(part.prefixes_in(vehicle)) for part in models.parts}
+    tiles = Tiles(models.layout, part_counts, count, dt)
     for name, value in described_values(vehicle, dt).items():
-        if name in LAYOUT.tables:
+        if name in tiles.tables:
             tiles.set_table(name, value)
         elif 0 not in tiles.shape(name):
             tiles.write(name, value)
-    for model in MODELS:
+    for model in models.added:
+        _apply_rules(model, tiles, vehicle)
+    for model in models.ordered:
         if model.prepare:
             model.prepare(tiles)
     return tiles
+
+
+def _apply_rules(model: Model, tiles: Tiles, vehicle: Vehicle) -> None:
+    """What a description states for a user's model counts as written."""
+    for rule in model.rules:
+        given = {field: tiles.read(field) for field in rule.fields}
+        try:
+            rule.apply(Write(tiles, vehicle, given, {}))
+        except InputError as error:
+            raise DescriptionError(f'{vehicle.source}: {error}') from None

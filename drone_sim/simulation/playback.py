@@ -16,7 +16,7 @@ from drone_sim.physics.models.rotor.battery import BATTERY, BROWNOUT
 from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
 from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_MOMENTUM
-from drone_sim.physics.order import FORCE_MODELS, LINKAGE, MODELS
+from drone_sim.physics.order import LINKAGE
 from drone_sim.physics.selection import Line, lines_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
@@ -27,12 +27,6 @@ from drone_sim.vehicle.pose import on_rows
 _SPIN = lines_of([DC_MOTOR, MOTOR_LIMITS, MOTOR_LAG], STEP)
 # The battery's sag limits the speeds.
 _SPIN_ON_BATTERY = [(BROWNOUT, Phase.BEFORE), *_SPIN, (BATTERY, Phase.AFTER)]
-# What else runs after a step is contact and sensing.
-_ON_COMMANDS = [*lines_of(MODELS, [Phase.BEFORE, *STAGES]), (CABLE_IMPULSES, Phase.AFTER)]
-_ON_SPEEDS = [(LOGGED_SPEEDS if model is MOTOR_LAG else model, phase)
-              for model, phase in _ON_COMMANDS if model is not MOTOR_LIMITS]
-# The momentum is noted once the servos have tilted the rotors.
-_FORCES = [*lines_of(FORCE_MODELS, [Phase.OBSERVE]), (ROTOR_MOMENTUM, Phase.BEFORE)]
 _MOTION_FIELDS = {'position_world', 'velocity_world', 'start_velocity'}
 
 
@@ -140,6 +134,12 @@ class Playback:
         self._rpm, self._angles, self._lead_in = rpm, angles, lead_in
         self._is_commanded, self._executive = is_commanded, simulation.batch.executive
         self._executive.tiles.separate(['servo.max_rate'])
+        # What else runs after a step is contact and sensing.
+        self._lines = [*lines_of(simulation.batch.models.ordered, [Phase.BEFORE, *STAGES]),
+                       (CABLE_IMPULSES, Phase.AFTER)]
+        if not is_commanded:
+            self._lines = [(LOGGED_SPEEDS if model is MOTOR_LAG else model, phase)
+                           for model, phase in self._lines if model is not MOTOR_LIMITS]
         self._move_parts = self._executive.schedule(lines_of(LINKAGE, [Phase.OBSERVE]))
 
     def fly(self, starts: Indices, swing: Array | None, marks: Indices) -> Array:
@@ -152,8 +152,8 @@ class Playback:
             _hang_loads(executive.tiles, swing[starts])
         motion = np.empty((len(marks), ANGULAR_VELOCITY.stop, len(starts)))
         # A command holds from a step's start. A measured speed is reached by its end.
-        lines, ahead = (_ON_COMMANDS, 0) if self._is_commanded else (_ON_SPEEDS, 1)
-        arguments = (executive.program(_SPIN), executive.program(lines),
+        ahead = 0 if self._is_commanded else 1
+        arguments = (executive.program(_SPIN), executive.program(self._lines),
                      executive.programs(with_forces=False)[1], self._rpm, self._angles, starts,
                      ahead, self._lead_in, marks, motion)
         executive.bind(_play, *arguments)(*arguments)
@@ -169,7 +169,9 @@ class ForceProbe:
         self._model, self._executive, self._swing = model.batch, many.batch.executive, swing
         self._tiles = many.batch.tiles
         self._hang_loads()
-        self._evaluate = self._executive.schedule(_FORCES)
+        # The momentum is noted once the servos have tilted the rotors.
+        self._evaluate = self._executive.schedule([
+            *lines_of(many.batch.models.forces, [Phase.OBSERVE]), (ROTOR_MOMENTUM, Phase.BEFORE)])
 
     @property
     def inertia(self) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from drone_sim.errors import UnknownPropertyError, suggest_property
-from drone_sim.physics.order import PARTS, QUANTITIES
+from drone_sim.physics.model_set import STANDARD, ModelSet, models_of
 from drone_sim.quantity import XYZ, Array, Quantity, Range
 from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
@@ -57,12 +57,13 @@ TIME = Quantity('time', 's', "Time since this vehicle's reset")
 
 
 def catalogue(vehicle: Vehicle) -> Catalogue:
-    return _catalogue(tuple(tuple(part.prefixes(vehicle)) for part in PARTS))
+    models = models_of(vehicle)
+    return _catalogue(models, tuple(part.prefixes_in(vehicle) for part in models.parts))
 
 
 def common_catalogue() -> Catalogue:
     """The properties that every vehicle has, whatever its parts."""
-    return _catalogue(((),) * len(PARTS))
+    return _catalogue(STANDARD, ((),) * len(STANDARD.parts))
 
 
 def unit_of(vehicle: Vehicle, name: str) -> str:
@@ -79,21 +80,24 @@ def locate(name: str, known: Catalogue) -> Location:
 
 
 @functools.lru_cache(64)
-def _catalogue(prefixes: tuple[Prefixes, ...]) -> Catalogue:
-    by_part = {part.name: own for part, own in zip(PARTS, prefixes, strict=True)}
-    return {location.description.name: location for quantity in (TIME, *_FROM_STATE, *QUANTITIES)
+def _catalogue(models: ModelSet, prefixes: tuple[Prefixes, ...]) -> Catalogue:
+    by_part = dict(zip((part.name for part in models.parts), prefixes, strict=True))
+    return {location.description.name: location
+            for quantity in (TIME, *_FROM_STATE, *models.quantities)
             for location in _locations(quantity, by_part)}
 
 
 def _locations(quantity: Quantity, prefixes: Mapping[str, Prefixes]) -> Iterator[Location]:
-    first = quantity.name.partition('.')[0]
-    owners: list[tuple[str, tuple[int, ...]]] = [
-        (prefix, (n,)) for n, own in enumerate(prefixes[first]) for prefix in own] if (
-            quantity.per_part) else [(first, ())]
-    components: list[tuple[str, tuple[int, ...]]] = [
-        (f'.{name}', (n,)) for n, name in enumerate(quantity.components)] or [('', ())]
+    """One for each component, under each name of each part."""
+    tag = quantity.tag
+    owners: list[tuple[str, tuple[int, ...]]] = [(tag, ())]
+    if quantity.per_part:
+        owners = [(prefix, (n,)) for n, names in enumerate(prefixes[tag]) for prefix in names]
+    components: list[tuple[str, tuple[int, ...]]] = [('', ())]
+    if quantity.components:
+        components = [(f'.{name}', (n,)) for n, name in enumerate(quantity.components)]
     for (prefix, part), (suffix, row) in itertools.product(owners, components):
-        name = quantity.name.replace(first, prefix, 1) + suffix
+        name = quantity.name.replace(tag, prefix, 1) + suffix
         yield Location(Property(name, quantity.unit, quantity.meaning, quantity.valid), quantity,
                        (slice(None), *part, *row), _FROM_STATE.get(quantity),
-                       quantity.needs.replace(first, prefix, 1))
+                       quantity.needs.replace(tag, prefix, 1))

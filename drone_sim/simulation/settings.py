@@ -8,13 +8,11 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.model import Write
-from drone_sim.physics.order import RULES
+from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array, Range
 from drone_sim.simulation import inputs
 from drone_sim.simulation.properties import Catalogue, Location, locate
 from drone_sim.vehicle import Vehicle
-
-_RULED = {field for rule in RULES for field in rule.fields}
 
 
 def write_properties(
@@ -41,7 +39,7 @@ def write_properties(
         for field, new in given.items():
             old = before[field] = tiles.read(field)
             tiles.write(field, np.where(np.isnan(new), old, new))
-        for rule in () if _RULED.isdisjoint(given) else RULES:
+        for rule in models_of(vehicle).rules:
             if not given.keys().isdisjoint(rule.fields):
                 rule.apply(Write(tiles, vehicle, given, before))
     return set(before)

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import DivergenceError, InputError
 from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.model import Model
+from drone_sim.physics.model_set import with_models
 from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL, mode_number
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs, obstacles
@@ -36,14 +38,17 @@ class Simulation:
     be rerun alone. With `shared_air`, the vehicles feel each other's downwash, see each other and
     collide. `controller` ('position', 'velocity', 'attitude' or 'rates') flies them by the
     `setpoint` properties. `world` holds obstacles; of a list of worlds, each vehicle takes one.
+    `models` are added to the standard ones.
     """
 
     def __init__(
         self, vehicle: Vehicle, count: int = 1, dt: float = 0.001, seed: ArrayLike = 0, *,
         threads: int | None = None, engine: str = 'native', streams: ArrayLike | None = None,
         shared_air: bool = False, controller: str | None = None, world: Worlds = None,
+        models: Sequence[Model] = (),
     ) -> None:
         inputs.check_vehicle(vehicle)
+        vehicle = with_models(vehicle, models)
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
         check_engine(engine, count)
         dt, threads = inputs.step_length(dt), inputs.count_threads(threads)

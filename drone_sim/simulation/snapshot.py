@@ -4,7 +4,6 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.simulation.batch import Batch
-from drone_sim.vehicle.parts.sensors import SENSORS
 
 _REMEDY = 'restore it into one that was made alike.'
 
@@ -48,7 +47,10 @@ class Snapshot:
 
 def _kind_of(batch: Batch) -> str:
     counts, air = batch.tiles.part_counts, 'shared' if batch.engine.shares_air else 'separate'
-    sensors = ''.join(f', {counts[kind]} of {kind}' for kind in SENSORS if counts[kind] > 1)
+    sensors = ''.join(f', {counts[kind]} of {kind}' for kind in batch.models.sensors
+                      if counts[kind] > 1)
     sensors += f', {counts["optic"]} cameras and lidars' * bool(counts['optic'])
+    if batch.models.added:
+        sensors += f', with {batch.models.summary},'
     return (f'{batch.count} vehicles of {counts["rotor"]} rotors{sensors} and {counts["point"]} '
             f'contact points, a step of {batch.dt} s and {air} air')

@@ -14,7 +14,8 @@ from drone_sim.quantity import (
     Quantity,
     Range,
 )
-from drone_sim.vehicle.parts.sensors import SENSOR_CONSTANTS
+from drone_sim.vehicle.parts.sensors import SENSOR_CONSTANTS, SENSORS
+from drone_sim.vehicle.schema import Conflicts, Form, Schema
 
 VEHICLE_CONSTANTS = (
     Quantity('drag.linear', 'N/(m/s)', 'Drag over airspeed, per body axis', NOT_NEGATIVE, XYZ),
@@ -27,27 +28,29 @@ VEHICLE_CONSTANTS = (
     Quantity('contact.damping', 'N/(m/s)', 'Damping of each contact point', NOT_NEGATIVE),
     Quantity('contact.friction', '1', 'Coulomb friction on the ground', NOT_NEGATIVE),
     Quantity('payload.mass', 'kg', 'A point mass that is carried; set it to 0 to drop it',
-             NOT_NEGATIVE),
-    Quantity('payload.position', 'm', 'Where the payload is, body frame', FINITE, XYZ),
-    Quantity('slung_load.length', 'm', 'Length of its cable', NOT_NEGATIVE),
-    Quantity('slung_load.mass', 'kg', 'A load on a cable; 0 is none', NOT_NEGATIVE),
+             NOT_NEGATIVE, required=True),
+    Quantity('payload.position', 'm', 'Where the payload is, body frame', FINITE, XYZ,
+             required=True),
+    Quantity('slung_load.length', 'm', 'Length of its cable', NOT_NEGATIVE, required=True),
+    Quantity('slung_load.mass', 'kg', 'A load on a cable; 0 is none', NOT_NEGATIVE, required=True),
     Quantity('slung_load.hook', 'm', 'Where the cable is fixed, body frame', FINITE, XYZ),
     Quantity('slung_load.radius', 'm', "Height of the load's centre while it is on the ground",
              NOT_NEGATIVE),
     Quantity('slung_load.drag', 'N/(m/s)²', "The load's drag over its airspeed squared",
              NOT_NEGATIVE),
-    Quantity('buoyancy.volume', 'm³', 'Volume of the displaced air', NOT_NEGATIVE),
+    Quantity('buoyancy.volume', 'm³', 'Volume of the displaced air', NOT_NEGATIVE, required=True),
     Quantity('buoyancy.center', 'm', 'Centre of that volume, body frame', FINITE, XYZ),
     Quantity('downwash.area', 'm²', 'How much it feels a wake: force·Δz² over the thrust above',
-             NOT_NEGATIVE),
+             NOT_NEGATIVE, required=True),
     Quantity('downwash.spread', '1', "Growth of its own wake's width with depth; 0 is no wake",
-             FRACTION),
+             FRACTION, required=True),
     Quantity('downwash.focus', 'm', 'Depth from which that width grows', Range(-10, 10)),
-    Quantity('battery.capacity_ah', 'A·h', 'Capacity; 0 is no battery', NOT_NEGATIVE),
+    Quantity('battery.capacity_ah', 'A·h', 'Capacity; 0 is no battery', NOT_NEGATIVE,
+             required=True),
     Quantity('battery.voltage_full', 'V', 'Voltage when full, at which rotors reach max_rpm',
-             NOT_NEGATIVE),
+             NOT_NEGATIVE, required=True),
     Quantity('battery.voltage_empty', 'V', 'Voltage with no load just before it is flat',
-             NOT_NEGATIVE),
+             NOT_NEGATIVE, required=True),
     Quantity('battery.resistance', 'Ω', 'Internal resistance', NOT_NEGATIVE),
     Quantity('battery.efficiency', '1', "The rotors' shaft power over the power that they draw",
              Range(0, 1, includes_low=False), default=1),
@@ -60,24 +63,9 @@ VEHICLE_CONSTANTS = (
     *SENSOR_CONSTANTS,
 )
 
-# The attributes without which an element means nothing.
-REQUIRED = {
-    'payload': ('mass', 'position'),
-    'slung_load': ('mass', 'length'),
-    'buoyancy': ('volume',),
-    'downwash': ('area', 'spread'),
-    'battery': ('capacity_ah', 'voltage_full', 'voltage_empty'),
-    'imu': ('link', 'rate'),
-    'magnetometer': ('link', 'rate'),
-    'barometer': ('link', 'rate'),
-    'airspeed': ('link', 'rate'),
-    'gnss': ('link', 'rate', 'home_latitude', 'home_longitude'),
-    'range_finder': ('link', 'rate', 'max_range'),
-}
-
 
 def constants_of(tag: str) -> tuple[Quantity, ...]:
-    return tuple(each for each in VEHICLE_CONSTANTS if each.name.startswith(f'{tag}.'))
+    return tuple(constant for constant in VEHICLE_CONSTANTS if constant.tag == tag)
 
 
 def _battery_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
@@ -107,7 +95,11 @@ def _esc_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
         yield 'esc.pwm_max must be above esc.pwm_min; raise it.'
 
 
-# By element: attributes that are valid alone but not together. Values may have a row per vehicle.
-CONFLICTS = {'battery': _battery_conflicts, 'range_finder': _range_finder_conflicts,
-             'magnetometer': _magnetometer_conflicts, 'esc': _esc_conflicts,
-             'slung_load': _slung_load_conflicts}
+CONFLICTS: dict[str, Conflicts] = {
+    'battery': _battery_conflicts, 'range_finder': _range_finder_conflicts,
+    'magnetometer': _magnetometer_conflicts, 'esc': _esc_conflicts,
+    'slung_load': _slung_load_conflicts}
+
+SCHEMAS = {tag: Schema(tag, constants_of(tag), Form.SENSOR if tag in SENSORS else Form.SINGLE,
+                       CONFLICTS.get(tag), ('indicated',) if tag == 'airspeed' else ())
+           for tag in dict.fromkeys(constant.tag for constant in VEHICLE_CONSTANTS)}

@@ -1,7 +1,7 @@
 """Loading a vehicle from a preset's name, a file or a robot_description."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -12,6 +12,7 @@ from drone_sim.errors import DescriptionError, suggest
 from drone_sim.files.document import Entry
 from drone_sim.quantity import frozen
 from drone_sim.share import share_directory
+from drone_sim.vehicle.added_models import AddedModel, checked_models
 from drone_sim.vehicle.checks import find_mistakes
 from drone_sim.vehicle.estimates import with_estimates
 from drone_sim.vehicle.geometry.pictures import resolve_meshes
@@ -41,11 +42,15 @@ def presets() -> dict[str, Path]:
 
 
 def load_vehicle(
-    source: str | os.PathLike[str], mappings: Mapping[str, object] | None = None,
+    source: str | os.PathLike[str], mappings: Mapping[str, object] | None = None, *,
+    models: Sequence[AddedModel] = (),
 ) -> Vehicle:
-    """Load a preset by name, or a URDF, xacro, SDF or MJCF file, with xacro arguments."""
+    """Load a preset by name, or a URDF, xacro, SDF or MJCF file, with xacro arguments.
+
+    The vehicle brings `models` wherever it flies, and its description may have their elements.
+    """
     path = locate_description(source)
-    return vehicle_from_text(read_file(path), str(path), mappings)
+    return vehicle_from_text(read_file(path), str(path), mappings, models=models)
 
 
 def load_listed_vehicle(entry: Entry, arguments: Mapping[str, Entry]) -> Vehicle:
@@ -71,6 +76,7 @@ def inspect_vehicle(source: str, mappings: Mapping[str, object]) -> Vehicle:
 def vehicle_from_text(
     content: bytes | str, source: str, mappings: Mapping[str, object] | None = None, *,
     may_be_unfinished: bool = False, may_run_xacro: bool = True,
+    models: Sequence[AddedModel] = (),
 ) -> Vehicle:
     """Load a description that is already in memory. Messages call it `source`."""
     if not isinstance(mappings, Mapping | None):
@@ -79,7 +85,7 @@ def vehicle_from_text(
     robot, urdf = _read_robot(content, source, mappings or {}, remarks, Budget(may_run_xacro),
                               is_scenery=False)
     tree = read_tree(robot, remarks)
-    extension = read_extension(robot, tree)
+    extension = read_extension(robot, tree, checked_models(models))
     body = read_mass_properties(tree, extension.measured)
     if flaw := _flaw(body):
         if extension.rotors or extension.wings or not may_be_unfinished:
@@ -88,8 +94,8 @@ def vehicle_from_text(
     elif 'payload.mass' in extension.constants:
         body += point_mass(extension.constants['payload.mass'],
                            extension.constants['payload.position'])
-    driven = {each.joint for each in extension.rotors} | {
-        each.joint for each in extension.linkage.servos}
+    driven = {rotor.joint for rotor in extension.rotors}
+    driven |= {servo.joint for servo in extension.linkage.servos}
     vehicle = Vehicle(
         name=robot.xml.get('name', Path(source).stem), source=source, urdf=urdf,
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
@@ -100,7 +106,8 @@ def vehicle_from_text(
                             if joint.has_position and joint.name not in driven),
         optics=read_optics([*extension.optics, *optics_in_gazebo_blocks(robot, tree, remarks)],
                            tree),
-        linkage=extension.linkage, wings=extension.wings, warnings=(), notes=tuple(remarks.notes))
+        linkage=extension.linkage, wings=extension.wings, models=extension.models,
+        repeated=extension.repeated, warnings=(), notes=tuple(remarks.notes))
     warn_of_unread(remarks, is_scenery=False)
     vehicle = with_estimates(vehicle, robot, tree, extension.wants_drag)
     return replace(vehicle, warnings=(*dict.fromkeys(remarks.warnings),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.quantity import STANDARD_GRAVITY, Array, frozen
+from drone_sim.vehicle.added_models import AddedModel
 from drone_sim.vehicle.allocation import (
     allocation_matrix,
     center_of_weight,
@@ -45,6 +46,9 @@ class Vehicle:
     estimated: tuple[str, ...] = field(default=(), repr=False)  # of the constants
     linkage: Linkage = field(default_factory=Linkage, repr=False)
     wings: Wings = field(default_factory=Wings, repr=False)
+    models: tuple[AddedModel, ...] = field(default=(), repr=False, compare=False)  # users' own
+    # How many it has of each element of theirs that can be repeated.
+    repeated: Mapping[str, int] = field(default_factory=dict, repr=False)
 
     @property
     def servos(self) -> tuple[Servo, ...]:

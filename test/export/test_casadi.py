@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose
 from drone_sim import InputError, Simulation, find_trim, linearize, load_vehicle
 from drone_sim.errors import install_hint
 from drone_sim.export import casadi_model
-from drone_sim.export.free_flight import FREE_FLIGHT
+from drone_sim.export.free_flight import free_flight
 from drone_sim.physics.model import STEP
+from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.airframe.external import PUSH
 from drone_sim.simulation.properties import catalogue
 from support import EQUIPPED, ROOT, G, aloft, need, need_program, quad, run_python
@@ -45,7 +46,8 @@ def test_the_cases_have_every_model_that_is_exported():
     """A new model fails here, until a vehicle in support/exports.py has it."""
     on = set().union(*(moving(*case(name)[:2]).batch.executive.on for name in CASES))
     # No property reaches the last, which is for wrench messages.
-    assert {model for model in FREE_FLIGHT if {*model.phases} & {*STEP}} - on == {PUSH}
+    assert {model for model in free_flight(STANDARD)
+            if {*model.phases} & {*STEP}} - on == {PUSH}
 
 
 @pytest.mark.parametrize('name', CASES)

@@ -13,11 +13,12 @@ from drone_sim import Simulation
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
-from drone_sim.physics.order import LAYOUT, MODELS
+from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.sensors.ray_tiles import RAYS
 from drone_sim.vehicle.parts.sensors import SENSORS
 from support import ROOT, aloft, whole_state
 
+LAYOUT, MODELS = STANDARD.layout, STANDARD.ordered
 OF_A_TILE = {'count', 'dt', 'lanes', 'row_at', *LAYOUT.slots, *LAYOUT.count_slots,
              *LAYOUT.part_named}
 BY_NAME = re.compile(r'(tiles\.(read|write|view|any|value|places?|memory)|^view|\.field|reached)$')

@@ -4,6 +4,7 @@ from drone_sim.kernel.lanes import Tile, any_lane, lanes, maximum, sqrt, where
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import add_cross, rotate_back
 from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.sensors.messages import AIRSPEED_MESSAGES
 from drone_sim.physics.sensors.sampling import is_due, scalar_error, sensor_arm, sensor_model
 from drone_sim.quantity import STANDARD_DENSITY, Quantity
 
@@ -28,4 +29,5 @@ def airspeed(tile: Tile, phase: int) -> None:
 
 AIRSPEED = sensor_model('airspeed', 'airspeeds', airspeed, (
     Quantity('airspeed.pressure', 'Pa', 'Total less static pressure'),
-    Quantity('airspeed.indicated', 'm/s', 'The speed that would give it at sea level')))
+    Quantity('airspeed.indicated', 'm/s', 'The speed that would give it at sea level')),
+    messages=AIRSPEED_MESSAGES)

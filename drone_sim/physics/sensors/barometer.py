@@ -3,6 +3,7 @@
 from drone_sim.kernel.lanes import Tile, any_lane, lanes, where
 from drone_sim.kernel.noise import channel
 from drone_sim.physics.models.air.atmosphere import air_at
+from drone_sim.physics.sensors.messages import BAROMETER_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     is_due,
     scalar_error,
@@ -28,4 +29,5 @@ def barometer(tile: Tile, phase: int) -> None:
 
 
 BAROMETER = sensor_model('barometer', 'barometers', barometer, (
-    Quantity('barometer.pressure', 'Pa', 'Static pressure'),))
+    Quantity('barometer.pressure', 'Pa', 'Static pressure'),),
+    messages=BAROMETER_MESSAGES)

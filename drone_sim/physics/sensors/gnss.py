@@ -4,6 +4,7 @@ from drone_sim.kernel.lanes import Lane, Real, Tile, any_lane, kernel, lanes, wh
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import add, choose, multiply
 from drone_sim.physics.geodesy import geodetic_from_world
+from drone_sim.physics.sensors.messages import GNSS_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     error,
     is_due,
@@ -45,4 +46,5 @@ GNSS = sensor_model('gnss', 'gnss_receivers', gnss, (
     Quantity('gnss.latitude', 'deg', 'Latitude, positive north'),
     Quantity('gnss.longitude', 'deg', 'Longitude, positive east'),
     Quantity('gnss.altitude', 'm', 'Altitude: atmosphere.elevation plus z'),
-    Quantity('gnss.velocity', 'm/s', 'Velocity: east, north and up', components=XYZ)))
+    Quantity('gnss.velocity', 'm/s', 'Velocity: east, north and up', components=XYZ)),
+    messages=GNSS_MESSAGES)

@@ -18,6 +18,7 @@ from drone_sim.kernel.vectors import (
 )
 from drone_sim.physics.model import Phase, Write, WriteRule
 from drone_sim.physics.models.motion.report import specific_force
+from drone_sim.physics.sensors.messages import IMU_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     error,
     is_due,
@@ -110,4 +111,5 @@ IMU = sensor_model(
     (Quantity('imu.specific_force', 'm/s²', 'Accelerometer: +g upward at rest', components=XYZ),
      Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ)),
     phases=(Phase.BEFORE,), rules=(WriteRule(_ERRORS, _sample_with_errors),),
-    state={'imu.start_velocity': 3, 'imu.force_sum': 3, 'imu.rate_sum': 3, 'imu.steps': 1})
+    state={'imu.start_velocity': 3, 'imu.force_sum': 3, 'imu.rate_sum': 3, 'imu.steps': 1},
+    messages=IMU_MESSAGES)

@@ -3,6 +3,7 @@
 from drone_sim.kernel.lanes import Tile, any_lane, lanes
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import add, choose, rotate_back
+from drone_sim.physics.sensors.messages import MAGNETOMETER_MESSAGES
 from drone_sim.physics.sensors.sampling import error, is_due, sensor_model
 from drone_sim.quantity import XYZ, Quantity
 
@@ -23,4 +24,5 @@ def magnetometer(tile: Tile, phase: int) -> None:
 
 
 MAGNETOMETER = sensor_model('magnetometer', 'magnetometers', magnetometer, (
-    Quantity('magnetometer.field', 'T', "The field, in the sensor's frame", components=XYZ),))
+    Quantity('magnetometer.field', 'T', "The field, in the sensor's frame", components=XYZ),),
+    messages=MAGNETOMETER_MESSAGES)

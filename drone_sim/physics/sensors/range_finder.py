@@ -20,6 +20,7 @@ from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, root_of
 from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.tables import scene_of
 from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.sensors.messages import RANGE_FINDER_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     falls_due,
     is_due,
@@ -78,6 +79,7 @@ def range_finder(tile: Tile, phase: int) -> None:
 
 RANGE_FINDER = sensor_model('range_finder', 'range_finders', range_finder, (
     Quantity('range_finder.range', 'm', 'Distance along the beam to the ground or an obstacle'),),
+    messages=RANGE_FINDER_MESSAGES,
     state={'range_finder.obstacle': 1})  # the distance to one; 0 without a world
 BEAMS = Model(beams, (Phase.AFTER, Phase.START), switches=('range_finder.rate',),
               needs=('layouts',), scratch={'beam_start': 3, 'beam_direction': 3})

@@ -3,11 +3,10 @@
 import functools
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.kernel.lanes import (
@@ -34,7 +33,9 @@ from drone_sim.physics.delay_line import whole_steps
 from drone_sim.physics.model import Model, Part, Phase, WriteRule, refusing
 from drone_sim.quantity import FINITE, SWITCH, Quantity
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.constants import CONFLICTS, constants_of
+from drone_sim.vehicle.constants import SCHEMAS
+from drone_sim.vehicle.parts.sensors import timing_constants
+from drone_sim.vehicle.schema import Form, Schema
 
 _NEVER = 2**52
 _START = int(Phase.START)
@@ -130,37 +131,43 @@ def scalar_error(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Real:
                  (bias_stddev, bias_stddev, bias_stddev))[0]
 
 
-def _faults(kind: str) -> tuple[Quantity, ...]:
+def _faults(kind: str, constants: Iterable[Quantity]) -> tuple[Quantity, ...]:
     return (
         Quantity(f'{kind}.failed', '1', 'While 1, it gives no samples, and reads NaN', SWITCH,
                  per_part=True),
         Quantity(f'{kind}.frozen', '1', 'While 1, it repeats its latest sample', SWITCH,
                  per_part=True),
-        *(replace(each, name=each.name.replace('bias', 'jump'), valid=FINITE,
-                  meaning='A fault that is added to the readings')
-          for each in constants_of(kind) if each.name.endswith('bias')))
+        *(replace(bias, name=bias.name.removesuffix('bias') + 'jump', valid=FINITE, default=0.0,
+                  meaning='A fault that is added to the readings', required=False)
+          for bias in constants if bias.name.endswith('bias')))
 
 
 def sensor_model(
     kind: str, plural: str, run: Callable[[Tile, int], None], readings: tuple[Quantity, ...],
-    phases: tuple[Phase, ...] = (), rules: tuple[WriteRule, ...] = (), **more: Any,
+    constants: Iterable[Quantity] = (), phases: tuple[Phase, ...] = (),
+    rules: tuple[WriteRule, ...] = (), **more: Any,
 ) -> Model:
     """Each sensor of this kind is a part. A vehicle has at least one, which may be off."""
-    constants = constants_of(kind)
+    readings = tuple(replace(reading, needs=f'{kind}.rate', per_part=True) for reading in readings)
+    schema = SCHEMAS.get(kind) or Schema(
+        kind, tuple(replace(constant, per_part=True)
+                    for constant in (*timing_constants(kind), *constants)),
+        Form.SENSOR, readings=tuple(reading.attribute for reading in readings))
+    if schema.conflicts:
+        rules += (refusing(schema.conflicts, schema.constants),)
+
+    def prefixes(vehicle: Vehicle) -> list[tuple[str, ...]]:
+        return [sensor.prefixes for sensor in vehicle.sensors_of(kind)]
 
     def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
         sensors = vehicle.sensors_of(kind)
+        poses = [sensor.body_from_sensor for sensor in sensors]
         return {
-            f'{kind}.position': [each.body_from_sensor.position for each in sensors],
-            f'{kind}.body_from_sensor': [each.body_from_sensor.quaternion for each in sensors],
+            f'{kind}.position': [pose.position for pose in poses],
+            f'{kind}.body_from_sensor': [pose.quaternion for pose in poses],
             # Its noise follows its name, so that another sensor changes none of it.
-            f'{kind}.key_offset': [2 + 2 * zlib.crc32(each.name.encode()) if each.name else 0
-                                   for each in sensors],
-            **{constant.field: [
-                vehicle.constants.get(constant.name.replace(kind, each.prefixes[0], 1),
-                                      np.full(constant.size, constant.default).squeeze())
-                for each in sensors]
-               for constant in constants}}
+            f'{kind}.key_offset': [2 + 2 * zlib.crc32(sensor.name.encode()) if sensor.name else 0
+                                   for sensor in sensors]}
 
     def derive(tile: Tile) -> None:
         for i in lanes(tile):
@@ -171,13 +178,10 @@ def sensor_model(
 
     return Model(
         run, (*phases, Phase.AFTER, Phase.START), switches=(f'{kind}.rate',),
-        parts=(Part(kind, plural,
-                    lambda vehicle: [each.prefixes for each in vehicle.sensors_of(kind)]),),
-        quantities=(*(replace(each, needs=f'{kind}.rate', per_part=True) for each in readings),
-                    *_faults(kind)),
+        parts=(Part(kind, plural, prefixes),), sensor=schema,
+        quantities=(*readings, *_faults(kind, schema.constants), *schema.constants),
         outputs={f'{kind}.has_sample': 1},
         constants={f'{kind}.position': 3, f'{kind}.body_from_sensor': 4, f'{kind}.key_offset': 1,
                    f'{kind}.delay_steps': 1},
         describe=describe, derive=derive, derived_from=(f'{kind}.rate', f'{kind}.delay'),
-        rules=rules + ((refusing(CONFLICTS[kind], constants),) if kind in CONFLICTS else ()),
-        **more)
+        rules=rules, **more)

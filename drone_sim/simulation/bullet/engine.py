@@ -11,12 +11,12 @@ import numpy as np
 
 from drone_sim.kernel.tiles import Chosen
 from drone_sim.physics.geometry.solver import CARRYING
-from drone_sim.physics.model import Phase
+from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE_BACK
 from drone_sim.physics.models.motion.integrate import EULER, INTEGRATE
 from drone_sim.physics.models.rotor.motors import MOTOR_LAG
-from drone_sim.physics.order import INTEGRATION, LINKAGE, MODELS
-from drone_sim.physics.selection import lines_of
+from drone_sim.physics.order import INTEGRATION, LINKAGE
+from drone_sim.physics.selection import Line, lines_of
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engine import Engine
@@ -28,14 +28,17 @@ from drone_sim.world import World
 
 MAX_VEHICLES = 1024
 
-_OTHERS = [model for model in MODELS if model not in INTEGRATION]
-# Bullet's Euler step takes the forces once. Rotors and servos are then at the step's end.
-_FORCES = (*lines_of(_OTHERS, [Phase.BEFORE]), (NOTE_START, Phase.BEFORE),
-           *lines_of([*LINKAGE, MOTOR_LAG], MOTOR_LAG.phases),
-           *lines_of(_OTHERS, [Phase.STAGE_0]),
-           (INTEGRATE, EULER), (HAND_OVER, Phase.STAGE_0))
-_FINISH = ((TAKE_BACK, Phase.AFTER), *lines_of(_OTHERS, [Phase.AFTER]))
-_PROGRAMS = (_FORCES, _FINISH, ((HAND_OVER, Phase.OBSERVE),))
+
+def _programs(models: Sequence[Model]) -> tuple[list[Line], list[Line], list[Line]]:
+    """What runs before Bullet's step, what runs after it, and what hands over a pose."""
+    others = [model for model in models if model not in INTEGRATION]
+    # Bullet's Euler step takes the forces once. Rotors and servos are then at the step's end.
+    forces = [*lines_of(others, [Phase.BEFORE]), (NOTE_START, Phase.BEFORE),
+              *lines_of([*LINKAGE, MOTOR_LAG], MOTOR_LAG.phases),
+              *lines_of(others, [Phase.STAGE_0]),
+              (INTEGRATE, EULER), (HAND_OVER, Phase.STAGE_0)]
+    finish = [(TAKE_BACK, Phase.AFTER), *lines_of(others, [Phase.AFTER])]
+    return forces, finish, [(HAND_OVER, Phase.OBSERVE)]
 
 
 class BulletEngine(Engine):
@@ -52,7 +55,7 @@ class BulletEngine(Engine):
     def add(self, executive: Executive, vehicle: Vehicle) -> None:
         self._scene.add(executive.tiles, vehicle)
         if executive not in self._programs:
-            self._programs[executive] = [executive.schedule(lines) for lines in _PROGRAMS]
+            self._programs[executive] = list(map(executive.schedule, _programs(executive.models)))
         super().add(executive, vehicle)
         self._regroup()
 
@@ -110,7 +113,7 @@ class BulletEngine(Engine):
     def _regroup(self) -> None:
         """Find every vehicle's numbers anew, since they may have moved."""
         self._forces, self._finish, self._pose = (
-            [programs[n] for programs in self._programs.values()] for n in range(len(_PROGRAMS)))
+            [programs[n] for programs in self._programs.values()] for n in range(3))
         bodies = self._scene.bodies
         self._bodies = [(each.id, each['for_bullet'], each['from_bullet']) for each in bodies]
         self._contacts = {each.id: each['bullet_contact'] for each in bodies}

@@ -10,8 +10,9 @@ import numpy as np
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Quantity, Range
-from drone_sim.vehicle.parts.sensors import MOUNT_ATTRIBUTES, read_name
+from drone_sim.vehicle.parts.sensors import read_name
 from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.schema import MOUNT_ATTRIBUTES
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 
 SENSORS = ('imu', 'magnetometer', 'barometer', 'gnss', 'range_finder', 'airspeed')
-MOUNT_ATTRIBUTES = ('link', 'xyz', 'rpy')
 # Such a name can be part of a topic, a frame and a property.
 ROS_NAME = re.compile('[A-Za-z](_?[A-Za-z0-9]){0,60}')
 ROS_NAME_REMEDY = 'use up to 60 letters, digits and single underscores, and begin with a letter.'
@@ -36,7 +35,10 @@ class Sensor:
     @property
     def prefixes(self) -> tuple[str, ...]:
         """What its properties begin with. The kind alone means the first."""
-        return (self.kind,) * self.is_first + (f'{self.kind}.{self.name}',) * bool(self.name)
+        if not self.name:
+            return (self.kind,)
+        named = f'{self.kind}.{self.name}'
+        return (self.kind, named) if self.is_first else (named,)
 
     @property
     def frame(self) -> str:
@@ -44,15 +46,13 @@ class Sensor:
             f'{self.link}_{self.prefixes[0].replace(".", "_")}')
 
 
-def read_name(element: Element) -> str:
+def read_name(element: Element, taken: Collection[str] = ()) -> str:
     if 'name' not in element:
         return ''
     name = element.text('name')
     if not ROS_NAME.fullmatch(name):
         raise element.error(f'the name "{name[:80]}" is not a ROS name; {ROS_NAME_REMEDY}')
-    whole = f'{element.xml.tag}.{name}'
-    if name in _PROPERTIES or whole in ('airspeed.indicated',
-                                        *(each.name for each in SENSOR_CONSTANTS)):
+    if name in _PROPERTIES or name in taken:
         raise element.error(f'the name "{name}" is taken by a property; choose another.')
     return name
 
@@ -76,7 +76,17 @@ def _aimed(sensor: Sensor) -> Sensor:
                    is_link_frame=False)
 
 
-def _errors(prefix: str, unit: str, components: tuple[str, ...] = ()) -> Iterator[Quantity]:
+def timing_constants(kind: str) -> tuple[Quantity, Quantity]:
+    """Those that every sensor has."""
+    return (Quantity(f'{kind}.rate', 'Hz', 'Samples per second, at most one per step; 0 is off',
+                     NOT_NEGATIVE, required=True),
+            Quantity(f'{kind}.delay', 's', 'Age of a sample when it arrives', NOT_NEGATIVE))
+
+
+def error_constants(
+    prefix: str, unit: str, components: tuple[str, ...] = (),
+) -> Iterator[Quantity]:
+    """A sensor's noise, bias and bias_stddev. Their names begin with `prefix`, such as 'uwb.'."""
     for name, meaning, valid in (
         ('noise', 'Standard deviation of the white noise in each sample', NOT_NEGATIVE),
         ('bias', 'Constant error', FINITE),
@@ -92,7 +102,7 @@ def _drift(prefix: str, unit: str) -> Quantity:
 
 
 def _imu_errors(prefix: str, unit: str) -> Iterator[Quantity]:
-    yield from _errors(prefix, unit, XYZ)
+    yield from error_constants(prefix, unit, XYZ)
     yield _drift(prefix, unit)
     yield Quantity(f'{prefix}vibration', unit, 'Root mean square of what the rotors add in hover',
                    NOT_NEGATIVE, XYZ)
@@ -100,30 +110,30 @@ def _imu_errors(prefix: str, unit: str) -> Iterator[Quantity]:
                    'no limit', NOT_NEGATIVE)
 
 
-SENSOR_CONSTANTS = tuple(replace(each, per_part=True) for each in (
-    *(Quantity(f'{kind}.rate', 'Hz', 'Samples per second, at most one per step; 0 is off',
-               NOT_NEGATIVE) for kind in SENSORS),
-    *(Quantity(f'{kind}.delay', 's', 'Age of a sample when it arrives', NOT_NEGATIVE)
-      for kind in SENSORS),
+SENSOR_CONSTANTS = tuple(replace(constant, per_part=True) for constant in (
+    *(constant for kind in SENSORS for constant in timing_constants(kind)),
     *(Quantity(f'{kind}.drift_time', 's', 'Correlation time of the drift', POSITIVE, default=100)
       for kind in ('imu', 'gnss')),
     *_imu_errors('imu.gyro_', 'rad/s'),
     *_imu_errors('imu.accel_', 'm/s²'),
     Quantity('magnetometer.earth_field', 'T', "The Earth's field: east, north and up",
              Range(-1e-3, 1e-3), XYZ),
-    *_errors('magnetometer.', 'T', XYZ),
-    *_errors('barometer.', 'Pa'),
+    *error_constants('magnetometer.', 'T', XYZ),
+    *error_constants('barometer.', 'Pa'),
     Quantity('barometer.reference_altitude', 'm',
              'Altitude that it takes z = 0 to have; 0 is atmosphere.elevation',
              Range(-1000, 20000)),
-    Quantity('gnss.home_latitude', 'deg', "Latitude of the world's origin", Range(-89, 89)),
-    Quantity('gnss.home_longitude', 'deg', "Longitude of the world's origin", Range(-180, 180)),
-    *_errors('gnss.', 'm', XYZ),
+    Quantity('gnss.home_latitude', 'deg', "Latitude of the world's origin", Range(-89, 89),
+             required=True),
+    Quantity('gnss.home_longitude', 'deg', "Longitude of the world's origin", Range(-180, 180),
+             required=True),
+    *error_constants('gnss.', 'm', XYZ),
     _drift('gnss.', 'm'),
     Quantity('gnss.velocity_noise', 'm/s', 'Standard deviation of the white noise in the velocity',
              NOT_NEGATIVE, XYZ),
     Quantity('range_finder.min_range', 'm', 'Anything nearer reads as -infinity', NOT_NEGATIVE),
-    Quantity('range_finder.max_range', 'm', 'Anything further reads as infinity', NOT_NEGATIVE),
-    *_errors('range_finder.', 'm'),
-    *_errors('airspeed.', 'Pa'),
+    Quantity('range_finder.max_range', 'm', 'Anything further reads as infinity', NOT_NEGATIVE,
+             required=True),
+    *error_constants('range_finder.', 'm'),
+    *error_constants('airspeed.', 'Pa'),
 ))

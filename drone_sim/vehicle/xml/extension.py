@@ -1,31 +1,29 @@
 """The <drone_sim> elements of a URDF, merged in document order."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, frozen
-from drone_sim.vehicle.constants import CONFLICTS, REQUIRED, VEHICLE_CONSTANTS, constants_of
+from drone_sim.errors import DescriptionError, InputError, suggest
+from drone_sim.quantity import Array
+from drone_sim.vehicle.added_models import INSTALLED, AddedModel, installed_models, schemas_of
+from drone_sim.vehicle.constants import SCHEMAS
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.parts.optics import MAX_RAYS
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS, Rotor, read_rotor
-from drone_sim.vehicle.parts.sensors import (
-    MOUNT_ATTRIBUTES,
-    SENSORS,
-    Sensor,
-    read_name,
-    read_sensor,
-)
+from drone_sim.vehicle.parts.sensors import Sensor, read_sensor
 from drone_sim.vehicle.parts.servo import Linkage, read_linkage
 from drone_sim.vehicle.parts.wings import WING_TAGS, Wings, read_wings
+from drone_sim.vehicle.schema import Form, Schema
 from drone_sim.vehicle.tree import Tree
+from drone_sim.vehicle.xml.attributes import Stated, merge, read_constants
 from drone_sim.vehicle.xml.element import Element
 
 FORMAT_VERSION = '1'
-MAX_SENSORS = 64  # of one kind
-
-Stated = dict[str, Element]  # the element that holds each attribute
+_NUMBERED = ('servo', *WING_TAGS)
+STANDARD_TAGS = ('rotor', *_NUMBERED, 'mass_properties', *SCHEMAS, *MAX_RAYS)
+# Attributes that are no properties.
+_SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',)}
 
 
 @dataclass(frozen=True)
@@ -38,60 +36,119 @@ class Extension:
     wants_drag: bool  # estimated from the shapes
     linkage: Linkage
     wings: Wings
+    models: tuple[AddedModel, ...]
+    repeated: dict[str, int]
 
 
-def read_extension(robot: Element, tree: Tree) -> Extension:
-    attributes_of = _setting_attributes()
-    rotors: list[Rotor] = []
-    settings: dict[str, dict[str, Stated]] = defaultdict(dict)  # by tag and by name
-    optics = []
-    numbered: dict[str, list[Element]] = {tag: [] for tag in ('servo', *WING_TAGS)}
-    for element in _entries(robot, ['rotor', *numbered, *attributes_of, *MAX_RAYS]):
-        if (own := numbered.get(element.xml.tag)) is not None:
-            number = f' {len(own)}' * (element.xml.tag != 'aerodynamics')
-            own.append(Element(element.xml, f'{robot.place}: {element.xml.tag}{number}'))
-            continue
-        if element.xml.tag in MAX_RAYS:
-            optics.append(element)
-            continue
-        if element.xml.tag == 'rotor':
-            if len(rotors) == MAX_ROTORS:
-                raise robot.error(f'there are more rotors than the limit of {MAX_ROTORS}; '
-                                  'merge rotors that always run together.')
-            place = f'{robot.place}: rotor {len(rotors)} (link "{element.xml.get("link", "")}")'
-            rotors.append(read_rotor(Element(element.xml, place), tree))
-            continue
-        element.allow_only(attributes_of[element.xml.tag])
-        if not element.xml.attrib:
-            raise element.error('it is empty; give it some of '
-                                f'{", ".join(attributes_of[element.xml.tag])}.')
-        named = settings[element.xml.tag]
-        stated = named.setdefault(read_name(element), {})
-        if len(named) > MAX_SENSORS:
-            raise element.error(f'there are more than the limit of {MAX_SENSORS} sensors of this '
-                                'kind; remove some.')
-        for attribute in element.xml.attrib:
-            if stated.setdefault(attribute, element) is not element and attribute != 'name':
-                raise element.error(f'{attribute} is given twice; keep one' + (
-                    ', or give a second sensor a name.' if element.xml.tag in SENSORS else '.'))
-    measured = settings.pop('mass_properties', {}).get('', {})
+def read_extension(robot: Element, tree: Tree, given: Sequence[AddedModel]) -> Extension:
+    """`given` are the models that need not be installed."""
+    blocks = _blocks(robot)
+    models = _with_installed(blocks, given)
+    entries = [entry for block in blocks for entry in block.children()]
+    added = schemas_of(models)
+    schemas: dict[str, Schema] = {}
+    by_tag: dict[str, list[Element]] = defaultdict(list)
+    for entry in entries:
+        tag = entry.xml.tag
+        by_tag[tag].append(entry)
+        if tag in SCHEMAS or tag in _SPECIAL:
+            schemas[tag] = SCHEMAS.get(tag, Schema(tag))
+        elif tag not in STANDARD_TAGS:
+            schemas[tag] = added.get(tag, Schema(tag))
+
+    rotors = _read_rotors(robot, by_tag['rotor'], tree)
+    stated = {tag: merge(schema, by_tag[tag], _SPECIAL.get(tag, ()))
+              for tag, schema in schemas.items()}
+    constants, sensors = _read_settings(robot, tree, schemas, stated)
+    numbered = {tag: _numbered(robot, by_tag[tag]) for tag in _NUMBERED}
+    spinning = {rotor.joint for rotor in rotors}
+    linkage = read_linkage(numbered['servo'], tree, spinning)
+    return Extension(
+        rotors, constants, sensors, measured=stated.get('mass_properties', {}).get('', {}),
+        optics=tuple(entry for entry in entries if entry.xml.tag in MAX_RAYS),
+        wants_drag=_wants_drag(stated.get('drag', {}).get('', {})), linkage=linkage,
+        wings=read_wings(numbered, tree, linkage, spinning), models=models,
+        repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})
+
+
+def _blocks(robot: Element) -> list[Element]:
+    for parent in robot.children():
+        if parent.xml.find('.//drone_sim') is not None:
+            raise parent.error('it holds a <drone_sim>; move that directly under <robot>.')
+    blocks = list(robot.children('drone_sim'))
+    for block in blocks:
+        version = block.xml.get('version', FORMAT_VERSION).strip()
+        if version != FORMAT_VERSION:
+            raise block.error(f'version is "{version}", and this release reads version '
+                              f'"{FORMAT_VERSION}"; correct it, or update drone_sim.')
+        block.allow_only(['version'], {child.tag for child in block.xml})
+    return blocks
+
+
+def _with_installed(blocks: list[Element], given: Sequence[AddedModel]) -> tuple[AddedModel, ...]:
+    """Packages are only searched for an element that is neither ours nor a given model's."""
+    known = [*STANDARD_TAGS, *schemas_of(given)]
+    unknown = {child.tag: block for block in blocks for child in block.xml
+               if child.tag not in known}
+    models = list(given)
+    # By name, so that the order of the elements changes no bit of a flight.
+    for tag in sorted(unknown):
+        if tag in INSTALLED.names:
+            try:
+                models += installed_models(tag)
+            except InputError as error:
+                raise DescriptionError(f'{unknown[tag].place}: <{tag}>: {error}') from error
+    known += schemas_of(models)
+    for tag, block in unknown.items():
+        if tag not in known and tag not in INSTALLED.names:
+            raise block.error(
+                f'unknown element <{tag}>. {suggest(tag, [*known, *INSTALLED.names])} If it '
+                "belongs to a model from another package, install that, or pass the model in "
+                "load_vehicle's models.")
+    return tuple(dict.fromkeys(models))
+
+
+def _read_rotors(robot: Element, elements: list[Element], tree: Tree) -> tuple[Rotor, ...]:
+    if len(elements) > MAX_ROTORS:
+        raise robot.error(f'there are more rotors than the limit of {MAX_ROTORS}; '
+                          'merge rotors that always run together.')
+    rotors = []
+    for index, element in enumerate(elements):
+        place = f'{robot.place}: rotor {index} (link "{element.xml.get("link", "")}")'
+        rotors.append(read_rotor(Element(element.xml, place), tree))
+    return tuple(rotors)
+
+
+def _numbered(robot: Element, elements: list[Element]) -> list[Element]:
+    """Errors then call each by its number."""
+    numbered = []
+    for index, element in enumerate(elements):
+        tag = element.xml.tag
+        label = tag if tag == 'aerodynamics' else f'{tag} {index}'
+        numbered.append(Element(element.xml, f'{robot.place}: {label}'))
+    return numbered
+
+
+def _read_settings(
+    robot: Element, tree: Tree, schemas: Mapping[str, Schema],
+    stated: Mapping[str, Mapping[str, Stated]],
+) -> tuple[dict[str, Array], dict[str, tuple[Sensor, ...]]]:
+    """Return the constants by property, and the sensors by kind."""
     constants: dict[str, Array] = {}
     sensors: dict[str, tuple[Sensor, ...]] = {}
     # A magnetometer may take its field from the home of a GNSS receiver.
-    for tag, named in sorted(settings.items(), key=lambda each: each[0] == 'magnetometer'):
+    for tag in sorted(stated, key=lambda tag: tag == 'magnetometer'):
         # One without a name has no other way to be reached, so it is the first.
-        for name in sorted(named, key=bool):
-            values, prefixes = _read_constants(robot, tag, named[name], constants), [tag]
-            if tag in SENSORS:
-                sensor = read_sensor(named[name]['link'], tree, is_first=tag not in sensors)
-                sensors[tag], prefixes = (*sensors.get(tag, ()), sensor), list(sensor.prefixes)
+        for name in sorted(stated[tag], key=bool):
+            attributes = stated[tag][name]
+            values = read_constants(robot, schemas[tag], attributes, 'gnss' in sensors)
+            prefixes: Sequence[str] = [f'{tag}.{name}' if name else tag]
+            if schemas[tag].form is Form.SENSOR:
+                sensor = read_sensor(attributes['link'], tree, is_first=tag not in sensors)
+                sensors[tag], prefixes = (*sensors.get(tag, ()), sensor), sensor.prefixes
             constants |= {f'{prefix}.{attribute}': value for prefix in prefixes
                           for attribute, value in values.items()}
-    spinning = {rotor.joint for rotor in rotors}
-    linkage = read_linkage(numbered['servo'], tree, spinning)
-    return Extension(tuple(rotors), constants, sensors, measured, tuple(optics),
-                     _wants_drag(settings.get('drag', {}).get('', {})), linkage,
-                     read_wings(numbered, tree, linkage, spinning))
+    return constants, sensors
 
 
 def _wants_drag(stated: Stated) -> bool:
@@ -99,58 +156,3 @@ def _wants_drag(stated: Stated) -> bool:
     if wants and 'parasitic' in stated:
         raise stated['parasitic'].error('from_shapes estimates what parasitic states; keep one.')
     return wants
-
-
-def _setting_attributes() -> dict[str, list[str]]:
-    attributes_of = defaultdict(list, mass_properties=list(MEASURED_ATTRIBUTES),
-                                drag=['from_shapes'])
-    for kind in SENSORS:
-        attributes_of[kind] += (*MOUNT_ATTRIBUTES, 'name')
-    for constant in VEHICLE_CONSTANTS:
-        tag, attribute = constant.name.split('.')
-        attributes_of[tag].append(attribute)
-    return attributes_of
-
-
-def _entries(robot: Element, tags: list[str]) -> list[Element]:
-    for parent in robot.children():
-        if parent.xml.find('.//drone_sim') is not None:
-            raise parent.error('it holds a <drone_sim>; move that directly under <robot>.')
-    entries: list[Element] = []
-    for block in robot.children('drone_sim'):
-        version = block.xml.get('version', FORMAT_VERSION).strip()
-        if version != FORMAT_VERSION:
-            raise block.error(f'version is "{version}", and this release reads version '
-                              f'"{FORMAT_VERSION}"; correct it, or update drone_sim.')
-        block.allow_only(['version'], tags)
-        entries += block.children()
-    return entries
-
-
-def _read_constants(
-    robot: Element, tag: str, stated: Stated, others: dict[str, Array],
-) -> dict[str, Array]:
-    """By attribute."""
-    first = next(iter(stated.values()))
-    for attribute in REQUIRED.get(tag, ()):
-        if attribute not in stated:
-            raise first.error(f'{attribute} is missing; add {attribute}="...".')
-    constants = {}
-    for constant in constants_of(tag):
-        if (attribute := constant.name.split('.')[1]) in stated:
-            # A size, such as a noise, may be one number for all axes. A position may not.
-            sizes = {1, constant.size} if constant.valid is NOT_NEGATIVE else {constant.size}
-            valid = POSITIVE if attribute in ('rate', 'capacity_ah') else constant.valid or FINITE
-            values = stated[attribute].numbers(attribute, sorted(sizes), valid)
-            constants[attribute] = frozen(
-                np.broadcast_to(values, constant.size) if constant.components else values[0])
-    if tag == 'magnetometer' and 'earth_field' not in stated:
-        if 'gnss.home_latitude' not in others:
-            raise first.error('earth_field is missing; add earth_field="...", or a <gnss>, whose '
-                              'home gives the field.')
-    elif tag in CONFLICTS:
-        defaults = {each.name.split('.')[1]: np.array([each.default])
-                    for each in constants_of(tag)}
-        for conflict in CONFLICTS[tag]((defaults | constants).__getitem__):
-            raise (first if 'name' in stated else robot).error(conflict)
-    return constants

@@ -14,9 +14,8 @@ from drone_sim.physics.models.rotor.rotor_inertia import aim_momentum
 from drone_sim.physics.models.rotor.thrust import aim_rotor
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import Optic
-from drone_sim.vehicle.parts.sensors import SENSORS, Sensor
+from drone_sim.vehicle.parts.sensors import Sensor
 
-_KINDS = (*SENSORS, 'optic')
 # A row of the table of sensors. Until it is prepared, two of the places hold a kind and an index.
 _HINGE, _POSITION_PLACE, _TURN_PLACE, _RATE_PLACE, _POSITION = range(5)
 _TURN, _COLUMNS = _POSITION + 3, _POSITION + 7
@@ -56,27 +55,10 @@ def sensor_mounts(tile: Tile, _: int) -> None:
 
 def _describe_rotors(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     hinge_of, rotors = vehicle.linkage.hinge_of, vehicle.rotors
-    return {'rotor.is_moved': [each.link in hinge_of for each in rotors],
-            'rotor.hinge': [hinge_of.get(each.link, 0) for each in rotors],
-            'rotor.rest_position': [each.position for each in rotors],
-            'rotor.rest_axis': [each.axis for each in rotors]}
-
-
-def _describe_sensors(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    hinge_of = vehicle.linkage.hinge_of
-    by_kind: list[Sequence[Sensor | Optic]] = [*map(vehicle.sensors_of, SENSORS), vehicle.optics]
-    return {'sensor_mounts': [
-        (hinge_of[each.link], kind, index, 0, *each.body_from_sensor.position,
-         *each.body_from_sensor.quaternion) for kind, own in enumerate(by_kind)
-        for index, each in enumerate(own) if each.link in hinge_of]}
-
-
-def _find_places(tiles: Tiles) -> None:
-    for row in tiles.tables['sensor_mounts']:
-        kind, index = _KINDS[int(row[_POSITION_PLACE])], int(row[_TURN_PLACE])
-        row[_POSITION_PLACE:_POSITION] = (
-            tiles.place(f'{kind}.position', index), tiles.place(f'{kind}.body_from_sensor', index),
-            tiles.place('imu.mount_rate', index) if kind == 'imu' else 0)
+    return {'rotor.is_moved': [rotor.link in hinge_of for rotor in rotors],
+            'rotor.hinge': [hinge_of.get(rotor.link, 0) for rotor in rotors],
+            'rotor.rest_position': [rotor.position for rotor in rotors],
+            'rotor.rest_axis': [rotor.axis for rotor in rotors]}
 
 
 ROTOR_MOUNTS = Model(
@@ -85,9 +67,31 @@ ROTOR_MOUNTS = Model(
         'position', 'axis', 'arm', 'twist', 'force_per_rpm2', 'torque_per_rpm2',
         'momentum_per_rpm')}},
     constants={'rotor.is_moved': 1, 'rotor.hinge': 1, 'rotor.rest_position': 3,
-               'rotor.rest_axis': 3}, describe=_describe_rotors)
-SENSOR_MOUNTS = Model(
-    sensor_mounts, (Phase.AFTER, Phase.START), needs=('sensor_mounts',),
-    outputs={'imu.mount_rate': 3, **{f'{kind}.position': 3 for kind in _KINDS},
-             **{f'{kind}.body_from_sensor': 4 for kind in _KINDS}},
-    tables={'sensor_mounts': _COLUMNS}, describe=_describe_sensors, prepare=_find_places)
+               'rotor.rest_axis': 3}, describe=_describe_rotors, starts=True)
+
+
+def sensor_mounts_model(sensor_kinds: Sequence[str]) -> Model:
+    kinds = (*sensor_kinds, 'optic')
+
+    def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
+        hinge_of = vehicle.linkage.hinge_of
+        by_kind: list[Sequence[Sensor | Optic]] = [*map(vehicle.sensors_of, sensor_kinds),
+                                                   vehicle.optics]
+        return {'sensor_mounts': [
+            (hinge_of[sensor.link], kind, index, 0, *sensor.body_from_sensor.position,
+             *sensor.body_from_sensor.quaternion)
+            for kind, sensors in enumerate(by_kind)
+            for index, sensor in enumerate(sensors) if sensor.link in hinge_of]}
+
+    def find_places(tiles: Tiles) -> None:
+        for row in tiles.tables['sensor_mounts']:
+            kind, index = kinds[int(row[_POSITION_PLACE])], int(row[_TURN_PLACE])
+            row[_POSITION_PLACE] = tiles.place(f'{kind}.position', index)
+            row[_TURN_PLACE] = tiles.place(f'{kind}.body_from_sensor', index)
+            row[_RATE_PLACE] = tiles.place('imu.mount_rate', index) if kind == 'imu' else 0
+
+    return Model(
+        sensor_mounts, (Phase.AFTER, Phase.START), needs=('sensor_mounts',),
+        outputs={'imu.mount_rate': 3, **{f'{kind}.position': 3 for kind in kinds},
+                 **{f'{kind}.body_from_sensor': 4 for kind in kinds}},
+        tables={'sensor_mounts': _COLUMNS}, describe=describe, prepare=find_places)

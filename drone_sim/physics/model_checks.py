@@ -1,0 +1,138 @@
+"""Whether users' models are declared soundly, and fit with each other and the standard ones."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from drone_sim.errors import InputError, suggest
+from drone_sim.kernel.layout import Layout, part_of
+from drone_sim.physics.model import STAGES, Model, Part, Phase, WriteRule
+from drone_sim.physics.sensors.messages import Message
+from drone_sim.quantity import Quantity, Range
+from drone_sim.vehicle.xml.extension import STANDARD_TAGS
+
+_DOTTED_NAME = re.compile(r'[A-Za-z]\w*(\.[A-Za-z]\w*)*', re.ASCII)
+_LISTS = {'phases': Phase, 'switches': str, 'needs': str, 'direct': str, 'parts': Part,
+          'quantities': Quantity, 'rules': WriteRule, 'messages': Message}
+_SIZES = ('state', 'integrated', 'outputs', 'scratch', 'constants', 'tables', 'workspaces')
+# What no standard model declares, and yet is taken.
+_OF_THE_STATE = ('time', 'position', 'velocity', 'orientation', 'attitude', 'angular_velocity',
+                 'specific_force', 'initial')
+_OF_A_TILE = ('count', 'dt', 'lanes', 'row_at')
+
+Name = tuple[str, str]  # what it is, such as 'field', and the name
+
+
+def check_added(models: Sequence[Model], standard: Layout, quantities: Sequence[Quantity]) -> None:
+    for model in models:
+        _refuse(model, _wrong_types(model))
+    taken = [('field', name) for name in (*standard.slots, *standard.count_slots,
+                                          *standard.part_named, *_OF_A_TILE)]
+    taken += [('property', name) for quantity in quantities for name in _property_names(quantity)]
+    taken += [('part', name) for name in (*standard.parts, *STANDARD_TAGS,
+                                          *(quantity.tag for quantity in quantities))]
+    owners = dict.fromkeys(taken, 'the standard models')
+    for model in models:
+        _refuse(model, _clashes(model, owners))
+        owners |= dict.fromkeys(_names(model), f'the model "{model.name}"')
+    parts = [*standard.parts, *(part.name for model in models for part in model.parts)]
+    fields = [*standard.fields, *(name for model in models for name in model.fields)]
+    tables = [*standard.tables, *(name for model in models for name in model.tables)]
+    for model in models:
+        _refuse(model, _wrong_phases(model))
+        _refuse(model, _wrong_fields(model, parts))
+        _refuse(model, _unknown_names(model, fields, tables))
+
+
+def _refuse(model: Model, problems: Iterator[str]) -> None:
+    for problem in problems:
+        raise InputError(f'The model "{model.name}": {problem}')
+
+
+def _wrong_types(model: Model) -> Iterator[str]:
+    if not callable(model.run):
+        yield 'its first argument must be a function of the tile and the phase.'
+    for argument, kind in _LISTS.items():
+        items = getattr(model, argument)
+        if not isinstance(items, tuple | list) or not all(isinstance(x, kind) for x in items):
+            yield (f'{argument} is {items!r:.80}; give a tuple of {kind.__name__}, with a comma '
+                   'after a single one.')
+    for argument in _SIZES:
+        sizes = getattr(model, argument)
+        if not isinstance(sizes, Mapping) or not all(
+                isinstance(name, str) and type(size) is int and size > 0
+                for name, size in sizes.items()):
+            yield (f'{argument} is {sizes!r:.80}; give a dict of names and their sizes, such as '
+                   "{'tether_slipped': 1}.")
+    for quantity in model.quantities:
+        if not isinstance(quantity.valid, Range | None):
+            yield (f'the range of {quantity.name} is {quantity.valid!r:.80}; give a Range, such '
+                   'as NOT_NEGATIVE, or None if it is read-only.')
+    names = [*(quantity.name for quantity in model.quantities), *model.fields, *model.tables,
+             *(name for part in model.parts for name in (part.name, part.plural))]
+    for name in names:
+        if not _DOTTED_NAME.fullmatch(name):
+            yield (f'"{name:.80}" cannot be a name; use letters, digits and underscores, begin '
+                   'with a letter, and join such words with dots.')
+
+
+def _property_names(quantity: Quantity) -> list[str]:
+    return [quantity.name, *(f'{quantity.name}.{part}' for part in quantity.components)]
+
+
+def _names(model: Model) -> Iterator[Name]:
+    for part in model.parts:
+        yield from (('part', part.name), ('field', part.plural), ('field', f'{part.name}_count'))
+    for quantity in model.quantities:
+        yield from (('property', name) for name in _property_names(quantity))
+    yield from (('field', name) for name in (*model.fields, *model.tables, *model.workspaces))
+
+
+def _clashes(model: Model, owners: Mapping[Name, str]) -> Iterator[str]:
+    seen = set()
+    for kind, name in _names(model):
+        owner = owners.get((kind, name))
+        if kind == 'property' and name.partition('.')[0] in _OF_THE_STATE:
+            owner = "the vehicle's state"
+        if owner:
+            yield f'the name of its {kind} "{name}" is taken by {owner}; choose another.'
+        if (kind, name) in seen:
+            yield f'it has the {kind} "{name}" twice; rename one.'
+        seen.add((kind, name))
+
+
+def _wrong_phases(model: Model) -> Iterator[str]:
+    stages = [phase for phase in STAGES if phase in model.phases]
+    if model.run in model.functions and not model.phases:
+        yield 'it has no phases, so it would never run; give FORCES, or (Phase.AFTER,).'
+    if len(stages) < len(STAGES) and (stages or model.integrated):
+        yield 'a force or an integrated state must be worked out in all four stages; give FORCES.'
+
+
+def _wrong_fields(model: Model, parts: Sequence[str]) -> Iterator[str]:
+    declared = {**model.all_state, **model.outputs, **model.constants}
+    for quantity in model.quantities:
+        if quantity.tag in parts and not quantity.per_part:
+            yield (f'{quantity.name} belongs to a part, "{quantity.tag}"; declare it with '
+                   'per_part=True.')
+        if declared.get(quantity.field, quantity.size) != quantity.size:
+            yield (f'{quantity.field} has {declared[quantity.field]} rows, and the property '
+                   f'{quantity.name} has {quantity.size}; give that one component for each row.')
+        if quantity.field in model.scratch:
+            yield f'{quantity.name} is a property, so it must be kept; take it out of scratch.'
+        if quantity.default and quantity.field in model.results:
+            yield (f'{quantity.name} has a default, but a reset sets it to 0; keep the default '
+                   'in a constant, and the change from it in the state.')
+    for name in model.fields:
+        if (part := part_of(name)) and part not in parts:
+            yield (f'the dot in "{name}" makes it a field of a part, and there is no part '
+                   f'"{part}"; write "{name.replace(".", "_")}", or declare the Part.')
+
+
+def _unknown_names(model: Model, fields: Sequence[str], tables: Sequence[str]) -> Iterator[str]:
+    ruled = [name for rule in model.rules for name in rule.fields]
+    for argument, names, known in (('switches', model.switches, fields), ('rules', ruled, fields),
+                                   ('direct', model.direct, fields),
+                                   ('needs', model.needs, tables)):
+        for name in names:
+            if name not in known:
+                yield f'{argument} names "{name}", which no model declares. {suggest(name, known)}'

@@ -1,0 +1,119 @@
+"""The models that a vehicle flies with: the standard ones, and those that its user adds."""
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import cast
+
+from drone_sim.kernel.layout import Layout
+from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.model_checks import check_added
+from drone_sim.physics.model_source import source_digest_of
+from drone_sim.physics.models.motion.integrate import INTEGRATE
+from drone_sim.physics.models.motion.report import REPORT
+from drone_sim.physics.models.rotor.thrust import ROTOR_QUANTITIES
+from drone_sim.physics.order import STANDARD_SENSORS, order_with, sensing_order
+from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.added_models import AddedModel, checked_models, schemas_of
+from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
+
+
+class ModelSet:
+    """The models in their order, all that they declare, and the tile that they share."""
+
+    def __init__(self, added: Sequence[Model] = ()) -> None:
+        self.added = tuple(added)
+        forces, after_step, sensors = _placed(added)
+        self.sensors = {model.name: model for model in (*STANDARD_SENSORS, *sensors)}  # by kind
+        self.sensing = sensing_order([*self.sensors.values()])
+        self.ordered = models = order_with(forces, after_step, self.sensing)
+        self.forces = models[:models.index(INTEGRATE)]  # from the state to the accelerations
+
+        described = dict.fromkeys((*VEHICLE_CONSTANTS, *ROTOR_QUANTITIES))
+        self.quantities = (*(quantity for model in models for quantity in model.quantities
+                             if quantity not in described), *described)
+        self.parts = tuple(part for model in models for part in model.parts)
+        schemas = schemas_of([*self.sensors.values(), *forces, *after_step])
+        self.stated_by_part = [(part, schemas[part.name].constants) for part in self.parts
+                               if part.name in schemas]
+        self.rules = tuple(rule for model in models for rule in model.rules)
+        self.state_fields = tuple(name for model in models for name in model.all_state)
+        # A reset clears these. A constant that a model rewrites, such as a mount's place, is kept.
+        constants = {name for model in models for name in model.constants}
+        self.memory_fields = tuple(dict.fromkeys(
+            name for model in models for name in model.memory if name not in constants))
+        self.direct_fields = frozenset(name for model in models for name in model.direct)
+        self.layout = self._lay_out()
+
+    def _lay_out(self) -> Layout:
+        fields: dict[str, int] = {}
+        tables: dict[str, int] = {}
+        for model in self.ordered:
+            fields |= model.fields
+            tables |= {**model.tables, **model.workspaces}
+        fields |= {quantity.field: quantity.size for quantity in self.quantities}
+        return Layout(
+            fields, {part.name: part.plural for part in self.parts}, tables,
+            {name for model in self.ordered for name in model.all_scratch},
+            [name for model in self.ordered for name in model.workspaces], REPORT.scratch)
+
+    @functools.cached_property
+    def writable(self) -> frozenset[str]:
+        """What a step may write. The standard models write each other's results."""
+        return frozenset(name for model in self.ordered for name in model.writable)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Of the added models' code."""
+        digests = [source_digest_of(model, model.functions) for model in self.added]
+        return hashlib.sha256(b''.join(digests)).hexdigest()
+
+    @property
+    def summary(self) -> str:
+        """Such as 'tether and uwb'. It is empty if none were added."""
+        return ' and '.join(model.name for model in self.added)
+
+
+def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Model]]:
+    """Return those that run among the forces, those after the step, and the sensors."""
+    forces, after_step, sensors = [], [], []
+    for given in added:
+        model = replace(given, is_added=True, starts=Phase.START in given.phases)
+        if model.sensor:
+            sensors.append(model)
+        elif Phase.STAGE_0 not in model.phases:
+            after_step.append(model)
+        elif Phase.AFTER not in model.phases:
+            forces.append(model)
+        else:
+            # Among the forces, its AFTER would come before contact has corrected the motion.
+            phases = tuple(phase for phase in model.phases if phase != Phase.AFTER)
+            forces.append(replace(model, phases=phases))
+            after_step.append(Model(
+                model.run, (Phase.AFTER,), model.switches, model.needs, is_added=True,
+                outputs={name: model.fields[name] for name in model.results},
+                scratch=model.scratch, workspaces=model.workspaces))
+    return forces, after_step, sensors
+
+
+STANDARD = ModelSet()
+
+
+@functools.cache
+def model_set(added: tuple[AddedModel, ...]) -> ModelSet:
+    if not added:
+        return STANDARD
+    models = cast('tuple[Model, ...]', added)
+    check_added(models, STANDARD.layout, STANDARD.quantities)
+    return ModelSet(models)
+
+
+def models_of(vehicle: Vehicle) -> ModelSet:
+    return model_set(vehicle.models)
+
+
+def with_models(vehicle: Vehicle, models: Sequence[Model]) -> Vehicle:
+    """The same vehicle, if it has them all already."""
+    new = [model for model in checked_models(models) if model not in vehicle.models]
+    return replace(vehicle, models=(*vehicle.models, *new)) if new else vehicle
