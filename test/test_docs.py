@@ -65,7 +65,7 @@ def test_described_vehicles_fly(text):
     assert sim['position.z'][0] == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize('text', [each for each in blocks('yaml') if 'vehicle' in each.values[0]])
+@pytest.mark.parametrize('text', [case for case in blocks('yaml') if 'vehicle' in case.values[0]])
 def test_scenarios_pass(text, tmp_path):
     (tmp_path / 'a.yaml').write_text(text)
     if 'firmware: ardupilot' in text:
@@ -177,8 +177,8 @@ def test_links_lead_somewhere():
 
 def test_the_equations_cover_every_constant():
     page = (ROOT / 'docs' / 'equations.md').read_text('utf-8')
-    names = [re.sub(r'.*\.(gyro_|accel_)?', '', each.name)
-             for each in (*VEHICLE_CONSTANTS, *ROTOR_CONSTANTS)]
+    names = [re.sub(r'.*\.(gyro_|accel_)?', '', constant.name)
+             for constant in (*VEHICLE_CONSTANTS, *ROTOR_CONSTANTS)]
     assert [name for name in names if f'{name}`' not in page] == []
 
 

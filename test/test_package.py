@@ -17,10 +17,13 @@ LAYERS = ['files', 'kernel', 'vehicle', 'world', 'physics', 'simulation', 'contr
           'cli']
 SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
 FIND_DATA = """
-import json, drone_sim
+import importlib.metadata, json, drone_sim
 from drone_sim.share import share_directory
 mass = drone_sim.load_vehicle('f450').mass
-print(json.dumps([drone_sim.__file__, str(share_directory()), mass]))
+installed = importlib.metadata.distribution('drone_sim')
+offered = [f'{point.group} {point.name}' for point in installed.entry_points]
+print(json.dumps([drone_sim.__file__, str(installed.locate_file('')), str(share_directory()), mass,
+                  offered]))
 """
 
 
@@ -57,7 +60,7 @@ def test_importing_and_loading_need_nothing_heavy():
 
 
 def test_the_manifest_declares_all_that_is_imported():
-    declared = {each.text for each in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
+    declared = {tag.text for tag in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
     # numba and its llvmlite come from drone-sim setup-numba, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
         *sys.stdlib_module_names, 'drone_sim', 'numba', 'llvmlite', 'actuator_msgs', 'gymnasium',
@@ -77,8 +80,10 @@ def assert_is_installed(prefix, executables):
     environment = {**os.environ, 'PYTHONPATH': os.pathsep.join(
         filter(None, [str(site), os.getenv('PYTHONPATH')]))}
     result = run_python('-c', FIND_DATA, cwd=prefix, env=environment)
-    code, share, mass = json.loads(result.stdout)
+    code, metadata, share, mass, offered = json.loads(result.stdout)
     assert Path(code).is_relative_to(prefix) and mass == pytest.approx(1)
+    assert Path(metadata).is_relative_to(prefix)
+    assert {'drone_sim.firmwares px4', 'drone_sim.log_formats csv'} <= {*offered}
     assert Path(share) == prefix / 'share' / 'drone_sim'
     for name in ('urdf/families/airsim.xacro', 'config/sim.rviz', 'launch/sim.launch.py',
                  'config/scenarios/gust.yaml', '../ament_index/resource_index/packages/drone_sim',

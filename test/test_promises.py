@@ -1,6 +1,7 @@
 """What was released keeps working: names, flags, topics and parameters.
 
-To add to the interface, add its line to test/data/interface.txt. No line there may change or go.
+test/data/interface.txt pins the names that the manual shows. To add one, document it and add its
+line. The line of a name that has been released may not change or go.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from drone_sim.vehicle.xml.element import Element
 from drone_sim.world import World, load_world
 from support import ADDITIONS, ALL_PRESETS, EQUIPPED, ROOT, STORED, need
 from support.autopilots import own_instance
+from support.manual import is_documented
 
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
 MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox',
@@ -39,7 +41,8 @@ OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario',
           'State', 'Summary', 'Vehicle', 'VehicleHandle', 'Obstacle', 'World', 'WorldSource',
           'LinearModel', 'Trim', 'ExportedModel')
 # Their other members are for the package's own use.
-ONLY = {'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
+ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
+        'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
         'Airspace': 'dt time world add remove step add_obstacle remove_obstacle',
         'World': 'source obstacles ground_height', 'Obstacle': 'name pose pose_at label',
         'Rotor': 'axis diameter drag_axial drag_in_plane flapping ground_effect joint '
@@ -50,36 +53,49 @@ ONLY = {'Snapshot': '', 'VehicleHandle': 'time state properties update reset com
         'Scenario': 'name source vehicle duration dt seed total_runs',
         'Vehicle': 'name source urdf body_frame mass center_of_mass inertia inertia_about_origin '
                    'rotors hover_rpm max_rpm thrust_to_weight allocation warnings notes'}
-HELPER_MACROS = ('measure_|solid_|fixed_|surface|x500_|tricopter_|quadplane_|multirotor_|wing_|'
-                 '.*_(slices|joints)')
 
 
 def assert_pinned(kind, lines):
-    """A later line for a function may add optional arguments at the end of an earlier one."""
+    """Each pinned name has to be among the lines, and each documented line has to be pinned.
+
+    A later line for a function may add optional arguments at the end of an earlier one.
+    """
     pinned = {line for line in INTERFACE.splitlines() if line.startswith(f'{kind} ')}
-    extended = {line[:found.start()] + ')' for line in pinned
-                for found in re.finditer(r'(?=(, \w+=[^,]*)+\)$)', line)}
-    assert {f'{kind} {line}' for line in lines} == pinned - extended
+    extended = {line[:match.start()] + ')' for line in pinned
+                for match in re.finditer(r'(?=(, \w+=[^,]*)+\)$)', line)}
+    found = {f'{kind} {line}' for line in lines}
+    assert {line for line in found if line in pinned or is_documented(line)} == pinned - extended
 
 
 def signature(function):
     parameters = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+    return str(inspect.Signature([parameter.replace(annotation=parameter.empty)
+                                  for parameter in parameters]))
+
+
+def members_of(kind):
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    members = {**vars(kind), **{field.name: None for field in fields}}
+    for name, member in members.items():
+        if not name.startswith('_') and name in ONLY.get(kind.__name__, name).split():
+            yield name + signature(member) if inspect.isfunction(member) else name
 
 
 def python_names(modules):
     for module in map(importlib.import_module, modules):
         for name in module.__all__:
             value, whole = getattr(module, name), f'{module.__name__}.{name}'
-            is_class = inspect.isclass(value)
-            is_called = name not in OPAQUE and not (is_class and issubclass(value, Exception))
-            yield whole + (signature(value) if is_called else '')
-            fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
-            members = {**vars(value), **{each.name: None for each in fields}} if is_class else {}
-            yield from (f'{whole}.{key}' + (signature(member) if inspect.isfunction(member)
-                                            else '')
-                        for key, member in members.items() if not key.startswith('_')
-                        and key in ONLY.get(name, key).split())
+            is_error = inspect.isclass(value) and issubclass(value, Exception)
+            is_called = callable(value) and name not in OPAQUE and not is_error
+            yield whole + signature(value) if is_called else whole
+            if inspect.isclass(value):
+                yield from (f'{whole}.{member}' for member in members_of(value))
+
+
+def properties_of(source, pattern):
+    return [f'{name} [{location.description.unit}]'
+            for name, location in catalogue(load_vehicle(source)).items()
+            if re.match(pattern, name)]
 
 
 def flags(parser, words):
@@ -88,7 +104,8 @@ def flags(parser, words):
             for name, inner in action.choices.items():
                 yield from flags(inner, f'{words} {name}'.strip())
         elif action.dest != 'help':
-            yield f'{words} {(action.option_strings or [action.dest])[-1]}'.strip(), action
+            spellings = action.option_strings or [action.metavar or action.dest]
+            yield f'{words} {spellings[-1]}'.strip(), action
 
 
 def endpoints(probe, node):
@@ -96,6 +113,10 @@ def endpoints(probe, node):
         yield from (f'{node} {role} {name} {kinds[0]}' for name, kinds in getattr(
             probe.node, f'get_{role}_names_and_types_by_node')(node, '/')
             if not re.match(f'/({node}/|_|rosout|parameter_events)', name))
+
+
+def test_the_manual_shows_every_pinned_name():
+    assert [line for line in INTERFACE.splitlines() if not is_documented(line)] == []
 
 
 def test_python_names():
@@ -147,6 +168,8 @@ def test_what_is_chosen_by_name():
     for kind in ('scenario', 'world'):
         assert_pinned(kind, [path.stem for path in (ROOT / 'config' / f'{kind}s').glob('*.yaml')])
     assert_pinned('ros2_control', controllers(load_vehicle('tricopter')))
+    assert_pinned('preset', ALL_PRESETS)
+    assert_pinned('launch', ARGUMENTS)
     assert_pinned('engine', ENGINES)
     assert_pinned('firmware', [f'{name} {variable_of(name)}' for name in FIRMWARES])
     assert_pinned('expression', [*CONSTANTS, *FUNCTIONS])
@@ -187,24 +210,16 @@ def test_the_keys_of_scenarios_worlds_and_fleets(monkeypatch, f450):
     assert_pinned('key', lines)
 
 
-def test_properties_presets_and_launch_arguments():
-    assert_pinned('property', [f'{name} [{each.description.unit}]'
-                               for name, each in catalogue(load_vehicle('f450')).items()
-                               if not re.match(r'rotor\.[1-9]', name)])
-    assert_pinned('optic', [f'{name} [{each.description.unit}]' for name, each in catalogue(
-        load_vehicle(ROOT / 'examples' / 'camera_quad.urdf.xacro')).items()
-        if name.startswith(('camera.', 'lidar.top'))])
-    assert_pinned('servo', [f'{name} [{each.description.unit}]' for name, each in catalogue(
-        load_vehicle('tricopter')).items() if name.startswith('servo.')])
-    winged = [load_vehicle(source) for source in (
-        'aeroplane', *(ROOT / 'test' / 'data' / 'gazebo').glob('*.sdf'))]
-    assert_pinned('wing', [f'{name} [{each.description.unit}]' for vehicle in winged
-                           for name, each in catalogue(vehicle).items()
-                           if re.match(r'(wing|lift_drag|surface)\.0|aerodynamics', name)])
+def test_properties():
+    assert_pinned('property', properties_of('f450', r'(?!rotor\.[1-9])'))
+    assert_pinned('optic', properties_of(ROOT / 'examples' / 'camera_quad.urdf.xacro',
+                                         r'camera\.|lidar\.top'))
+    assert_pinned('servo', properties_of('tricopter', r'servo\.'))
+    assert_pinned('wing', [
+        line for source in ('aeroplane', *(ROOT / 'test' / 'data' / 'gazebo').glob('*.sdf'))
+        for line in properties_of(source, r'(wing|lift_drag|surface)\.0|aerodynamics')])
     assert_pinned('named', [name for name in catalogue(load_vehicle(ADDITIONS / 'vehicle.urdf'))
                             if name.startswith('imu.tail.')])
-    assert_pinned('preset', ALL_PRESETS)
-    assert_pinned('launch', ARGUMENTS)
 
 
 def test_macros():
@@ -223,7 +238,8 @@ def test_macros():
         f'{path.name} {name}': by_name(parameters)
         for path in (ROOT / 'urdf').glob('*.xacro') for name, parameters in re.findall(
             r'<xacro:macro name="([a-z]\w*)"\s+params="([^"]*)"', path.read_text('utf-8'))
-        if not re.match(HELPER_MACROS, name)}
+        # The manual's `surface` is the element of that name.
+        if is_documented(f'macro {name}') and name != 'surface'}
 
 
 def test_topics_services_and_parameters(domain, request, equipped):
@@ -259,7 +275,7 @@ def test_the_topics_of_cameras_lidars_named_sensors_and_sticks(domain, request):
     probe.idle(0.5)
     assert_pinned('topic', [line for line in endpoints(probe, 'simulator_node')
                             if f'ros {line}' not in INTERFACE])
-    assert_pinned('frame', [each.child_frame_id for each in fixed[-1].transforms])
+    assert_pinned('frame', [transform.child_frame_id for transform in fixed[-1].transforms])
 
 
 @pytest.mark.parametrize('name', ['view', 'view_port', 'record', 'autopilot', 'allow_xacro'])

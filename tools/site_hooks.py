@@ -29,11 +29,13 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
 
 
 def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
-    own = page.file.src_uri
+    source = page.file.src_uri
 
     def mended(found: re.Match[str]) -> str:
-        return posixpath.relpath(_in_site(_from_root(own, found['target'])),
-                                 posixpath.dirname(own) or '.') if found['target'] else found[0]
+        if not found['target']:
+            return found[0]
+        target = _in_site(_from_root(source, found['target']))
+        return posixpath.relpath(target, posixpath.dirname(source) or '.')
 
     # MkDocs doesn't look into HTML, which the README needs to place its picture.
     return _LINK.sub(mended, markdown).replace('<img src="docs/', '<img src="')
@@ -55,6 +57,6 @@ def _listing(root: Path, name: str) -> str:
     path = root / name
     if path.suffix == '.md':
         return path.read_text('utf-8')
-    text = ('\n'.join(sorted(each.name for each in path.iterdir())) if path.is_dir()
+    text = ('\n'.join(sorted(child.name for child in path.iterdir())) if path.is_dir()
             else path.read_text('utf-8'))
     return f'# {name}\n\n```{path.suffix[1:].replace("xacro", "xml")}\n{text.rstrip()}\n```\n'

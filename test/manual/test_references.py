@@ -27,7 +27,7 @@ def test_the_messages_in_troubleshooting_are_the_programs():
                       if isinstance(node, ast.Constant) and isinstance(node.value, str))
     quoted = re.findall(r'^\| "(.*?)" \|', (DOCS / 'troubleshooting.md').read_text('utf-8'), re.M)
     assert len(quoted) > 15
-    assert [part for each in quoted for part in each.split('…') if part.strip() not in texts] == []
+    assert [part for text in quoted for part in text.split('…') if part.strip() not in texts] == []
 
 
 def test_the_figure_has_each_presets_order_and_spins():
@@ -35,13 +35,13 @@ def test_the_figure_has_each_presets_order_and_spins():
     assert len(groups) == 2
     for group in groups:
         discs = group.findall('{*}circle')
-        numbers = {(each.get('x'), int(each.get('y')) - 4): each.text
-                   for each in group.findall('{*}text')}
-        assert [numbers[each.get('cx'), int(each.get('cy'))] for each in discs] == [*'0123']
+        numbers = {(label.get('x'), int(label.get('y')) - 4): label.text
+                   for label in group.findall('{*}text')}
+        assert [numbers[disc.get('cx'), int(disc.get('cy'))] for disc in discs] == [*'0123']
         # The nose points up the page, so x is up and y is to the left.
-        places = -np.array([[float(each.get('cy')), float(each.get('cx'))] for each in discs])
+        places = -np.array([[float(disc.get('cy')), float(disc.get('cx'))] for disc in discs])
         for preset in group.get('class').split():
             rotors = load_vehicle(preset).rotors
-            assert [each.get('class') for each in discs] == [each.spin for each in rotors]
+            assert [disc.get('class') for disc in discs] == [rotor.spin for rotor in rotors]
             assert (np.sign(places - places.mean(axis=0))
-                    == np.sign([each.position[:2] for each in rotors])).all()
+                    == np.sign([rotor.position[:2] for rotor in rotors])).all()

@@ -25,7 +25,7 @@ def test_each_kind_of_broken_link_fails_the_build(tmp_path):
               'docs/not_in_the_menu.md': []}
     (tmp_path / 'docs').mkdir()
     for name, links in broken.items():
-        (tmp_path / name).write_text('# A\n\n' + ' '.join(f'[a]({each})' for each in links))
+        (tmp_path / name).write_text('# A\n\n' + ' '.join(f'[a]({link})' for link in links))
     shutil.copytree(ROOT / 'tools', tmp_path / 'tools')
     settings = (ROOT / 'mkdocs.yml').read_text('utf-8').partition('\nnav:')[0]
     (tmp_path / 'mkdocs.yml').write_text(f'{settings}\nnav: [index.md, a.md]')

@@ -45,7 +45,7 @@ def test_the_three_kinds_of_wing(vehicle):
                stall_angle=0.25)
     assert_has(surface, area=0.1, a0=0.05, cla=4.7, cda=0.6, cma=-0.1, alpha_stall=0.3,
                cla_stall=-3.8, cda_stall=-0.9, control_joint_rad_to_cl=-1)
-    assert [(each.control.servo, each.control.gearing) for each in (wing, surface)] == [
+    assert [(part.control.servo, part.control.gearing) for part in (wing, surface)] == [
         (0, 1), (0, -1)]
     whole = vehicle.wings.whole
     assert_has(whole, area=0.05, span=0.3, chord=0.15, stall_angle=0.35, axes='stability')
@@ -85,9 +85,9 @@ def test_the_load_the_esc_and_the_sensors(vehicle):
 def test_the_macros_of_wings_and_servos():
     vehicle = load_vehicle(ADDITIONS / 'vehicle.urdf.xacro')
     assert (vehicle.mass, vehicle.rotors[0].pitch) == pytest.approx((1.2, 0.15))
-    assert_allclose([(each.area, each.cl0, each.upward[1]) for each in vehicle.wings.panels],
+    assert_allclose([(wing.area, wing.cl0, wing.upward[1]) for wing in vehicle.wings.panels],
                     [(0.12, 0.25, -0.05), (0.12, 0.25, 0.05), (0.04, 0, 0)], atol=1e-4)
-    assert [(each.joint, each.upper, each.max_rate) for each in vehicle.servos] == [
+    assert [(servo.joint, servo.upper, servo.max_rate) for servo in vehicle.servos] == [
         ('wing_left_hinge_joint', 0.3, 8), ('wing_right_hinge_joint', 0.3, 8),
         ('tilt_joint', 1.5, 2)]
 
@@ -98,16 +98,16 @@ def test_a_fleet():
 
 
 def test_a_fleet_with_a_model_of_gazebos():
-    own, imported = read_fleet(str(ADDITIONS / 'fleet.yaml'))
-    assert (len(own.vehicle.rotors), own.initial) == (5, {'initial_position': [1, 0, 2]})
+    native, imported = read_fleet(str(ADDITIONS / 'fleet.yaml'))
+    assert (len(native.vehicle.rotors), native.initial) == (5, {'initial_position': [1, 0, 2]})
     model = imported.vehicle
     assert (imported.body_frame, model.mass) == ('imported/body', pytest.approx(1.02))
     assert_has(model.servos[0], joint='neck', lower=-1, upper=0.5, time_constant=0.1 / 2)
     assert {name: value.tolist() for name, value in model.constants.items()} == {
         'imu.rate': 200, 'imu.gyro_noise': [0.002, 0, 0], 'airspeed.rate': 20}
     lidar, camera = model.optics
-    assert [(each.prefix, each.columns, each.rows, each.horizontal, each.constants['max_range'])
-            for each in model.optics] == [('lidar.ring', 90, 1, (-1, 1), 25),
-                                          ('camera.eye', 16, 12, (0.7, -0.7), 12)]
+    assert [(optic.prefix, optic.columns, optic.rows, optic.horizontal,
+             optic.constants['max_range']) for optic in model.optics] == [
+        ('lidar.ring', 90, 1, (-1, 1), 25), ('camera.eye', 16, 12, (0.7, -0.7), 12)]
     assert_allclose([lidar.body_from_sensor.apply(np.eye(3))[0], camera.body_from_sensor.position],
                     [(0, 1, 0.1), (0.2, 0, -0.05)], atol=1e-12)

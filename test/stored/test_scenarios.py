@@ -26,19 +26,19 @@ def test_a_scenario_with_an_autopilot():
     autopilot, (variation,) = scenario.autopilot, scenario.variations
     assert (autopilot.firmware, autopilot.parameters) == (
         'ardupilot', {'WPNAV_SPEED': '800', 'ATC_INPUT_TC': '0.2'})
-    assert_allclose([(each.command, each.numbers[0], *each.place) for each in autopilot.mission], [
+    assert_allclose([(item.command, item.numbers[0], *item.place) for item in autopilot.mission], [
         (22, 0, NAN, NAN, 10), (16, 0, 15, 20, 12), (16, 3, NAN, NAN, NAN), (21, 0, 5, -5, NAN)])
     assert (variation.name, variation.numbers) == ('autopilot.parameters.WPNAV_SPEED', (500, 800))
     assert (len(scenario.events), len(scenario.expectations)) == (2, 1)
-    assert any(each.path is not None for each in scenario.world.obstacles)
+    assert any(obstacle.path is not None for obstacle in scenario.world.obstacles)
 
 
 @pytest.mark.parametrize('name', ['mission.plan', 'mission.waypoints'])
 def test_missions(name):
     mission = read_mission(ADDITIONS / name)
     assert mission.home == (50, 10, 300)
-    assert_allclose([(each.command, each.frame, *each.numbers, *each.place)
-                     for each in mission.items], [
+    assert_allclose([(item.command, item.frame, *item.numbers, *item.place)
+                     for item in mission.items], [
         (22, 3, 0, 0, 0, NAN, 50, 10, 15), (16, 3, 2, 0, 0, 90, 50.001, 10.002, 20),
         (177, 2, 2, 3, 0, 0, 0, 0, 0), (20, 2, 0, 0, 0, 0, 0, 0, 0)])
 

@@ -46,5 +46,5 @@ def test_a_world_of_gazebos_and_a_mesh_in_centimetres():
     assert_allclose(world['mast'].collisions[0].pose.position, (5, 4, 1))
     assert world['ramp'].visuals[0].color == (1, 0.5, 0, 1)
     wedge, = make_world([{'mesh': str(ADDITIONS / 'world' / 'wedge.dae')}]).obstacles
-    assert_allclose([bounds(each) for each in (world['hill'], world['ramp'], wedge)], [
+    assert_allclose([bounds(solid) for solid in (world['hill'], world['ramp'], wedge)], [
         [(-3, 8, 0), (3, 12, 3)], [(0, -5, 0), (2, -3, 3)], [(0, 0, 0), (1, 2, 3)]])

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
 
 
 def drawn(world):
-    assert all(np.isfinite(each.vertices).all() for each in meshes_of(world.visuals, 1000))
+    assert all(np.isfinite(mesh.vertices).all() for mesh in meshes_of(world.visuals, 1000))
 
 
 def test_a_world_of_plain_shapes(stored):

@@ -19,7 +19,7 @@ ODD = [b'', b'0', b'-1', b'1e308', b'1e-320', b'nan', b'inf', b'1,5', b'9' * 400
 ODD_FLOATS = [0.0, -1.0, 1e-40, 3e38, -3e38, float('nan'), float('inf'), -float('inf')]
 ODD_BYTES = [b'\0', b'\1', b'\x7f', b'\x80', b'\xff', bytes(4), b'\xff' * 2, b'\xff' * 8,
              b'\xff\xff\xff\x7f', struct.pack('<d', 1e300),
-             *(struct.pack('<f', each) for each in ODD_FLOATS)]
+             *(struct.pack('<f', number) for number in ODD_FLOATS)]
 # It says what is needed or what to do, or another clause follows the problem.
 _REMEDY = re.compile(r' must | needs |: (put|name|write) |(;|[.?!]["\')]?)\s+\S')
 
@@ -95,5 +95,6 @@ def survives_in_place(path, read, count, damage=damaged, long_count=None):
 
 def _origin(error):
     frames = traceback.extract_tb(error.__traceback__)
-    last = [each for each in frames if f'{os.sep}drone_sim{os.sep}' in each.filename] or frames
-    return f'{os.path.basename(last[-1].filename)}:{last[-1].lineno}'
+    ours = [frame for frame in frames if f'{os.sep}drone_sim{os.sep}' in frame.filename]
+    last = (ours or frames)[-1]
+    return f'{os.path.basename(last.filename)}:{last.lineno}'

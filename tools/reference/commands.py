@@ -47,5 +47,5 @@ def _spelling(action: argparse.Action) -> str:
 
 
 def _meaning(action: argparse.Action) -> str:
-    is_required = bool(action.option_strings) and action.required
-    return (action.help or '') % vars(action) + ' (required)' * is_required
+    meaning = (action.help or '') % vars(action)
+    return f'{meaning} (required)' if action.option_strings and action.required else meaning

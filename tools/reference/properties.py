@@ -32,13 +32,15 @@ def blocks() -> Iterator[str]:
 
 def _groups() -> dict[str, dict[tuple[str, ...], list[str]]]:
     """The components of a vector share a row."""
-    found = {re.sub(r'\.\d+\b', '.N', name, count=1): each.description for source in _VEHICLES
-             for name, each in catalogue(load_vehicle(source)).items()}
+    found = {re.sub(r'\.\d+\b', '.N', name, count=1): location.description
+             for source in _VEHICLES for name, location in catalogue(load_vehicle(source)).items()}
     groups: dict[str, dict[tuple[str, ...], list[str]]] = {}
-    for name, each in found.items():
-        first, (stem, _, last) = name.partition('.')[0], name.rpartition('.')
+    for name, described in found.items():
+        first = name.partition('.')[0]
+        stem, _, last = name.rpartition('.')
         rows = groups.setdefault(first if stem and first not in _OF_THE_BODY else _BODY, {})
-        names = rows.setdefault((stem, '' if each.unit == '1' else each.unit,
-                                 str(each.valid or 'read-only'), each.meaning), [])
+        unit = '' if described.unit == '1' else described.unit
+        valid = str(described.valid or 'read-only')
+        names = rows.setdefault((stem, unit, valid, described.meaning), [])
         names.append(f'.{last}' if names else name)
     return groups

@@ -67,8 +67,8 @@ def _entry(definition: Definition, is_called: bool, members: list[str]) -> Itera
         return
     yield prose(ast.get_docstring(node) or '')
     found = {name: definition.member(name) for name in members}
-    rows = sorted((each.node.lineno if each else 0, *_member(name, each))
-                  for name, each in found.items())
+    rows = sorted((member.node.lineno if member else 0, *_member(name, member))
+                  for name, member in found.items())
     yield table(('Member', 'Gives', 'Meaning'), (row[1:] for row in rows))
 
 
@@ -92,13 +92,14 @@ def _member(name: str, definition: Definition | None) -> tuple[str, str, str]:
         return code(name), '', ''
     node, meaning = definition.node, definition.comment
     if isinstance(node, ast.FunctionDef):
-        is_property = any('property' in ast.unparse(each) for each in node.decorator_list)
+        is_property = any('property' in text for text in map(ast.unparse, node.decorator_list))
         return (code(name if is_property else f'{name}({_untyped(node.args)})'),
                 _type(node.returns), ast.get_docstring(node) or '')
     value = getattr(node, 'value', None)
     if isinstance(value, ast.Call) and ast.unparse(value.func) == 'constant':
         unit, meaning = map(ast.literal_eval, value.args[:2])
-        meaning += f' [{unit}]' * (unit != '1')
+        if unit != '1':
+            meaning += f' [{unit}]'
     elif isinstance(node, ast.Assign) and isinstance(value, ast.Constant):
         name += f' = {value.value!r}'
     return code(name), _type(getattr(node, 'annotation', None)), meaning
@@ -106,9 +107,9 @@ def _member(name: str, definition: Definition | None) -> tuple[str, str, str]:
 
 def _untyped(arguments: ast.arguments) -> str:
     bare = ast.parse(f'def f({ast.unparse(arguments)}): pass')
-    for each in ast.walk(bare):
-        if isinstance(each, ast.arg):
-            each.annotation = None
+    for node in ast.walk(bare):
+        if isinstance(node, ast.arg):
+            node.annotation = None
     return re.sub(r'^def f\(self(, )?|\):\s+pass$', '', ast.unparse(bare))
 
 

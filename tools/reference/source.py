@@ -17,13 +17,14 @@ class Definition:
     def comment(self) -> str:
         """That at the end of its last line."""
         line = _text(self.module).splitlines()[(self.node.end_lineno or 0) - 1]
-        return found[1] if (found := re.search(r'  # (?!type:|noqa)(.*)', line)) else ''
+        found = re.search(r'  # (?!type:|noqa)(.*)', line)
+        return found[1] if found else ''
 
     def member(self, name: str) -> 'Definition | None':
         """Of a class: a method, a field, or an attribute that a method assigns."""
         assert isinstance(self.node, ast.ClassDef)
-        nodes = [*(each for each in self.node.body if _defines(each, name)),
-                 *(each for each in ast.walk(self.node) if _defines(each, f'self.{name}'))]
+        nodes = [*(node for node in self.node.body if _defines(node, name)),
+                 *(node for node in ast.walk(self.node) if _defines(node, f'self.{name}'))]
         return Definition(nodes[0], self.module) if nodes else None
 
 
@@ -37,7 +38,7 @@ def find(module: str, name: str) -> Definition:
         if _defines(node, name):
             return Definition(node, module)
     for node in ast.walk(_tree(module)):
-        if isinstance(node, ast.ImportFrom) and name in [each.name for each in node.names]:
+        if isinstance(node, ast.ImportFrom) and name in [alias.name for alias in node.names]:
             return find(node.module or '', name)
     raise LookupError(f'{module} neither defines nor imports {name}.')
 
@@ -47,7 +48,7 @@ def _defines(node: ast.AST, name: str) -> bool:
         return node.name == name
     targets = node.targets if isinstance(node, ast.Assign) else (
         [node.target] if isinstance(node, ast.AnnAssign) else [])
-    return any(name in ast.unparse(each).strip('()').split(', ') for each in targets)
+    return any(name in ast.unparse(target).strip('()').split(', ') for target in targets)
 
 
 @functools.cache

@@ -3,11 +3,12 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
 from unittest import mock
 
 import rclpy
-from rclpy.qos import DurabilityPolicy, ReliabilityPolicy
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 
 from drone_sim.ros.configuration.settings import CONTROLLER, SIMULATOR, Setting, initial_settings
 from drone_sim.ros.controller.node import ControllerNode
@@ -44,7 +45,7 @@ def blocks() -> Iterator[str]:
         (code(name), code(default), meaning) for name, (default, meaning) in ARGUMENTS.items()))
 
 
-def _node(kind: Any, settings: Iterable[Setting], owner: str) -> Iterator[str]:
+def _node(kind: type, settings: Iterable[Setting], owner: str) -> Iterator[str]:
     with private_domain() as variables, mock.patch.dict(os.environ, variables):
         rclpy.init(args=['--ros-args', '--log-level', 'error', '--disable-external-lib-logs',
                          '-p', f'vehicle:={EVERY_SENSOR}', '-r', f'__ns:={_NAMESPACE}'],
@@ -52,7 +53,8 @@ def _node(kind: Any, settings: Iterable[Setting], owner: str) -> Iterator[str]:
         try:
             node = kind()._node
             taken, given = _topics(node.subscriptions), _topics(node.publishers)
-            served = _own((each.service_name, _type(each.srv_type)) for each in node.services)
+            served = _shown((service.service_name, _type(service.srv_type))
+                            for service in node.services)
             node.destroy_node()
         finally:
             rclpy.shutdown()
@@ -64,15 +66,16 @@ def _node(kind: Any, settings: Iterable[Setting], owner: str) -> Iterator[str]:
     yield table(('Service', 'Type'), served)
     yield f"### The {owner}'s parameters"
     yield table(('Parameter', 'Default', 'Live', 'Meaning'), (
-        (code(each.name), code(json.dumps(each.default)), 'yes' * each.is_live, each.meaning)
-        for each in settings))
+        (code(setting.name), code(json.dumps(setting.default)), 'yes' if setting.is_live else '',
+         setting.meaning) for setting in settings))
 
 
-def _topics(endpoints: Iterable[Any]) -> list[tuple[str, ...]]:
-    return _own((each.topic_name, _type(each.msg_type), _delivery(each)) for each in endpoints)
+def _topics(endpoints: Iterable[Publisher | Subscription]) -> list[tuple[str, ...]]:
+    return _shown((endpoint.topic_name, _type(endpoint.msg_type), _delivery(endpoint.qos_profile))
+                  for endpoint in endpoints)
 
 
-def _own(rows: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
+def _shown(rows: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
     """Without the hidden ones, and those that every ROS node has."""
     return [(code(name.removeprefix(f'{_NAMESPACE}/')), kind, *rest)
             for name, kind, *rest in sorted(set(rows)) if '/_' not in name
@@ -83,7 +86,6 @@ def _type(kind: type) -> str:
     return f'{kind.__module__.partition(".")[0]}/{kind.__name__}'
 
 
-def _delivery(endpoint: Any) -> str:
-    qos = endpoint.qos_profile
-    return (('reliable' if qos.reliability == ReliabilityPolicy.RELIABLE else 'best effort')
-            + ', latched' * (qos.durability == DurabilityPolicy.TRANSIENT_LOCAL))
+def _delivery(qos: QoSProfile) -> str:
+    kind = 'reliable' if qos.reliability == ReliabilityPolicy.RELIABLE else 'best effort'
+    return f'{kind}, latched' if qos.durability == DurabilityPolicy.TRANSIENT_LOCAL else kind
