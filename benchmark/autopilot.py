@@ -9,9 +9,9 @@ import time
 from common import figure, machine, table, write_section
 
 from drone_sim import Airspace, load_vehicle
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Options, step_with
-from drone_sim.autopilot.mission import TAKEOFF, WAYPOINT, Item
+from drone_sim.autopilot.missions.items import TAKEOFF, WAYPOINT, Item
 from drone_sim.autopilot.program import find_program, variable_of
 
 MISSION = (Item(TAKEOFF, place=(math.nan, math.nan, 10)), Item(WAYPOINT, place=(2000, 0, 10)))
@@ -25,7 +25,7 @@ def children_s() -> float:
 
 def measure(firmware: str, cores: set[int]) -> list[str]:
     os.sched_setaffinity(0, cores)  # The firmware inherits it.
-    kind, airspace = link_class(firmware), Airspace()
+    kind, airspace = FIRMWARES.load(firmware), Airspace()
     handle = airspace.add('f450', kind.prepare(load_vehicle('f450'))[0])
     options = Options(program=find_program(firmware), is_scripted=True,
                       mission=() if kind.HAS_STICKS else MISSION)
@@ -55,12 +55,12 @@ def measure(firmware: str, cores: set[int]) -> list[str]:
 
 
 def main() -> None:
-    if missing := [variable_of(name) for name in FIRMWARES if not find_program(name)]:
+    if missing := [variable_of(name) for name in FIRMWARES.names if not find_program(name)]:
         print(f'The autopilots are left out; set {", ".join(missing)} to include them.')
         return
     cores = os.sched_getaffinity(0)
     rows = [[f'{name}, {"all cores" if len(chosen) > 1 else "one core"}', *figures]
-            for firmware in FIRMWARES for chosen in ({min(cores)}, cores)
+            for firmware in FIRMWARES.names for chosen in ({min(cores)}, cores)
             for name, *figures in [measure(firmware, chosen)]]
     write_section('autopilot', table(
         ['Case', 'The link, µs', 'The physics, µs', 'The firmware, µs', 'Link over firmware',

@@ -171,7 +171,7 @@ def test_what_is_chosen_by_name():
     assert_pinned('preset', ALL_PRESETS)
     assert_pinned('launch', ARGUMENTS)
     assert_pinned('engine', ENGINES)
-    assert_pinned('firmware', [f'{name} {variable_of(name)}' for name in FIRMWARES])
+    assert_pinned('firmware', [f'{name} {variable_of(name)}' for name in FIRMWARES.names])
     assert_pinned('expression', [*CONSTANTS, *FUNCTIONS])
 
 

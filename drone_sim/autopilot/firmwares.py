@@ -1,15 +1,20 @@
-"""The firmwares by name. pymavlink is only imported for one that is used."""
+"""The firmwares that installed packages offer, by name."""
 
-import importlib
+import inspect
+from typing import TypeGuard
 
 from drone_sim.autopilot.link import Link
-from drone_sim.errors import InputError, import_extra, suggest
+from drone_sim.plugins import Plugins
 
-FIRMWARES = ('ardupilot', 'px4', 'betaflight')
+_CONSTANTS = [name for name in inspect.get_annotations(Link) if not hasattr(Link, name)]
 
 
-def link_class(firmware: str) -> type[Link]:
-    if firmware not in FIRMWARES:
-        raise InputError(f'There is no autopilot "{firmware:.80}". {suggest(firmware, FIRMWARES)}')
-    import_extra('pymavlink', 'autopilot')
-    return importlib.import_module(f'drone_sim.autopilot.{firmware}.link').LINK
+def _is_link(plugin: object) -> TypeGuard[type[Link]]:
+    if not (isinstance(plugin, type) and issubclass(plugin, Link)):
+        return False
+    return not inspect.isabstract(plugin) and all(hasattr(plugin, name) for name in _CONSTANTS)
+
+
+FIRMWARES = Plugins('drone_sim.firmwares', 'autopilot',
+                    f'a subclass of Link with its abstract methods and {", ".join(_CONSTANTS)}',
+                    _is_link)

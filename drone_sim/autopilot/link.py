@@ -21,10 +21,10 @@ from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe, airframe_of, is_plane
 from drone_sim.autopilot.confinement import OPEN_VARIABLE
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home, equip
-from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.parameters import check_parameter_name, number_text
 from drone_sim.autopilot.ports import open_port, wait_at_most
 from drone_sim.autopilot.program import Commands, Program, shell_line
-from drone_sim.autopilot.readings import Readings
 from drone_sim.autopilot.status import News, Status
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError, warn
@@ -32,6 +32,7 @@ from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.rotor.esc import rpm_of_throttle
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.avionics import Avionics
 from drone_sim.simulation.pacing import Pacer
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geomagnetism import earth_field
@@ -75,14 +76,15 @@ class Link(abc.ABC):
         self.handle, self.options = handle, options
         self.airframe = self.airframe_of(handle.vehicle)
         self._period = self.steps_per_exchange(handle.batch.dt)
+        if options.instance and self.INSTANCES == 1:
+            raise InputError(f'{self.NAME} has ports for one vehicle only; fly one at a time.')
         if not 0 <= options.instance < self.INSTANCES:
-            raise InputError(f'{self.NAME} has ports for ' + (
-                f'the instances 0 to {self.INSTANCES - 1}, and none for {options.instance}; '
-                'choose one of those.' if self.INSTANCES > 1
-                else 'one vehicle only; fly one at a time.'))
+            raise InputError(f'{self.NAME} has ports for the instances 0 to {self.INSTANCES - 1}, '
+                             f'and none for {options.instance}; choose one of those.')
         self.home = home_of(handle)
         self.start: Vector = (0.0, 0.0, 0.0)  # where it stood when the firmware got ready
-        self.status, self._readings = Status(handle, on_news), Readings(handle, self.airframe)
+        self.avionics = Avionics(handle, self.airframe.body_from_nose)
+        self.status = Status(self.avionics, on_news)
         self.on_restart: Callable[[], None] = lambda: None
         self.steps_left = self.exchanges = 0
         self.is_connected = False
@@ -96,13 +98,13 @@ class Link(abc.ABC):
         self._factor = min(options.real_time_factor or math.inf, self.FASTEST)
         self._pacer = Pacer()
         self._follow_home()
-        with contextlib.ExitStack() as self._stack:
-            self._listen()
+        with contextlib.ExitStack() as self.exit_stack:
+            self.listen()
             self.folder = (options.folder or self._temporary_folder()).absolute()
             self._write_files()
-            self._stack.callback(self.stop_program)
+            self.exit_stack.callback(self.stop_program)
             self.start_program()
-            self._stack = self._stack.pop_all()
+            self.exit_stack = self.exit_stack.pop_all()
 
     @classmethod
     def prepare(cls, vehicle: Vehicle, home: tuple[float, float] = USUAL_HOME,
@@ -110,7 +112,8 @@ class Link(abc.ABC):
         """Return it with all that the firmware needs, and sentences on what was assumed."""
         vehicle, notes = equip(vehicle, cls.RATE_HZ, home)
         airframe = cls.airframe_of(vehicle)
-        rotors, servos = ([n + 1 for n in each] for each in vars(airframe.wiring).values())
+        rotors = [channel + 1 for channel in airframe.wiring.rotors]
+        servos = [channel + 1 for channel in airframe.wiring.servos]
         if len(airframe.outputs) > cls.OUTPUTS:
             notes.append(f'{cls.NAME} has {cls.OUTPUTS} outputs, so neighbours that spin alike '
                          f'share one. By rotor, they are {rotors}.')
@@ -135,6 +138,26 @@ class Link(abc.ABC):
         return steps
 
     @classmethod
+    def checked_parameters(cls, given: Overrides) -> dict[str, str]:
+        return dict(cls.checked_parameter(name, value) for name, value in given.items())
+
+    @classmethod
+    def checked_parameter(cls, name: str, value: str) -> tuple[str, str]:
+        """Return a user's own as the firmware takes it. It may go into a script, so it is checked.
+
+        By default they are as in MAVLink: short names in upper case, and numbers.
+        """
+        check_parameter_name(name, 16)
+        try:
+            number = float(value)
+        except ValueError:
+            number = math.nan
+        if not abs(number) < 2**32:
+            raise InputError(f'{name} is "{value:.80}"; give a number.')
+        text = number_text(number)
+        return name.upper(), f'{text}.0' if '.' in value and '.' not in text else text
+
+    @classmethod
     @abc.abstractmethod
     def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
                         ) -> dict[str, str]:
@@ -149,15 +172,15 @@ class Link(abc.ABC):
         """A sentence on the ports for other programs."""
 
     @abc.abstractmethod
-    def _listen(self) -> None:
+    def listen(self) -> None:
         """Open our ports."""
 
     @abc.abstractmethod
-    def _receive(self) -> bool:
-        """Wait a moment for the commands of the next period, and give them to `_drive`."""
+    def read_outputs(self) -> bool:
+        """Wait a moment for those of the next period, apply them, and say whether they came."""
 
     @abc.abstractmethod
-    def _send(self) -> None:
+    def send_readings(self) -> None:
         """The sensors, at the end of a period."""
 
     @property
@@ -208,11 +231,11 @@ class Link(abc.ABC):
             self.program.stop()
 
     def close(self) -> None:
-        self._stack.close()
+        self.exit_stack.close()
 
     def receive(self) -> bool:
         """Return whether the next period can be flown."""
-        if self._receive():
+        if self.read_outputs():
             self.steps_left, self._silent_since = self._period, None
             return True
         if self.program:
@@ -221,17 +244,18 @@ class Link(abc.ABC):
             self._silent_since = time.monotonic()
             self._warned.discard('silent')
         elif self.silence_s > _SILENT_S and (self.is_connected or self.program):
-            self._warn('silent', f'{self.NAME} has been silent for {_SILENT_S:g} s. Time stands '
-                       'still until it answers, or is started again.')
+            self.warn_once('silent', f'{self.NAME} has been silent for {_SILENT_S:g} s. Time '
+                           'stands still until it answers, or is started again.')
         return False
 
     def note_steps(self, steps: int) -> None:
         self.steps_left -= steps
         if not self.steps_left:
             self.exchanges += 1
+            self.status.time = self.time
             if self._factor < math.inf:
                 self._keep_pace()
-            self._send()
+            self.send_readings()
 
     def _keep_pace(self) -> None:
         if self.exchanges == 1 or not self.is_paced:
@@ -239,7 +263,7 @@ class Link(abc.ABC):
         elif (delay := self._pacer.delay(self.time)) > 0:
             time.sleep(delay)
 
-    def _begin(self) -> None:
+    def note_start(self) -> None:
         """A firmware has just started."""
         if self.exchanges:
             self.status.tell('restarted; the vehicle goes back to its start')
@@ -247,26 +271,26 @@ class Link(abc.ABC):
         self.is_connected, self.exchanges, self._revision = True, 0, None
         self.status.forget()
         self._servo_pulses.clear()
-        self._stop_rotors()
+        self.stop_rotors()
 
-    def _stop_rotors(self) -> None:
+    def stop_rotors(self) -> None:
         self.handle.hold([0.0] * len(self.handle.vehicle.rotors))
 
-    def _drive(self, throttles: Sequence[float]) -> None:
+    def drive_rotors(self, throttles: Sequence[float]) -> None:
         """By channel. What is not a number stops its rotor."""
-        self._follow_properties()
+        self.follow_properties()
         expo = self._expo
         self.handle.hold([rpm_of_throttle(min(throttles[output], 1.0), expo, top)
                           if throttles[output] > 0 else 0.0 for output, top in self._wiring])
 
-    def _move_servos(self, pulses_us: Sequence[float]) -> None:
+    def move_servos(self, pulses_us: Sequence[float]) -> None:
         """By channel. With no pulse or no new one, a servo keeps its command, whoever gave it."""
         for index, (channel, table) in enumerate(self._servos):
             if (pulse := pulses_us[channel]) > 0 and pulse != self._servo_pulses.get(channel):
                 self._servo_pulses[channel] = pulse
                 self.handle.hold_servos({index: np.interp(pulse, *table)})
 
-    def _follow_properties(self) -> None:
+    def follow_properties(self) -> None:
         if self._revision is not self.handle.batch.revision:
             self._revision = self.handle.batch.revision
             self.take_up_properties()
@@ -275,32 +299,34 @@ class Link(abc.ABC):
         if self.handle.is_controlled:
             warn(f'{self.NAME} commands the rotors, so control.mode goes back to 0.')
             self.handle['control.mode'] = 0
-        if self.handle.field('battery_capacity_ah'):
-            self._warn('battery', f"{self.NAME} does not get the battery's voltage or charge, so "
-                       'its battery failsafes never act; the rotors still feel the battery.')
-        self._expo = self.handle.field('esc_expo')
-        self._wiring = list(zip(self.airframe.wiring.rotors, self.handle.field('rotor.max_rpm'),
+        if self.handle.latest('battery.capacity_ah'):
+            self.warn_once('battery', f"{self.NAME} does not get the battery's voltage or charge, "
+                           'so its battery failsafes never act; the rotors still feel the '
+                           'battery.')
+        self._expo = self.handle.latest('esc.expo')
+        self._wiring = list(zip(self.airframe.wiring.rotors, self.handle.latest('rotor.max_rpm'),
                                 strict=True))
 
-    def _warn(self, kind: str, text: str) -> None:
+    def warn_once(self, kind: str, text: str) -> None:
         if kind not in self._warned:
             self._warned.add(kind)
             warn(text)
 
-    def _bind(self, kind: socket.SocketKind, port: int) -> socket.socket:
-        own = self._stack.enter_context(
+    def open_port(self, kind: socket.SocketKind, port: int) -> socket.socket:
+        """It closes with the link. A call that has waited a moment raises BlockingIOError."""
+        opened = self.exit_stack.enter_context(
             open_port(kind, self.options.address, port, self.INSTANCES > 1))
-        wait_at_most(own, WAIT_S)
-        return own
+        wait_at_most(opened, WAIT_S)
+        return opened
 
-    def _require_free(self, kind: socket.SocketKind, ports: Collection[int]) -> None:
+    def require_free(self, kind: socket.SocketKind, ports: Collection[int]) -> None:
         """Those of a firmware that we start. Another that held them would get our messages."""
         for port in ports if self.options.program else ():
             open_port(kind, LOOPBACK, port, self.INSTANCES > 1).close()
 
     def _follow_home(self) -> None:
         """A field that came from the described home goes with it, where a property moves that."""
-        if np.array_equal(self._readings.first('magnetometer.earth_field'),
+        if np.array_equal(self.handle.latest('magnetometer.earth_field')[0],
                           earth_field(*described_home(self.handle.vehicle))):
             self.handle.update({f'magnetometer.earth_field.{axis}': value for axis, value
                                 in zip(XYZ, earth_field(*self.home[:2]), strict=True)})
@@ -312,7 +338,7 @@ class Link(abc.ABC):
         """It stays if it has flight logs, but for a scenario's, which are copied to its output."""
         folder = Path(tempfile.mkdtemp(prefix='drone_sim_'))
 
-        @self._stack.callback
+        @self.exit_stack.callback
         def remove() -> None:
             if self.options.is_scripted or not any(folder.glob(self.FLIGHT_LOGS)):
                 shutil.rmtree(folder, ignore_errors=True)
@@ -330,8 +356,8 @@ class Link(abc.ABC):
 
 def home_of(handle: VehicleHandle) -> Vector:
     """The latitude, longitude and altitude of the world's origin."""
-    return (handle.field('gnss.home_latitude')[0], handle.field('gnss.home_longitude')[0],
-            handle.field('atmosphere_elevation'))
+    return (handle.latest('gnss.home_latitude')[0], handle.latest('gnss.home_longitude')[0],
+            handle.latest('atmosphere.elevation'))
 
 
 def step_with(links: Collection[Link], advance: Callable[[int], object], steps: int) -> int:

@@ -22,7 +22,7 @@ _WATCHED = 'exec 3<&0 </dev/null; (read _ <&3; kill -KILL 0) & '
 
 
 def variable_of(firmware: str) -> str:
-    return f'DRONE_SIM_{firmware.upper()}'
+    return 'DRONE_SIM_' + re.sub(r'\W', '_', firmware.upper())
 
 
 def find_program(firmware: str, given: str = '') -> Path | None:

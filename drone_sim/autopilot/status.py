@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.control.flight_controller import REPORTED
-from drone_sim.simulation import VehicleHandle
+from drone_sim.simulation.avionics import Avionics
 
+_REPORTED = {quantity.name: quantity for quantity in REPORTED}
 _MOST_NEWS = 1000
 # A reason not to arm is taken to hold for this long after it was last given.
 _REFUSAL_S = 12.0
@@ -25,8 +26,8 @@ class News:
 
 
 class Status:
-    def __init__(self, handle: VehicleHandle, on_news: Callable[[News], None]) -> None:
-        self._handle, self._on_news = handle, on_news
+    def __init__(self, avionics: Avionics, on_news: Callable[[News], None]) -> None:
+        self._avionics, self._on_news = avionics, on_news
         self.news: collections.deque[News] = collections.deque(maxlen=_MOST_NEWS)
         self.forget()
 
@@ -37,8 +38,8 @@ class Status:
         self.is_ready = False  # whether it could be armed, at any time so far
         self.awaited = ''  # what our station waits for, where the firmware wouldn't say
         self._refusals: dict[str, float] = {}
-        for each in REPORTED:
-            self.write(each.field, 0.0)
+        for name in _REPORTED:
+            self._write(name, 0.0)
 
     def __str__(self) -> str:
         if self.is_armed:
@@ -51,8 +52,8 @@ class Status:
     def refusals(self) -> list[str]:
         return [text for text, time in self._refusals.items() if time > self.time - _REFUSAL_S]
 
-    def write(self, field: str, value: float | Vector) -> None:
-        self._handle.batch.tiles.write(field, value, self._handle.chosen)
+    def _write(self, name: str, value: float | Vector) -> None:
+        self._avionics.note(_REPORTED[name], value)
 
     def tell(self, text: str, kind: str = 'message') -> None:
         self.news.append(News(self.time, kind, ''.join(filter(str.isprintable, text)).strip()))
@@ -71,7 +72,7 @@ class Status:
         if is_armed != self.is_armed:
             self.is_armed, self.is_ready = is_armed, True
             self._refusals.clear()
-            self.write('autopilot_armed', is_armed)
+            self._write('autopilot.armed', is_armed)
             self.tell('armed' if is_armed else 'disarmed')
 
     def note_ready(self) -> None:
@@ -81,6 +82,19 @@ class Status:
             self.tell('ready to arm')
 
     def note_attitude(self, roll: float, nose_up: float, heading: float) -> None:
+        """Its estimate, in rad. The heading is clockwise from north."""
         if math.isfinite(roll + nose_up + heading):
-            self.write('estimate_attitude',
-                       (roll, -nose_up, math.remainder(math.pi / 2 - heading, math.tau)))
+            self._write('estimate.attitude',
+                        (roll, -nose_up, math.remainder(math.pi / 2 - heading, math.tau)))
+
+    def note_motion(self, position: Vector, velocity: Vector) -> None:
+        """Its estimate, in the world's frame."""
+        self._write('estimate.position', position)
+        self._write('estimate.velocity', velocity)
+
+    def note_mission_item(self, number: int) -> None:
+        """The one that it flies, counted from 1."""
+        self._write('autopilot.mission_item', number)
+
+    def note_mission_done(self) -> None:
+        self._write('autopilot.mission_done', 1)

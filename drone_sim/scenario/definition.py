@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from drone_sim.autopilot.mission import Item
+from drone_sim.autopilot.missions.items import Item
 from drone_sim.quantity import Array
 from drone_sim.scenario.expression import Tree
 from drone_sim.vehicle import Vehicle

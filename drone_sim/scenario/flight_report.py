@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.display.flight_page import MOST_SAMPLES, Load, Track, write_flight_page
 from drone_sim.quantity import XYZ, Array
 from drone_sim.scenario.definition import Scenario
@@ -23,7 +23,8 @@ def _estimated(scenario: Scenario) -> list[str]:
     """The properties of which the firmware tells its estimate."""
     if not scenario.autopilot:
         return []
-    motion = [] if link_class(scenario.autopilot.firmware).HAS_STICKS else ['position', 'velocity']
+    has_sticks = FIRMWARES.load(scenario.autopilot.firmware).HAS_STICKS
+    motion = [] if has_sticks else ['position', 'velocity']
     return [*(f'{name}.{axis}' for name in motion for axis in XYZ),
             *(f'attitude.{axis}' for axis in ('roll', 'pitch', 'yaw'))]
 
@@ -66,7 +67,7 @@ class FlightReport:
             'name': scenario.name, 'passed': result.passed, 'verdict': result.lines()[-1],
             'about': self._about(), 'checks': [asdict(check) for check in result.checks],
             'events': [asdict(mark) for mark in result.events], 'unfired': result.unfired,
-            'autopilot': scenario.autopilot and link_class(scenario.autopilot.firmware).NAME,
+            'autopilot': scenario.autopilot and FIRMWARES.load(scenario.autopilot.firmware).NAME,
             'firmware': [asdict(mark) for mark in result.firmware]})
 
     def _about(self) -> list[str]:

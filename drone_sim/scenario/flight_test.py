@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Link, Options, step_with
-from drone_sim.autopilot.overrides import checked_overrides, number_text
+from drone_sim.autopilot.parameters import number_text
 from drone_sim.autopilot.program import CONSOLE, find_program, variable_of
 from drone_sim.autopilot.status import News
 from drone_sim.errors import BusyPortError, FirmwareError, InputError
@@ -34,7 +34,7 @@ class _RunIsOver(Exception):
 def _program_of(autopilot: Autopilot, vehicle: Vehicle) -> Path:
     if program := find_program(autopilot.firmware, autopilot.program):
         return program
-    kind = link_class(autopilot.firmware)
+    kind = FIRMWARES.load(autopilot.firmware)
     raise InputError(f'This scenario is flown by {kind.NAME}. Name its SITL build, which is '
                      f'{kind.usual_program(vehicle)} in its checkout, with --program or with the '
                      f'variable {variable_of(autopilot.firmware)}. The node takes '
@@ -50,7 +50,7 @@ class FlightTest(Director):
     ) -> None:
         super().__init__(scenario, batch, 1, on_event)
         self._autopilot, self._program = autopilot, _program_of(autopilot, scenario.vehicle)
-        self._kind, self._stop = link_class(autopilot.firmware), stop or threading.Event()
+        self._kind, self._stop = FIRMWARES.load(autopilot.firmware), stop or threading.Event()
         self._handle = VehicleHandle('vehicle', scenario.vehicle, 0, batch, 0)
         self._link: Link | None = None
         self._zero = math.nan  # by the firmware's clock
@@ -99,7 +99,7 @@ class FlightTest(Director):
                   for name, value in values.items() if name.startswith(FIRMWARE_PARAMETER)}
         options = Options(program=self._program, mission=autopilot.mission, is_scripted=True,
                           parameters={**autopilot.parameters,
-                                      **checked_overrides(autopilot.firmware, varied)})
+                                      **self._kind.checked_parameters(varied)})
         for instance in range(1, self._kind.INSTANCES):
             with contextlib.suppress(BusyPortError):
                 return self._kind(self._handle, replace(options, instance=instance), self._on_news)

@@ -17,7 +17,7 @@ from numpy.testing import assert_allclose
 
 from drone_sim import InputError
 from drone_sim.autopilot.betaflight import link as betaflight
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.px4 import link as px4
 from drone_sim.errors import BusyPortError, FirmwareError
 from support import quad
@@ -156,12 +156,12 @@ def test_a_betaflight_that_crashes_at_its_start_is_started_again(rig, tmp_path):
 def test_rotors_that_state_one_channel_share_it():
     twins = ''.join(rotor('body', f'0 {y} 0', 'channel="7"').replace('ccw', spin)
                     for y, spin in ((0.1, 'cw'), (-0.1, 'ccw')))
-    assert link_class('px4').airframe_of(quad(twins)).wiring.rotors == (0, 1, 2, 3, 6, 6)
+    assert FIRMWARES.load('px4').airframe_of(quad(twins)).wiring.rotors == (0, 1, 2, 3, 6, 6)
 
 
-@pytest.mark.parametrize('firmware', FIRMWARES)
+@pytest.mark.parametrize('firmware', FIRMWARES.names)
 def test_a_tilt_rotor_is_not_taken_for_a_multirotor(firmware):
     wing = '<wing link="body" span="2" chord="0.25"/><servo joint="nacelle"/>'
     vehicle = quad(wing + rotor('nacelle'), rest=joint('nacelle', limit='lower="0" upper="1.57"'))
     with pytest.raises(InputError, match='its rotors tilt forward'):
-        link_class(firmware).prepare(vehicle)
+        FIRMWARES.load(firmware).prepare(vehicle)

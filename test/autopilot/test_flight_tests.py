@@ -115,7 +115,7 @@ def test_a_fault_of_the_firmware_fails_the_run_with_its_reason(
 
 def test_an_unknown_parameter_and_a_refused_mission_are_named(tmp_path, toy, monkeypatch):
     monkeypatch.setenv('TOY_LACKS', 'WPNAV_SPED')
-    monkeypatch.setattr('drone_sim.autopilot.station._PARAMETER_S', 0.3)
+    monkeypatch.setattr('drone_sim.autopilot.ground_station.station._PARAMETER_S', 0.3)
     assert 'has no parameter WPNAV_SPED' in run_scenario(
         hop(tmp_path, '', {'autopilot.parameters.WPNAV_SPED': 1})).error
     (tmp_path / 'm').write_text('QGC WPL 110\n0 1 0 16 0 0 0 0 0 0 0 1\n1 0 3 99 0 0 0 0 0 0 0 1')

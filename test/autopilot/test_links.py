@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from drone_sim import InputError, load_vehicle
 from drone_sim.autopilot import link as link_module
 from drone_sim.autopilot.ardupilot import link as ardupilot_module
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Options
 from drone_sim.autopilot.px4 import link as px4_module
 from support import G
@@ -228,7 +228,7 @@ def test_a_betaflight_that_never_answered_is_started_again_a_few_times(
     assert (rig.link.program is first) == answers
 
 
-@pytest.mark.parametrize('firmware', FIRMWARES)
+@pytest.mark.parametrize('firmware', FIRMWARES.names)
 def test_a_busy_port_a_wrong_address_and_a_wrong_instance_are_named(rig, firmware):
     rig.open(firmware)
     for options, message in (
@@ -236,13 +236,13 @@ def test_a_busy_port_a_wrong_address_and_a_wrong_instance_are_named(rig, firmwar
             (Options(rig.instance, '::1'), 'Give an IPv4 address of this machine'),
             (Options(64), 'has ports for')):
         with pytest.raises(InputError, match=message):
-            link_class(firmware)(rig.handle, options, print)
+            FIRMWARES.load(firmware)(rig.handle, options, print)
 
 
 def test_it_listens_on_loopback_alone_unless_told(rig):
     rig.open('ardupilot')
     port = 9002 + 10 * (rig.instance + 1)
-    rig.callback(link_class('ardupilot')(rig.handle, Options(rig.instance + 1), print).close)
+    rig.callback(FIRMWARES.load('ardupilot')(rig.handle, Options(rig.instance + 1), print).close)
     bound = [line.split()[1] for line in Path('/proc/net/udp').read_text().splitlines()]
     assert [each for each in bound if each.endswith(f':{port:04X}')] == [f'0100007F:{port:04X}']
 

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from drone_sim import InputError, Simulation, find_trim, load_vehicle
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
-from drone_sim.autopilot.overrides import checked_override
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import INERTIA, PRESETS, G, aloft, drone_sim, quad, quad_text, shared_file, wrench
 from support.autopilots import LOPSIDED, layout_text
@@ -30,7 +29,7 @@ def vehicle_of(name):
 
 
 def written(firmware, vehicle, **overrides):
-    kind = link_class(firmware)
+    kind = FIRMWARES.load(firmware)
     airframe = kind.airframe_of(kind.prepare(vehicle)[0])
     text, *others = kind.parameter_files(airframe, (50, 10, 0), overrides).values()
     if firmware == 'betaflight':
@@ -125,7 +124,7 @@ def test_rate_gains_grow_with_the_inertia_and_fall_with_the_lag(firmware, name):
     assert heavy == pytest.approx(3 * usual) and max(slow, late) < 0.7 * usual
 
 
-@pytest.mark.parametrize('firmware', FIRMWARES)
+@pytest.mark.parametrize('firmware', FIRMWARES.names)
 @pytest.mark.parametrize(('text', 'reason'), [
     (layout_text(3), 'it has 3 rotors'),
     (quad_text().replace('"cw"', '"ccw"'), 'cannot control yaw'),
@@ -135,11 +134,11 @@ def test_rate_gains_grow_with_the_inertia_and_fall_with_the_lag(firmware, name):
     (quad_text().replace('8000', '5000'), 'hovering takes 98%')], ids=lambda each: each[:20])
 def test_what_a_firmware_cannot_fly_is_refused_with_the_reason(firmware, text, reason):
     with pytest.raises(InputError, match=f'a.xacro: .* cannot fly it: .*{reason}'):
-        link_class(firmware).prepare(vehicle_from_text(text, 'a.xacro'))
+        FIRMWARES.load(firmware).prepare(vehicle_from_text(text, 'a.xacro'))
 
 
 def test_what_is_supplied_is_told_and_what_is_described_is_kept(equipped):
-    prepare = link_class('px4').prepare
+    prepare = FIRMWARES.load('px4').prepare
     bare, notes = prepare(vehicle_from_text(quad_text().replace('max_rpm="8000"', ''), 'a.urdf'))
     assert 'no imu, gnss, barometer, magnetometer' in notes[0] and 'max_rpm' in notes[-1]
     assert bare.thrust_to_weight == pytest.approx(4)
@@ -154,7 +153,7 @@ def test_what_is_supplied_is_told_and_what_is_described_is_kept(equipped):
     ('ardupilot', 'A', 'nan'), ('ardupilot', 'A' * 17, '1'), ('betaflight', 'a', '1\nsave')])
 def test_an_override_cannot_hold_anything_but_a_name_and_a_value(firmware, name, value):
     with pytest.raises(InputError):
-        checked_override(firmware, name, value)
+        FIRMWARES.load(firmware).checked_parameter(name, value)
 
 
 def test_the_command_writes_them_and_keeps_an_earlier_file(tmp_path):

@@ -5,7 +5,7 @@ import math
 import pytest
 from numpy.testing import assert_allclose
 
-from drone_sim.autopilot.mission_files import read_mission
+from drone_sim.autopilot.missions.files import read_mission
 from drone_sim.ros.launch.params_file import read_sections
 from drone_sim.scenario import load_scenario, run_scenario
 from support import ADDITIONS, STORED, need, read_csv

@@ -6,7 +6,7 @@ import functools
 import pytest
 
 from drone_sim import InputError
-from drone_sim.autopilot.mission_files import read_mission
+from drone_sim.autopilot.missions.files import read_mission
 from drone_sim.ros.launch.params_file import read_sections
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse

@@ -17,7 +17,7 @@ import time
 import numpy as np
 import pytest
 
-from drone_sim.autopilot.mission_files import read_mission
+from drone_sim.autopilot.missions.files import read_mission
 from drone_sim.errors import FirmwareError
 from support import ADDITIONS, need, scaled, whole_state
 from support.damage import ODD_FLOATS, SEED, with_damaged_bytes

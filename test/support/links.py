@@ -7,7 +7,7 @@ import struct
 from pymavlink.dialects.v20 import common as mavlink
 
 from drone_sim import Airspace
-from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Options, step_with
 from support import quad
 from support.autopilots import own_instance
@@ -24,7 +24,7 @@ class Rig(contextlib.ExitStack):
         # Betaflight has one set of ports, so each worker has an address of its own too.
         self.host, self.airspace, self.news = f'127.0.0.{own_instance()}', Airspace(), []
         self.instance = 0 if firmware == 'betaflight' else own_instance()
-        kind = link_class(firmware)
+        kind = FIRMWARES.load(firmware)
         self.handle = self.airspace.add('a', kind.prepare(
             vehicle or quad(EXACT.format(imu=imu)))[0], **start)
         self.link = self.enter_context(contextlib.closing(kind(

@@ -6,33 +6,31 @@ import socket
 import struct
 import time
 from pathlib import Path
-from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, frame_of, mixer_script
+from drone_sim.autopilot.ardupilot.missions import for_ardupilot
 from drone_sim.autopilot.ardupilot.parameters import (
     RATE_HZ,
+    RENAMED,
     REPLACED,
     parameters,
     sensor_parameters,
     sensor_paths,
 )
+from drone_sim.autopilot.ground_station.readback import Readback
+from drone_sim.autopilot.ground_station.station import Station
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.mission import Item
-from drone_sim.autopilot.mission_dialects import for_ardupilot
-from drone_sim.autopilot.overrides import number_text
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.ports import Address
 from drone_sim.autopilot.program import Commands
-from drone_sim.autopilot.readback import Readback
-from drone_sim.autopilot.renamed import under_all_names
-from drone_sim.autopilot.station import Station
 from drone_sim.errors import FirmwareError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, VELOCITY
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm
 from drone_sim.vehicle.pose import Pose
 
@@ -98,9 +96,8 @@ class _PlaneStation(_Station):
 
 
 def _values(airframe: Airframe, home: Vector, overrides: Overrides) -> dict[str, str]:
-    own = parameters(airframe, frame_of(airframe) if airframe.count else None, home)
-    return (under_all_names({name: number_text(value) for name, value in own.items()})
-            | under_all_names(overrides))
+    frame = frame_of(airframe) if airframe.count else None
+    return RENAMED.merged(parameters(airframe, frame, home), overrides)
 
 
 class ArduPilotLink(Link):
@@ -111,12 +108,11 @@ class ArduPilotLink(Link):
     @classmethod
     def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
                         ) -> dict[str, str]:
-        frame = frame_of(airframe) if airframe.count else None
-        values = _values(airframe, home, overrides)
-        script = {'scripts/drone_sim.lua': mixer_script(frame)} if (
-            frame and frame.kind == SCRIPTED) else {}
-        return {cls.PARAMETER_FILE: ''.join(f'{name} {value}\n' for name, value in values.items()),
-                **script}
+        lines = [f'{name} {text}\n' for name, text in _values(airframe, home, overrides).items()]
+        files = {cls.PARAMETER_FILE: ''.join(lines)}
+        if airframe.count and (frame := frame_of(airframe)).kind == SCRIPTED:
+            files['scripts/drone_sim.lua'] = mixer_script(frame)
+        return files
 
     def commands(self, program: Path) -> Commands:
         first, second = ('none', 'none') if self.options.is_scripted else (
@@ -139,16 +135,16 @@ class ArduPilotLink(Link):
     def _port(self, first: int) -> int:
         return first + 10 * self.options.instance
 
-    def _listen(self) -> None:
-        self._socket = self._bind(socket.SOCK_DGRAM, self._port(_PORT))
-        self._require_free(socket.SOCK_STREAM, [*map(self._port, _SERIAL_PORTS)])
-        self._peer: Any = None
-        self._newcomer: tuple[bytes, Any] | None = None
+    def listen(self) -> None:
+        self._socket = self.open_port(socket.SOCK_DGRAM, self._port(_PORT))
+        self.require_free(socket.SOCK_STREAM, [*map(self._port, _SERIAL_PORTS)])
+        self._peer: Address | None = None
+        self._newcomer: tuple[bytes, Address] | None = None
         self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
         self._written = _values(self.airframe, self.home, self.options.parameters)
         self._new_station((LOOPBACK, 0))
-        self._body_from_nose: Any = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
-        self._stack.callback(lambda: self._station.close())
+        self._body_from_nose = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
+        self.exit_stack.callback(lambda: self._station.close())
         constants = self.handle.vehicle.constants
         self._described = sensor_parameters(lambda name: constants.get(name, 0.0), self.home[2])
         self._told: dict[str, float] = {}  # of those, the ones that have been set since
@@ -157,13 +153,13 @@ class ArduPilotLink(Link):
         self._pulses: tuple[int, ...] = ()
         self._pwm_range, self._last_rotor = (0.0, 0.0), max(self.airframe.wiring.rotors)
 
-    def _new_station(self, address: tuple[str, int]) -> None:
-        self._readback = Readback(self.NAME, self._written, self.options.parameters,
+    def _new_station(self, address: Address) -> None:
+        self._readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED,
                                   sensor_paths(), REPLACED)
         kind = _PlaneStation if self.airframe.is_plane else _Station
         self._station = kind(self, address, self._readback)
 
-    def _receive(self) -> bool:
+    def read_outputs(self) -> bool:
         if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
             (data, sender), self._newcomer, self._peer = self._newcomer, None, None
         else:
@@ -173,8 +169,9 @@ class ArduPilotLink(Link):
                 return False
         magic, packet = _PACKETS.get(len(data), (None, None))
         if not packet or (values := packet.unpack(data))[0] != magic:
-            self._warn('foreign', f'Packets that are not from ArduPilot came to UDP port '
-                       f'{self._port(_PORT)}, such as one of {len(data)} bytes; they are ignored.')
+            self.warn_once('foreign', f'Packets that are not from ArduPilot came to UDP port '
+                           f'{self._port(_PORT)}, such as one of {len(data)} bytes; they are '
+                           'ignored.')
             return False
         count = values[2]
         if self._peer and sender != self._peer:  # It is ours, started again, if ours stays silent.
@@ -182,8 +179,8 @@ class ArduPilotLink(Link):
             return False
         if self._newcomer:
             self._newcomer = None
-            self._warn('second', f'A second ArduPilot sends to UDP port {self._port(_PORT)}, and '
-                       'is ignored; give each its own instance.')
+            self.warn_once('second', f'A second ArduPilot sends to UDP port {self._port(_PORT)}'
+                           ', and is ignored; give each its own instance.')
         if not self._peer or count == 0 < self._count:
             self._take_up(sender)
         elif count == self._count:
@@ -192,12 +189,13 @@ class ArduPilotLink(Link):
         elif count < self._count and self.silence_s < _STALL_S:
             return False  # It is late. If nothing newer follows, our own count was the wrong one.
         self._count, self._packet = count, data
-        self._follow_properties()
+        self.follow_properties()
         if (pulses := values[3:]) != self._pulses:  # Its loop is slower than our exchanges.
             self._pulses, (low, high) = pulses, self._pwm_range
-            self._drive([throttle_of_pwm(pwm, low, high) for pwm in pulses[:self._last_rotor + 1]])
+            self.drive_rotors([throttle_of_pwm(pulse, low, high)
+                               for pulse in pulses[:self._last_rotor + 1]])
             if self._servos:
-                self._move_servos(self._without_boot_pulses(pulses))
+                self.move_servos(self._without_boot_pulses(pulses))
         return True
 
     def _without_boot_pulses(self, pulses: tuple[int, ...]) -> list[int]:
@@ -207,41 +205,42 @@ class ArduPilotLink(Link):
         return [pulse if channel in self._written_channels else 0
                 for channel, pulse in enumerate(pulses)]
 
-    def _take_up(self, sender: Any) -> None:
+    def _take_up(self, sender: Address) -> None:
         self._peer = sender
         self._station.close()
         self._new_station((sender[0], self._port(_SERIAL_PORTS[2])))
         self._written_channels.clear()
         # It keeps them over a reboot, but not over a new start, so they are all set again.
         self._told = dict.fromkeys(self._told, math.nan)
-        self._begin()
+        self.note_start()
 
     def take_up_properties(self) -> None:
         super().take_up_properties()
         self._pulses = ()
-        self._pwm_range = self.handle.field('esc_pwm_min'), self.handle.field('esc_pwm_max')
-        wanted = sensor_parameters(self._readings.setting, self.home[2])
+        self._pwm_range = self.handle.latest('esc.pwm_min'), self.handle.latest('esc.pwm_max')
+        wanted = sensor_parameters(self.avionics.sensor_constant, self.home[2])
         self._untold = {name: value for name, value in wanted.items()
                         if value != self._told.get(name, self._described[name])}
 
-    def _send(self) -> None:
+    def send_readings(self) -> None:
         if not self.exchanges % _SERVICE_PERIOD:
             self._serve_station()
-        report: Any = self.handle.report()
-        orientation, airspeed = report[ORIENTATION], b''
+        position, velocity, orientation, _ = self.avionics.true_motion()
+        airspeed = b''
         if self.airframe.is_plane:
             orientation = quaternion_product(orientation, self._body_from_nose)
-            airspeed = b'"airspeed":%.3f,' % self._readings.true_airspeed()
-        (rate, force), (x, y, z, w) = self._readings.imu(), swap_orientation(orientation)
+            airspeed = b'"airspeed":%.3f,' % self.avionics.true_airspeed()
+        (rate, force), (x, y, z, w) = self.avionics.imu(), swap_orientation(orientation)
         self._reply = _STATE % (
             _FIRST_STAMP_S + self.exchanges * _STAMP_S, *swap_flu_frd(rate), *swap_flu_frd(force),
-            *swap_enu_ned(report[POSITION]), *swap_enu_ned(report[VELOCITY]), w, x, y, z, airspeed,
+            *swap_enu_ned(position), *swap_enu_ned(velocity), w, x, y, z, airspeed,
             self.status.is_heard or self.options.is_scripted)
         if self.exchanges == 1:  # It only reads a line that follows a newline.
             self._reply = b'\n' + self._reply
         before, self._replied_at = self._replied_at, time.monotonic()
         if self._replied_at - before > _STALL_S:
             self._drop_resends()
+        assert self._peer
         self._socket.sendto(self._reply, self._peer)
 
     def _drop_resends(self) -> None:
@@ -260,10 +259,10 @@ class ArduPilotLink(Link):
             self._readback.note_set(name, self._told[name])
             mav.param_set_send(0, 0, name.encode(), self._told[name],
                                mavlink.MAV_PARAM_TYPE_REAL32)
-        if self._readings.is_due('gnss'):
-            fix = self._readings.fix()
+        if self.avionics.is_due('gnss'):
+            fix = self.avionics.fix()
             (latitude, longitude, altitude), velocity = fix or ((0, 0, 0), (0, 0, 0))
-            horizontal, vertical, speed = self._readings.gnss_accuracy()
+            horizontal, vertical, speed = self.avionics.gnss_accuracy()
             week, milliseconds = divmod(
                 round(1000 * (_START_UTC_S - _GPS_EPOCH_UTC_S + _FIRST_STAMP_S + self.time)),
                 7 * 86_400_000)
@@ -271,6 +270,3 @@ class ArduPilotLink(Link):
                 round(1e6 * self.time), 0, 0, milliseconds, week, 3 if fix else 1,
                 round(1e7 * latitude), round(1e7 * longitude), altitude, 0.8, 1.2,
                 *swap_enu_ned(velocity), speed, horizontal, vertical, 14 if fix else 0)
-
-
-LINK = ArduPilotLink

@@ -3,21 +3,21 @@
 import math
 import re
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, Frame
 from drone_sim.autopilot.ardupilot.plane import plane_parameters
-from drone_sim.autopilot.readback import SensorPath
+from drone_sim.autopilot.ground_station.readback import SensorPath
+from drone_sim.autopilot.parameters import Renamed
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.rotor.esc import thrust_share
-from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY
+from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, Array
 
 RATE_HZ = 1000
-_LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs room to descend.
+_LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs a margin to descend.
 _MILLIGAUSS_PER_T = 1e7
 
 _FIXED = {
@@ -43,6 +43,21 @@ _QUADPLANE_NAMES = {'ATC_': 'Q_A_', 'MOT_': 'Q_M_', 'PSC_': 'Q_P_', 'FRAME_': 'Q
 # Only ArduPilot's own physics and receiver heed those that start so. With each go our properties.
 REPLACED = {'SIM_GPS': 'gnss.*', 'SIM_WIND_': 'wind.*', 'SIM_SHOVE_': 'external.force.*',
             'SIM_TWIST_': 'external.torque.*'}
+RENAMED = Renamed([
+    # 4.6, and 4.5
+    {'GPS1_TYPE': 1, 'GPS_TYPE': 1},
+    {'GPS2_TYPE': 1, 'GPS_TYPE2': 1},
+    {'GPS1_DELAY_MS': 1, 'GPS_DELAY_MS': 1},
+    *({f'GPS1_POS_{axis}': 1, f'GPS_POS1_{axis}': 1} for axis in 'XYZ'),
+    # 4.6, and 4.7, which has degrees and metres for their hundredths
+    {'ANGLE_MAX': 1, 'ATC_ANGLE_MAX': 0.01},
+    {'Q_ANGLE_MAX': 1, 'Q_A_ANGLE_MAX': 0.01},
+    *({f'{prefix}_ACCEL_{axis}_MAX': 1, f'{prefix}_ACC_{axis}_MAX': 0.01}
+      for prefix in ('ATC', 'Q_A') for axis in 'RPY'),
+    *({f'{prefix}_ACCZ_{term}': 1, f'{prefix}_D_ACC_{term}': 0.1}
+      for prefix in ('PSC', 'Q_P') for term in 'PI'),
+    {'WPNAV_SPEED': 1, 'WP_SPD': 0.01},
+    {'RTL_ALT': 1, 'RTL_ALT_M': 0.01}])
 
 
 def parameters(airframe: Airframe, frame: Frame | None, home: Vector) -> dict[str, float]:
@@ -67,11 +82,12 @@ def parameters(airframe: Airframe, frame: Frame | None, home: Vector) -> dict[st
 
 def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
     motors, span = _motors(airframe, frame)
-    values = {'FRAME_CLASS': frame.kind[0], 'FRAME_TYPE': frame.kind[1],
-              **({'SCR_ENABLE': 1} if frame.kind == SCRIPTED else {}),
-              **{f'SERVO{channel + 1}_FUNCTION': 33 + motor if motor < 8 else 74 + motor
-                 for channel, motor in zip(airframe.channels, frame.motors, strict=True)},
-              **motors}
+    values: dict[str, float] = {'FRAME_CLASS': frame.kind[0], 'FRAME_TYPE': frame.kind[1]}
+    if frame.kind == SCRIPTED:
+        values['SCR_ENABLE'] = 1
+    for channel, motor in zip(airframe.channels, frame.motors, strict=True):
+        values[f'SERVO{channel + 1}_FUNCTION'] = 33 + motor if motor < 8 else 74 + motor
+    values |= motors
     gains = airframe.gains(span * frame.factors)
     for index, axis in enumerate(('RLL', 'PIT', 'YAW')):
         values |= {f'ATC_RAT_{axis}_P': gains.p[index], f'ATC_RAT_{axis}_I': gains.i[index],
@@ -117,7 +133,7 @@ def _metres_per_pa(altitude: float) -> float:
     return 1 / (density * STANDARD_GRAVITY)
 
 
-def sensor_parameters(read: Callable[[str], Any], altitude: float) -> dict[str, float]:
+def sensor_parameters(read: Callable[[str], float | Array], altitude: float) -> dict[str, float]:
     """ArduPilot simulates the barometer and the compass itself, so it is told of their errors."""
     x, y, z = swap_flu_frd(-_MILLIGAUSS_PER_T * (
         np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')))
@@ -129,8 +145,9 @@ def sensor_parameters(read: Callable[[str], Any], altitude: float) -> dict[str, 
         'SIM_BARO_RND': uniform * metres_per_pa * float(read('barometer.noise')),
         'SIM_BARO_GLITCH': -metres_per_pa * float(read('barometer.bias') + read('barometer.jump')),
         'SIM_BARO_DELAY': round(1000 * float(read('barometer.delay'))),
-        'SIM_BARO_DISABLE': is_silent['barometer'], 'SIM_BARO_FREEZE': read('barometer.frozen'),
+        'SIM_BARO_DISABLE': is_silent['barometer'],
+        'SIM_BARO_FREEZE': float(read('barometer.frozen')),
         'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(np.max(read('magnetometer.noise'))),
         'SIM_MAG_DELAY': round(1000 * float(read('magnetometer.delay'))),
-        'SIM_MAG1_FAIL': is_silent['magnetometer'] or 2 * read('magnetometer.frozen'),
+        'SIM_MAG1_FAIL': is_silent['magnetometer'] or 2 * float(read('magnetometer.frozen')),
         'SIM_MAG1_OFS_X': _FIXED['COMPASS_OFS_X'] + x, 'SIM_MAG1_OFS_Y': y, 'SIM_MAG1_OFS_Z': z}

@@ -8,22 +8,21 @@ import contextlib
 import functools
 import math
 import operator
+import re
 import socket
 import struct
 import time
 from pathlib import Path
-from typing import Any
 
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.betaflight.parameters import SECOND_PORT, configuration
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.ports import wait_at_most
+from drone_sim.autopilot.parameters import check_parameter_name
+from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.errors import FirmwareError, InputError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
-from drone_sim.physics.models.control.flight_controller import RC_CHANNELS
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, VELOCITY
 
 _PWM_PORT, _MOTOR_PORT, _STATE_PORT, _RC_PORT, _MSP_PORTS = 9001, 9002, 9003, 9004, (5761, 5762)
 _MOTORS, _PWM = struct.Struct('<4f'), struct.Struct('<H2x16f')
@@ -74,7 +73,7 @@ def _check_version(program: Path) -> None:
                          'file, as 2025.12 and 4.5 are; build 2026.6 or later.')
 
 
-def _is_served(address: tuple[str, int]) -> bool:
+def _is_served(address: Address) -> bool:
     """A TCP port may be open, and yet forgotten. One that is served hangs up when we do."""
     try:
         with socket.create_connection(address, _LONGEST_ACCEPT_S) as connection:
@@ -90,6 +89,13 @@ class BetaflightLink(Link):
     USUAL_PROGRAM, PARAMETER_FILE = 'obj/main/betaflight_SITL.elf', 'drone_sim.txt'
     FLIGHT_LOGS = '*.BFL'
     HAS_STICKS, FASTEST = True, 1.0
+
+    @classmethod
+    def checked_parameter(cls, name: str, value: str) -> tuple[str, str]:
+        check_parameter_name(name, 60)
+        if not re.fullmatch(r'[\w.,-]{1,60}', value, re.ASCII):
+            raise InputError(f'{name} is "{value:.80}"; give a number, or one word such as ON.')
+        return name.lower(), value
 
     @classmethod
     def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
@@ -120,32 +126,32 @@ class BetaflightLink(Link):
             while True:
                 self._socket.recv(2048, socket.MSG_DONTWAIT)
 
-    def _listen(self) -> None:
+    def listen(self) -> None:
         if self.options.program:
             _check_version(self.options.program)
-        # Only the raw packet has room for more than four motors.
+        # Only the raw packet has space for more than four motors.
         self._packet, port = (_MOTORS, _MOTOR_PORT) if self.airframe.count == 4 else (
             _PWM, _PWM_PORT)
-        self._socket = self._bind(socket.SOCK_DGRAM, port)
+        self._socket = self.open_port(socket.SOCK_DGRAM, port)
         wait_at_most(self._socket, _RESEND_S)
-        self._require_free(socket.SOCK_DGRAM, [_STATE_PORT, _RC_PORT])
-        self._require_free(socket.SOCK_STREAM, _MSP_PORTS)
+        self.require_free(socket.SOCK_DGRAM, [_STATE_PORT, _RC_PORT])
+        self.require_free(socket.SOCK_STREAM, _MSP_PORTS)
         self._host = self._socket.getsockname()[0]
-        self._peer: Any = None
+        self._peer: Address | None = None
         # It mirrors each place about the first that it got, to suit another simulator.
         self._mirror = self._sent_place = self.home[1], self.home[0]
         self._pressure = _SEA_LEVEL_PA
         self._sent_at = self._stamp = 0.0
         self._msp: socket.socket | None = None
         self._from_msp = b''
-        self._stack.callback(self._hang_up)
+        self.exit_stack.callback(self._hang_up)
 
     def _hang_up(self) -> None:
         if self._msp:
             self._msp.close()
         self._msp, self._from_msp = None, b''
 
-    def _receive(self) -> bool:
+    def read_outputs(self) -> bool:
         try:
             data, sender = self._socket.recvfrom(2048)
         except BlockingIOError:  # It only answers, and a packet may have been lost.
@@ -158,9 +164,9 @@ class BetaflightLink(Link):
                 self._send_state(_RESEND_S)
             return False
         if len(data) != self._packet.size:
-            self._warn('foreign', f'Packets that are not from Betaflight came to UDP port '
-                       f'{self._socket.getsockname()[1]}, such as one of {len(data)} bytes; they '
-                       'are ignored.')
+            self.warn_once('foreign', f'Packets that are not from Betaflight came to UDP port '
+                           f'{self._socket.getsockname()[1]}, such as one of {len(data)} bytes; '
+                           'they are ignored.')
             return False
         if sender != self._peer:
             if self._peer and not self.silence_s:
@@ -172,14 +178,16 @@ class BetaflightLink(Link):
             self._peer, self._host, self._mirror = sender, sender[0], self._sent_place
             self._retries = 0
             self._hang_up()
-            self._begin()
+            self.note_start()
             # It uses no compass, so its heading counts from where the nose points now.
             self._first_heading = math.pi / 2 - float(self.handle['attitude.yaw'][0])
         values = self._packet.unpack(data)
-        self._drive(values if self._packet is _MOTORS else [pwm / 1000 - 1 for pwm in values[1:]])
+        if self._packet is _PWM:
+            values = tuple(pulse / 1000 - 1 for pulse in values[1:])
+        self.drive_rotors(values)
         return True
 
-    def _send(self) -> None:
+    def send_readings(self) -> None:
         if not self.exchanges % _RC_PERIOD:
             self._send_sticks()
         if not self.exchanges % _MSP_PERIOD:
@@ -188,35 +196,34 @@ class BetaflightLink(Link):
 
     def _send_state(self, interval: float) -> None:
         """The signs are those that reach its own forward-left-up frame unchanged."""
-        report: Any = self.handle.report()
-        (p, q, r), (ax, ay, az) = self._readings.imu()
-        x, y, z, w = report[ORIENTATION]
-        latitude, longitude, _ = geodetic_from_world(self.home, report[POSITION])
+        position, velocity, (x, y, z, w), _ = self.avionics.true_motion()
+        (p, q, r), (ax, ay, az) = self.avionics.imu()
+        latitude, longitude, _ = geodetic_from_world(self.home, position)
         self._sent_place = 2 * self._mirror[0] - longitude, 2 * self._mirror[1] - latitude
-        if (pressure := self._readings.first('barometer.pressure')) > 0:  # or else it has failed
+        if (pressure := self.avionics.pressure() or 0) > 0:  # or else it has failed
             self._pressure = pressure
         time.sleep(max(self._sent_at + _LEAST_GAP_S - time.monotonic(), 0))
         self._sent_at, self._stamp = time.monotonic(), self._stamp + interval
         self._socket.sendto(_STATE.pack(
-            self._stamp, p, -q, r, -ax, -ay, -az, w, x, -y, -z, *report[VELOCITY],
+            self._stamp, p, -q, r, -ax, -ay, -az, w, x, -y, -z, *velocity,
             *self._sent_place, _altitude_for(self._pressure), self._pressure),
             (self._host, _STATE_PORT))
 
     def _send_sticks(self) -> None:
         """A switch that is on while it starts would lock it, so until then all is held safe."""
-        pulses = _SAFE_STICKS if self.status.is_heard and not self.status.is_ready else [
-            round(1000 + 1000 * (self.handle.field(each.field) - each.valid.low)
-                  / (each.valid.high - each.valid.low)) for each in RC_CHANNELS if each.valid]
+        if self.status.is_heard and not self.status.is_ready:
+            pulses = _SAFE_STICKS
+        else:
+            pulses = [round(1000 + 1000 * stick) for stick in self.avionics.sticks()]
         self._socket.sendto(_RC.pack(self.time, *pulses, *[1500] * 8), (self._host, _RC_PORT))
 
     def _serve_msp(self) -> None:
-        self.status.time = self.time
         try:
             if not self._msp:
                 self._msp = socket.create_connection((self._host, _MSP_PORTS[1]), WAIT_S)
                 self._msp.setblocking(False)
-            self._msp.send(b''.join(b'$M<\0' + bytes([each, each])
-                                    for each in (_MSP_STATUS, _MSP_ATTITUDE)))
+            self._msp.send(b''.join(b'$M<\0' + bytes([kind, kind])
+                                    for kind in (_MSP_STATUS, _MSP_ATTITUDE)))
             # Noise before the longest frame that may be unfinished is dropped.
             self._from_msp = self._from_msp[-_LONGEST_MSP:] + self._msp.recv(65536)
         except BlockingIOError:
@@ -244,7 +251,7 @@ class BetaflightLink(Link):
             reasons = [name for bit, name in enumerate(names) if flags >> bit & 1]
             if not reasons:
                 status.note_ready()
-            elif not status.is_armed and (self.handle.field('rc_arm') or not status.is_ready):
+            elif not status.is_armed and (self.handle.latest('rc.arm') or not status.is_ready):
                 for name in reasons:
                     status.refuse(f'{name}: {_MEANINGS[name]}' if name in _MEANINGS else name)
 
@@ -254,6 +261,3 @@ class BetaflightLink(Link):
                 raise FirmwareError(f'Betaflight refuses a line of its configuration: '
                                     f'{line.strip("#")}. Check that name and its value; '
                                     'the written ones are for 2026.6 and later.')
-
-
-LINK = BetaflightLink

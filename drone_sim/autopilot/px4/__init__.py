@@ -1,1 +1,5 @@
 """PX4 in the loop."""
+
+from drone_sim.errors import import_extra
+
+import_extra('pymavlink', 'autopilot')

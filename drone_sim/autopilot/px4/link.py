@@ -7,33 +7,24 @@ import select
 import socket
 import struct
 from pathlib import Path
-from typing import Any
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.ground_station.readback import Readback
+from drone_sim.autopilot.ground_station.station import Message, Station, new_protocol
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.mission import Item
-from drone_sim.autopilot.mission_dialects import for_px4
-from drone_sim.autopilot.overrides import number_text
-from drone_sim.autopilot.ports import wait_at_most
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
-from drone_sim.autopilot.px4.parameters import parameters
-from drone_sim.autopilot.readback import Readback
-from drone_sim.autopilot.renamed import names_of, under_all_names
-from drone_sim.autopilot.station import Station, new_protocol
+from drone_sim.autopilot.px4.missions import for_px4
+from drone_sim.autopilot.px4.parameters import RENAMED, parameters
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
 from drone_sim.errors import BusyPortError
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
 from drone_sim.physics.geodesy import geodetic_from_world
-from drone_sim.physics.models.motion.report import (
-    ANGULAR_VELOCITY,
-    ORIENTATION,
-    POSITION,
-    VELOCITY,
-)
 from drone_sim.quantity import STANDARD_GRAVITY
 
 # Each instance adds 1. All but the first are the firmware's.
@@ -84,7 +75,7 @@ class _Station(Station):
     def _for_firmware(self, items: list[Item]) -> list[Item]:
         return for_px4(items, self._link.home, self._link.start)
 
-    def _value_of(self, parameter: Any) -> float:
+    def _value_of(self, parameter: Message) -> float:
         """A whole number comes in the bits of the float."""
         if parameter.param_type == mavlink.MAV_PARAM_TYPE_REAL32:
             return float(parameter.param_value)
@@ -94,12 +85,12 @@ class _Station(Station):
 def _clipped(vector: Vector, most: float) -> Vector:
     if -most < min(vector) and max(vector) < most:
         return vector
-    x, y, z = (min(max(each, -most), most) for each in vector)
+    x, y, z = (min(max(part, -most), most) for part in vector)
     return x, y, z
 
 
 def _centimetres(velocity: Vector) -> list[int]:
-    return [round(100 * each) for each in _clipped(swap_enu_ned(velocity), 180.0)]
+    return [round(100 * part) for part in _clipped(swap_enu_ned(velocity), 180.0)]
 
 
 def _scaled(place: Vector) -> tuple[int, int, int]:
@@ -110,17 +101,15 @@ def _scaled(place: Vector) -> tuple[int, int, int]:
 
 def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bool]]:
     """The text of each, and whether it is whole."""
-    own = parameters(airframe)
-    texts = (under_all_names({name: number_text(value) for name, value in own.items()})
-             | under_all_names(overrides))
+    derived = parameters(airframe)
     values = {}
-    for name, text in texts.items():
+    for name, text in RENAMED.merged(derived, overrides).items():
         if name in _WHOLE_SINCE_RENAMED:
             values[name] = str(round(float(text))), True
-        elif name in own:
-            values[name] = text, type(own[name]) is int
+        elif name in derived:
+            values[name] = text, type(derived[name]) is int
         else:  # The other renamed ones are floats.
-            values[name] = text, len(names_of(name)) == 1 and '.' not in text
+            values[name] = text, len(RENAMED.names_of(name)) == 1 and '.' not in text
     return values
 
 
@@ -150,32 +139,32 @@ class Px4Link(Link):
             else '. etc/init.d-posix/px4-rc.mavlink\n'}
 
     def commands(self, program: Path) -> Commands:
-        return [[str(program), *['-d'] * bool(self.options.program), '-i',
-                 str(self.options.instance), '-s', 'start.sh',
+        without_shell = ['-d'] if self.options.program else []
+        return [[str(program), *without_shell, '-i', str(self.options.instance), '-s', 'start.sh',
                  os.path.normpath(program / '../../etc')]]
 
     def connections(self) -> str:
         return ('It sends to a ground station on UDP port 14550, and to MAVROS or MAVSDK on '
                 f'{14540 + min(self.options.instance, 9)}.')
 
-    def _listen(self) -> None:
+    def listen(self) -> None:
         instance = self.options.instance
-        self._server = self._bind(socket.SOCK_STREAM, _PORT + instance)
-        self._require_free(socket.SOCK_DGRAM,
+        self._server = self.open_port(socket.SOCK_STREAM, _PORT + instance)
+        self.require_free(socket.SOCK_DGRAM,
                            [_STATION_PORT + instance, _OFFBOARD_PORT + instance])
         if self.options.program:
             self._reserve_instance()
         self._socket: socket.socket | None = None
         self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
-        self._stack.callback(self._hang_up)
+        self.exit_stack.callback(self._hang_up)
 
     def _reserve_instance(self) -> None:
         """PX4 also knows an instance by a lock file, which other network namespaces share."""
         path = _LOCK_FILE.format(instance=self.options.instance)
         try:
             lock = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-            self._stack.callback(os.close, lock)
+            self.exit_stack.callback(os.close, lock)
             # This kind keeps other simulators out, and doesn't hinder PX4's own, which is tried.
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -184,11 +173,12 @@ class Px4Link(Link):
             raise BusyPortError(f'{path} belongs to another PX4, or to another user; stop that '
                                 'PX4, or choose another instance.') from None
 
-    def _new_station(self, address: tuple[str, int]) -> None:
+    def _new_station(self, address: Address) -> None:
         """No parameter gives PX4 other sensors than ours."""
         given = self.options.parameters
         written = {name: text for name, (text, _) in _values(self.airframe, given).items()}
-        self._station = _Station(self, address, Readback(self.NAME, written, given, {}, {}))
+        readback = Readback(self.NAME, written, given, RENAMED, {}, {})
+        self._station = _Station(self, address, readback)
 
     def write(self, data: bytes) -> None:
         """For pymavlink."""
@@ -212,10 +202,10 @@ class Px4Link(Link):
         self._new_station((host, _STATION_PORT + self.options.instance))
         self._answered_at = math.inf  # the time of its first answer
         self._has_our_clock = False
-        self._begin()
+        self.note_start()
         return True
 
-    def _receive(self) -> bool:
+    def read_outputs(self) -> bool:
         """It needs sensors before it can answer at all, so until then time runs freely."""
         if not self._socket:
             return self._accept()
@@ -223,16 +213,17 @@ class Px4Link(Link):
             data = self._socket.recv(65536)
         except BlockingIOError:
             if self._answered_at == math.inf and self.time > _FIRST_ANSWER_S:
-                self._warn('mute', f'What is connected to TCP port {_PORT + self.options.instance}'
-                           ' does not answer as PX4 does; the next to connect takes its place.')
+                port = _PORT + self.options.instance
+                self.warn_once('mute', f'What is connected to TCP port {port} does not answer as '
+                               'PX4 does; the next to connect takes its place.')
                 if select.select([self._server], [], [], 0)[0]:
                     return self._accept()
-            return self.time < self._answered_at + _BOOT_S * self._has_our_clock
+            return self.time < self._answered_at + (_BOOT_S if self._has_our_clock else 0)
         except OSError:
             data = b''
         if not data:
             self._hang_up()
-            self._stop_rotors()
+            self.stop_rotors()
             if not self.program:
                 self.status.tell('has gone; time stands still until it is started again')
             return False
@@ -243,36 +234,39 @@ class Px4Link(Link):
                 if not self._has_our_clock or message.time_usec >= now_us:  # or else it is old
                     controls = message.controls
             elif kind == 'BAD_DATA':
-                self._warn('foreign', 'What came over the connection to PX4 is not all MAVLink; '
-                           'the rest is ignored.')
+                self.warn_once('foreign', 'What came over the connection to PX4 is not all '
+                               'MAVLink; the rest is ignored.')
         if controls is None:
             return False
         if self._answered_at == math.inf:
             self._answered_at = self.time
             wait_at_most(self._socket, WAIT_S)
-        self._drive(controls)
+        self.drive_rotors(controls)
         if self._servos:
-            self._move_servos([MIDDLE_PULSE_US + HALF_RANGE_US * each for each in controls])
+            self.move_servos([MIDDLE_PULSE_US + HALF_RANGE_US * control
+                              for control in controls])
         return True
 
-    def _send(self) -> None:
+    def send_readings(self) -> None:
         if not self._socket:
             return
-        readings, now_us = self._readings, round(1e6 * self.time)
-        if readings.is_due('gnss'):
+        avionics, now_us = self.avionics, round(1e6 * self.time)
+        if avionics.is_due('gnss'):
             self._put_fix(now_us)
         if not self.exchanges % _TRUTH_PERIOD:
             self._put_truth(now_us)
             self._station.service()
-        rate, force = readings.imu()
-        field, pressure = readings.fresh('magnetometer', 'field'), readings.fresh('barometer',
-                                                                                  'pressure')
-        gauss = [1e4 * each for each in swap_flu_frd(readings.in_body('magnetometer', field))] if (
-            field) else (0, 0, 0)
+        rate, force = avionics.imu()
+        updated, gauss, hectopascals = _IMU, [0.0, 0.0, 0.0], 0.0
+        if avionics.is_due('magnetometer') and (field := avionics.magnetic_field()):
+            updated |= _COMPASS
+            gauss = [1e4 * tesla for tesla in swap_flu_frd(field)]
+        if avionics.is_due('barometer') and (pressure := avionics.pressure()):
+            updated |= _BAROMETER
+            hectopascals = pressure / 100
         self._mav.hil_sensor_send(  # last, since it moves PX4's clock on
             now_us, *_clipped(swap_flu_frd(force), _MOST_FORCE),
-            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, (pressure or 0) / 100, 0, 0, 20,
-            _IMU | _COMPASS * bool(field) | _BAROMETER * bool(pressure))
+            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, hectopascals, 0, 0, 20, updated)
         try:
             self._socket.sendall(b''.join(self._outgoing))
         except OSError:
@@ -280,10 +274,10 @@ class Px4Link(Link):
         self._outgoing.clear()
 
     def _put_fix(self, now_us: int) -> None:
-        fix = self._readings.fix()
+        fix = self.avionics.fix()
         place, velocity = fix or ((0, 0, 0), (0, 0, 0))
         north, east, down = _centimetres(velocity)
-        horizontal, vertical, _ = self._readings.gnss_accuracy()
+        horizontal, vertical, _ = self.avionics.gnss_accuracy()
         self._mav.hil_gps_send(
             now_us, 3 if fix else 0, *_scaled(place), min(round(100 * horizontal), 65534),
             min(round(100 * vertical), 65534), round(math.hypot(north, east)), north, east, down,
@@ -291,12 +285,9 @@ class Px4Link(Link):
 
     def _put_truth(self, now_us: int) -> None:
         """For its flight log."""
-        report: Any = self.handle.report()
-        x, y, z, w = swap_orientation(report[ORIENTATION])
+        position, velocity, orientation, rate = self.avionics.true_motion()
+        x, y, z, w = swap_orientation(orientation)
         self._mav.hil_state_quaternion_send(
-            now_us, (w, x, y, z), *swap_flu_frd(report[ANGULAR_VELOCITY]),
-            *_scaled(geodetic_from_world(self.home, report[POSITION])),
-            *_centimetres(report[VELOCITY]), 0, 0, 0, 0, 0)
-
-
-LINK = Px4Link
+            now_us, (w, x, y, z), *swap_flu_frd(rate),
+            *_scaled(geodetic_from_world(self.home, position)),
+            *_centimetres(velocity), 0, 0, 0, 0, 0)

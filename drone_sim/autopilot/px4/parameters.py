@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.parameters import Renamed
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.quantity import Array
 
@@ -16,6 +17,11 @@ _FIXED: dict[str, float] = {
     'IMU_GYRO_CUTOFF': 60.0, 'MC_YAW_TQ_CUTOFF': 10.0,  # the filters that the gains allow for
     'SIM_BAT_MIN_PCT': 100.0,  # It has a battery of its own, which has nothing to do with ours.
 }
+# Until March 2026, until September 2026, and since.
+RENAMED = Renamed([
+    {'EKF2_GPS_DELAY': 1, 'SENS_GPS0_DELAY': 1, 'SENS_GNSS0_DELAY': 1},
+    *({f'EKF2_GPS_POS_{axis}': 1, f'SENS_GPS0_OFF{axis}': 1, f'SENS_GNSS0_OFF{axis}': 1}
+      for axis in 'XYZ')])
 
 
 def _mixer(airframe: Airframe) -> tuple[Array, float]:
@@ -34,8 +40,8 @@ def parameters(airframe: Airframe) -> dict[str, float]:
     # their ratios count, so the thrusts are scaled up until it drops none.
     scale = max(1.0, 0.2 / abs(airframe.effect[2:]).max(axis=1).min())
     for output, channel in enumerate(airframe.channels):
-        rotors = [rotor for rotor, own in zip(vehicle.rotors, airframe.outputs, strict=True)
-                  if own == output]
+        rotors = [rotor for rotor, driver in zip(vehicle.rotors, airframe.outputs, strict=True)
+                  if driver == output]
         thrusts = [rotor.kf_per_rpm2 * rotor.max_rpm**2 for rotor in rotors]
         means = np.average([
             (*swap_flu_frd(tuple(rotor.position - vehicle.center_of_mass)),

@@ -7,9 +7,8 @@ import time
 from pathlib import Path
 
 from drone_sim.autopilot import LOOPBACK
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Link, Options, Overrides, home_of, step_with
-from drone_sim.autopilot.overrides import checked_overrides
 from drone_sim.autopilot.program import find_program
 from drone_sim.cli.arguments import (
     add_vehicle,
@@ -35,8 +34,8 @@ _STEPS_AT_ONCE = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument('firmware', choices=FIRMWARES, type=str.lower, metavar='FIRMWARE',
-                        help=', '.join(FIRMWARES))
+    parser.add_argument('firmware', choices=FIRMWARES.names, type=str.lower, metavar='FIRMWARE',
+                        help=', '.join(FIRMWARES.names))
     add_vehicle(parser)
     parser.add_argument('--program', default='', metavar='PATH',
                         help="the firmware's SITL build, to be started and stopped for you")
@@ -59,8 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    kind = link_class(arguments.firmware)
-    overrides = checked_overrides(arguments.firmware, pairs(arguments.param))
+    kind = FIRMWARES.load(arguments.firmware)
+    overrides = kind.checked_parameters(pairs(arguments.param))
     factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)
     properties = numbers_by_name(arguments.set)
     vehicle, notes = kind.prepare(chosen_vehicle(arguments))

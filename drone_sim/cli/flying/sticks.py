@@ -1,4 +1,4 @@
-"""Betaflight's sticks and switches, from the keyboard."""
+"""A radio's sticks and switches, from the keyboard."""
 
 from drone_sim.simulation import VehicleHandle
 
@@ -24,5 +24,5 @@ def press(handle: VehicleHandle, key: str) -> None:
 
 
 def sticks_text(handle: VehicleHandle) -> str:
-    return 'sticks ' + ' '.join(f'{handle.field(f"rc_{name}"):g}'
-                                for name in ('roll', 'pitch', 'yaw', 'throttle'))
+    sticks = [handle.latest(f'rc.{name}') for name in ('roll', 'pitch', 'yaw', 'throttle')]
+    return 'sticks ' + ' '.join(f'{stick:g}' for stick in sticks)

@@ -10,9 +10,8 @@ from pathlib import Path
 from rclpy.node import Node
 
 from drone_sim.autopilot.equipment import USUAL_HOME
-from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.link import Link, Options
-from drone_sim.autopilot.overrides import checked_overrides
 from drone_sim.autopilot.program import find_program
 from drone_sim.errors import InputError, warn
 from drone_sim.ros.configuration.parameters import Parameters
@@ -29,8 +28,8 @@ class Autopilots:
         self.links: list[Link] = []
         self._notes: set[str] = set()
         firmware = parameters['autopilot'].lower()
-        self._kind = link_class(firmware) if firmware else None
-        if not firmware:
+        self._kind = FIRMWARES.load(firmware) if firmware else None
+        if not self._kind:
             for each in AUTOPILOT:
                 if parameters[each.name] != each.default and not (
                         each.name == 'autopilot_program' and parameters['scenario']):
@@ -43,8 +42,8 @@ class Autopilots:
         try:
             pairs = [word.partition('=')
                      for word in shlex.split(parameters['autopilot_parameters'])]
-            self._overrides = checked_overrides(
-                firmware, {name.removesuffix(':'): value for name, _, value in pairs})
+            self._overrides = self._kind.checked_parameters(
+                {name.removesuffix(':'): value for name, _, value in pairs})
         except ValueError as error:
             raise InputError(f'autopilot_parameters: {error}') from None
         self._program = find_program(firmware, parameters['autopilot_program'])

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import yaml
 
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home
-from drone_sim.autopilot.firmwares import FIRMWARES, link_class
-from drone_sim.autopilot.mission import LAND, NO_FRAME, RETURN, TAKEOFF, WAYPOINT, Item
-from drone_sim.autopilot.mission_files import MAX_ITEMS, MissionFile, read_mission
-from drone_sim.autopilot.overrides import checked_override
+from drone_sim.autopilot.firmwares import FIRMWARES
+from drone_sim.autopilot.missions.checks import MAX_ITEMS
+from drone_sim.autopilot.missions.files import MissionFile, read_mission
+from drone_sim.autopilot.missions.items import LAND, NO_FRAME, RETURN, TAKEOFF, WAYPOINT, Item
 from drone_sim.errors import warn
 from drone_sim.files.document import Entry
 from drone_sim.quantity import Range
@@ -30,10 +30,11 @@ def read_autopilot(
     """Also return the vehicle, with what the firmware needs. The `site` is the world's."""
     if 'firmware' not in given:
         for entry in (*given.values(), *parameters.values()):
-            raise entry.error(f'the autopilot has no firmware; add one of {", ".join(FIRMWARES)}.')
+            raise entry.error('the autopilot has no firmware; add one of '
+                              f'{", ".join(FIRMWARES.names)}.')
         return None, vehicle
-    firmware = given['firmware'].choice(FIRMWARES)
-    kind = link_class(firmware)
+    firmware = given['firmware'].choice(FIRMWARES.names)
+    kind = FIRMWARES.load(firmware)
     if kind.HAS_STICKS and 'mission' in given:
         raise given['mission'].error(f'{kind.NAME} flies no missions here; set rc.arm, '
                                      'rc.throttle and the other sticks by events.')
@@ -55,7 +56,7 @@ def read_autopilot(
 
 def _firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:
     with entry.locating_errors():
-        return checked_override(firmware, name, value)
+        return FIRMWARES.load(firmware).checked_parameter(name, value)
 
 
 def _mission(entry: Entry) -> MissionFile:
@@ -101,7 +102,7 @@ def check_autopilot(
 ) -> None:
     """Refuse what would have no effect with this firmware, or without one."""
     firmware = scenario.autopilot.firmware if scenario.autopilot else ''
-    kind = link_class(firmware) if firmware else None
+    kind = FIRMWARES.load(firmware) if firmware else None
     has_sticks = bool(kind and kind.HAS_STICKS)
     for name, entry in {**names.read, **sections['sweep.vary']}.items():
         if not kind and name.startswith(('autopilot.', 'estimate.', 'rc.')):

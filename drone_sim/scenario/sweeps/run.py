@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from drone_sim.autopilot.firmwares import link_class
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.errors import InputError
 from drone_sim.files.output import results_folder, whole
 from drone_sim.scenario.definition import Scenario
@@ -34,7 +34,7 @@ def run_sweep(
     """Write runs.csv, report.html and junit.xml. The same sweep in that folder is resumed."""
     total, threads = scenario.total_runs, count_threads(threads)
     if scenario.autopilot:
-        threads = min(threads, link_class(scenario.autopilot.firmware).INSTANCES)
+        threads = min(threads, FIRMWARES.load(scenario.autopilot.firmware).INSTANCES)
     if not scenario.variations and total == 1:
         raise InputError(f'{scenario.source}: nothing is varied; add a sweep to the file, or give '
                          '--vary or --runs.')

@@ -4,8 +4,10 @@ import math
 
 import pytest
 
-from drone_sim.autopilot.mission import Item
-from drone_sim.autopilot.mission_dialects import changes, for_ardupilot, for_px4
+from drone_sim.autopilot.ardupilot.missions import for_ardupilot
+from drone_sim.autopilot.ground_station.readback import changes
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.px4.missions import for_px4
 from drone_sim.scenario import load_scenario, run_scenario
 from support import scenario_file
 from support.autopilots import HOP, toy_program

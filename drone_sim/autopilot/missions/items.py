@@ -11,6 +11,14 @@ WAYPOINT, RETURN, LAND, TAKEOFF, JUMP = 16, 20, 21, 22, 177
 LANDINGS = LAND, RETURN, 85  # The last is a VTOL's.
 ABOVE_SEA, NO_FRAME, ABOVE_HOME = 0, 2, 3
 WORLD = -1  # Ours. There, NaN stands for the coordinate of the item before.
+# MAVLink has two numbers for each.
+ABOVE_SEA_FRAMES, ABOVE_HOME_FRAMES = (ABOVE_SEA, 5), (ABOVE_HOME, 6)
+ABOVE_TERRAIN_FRAMES = 10, 11
+
+# Waypoints, loiters, landings and take-offs
+_FLYING_COMMANDS = (16, 17, 18, 19, 21, 22, 31, 36, 82, 84, 85, 94)
+# Not flown to, and yet with a place or a height: regions of interest, a new home, and markers
+_OTHERS_WITH_A_PLACE = (30, 80, 179, 188, 189, 191, 195, 201, 4501)
 
 
 @dataclass(frozen=True)
@@ -42,3 +50,24 @@ def on_earth(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
                 else z - start[2]))
         placed.append(item)
     return placed
+
+
+def without_needless_frame(item: Item) -> Item:
+    """Mission Planner gives every item a frame, in which two of its numbers would be scaled."""
+    return item if has_a_place(item) else replace(item, frame=NO_FRAME)
+
+
+def flies(item: Item) -> bool:
+    """Its last number is a height to fly at."""
+    return item.command in _FLYING_COMMANDS and item.frame != NO_FRAME
+
+
+def has_a_place(item: Item) -> bool:
+    """In any other, the last three numbers are plain parameters, whatever its frame."""
+    return flies(item) or (item.command in _OTHERS_WITH_A_PLACE and item.frame != NO_FRAME)
+
+
+def flies_to_a_place(item: Item) -> bool:
+    """Zeros and NaN stand for where the vehicle is."""
+    latitude, longitude, _ = item.place
+    return flies(item) and bool(latitude or longitude) and not math.isnan(latitude + longitude)

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import InputError
-from drone_sim.autopilot.mission import on_earth
-from drone_sim.autopilot.mission_files import read_mission
+from drone_sim.autopilot.missions.files import read_mission
+from drone_sim.autopilot.missions.items import on_earth
 from drone_sim.scenario import load_scenario
 from support import scenario_file
 

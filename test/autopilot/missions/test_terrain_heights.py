@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from drone_sim.autopilot.mission import Item
-from drone_sim.autopilot.terrain_heights import above_home
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.missions.terrain_heights import above_home
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.world import make_world
 

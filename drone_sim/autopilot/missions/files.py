@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from drone_sim.autopilot.mission import Item
-from drone_sim.autopilot.mission_files.items import ABOVE_SEA_FRAMES, MAX_ITEMS, flies_to_a_place
-from drone_sim.autopilot.mission_files.plan import read_plan
-from drone_sim.autopilot.mission_files.waypoints import read_waypoints
+from drone_sim.autopilot.missions.checks import MAX_ITEMS
+from drone_sim.autopilot.missions.items import ABOVE_SEA_FRAMES, Item, flies_to_a_place
+from drone_sim.autopilot.missions.plan import read_plan
+from drone_sim.autopilot.missions.waypoints import read_waypoints
 from drone_sim.errors import InputError, warn
 from drone_sim.files.table import read_text
-
-__all__ = ['MAX_ITEMS', 'MissionFile', 'read_mission']
 
 _MAX_BYTES = 5_000_000
 

@@ -6,8 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from drone_sim.autopilot.mission import ABOVE_HOME, LANDINGS, Item
-from drone_sim.autopilot.mission_files.items import ABOVE_TERRAIN_FRAMES, flies, flies_to_a_place
+from drone_sim.autopilot.missions.items import (
+    ABOVE_HOME,
+    ABOVE_TERRAIN_FRAMES,
+    LANDINGS,
+    Item,
+    flies,
+    flies_to_a_place,
+)
 from drone_sim.errors import warn
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import world_from_geodetic

@@ -7,8 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from drone_sim.autopilot.mission import ABOVE_HOME, ABOVE_SEA, JUMP, LAND, NO_FRAME, WAYPOINT, Item
-from drone_sim.autopilot.mission_files.items import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.checks import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.items import (
+    ABOVE_HOME,
+    ABOVE_SEA,
+    JUMP,
+    LAND,
+    NO_FRAME,
+    WAYPOINT,
+    Item,
+)
 from drone_sim.errors import InputError, warn
 
 _LOITER_TO_HEIGHT, _VTOL_LAND, _CHANGE_SPEED, _LANDING_START = 31, 85, 178, 189

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from drone_sim.autopilot.mission import JUMP, WAYPOINT, Item
-from drone_sim.autopilot.mission_files.items import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.checks import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.items import JUMP, WAYPOINT, Item
 from drone_sim.errors import InputError, warn
 
 _COLUMNS = ('index', 'current flag', 'frame', 'command', 'first parameter', 'second parameter',

@@ -13,15 +13,13 @@ from typing import Any, ClassVar
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from drone_sim.autopilot.ground_station.readback import Readback, changes
 from drone_sim.autopilot.link import Link
-from drone_sim.autopilot.mission import LANDINGS, NO_FRAME, Item
-from drone_sim.autopilot.mission_dialects import changes
-from drone_sim.autopilot.readback import Readback
-from drone_sim.autopilot.terrain_heights import above_home
+from drone_sim.autopilot.missions.items import LANDINGS, NO_FRAME, Item
+from drone_sim.autopilot.missions.terrain_heights import above_home
 from drone_sim.errors import FirmwareError, warn
 from drone_sim.physics.frames import swap_enu_ned
 from drone_sim.physics.geodesy import world_from_geodetic
-from drone_sim.physics.models.motion.report import POSITION
 
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
@@ -31,6 +29,7 @@ _NO_NUMBER = 2**31 - 1  # for NaN, among whole numbers
 _MOST_CHANGES_TOLD = 5
 
 Procedure = Iterator[None]  # It yields to let time pass.
+Message = Any  # pymavlink's have no types
 
 
 def new_protocol(sender: object, system: int, component: int) -> Any:
@@ -43,7 +42,7 @@ def _scale(frame: int) -> float:
     return 1 if frame == NO_FRAME else 1e7
 
 
-def _item_of(message: Any) -> Item:
+def _item_of(message: Message) -> Item:
     scale = _scale(message.frame)
     return Item(message.command, message.frame, (message.x / scale, message.y / scale, message.z),
                 (message.param1, message.param2, message.param3, message.param4),
@@ -66,7 +65,7 @@ class Station(abc.ABC):
         self._verdict: int | None = None  # on the mission
         self._readback = readback
         self._held_items: list[Item] = []
-        self._latest: dict[str, Any] = {}  # by type
+        self._latest: dict[str, Message] = {}  # by type
         self._text = ''
         self._procedure = self._run()
 
@@ -83,7 +82,7 @@ class Station(abc.ABC):
     def _check_vehicle_type(self, mav_type: int) -> None:  # noqa: B027
         """For a firmware that has a program for each."""
 
-    def _value_of(self, parameter: Any) -> float:
+    def _value_of(self, parameter: Message) -> float:
         return float(parameter.param_value)
 
     @property
@@ -112,9 +111,9 @@ class Station(abc.ABC):
             self._socket = None
 
     def service(self) -> None:
-        now = self._status.time = self._link.time
+        now = self._link.time
         if not self._status.is_ready:  # It may have started in the air.
-            x, y, z = self._link.handle.report()[POSITION]
+            x, y, z = self._link.avionics.true_motion().position
             self._link.start = x, y, z
         if not self._socket and now >= self._connect_at:
             self._connect_at = now + 0.5
@@ -225,7 +224,7 @@ class Station(abc.ABC):
         if len(self._held_items) < len(self._items):
             self.mav.mission_request_int_send(*self._target, len(self._held_items))
 
-    def _take(self, message: Any) -> None:
+    def _take(self, message: Message) -> None:
         kind, status = message.get_type(), self._status
         if kind == 'HEARTBEAT' and message.autopilot != mavlink.MAV_AUTOPILOT_INVALID:
             self._target = message.get_srcSystem(), message.get_srcComponent()
@@ -240,10 +239,8 @@ class Station(abc.ABC):
         elif kind == 'GLOBAL_POSITION_INT' and (message.lat or message.lon):
             x, y, _ = world_from_geodetic(self._link.home,
                                           (message.lat / 1e7, message.lon / 1e7, 0))
-            status.write('estimate_position',
-                         (x, y, self._link.start[2] + message.relative_alt / 1e3))
-            status.write('estimate_velocity',
-                         swap_enu_ned((message.vx / 100, message.vy / 100, message.vz / 100)))
+            velocity = swap_enu_ned((message.vx / 100, message.vy / 100, message.vz / 100))
+            status.note_motion((x, y, self._link.start[2] + message.relative_alt / 1e3), velocity)
         elif kind == 'STATUSTEXT':
             self._take_text(message)
         elif kind == 'PARAM_VALUE':
@@ -252,7 +249,7 @@ class Station(abc.ABC):
         elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
             self._take_mission(kind, message)
 
-    def _take_text(self, message: Any) -> None:
+    def _take_text(self, message: Message) -> None:
         """A long one comes in pieces, all but the last of which are full."""
         self._text += message.text
         if not message.id or len(message.text) < 50:
@@ -262,7 +259,7 @@ class Station(abc.ABC):
             else:
                 self._status.tell(text)
 
-    def _take_mission(self, kind: str, message: Any) -> None:
+    def _take_mission(self, kind: str, message: Message) -> None:
         status, last = self._status, len(self._items) - 1
         if kind in ('MISSION_REQUEST', 'MISSION_REQUEST_INT') and message.seq <= last:
             self._send_item(message.seq)
@@ -274,16 +271,16 @@ class Station(abc.ABC):
             self._verdict = message.type
         elif kind == 'MISSION_ITEM_REACHED' and message.seq == last and (
                 self._items[last].command not in LANDINGS):
-            status.write('autopilot_mission_done', 1)  # PX4 tells it in no other way.
+            status.note_mission_done()  # PX4 tells it in no other way.
         elif kind == 'MISSION_CURRENT':
             # After a landing, it disarms and goes back to the first item, in either order.
             if status.is_armed and not self._is_landing:
-                status.write('autopilot_mission_item', message.seq + 1 - self.FIRST_ITEM)
+                status.note_mission_item(message.seq + 1 - self.FIRST_ITEM)
                 self._is_landing = message.seq == last and (
                     self._items[last].command in LANDINGS)
             if message.mission_state == mavlink.MISSION_STATE_COMPLETE or (
                     self._is_landing and not status.is_armed):
-                status.write('autopilot_mission_done', 1)
+                status.note_mission_done()
 
     def _send_item(self, number: int) -> None:
         item, self._asked = self._items[number], number + 1 - self.FIRST_ITEM

@@ -2,10 +2,9 @@
 
 import pytest
 
-from drone_sim.autopilot.ardupilot.parameters import REPLACED, sensor_paths
-from drone_sim.autopilot.firmwares import link_class
-from drone_sim.autopilot.readback import Readback
-from drone_sim.autopilot.renamed import under_all_names
+from drone_sim.autopilot.ardupilot.parameters import RENAMED, REPLACED, sensor_paths
+from drone_sim.autopilot.firmwares import FIRMWARES
+from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.errors import FirmwareError
 from drone_sim.scenario import flight_test, load_scenario, run_scenario
 from support import quad, scenario_file
@@ -13,7 +12,7 @@ from support.autopilots import HOP, toy_program
 
 
 def parameter_file(firmware, **overrides):
-    kind = link_class(firmware)
+    kind = FIRMWARES.load(firmware)
     vehicle = quad('<gnss link="body" xyz="0.1 0.2 0.3" rate="10" delay="0.1204" '
                    'home_latitude="50" home_longitude="10"/>')
     airframe = kind.airframe_of(kind.prepare(vehicle)[0])
@@ -38,7 +37,8 @@ def test_px4_gets_the_names_and_types_of_each_version():
 
 
 def read_back(written, held, given=()):
-    readback = Readback('ArduPilot', under_all_names(written), given, sensor_paths(), REPLACED)
+    readback = Readback('ArduPilot', RENAMED.under_all_names(written), given, RENAMED,
+                        sensor_paths(), REPLACED)
     for name, value in held.items():
         readback.note_held(name, value, isinstance(value, int))
     readback.conclude()
@@ -81,7 +81,7 @@ def test_a_flight_test_that_would_test_nothing_fails(
         tmp_path, monkeypatch, overrides, lacks, error):
     monkeypatch.setenv('DRONE_SIM_ARDUPILOT', str(toy_program(tmp_path)))
     monkeypatch.setenv('TOY_LACKS', lacks)
-    monkeypatch.setattr('drone_sim.autopilot.station._PARAMETER_S', 0.3)
+    monkeypatch.setattr('drone_sim.autopilot.ground_station.station._PARAMETER_S', 0.3)
     monkeypatch.setattr(flight_test, '_LONGEST_START_S', 2)
     result = run_scenario(load_scenario(scenario_file(tmp_path, HOP), overrides))
     assert error in result.error and not result.passed

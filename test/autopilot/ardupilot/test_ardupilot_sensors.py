@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from drone_sim import Airspace
 from drone_sim.autopilot.ardupilot.link import ArduPilotLink
 from drone_sim.autopilot.ardupilot.parameters import sensor_parameters
-from drone_sim.autopilot.readings import Readings
+from drone_sim.simulation.avionics import Avionics
 from support import quad
 from support.links import EXACT
 
@@ -18,9 +18,9 @@ def told_and_read(properties, altitude=0):
     airspace = Airspace(seed=3)
     handle = airspace.add('a', vehicle, properties=properties)
     airspace.step(4)
-    readings = Readings(handle, ArduPilotLink.airframe_of(vehicle))
-    return (sensor_parameters(readings.setting, altitude), readings.first('barometer.pressure'),
-            np.array(readings.first('magnetometer.field')))
+    avionics = Avionics(handle, np.eye(3))
+    return (sensor_parameters(avionics.sensor_constant, altitude), avionics.pressure(),
+            avionics.magnetic_field())
 
 
 def test_it_gets_the_bias_that_the_seed_has_drawn():
@@ -31,7 +31,7 @@ def test_it_gets_the_bias_that_the_seed_has_drawn():
     assert told['SIM_BARO_GLITCH'] == pytest.approx((pressure - biased_pressure) / 12.013, 1e-3)
     # It subtracts its offsets, which are in milligauss, forward, right and down.
     offsets = [told[f'SIM_MAG1_OFS_{axis}'] - exact[f'SIM_MAG1_OFS_{axis}'] for axis in 'XYZ']
-    assert_allclose(offsets, 1e7 * (biased_field - field) * (-1, 1, 1), atol=0.01)
+    assert_allclose(offsets, 1e7 * np.subtract(biased_field, field) * (-1, 1, 1), atol=0.01)
 
 
 @pytest.mark.parametrize(('altitude', 'density'), [(0, 1.225), (4000, 0.81935)])

@@ -1,23 +1,24 @@
 """What an item of a mission file must be, in either format."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from drone_sim.autopilot.mission import ABOVE_HOME, ABOVE_SEA, NO_FRAME, Item
+from drone_sim.autopilot.missions.items import (
+    ABOVE_HOME,
+    ABOVE_HOME_FRAMES,
+    ABOVE_SEA_FRAMES,
+    ABOVE_TERRAIN_FRAMES,
+    NO_FRAME,
+    Item,
+    flies_to_a_place,
+    has_a_place,
+)
 from drone_sim.errors import InputError
 
 MAX_ITEMS = 700
-# MAVLink has two numbers for each.
-ABOVE_SEA_FRAMES, _ABOVE_HOME_FRAMES = (ABOVE_SEA, 5), (ABOVE_HOME, 6)
-ABOVE_TERRAIN_FRAMES = 10, 11
 
-_FRAMES = (NO_FRAME, *ABOVE_SEA_FRAMES, *_ABOVE_HOME_FRAMES, *ABOVE_TERRAIN_FRAMES)
-# Waypoints, loiters, landings and take-offs
-_FLYING_COMMANDS = (16, 17, 18, 19, 21, 22, 31, 36, 82, 84, 85, 94)
-# Not flown to, and yet with a place or a height: regions of interest, a new home, and markers
-_OTHERS_WITH_A_PLACE = (30, 80, 179, 188, 189, 191, 195, 201, 4501)
+_FRAMES = (NO_FRAME, *ABOVE_SEA_FRAMES, *ABOVE_HOME_FRAMES, *ABOVE_TERRAIN_FRAMES)
 _FENCE_AND_RALLY_COMMANDS = (*range(5000, 5005), 5100)
 _LARGEST_FLOAT32, _LARGEST_INT32 = 3.4e38, 2**31 - 1
 
@@ -54,19 +55,3 @@ def check_count(path: Path, count: int) -> None:
 
 def jumping_to(jump: Item, number: int) -> Item:
     return replace(jump, numbers=(float(number), *jump.numbers[1:]))
-
-
-def flies(item: Item) -> bool:
-    """Its last number is a height to fly at."""
-    return item.command in _FLYING_COMMANDS and item.frame != NO_FRAME
-
-
-def has_a_place(item: Item) -> bool:
-    """In any other, the last three numbers are plain parameters, whatever its frame."""
-    return flies(item) or (item.command in _OTHERS_WITH_A_PLACE and item.frame != NO_FRAME)
-
-
-def flies_to_a_place(item: Item) -> bool:
-    """Zeros and NaN stand for where the vehicle is."""
-    latitude, longitude, _ = item.place
-    return flies(item) and bool(latitude or longitude) and not math.isnan(latitude + longitude)

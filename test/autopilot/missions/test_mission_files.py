@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_equal
 
 from drone_sim import InputError
-from drone_sim.autopilot.mission_files import read_mission
+from drone_sim.autopilot.missions.files import read_mission
 from support import need
 
 NAN = math.nan

@@ -1,0 +1,31 @@
+"""A mission in the form in which ArduPilot takes it to mean what its author meant."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from drone_sim.autopilot.missions.items import (
+    ABOVE_SEA,
+    WAYPOINT,
+    WORLD,
+    Item,
+    on_earth,
+    without_needless_frame,
+)
+from drone_sim.kernel.lanes import Vector
+
+_LOITER_TIME = 19
+
+
+def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, is_plane: bool,
+                  ) -> list[Item]:
+    """Home comes first, and 0 stands where others have NaN."""
+    if is_plane:  # It doesn't wait at a waypoint, so our own hold is flown in circles.
+        items = [replace(item, command=_LOITER_TIME) if item.frame == WORLD and item.numbers[0] > 0
+                 else item for item in items]
+    converted = []
+    for item in (Item(WAYPOINT, ABOVE_SEA, home), *on_earth(items, home, start)):
+        *numbers, x, y, z = (0.0 if math.isnan(value) else value for value in item.values)
+        with_zeros = replace(item, numbers=tuple(numbers), place=(x, y, z))
+        converted.append(without_needless_frame(with_zeros))
+    return converted

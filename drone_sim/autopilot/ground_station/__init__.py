@@ -1,0 +1,1 @@
+"""Speaking MAVLink to a firmware: its status, its parameters and its mission."""

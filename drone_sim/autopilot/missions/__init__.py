@@ -1,0 +1,1 @@
+"""Missions, and the files in which ground stations save them."""
