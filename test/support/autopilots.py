@@ -25,11 +25,11 @@ def own_instance():
     return 20 + 4 * (int(os.getenv('PYTEST_XDIST_WORKER', 'gw0')[2:]) % 10)
 
 
-def toy_program(folder):
+def toy_program(folder, script='toy_ardupilot.py'):
     need('pymavlink')
     path = folder / "the toy's program"
     path.write_text('#!/bin/sh\nexec ' + shlex.join(
-        [sys.executable, str(Path(__file__).with_name('toy_ardupilot.py'))]) + ' "$@"\n')
+        [sys.executable, str(Path(__file__).with_name(script))]) + ' "$@"\n')
     path.chmod(0o755)
     return path
 
