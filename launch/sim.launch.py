@@ -7,23 +7,26 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from drone_sim.errors import InputError
-from drone_sim.ros.launch.plan import ARGUMENTS, plan
+from drone_sim.ros.launch.plan import ARGUMENTS, Program, plan
+
+
+def _node(program: Program) -> Node:
+    # Without a type, launch would read a description as YAML.
+    parameters = {name: ParameterValue(value, value_type=type(value))
+                  for name, value in program.parameters.items()}
+    return Node(package=program.package, executable=program.executable,
+                namespace=program.namespace or None, arguments=program.arguments, output='screen',
+                on_exit=Shutdown() if program.executable == 'simulator_node' else None,
+                parameters=[*program.files, parameters])
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
     programs = plan({name: context.launch_configurations[name] for name in ARGUMENTS})
     # launch itself would only notice after starting the first, and would leave that running.
-    if missing := {each.package for each in programs} - set(get_packages_with_prefixes()):
+    if missing := {program.package for program in programs} - set(get_packages_with_prefixes()):
         raise InputError(f'These packages were not found: {", ".join(sorted(missing))}. Install '
                          'and source them, or switch them off, as with rviz:=false.')
-    return [
-        Node(package=each.package, executable=each.executable, namespace=each.namespace or None,
-             arguments=each.arguments, output='screen',
-             on_exit=Shutdown() if each.executable == 'simulator_node' else None,
-             # Without a type, launch would read a description as YAML.
-             parameters=[*each.files, {name: ParameterValue(value, value_type=type(value))
-                                       for name, value in each.parameters.items()}])
-        for each in programs]
+    return [_node(program) for program in programs]
 
 
 def generate_launch_description() -> LaunchDescription:

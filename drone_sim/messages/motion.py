@@ -11,11 +11,12 @@ from drone_sim.physics.models.motion.report import (
     POSITION,
     VELOCITY,
 )
+from drone_sim.physics.sensors import messages
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle import Vehicle
 
-WORLD_FRAME, LOAD_FRAME = 'odom', 'slung_load'
+WORLD_FRAME, LOAD_FRAME = messages.WORLD_FRAME, 'slung_load'
 
 
 def put_vector(message: Any, values: Sequence[float]) -> None:
@@ -55,7 +56,7 @@ def put_transform(message: Any, position: Sequence[float], orientation: Sequence
 
 def load_pose(handle: VehicleHandle) -> list[float]:
     """A slung load is a point, so its frame has the world's axes."""
-    return [*handle.field('slung_load_position'), 0.0, 0.0, 0.0, 1.0]
+    return [*handle.latest('slung_load.position'), 0.0, 0.0, 0.0, 1.0]
 
 
 class Joints:
@@ -63,7 +64,8 @@ class Joints:
 
     def __init__(self, vehicle: Vehicle, time: float = 0.0) -> None:
         rotor_on = {rotor.joint: n for n, rotor in enumerate(vehicle.rotors) if rotor.joint}
-        self.names = [*rotor_on, *(each.joint for each in vehicle.servos), *vehicle.locked_joints]
+        servo_joints = [servo.joint for servo in vehicle.servos]
+        self.names = [*rotor_on, *servo_joints, *vehicle.locked_joints]
         self._rotors, self._locked = list(rotor_on.values()), [0.0] * len(vehicle.locked_joints)
         self.angles = self.speeds = [0.0] * len(self.names)
         self._time = time
@@ -74,6 +76,6 @@ class Joints:
         angles = [(angle + speed * lapse) % math.tau
                   for angle, speed in zip(self.angles, speeds, strict=False)]
         if handle.vehicle.servos:
-            angles += handle.field('servo.angle')
-            speeds += handle.field('servo.rate')
+            angles += handle.latest('servo.angle')
+            speeds += handle.latest('servo.rate')
         self.angles, self.speeds = angles + self._locked, speeds + self._locked

@@ -1,20 +1,18 @@
 """A vehicle's cameras and lidars."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.vehicle.parts.optics import Optic
 
 ENCODINGS = {'depth': '32FC1', 'color': 'rgb8', 'label': 'mono16'}
 _FLOAT32 = 7  # in a PointField
-
-# All of a message but its header. A list holds PointFields, and an array is a sequence of numbers.
-Fields = dict[str, Any]
 
 
 class OpticSource:
@@ -23,11 +21,15 @@ class OpticSource:
     def __init__(self, handle: VehicleHandle, index: int) -> None:
         self._handle, self._index = handle, index
         self.optic = optic = handle.vehicle.optics[index]
+        self.name = optic.prefix
         # The type of each message, by the last word of its topic.
-        self.types = {'camera_info': 'CameraInfo', **dict.fromkeys(optic.images, 'Image')} if (
-            optic.kind == 'camera') else {'points': 'PointCloud2'}
+        if optic.kind == 'camera':
+            self.types = {'camera_info': 'sensor_msgs/CameraInfo'}
+            self.types |= dict.fromkeys(optic.images, 'sensor_msgs/Image')
+        else:
+            self.types = {'points': 'sensor_msgs/PointCloud2'}
         if optic.is_planar:
-            self.types['scan'] = 'LaserScan'
+            self.types['scan'] = 'sensor_msgs/LaserScan'
 
     @property
     def samples_per_step(self) -> float:
@@ -41,17 +43,23 @@ class OpticSource:
         self._handle.batch.imaging.prepare()
 
     def sample(self, words: Collection[str]) -> dict[str, Fields]:
-        """The messages of these topics, as of now."""
+        """The messages of these topics as of now, without their headers."""
         optic, handle = self.optic, self._handle
         kinds = {word if word in ENCODINGS else 'depth' for word in words if word != 'camera_info'}
         images = handle.batch.imaging.cast(optic, kinds, handle.chosen) if kinds else {}
-        return {word: _camera_info(optic) if word == 'camera_info'
-                else self._scan(images['depth'][0, 0]) if word == 'scan'
-                else self._points(images['depth'][0]) if word == 'points'
-                else _image(images[word][0], ENCODINGS[word]) for word in words}
+        return {word: self._fields(word, images) for word in words}
+
+    def _fields(self, word: str, images: Mapping[str, NDArray[Any]]) -> Fields:
+        if word == 'camera_info':
+            return _camera_info(self.optic)
+        if word == 'scan':
+            return self._scan(images['depth'][0, 0])
+        if word == 'points':
+            return self._points(images['depth'][0])
+        return _image(images[word][0], ENCODINGS[word])
 
     def _constant(self, name: str) -> float:
-        return float(self._handle.field(f'optic.{name}')[self._index])
+        return float(self._handle.latest(f'optic.{name}')[self._index])
 
     def _scan(self, ranges: NDArray[np.float32]) -> Fields:
         first, last = self.optic.horizontal

@@ -8,7 +8,7 @@ import rclpy
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import Image, JointState, LaserScan, PointCloud2
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, Header
 
 from drone_sim.errors import InputError, warn
 from drone_sim.kernel.vectors import rotate
@@ -68,17 +68,21 @@ class _PolicyNode:
         self._joints = [rotor.joint for rotor in deployment.vehicle.rotors]
         self._topics = {}
         for optic, kind in deployment.images:
-            word, message = (kind, Image) if optic.kind == 'camera' else (
-                ('scan', LaserScan) if optic.is_planar else ('points', PointCloud2))
+            word, message = kind, Image
+            if optic.kind == 'lidar':
+                word, message = ('scan', LaserScan) if optic.is_planar else ('points', PointCloud2)
             self._topics[optic, kind] = self._listen(message, topic_of(optic, word),
                                                      1e9 / optic.constants['rate'])
         # Only the first has stamps.
-        self._speeds = self._listen(JointState, 'joint_states', 1) if all(self._joints) else (
-            self._listen(Float64MultiArray, 'rpm', 0))
+        if all(self._joints):
+            self._speeds = self._listen(JointState, 'joint_states', 1)
+        else:
+            self._speeds = self._listen(Float64MultiArray, 'rpm', 0)
         self._listen(Odometry, 'odom', 1)
-        self._topic = node.create_publisher(
-            *((Float64MultiArray, 'cmd_rates') if deployment.commands_rates
-              else (JointState, 'joint_commands')), RELIABLE)
+        if deployment.commands_rates:
+            self._topic = node.create_publisher(Float64MultiArray, 'cmd_rates', RELIABLE)
+        else:
+            self._topic = node.create_publisher(JointState, 'joint_commands', RELIABLE)
 
     def _listen(self, kind: Any, topic: str, age_ns: float) -> str:
         def keep(message: Any) -> None:
@@ -106,7 +110,8 @@ class _PolicyNode:
                 stamp_ns = to_nanoseconds(state.header.stamp)
                 if stamp_ns >= due_ns - 1000:
                     samples = {topic: self._as_of(topic, stamp_ns) for topic in self._received}
-                    if missing := [topic for topic, each in samples.items() if each is None]:
+                    missing = [topic for topic in samples if samples[topic] is None]
+                    if missing:
                         continue
                     command, actions = self._act(samples), actions + 1
                     period_ns = 1e9 * deployment.period
@@ -122,8 +127,8 @@ class _PolicyNode:
         return (actions - 1) * deployment.period
 
     def _act(self, samples: dict[str, Any]) -> list[float]:
-        pose, twist, speeds = samples['odom'].pose.pose, samples['odom'].twist.twist, (
-            samples[self._speeds])
+        pose, twist = samples['odom'].pose.pose, samples['odom'].twist.twist
+        speeds = samples[self._speeds]
         orientation = get_quaternion(pose.orientation)
         if isinstance(speeds, JointState):
             by_name = dict(zip(speeds.name, speeds.velocity, strict=False))
@@ -138,7 +143,9 @@ class _PolicyNode:
              get_vector(twist.angular)), rpm,
             {key: _pixels(samples[topic], *key) for key, topic in self._topics.items()})
 
-    def _send(self, command: list[float], header: Any) -> None:
-        self._topic.publish(
-            Float64MultiArray(data=command) if self._deployment.commands_rates
-            else JointState(header=header, velocity=[each * RADPS_PER_RPM for each in command]))
+    def _send(self, command: list[float], header: Header) -> None:
+        if self._deployment.commands_rates:
+            self._topic.publish(Float64MultiArray(data=command))
+        else:
+            speeds = [rpm * RADPS_PER_RPM for rpm in command]
+            self._topic.publish(JointState(header=header, velocity=speeds))

@@ -9,13 +9,12 @@ from typing import Protocol
 
 from drone_sim.errors import InputError
 from drone_sim.files.output import results_folder, whole
-from drone_sim.scenario.bag import Bag
-from drone_sim.scenario.csv_log import FlightLog
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
 from drone_sim.scenario.flight_report import FlightReport
 from drone_sim.scenario.junit import write_junit
 from drone_sim.scenario.outcome import Mark, Result
+from drone_sim.scenario.recorders import Bag, FlightLog
 from drone_sim.scenario.staging import stage
 
 # Of a run and of a sweep, since either replaces the other.

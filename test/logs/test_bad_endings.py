@@ -115,7 +115,7 @@ def test_a_run_that_diverges_keeps_the_part_before(flight, tmp_path):
 @pytest.mark.parametrize('name', ['bag', 'bag/bag.mcap'])
 def test_a_bag_that_is_cut_is_read_as_far_as_it_goes(tmp_path, monkeypatch, caplog, name):
     need('rosbags'), need('mcap')
-    monkeypatch.setattr('drone_sim.messages.mcap_file._CHUNK_BYTES', 20_000)
+    monkeypatch.setattr('drone_sim.logs.bag.mcap_file._CHUNK_BYTES', 20_000)
     run_scenario(load_scenario('gust', {'duration': 2}), tmp_path, bag=True)
     vehicle, file = load_scenario('gust').vehicle, tmp_path / 'bag' / 'bag.mcap'
     whole = read_log(file, vehicle, Hints()).position

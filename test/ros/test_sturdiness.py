@@ -22,7 +22,7 @@ from std_msgs.msg import Float64MultiArray
 rclpy.init()
 topic = rclpy.create_node('flood').create_publisher(Float64MultiArray, 'cmd_rpm', 10)
 good, bad = [5000.0] * 4, [[math.nan] * 4, [1.0], [], [1.0, math.inf, 1.0, 1.0]]
-messages = [Float64MultiArray(data=data) for each in bad for data in (good, good, each)]
+messages = [Float64MultiArray(data=data) for flawed in bad for data in (good, good, flawed)]
 start = time.monotonic()
 try:
     for count, message in enumerate(itertools.cycle(messages)):

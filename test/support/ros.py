@@ -116,13 +116,13 @@ class Probe(contextlib.ExitStack):
         Endpoints are announced in order, so it knows once it has answered a client made since.
         """
         others = self.until(lambda: [
-            each for each in self.node.get_subscriptions_info_by_topic(
-                self.node.resolve_topic_name(topic)) if 'UNKNOWN' not in each.node_name])
+            other for other in self.node.get_subscriptions_info_by_topic(
+                self.node.resolve_topic_name(topic)) if 'UNKNOWN' not in other.node_name])
         for other in others:
             name = posixpath.join(other.node_namespace, other.node_name, 'get_parameter_types')
             client, answers = self.node.create_client(GetParameterTypes, name), []
             self.until(client.service_is_ready)
-            while not any(each.done() for each in answers):
+            while not any(answer.done() for answer in answers):
                 assert len(answers) < 10 * PATIENCE_S, self.log
                 answers.append(client.call_async(GetParameterTypes.Request(names=[])))
                 self._executor.spin_until_future_complete(answers[-1], 0.1)

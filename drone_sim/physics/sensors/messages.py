@@ -10,8 +10,8 @@ WORLD_FRAME = 'odom'
 # From the last word of one of a sensor's properties to its value: a float, or a list of
 # components. `orientation` gives the quaternion from the sensor's frame to the world.
 Read = Callable[[str], Any]
-# A message's fields by name. One that is a message itself is such a mapping too, or a list of all
-# its values, as [x, y, z] is for a Vector3. A field that is left out is zero.
+# A message's fields by name. One that is a message itself is a dict too; a vector or a quaternion
+# may be the list of its components. A field that is left out stays empty.
 Fields = Mapping[str, Any]
 
 
@@ -20,7 +20,7 @@ class Message:
     """One topic of a sensor. Its header gets the sample's time and the sensor's frame."""
 
     type_name: str  # such as sensor_msgs/Range
-    # The fields of one sample, or None if it gives no message.
+    # The fields of one sample, the same ones each time; or None if it gives no message.
     sample: Callable[[Read], Fields | None]
     # The fields that only change with the sensor's writable properties.
     constants: Callable[[Read], Fields] = lambda _: {}

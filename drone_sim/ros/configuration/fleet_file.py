@@ -96,8 +96,8 @@ def _read_vehicle(entry: Entry, loaded: dict[str, Vehicle]) -> FleetEntry:
     key = repr((given['vehicle'].text(),
                 [(name, value.text()) for name, value in mappings.items()]))
     vehicle = loaded[key] = loaded.get(key) or load_listed_vehicle(given['vehicle'], mappings)
-    return FleetEntry(
-        name, vehicle, given['frame_prefix'].text() if 'frame_prefix' in given else f'{name}/',
-        {setting.name: given[setting.name].numbers(setting.sizes, setting.valid)
-         for setting in initial_settings(len(vehicle.rotors)) if setting.name in given},
-        () if mappings else origin_of(vehicle.source))
+    prefix = given['frame_prefix'].text() if 'frame_prefix' in given else f'{name}/'
+    initial = {setting.name: given[setting.name].numbers(setting.sizes, setting.valid)
+               for setting in initial_settings(len(vehicle.rotors)) if setting.name in given}
+    return FleetEntry(name, vehicle, prefix, initial,
+                      origin=() if mappings else origin_of(vehicle.source))

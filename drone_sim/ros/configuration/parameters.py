@@ -15,7 +15,7 @@ from drone_sim.errors import InputError, show_warnings, suggest_property
 from drone_sim.ros.configuration.settings import Setting
 from drone_sim.simulation import Property
 
-_ROS_OWN = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
+_BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 _DECLARED_AT_ONCE = 8  # It takes about a millisecond.
 
 
@@ -55,7 +55,7 @@ class Parameters:
         self._node = node
         self._given = {name: parameter.value
                        for name, parameter in node.get_parameters_by_prefix('').items()
-                       if not _ROS_OWN.fullmatch(name)}
+                       if not _BUILT_INTO_ROS.fullmatch(name)}
         for name in self._given:
             node.undeclare_parameter(name)
         self._settings: dict[str, Setting] = {}
@@ -89,8 +89,8 @@ class Parameters:
         self._groups |= dict.fromkeys(group.names, group)
         if use_given:
             self._apply({name: self._given[name] for name in group.names if name in self._given})
-        writable = {group.prefix + name: None for name, each in group.properties.items()
-                    if each.valid}
+        writable = {group.prefix + name: None for name, described in group.properties.items()
+                    if described.valid}
         self._values |= writable
         self._undeclared |= writable
 
@@ -137,8 +137,9 @@ class Parameters:
     def _declare(self, name: str) -> None:
         del self._undeclared[name]
         if group := self._groups.get(name):
-            each = group.properties[name.removeprefix(group.prefix)]
-            meaning, wanted, is_live = f'{each.meaning} [{each.unit}]', str(each.valid), True
+            described = group.properties[name.removeprefix(group.prefix)]
+            meaning = f'{described.meaning} [{described.unit}]'
+            wanted, is_live = str(described.valid), True
         else:
             setting = self._settings[name]
             meaning, wanted, is_live = setting.meaning, setting.wanted, setting.is_live
@@ -147,10 +148,10 @@ class Parameters:
                                          dynamic_typing=True, read_only=not is_live)
         self._node.declare_parameter(name, self._values[name], descriptor, ignore_override=True)
 
-    def _set(self, parameters: list[Any]) -> SetParametersResult:
+    def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         if not self._refreshing:
-            values = {each.name: each.value for each in parameters
-                      if not _ROS_OWN.fullmatch(each.name)}
+            values = {parameter.name: parameter.value for parameter in parameters
+                      if not _BUILT_INTO_ROS.fullmatch(parameter.name)}
             try:
                 self._apply(values)
             except InputError as error:
@@ -165,8 +166,8 @@ class Parameters:
             if name in self._settings:
                 settings[name] = self._settings[name].parse(value)
             elif group := self._groups.get(name):
-                number = float(value) if type(value) is bool else (
-                    Setting(name, 0.0, '').parse(value))
+                is_switch = type(value) is bool
+                number = float(value) if is_switch else Setting(name, 0.0, '').parse(value)
                 by_group.setdefault(group, {})[name.removeprefix(group.prefix)] = number
             else:
                 raise self._unknown(name)

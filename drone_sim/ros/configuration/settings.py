@@ -64,7 +64,8 @@ _ALLOW_XACRO = Setting('allow_xacro', False, 'Whether a description that comes o
                        'may use xacro, which can run any code')
 
 AUTOPILOT = (
-    Setting('autopilot', '', 'The firmware that flies each vehicle: ardupilot, px4 or betaflight'),
+    Setting('autopilot', '', 'The firmware that flies each vehicle: ardupilot, px4, betaflight, '
+            'or one that a package adds'),
     Setting('autopilot_program', '', "The firmware's SITL build, which is then started for you"),
     Setting('autopilot_parameters', '', "Overrides of the firmware's parameters, as in "
             '"WPNAV_SPEED=800 RTL_ALT=500"'),

@@ -106,7 +106,7 @@ class ControllerNode:
         return self._inbox.subscribe(kind, topic, self._complaints.guard(topic, callback), qos)
 
     def _serve(self, name: str, done: str, action: Callable[[Guidance], None]) -> None:
-        def answer(_: Any) -> tuple[bool, str]:
+        def answer(_: object) -> tuple[bool, str]:
             try:
                 action(self._pilot.guidance)
             except InputError as error:
@@ -117,20 +117,20 @@ class ControllerNode:
 
     def _match_cmd_vel(self) -> None:
         """A node can hold one type on a topic, so it takes the one that is being published."""
-        offered = {each.topic_type.rpartition('/')[2]
-                   for each in self._node.get_publishers_info_by_topic(self._cmd_vel.topic_name)}
+        publishers = self._node.get_publishers_info_by_topic(self._cmd_vel.topic_name)
+        offered = {publisher.topic_type.rpartition('/')[2] for publisher in publishers}
         for kind in (Twist, TwistStamped):
             if offered == {kind.__name__} and kind is not self._cmd_vel.msg_type:
                 self._inbox.unsubscribe(self._cmd_vel)
                 self._cmd_vel = self._subscribe(kind, 'cmd_vel', self._on_twist, STREAM)
 
-    def _on_jump(self, message: Any) -> None:
+    def _on_jump(self, message: Header) -> None:
         # Only a clock that starts over gives a jump at zero. Its state may be older than the last.
         self._clock_restarts = to_nanoseconds(message.stamp) == 0
         if to_nanoseconds(message.stamp) / 1e9 > self._pilot.begun_at:
             self._jump_ns = to_nanoseconds(message.stamp)
 
-    def _on_odometry(self, message: Any) -> None:
+    def _on_odometry(self, message: Odometry) -> None:
         # A jump and its state may both have come while the state before was being answered.
         self._inbox.take(self._jumps)
         stamp_ns = to_nanoseconds(message.header.stamp)
@@ -166,23 +166,23 @@ class ControllerNode:
                                       'it is ignored; stamp each message with its time.')
         self._command_topic.publish(self._command)
 
-    def _check_frame(self, header: Any) -> None:
+    def _check_frame(self, header: Header) -> None:
         """The controller reads no TF, so it knows only the frame of its odometry."""
-        frame, own = header.frame_id.lstrip('/'), self._world_frame
-        require_world_frame(header, own)
-        if frame not in (own, ''):
-            warn(f'A request is in the frame "{frame}", and the odometry in "{own}". The '
+        frame, world = header.frame_id.lstrip('/'), self._world_frame
+        require_world_frame(header, world)
+        if frame not in (world, ''):
+            warn(f'A request is in the frame "{frame}", and the odometry in "{world}". The '
                  'controller reads no TF, and takes the two to be the same; transform the request '
                  'if they are not.')
 
-    def _on_attitude(self, message: Any) -> None:
+    def _on_attitude(self, message: Float64MultiArray) -> None:
         command = _four_numbers(message, 'roll, pitch and yaw in rad')
         if remark := degrees_remark(command[:3]):
             self._complaints.warn('degrees', f'cmd_attitude: {remark}')
         self._check_thrust(command[3])
         self._pilot.guidance.hold_attitude(command, self._parameters['cmd_vel_timeout'])
 
-    def _on_rates(self, message: Any) -> None:
+    def _on_rates(self, message: Float64MultiArray) -> None:
         command = _four_numbers(message, 'the body rate in rad/s')
         self._check_thrust(command[3])
         self._pilot.guidance.hold_rates(command, self._parameters['cmd_vel_timeout'])
@@ -192,7 +192,7 @@ class ControllerNode:
             self._complaints.warn('thrust', f'A thrust of {thrust:g} is asked for, and the rotors '
                                   f'give {self._most_thrust:.3g} N at most; give it in N.')
 
-    def _on_twist(self, message: Any) -> None:
+    def _on_twist(self, message: Twist | TwistStamped) -> None:
         is_stamped = isinstance(message, TwistStamped)
         twist = message.twist if is_stamped else message
         frame = message.header.frame_id if is_stamped else ''
@@ -202,16 +202,17 @@ class ControllerNode:
         self._pilot.guidance.fly_at(get_vector(twist.linear), get_vector(twist.angular)[2],
                                     in_world, self._parameters['cmd_vel_timeout'])
 
-    def _on_goal(self, message: Any) -> None:
+    def _on_goal(self, message: PoseStamped) -> None:
         self._check_frame(message.header)
         self._pilot.guidance.go_to(
             get_vector(message.pose.position), heading(get_quaternion(message.pose.orientation)),
             self._parameters['takeoff_height'])
 
-    def _on_trajectory(self, message: Any) -> None:
+    def _on_trajectory(self, message: MultiDOFJointTrajectory) -> None:
         self._check_frame(message.header)
         guidance, points = self._pilot.guidance, message.points
-        if not 1 <= len(points) <= MAX_POINTS or any(len(each.transforms) != 1 for each in points):
+        have_one_pose = all(len(point.transforms) == 1 for point in points)
+        if not (1 <= len(points) <= MAX_POINTS and have_one_pose):
             raise InputError(f'it needs from 1 to {MAX_POINTS} points, with one transform each.')
         knots = np.full((len(points), 3, 4), np.nan)
         for knot, point in zip(knots, points, strict=True):
@@ -225,11 +226,11 @@ class ControllerNode:
             start = 0
             self._complaints.warn('clock', 'A trajectory is stamped by another clock, so it '
                                   'starts now; leave the stamp at zero, or set use_sim_time.', 60)
-        guidance.follow(start or None,
-                        [to_nanoseconds(each.time_from_start) / 1e9 for each in points], knots)
+        offsets = [to_nanoseconds(point.time_from_start) / 1e9 for point in points]
+        guidance.follow(start or None, offsets, knots)
 
 
-def _four_numbers(message: Any, first_three: str) -> list[float]:
+def _four_numbers(message: Float64MultiArray, first_three: str) -> list[float]:
     if len(message.data) != 4 or not all(map(MODERATE.holds_number, message.data)):
         raise InputError(f'it needs four finite numbers: {first_three}, and the thrust in N.')
     return list(message.data)

@@ -86,7 +86,7 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         if values['scenario'] or not starts_empty(parameters):
             vehicle = load_scenario(values['scenario']).vehicle if values['scenario'] else (
                 described_vehicle(parameters))
-            prefix = values['frame_prefix'] or f'{namespace}/' * bool(namespace)
+            prefix = values['frame_prefix'] or (f'{namespace}/' if namespace else '')
             fleet, parameters['frame_prefix'] = [FleetEntry('', vehicle, prefix)], prefix
     if values['autopilot'] and (_is_on(values, 'controller') or _is_on(values, 'ros2_control')):
         raise InputError('The autopilot commands the rotors; leave out controller and '
@@ -129,10 +129,12 @@ def _companions(entry: FleetEntry, namespace: str, values: Mapping[str, str]) ->
     if _is_on(values, 'ros2_control'):
         config = _temporary('ros2_control.yaml', ros2_control.controllers(entry.vehicle))
         yield Program('controller_manager', 'ros2_control_node', namespace, files=[config])
+        controllers = [ros2_control.CONTROLLER]
+        if entry.vehicle.servos:
+            controllers.append(ros2_control.SERVO_CONTROLLER)
         # Activation waits for /clock, which on a first run waits for the physics to compile.
         yield Program('controller_manager', 'spawner', namespace, arguments=[
-            ros2_control.CONTROLLER, *[ros2_control.SERVO_CONTROLLER] * bool(entry.vehicle.servos),
-            '--param-file', config,
+            *controllers, '--param-file', config,
             '--switch-timeout', '120', '--service-call-timeout', '130'])
 
 

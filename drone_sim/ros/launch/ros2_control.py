@@ -32,7 +32,7 @@ def with_hardware(vehicle: Vehicle, namespace: str) -> Vehicle:
     for tag, attributes in (
         ('xacro:include', {'filename': '$(find drone_sim)/urdf/ros2_control.xacro'}),
         ('xacro:rotor_hardware', {'joints': ' '.join(_joints(vehicle)),
-                                  'servos': ' '.join(each.joint for each in vehicle.servos),
+                                  'servos': ' '.join(servo.joint for servo in vehicle.servos),
                                   'namespace': posixpath.join('/', namespace)}),
     ):
         element = robot.appendChild(document.createElement(tag))
@@ -48,5 +48,5 @@ def controllers(vehicle: Vehicle) -> dict[str, Any]:
         manager = config['/**/controller_manager']['ros__parameters']
         manager[SERVO_CONTROLLER] = dict(manager[CONTROLLER])
         config[f'/**/{SERVO_CONTROLLER}'] = {'ros__parameters': {
-            'interface_name': 'position', 'joints': [each.joint for each in vehicle.servos]}}
+            'interface_name': 'position', 'joints': [servo.joint for servo in vehicle.servos]}}
     return config

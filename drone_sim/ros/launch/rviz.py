@@ -23,7 +23,7 @@ def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
     """Each gets its model, path, cameras and lidars. The view and the tools are for the first."""
     config = yaml.safe_load((share_directory() / 'config' / 'sim.rviz').read_bytes())
     manager = config['Visualization Manager']
-    size = max((radius_of(each.vehicle) for each in fleet), default=0.5)
+    size = max((radius_of(entry.vehicle) for entry in fleet), default=0.5)
     displays = {display['Name']: display for display in manager['Displays']}
     model, path = displays.pop('Model'), displays.pop('Path')
     displays['TF']['Marker Scale'] = round(0.5 * size, 3)
@@ -33,12 +33,12 @@ def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
             warn('rviz cannot show the model unless frame_prefix ends in a slash; use '
                  f'"{entry.frame_prefix}/".')
         for display, key in ((model, 'Description Topic'), (path, 'Topic')):
-            own = copy.deepcopy(display)
-            own['Name'] = f'{entry.name} {own["Name"]}'.strip()
-            own[key]['Value'] = entry.topic(own[key]['Value'])
-            if 'TF Prefix' in own:
-                own['TF Prefix'] = entry.frame_prefix.removesuffix('/')
-            manager['Displays'].append(own)
+            copied = copy.deepcopy(display)
+            copied['Name'] = f'{entry.name} {copied["Name"]}'.strip()
+            copied[key]['Value'] = entry.topic(copied[key]['Value'])
+            if 'TF Prefix' in copied:
+                copied['TF Prefix'] = entry.frame_prefix.removesuffix('/')
+            manager['Displays'].append(copied)
         manager['Displays'] += [display for optic in entry.vehicle.optics
                                 for display in _optic_displays(entry, optic, entry is fleet[0])]
     if not fleet:
@@ -48,7 +48,7 @@ def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
     for tool in manager['Tools']:
         if 'Topic' in tool:
             tool['Topic']['Value'] = first.topic(tool['Topic']['Value'])
-    starts = np.array([each.initial.get('initial_position', [0, 0, 0]) for each in fleet])
+    starts = np.array([entry.initial.get('initial_position', [0, 0, 0]) for entry in fleet])
     manager['Views']['Current'] |= {
         'Target Frame': first.body_frame,
         'Distance': round(7 * size + 1.5 * float(np.ptp(starts, axis=0).max()), 2)}

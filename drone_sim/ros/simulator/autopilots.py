@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from drone_sim.autopilot.equipment import USUAL_HOME
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options
+from drone_sim.autopilot.link import Link, Options, step_with
 from drone_sim.autopilot.program import find_program
 from drone_sim.errors import InputError, warn
 from drone_sim.ros.configuration.parameters import Parameters
@@ -30,10 +30,11 @@ class Autopilots:
         firmware = parameters['autopilot'].lower()
         self._kind = FIRMWARES.load(firmware) if firmware else None
         if not self._kind:
-            for each in AUTOPILOT:
-                if parameters[each.name] != each.default and not (
-                        each.name == 'autopilot_program' and parameters['scenario']):
-                    raise InputError(f'The parameter {each.name} has no effect without an '
+            for setting in AUTOPILOT:
+                if setting.name == 'autopilot_program' and parameters['scenario']:
+                    continue  # The scenario may name the firmware.
+                if parameters[setting.name] != setting.default:
+                    raise InputError(f'The parameter {setting.name} has no effect without an '
                                      'autopilot; name one, as in autopilot:=px4.')
             return
         if parameters['lockstep'] or parameters['command_timeout']:
@@ -63,7 +64,7 @@ class Autopilots:
         if not self._kind:
             return vehicle
         vehicle, notes = self._kind.prepare(vehicle, site or USUAL_HOME)
-        for note in (f'{vehicle.source}: {each}' for each in notes):
+        for note in (f'{vehicle.source}: {text}' for text in notes):
             if note not in self._notes:
                 self._notes.add(note)
                 self._logger.info(note)
@@ -86,6 +87,10 @@ class Autopilots:
         self.links.append(link)
         self._logger.info(f'{handle.name}: {link.instructions()}')
         return link
+
+    def step(self, advance: Callable[[int], None], steps: int) -> int:
+        """In lockstep with the firmwares. Return the steps taken before one of them was late."""
+        return step_with(self.links, advance, steps)
 
     def remove(self, link: Link | None) -> None:
         if link:

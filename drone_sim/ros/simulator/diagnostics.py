@@ -49,12 +49,13 @@ class Diagnostics:
         self._publish(level, activity, achieved)
 
     def _say_what_is_awaited(self) -> None:
-        entity = next((each for each in self._entities if not each.commands.queue.is_ready), None)
+        awaited = [entity for entity in self._entities if not entity.commands.queue.is_ready]
         wanted = self._schedule.state_stamp_ns
-        if entity and (ignored := entity.commands.queue.ignored_stamp_ns) is not None:
+        if awaited and (ignored := awaited[0].commands.queue.ignored_stamp_ns) is not None:
+            topic = awaited[0].entry.topic('odom')
             self._complaints.warn(
                 'stamp', f'Lockstep waits for a command stamped {wanted / 1e9:.9f}, and got one '
-                f'stamped {ignored / 1e9:.9f}; copy the stamp from {entity.entry.topic("odom")}. '
+                f'stamped {ignored / 1e9:.9f}; copy the stamp from {topic}. '
                 'To copy it from the IMU, set publish_rate to imu.rate.')
 
     def _publish(self, level: bytes, activity: str, achieved: float) -> None:

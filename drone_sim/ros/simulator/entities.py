@@ -11,7 +11,8 @@ from drone_sim.ros.configuration.settings import SURROUNDINGS
 from drone_sim.ros.simulator.autopilots import Autopilots
 from drone_sim.ros.simulator.frame_claim import FrameClaim
 from drone_sim.ros.simulator.obstacle_markers import Obstacles
-from drone_sim.ros.simulator.vehicle.endpoints import Endpoints, Tap
+from drone_sim.ros.simulator.recorder import Recorder
+from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.simulator.vehicle.entity import Entity
 from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.simulation import Airspace, inputs
@@ -27,12 +28,12 @@ class Entities:
 
     def __init__(
         self, node: Node, inbox: Inbox, parameters: Parameters, airspace: Airspace,
-        listed: list[FleetEntry], tap: Tap,
+        listed: list[FleetEntry], recorder: Recorder,
     ) -> None:
         self._node, self._inbox, self._parameters = node, inbox, parameters
-        self._airspace, self.listed, self.tap = airspace, listed, tap
+        self._airspace, self.listed, self.recorder = airspace, listed, recorder
         self._by_name: dict[str, Entity] = {}
-        self.obstacles = Obstacles(node, airspace.engine, tap)
+        self.obstacles = Obstacles(node, airspace.engine, recorder)
         self._claim = FrameClaim(node, inbox)
         self.on_moved: Callable[[], None] = lambda: None
         self.autopilots = Autopilots(node, parameters)
@@ -42,7 +43,7 @@ class Entities:
         world = self.obstacles.world
         self._in_world = {**world.properties, 'ground.height': world.ground_height}
         parameters.add_properties(PropertyGroup(
-            '', {name: each.description for name, each in self._known.items()},
+            '', {name: location.description for name, location in self._known.items()},
             self._read_surroundings, self.update_surroundings))
 
     def __iter__(self) -> Iterator[Entity]:
@@ -53,7 +54,7 @@ class Entities:
 
     @property
     def batches(self) -> list[Batch]:
-        return list(dict.fromkeys(each.handle.batch for each in self))
+        return list(dict.fromkeys(entity.handle.batch for entity in self))
 
     def get(self, name: str) -> Entity | None:
         return self._by_name.get(name)
@@ -64,12 +65,12 @@ class Entities:
         vehicle = self.autopilots.prepare(entry.vehicle, self.obstacles.world.site)
         ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
         # Those of a fleet file draw from the streams of their places in it.
-        stream = next((n for n, each in enumerate(self.listed) if each is entry), None)
+        stream = self.listed.index(entry) if entry in self.listed else None
         handle = self._airspace.add(
             entry.entity_name, vehicle, stream=stream, properties=ideal_imu | self._surroundings,
             position=entry.initial.get('initial_position'))
         is_new = handle.batch not in self.batches
-        endpoints = Endpoints(self._node, self._inbox, entry, self.tap)
+        endpoints = Endpoints(self._node, self._inbox, entry, self.recorder)
         with contextlib.ExitStack() as stack:
             stack.callback(self._airspace.remove, handle.name)
             stack.callback(endpoints.close)
@@ -80,9 +81,9 @@ class Entities:
             stack.pop_all()
         self._by_name[handle.name] = entity
         if stream is not None:  # One that comes back takes its old place.
-            self._by_name = {each.entity_name: self._by_name[each.entity_name]
-                             for each in self.listed if self.get(each.entity_name)}
-        self._claim.set_frames([each.entry.body_frame for each in self])
+            names = [listed.entity_name for listed in self.listed]
+            self._by_name = {name: self._by_name[name] for name in names if name in self._by_name}
+        self._claim.set_frames([entity.entry.body_frame for entity in self])
         if is_new:
             self._log(entry)
         return entity
@@ -92,7 +93,7 @@ class Entities:
         self._airspace.remove(entity.handle.name)
         del self._by_name[entity.handle.name]
         entity.close()
-        self._claim.set_frames([each.entry.body_frame for each in self])
+        self._claim.set_frames([entity.entry.body_frame for entity in self])
 
     def warn_of_parameters(self, names: Iterable[str]) -> None:
         for batch in self.batches:
@@ -103,8 +104,8 @@ class Entities:
                          f'{prefix}initial_attitude')
             for name in names:
                 if name.startswith(f'{prefix}setpoint.'):
-                    own = name.removeprefix(prefix)
-                    check_angles(own, entity.handle[own].tolist())
+                    setpoint = name.removeprefix(prefix)
+                    check_angles(setpoint, entity.handle[setpoint].tolist())
 
     def _read_surroundings(self, name: str) -> float:
         for entity in self:
@@ -123,8 +124,8 @@ class Entities:
 
     def _log(self, entry: FleetEntry) -> None:
         logger, vehicle = self._node.get_logger(), entry.vehicle
-        names = ', '.join(each.name for each in self.listed if each.vehicle is vehicle) or (
-            entry.name)
+        alike = [listed.name for listed in self.listed if listed.vehicle is vehicle]
+        names = ', '.join(alike) or entry.name
         text = summary.as_text(vehicle, self._airspace.dt)
         logger.info(f'{names}: {text}' if names else text)
         for note in vehicle.notes:

@@ -22,7 +22,7 @@ _TOPIC = '/_drone_sim_frames'
 
 class FrameClaim:
     def __init__(self, node: Node, inbox: Inbox) -> None:
-        self._own: dict[str, Any] = {
+        self._claim: dict[str, Any] = {
             'id': uuid.uuid4().hex, 'node': node.get_fully_qualified_name(),
             'topic': node.resolve_topic_name('/tf'), 'frames': []}
         inbox.subscribe(String, _TOPIC, self._on_claim,
@@ -30,16 +30,16 @@ class FrameClaim:
         self._topic = node.create_publisher(String, _TOPIC, LATCHED)
 
     def set_frames(self, frames: Sequence[str]) -> None:
-        self._own['frames'] = list(frames)
-        self._topic.publish(String(data=json.dumps(self._own)))
+        self._claim['frames'] = list(frames)
+        self._topic.publish(String(data=json.dumps(self._claim)))
 
-    def _on_claim(self, message: Any) -> None:
-        own = self._own
+    def _on_claim(self, message: String) -> None:
+        ours = self._claim
         with contextlib.suppress(ValueError, LookupError, TypeError):
             other = json.loads(message.data)
-            if other['id'] == own['id'] or other['topic'] != own['topic']:
+            if other['id'] == ours['id'] or other['topic'] != ours['topic']:
                 return
-            if shared := [frame for frame in own['frames'] if frame in other['frames']]:
+            if shared := [frame for frame in ours['frames'] if frame in other['frames']]:
                 warn(f'Another simulator, {other["node"]}, publishes the TF frame "{shared[0]}" '
                      'too, so that frame leaps between the two; stop one, or give each its own '
                      'frame_prefix.')

@@ -31,9 +31,10 @@ class LiveScenario:
         atexit.register(self._director.close)
         self._values = {name: np.array([value]) for name, value in scenario.values.items()}
         self._before: dict[str, Array] | None = None
-        self._goal_topic = node.create_publisher(PoseStamped, 'goal_pose', RELIABLE) if any(
-            name.startswith('setpoint.') for name in (*self._director.written_names, *self._values)
-        ) else None
+        self._goal_topic = None
+        written = (*self._director.written_names, *self._values)
+        if any(name.startswith('setpoint.') for name in written):
+            self._goal_topic = node.create_publisher(PoseStamped, 'goal_pose', RELIABLE)
         self._sent: object = None
 
     @property
@@ -56,7 +57,7 @@ class LiveScenario:
         """Whenever it changes, and ten times a second for a controller that starts late."""
         if self._goal_topic is None:
             return
-        (x, y, z), yaw = map(self._handle.field, ('setpoint_position', 'setpoint_yaw'))
+        (x, y, z), yaw = map(self._handle.latest, ('setpoint.position', 'setpoint.yaw'))
         now = (x, y, z, yaw, stamp_ns // 10**8)
         if now != self._sent:
             self._sent, goal = now, PoseStamped()

@@ -1,10 +1,10 @@
 """The live view beside the simulator's node. Goals and speeds go out on the usual topics."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.view import LiveView
@@ -23,18 +23,17 @@ class _NodeHost(Host):
                  step: Callable[[], object]) -> None:
         super().__init__(engine, self._handles)
         self._node, self._control, self._step, self.reset = node, control, step, control.reset
-        self._goal_topics: dict[str, Any] = {}
+        self._goal_topics: dict[str, Publisher] = {}
 
     def _handles(self) -> list[VehicleHandle]:
         """A publisher needs a moment to be found, so each is made before the first click."""
-        entities = self._control.entities
-        for gone in self._goal_topics.keys() - {each.handle.name for each in entities}:
+        entities = {entity.handle.name: entity for entity in self._control.entities}
+        for gone in self._goal_topics.keys() - entities.keys():
             self._node.destroy_publisher(self._goal_topics.pop(gone))
-        for each in entities:
-            if each.handle.name not in self._goal_topics:
-                self._goal_topics[each.handle.name] = self._node.create_publisher(
-                    PoseStamped, each.entry.topic('goal_pose'), RELIABLE)
-        return [each.handle for each in entities]
+        for name in entities.keys() - self._goal_topics.keys():
+            self._goal_topics[name] = self._node.create_publisher(
+                PoseStamped, entities[name].entry.topic('goal_pose'), RELIABLE)
+        return [entity.handle for entity in entities.values()]
 
     @property
     def is_paused(self) -> bool:

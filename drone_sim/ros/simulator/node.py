@@ -1,12 +1,9 @@
 """The simulator's node: it wires an Airspace to ROS, and keeps it going."""
 
-import contextlib
 import importlib.util
 import time
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from std_srvs.srv import SetBool, Trigger
 
@@ -24,7 +21,7 @@ from drone_sim.ros.simulator import diagnostics
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.live_view import NodeView
-from drone_sim.ros.simulator.recorder import Recording
+from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.timeline import Timeline, check_rates
 from drone_sim.ros.transport.inbox import Inbox
@@ -51,10 +48,8 @@ class SimulatorNode:
         airspace = Airspace(1 / parameters['physics_rate'], parameters['seed'],
                             parameters['engine'], world)
         self._inbox = inbox = Inbox(node)
-        self._recording = recording = Recording(Path(parameters['record']).expanduser()) if (
-            parameters['record']) else None
-        self._entities = entities = Entities(node, inbox, parameters, airspace, listed,
-                                             recording.tap if recording else lambda own: own)
+        self._recorder = recorder = Recorder(parameters['record'])
+        self._entities = entities = Entities(node, inbox, parameters, airspace, listed, recorder)
         first = [entities.add(entry) for entry in listed][:1]
         if scenario:
             _refuse_beside('scenario', first[0].settings, parameters)
@@ -67,8 +62,7 @@ class SimulatorNode:
         self._timeline = Timeline(node, parameters, airspace, entities,
                                   LiveScenario(node, scenario, first[0].handle) if scenario
                                   else None)
-        if recording:
-            recording.stamp_ns = lambda: self._timeline.schedule.stamp_ns
+        recorder.stamp_ns = lambda: self._timeline.schedule.stamp_ns
         self._control = RunControl(node, parameters, entities, self._timeline)
         self._control.on_pause = self._count_listeners
         inbox.serve(Trigger, 'reset', self._reset)
@@ -136,7 +130,7 @@ class SimulatorNode:
         elif now >= self._repeat_at:
             self._repeat_at = now + _REPEAT_S
             if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
-                with self._recording.muted() if self._recording else contextlib.nullcontext():
+                with self._recorder.muted():
                     self._timeline.repeat_state(with_sensors=activity == 'waiting')
 
     def _count_listeners(self) -> None:
@@ -153,8 +147,7 @@ class SimulatorNode:
     def _do_chores(self, now: float) -> None:
         self._chores_at = now + _CHORES_S
         self._parameters.declare_some()
-        if self._recording:
-            self._recording.flush()
+        self._recorder.flush()
         for entity in self._entities:
             entity.state.publish_path()
         if now >= self._report_at:
@@ -163,15 +156,15 @@ class SimulatorNode:
             for batch in self._entities.batches:
                 check_spin(batch)
 
-    def _reset(self, _: Any) -> tuple[bool, str]:
+    def _reset(self, _: object) -> tuple[bool, str]:
         self._control.reset()
         return True, f'Reset, at the stamp {self._timeline.schedule.time:.9f}.'
 
-    def _pause(self, request: Any) -> tuple[bool, str]:
+    def _pause(self, request: SetBool.Request) -> tuple[bool, str]:
         self._control.pause(request.data)
         return True, 'Paused.' if request.data else 'Running.'
 
-    def _step(self, _: Any) -> tuple[bool, str]:
+    def _step(self, _: object) -> tuple[bool, str]:
         control, schedule = self._control, self._timeline.schedule
         if not (control.is_paused or self._parameters['lockstep'] or control.halted_by):
             return False, 'The simulation is running; call pause first.'
@@ -199,12 +192,15 @@ class SimulatorNode:
 
 def _add_settings(parameters: Parameters) -> Scenario | None:
     """A scenario gives the defaults of the step, the seed and the engine."""
-    parameters.add_settings(each for each in SIMULATOR if each.name == 'scenario')
+    settings = {setting.name: setting for setting in SIMULATOR}
+    parameters.add_settings([settings.pop('scenario')])
     scenario = load_scenario(parameters['scenario']) if parameters['scenario'] else None
-    defaults = {'physics_rate': scenario.rate, 'seed': scenario.seed, 'engine': scenario.engine,
-                'publish_rate': min(scenario.rate, 250.0)} if scenario else {}
-    parameters.add_settings(replace(each, default=defaults.get(each.name, each.default))
-                            for each in SIMULATOR if each.name != 'scenario')
+    if scenario:
+        defaults = {'physics_rate': scenario.rate, 'publish_rate': min(scenario.rate, 250.0),
+                    'seed': scenario.seed, 'engine': scenario.engine}
+        for name, default in defaults.items():
+            settings[name] = replace(settings[name], default=default)
+    parameters.add_settings(settings.values())
     if scenario and scenario.autopilot:
         scenario = replace(scenario, autopilot=replace(
             scenario.autopilot, program=parameters['autopilot_program']))
@@ -225,8 +221,8 @@ def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[
     values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
     if starts_empty(values):
         return []
-    vehicle, is_plain = described_vehicle(values), not (values['xacro_args']
-                                                        or values['robot_description'])
+    vehicle = described_vehicle(values)
+    is_plain = not (values['xacro_args'] or values['robot_description'])
     return [FleetEntry('', vehicle, parameters['frame_prefix'],
                        origin=origin_of(vehicle.source) if is_plain else ())]
 

@@ -4,7 +4,6 @@ import collections
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, TransformStamped
@@ -12,14 +11,9 @@ from rclpy.node import Node
 from visualization_msgs.msg import Marker, MarkerArray
 
 from drone_sim.display.meshes import meshes_of
-from drone_sim.messages.motion import (
-    WORLD_FRAME,
-    put_pose,
-    put_transform,
-    put_vector,
-)
-from drone_sim.ros.simulator.vehicle.endpoints import Tap
-from drone_sim.ros.transport.conversion import to_stamp
+from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
+from drone_sim.ros.simulator.recorder import Recorder
+from drone_sim.ros.transport.conversion import to_transform
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.simulation.engine import Engine
 from drone_sim.vehicle.geometry.shapes import Shape
@@ -32,7 +26,7 @@ _MOST_HEIGHTS_SHOWN = 65  # along each side
 _MOST_TRIANGLES_SHOWN = 2 * (_MOST_HEIGHTS_SHOWN - 1)**2
 
 
-def _marker(shape: Shape, frame: str, **fields: Any) -> Any:
+def _marker(shape: Shape, frame: str, **fields: object) -> Marker:
     # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
     if shape.kind in _TYPES and not shape.mesh.lower().endswith(('.glb', '.gltf')):
         marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
@@ -48,7 +42,7 @@ def _marker(shape: Shape, frame: str, **fields: Any) -> Any:
 
 
 def _corners(shape: Shape) -> list[list[float]]:
-    """Of its triangles, in its own frame, thinned for a message."""
+    """Of its triangles, in the frame of the shape, thinned for a message."""
     if shape.heights is not None:
         kept = [np.linspace(0, side - 1, min(side, _MOST_HEIGHTS_SHOWN)).round().astype(int)
                 for side in shape.heights.shape]
@@ -59,9 +53,9 @@ def _corners(shape: Shape) -> list[list[float]]:
 
 
 class Obstacles:
-    def __init__(self, node: Node, engine: Engine, tap: Tap) -> None:
+    def __init__(self, node: Node, engine: Engine, recorder: Recorder) -> None:
         self._engine, self._at_start = engine, engine.surroundings
-        self._topic = tap(node.create_publisher(MarkerArray, 'obstacles', LATCHED))
+        self._topic = recorder.tap(node.create_publisher(MarkerArray, 'obstacles', LATCHED))
         self._publish()
 
     @property
@@ -88,20 +82,15 @@ class Obstacles:
         """Back to those that the node started with, or else to those of them that are left."""
         if self._engine.surroundings is not self._at_start:
             first = next(iter(self._at_start.worlds), World('', ()))
-            names = {each.name for each in first.obstacles}
-            self.change(lambda world: first if with_deleted else replace(world, obstacles=tuple(
-                each for each in world.obstacles if each.name in names)))
+            names = {obstacle.name for obstacle in first.obstacles}
+            left = tuple(obstacle for obstacle in self.world.obstacles if obstacle.name in names)
+            self.change(lambda world: first if with_deleted else replace(world, obstacles=left))
             if with_deleted:
                 self._at_start = self._engine.surroundings
 
-    def transforms(self, stamp_ns: int) -> list[Any]:
-        messages = []
-        for obstacle, frame in self.frames.items():
-            messages.append(message := TransformStamped(child_frame_id=frame))
-            message.header.frame_id, message.header.stamp = WORLD_FRAME, to_stamp(stamp_ns)
-            pose = obstacle.pose_at(self.time)
-            put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
-        return messages
+    def transforms(self, stamp_ns: int) -> list[TransformStamped]:
+        return [to_transform(WORLD_FRAME, frame, obstacle.pose_at(self.time), stamp_ns)
+                for obstacle, frame in self.frames.items()]
 
     def _publish(self) -> None:
         """It is latched, and clears what was shown before."""
@@ -110,8 +99,11 @@ class Obstacles:
         for obstacle in self.world.obstacles:
             frame, shapes = WORLD_FRAME, obstacle.visuals
             if obstacle.path is not None:
-                uses[frame := 'obstacles/' + re.sub(r'\W', '_', obstacle.name)] += 1
-                frame = self.frames[obstacle] = frame + f'/{uses[frame]}' * (uses[frame] > 1)
+                frame = 'obstacles/' + re.sub(r'\W', '_', obstacle.name)
+                uses[frame] += 1
+                if uses[frame] > 1:
+                    frame += f'/{uses[frame]}'
+                self.frames[obstacle] = frame
                 shapes = tuple(shape.moved(obstacle.pose.inverse) for shape in shapes)
             markers += [_marker(shape, frame, ns=obstacle.name, id=number)
                         for number, shape in enumerate(shapes, len(markers))]

@@ -10,43 +10,51 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy
 from rclpy.serialization import serialize_message
 
-from drone_sim.errors import InputError, import_extra, warn
-from drone_sim.messages.mcap_file import McapFile
+from drone_sim.errors import InputError, warn
+from drone_sim.logs.bag.mcap_file import McapFile
+from drone_sim.logs.bag.types import MessageTypes
+from drone_sim.physics.sensors.messages import Message
 
 _LEFT_OUT = 'path'  # It would repeat the odometry hundreds of times.
 
 
-class Recording:
-    """Messages are logged at the simulated time, which here runs on through every reset."""
+class Recorder:
+    """With no file's name, it does nothing.
 
-    def __init__(self, path: Path) -> None:
-        types = import_extra('rosbags.typesys', 'bag')
-        typestore = types.get_typestore(
-            types.Stores.ROS2_HUMBLE if os.getenv('ROS_DISTRO') == 'humble'
-            else types.Stores.ROS2_JAZZY)
+    Messages are logged at the simulated time, which here runs on through every reset.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.stamp_ns: Callable[[], int] = lambda: 0
+        self._is_muted, self._offset_ns, self._latest_ns = False, 0, 0
+        self._file: McapFile | None = None
+        if not name:
+            return
+        self._path = path = Path(name).expanduser()
+        self._types = MessageTypes(is_humble=os.getenv('ROS_DISTRO') == 'humble')
         if path.suffix != '.mcap':
             raise InputError(f'The parameter record is "{path}"; give a name that ends in .mcap.')
         try:
-            self._path, self._file = path, McapFile(path, typestore)
+            self._file = McapFile(path, self._types.store)
         except OSError as error:
             raise InputError(f'The parameter record is "{path}": {error.strerror}; choose another '
                              'name.') from None
-        self.stamp_ns: Callable[[], int] = lambda: 0
-        self._is_muted, self._offset_ns, self._latest_ns = False, 0, 0
-        atexit.register(self.close)
+        atexit.register(self._write, self._file.close)
+
+    def declare(self, message: Message) -> None:
+        if self._file:
+            self._types.declare(message)
 
     def add(self, topic: str, type_name: str, data: bytes, is_latched: bool) -> None:
-        if self._is_muted or not self._file.is_open:
+        if self._is_muted or not (self._file and self._file.is_open):
             return
         self._offset_ns = max(self._offset_ns, self._latest_ns - self.stamp_ns())
         self._latest_ns = self.stamp_ns() + self._offset_ns
         self._file.add(topic, type_name, self._latest_ns, data, is_latched)
 
     def flush(self) -> None:
-        self._write(self._file.flush_if_due)
-
-    def close(self) -> None:
-        self._write(self._file.close)
+        if self._file:
+            self._write(self._file.flush_if_due)
 
     @contextlib.contextmanager
     def muted(self) -> Iterator[None]:
@@ -58,8 +66,10 @@ class Recording:
             self._is_muted = False
 
     def tap(self, publisher: Any) -> Any:
-        is_left_out = publisher.topic_name.rpartition('/')[2] == _LEFT_OUT
-        return publisher if is_left_out else _Tapped(publisher, self)
+        """Return what to use in its place."""
+        if self._file and publisher.topic_name.rpartition('/')[2] != _LEFT_OUT:
+            return _Tapped(publisher, self)
+        return publisher
 
     def _write(self, write: Callable[[], object]) -> None:
         try:
@@ -71,8 +81,8 @@ class Recording:
 class _Tapped:
     """Stands for a publisher. The recording counts as one of its subscribers."""
 
-    def __init__(self, publisher: Any, recording: Recording) -> None:
-        self._handle, self._recording = publisher.handle, recording
+    def __init__(self, publisher: Any, recorder: Recorder) -> None:
+        self._handle, self._recorder = publisher.handle, recorder
         self.handle = self
         kind = publisher.msg_type
         package = kind.__module__.partition('.')[0]
@@ -86,5 +96,5 @@ class _Tapped:
         self.publish_raw(message if isinstance(message, bytes) else serialize_message(message))
 
     def publish_raw(self, data: bytes) -> None:
-        self._recording.add(*self._about, data, self._is_latched)
+        self._recorder.add(*self._about, data, self._is_latched)
         self._handle.publish_raw(data)

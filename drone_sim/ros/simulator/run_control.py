@@ -48,9 +48,10 @@ class RunControl:
             return 'diverged'
         if self.is_paused:
             return 'paused'
-        if self._parameters['lockstep'] and self.timeline.schedule.period_begins and not (
-                self.entities and all([each.commands.queue.is_ready for each in self.entities])):
-            return 'waiting'
+        if self._parameters['lockstep'] and self.timeline.schedule.period_begins:
+            are_commanded = [entity.commands.queue.is_ready for entity in self.entities]
+            if not (are_commanded and all(are_commanded)):
+                return 'waiting'
         return 'waiting' if self.entities.autopilots.silent else 'running'
 
     def carry_on(self) -> None:
@@ -69,8 +70,9 @@ class RunControl:
         self.end_stepping('The simulation was reset.')
         entities, listed = self.entities, self.entities.listed
         if spawned:
-            for entity in [each for each in entities if each.entry not in listed]:
-                self.delete(entity)
+            for entity in list(entities):
+                if entity.entry not in listed:
+                    self.delete(entity)
             for entry in listed if state else ():
                 if not entities.get(entry.entity_name):
                     entities.add(entry)
@@ -103,7 +105,7 @@ class RunControl:
         self.was_changed = True
         self.entities.remove(entity)
         self.timeline.refresh_fleet()
-        if self.halted_by and not any(each.handle.field('diverged') for each in self.entities):
+        if self.halted_by and not any(entity.handle.has_diverged for entity in self.entities):
             self.halted_by = ''
             self.timeline.jump()
 

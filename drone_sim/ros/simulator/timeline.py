@@ -1,14 +1,12 @@
 """Stepping the vehicles to the next thing that is due, and publishing it."""
 
 import math
-from typing import Any
 
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
-from drone_sim.autopilot.link import step_with
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_transform
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
@@ -34,10 +32,10 @@ def check_rates(parameters: Parameters) -> None:
 
 def _packed_transforms(entities: list[Entity]) -> Packed:
     """The bodies' frames, and then those of their slung loads."""
-    frames = [*(each.entry.body_frame for each in entities),
-              *(each.entry.frame_prefix + LOAD_FRAME for each in entities if each.has_load)]
+    frames = [entity.entry.body_frame for entity in entities]
+    frames += [entity.entry.frame_prefix + LOAD_FRAME for entity in entities if entity.has_load]
 
-    def put(message: Any, numbers: list[float]) -> None:
+    def put(message: TFMessage, numbers: list[float]) -> None:
         for first, frame in zip(range(0, len(numbers), 7), frames, strict=True):
             transform = TransformStamped(child_frame_id=frame)
             transform.header.frame_id = WORLD_FRAME
@@ -59,10 +57,12 @@ class Timeline:
         rate = parameters['physics_rate']
         self.schedule = Schedule(rate, parameters['publish_rate'])
         self._transforms_per_step = (parameters['tf_rate'] or parameters['publish_rate']) / rate
-        self._clock_topic = node.create_publisher(Clock, '/clock', RELIABLE) if (
-            parameters['publish_clock']) else None
-        self._tf_topic = entities.tap(node.create_publisher(TFMessage, '/tf', RELIABLE))
-        self._static_topic = entities.tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
+        self._clock_topic = None
+        if parameters['publish_clock']:
+            self._clock_topic = node.create_publisher(Clock, '/clock', RELIABLE)
+        tap = entities.recorder.tap
+        self._tf_topic = tap(node.create_publisher(TFMessage, '/tf', RELIABLE))
+        self._static_topic = tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
         self._clock, self._static = Clock(), TFMessage()
         self._tf: Packed | None = None
         self._next_tf = self._steps_ahead = 0
@@ -126,7 +126,8 @@ class Timeline:
         """After a change to the vehicles or their sensors."""
         self._tf = None
         self._find_next_tick()
-        static = [each for entity in self._entities for each in entity.sensors.static_transforms]
+        static = [transform for entity in self._entities
+                  for transform in entity.sensors.static_transforms]
         if static != self._static.transforms:
             self._static.transforms = static
             self._static_topic.publish(self._static)
@@ -136,9 +137,13 @@ class Timeline:
         timeout, time = self._parameters['command_timeout'], self._vehicle_time
         for entity in self._entities:
             entity.commands.apply(time, timeout, self.schedule.period_begins)
+        autopilots = self._entities.autopilots
+        steps = int(min(self._steps_ahead, steps_left, most_steps))
         try:
-            steps = step_with(self._entities.autopilots.links, self._advance,
-                              int(min(self._steps_ahead, steps_left, most_steps)))
+            if autopilots.links:
+                steps = autopilots.step(self._advance, steps)
+            elif steps:
+                self._advance(steps)
         finally:
             self._find_next_tick()
         # A scenario may have ended between two states, or diverged.
@@ -170,7 +175,8 @@ class Timeline:
     def _publish(self, jumped: bool, is_state: bool) -> None:
         step, stamp_ns = self.schedule.step, self.schedule.stamp_ns
         is_state = self.schedule.take_state(in_any_case=is_state)
-        due = [entity for entity in self._entities if is_state or step >= entity.sensors.next_step]
+        due = [entity for entity in self._entities
+               if is_state or step >= entity.sensors.schedule.next_step]
         if (due or is_state) and self._clock_topic and self._clock_topic.get_subscription_count():
             self._clock.clock = to_stamp(stamp_ns)
             self._clock_topic.publish(self._clock)
@@ -182,7 +188,8 @@ class Timeline:
                 self._next_tf = next_sample_step(step, self._transforms_per_step)
                 self._tf = self._tf or _packed_transforms(due)
                 self._publish_transforms(due, reports, self._tf)
-                if (obstacles := self._entities.obstacles).frames:
+                obstacles = self._entities.obstacles
+                if obstacles.frames:
                     self._tf_topic.publish(TFMessage(transforms=obstacles.transforms(stamp_ns)))
             if self.scenario:
                 self.scenario.publish_goal(stamp_ns)
@@ -193,10 +200,13 @@ class Timeline:
         self, due: list[Entity], reports: list[list[float]], packed: Packed,
     ) -> None:
         if reports and self._tf_topic.get_subscription_count():
-            poses = [each[POSITION] + each[ORIENTATION] for each in reports] + [
-                load_pose(each.handle) for each in due if each.has_load]
-            self._tf_topic.publish(packed.pack(pack_stamp(self.schedule.stamp_ns),
-                                               [number for pose in poses for number in pose]))
+            numbers: list[float] = []
+            for report in reports:
+                numbers += report[POSITION] + report[ORIENTATION]
+            for entity in due:
+                if entity.has_load:
+                    numbers += load_pose(entity.handle)
+            self._tf_topic.publish(packed.pack(pack_stamp(self.schedule.stamp_ns), numbers))
 
     def _publish_states(self, due: list[Entity], reports: list[list[float]], jumped: bool) -> None:
         time, stamp_ns = self._vehicle_time, self.schedule.stamp_ns
@@ -208,5 +218,5 @@ class Timeline:
             entity.state.publish_odometry()
 
     def _find_next_tick(self) -> None:
-        self._steps_ahead = self.schedule.steps_to_next(
-            min([entity.sensors.next_step for entity in self._entities], default=math.inf))
+        next_samples = [entity.sensors.schedule.next_step for entity in self._entities]
+        self._steps_ahead = self.schedule.steps_to_next(min(next_samples, default=math.inf))

@@ -1,19 +1,47 @@
 """Between ROS messages and plain numbers."""
 
+import importlib
 import math
+import re
 import time
+from collections.abc import Callable
 from typing import Any
 
 from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Quaternion, Vector
-from drone_sim.messages.motion import WORLD_FRAME
+from drone_sim.messages.motion import WORLD_FRAME, put_transform
 from drone_sim.quantity import MODERATE
 from drone_sim.ros.configuration.settings import WORLD_FRAMES
+from drone_sim.vehicle.pose import Pose
 
 _WARNING_PERIOD_S = 5.0
+
+
+def message_class(type_name: str) -> Any:
+    """From a name such as sensor_msgs/Imu."""
+    words = type_name.split('/')
+    try:
+        return getattr(importlib.import_module(f'{words[0]}.msg'), words[-1])
+    except (ImportError, AttributeError, ValueError):
+        raise InputError(f'ROS has no message type "{type_name}"; name one as in sensor_msgs/Range'
+                         ', and build and source its package.') from None
+
+
+def new_item(message: Any, field: str) -> Any:
+    """An empty item for one of a message's lists of messages."""
+    found = re.search(r'\w+/\w+', message.get_fields_and_field_types()[field])
+    return message_class(found[0])() if found else None
+
+
+def to_transform(parent: str, child: str, pose: Pose, stamp_ns: int = 0) -> TransformStamped:
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, to_stamp(stamp_ns)
+    put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
+    return message
 
 
 def to_stamp(nanoseconds: int) -> Time:
@@ -39,9 +67,9 @@ def get_quaternion(message: Any) -> Quaternion:
     return x / length, y / length, z / length, w / length
 
 
-def require_world_frame(header: Any, own: str = WORLD_FRAME) -> None:
-    if header.frame_id.lstrip('/') not in (own, *WORLD_FRAMES):
-        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{own}".')
+def require_world_frame(header: Any, world_frame: str = WORLD_FRAME) -> None:
+    if header.frame_id.lstrip('/') not in (world_frame, *WORLD_FRAMES):
+        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{world_frame}".')
 
 
 class Complaints:
@@ -56,7 +84,7 @@ class Complaints:
             self._quiet_until[kind] = now + period
             self._logger.warning(text)
 
-    def guard(self, topic: str, callback: Any) -> Any:
+    def guard(self, topic: str, callback: Callable[[Any], None]) -> Callable[[Any], None]:
         """Wrap a callback, so that a message which it refuses is dropped with a warning."""
         def guarded(message: Any) -> None:
             try:

@@ -10,6 +10,8 @@ from typing import Any
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.service import Service
+from rclpy.subscription import Subscription
 
 # A best-effort subscription matches both kinds of publisher, as does a reliable publisher.
 STREAM = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -26,8 +28,8 @@ Reply = Callable[..., None]  # It takes the fields of a response.
 class Inbox:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._subscriptions: dict[int, Any] = {}
-        self._services: dict[int, Any] = {}
+        self._subscriptions: dict[int, Subscription] = {}
+        self._services: dict[int, Service] = {}
         self._offered: dict[int, Callable[[Any, Reply], None]] = {}
         self._handles: list[Any] = []
         self._actions: list[Any] = []
@@ -36,14 +38,14 @@ class Inbox:
         # Called with the names, or with None for all, before a service about parameters answers.
         self.before_parameter_request: Callable[[list[str] | None], None] = lambda _: None
 
-    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None], qos: Any,
-                  **options: Any) -> Any:
+    def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None],
+                  qos: QoSProfile | int, **options: object) -> Subscription:
         subscription = self._node.create_subscription(kind, topic, callback, qos, **options)
         self._subscriptions[subscription.handle.pointer] = subscription
         self._wait_set = None
         return subscription
 
-    def unsubscribe(self, subscription: Any) -> None:
+    def unsubscribe(self, subscription: Subscription) -> None:
         del self._subscriptions[subscription.handle.pointer]
         self._wait_set, self._handles = None, []
         self._node.destroy_subscription(subscription)
@@ -103,16 +105,16 @@ class Inbox:
 
     def _new_wait_set(self) -> Any:
         self._services = {service.handle.pointer: service for service in self._node.services}
-        self._handles = [each.handle for each in self._subscriptions.values()]
-        extra = [action.get_num_entities() for action in self._actions]
-        return rclpy_implementation.WaitSet(
-            len(self._subscriptions), sum(each.num_guard_conditions for each in extra),
-            sum(each.num_timers for each in extra), 0,
-            len(self._services) + sum(each.num_services for each in extra), 0,
-            self._node.context.handle)
+        self._handles = [subscription.handle for subscription in self._subscriptions.values()]
+        of_actions = [action.get_num_entities() for action in self._actions]
+        guards = sum(counts.num_guard_conditions for counts in of_actions)
+        timers = sum(counts.num_timers for counts in of_actions)
+        services = len(self._services) + sum(counts.num_services for counts in of_actions)
+        return rclpy_implementation.WaitSet(len(self._subscriptions), guards, timers, 0, services,
+                                            0, self._node.context.handle)
 
     @staticmethod
-    def take(subscription: Any) -> None:
+    def take(subscription: Subscription) -> None:
         """Hand over the messages that wait on one topic."""
         # No more than the queue holds, or a flood would keep the simulation waiting.
         take, kind, raw = subscription.handle.take_message, subscription.msg_type, subscription.raw
@@ -121,7 +123,7 @@ class Inbox:
                 return
             subscription.callback(taken[0])
 
-    def _answer(self, service: Any) -> None:
+    def _answer(self, service: Service) -> None:
         request, header = service.handle.service_take_request(service.srv_type.Request)
         if header is None:
             return
@@ -131,7 +133,8 @@ class Inbox:
                    lambda **fields: service.send_response(kind.Response(**fields), header))
             return
         if 'Parameter' in kind.__name__:
-            self.before_parameter_request(
-                [each.name for each in request.parameters] if hasattr(request, 'parameters')
-                else getattr(request, 'names', None))
+            names = getattr(request, 'names', None)
+            if hasattr(request, 'parameters'):
+                names = [parameter.name for parameter in request.parameters]
+            self.before_parameter_request(names)
         service.send_response(service.callback(request, kind.Response()), header)

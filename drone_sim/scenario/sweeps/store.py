@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.files.output import whole
-from drone_sim.scenario.csv_log import CsvFile, as_text
+from drone_sim.logs.csv.writer import CsvFile, as_text
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.sweeps.identity import Identity, identity_of
 from drone_sim.scenario.sweeps.part import PART_NAMES, Part

@@ -19,9 +19,10 @@ def test_a_fleet_has_its_own_names_on_one_clock(probe):
     transforms, hexa = probe.listen(TFMessage, '/tf'), probe.listen(Odometry, 'hexa/odom')
     probe.simulate({'fleet': 'fleet.yaml', 'wind.x': 2, 'tiny.wind.x': 1}, 'tiny/odom')
     probe.until(lambda: transforms and hexa)
-    assert [each.child_frame_id for each in transforms[-1].transforms] == [
+    assert [frame.child_frame_id for frame in transforms[-1].transforms] == [
         'quad/base_link', 'hexa/base_link', 'cf/base_link']
-    assert len({(seconds(each), each.header.frame_id) for each in transforms[-1].transforms}) == 1
+    headers = {(seconds(frame), frame.header.frame_id) for frame in transforms[-1].transforms}
+    assert len(headers) == 1
     assert_allclose(position(hexa[-1]), (0, 1.2, 0.02), atol=1e-4)
     assert [probe.get(name) for name in ('hexa.mass', 'hexa.wind.x', 'tiny.wind.x')] == (
         pytest.approx([1.4, 2, 1]))

@@ -57,15 +57,15 @@ def test_a_sensor_can_be_switched_on_in_flight(probe):
 def test_the_config_files_hold_the_defaults_and_all_is_described(probe, name, settings):
     path, node = ROOT / 'config' / f'{name}.yaml', f'{name}_node'
     stated = yaml.safe_load(path.read_text())['/**']['ros__parameters']
-    assert {each.name: stated[each.name] for each in settings} == {
-        each.name: each.default for each in settings}
+    assert {setting.name: stated[setting.name] for setting in settings} == {
+        setting.name: setting.default for setting in settings}
 
     probe.run([*node_command(node, {}), '--params-file', str(path), '-p', 'vehicle:=crazyflie'])
     names = probe.call(f'{node}/list_parameters', ListParameters).result.names
     described = probe.call(f'{node}/describe_parameters', DescribeParameters, names=names)
     assert set(stated) < set(names)
-    assert {each.name for each in described.descriptors
-            if not each.description} <= {'use_sim_time'}
+    assert {parameter.name for parameter in described.descriptors
+            if not parameter.description} <= {'use_sim_time'}
 
 
 def test_values_that_cannot_be_taken_as_they_are_get_a_warning(probe):

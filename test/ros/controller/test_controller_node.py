@@ -51,7 +51,7 @@ def test_it_takes_off_follows_rviz_and_lands(probe, vehicle):
 
     assert probe.call('land').success
     settle(probe, states, (-1, 0, ground), 0.01)
-    assert min(each.twist.twist.linear.z for each in states if position(each)[2] < 0.1) > -0.45
+    assert min(state.twist.twist.linear.z for state in states if position(state)[2] < 0.1) > -0.45
     probe.newer(states, states[-1], 1)
     assert probe.get('rotor.0.command_rpm') == 0
 
@@ -86,8 +86,8 @@ def test_it_follows_a_trajectory_at_its_stamp(probe):
         message.points.append(point)
     publisher.publish(message)
     probe.until(lambda: seconds(states[-1]) > start + 5)
-    times = np.clip([seconds(each) - start for each in states], 0, 4)
-    assert_allclose([position(each)[0] for each in states], 1 - np.cos(np.pi * times / 2),
+    times = np.clip([seconds(state) - start for state in states], 0, 4)
+    assert_allclose([position(state)[0] for state in states], 1 - np.cos(np.pi * times / 2),
                     atol=0.04)
 
 
@@ -96,7 +96,7 @@ def test_it_holds_where_it_starts_and_alike_after_a_reset_or_its_own_restart(pro
     probe.newer(states, states[0], 0.6)
     reset_at = probe.time_after('reset')
     probe.until(lambda: seconds(states[-1]) > reset_at + 0.6)
-    by_time = {round(seconds(each), 3): numbers(each) for each in states}
+    by_time = {round(seconds(state), 3): numbers(state) for state in states}
     assert by_time[round(reset_at + 0.5, 3)] == by_time[0.5]
 
     settle(probe, states, (3, 4, 5), 0.005)
@@ -114,7 +114,7 @@ def test_told_of_a_failed_rotor_the_hexacopter_stays(probe):
     assert probe.set({'rotor.2.known_loss': 1}, 'controller_node').successful
     probe.pause(False)
     probe.newer(states, states[-1], 10)
-    assert max(np.linalg.norm(position(each) - (0, 0, 50)) for each in states) < 0.5
+    assert max(np.linalg.norm(position(state) - (0, 0, 50)) for state in states) < 0.5
     assert probe.get('rotor.2.command_rpm') == 0
 
 
@@ -138,7 +138,7 @@ def test_a_first_point_that_is_too_soon_is_flown_to_at_the_same_height(probe):
         point.transforms[0].translation.x = point.transforms[0].translation.z = 1.0
     probe.publisher(MultiDOFJointTrajectory, 'command_trajectory').publish(message)
     settle(probe, states, (1, 0, 1))
-    track = np.array([position(each) for each in states[first:]])
+    track = np.array([position(state) for state in states[first:]])
     assert track[:, 0].max() < 1.05 and abs(track[:, 2] - 1).max() < 0.1
 
 
@@ -169,7 +169,7 @@ def test_a_goal_in_another_frame_gets_a_warning(probe):
         publisher.publish(goal)
         probe.until_logged(said)
     settle(probe, states, (1, 0, 50))
-    assert max(position(each)[0] for each in states) < 1.1
+    assert max(position(state)[0] for state in states) < 1.1
 
 
 def test_odometry_without_stamps_and_a_thrust_in_the_wrong_unit_are_pointed_out(probe):
@@ -194,7 +194,7 @@ def test_told_of_a_failed_rotor_the_quadrotor_spins_in_place(probe):
     assert probe.set({'rotor.2.known_loss': 1}, 'controller_node').successful
     probe.pause(False)
     probe.newer(states, states[-1], 6)
-    assert max(np.linalg.norm(position(each) - (0, 0, 50)) for each in states) < 0.3
+    assert max(np.linalg.norm(position(state) - (0, 0, 50)) for state in states) < 0.3
     assert abs(states[-1].twist.twist.angular.z) > 20
 
 
@@ -209,7 +209,7 @@ def fly_on_estimate(probe, states, tolerance):
     probe.publisher(PoseStamped, 'goal_pose').publish(goal)
     yield
     probe.newer(states, states[-1], 8)
-    assert max(np.linalg.norm(position(each) - (2, 0, 2)) for each in states[-100:]) < tolerance
+    assert max(np.linalg.norm(position(state) - (2, 0, 2)) for state in states[-100:]) < tolerance
     assert probe.call('land').success
     probe.until(lambda: probe.get('rotor.0.command_rpm') == 0 and position(states[-1])[2] < 0.021)
     assert abs(xyzw(states[-1].pose.pose.orientation)[:2]).max() < 0.01
@@ -241,9 +241,9 @@ def test_the_example_estimator_closes_the_loop_in_lockstep(probe):
     probe.run([sys.executable, str(ROOT / 'examples' / 'my_estimator.py')])
     probe.run([*node_command('controller_node', {}), '-r', 'odom:=estimate'])
     list(fly_on_estimate(probe, states, 0.25))
-    truth = {seconds(each): position(each) for each in states}
-    errors = [position(each) - truth[seconds(each)] for each in estimates
-              if seconds(each) in truth]
+    truth = {seconds(state): position(state) for state in states}
+    errors = [position(estimate) - truth[seconds(estimate)] for estimate in estimates
+              if seconds(estimate) in truth]
     # It is an estimate, and a better one than the receiver's own.
     assert 0.005 < np.sqrt(np.mean(np.square(errors).sum(axis=1))) < 0.1
 
@@ -254,7 +254,7 @@ def test_a_reset_is_noticed_whenever_it_comes(probe):
     for _ in range(40):
         resets.append(probe.time_after('reset'))
         probe.until(lambda: seconds(states[-1]) > resets[-1] + 0.05)
-    by_time = {round(seconds(each), 3): tuple(numbers(each)) for each in states}
+    by_time = {round(seconds(state), 3): tuple(numbers(state)) for state in states}
     assert len({by_time[round(stamp + 0.05, 3)] for stamp in resets}) == 1
 
 

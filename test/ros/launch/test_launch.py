@@ -30,15 +30,15 @@ def rviz_of(programs):
 
 def test_by_default_three_programs_share_one_description_and_simulated_time():
     simulator, publisher, rviz = planned(namespace='/a', xacro_args='mass:=2')
-    assert [each.executable for each in (simulator, publisher, rviz)] == [
+    assert [program.executable for program in (simulator, publisher, rviz)] == [
         'simulator_node', 'robot_state_publisher', 'rviz2']
     assert publisher.parameters['use_sim_time'] and rviz.parameters['use_sim_time']
-    for each in (simulator, publisher):
-        assert (each.namespace, each.parameters['frame_prefix']) == ('a', 'a/')
+    for program in (simulator, publisher):
+        assert (program.namespace, program.parameters['frame_prefix']) == ('a', 'a/')
     description = publisher.parameters['robot_description']
     assert description == described_vehicle(simulator.parameters).urdf
     assert '<mass value="1.78"' in description and '<link name="base_link"' in description
-    displays = {each['Name']: each for each in rviz_of([rviz])['Displays']}
+    displays = {display['Name']: display for display in rviz_of([rviz])['Displays']}
     assert set(displays) == {'Grid', 'TF', 'Model', 'Path', 'Obstacles'}
     assert displays['Model']['TF Prefix'] == 'a'
     assert len(planned(rviz='false', robot_state_publisher='False')) == 1
@@ -47,10 +47,10 @@ def test_by_default_three_programs_share_one_description_and_simulated_time():
 def test_a_fleet_gets_programs_and_displays_for_each_vehicle():
     programs = planned(fleet='fleet.yaml', controller='true', lockstep='true')
     assert programs[0].parameters == {'fleet': 'fleet.yaml', 'lockstep': True}
-    assert [each.namespace for each in programs if each.executable == 'controller_node'] == [
+    assert [node.namespace for node in programs if node.executable == 'controller_node'] == [
         'quad', 'hexa', 'tiny']
-    assert [(each['Description Topic']['Value'], each['TF Prefix'])
-            for each in rviz_of(programs)['Displays'] if 'TF Prefix' in each][-1] == (
+    assert [(shown['Description Topic']['Value'], shown['TF Prefix'])
+            for shown in rviz_of(programs)['Displays'] if 'TF Prefix' in shown][-1] == (
         'tiny/robot_description', 'cf')
 
 
@@ -85,7 +85,7 @@ def test_all_nodes_get_the_vehicle_that_ros_gives_the_simulator(
         yaml.safe_dump({'/**': {'ros__parameters': simulator.parameters}}))
     probe.run([*node_command('simulator_node', {}, 'a'), *(word for path in (
         *simulator.files, str(tmp_path / 'launch.yaml')) for word in ('--params-file', path))])
-    assert [probe.get(each, 'a/simulator_node') for each in ('mass', 'seed', 'lockstep')] == (
+    assert [probe.get(name, 'a/simulator_node') for name in ('mass', 'seed', 'lockstep')] == (
         pytest.approx([mass, 3, not arguments], 1e-4))
 
 
@@ -105,12 +105,12 @@ def test_ros2_control_gets_the_topics_and_joints_of_the_vehicle():
     simulator, _, manager, spawner = planned(ros2_control='true', vehicle='f450_hexa', rviz='0',
                                              namespace='a')
     entry = ElementTree.fromstring(simulator.parameters['robot_description']).find('ros2_control')
-    assert {each.get('name'): each.text for each in entry.findall('hardware/param')} == {
+    assert {param.get('name'): param.text for param in entry.findall('hardware/param')} == {
         'joint_commands_topic': '/a/joint_commands', 'joint_states_topic': '/a/joint_states',
         'trigger_joint_command_threshold': '-1'}
     config = yaml.safe_load(Path(manager.files[0]).read_text())
     assert config[f'/**/{spawner.arguments[0]}']['ros__parameters']['joints'] == [
-        each.get('name') for each in entry.findall('joint')] == [
+        joint.get('name') for joint in entry.findall('joint')] == [
         f'rotor_{n}_joint' for n in range(6)]
 
 
@@ -152,4 +152,4 @@ def test_a_launched_fleet_flies_in_lockstep_with_separate_frames(probe):
     probe.until(lambda: probe.call('hexa/takeoff').success)
     probe.until(lambda: states and position(states[-1])[2] > 0.9)
     assert {'quad/rotor_3', 'hexa/rotor_5', 'cf/rotor_0', 'cf/base_link'} < {
-        each.child_frame_id for message in transforms for each in message.transforms}
+        frame.child_frame_id for message in transforms for frame in message.transforms}

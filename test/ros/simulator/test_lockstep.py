@@ -15,8 +15,8 @@ def test_it_waits_and_repeats_the_state_and_the_latest_samples(probe):
     imus = probe.listen(Imu, 'imu')
     states = probe.simulate({**LOCKSTEP, **ALOFT})
     probe.until(lambda: len(states) > 4 and len(imus) > 2)
-    assert {(seconds(each), *position(each)) for each in states} == {(0, 0, 0, 50)}
-    assert {seconds(each) for each in imus} == {0}
+    assert {(seconds(state), *position(state)) for state in states} == {(0, 0, 0, 50)}
+    assert {seconds(imu) for imu in imus} == {0}
 
 
 def test_only_the_states_own_stamp_advances_and_only_once(probe):

@@ -17,7 +17,7 @@ WEIGHTLESS = {**LOCKSTEP, **ALOFT, 'robot_description': quad_text(), 'gravity': 
 
 
 def values(report):
-    return {each.key: float(each.value) for each in report.status[0].values}
+    return {pair.key: float(pair.value) for pair in report.status[0].values}
 
 
 def test_pause_and_step(probe):
@@ -44,7 +44,7 @@ def test_a_reset_restores_motors_and_commands_and_the_clock_runs_on(probe):
     probe.until(lambda: position(states[-1])[2] < 0.1)
     assert_allclose(numbers(probe.newer(states, states[-1], 0.3)), resting, atol=1e-9)
     assert list(speeds[-1].data) == [0] * 4
-    assert_allclose(np.diff([seconds(each) for each in clocks]), 0.004)
+    assert_allclose(np.diff([seconds(clock) for clock in clocks]), 0.004)
 
 
 def test_pose_and_twist_can_be_set(probe):
@@ -112,7 +112,7 @@ def test_divergence_is_reported_and_never_published(probe):
     assert probe.set({'drag.quadratic.z': 1e9}).successful
     probe.until(lambda: reports and reports[-1].status[0].message == 'diverged')
     assert 'smaller step' in probe.log and not probe.call('step').success
-    assert np.isfinite([numbers(each) for each in states]).all()
+    assert np.isfinite([numbers(state) for state in states]).all()
     assert probe.set({'drag.quadratic.z': 0}).successful
     after = probe.after(states, lambda: probe.call('reset'))
     assert probe.newer(states, after, 0.1).twist.twist.linear.z < -0.09 * G

@@ -49,9 +49,9 @@ def test_the_recording_is_whole_however_the_node_ends(probe, tmp_path, ending):
         messages = list(reader.make_reader(file, validate_crcs=True, decoder_factories=[
             need('mcap_ros2.decoder').DecoderFactory()]).iter_decoded_messages())
     assert {'/odom', '/tf', '/tf_static', '/imu', '/gnss', '/robot_description', '/joint_states'
-            } <= {each.channel.topic for each in messages}
-    odometry = [each for each in messages if each.channel.topic == '/odom']
-    assert len(odometry) > 100 and [each.message.log_time for each in odometry] == [
+            } <= {entry.channel.topic for entry in messages}
+    odometry = [entry for entry in messages if entry.channel.topic == '/odom']
+    assert len(odometry) > 100 and [entry.message.log_time for entry in odometry] == [
         4_000_000 * n for n in range(len(odometry))]
     assert odometry[round(250 * seconds(heard))].decoded_message.pose.pose.position.z == (
         heard.pose.pose.position.z)

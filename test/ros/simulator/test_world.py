@@ -53,8 +53,8 @@ def test_obstacles_are_spawned_moved_and_deleted_and_one_that_moves_has_a_frame(
                  0.1).result == 1
     settles_at(1.22)
     probe.until(lambda: [  # This topic may lag behind the odometry.
-        each for message in frames[-2:] for each in message.transforms if each.child_frame_id
-        == 'obstacles/lift' and each.transform.translation.z == pytest.approx(1.1, abs=1e-3)])
+        frame for message in frames[-2:] for frame in message.transforms if frame.child_frame_id
+        == 'obstacles/lift' and frame.transform.translation.z == pytest.approx(1.1, abs=1e-3)])
     assert (arrays[-1].markers[-1].header.frame_id, arrays[-1].markers[-1].frame_locked) == (
         'obstacles/lift', True)
     assert ask('get_entity_state', entity='lift').state.pose.position.z == pytest.approx(1.1, 1e-3)

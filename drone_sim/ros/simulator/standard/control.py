@@ -1,8 +1,8 @@
 """The services about the whole simulation: its features, its state, resetting and stepping."""
 
 from collections.abc import Callable
-from typing import Any
 
+from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 from simulation_interfaces import srv
 from simulation_interfaces.action import SimulateSteps
@@ -12,7 +12,7 @@ from drone_sim.errors import InputError
 from drone_sim.ros.simulator.run_control import RunControl, Stepping
 from drone_sim.ros.simulator.standard.results import RefusedError, result_of, serve
 from drone_sim.ros.transport.action_server import PolledActionServer
-from drone_sim.ros.transport.inbox import Inbox
+from drone_sim.ros.transport.inbox import Inbox, Reply
 
 _FEATURES = ('ENTITY_STATE_GETTING', 'ENTITY_STATE_SETTING', 'ENTITY_CATEGORIES',
              'SIMULATION_RESET', 'SIMULATION_RESET_TIME', 'SIMULATION_RESET_STATE',
@@ -43,7 +43,7 @@ class ControlServices:
         is_paused = self._control.is_paused or self._control.halted_by
         return SimulationState.STATE_PAUSED if is_paused else SimulationState.STATE_PLAYING
 
-    def _features(self, _: Any, reply: Callable[..., None]) -> None:
+    def _features(self, _: object, reply: Reply) -> None:
         names = _FEATURES if self._control.timeline.scenario else (*_FEATURES, *_SPAWNING)
         reply(features=SimulatorFeatures(
             # Older releases of the standard lack some.
@@ -52,7 +52,7 @@ class ControlServices:
             spawn_formats=['urdf', 'sdf', 'mjcf'],
             custom_info='drone_sim. Entities are vehicles and obstacles; see docs/spawning.md.'))
 
-    def _set_state(self, request: Any) -> None:
+    def _set_state(self, request: srv.SetSimulationState.Request) -> None:
         control, wanted = self._control, request.state.state
         codes = srv.SetSimulationState.Response
         if wanted == SimulationState.STATE_QUITTING:
@@ -63,10 +63,11 @@ class ControlServices:
             raise RefusedError(codes.INCORRECT_TRANSITION, f'The state {wanted} cannot be set; '
                                'use 0 to stop, 1 to play, 2 to pause or 3 to quit.')
         # A divergence only looks like a pause, and vehicles may have been changed since a stop.
-        is_so = wanted == self._state and (
-            not control.was_changed if control.is_stopped else
-            control.is_paused == (wanted == SimulationState.STATE_PAUSED))
-        if is_so:
+        if control.is_stopped:
+            is_unchanged = not control.was_changed
+        else:
+            is_unchanged = control.is_paused == (wanted == SimulationState.STATE_PAUSED)
+        if wanted == self._state and is_unchanged:
             raise RefusedError(codes.ALREADY_IN_TARGET_STATE,
                                f'The simulation is {_STATES[wanted]} already.')
         if wanted == SimulationState.STATE_PAUSED and control.is_stopped:
@@ -79,7 +80,7 @@ class ControlServices:
             control.reset(state=True, time=True, spawned=True)
             control.is_stopped, control.was_changed = True, False
 
-    def _reset(self, request: Any) -> None:
+    def _reset(self, request: srv.ResetSimulation.Request) -> None:
         scope = request.scope or request.SCOPE_ALL
         known = request.SCOPE_TIME | request.SCOPE_STATE | request.SCOPE_SPAWNED
         if scope != request.SCOPE_ALL and scope & ~known:
@@ -89,10 +90,10 @@ class ControlServices:
                             time=bool(scope & request.SCOPE_TIME),
                             spawned=bool(scope & request.SCOPE_SPAWNED))
 
-    def _step(self, request: Any, reply: Callable[..., None]) -> None:
+    def _step(self, request: srv.StepSimulation.Request, reply: Reply) -> None:
         self._begin(request.steps, lambda error: reply(result=result_of(error)), None)
 
-    def _on_goal(self, goal: Any) -> None:
+    def _on_goal(self, goal: ServerGoalHandle) -> None:
         steps = goal.request.steps
 
         def on_step(left: int) -> None:

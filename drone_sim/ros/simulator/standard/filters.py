@@ -6,10 +6,9 @@ import re
 import signal
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from simulation_interfaces.msg import Bounds, EntityCategory, Result
+from simulation_interfaces.msg import Bounds, EntityCategory, EntityFilters, Result
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
@@ -28,13 +27,13 @@ _CLASSES = {'alpha': 'A-Za-z', 'digit': '0-9', 'alnum': 'A-Za-z0-9', 'upper': 'A
             'blank': r' \t', 'graph': '!-~', 'print': ' -~', 'cntrl': r'\x00-\x1f'}
 
 
-def matching(entities: Entities, filters: Any) -> list[str]:
+def matching(entities: Entities, filters: EntityFilters) -> list[str]:
     if filters.tags.tags:
         raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
                            'Entities have no tags; filter by name or by a sphere.')
     found: list[Entity | Obstacle] = [*entities, *entities.obstacles.world.obstacles]
     found = _named(found, filters.filter)
-    if categories := [each.category for each in filters.categories]:
+    if categories := [wanted.category for wanted in filters.categories]:
         found = [entity for entity in found if _category(entity) in categories]
     if filters.bounds.type != Bounds.TYPE_EMPTY:
         center, radius = _sphere(filters.bounds)
@@ -63,7 +62,7 @@ def _named(entities: list[Entity | Obstacle], pattern: str) -> list[Entity | Obs
         with _time_limit(), warnings.catch_warnings():
             warnings.simplefilter('ignore')
             search = re.compile(pattern).search
-            return [each for each in entities if search(_name(each))]
+            return [entity for entity in entities if search(_name(entity))]
     except (re.error, OverflowError, RecursionError) as error:
         raise InputError(f'The filter is no regular expression: {error}.') from None
 
@@ -83,7 +82,7 @@ def _time_limit() -> Iterator[None]:
         signal.signal(signal.SIGVTALRM, previous)
 
 
-def _sphere(bounds: Any) -> tuple[Vector, float]:
+def _sphere(bounds: Bounds) -> tuple[Vector, float]:
     if bounds.type != Bounds.TYPE_SPHERE:
         raise RefusedError(Result.RESULT_FEATURE_UNSUPPORTED,
                            'The bounds can only be a sphere; give TYPE_SPHERE.')
@@ -96,5 +95,5 @@ def _is_within(entity: Entity | Obstacle, time: float, center: Vector, radius: f
     """A vehicle counts as the sphere that holds its contact points."""
     if isinstance(entity, Obstacle):
         return overlaps(entity, time, center, radius)
-    reach = radius + entity.handle.field('outline_radius')
+    reach = radius + entity.handle.outline_radius
     return math.dist(entity.handle.report()[POSITION], center) <= reach

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from geometry_msgs.msg import Pose, Twist
+from std_msgs.msg import Header
+
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import (
@@ -54,8 +57,8 @@ def present_placement(entities: Entities, entity: Entity | Obstacle) -> Placemen
                      report[ANGULAR_VELOCITY])
 
 
-def placement_of(entities: Entities, header: Any, pose: Any, twist: Any, code: int,
-                 kept: Placement = _AT_ORIGIN) -> Placement:
+def placement_of(entities: Entities, header: Header, pose: Pose | None, twist: Twist | None,
+                 code: int, kept: Placement = _AT_ORIGIN) -> Placement:
     """Both are as seen from the header's frame. For one that is None, `kept` stands.
 
     `code` is that of a refusal.
@@ -83,7 +86,7 @@ def _frame(entities: Entities, name: str) -> Placement:
         return _AT_ORIGIN
     for entity in entities:
         if name in (entity.handle.name, entity.entry.body_frame):
-            if entity.handle.field('diverged'):
+            if entity.handle.has_diverged:
                 raise InputError(f'its frame is "{name}", which has diverged; reset first.')
             return present_placement(entities, entity)
     for obstacle in entities.obstacles.world.obstacles:

@@ -6,7 +6,7 @@ from typing import Any
 from simulation_interfaces.msg import Result
 
 from drone_sim.errors import InputError
-from drone_sim.ros.transport.inbox import Inbox
+from drone_sim.ros.transport.inbox import Inbox, Reply
 
 
 class RefusedError(InputError):
@@ -17,7 +17,7 @@ class RefusedError(InputError):
         self.code = code
 
 
-def result_of(error: InputError | None = None) -> Any:
+def result_of(error: InputError | None = None) -> Result:
     if error is None:
         return Result(result=Result.RESULT_OK)
     code = error.code if isinstance(error, RefusedError) else Result.RESULT_OPERATION_FAILED
@@ -25,9 +25,9 @@ def result_of(error: InputError | None = None) -> Any:
 
 
 def serve(inbox: Inbox, kind: Any, name: str,
-          action: Callable[[Any], dict[str, Any] | None]) -> None:
+          action: Callable[[Any], dict[str, object] | None]) -> None:
     """`action` returns the response's fields, apart from the result, or raises InputError."""
-    def answer(request: Any, reply: Callable[..., None]) -> None:
+    def answer(request: Any, reply: Reply) -> None:
         try:
             fields = {'result': result_of(), **(action(request) or {})}
         except InputError as error:

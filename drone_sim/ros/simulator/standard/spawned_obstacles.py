@@ -28,8 +28,9 @@ def obstacles_in(source: str, content: bytes | str, choose_name: Callable[[str],
             raise InputError(f'The entry is past the limit of {MAX_DOCUMENT_BYTES} characters; '
                              'name a file in it.')
         entry, name = replace(entry_of(source, content), path=Path(source)), choose_name('')
-        return name, [each if each.name == name else replace(each, name=f'{name}/{each.name}')
-                      for each in read_obstacles(entry, name, {}, keys=_KEYS)]
+        obstacles = read_obstacles(entry, name, {}, keys=_KEYS)
+        return name, [part if part.name == name else replace(part, name=f'{name}/{part.name}')
+                      for part in obstacles]
     raw = content.encode(errors='replace') if isinstance(content, str) else content
     if not _STATIC.search(raw):
         return None

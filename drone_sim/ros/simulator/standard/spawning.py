@@ -22,7 +22,7 @@ from drone_sim.ros.simulator.standard.states import find, pose_of
 from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text
-from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY, SENSORS
+from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY
 from drone_sim.vehicle.pose import rpy_from_quaternion
 from drone_sim.vehicle.xml.expand import read_file
 from drone_sim.vehicle.xml.remarks import listing
@@ -50,7 +50,7 @@ def _resource_of(message: Any) -> Any:
     return getattr(message, 'entity_resource', message)
 
 
-def _spawnables(request: Any) -> dict[str, Any]:
+def _spawnables(request: srv.GetSpawnables.Request) -> dict[str, object]:
     spawnables = []
     for name in presets():
         spawnable = msg.Spawnable(description=f'The preset {name}')
@@ -68,26 +68,26 @@ class SpawningServices:
         self._parameters, self._control, self._entities = parameters, control, control.entities
         serve(inbox, srv.SpawnEntity, 'spawn_entity', lambda request: self._spawn(request, {}))
         if hasattr(srv, 'SpawnEntities'):
-            serve(inbox, srv.SpawnEntities, 'spawn_entities', self._spawn_each)
+            serve(inbox, srv.SpawnEntities, 'spawn_entities', self._spawn_several)
         serve(inbox, srv.DeleteEntity, 'delete_entity', self._delete)
         serve(inbox, srv.GetSpawnables, 'get_spawnables', _spawnables)
 
-    def _spawn_each(self, request: Any) -> dict[str, Any]:
+    def _spawn_several(self, request: Any) -> dict[str, object]:
         if len(request.spawn_requests) > MAX_ENTITIES:
             raise InputError(f'That is past the limit of {MAX_ENTITIES} vehicles; ask for fewer.')
-        results, loaded = [], _Loaded()
-        for each in request.spawn_requests:
+        results, loaded, failed = [], _Loaded(), 0
+        for one in request.spawn_requests:
             try:
-                results.append(msg.SpawnResult(**self._spawn(each, loaded), result=result_of()))
+                results.append(msg.SpawnResult(**self._spawn(one, loaded), result=result_of()))
             except InputError as error:
                 results.append(msg.SpawnResult(result=result_of(error)))
-        failed = sum(each.result.result != msg.Result.RESULT_OK for each in results)
-        return {'results': results, 'result': result_of(RefusedError(
+                failed += 1
+        refusal = RefusedError(
             srv.SpawnEntities.Response.ENTITIES_SPAWN_FAILED,
-            f'{failed} of {len(results)} were not spawned; their results say why.') if failed
-            else None)}
+            f'{failed} of {len(results)} were not spawned; their results say why.')
+        return {'results': results, 'result': result_of(refusal if failed else None)}
 
-    def _spawn(self, request: Any, loaded: _Loaded) -> dict[str, Any]:
+    def _spawn(self, request: Any, loaded: _Loaded) -> dict[str, object]:
         self._refuse_beside_scenario()
         pose = request.initial_pose
         start = placement_of(self._entities, pose.header, pose.pose, None, _CODES.INVALID_POSE)
@@ -101,7 +101,8 @@ class SpawningServices:
                 lambda stated: self._name(request.name or stated or 'obstacle', may_rename),
                 self._parameters['allow_xacro'])
         if found:
-            name, obstacles = found[0], [each.moved(pose_of(start)) for each in found[1]]
+            name, at_origin = found
+            obstacles = [obstacle.moved(pose_of(start)) for obstacle in at_origin]
             self._control.change_world(
                 lambda world: world.with_obstacles(obstacles, self._entities.obstacles.time))
             return {'entity_name': name}
@@ -113,17 +114,17 @@ class SpawningServices:
                    'initial_attitude': rpy_from_quaternion(np.array(start.orientation)).tolist()}
         entry = FleetEntry(name, vehicle, f'{name}/', initial, origin,
                            self._namespace(request.entity_namespace, name))
-        if other := next((each for each in self._entities
-                          if each.entry.body_frame == entry.body_frame), None):
-            raise RefusedError(_CODES.NAME_NOT_UNIQUE, f'"{other.handle.name}" has the frame '
-                               f'"{entry.body_frame}" already; choose another name.')
+        for other in self._entities:
+            if other.entry.body_frame == entry.body_frame:
+                raise RefusedError(_CODES.NAME_NOT_UNIQUE, f'"{other.handle.name}" has the frame '
+                                   f'"{entry.body_frame}" already; choose another name.')
         try:
             self._control.spawn(entry)
         except TopicError as error:
             raise RefusedError(_CODES.NAMESPACE_INVALID, str(error)) from None
         return {'entity_name': name}
 
-    def _delete(self, request: Any) -> None:
+    def _delete(self, request: srv.DeleteEntity.Request) -> None:
         name = request.entity
         is_obstacle = not self._entities.get(name) and name in self._entities.obstacles.world
         entity = None if is_obstacle else find(self._entities, name)
@@ -163,7 +164,8 @@ class SpawningServices:
             raise RefusedError(_CODES.NAMESPACE_INVALID, f'The namespace "{given[:80]}" is not a '
                                f'ROS name; between its slashes, {ROS_NAME_REMEDY}')
         for other in self._entities:
-            if namespace in (other.entry.topic('').rstrip('/'), *map(other.entry.topic, SENSORS)):
+            of_sensors = map(other.entry.topic, other.handle.batch.models.sensors)
+            if namespace in (other.entry.topic('').rstrip('/'), *of_sensors):
                 raise RefusedError(_CODES.NAMESPACE_INVALID, f'"{other.handle.name}" has its '
                                    f'topics in "{namespace}"; give each its own namespace.')
         return namespace
@@ -192,7 +194,8 @@ class SpawningServices:
             if not resource.resource_string.strip():
                 raise RefusedError(_CODES.NO_RESOURCE, "Give a preset's name or a file as the "
                                    'uri, or a URDF as the resource_string.')
-            if '<' not in (text := resource.resource_string).lstrip()[:2] and not is_entry(text):
+            text = resource.resource_string
+            if '<' not in text.lstrip()[:2] and not is_entry(text):
                 raise RefusedError(_CODES.UNSUPPORTED_FORMAT, 'The resource_string is not XML; '
                                    'give URDF, SDF or MJCF, or an obstacle such as '
                                    "{box: [1, 1, 1]}, or put a preset's name in uri.")
@@ -203,7 +206,8 @@ class SpawningServices:
                 raise DescriptionError(f'{path}: this is not a file; check the path.')
             # By its own path, or a link to it would bring its own includes.
             trusted = next(filter(path.samefile, self._trusted_files()), None)
-            content = read_file(path := trusted or path)
+            path = trusted or path
+            content = read_file(path)
         except XacroRefusedError as error:
             raise RefusedError(_CODES.UNSUPPORTED_FORMAT, str(error)) from None
         except (InputError, OSError, ValueError) as error:

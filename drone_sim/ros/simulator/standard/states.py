@@ -27,11 +27,13 @@ _INVALID_POSE = 101  # Older releases of the standard don't name it.
 def find(entities: Entities, name: str) -> Entity | Obstacle:
     if entity := entities.get(name) or entities.get(name.lstrip('/')):
         return entity
-    obstacles = {each.name: each for each in reversed(entities.obstacles.world.obstacles)}
-    if name in obstacles:
-        return obstacles[name]
-    raise RefusedError(Result.RESULT_NOT_FOUND, f'There is no entity "{name[:80]}". '
-                       + suggest(name, [*(each.handle.name for each in entities), *obstacles]))
+    obstacles = entities.obstacles.world.obstacles
+    for obstacle in obstacles:
+        if obstacle.name == name:
+            return obstacle
+    known = [entity.handle.name for entity in entities] + [obstacle.name for obstacle in obstacles]
+    raise RefusedError(Result.RESULT_NOT_FOUND,
+                       f'There is no entity "{name[:80]}". {suggest(name, known)}')
 
 
 def pose_of(placement: Placement) -> Pose:
@@ -55,18 +57,19 @@ class StateServices:
               lambda request: {'state': self._state_of(find(self._entities, request.entity))})
         serve(inbox, srv.SetEntityState, 'set_entity_state', self._set_state)
 
-    def _get_states(self, request: Any) -> dict[str, Any]:
+    def _get_states(self, request: srv.GetEntitiesStates.Request) -> dict[str, object]:
         names = matching(self._entities, request.filters)
-        obstacles = {each.name: each for each in self._entities.obstacles.world.obstacles}
+        obstacles = {obstacle.name: obstacle
+                     for obstacle in self._entities.obstacles.world.obstacles}
         return {'entities': names, 'states': [
             self._state_of(self._entities.get(name) or obstacles[name]) for name in names]}
 
-    def _state_of(self, entity: Entity | Obstacle) -> Any:
+    def _state_of(self, entity: Entity | Obstacle) -> EntityState:
         state = EntityState()
         state.header.frame_id = WORLD_FRAME
         state.header.stamp = to_stamp(self._control.timeline.schedule.stamp_ns)
         if not isinstance(entity, Obstacle):
-            if entity.handle.field('diverged'):
+            if entity.handle.has_diverged:
                 raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
             linear, angular = entity.handle.accelerations_world()
             put_vector(state.acceleration.linear, linear)
@@ -77,7 +80,7 @@ class StateServices:
         put_vector(state.twist.angular, rotate(now.orientation, now.rate_body))
         return state
 
-    def _set_state(self, request: Any) -> None:
+    def _set_state(self, request: srv.SetEntityState.Request) -> None:
         entity = find(self._entities, request.entity)
         if self._control.halted_by:
             raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
@@ -103,4 +106,4 @@ class StateServices:
                                'stands still.')
         moved = obstacle.moved(pose_of(new) @ obstacle.pose.inverse)
         self._control.change_world(lambda world: replace(world, obstacles=tuple(
-            moved if each is obstacle else each for each in world.obstacles)))
+            moved if other is obstacle else other for other in world.obstacles)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Float64MultiArray, Header
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.elementary import clamp
@@ -39,14 +39,15 @@ def _checked(angles: Iterable[tuple[int, float]]) -> Angles:
 
 
 def _by_joint(
-    names: Sequence[str], wanted: Sequence[str], values: Sequence[float], plural: str, each: str,
+    names: Sequence[str], wanted: Sequence[str], values: Sequence[float], plural: str,
+    singular: str,
 ) -> dict[str, float]:
     """There is a value for every name; or, as ros2_control sends them, for the wanted alone."""
     if not wanted and len(set(names)) == len(names):
         return {}
     if len(values) not in (len(names), len(wanted)) or len(set(names)) != len(names):
         raise InputError(f'it has {len(set(names))} different names and {len(values)} {plural}; '
-                         f'name each joint once, with {each}.')
+                         f'name each joint once, with {singular}.')
     found = dict(zip(names if len(values) == len(names) else wanted, values, strict=True))
     return {name: found[name] for name in wanted}
 
@@ -64,7 +65,7 @@ class Commands:
         # Rotors that state the same channel may be given one command.
         sources = [rotor.channel or -index - 1 for index, rotor in enumerate(rotors)]
         self._command_of = [list(dict.fromkeys(sources)).index(source) for source in sources]
-        self._servo_on = {each.joint: n for n, each in enumerate(handle.vehicle.servos)}
+        self._servo_on = {servo.joint: n for n, servo in enumerate(handle.vehicle.servos)}
         self._hover_rpm = float(handle.vehicle.hover_rpm.max(initial=0))
         self._reader = NumbersReader(len(rotors))
         self._limits_of: object = None
@@ -108,14 +109,14 @@ class Commands:
             self._warn_of_low_speeds()
 
     def _time_out(self, timeout: float) -> None:
-        rpm = self._handle.field('rotor.command_rpm')
+        rpm = self._handle.latest('rotor.command_rpm')
         if any(rpm) and not (self._handle.is_controlled or self.autopilot):
             self._handle.hold([0.0] * len(rpm))
             self._warn('timeout', f'No command came for {timeout:g} s, so the rotors stop; send '
                                   'commands more often, or raise command_timeout.')
 
     def _warn_of_low_speeds(self) -> None:
-        top = max(self._handle.field('rotor.command_rpm'))
+        top = max(self._handle.latest('rotor.command_rpm'))
         if 0 < top <= 1 or top > 0.5 * RADPS_PER_RPM * self._hover_rpm:
             guess = 'a throttle from 0 to 1' if top <= 1 else 'rad/s sent as rpm'
             self._warn('unit', f'The commands come to {top:.4g} rpm, and hovering takes '
@@ -133,7 +134,7 @@ class Commands:
         self._accept_throttles(self._reader.read(serialized), 'data', None)
 
     def _on_pwm(self, serialized: bytes) -> None:
-        low, high = map(self._handle.field, ('esc_pwm_min', 'esc_pwm_max'))
+        low, high = map(self._handle.latest, ('esc.pwm_min', 'esc.pwm_max'))
         # Firmware sends 0 for a motor that is off.
         self._accept_throttles([pwm and throttle_of_pwm(pwm, low, high)
                                 for pwm in self._reader.read(serialized)], 'data', None)
@@ -162,36 +163,38 @@ class Commands:
         return _checked(enumerate(positions))
 
     def _accept_throttles(
-        self, values: Sequence[float], field: str, header: Any, angles: Angles = _NO_ANGLES,
+        self, values: Sequence[float], field: str, header: Header | None,
+        angles: Angles = _NO_ANGLES,
     ) -> None:
         throttles = self._all_rotors(values, field, 1.0)
-        expo, tops = map(self._handle.field, ('esc_expo', 'rotor.max_rpm'))
+        expo, tops = map(self._handle.latest, ('esc.expo', 'rotor.max_rpm'))
         if math.inf in tops:
             raise InputError(NO_TOP_SPEED)
-        if any(each < 0 or each > 1 for each in throttles):
+        if any(throttle < 0 or throttle > 1 for throttle in throttles):
             self._warn('throttle', 'A throttle is clamped to its range, which is from 0 to 1, or '
                                    'on cmd_pwm from esc.pwm_min to esc.pwm_max.')
-        self._accept([rpm_of_throttle(clamp(each, 0.0, 1.0), expo, top) if math.isfinite(each)
-                      else each for each, top in zip(throttles, tops, strict=True)],
-                     header, angles)
+        # One that is not finite is passed on, to be refused.
+        rpm = [rpm_of_throttle(clamp(throttle, 0.0, 1.0), expo, top) if math.isfinite(throttle)
+               else throttle for throttle, top in zip(throttles, tops, strict=True)]
+        self._accept(rpm, header, angles)
 
-    def _on_joints(self, message: Any) -> None:
+    def _on_joints(self, message: JointState) -> None:
         if not (names := message.name):
             self._accept_unnamed(message, self._all_servos(message.position))
             return
         servos = [name for name in names if name in self._servo_on]
         speeds = _by_joint(names, [name for name in names if name not in servos],
                            message.velocity, 'velocities', 'one velocity in rad/s')
-        angles = _checked((self._servo_on[name], angle) for name, angle in _by_joint(
-            names, servos, message.position, 'positions', 'one position in rad').items())
+        positions = _by_joint(names, servos, message.position, 'positions', 'one position in rad')
+        angles = _checked((self._servo_on[name], angle) for name, angle in positions.items())
         if not speeds:
             self._handle.hold_servos(angles)
             return
         rpm = self.queue.latest
         for name, speed in speeds.items():
             if name not in self._rotors_on:
-                raise InputError(f'"{name[:80]}" is not the joint of a rotor'
-                                 + ' or a servo' * bool(self._servo_on) + '. '
+                kinds = 'a rotor or a servo' if self._servo_on else 'a rotor'
+                raise InputError(f'"{name[:80]}" is not the joint of {kinds}. '
                                  + suggest(name, [*self._rotors_on, *self._servo_on]))
             for index in self._rotors_on[name]:
                 rpm[index] = speed / RADPS_PER_RPM
@@ -206,7 +209,8 @@ class Commands:
             speeds = [speeds[index] for index in self._command_of]
         return [speed / per_rpm for speed in speeds]
 
-    def _accept(self, rpm: list[float], header: Any, angles: Angles = _NO_ANGLES) -> None:
+    def _accept(self, rpm: list[float], header: Header | None,
+                angles: Angles = _NO_ANGLES) -> None:
         if not all(map(math.isfinite, rpm)):
             raise InputError('it holds NaN or infinity. The last good command holds.')
         if self.autopilot:
@@ -218,17 +222,20 @@ class Commands:
             self._check_range(rpm, in_radps=header is not None)
 
     def _check_range(self, rpm: list[float], in_radps: bool) -> None:
-        if self._limits_of is not (revision := self._handle.batch.revision):
-            self._limits_of, self._limits = revision, list(zip(
-                *map(self._handle.field, ('rotor.min_rpm', 'rotor.max_rpm', 'rotor.reversible')),
-                strict=True))
+        if self._limits_of is not self._handle.batch.revision:
+            self._limits_of = self._handle.batch.revision
+            names = ('rotor.min_rpm', 'rotor.max_rpm', 'rotor.reversible')
+            self._limits = list(zip(*map(self._handle.latest, names), strict=True))
         for index, (speed, limits) in enumerate(zip(rpm, self._limits, strict=True)):
             low, high, is_reversible = limits
             size = abs(speed) if is_reversible else speed
-            # With room for the rounding of a change of unit.
+            # With a margin for the rounding of a change of unit.
             if speed != 0 and not low * (1 - 1e-9) <= size <= high * (1 + 1e-9):
-                hint = ' Speeds are positive for both spins.' if size < 0 else (
-                    ' Is it rpm? This topic takes rad/s.' if in_radps and size > 3 * high else '')
+                hint = ''
+                if size < 0:
+                    hint = ' Speeds are positive for both spins.'
+                elif in_radps and size > 3 * high:
+                    hint = ' Is it rpm? This topic takes rad/s.'
                 self._warn('range', f'Rotor {index} was asked for {speed:.6g} rpm, which is '
                                     f'clamped to its range of {low:.6g} to {high:.6g}.{hint}')
                 return

@@ -7,33 +7,33 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from drone_sim.errors import TopicError
 from drone_sim.ros.configuration.fleet_file import FleetEntry
+from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.transport.conversion import Complaints
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
 
-Tap = Callable[[Any], Any]  # From a publisher to one that also records, if that is wanted.
-
 
 class Endpoints:
-    def __init__(self, node: Node, inbox: Inbox, entry: FleetEntry, tap: Tap) -> None:
-        self._node, self._inbox, self.entry, self._tap = node, inbox, entry, tap
+    def __init__(self, node: Node, inbox: Inbox, entry: FleetEntry, recorder: Recorder) -> None:
+        self._node, self._inbox, self.entry, self.recorder = node, inbox, entry, recorder
         self.complaints = Complaints(node)
         # The node's own group would keep a reference for each of them for ever.
         self._group = ReentrantCallbackGroup()
         self._publishers: list[Any] = []
         self._subscriptions: list[Any] = []
 
-    def publisher(self, kind: Any, name: str, qos: Any = RELIABLE) -> Any:
+    def publisher(self, kind: Any, name: str, qos: QoSProfile = RELIABLE) -> Any:
         """It has `publish`, `publish_raw` and `get_subscription_count`."""
         with self._naming(name) as topic:
             self._publishers.append(
                 self._node.create_publisher(kind, topic, qos, callback_group=self._group))
         # rclpy's wrapper costs as much as a small message.
-        return self._tap(self._publishers[-1]).handle
+        return self.recorder.tap(self._publishers[-1]).handle
 
-    def subscribe(self, kind: Any, name: str, callback: Callable[[Any], None], qos: Any,
+    def subscribe(self, kind: Any, name: str, callback: Callable[[Any], None], qos: QoSProfile,
                   raw: bool = False) -> None:
         with self._naming(name) as topic:
             self._subscriptions.append(self._inbox.subscribe(

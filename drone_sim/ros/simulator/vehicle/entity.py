@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from geometry_msgs.msg import PoseWithCovarianceStamped, WrenchStamped
 from nav_msgs.msg import Odometry
@@ -41,21 +40,21 @@ class Entity:
         endpoints.subscribe(PoseWithCovarianceStamped, 'initialpose', self._on_pose, RELIABLE)
         endpoints.subscribe(WrenchStamped, 'external_wrench', self._on_wrench, STREAM)
 
-        self.settings = [replace(each, name=entry.parameter(each.name),
-                                 default=entry.initial.get(each.name, each.default))
-                         for each in initial_settings(len(entry.vehicle.rotors))]
+        self.settings = [replace(setting, name=entry.parameter(setting.name),
+                                 default=entry.initial.get(setting.name, setting.default))
+                         for setting in initial_settings(len(entry.vehicle.rotors))]
         # Without a name before them, the surroundings belong to all the vehicles.
-        self._group = PropertyGroup(
-            entry.parameter(''), {name: each for name, each in handle.properties.items()
-                                  if entry.name or name.split('.')[0] not in SURROUNDINGS},
-            lambda name: float(handle[name][0]), handle.update)
+        properties = {name: described for name, described in handle.properties.items()
+                      if entry.name or name.split('.')[0] not in SURROUNDINGS}
+        self._group = PropertyGroup(entry.parameter(''), properties,
+                                    lambda name: float(handle[name][0]), handle.update)
         # What was given at the start is not for a spawned vehicle that has taken over the name.
         parameters.add_settings(self.settings, use_given=is_listed)
         parameters.add_properties(self._group, use_given=is_listed)
 
     def close(self) -> None:
         self._endpoints.close()
-        self._parameters.remove([*(each.name for each in self.settings), *self._group.names])
+        self._parameters.remove([setting.name for setting in self.settings] + self._group.names)
 
     @property
     def start(self) -> Start:
@@ -71,8 +70,7 @@ class Entity:
 
     def return_to_start(self) -> None:
         """By itself, while time and the other vehicles carry on."""
-        restart(self.handle, self.start, self._parameters['seed'],
-                int(self.handle.field('step_count')))
+        restart(self.handle, self.start, self._parameters['seed'], self.handle.step_count)
         self.state.note_jump()
 
     def move(self, position: Vector, orientation: Quaternion, velocity_world: Vector,
@@ -82,20 +80,21 @@ class Entity:
         self.state.note_jump()
         self._on_moved()
 
-    def _on_state(self, message: Any) -> None:
+    def _on_state(self, message: Odometry) -> None:
         twist = message.twist.twist
         self._move_to(message, get_vector(twist.linear), get_vector(twist.angular))
 
-    def _on_pose(self, message: Any) -> None:
+    def _on_pose(self, message: PoseWithCovarianceStamped) -> None:
         self._move_to(message, ZERO, ZERO)
 
-    def _move_to(self, message: Any, velocity_body: Vector, rate_body: Vector) -> None:
+    def _move_to(self, message: Odometry | PoseWithCovarianceStamped, velocity_body: Vector,
+                 rate_body: Vector) -> None:
         require_world_frame(message.header)
         orientation = get_quaternion(message.pose.pose.orientation)
         self.move(get_vector(message.pose.pose.position), orientation,
                   rotate(orientation, velocity_body), rate_body)
 
-    def _on_wrench(self, message: Any) -> None:
+    def _on_wrench(self, message: WrenchStamped) -> None:
         entry = self.entry
         in_body = message.header.frame_id in (entry.body_frame, entry.vehicle.body_frame)
         if not in_body:

@@ -1,7 +1,6 @@
 """Betaflight's sticks and switches, from a sensor_msgs/Joy."""
 
 import math
-from typing import Any
 
 from sensor_msgs.msg import Joy
 
@@ -25,8 +24,8 @@ class Joystick:
         self._buttons = [0, 0]
         endpoints.subscribe(Joy, 'joy', self._on_joy, STREAM)
 
-    def _on_joy(self, message: Any) -> None:
-        axes = [int(each) for each in self._parameters['joy_axes']]
+    def _on_joy(self, message: Joy) -> None:
+        axes = [int(axis) for axis in self._parameters['joy_axes']]
         if max(axes) >= len(message.axes) or not all(map(math.isfinite, message.axes)):
             raise InputError(f'it has {len(message.axes)} axes, and joy_axes needs finite ones up '
                              f'to number {max(axes)}; set that parameter to suit the device.')

@@ -34,11 +34,11 @@ from drone_sim.simulation import VehicleHandle
 _PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
 
 
-def _put_joints(message: Any, numbers: list[float]) -> None:
+def _put_joints(message: JointState, numbers: list[float]) -> None:
     message.position, message.velocity = numbers[:len(message.name)], numbers[len(message.name):]
 
 
-def _put_data(message: Any, numbers: list[float]) -> None:
+def _put_data(message: Float64MultiArray, numbers: list[float]) -> None:
     message.data = numbers
 
 

@@ -57,7 +57,7 @@ def test_pausing_stepping_resetting_and_quitting(probe):
 
     def send(steps):
         sent = client.send_goal_async(SimulateSteps.Goal(steps=steps),
-                                      lambda each: feedback.append(each.feedback))
+                                      lambda sent: feedback.append(sent.feedback))
         probe.until(sent.done)
         return sent.result()
 
@@ -76,17 +76,17 @@ def test_pausing_stepping_resetting_and_quitting(probe):
     ended_at = seconds(state_of(probe, 'f450'))
     probe.until(lambda: seconds(states[-1]) == ended_at)
 
-    assert [set_state(probe, each) for each in (PAUSED, 4, PLAYING)] == [101, 103, OK]
+    assert [set_state(probe, wanted) for wanted in (PAUSED, 4, PLAYING)] == [101, 103, OK]
     assert code(probe, 'step_simulation') == FAILED
     assert outcome(send(1)) == (GoalStatus.STATUS_ABORTED, FAILED)
     assert set_state(probe, PAUSED) == OK and spawn(probe, 'b', uri='f450').result.result == OK
     before = state_of(probe, 'f450')
-    assert [code(probe, 'reset_simulation', scope=each) for each in (8, 1)] == [UNSUPPORTED, OK]
+    assert [code(probe, 'reset_simulation', scope=scope) for scope in (8, 1)] == [UNSUPPORTED, OK]
     assert (seconds(now := state_of(probe, 'f450')), now.pose) == (0, before.pose)
     assert code(probe, 'reset_simulation', scope=2) == OK and names(probe) == ['f450', 'b']
     assert state_of(probe, 'f450').pose.position.z == 50
     assert code(probe, 'delete_entity', entity='f450') == OK
-    assert [set_state(probe, each) for each in (STOPPED, STOPPED, PAUSED)] == [OK, 101, 103]
+    assert [set_state(probe, wanted) for wanted in (STOPPED, STOPPED, PAUSED)] == [OK, 101, 103]
     assert names(probe) == ['f450'] and seconds(state_of(probe, 'f450')) == 0
     assert spawn(probe, 'b', uri='f450').result.result == set_state(probe, STOPPED) == OK
     assert names(probe) == ['f450'] and set_state(probe, PLAYING) == OK
@@ -191,7 +191,7 @@ def test_a_refusal_has_its_code_and_changes_nothing(probe, tmp_path):
         assert code(probe, service, entity='b') == NOT_FOUND
     assert code(probe, 'set_entity_state', entity='f450',
                 state=msg.EntityState(pose=Pose(orientation=Quaternion(w=0.0)))) == 101
-    assert [code(probe, 'get_entities', filters=msg.EntityFilters(**each)) for each in (
+    assert [code(probe, 'get_entities', filters=msg.EntityFilters(**given)) for given in (
         {'filter': '('}, {'filter': '(a*)*b'}, {'bounds': msg.Bounds(type=1)},
         {'tags': msg.TagsFilter(tags=['a'])})] == [FAILED, FAILED, UNSUPPORTED, UNSUPPORTED]
     assert ask(probe, 'get_entities_states') == before
@@ -203,7 +203,7 @@ def test_a_refusal_has_its_code_and_changes_nothing(probe, tmp_path):
     plain = msg.Resource(resource_string=XACRO.replace('${1 + 1}', '2'))
     both = ask(probe, 'spawn_entities',
                spawn_requests=[msg.SpawnEntity(name='c', entity_resource=plain)] * 2)
-    assert [each.result.result for each in (both, *both.results)] == [150, OK, 101]
+    assert [answer.result.result for answer in (both, *both.results)] == [150, OK, 101]
 
 
 def test_in_lockstep_a_visitor_changes_no_bit_and_time_can_start_over(probe):
@@ -228,7 +228,7 @@ def test_in_lockstep_a_visitor_changes_no_bit_and_time_can_start_over(probe):
     probe.newer(states, states[-1], 0.5)
     count = len(states)
     assert code(probe, 'reset_simulation') == OK
-    first = probe.until(lambda: [each for each in states[count:] if seconds(each) == 0])[0]
+    first = probe.until(lambda: [state for state in states[count:] if seconds(state) == 0])[0]
     probe.newer(states, first, 2)
     assert position(states[-1])[2] == pytest.approx(50, abs=0.5) and 'went back' not in probe.log
 

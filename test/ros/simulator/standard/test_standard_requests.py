@@ -93,7 +93,7 @@ def check_flags(probe):
 def check_spawnables(probe):
     answer = ask(probe, 'get_spawnables', sources=['elsewhere'])
     assert answer.result.result == OK and 'elsewhere' in answer.result.error_message
-    assert 'f450' in [getattr(each, 'entity_resource', each).uri for each in answer.spawnables]
+    assert 'f450' in [getattr(item, 'entity_resource', item).uri for item in answer.spawnables]
 
 
 def test_requests_are_answered_as_the_standard_says(probe):

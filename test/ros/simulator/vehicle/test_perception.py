@@ -29,20 +29,20 @@ def test_what_is_seen_lies_on_the_wall_by_the_rules_of_ros(probe, tmp_path):
         **LOCKSTEP, 'vehicle': str(QUAD), 'world': str(tmp_path / 'w.yaml'), 'frame_prefix': 'a/',
         'initial_position': [0, 0, 15], 'initial_attitude': [0.2, 0.1, 0.3], 'gravity': 0,
         'lidar.top.noise': 0, 'lidar.ring.noise': 0})
-    heard = [probe.listen(*each) for each in (
+    heard = [probe.listen(*topic) for topic in (
         (Image, 'camera/front/depth'), (CameraInfo, 'camera/front/camera_info'),
         (Image, 'camera/front/color'), (Image, 'camera/front/label'),
         (LaserScan, 'lidar/ring/scan'), (PointCloud2, 'lidar/top/points'),
         (TFMessage, '/tf_static', LATCHED))]
     probe.until(lambda: all(heard))
-    depth, info, color, label, scan, cloud, static = (each[0] for each in heard)
+    depth, info, color, label, scan, cloud, static = (messages[0] for messages in heard)
     body = pose_of(states[0].pose.pose.position, states[0].pose.pose.orientation)
-    frames = {each.child_frame_id: body @ pose_of(each.transform.translation,
-                                                  each.transform.rotation)
-              for each in static.transforms}
+    frames = {frame.child_frame_id: body @ pose_of(frame.transform.translation,
+                                                  frame.transform.rotation)
+              for frame in static.transforms}
     assert depth.header == info.header
     assert depth.header.frame_id == 'a/base_link_camera_front_optical'
-    assert [(each.encoding, each.step) for each in (depth, color, label)] == [
+    assert [(image.encoding, image.step) for image in (depth, color, label)] == [
         ('32FC1', 128), ('rgb8', 96), ('mono16', 64)]
 
     v, u = np.indices((depth.height, depth.width)).reshape(2, -1)
@@ -70,8 +70,8 @@ def test_what_is_seen_lies_on_the_wall_by_the_rules_of_ros(probe, tmp_path):
 def test_rviz_gets_a_display_for_each():
     displays = rviz_config([FleetEntry('a', load_vehicle(QUAD), 'a/')])[
         'Visualization Manager']['Displays']
-    assert {each['Topic']['Value']: each['Enabled'] for each in displays
-            if each['Class'].endswith(('Image', 'PointCloud2'))} == {
+    assert {shown['Topic']['Value']: shown['Enabled'] for shown in displays
+            if shown['Class'].endswith(('Image', 'PointCloud2'))} == {
         'a/camera/front/depth': True, 'a/camera/front/color': False, 'a/camera/front/label': False,
         'a/lidar/ring/points': True, 'a/lidar/top/points': True}
 
@@ -82,7 +82,7 @@ def test_the_example_flies_through_the_forest_on_its_lidar(probe):
     states = probe.simulate({'vehicle': str(QUAD), 'world': 'forest', 'lockstep': True,
                              'real_time_factor': 4, 'publish_rate': 100})
     probe.until(lambda: math.dist(position(states[-1]), (22, 5, 2)) < 0.5)
-    track = np.array([position(each)[:2] for each in states])
+    track = np.array([position(state)[:2] for state in states])
     for trunk in load_world('forest').collisions:  # The rotors reach 0.34 m from the middle.
         assert np.hypot(*(track - trunk.pose.position[:2]).T).min() > trunk.size[0] / 2 + 0.36
     assert abs(track @ (5, -22)).max() / math.hypot(5, 22) > 0.4  # The straight way is blocked.
@@ -113,4 +113,4 @@ print('Flown.')""")
                     'initial_position': [0, 0, 2], 'initial_velocity': [2, 1, 0]})
     probe.until_logged('Flown.')
     assert_allclose(np.load(tmp_path / 'seen.npy'), [
-        np.concatenate([each['nearness'].ravel(), each['state']]) for each in expected], atol=1e-5)
+        np.concatenate([seen['nearness'].ravel(), seen['state']]) for seen in expected], atol=1e-5)

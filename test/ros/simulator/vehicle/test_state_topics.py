@@ -34,7 +34,7 @@ def test_at_rest_every_topic_tells_the_same_story_on_one_stamp(probe):
     probe.idle(0.2)
 
     state, (transform,), imu = states[-1], topics['/tf'][-1].transforms, topics['imu'][-1]
-    assert {seconds(each) for each in (transform, imu, topics['joint_states'][-1],
+    assert {seconds(message) for message in (transform, imu, topics['joint_states'][-1],
                                        topics['/clock'][-1], best_effort[-1])} == {seconds(state)}
     for message in (state, transform):
         assert (message.header.frame_id, message.child_frame_id) == ('odom', 'base_link')
@@ -54,8 +54,8 @@ def test_the_twist_is_in_the_body_frame_and_a_falling_imu_reads_zero(probe):
         'initial_angular_velocity': [1, -2, 0.5], 'publish_rate': 1000})
     probe.until(lambda: probe.call('step') and imus and twists)
     first, second = (probe.after(states, lambda: probe.call('step')) for _ in range(2))
-    in_world = [Rotation.from_quat(xyzw(each.pose.pose.orientation)).apply(
-        xyz(each.twist.twist.linear)) for each in (first, second)]
+    in_world = [Rotation.from_quat(xyzw(state.pose.pose.orientation)).apply(
+        xyz(state.twist.twist.linear)) for state in (first, second)]
     assert_allclose(np.mean(in_world, axis=0), (position(second) - position(first)) / 0.001,
                     atol=1e-5)
     assert second.twist.twist.linear.y < -2
@@ -73,8 +73,8 @@ def test_the_rates_are_separate(probe):
     transforms = probe.listen(TFMessage, '/tf')
     states = probe.simulate({'physics_rate': 2000, 'publish_rate': 100, 'tf_rate': 20.0})
     probe.until(lambda: len(transforms) > 10)
-    assert_allclose(np.diff([seconds(each) for each in states]), 0.01)
-    assert_allclose(np.diff([seconds(each.transforms[0]) for each in transforms]), 0.05)
+    assert_allclose(np.diff([seconds(state) for state in states]), 0.01)
+    assert_allclose(np.diff([seconds(message.transforms[0]) for message in transforms]), 0.05)
 
 
 def test_the_prefix_goes_before_link_frames_only_and_rotors_turn(probe):
@@ -117,7 +117,7 @@ def test_sensors_come_at_their_own_rates_with_the_librarys_values(probe, equippe
         return sim
 
     for name, (_, rate) in kinds.items():
-        assert_allclose(np.diff([seconds(each) for each in topics[name]]), 1 / rate, atol=9e-4)
+        assert_allclose(np.diff([seconds(sample) for sample in topics[name]]), 1 / rate, atol=9e-4)
     assert_allclose(xyz(last['imu'].linear_acceleration),
                     vector(at('imu'), 'imu.specific_force')[0])
     assert_allclose(xyz(last['imu'].angular_velocity),
@@ -135,7 +135,7 @@ def test_sensors_come_at_their_own_rates_with_the_librarys_values(probe, equippe
     assert_allclose(last['imu'].linear_acceleration_covariance, 1e-4 * np.eye(3).ravel())
     assert_allclose(last['gnss'].position_covariance[::4], (0.25, 0.25, 1))
     assert (last['barometer'].variance, last['imu'].header.frame_id) == (9, 'imu_link')
-    frames = {each.child_frame_id: each.transform for each in static[-1].transforms}
+    frames = {frame.child_frame_id: frame.transform for frame in static[-1].transforms}
     assert_allclose(xyz(frames[last['gnss'].header.frame_id].translation), (-0.05, 0, 0.1))
     beam = Rotation.from_quat(xyzw(frames[last['range_finder'].header.frame_id].rotation))
     assert_allclose(beam.apply((1, 0, 0)), (0, 0, -1), atol=1e-12)

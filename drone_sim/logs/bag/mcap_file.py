@@ -110,7 +110,7 @@ class McapFile:
         """Add the index, with which a reader can seek."""
         if not self.is_open:
             return
-        self._writer.flush()  # The messages are kept, even if the index finds no room.
+        self._writer.flush()  # The messages are kept, even if the disk is too full for the index.
         for name, entries in (metadata or {}).items():
             self._writer.add_metadata(name, entries)
         self._writer.finish()

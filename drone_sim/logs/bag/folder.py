@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from drone_sim.messages.mcap_file import McapFile
+from drone_sim.logs.bag.mcap_file import McapFile
 
 _FILE = 'bag.mcap'
 _VERSION = 8  # the last that ROS 2 Humble reads

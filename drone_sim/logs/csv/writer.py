@@ -5,13 +5,11 @@ import io
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-
-from drone_sim.physics.sensors.sampling import next_sample_step
-from drone_sim.scenario.definition import Scenario
-from drone_sim.scenario.director import Director
+from typing import TypeVar
 
 _FLUSH_BYTES, _FLUSH_S = 1 << 16, 0.5
+
+_File = TypeVar('_File', bound='CsvFile')
 
 
 def as_text(cell: str) -> str:
@@ -27,7 +25,7 @@ class CsvFile:
         self._flush_at = 0.0
         self.add(map(as_text, header))
 
-    def __enter__(self) -> Any:
+    def __enter__(self: _File) -> _File:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -50,15 +48,3 @@ class CsvFile:
         except BaseException:
             self._file.truncate(start + content[:self._file.tell() - start].rfind(b'\n') + 1)
             raise
-
-
-class FlightLog(CsvFile):
-    def __init__(self, scenario: Scenario, folder: Path) -> None:
-        super().__init__(folder / 'flight.csv', ['time', *scenario.output_names])
-        self._scenario, self.next_step = scenario, 0
-
-    def record(self, director: Director) -> None:
-        scenario = self._scenario
-        self.add([director.step / scenario.rate,
-                  *(float(director.read(name)[0]) for name in scenario.output_names)])
-        self.next_step = next_sample_step(director.step, scenario.output_rate / scenario.rate)

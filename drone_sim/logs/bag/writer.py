@@ -1,0 +1,127 @@
+"""One vehicle's flight as a rosbag2 in MCAP, with the simulator node's topics. It needs no ROS."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from drone_sim.errors import warn
+from drone_sim.logs.bag.folder import BagFolder
+from drone_sim.logs.bag.types import MessageTypes
+from drone_sim.messages.due import SensorSchedule
+from drone_sim.messages.fields import put_fields
+from drone_sim.messages.motion import (
+    LOAD_FRAME,
+    WORLD_FRAME,
+    Joints,
+    load_pose,
+    odometry_numbers,
+    put_odometry,
+    put_transform,
+)
+from drone_sim.messages.optics import OpticSource
+from drone_sim.messages.sensors import SensorSource, declared_messages, static_frames
+from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
+from drone_sim.physics.sensors.sampling import next_sample_step
+from drone_sim.simulation import VehicleHandle
+
+_LARGE_MB_PER_S = 50
+
+
+class BagWriter:
+    """The rates are in Hz. `write_due` has to be called at `next_step`, and at the end."""
+
+    def __init__(self, path: Path, types: MessageTypes, handle: VehicleHandle,
+                 physics_rate: float, state_rate: float) -> None:
+        self._types, self._handle, self._rate = types, handle, physics_rate
+        self._states_per_step = state_rate / physics_rate
+        for message in declared_messages(handle):
+            types.declare(message)
+        self._joints, self._sensors = Joints(handle.vehicle), SensorSchedule(handle)
+        self._optics_seen: set[str] = set()
+        self.next_step = self._next_state = self._stamp_ns = 0
+        self._folder = BagFolder(path, types.store)
+
+    def close(self) -> None:
+        self._folder.close()
+
+    def write_latched(self) -> None:
+        description = self._new('std_msgs/String', data=self._handle.vehicle.urdf)
+        self._write('robot_description', description, is_latched=True)
+        static = [self._transform(parent, frame, pose.position.tolist(), pose.quaternion.tolist())
+                  for frame, (parent, pose) in static_frames(self._handle).items()]
+        if static:
+            self._write_transforms('tf_static', static, is_latched=True)
+
+    def write_due(self, step: int, is_last: bool) -> None:
+        self._stamp_ns = round(step * 1e9 / self._rate)
+        report = self._handle.report()
+        if step >= self._next_state or is_last:
+            self._next_state = next_sample_step(step, self._states_per_step)
+            self._write_state(report, step / self._rate)
+        self._sensors.take_up_properties()  # which an event may have written
+        for source in self._sensors.take_due(step):
+            if isinstance(source, OpticSource):
+                self._write_optic(source)
+            else:
+                self._write_sensor(source)
+        self.next_step = int(min(self._next_state, self._sensors.next_step))
+        self._folder.flush_if_due()
+
+    def _write_sensor(self, source: SensorSource) -> None:
+        sample = source.sample()
+        if sample is not None:
+            message = self._new(source.declared.type_name, source.sensor.frame)
+            source.put(message, source.constants(), self._types.new_item)
+            source.put(message, sample, self._types.new_item)
+            self._write(source.name, message)
+
+    def _write_optic(self, source: OpticSource) -> None:
+        size = 0
+        for word, fields in source.sample(source.types).items():
+            message = self._new(source.types[word], source.optic.frame, **fields)
+            self._write(source.topic(word), message)
+            size += len(fields.get('data', ()))
+        megabytes = size * source.samples_per_step * self._rate / 1e6
+        if megabytes > _LARGE_MB_PER_S and source.name not in self._optics_seen:
+            warn(f'{source.name} adds up to {megabytes:.0f} MB to the bag for each second of '
+                 f'flight; to leave it out, set {source.name}.rate to 0.')
+        self._optics_seen.add(source.name)
+
+    def _write_state(self, report: list[float], time: float) -> None:
+        vehicle, joints, rpm = self._handle.vehicle, self._joints, report[REPORT_ROWS:]
+        odometry = self._new('nav_msgs/Odometry', WORLD_FRAME, child_frame_id=vehicle.body_frame)
+        put_odometry(odometry, odometry_numbers(report))
+        self._write('odom', odometry)
+        transforms = [self._transform(WORLD_FRAME, vehicle.body_frame, report[POSITION],
+                                      report[ORIENTATION])]
+        if vehicle.slung_mass:
+            pose = load_pose(self._handle)
+            transforms.append(self._transform(WORLD_FRAME, LOAD_FRAME, pose[:3], pose[3:]))
+        self._write_transforms('tf', transforms)
+        joints.advance(time, rpm, self._handle)
+        self._write('joint_states', self._new('sensor_msgs/JointState', name=joints.names,
+                                              position=joints.angles, velocity=joints.speeds))
+        self._write('rpm', self._new('std_msgs/Float64MultiArray', data=rpm))
+
+    def _transform(self, parent: str, child: str, position: Sequence[float],
+                   orientation: Sequence[float]) -> Any:
+        message = self._new('geometry_msgs/TransformStamped', parent, child_frame_id=child)
+        put_transform(message, position, orientation)
+        return message
+
+    def _write_transforms(self, topic: str, transforms: list[Any],
+                          is_latched: bool = False) -> None:
+        message = self._new('tf2_msgs/TFMessage')
+        message.transforms = transforms
+        self._write(topic, message, is_latched)
+
+    def _new(self, type_name: str, frame: str = '', /, **fields: object) -> Any:
+        message = self._types.new(type_name)
+        if hasattr(message, 'header'):
+            stamp, message.header.frame_id = message.header.stamp, frame
+            stamp.sec, stamp.nanosec = divmod(self._stamp_ns, 10**9)
+        put_fields(message, fields, self._types.new_item)
+        return message
+
+    def _write(self, topic: str, message: Any, is_latched: bool = False) -> None:
+        self._folder.add(f'/{topic}', self._stamp_ns, message, is_latched)

@@ -1,0 +1,62 @@
+"""Putting plain values into a message, whether it is rclpy's or a bag library's."""
+
+import array
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.physics.sensors.messages import Fields
+
+# From a message and the name of one of its lists to an empty item for that list.
+NewItem = Callable[[Any, str], Any]
+
+# A field that ROS 2 Humble lacks.
+_ADDED_LATER = ('Range', 'variance')
+
+
+def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '') -> None:
+    """Each value gets its field's type, since rclpy would abort on an int for a float."""
+    for name, value in fields.items():
+        present = getattr(message, name, None)
+        if present is None:
+            if (type(message).__name__, name) == _ADDED_LATER:
+                continue
+            raise InputError(f'it has no field "{above}{name}"')
+        try:
+            if type(present) in (float, int, bool, str):
+                setattr(message, name, type(present)(value))
+            elif isinstance(present, np.ndarray | array.array):
+                setattr(message, name, _numbers_like(present, value))
+            elif isinstance(present, list):
+                setattr(message, name, [_item(message, name, item, new_item) for item in value])
+            else:
+                put_fields(present, _by_name(present, value), new_item, f'{above}{name}.')
+        except InputError:
+            raise
+        except (TypeError, ValueError, OverflowError, AssertionError):
+            raise InputError(f'its field "{above}{name}" cannot hold {value!r:.80}') from None
+
+
+def _by_name(message: Any, value: Any) -> Fields:
+    if isinstance(value, dict):
+        return value
+    return dict(zip('xyzw' if hasattr(message, 'w') else 'xyz', value, strict=True))
+
+
+def _numbers_like(present: Any, value: Any) -> Any:
+    if isinstance(present, array.array):
+        numbers = array.array(present.typecode)  # which rclpy takes without a check of each
+        numbers.frombytes(np.asarray(value, present.typecode).ravel().view(np.uint8).data)
+        return numbers
+    # Only an array of fixed size is not empty in a new message.
+    return np.asarray(value, present.dtype).reshape(len(present) or -1)
+
+
+def _item(message: Any, name: str, value: Any, new_item: NewItem) -> Any:
+    if isinstance(value, str | bool):
+        return value
+    item = new_item(message, name)
+    put_fields(item, _by_name(item, value), new_item, f'{name}.')
+    return item
