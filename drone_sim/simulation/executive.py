@@ -19,7 +19,6 @@ class Executive(Runner):
         super().__init__(tiles, threads, models)
         self._kept_on: set[Model] = set()
         self._watched = {name for each in models for name in (*each.switches, *each.derived_from)}
-        self._switches = {name for model in models for name in model.switches}
         self._as_one_tile = as_one_tile(tiles)
         self.refresh()
 
@@ -39,9 +38,7 @@ class Executive(Runner):
 
     def choose_models(self, changed: set[str] | None = None) -> None:
         self.forget_state()
-        if changed is None or not changed.isdisjoint(self._switches):
-            self.switch_on(models_on(self.models, self.tiles.any, self.tiles.tables,
-                                     self._kept_on))
+        self.switch_on(models_on(self.models, self.tiles.any, self.tiles.tables, self._kept_on))
 
     def keep_on(self, fields: set[str]) -> None:
         """Run the models that these fields could switch on, so they can be written at any time."""
