@@ -6,6 +6,7 @@ import pytest
 from drone_sim import load_vehicle
 from drone_sim.ros.sandbox import private_domain
 from support import EQUIPPED, need, scaled
+from support.example_package import example_package, example_site  # noqa: F401
 from support.flights import lively_flight
 
 # The peers' libraries are millions of objects, which each full collection goes through.

@@ -1,0 +1,1 @@
+"""A tether and a UWB ranging sensor for drone_sim."""
