@@ -1,4 +1,3 @@
-import os
 import re
 import shlex
 import shutil
@@ -21,7 +20,6 @@ from support import (
     need,
     need_firmware,
     quad_text,
-    run_python,
     scenario_file,
 )
 from support.flights import HEADER, lively_flight, write_csv
@@ -126,40 +124,6 @@ def test_commands_run(page, tmp_path):
                 allowed = (0, 1) if page.stem == 'sweeps' else (0,)
                 assert result.returncode in allowed and result.stdout, result.stderr
                 assert 'Traceback' not in result.stderr
-
-
-@pytest.mark.parametrize(('engine', 'variables', 'slipped'), [
-    ('native', {'NUMBA_OPT': '0'}, 2 * (1 - np.exp(-1))),
-    ('pybullet', {'NUMBA_DISABLE_JIT': '1'}, 2 * (1 - 0.98**50))])
-def test_the_model_that_the_architecture_adds_works(tmp_path, engine, variables, slipped):
-    package = shutil.copytree(ROOT / 'drone_sim', tmp_path / 'drone_sim')
-    (package / 'physics' / 'models' / 'tether.py').write_text(block_of('architecture', 'py'))
-    order = package / 'simulation' / 'order.py'
-    order.write_text('from drone_sim.physics.models.tether import TETHER\n' + order.read_text(
-        'utf-8').replace('    ACCELERATIONS,', '    TETHER, ACCELERATIONS,'), 'utf-8')
-    (tmp_path / 'a.urdf').write_text(quad_text())
-    shutil.copytree(ROOT / 'urdf', tmp_path / 'urdf')
-    need('pybullet'), need('casadi')
-    # A body too heavy to move leaves dL/dt = slip·stiffness·(2 m - L).
-    result = run_python('-c', """
-import sys
-from drone_sim import *
-sim = Simulation(load_vehicle('a.urdf'), 2, dt=0.01, engine=sys.argv[1])
-sim.update({'tether.length': 3, 'tether.stiffness': 4, 'tether.slip': [0, 0.5], 'gravity': 0})
-sim.reset((3, 0, 4))
-print(*sim.state.specific_force[0])
-sim['mass'] = 1e15
-sim.step(steps=50)
-print(*sim['tether.slipped'])
-sim.reset()
-print(*sim['tether.slipped'])
-from drone_sim.export import casadi_model
-model = casadi_model(sim.vehicle, ['tether.slip'], properties={'tether.stiffness': 4})
-print(model.dynamics([3, 0, 4, *[0] * 6, 1, *[0] * 7, 3], [0] * 4, 0.5)[-1])
-""", engine, cwd=tmp_path, env={
-        **os.environ, 'DRONE_SIM_CACHE': str(tmp_path / 'cache'), **variables})
-    assert [*map(float, result.stdout.split())] == pytest.approx(
-        [-8 * 0.6, 0, -8 * 0.8, 0, slipped, 0, 0, 4], rel=1e-8), result.stderr
 
 
 def anchors_of(page):

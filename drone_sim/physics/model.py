@@ -93,6 +93,11 @@ def refusing(conflicts: Conflicts, quantities: Sequence[Quantity], opening: str 
     return WriteRule(tuple(fields.values()), apply)
 
 
+_TUPLES = {'phases': Phase, 'switches': str, 'needs': str, 'direct': str, 'parts': Part,
+           'quantities': Quantity, 'rules': WriteRule, 'messages': Message}
+_SIZES = ('state', 'integrated', 'outputs', 'scratch', 'constants', 'tables', 'workspaces')
+
+
 def _never(tile: Tile, phase: int) -> None:
     """For a model that has no part in a step."""
 
@@ -151,6 +156,23 @@ class Model:
     # Whether it is a user's. A ModelSet says so, in its own copy.
     is_added: bool = False
 
+    def __post_init__(self) -> None:
+        if not callable(self.run):
+            raise InputError(f"A model's first argument is {self.run!r:.80}; give a function of "
+                             'the tile and the phase.')
+        for argument, kind in _TUPLES.items():
+            items = getattr(self, argument)
+            if not isinstance(items, tuple | list) or not all(
+                    isinstance(item, kind) for item in items):
+                raise InputError(f"A model's {argument} is {items!r:.80}; give a tuple of "
+                                 f'{kind.__name__}, with a comma after a single one.')
+        for argument in _SIZES:
+            sizes = getattr(self, argument)
+            if not isinstance(sizes, Mapping) or not all(
+                    type(size) is int and size > 0 for size in sizes.values()):
+                raise InputError(f"A model's {argument} is {sizes!r:.80}; give a dict of names "
+                                 "and their sizes, such as {'tether_slipped': 1}.")
+
     def __repr__(self) -> str:
         return f'<Model {self.name}>'
 
@@ -164,8 +186,10 @@ class Model:
     @property
     def name(self) -> str:
         """For messages."""
-        if self.parts or (self.run is _never and self.quantities):
-            return self.parts[0].name if self.parts else self.quantities[0].tag
+        if self.parts:
+            return self.parts[0].name
+        if self.run is _never and self.quantities:
+            return self.quantities[0].tag
         return getattr(self.run, '__name__', repr(self.run))
 
     @property

@@ -5,15 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.layout import Layout, part_of
-from drone_sim.physics.model import STAGES, Model, Part, Phase, WriteRule
-from drone_sim.physics.sensors.messages import Message
+from drone_sim.physics.model import STAGES, Model
 from drone_sim.quantity import Quantity, Range
 from drone_sim.vehicle.xml.extension import STANDARD_TAGS
 
 _DOTTED_NAME = re.compile(r'[A-Za-z]\w*(\.[A-Za-z]\w*)*', re.ASCII)
-_LISTS = {'phases': Phase, 'switches': str, 'needs': str, 'direct': str, 'parts': Part,
-          'quantities': Quantity, 'rules': WriteRule, 'messages': Message}
-_SIZES = ('state', 'integrated', 'outputs', 'scratch', 'constants', 'tables', 'workspaces')
 # What no standard model declares, and yet is taken.
 _OF_THE_STATE = ('time', 'position', 'velocity', 'orientation', 'attitude', 'angular_velocity',
                  'specific_force', 'initial')
@@ -24,7 +20,7 @@ Name = tuple[str, str]  # what it is, such as 'field', and the name
 
 def check_added(models: Sequence[Model], standard: Layout, quantities: Sequence[Quantity]) -> None:
     for model in models:
-        _refuse(model, _wrong_types(model))
+        _refuse(model, _wrong_words(model))
     taken = [('field', name) for name in (*standard.slots, *standard.count_slots,
                                           *standard.part_named, *_OF_A_TILE)]
     taken += [('property', name) for quantity in quantities for name in _property_names(quantity)]
@@ -48,21 +44,7 @@ def _refuse(model: Model, problems: Iterator[str]) -> None:
         raise InputError(f'The model "{model.name}": {problem}')
 
 
-def _wrong_types(model: Model) -> Iterator[str]:
-    if not callable(model.run):
-        yield 'its first argument must be a function of the tile and the phase.'
-    for argument, kind in _LISTS.items():
-        items = getattr(model, argument)
-        if not isinstance(items, tuple | list) or not all(isinstance(x, kind) for x in items):
-            yield (f'{argument} is {items!r:.80}; give a tuple of {kind.__name__}, with a comma '
-                   'after a single one.')
-    for argument in _SIZES:
-        sizes = getattr(model, argument)
-        if not isinstance(sizes, Mapping) or not all(
-                isinstance(name, str) and type(size) is int and size > 0
-                for name, size in sizes.items()):
-            yield (f'{argument} is {sizes!r:.80}; give a dict of names and their sizes, such as '
-                   "{'tether_slipped': 1}.")
+def _wrong_words(model: Model) -> Iterator[str]:
     for quantity in model.quantities:
         if not isinstance(quantity.valid, Range | None):
             yield (f'the range of {quantity.name} is {quantity.valid!r:.80}; give a Range, such '
@@ -84,7 +66,11 @@ def _names(model: Model) -> Iterator[Name]:
         yield from (('part', part.name), ('field', part.plural), ('field', f'{part.name}_count'))
     for quantity in model.quantities:
         yield from (('property', name) for name in _property_names(quantity))
-    yield from (('field', name) for name in (*model.fields, *model.tables, *model.workspaces))
+    # A property may show a field that is declared otherwise too, but no two can share one.
+    shown = [quantity.field for quantity in model.quantities]
+    others = [name for name in (*model.fields, *model.tables, *model.workspaces)
+              if name not in shown]
+    yield from (('field', name) for name in (*shown, *others))
 
 
 def _clashes(model: Model, owners: Mapping[Name, str]) -> Iterator[str]:

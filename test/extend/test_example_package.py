@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from drone_sim import Airspace, InputError, Simulation, load_vehicle
+from drone_sim import Airspace, Simulation, load_vehicle
 from drone_sim.export import casadi_model, jax_model
 from drone_sim.scenario import load_scenario, run_scenario, run_sweep
 from support import (
     G,
     aloft,
+    drone_sim,
     need,
     need_program,
     quad,
@@ -139,7 +140,7 @@ def test_a_duplicate_flies_on_to_the_same_bits(duplicate):
                                                              sim['tether.slipped']]
 
 
-def test_a_pickle_names_the_package_that_is_missing(tmp_path, monkeypatch):
+def test_a_pickle_names_the_package_that_is_missing(tmp_path):
     (tmp_path / 'vehicle').write_bytes(pickle.dumps(both()))
     result = run_python('-c', 'import pickle, sys; sys.modules["tether_uwb"] = None;'
                         'pickle.load(open("vehicle", "rb"))', cwd=tmp_path)
@@ -184,16 +185,15 @@ def test_a_worker_in_another_process_flies_a_sweep(tmp_path):
 
 
 def test_a_sweep_is_not_resumed_after_an_edit_of_the_package(tmp_path, example_package):
-    scenario = hung_scenario(tmp_path, SWEEP)
-    run_sweep(scenario, tmp_path / 'out')
+    run_sweep(hung_scenario(tmp_path, SWEEP), tmp_path / 'out')
     assert_is_the_sweep(tmp_path / 'out')
     helper = example_package / 'tether_uwb' / 'helper.py'
     helper.write_text('SAG = 1\n')
     try:
-        with pytest.raises(InputError, match='code of an added model has changed'):
-            run_sweep(scenario, tmp_path / 'out')
+        result = drone_sim('sweep', tmp_path / 'test.yaml', '--output', tmp_path / 'out')
     finally:
         helper.unlink()
+    assert 'the code of an added model has changed' in result.stderr
 
 
 @pytest.mark.parametrize(('library', 'export'), [('casadi', casadi_model), ('jax', jax_model)])
@@ -202,7 +202,7 @@ def test_an_export_has_the_tether_and_its_state(library, export):
     model = export(both('<tether length="3" stiffness="4"/>'), ['tether.slip'])
     assert model.states[-1] == 'tether.slipped' and 'the sensors and their noise' in model.left_out
     x = [3, 0, 4, *[0] * 6, 1, *[0] * 7, 0.5]
-    slopes = np.ravel(model.dynamics(np.array(x, float), np.zeros(4), np.array([0.25])))
+    slopes = np.array(model.dynamics(np.array(x, float), np.zeros(4), np.array([0.25]))).ravel()
     assert_allclose(slopes[[3, 4, 5, -1]], [-6 * 0.6, 0, -6 * 0.8 - G, 6 * 0.25], rtol=1e-6)
 
 

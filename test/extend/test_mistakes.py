@@ -38,17 +38,9 @@ def test_a_bad_argument_is_refused(take, models, said):
     lambda models: Simulation(quad(), models=models),
     lambda models: Simulation(load_vehicle('f450', models=models))])
 @pytest.mark.parametrize(('wrong', 'said'), [
-    (Model('idle', FORCES), 'must be a function'),
     (Model(idle), 'it has no phases'),
-    (Model(idle, Phase.AFTER), 'give a tuple of Phase'),
     (Model(idle, (Phase.STAGE_0,)), 'in all four stages'),
     (Model(idle, (Phase.AFTER,), integrated={'heat': 1}), 'in all four stages'),
-    (model(switches='heat'), 'with a comma after a single one'),
-    (model(quantities=constant('heat')), 'give a tuple of Quantity'),
-    (model(quantities=('heat',)), 'give a tuple of Quantity'),
-    (model(parts=('fin',)), 'give a tuple of Part'),
-    (model(state=('heat',)), 'give a dict of names and their sizes'),
-    (model(state={'heat': 0}), 'give a dict of names and their sizes'),
     (model(quantities=(Quantity('heat', 'J', 'Heat', (0, 1)),)), 'give a Range'),
     (model(quantities=(constant('my heat'),)), '"my heat" cannot be a name'),
     (model(quantities=(constant('a.b'),), switches=('a.b',)), 'Did you mean "a_b"?'),
@@ -71,6 +63,19 @@ def test_a_bad_argument_is_refused(take, models, said):
 def test_a_wrong_declaration_is_refused(take, wrong, said):
     with pytest.raises(InputError, match='^The model .*' + re.escape(said)):
         take([wrong])
+
+
+@pytest.mark.parametrize(('declared', 'said'), [
+    ({'run': 'idle'}, 'give a function'),
+    ({'phases': Phase.AFTER}, 'give a tuple of Phase'),
+    ({'switches': 'heat'}, 'with a comma after a single one'),
+    ({'quantities': constant('heat')}, 'give a tuple of Quantity'),
+    ({'parts': ('fin',)}, 'give a tuple of Part'),
+    ({'state': ('heat',)}, 'give a dict of names and their sizes'),
+    ({'state': {'heat': 0}}, 'give a dict of names and their sizes')])
+def test_an_argument_of_the_wrong_type_is_refused_at_once(declared, said):
+    with pytest.raises(InputError, match=said):
+        Model(**declared)
 
 
 def test_two_models_may_not_have_one_name():

@@ -1,5 +1,6 @@
 """Models that are passed as values, and what they can declare."""
 
+import math
 import pickle
 import re
 
@@ -230,6 +231,18 @@ def test_an_export_refuses_a_model_with_random_numbers():
     need('casadi')
     with pytest.raises(InputError, match='"shake" cannot be exported'):
         casadi_model(quad(), models=[Model(shake, FORCES)])
+
+
+def test_an_export_names_the_line_that_it_cannot_follow():
+    need('casadi')
+
+    def wave(tile, _):
+        for i in lanes(tile):
+            apply_wrench(tile, i, (math.sin(tile.position_world[i][0]), 0.0, 0.0), ZERO)
+
+    line = wave.__code__.co_firstlineno + 2
+    with pytest.raises(InputError, match=rf'"wave" cannot .*test_own_models\.py, line {line},'):
+        casadi_model(quad(), models=[Model(wave, FORCES)])
 
 
 def test_a_model_without_a_name_is_pickled_by_value():
