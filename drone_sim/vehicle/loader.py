@@ -16,10 +16,9 @@ from drone_sim.vehicle.added_models import AddedModel, checked_models
 from drone_sim.vehicle.checks import find_mistakes
 from drone_sim.vehicle.estimates import with_estimates
 from drone_sim.vehicle.geometry.pictures import resolve_meshes
-from drone_sim.vehicle.importers.foreign import as_our_urdf
-from drone_sim.vehicle.importers.gazebo_optics import optics_in_gazebo_blocks
-from drone_sim.vehicle.importers.sdf_files import TEMPLATE_SUFFIXES, model_in, render_first
-from drone_sim.vehicle.importers.unread import warn_of_unread
+from drone_sim.vehicle.importers.foreign import as_our_urdf, optics_in_gazebo_blocks
+from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
+from drone_sim.vehicle.importers.sdf.model_files import TEMPLATE_SUFFIXES, model_in, render_first
 from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
 from drone_sim.vehicle.parts.contact import read_contact_points
 from drone_sim.vehicle.parts.optics import read_optics

@@ -1,13 +1,11 @@
-"""Recognising what a description is, and bringing it into our form."""
+"""Recognising what a description is, and bringing it into our form.
 
-from drone_sim.vehicle.importers import ardupilot, gazebo, gym_pybullet_drones
-from drone_sim.vehicle.importers.gazebo_wings import import_wings
-from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
-from drone_sim.vehicle.importers.sdf import scenery_to_urdf
-from drone_sim.vehicle.importers.sdf_friction import import_friction
-from drone_sim.vehicle.importers.sdf_vehicle import sdf_to_urdf
-from drone_sim.vehicle.importers.writing import placed
-from drone_sim.vehicle.tree import MAX_LINKS
+Each importer is imported when a file needs it, so that a plain URDF does not wait for them.
+"""
+
+from drone_sim.vehicle.importers import gym_pybullet_drones
+from drone_sim.vehicle.importers.writing import placed, update
+from drone_sim.vehicle.tree import MAX_LINKS, Tree
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 from drone_sim.vehicle.xml.text import Budget
@@ -15,38 +13,64 @@ from drone_sim.vehicle.xml.text import Budget
 
 def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool) -> Element:
     """What is taken over is removed, so the result loads again as the same vehicle."""
-    converters = {'sdf': scenery_to_urdf if is_scenery else sdf_to_urdf, 'mujoco': mjcf_to_urdf}
     if top.xml.tag == 'fdm_config':
         raise top.error("this is an aircraft of JSBSim, whose files can't be read yet; describe "
                         'it in a URDF, with its coefficients in an <aerodynamics> element.')
-    if top.xml.tag not in ('robot', *converters):
+    if top.xml.tag not in ('robot', 'sdf', 'mujoco'):
         raise top.error(f'the top element is <{top.xml.tag}>; a URDF starts with <robot>, an SDF '
                         'with <sdf>, and an MJCF with <mujoco>.')
     _check_counts(top, is_scenery)
     robot = top
-    if top.xml.tag in converters:
-        robot = converters[top.xml.tag](top, remarks, budget)
+    if top.xml.tag != 'robot':
+        robot = _converted(top, remarks, budget, is_scenery)
         _check_counts(robot, is_scenery)  # now with what it includes
     _quaternions_to_rpy(robot)
     if is_scenery:
         return robot
-    properties, motors = gym_pybullet_drones.find_properties(robot), gazebo.find_motors(robot)
+    if robot.xml.find('gazebo') is not None or robot.xml.find('properties') is not None:
+        _import_rotors_and_wings(robot, remarks)
+    if top.xml.tag == 'sdf':
+        from drone_sim.vehicle.importers.sdf.friction import import_friction
+        import_friction(robot, remarks)
+    return robot
+
+
+def optics_in_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> list[Element]:
+    if robot.xml.find('gazebo/sensor') is None:
+        return []
+    from drone_sim.vehicle.importers.sdf.cameras_and_lidars import read_gazebo_blocks
+    return read_gazebo_blocks(robot, tree, remarks)
+
+
+def _converted(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool) -> Element:
+    if top.xml.tag == 'mujoco':
+        from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
+        return mjcf_to_urdf(top, remarks, budget)
+    if is_scenery:
+        from drone_sim.vehicle.importers.sdf.to_scenery import scenery_to_urdf
+        return scenery_to_urdf(top, remarks, budget)
+    from drone_sim.vehicle.importers.sdf.to_vehicle import sdf_to_urdf
+    return sdf_to_urdf(top, remarks, budget)
+
+
+def _import_rotors_and_wings(robot: Element, remarks: Remarks) -> None:
+    from drone_sim.vehicle.importers.gazebo import ardupilot_plugin, motor_plugins, wing_plugins
+
+    properties = gym_pybullet_drones.find_properties(robot)
+    motors = motor_plugins.find_motors(robot)
     if robot.xml.find('drone_sim/rotor') is not None:
         if properties or motors:
             remarks.notes.append("The <rotor> entries are used, and the other simulator's rotor "
                                  'constants are not.')
-        for _, part in (*motors, *ardupilot.controls_of(robot, ('VELOCITY',))):
+        for _, part in (*motors, *ardupilot_plugin.controls_of(robot, ('VELOCITY',))):
             part.skip()
     elif motors:
-        gazebo.import_motors(robot, remarks)
+        motor_plugins.import_motors(robot, remarks)
     elif properties:
         gym_pybullet_drones.import_properties(robot, properties, remarks)
     else:
-        ardupilot.import_rotors(robot, remarks)
-    import_wings(robot, remarks)
-    if top.xml.tag == 'sdf':
-        import_friction(robot, remarks)
-    return robot
+        ardupilot_plugin.import_rotors(robot, remarks)
+    wing_plugins.import_wings(robot, remarks)
 
 
 def _check_counts(top: Element, is_scenery: bool) -> None:
@@ -65,6 +89,5 @@ def _quaternions_to_rpy(robot: Element) -> None:
     for part in robot.children():
         for origin in part.children('.//origin[@quat_xyzw]'):
             if 'rpy' not in origin:
-                rpy = placed(origin.pose())['rpy']
-                origin.xml.set('rpy', ' '.join(map(repr, rpy.tolist())))
+                update(origin.xml, rpy=placed(origin.pose())['rpy'])
                 del origin.xml.attrib['quat_xyzw']

@@ -3,7 +3,7 @@
 import math
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.writing import add, add_entries
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -13,7 +13,7 @@ _DRAG = {'drag_coeff_xy': 'drag_in_plane', 'drag_coeff_z': 'drag_axial'}
 
 
 def find_properties(robot: Element) -> Element | None:
-    return next((each for each in robot.children('properties') if 'kf' in each), None)
+    return next(robot.children('properties[@kf]'), None)
 
 
 def import_properties(robot: Element, properties: Element, remarks: Remarks) -> None:
@@ -33,7 +33,7 @@ def import_properties(robot: Element, properties: Element, remarks: Remarks) -> 
     if 'thrust2weight' in properties:
         constants['max_rpm'] = math.sqrt(
             properties.number('thrust2weight', POSITIVE) * weight / (4 * kf))
-    entries = add(robot.xml, 'drone_sim', version='1')
+    entries = add_entries(robot.xml)
     if 'prop_radius' in properties:
         radius = properties.number('prop_radius', POSITIVE)
         constants['diameter'] = 2 * radius

@@ -3,19 +3,31 @@
 import math
 import os
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeAlias
 from xml.etree import ElementTree
 
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Range
-from drone_sim.vehicle.importers.writing import add, add_inertial, add_joint, add_material, placed
+from drone_sim.vehicle.importers.writing import (
+    Value,
+    add,
+    add_entries,
+    add_inertial,
+    add_joint,
+    add_material,
+    placed,
+    update,
+)
 from drone_sim.vehicle.pose import Pose, rotation_along, rotation_from_quaternion
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.expand import read_included
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 from drone_sim.vehicle.xml.text import Budget
+
+MjModel: TypeAlias = Any  # MuJoCo ships no types.
 
 # MuJoCo commands a force, so the speed that stands for it is a convention.
 _FULL_RPM, _HOVER_RPM = 10_000.0, 5000.0
@@ -31,9 +43,10 @@ def mjcf_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     _check_size(top, top, 1, budget)
     try:
         mujoco = import_extra('mujoco', 'mjcf')
-        is_as_saved = os.path.isfile(top.place) and not top.place.lower().endswith('.xacro')
-        model = mujoco.MjModel.from_xml_path(top.place) if is_as_saved else (
-            mujoco.MjModel.from_xml_string(ElementTree.tostring(top.xml, 'unicode')))
+        if os.path.isfile(top.place) and not top.place.lower().endswith('.xacro'):
+            model = mujoco.MjModel.from_xml_path(top.place)
+        else:
+            model = mujoco.MjModel.from_xml_string(ElementTree.tostring(top.xml, 'unicode'))
     except InputError as error:
         raise top.error(f'MJCF is read with MuJoCo: {error}') from None
     except ValueError as error:
@@ -43,8 +56,8 @@ def mjcf_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
         if not (abs(getattr(model, name)) < 1e30).all():
             raise top.error(f'a number in its {name} is huge, or not finite; correct it.')
     free = [int(body) for body in model.jnt_bodyid[model.jnt_type == mujoco.mjtJoint.mjJNT_FREE]]
-    driven = {int(model.body_rootid[model.site_bodyid[site]]) for site in model.actuator_trnid[
-        model.actuator_trntype == mujoco.mjtTrn.mjTRN_SITE, 0]} - {0}
+    sites = model.actuator_trnid[model.actuator_trntype == mujoco.mjtTrn.mjTRN_SITE, 0]
+    driven = set(model.body_rootid[model.site_bodyid[sites]].tolist()) - {0}
     roots = driven or free
     if len(roots) != 1:
         raise top.error(f'it has {len(roots)} bodies that could be the vehicle; keep one <body> '
@@ -54,7 +67,7 @@ def mjcf_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     robot = ElementTree.Element('robot', name=top.xml.get('model') or Path(top.place).stem)
     links = _add_links(robot, model, names)
     _add_shapes(mujoco, model, links, remarks)
-    _add_rotors(mujoco, add(robot, 'drone_sim', version='1'), model, names, remarks)
+    _add_rotors(mujoco, add_entries(robot), model, names, remarks)
     _report_leftovers(mujoco, model, names, free, remarks)
     return Element(robot, top.place)
 
@@ -75,8 +88,8 @@ def _check_size(top: Element, element: Element, copies: float, budget: Budget) -
             budget.spend(int(cells), 'characters')
         if copies > 1:
             budget.spend(int(copies * _NODES_PER_COPY))
-        _check_size(top, child, copies * child.number('count', Range(0, 1e6))
-                    if tag == 'replicate' else copies, budget)
+        count = child.number('count', Range(0, 1e6)) if tag == 'replicate' else 1
+        _check_size(top, child, copies * count, budget)
 
 
 def _pose(position: Array, wxyz: Array) -> Pose:
@@ -84,7 +97,7 @@ def _pose(position: Array, wxyz: Array) -> Pose:
 
 
 def _add_links(
-    robot: ElementTree.Element, model: Any, names: dict[int, str],
+    robot: ElementTree.Element, model: MjModel, names: dict[int, str],
 ) -> dict[int, ElementTree.Element]:
     links = {}
     for body, name in names.items():
@@ -98,7 +111,7 @@ def _add_links(
 
 
 def _add_shapes(
-    mujoco: Any, model: Any, links: dict[int, ElementTree.Element], remarks: Remarks,
+    mujoco: ModuleType, model: MjModel, links: dict[int, ElementTree.Element], remarks: Remarks,
 ) -> None:
     lost: dict[bool, list[str]] = {True: [], False: []}
     for geom in map(model.geom, np.flatnonzero(np.isin(model.geom_bodyid, list(links)))):
@@ -106,7 +119,7 @@ def _add_shapes(
         collides, pose = bool(geom.contype[0] or geom.conaffinity[0]), _pose(geom.pos, geom.quat)
         radius, half_length, _ = geom.size
         rod = ('cylinder', {'radius': radius, 'length': 2 * half_length}, 0.0)
-        solids: dict[str, list[tuple[str, dict[str, Any], float]]] = {
+        solids: dict[str, list[tuple[str, dict[str, Value], float]]] = {
             'box': [('box', {'size': 2 * geom.size}, 0.0)], 'cylinder': [rod],
             'sphere': [('sphere', {'radius': radius}, 0.0)],
             'capsule': [rod, *(('sphere', {'radius': radius}, z)
@@ -114,12 +127,12 @@ def _add_shapes(
         if kind not in solids:
             lost[collides].append(f'{geom.name or geom.id} ({kind})')
         for tag, sizes, z in solids.get(kind, []):
-            for role in ('visual', 'collision')[:1 + collides]:
+            for role in ('visual', 'collision') if collides else ('visual',):
                 part = add(links[int(geom.bodyid[0])], role)
                 add(part, 'origin', **placed(pose @ Pose(position=np.array([0, 0, z]))))
                 add(add(part, 'geometry'), tag, **sizes)
                 if role == 'visual':
-                    add_material(part, [f'{share:.3g}' for share in _color(model, geom)])
+                    add_material(part, [f'{share:.3g}' for share in _color(model, geom.id)])
     if lost[True]:
         remarks.warnings.append(f'These geoms give their mass, but neither touch the ground nor '
                                 f'are drawn: {listing(lost[True])}. Add feet.')
@@ -127,15 +140,17 @@ def _add_shapes(
         remarks.warnings.append(f'These geoms are not drawn: {listing(lost[False])}.')
 
 
-def _color(model: Any, geom: Any) -> Array:
-    """Its material's, unless it has one of its own."""
+def _color(model: MjModel, index: int) -> Array:
+    """A geom's material's, unless it has one of its own."""
+    geom = model.geom(index)
     if geom.matid[0] >= 0 and np.array_equal(geom.rgba, _NO_COLOR):
         return np.asarray(model.mat_rgba[geom.matid[0]])
     return np.asarray(geom.rgba)
 
 
 def _add_rotors(
-    mujoco: Any, entries: ElementTree.Element, model: Any, names: dict[int, str], remarks: Remarks,
+    mujoco: ModuleType, entries: ElementTree.Element, model: MjModel, names: dict[int, str],
+    remarks: Remarks,
 ) -> None:
     """A rotor is a motor on a site that pushes along one axis, and twists only about that."""
     others, reversing, lagging = [], [], []
@@ -151,22 +166,28 @@ def _add_rotors(
                 or int((site := model.site(motor.trnid[0])).bodyid[0]) not in names):
             others.append(label)
             continue
-        least, most = np.sort(sign * size * motor.ctrlrange) if motor.ctrllimited[0] else (
-            -math.inf, math.inf)
+        least, most = -math.inf, math.inf
+        if motor.ctrllimited[0]:
+            least, most = np.sort(sign * size * motor.ctrlrange)
         if motor.forcelimited[0]:
             least, most = np.clip((least, most), *np.sort(
                 np.sign(sign * motor.gainprm[0]) * np.linalg.norm(motor.gear[:3])
                 * motor.forcerange))
         kf = most / _FULL_RPM**2 if most < math.inf else weight / model.nu / _HOVER_RPM**2
         lever = force @ torque / size**2
-        reversing += [label] * bool(-math.inf < least < 0)
-        lagging += [label] * bool(lags)
-        add(entries, 'rotor', link=names[int(site.bodyid[0])], spin='cw' if lever > 0 else 'ccw',
-            **placed(_pose(site.pos, site.quat) @ Pose(rotation_along(force))),
-            kf_per_rpm2=kf, km_per_rpm2=kf * abs(lever),
-            **({'max_rpm': _FULL_RPM} if most < math.inf else {}),
-            **({'min_rpm': math.sqrt(least / kf)} if least > 0 else {}),
-            **({'time_constant': motor.dynprm[0]} if lags else {}))
+        rotor = add(entries, 'rotor', link=names[int(site.bodyid[0])],
+                    spin='cw' if lever > 0 else 'ccw',
+                    **placed(_pose(site.pos, site.quat) @ Pose(rotation_along(force))),
+                    kf_per_rpm2=kf, km_per_rpm2=kf * abs(lever))
+        if most < math.inf:
+            update(rotor, max_rpm=_FULL_RPM)
+        if least > 0:
+            update(rotor, min_rpm=math.sqrt(least / kf))
+        elif -math.inf < least < 0:
+            reversing.append(label)
+        if lags:
+            update(rotor, time_constant=motor.dynprm[0])
+            lagging.append(label)
     if len(entries):
         remarks.notes.append(
             f'MJCF states forces and no speeds. Full thrust is taken to be at {_FULL_RPM:.0f} '
@@ -181,7 +202,7 @@ def _add_rotors(
 
 
 def _report_leftovers(
-    mujoco: Any, model: Any, names: dict[int, str], free: list[int], remarks: Remarks,
+    mujoco: ModuleType, model: MjModel, names: dict[int, str], free: list[int], remarks: Remarks,
 ) -> None:
     if joints := [model.joint(index).name or names[body]
                   for index, body in enumerate(model.jnt_bodyid.tolist())

@@ -1,20 +1,43 @@
 """Writing XML elements from numbers."""
 
 from collections.abc import Sequence
-from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.mass import INERTIA_ENTRIES
 from drone_sim.vehicle.pose import Pose, rpy_from_quaternion
 
+Value = ArrayLike  # text, a number, or any array of numbers
 
-def add(parent: ElementTree.Element, tag: str, **attributes: Any) -> ElementTree.Element:
-    return ElementTree.SubElement(parent, tag, {
-        name: value if isinstance(value, str) else ' '.join(map(repr, np.ravel(value).tolist()))
-        for name, value in attributes.items()})
+
+def new(tag: str, **attributes: Value) -> ElementTree.Element:
+    element = ElementTree.Element(tag)
+    update(element, **attributes)
+    return element
+
+
+def add(parent: ElementTree.Element, tag: str, **attributes: Value) -> ElementTree.Element:
+    element = new(tag, **attributes)
+    parent.append(element)
+    return element
+
+
+def update(element: ElementTree.Element, **attributes: Value) -> None:
+    for name, value in attributes.items():
+        text = value if isinstance(value, str) else ' '.join(map(repr, np.ravel(value).tolist()))
+        element.set(name, text)
+
+
+def new_entries() -> ElementTree.Element:
+    return new('drone_sim', version='1')
+
+
+def add_entries(robot: ElementTree.Element) -> ElementTree.Element:
+    robot.append(new_entries())
+    return robot[-1]
 
 
 def placed(pose: Pose) -> dict[str, Array]:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.sdf_files import find_model
-from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.sdf_state import inserted_models
+from drone_sim.vehicle.importers.reading import is_true
+from drone_sim.vehicle.importers.sdf.model_files import find_model
+from drone_sim.vehicle.importers.sdf.saved_state import inserted_models
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.expand import read_included
 from drone_sim.vehicle.xml.remarks import Remarks, listing
@@ -14,8 +14,8 @@ from drone_sim.vehicle.xml.text import Budget
 
 def _models_in(sdf: Element) -> list[Element]:
     """Of several worlds, Gazebo runs the first."""
-    return [each for path in ('model', 'world[1]/model', 'include', 'world[1]/include')
-            for each in sdf.children(path)]
+    return [model for path in ('model', 'world[1]/model', 'include', 'world[1]/include')
+            for model in sdf.children(path)]
 
 
 def _holding(parts: list[Element], tag: str, name: str, place: str) -> Element:
@@ -44,17 +44,17 @@ def vehicle_in(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
 
     models = _models_in(sdf)
     chosen = models if len(models) == 1 else list(filter(can_move, models))
-    written_here = [each for each in chosen or models if each.xml.tag == 'model']
+    written_here = [model for model in chosen or models if model.xml.tag == 'model']
     chosen = chosen if len(chosen) == 1 else written_here
     if len(chosen) != 1:
         raise sdf.error(f'it holds {len(models)} models, and which is the vehicle is not clear; '
                         "name the vehicle's own model.sdf.")
-    for each in models:
-        if each is not chosen[0]:
-            each.skip()
-    if others := [_label(each) for each in models if each is not chosen[0]]:
+    others = [model for model in models if model is not chosen[0]]
+    for model in others:
+        model.skip()
+    if others:
         remarks.warnings.append(f'The vehicle is "{_label(chosen[0])}", and the rest of the world '
-                                f'is left out: {listing(others)}.')
+                                f'is left out: {listing(map(_label, others))}.')
     if chosen[0].xml.tag == 'model':
         return chosen[0]
     chosen[0].xml.set('merge', 'true')

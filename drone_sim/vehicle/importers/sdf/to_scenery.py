@@ -4,18 +4,23 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.sdf_environment import read_environment
-from drone_sim.vehicle.importers.sdf_model import Model, Scope, flatten, is_true, read_pose
-from drone_sim.vehicle.importers.sdf_shapes import add_scenery_links
-from drone_sim.vehicle.importers.sdf_state import apply_state, deleted_names
-from drone_sim.vehicle.importers.sdf_world import scenery_in
+from drone_sim.vehicle.importers.reading import is_true
+from drone_sim.vehicle.importers.sdf.environment import read_environment
+from drone_sim.vehicle.importers.sdf.flat_model import (
+    OUTERMOST,
+    FlatModel,
+    flatten,
+    read_pose,
+)
+from drone_sim.vehicle.importers.sdf.links import LinkWriter
+from drone_sim.vehicle.importers.sdf.saved_state import apply_state, deleted_names
+from drone_sim.vehicle.importers.sdf.top_model import scenery_in
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 from drone_sim.vehicle.xml.text import Budget
 
 _FLIES = re.compile('motor.?model|ardu|mavlink', re.IGNORECASE)
-_TOP = Scope('', '', Path(), '')
 
 
 def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
@@ -28,21 +33,21 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     top = scenery_in(sdf)
     model = flatten(top, sdf, remarks, budget, deleted_names(sdf))
     vehicles = _leave_out_vehicles(model, remarks)
-    saved = apply_state(sdf, model, _TOP)
-    own_pose = read_pose(top, _TOP, '', remarks)[1]
-    if own_pose.position.any() and _has_placed_height_map(model):
+    saved = apply_state(sdf, model)
+    top_pose = read_pose(top, OUTERMOST, '', remarks)[1]
+    if top_pose.position.any() and _has_placed_height_map(model):
         remarks.warnings.append("The model's <pose> moves its height map, which Gazebo draws at "
                                 'its <pos> alone; keep only one of them.')
 
     robot = ElementTree.Element('robot', name=top.xml.get('name') or Path(sdf.place).stem)
-    add(robot, 'origin', **placed(own_pose))
+    add(robot, 'origin', **placed(top_pose))
     for name, value in read_environment(sdf, remarks).items():
         add(robot, 'world_property', name=name, value=value)
     for name in vehicles:
         add(robot, 'vehicle', name=name, moves='true')
     add(robot, 'link', name='__model__')
-    add_scenery_links(robot, model, remarks, saved.scales)
-    robot.extend(link.xml for _, link, _ in model.each('urdf_link'))
+    LinkWriter(model, is_scenery=True, scales=saved.scales).add_to(robot)
+    robot.extend(link.xml for _, link, _ in model.named_parts('urdf_link'))
 
     static = _static_frames(model)
     owners: set[str] = set()
@@ -61,12 +66,13 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     return Element(robot, sdf.place)
 
 
-def _has_placed_height_map(model: Model) -> bool:
-    return any(re.search('[1-9]', position.text or '') for _, link, _ in model.each('link')
+def _has_placed_height_map(model: FlatModel) -> bool:
+    return any(re.search('[1-9]', position.text or '')
+               for _, link, _ in model.named_parts('link')
                for position in link.xml.iterfind('*/geometry/heightmap/pos'))
 
 
-def _owner(model: Model, name: str) -> str:
+def _owner(model: FlatModel, name: str) -> str:
     """The model of a world that a name is in."""
     return name.partition('::')[0] if model.is_world else ''
 
@@ -76,22 +82,23 @@ def _with_enclosing_models(link: str) -> list[str]:
     return ['::'.join(parts[:count]) for count in range(len(parts) + 1)]
 
 
-def _static_frames(model: Model) -> set[str]:
+def _static_frames(model: FlatModel) -> set[str]:
     """The models that are static, with all that is in them, and links welded to the world."""
     # An include's <static> comes after that of its model, and counts over it.
     stated = {scope.prefix.removesuffix('::'): is_true(static.content)
-              for _, static, scope in model.each('static')}
-    welded = {scope.full(joint.fields().text('child')) for _, joint, scope in model.each('joint')
+              for _, static, scope in model.named_parts('static')}
+    welded = {scope.full(joint.fields().text('child'))
+              for _, joint, scope in model.named_parts('joint')
               if joint.xml.get('type') == 'fixed'
               and joint.xml.findtext('parent', '').strip() == 'world'}
     return {name for name, is_static in stated.items() if is_static} | welded
 
 
-def _leave_out_vehicles(model: Model, remarks: Remarks) -> list[str]:
+def _leave_out_vehicles(model: FlatModel, remarks: Remarks) -> list[str]:
     """Those of a world; return their names. A file of one vehicle stands for a parked one."""
-    flying = [_owner(model, scope.prefix) for _, plugin, scope in model.each('plugin')
+    flying = [_owner(model, scope.prefix) for _, plugin, scope in model.named_parts('plugin')
               if _FLIES.search(plugin.xml.attrib.get('filename', ''))]
-    flying += [_owner(model, scope.prefix) for _, _, scope in model.each('drone_sim')]
+    flying += [_owner(model, scope.prefix) for _, _, scope in model.named_parts('drone_sim')]
     static = _static_frames(model)
     left_out = dict.fromkeys(owner for owner in flying if owner and owner not in static)
     for tag, parts in model.parts.items():

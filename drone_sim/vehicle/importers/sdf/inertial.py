@@ -1,13 +1,11 @@
 """A link's <inertial> in SDF: as it is stated, or from its collision shapes."""
 
 import functools
-from typing import Any
-
-import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE
 from drone_sim.vehicle.geometry import solids
-from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
+from drone_sim.vehicle.importers.reading import is_true, numbers_or
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
@@ -19,16 +17,14 @@ _SIZES = {'box': {'size': [1.0] * 3}, 'sphere': {'radius': [1.0]},
           **{kind: {'radius': [1.0], 'length': [1.0]} for kind in ('cylinder', 'cone')}}
 
 
-def read_sizes(shape: Element) -> dict[str, Any]:
-    given, sizes = shape.fields(), {}
-    for name, default in _SIZES[shape.xml.tag].items():
-        numbers = given.numbers(name, [len(default)], NOT_NEGATIVE) if name in given else default
-        sizes[name] = np.squeeze(numbers).tolist()
-    return sizes
+def _read_sizes(shape: Element) -> dict[str, object]:
+    given = shape.fields()
+    return {name: numbers_or(given, name, default, NOT_NEGATIVE).squeeze().tolist()
+            for name, default in _SIZES[shape.xml.tag].items()}
 
 
 def read_link_mass(
-    model: Model, name: str, link: Element, scope: Scope,
+    model: FlatModel, name: str, link: Element, scope: Scope,
 ) -> tuple[float, list[float], Pose] | None:
     """The mass, the inertia's entries, and their frame in the model. None if it has no mass."""
     inertial = link.first('inertial')
@@ -38,36 +34,39 @@ def read_link_mass(
     if is_true(inertial.xml.get('auto')):
         inertial.skip('pose', 'inertia')  # Gazebo too computes them anew.
         body = _from_collisions(model, name, link, scope, given)
-        return (float(body.mass), inertia_entries(body.inertia).tolist(),
-                model.pose(name, link) @ Pose(position=body.center)) if body else None
+        if body is None:
+            return None
+        frame = model.pose(name, link) @ Pose(position=body.center)
+        return float(body.mass), inertia_entries(body.inertia).tolist(), frame
     if 'mass' not in given:
         return None
     link.skip('inertial/density', 'collision/density')
-    tensor = inertial.first('inertia')
-    entries = [tensor.fields().number(f'i{axes}') if (
-        tensor and (axes[0] == axes[1] or f'i{axes}' in tensor.fields())) else 0
-        for axes in INERTIA_ENTRIES]
+    entries: list[float] = [0] * len(INERTIA_ENTRIES)
+    if tensor := inertial.first('inertia'):
+        stated = tensor.fields()
+        entries = [stated.number(f'i{axes}') if axes[0] == axes[1]
+                   else stated.number_or(f'i{axes}', 0) for axes in INERTIA_ENTRIES]
     return given.number('mass', NOT_NEGATIVE), entries, model.pose_of(inertial, scope, name)
 
 
 def _from_collisions(
-    model: Model, name: str, link: Element, scope: Scope, given: Element,
+    model: FlatModel, name: str, link: Element, scope: Scope, given: Element,
 ) -> MassProperties | None:
     """A stated mass scales the sum."""
-    parts, link_from_model = [], model.pose(name, link).inverse
+    parts = []
     for collision in link.children('collision'):
-        density = next((each.number('density', POSITIVE) for each in (collision.fields(), given)
-                        if 'density' in each), _DEFAULT_DENSITY)
+        stating = collision.fields() if 'density' in collision.fields() else given
+        density = stating.number_or('density', _DEFAULT_DENSITY, POSITIVE)
         for shape in collision.children('geometry[1]/*'):
             if shape.xml.tag not in _SIZES:
                 if 'mass' not in given:
                     return None
                 raise shape.error('an automatic inertia needs plain solids; remove auto, and '
                                   'state the inertia, which drone-sim inertia mesh computes.')
-            solid = solids.SOLIDS[shape.xml.tag](**read_sizes(shape))
+            solid = solids.SOLIDS[shape.xml.tag](**_read_sizes(shape))
             if solid.volume:
-                parts.append(solid.weighing(density * solid.volume).moved(
-                    link_from_model @ model.pose_of(collision, scope, name)))
+                pose = model.pose_in_link(collision, scope, name, link)
+                parts.append(solid.weighing(density * solid.volume).moved(pose))
     if not parts and 'mass' in given:
         raise given.error('an automatic inertia needs a <collision>; add one, or remove auto.')
     if not parts:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from drone_sim.quantity import POSITIVE, Array
-from drone_sim.vehicle.importers.sdf_model import Model, Scope, read_pose
+from drone_sim.vehicle.importers.reading import numbers_or
+from drone_sim.vehicle.importers.sdf.flat_model import OUTERMOST, FlatModel, read_pose
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 
@@ -29,7 +30,7 @@ def deleted_names(sdf: Element) -> set[str]:
     return {name.content for name in sdf.children('world[1]/state/deletions/name')}
 
 
-def apply_state(sdf: Element, model: Model, scope: Scope) -> SavedState:
+def apply_state(sdf: Element, model: FlatModel) -> SavedState:
     """Move the models. It has to come before any pose is asked for."""
     saved, model_scales = SavedState(), dict[str, Array]()
 
@@ -41,20 +42,22 @@ def apply_state(sdf: Element, model: Model, scope: Scope) -> SavedState:
                 continue
             state.skip(*_MOTION)
             if state.first('pose'):
-                model.frames[name] = ('', read_pose(state, scope, '', model.remarks)[1], state)
-            given = state.fields()
-            if 'scale' in given and (given.numbers('scale', [3], POSITIVE) != 1).any():
-                model_scales[name] = given.numbers('scale', [3])
+                pose = read_pose(state, OUTERMOST, '', model.remarks)[1]
+                model.frames[name] = ('', pose, state)
+            scale = numbers_or(state.fields(), 'scale', (1, 1, 1), POSITIVE)
+            if (scale != 1).any():
+                model_scales[name] = scale
             for link in (*state.children('link'), *state.children('link_state')):
                 link.skip(*_MOTION)
                 if link.first('pose'):
                     saved.link_poses[f'{name}::{link.text("name")}'] = read_pose(
-                        link, scope, '', model.remarks)[1]
+                        link, OUTERMOST, '', model.remarks)[1]
             visit(state, f'{name}::')
 
     for state in sdf.children('world[1]/state'):
         visit(state, '')
-    for name, _, own in model.each('link'):
-        if (scale := model_scales.get(own.prefix.removesuffix('::'))) is not None:
-            saved.scales[name] = scale
+    for name, _, scope in model.named_parts('link'):
+        owner = scope.prefix.removesuffix('::')
+        if owner in model_scales:
+            saved.scales[name] = model_scales[owner]
     return saved

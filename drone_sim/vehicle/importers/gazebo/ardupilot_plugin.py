@@ -8,9 +8,9 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE, RADPS_PER_RPM, Array, Range
-from drone_sim.vehicle.importers.plugins import ARDUPILOT, LIFT_DRAG, direction, plugins_of
-from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.gazebo.finding import ARDUPILOT, LIFT_DRAG, plugins_of
+from drone_sim.vehicle.importers.reading import direction, is_true
+from drone_sim.vehicle.importers.writing import add, new_entries, update
 from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
 from drone_sim.vehicle.parts.propeller import per_rpm2
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
@@ -19,7 +19,7 @@ from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 GAINS = ('p_gain', 'i_gain', 'd_gain', 'i_max', 'cmd_max', 'cmd_min')
-_DEFAULTS = {each.name: each.default for each in LIFT_DRAG_CONSTANTS} | {'area': 1.0}
+_DEFAULTS = {constant.name: constant.default for constant in LIFT_DRAG_CONSTANTS} | {'area': 1.0}
 _ADVANCE_RATIOS = np.sinh(np.linspace(-3, 3, 41)) / 5
 _RADIUS_OF_BLADE = 0.7  # where its force acts, as a share of the propeller's
 
@@ -38,9 +38,9 @@ def pulse_range(control: Element) -> tuple[float, float]:
 
 
 def import_rotors(robot: Element, remarks: Remarks) -> None:
-    controls = sorted(controls_of(robot, ('VELOCITY',)), key=lambda each: each[0])
+    controls = sorted(controls_of(robot, ('VELOCITY',)), key=lambda pair: pair[0])
     joints = {joint.text('name'): joint for joint in robot.children('joint')}
-    entries, wired = ElementTree.Element('drone_sim', version='1'), []
+    entries, wired = new_entries(), []
     for channel, control in controls[:MAX_ROTORS + 1]:  # which is enough to be refused
         given = control.fields()
         if (name := given.text('jointName')) not in joints:
@@ -112,9 +112,11 @@ def _add_rotor(
     curves = np.array([loads(pushing, ratio * diameter / math.tau).sum(axis=0)
                        for ratio in _ADVANCE_RATIOS]) * RADPS_PER_RPM**2
     thrusts, torques = loads(pushing, 0).T
-    tables = {f'{name}_table': np.column_stack([_ADVANCE_RATIOS, curve / per_rpm2(name, diameter)])
-              .round(9) for name, curve, static in zip(('ct', 'cp'), curves.T, (thrusts, torques),
-                                                       strict=True) if static.sum() > 0}
+    tables = {}
+    for name, curve, static in zip(('ct', 'cp'), curves.T, (thrusts, torques), strict=True):
+        if static.sum() > 0:
+            rows = np.column_stack([_ADVANCE_RATIOS, curve / per_rpm2(name, diameter)])
+            tables[f'{name}_table'] = rows.round(9)
     add(entries, 'rotor', link=joint.child('child').text('link'),
         spin='ccw' if sense > 0 else 'cw',
         rpy=np.array([math.atan2(-y, math.hypot(x, z)), math.atan2(x, z), 0]) + 0.0,
@@ -123,7 +125,7 @@ def _add_rotor(
         # Over a turn, the advancing blade gains more than the other loses.
         drag_in_plane=max((torques / radii**2).sum(), 0), rolling_moment=thrusts.sum(), **tables)
     joint.xml.set('type', 'continuous')
-    axis.xml.set('xyz', ' '.join(map(repr, (turning + 0.0).tolist())))
+    update(axis.xml, xyz=turning + 0.0)
 
 
 def _blade_force(blade: Element, velocity: Array) -> Array:

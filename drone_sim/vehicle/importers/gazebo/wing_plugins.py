@@ -7,20 +7,20 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import POSITIVE, STANDARD_DENSITY
-from drone_sim.vehicle.importers.gazebo_servos import import_servos
-from drone_sim.vehicle.importers.plugins import (
+from drone_sim.vehicle.importers.gazebo.finding import (
     ADVANCED_LIFT_DRAG,
     ARDUPILOT,
     LIFT_DRAG,
     POSITION_CONTROLLER,
     PX4_INTERFACE,
-    direction,
+    Found,
     is_classic,
-    left_out_if_wrong,
+    is_named,
     plugins_of,
 )
-from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.importers.gazebo.servo_plugins import import_servos
+from drone_sim.vehicle.importers.reading import direction, is_true, left_out_if_wrong, numbers_or
+from drone_sim.vehicle.importers.writing import Value, add, new, new_entries, placed
 from drone_sim.vehicle.parts.aerodynamics import COEFFICIENTS, MAX_ENTRIES, read_aerodynamics
 from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, LiftDrag, read_lift_drag
 from drone_sim.vehicle.parts.servo import Linkage
@@ -33,6 +33,7 @@ from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 _ROLLING_FRICTION = 0.04
 _SYMBOLS = dict(zip(COEFFICIENTS, ('CL', 'CD', 'CY', 'Cell', 'Cem', 'Cen'), strict=True))
+_ANGLES = {'a': 'alpha', 'b': 'beta'}
 # AdvancedLiftDrag's own values for what a file leaves out, and those of PX4's for Gazebo Classic.
 _DEFAULTS = {'alpha_stall': math.pi / 2,
              **dict.fromkeys(('CL0', 'CLa', 'CD0', 'Cem0', 'Cema', 'Cema_stall'), 0.0)}
@@ -49,49 +50,53 @@ def import_wings(robot: Element, remarks: Remarks) -> None:
     spinning = {joint.name for rotor in robot.xml.iterfind('drone_sim/rotor')
                 if (joint := tree.joint_above.get(rotor.get('link', '').strip()))
                 and joint.kind == 'continuous'}
-    has_own = any(robot.xml.find(f'drone_sim/{tag}') is not None for tag in WING_TAGS)
-    found = [] if has_own else [*plugins_of(robot, LIFT_DRAG)[:MAX_WINGS],
-                                *plugins_of(robot, ADVANCED_LIFT_DRAG)[:1]]
-    for name in (LIFT_DRAG, ADVANCED_LIFT_DRAG) if has_own else ():
-        for _, plugin in plugins_of(robot, name):
-            plugin.skip()
-            remarks.gather("The file's own wings are used, and these plugins are not: {}.",
-                           plugin.text('filename'))
-    linkage = import_servos(robot, tree, spinning, [
-        (name.text or '').strip() for _, plugin in found
-        for path in ('control_joint_name', 'control_surface/name')
-        for name in plugin.xml.iterfind(path)], remarks)
-    entries = ElementTree.Element('drone_sim', version='1')
+    found = _wing_plugins(robot, remarks)
+    surface_joints = [(name.text or '').strip() for _, plugin in found
+                      for path in ('control_joint_name', 'control_surface/name')
+                      for name in plugin.xml.iterfind(path)]
+    linkage = import_servos(robot, tree, spinning, surface_joints, remarks)
+    entries = new_entries()
     for block, plugin in found:
         with left_out_if_wrong(plugin, remarks, robot.place):
             given = plugin.fields()
             if _is_blade(given, tree, linkage) or is_true(given.xml.get('radial_symmetry')):
                 plugin.leave_out()
                 continue
-            is_whole = ADVANCED_LIFT_DRAG.search(plugin.xml.get('filename', ''))
-            entry = _whole(plugin, tree, linkage, remarks) if is_whole else (
-                _surface(plugin, tree, linkage))
-            (read_aerodynamics if is_whole else read_lift_drag)(Element(entry, plugin.place), tree,
-                                                                linkage)
+            if is_named(plugin.xml, ADVANCED_LIFT_DRAG):
+                entry = _whole(plugin, tree, linkage, remarks)
+                read_aerodynamics(Element(entry, plugin.place), tree, linkage)
+            else:
+                entry = _surface(plugin, tree, linkage)
+                read_lift_drag(Element(entry, plugin.place), tree, linkage)
             entries.append(entry)
             block.remove(plugin.xml)
     if len(entries):
-        _let_wheels_roll(robot, entries, tree, {*spinning, *(
-            hinge.joint for hinge in linkage.hinges)}, remarks)
+        driven = spinning | {hinge.joint for hinge in linkage.hinges}
+        _let_wheels_roll(robot, entries, tree, driven, remarks)
         robot.xml.append(entries)
 
 
+def _wing_plugins(robot: Element, remarks: Remarks) -> list[Found]:
+    surfaces, wholes = plugins_of(robot, LIFT_DRAG), plugins_of(robot, ADVANCED_LIFT_DRAG)
+    if all(robot.xml.find(f'drone_sim/{tag}') is None for tag in WING_TAGS):
+        return [*surfaces[:MAX_WINGS], *wholes[:1]]
+    for _, plugin in (*surfaces, *wholes):
+        plugin.skip()
+        remarks.gather("The file's own wings are used, and these plugins are not: {}.",
+                       plugin.text('filename'))
+    return []
+
+
 def _is_blade(given: Element, tree: Tree, linkage: Linkage) -> bool:
-    turned = [hinge.joint for hinge in linkage.hinges]
-    return any(joint.kind == 'continuous' and joint.name not in turned
+    return any(joint.kind == 'continuous' and not _moves(joint.name, linkage)
                for joint in tree.joints_over(given.text('link_name')))
 
 
-def _place(plugin: Element, point: str, tree: Tree) -> dict[str, object]:
+def _place(plugin: Element, point: str, tree: Tree) -> dict[str, Value]:
     """`point` names the field that says where the force acts."""
     given = plugin.fields()
     link = given.text('link_name')
-    position = given.numbers(point, [3]) if point in given else np.zeros(3)
+    position = numbers_or(given, point, (0, 0, 0))
     # Gazebo Classic measures it from the link's centre of mass.
     if is_classic(plugin) and link in tree.links:
         for inertial in tree.links[link].children('inertial'):
@@ -112,10 +117,14 @@ def _moves(name: str, linkage: Linkage) -> bool:
 def _surface(plugin: Element, tree: Tree, linkage: Linkage) -> ElementTree.Element:
     given = plugin.fields()
     joint = given.xml.get('control_joint_name', '')
-    return add(ElementTree.Element(''), 'lift_drag', **_place(plugin, 'cp', tree),
-               **({'joint': joint} if _moves(joint, linkage) else {}), **{'area': '1'} | {
-                   each.name: given.text(each.name) for each in LIFT_DRAG_CONSTANTS
-                   if each.name in given})
+    entry = new('lift_drag', **_place(plugin, 'cp', tree))
+    if _moves(joint, linkage):
+        entry.set('joint', joint)
+    entry.set('area', '1')
+    for constant in LIFT_DRAG_CONSTANTS:
+        if constant.name in given:
+            entry.set(constant.name, given.text(constant.name))
+    return entry
 
 
 def _whole(plugin: Element, tree: Tree, linkage: Linkage, remarks: Remarks) -> ElementTree.Element:
@@ -124,19 +133,20 @@ def _whole(plugin: Element, tree: Tree, linkage: Linkage, remarks: Remarks) -> E
     values = {name: given.number_or(name, default) for name, default in defaults.items()}
     area, ratio = given.number_or('area', 1, POSITIVE), given.number('AR', POSITIVE)
     span, density = math.sqrt(area * ratio), given.number_or('air_density', LiftDrag.air_density)
-    entry = add(ElementTree.Element(''), 'aerodynamics', **_place(plugin, point, tree),
-                axes='gazebo', area=area * density / STANDARD_DENSITY, span=span,
+    entry = new('aerodynamics', **_place(plugin, point, tree), axes='gazebo',
+                area=area * density / STANDARD_DENSITY, span=span,
                 chord=given.number_or('mac', 0) or area / span, stall_angle=4)
     for name, symbol in _SYMBOLS.items():
         letters = {'lift': 'bpqr', 'drag': 'pqr', 'pitch': 'bpqr'}.get(name, 'abpqr')
-        add(entry, name, **{{'a': 'alpha', 'b': 'beta'}.get(letter, letter): given.number(key)
-                            for letter in letters if (key := symbol + letter) in given})
-    for surface in [*plugin.children('control_surface')][:min(
-            int(given.number_or('num_ctrl_surfaces', 0)), MAX_ENTRIES)]:
-        if _moves((own := surface.fields()).text('name'), linkage):
-            add(entry, 'surface', joint=own.text('name'), **{
-                name: math.degrees(own.number_or(f'{symbol}_ctrl', 0)
-                                   * own.number_or('direction', 1))
+        add(entry, name, **{_ANGLES.get(letter, letter): given.number(symbol + letter)
+                            for letter in letters if symbol + letter in given})
+    count = min(int(given.number_or('num_ctrl_surfaces', 0)), MAX_ENTRIES)
+    for surface in list(plugin.children('control_surface'))[:count]:
+        control = surface.fields()
+        if _moves(control.text('name'), linkage):
+            add(entry, 'surface', joint=control.text('name'), **{
+                name: math.degrees(control.number_or(f'{symbol}_ctrl', 0)
+                                   * control.number_or('direction', 1))
                 for name, symbol in _SYMBOLS.items()})
         else:
             surface.leave_out()

@@ -6,49 +6,41 @@ too, so only scenery gets such tags.
 
 import os
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 from xml.etree import ElementTree
 
 import numpy as np
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array, Range
 from drone_sim.vehicle.geometry.shapes import ALL_BITS, SHEET_M, read_mask
-from drone_sim.vehicle.importers.plugins import read_limit
-from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
-from drone_sim.vehicle.importers.writing import add, add_material, placed
+from drone_sim.vehicle.importers.reading import is_true, numbers_or, read_limit
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
+from drone_sim.vehicle.importers.writing import Value, add, add_material, new, placed
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.packages import resolve_uri
-from drone_sim.vehicle.xml.remarks import Remarks
 
 _GREY = '0.62 0.64 0.68'
 _COLLIDE_BITS = 0xFFFF
 _UNSCALED = np.ones(3)
 _OF_VEHICLES = ('box', 'sphere', 'cylinder', 'capsule', 'mesh')
 _OF_SCENERY = (*_OF_VEHICLES, 'cone', 'ellipsoid', 'polyline', 'plane', 'heightmap')
+_LEFT_OUT = {
+    'collision': 'These collision shapes are left out: {}. Use a box, a cylinder, a sphere or a '
+                 'mesh.',
+    'visual': 'These visuals are not drawn: {}.',
+}
 
 
-def add_links(robot: ElementTree.Element, model: Model, remarks: Remarks,
-              ) -> list[ElementTree.Element]:
-    """A vehicle's."""
-    return _Links(model, remarks, False, {}).add_to(robot)
-
-
-def add_scenery_links(robot: ElementTree.Element, model: Model, remarks: Remarks,
-                      scales: Mapping[str, Array]) -> None:
-    """`scales` are by link."""
-    _Links(model, remarks, True, scales).add_to(robot)
-
-
-class _Links:
-    def __init__(self, model: Model, remarks: Remarks, is_scenery: bool,
-                 scales: Mapping[str, Array]) -> None:
-        self._model, self._remarks = model, remarks
-        self._is_scenery, self._scales = is_scenery, scales
+@dataclass(frozen=True)
+class LinkWriter:
+    model: FlatModel
+    is_scenery: bool
+    scales: Mapping[str, Array]  # by link
 
     def add_to(self, robot: ElementTree.Element) -> list[ElementTree.Element]:
         links = []
-        for name, link, scope in self._model.each('link'):
+        for name, link, scope in self.model.named_parts('link'):
             links.append(add(robot, 'link', name=name))
             for part in (*link.children('visual'), *link.children('collision')):
                 self._add_part(links[-1], link, part, scope)
@@ -56,7 +48,7 @@ class _Links:
 
     def _warn(self, warning: str, link: str) -> None:
         """Once for all the links, whose names take the place of {}."""
-        self._remarks.gather(warning, f'"{link}"')
+        self.model.remarks.gather(warning, f'"{link}"')
 
     def _add_part(self, ours: ElementTree.Element, link: Element, part: Element,
                   scope: Scope) -> None:
@@ -67,7 +59,7 @@ class _Links:
             part.skip()
             return
         known: tuple[str, ...] = _OF_SCENERY
-        if not self._is_scenery:
+        if not self.is_scenery:
             known = (*_OF_VEHICLES, 'plane') if is_visual else _OF_VEHICLES
         # Several polylines are the outlines of one shape.
         more_outlines = geometry.xml.findall('polyline')[1:]
@@ -78,10 +70,10 @@ class _Links:
                 self._leave_out(part, unknown.tag, name)
         for shape in shapes:
             kind = shape.xml.tag
-            pose = self._model.pose_of(part, scope, name)
+            pose = self.model.pose_of(part, scope, name)
             if kind == 'heightmap':
                 pose = self._height_map_pose(shape, pose, name)
-            pose = self._model.pose(name, link).inverse @ pose
+            pose = self.model.pose(name, link).inverse @ pose
             if kind == 'plane':
                 pose @= _facing(shape)
             copy = add(ours, part.xml.tag, **attributes)
@@ -89,38 +81,34 @@ class _Links:
             self._add_geometry(add(copy, 'geometry'), geometry, shape, scope, name)
             if is_visual:
                 add_material(copy, self._color(part))
-            elif kind == 'capsule' and not self._is_scenery:
-                self._remarks.notes.append(f'The capsule of link "{name}" is taken as the '
-                                           'cylinder around it.')
+            elif kind == 'capsule' and not self.is_scenery:
+                self.model.remarks.notes.append(
+                    f'The capsule of link "{name}" is taken as the cylinder around it.')
 
     def _color(self, visual: Element) -> list[str]:
         color = visual.xml.findtext('material/diffuse', '').split()
-        if not color and self._is_scenery:
+        if not color and self.is_scenery:
             color = visual.xml.findtext('material/ambient', '').split()
         return [*(color or _GREY.split()), '1'][:4]
 
     def _leave_out(self, part: Element, kind: str, link: str) -> None:
         part.skip()
-        shape = f'"{link}" (<{kind}>)'
-        if kind != 'empty' and part.xml.tag == 'collision':
-            self._remarks.gather('These collision shapes are left out: {}. Use a box, a cylinder, '
-                                 'a sphere or a mesh.', shape)
-        elif kind != 'empty':
-            self._remarks.gather('These visuals are not drawn: {}.', shape)
+        if kind != 'empty':
+            self.model.remarks.gather(_LEFT_OUT[part.xml.tag], f'"{link}" (<{kind}>)')
 
-    def _appearance(self, visual: Element) -> dict[str, Any] | None:
+    def _appearance(self, visual: Element) -> dict[str, Value] | None:
         """The attributes of our visual, or None if nothing can see it."""
         given = visual.fields()
         transparency = visual.xml.find('transparency')
-        if self._is_scenery and transparency is not None and (
-                (transparency.text or '').strip().rstrip('0') in ('1', '1.')):
+        stated = '' if transparency is None else (transparency.text or '').strip()
+        if self.is_scenery and stated.rstrip('0') in ('1', '1.'):
             return None
         flags = read_mask(given, 'visibility_flags')
         return {} if flags == ALL_BITS else {'visibility_flags': flags}
 
-    def _surface(self, collision: Element, link: str) -> dict[str, Any] | None:
+    def _surface(self, collision: Element, link: str) -> dict[str, Value] | None:
         """The attributes of our collision, or None if everything passes through it."""
-        attributes: dict[str, Any] = {}
+        attributes: dict[str, Value] = {}
         for contact in collision.children('surface/contact'):
             given = contact.fields()
             mask = read_mask(given, 'collide_bitmask') & _COLLIDE_BITS
@@ -140,8 +128,7 @@ class _Links:
 
     def _height_map_pose(self, shape: Element, pose: Pose, link: str) -> Pose:
         """Gazebo draws it at <pos>, and newer ones make it solid at its pose. None adds them."""
-        given = shape.fields()
-        position = given.numbers('pos', [3]) if 'pos' in given else np.zeros(3)
+        position = numbers_or(shape.fields(), 'pos', (0, 0, 0))
         if not position.any():
             return pose
         is_level = np.allclose(pose.rotation, np.eye(3))
@@ -152,7 +139,7 @@ class _Links:
 
     def _add_geometry(self, ours: ElementTree.Element, geometry: Element, shape: Element,
                       scope: Scope, link: str) -> None:
-        kind, given, scale = shape.xml.tag, shape.fields(), self._scales.get(link, _UNSCALED)
+        kind, given, scale = shape.xml.tag, shape.fields(), self.scales.get(link, _UNSCALED)
         if kind == 'box':
             add(ours, kind, size=_sizes(given, 'size', 3) * scale)
         elif kind == 'sphere':
@@ -160,12 +147,12 @@ class _Links:
         elif kind in ('cylinder', 'cone', 'capsule'):
             radius = given.number_or('radius', 0.5 if kind == 'capsule' else 1.0, NOT_NEGATIVE)
             length = given.number_or('length', 1.0, NOT_NEGATIVE)
-            if kind == 'capsule' and not self._is_scenery:
+            if kind == 'capsule' and not self.is_scenery:
                 kind, length = 'cylinder', length + 2 * radius
             add(ours, kind, radius=radius * scale[:2].max(), length=length * scale[2])
         elif kind == 'ellipsoid':
             add(ours, kind, radii=_sizes(given, 'radii', 3) * scale)
-        elif kind == 'plane' and not self._is_scenery:
+        elif kind == 'plane' and not self.is_scenery:
             add(ours, 'box', size=np.append(_sizes(given, 'size', 2), SHEET_M))
         elif kind == 'plane':
             add(ours, kind, scale=np.append(_sizes(given, 'size', 2), 1) * scale)
@@ -182,7 +169,7 @@ class _Links:
         scale = given.numbers('scale', [3]) if 'scale' in given else '1 1 1'
         # Gazebo sets a mesh's scale to that of a saved state, and does not multiply the two.
         copy = add(ours, 'mesh', filename=_address(given.text('uri'), scope),
-                   scale=self._scales.get(link, scale))
+                   scale=self.scales.get(link, scale))
         submesh = mesh.first('submesh')
         if submesh is None:
             return
@@ -190,13 +177,13 @@ class _Links:
         is_centered = is_true(submesh.xml.findtext('center'))
         if name not in ('', '__default__'):
             copy.attrib |= {'submesh': name, 'center': str(is_centered).lower()}
-            if not self._is_scenery:
+            if not self.is_scenery:
                 self._warn('rviz draws the whole file for the <submesh> of link {}.', link)
 
 
 def _sizes(given: Element, name: str, count: int, valid: Range = NOT_NEGATIVE) -> Array:
     """In SDF, each is 1 by default."""
-    return given.numbers(name, [count], valid) if name in given else np.ones(count)
+    return numbers_or(given, name, [1] * count, valid)
 
 
 def _address(uri: str, scope: Scope) -> str:
@@ -216,8 +203,7 @@ def _frictions(collision: Element) -> list[float]:
 
 def _facing(plane: Element) -> Pose:
     """With z along its normal, and x and y along its sides as Gazebo draws them."""
-    given = plane.fields()
-    z = given.numbers('normal', [3]) if 'normal' in given else np.array([0.0, 0, 1])
+    z = numbers_or(plane.fields(), 'normal', (0, 0, 1))
     if not z.any():
         raise plane.error('the normal is zero; write "0 0 1" for a level plane.')
     z = z / np.linalg.norm(z)
@@ -229,10 +215,10 @@ def _facing(plane: Element) -> Pose:
 def _add_prism(ours: ElementTree.Element, geometry: Element, scale: Array) -> None:
     """As in Gazebo, it has the height of the first polyline."""
     polylines = list(geometry.children('polyline'))
-    heights = [each.fields().number_or('height', 1.0, NOT_NEGATIVE) for each in polylines]
+    heights = [line.fields().number_or('height', 1.0, NOT_NEGATIVE) for line in polylines]
     prism = add(ours, 'polyline', scale=scale * (1, 1, heights[0]))
     for polyline in polylines:
         outline = add(prism, 'outline')
         for point in polyline.children('point'):
-            stated = Element(ElementTree.Element('point', point=point.content), point.place)
+            stated = Element(new('point', point=point.content), point.place)
             add(outline, 'point', xy=stated.numbers('point', [2]))

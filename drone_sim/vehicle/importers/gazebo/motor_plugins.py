@@ -8,9 +8,9 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
-from drone_sim.vehicle.importers.plugins import Found, plugins_of
-from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.importers.gazebo.finding import Found, plugins_of
+from drone_sim.vehicle.importers.reading import is_true
+from drone_sim.vehicle.importers.writing import add, add_entries, placed, update
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 from drone_sim.vehicle.pose import Pose, rotation_along
 from drone_sim.vehicle.xml.element import Element
@@ -46,12 +46,12 @@ def import_motors(robot: Element, remarks: Remarks) -> None:
             continue
         field = 'actuator_number' if 'actuator_number' in given else 'motorNumber'
         motors.append((int(given.number(field, Range(0, 1000, whole=True))), plugin))
-    motors.sort(key=lambda each: each[0])
+    motors.sort(key=lambda motor: motor[0])
     counts = Counter(number for number, _ in motors)
     if list(counts) != list(range(len(counts))):
         remarks.warnings.append(f'The motors have the numbers {listing(counts, 16)}. Commands are '
                                 'in that order, with no gaps.')
-    entries = add(robot.xml, 'drone_sim', version='1')
+    entries = add_entries(robot.xml)
     for number, plugin in motors[:MAX_ROTORS + 1]:  # which is enough to be refused
         given = plugin.fields()
         rotor = _add_rotor(robot, entries, given, plugin.xml.get('filename', ''))
@@ -103,8 +103,7 @@ def _align_with_joint(rotor: ElementTree.Element, joint: Element, sign: int) -> 
         upward = np.array([0.0, 0, 1])
     elif joint.text('type') == 'continuous' and abs(stated[2]) > np.hypot(*stated[:2]):
         upward = np.sign(stated[2]) * stated / np.linalg.norm(stated)
-        rpy = placed(Pose(rotation_along(upward)))['rpy']
-        rotor.set('rpy', ' '.join(map(repr, rpy.tolist())))
+        update(rotor, rpy=placed(Pose(rotation_along(upward)))['rpy'])
         for name in ('kf_per_radps2', 'km_per_radps2'):
             rotor.set(name, repr(float(rotor.attrib[name]) * float(upward[2])))
     else:
@@ -119,16 +118,15 @@ def _add_peculiarities(
 ) -> None:
     """Add what only one simulator's plugin does."""
     if 'maxRelativeAirspeed' in motor or filename.endswith(_PX4_CLASSIC):
-        airspeed = motor.number_or('maxRelativeAirspeed', 25.0, POSITIVE)
-        rotor.set('zero_thrust_airspeed', repr(airspeed))
+        update(rotor, zero_thrust_airspeed=motor.number_or('maxRelativeAirspeed', 25.0, POSITIVE))
         # Its rolling moment turns over with the spin, as ours does.
-        rotor.set('rolling_moment', repr(motor.number_or(
-            'rollingMomentCoefficient', *_CONSTANTS['rollingMomentCoefficient'])))
+        update(rotor, rolling_moment=motor.number_or(
+            'rollingMomentCoefficient', *_CONSTANTS['rollingMomentCoefficient']))
     if is_true(motor.xml.get('reversible')):
         rotor.set('reversible', 'true')
     if _GAZEBO_SIM in filename and inertial and (spin_inertia := _spin_evenly(inertial)):
         slowdown = motor.number_or('rotorVelocitySlowdownSim', 10, POSITIVE)
-        rotor.set('spin_inertia', repr(spin_inertia / slowdown))
+        update(rotor, spin_inertia=spin_inertia / slowdown)
 
 
 def _spin_evenly(inertial: Element) -> float:
@@ -139,6 +137,6 @@ def _spin_evenly(inertial: Element) -> float:
     if inertial.origin().rotation[2, 2] < 1 - 1e-9:
         return 0.0
     if moments[0] != moments[1] or inertia.number_or('ixy', 0):
-        mean = repr((moments[0] + moments[1]) / 2)
-        inertia.xml.attrib |= {'ixx': mean, 'iyy': mean, 'ixy': '0.0'}
+        mean = (moments[0] + moments[1]) / 2
+        update(inertia.xml, ixx=mean, iyy=mean, ixy=0.0)
     return max(moments[2], 0.0)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.no_effect import has_no_effect, leads_to_no_effect
+from drone_sim.vehicle.importers.gazebo.no_effect import has_no_effect, leads_to_no_effect
 from drone_sim.vehicle.xml.marked_xml import MarkedXml
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 
@@ -73,7 +73,7 @@ def _unread_within(trail: Trail, is_scenery: bool) -> Iterator[tuple[Trail, str]
         below, text = f'{path}/{_step(child)}', (child.text or '').strip()
         if child.is_skipped or has_no_effect(below, text, is_scenery, len(child) > 0):
             continue
-        is_used = any(isinstance(each, MarkedXml) and each.is_read for each in child.iter())
+        is_used = any(isinstance(part, MarkedXml) and part.is_read for part in child.iter())
         is_value_unread = bool(text) and not child.is_text_read and not len(child)
         if child.is_left_out or is_value_unread or not (is_used or leads_to_no_effect(below)):
             yield (*trail, child), ''

@@ -7,16 +7,14 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE
-from drone_sim.vehicle.importers.ardupilot import GAINS, controls_of, pulse_range
-from drone_sim.vehicle.importers.plugins import (
+from drone_sim.vehicle.importers.gazebo.ardupilot_plugin import GAINS, controls_of, pulse_range
+from drone_sim.vehicle.importers.gazebo.finding import (
     POSITION_CONTROLLER,
     PX4_INTERFACE,
-    left_out_if_wrong,
     plugins_of,
-    read_limit,
 )
-from drone_sim.vehicle.importers.sdf_model import is_true
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.reading import is_true, left_out_if_wrong, read_limit
+from drone_sim.vehicle.importers.writing import Value, add, new, new_entries
 from drone_sim.vehicle.parts.servo import MAX_SERVOS, Linkage, read_linkage
 from drone_sim.vehicle.tree import Joint, Tree
 from drone_sim.vehicle.xml.element import Element
@@ -37,33 +35,32 @@ def import_servos(robot: Element, tree: Tree, spinning: Collection[str | None],
     servos = [Element(xml, f'{robot.place}: servo {index}')
               for index, xml in enumerate(robot.xml.iterfind('drone_sim/servo'))]
     read_linkage(servos, tree, spinning)
-    entries = ElementTree.Element('drone_sim', version='1')
+    entries = new_entries()
     wanted = list(_wanted(robot, joints, surface_joints, remarks))
     for source, values in wanted[:2 * MAX_SERVOS]:
-        if all(each.text('joint') != values['joint'] for each in servos):
+        if all(servo.text('joint') != values['joint'] for servo in servos):
             with left_out_if_wrong(source, remarks, robot.place):
-                servo = Element(add(ElementTree.Element(''), 'servo', **values), source.place)
+                servo = Element(new('servo', **values), source.place)
                 read_linkage([*servos, servo], tree, spinning)
                 servos.append(servo)
                 entries.append(servo.xml)
     if len(entries):
         robot.xml.append(entries)
-        remarks.notes.append(
-            f'These joints have servos: {listing([each.get("joint") for each in entries], 16)}. '
-            "They follow from a controller's gains and the joint's damping, feel no load, and "
-            'start at 0.')
+        names = listing([entry.get('joint') for entry in entries], 16)
+        remarks.notes.append(f"These joints have servos: {names}. They follow from a controller's "
+                             "gains and the joint's damping, feel no load, and start at 0.")
     return read_linkage(servos, tree, spinning)
 
 
 def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection[str],
-            remarks: Remarks) -> Iterator[tuple[Element, dict[str, object]]]:
-    found: dict[str, tuple[float, Element, dict[str, object]]] = {}
+            remarks: Remarks) -> Iterator[tuple[Element, dict[str, Value]]]:
+    found: dict[str, tuple[float, Element, dict[str, Value]]] = {}
     for block, plugin in plugins_of(robot, POSITION_CONTROLLER):
         block.remove(plugin.xml)
         with left_out_if_wrong(plugin, remarks, robot.place):
             given = plugin.fields()
-            first, *others = [joint.content for joint in plugin.children('joint_name')] or [
-                given.text('joint_name')]
+            named = [joint.content for joint in plugin.children('joint_name')]
+            first, *others = named or [given.text('joint_name')]
             found[first] = (_order(given), plugin,
                             _response(given, joints.get(first), _GAZEBO, remarks))
             for joint in (joints[name] for name in others if name in joints and name != first):
@@ -73,24 +70,25 @@ def _wanted(robot: Element, joints: dict[str, Joint], surface_joints: Collection
         with left_out_if_wrong(control, remarks, robot.place):
             given = control.fields()
             name = given.text('jointName')
-            # Of the type COMMAND, it only passes the angle on to a controller.
-            own = found[name][2] if name in found else (
-                _response(given, joints.get(name), _ARDUPILOT, remarks))
+            if name in found:  # Of the type COMMAND, it only passes the angle on to a controller.
+                response = found[name][2]
+            else:
+                response = _response(given, joints.get(name), _ARDUPILOT, remarks)
             control.skip('useForce', *GAINS)
             multiplier, offset = given.number_or('multiplier', 1), given.number_or('offset', 0)
             angles = multiplier * (offset + np.arange(2))
             # A reversed servo has its servo_min above its servo_max.
             table = sorted(zip(pulse_range(given), angles.tolist(), strict=True))
-            found[name] = channel, control, own | {'channel': channel, 'pwm_table': table}
+            found[name] = channel, control, response | {'channel': channel, 'pwm_table': table}
     # PX4's plugin for Gazebo Classic moves the surfaces itself.
-    for name in () if found else surface_joints:
-        found[name] = 0, Element(ElementTree.Element(''), robot.place), {}
+    if not found:
+        found = {name: (0, Element(new(''), robot.place), {}) for name in surface_joints}
     for name, source, pid in _px4_channels(robot, joints):
         with left_out_if_wrong(source, remarks, robot.place):
             order = found[name][0] if name in found else _UNNUMBERED
-            found[name] = order, source, {} if pid is None else (
-                _response(pid, joints[name], _PX4, remarks))
-    for name, (_, source, values) in sorted(found.items(), key=lambda each: each[1][0]):
+            response = {} if pid is None else _response(pid, joints[name], _PX4, remarks)
+            found[name] = order, source, response
+    for name, (_, source, values) in sorted(found.items(), key=lambda item: item[1][0]):
         yield source, {'joint': name, **values}
 
 
@@ -105,7 +103,7 @@ def _px4_channels(
         plugin.leave_out()
         for channel in plugin.children('control_channels/channel'):
             given = channel.fields()
-            name, kind = (given.xml.get(each) for each in ('joint_name', 'joint_control_type'))
+            name, kind = given.xml.get('joint_name'), given.xml.get('joint_control_type')
             if name not in joints or not joints[name].can_move:
                 continue
             if kind == 'position_kinematic':
@@ -123,7 +121,7 @@ def _order(given: Element) -> float:
 
 
 def _response(given: Element, joint: Joint | None, usual: dict[str, float],
-              remarks: Remarks) -> dict[str, object]:
+              remarks: Remarks) -> dict[str, Value]:
     """A light link on a damped joint follows a PD controller with a first-order lag."""
     p, i, d, i_max = (given.number_or(name, usual[name])
                       for name in ('p_gain', 'i_gain', 'd_gain', 'i_max'))
@@ -138,6 +136,9 @@ def _response(given: Element, joint: Joint | None, usual: dict[str, float],
         raise given.error('p_gain is not above 0, so it holds no angle; raise it.')
     dynamics = joint.element.find('dynamics') if joint else None
     damping = dynamics.number_or('damping', 0, NOT_NEGATIVE) if dynamics else 0
-    is_limited = damping > 0 and 0 < limit < _GAZEBO['cmd_max']
-    return {'time_constant': (damping + d) / p, **({'integral_gain': i / p} if i * i_max else {}),
-            **({'max_rate': limit / damping} if is_limited else {})}
+    response: dict[str, Value] = {'time_constant': (damping + d) / p}
+    if i * i_max:
+        response['integral_gain'] = i / p
+    if damping > 0 and 0 < limit < _GAZEBO['cmd_max']:
+        response['max_rate'] = limit / damping
+    return response

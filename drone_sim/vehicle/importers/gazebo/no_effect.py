@@ -77,7 +77,7 @@ def leads_to_no_effect(path: str) -> bool:
 def _patterns(is_scenery: bool) -> dict[str, re.Pattern[str]]:
     """By the value for which they hold."""
     entries = list(_entries(_ALWAYS + _IN_SCENERY if is_scenery else _ALWAYS))
-    return {value: _any_of(path for path, own in entries if own == value)
+    return {value: _any_of(path for path, needed in entries if needed == value)
             for value in ('', *_VALUES)}
 
 

@@ -75,8 +75,8 @@ def model_in(folder: Path, budget: Budget) -> Path | None:
     """Of the files that its model.config lists, the one of the newest version."""
     config, name = folder / 'model.config', 'model.sdf'
     if os.path.isfile(config) and (listed := read_included(config, budget).findall('sdf')):
-        newest = max(listed, key=lambda each: [
-            int(part) for part in re.findall(r'\d{1,9}', each.get('version', ''))])
+        newest = max(listed, key=lambda entry: [
+            int(part) for part in re.findall(r'\d{1,9}', entry.get('version', ''))])
         name = (newest.text or name).strip()
     if os.path.isfile(folder / name):
         return folder / name

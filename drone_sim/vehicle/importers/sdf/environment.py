@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, XYZ, Array, Range
+from drone_sim.vehicle.importers.reading import numbers_or
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -80,7 +81,7 @@ def _read_site(world: Element, environment: _Environment) -> None:
 def _vector(world: Element, tag: str) -> Array | None:
     """Before SDF 1.6, these were under <physics>, and many newer files still have them there."""
     profiles = sorted(world.children('physics'),
-                      key=lambda each: each.xml.attrib.get('default') not in ('1', 'true'))
+                      key=lambda profile: profile.xml.attrib.get('default') not in ('1', 'true'))
     stated = [given.numbers(tag, [3]) for given in map(Element.fields, (world, *profiles))
               if tag in given]
     return stated[0] if stated else None
@@ -142,7 +143,7 @@ def _read_px4_wind(plugin: Element, environment: _Environment) -> None:
     gust = (_px4_velocity(given, 'windGust', 10.0, (0, 1, 0)),
             given.number_or('windGustStart', 10.0, NOT_NEGATIVE),
             given.number_or('windGustDuration', 0.0, NOT_NEGATIVE))
-    ramp = (_vector_or(given, 'windRampWindVectorComponents', (0, 0, 0)),
+    ramp = (numbers_or(given, 'windRampWindVectorComponents', (0, 0, 0)),
             given.number_or('windRampStart', 0.0, NOT_NEGATIVE),
             given.number_or('windChangeRampDuration', 0.0, NOT_NEGATIVE))
     for name, (velocity, start, duration) in (('wind.gust', gust), ('wind.ramp', ramp)):
@@ -158,12 +159,8 @@ def _read_px4_wind(plugin: Element, environment: _Environment) -> None:
         warnings.append("The wind plugin's variances are left out; set wind.turbulence.")
 
 
-def _vector_or(given: Element, name: str, default: tuple[int, int, int]) -> Array:
-    return given.numbers(name, [3]) if name in given else np.array(default, float)
-
-
 def _px4_velocity(given: Element, prefix: str, most: float, usual: tuple[int, int, int]) -> Array:
     speed = min(abs(given.number_or(f'{prefix}VelocityMean', 0.0)),
                 given.number_or(f'{prefix}VelocityMax', most))
-    direction = _vector_or(given, f'{prefix}DirectionMean', usual)
+    direction = numbers_or(given, f'{prefix}DirectionMean', usual)
     return speed * direction / (float(np.linalg.norm(direction)) or 1.0)

@@ -4,7 +4,7 @@ import math
 import statistics
 
 from drone_sim.vehicle.geometry.shapes import read_shapes
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.writing import add, add_entries, update
 from drone_sim.vehicle.parts.contact import lowest_shapes, readable
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.xml.element import Element
@@ -29,8 +29,8 @@ def import_friction(robot: Element, remarks: Remarks) -> None:
         friction = statistics.mean(min(foot.friction, _USUAL) for foot in feet)
         contact = robot.xml.find('drone_sim/contact')
         if contact is None:
-            contact = add(add(robot.xml, 'drone_sim', version='1'), 'contact')
-        contact.set('friction', repr(friction))
+            contact = add(add_entries(robot.xml), 'contact')
+        update(contact, friction=friction)
         remarks.notes.append(f'contact.friction is {friction:g}: the mu of the shapes on which it '
                              f'stands, up to {_USUAL:g}.')
     for shape in shapes:

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.importers.plugins import read_limit
-from drone_sim.vehicle.importers.sdf_model import Model, Scope, is_true
-from drone_sim.vehicle.importers.writing import add, add_joint, placed
+from drone_sim.vehicle.importers.reading import is_true, numbers_or, read_limit
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
+from drone_sim.vehicle.importers.writing import add, add_joint, new, placed
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
@@ -18,12 +18,12 @@ from drone_sim.vehicle.xml.remarks import Remarks
 _ENDLESS = 1e6
 
 
-def add_joints(robot: ElementTree.Element, model: Model, turned: Collection[str],
+def add_joints(robot: ElementTree.Element, model: FlatModel, turned: Collection[str],
                remarks: Remarks) -> str:
     """Return the link that is the root. Servos may move the joints in `turned`."""
     joints = list(_between_links(model, remarks))
     inner = [(joint.child('parent').text('link'), joint.child('child').text('link'))
-             for _, joint, _ in model.each('urdf_joint')]
+             for _, joint, _ in model.named_parts('urdf_joint')]
     ends = [*inner, *((parent, child) for *_, parent, child in joints)]
     body = _body_link(robot, model, ends, remarks)
     depth = _depths(body, ends)
@@ -45,7 +45,7 @@ def add_joints(robot: ElementTree.Element, model: Model, turned: Collection[str]
         else:
             _add_axis(ours, model, joint, scope, child)
         if kind != 'fixed' and name in turned:
-            pivot = model.pose(child, joint).inverse @ model.pose_of(joint, scope, child)
+            pivot = model.pose_in_link(joint, scope, child, joint)
             _move_pivot(robot, Element(ours, joint.place), pivot.position)
     return body
 
@@ -64,9 +64,9 @@ def _move_pivot(robot: ElementTree.Element, joint: Element, position: Array) -> 
 
 
 def _between_links(
-    model: Model, remarks: Remarks,
+    model: FlatModel, remarks: Remarks,
 ) -> Iterator[tuple[str, Element, Scope, str, str]]:
-    for name, joint, scope in model.each('joint'):
+    for name, joint, scope in model.named_parts('joint'):
         given = joint.fields()
         if given.text('parent') == 'world':
             joint.skip()
@@ -79,7 +79,7 @@ def _between_links(
 
 
 def _body_link(
-    robot: ElementTree.Element, model: Model, ends: list[tuple[str, str]], remarks: Remarks,
+    robot: ElementTree.Element, model: FlatModel, ends: list[tuple[str, str]], remarks: Remarks,
 ) -> str:
     """The root of the joints, unless that is a mere part which holds the body as its child."""
     masses = {link.text('name'): sum(mass.number('value')
@@ -116,19 +116,19 @@ def _depths(top: str, ends: list[tuple[str, str]]) -> dict[str, int]:
 
 
 def _add_axis(
-    ours: ElementTree.Element, model: Model, joint: Element, scope: Scope, child: str,
+    ours: ElementTree.Element, model: FlatModel, joint: Element, scope: Scope, child: str,
 ) -> None:
-    axis = joint.first('axis') or Element(ElementTree.Element('axis'), joint.place)
+    axis = joint.first('axis') or Element(new('axis'), joint.place)
     stated, xyz, limit = axis.fields(), axis.first('xyz'), axis.first('limit')
     frame = model.pose_of(joint, scope, child)
     if xyz and xyz.xml.get('expressed_in'):
         frame = model.pose(scope.full(xyz.text('expressed_in')), joint)
     elif _is_in_model_frame(stated, scope.version):
         frame = model.pose(scope.frame, joint)
-    direction = stated.numbers('xyz', [3]) if 'xyz' in stated else np.array([0.0, 0, 1])
+    direction = numbers_or(stated, 'xyz', (0, 0, 1))
     add(ours, 'axis',
         xyz=(model.pose(child, joint).rotation.T @ frame.rotation @ direction).round(12) + 0.0)
-    limits = (limit or Element(ElementTree.Element('limit'), joint.place)).fields()
+    limits = (limit or Element(new('limit'), joint.place)).fields()
     lower = max(read_limit(limits, 'lower', -_ENDLESS), -_ENDLESS)
     upper = min(read_limit(limits, 'upper', _ENDLESS), _ENDLESS)
     velocity = read_limit(limits, 'velocity', -1)

@@ -9,7 +9,8 @@ import numpy as np
 
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
-from drone_sim.vehicle.importers.sdf_files import IncludedFiles
+from drone_sim.vehicle.importers.reading import is_true
+from drone_sim.vehicle.importers.sdf.model_files import IncludedFiles
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
 from drone_sim.vehicle.tree import read_tree
 from drone_sim.vehicle.xml.element import Element
@@ -28,12 +29,16 @@ class Scope:
     version: str
 
     def full(self, name: str) -> str:
-        return self.frame if name == '__model__' else (
-            self.prefix + name.removesuffix('::__model__'))
+        if name == '__model__':
+            return self.frame
+        return self.prefix + name.removesuffix('::__model__')
+
+
+OUTERMOST = Scope('', '', Path(), '')
 
 
 @dataclass
-class Model:
+class FlatModel:
     remarks: Remarks
     files: IncludedFiles
     parts: dict[str, list[tuple[Element, Scope]]] = field(default_factory=dict)  # by tag
@@ -47,7 +52,7 @@ class Model:
     states_canonical: bool = False  # whether it names the link that its frame is attached to
     _resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
 
-    def each(self, tag: str) -> Iterator[tuple[str, Element, Scope]]:
+    def named_parts(self, tag: str) -> Iterator[tuple[str, Element, Scope]]:
         for element, scope in self.parts.get(tag, []):
             yield scope.full(element.xml.get('name', '')), element, scope
 
@@ -63,7 +68,8 @@ class Model:
             above, chain[frame], asker = self.frames[frame]
             frame = above
         for name, pose in reversed(chain.items()):
-            self._resolved[name], frame = self._resolved[frame] @ pose, name
+            self._resolved[name] = self._resolved[frame] @ pose
+            frame = name
         return self._resolved[frame]
 
     def pose_within(self, base: str, frame: str, asker: Element) -> Pose:
@@ -73,6 +79,10 @@ class Model:
     def pose_of(self, element: Element, scope: Scope, default_frame: str) -> Pose:
         frame, pose = read_pose(element, scope, default_frame, self.remarks)
         return self.pose(frame, element) @ pose
+
+    def pose_in_link(self, element: Element, scope: Scope, name: str, link: Element) -> Pose:
+        """Of a part of the link `name`."""
+        return self.pose(name, link).inverse @ self.pose_of(element, scope, name)
 
     def link_of(self, frame: str) -> str:
         passed = set()
@@ -107,16 +117,12 @@ def read_pose(
     return frame, Pose(rotation_from_rpy(rpy), numbers[:3])
 
 
-def is_true(text: str | None) -> bool:
-    return (text or '').strip().lower() in ('true', '1')
-
-
 def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget,
-            deleted: Collection[str] = ()) -> Model:
+            deleted: Collection[str] = ()) -> FlatModel:
     """`top` is a model in the file `sdf`."""
     is_world = top.xml.tag == 'world'
-    model = Model(remarks, IncludedFiles(budget, is_world), is_world=is_world, deleted={*deleted},
-                  states_canonical=bool(top.xml.get('canonical_link')))
+    model = FlatModel(remarks, IncludedFiles(budget, is_world), is_world=is_world,
+                      deleted={*deleted}, states_canonical=bool(top.xml.get('canonical_link')))
     _gather(model, top, Scope('', '', Path(sdf.place), sdf.xml.get('version', '')), 0)
     if is_world:
         model.frames.setdefault('world', ('', Pose(), top))
@@ -128,7 +134,7 @@ def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget,
     return model
 
 
-def _gather(model: Model, element: Element, scope: Scope, depth: int) -> None:
+def _gather(model: FlatModel, element: Element, scope: Scope, depth: int) -> None:
     """A model is attached to the link that it names, or its first, or else to a nested model."""
     if canonical := element.xml.get('canonical_link'):
         model.attached_to[scope.frame] = scope.full(canonical)
@@ -143,23 +149,29 @@ def _gather(model: Model, element: Element, scope: Scope, depth: int) -> None:
         else:
             model.parts.setdefault(tag, []).append((child, scope))
         if tag in ('link', 'joint', 'frame'):
-            name, on = scope.full(child.text('name')), scope.frame
-            if tag != 'link':
-                named = child.fields().text('child') if tag == 'joint' else (
-                    child.xml.get('attached_to') or '__model__')
-                on = scope.full(named)
-            # Before SDF 1.7, a joint could have its link's name.
-            if tag == 'link' or name not in model.frames:
-                model.frames[name] = (*read_pose(child, scope, on, model.remarks), child)
-                model.attached_to[name] = name if tag == 'link' else on
-            if tag == 'link':
-                model.attached_to.setdefault(scope.frame, name)
+            _add_frame(model, child, scope)
     for frame in nested:
         if frame in model.attached_to:
             model.attached_to.setdefault(scope.frame, frame)
 
 
-def _gather_urdf(model: Model, robot: Element, scope: Scope) -> None:
+def _add_frame(model: FlatModel, part: Element, scope: Scope) -> None:
+    name = scope.full(part.text('name'))
+    if part.xml.tag == 'link':
+        model.frames[name] = (*read_pose(part, scope, scope.frame, model.remarks), part)
+        model.attached_to[name] = name
+        model.attached_to.setdefault(scope.frame, name)
+        return
+    if part.xml.tag == 'joint':
+        holder = scope.full(part.fields().text('child'))
+    else:
+        holder = scope.full(part.xml.get('attached_to') or '__model__')
+    if name not in model.frames:  # Before SDF 1.7, a joint could have its link's name.
+        model.frames[name] = (*read_pose(part, scope, holder, model.remarks), part)
+        model.attached_to[name] = holder
+
+
+def _gather_urdf(model: FlatModel, robot: Element, scope: Scope) -> None:
     """Its elements stay URDF, with their names in full."""
     tree = read_tree(robot, model.remarks)
     model.attached_to[scope.frame] = scope.full(tree.body_frame)
@@ -167,20 +179,21 @@ def _gather_urdf(model: Model, robot: Element, scope: Scope) -> None:
         model.frames[scope.full(name)] = (scope.frame, pose, tree.links[name])
     parts = [*(('urdf_link', link) for link in tree.links.values()),
              *(('urdf_joint', joint.element) for joint in tree.joint_above.values()),
-             *(('urdf_other', each) for each in robot.children()
-               if each.xml.tag not in ('link', 'joint'))]
+             *(('urdf_other', child) for child in robot.children()
+               if child.xml.tag not in ('link', 'joint'))]
     for tag, part in parts:
         model.parts.setdefault(tag, []).append((part, scope))
         for xml in part.xml.iter():
-            for name in ('link', 'joint', 'reference', *['name'] * (xml.tag in ('link', 'joint'))):
-                if name in xml.attrib:
-                    xml.set(name, scope.full(xml.attrib[name].strip()))
+            for name, value in xml.items():
+                is_named_part = name == 'name' and xml.tag in ('link', 'joint')
+                if is_named_part or name in ('link', 'joint', 'reference'):
+                    xml.set(name, scope.full(value.strip()))
             if xml.tag in ('linkName', 'jointName'):
                 xml.text = scope.full((xml.text or '').strip())
 
 
 def _nest(
-    model: Model, inner: Element, outer: Scope, placed_by: Element, name: str, within: Scope,
+    model: FlatModel, inner: Element, outer: Scope, placed_by: Element, name: str, within: Scope,
     depth: int, merge: bool = False,
 ) -> str:
     """Return the name of its frame."""
@@ -202,7 +215,7 @@ def _nest(
     return frame
 
 
-def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
+def _include(model: FlatModel, include: Element, scope: Scope, depth: int) -> str:
     given = include.fields()
     uri = given.text('uri')
     if depth == MAX_INCLUDE_DEPTH:
@@ -222,11 +235,10 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
         return ''
     models = [top] if top.xml.tag == 'robot' else [*top.children('model'),
                                                    *top.children('world/model')]
-    if not models and top.xml.find('light') is not None:
-        include.skip()
-        return ''
-    if not models and model.is_world:  # such as an actor
-        model.remarks.warnings.append(f'The include "{uri}" holds no model, and is left out.')
+    is_light = top.xml.find('light') is not None
+    if not models and (is_light or model.is_world):
+        if not is_light:  # such as an actor
+            model.remarks.warnings.append(f'The include "{uri}" holds no model, and is left out.')
         include.skip()
         return ''
     if len(models) != 1:
@@ -238,17 +250,18 @@ def _include(model: Model, include: Element, scope: Scope, depth: int) -> str:
         model.remarks.files.append(top.xml)
     path, merge = Path(top.place), is_true(include.xml.get('merge'))
     within = Scope('', '', path, top.xml.get('version', ''))
+    placed_by = models[0]
     if include.first('pose'):
         models[0].skip('pose')
-    frame = _nest(model, models[0], scope, include if include.first('pose') else models[0], name,
-                  within, depth + 1, merge)
+        placed_by = include
+    frame = _nest(model, models[0], scope, placed_by, name, within, depth + 1, merge)
+    inner = scope if merge else Scope(f'{name}::', name, path, within.version)
     for part in (*include.children('plugin'), *include.children('static')):
-        model.parts.setdefault(part.xml.tag, []).append(
-            (part, scope if merge else Scope(f'{name}::', name, path, within.version)))
+        model.parts.setdefault(part.xml.tag, []).append((part, inner))
     return frame
 
 
-def _name_for(model: Model, name: str, element: Element) -> str:
+def _name_for(model: FlatModel, name: str, element: Element) -> str:
     """In a world, a name that is taken gets a number. It is empty for a model that is deleted."""
     if not model.is_world:
         return name

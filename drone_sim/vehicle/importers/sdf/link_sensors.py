@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import XYZ
-from drone_sim.vehicle.importers.sdf_model import Model, Scope
-from drone_sim.vehicle.importers.writing import add, placed
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
+from drone_sim.vehicle.importers.writing import add, add_entries, placed, update
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -33,12 +33,13 @@ class Rank(NamedTuple):
     lacks_rate: bool
 
 
-def add_sensors(robot: ElementTree.Element, model: Model, body: str, remarks: Remarks) -> None:
+def add_sensors(robot: ElementTree.Element, model: FlatModel, body: str, remarks: Remarks) -> None:
     """Take the flight controller's own sensor of each kind."""
     found: dict[str, list[tuple[Rank, str, Element, Scope, Element]]] = defaultdict(list)
-    for name, link, scope in model.each('link'):
+    for name, link, scope in model.named_parts('link'):
         sensors = list(link.children('sensor'))
-        has_camera = name != body and any('camera' in each.xml.get('type', '') for each in sensors)
+        has_camera = name != body and any('camera' in sensor.xml.get('type', '')
+                                          for sensor in sensors)
         for sensor in sensors:
             if kind := _KINDS.get(sensor.xml.get('type', '')):
                 rank = Rank(has_camera,
@@ -46,22 +47,23 @@ def add_sensors(robot: ElementTree.Element, model: Model, body: str, remarks: Re
                             sensor.fields().number_or('update_rate', 0) <= 0)
                 found[kind].append((rank, name, link, scope, sensor))
     for kind, candidates in found.items():
-        (rank, name, link, scope, sensor), *others = sorted(candidates, key=lambda each: each[0])
+        candidates.sort(key=lambda candidate: candidate[0])
+        (rank, name, link, scope, sensor), *others = candidates
         for *_, other in others:
             other.leave_out()
         # One without a rate is not taken, and nor is a camera's in its place.
         if rank.lacks_rate or robot.find(f'drone_sim/{kind}') is not None:
             sensor.leave_out()
             continue
-        pose = model.pose(name, link).inverse @ model.pose_of(sensor, scope, name)
-        is_offset = not np.allclose([*pose.position, pose.rotation.trace()], [0, 0, 0, 3], 0,
-                                    1e-12)
-        entry = add(add(robot, 'drone_sim', version='1'), kind, link=name,
-                    rate=sensor.fields().number('update_rate'), **_errors(sensor, kind, remarks),
-                    **(placed(pose) if is_offset else {}))
-        for settings in sensor.children('air_pressure') if kind == 'barometer' else ():
-            if altitude := settings.fields().number_or('reference_altitude', 0):
-                entry.set('reference_altitude', repr(altitude))
+        pose = model.pose_in_link(sensor, scope, name, link)
+        entry = add(add_entries(robot), kind, link=name,
+                    rate=sensor.fields().number('update_rate'), **_errors(sensor, kind, remarks))
+        if not np.allclose([*pose.position, pose.rotation.trace()], [0, 0, 0, 3], 0, 1e-12):
+            update(entry, **placed(pose))
+        if kind == 'barometer':
+            for settings in sensor.children('air_pressure'):
+                if altitude := settings.fields().number_or('reference_altitude', 0):
+                    update(entry, reference_altitude=altitude)
 
 
 def is_switched_off(noise: Element) -> bool:
@@ -89,6 +91,10 @@ def _errors(sensor: Element, kind: str, remarks: Remarks) -> dict[str, list[floa
     if any(value(noise, 'bias_mean') for axes in noises.values() for noise in axes):
         remarks.notes.append(f"The {kind}'s bias_mean is taken as it is written; Gazebo gives it "
                              'a random sign.')
-    return {prefix + ours: values for prefix, axes in noises.items()
-            for ours, theirs in _SUMMED.items()
-            if any(values := [sum(value(noise, name) for name in theirs) for noise in axes])}
+    errors = {}
+    for prefix, axes in noises.items():
+        for ours, theirs in _SUMMED.items():
+            values = [sum(value(noise, name) for name in theirs) for noise in axes]
+            if any(values):
+                errors[prefix + ours] = values
+    return errors

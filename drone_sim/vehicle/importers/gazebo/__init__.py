@@ -1,0 +1,1 @@
+"""Gazebo's plugins, as the entries of a <drone_sim> element."""

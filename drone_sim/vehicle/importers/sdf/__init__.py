@@ -1,0 +1,1 @@
+"""From SDF, the format of Gazebo's models and worlds, to URDF."""
