@@ -10,13 +10,17 @@ from drone_sim.scenario.expression import Tree
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 
+ACTIONS = ('step', 'ramp', 'exp')
+FIRINGS = ('once', 'persistent', 'continuous')
+EXPECTATION_KINDS = ('always', 'at_end', 'eventually')
+
 
 @dataclass(frozen=True)
 class Change:
     name: str
     value: Tree
     is_relative: bool
-    action: str  # step, ramp or exp
+    action: str
     time_constant: Tree
 
 
@@ -25,7 +29,7 @@ class Event:
     name: str
     when: Tree
     delay: Tree
-    firing: str  # once, persistent or continuous
+    firing: str
     changes: tuple[Change, ...]
     message: str
     ends_run: bool
@@ -34,7 +38,7 @@ class Event:
 @dataclass(frozen=True)
 class Expectation:
     name: str
-    kind: str  # always, at_end or eventually
+    kind: str
     condition: Tree
     window: tuple[float, float]
     shown: tuple[tuple[str, Tree], ...]  # the values that a failure reports
@@ -98,8 +102,8 @@ class Scenario:
     @property
     def total_runs(self) -> int:
         """The number of runs in its sweep."""
-        return self.runs * math.prod(len(each.numbers) for each in self.variations
-                                     if each.kind == 'grid')
+        return self.runs * math.prod(len(variation.numbers) for variation in self.variations
+                                     if variation.kind == 'grid')
 
     @property
     def is_batched(self) -> bool:

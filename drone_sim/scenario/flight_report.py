@@ -13,10 +13,11 @@ from drone_sim.scenario.director import Director
 from drone_sim.scenario.outcome import Result
 from drone_sim.scenario.rerun import overrides_text, values_text
 from drone_sim.scenario.staging import draw
+from drone_sim.simulation import VehicleHandle
 
 _HIGHEST_RATE_HZ = 100
-_DRAWN_FIELDS = ('servo.angle', 'rotor.efficiency', 'slung_load_position', 'slung_load_hook',
-                 'slung_load_mass', 'slung_load_released')
+_REPLAYED = ('servo.angle', 'rotor.efficiency', 'slung_load.position', 'slung_load.hook',
+             'slung_load.mass', 'slung_load.released')
 
 
 def _estimated(scenario: Scenario) -> list[str]:
@@ -49,17 +50,17 @@ class FlightReport:
         if not self._samples:
             self._mass, self._ground = director.read('mass')[0], director.read('ground.height')[0]
         state = director.batch.state
+        handle = VehicleHandle('', self._scenario.vehicle, 0, director.batch, 0)
         self._samples.append((
             director.step / self._scenario.rate, np.hstack([state.position, state.orientation]),
-            [director.read(name)[0] for name in self._names],
-            *map(director.batch.tiles.value, _DRAWN_FIELDS)))
+            [director.read(name)[0] for name in self._names], *map(handle.latest, _REPLAYED)))
         self.next_step = (director.step // self._stride + 1) * self._stride
 
     def write(self, path: Path, result: Result) -> None:
         scenario, vehicle = self._scenario, self._scenario.vehicle
-        columns: list[Array] = [np.array(each) for each in zip(*self._samples, strict=True)]
+        columns: list[Array] = [np.array(column) for column in zip(*self._samples, strict=True)]
         times, poses, plotted, angles, efficiencies, positions, hooks, masses, released = (
-            columns or [np.zeros((0, 0))] * (3 + len(_DRAWN_FIELDS)))
+            columns or [np.zeros((0, 0))] * (3 + len(_REPLAYED)))
         load = Load(positions, hooks, masses > 0, released == 0) if masses.any() else None
         write_flight_page(path, vehicle, scenario.world, Track(
             times, poses, dict(zip(self._names, plotted.T, strict=False)), self._ground, angles,

@@ -16,7 +16,7 @@ class Check:
     name: str
     passed: bool
     time: float
-    detail: str
+    detail: str  # why it failed, with the values involved; empty for a pass
     margin: float | None = None
     condition: str = ''
 

@@ -21,7 +21,7 @@ from drone_sim.simulation import Simulation
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_sensor_rates
 from drone_sim.simulation.start import level_start
-from drone_sim.vehicle.mass import breaks_triangle, inertia_matrix
+from drone_sim.vehicle.mass import INERTIA_ENTRIES, breaks_triangle, inertia_matrix
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
 
@@ -61,7 +61,8 @@ def stage(
     values = {name: np.full(len(streams), value) for name, value in scenario.values.items()}
     values |= draw(scenario, runs) if runs else {}
     values.setdefault('control.mode', np.full(len(streams), mode_number(scenario.controller)))
-    director = director_of(scenario, batch := simulation.batch, len(streams), on_event, stop)
+    batch = simulation.batch
+    director = director_of(scenario, batch, len(streams), on_event, stop)
     try:
         director.begin(values, set_up(scenario, batch, values))
     except BaseException:
@@ -75,7 +76,8 @@ def stage(
 
 def _check_inertias(scenario: Scenario, batch: Batch, runs: int) -> None:
     """They fly as they are given, as those of a description do."""
-    impossible = breaks_triangle(inertia_matrix(batch.tiles.read('inertia')[:runs])).sum()
+    inertias = np.column_stack([batch[f'inertia.{part}'][:runs] for part in INERTIA_ENTRIES])
+    impossible = breaks_triangle(inertia_matrix(inertias)).sum()
     if impossible:
         which = f'in {impossible} of the first {runs} runs, ' if runs > 1 else ''
         warn(f'{scenario.source}: {which}one moment of inertia is above the sum of the other two, '
@@ -96,8 +98,8 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
     others = len(scenario.neighbours)
 
     def column(name: str, of_others: float = np.nan) -> Array:
-        own = values.get(name, np.zeros(batch.count - others))
-        return np.concatenate([own, np.full(others, of_others)])
+        of_runs = values.get(name, np.zeros(batch.count - others))
+        return np.concatenate([of_runs, np.full(others, of_others)])
 
     def write(names: list[str]) -> dict[int, str]:
         return write_each(batch, {name: column(name) for name in names})
@@ -120,10 +122,10 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
     if scenario.is_trimmed:
         found = trim(batch, position, attitude, velocity)
         attitude, velocity, rpm = found.attitude, found.velocity, found.rpm
-        errors = dict.fromkeys(
-            np.flatnonzero(~found.is_steady[:batch.count - others]).tolist(),
-            'no rotor speeds hold it steady, so it cannot be trimmed; check the mass'
-            + ' and the airspeed' * bool(scenario.vehicle.wings) + '.') | errors
+        suspects = 'the mass and the airspeed' if scenario.vehicle.wings else 'the mass'
+        for run in np.flatnonzero(~found.is_steady[:batch.count - others]).tolist():
+            errors.setdefault(run, 'no rotor speeds hold it steady, so it cannot be trimmed; '
+                                   f'check {suspects}.')
     batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
     if scenario.is_trimmed and found.servo_angles.any():
         set_servos(batch.tiles, found.servo_angles)

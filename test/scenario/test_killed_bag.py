@@ -58,6 +58,7 @@ def test_the_metadata_of_a_finished_bag_counts_what_its_file_holds(tmp_path):
     with need('rosbags.rosbag2').Reader(tmp_path / 'bag') as reader:
         topics = [connection.topic for connection, *_ in reader.messages()]
         assert reader.duration == 300_000_001  # It counts the last nanosecond.
-        latched = [each.topic for each in reader.connections if each.ext.offered_qos_profiles]
+        latched = [connection.topic for connection in reader.connections
+                   if connection.ext.offered_qos_profiles]
     assert listed_counts(tmp_path / 'bag') == {topic: topics.count(topic) for topic in topics}
     assert '/robot_description' in latched and '/odom' not in latched

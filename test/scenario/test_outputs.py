@@ -87,8 +87,8 @@ output: {{properties: [position.x, barometer.pressure]}}"""))
         'barometer': 51, 'gnss': 31, 'gnss/velocity': 31, 'range_finder': 41, 'battery_state': 11,
         'tf_static': 1, 'robot_description': 1}
     log = read_csv(tmp_path / 'out' / 'flight.csv')
-    assert [each.pose.pose.position.x for each in topics['odom']] == [
-        each.transforms[0].transform.translation.x for each in topics['tf']] == [
+    assert [odom.pose.pose.position.x for odom in topics['odom']] == [
+        tf.transforms[0].transform.translation.x for tf in topics['tf']] == [
         float(row['position.x']) for row in log]
     assert topics['odom'][0].twist.twist.linear.y == pytest.approx(-1)
     assert topics['barometer'][1].fluid_pressure == float(log[2]['barometer.pressure'])
@@ -110,14 +110,14 @@ properties: {{lidar.top.rate: 0}}""")), tmp_path / 'out', bag=True)
         for _, channel, _, message in reader.make_reader(
                 file, decoder_factories=[decoder.DecoderFactory()]).iter_decoded_messages():
             topics.setdefault(channel.topic[1:], []).append(message)
-    assert {name: len(each) for name, each in topics.items() if '/' in name} == {
+    assert {name: len(sent) for name, sent in topics.items() if '/' in name} == {
         **{f'camera/front/{word}': 11 for word in ('depth', 'color', 'label', 'camera_info')},
         'lidar/ring/scan': 6, 'lidar/ring/points': 6}
     depth = topics['camera/front/depth'][-1]
     assert memoryview(bytes(depth.data)).cast('f')[11 * 32 + 16] == pytest.approx(3.9, abs=1e-3)
     assert topics['lidar/ring/scan'][0].ranges[180] == pytest.approx(3.9, abs=0.04)
-    assert depth.header.frame_id in [each.child_frame_id
-                                     for each in topics['tf_static'][0].transforms]
+    assert depth.header.frame_id in [link.child_frame_id
+                                     for link in topics['tf_static'][0].transforms]
 
 
 def test_the_reports_work_in_a_browser_offline_and_names_stay_text(tmp_path):

@@ -1,6 +1,7 @@
 """A sweep's identity is the numbers that fly, and not the text that they came from."""
 
 import dataclasses
+import importlib
 import random
 import re
 import shutil
@@ -11,8 +12,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from drone_sim.physics.model_set import with_models
 from drone_sim.scenario import load_scenario
-from drone_sim.scenario.sweeps.identity import identity_of
+from drone_sim.scenario.sweeps.identity import differences, identity_of
 from support import ADDITIONS, ROOT, need, scaled, scenario_file
 
 need('trimesh'), need('pymavlink')
@@ -28,6 +30,15 @@ f 1 3 2
 f 1 2 4
 f 2 3 4
 f 3 1 4
+"""
+COUNTER = """from drone_sim.kernel.lanes import lanes
+from drone_sim.physics.model import Model, Phase
+
+def count(tile, _):
+    for i in lanes(tile):
+        tile.counted[i] += {step}
+
+COUNTER = Model(count, (Phase.AFTER,), state={{'counted': 1}})
 """
 FILES = {  # by the aspect that each belongs to
     'vehicle': ('$quad.urdf', """<robot name="$name">
@@ -141,6 +152,19 @@ def test_a_new_field_counts_by_itself(tmp_path, aspect):
         identity_of(dataclasses.replace(scenario, **{aspect: extended(**fields, added=value)}))
         for value in (1.0, 1.0, 2.0))
     assert first == again and first[aspect] != second[aspect]
+
+
+def test_an_edit_to_an_added_model_makes_another_sweep(tmp_path, monkeypatch):
+    scenario, identities = load_scenario(scenario_file(tmp_path, '')), []
+    monkeypatch.syspath_prepend(tmp_path)
+    for module, step in (('first_counter', 1), ('same_counter', 1), ('edited_counter', 2)):
+        (tmp_path / f'{module}.py').write_text(COUNTER.format(step=step))
+        importlib.invalidate_caches()
+        vehicle = with_models(scenario.vehicle, [importlib.import_module(module).COUNTER])
+        identities.append(identity_of(dataclasses.replace(scenario, vehicle=vehicle)))
+    first, same, edited = identities
+    assert first == same
+    assert differences(first, edited) == ['the code of an added model has changed']
 
 
 def test_a_link_counts_by_the_hinge_that_carries_it(tmp_path):

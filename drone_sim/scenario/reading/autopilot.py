@@ -69,10 +69,10 @@ def _mission(entry: Entry) -> MissionFile:
     items = tuple(map(_item, entries))
     if items[0].command != TAKEOFF:
         raise entries[0].error('a mission begins on the ground; put {takeoff: HEIGHT} first.')
-    for each, before in zip(entries[1:], items, strict=False):
+    for later, before in zip(entries[1:], items, strict=False):
         if before.command in (LAND, RETURN):
-            raise each.error('the firmware disarms once it has landed, so this is never flown; '
-                             'remove it.')
+            raise later.error('the firmware disarms once it has landed, so this is never flown; '
+                              'remove it.')
     return MissionFile(items, ())
 
 

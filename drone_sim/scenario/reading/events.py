@@ -7,12 +7,18 @@ import yaml
 from drone_sim.errors import warn
 from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
-from drone_sim.scenario.definition import Change, Event, Expectation
+from drone_sim.scenario.definition import (
+    ACTIONS,
+    EXPECTATION_KINDS,
+    FIRINGS,
+    Change,
+    Event,
+    Expectation,
+)
 from drone_sim.scenario.expression import COMPARISONS, Call, Tree, names_in
 from drone_sim.scenario.reading.names import Names
 from drone_sim.simulation.cautions import check_angles
 
-_KINDS = ('always', 'at_end', 'eventually')
 _CONDITIONS = ('on_ground', 'collision.active', 'autopilot.armed', 'autopilot.mission_done')
 _PARTS_PER_CHANGE = 12
 
@@ -24,8 +30,7 @@ def read_event(entry: Entry, number: int, names: Names) -> Event:
         given['name'].text() if 'name' in given else f'event {number}',
         names.expression(given['when']),
         names.expression(given['delay'], NOT_NEGATIVE) if 'delay' in given else 0.0,
-        given['firing'].choice(['once', 'persistent', 'continuous']) if 'firing' in given
-        else 'once',
+        given['firing'].choice(FIRINGS) if 'firing' in given else 'once',
         tuple(_read_change(name, value, names) for name, value in changes.items()),
         given['message'].text() if 'message' in given else '',
         'end' in given and given['end'].flag())
@@ -38,7 +43,7 @@ def _read_change(name: str, entry: Entry, names: Names) -> Change:
         isinstance(entry.node, yaml.MappingNode)) else {'to': entry}
     if ('to' in given) == ('by' in given):
         raise entry.error(f'{name} needs either to, for a value, or by, for a difference.')
-    action = given['action'].choice(['step', 'ramp', 'exp']) if 'action' in given else 'step'
+    action = given['action'].choice(ACTIONS) if 'action' in given else 'step'
     if action == 'step' and 'tc' in given:
         raise given['tc'].error('tc has no effect on a step; add "action: ramp" or "action: exp".')
     if action != 'step' and valid.whole:
@@ -52,10 +57,10 @@ def _read_change(name: str, entry: Entry, names: Names) -> Change:
 
 
 def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation:
-    given = entry.mapping(['name', *_KINDS, 'during'])
-    kinds = [kind for kind in _KINDS if kind in given]
+    given = entry.mapping(['name', *EXPECTATION_KINDS, 'during'])
+    kinds = [kind for kind in EXPECTATION_KINDS if kind in given]
     if len(kinds) != 1:
-        raise entry.error(f'an expectation needs one of {", ".join(_KINDS)}.')
+        raise entry.error(f'an expectation needs one of {", ".join(EXPECTATION_KINDS)}.')
     kind, window = kinds[0], (0.0, math.inf)
     text = ' '.join(given[kind].text().split())
     statement, condition = f'{kind}: {text}', names.expression(given[kind])
@@ -64,7 +69,8 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
             ) and condition not in (*_CONDITIONS, *names.variables):
         raise given[kind].error(f'"{text}" is a number, and not a condition; compare it.')
     if 'during' in given:
-        start, stop = window = tuple(given['during'].numbers([2], NOT_NEGATIVE))  # type: ignore[assignment]
+        start, stop = given['during'].numbers([2], NOT_NEGATIVE)
+        window = (start, stop)
         if kind == 'at_end' or start > min(stop, duration):
             raise given['during'].error('during is [start, stop], within the duration, and goes '
                                         'with always or eventually.')
@@ -73,7 +79,7 @@ def read_expectation(entry: Entry, names: Names, duration: float) -> Expectation
                  f'{duration:g} s, so the rest is not checked; shorten the one, or lengthen the '
                  'other.')
         statement += f' during [{start:g}, {stop:g}]'
-    shown: dict[str, Tree] = {each: each for each in names_in(condition) if each != 'time'}
+    shown: dict[str, Tree] = {name: name for name in names_in(condition) if name != 'time'}
     if isinstance(condition, Call) and condition.operation in COMPARISONS and (
             isinstance(condition.operands[0], Call)):
         shown = {'the left side': condition.operands[0], **shown}

@@ -53,7 +53,8 @@ class Names:
             return FINITE
         self.written.setdefault(name, entry)
         if (valid := self.properties[name].quantity.valid) is None:
-            writable = [other for other, each in self.properties.items() if each.quantity.valid]
+            writable = [other for other, location in self.properties.items()
+                        if location.quantity.valid]
             raise entry.error(f'"{name}" is read-only. {suggest(name, writable)}')
         return valid
 

@@ -90,8 +90,8 @@ def load_scenario(
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
         values=values, variables=tuple(names.variables),
-        neighbours=tuple(tuple(each.numbers([3], MODERATE))
-                         for each in _listed(top, 'neighbours')),
+        neighbours=tuple(tuple(entry.numbers([3], MODERATE))
+                         for entry in _listed(top, 'neighbours')),
         events=tuple(read_event(entry, number, names)
                      for number, entry in enumerate(_listed(top, 'events'), 1)),
         inputs=_inputs(top['inputs'], names) if 'inputs' in top else None,
@@ -149,7 +149,7 @@ def _override(
     others = {}
     for name, value in overrides.items():
         entry = entry_of(name, value)
-        section = next((each for each in reversed(sections) if name.startswith(f'{each}.')), '')
+        section = next((head for head in reversed(sections) if name.startswith(f'{head}.')), '')
         key = name.removeprefix(f'{section}.')
         sections['sweep.vary'].pop(name, None)  # A value that is set is no longer varied.
         if name in _SINGLE:
@@ -215,23 +215,27 @@ def _inputs(entry: Entry, names: Names) -> Inputs:
     return Inputs(tuple(header[1:]), rows, is_linear)
 
 
+def _check_effect(name: str, entry: Entry, controller: str | None) -> None:
+    if controller and is_command(name):
+        raise entry.error(f'{name} has no effect beside a controller; leave out one of them.')
+    if controller and re.match(rf'setpoint\.(?!{_FOLLOWED[controller]})', name):
+        raise entry.error(f'{name} has no effect on the {controller} controller.')
+    if not controller and name.startswith('setpoint.'):
+        raise entry.error(f'{name} has no effect without a controller; add "controller: '
+                          'position".')
+
+
 def _check_together(
     scenario: Scenario, top: Mapping[str, Entry], sections: Sections, names: Names,
 ) -> None:
-    is_controlled = scenario.controller not in (None, 'off')
-    if is_controlled or scenario.neighbours:
+    controller = None if scenario.controller == 'off' else scenario.controller
+    if controller or scenario.neighbours:
         require_hover(scenario.vehicle)
-    for name, entry in names.written.items() if 'control.mode' not in names.written else ():
-        if is_controlled and is_command(name):
-            raise entry.error(f'{name} has no effect beside a controller; leave out one of them.')
-        if is_controlled and re.match(
-                rf'setpoint\.(?!{_FOLLOWED[str(scenario.controller)]})', name):
-            raise entry.error(f'{name} has no effect on the {scenario.controller} controller.')
-        if not is_controlled and name.startswith('setpoint.'):
-            raise entry.error(f'{name} has no effect without a controller; add "controller: '
-                              'position".')
+    if 'control.mode' not in names.written:
+        for name, entry in names.written.items():
+            _check_effect(name, entry, controller)
     for name in (*(change.name for event in scenario.events for change in event.changes),
-                 *(each.name for each in scenario.variations),
+                 *(variation.name for variation in scenario.variations),
                  *(scenario.values.keys() - set(scenario.variables))):
         if scenario.inputs and name in scenario.inputs.names:
             raise top['inputs'].error(f'{name} is set elsewhere too; keep one of the two.')

@@ -18,9 +18,11 @@ MAX_RUNS = 2_000_000
 def read_variations(given: Mapping[str, Entry], names: Names) -> tuple[Variation, ...]:
     variations, points = [], 1
     for name, entry in given.items():
-        variations.append(each := _read_variation(name, entry, names))
-        check_angles(name, each.numbers, entry.place)
-        points *= len(each.numbers) if each.kind == 'grid' else 1
+        variation = _read_variation(name, entry, names)
+        check_angles(name, variation.numbers, entry.place)
+        variations.append(variation)
+        if variation.kind == 'grid':
+            points *= len(variation.numbers)
         if points > MAX_RUNS:
             raise entry.error(f'the sweep is past the limit of {MAX_RUNS:,} runs; use fewer '
                               'values, or draw them from distributions.')
@@ -48,6 +50,6 @@ def _read_variation(name: str, entry: Entry, names: Names) -> Variation:
         count = int(items[2].number(Range(1, 100_000, whole=True)))
         return Variation(name, 'grid', tuple(np.linspace(first, second, count).tolist()))
     if kind != 'normal' and not (0 if kind == 'log_uniform' else -math.inf) < first <= second:
-        raise numbers.error(f'{kind} is [low, high]{", above 0" * (kind == "log_uniform")}; '
-                            'correct its numbers, and put the lower one first.')
+        form = '[low, high], above 0' if kind == 'log_uniform' else '[low, high]'
+        raise numbers.error(f'{kind} is {form}; correct its numbers, and put the lower one first.')
     return Variation(name, kind, (first, second))

@@ -8,11 +8,13 @@ import dataclasses
 import functools
 import hashlib
 from collections.abc import Mapping, Set
+from pathlib import Path
 
 import numpy as np
 
+import drone_sim
 from drone_sim.autopilot.program import find_program
-from drone_sim.kernel.cache import source_digest
+from drone_sim.physics.model_set import models_of
 from drone_sim.scenario.definition import Autopilot, Event, Expectation, Inputs, Scenario
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.shapes import MeshKey, Shape
@@ -26,6 +28,7 @@ Identity = dict[str, str]  # a digest for each aspect
 DIFFERENCES = {
     'release': 'another release of drone_sim flew it, whose results may differ',
     'vehicle': 'the vehicle has changed',
+    'models': 'the code of an added model has changed',
     'shapes': "the vehicle's collision shapes or meshes have changed",
     'world': 'the world has changed',
     'inputs': 'the inputs have changed',
@@ -49,12 +52,20 @@ _NOT_FLOWN: dict[type, tuple[str, ...]] = {
 }
 
 
+@functools.cache
+def source_digest() -> str:
+    """Of all the package's source. It is the same wherever one release is installed."""
+    paths = sorted(Path(drone_sim.__file__).parent.rglob('*.py'))
+    return hashlib.sha256(b''.join(path.read_bytes() for path in paths)).hexdigest()
+
+
 def identity_of(scenario: Scenario) -> Identity:
     vehicle, autopilot = scenario.vehicle, scenario.autopilot
     digest = _Digester(vehicle).digest
     # The machine that drives a cluster need not have the firmware.
     program = find_program(autopilot.firmware, autopilot.program) if autopilot else None
-    aspects = {'release': source_digest(), 'vehicle': vehicle, 'shapes': collision_shapes(vehicle),
+    aspects = {'release': source_digest(), 'vehicle': vehicle,
+               'models': models_of(vehicle).digest, 'shapes': collision_shapes(vehicle),
                'world': scenario.world, 'inputs': _columns(scenario.inputs),
                'autopilot': autopilot, 'firmware': program.read_bytes() if program else None,
                'scenario': scenario}

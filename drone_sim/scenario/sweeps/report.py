@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from drone_sim.simulation.properties import unit_of
 
 _NOTABLE = 0.02  # the least importance that is worth a word
 _Z_95, _LISTED_FAILURES, _DRAWN_FAILURES, _DRAWN_RUNS = 1.959964, 20, 30, 1000
+_BY_RUN = ('passed', 'stopped', 'checks', 'traces', 'traces_passed', 'fired')
 _FEWEST = 5  # passes, and failures, from which importance means something
 
 
@@ -30,7 +30,7 @@ class Summary:
 
     runs: int
     passes: int
-    errors: int
+    errors: int  # runs that stopped short, as by diverging; they count as failed
     interval: tuple[float, float]  # of the pass rate, at 95%
     importance: dict[str, float]
     failures: tuple[tuple[int, str], ...]  # the first few runs that failed, and why
@@ -39,7 +39,7 @@ class Summary:
 
     def __str__(self) -> str:
         low, high = self.interval
-        stopped = f'; {self.errors} stopped short' * (self.errors > 0)
+        stopped = f'; {self.errors} stopped short' if self.errors else ''
         return (f'{self.passes} of {self.runs} runs passed: {self.passes / self.runs:.1%} (95% '
                 f'interval {low:.1%} to {high:.1%}){stopped}')
 
@@ -59,10 +59,11 @@ def _findings(scenario: Scenario, drawn: dict[str, Array], effects: dict[str, Ef
     if _are_few(passed):
         return [f'With {(~passed).sum()} failed and {passed.sum()} passed, these are too few runs '
                 f'to say what matters; add --runs. The best guess is {name}.', where]
-    shares = ', '.join(f'{name} explains {each.share:.0%}' for name, each in effects.items()
-                       if each.share >= _NOTABLE)
-    return [f'Of what passes and fails, {shares}.', where] if shares else [
-        'No parameter explains the failures by itself.']
+    shares = ', '.join(f'{name} explains {effect.share:.0%}' for name, effect in effects.items()
+                       if effect.share >= _NOTABLE)
+    if not shares:
+        return ['No parameter explains the failures by itself.']
+    return [f'Of what passes and fails, {shares}.', where]
 
 
 def _unfired(scenario: Scenario, fired: Mask) -> list[str]:
@@ -76,39 +77,37 @@ def _are_few(passed: Mask) -> bool:
 
 
 def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path) -> Summary:
-    kept: dict[str, list[Any]] = {name: [] for name in (
-        'passed', 'stopped', 'checks', 'lowest', 'highest', 'traces', 'traces_passed', 'fired')}
+    kept: list[Part] = []
     failures: list[tuple[int, str]] = []
     runs = 0
     for part in parts:
-        for name, arrays in kept.items():
-            arrays.append(part[name])
-        failures += [(runs + int(index), str(part['failure'][index])) for index in
-                     np.flatnonzero(~part['passed'])[:_LISTED_FAILURES - len(failures)]]
+        kept.append({name: part[name] for name in (*_BY_RUN, 'lowest', 'highest')})
+        for index in np.flatnonzero(~part['passed'])[:_LISTED_FAILURES - len(failures)]:
+            failures.append((runs + int(index), str(part['failure'][index])))
         runs += len(part['passed'])
-    passed, stopped, checks, traces, traces_passed = (np.concatenate(kept[name]) for name in (
-        'passed', 'stopped', 'checks', 'traces', 'traces_passed'))
+    passed, stopped, checks, traces, traces_passed, fired = (
+        np.concatenate([part[name] for part in kept]) for name in _BY_RUN)
     drawn = draw(scenario, range(runs))
     effects = dict(sorted(((name, effect_of(values, passed)) for name, values in drawn.items()),
-                          key=lambda each: (-each[1].share, -each[1].at_threshold)))
+                          key=lambda item: (-item[1].share, -item[1].at_threshold)))
     summary = Summary(runs, int(passed.sum()), int(stopped.sum()),
                       wilson_interval(int(passed.sum()), runs),
-                      {name: each.share for name, each in effects.items()}, tuple(failures),
+                      {name: effect.share for name, effect in effects.items()}, tuple(failures),
                       tuple(_findings(scenario, drawn, effects, passed)),
-                      tuple(_unfired(scenario, np.concatenate(kept['fired']))))
+                      tuple(_unfired(scenario, fired)))
     # Failures may be rare, so they are thinned by themselves.
-    dots = np.sort(np.concatenate([own[::len(own) // _DRAWN_RUNS + 1] for own in (
+    dots = np.sort(np.concatenate([group[::len(group) // _DRAWN_RUNS + 1] for group in (
         np.flatnonzero(passed), np.flatnonzero(~passed))]))
 
-    cases = [(each.name, f'failed in {failed} of {runs} runs' * (failed > 0))
-             for each, failed
-             in zip(scenario.expectations, (~checks).sum(axis=0).tolist(), strict=True)]
+    cases = [(expectation.name, f'failed in {failed} of {runs} runs' if failed else '')
+             for expectation, failed in zip(scenario.expectations, (~checks).sum(0), strict=True)]
     write_junit(junit, scenario.name, cases,
-                f'{summary.errors} of {runs} runs stopped short' * (summary.errors > 0))
+                f'{summary.errors} of {runs} runs stopped short' if summary.errors else '')
     with warnings.catch_warnings():
         warnings.simplefilter('ignore')  # about times at which every run has ended
-        bands = [np.fmin.reduce(kept['lowest']), *np.nanpercentile(traces, [5, 50, 95], axis=0),
-                 np.fmax.reduce(kept['highest'])]
+        bands = [np.fmin.reduce([part['lowest'] for part in kept]),
+                 *np.nanpercentile(traces, [5, 50, 95], axis=0),
+                 np.fmax.reduce([part['highest'] for part in kept])]
     write_page(page, ['sweep'], {
         'name': scenario.name, 'passed': summary.passes == runs, 'verdict': str(summary),
         'about': [f'{scenario.vehicle.name}; {scenario.duration:g} s each; seed {scenario.seed}',
@@ -118,9 +117,9 @@ def summarise(scenario: Scenario, parts: Iterable[Part], page: Path, junit: Path
         'notes': summary.notes,
         'times': np.array(sample_steps(scenario)) / scenario.rate, 'findings': summary.findings,
         'runs': dots, 'runs_passed': passed[dots],
-        'effects': [{'name': name, 'unit': unit_of(scenario.vehicle, name), 'groups': each.groups,
-                     'share': None if _are_few(passed) else each.share,
-                     'values': drawn[name][dots]} for name, each in effects.items()],
+        'effects': [{'name': name, 'unit': unit_of(scenario.vehicle, name),
+                     'groups': effect.groups, 'share': None if _are_few(passed) else effect.share,
+                     'values': drawn[name][dots]} for name, effect in effects.items()],
         'envelopes': [{'name': f'position.{axis}', 'bands': [band[:, index] for band in bands],
                        'failed': traces[~traces_passed][:_DRAWN_FAILURES, :, index]}
                       for index, axis in enumerate(XYZ)],

@@ -61,9 +61,10 @@ def _unchanged(scenario: Scenario) -> Scenario:
 
 
 def _fly_if_same(scenario: Scenario, identity: Identity, runs: range) -> Part:
-    """A worker has its own copies of drone_sim and of the meshes."""
-    own = {**identity_of(scenario), 'firmware': identity['firmware']}
-    if differences(identity, own):
+    """A worker has its own copies of drone_sim, of added models and of the meshes."""
+    here = {**identity_of(scenario), 'firmware': identity['firmware']}
+    if differences(identity, here):
         raise InputError('A worker of the cluster would fly another sweep; give each the same '
-                         'release of drone_sim and the same collision meshes as this machine has.')
+                         'release of drone_sim, the same added models and the same collision '
+                         'meshes as this machine has.')
     return fly_part(scenario, runs)
