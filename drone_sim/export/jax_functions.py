@@ -36,7 +36,8 @@ def jax_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0.00
             dtype, inputs = jnp.result_type(jnp.asarray(x), float), dict[str, Any]()
             for letter, given, names in (('x', x, trace.states), ('u', u, trace.inputs),
                                          ('p', p, trace.parameters)):
-                if (array := jnp.asarray(given, dtype)).shape[-1:] != (len(names),):
+                array = jnp.asarray(given, dtype)
+                if array.shape[-1:] != (len(names),):
                     raise InputError(f'{letter} has the shape {array.shape}; its last axis must '
                                      f'have {len(names)} numbers: {", ".join(names)}.')
                 inputs |= zip(names, jnp.unstack(array, axis=-1), strict=True)
@@ -52,15 +53,15 @@ def jax_model(vehicle: Vehicle, parameters: Sequence[str] = (), dt: float = 0.00
     return export(vehicle, parameters, dt, properties, models, as_function)
 
 
-def _worth_storing(outputs: list[Any]) -> set[int]:
+def _worth_storing(outputs: list[Symbol | float]) -> set[int]:
     """XLA would work every other value out anew for each use, and take minutes to compile that."""
     symbols = ancestors(outputs)
-    uses = Counter(each.index for symbol in symbols for each in symbol.sources)
-    stored = {each.index for each in outputs if type(each) is Symbol}
+    uses = Counter(source.index for symbol in symbols for source in symbol.sources)
+    stored = {output.index for output in outputs if type(output) is Symbol}
     cost: dict[int, int] = {}
     for symbol in symbols:
-        cost[symbol.index] = 1 + sum(cost[each.index] for each in symbol.sources
-                                     if each.index not in stored)
+        cost[symbol.index] = 1 + sum(cost[source.index] for source in symbol.sources
+                                     if source.index not in stored)
         repeated = cost[symbol.index] * (uses[symbol.index] - 1)
         if symbol.operation == INPUT or (symbol.operation not in _CONDITIONS
                                          and repeated > _MOST_REPEATED):

@@ -1,10 +1,9 @@
 """Which properties can be parameters. One that would get a false slope of zero is refused."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from drone_sim.errors import InputError
-from drone_sim.export.tracing import Trace
+from drone_sim.export.tracing import Trace, input_names
 from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
 from drone_sim.physics.model_set import ModelSet
 from drone_sim.simulation.properties import Catalogue, locate
@@ -38,16 +37,19 @@ def check_effects(trace: Trace, values: Mapping[str, float]) -> None:
     """Each has to reach the step, and must not be at the edge at which its effect begins."""
     symbols = ancestors(trace.step)
     settled: set[int] = set()  # by the parameters alone
-    for each in symbols:
-        if each.operands[0] in values if each.operation == INPUT else all(
-                source.index in settled for source in each.sources):
-            settled.add(each.index)
-    conditions = [each.operands[0] for each in symbols
-                  if each.operation == 'where' and each.operands[0].index in settled]
+    for symbol in symbols:
+        if symbol.operation == INPUT:
+            is_settled = symbol.operands[0] in values
+        else:
+            is_settled = all(source.index in settled for source in symbol.sources)
+        if is_settled:
+            settled.add(symbol.index)
+    conditions = [symbol.operands[0] for symbol in symbols
+                  if symbol.operation == 'where' and symbol.operands[0].index in settled]
     now = evaluate(conditions, values, OPERATIONS)
     holds = {condition.index: value for condition, value in zip(conditions, now, strict=True)}
 
-    def sloping(symbol: Symbol) -> Sequence[Any]:
+    def sloping(symbol: Symbol) -> Sequence[Symbol | float]:
         if symbol.operation != 'where':
             return () if symbol.operation == 'floor' else symbol.sources
         condition, *branches = symbol.operands
@@ -56,10 +58,13 @@ def check_effects(trace: Trace, values: Mapping[str, float]) -> None:
     def is_at_edge(name: str) -> bool:
         return evaluate(conditions, {**values, name: values[name] + _NUDGE}, OPERATIONS) != now
 
-    used, reached = ({each.operands[0] for each in found if each.operation == INPUT}
-                     for found in (symbols, ancestors(trace.step, sloping)))
-    _refuse({name: f'at {value:g} its effect is switched off, and has no slope; start from '
-                   'another value, with properties={...}.' if name in used else
-                   "it has no part in this vehicle's free flight; leave it out, or give the "
-                   'constants that it works with.'
-             for name, value in values.items() if name not in reached or is_at_edge(name)})
+    used, reached = input_names(symbols), input_names(ancestors(trace.step, sloping))
+    reasons = {}
+    for name, value in values.items():
+        if name not in used:
+            reasons[name] = ("it has no part in this vehicle's free flight; leave it out, or give "
+                             'the constants that it works with.')
+        elif name not in reached or is_at_edge(name):
+            reasons[name] = (f'at {value:g} its effect is switched off, and has no slope; start '
+                             'from another value, with properties={...}.')
+    _refuse(reasons)

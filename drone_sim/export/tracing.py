@@ -3,15 +3,16 @@
 The state is found, and not listed: it is whatever a step inherits, changes and depends on.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from drone_sim.errors import InputError
 from drone_sim.export.free_flight import NO_CONTACT
 from drone_sim.export.traced_vehicle import TracedVehicle
-from drone_sim.kernel.symbols import INPUT, Graph, ancestors, is_same
+from drone_sim.kernel.lanes import Real
+from drone_sim.kernel.symbols import INPUT, Graph, Symbol, ancestors, is_same
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.traced import EVERY_LANE, Row, row_of
 from drone_sim.kernel.vectors import (
@@ -45,14 +46,18 @@ class Trace:
     states: list[str]
     inputs: list[str]
     parameters: list[str]
-    step: list[Any]
-    dynamics: list[Any]
+    step: list[Real]
+    dynamics: list[Real]
 
 
 def rows_by_name(tiles: Tiles, known: Catalogue) -> dict[str, Row]:
-    return {name: row_of(tiles, each.quantity.field, each.index[1:])
-            for name, each in known.items()
-            if each.quantity.field in tiles.layout.fields and not each.from_state}
+    return {name: row_of(tiles, location.quantity.field, location.index[1:])
+            for name, location in known.items()
+            if location.quantity.field in tiles.layout.fields and not location.from_state}
+
+
+def input_names(symbols: Iterable[Symbol]) -> set[str]:
+    return {symbol.operands[0] for symbol in symbols if symbol.operation == INPUT}
 
 
 def trace(
@@ -88,7 +93,8 @@ def trace(
         after |= zip(MOTION, _reported(stepped), strict=False)
         states = _needed([*MOTION, *(names.get(row, row[0]) for row in kept)], after)
         if unnamed := [name for name in states if name not in known]:
-            raise TypeError(f'A model keeps the state {unnamed[0]}; declare a Quantity for it.')
+            raise InputError(f'A model keeps the state {unnamed[0]}, and an export names its '
+                             'states by their properties; declare a Quantity for it.')
         # What changes by a plain increment has no slope of its own, and needs none.
         slopes = {name: (after[name] - graph.input(name)) / tiles.dt for name in states} | _slopes(
             begin(varying), {name: rows[name] for name in states if name in rows})
@@ -96,7 +102,7 @@ def trace(
                  [after[name] for name in states], [slopes[name] for name in states])
 
 
-def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedVehicle:
+def _with_constants(tiles: Tiles, constants: Mapping[Row, Real]) -> TracedVehicle:
     traced = TracedVehicle(tiles)
     for row, value in constants.items():
         traced[row] = value
@@ -110,7 +116,7 @@ def _with_constants(tiles: Tiles, constants: Mapping[Row, Any]) -> TracedVehicle
     return traced
 
 
-def _place(traced: TracedVehicle, motion: Sequence[Any]) -> None:
+def _place(traced: TracedVehicle, motion: Sequence[Real]) -> None:
     """From that of the body frame's origin. Like a reset, it takes any length of quaternion."""
     position, velocity, orientation, rate = (tuple(motion[part]) for part in (
         report.POSITION, report.VELOCITY, report.ORIENTATION, report.ANGULAR_VELOCITY))
@@ -120,20 +126,22 @@ def _place(traced: TracedVehicle, motion: Sequence[Any]) -> None:
         point_velocity(velocity, orientation, rate, center), orientation, rate))
 
 
-def _reported(traced: TracedVehicle) -> Any:
+def _reported(traced: TracedVehicle) -> Real:
     report.report(traced.tile, Phase.OBSERVE)
     return traced.tile.report[EVERY_LANE]
 
 
-def _needed(wanted: list[str], after: Mapping[str, Any]) -> list[str]:
+def _needed(wanted: list[str], after: Mapping[str, Real]) -> list[str]:
     """These, and all the states on which they depend."""
-    while more := {each.operands[0] for each in ancestors(after[name] for name in wanted)
-                   if each.operation == INPUT} & after.keys() - {*wanted}:
-        wanted = wanted + sorted(more)
-    return wanted
+    while True:
+        used = input_names(ancestors(after[name] for name in wanted))
+        more = sorted(name for name in used if name in after and name not in wanted)
+        if not more:
+            return wanted
+        wanted = wanted + more
 
 
-def _slopes(traced: TracedVehicle, rows: Mapping[str, Row]) -> dict[str, Any]:
+def _slopes(traced: TracedVehicle, rows: Mapping[str, Row]) -> dict[str, Real]:
     traced.run([Phase.OBSERVE, Phase.BEFORE])
     for model in traced.on:
         if Phase.OBSERVE in model.phases:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -82,7 +82,7 @@ class Airspace:
         """The names, in the order in which they joined."""
         return iter(list(self._handles))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> NoReturn:
         raise TypeError(NO_COPIES)
 
     def __getitem__(self, name: str) -> VehicleHandle:
@@ -148,7 +148,8 @@ class Airspace:
     def remove(self, name: str) -> None:
         """Take a vehicle out. Its handle can no longer be used."""
         handle = self[name]
-        key, kind = next(each for each in self._types.items() if each[1].batch is handle.batch)
+        key = next(key for key, kind in self._types.items() if kind.batch is handle.batch)
+        kind = self._types[key]
         kind.handles[handle.index] = last = kind.handles[-1]
         last.index = handle.index
         kind.handles.pop()
@@ -174,7 +175,7 @@ class Airspace:
         self._steps += steps
         self._engine.steps += steps
         if self._engine.advance(steps):
-            lost = tuple(name for name, each in self._handles.items() if each.field('diverged'))
+            lost = tuple(name for name in self._handles if self._handles[name].field('diverged'))
             others = f' and {len(lost) - 1} more' if len(lost) > 1 else ''
             raise DivergenceError(divergence_message(f'The state of "{lost[0]}"{others}',
                                                      self.time, self.dt), lost)

@@ -2,10 +2,10 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Real, Vector
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle.parts.coaxial import upper_rotors
 from drone_sim.vehicle.parts.rotor import Rotor
@@ -15,7 +15,9 @@ MOST_STEERING_RAD = 0.5
 _NEGLIGIBLE = 1e-12  # of the weight
 
 
-def wrench_per_rpm2(arm: Any, axis: Any, spin_sign: Any, kf: Any, km: Any) -> tuple[Any, Any]:
+def wrench_per_rpm2(
+    arm: Vector, axis: Vector, spin_sign: Real, kf: Real, km: Real,
+) -> tuple[Vector, Vector]:
     """Force and torque per rpm². `arm` runs from the centre of mass to the hub.
 
     The kernel uses it too, so vectors are taken and given part by part.
@@ -55,7 +57,7 @@ def allocation_matrices(uppers: Sequence[int], *constants: Array) -> Array:
     return matrix
 
 
-def center_of_weight(mass: Any, center_of_mass: Array, slung_mass: Any, hook: Array) -> Array:
+def center_of_weight(mass: Real, center_of_mass: Array, slung_mass: Real, hook: Array) -> Array:
     """A slung load weighs on the hook."""
     return np.asarray(center_of_mass + slung_mass / (mass + slung_mass) * (hook - center_of_mass))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.vehicle.mass import breaks_triangle, point_inertia, read_inertial
+from drone_sim.vehicle.mass import MassProperties, breaks_triangle, point_inertia, read_inertial
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.remarks import listing
@@ -59,13 +59,20 @@ def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
                '<servo> for each, or make them fixed.')
 
 
+def _link_masses(tree: Tree) -> dict[str, MassProperties]:
+    """Of the links that have an <inertial>, each in its own frame."""
+    inertials = {name: link.find('inertial') for name, link in tree.links.items()}
+    return {name: read_inertial(inertial) for name, inertial in inertials.items() if inertial}
+
+
 def _triangle(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
-    links = [f'"{name}"' for name, link in tree.links.items() if (part := link.find('inertial'))
-             and breaks_triangle(read_inertial(part).inertia)]
+    links = [f'"{name}"' for name, part in _link_masses(tree).items()
+             if breaks_triangle(part.inertia)]
     if links or breaks_triangle(vehicle.inertia):
-        yield (f'The inertia of {f"link {listing(links)}" if links else "the vehicle"} breaks the '
-               'triangle inequality: no real body has one moment above the sum of the other two. '
-               'Check the figures, or compute them with drone-sim inertia.')
+        owner = f'link {listing(links)}' if links else 'the vehicle'
+        yield (f'The inertia of {owner} breaks the triangle inequality: no real body has one '
+               'moment above the sum of the other two. Check the figures, or compute them with '
+               'drone-sim inertia.')
 
 
 def _size(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
@@ -88,14 +95,18 @@ def _size(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
 
 def _moving_mass(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     """The mass properties are those with every servo at zero."""
-    parts = {name: read_inertial(given).moved(tree.body_from_link[name])
-             for name in vehicle.linkage.hinge_of if (given := tree.links[name].find('inertial'))}
+    if not vehicle.servos:
+        return
+    parts = {name: part.moved(tree.body_from_link[name])
+             for name, part in _link_masses(tree).items() if name in vehicle.linkage.hinge_of}
     gyration = math.sqrt(vehicle.inertia.trace() / 2 / vehicle.mass)
     heavy, shifts, shares = [], [], []
     for index, servo in enumerate(vehicle.servos):
         moment, share = np.zeros(3), 0.0
         for name, part in parts.items():
-            for hinge in (each for each in vehicle.linkage.above(name) if each.servo == index):
+            for hinge in vehicle.linkage.above(name):
+                if hinge.servo != index:
+                    continue
                 arm, axis = part.center - hinge.position, hinge.axis
                 moment += hinge.multiplier * part.mass * np.cross(axis, arm)
                 share += float(axis @ (part.inertia + point_inertia(part.mass, arm)) @ axis / (
@@ -132,7 +143,8 @@ def _authority(vehicle: Vehicle) -> Iterator[str]:
         return
     effect = vehicle.allocation[2:] / np.linalg.norm(vehicle.allocation[:3], axis=0)
     effect[1:] /= _arm(vehicle) or 1
-    effect = np.column_stack([effect, *[(0, 0, 0, 1)] * int(vehicle.steering.any())])
+    if vehicle.steering.any():
+        effect = np.column_stack([effect, (0, 0, 0, 1)])
     if np.linalg.matrix_rank(effect, tol=1e-4) < 4:
         # The last axis that adds nothing to those before it is the one that is lost.
         ranks = [np.linalg.matrix_rank(effect[:rows], tol=1e-4) for rows in range(1, 5)]
@@ -175,9 +187,9 @@ def _thrust(vehicle: Vehicle) -> Iterator[str]:
 
 def _torque_constants(vehicle: Vehicle) -> Iterator[str]:
     arm = _arm(vehicle)
-    odd = {index: lever for index, rotor in enumerate(vehicle.rotors)
-           if (lever := rotor.km_per_rpm2 / rotor.kf_per_rpm2)
-           and not 0.008 * arm < lever < 1.5 * arm}
+    levers = [rotor.km_per_rpm2 / rotor.kf_per_rpm2 for rotor in vehicle.rotors]
+    odd = {index: lever for index, lever in enumerate(levers)
+           if lever and not 0.008 * arm < lever < 1.5 * arm}
     if odd and 1e-6 < arm < _LARGEST_M:
         yield (f'Rotor {listing(odd)}: torque over thrust is {max(odd.values()):.3g} m, and about '
                f'{0.06 * arm:.2g} m would be usual. Is one constant per rpm² and the other per '

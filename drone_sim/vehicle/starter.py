@@ -25,7 +25,8 @@ def starter(vehicle: Vehicle) -> tuple[str, str]:
     """Return where it goes, and the text. Its guesses are scaled so that it flies as it is."""
     block = ['<drone_sim version="1">', *(f'  {line}' for line in _entries(vehicle)),
              '</drone_sim>']
-    top = re.search(rb'<(sdf|mujoco|robot)[\s>]', content := read_file(Path(vehicle.source)))
+    content = read_file(Path(vehicle.source))
+    top = re.search(rb'<(sdf|mujoco|robot)[\s>]', content)
     if top and top[1] == b'sdf':
         return 'put this inside its <model>', '\n'.join(block)
     if top and top[1] == b'mujoco':
@@ -100,8 +101,9 @@ def _likely_rotors(vehicle: Vehicle) -> list[tuple[str, Array]]:
             return [(f'link={quoteattr(name)}' if poses[name].rotation[2, 2] > 0.7 else
                      _at(vehicle, poses[name].position), poses[name].position) for name in links]
         # Some exports leave every frame at the origin, and move only the masses.
-        hubs = [(poses[name] @ inertial.origin()).position for name in links
-                if (inertial := tree.links[name].find('inertial'))]
+        inertials = {name: tree.links[name].find('inertial') for name in links}
+        hubs = [(poses[name] @ inertial.origin()).position
+                for name, inertial in inertials.items() if inertial]
         if len(hubs) == len(links) and np.ptp(hubs, axis=0).any():
             return [(_at(vehicle, hub), hub) for hub in hubs]
     return []

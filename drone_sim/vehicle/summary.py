@@ -1,23 +1,25 @@
 """A vehicle's figures, for people and for programs."""
 
 import math
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.parts.contact import contact_constants
 from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, Rotor
-from drone_sim.vehicle.parts.wing import WING_CONSTANTS
+from drone_sim.vehicle.parts.wing import WING_CONSTANTS, Surface
 from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.remarks import listing
 
 _COLUMNS = ('kf_per_rpm2', 'km_per_rpm2', 'max_rpm')
+
+Row = Sequence[str]
 
 
 def finite_or_none(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
+def as_json(vehicle: Vehicle, dt: float) -> dict[str, object]:
     return {
         'name': vehicle.name,
         'body_frame': vehicle.body_frame,
@@ -28,19 +30,21 @@ def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
         'rotors': [
             {'link': rotor.link, 'joint': rotor.joint, 'position': rotor.position.tolist(),
              'axis': rotor.axis.tolist(), 'spin': rotor.spin, 'estimated': list(rotor.estimated),
-             **{each.name: finite_or_none(getattr(rotor, each.name)) for each in ROTOR_CONSTANTS}}
+             **{constant.name: finite_or_none(getattr(rotor, constant.name))
+                for constant in ROTOR_CONSTANTS}}
             for rotor in vehicle.rotors],
         'servos': [{name: finite_or_none(value) if isinstance(value, float) else value
                     for name, value in vars(servo).items()} for servo in vehicle.servos],
         'wings': [{'link': wing.link, 'position': wing.position.tolist(),
-                   **{each.name: getattr(wing, each.name) for each in WING_CONSTANTS}}
+                   **{constant.name: getattr(wing, constant.name) for constant in WING_CONSTANTS}}
                   for wing in vehicle.wings.panels],
         'hover_rpm': vehicle.hover_rpm.tolist(),
         'thrust_to_weight': finite_or_none(vehicle.thrust_to_weight),
         'constants': {name: value.tolist() for name, value in vehicle.constants.items()},
         'estimated': list(vehicle.estimated),
-        'optics': {each.prefix: {'frame': each.frame, 'rows': each.rows, 'columns': each.columns,
-                                 **each.constants} for each in vehicle.optics},
+        'optics': {optic.prefix: {'frame': optic.frame, 'rows': optic.rows,
+                                  'columns': optic.columns, **optic.constants}
+                   for optic in vehicle.optics},
         'contact': {'dt': dt, 'points': len(vehicle.contact_points),
                     **contact_constants(vehicle.mass, dt, vehicle.constants)},
         'warnings': list(vehicle.warnings),
@@ -50,55 +54,78 @@ def as_json(vehicle: Vehicle, dt: float) -> dict[str, Any]:
 
 def as_text(vehicle: Vehicle, dt: float) -> str:
     """The summary, without the warnings."""
-    contact = contact_constants(vehicle.mass, dt, vehicle.constants)
-    rows = [
-        ('body frame', vehicle.body_frame),
-        ('mass', f'{vehicle.mass:.6g} kg'),
-        ('centre of mass', f'{_vector(vehicle.center_of_mass)} m'),
-        *_tensor('inertia', vehicle.inertia, 'kg·m², about the centre of mass'),
-        *_tensor('', vehicle.inertia_about_origin, 'kg·m², about the origin'),
-        *[('thrust to weight', f'{vehicle.thrust_to_weight:.4g}')] * (not vehicle.is_aeroplane),
-        ('ground contact',
-         f'{len(vehicle.contact_points)} points of {contact["stiffness"]:.4g} N/m and '
-         f'{contact["damping"]:.4g} N/(m/s), friction {contact["friction"]:g}, '
-         f'at a step of {dt:g} s'),
-        *((name, _vector(value.reshape(-1)) + ' (estimated)' * (name in vehicle.estimated))
-          for name, value in vehicle.constants.items() if not name.startswith('contact.')),
-        *((each.prefix, f'{each.columns} by {each.rows} at {each.constants["rate"]:g} Hz, up to '
-           f'{each.constants["max_range"]:g} m, in the frame {each.frame}')
-          for each in vehicle.optics),
-    ]
-    lines = [f'{vehicle.name} ({vehicle.source})', *table(rows)]
+    lines = [f'{vehicle.name} ({vehicle.source})', *table(list(_figures(vehicle, dt)))]
     if vehicle.rotors:
-        lines += ['', *table([
-            ('rotor', 'link', 'position, m', 'axis', 'spin', 'kf, N/rpm²', 'km, N·m/rpm²',
-             'max rpm', 'hover rpm' * (not vehicle.is_aeroplane)),
-            *((str(index), rotor.link, _vector(rotor.position, 4), _vector(rotor.axis, 3),
-               rotor.spin, *(_marked(rotor, name) for name in _COLUMNS),
-               '' if vehicle.is_aeroplane else f'{vehicle.hover_rpm[index]:.2f}')
-              for index, rotor in enumerate(vehicle.rotors))])]
-    if any(rotor.estimated for rotor in vehicle.rotors):
-        others: dict[str, list[int]] = {}
-        for index, rotor in enumerate(vehicle.rotors):
-            said = ', '.join(f'{name} {_marked(rotor, name)}' for name in rotor.estimated
-                             if name not in _COLUMNS)
-            others.setdefault(said, []).append(index)
-        lines += ['  ~ marks an estimate.', *(f'  Rotor {listing(indices, 16)}: {said}'
-                                              for said, indices in others.items() if said)]
+        lines += ['', *table(list(_rotors(vehicle))), *_estimates(vehicle.rotors)]
     if vehicle.servos:
-        lines += ['', *table([
-            ('servo', 'joint', 'range, rad', 'lag, s', 'top rate, rad/s', ''),
-            *((str(index), servo.joint, f'{servo.lower:.4g} to {servo.upper:.4g}',
-               f'{servo.time_constant:g}', f'{servo.max_rate or math.inf:g}',
-               'it steers the yaw' * bool(vehicle.steering[index]))
-              for index, servo in enumerate(vehicle.servos))])]
-    for kind, own in (('wing', vehicle.wings.panels), ('lift_drag', vehicle.wings.lift_drags)):
-        lines += ['', *table([
-            (kind, 'link', 'position, m', 'normal', 'area, m²', 'servo'),
-            *((str(index), each.link, _vector(each.position, 4), _vector(each.upward, 3),
-               f'{each.area:.4g}', str(each.control.servo) if each.control else '')
-              for index, each in enumerate(own))])] * bool(own)
+        lines += ['', *table(list(_servos(vehicle)))]
+    wings = vehicle.wings
+    for kind, surfaces in (('wing', wings.panels), ('lift_drag', wings.lift_drags)):
+        if surfaces:
+            lines += ['', *table(list(_surfaces(kind, surfaces)))]
     return '\n'.join(lines)
+
+
+def _figures(vehicle: Vehicle, dt: float) -> Iterator[Row]:
+    yield 'body frame', vehicle.body_frame
+    yield 'mass', f'{vehicle.mass:.6g} kg'
+    yield 'centre of mass', f'{_vector(vehicle.center_of_mass)} m'
+    yield from _tensor('inertia', vehicle.inertia, 'kg·m², about the centre of mass')
+    yield from _tensor('', vehicle.inertia_about_origin, 'kg·m², about the origin')
+    if not vehicle.is_aeroplane:
+        yield 'thrust to weight', f'{vehicle.thrust_to_weight:.4g}'
+    contact = contact_constants(vehicle.mass, dt, vehicle.constants)
+    yield 'ground contact', (
+        f'{len(vehicle.contact_points)} points of {contact["stiffness"]:.4g} N/m and '
+        f'{contact["damping"]:.4g} N/(m/s), friction {contact["friction"]:g}, '
+        f'at a step of {dt:g} s')
+    for name, value in vehicle.constants.items():
+        if not name.startswith('contact.'):
+            mark = ' (estimated)' if name in vehicle.estimated else ''
+            yield name, _vector(value.reshape(-1)) + mark
+    for optic in vehicle.optics:
+        yield optic.prefix, (f'{optic.columns} by {optic.rows} at {optic.constants["rate"]:g} Hz, '
+                             f'up to {optic.constants["max_range"]:g} m, in the frame '
+                             f'{optic.frame}')
+
+
+def _rotors(vehicle: Vehicle) -> Iterator[Row]:
+    hovers = not vehicle.is_aeroplane
+    yield ('rotor', 'link', 'position, m', 'axis', 'spin', 'kf, N/rpm²', 'km, N·m/rpm²', 'max rpm',
+           'hover rpm' if hovers else '')
+    for index, rotor in enumerate(vehicle.rotors):
+        yield (str(index), rotor.link, _vector(rotor.position, 4), _vector(rotor.axis, 3),
+               rotor.spin, *(_marked(rotor, name) for name in _COLUMNS),
+               f'{vehicle.hover_rpm[index]:.2f}' if hovers else '')
+
+
+def _estimates(rotors: Sequence[Rotor]) -> Iterator[str]:
+    """Those that have no column. Rotors with the same ones share a line."""
+    if any(rotor.estimated for rotor in rotors):
+        yield '  ~ marks an estimate.'
+    alike: dict[str, list[int]] = {}
+    for index, rotor in enumerate(rotors):
+        said = [f'{name} {_marked(rotor, name)}' for name in rotor.estimated
+                if name not in _COLUMNS]
+        if said:
+            alike.setdefault(', '.join(said), []).append(index)
+    for text, indices in alike.items():
+        yield f'  Rotor {listing(indices, 16)}: {text}'
+
+
+def _servos(vehicle: Vehicle) -> Iterator[Row]:
+    yield 'servo', 'joint', 'range, rad', 'lag, s', 'top rate, rad/s', ''
+    for index, servo in enumerate(vehicle.servos):
+        yield (str(index), servo.joint, f'{servo.lower:.4g} to {servo.upper:.4g}',
+               f'{servo.time_constant:g}', f'{servo.max_rate or math.inf:g}',
+               'it steers the yaw' if vehicle.steering[index] else '')
+
+
+def _surfaces(kind: str, surfaces: Sequence[Surface]) -> Iterator[Row]:
+    yield kind, 'link', 'position, m', 'normal', 'area, m²', 'servo'
+    for index, surface in enumerate(surfaces):
+        yield (str(index), surface.link, _vector(surface.position, 4), _vector(surface.upward, 3),
+               f'{surface.area:.4g}', str(surface.control.servo) if surface.control else '')
 
 
 def _marked(rotor: Rotor, name: str) -> str:
@@ -106,7 +133,7 @@ def _marked(rotor: Rotor, name: str) -> str:
     return f'~{float(f"{value:.3g}"):g}' if name in rotor.estimated else f'{value:.6g}'
 
 
-def table(rows: list[Any]) -> list[str]:
+def table(rows: Sequence[Row]) -> list[str]:
     """Lines of left-aligned columns."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ['  ' + '  '.join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -6,9 +6,9 @@ its bundles that may.
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_sim.kernel.lanes import (
     WIDTH,
@@ -94,10 +94,10 @@ def _test_shape(patch: Tile, scene: Scene, row: int, code: float, time: float, o
 def _furthest(patch: Tile) -> Real:
     furthest = in_lanes(0.0)
     for index in range(patch.bundle_count):
-        own = in_lanes(0.0)
+        in_bundle = in_lanes(0.0)
         for i in lanes(patch):
-            own = maximum(own, patch.bundles[index].distance[i])
-        furthest = maximum(furthest, own)
+            in_bundle = maximum(in_bundle, patch.bundles[index].distance[i])
+        furthest = maximum(furthest, in_bundle)
     return furthest
 
 
@@ -174,8 +174,8 @@ def _read(patch: Tile, bundle: Tile, views: Array, view: int, channel: int) -> N
 
 
 def cast(
-    patches: Sequence[Tile], views: Array, crowd_root: int, channel: int, mask: int, depths: Any,
-    labels: Any, colors: Any,
+    patches: Sequence[Tile], views: Array, crowd_root: int, channel: int, mask: int,
+    depths: NDArray[np.float32], labels: NDArray[np.uint16], colors: NDArray[np.uint8],
 ) -> None:
     """Each output has a row of pixels for each view, or is empty if it is not wanted."""
     for view in range(len(views)):

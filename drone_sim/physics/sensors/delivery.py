@@ -4,7 +4,7 @@ It runs after all the sensors, on each number of each reading, and overwrites wh
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay
 from drone_sim.physics.model import Model, Phase, WriteRule
 from drone_sim.physics.sensors.sampling import falls_on, samples_taken
+from drone_sim.quantity import Quantity
 
 _BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
 # The columns of the table. Each holds a place in the tile.
@@ -66,10 +67,22 @@ def deliver(tile: Tile, phase: int) -> None:
                 reading[lane] = math.nan
 
 
+def _rows(tiles: Tiles, kind: str, index: int, readings: list[Quantity]) -> Iterator[list[int]]:
+    """Those of one sensor in the table: a row for each number that it gives."""
+    def place(name: str, row: int = 0) -> int:
+        return tiles.place(name, index) + (row << ROW_SHIFT)
+
+    settings = [place(f'{kind}.{name}') for name in _SETTINGS]
+    numbers = [place(reading.field, row) for reading in readings for row in range(reading.size)]
+    for n, number in enumerate(numbers):
+        yield [*settings, number, place(f'{kind}.held', n), place(f'{kind}.line', n * SLOTS),
+               place(f'{kind}.line_step', n), place(f'{kind}.line_delay', n)]
+
+
 def delivery_model(sensors: Sequence[Model]) -> Model:
-    readings = {model.parts[0].name: [each for each in model.quantities if each.valid is None]
+    readings = {model.name: [quantity for quantity in model.quantities if quantity.needs]
                 for model in sensors}
-    sizes = {kind: sum(each.size for each in own) for kind, own in readings.items()}
+    sizes = {kind: sum(reading.size for reading in readings[kind]) for kind in readings}
 
     def check(tiles: Tiles) -> None:
         for kind in readings:
@@ -78,14 +91,9 @@ def delivery_model(sensors: Sequence[Model]) -> Model:
 
     def prepare(tiles: Tiles) -> None:
         check(tiles)
-        tiles.set_table('delivered', [
-            [*(tiles.place(f'{kind}.{name}', index) for name in _SETTINGS), place,
-             *(tiles.place(f'{kind}.{name}', index) + (row * rows << ROW_SHIFT)
-               for name, rows in (('held', 1), ('line', SLOTS), ('line_step', 1),
-                                  ('line_delay', 1)))]
-            for kind, own in readings.items() for index in range(tiles.part_counts[kind])
-            for row, place in enumerate(tiles.place(each.field, index) + (part << ROW_SHIFT)
-                                        for each in own for part in range(each.size))])
+        tiles.set_table('delivered', [row for kind in readings
+                                      for index in range(tiles.part_counts[kind])
+                                      for row in _rows(tiles, kind, index, readings[kind])])
 
     return Model(
         deliver, (Phase.BEFORE, Phase.AFTER, Phase.START),

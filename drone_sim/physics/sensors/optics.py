@@ -1,7 +1,6 @@
 """The constants of cameras and lidars, and where they look from. No step casts their rays."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +10,7 @@ from drone_sim.kernel.vectors import point_position, quaternion_product, rotate,
 from drone_sim.physics.geometry.bodies import in_lane, layout_of, quaternion_in_lane
 from drone_sim.physics.geometry.tables import set_vector
 from drone_sim.physics.model import Model, Part, Write, WriteRule
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import OPTIC_CONSTANTS
 
@@ -21,7 +20,8 @@ GROUND, LAYOUT, TIME, MIN_RANGE, MAX_RANGE, NOISE, BIAS, KEY, STEP, VIEWER = ran
 VIEW_COLUMNS = 22
 
 
-def aim(tiles: Sequence[Tile], chosen: Any, index: int, first_owner: int, views: Array) -> None:
+def aim(tiles: Sequence[Tile], chosen: Indices, index: int, first_owner: int,
+        views: Array) -> None:
     for view in range(len(chosen)):
         tile, lane = tiles[chosen[view] // WIDTH], chosen[view] % WIDTH
         sensor, q = tile.optics[index], quaternion_in_lane(tile.orientation, lane)
@@ -41,11 +41,11 @@ def aim(tiles: Sequence[Tile], chosen: Any, index: int, first_owner: int, views:
 
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    return {'optic.position': [each.body_from_sensor.position for each in vehicle.optics],
-            'optic.body_from_sensor': [each.body_from_sensor.quaternion
-                                       for each in vehicle.optics],
-            **{constant.field: [each.constants[constant.name.removeprefix('optic.')]
-                                for each in vehicle.optics] for constant in OPTIC_CONSTANTS}}
+    optics = vehicle.optics
+    return {'optic.position': [optic.body_from_sensor.position for optic in optics],
+            'optic.body_from_sensor': [optic.body_from_sensor.quaternion for optic in optics],
+            **{constant.field: [optic.constants[constant.attribute] for optic in optics]
+               for constant in OPTIC_CONSTANTS}}
 
 
 def _check_ranges(write: Write) -> None:
@@ -54,6 +54,7 @@ def _check_ranges(write: Write) -> None:
 
 
 OPTICS = Model(
-    parts=(Part('optic', 'optics', lambda vehicle: [(each.prefix,) for each in vehicle.optics]),),
+    parts=(Part('optic', 'optics',
+                lambda vehicle: [(optic.prefix,) for optic in vehicle.optics]),),
     quantities=OPTIC_CONSTANTS, constants={'optic.position': 3, 'optic.body_from_sensor': 4},
     describe=_describe, rules=(WriteRule(('optic.min_range', 'optic.max_range'), _check_ranges),))

@@ -112,7 +112,7 @@ def read_submesh(path: Path, name: str, is_centered: bool) -> Array:
 def mesh_stamp(path: Path) -> tuple[int, ...]:
     """It changes with the file, and with the buffers that a glTF file keeps beside it."""
     buffers = sorted(path.parent.glob('*.bin')) if path.suffix.lower() == '.gltf' else []
-    return tuple(number for each in (path, *buffers) for number in file_stamp(each))
+    return tuple(number for file in (path, *buffers) for number in file_stamp(file))
 
 
 @functools.lru_cache(32)

@@ -101,8 +101,10 @@ def shapes_of(vehicle: Vehicle, tag: str) -> list[Shape]:
 
 
 def shapes_in(robot: Element, tag: str) -> list[Shape]:
-    named = {each.xml.get('name'): color for each in robot.children('.//material')
-             if (color := each.find('color'))}
+    named = {}
+    for material in robot.children('.//material'):
+        if color := material.find('color'):
+            named[material.xml.get('name')] = color
     return read_shapes(read_tree(robot, Remarks()), tag, named)
 
 

@@ -25,12 +25,12 @@ def submesh_in(content: bytes, kind: str, name: str) -> bytes:
 def _in_collada(content: bytes, name: str) -> bytes:
     """A geometry has the name of the nearest node above it that has one."""
     def prune(xml: ElementTree.Element, inherited: str) -> int:
-        own = xml.get('name', inherited) if xml.tag.endswith('node') else inherited
+        label = xml.get('name', inherited) if xml.tag.endswith('node') else inherited
         count = 0
         for child in list(xml):
             if not child.tag.endswith(('instance_geometry', 'instance_controller')):
-                count += prune(child, own)
-            elif own == name:
+                count += prune(child, label)
+            elif label == name:
                 count += 1
             else:
                 xml.remove(child)

@@ -63,19 +63,19 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
                             'describe that part as a <wing>.')
     if (axes := element.xml.get('axes', AXES[0]).strip()) not in AXES:
         raise element.error(f'axes is "{axes[:80]}". {suggest(axes, AXES)}')
-    tables = tuple(_read_table(each, linkage) for each in _numbered(element, 'table'))
+    tables = tuple(_read_table(table, linkage) for table in _numbered(element, 'table'))
     # A table of the lift has a stall of its own.
-    reach = [abs(each.rows[:, 0]).max() for each in tables
-             if (each.coefficient, each.against) == ('lift', 'alpha')]
+    reach = [abs(table.rows[:, 0]).max() for table in tables
+             if (table.coefficient, table.against) == ('lift', 'alpha')]
     area, span, chord = (element.number(name, POSITIVE) for name in ('area', 'span', 'chord'))
     return Aerodynamics(
         pose, area, span, chord,
         stall_angle=element.number_or('stall_angle', float(max(reach, default=_USUAL_STALL_RAD)),
                                       STALL_RANGE), axes=axes,
         derivatives={name: _read_terms(element.find(name), TERMS[name]) for name in COEFFICIENTS},
-        surfaces=tuple((read_pushrod(each, 'joint', linkage),
-                        _read_terms(each, COEFFICIENTS, 'joint'))
-                       for each in _numbered(element, 'surface')), tables=tables)
+        surfaces=tuple((read_pushrod(surface, 'joint', linkage),
+                        _read_terms(surface, COEFFICIENTS, 'joint'))
+                       for surface in _numbered(element, 'surface')), tables=tables)
 
 
 def _numbered(element: Element, tag: str) -> list[Element]:

@@ -21,4 +21,4 @@ def upper_rotors(rotors: Sequence[Rotor]) -> list[int]:
         return along if is_above and upper.axis @ lower.axis > 0.95 else np.inf
 
     gaps = [[gap(lower, upper) for upper in rotors] for lower in rotors]
-    return [int(np.argmin(own)) if min(own) < np.inf else index for index, own in enumerate(gaps)]
+    return [int(np.argmin(row)) if min(row) < np.inf else index for index, row in enumerate(gaps)]

@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.lanes import Real
 from drone_sim.quantity import Array
 from drone_sim.vehicle.geometry.mesh_file import import_mesh_libraries
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape, read_shapes, shapes_of
@@ -24,11 +24,11 @@ _DIRECTIONS = 2000
 _LEAST_THICKNESS_M = 0.004  # since every edge is rounded by 1 mm
 
 
-def usual_stiffness(mass: Any, dt: Any) -> Any:
+def usual_stiffness(mass: Real, dt: float) -> Real:
     return mass / (4 * dt * dt)
 
 
-def usual_damping(stiffness: Any, dt: Any) -> Any:
+def usual_damping(stiffness: Real, dt: float) -> Real:
     return 8 * dt * stiffness
 
 
@@ -70,7 +70,7 @@ def readable(shapes: Sequence[Shape], warnings: list[str]) -> list[Shape]:
 def seen_shapes(owner: str, visuals: Sequence[Shape], collisions: Sequence[Shape]) -> list[Shape]:
     """What cameras and lidars see. A mesh that was not found has been remarked on in loading."""
     warnings: list[str] = []
-    shapes = readable([each for each in visuals if each.is_usable], warnings)
+    shapes = readable([shape for shape in visuals if shape.is_usable], warnings)
     for warning in warnings:
         warn(f'Cameras and lidars see the collision shapes of {owner} too. {warning}')
     return shapes if 0 < len(shapes) == len(visuals) else [*shapes, *collisions]

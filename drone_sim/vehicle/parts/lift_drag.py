@@ -2,8 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
+from drone_sim.kernel.lanes import Real, Vector
 from drone_sim.quantity import FINITE, POSITIVE, SWITCH, constant, constants_in, frozen
 from drone_sim.vehicle.parts.servo import Linkage, read_pushrod
 from drone_sim.vehicle.parts.wing import Surface
@@ -36,7 +36,7 @@ LIFT_DRAG_CONSTANTS = constants_in(LiftDrag)
 
 def read_lift_drag(element: Element, tree: Tree, linkage: Linkage) -> LiftDrag:
     element.allow_only(('link', 'xyz', 'rpy', 'joint',
-                        *(each.name for each in LIFT_DRAG_CONSTANTS)))
+                        *(quantity.name for quantity in LIFT_DRAG_CONSTANTS)))
     pose = element.link_pose(tree.body_from_link)
     return LiftDrag(
         element.text('link'), frozen(pose.position), frozen(pose.rotation[:, 0]),
@@ -45,11 +45,11 @@ def read_lift_drag(element: Element, tree: Tree, linkage: Linkage) -> LiftDrag:
         **element.constants(LIFT_DRAG_CONSTANTS) | {'area': element.number('area', POSITIVE)})
 
 
-def positive_part(x: Any) -> Any:
+def positive_part(x: Real) -> Real:
     return 0.5 * (x + abs(x))
 
 
-def coefficients(alpha: Any, stall: Any, slopes: Any, stalled_slopes: Any) -> tuple[Any, Any, Any]:
+def coefficients(alpha: Real, stall: Real, slopes: Vector, stalled_slopes: Vector) -> Vector:
     """Of lift, drag and moment. In a stall, the first and the last fall no further than to 0."""
     beyond = positive_part(alpha - stall) - positive_part(-alpha - stall)
     attached, side = alpha - beyond, beyond / (abs(beyond) + 1e-15)

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Quantity, Range
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Indices, Quantity, Range
 from drone_sim.vehicle.parts.sensors import read_name
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.schema import MOUNT_ATTRIBUTES
@@ -29,7 +28,7 @@ OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part
 
 _IMAGE_KINDS = ('depth', 'color', 'label')
 
-_OWN = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
+_ATTRIBUTES = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
         'lidar': ('columns', 'rows', 'horizontal', 'vertical')}
 _COUNT = Range(1, 65_535, whole=True)
 # REP 103: x to the right, y down and z ahead.
@@ -73,17 +72,21 @@ class Optic:
     def focal_length_px(self) -> float:
         return self.columns / 2 / math.tan(self.horizontal[0])
 
-    def directions(self, rows: Any, columns: Any) -> tuple[Array, Array, Array]:
+    def directions(self, rows: Indices, columns: Indices) -> tuple[Array, Array, Array]:
         """The x, y and z of these rays. A lidar's have a length of 1, and a camera's an x of 1."""
         if self.kind == 'camera':
-            left, up = ((count / 2 - 0.5 - index) / self.focal_length_px
-                        for count, index in ((self.columns, columns), (self.rows, rows)))
+            left = (self.columns / 2 - 0.5 - columns) / self.focal_length_px
+            up = (self.rows / 2 - 0.5 - rows) / self.focal_length_px
             return np.ones(()), left, up
-        azimuth, elevation = (first + (last - first) * index / max(count - 1, 1)
-                              for (first, last), count, index in (
-            (self.horizontal, self.columns, columns), (self.vertical, self.rows, rows)))
+        azimuth = _spread(self.horizontal, self.columns, columns)
+        elevation = _spread(self.vertical, self.rows, rows)
         return (np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth),
                 np.sin(elevation))
+
+
+def _spread(span: tuple[float, float], count: int, indices: Indices) -> Array:
+    first, last = span
+    return first + (last - first) * indices / max(count - 1, 1)
 
 
 def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
@@ -100,11 +103,12 @@ def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
 
 def read_optic(element: Element, tree: Tree) -> Optic:
     kind = element.xml.tag
-    valid = {each.name.partition('.')[2]: each.valid for each in OPTIC_CONSTANTS if each.valid}
-    element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_OWN[kind], *valid])
-    constants = {name: element.number(name, POSITIVE if name == 'rate' else own)
-                 if name in element or name in ('rate', 'max_range') else 0.0
-                 for name, own in valid.items()}
+    valid = {quantity.attribute: quantity.valid for quantity in OPTIC_CONSTANTS if quantity.valid}
+    element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_ATTRIBUTES[kind], *valid])
+    constants = dict.fromkeys(valid, 0.0)
+    for name in valid:
+        if name in element or name in ('rate', 'max_range'):
+            constants[name] = element.number(name, POSITIVE if name == 'rate' else valid[name])
     if constants['max_range'] <= constants['min_range']:
         raise element.error('max_range must be above min_range; raise it.')
     if kind == 'camera':
@@ -127,11 +131,12 @@ def read_optic(element: Element, tree: Tree) -> Optic:
     mask = element.number_or('visibility_mask', ALL_VISIBLE, Range(0, ALL_VISIBLE, whole=True))
     return Optic(kind, read_name(element), element.text('link'),
                  element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
-                 constants, tuple(dict.fromkeys(images)) * (kind == 'camera'), int(mask))
+                 constants, tuple(dict.fromkeys(images)) if kind == 'camera' else (), int(mask))
 
 
 def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:
-    if not valid.holds(angles := element.numbers(name, sizes).tolist()):
+    angles = element.numbers(name, sizes).tolist()
+    if not valid.holds(angles):
         raise element.error(f'{name} is "{element.text(name)[:80]}"; it must be in rad, and '
                             f'{valid}. {degrees_remark(angles)}'.strip())
     return list(angles)

@@ -154,8 +154,10 @@ def read_channel(element: Element) -> int:
 def _leader(joint: Joint, joints: Mapping[str, Joint]) -> tuple[str, float]:
     """The joint at the end of its chain of <mimic>, and its own angle over that one's."""
     multiplier, seen = 1.0, set()
-    while (mimic := joint.element.find('mimic')) and joint.name not in seen and (
-            (name := mimic.xml.get('joint', '').strip()) in joints):
+    while (mimic := joint.element.find('mimic')) and joint.name not in seen:
+        name = mimic.xml.get('joint', '').strip()
+        if name not in joints:
+            break
         seen.add(joint.name)
         multiplier *= mimic.number('multiplier') if mimic.xml.get('multiplier') else 1
         joint = joints[name]

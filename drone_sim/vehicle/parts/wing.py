@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Real
 from drone_sim.quantity import (
     FINITE,
     POSITIVE,
@@ -66,7 +67,7 @@ WING_CONSTANTS = constants_in(Wing)
 
 def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
     element.allow_only(('link', 'xyz', 'rpy', 'span', 'aspect_ratio', 'joint', *_CONTROL_SIZES,
-                        *(each.name for each in WING_CONSTANTS)))
+                        *(quantity.name for quantity in WING_CONSTANTS)))
     pose, chord = element.link_pose(tree.body_from_link), _size(element, 'chord')
     if ('span' in element) == ('area' in element):
         raise element.error('give its size as either span or area, beside the chord.')
@@ -107,22 +108,22 @@ def _aimed(pushrod: Pushrod, left: Array, element: Element) -> Pushrod:
     return Pushrod(pushrod.servo, -float(np.sign(along)) * pushrod.gearing, pushrod.axis)
 
 
-def lift_slope(aspect_ratio: Any, sqrt: Callable[[Any], Any] = np.sqrt) -> Any:
+def lift_slope(aspect_ratio: Real, sqrt: Callable[[Real], Real] = np.sqrt) -> Real:
     """Helmbold's."""
     return math.tau * aspect_ratio / (2 + sqrt(aspect_ratio * aspect_ratio + 4))
 
 
-def induced_drag(aspect_ratio: Any) -> Any:
+def induced_drag(aspect_ratio: Real) -> Real:
     """Prandtl's."""
     return 1 / (math.pi * _OSWALD_FACTOR * aspect_ratio)
 
 
-def broadside_drag(aspect_ratio: Any, minimum: Callable[[Any, Any], Any] = np.minimum) -> Any:
+def broadside_drag(aspect_ratio: Real, minimum: Callable[[Real, Real], Real] = np.minimum) -> Real:
     """Viterna's fit to flat plates."""
     return 1.11 + 0.018 * minimum(aspect_ratio, 50.0)
 
 
-def _plain_flap(chord_share: float, span_share: float) -> dict[str, Any]:
+def _plain_flap(chord_share: float, span_share: float) -> dict[str, float]:
     """Glauert's thin aerofoil, and McCormick's fit for the drag."""
     hinge, share = math.acos(2 * chord_share - 1), _FLAP_EFFICIENCY * span_share
     return {'flap_lift': share * (1 - (hinge - math.sin(hinge)) / math.pi),

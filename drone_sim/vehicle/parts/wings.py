@@ -31,10 +31,12 @@ class Wings:
     @property
     def surfaces(self) -> list[Surface]:
         """The whole aircraft's coefficients count as one."""
-        whole = self.whole
-        return [*self.panels, *self.lift_drags, *([Surface(
-            '', whole.pose.position, whole.pose.rotation[:, 0], whole.pose.rotation[:, 2],
-            area=whole.area)] if whole else [])]
+        surfaces: list[Surface] = [*self.panels, *self.lift_drags]
+        if self.whole:
+            forward, _, upward = self.whole.pose.rotation.T
+            surfaces.append(Surface('', self.whole.pose.position, forward, upward,
+                                    area=self.whole.area))
+        return surfaces
 
     @functools.cached_property
     def body_from_nose(self) -> Array:
@@ -42,9 +44,10 @@ class Wings:
         axes, surfaces = np.vstack([np.eye(3), -np.eye(3)]), self.surfaces
         if not surfaces:
             return frozen(np.eye(3))
-        forward = axes[np.argmax(axes @ sum(each.area * each.forward for each in surfaces))]
+        ahead = sum(surface.area * surface.forward for surface in surfaces)
+        forward = axes[np.argmax(axes @ ahead)]
         axes = axes[axes @ forward == 0]
-        lift = sum(each.area * (axes @ each.upward) for each in surfaces)
+        lift = sum(surface.area * (axes @ surface.upward) for surface in surfaces)
         # A fin alone doesn't lay a vehicle on its side.
         up = np.eye(3)[2] if forward[2] == 0 else axes[np.argmax(lift)]
         return frozen(np.column_stack([forward, np.cross(up, forward), up]) + 0.0)
@@ -54,11 +57,11 @@ class Wings:
         """Of the main wing. It is 0 where no chord is stated."""
         if self.whole:
             return self.whole.chord
-        areas = np.array([each.area * abs(each.upward @ self.body_from_nose[:, 2])
-                          for each in self.panels])
+        areas = np.array([panel.area * abs(panel.upward @ self.body_from_nose[:, 2])
+                          for panel in self.panels])
         if not areas.any():
             return 0.0
-        return float(np.average([each.chord for each in self.panels],
+        return float(np.average([panel.chord for panel in self.panels],
                                 weights=areas * (areas > 0.6 * areas.max())))
 
 
@@ -75,6 +78,6 @@ def read_wings(
         if any(joint.name in spinning for joint in tree.joints_over(element.text('link'))):
             raise element.error('its link spins with a rotor, whose constants already stand for '
                                 'its blades; put it on another link.')
-    return Wings(tuple(read_wing(each, tree, linkage) for each in panels),
-                 tuple(read_lift_drag(each, tree, linkage) for each in lift_drags),
+    return Wings(tuple(read_wing(element, tree, linkage) for element in panels),
+                 tuple(read_lift_drag(element, tree, linkage) for element in lift_drags),
                  read_aerodynamics(whole[0], tree, linkage) if whole else None)

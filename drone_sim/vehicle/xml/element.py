@@ -106,7 +106,7 @@ class Element:
             raise self.error(f'{said}, which is past the limit of {_LARGEST:g}; use SI units.')
         if min(map(abs, numbers)) <= 1 / _LARGEST and not valid.holds_number(0):
             raise self.error(f'{said}, which is as good as 0; it must be {valid}.')
-        return np.array([each if abs(each) > _SMALLEST else each * 0 for each in numbers])
+        return np.array([number if abs(number) > _SMALLEST else number * 0 for number in numbers])
 
     def number(self, attribute: str, valid: Range = FINITE) -> float:
         return float(self.numbers(attribute, [1], valid)[0])
@@ -122,9 +122,9 @@ class Element:
 
     def constants(self, known: Iterable[Quantity]) -> dict[str, float]:
         """Those of them that are stated."""
-        return {each.name: float(self.flag(each.name)) if each.valid is SWITCH
-                else self.number(each.name, each.valid)
-                for each in known if each.name in self and each.valid}
+        return {quantity.name: float(self.flag(quantity.name)) if quantity.valid is SWITCH
+                else self.number(quantity.name, quantity.valid)
+                for quantity in known if quantity.name in self and quantity.valid}
 
     def pose(self) -> Pose:
         """Read the optional attributes xyz, and rpy or quat_xyzw."""

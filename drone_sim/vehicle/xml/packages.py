@@ -46,9 +46,9 @@ def _possible_paths(uri: str, near: Path) -> Iterator[Path]:
         yield from (folder / rest for folder in resource_folders() if os.path.isdir(folder / name))
     elif fuel := fuel_address(uri):
         # Else a copy of that model that is in sight, or the one that the file itself is in.
-        own = [folder for folder in Path(os.path.abspath(near)).parents[:3]
-               if fuel.inside and fuel.is_named_in(folder / 'model.config')]
-        copies = [*model_folders(fuel.name, near), *model_folders(fuel.name.lower(), near), *own]
+        above = [folder for folder in Path(os.path.abspath(near)).parents[:3]
+                 if fuel.inside and fuel.is_named_in(folder / 'model.config')]
+        copies = [*model_folders(fuel.name, near), *model_folders(fuel.name.lower(), near), *above]
         yield from (folder / fuel.inside for folder in (*fuel.cached_folders(), *copies)
                     if os.path.isdir(folder))
 

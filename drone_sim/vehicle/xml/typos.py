@@ -38,9 +38,9 @@ def _typos(robot: Element) -> Iterator[str]:
                 tags_left -= 1
                 for meant in difflib.get_close_matches(tag[:40].lower(), known, 1, 0.8):
                     yield f'{place}: <{tag}> is ignored; did you mean <{meant}>?'
-        if top is not robot.xml and (odd := [name for origin in top.iter('origin')
-                                             for name in origin.attrib
-                                             if name not in ('xyz', 'rpy')]):
+        odd = [name for origin in top.iter('origin') for name in origin.attrib
+               if name not in ('xyz', 'rpy')]
+        if odd and top is not robot.xml:
             yield f'{place}: {listing(odd)} in an <origin> is ignored; use xyz and rpy.'
         for part in (*top.iterfind('drone_sim/*'), *top.iterfind('origin'),
                      *top.iterfind('inertial/origin'), *top.iterfind('collision/origin')):
