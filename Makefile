@@ -72,20 +72,10 @@ docs: $(VENV)/.ready-for-docs
 benchmark: setup-test
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet -r benchmark/requirements.txt -e .
-	.venv-benchmark/bin/python benchmark/loop.py
-	.venv-benchmark/bin/python benchmark/kernel.py
-	.venv-benchmark/bin/python benchmark/scaling.py
-	.venv-benchmark/bin/python benchmark/scenario.py
-	.venv-benchmark/bin/python benchmark/worlds.py
-	.venv-benchmark/bin/python benchmark/export.py
-	$(BIN)/python benchmark/gazebo.py
-	$(BIN)/python benchmark/airflow.py
-	$(BIN)/python benchmark/wings.py
-	$(BIN)/python benchmark/view.py
-	$(BIN)/python benchmark/node.py
-	$(BIN)/python benchmark/perception.py
-	$(BIN)/python benchmark/autopilot.py
-	$(BIN)/python benchmark/release.py
+	for name in loop starts others features scaling scenario worlds export; do \
+		.venv-benchmark/bin/python benchmark/$$name.py || exit; done
+	for name in calls gazebo node perception autopilot; do \
+		$(BIN)/python benchmark/$$name.py || exit; done
 
 $(VENV)/.ready-for-demo: setup.py
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)

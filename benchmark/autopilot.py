@@ -3,10 +3,9 @@
 import contextlib
 import math
 import os
-import resource
 import time
 
-from common import figure, machine, table, write_section
+from common import children_seconds, figure, machine, table, write_section
 
 from drone_sim import Airspace, load_vehicle
 from drone_sim.autopilot.firmwares import FIRMWARES
@@ -18,18 +17,13 @@ MISSION = (Item(TAKEOFF, place=(math.nan, math.nan, 10)), Item(WAYPOINT, place=(
 ROUND_STEPS, ROUNDS = 5000, 8
 
 
-def children_s() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def measure(firmware: str, cores: set[int]) -> list[str]:
     os.sched_setaffinity(0, cores)  # The firmware inherits it.
     kind, airspace = FIRMWARES.load(firmware), Airspace()
     handle = airspace.add('f450', kind.prepare(load_vehicle('f450'))[0])
     options = Options(program=find_program(firmware), is_scripted=True,
                       mission=() if kind.HAS_STICKS else MISSION)
-    before_s, physics_s, rounds = children_s(), 0.0, []
+    before_s, physics_s, rounds = children_seconds(), 0.0, []
 
     def advance(steps: int) -> None:
         nonlocal physics_s
@@ -42,14 +36,15 @@ def measure(firmware: str, cores: set[int]) -> list[str]:
             handle['rc.arm'] = link.status.is_ready
             step_with([link], advance, 100)
         for _ in range(ROUNDS):
-            physics_s, left, real, own = 0.0, ROUND_STEPS, time.perf_counter(), time.process_time()
+            physics_s, left = 0.0, ROUND_STEPS
+            real, cpu = time.perf_counter(), time.process_time()
             while left:
                 left -= step_with([link], advance, left)
-            rounds.append((time.process_time() - own - physics_s, physics_s,
+            rounds.append((time.process_time() - cpu - physics_s, physics_s,
                            time.perf_counter() - real))
-    link_us, physics_us, real_us = (1e6 * sorted(each)[ROUNDS // 2] / ROUND_STEPS
-                                    for each in zip(*rounds, strict=True))
-    firmware_us = 1e3 * (children_s() - before_s) / airspace.time
+    link_us, physics_us, real_us = (1e6 * sorted(times)[ROUNDS // 2] / ROUND_STEPS
+                                    for times in zip(*rounds, strict=True))
+    firmware_us = 1e3 * (children_seconds() - before_s) / airspace.time
     return [kind.NAME, figure(link_us), figure(physics_us), figure(firmware_us),
             f'{link_us / firmware_us:.2f}', f'{1000 / real_us:.1f}']
 
@@ -64,7 +59,7 @@ def main() -> None:
             for name, *figures in [measure(firmware, chosen)]]
     write_section('autopilot', table(
         ['Case', 'The link, µs', 'The physics, µs', 'The firmware, µs', 'Link over firmware',
-         'Times real time'], rows), machine('numba', 'pymavlink'))
+         'Times real time'], rows), machine('pymavlink'))
 
 
 if __name__ == '__main__':

@@ -7,10 +7,11 @@ import logging
 import os
 import sys
 import time
-from typing import Any
+from collections.abc import Callable
 
+import jax
 import numpy as np
-from common import Round, best_rates, figure, machine, table, write_section
+from common import Round, best_rates, figure, machine, table, use_one_core, write_section
 
 from drone_sim import load_vehicle
 from drone_sim.export import casadi_model, jax_model
@@ -18,17 +19,23 @@ from drone_sim.export import casadi_model, jax_model
 STEPS = 100
 F450 = load_vehicle('f450')
 
+Rollout = Callable[[jax.Array], jax.Array]
 
-def ours(jax: Any, count: int) -> tuple[Any, Any]:
+
+def ours(count: int) -> tuple[Rollout, jax.Array]:
     """The final positions of a rollout as a function of its commands, and those commands."""
     model = jax_model(F450)
     start = jax.numpy.tile(np.r_[0, 0, 5, np.zeros(6), 1, np.zeros(3), F450.hover_rpm], (count, 1))
     step = jax.vmap(model.step)
-    return (lambda rpm: jax.lax.scan(lambda x, _: (step(x, rpm), None), start, length=STEPS)[0][
-        :, :3], 1.01 * start[:, 13:])
+
+    def rollout(rpm: jax.Array) -> jax.Array:
+        end, _ = jax.lax.scan(lambda state, _: (step(state, rpm), None), start, length=STEPS)
+        return end[:, :3]
+
+    return rollout, 1.01 * start[:, 13:]
 
 
-def crazyflow(jax: Any, count: int) -> tuple[Any, Any]:
+def crazyflow(count: int) -> tuple[Rollout, jax.Array]:
     from crazyflow.sim import Sim, functional
     sim = Sim(n_worlds=count, control='rotor_vel', integrator='rk4', freq=1000,
               device=jax.default_backend())
@@ -39,7 +46,7 @@ def crazyflow(jax: Any, count: int) -> tuple[Any, Any]:
             1.01 * data.states.rotor_vel)
 
 
-def compiled(jax: Any, rollout: Any, rpm: Any, with_gradient: bool) -> tuple[Round, float]:
+def compiled(rollout: Rollout, rpm: jax.Array, with_gradient: bool) -> tuple[Round, float]:
     """Also return the seconds that it took to compile."""
     start = time.perf_counter()
     function = jax.jit(jax.grad(lambda rpm: (rollout(rpm)**2).sum()) if with_gradient
@@ -53,20 +60,21 @@ def compiled(jax: Any, rollout: Any, rpm: Any, with_gradient: bool) -> tuple[Rou
 def main() -> None:
     is_gpu = sys.argv[1:] == ['gpu']
     if not is_gpu:
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    os.environ.update(SCIPY_ARRAY_API='1', JAX_PLATFORMS='cuda,cpu' if is_gpu else 'cpu')
+        use_one_core()
+    os.environ['SCIPY_ARRAY_API'] = '1'  # before it is imported
+    jax.config.update('jax_platforms', 'cuda,cpu' if is_gpu else 'cpu')
     logging.disable(logging.WARNING)
-    import jax
     rows = []
-    for count in (4096, 65_536)[:1 + is_gpu]:
+    for count in (4096, 65_536) if is_gpu else (4096,):
         for precision in ('float64', 'float32'):
             jax.config.update('jax_enable_x64', precision == 'float64')
             for with_gradient in (False, True):
-                (own, seconds), (peer, _) = (compiled(jax, *make(jax, count), with_gradient)
-                                             for make in (ours, crazyflow))
-                rates = list(best_rates({'ours': own, 'peer': peer}, 3).values())
-                rows.append((f'{count}, {precision}' + ', with the gradient' * with_gradient,
-                             *map(figure, (*rates, rates[0] / rates[1])), f'{seconds:.1f}'))
+                our_round, seconds = compiled(*ours(count), with_gradient)
+                its_round, _ = compiled(*crazyflow(count), with_gradient)
+                rate, its_rate = best_rates({'ours': our_round, 'peer': its_round}, 3).values()
+                label = f'{count}, {precision}{", with the gradient" if with_gradient else ""}'
+                rows.append((label, figure(rate), figure(its_rate), figure(rate / its_rate),
+                             f'{seconds:.1f}'))
                 print(*rows[-1], file=sys.stderr)
     figures = table(['Vehicles', 'Vehicle-steps/s', 'crazyflow', 'Ratio', 'Our compile, s'], rows)
     if is_gpu:

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import best_rates, figure, machine, table, write_section
+from common import best_rates, figure, machine, table, use_one_core, write_section
 from flights import flight
 
 STEPS, ROUNDS = 30_000, 3
@@ -45,7 +45,7 @@ def main() -> None:
         print("Skipped: this needs gz on the PATH, and PX4's x500 and x500_base in "
               '$DRONE_SIM_TEST_DATA/descriptions/px4_x500.', file=sys.stderr)
         return
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    use_one_core()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for model in ('x500', 'x500_base'):
@@ -59,11 +59,11 @@ def main() -> None:
         short, long = (min(seconds_in_gazebo(folder, steps) for _ in range(ROUNDS))
                        for steps in (1000, 1000 + STEPS))
     theirs = STEPS / (long - short)
-    ours = best_rates({'': flight(1, 1, 200_000, models / 'x500' / 'model.sdf', reads=True)})['']
+    ours = best_rates({'': flight(1, 1, 200_000, models / 'x500' / 'model.sdf')})['']
     version = subprocess.run([*ALONE, 'gz', 'sim', '--versions'], capture_output=True, text=True)
     write_section('gazebo', table(['Case', 'Steps/s', 'Gazebo', 'Ratio'], [
         ("PX4's `x500`", figure(ours), figure(theirs), figure(ours / theirs))]),
-        f'{machine("numba", "numpy")} Gazebo {version.stdout.strip()}.')
+        f'{machine()} Gazebo {version.stdout.strip()}.')
 
 
 if __name__ == '__main__':

@@ -1,18 +1,35 @@
-"""The loop that users write: command, step and read. Beside MuJoCo and crazyflow, on one core."""
+"""The loop that users write: command, step and read. Beside the fastest peers, on one core."""
 
 import os
 import tempfile
 
 import peers
-from common import PAGE, ROOT, best_rates, figure, machine, table, write_section
-from flights import EQUIPPED, flight, on_the_ground
-from matplotlib.figure import Figure
+from common import (
+    IS_QUICK,
+    PAGE,
+    ROOT,
+    best_rates,
+    comparison,
+    figure,
+    machine,
+    python,
+    use_one_core,
+    write_section,
+)
+from flights import EQUIPPED, flight
 
 COUNT, ROUNDS = 4096, 15
-DEFAULT, LIKE = 'crazyflow, Euler in float32', 'crazyflow, RK4 in float64'
+MUJOCO, L2F = 'MuJoCo, RK4 in float64', 'l2f, RK4 in float32'
+DEFAULT, ALIKE = 'crazyflow, Euler in float32', 'crazyflow, RK4 in float64'
+FIRST_SECOND = f"""
+from common import timed
+from flights import flight
+print({COUNT} * 1000 / timed(flight({COUNT}, 1, 1000)))
+"""
 
 
 def plot(panels: dict[str, dict[str, float]]) -> None:
+    from matplotlib.figure import Figure
     drawing = Figure((10, 2.4), layout='constrained')
     for axes, (title, rates) in zip(drawing.subplots(1, 2), panels.items(), strict=True):
         names = sorted(rates, key=rates.get)
@@ -25,53 +42,55 @@ def plot(panels: dict[str, dict[str, float]]) -> None:
     drawing.savefig(PAGE.parent / 'images' / 'speed.png', dpi=90)
 
 
-def main() -> None:
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    os.environ['SCIPY_ARRAY_API'] = '1'  # before it is imported
-    os.chdir(tempfile.gettempdir())  # MuJoCo writes a log.
-    rates = best_rates({
-        'one': flight(1, 1, 50_000, reads=True), 'MuJoCo, RK4': peers.mujoco_quad(15_000),
-        'PyBullet, Euler': peers.bare_pybullet(15_000),
-        'batch': flight(COUNT, 1, 400, reads=True),
-        DEFAULT: peers.crazyflow(COUNT, 1, 200, is_default=True),
-        LIKE: peers.crazyflow(COUNT, 1, 50, is_default=False),
-        'bulk': flight(COUNT, 100, 10, reads=True),
-        f'{DEFAULT} ': peers.crazyflow(COUNT, 100, 3, is_default=True),
-        f'{LIKE} ': peers.crazyflow(COUNT, 100, 1, is_default=False),
-        'every model': flight(COUNT, 100, 3, EQUIPPED, reads=True),
-        'large': flight(16 * COUNT, 1, 25, reads=True),
-        'sliding': on_the_ground(COUNT, (0.7, 0.7), 8),
-        'scraping': on_the_ground(COUNT, (0.3, 1.1)),
-        'tumbling': on_the_ground(COUNT, (0.3, 1.4))}, ROUNDS)
-    rates |= {'Flight': rates['bulk'], f'{COUNT} of them': rates['batch']}
-    cases = [
-        *(('One `f450`, a step per call', 'one', peer)
-          for peer in ('MuJoCo, RK4', 'PyBullet, Euler')),
-        *((f'{COUNT} `f450`, a step per call', 'batch', peer) for peer in (DEFAULT, LIKE)),
-        *((f'{COUNT} `f450`, 100 steps per call', 'bulk', f'{peer} ') for peer in (DEFAULT, LIKE)),
-        ('The same, with every model and sensor but downwash', 'every model', f'{LIKE} '),
-        (f'{16 * COUNT:,} `f450`, a step per call', 'large', f'{COUNT} of them'),
-        *((f'{COUNT} `f450` {kind}', kind, 'Flight')
-          for kind in ('sliding', 'scraping', 'tumbling'))]
-    write_section(
-        'loop', table(['Case', 'Vehicle-steps/s', 'Beside', 'Its rate', 'Ratio'], [
-            (label, figure(rates[ours]), peer.strip(), figure(rates[peer]),
-             figure(rates[ours] / rates[peer])) for label, ours, peer in cases]),
-        machine('numba', 'numpy', 'crazyflow', 'jax', 'mujoco', 'pybullet'))
+def rate_from_the_first_step() -> float:
+    """The best of some new processes, each of which finds its code in the cache."""
+    if IS_QUICK:
+        return float(python('-c', FIRST_SECOND, '--quick'))
+    return max(float(python('-c', FIRST_SECOND)) for _ in range(5))
+
+
+def write_headline(rates: dict[str, float]) -> None:
+    one, batch = rates['one'], rates['batch']
     write_section(
         'headline', 'On one core, with a command, a step and a reading of the state in each call:',
-        f'- One quadrotor takes {figure(rates["one"])} steps a second, which is '
-        f'{rates["one"] / rates["MuJoCo, RK4"]:.1f} times MuJoCo with RK4.\n'
-        f'- {COUNT} of them take {rates["batch"] / 1e6:.0f} million. That is '
-        f'{rates["batch"] / rates[LIKE]:.0f} times crazyflow with RK4 in float64, as we have, and '
-        f'{rates["batch"] / rates[DEFAULT]:.1f} times crazyflow at its default, Euler in float32.',
+        f'- One quadrotor takes {figure(one)} steps a second. That is {one / rates[MUJOCO]:.1f} '
+        f'times MuJoCo with RK4, and {one / rates[L2F]:.1f} times l2f, which is C++ in float32.\n'
+        f'- {COUNT} of them take {batch / 1e6:.0f} million. That is {batch / rates[ALIKE]:.0f} '
+        'times crazyflow with RK4 in float64, as we have, and '
+        f'{batch / rates[DEFAULT]:.1f} times crazyflow at its default, Euler in float32.',
         page=ROOT / 'README.md')
-    plot({'One vehicle: command, step, read': {
-        'drone_sim, RK4': rates['one'],
-        **{name: rates[name] for name in ('MuJoCo, RK4', 'PyBullet, Euler')}},
-        f'{COUNT} vehicles: command, step, read': {
-            'drone_sim, RK4 in float64': rates['batch'],
-            **{name: rates[name] for name in (DEFAULT, LIKE)}}})
+    ours = 'drone_sim, RK4 in float64'
+    plot({'One vehicle: command, step, read': {ours: one, MUJOCO: rates[MUJOCO], L2F: rates[L2F]},
+          f'{COUNT} vehicles: command, step, read': {
+              ours: batch, DEFAULT: rates[DEFAULT], ALIKE: rates[ALIKE]}})
+
+
+def main() -> None:
+    use_one_core()
+    os.environ['SCIPY_ARRAY_API'] = '1'  # before it is imported
+    os.chdir(tempfile.gettempdir())  # MuJoCo writes a log.
+    default, alike = peers.crazyflow(COUNT, is_default=True), peers.crazyflow(COUNT, False)
+    rates = best_rates({
+        'one': flight(1, 1, 30_000), MUJOCO: peers.mujoco_quad(8000), L2F: peers.l2f_quad(20_000),
+        'overwriting': peers.l2f_quad(20_000, overwrites=True),
+        'batch': flight(COUNT, 1, 400), DEFAULT: default(1, 100), ALIKE: alike(1, 30),
+        'bulk': flight(COUNT, 100, 6), 'default bulk': default(100, 2),
+        'alike bulk': alike(100, 1), 'every model': flight(COUNT, 100, 2, EQUIPPED)}, ROUNDS)
+    first = rate_from_the_first_step()
+    write_section('loop', comparison([
+        ('One `f450`, a step per call', rates['one'], MUJOCO, rates[MUJOCO]),
+        ('The same', rates['one'], L2F, rates[L2F]),
+        ('The same', rates['one'], 'l2f, overwriting earlier states', rates['overwriting']),
+        (f'{COUNT} `f450`, a step per call', rates['batch'], ALIKE, rates[ALIKE]),
+        ('The same', rates['batch'], DEFAULT, rates[DEFAULT]),
+        ('The same, the first 1,000 steps of a process', first, DEFAULT, rates[DEFAULT]),
+        (f'{COUNT} `f450`, 100 steps per call', rates['bulk'], DEFAULT, rates['default bulk']),
+        ('The same', rates['bulk'], ALIKE, rates['alike bulk']),
+        ('The same, with every model and sensor but downwash', rates['every model'],
+         ALIKE, rates['alike bulk']),
+    ]), machine('mujoco', 'l2f', 'crazyflow', 'jax'))
+    if not IS_QUICK:
+        write_headline(rates)
 
 
 if __name__ == '__main__':

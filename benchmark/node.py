@@ -8,12 +8,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import rclpy
 from common import machine, table, write_section
 from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from rclpy.publisher import Publisher
 from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, JointState
@@ -29,6 +30,8 @@ SECONDS, ROUNDS = 5.0, 3
 HOVER = {'initial_position': [0, 0, 100], 'initial_rpm': 4899.19}
 OTHERS = ((Imu, 'imu'), (JointState, 'joint_states'), (Float64MultiArray, 'rpm'))
 
+Topics = tuple[tuple[type, str], ...]
+
 
 def bare(role: str) -> list[str]:
     return [sys.executable, str(Path(__file__).with_name('bare_node.py')), role]
@@ -39,7 +42,7 @@ def simulator(**parameters: object) -> list[str]:
 
 
 @contextlib.contextmanager
-def session(*commands: list[str]) -> Iterator[tuple[Any, Inbox, int]]:
+def session(*commands: list[str]) -> Iterator[tuple[Node, Inbox, int]]:
     """Start the commands. Yield a node, its inbox and the first process's id."""
     with private_domain() as variables, contextlib.ExitStack() as stack:
         os.environ.update(variables)
@@ -51,7 +54,7 @@ def session(*commands: list[str]) -> Iterator[tuple[Any, Inbox, int]]:
         yield node, Inbox(node), processes[0].pid
 
 
-def listen(inbox: Inbox, seconds: float, until: Any = None) -> None:
+def listen(inbox: Inbox, seconds: float, until: list | None = None) -> None:
     end = time.monotonic() + seconds
     while time.monotonic() < end and not until:
         inbox.deliver(0.05)
@@ -69,7 +72,7 @@ def peak_megabytes(pid: int) -> float:
 
 
 def free_run(command: list[str], names: tuple[str, ...] = ('',),
-             others: tuple[Any, ...] = OTHERS) -> dict[str, float]:
+             others: Topics = OTHERS) -> dict[str, float]:
     """Every state is answered with a command, and the `others` topics are listened to."""
     arrivals: list[tuple[float, int]] = []
     with session(command) as (node, inbox, pid):
@@ -78,7 +81,8 @@ def free_run(command: list[str], names: tuple[str, ...] = ('',),
         for name in names:
             commands = node.create_publisher(Float64MultiArray, f'{name}cmd_rpm', 10)
 
-            def answer(state: Any, commands: Any = commands, name: str = name) -> None:
+            def answer(state: Odometry, commands: Publisher = commands,
+                       name: str = name) -> None:
                 if name == names[0]:
                     arrivals.append((time.monotonic(), to_nanoseconds(state.header.stamp)))
                 commands.publish(hover)
@@ -121,17 +125,17 @@ def round_trips(command: list[str]) -> float:
         return (after[1] - before[1]) / 4e6 / (after[0] - before[0])
 
 
-def fleet_run(count: int, others: tuple[Any, ...], is_bare: bool = False) -> dict[str, float]:
+def fleet_run(count: int, others: Topics, is_bare: bool = False) -> dict[str, float]:
     """The node has one core to itself, for all of its threads."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, 'fleet.yaml')
         path.write_text('vehicles:\n' + ''.join(
             f'- {{name: v{n}, vehicle: f450, initial_position: [{n}, 0, 100], '
             'initial_rpm: 4899.19}\n' for n in range(count)))
-        own, *rest = cores = sorted(os.sched_getaffinity(0))
+        first, *rest = cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(0, rest or cores)
         try:
-            return free_run(['taskset', '-c', str(own), *(
+            return free_run(['taskset', '-c', str(first), *(
                 bare(f'fleet {count}') if is_bare else simulator(fleet=str(path), publish_rate=100)
             )], tuple(f'v{n}/' for n in range(count)), others)
         finally:
@@ -158,7 +162,7 @@ def spawn_stall() -> tuple[float, float]:
 
 
 def median(results: list[dict[str, float]]) -> dict[str, float]:
-    return {key: float(np.median([each[key] for each in results])) for key in results[0]}
+    return {key: float(np.median([result[key] for result in results])) for key in results[0]}
 
 
 def main() -> None:
@@ -186,7 +190,7 @@ def main() -> None:
         ours, peer = (median([fleet_run(count, others, is_bare) for _ in range(ROUNDS)])
                       for is_bare in (False, True))
         rows.append((f'{count} vehicles at 100 Hz with {label}: real-time factor, share of a core',
-                     *(f'{each["pace"]:.3f}, {each["cpu"]:.0%}' for each in (ours, peer)),
+                     *(f'{run["pace"]:.3f}, {run["cpu"]:.0%}' for run in (ours, peer)),
                      f'{ours["cpu"] / ours["pace"] * peer["pace"] / peer["cpu"]:.2f}'))
     stalls = np.median([spawn_stall() for _ in range(ROUNDS)], axis=0)
     rows.append(("Longest gap in a flying vehicle's odometry while 20 more are spawned, and "
@@ -196,7 +200,7 @@ def main() -> None:
     rows.append(('250 Hz, uncompiled: real-time factor, share of a core',
                  f'{uncompiled["pace"]:.3f}, {uncompiled["cpu"]:.0%}', '', ''))
     write_section('node', table(['Case', 'drone_sim', 'Bare rclpy', 'Ratio'], rows),
-                  machine('rclpy', 'numba', 'numpy'))
+                  machine('rclpy'))
 
 
 if __name__ == '__main__':

@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from common import machine, table, write_section
@@ -28,7 +29,7 @@ DEPTH, COLOR, CLOUD = ((Image, 'camera/front/depth'), (Image, 'camera/front/colo
 def run(vehicle: str, *topics: tuple[type, str]) -> tuple[str, str, str]:
     """The real-time factor, the share of a core, and the messages that came in a second."""
     stamps: list[int] = []
-    counts = dict.fromkeys(topics, 0)
+    counts: Counter[tuple[type, str]] = Counter()
     command = simulator(vehicle=vehicle, world='forest', initial_position=[0, 0, 2],
                         **{'control.mode': 1})
     with session(['taskset', '-c', str(min(os.sched_getaffinity(0))), *command]) as (
@@ -36,29 +37,29 @@ def run(vehicle: str, *topics: tuple[type, str]) -> tuple[str, str, str]:
         inbox.subscribe(Odometry, 'odom',
                         lambda state: stamps.append(to_nanoseconds(state.header.stamp)), RELIABLE)
         for topic in topics:
-            inbox.subscribe(*topic, lambda _, own=topic: counts.update({own: counts[own] + 1}),
-                            RELIABLE, raw=True)
+            inbox.subscribe(*topic, lambda _, key=topic: counts.update([key]), RELIABLE, raw=True)
         listen(inbox, 300, until=stamps)
         listen(inbox, 4)
-        counts.update(dict.fromkeys(topics, 0))
+        counts.clear()
         first, start, cpu = stamps[-1], time.monotonic(), cpu_seconds(pid)
         listen(inbox, 2 * SECONDS)
         real = time.monotonic() - start
         return (f'{(stamps[-1] - first) / 1e9 / real:.3f}',
                 f'{(cpu_seconds(pid) - cpu) / real:.0%}',
-                ', '.join(f'{count / real:.1f}' for count in counts.values()))
+                ', '.join(f'{counts[topic] / real:.1f}' for topic in topics))
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, 'a.urdf.xacro')).write_text(DESCRIPTION)
+        path = Path(folder, 'a.urdf.xacro')
+        path.write_text(DESCRIPTION)
         rows = [('No camera or lidar', *run('f450')),
                 ('Both, with no subscriber', *run(str(path))),
                 ('Depth and points', *run(str(path), DEPTH, CLOUD)),
                 ('Depth, colour and points', *run(str(path), DEPTH, COLOR, CLOUD))]
     write_section('perception', table(
         ['Case', 'Real-time factor', 'Share of a core', 'Messages received per second'], rows),
-        machine('rclpy', 'numba'))
+        machine('rclpy'))
 
 
 if __name__ == '__main__':

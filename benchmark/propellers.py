@@ -30,7 +30,8 @@ def pitch_ratio(name: str) -> float:
 def errors(name: str, paths: list[Path]) -> Array | None:
     """RMS of ct and cp over their static values, and the errors of those as estimated."""
     measured = fit_propeller(paths)
-    if not len(rows := measured.moving):
+    rows = measured.moving
+    if not len(rows):
         return None
     given = (f'diameter="{DIAMETER}" pitch="{DIAMETER * pitch_ratio(name)}" '
              f'blades="{name[-2] if name.endswith("b") else 2}"')
@@ -38,12 +39,13 @@ def errors(name: str, paths: list[Path]) -> Array | None:
         '<robot name="a"><link name="a"><inertial><mass value="1"/><inertia ixx="1" iyy="1" '
         f'izz="1"/></inertial></link><drone_sim><rotor link="a" spin="cw" {given} {static}/>'
         '</drone_sim></robot>', name) for static in (f'ct="{measured.ct}" cp="{measured.cp}"', ''))
-    sim = Simulation(vehicle, len(rows))
+    sim = Simulation(vehicle, len(rows), dt=1e-6)
     sim.reset((0, 0, 100), velocity=np.outer(rows[:, 0] * RPM / 60 * DIAMETER, (0, 0, 1)), rpm=RPM)
-    found = np.column_stack([sim.state.specific_force[:, 2],
-                             sim.batch.tiles.read('angular_acceleration_body')[:, 2]])
-    static, guess = (np.array([each.rotors[0].kf_per_rpm2, each.rotors[0].km_per_rpm2])
-                     for each in (vehicle, estimated))
+    thrust = sim.state.specific_force[:, 2]  # The mass and the inertia are 1.
+    sim.step()
+    found = np.column_stack([thrust, sim.state.angular_velocity[:, 2] / sim.dt])
+    static, guess = (np.array([rotor.kf_per_rpm2, rotor.km_per_rpm2])
+                     for rotor in (*vehicle.rotors, *estimated.rotors))
     misfit = found / (static * RPM**2) - rows[:, 1:] / (measured.ct, measured.cp)
     return np.append(np.sqrt(np.mean(misfit**2, axis=0)), abs(guess / static - 1))
 
@@ -54,17 +56,17 @@ def main(folder: Path) -> None:
         if match := re.fullmatch(r'([a-z0-9]+_[\d.]+x[\d.]+(?:_\db)?)_(static_\w+|[a-z\d]+_\d+)',
                                  path.stem):
             groups.setdefault(match[1], []).append(path)
-    found = {name: each for name, paths in groups.items()
-             if any('static' in path.name for path in paths)
-             and (each := errors(name, paths)) is not None}
-    others = np.array([each for name, each in found.items() if name not in TESTED][1::2])
+    found = {name: errors(name, paths) for name, paths in groups.items()
+             if any('static' in path.name for path in paths)}
+    others = np.array([error for name, error in found.items()
+                       if error is not None and name not in TESTED][1::2])
     rows = [(name, found[name]) for name in TESTED]
     if len(others):
         rows += [(f'{len(others)} others: median', np.median(others, axis=0)),
                  ('nine in ten are within', np.quantile(others, 0.9, axis=0)),
                  ('share within 15%', np.mean(others <= 0.15, axis=0))]
     print(*table([('', 'thrust curve', 'torque curve', 'static thrust', 'static torque'), *(
-        (name, *(f'{each:.0%}' for each in values)) for name, values in rows)]),
+        (name, *(f'{value:.0%}' for value in values)) for name, values in rows)]),
         sep='\n')
 
 

@@ -35,8 +35,8 @@ def errors(folder: Path, left_out: Path, fit: Fit) -> dict[str, Array]:
         return np.column_stack([log[form.format(part)] for part in parts])
 
     # Nothing comes from the flight that is left out, not even its delay.
-    speeds = [np.interp(log['t'] - np.nanmedian(fit.delays), log['t'], each)
-              for each in columns('m{}_rads', '1234').T / RADPS_PER_RPM]
+    speeds = [np.interp(log['t'] - np.nanmedian(fit.delays), log['t'], rpm)
+              for rpm in columns('m{}_rads', '1234').T / RADPS_PER_RPM]
     sim, rate = Simulation(vehicle, len(log)), columns('w{}')
     sim.update({**fit.values, 'ground.height': -100})
     sim.reset(columns('{}'), columns('q{}', 'xyzw'), columns('v{}'), rate, np.transpose(speeds))
@@ -55,11 +55,11 @@ def main(folder: Path) -> None:
     paths = sorted(folder.glob('*.csv'), key=lambda path: (len(path.name), path.name))
     flights = {path.stem: errors(folder, path, fit_without(folder, path)) for path in paths}
     models = [*flights[paths[0].stem]]
-    flights['all'] = {name: np.vstack([each[name] for each in flights.values()])
+    flights['all'] = {name: np.vstack([by_model[name] for by_model in flights.values()])
                       for name in models}
     rows = [('RMS in N, in plane / axial', *models)]
-    for flight, each in flights.items():
-        sizes = [in_plane_and_axial(each[name]) for name in models]
+    for flight, by_model in flights.items():
+        sizes = [in_plane_and_axial(by_model[name]) for name in models]
         rows.append((flight, *('{:.3f} / {:.3f} ({:.2f} / {:.2f})'.format(*size, *size / sizes[0])
                                for size in sizes)))
     print(*table(rows), sep='\n')

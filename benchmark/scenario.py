@@ -3,11 +3,9 @@
 import os
 import resource
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-from common import figure, machine, table, write_section
+from common import figure, machine, table, timed, write_section
 from peers import jsbsim_script
 
 from drone_sim import Simulation, load_vehicle
@@ -28,12 +26,6 @@ expect:
   - at_end: abs(position.z - 3) < 0.1
 sweep: {vary: {mass: {uniform: [0.8, 1.2]}, moment: {uniform: [3, 7]}}}
 """
-
-
-def timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
 
 
 def our_flight(path: Path) -> float:
@@ -75,7 +67,7 @@ def main() -> None:
         ('A sweep of 100,000, run once', figure(large), 'That of 10,000', figure(small),
          f'{large / small:.1f} times as long')]),
         f'Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB. '
-        + machine('numba', 'numpy', 'jsbsim'))
+        + machine('jsbsim'))
 
 
 if __name__ == '__main__':

@@ -1,17 +1,18 @@
 """Rays and obstacles on one core, beside Embree and MuJoCo on the same scenes."""
 
-import os
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import mujoco
 import numpy as np
 import trimesh
-from common import Round, best_rates, figure, machine, table, write_section
+from common import Round, best_rates, comparison, machine, use_one_core, write_section
 from embreex import mesh_construction, rtcore_scene
+from peers import mjcf_trunks
 
 from drone_sim import Simulation, load_vehicle
+from drone_sim.quantity import Array
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_quaternion
 from drone_sim.world import World, forest, make_world
@@ -26,37 +27,37 @@ def cameras(world: World, count: int, width: int, height: int, spread: float = 1
     text = load_vehicle('crazyflie').urdf.replace('</robot>', (
         f'<drone_sim><camera link="base_link" rate="30" width="{width}" height="{height}" '
         f'horizontal_fov="1.2" max_range="{RANGE}"/></drone_sim></robot>'))
-    sim, random = Simulation(vehicle_from_text(text, 'a'), count, threads=1, world=world), (
-        np.random.default_rng(0))
+    sim = Simulation(vehicle_from_text(text, 'a'), count, threads=1, world=world)
+    random = np.random.default_rng(0)
     sim.reset(free_places(world, count, spread, 0.05),
               quaternion_from_rpy(random.uniform((-0.2, -0.2, -3), (0.2, 0.2, 3), (count, 3))))
     return sim
 
 
-def free_places(world: World, count: int, spread: float, room: float) -> Any:
+def free_places(world: World, count: int, spread: float, clearance: float) -> Array:
     places = np.random.default_rng(1).uniform((-spread, -spread, 2.5), (spread, spread, 4),
                                               (2 * count + 2000, 3))
     for shape in world.collisions:
         if shape.kind == 'cylinder':
             distances = np.hypot(*(places - shape.pose.position).T[:2])
-            places = places[distances > shape.size[0] / 2 + room]
+            places = places[distances > shape.size[0] / 2 + clearance]
     return places[:count]
 
 
-def rays_of(sim: Simulation) -> tuple[Any, Any]:
+def rays_of(sim: Simulation) -> tuple[Array, Array]:
     """Each camera's place, and its rays in the world."""
     (optic,), state = sim.vehicle.optics, sim.state
-    own = np.stack(np.broadcast_arrays(*optic.directions(
-        *np.indices((optic.rows, optic.columns)))), axis=-1).reshape(-1, 3)
-    return state.position, np.array([own @ rotation_from_quaternion(q).T
-                                     for q in state.orientation])
+    directions = optic.directions(*np.indices((optic.rows, optic.columns)))
+    rays_body = np.stack(np.broadcast_arrays(*directions), axis=-1).reshape(-1, 3)
+    return state.position, np.array([rays_body @ rotation_from_quaternion(orientation).T
+                                     for orientation in state.orientation])
 
 
 def ours(sim: Simulation, calls: int = 1) -> Round:
     return lambda: sum(sim.image().size for _ in range(calls))
 
 
-def checked(sim: Simulation, cast: Any, tolerance: float) -> Round:
+def checked(sim: Simulation, cast: Callable[[], Array], tolerance: float) -> Round:
     """A peer has to see what we see."""
     depths, theirs = sim.image().ravel(), cast()
     theirs = np.where((theirs > 0) & (theirs < RANGE), theirs, np.inf)
@@ -67,10 +68,13 @@ def checked(sim: Simulation, cast: Any, tolerance: float) -> Round:
 
 def embree(sim: Simulation, world: World, tolerance: float) -> Round:
     """Its rays are made beforehand, and all are cast in one call."""
-    meshes = [GROUND, *(trimesh.creation.cylinder(each.size[0] / 2, each.size[2], TRUNK_SIDES)
-                        .apply_translation(each.pose.position) if each.kind == 'cylinder'
-                        else trimesh.Trimesh(**trimesh.triangles.to_kwargs(each.triangles()))
-                        for each in world.collisions)]
+    meshes = [GROUND]
+    for shape in world.collisions:
+        if shape.kind == 'cylinder':
+            trunk = trimesh.creation.cylinder(shape.size[0] / 2, shape.size[2], TRUNK_SIDES)
+            meshes.append(trunk.apply_translation(shape.pose.position))
+        else:
+            meshes.append(trimesh.Trimesh(**trimesh.triangles.to_kwargs(shape.triangles())))
     scene, (places, rays) = rtcore_scene.EmbreeScene(), rays_of(sim)
     mesh_construction.TriangleMesh(scene, trimesh.util.concatenate(meshes).triangles.astype('f4'))
     origins = np.repeat(places, rays.shape[1], axis=0).astype('f4')
@@ -81,18 +85,16 @@ def embree(sim: Simulation, world: World, tolerance: float) -> Round:
 
 def multi_ray(sim: Simulation, world: World) -> Round:
     model = mujoco.MjModel.from_xml_string(
-        '<mujoco><worldbody><geom type="plane" size="0 0 1"/>' + ''.join(
-            f'<geom type="cylinder" size="{each.size[0] / 2} {each.size[2] / 2}" '
-            f'pos="{" ".join(map(str, each.pose.position))}"/>' for each in world.collisions)
-        + '</worldbody></mujoco>')
-    mujoco.mj_forward(model, data := mujoco.MjData(model))
+        f'<mujoco><worldbody>{mjcf_trunks(world)}</worldbody></mujoco>')
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
     places, rays = rays_of(sim)
     depths, geoms = np.zeros(rays.shape[:2]), np.zeros(rays.shape[1], np.int32)
 
-    def cast() -> Any:
-        for place, own, out in zip(places, rays, depths, strict=True):
-            mujoco.mj_multiRay(model, data, place, own.ravel(), None, 1, -1, geoms, out, None,
-                               len(own), 1.3 * RANGE)
+    def cast() -> Array:
+        for place, fan, out in zip(places, rays, depths, strict=True):
+            mujoco.mj_multiRay(model, data, place, fan.ravel(), None, 1, -1, geoms, out, None,
+                               len(fan), 1.3 * RANGE)
         return depths.ravel()
     return checked(sim, cast, 1e-3)
 
@@ -126,13 +128,13 @@ def flight(world: World, is_there: bool, spread: float = 18, is_safe: bool = Tru
 
 
 def main() -> None:
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    use_one_core()
     trees, wider = forest(), forest(trees=2000, size=126.5)
     denser, thin = forest(trees=2000, gap=0), forest(trees=2000, gap=0, radius=(0.03, 0.1))
     with tempfile.TemporaryDirectory() as folder:
         mesh = hills(folder)
-        small, large, among = cameras(mesh, 64, 64, 48), cameras(mesh, 2, 640, 480), cameras(
-            trees, 64, 64, 48)
+        small, large = cameras(mesh, 64, 64, 48), cameras(mesh, 2, 640, 480)
+        among = cameras(trees, 64, 64, 48)
         rays = best_rates({
             'forest': ours(among), 'forest, Embree': embree(among, trees, 0.05),
             'forest, MuJoCo': multi_ray(among, trees), 'one': ours(cameras(trees, 1, 64, 48), 64),
@@ -144,8 +146,7 @@ def main() -> None:
     steps = best_rates({'flat': flight(trees, False), 'forest': flight(trees, True),
                         'wider': flight(wider, True, 60),
                         'crashing': flight(trees, True, 18, False)})
-    rows = [(label, figure(rates[own]), beside, figure(rates[peer]),
-             figure(rates[own] / rates[peer])) for label, rates, own, beside, peer in (
+    cases = [(label, rates[key], beside, rates[peer]) for label, rates, key, beside, peer in (
         ('Rays: 64 images of 64×48, among 200 trunks', rays, 'forest', 'Embree', 'forest, Embree'),
         ('The same', rays, 'forest', 'MuJoCo', 'forest, MuJoCo'),
         ('The same, an image per call', rays, 'one', '64 per call', 'forest'),
@@ -157,8 +158,7 @@ def main() -> None:
         ('Steps: 4096 `f450` flying among 200 trunks', steps, 'forest', 'Flat ground', 'flat'),
         ('The same, among 2,000 on ten times the area', steps, 'wider', '200 trunks', 'forest'),
         ('Among 200, flying blind, so that some crash', steps, 'crashing', 'Flat ground', 'flat'))]
-    write_section('worlds', table(['Case', 'Per second', 'Beside', 'Its rate', 'Ratio'], rows),
-                  machine('numba', 'numpy', 'embreex', 'mujoco'))
+    write_section('worlds', comparison(cases, 'Per second'), machine('embreex', 'mujoco'))
 
 
 if __name__ == '__main__':
