@@ -14,6 +14,7 @@ NewItem = Callable[[Any, str], Any]
 
 # A field that ROS 2 Humble lacks.
 _ADDED_LATER = ('Range', 'variance')
+_SCALARS, _ARRAYS = (float, int, bool, str), (np.ndarray, array.array)
 
 
 def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '') -> None:
@@ -25,9 +26,9 @@ def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '')
                 continue
             raise InputError(f'it has no field "{above}{name}"')
         try:
-            if type(present) in (float, int, bool, str):
+            if type(present) in _SCALARS:
                 setattr(message, name, type(present)(value))
-            elif isinstance(present, np.ndarray | array.array):
+            elif isinstance(present, _ARRAYS):
                 setattr(message, name, _numbers_like(present, value))
             elif isinstance(present, list):
                 setattr(message, name, [_item(message, name, item, new_item) for item in value])

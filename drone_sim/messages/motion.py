@@ -19,6 +19,10 @@ from drone_sim.vehicle import Vehicle
 WORLD_FRAME, LOAD_FRAME = messages.WORLD_FRAME, 'slung_load'
 
 
+def put_stamp(message: Any, nanoseconds: int) -> None:
+    message.sec, message.nanosec = divmod(nanoseconds, 10**9)
+
+
 def put_vector(message: Any, values: Sequence[float]) -> None:
     message.x, message.y, message.z = values
 

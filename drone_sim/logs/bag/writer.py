@@ -16,6 +16,7 @@ from drone_sim.messages.motion import (
     load_pose,
     odometry_numbers,
     put_odometry,
+    put_stamp,
     put_transform,
 )
 from drone_sim.messages.optics import OpticSource
@@ -118,8 +119,8 @@ class BagWriter:
     def _new(self, type_name: str, frame: str = '', /, **fields: object) -> Any:
         message = self._types.new(type_name)
         if hasattr(message, 'header'):
-            stamp, message.header.frame_id = message.header.stamp, frame
-            stamp.sec, stamp.nanosec = divmod(self._stamp_ns, 10**9)
+            message.header.frame_id = frame
+            put_stamp(message.header.stamp, self._stamp_ns)
         put_fields(message, fields, self._types.new_item)
         return message
 

@@ -8,14 +8,13 @@ from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_transform
+from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_stamp, put_transform
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import Airspace
@@ -154,7 +153,7 @@ class Timeline:
     def repeat_state(self, with_sensors: bool) -> None:
         """With the sensors goes the clock, for a stack that is driven by either."""
         if with_sensors and self._clock_topic:
-            self._clock.clock = to_stamp(self.schedule.state_stamp_ns)
+            put_stamp(self._clock.clock, self.schedule.state_stamp_ns)
             self._clock_topic.publish(self._clock)
         for entity in self._entities:
             if with_sensors:
@@ -178,7 +177,7 @@ class Timeline:
         due = [entity for entity in self._entities
                if is_state or step >= entity.sensors.schedule.next_step]
         if (due or is_state) and self._clock_topic and self._clock_topic.get_subscription_count():
-            self._clock.clock = to_stamp(stamp_ns)
+            put_stamp(self._clock.clock, stamp_ns)
             self._clock_topic.publish(self._clock)
         reports = [entity.handle.report() for entity in due]
         for entity in due:

@@ -1,14 +1,14 @@
 """One vehicle's sensors, cameras, lidars and battery, each on its topics at its own rate."""
 
-from typing import Any
-
 from geometry_msgs.msg import TransformStamped
 
 from drone_sim.messages.due import SensorSchedule
+from drone_sim.messages.motion import put_stamp
 from drone_sim.messages.sensors import SensorSource, declared_messages, static_frames
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.simulator.vehicle.optic_topics import OpticTopics
-from drone_sim.ros.transport.conversion import message_class, new_item, to_stamp, to_transform
+from drone_sim.ros.transport.conversion import message_class, new_item, to_transform
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
 
@@ -40,9 +40,9 @@ class _SensorTopic:
             if fields is not None:
                 self._send(fields, self._stamp_ns)
 
-    def _send(self, fields: Any, stamp_ns: int) -> None:
+    def _send(self, fields: Fields, stamp_ns: int) -> None:
         if self._has_header:
-            self._message.header.stamp = to_stamp(stamp_ns)
+            put_stamp(self._message.header.stamp, stamp_ns)
         self._source.put(self._message, fields, new_item)
         self._publisher.publish(self._message)
 
@@ -53,13 +53,13 @@ class _ImuTopic(_SensorTopic):
     def configure(self, source: SensorSource) -> None:
         super().configure(source)
 
-        def put(message: Any, numbers: list[float]) -> None:
+        def put(message: object, numbers: list[float]) -> None:
             source.put(message, {'orientation': numbers[:4], 'angular_velocity': numbers[4:7],
                                  'linear_acceleration': numbers[7:]}, new_item)
 
         self._packed = Packed(self._message, put, 10)
 
-    def _send(self, fields: Any, stamp_ns: int) -> None:
+    def _send(self, fields: Fields, stamp_ns: int) -> None:
         numbers = (fields['orientation'] + fields['angular_velocity']
                    + fields['linear_acceleration'])
         self._publisher.publish_raw(self._packed.pack(pack_stamp(stamp_ns), numbers))
