@@ -18,21 +18,23 @@ class SensorSchedule:
         self.optics = [OpticSource(handle, index) for index in range(len(handle.vehicle.optics))]
         self.sources: list[Source] = []  # those that are on
         self.next_step: float = math.inf
-        self._rates: list[float] = []
         self._due_at: dict[str, int] = {}
 
-    def take_up_properties(self) -> None:
-        """A source that has come on is due at once."""
+    def take_up_properties(self, step: int) -> None:
+        """A source that has come on is due at once, and one that is due stays so."""
         self.sources = [*sensors_that_are_on(self._handle),
                         *(optic for optic in self.optics if optic.samples_per_step)]
-        self._rates = [source.samples_per_step for source in self.sources]
+        before, self._due_at = self._due_at, {}
+        for source in self.sources:
+            is_due = step >= before.get(source.name, 0)
+            self._due_at[source.name] = (
+                step if is_due else next_sample_step(step, source.samples_per_step))
 
     def take_due(self, step: int) -> list[Source]:
         """Return those with a sample since the call before, and move `next_step` on."""
-        due, due_at = [], {}
-        for source, samples_per_step in zip(self.sources, self._rates, strict=True):
-            if step >= self._due_at.get(source.name, 0):
-                due.append(source)
-            due_at[source.name] = next_sample_step(step, samples_per_step)
-        self._due_at, self.next_step = due_at, min(due_at.values(), default=math.inf)
+        due_at = self._due_at
+        due = [source for source in self.sources if step >= due_at[source.name]]
+        for source in due:
+            due_at[source.name] = next_sample_step(step, source.samples_per_step)
+        self.next_step = min(due_at.values(), default=math.inf)
         return due

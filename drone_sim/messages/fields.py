@@ -1,7 +1,7 @@
 """Putting plain values into a message, whether it is rclpy's or a bag library's."""
 
 import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -28,22 +28,25 @@ def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '')
         try:
             if type(present) in _SCALARS:
                 setattr(message, name, type(present)(value))
+            elif hasattr(present, 'z') and not isinstance(value, dict):
+                _put_components(present, value)
             elif isinstance(present, _ARRAYS):
                 setattr(message, name, _numbers_like(present, value))
             elif isinstance(present, list):
                 setattr(message, name, [_item(message, name, item, new_item) for item in value])
             else:
-                put_fields(present, _by_name(present, value), new_item, f'{above}{name}.')
+                put_fields(present, dict(value), new_item, f'{above}{name}.')
         except InputError:
             raise
-        except (TypeError, ValueError, OverflowError, AssertionError):
+        except (TypeError, ValueError, OverflowError, AssertionError, AttributeError):
             raise InputError(f'its field "{above}{name}" cannot hold {value!r:.80}') from None
 
 
-def _by_name(message: Any, value: Any) -> Fields:
-    if isinstance(value, dict):
-        return value
-    return dict(zip('xyzw' if hasattr(message, 'w') else 'xyz', value, strict=True))
+def _put_components(message: Any, values: Iterable[float]) -> None:
+    if hasattr(message, 'w'):
+        message.x, message.y, message.z, message.w = map(float, values)
+    else:
+        message.x, message.y, message.z = map(float, values)
 
 
 def _numbers_like(present: Any, value: Any) -> Any:
@@ -59,5 +62,8 @@ def _item(message: Any, name: str, value: Any, new_item: NewItem) -> Any:
     if isinstance(value, str | bool):
         return value
     item = new_item(message, name)
-    put_fields(item, _by_name(item, value), new_item, f'{name}.')
+    if isinstance(value, dict):
+        put_fields(item, value, new_item, f'{name}.')
+    else:
+        _put_components(item, value)
     return item

@@ -59,7 +59,7 @@ class BagWriter:
         if step >= self._next_state or is_last:
             self._next_state = next_sample_step(step, self._states_per_step)
             self._write_state(report, step / self._rate)
-        self._sensors.take_up_properties()  # which an event may have written
+        self._sensors.take_up_properties(step)  # which an event may have written
         for source in self._sensors.take_due(step):
             if isinstance(source, OpticSource):
                 self._write_optic(source)

@@ -81,7 +81,7 @@ class SensorTopics:
 
     def configure(self, step: int) -> None:
         """Take up the sensors' properties, at this step since the reset."""
-        self.schedule.take_up_properties()
+        self.schedule.take_up_properties(step)
         self.schedule.take_due(step)  # The next samples follow this step.
         for source in self.schedule.sources:
             if isinstance(source, SensorSource):
