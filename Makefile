@@ -47,7 +47,7 @@ test-oldest: .venv-oldest/.ready
 	env -u DRONE_SIM_TEST_ALL .venv-oldest/bin/python -m pytest \
 		test/files test/kernel/test_kernel.py test/kernel/test_layout.py test/vehicle test/physics test/control/test_flight_control.py test/scenario \
 		test/world/test_rays.py test/world/test_crowd.py test/simulation/test_simulation.py \
-		test/cli/test_inspection.py test/fit/test_thrust.py \
+		test/cli/test_inspection.py test/fit/stand/test_thrust.py \
 		test/stored/test_logs.py::test_the_nodes_recordings \
 		test/stored/test_logs.py::test_the_firmwares_logs_give_the_flight_that_they_were_written_from \
 		-k 'not expressions_mean and not recompiles and not full_disk'

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim import Simulation
-from drone_sim.fit.propeller_tables import fit_propeller
+from drone_sim.fit.stand.propeller_tables import fit_propeller
 from drone_sim.quantity import Array
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.summary import table

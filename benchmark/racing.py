@@ -10,7 +10,7 @@ import numpy as np
 
 from drone_sim import Simulation, load_vehicle
 from drone_sim.fit.estimate import Fit
-from drone_sim.fit.physical import fit_physical
+from drone_sim.fit.physical.stages import fit_physical
 from drone_sim.fit.unknowns import Unknowns, usual_names
 from drone_sim.logs.flights import read_flights
 from drone_sim.logs.units import Hints

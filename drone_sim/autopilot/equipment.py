@@ -41,9 +41,10 @@ def equip(
     constants, sensors = dict(vehicle.constants), dict(vehicle.sensors)
     if 'gnss' in sensors:
         home = described_home(vehicle)
-    added, noisy = [], []
-    pitot: dict[str, dict[str, object]] = {'airspeed': {'rate': 50, 'noise': 1.0}}
-    for kind, values in (_typical(imu_rate, home) | (pitot if is_plane(vehicle) else {})).items():
+    typical, added, noisy = _typical(imu_rate, home), [], []
+    if is_plane(vehicle):
+        typical['airspeed'] = {'rate': 50, 'noise': 1.0}
+    for kind, values in typical.items():
         sensors[kind] = vehicle.sensors_of(kind)
         if kind not in vehicle.sensors:
             added.append(kind)
@@ -51,9 +52,9 @@ def equip(
             values = {name: value for name, value in values.items() if kind != 'gnss'
                       and name.endswith('noise') and f'{kind}.{name}' not in constants}
             noisy += [f'{kind}.{name}' for name in values]
-        for each in constants_of(kind):
-            if (name := each.name.split('.')[1]) in values:
-                value = np.broadcast_to(np.array(values[name]), each.size).squeeze()
+        for constant in constants_of(kind):
+            if (name := constant.name.split('.')[1]) in values:
+                value = np.broadcast_to(np.array(values[name]), constant.size).squeeze()
                 constants |= {f'{prefix}.{name}': frozen(value)
                               for prefix in sensors[kind][0].prefixes}
     if 'airspeed' in added:
@@ -63,10 +64,13 @@ def equip(
     top_rpm = 2 * float(vehicle.hover_rpm.max(initial=0))
     rotors = tuple(replace(rotor, max_rpm=top_rpm) if top_rpm and math.isinf(rotor.max_rpm)
                    else rotor for rotor in vehicle.rotors)
-    notes = [
-        *[f'The description has no {", ".join(added)}; typical ones are supplied.'] * bool(added),
-        *[f'Home is at {home[0]:.6f}, {home[1]:.6f}.'] * ('gnss' in added),
-        *[f'A typical {", ".join(noisy)} is supplied, since none is stated.'] * bool(noisy),
-        *[f'Full throttle is taken as {top_rpm:.0f} rpm, where no max_rpm is stated.'] * (
-            rotors != vehicle.rotors)]
+    notes = []
+    if added:
+        notes.append(f'The description has no {", ".join(added)}; typical ones are supplied.')
+    if 'gnss' in added:
+        notes.append(f'Home is at {home[0]:.6f}, {home[1]:.6f}.')
+    if noisy:
+        notes.append(f'A typical {", ".join(noisy)} is supplied, since none is stated.')
+    if rotors != vehicle.rotors:
+        notes.append(f'Full throttle is taken as {top_rpm:.0f} rpm, where no max_rpm is stated.')
     return replace(vehicle, constants=constants, sensors=sensors, rotors=rotors), notes

@@ -37,11 +37,14 @@ class Fit:
 def summarize(
     unknowns: Unknowns, x: Array, stddevs: Array, fitted: Mask,
 ) -> tuple[list[Estimate], dict[str, float]]:
-    estimates = [Estimate(each, each.value(own), stddev * (each.scale or each.value(own)), is_free,
-                          is_free and each.is_determined(own, stddev))
-                 for each, own, stddev, is_free in zip(
-                     unknowns.all, x.tolist(), stddevs.tolist(), fitted.tolist(), strict=True)]
-    names = {name for each in estimates if each.is_fitted for name in each.unknown.shares}
+    estimates, names = [], set[str]()
+    for unknown, place, spread, is_free in zip(
+            unknowns.all, x.tolist(), stddevs.tolist(), fitted.tolist(), strict=True):
+        value = unknown.value(place)
+        estimates.append(Estimate(unknown, value, spread * (unknown.scale or value), is_free,
+                                  is_free and unknown.is_determined(place, spread)))
+        if is_free:
+            names.update(unknown.shares)
     return estimates, {name: value for name, value in unknowns.properties(x).items()
                        if name in names}
 

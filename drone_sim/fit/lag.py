@@ -6,6 +6,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.logs.flights import Flights
+from drone_sim.logs.repair.faults import runs
 from drone_sim.physics.models.rotor.motors import lagged
 from drone_sim.quantity import Array
 
@@ -26,12 +27,11 @@ class Lag:
 def lag_in_flight(flights: Flights) -> tuple[Array, Array]:
     """The rotors' median lag up and down, with its uncertainty, from the longest run of flight."""
     assert flights.commands is not None
-    edges = np.flatnonzero(np.diff(flights.usable, prepend=False, append=False)).reshape(-1, 2)
-    start, stop = edges[np.diff(edges).argmax()]
+    start, stop = max(runs(flights.usable), key=lambda run: run[1] - run[0])
     rows = np.arange(start, stop)[max(stop - start - _ROWS_IN_FLIGHT, 0) // 2:][:_ROWS_IN_FLIGHT]
     lags = [fit_lag(rows * flights.period, commands, rpm) for commands, rpm in zip(
         flights.commands[rows].T[:4], flights.rpm[rows].T[:4], strict=True)]
-    constants = np.array([each.constants for each in lags])
+    constants = np.array([lag.constants for lag in lags])
     return np.median(constants, axis=0), np.fmax(constants.std(axis=0), lags[0].stddevs)
 
 

@@ -28,7 +28,7 @@ class Problem:
         stretches: Indices, overlap: float,
     ) -> None:
         self._unknowns, self._deviations_for, self._overlap = unknowns, deviations, overlap
-        self._low, self._high = np.transpose([each.bounds for each in unknowns.all])
+        self._low, self._high = np.transpose([unknown.bounds for unknown in unknowns.all])
         self._stretches = np.unique(stretches, return_inverse=True)[1]
 
     def weigh(self, x: Array, quantile: float, least: Array) -> None:
@@ -98,17 +98,17 @@ class Problem:
                     curvature * np.mean(residuals**2) * self._overlap + prior)
         live, allowance = np.ones(len(indices), bool), _DISPENSABLE * residuals @ residuals
         while live.any():
-            block, own = np.ix_(live, live), indices[live]
+            block, chosen = np.ix_(live, live), indices[live]
             inverse = np.linalg.inv((curvature + prior)[block])
-            stddevs[own] = np.sqrt(np.max([np.diag(inverse @ scatter[block] @ inverse)
+            stddevs[chosen] = np.sqrt(np.max([np.diag(inverse @ scatter[block] @ inverse)
                                            for scatter in scatters], axis=0))
-            costs = x[own]**2 / np.diag(inverse)
-            spare = [place for place, index in enumerate(own) if costs[place] < allowance
+            costs = x[chosen]**2 / np.diag(inverse)
+            spare = [place for place, index in enumerate(chosen) if costs[place] < allowance
                      and not self._unknowns.all[index].is_determined(x[index], stddevs[index])]
             if not spare:
                 break
             last = spare[-1]
-            x[own] -= inverse[:, last] / inverse[last, last] * x[own[last]]
+            x[chosen] -= inverse[:, last] / inverse[last, last] * x[chosen[last]]
             live[np.flatnonzero(live)[last]], allowance = False, allowance - costs[last]
         kept = np.isin(np.arange(len(x)), indices[live])
         return kept, x * (kept | ~free)

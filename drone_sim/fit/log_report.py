@@ -91,10 +91,10 @@ def write_scenario_log_report(path: Path, table: Table, vehicle: Vehicle,
     has_quaternion = {*_ORIENTATION} <= {*plotted}
     orientation = unit_rows(stacked(_ORIENTATION)) if has_quaternion else (
         quaternion_from_rpy(stacked(_ATTITUDE)))
-    missing = [name for name in _POSITION + _ATTITUDE * (not has_quaternion)
-               if name not in plotted]
-    notes = [f'It has no {", ".join(missing)}, which the replay takes as 0; list each under '
-             'output.properties in the scenario.'] if missing else []
+    needed, notes = _POSITION if has_quaternion else _POSITION + _ATTITUDE, []
+    if missing := [name for name in needed if name not in plotted]:
+        notes.append(f'It has no {", ".join(missing)}, which the replay takes as 0; list each '
+                     'under output.properties in the scenario.')
     track = Track(times, np.hstack([stacked(_POSITION), orientation])[:, None], plotted, 0)
     _write(path, vehicle, world, str(table.path), track, np.ptp(logged), notes)
     return notes

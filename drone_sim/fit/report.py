@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -40,26 +39,26 @@ def delay_rows(flights: Flights, delays: Sequence[float]) -> Rows:
 
 
 def estimate_rows(estimates: Sequence[Estimate]) -> Rows:
-    def remark(each: Estimate) -> str:
-        if not each.is_fitted:
-            is_sharp = each.stddev < 0.1 * each.unknown.scale
+    def remark(estimate: Estimate) -> str:
+        if not estimate.is_fitted:
+            is_sharp = estimate.stddev < 0.1 * estimate.unknown.scale
             return ('no different in the data' if is_sharp else
                     'not determined by the data') + '; kept as stated'
-        name, stated = each.unknown.name, each.unknown.stated
+        name, stated = estimate.unknown.name, estimate.unknown.stated
         remarks = []
         if name == 'kf':
-            remarks.append(f'{each.value / RADPS_PER_RPM**2:.3g} per (rad/s)²')
-        if each.is_far:
-            remarks.append(f'{_FAR}: {each.value / stated:.2g} times it' if stated else _FAR)
-        if not each.is_determined:
+            remarks.append(f'{estimate.value / RADPS_PER_RPM**2:.3g} per (rad/s)²')
+        if estimate.is_far:
+            remarks.append(f'{_FAR}: {estimate.value / stated:.2g} times it' if stated else _FAR)
+        if not estimate.is_determined:
             remarks.append(_POOR)
         return '; '.join(remarks)
 
     return [_ESTIMATE_HEAD,
-            *((each.unknown.name, f'{each.unknown.stated + 0.0:.4g}',
-               f'{each.value:.4g}' if each.is_fitted else '',
-               f'{each.stddev:.2g}' if math.isfinite(each.stddev) else '',
-               each.unknown.unit, remark(each)) for each in estimates)]
+            *((estimate.unknown.name, f'{estimate.unknown.stated + 0.0:.4g}',
+               f'{estimate.value:.4g}' if estimate.is_fitted else '',
+               f'{estimate.stddev:.2g}' if math.isfinite(estimate.stddev) else '',
+               estimate.unknown.unit, remark(estimate)) for estimate in estimates)]
 
 
 def _class_of(estimate_row: tuple[str, ...]) -> str:
@@ -117,7 +116,7 @@ def _shown_starts(flights: Flights, span: slice, middle: int) -> Indices:
 
 def _rollouts(
     vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, scored_starts: Indices,
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Few starts are held out of a fit to one log, so those around them are drawn too."""
     middle = int(scored_starts[len(scored_starts) // 2])
     source, span = next(log for log in flights.logs if log[1].stop > middle)

@@ -87,27 +87,27 @@ class Unknowns:
         self.all = [self._unknown(name) for name in sorted(
             dict.fromkeys(names), key=lambda name: [*_USUAL, *known].index(name))]
         asked = _expand(free, known, [])
-        self.usual = np.array([each.name not in asked for each in self.all])  # and not named
+        self.usual = np.array([unknown.name not in asked for unknown in self.all])  # and not named
         if not self.all:
             raise InputError('No constant is left free; check --free and --fix.')
         moved_by: dict[str, str] = {}
-        for each in (each for each in self.all if each.name != 'km_imbalance'):
-            for name in each.shares:
-                if moved_by.setdefault(name, each.name) != each.name:
+        for unknown in (unknown for unknown in self.all if unknown.name != 'km_imbalance'):
+            for name in unknown.shares:
+                if moved_by.setdefault(name, unknown.name) != unknown.name:
                     raise InputError(
                         f'--free names {name} twice, alone and for all rotors; keep one.')
         for name in kept:
-            movers = [moved_by.get(each) for each in self._unknown(name).shares]
+            movers = [moved_by.get(target) for target in self._unknown(name).shares]
             if all(movers) and len({*movers}) == 1 and name != 'km_imbalance':
                 raise InputError(f'--fix names {name}, which {movers[0]} moves too; fix that, and '
                                  'name what is to be fitted with --free.')
 
     def named(self, *starts: str) -> Mask:
-        return np.array([each.name.startswith(starts) for each in self.all])
+        return np.array([unknown.name.startswith(starts) for unknown in self.all])
 
     @property
     def new_pitch(self) -> Mask:
-        return np.array([each.name == 'pitch' and not each.stated for each in self.all])
+        return np.array([unknown.name == 'pitch' and not unknown.stated for unknown in self.all])
 
     @property
     def first_guess(self) -> Array:
@@ -116,11 +116,14 @@ class Unknowns:
 
     def properties(self, x: Array) -> dict[str, float]:
         values: dict[str, float] = {}
-        for unknown, own in sorted(zip(self.all, x, strict=True),
+        for unknown, place in sorted(zip(self.all, x, strict=True),
                                    key=lambda pair: pair[0].name == 'km_imbalance'):
             for name, share in unknown.shares.items():
-                values[name] = share * unknown.value(own) if unknown.name != 'km_imbalance' else (
-                    values.get(name, self._simulation[name][0]) * (1 + share * unknown.value(own)))
+                if unknown.name == 'km_imbalance':
+                    balanced = values.get(name, self._simulation[name][0])
+                    values[name] = balanced * (1 + share * unknown.value(place))
+                else:
+                    values[name] = share * unknown.value(place)
         return values
 
     def _unknown(self, name: str) -> Unknown:
@@ -130,8 +133,8 @@ class Unknowns:
                 f'rotor.{index}.km_per_rpm2': rotor.spin_sign
                 for index, rotor in enumerate(simulation.vehicle.rotors)})
         targets = [name] if name in simulation else [
-            f'rotor.{index}.{each}' for index in self._rotors
-            for each in _OF_EVERY_ROTOR.get(name, (name,))]
+            f'rotor.{index}.{constant}' for index in self._rotors
+            for constant in _OF_EVERY_ROTOR.get(name, (name,))]
         values = np.array([simulation[target][0] for target in targets])
         stated, described = float(values.mean()), simulation.properties[targets[0]]
         if name.startswith('center_of_mass'):

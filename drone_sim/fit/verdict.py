@@ -26,9 +26,9 @@ def short_name(error: str) -> str:
 
 def against_holding(subject: str, errors: Array, held: Array, flights: Flights) -> Verdict:
     """`errors` are the mean ones at the horizon, and `held` those of a state held constant."""
-    own, theirs = dict(zip(ERRORS, errors, strict=True)), dict(zip(ERRORS, held, strict=True))
-    worse = [name for name in scored(flights) if own[name] > max(theirs[name], _NEGLIGIBLE)]
-    better = [name for name in scored(flights) if own[name] < theirs[name]]
+    ours, theirs = dict(zip(ERRORS, errors, strict=True)), dict(zip(ERRORS, held, strict=True))
+    worse = [name for name in scored(flights) if ours[name] > max(theirs[name], _NEGLIGIBLE)]
+    better = [name for name in scored(flights) if ours[name] < theirs[name]]
     start = f'{subject} predicts the next {flights.steps * flights.period:g} s'
     if worse:
         rest = f' It is better in {_joined(better)}.' if better else ''

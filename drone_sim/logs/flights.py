@@ -60,7 +60,7 @@ def read_flights(
     on_progress: Callable[[int], None] = lambda _: None,
 ) -> Flights:
     recordings = []
-    for path in (found for each in paths for found in logs_at(each)):
+    for path in (found for given in paths for found in logs_at(given)):
         recordings.append(_without_strays(read_log(path, vehicle, hints)))
         on_progress(len(recordings))
     for recording in recordings:
@@ -70,29 +70,29 @@ def read_flights(
         if recording.has_position != recordings[0].has_position:
             raise InputError(f'Of {recordings[0].source} and {recording.source}, only one has a '
                              'position that is valid; use logs of one kind.')
-    finest = min(min(each.orientation.period, each.rpm.period) for each in recordings)
+    finest = min(min(log.orientation.period, log.rpm.period) for log in recordings)
     steps = max(1, round(horizon / np.clip(finest, SHORTEST_PERIOD_S, LONGEST_PERIOD_S)))
-    if sum(np.ptp(each.position.times) for each in recordings) * steps / horizon > MAX_SAMPLES:
-        longest = max(recordings, key=lambda each: np.ptp(each.position.times))
+    if sum(np.ptp(log.position.times) for log in recordings) * steps / horizon > MAX_SAMPLES:
+        longest = max(recordings, key=lambda log: np.ptp(log.position.times))
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
                          f'in all, and {longest.source} lasts {np.ptp(longest.position.times):.3g}'
                          ' s; use fewer, and check the unit of time.')
-    parts = [resample(each, vehicle, horizon / steps, hints) for each in recordings]
+    parts = [resample(log, vehicle, horizon / steps, hints) for log in recordings]
     ends = np.cumsum([0, *(len(part.usable) for part in parts)])
     flights = Flights(
         period=horizon / steps, steps=steps,
         motion=np.concatenate([part.motion for part in parts]),
         rpm=np.ascontiguousarray(np.concatenate([part.rpm for part in parts])),
         usable=np.concatenate([part.usable for part in parts]),
-        logs=[(each.source, slice(*ends[n:n + 2])) for n, each in enumerate(recordings)],
+        logs=[(log.source, slice(*ends[n:n + 2])) for n, log in enumerate(recordings)],
         is_commanded=recordings[0].is_commanded,
-        notes=[f'{each.source}: {note}' for each in recordings for note in each.notes],
+        notes=[f'{log.source}: {note}' for log in recordings for note in log.notes],
         specific_force=np.concatenate([part.specific_force for part in parts]),
         has_position=recordings[0].has_position,
         commands=_joined([part.commands for part in parts]),
-        coarsest_period=max(max((each.angular_velocity or each.orientation).period,
-                                each.rpm.period * (not each.are_all_logged))
-                            for each in recordings),
+        coarsest_period=max(max((log.angular_velocity or log.orientation).period,
+                                log.rpm.period * (not log.are_all_logged))
+                            for log in recordings),
         servo_angles=np.concatenate([part.servo_angles for part in parts]),
         swing=_joined([part.swing for part in parts]))
     starts = flights.starts()

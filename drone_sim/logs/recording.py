@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -38,6 +37,10 @@ class Signal:
         start, end = (areas[rows] + (at - self.times[rows])[:, None] * self.values[rows]
                       for rows, at in ((first, times), (last, times + period)))
         return np.where((first == last)[:, None], self.values[first], (end - start) / period)
+
+    def mapped(self, function: Callable[..., Sequence[float]]) -> 'Signal':
+        """By kernel code that takes one sample."""
+        return Signal(self.times, on_rows(function, self.values))
 
     def parts(self, order: Sequence[int]) -> 'Signal':
         return Signal(self.times, self.values[:, order])
@@ -78,7 +81,8 @@ class Signal:
     def covers(self, times: Array) -> Mask:
         """Whether each time is within the signal, and in no long gap."""
         longest = max(_LONGEST_GAP_S, _LONGEST_GAP_PERIODS * self.period)
-        gaps = np.diff(self.times, append=np.inf)[before := self._before(times)]
+        before = self._before(times)
+        gaps = np.diff(self.times, append=np.inf)[before]
         since = times - self.times[before]
         return (abs(since) < 1e-6) | ((since > 0) & (gaps <= longest))
 
@@ -94,9 +98,9 @@ def signal(place: str, name: str, times: Array, values: Array) -> Signal:
     times, first = np.unique(times[is_whole], return_index=True)
     values = values[is_whole][first]
     if len(times) < _FEWEST_SAMPLES:
-        raise InputError(f'{place}: {name} has {len(times)} usable samples'
-                         f'{", of unit length" * (name == "orientation")}; log a longer flight, '
-                         'or check that these are the right columns.')
+        samples = 'samples, of unit length' if name == 'orientation' else 'samples'
+        raise InputError(f'{place}: {name} has {len(times)} usable {samples}; log a longer '
+                         'flight, or check that these are the right columns.')
     if np.ptp(times) < _LONGEST_GAP_S:
         raise InputError(f'{place}: {name} lasts {np.ptp(times):.2g} s; check the unit of time.')
     if name == 'orientation':  # q and -q are one attitude, but have no mean.
@@ -178,12 +182,10 @@ class Recording:
 
     def from_ned(self) -> 'Recording':
         """From a north-east-down world, and a forward-right-down body."""
-        def swapped(old: Signal | None, swap: Callable[..., Any]) -> Any:
-            return old and Signal(old.times, on_rows(swap, old.values))
-
-        return replace(self, orientation=swapped(self.orientation, swap_orientation),
-                       position=swapped(self.position, swap_enu_ned),
-                       velocity=swapped(self.velocity, swap_enu_ned),
-                       load=swapped(self.load, swap_enu_ned),
-                       angular_velocity=swapped(self.angular_velocity, swap_flu_frd),
-                       specific_force=swapped(self.specific_force, swap_flu_frd))
+        rate, force = self.angular_velocity, self.specific_force
+        return replace(self, orientation=self.orientation.mapped(swap_orientation),
+                       position=self.position.mapped(swap_enu_ned),
+                       velocity=self.velocity and self.velocity.mapped(swap_enu_ned),
+                       load=self.load and self.load.mapped(swap_enu_ned),
+                       angular_velocity=rate and rate.mapped(swap_flu_frd),
+                       specific_force=force and force.mapped(swap_flu_frd))

@@ -92,7 +92,7 @@ def resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints
     signals = (recording.position, recording.orientation, recording.velocity,
                recording.angular_velocity, recording.rpm, recording.load,
                *(servo.angle for servo in servos.values() if not servo.is_commanded))
-    covered = np.all([each.covers(grid) for each in signals if each], axis=0)
+    covered = np.all([signal.covers(grid) for signal in signals if signal], axis=0)
     if recording.has_position and recording.position.period > 0.051:
         notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
                      'interpolated in between, which blurs the motion.')

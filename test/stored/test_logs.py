@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import load_vehicle
-from drone_sim.fit.propeller_tables import fit_propeller
+from drone_sim.fit.stand.propeller_tables import fit_propeller
 from drone_sim.logs.bag.reader import described_in
 from drone_sim.logs.flights import read_flights
 from drone_sim.logs.formats import read_log

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from drone_sim import load_vehicle
-from drone_sim.fit.propeller_tables import fit_propeller
-from drone_sim.fit.thrust import fit_stand
+from drone_sim.fit.stand.propeller_tables import fit_propeller
+from drone_sim.fit.stand.thrust import fit_stand
 from drone_sim.logs.bag.reader import described_in
 from drone_sim.logs.flights import read_flights
 from drone_sim.logs.units import Hints

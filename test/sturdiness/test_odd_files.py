@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError, load_vehicle
-from drone_sim.fit.propeller_tables import fit_propeller
+from drone_sim.fit.stand.propeller_tables import fit_propeller
 from drone_sim.logs.flights import read_flights
 from drone_sim.logs.formats import read_log
 from drone_sim.logs.units import Hints

@@ -51,10 +51,10 @@ def _factors(motors: str) -> Array:
 
 def frame_of(airframe: Airframe) -> Frame:
     torques = airframe.effect[3:].T
-    own = _scaled(torques - torques.mean(axis=0))
+    ours = _scaled(torques - torques.mean(axis=0))
     for kind, motors in _FRAMES.items():
         if len(factors := _factors(motors)) == airframe.count:
-            misfit = abs(own[:, None] - factors).max(axis=2)
+            misfit = abs(ours[:, None] - factors).max(axis=2)
             nearest = misfit.argmin(axis=1).tolist()
             if len({*nearest}) == airframe.count and misfit.min(axis=1).max() <= _MOST_MISFIT:
                 return Frame(kind, nearest, factors[nearest], np.ones(airframe.count))

@@ -98,7 +98,7 @@ def _gains(vehicle: Vehicle, airspeed_body: Array, trim_angles: Array) -> dict[s
     # As it is; rolling; pitching; and at more angle of attack.
     cases = _NUDGE * np.eye(4)[:, 1:]
     force, torque = (
-        (each[1:] - each[0]) @ nose / _NUDGE for each in WindTunnel(vehicle, (4,)).loads(
+        (load[1:] - load[0]) @ nose / _NUDGE for load in WindTunnel(vehicle, (4,)).loads(
             airspeed_body - speed * cases[:, 2:] * nose[:, 2], trim_angles,
             cases[:, :2] @ nose.T[:2]))
     damping = -torque.diagonal()[:2] / inertia[:2]

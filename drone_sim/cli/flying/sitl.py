@@ -26,7 +26,6 @@ from drone_sim.display.live.host import Host
 from drone_sim.errors import InputError
 from drone_sim.files.document import entry_of
 from drone_sim.files.output import whole
-from drone_sim.physics.models.motion.report import POSITION
 from drone_sim.quantity import NOT_NEGATIVE
 from drone_sim.simulation import Airspace, VehicleHandle
 
@@ -74,16 +73,17 @@ def run(arguments: argparse.Namespace) -> int:
     options = Options(arguments.instance, arguments.address,
                       find_program(arguments.firmware, arguments.program), arguments.folder,
                       overrides, real_time_factor=factor)
-    with StatusLine() as line, contextlib.closing(kind(handle, options, lambda news: line.print(
-            f'{news.time:7.1f} s  {news}'))) as link, contextlib.suppress(KeyboardInterrupt):
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        line = stack.enter_context(StatusLine())
+        link = kind(handle, options, lambda news: line.print(f'{news.time:7.1f} s  {news}'))
+        stack.callback(link.close)
         link.on_restart = handle.reset
         line.print(link.instructions())
         host = Host(airspace.engine, lambda: [handle])
         # No estimator would follow a jump, so a reset starts the firmware again.
         host.commander, host.reset = kind.NAME, link.start_program if options.program else None
-        with open_view(host, arguments.port) if arguments.view else (
-                contextlib.nullcontext()) as view:
-            _serve(link, airspace, line, view)
+        view = stack.enter_context(open_view(host, arguments.port)) if arguments.view else None
+        _serve(link, airspace, line, view)
     return 0
 
 
@@ -114,6 +114,12 @@ def _serve(link: Link, airspace: Airspace, line: StatusLine, view: LiveView | No
                 speed = (airspace.time - simulated) / (now - real)
                 real, simulated = now, airspace.time
             if link.is_connected and line.is_due():
-                x, y, z = (round(each, 1) + 0.0 for each in link.handle.report()[POSITION])
-                line.put(f'{link.time:7.1f} s  {speed:.1f} x  at {x} {y} {z} m  '
-                         + f'{sticks.sticks_text(link.handle)}  ' * has_keys + str(link.status))
+                line.put(_status_text(link, speed, has_keys))
+
+
+def _status_text(link: Link, speed: float, has_keys: bool) -> str:
+    x, y, z = (round(metres, 1) + 0.0 for metres in link.avionics.true_motion().position)
+    parts = [f'{link.time:7.1f} s  {speed:.1f} x  at {x} {y} {z} m']
+    if has_keys:
+        parts.append(sticks.sticks_text(link.handle))
+    return '  '.join([*parts, str(link.status)])

@@ -11,9 +11,10 @@ from drone_sim.cli.measurements.log_arguments import add_flights, chosen_flights
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.files.output import refuse_existing, whole
-from drone_sim.fit import effective, physical
+from drone_sim.fit import effective
 from drone_sim.fit.describe import described
 from drone_sim.fit.estimate import Fit, held_out
+from drone_sim.fit.physical import stages as physical
 from drone_sim.fit.report import (
     HELD,
     Rows,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.fit.propeller_tables import PropellerFit
+from drone_sim.fit.stand.propeller_tables import PropellerFit
 from drone_sim.vehicle.parts.propeller import per_rpm2
 
 

@@ -11,8 +11,8 @@ from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.cli.measurements.fit_propeller import show_propeller
 from drone_sim.cli.measurements.log_arguments import add_columns, chosen_hints
-from drone_sim.fit.propeller_tables import fit_propeller, is_propeller_table
-from drone_sim.fit.thrust import SquareLaw, StandFit, fit_stand
+from drone_sim.fit.stand.propeller_tables import fit_propeller, is_propeller_table
+from drone_sim.fit.stand.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import inputs
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS

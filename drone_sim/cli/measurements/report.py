@@ -39,8 +39,11 @@ def run(arguments: argparse.Namespace) -> int:
     if page.resolve() == log.resolve():
         raise InputError(f'{page} is the log itself; choose another --output.')
     refuse_existing([] if arguments.overwrite else [page])
-    vehicle = load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args)) if (
-        arguments.vehicle) else described_in(log, arguments.namespace) if is_bag(log) else None
+    vehicle = None
+    if arguments.vehicle:
+        vehicle = load_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
+    elif is_bag(log):
+        vehicle = described_in(log, arguments.namespace)
     if not vehicle:
         raise InputError(f'{log} does not say what flew; add --vehicle, with a description or a '
                          'preset that has as many rotors, such as f450.')

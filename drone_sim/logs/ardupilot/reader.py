@@ -28,7 +28,7 @@ _MESSAGES = ('XKF1', 'XKF4', 'NKF1', 'NKF4', 'ANG', 'ATT', 'IMU', 'RATE', 'ESC',
 # Bits of the estimator's solution status.
 _NEEDED = 1 | 2 | 4 | 32  # the attitude, both parts of the velocity, and the height
 _POSITIONS = 8 | 16  # a relative one, and an absolute one
-_DOUBTS = 128 | 16384 | 262144  # a position that is only held, a GPS glitch, and dead reckoning
+_FAULTS = 128 | 16384 | 262144  # a position that is only held, a GPS glitch, and dead reckoning
 _RESET_EVENTS = (60, 62)  # of the altitude and of the yaw
 _BITS = 'set bits 0, 7, 10 and 18 of LOG_BITMASK'
 
@@ -46,17 +46,17 @@ class _Log:
             raise InputError(f"{self.place}: this is ArduPilot's DataFlash log, but it has no "
                              f'{message} messages with {name}; {_BITS}, and log a flight with '
                              'version 4 or later.')
-        own = _of_instance(columns, instance)
-        return signal(self.place, name, columns['TimeUS'][own] / 1e6,
-                      np.column_stack([columns[field][own] for field in fields]))
+        chosen = _of_instance(columns, instance)
+        return signal(self.place, name, columns['TimeUS'][chosen] / 1e6,
+                      np.column_stack([columns[field][chosen] for field in fields]))
 
     def flag(self, message: str, field: str, is_valid: Callable[[Array], Mask],
              instance: int = 0) -> Signal | None:
         columns = self.messages.get(message, {})
         if not {'TimeUS', field} <= {*columns}:
             return None
-        own = _of_instance(columns, instance)
-        return held_signal(columns['TimeUS'][own] / 1e6, is_valid(columns[field][own]))
+        chosen = _of_instance(columns, instance)
+        return held_signal(columns['TimeUS'][chosen] / 1e6, is_valid(columns[field][chosen]))
 
     def pulses(self, name: str, outputs: Sequence[int]) -> Signal:
         """The outputs past the 14th are in messages of their own."""
@@ -67,7 +67,7 @@ class _Log:
                             if field in self.messages.get(message, {})), 'RCOU')
             signals.append(self.rows(name, message, [field]))
         times = signals[0].times
-        return Signal(times, np.hstack([each.at(times, hold=True) for each in signals]))
+        return Signal(times, np.hstack([pulse.at(times, hold=True) for pulse in signals]))
 
 
 def _of_instance(columns: Columns, instance: int) -> Mask | slice:
@@ -121,7 +121,7 @@ def _is_on(flag: Array) -> Mask:
 
 def _is_solved(status: Array) -> Mask:
     bits = np.nan_to_num(status).clip(0, 2**32).astype(np.int64)
-    return (bits & _NEEDED == _NEEDED) & (bits & _POSITIONS != 0) & (bits & _DOUBTS == 0)
+    return (bits & _NEEDED == _NEEDED) & (bits & _POSITIONS != 0) & (bits & _FAULTS == 0)
 
 
 def _servo_pulses(log: _Log, vehicle: Vehicle, motors: list[int]) -> dict[int, Signal]:
@@ -186,8 +186,8 @@ def _rotors(
     speeds = [log.rows(f'the speed of ESC {escs[motor]}', 'ESC', [field], escs[motor])
               for motor in order]
     times = speeds[0].times
-    rpm = np.hstack([np.where(each.covers(times)[:, None], each.at(times), np.nan)
-                     for each in speeds])
+    rpm = np.hstack([np.where(speed.covers(times)[:, None], speed.at(times), np.nan)
+                     for speed in speeds])
     return Rotors(signal(log.place, 'the rotor speed', times, factor * abs(rpm)),
                   [f'ESC[{escs[motor]}].{field}' for motor in order], commands=throttles)
 

@@ -13,6 +13,7 @@ from drone_sim.errors import InputError, import_extra, start_of, suggest, warn
 SUFFIXES = ('.mcap', '.db3')
 _ODOMETRY = 'nav_msgs/msg/Odometry'
 
+Message = Any  # rosbags makes their classes as it runs
 _Raw = tuple[str, str, int, bytes]  # the topic, its type, the time of recording in ns, the data
 
 
@@ -27,7 +28,7 @@ def is_bag_folder(path: Path) -> bool:
 
 def read_messages(
     path: Path, namespace: str | None, topics: dict[str, str],
-) -> dict[str, list[tuple[float, Any]]]:
+) -> dict[str, list[tuple[float, Message]]]:
     """By topic, each with the time at which it was recorded.
 
     `topics` gives the type that each must have, if only one will do.
@@ -70,10 +71,11 @@ def _is_cut(file: Path) -> bool:
 
 def _of_whole_bag(bag: Path, namespace: str | None, topics: dict[str, str]) -> list[_Raw]:
     with import_extra('rosbags.rosbag2', 'fit').Reader(bag) as reader:
-        chosen = _namespace(bag, [each.topic for each in reader.connections
-                                  if each.msgcount and each.msgtype == _ODOMETRY], namespace)
-        wanted = [each for each in reader.connections
-                  if _is_wanted(each.topic, each.msgtype, chosen, topics)]
+        odometry = [connection.topic for connection in reader.connections
+                    if connection.msgcount and connection.msgtype == _ODOMETRY]
+        chosen = _namespace(bag, odometry, namespace)
+        wanted = [connection for connection in reader.connections
+                  if _is_wanted(connection.topic, connection.msgtype, chosen, topics)]
         return [(connection.topic, connection.msgtype, arrival - reader.start_time, data)
                 for connection, arrival, data in (reader.messages(wanted) if wanted else ())]
 
@@ -105,7 +107,7 @@ def _is_wanted(topic: str, kind: str, namespace: str, topics: dict[str, str]) ->
                for name, wanted in topics.items())
 
 
-def _deserialized(store: Any, data: bytes, kind: str) -> Any:
+def _deserialized(store: Any, data: bytes, kind: str) -> Message:
     """rclpy's serialize_message leaves spare bytes at the end, which deserialize_cdr refuses."""
     definition = store.get_msgdef(kind)
     read = definition.deserialize_cdr_le if data[1] else definition.deserialize_cdr_be

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import rotate
-from drone_sim.logs.bag.messages import SUFFIXES, read_messages
+from drone_sim.logs.bag.messages import SUFFIXES, Message, read_messages
 from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import (
     LoggedServo,
@@ -41,16 +40,13 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     if not messages['odom']:
         raise InputError(f'{place}: its odometry cannot be read; run ros2 bag reindex on it.')
     arrivals, odometry = zip(*messages['odom'], strict=True)
-    times = np.array([_seconds(each) for each in odometry])
-    motion = np.array([[getattr(part, axis) for part, axes in (
-        (each.pose.pose.position, 'xyz'), (each.pose.pose.orientation, 'xyzw'),
-        (each.twist.twist.linear, 'xyz'), (each.twist.twist.angular, 'xyz')) for axis in axes]
-        for each in odometry])
+    times = np.array([_seconds(message) for message in odometry])
+    motion = np.array([_motion(message) for message in odometry])
 
     def times_of(topic: str) -> Array:
         # A message without a stamp belongs to the state that was recorded nearest to it.
-        stamps = np.array([
-            _seconds(each) if hasattr(each, 'header') else np.nan for _, each in messages[topic]])
+        stamps = np.array([_seconds(message) if hasattr(message, 'header') else np.nan
+                           for _, message in messages[topic]])
         nearest = np.interp([arrival for arrival, _ in messages[topic]], arrivals,
                             np.arange(len(times))).round().astype(int)
         return np.where(np.isnan(stamps), times[nearest], stamps)
@@ -60,14 +56,18 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
 
     servos = {}
     for topic in ('joint_commands', 'joint_states') if vehicle.servos else ():
-        angles = np.array([_angles(each, vehicle) for _, each in messages[topic]])
+        angles = np.array([_angles(message, vehicle) for _, message in messages[topic]])
         for index, column in enumerate(angles.T):
             angle = held_signal(times_of(topic), column)
             if angle and (topic == 'joint_commands' or len(angle.times) > 1):
                 servos[index] = LoggedServo(angle, is_commanded=topic == 'joint_commands')
 
-    speeds = {topic: values for topic in _SPEED_TOPICS if np.isfinite(values := np.array(
-        [_rpm(each, vehicle, topic in _MEASURED) for _, each in messages[topic]])).any()}
+    speeds = {}
+    for topic in _SPEED_TOPICS:
+        rpm = np.array([_rpm(message, vehicle, topic in _MEASURED)
+                        for _, message in messages[topic]])
+        if np.isfinite(rpm).any():
+            speeds[topic] = rpm
     if not speeds:
         raise InputError(f'{place}: none of {", ".join(_SPEED_TOPICS)} holds '
                          f'{len(vehicle.rotors)} rotor speeds; record one, and check the vehicle.')
@@ -82,17 +82,16 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         timed('the rotor speed', topic, speeds[topic]),
         [f'{topic}[{index}]' for index in range(len(vehicle.rotors))], topic not in _MEASURED,
         are_all_logged=True, servos=servos)
-    if transforms := _of_load([each for _, each in messages['tf']], odometry[0]):
+    if transforms := _of_load([message for _, message in messages['tf']], odometry[0]):
         recording = replace(recording, load=if_usable(
             lambda: _translations(place, transforms), 'slung load is', recording.notes))
-    if topic in _MEASURED and (commanded := [each for each in others if each not in _MEASURED]):
+    if topic in _MEASURED and (commanded := [name for name in others if name not in _MEASURED]):
         # A command may be sent once and then hold, which is no fault.
         recording = replace(recording, commands=if_usable(
             lambda: timed('the command', commanded[0], speeds[commanded[0]]), 'commands are', []))
     if not messages['imu']:
         return recording
-    readings = np.array([[getattr(each.linear_acceleration, axis) for axis in 'xyz']
-                         for _, each in messages['imu']])
+    readings = np.array([_xyz(message.linear_acceleration) for _, message in messages['imu']])
 
     def force() -> Signal:
         # A reading is the mean over the period that ends at its stamp.
@@ -104,7 +103,17 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     return replace(recording, specific_force=if_usable(force, 'accelerometer is', recording.notes))
 
 
-def _angles(message: Any, vehicle: Vehicle) -> list[float]:
+def _xyz(vector: Message) -> list[float]:
+    return [vector.x, vector.y, vector.z]
+
+
+def _motion(odometry: Message) -> list[float]:
+    pose, twist = odometry.pose.pose, odometry.twist.twist
+    return [*_xyz(pose.position), *_xyz(pose.orientation), pose.orientation.w,
+            *_xyz(twist.linear), *_xyz(twist.angular)]
+
+
+def _angles(message: Message, vehicle: Vehicle) -> list[float]:
     """Of the servos: by their joints' names, or else in their order. NaN is none."""
     joints, positions = [servo.joint for servo in vehicle.servos], getattr(message, 'position', ())
     names = getattr(message, 'name', None) or (joints if len(positions) == len(joints) else [])
@@ -112,7 +121,7 @@ def _angles(message: Any, vehicle: Vehicle) -> list[float]:
     return [by_name.get(joint, np.nan) for joint in joints]
 
 
-def _of_load(messages: list[Any], odometry: Any) -> list[Any]:
+def _of_load(messages: list[Message], odometry: Message) -> list[Message]:
     """In a fleet, a load's frame has the prefix of its vehicle's."""
     by_prefix = defaultdict(list)
     for transform in (transform for message in messages for transform in message.transforms):
@@ -123,23 +132,24 @@ def _of_load(messages: list[Any], odometry: Any) -> list[Any]:
     return by_prefix[max(prefixes, key=len)] if prefixes else []
 
 
-def _translations(place: str, transforms: list[Any]) -> Signal:
-    return signal(place, "the load's position", np.array([*map(_seconds, transforms)]), np.array(
-        [[getattr(each.transform.translation, axis) for axis in 'xyz'] for each in transforms]))
+def _translations(place: str, transforms: list[Message]) -> Signal:
+    times = np.array([_seconds(stamped) for stamped in transforms])
+    positions = np.array([_xyz(stamped.transform.translation) for stamped in transforms])
+    return signal(place, "the load's position", times, positions)
 
 
 def described_in(path: Path, namespace: str | None) -> Vehicle | None:
     """A bag may come from anyone, so its description is not given to xacro."""
     texts = read_messages(path, namespace, {'robot_description': 'std_msgs/msg/String'})
-    return next((vehicle_from_text(each.data, f'{path}: robot_description', may_run_xacro=False)
-                 for _, each in texts['robot_description']), None)
+    return next((vehicle_from_text(message.data, f'{path}: robot_description', may_run_xacro=False)
+                 for _, message in texts['robot_description']), None)
 
 
-def _seconds(message: Any) -> float:
+def _seconds(message: Message) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
-def _rpm(message: Any, vehicle: Vehicle, is_measured: bool) -> Array:
+def _rpm(message: Message, vehicle: Vehicle, is_measured: bool) -> Array:
     rpm = np.array(message.data if hasattr(message, 'data') else message.velocity / RADPS_PER_RPM)
     if is_measured:
         rpm = abs(rpm)  # Gazebo gives the spin as a sign.

@@ -58,7 +58,7 @@ def read_blackbox(place: str, data: bytes, wanted: re.Pattern[str]) -> Iterator[
 
 
 def _integers(header: Mapping[str, str], name: str) -> list[int]:
-    return [int(each) for each in re.findall(r'-?\d{1,10}', header.get(name, ''))]
+    return [int(digits) for digits in re.findall(r'-?\d{1,10}', header.get(name, ''))]
 
 
 def _tagged(rest: Callable[[int], bytes]) -> bytes:
@@ -66,7 +66,7 @@ def _tagged(rest: Callable[[int], bytes]) -> bytes:
     tags: dict[bytes, bytes] = {}
     for tag in range(256):
         tags[rest(tag)] = tags.get(rest(tag), b'') + rb'\x%02x' % tag
-    return b'(?:%b)' % b'|'.join(b'[%b]%b' % (own, after) for after, own in tags.items())
+    return b'(?:%b)' % b'|'.join(b'[%b]%b' % (group, after) for after, group in tags.items())
 
 
 def _group(encoding: int, count: int) -> bytes:
@@ -92,7 +92,7 @@ def _frame(place: str, kind: str, encodings: list[int], kept: Mapping[str, int])
             captured.discard(index)
         elif encoding in (_TAG8_8SVB, _TAG2_3S32, _TAG8_4S16):
             count = {_TAG2_3S32: 3, _TAG8_4S16: 4}.get(encoding) or len(list(itertools.takewhile(
-                lambda each: each == _TAG8_8SVB, encodings[index:index + 8])))
+                lambda other: other == _TAG8_8SVB, encodings[index:index + 8])))
             pattern += _group(encoding, count)
         elif encoding != _NULL:
             break
@@ -150,14 +150,14 @@ def _predicted(
         raise InputError(f'{place}: its fields are predicted in a way that is not read; log with '
                          'Betaflight 4 or later.')
     values = signed('P', raw)
-    last: Indices = signed('I', raw[starts]) + np.array([offsets[each] for each in first])
+    last: Indices = signed('I', raw[starts]) + np.array([offsets[code] for code in first])
     if 'motor[0]' in kept:
         last += (first == _FIRST_MOTOR) * last[:, [[*kept].index('motor[0]')]]
     values[starts], before, lengths = last, last, np.diff(starts, append=len(raw))
     # All runs of P frames advance together. No firmware writes one that is longer than this.
     for step in range(1, min(lengths.max(), 1024)):
         goes_on = lengths > step
-        starts, lengths, last, before = (each[goes_on] for each in (starts, lengths, last, before))
+        starts, lengths, last, before = (part[goes_on] for part in (starts, lengths, last, before))
         values[starts + step] += np.select(
             [later == _PREVIOUS, later == _LINE, later == _MEAN_OF_TWO],
             [last, 2 * last - before, np.trunc((last + before) / 2).astype(np.int64)])

@@ -62,7 +62,7 @@ class _Variables:
         """From the event that has them all, and came most often."""
         return max(((times, np.column_stack([variables[name] for name in names]))
                     for times, variables in self._events if {*names} <= {*variables}),
-                   key=lambda each: len(each[0]), default=(np.empty(0), np.empty((0, 0))))
+                   key=lambda event: len(event[0]), default=(np.empty(0), np.empty((0, 0))))
 
 
 def read_crazyflie_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:

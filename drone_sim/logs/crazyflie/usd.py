@@ -23,11 +23,12 @@ def read_usd(path: Path, notes: list[str]) -> list[Event]:
     (clock, unit), end = _CLOCKS[data[1]], len(data)
     kinds, at = _header(path, data)
     sizes = {key: 2 + np.dtype(clock).itemsize + sum(
-        np.dtype(each).itemsize for each in types.values()) for key, types in kinds.items()}
+        np.dtype(code).itemsize for code in types.values()) for key, types in kinds.items()}
     is_whole = struct.pack('<I', zlib.crc32(data[:-4])) == data[-4:]
     records: dict[bytes, list[bytes]] = {key: [] for key in kinds}
     while (key := data[at:at + 2]) in sizes and at + sizes[key] <= end:
-        records[key].append(data[at + 2:(at := at + sizes[key])])
+        records[key].append(data[at + 2:at + sizes[key]])
+        at += sizes[key]
     if not is_whole:
         notes.append('Its checksum is wrong, so it is damaged or was not closed; the first '
                      f'{at:,} of its {end:,} bytes are read.')

@@ -63,6 +63,12 @@ class Column:
     factor: float | None
     is_command: bool = False
 
+    def replaces(self, other: 'Column') -> bool:
+        """One that is named by hand replaces those that were recognised in its role."""
+        if self.group == other.group and (self.group == 'rotors' or self.part == other.part):
+            return True
+        return self.index == other.index
+
 
 class Columns:
     def __init__(self, table: Table, hints: Hints, groups: Collection[str]) -> None:
@@ -72,27 +78,25 @@ class Columns:
         self.has_our_names = not is_crazyflie and {'position.z', 'time'} <= {*table.names}
         self.is_z_up = is_crazyflie or self.has_our_names
         given = list(self._given(groups))
-        if len({each.index for each in given}) < len(given):
+        if len({column.index for column in given}) < len(given):
             raise self.error('--column gives one column two roles; name one for each.')
         found = [column for index, name in enumerate(table.names)
                  if (column := _recognise(index, name, groups, is_crazyflie))]
-        # One that is named by hand replaces those that were recognised in its role.
-        self._columns = given + [each for each in found if not any(
-            each.index == other.index or (each.group, each.part) == (other.group, other.part)
-            or each.group == other.group == 'rotors' for other in given)]
-        if self.has_our_names:
-            self._columns = [replace(each, factor=each.factor or 1.0) if each.group == 'time' or (
-                _OURS.fullmatch(table.names[each.index])) else each for each in self._columns]
+        self._columns = given + [column for column in found
+                                 if not any(other.replaces(column) for other in given)]
+        for place, column in enumerate(self._columns if self.has_our_names else ()):
+            if column.group == 'time' or _OURS.fullmatch(table.names[column.index]):
+                self._columns[place] = replace(column, factor=column.factor or 1.0)
 
     def of(self, group: str) -> list[Column]:
-        return [each for each in self._columns if each.group == group]
+        return [column for column in self._columns if column.group == group]
 
     def read(self, group: str) -> tuple[Array, float | None]:
         """Return the group's columns, in the order of its parts, and their factor, if known."""
         chosen = []
         for part in PARTS.get(group, ('',)):
             role = f'{group}.{part}'.rstrip('.')
-            options = [each for each in self.of(group) if each.part == part]
+            options = [column for column in self.of(group) if column.part == part]
             if len(options) > 1:
                 raise self.error(f'both {self.names(options[:2], " and ")} could be {role}; '
                                  f'choose with --column {role}=NAME.')
@@ -102,24 +106,24 @@ class Columns:
         return self.values(chosen)
 
     def values(self, chosen: list[Column]) -> tuple[Array, float | None]:
-        group, numbers = chosen[0].group, [self.table.numbers(each.index) for each in chosen]
-        for each, values in zip(chosen, numbers, strict=True):
+        group, numbers = chosen[0].group, [self.table.numbers(column.index) for column in chosen]
+        for column, values in zip(chosen, numbers, strict=True):
             if np.isnan(values).all():
                 raise self.error(
-                    f'the column {self.names([each])} is empty; log it, or remove it.')
-        factors = [self._hints.factor(group) or each.factor for each in chosen]
+                    f'the column {self.names([column])} is empty; log it, or remove it.')
+        factors = [self._hints.factor(group) or column.factor for column in chosen]
         known = next(filter(None, factors), None)
-        for each, factor in zip(chosen, factors, strict=True):
-            stated = _plain(_split_unit(self.table.names[each.index])[1])
+        for column, factor in zip(chosen, factors, strict=True):
+            stated = _plain(_split_unit(self.table.names[column.index])[1])
             if factor is None and (known or (stated not in _NO_UNITS and group != 'orientation')):
                 raise ask_for_unit(str(self.table.path), group,
-                                   f'{self.names([each])} has no unit that is known')
+                                   f'{self.names([column])} has no unit that is known')
         if not known:
             return np.column_stack(numbers), None
         return np.column_stack(numbers) * (np.array(factors) / known), known
 
     def names(self, chosen: list[Column], between: str = ', ') -> str:
-        return between.join(f'"{self.table.names[each.index][:60]}"' for each in chosen)
+        return between.join(f'"{self.table.names[column.index][:60]}"' for column in chosen)
 
     def missing(self, role: str) -> InputError:
         return MissingColumnError(

@@ -79,7 +79,7 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
     is_commanded = rotors[0].is_command or rpm_factor == OF_FULL_SPEED
     recording = Recording(
         place, position, orientation, velocity, rate, rpm,
-        [columns.names([each]) for each in rotors], is_commanded, notes=notes,
+        [columns.names([column]) for column in rotors], is_commanded, notes=notes,
         specific_force=force,
         commands=None if is_commanded else _commands(columns, times, len(rotors), notes),
         servos=_servos(columns, times, vehicle, notes),
@@ -101,12 +101,16 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
 
 def _commands(columns: Columns, times: Array, count: int, notes: list[str]) -> Signal | None:
     """Those beside measured speeds, whose unit does not matter."""
-    found = [each for each in columns.of('rotors') if each.part and each.is_command]
-    if len(found) != count or len({int(each.part) for each in found}) != count:
+    found = [column for column in columns.of('rotors') if column.part and column.is_command]
+    if len(found) != count or len({int(column.part) for column in found}) != count:
         return None
-    return if_usable(lambda: signal(str(columns.table.path), 'the command', times, np.column_stack(
-        [columns.table.numbers(each.index) for each in sorted(found, key=lambda c: int(c.part))])),
-        'commands are', notes)
+    found.sort(key=lambda column: int(column.part))
+
+    def read() -> Signal:
+        values = np.column_stack([columns.table.numbers(column.index) for column in found])
+        return signal(str(columns.table.path), 'the command', times, values)
+
+    return if_usable(read, 'commands are', notes)
 
 
 def _servos(
@@ -190,15 +194,15 @@ def _orientations(columns: Columns, times: Array) -> list[Signal]:
 
 def _rotor_columns(columns: Columns, count: int) -> list[Column]:
     """Measured speeds if there are any, and else commands."""
-    numbered = [each for each in columns.of('rotors') if each.part]
-    chosen = [each for each in numbered if not each.is_command] or numbered
+    numbered = [column for column in columns.of('rotors') if column.part]
+    chosen = [column for column in numbered if not column.is_command] or numbered
     if not chosen:
         raise columns.missing('rotor.0')
-    if len(chosen) != count or len({int(each.part) for each in chosen}) != count:
+    if len(chosen) != count or len({int(column.part) for column in chosen}) != count:
         raise columns.error(f'the vehicle has {count} rotors, and the log has '
                             f'{columns.names(chosen)}; name one column for each, as in --column '
                             'rotor.0=NAME.')
-    return sorted(chosen, key=lambda each: int(each.part))
+    return sorted(chosen, key=lambda column: int(column.part))
 
 
 FORMAT = LogFormat(read_csv_log, suffixes=('.csv', '.tsv'), has_columns=True)

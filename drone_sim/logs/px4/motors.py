@@ -38,10 +38,9 @@ def read_rotors(log: Topics, vehicle: Vehicle, hints: Hints, notes: list[str]) -
         return Rotors(Signal(speeds.times, abs(factor * speeds.values)), names,
                       commands=commands if commands and commands.period < 0.021 else None)
     if not has_commands:
-        raise InputError(
-            f'{log.place}: neither actuator_motors nor actuator_outputs was logged'
-            + f', and esc_status holds no speeds of {len(motors)} motors' * (not names)
-            + '. Log ESC telemetry, or actuator_motors.')
+        more = '' if names else f', and esc_status holds no speeds of {len(motors)} motors'
+        raise InputError(f'{log.place}: neither actuator_motors nor actuator_outputs was '
+                         f'logged{more}. Log ESC telemetry, or actuator_motors.')
     if factor != OF_FULL_SPEED and not is_simulated and log['actuator_motors']:
         raise InputError(f'{log.place}: esc_status holds no speeds of {len(motors)} motors. Log '
                          'ESC telemetry; or, if each speed is linear in its command from min_rpm '
@@ -113,10 +112,10 @@ def _throttles(log: Topics, motors: list[int], notes: list[str]) -> tuple[Signal
 def _outputs(log: Topics, motors: list[int], notes: list[str]) -> tuple[Signal, list[str]]:
     """From pulses or DShot values. Before 1.13, the motors were on the first main outputs."""
     parameters, bank, channels = log.parameters, 'PWM_MAIN', [motor + 1 for motor in motors]
-    for each in ('PWM_AUX', 'PWM_MAIN'):
-        by_function = {parameters.get(f'{each}_FUNC{pin}'): pin for pin in range(1, 17)}
+    for option in ('PWM_AUX', 'PWM_MAIN'):
+        by_function = {parameters.get(f'{option}_FUNC{pin}'): pin for pin in range(1, 17)}
         if all(_FIRST_MOTOR + motor in by_function for motor in motors):
-            bank, channels = each, [by_function[_FIRST_MOTOR + motor] for motor in motors]
+            bank, channels = option, [by_function[_FIRST_MOTOR + motor] for motor in motors]
     names = [f'output[{channel - 1}]' for channel in channels]
     # Each bank has an instance, in the order in which their drivers started.
     instance = max(log.instances('actuator_outputs'),

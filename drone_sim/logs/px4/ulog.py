@@ -4,7 +4,6 @@ import contextlib
 import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from drone_sim.errors import InputError, import_extra
 from drone_sim.logs.recording import Signal, held_signal, signal
 from drone_sim.quantity import Array
 
-Fields = dict[str, Any]  # an array for each
+Fields = dict[str, Array]
 
 
 class Topics:
@@ -28,14 +27,14 @@ class Topics:
         self.parameters: dict[str, float] = {
             name: value for name, value in log.initial_parameters.items()
             if isinstance(value, int | float) and abs(value) < 1e30}
-        self._instances = sorted(log.data_list, key=lambda each: each.multi_id)
+        self._instances = sorted(log.data_list, key=lambda dataset: dataset.multi_id)
 
     def __getitem__(self, topic: str) -> Fields:
         """Its first instance, which is empty if it was not logged."""
         return [*self.instances(topic), {}][0]
 
     def instances(self, topic: str) -> list[Fields]:
-        return [each.data for each in self._instances if each.name == topic]
+        return [dataset.data for dataset in self._instances if dataset.name == topic]
 
     def read(
         self, name: str, topic: str, fields: Iterable[str], instance: Fields | None = None,

@@ -92,20 +92,24 @@ def pose_conventions(
     fitting = list(itertools.product([length] if length else UNITS['position'].values(),
                                      orientations, [frame] if frame else _SIGNS))
     if len(fitting) > 1:
-        acceleration = _acceleration(position, grid := _grid(position))[:, :2]
-        tilts = {each: _quick_part(_body_axis(each, grid, 2))[:, :2] for each in orientations}
-        felt = {each: _felt(accelerometer, each, grid) for each in orientations if accelerometer}
-        by_feel = [(factor, orientation, each) for factor, orientation, each in fitting
-                   if felt and felt[orientation][1] == _SIGNS[each]
+        grid = _grid(position)
+        acceleration = _acceleration(position, grid)[:, :2]
+        tilts = {option: _quick_part(_body_axis(option, grid, 2))[:, :2]
+                 for option in orientations}
+        felt = {option: _felt(accelerometer, option, grid)
+                for option in orientations if accelerometer}
+        by_feel = [(factor, orientation, axes) for factor, orientation, axes in fitting
+                   if felt and felt[orientation][1] == _SIGNS[axes]
                    and _agreement(felt[orientation][0], factor * acceleration).holds]
         fitting = by_feel if len(by_feel) == 1 else [
-            (factor, orientation, each) for factor, orientation, each in fitting
-            if _agreement(_SIGNS[each] * STANDARD_GRAVITY * tilts[orientation],
+            (factor, orientation, axes) for factor, orientation, axes in fitting
+            if _agreement(_SIGNS[axes] * STANDARD_GRAVITY * tilts[orientation],
                           factor * acceleration).holds]
     if len(fitting) != 1:
-        wanted = [*['--unit position=m (or cm, mm, ft)'] * (not length),
-                  *['--unit attitude=rad (or deg)'] * (len(orientations) > 1),
-                  *['--frame enu (z up, body x forward and y left) or ned'] * (not frame)]
+        is_needed = {'--unit position=m (or cm, mm, ft)': not length,
+                     '--unit attitude=rad (or deg)': len(orientations) > 1,
+                     '--frame enu (z up, body x forward and y left) or ned': not frame}
+        wanted = [flag for flag in is_needed if is_needed[flag]]
         raise InputError(f'{place}: the headers do not give the units and the frame, and the '
                          'flight does not show them; check the signs, and add '
                          f'{" and ".join(wanted)}.')
@@ -161,7 +165,7 @@ def force_in_body(
     in_world = derivative(derivative(position.at(grid), _PERIOD_S), _PERIOD_S)
     in_world[:, 2] += _SIGNS[frame] * STANDARD_GRAVITY
     # Smoothing comes last, since the body may turn far within its width.
-    readings, expected, in_world = (smoothed(each, _PERIOD_S, 0.1) for each in (
+    readings, expected, in_world = (smoothed(values, _PERIOD_S, 0.1) for values in (
         factor * readings, on_rows(rotate_back, attitude, in_world), in_world))
     errors = np.median(abs(readings - expected), axis=0)
     if 2 * np.median(abs(readings - in_world), axis=0).sum() < errors.sum():
@@ -190,7 +194,7 @@ def _match(
     readings = [smoothed(Signal(given.times, values).at(grid), _PERIOD_S, 0.05)[is_sound]
                 for values in (given.values, turned)]
     ratio = (np.linalg.norm(derived) + 1e-30) / (np.linalg.norm(readings[0]) + 1e-30)
-    best = factor or min(UNITS[group].values(), key=lambda each: abs(np.log(each / ratio)))
+    best = factor or min(UNITS[group].values(), key=lambda size: abs(np.log(size / ratio)))
     as_given, other = (np.abs(best * reading - derived).sum() for reading in readings)
     frame = int(1.05 * other < as_given)
     reading = best * readings[frame]

@@ -25,12 +25,12 @@ def rotor_order(torques: Array | None, vehicle: Vehicle, notes: list[str]) -> li
         notes.append('It does not show where its motors are, so motor 1 is taken as rotor 0, and '
                      'so on.')
         return as_numbered
-    own, theirs = _scaled(vehicle.allocation[3:].T), _scaled(torques)
-    distance = np.linalg.norm(own[:, None, :2] - theirs[:, :2], axis=2)
-    is_opposed = np.outer(own[:, 2], theirs[:, 2]) < -0.1
+    ours, theirs = _scaled(vehicle.allocation[3:].T), _scaled(torques)
+    distance = np.linalg.norm(ours[:, None, :2] - theirs[:, :2], axis=2)
+    is_opposed = np.outer(ours[:, 2], theirs[:, 2]) < -0.1
     # The spin tells a coaxial pair apart, and failing that the numbers do.
     order = import_extra('scipy.optimize', 'fit').linear_sum_assignment(
-        distance + 0.3 * is_opposed - 0.01 * np.eye(len(own)))[1].tolist()
+        distance + 0.3 * is_opposed - 0.01 * np.eye(len(ours)))[1].tolist()
     if distance[as_numbered, order].max() > _MOST_MISFIT:
         notes.append("Its motors are not laid out as the description's rotors are, so motor 1 is "
                      'taken as rotor 0, and so on; check the description.')

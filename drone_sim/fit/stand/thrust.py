@@ -69,7 +69,8 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
         else:
             laws[group] = _square_law(columns, group, rpm, values[:, 0] * factor / rotors,
                                       warnings)
-    commands = columns.of('command') or [each for each in columns.of('rotors') if each.is_command]
+    commands = columns.of('command') or [column for column in columns.of('rotors')
+                                         if column.is_command]
     lag = None
     if commands and columns.of('time'):
         try:
@@ -82,15 +83,15 @@ def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:
 
 
 def _speed_columns(columns: Columns) -> list[Column]:
-    measured = [each for each in columns.of('rotors') if not each.is_command]
+    measured = [column for column in columns.of('rotors') if not column.is_command]
     if not measured:
         raise columns.missing('rotor.0')
-    if len(measured) > 1 and not all(each.part for each in measured):
+    if len(measured) > 1 and not all(column.part for column in measured):
         # A stand may have an optical and an electrical tachometer, and use only one.
-        measured = [each for each in measured if np.nan_to_num(
-            columns.table.numbers(each.index)).any()] or measured[:1]
-    if len({each.part for each in measured}) < len(measured) or (
-            len(measured) > 1 and not all(each.part for each in measured)):
+        measured = [column for column in measured if np.nan_to_num(
+            columns.table.numbers(column.index)).any()] or measured[:1]
+    if len({column.part for column in measured}) < len(measured) or (
+            len(measured) > 1 and not all(column.part for column in measured)):
         raise columns.error(f'each of {columns.names(measured)} could be the speed; choose with '
                             '--column rotor.0=NAME.')
     return measured
@@ -104,9 +105,9 @@ def _checked_speeds(
         raise columns.error(f'the highest speed is {np.nanmax(rpm):g} rpm; check its unit, and '
                             'give that as in --unit rotors=krpm.')
     lost = (rpm == 0) & (rpm.max(axis=1, keepdims=True) > 0)
-    for column, own in zip(chosen, lost.T, strict=True):
-        if own.mean() > 0.3:
-            raise columns.error(f'{columns.names([column])} is 0 in {own.mean():.0%} of the rows, '
+    for column, share in zip(chosen, lost.mean(axis=0), strict=True):
+        if share > 0.3:
+            raise columns.error(f'{columns.names([column])} is 0 in {share:.0%} of the rows, '
                                 'while other rotors turn; mend its sensor, or name only the '
                                 'rotors that ran, as in --column rotor.0=NAME.')
     if lost.any():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError
-from drone_sim.fit.thrust import fit_stand
+from drone_sim.fit.stand.thrust import fit_stand
 from drone_sim.logs.units import Hints
 from support import CASES, G, drone_sim, need, quad_text, shared_file
 from support.flights import write_csv

@@ -128,7 +128,7 @@ def _apc_rows(path: Path, text: str) -> Array:
                 if len(words) != width:
                     raise ValueError
                 rows.append([rpm, *(float(words[place]) for place in places)])
-                if not all(abs(each) < 1e6 for each in rows[-1]):
+                if not all(abs(number) < 1e6 for number in rows[-1]):
                     raise ValueError
             except ValueError:
                 raise InputError(f'{path}: line {number}: it should have {width} plain numbers; '
@@ -143,7 +143,7 @@ def _thinned(moving: Array, ct: float, cp: float) -> Array:
         return moving
     bins = np.round(moving[:, 0] / _BIN)
     return np.array([(0, ct, cp),
-                     *(moving[bins == each].mean(axis=0) for each in np.unique(bins))])
+                     *(moving[bins == index].mean(axis=0) for index in np.unique(bins))])
 
 
 def _checked(path: Path, fit: PropellerFit) -> PropellerFit:

@@ -13,6 +13,7 @@ from drone_sim.errors import import_extra
 from drone_sim.fit.rollouts import as_flown
 from drone_sim.kernel.vectors import rotate_back
 from drone_sim.logs.flights import Flights
+from drone_sim.logs.repair.faults import runs
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
@@ -40,12 +41,12 @@ class Balance:
         self._rows = np.concatenate(pieces)
         self.has_delay = np.zeros(len(flights.logs), bool)
         # Each sample but the last of its piece.
-        self._left = np.flatnonzero(~np.isin(self._rows, [each[-1] for each in pieces]))
-        ends = np.cumsum([0, *(len(each) - 1 for each in pieces)])
+        self._left = np.flatnonzero(~np.isin(self._rows, [piece[-1] for piece in pieces]))
+        ends = np.cumsum([0, *(len(piece) - 1 for piece in pieces)])
         self.spans = [slice(*pair) for pair in itertools.pairwise(ends.tolist())]
         self.samples = self._rows[self._left]
         self.logs = np.searchsorted([span.stop for _, span in flights.logs],
-                                    [each.start for each in pieces], 'right')
+                                    [piece.start for piece in pieces], 'right')
         self._log_of_row = np.repeat(self.logs, [*map(len, pieces)])
 
         self.model = as_flown(vehicle, properties, flights, 1)
@@ -120,17 +121,16 @@ def pieces_of(flights: Flights, within: Mask) -> list[range]:
     """Runs of usable samples. Of too many, each log keeps those in which it turns the most."""
     period, margin = flights.period, round(LONGEST_DELAY_S / flights.period)
     flaws = np.convolve(~flights.usable, np.ones(2 * margin + flights.lead_in + 1))[margin:]
-    edges = np.flatnonzero(np.diff(within & (flaws[:len(within)] == 0), prepend=False,
-                                   append=False))
-    pieces = [range(*pair) for start, stop in edges.reshape(-1, 2).tolist()
-              if (stop - start) * period >= _SHORTEST_PIECE_S for pair in itertools.pairwise(
-                  np.linspace(start, stop, int((stop - start) * period / _LONGEST_PIECE_S) + 2)
-                  .astype(int).tolist())]
+    pieces = []
+    for start, stop in runs(within & (flaws[:len(within)] == 0)):
+        if (duration := (stop - start) * period) >= _SHORTEST_PIECE_S:
+            edges = np.linspace(start, stop, int(duration / _LONGEST_PIECE_S) + 2).astype(int)
+            pieces += [range(*pair) for pair in itertools.pairwise(edges.tolist())]
     if (share := _MOST_SAMPLES / max(sum(map(len, pieces)), 1)) >= 1:
         return pieces
     kept = []
     for _, span in flights.logs:
-        own = sorted((each for each in pieces if span.start <= each.start < span.stop),
-                     key=lambda each: -flights.motion[each, ANGULAR_VELOCITY].std(axis=0).sum())
-        kept += own[:int(share * len(own)) + 1]
-    return sorted(kept, key=lambda each: each.start)
+        of_log = sorted((piece for piece in pieces if span.start <= piece.start < span.stop),
+                     key=lambda piece: -flights.motion[piece, ANGULAR_VELOCITY].std(axis=0).sum())
+        kept += of_log[:int(share * len(of_log)) + 1]
+    return sorted(kept, key=lambda piece: piece.start)

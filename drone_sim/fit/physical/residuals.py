@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.errors import import_extra
-from drone_sim.fit.balance import Balance
+from drone_sim.fit.physical.balance import Balance
 from drone_sim.logs.repair.kinematics import lever_arm_acceleration
 from drone_sim.quantity import Array
 
@@ -42,7 +42,7 @@ class Residuals:
 
     def of_all(self, values: Mapping[str, float]) -> Array:
         self._balance.set_constants(values)
-        force, torque = (self._mean @ each for each in self._balance.loads())
+        force, torque = (self._mean @ load for load in self._balance.loads())
         force -= self._measured
         # The motion is that of some point on the body. Where, is found along with the rest.
         sizes = force.std(axis=0) + self.least[0]
@@ -50,5 +50,5 @@ class Residuals:
         self.offset = -np.linalg.solve(levers.T @ levers + np.eye(3) * 100 / _USUAL_OFFSET_M**2,
                                        levers.T @ (force / sizes).ravel())
         force += self._levers @ self.offset
-        return np.concatenate([each[:, None] * _IN_PLANE_AND_AXIAL for each in (
+        return np.concatenate([load[:, None] * _IN_PLANE_AND_AXIAL for load in (
             force, torque / self._balance.inertia.diagonal())], axis=1)

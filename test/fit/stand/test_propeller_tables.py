@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError
-from drone_sim.fit.propeller_tables import fit_propeller, is_propeller_table
+from drone_sim.fit.stand.propeller_tables import fit_propeller, is_propeller_table
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import CASES, aloft, drone_sim, need, quad_text, shared_file
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.fit.balance import LONGEST_DELAY_S, Balance, pieces_of
 from drone_sim.fit.estimate import Fit, independent_length, summarize
-from drone_sim.fit.findings import Findings
-from drone_sim.fit.frequency_fit import INERTIA_BAND_HZ, FrequencyFit
-from drone_sim.fit.inertia import find_inertia
 from drone_sim.fit.least_squares import Problem, Progress
-from drone_sim.fit.residuals import Residuals
-from drone_sim.fit.timing import find_timing
+from drone_sim.fit.physical.balance import LONGEST_DELAY_S, Balance, pieces_of
+from drone_sim.fit.physical.findings import Findings
+from drone_sim.fit.physical.frequency_fit import INERTIA_BAND_HZ, FrequencyFit
+from drone_sim.fit.physical.inertia import find_inertia
+from drone_sim.fit.physical.residuals import Residuals
+from drone_sim.fit.physical.timing import find_timing
 from drone_sim.fit.unknowns import Unknowns
 from drone_sim.logs.flights import Flights
 from drone_sim.quantity import Array, Mask

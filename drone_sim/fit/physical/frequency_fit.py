@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.errors import import_extra
-from drone_sim.fit.balance import LONGEST_DELAY_S, Balance
+from drone_sim.fit.physical.balance import LONGEST_DELAY_S, Balance
 from drone_sim.quantity import Array, Mask
 
 INERTIA_BAND_HZ, _DAMPING_BAND_HZ, _YAW_BAND_HZ = (3.0, 12.0), (0.4, 3.0), (1.5, 8.0)
@@ -46,7 +46,8 @@ class _Band:
         self._kept = (min(band_hz[0], top / 4) <= frequencies) & (frequencies <= top)
         self.radps = 2 * np.pi * frequencies[self._kept]
         tukey = import_extra('scipy.signal.windows', 'fit').tukey
-        self._tapers = [tukey(each, min(1, 1 / (each * period)))[:, None] for each in lengths]
+        self._tapers = [tukey(length, min(1, 1 / (length * period)))[:, None]
+                        for length in lengths]
 
     def __call__(self, series: Array) -> Spectra:
         """From (samples, columns) to (pieces, frequencies, columns)."""
@@ -90,18 +91,18 @@ class FrequencyFit:
                           np.dstack([np.delete(columns, index, axis=2), air]))
                  for index in range(effects.shape[1])]
         taken = self._balance.inertia[2, 2] * self._middle(self._balance.angular_acceleration)
-        left, whole = (_power(found[0].weights * each, None)
-                       for each in (found[0].left, taken[..., 2]))
+        left, whole = (_power(found[0].weights * spectra, None)
+                       for spectra in (found[0].left, taken[..., 2]))
         return found if left < (1 - LEAST_EXPLAINED) * whole else [
-            replace(each, stddev=np.inf) for each in found]
+            replace(regression, stddev=np.inf) for regression in found]
 
     def unexplained(self, regressions: list[Regression]) -> Array:
         """By axis and piece: the share of the model's torque that the inertia doesn't take up."""
         shares = []
-        for axis, each in enumerate(regressions):
-            moment = self._balance.inertia[axis, axis] + each.change
-            given = each.weights * (moment * self._acceleration[..., axis] + each.left)
-            left = each.weights * each.left if moment > 0 else given
+        for axis, regression in enumerate(regressions):
+            moment = self._balance.inertia[axis, axis] + regression.change
+            given = regression.weights * (moment * self._acceleration[..., axis] + regression.left)
+            left = regression.weights * regression.left if moment > 0 else given
             shares.append(_power(left, 1) / (_power(given, None) + 1e-300))
         return np.array(shares)
 

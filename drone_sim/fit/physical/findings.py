@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from drone_sim.fit.balance import Balance
+from drone_sim.fit.physical.balance import Balance
 from drone_sim.fit.unknowns import Unknowns
 
 
@@ -11,7 +11,7 @@ class Findings:
 
     def __init__(self, balance: Balance, unknowns: Unknowns) -> None:
         self.balance, self.unknowns = balance, unknowns
-        self.index = {each.name: index for index, each in enumerate(unknowns.all)}
+        self.index = {unknown.name: index for index, unknown in enumerate(unknowns.all)}
         self.x, self.stddevs = np.zeros(len(self.index)), np.full(len(self.index), np.inf)
         self.fitted = np.zeros(len(self.index), bool)
         self.notes: list[str] = []

@@ -3,10 +3,10 @@
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
-from drone_sim.fit.balance import Balance
-from drone_sim.fit.findings import Findings
-from drone_sim.fit.frequency_fit import LEAST_EXPLAINED, FrequencyFit
 from drone_sim.fit.lag import lag_in_flight
+from drone_sim.fit.physical.balance import Balance
+from drone_sim.fit.physical.findings import Findings
+from drone_sim.fit.physical.frequency_fit import LEAST_EXPLAINED, FrequencyFit
 from drone_sim.quantity import Array
 
 _LAGS_S = (0.002, 1.0)
@@ -57,12 +57,12 @@ def _lag_from_turning(found: Findings, spectra: FrequencyFit) -> None:
 
     def unexplained(logarithms: Array) -> Array:
         """By piece of flight."""
-        found.x[indices] = [each.x_of(lag)
-                            for each, lag in zip(lags, np.exp(logarithms), strict=True)]
+        found.x[indices] = [unknown.x_of(lag)
+                            for unknown, lag in zip(lags, np.exp(logarithms), strict=True)]
         follow()
         return np.asarray(spectra.unexplained(spectra.inertia()).mean(axis=0))
 
-    start = np.log(np.clip([each.stated or each.scale for each in lags], _LAGS_S[0], 0.3))
+    start = np.log(np.clip([unknown.stated or unknown.scale for unknown in lags], _LAGS_S[0], 0.3))
     best = import_extra('scipy.optimize', 'fit').minimize(
         lambda trial: unexplained(trial).sum(), start, method='Nelder-Mead',
         bounds=[np.log(_LAGS_S)] * len(lags), options={
@@ -76,6 +76,6 @@ def _lag_from_turning(found: Findings, spectra: FrequencyFit) -> None:
         is_shown = bend > 0 and here.sum() < 1 - LEAST_EXPLAINED
         shares.append(_NUDGE / 2 * np.std(above - below) * len(here)**0.5 / bend if is_shown
                       else np.inf)
-    for each, lag, share in zip(lags, np.exp(best), shares, strict=True):
-        found.record(each.name, lag, share * lag)
+    for unknown, lag, share in zip(lags, np.exp(best), shares, strict=True):
+        found.record(unknown.name, lag, share * lag)
     follow()

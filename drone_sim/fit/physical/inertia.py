@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from drone_sim.fit.findings import Findings
-from drone_sim.fit.frequency_fit import LEAST_EXPLAINED, FrequencyFit
-from drone_sim.fit.timing import align
+from drone_sim.fit.physical.findings import Findings
+from drone_sim.fit.physical.frequency_fit import LEAST_EXPLAINED, FrequencyFit
+from drone_sim.fit.physical.timing import align
 from drone_sim.quantity import XYZ, Array
 
 _PASSES = 3  # Inertia, damping and delay each shift the others a little.
@@ -17,14 +17,16 @@ def find_inertia(found: Findings, spectra: FrequencyFit) -> None:
     balance, stated = found.balance, found.balance.inertia.diagonal()
     # Yawing only shows km over izz, so where both are free, izz follows the other two.
     zz_follows = 'km' in found.index or not balance.flights.has_position
-    of_yaw = [name for name in ('km', 'spin_inertia', *['inertia.zz'] * (not zz_follows))
-              if name in found.index]
+    of_yaw = [name for name in ('km', 'spin_inertia') if name in found.index]
+    if not zz_follows and 'inertia.zz' in found.index:
+        of_yaw.append('inertia.zz')
     for _ in range(_PASSES):
         regressions = spectra.inertia()
         is_shown = spectra.unexplained(regressions).sum(axis=1) < 1 - LEAST_EXPLAINED
-        for axis, each in enumerate(regressions):
-            found.record(f'inertia.{2 * XYZ[axis]}', balance.inertia[axis, axis] + each.change,
-                         each.stddev if is_shown[axis] else np.inf)
+        for axis, regression in enumerate(regressions):
+            moment = balance.inertia[axis, axis] + regression.change
+            found.record(f'inertia.{2 * XYZ[axis]}', moment,
+                         regression.stddev if is_shown[axis] else np.inf)
         found.apply()
         if zz_follows:
             zz = _yaw_inertia(stated, *balance.inertia.diagonal()[:2])
@@ -33,11 +35,11 @@ def find_inertia(found: Findings, spectra: FrequencyFit) -> None:
         if of_yaw:
             _find_yaw(found, spectra, of_yaw)
         # Where noise is all there is, it would pull a stated damping to zero.
-        for letter, each, shows in zip(XYZ, spectra.damping(), [*is_shown, is_shown.any()],
+        for letter, regression, shows in zip(XYZ, spectra.damping(), [*is_shown, is_shown.any()],
                                        strict=True):
             name = f'drag.angular.{letter}'
-            found.record(name, max(balance.model[name][0] + each.change, 0),
-                         each.stddev if shows else np.inf)
+            found.record(name, max(balance.model[name][0] + regression.change, 0),
+                         regression.stddev if shows else np.inf)
         found.apply()
         align(balance, spectra)
 
@@ -63,8 +65,8 @@ def _find_yaw(found: Findings, spectra: FrequencyFit, names: list[str]) -> None:
         values.append(value)
         effects.append((here - balance.loads()[1][:, 2]) / (other - value))
     found.apply()
-    for name, value, each in zip(names, values, spectra.yawing(np.transpose(effects)),
+    for name, value, regression in zip(names, values, spectra.yawing(np.transpose(effects)),
                                  strict=True):
-        is_clear = value + each.change > 3 * each.stddev
-        found.record(name, max(value + each.change, 0), each.stddev if is_clear else np.inf)
+        changed, stddev = value + regression.change, regression.stddev
+        found.record(name, max(changed, 0), stddev if changed > 3 * stddev else np.inf)
     found.apply()

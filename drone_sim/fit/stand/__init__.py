@@ -1,0 +1,1 @@
+"""A rotor's constants, from measurements on a stand or in a wind tunnel."""
