@@ -39,5 +39,6 @@ def numbers_by_name(words: list[str]) -> dict[str, float]:
 
 
 def print_remarks(kind: str, remarks: Iterable[str]) -> None:
+    sys.stdout.flush()  # so that they keep their place where both streams go to one file
     for remark in remarks:
         print(f'{kind}: {remark}', file=sys.stderr, flush=True)

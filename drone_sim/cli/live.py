@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.view import USUAL_PORT, LiveView
+from drone_sim.errors import import_extra
 from drone_sim.simulation import Simulation
 
 
@@ -20,6 +21,10 @@ def add_view(parser: argparse.ArgumentParser) -> None:
 def add_port(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--port', type=int, default=USUAL_PORT, metavar='N',
                         help=f'of the live view ({USUAL_PORT}, or the next that is free)')
+
+
+def require_view() -> None:
+    import_extra('viser', 'view')
 
 
 @contextlib.contextmanager

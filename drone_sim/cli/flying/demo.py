@@ -35,8 +35,9 @@ _CLIMB_S, _LAP_S, _EASE_S, _LANDING_S = 2.5, 8.0, 1.5, 4.0
 _LAP_AT_S, _LAND_AT_S = _CLIMB_S, _CLIMB_S + _LAP_S + _EASE_S + 0.5
 _WIDTH_M = 2.0
 _GOOD_M = 0.05
-_PATIENCE_S = 180
+_TIMEOUT_S = 180
 _FACTORS = Range(0.1, 10)
+_VIEW_IS_AT = re.compile(rb'The live view is at (\S+)\s')
 
 States = list[tuple[float, float, float, float]]  # the time, and the position
 CheckNodes = Callable[[float], None]  # It is told when this flight began, by the steady clock.
@@ -58,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
     require_hover(chosen_vehicle(arguments))
     if not _FACTORS.holds(arguments.real_time_factor):
         raise InputError(f'--real-time-factor must be {_FACTORS}.')
-    figure = new_figure(arguments.output, 11, 4.6)
+    figure = new_figure(arguments.output)
     require_ros(['tf2_msgs'])
     with _nodes(arguments) as check_nodes:
         times, flown, wanted = _fly(check_nodes)
@@ -83,26 +84,24 @@ def _nodes(arguments: argparse.Namespace) -> Iterator[CheckNodes]:
                  'view': importlib.util.find_spec('viser') is not None}
     with contextlib.ExitStack() as stack:
         variables = stack.enter_context(private_domain())
-        os.environ.update(variables, ROS_DOMAIN_ID=os.getenv('ROS_DOMAIN_ID')
-                          or variables['ROS_DOMAIN_ID'])
+        domain = os.getenv('ROS_DOMAIN_ID') or variables['ROS_DOMAIN_ID']
+        os.environ.update(variables, ROS_DOMAIN_ID=domain)
         print(f'Starting simulator_node and controller_node in /{_NAMESPACE}, on loopback, with '
-              f'ROS_DOMAIN_ID={os.environ["ROS_DOMAIN_ID"]}.\n'
-              'The first start compiles the physics, which takes some seconds.', flush=True)
+              f'ROS_DOMAIN_ID={domain}.', flush=True)
         log = stack.enter_context(tempfile.TemporaryFile('w+', errors='replace'))
         processes = [stack.enter_context(running(node_command(name, values, _NAMESPACE),
                                                  stdout=log, stderr=subprocess.STDOUT))
                      for name, values in (('simulator_node', simulator), ('controller_node', {}))]
-        patience = _PATIENCE_S / min(arguments.real_time_factor, 1)
+        timeout = _TIMEOUT_S / min(arguments.real_time_factor, 1)
         is_offered = not simulator['view']
 
         def check(since: float) -> None:
             nonlocal is_offered
-            if not is_offered and (said := re.search(rb'The live view is at \S+(?=\s)',
-                                                     os.pread(log.fileno(), 1 << 20, 0))):
+            if not is_offered and (said := _VIEW_IS_AT.search(os.pread(log.fileno(), 1 << 20, 0))):
                 is_offered = True
-                print(f'To watch it fly, open {said[0].decode().split()[-1]}', flush=True)
-            is_late = time.monotonic() > since + patience
-            if is_late or any(each.poll() is not None for each in processes):
+                print(f'To watch it fly, open {said[1].decode()}', flush=True)
+            is_late = time.monotonic() > since + timeout
+            if is_late or any(process.poll() is not None for process in processes):
                 log.seek(0)
                 print(log.read(), file=sys.stderr)
                 raise InputError('The flight did not finish; what the nodes said is above.')

@@ -1,13 +1,17 @@
 """The picture of a flight along a trajectory."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drone_sim.quantity import XYZ, Array
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-def draw_flight(figure: Any, times: Array, flown: Array, wanted: Array) -> None:
+
+def draw_flight(figure: 'Figure', times: Array, flown: Array, wanted: Array) -> None:
+    figure.set_size_inches(11, 4.6)
     axes = figure.subplot_mosaic([['above', 'position'], ['above', 'error']])
     above, position, error = axes['above'], axes['position'], axes['error']
     above.plot(wanted[:, 0], wanted[:, 1], color='0.82', linewidth=6, label='trajectory')
@@ -22,5 +26,3 @@ def draw_flight(figure: Any, times: Array, flown: Array, wanted: Array) -> None:
     error.plot(times, 100 * np.linalg.norm(flown - wanted, axis=1), color='C3')
     error.set(title='Distance from the trajectory', xlabel='time, s', ylabel='cm',
               xlim=(0, times[-1]), ylim=(0, None))
-    for each in axes.values():
-        each.grid(alpha=0.3)

@@ -19,7 +19,7 @@ from drone_sim.cli.arguments import (
 )
 from drone_sim.cli.flying import sticks
 from drone_sim.cli.flying.keys import next_key, single_keys
-from drone_sim.cli.live import add_view, open_view
+from drone_sim.cli.live import add_view, open_view, require_view
 from drone_sim.cli.progress import StatusLine
 from drone_sim.display import LiveView
 from drone_sim.display.live.host import Host
@@ -57,6 +57,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.view:
+        require_view()
     kind = FIRMWARES.load(arguments.firmware)
     overrides = kind.checked_parameters(pairs(arguments.param))
     factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)

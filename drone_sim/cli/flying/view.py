@@ -6,9 +6,10 @@ from drone_sim.analysis import find_trim
 from drone_sim.analysis.polar import polar_of
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.flying.window_flight import START, fly_in_window
-from drone_sim.cli.live import add_port, open_view
+from drone_sim.cli.live import add_port, open_view, require_view
 from drone_sim.errors import InputError
 from drone_sim.simulation import Simulation
+from drone_sim.simulation.bullet.client import import_pybullet
 from drone_sim.simulation.engine_choice import ENGINES
 from drone_sim.world import load_world
 
@@ -28,6 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.window:
+        import_pybullet()
+    else:
+        require_view()
     vehicle = chosen_vehicle(arguments)
     world = load_world(arguments.world) if arguments.world else None
     if arguments.window:
@@ -36,16 +41,15 @@ def run(arguments: argparse.Namespace) -> int:
                              'that hovers; leave out --window.')
         fly_in_window(vehicle, world, arguments.engine)
         return 0
-    polar = polar_of(vehicle) if vehicle.is_aeroplane else None
-    sim = Simulation(vehicle, engine=arguments.engine, world=world,
-                     controller=None if polar else 'position')
-    if polar:
+    if vehicle.is_aeroplane and (polar := polar_of(vehicle)):
+        sim = Simulation(vehicle, engine=arguments.engine, world=world)
         find_trim(vehicle, _CRUISE * polar.stall_speed).start(sim, _AEROPLANE_START)
+        how = 'It flies on as it was trimmed.'
     else:
+        sim = Simulation(vehicle, engine=arguments.engine, world=world, controller='position')
         sim.reset(START, rpm=vehicle.hover_rpm)
+        how = 'Click on the ground to send it there.'
     with open_view(sim, arguments.port) as view:
-        how = 'It flies on as it was trimmed.' if polar else (
-            'Click on the ground to send it there.')
         print(f'{how} Ctrl-C ends it.', flush=True)
         view.run()
     return 0

@@ -25,8 +25,8 @@ def fly_in_window(vehicle: Vehicle, world: World | None, engine: str) -> None:
     # It compiles, before there is a window to stall.
     Simulation(vehicle, controller='position', world=world)
     with contextlib.closing(Window(vehicle, world)) as window:
-        flight = _Flight(window, {name: Simulation(vehicle, engine=name, world=world) for name in
-                                  dict.fromkeys([engine, *ENGINES])})
+        flight = _Flight(window, engine, {name: Simulation(vehicle, engine=name, world=world)
+                                          for name in ENGINES})
         print('Drag with Ctrl to turn the view, and scroll to zoom. Quit or Ctrl-C ends it.',
               flush=True)
         with contextlib.suppress(KeyboardInterrupt, window.closed_error):
@@ -35,15 +35,14 @@ def fly_in_window(vehicle: Vehicle, world: World | None, engine: str) -> None:
 
 
 class _Flight:
-    def __init__(self, window: Window, simulations: dict[str, Simulation]) -> None:
+    def __init__(self, window: Window, engine: str, simulations: dict[str, Simulation]) -> None:
         self._window, self._simulations = window, simulations
-        self._engine, self._sim = next(iter(simulations.items()))
+        self._engine, self._sim = engine, simulations[engine]
         vehicle, self._is_controlled = self._sim.vehicle, False
         self._wants_to_quit = window.button('Quit')
         self._buttons = [(window.button('Reset'), self._reset),
-                         (window.button('Rotor sliders / position control'), self._switch_control)]
-        if len(simulations) > 1:
-            self._buttons.append((window.button('Engine: native / pybullet'), self._switch_engine))
+                         (window.button('Rotor sliders / position control'), self._switch_control),
+                         (window.button('Engine: native / pybullet'), self._switch_engine)]
         self._target = {f'setpoint.{name}': window.slider(label, low, high, value)
                         for name, label, low, high, value in (
                             ('position.x', 'Target x, m', -5, 5, START[0]),
@@ -106,8 +105,8 @@ class _Flight:
 
     def _switch_engine(self) -> None:
         state = self._sim.state
-        self._engine, self._sim = next(
-            each for each in self._simulations.items() if each[0] != self._engine)
+        self._engine = next(name for name in self._simulations if name != self._engine)
+        self._sim = self._simulations[self._engine]
         self._sim.reset(state.position, state.orientation, state.velocity, state.angular_velocity,
                         state.rpm)
         self._take_up_mode()

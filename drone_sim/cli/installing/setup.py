@@ -65,7 +65,8 @@ def _install(python: str, requirements: list[str]) -> None:
     # ROS's messages are built against this numpy, so pip must choose versions that suit it.
     numpy = metadata.version('numpy')
     command = [python, '-m', 'pip', 'install', '--disable-pip-version-check', '--no-user',
-               '--no-warn-script-location', '--prefer-binary', *requirements, f'numpy=={numpy}']
+               '--no-warn-conflicts', '--no-warn-script-location', '--prefer-binary',
+               *requirements, f'numpy=={numpy}']
     if subprocess.run(command, check=False).returncode:
         raise InputError('pip failed, and says why above. If it found a conflict, an extra needs '
                          f'a newer numpy than {numpy}; use that extra in a virtual environment '

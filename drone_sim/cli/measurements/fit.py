@@ -15,5 +15,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    status: int = _KINDS[arguments.kind].run(arguments)
-    return status
+    return _KINDS[arguments.kind].run(arguments)

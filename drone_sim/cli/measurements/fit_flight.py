@@ -78,42 +78,43 @@ def run(arguments: argparse.Namespace) -> int:
     fits = _fit(arguments, simulation, properties, flights)
     # A note says what could not be found.
     physical_caution = _INCOMPLETE if fits[0].notes else _PHYSICAL
-    fitted = {label: _describe(stated, properties, fit, caution, path)
-              for label, caution, fit, path in zip(
-                  ('fitted', 'effective'), (physical_caution, _EFFECTIVE), fits, outputs,
-                  strict=False)}
-    scores = {**{label: score(each.vehicle, each.weather, flights, testing)
-                 for label, each in fitted.items()},
-              'as stated': score(stated, properties, flights, testing),
-              HELD: score(None, {}, flights, testing)}
+    main = _describe(stated, properties, fits[0], physical_caution, outputs[0])
+    fitted, predicting = {'fitted': main}, {}
+    if arguments.effective:
+        fitted['effective'] = _describe(stated, properties, fits[1], _EFFECTIVE, outputs[1])
+        predicting['Effective constants, which are not for tuning'] = fitted['effective'].rows
+    scores = {label: score(description.vehicle, description.weather, flights, testing)
+              for label, description in fitted.items()}
+    scores['as stated'] = score(stated, properties, flights, testing)
+    scores[HELD] = score(None, {}, flights, testing)
 
-    fit, main = fits[0], fitted['fitted']
-    notes = [physical_caution, *_notes(fit, simulation, flights)]
+    notes = [physical_caution, *_notes(fits[0], simulation, flights)]
     verdict = against_holding('The fitted description', scores['fitted'].mean(),
                               scores[HELD].mean(), flights)
     closing = [verdict.text] if verdict.is_good else [verdict.text, _DRIFTS]
     warnings = [_WORSE_THAN_STATED] if _is_worse_than_stated(scores, [*fitted][-1]) else []
     scores_title = (f'Mean error after {arguments.horizon:g} s, on {len(testing):,} starts that '
                     'were held out of the fit')
-    delays = {"Delay from the rotors' speeds to the motion": delay_rows(flights, fit.delays)}
-    predicting = {'Effective constants, which are not for tuning': fitted['effective'].rows} if (
-        arguments.effective) else {}
+    delays = {"Delay from the rotors' speeds to the motion":
+              delay_rows(flights, fits[0].delays)}
     summary = Summary(
         f'Fit of {stated.name}',
         Verdict(verdict.is_good and not warnings, ' '.join([*closing, *warnings])), scores_title,
         scores, [*notes, *flights.notes], {'Constants': main.rows, **predicting}, delays)
     with whole(page, *outputs, overwrite=arguments.overwrite) as drafts:
-        for draft, each in zip(drafts[1:], fitted.values(), strict=True):
-            draft.write_text(each.text, encoding='utf-8')
+        for draft, description in zip(drafts[1:], fitted.values(), strict=True):
+            draft.write_text(description.text, encoding='utf-8')
         write_report(drafts[0], summary, main.vehicle, main.weather, flights)
-    tables = {**delays, **predicting, scores_title: score_rows(
-        {name: each.mean() for name, each in scores.items()}, flights)}
-    print(*table(main.rows), '', *notes,
-          *(line for title, rows in tables.items() for line in ('', title, *table(rows))), '',
-          *closing, f'The description is {outputs[0]}, and the report is {page}',
-          *(f'The best predictor is {path}' for path in outputs[1:]), sep='\n', flush=True)
-    print_remarks('warning', [*(each for each in main.vehicle.warnings
-                                if each not in stated.warnings), *warnings])
+
+    means = {name: errors.mean() for name, errors in scores.items()}
+    print(*table(main.rows), '', *notes, sep='\n')
+    for title, rows in {**delays, **predicting, scores_title: score_rows(means, flights)}.items():
+        print('', title, *table(rows), sep='\n')
+    print('', *closing, f'The description is {outputs[0]}, and the report is {page}', sep='\n')
+    if arguments.effective:
+        print(f'The best predictor is {arguments.effective}')
+    new = [warning for warning in main.vehicle.warnings if warning not in stated.warnings]
+    print_remarks('warning', [*new, *warnings])
     return 0
 
 

@@ -1,14 +1,16 @@
 """What `fit thrust` prints and draws for a propeller's tables."""
 
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drone_sim.cli.arguments import print_remarks
-from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.fit.stand.propeller_tables import PropellerFit
 from drone_sim.vehicle.parts.propeller import per_rpm2
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-def show_propeller(fit: PropellerFit, plot: Path) -> None:
+
+def print_propeller(fit: PropellerFit) -> None:
     print(f'{len(fit.static)} rows at rest, and {len(fit.moving)} in moving air:\n'
           f'  ct = {fit.ct:.4g}, and cp = {fit.cp:.4g}, at rest')
     attributes = [f'ct="{fit.ct:.4g}" cp="{fit.cp:.4g}"']
@@ -18,21 +20,22 @@ def show_propeller(fit: PropellerFit, plot: Path) -> None:
               f'{fit.diameter:.4g} m')
         attributes = [f'diameter="{fit.diameter:.4g}" kf_per_rpm2="{kf:.4g}" '
                       f'km_per_rpm2="{km:.4g}"']
+    missing = [] if fit.diameter else ['diameter']
     if len(fit.table):
-        attributes += [f'{name}_table="' + '  '.join(f'{row[0]:.3f} {row[column]:.4g}'
-                                                    for row in fit.table) + '"'
-                       for column, name in ((1, 'ct'), (2, 'cp'))]
-    beside = [*['diameter'] * (not fit.diameter), *['pitch'] * (not len(fit.table))]
-    print('In each <rotor>, or rotor macro' + f', beside its {" and ".join(beside)}' * bool(beside)
-          + ':', *attributes, sep='\n  ', flush=True)
+        for column, name in ((1, 'ct'), (2, 'cp')):
+            rows = '  '.join(f'{row[0]:.3f} {row[column]:.4g}' for row in fit.table)
+            attributes.append(f'{name}_table="{rows}"')
+    else:
+        missing.append('pitch')
+    beside = f', beside its {" and ".join(missing)}' if missing else ''
+    print(f'In each <rotor>, or rotor macro{beside}:', *attributes, sep='\n  ', flush=True)
     print_remarks('warning', fit.warnings)
-    _plot(plot, fit)
 
 
-def _plot(path: Path, fit: PropellerFit) -> None:
-    shown = [each for each in ((fit.static, 'rpm'), (fit.moving, 'advance ratio J'))
-             if len(each[0])]
-    figure = new_figure(path, 5.5 * len(shown), 4.2)
+def draw_propeller(figure: 'Figure', fit: PropellerFit) -> None:
+    panels = ((fit.static, 'rpm'), (fit.moving, 'advance ratio J'))
+    shown = [(rows, label) for rows, label in panels if len(rows)]
+    figure.set_size_inches(5.5 * len(shown), 4.2)
     for axes, (rows, label) in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown,
                                    strict=True):
         for column, name, value in ((1, 'ct', fit.ct), (2, 'cp', fit.cp)):
@@ -44,6 +47,4 @@ def _plot(path: Path, fit: PropellerFit) -> None:
                 axes.plot(fit.table[:, 0], fit.table[:, column], color=color)
         axes.axhline(0, color='0.5', linewidth=0.5)
         axes.set(xlabel=label, ylabel='coefficient')
-        axes.grid(alpha=0.3)
         axes.legend(loc='lower left')
-    save_figure(figure, path)

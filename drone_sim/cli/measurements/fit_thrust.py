@@ -3,19 +3,23 @@
 import argparse
 import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.measurements.fit_propeller import show_propeller
+from drone_sim.cli.measurements.fit_propeller import draw_propeller, print_propeller
 from drone_sim.cli.measurements.log_arguments import add_columns, chosen_hints
 from drone_sim.fit.stand.propeller_tables import fit_propeller, is_propeller_table
 from drone_sim.fit.stand.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import inputs
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,18 +37,24 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.rotors is not None:
         inputs.whole_number('--rotors', arguments.rotors, 1, MAX_ROTORS)
     if len(arguments.table) > 1 or is_propeller_table(arguments.table[0]):
-        show_propeller(fit_propeller(arguments.table), arguments.plot)
+        propeller = fit_propeller(arguments.table)
+        print_propeller(propeller)
+        figure = new_figure(arguments.plot)
+        draw_propeller(figure, propeller)
     else:
-        _show_stand(fit_stand(arguments.table[0], chosen_hints(arguments), arguments.rotors),
-                    arguments.plot)
+        stand = fit_stand(arguments.table[0], chosen_hints(arguments), arguments.rotors)
+        _print_stand(stand)
+        figure = new_figure(arguments.plot)
+        _draw_stand(figure, stand)
+    save_figure(figure, arguments.plot)
     print(f'The plot is in {arguments.plot}.')
     return 0
 
 
-def _show_stand(fit: StandFit, plot: Path) -> None:
-    print(f'{len(fit.thrust.rpm)} rows, taken as the thrust of '
-          + (f'{fit.rotors} rotors together' if fit.rotors > 1 else 'one rotor')
-          + '. For each rotor, ± one sigma:')
+def _print_stand(fit: StandFit) -> None:
+    rotors = f'{fit.rotors} rotors together' if fit.rotors > 1 else 'one rotor'
+    print(f'{len(fit.thrust.rpm)} rows, taken as the thrust of {rotors}. For each rotor, ± one '
+          'sigma:')
     attributes = {}
     for name, unit, law in (('kf', 'N', fit.thrust), ('km', 'N·m', fit.torque)):
         if law:
@@ -56,24 +66,24 @@ def _show_stand(fit: StandFit, plot: Path) -> None:
         for way, value, stddev in zip(('up', 'down'), fit.lag.constants, fit.lag.stddevs,
                                       strict=True):
             attributes[f'time_constant_{way}'] = value
-            print(f'  time constant {way} ' + ('is not determined, and is taken to be the same'
-                                               if math.isnan(stddev) else
-                                               f'= {value:.4g} ± {stddev:.2g} s'))
+            if math.isnan(stddev):
+                print(f'  time constant {way} is not determined, and is taken to be the same')
+            else:
+                print(f'  time constant {way} = {value:.4g} ± {stddev:.2g} s')
     print('In each <rotor>, or rotor macro:\n  '
           + ' '.join(f'{name}="{value:.4g}"' for name, value in attributes.items()), flush=True)
     print_remarks('warning', fit.warnings)
-    _plot(plot, fit)
 
 
-def _plot(path: Path, fit: StandFit) -> None:
-    def square_law(axes: Any, law: SquareLaw, label: str) -> None:
+def _draw_stand(figure: 'Figure', fit: StandFit) -> None:
+    def square_law(axes: 'Axes', law: SquareLaw, label: str) -> None:
         rpm = np.linspace(0, law.rpm.max(), 100)
         axes.plot(law.rpm, law.values, '.', color='0.5', label='measured')
         axes.plot(rpm, law.constant * rpm**2, label=f'fitted, R² = {law.r_squared:.3f}')
         axes.set(xlabel='rpm', ylabel=label)
 
     count = 1 + bool(fit.torque) + bool(fit.lag)
-    figure = new_figure(path, 5.5 * count, 4.2)
+    figure.set_size_inches(5.5 * count, 4.2)
     panels = figure.subplots(1, count, squeeze=False)[0]
     square_law(panels[0], fit.thrust, 'thrust of one rotor, N')
     if fit.torque:
@@ -83,6 +93,4 @@ def _plot(path: Path, fit: StandFit) -> None:
         panels[-1].plot(fit.lag.times, fit.lag.modelled, label='fitted')
         panels[-1].set(xlabel='time, s', ylabel='rpm')
     for axes in panels:
-        axes.grid(alpha=0.3)
         axes.legend(loc='upper left')
-    save_figure(figure, path)

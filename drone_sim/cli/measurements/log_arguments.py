@@ -5,7 +5,7 @@ from pathlib import Path
 
 from drone_sim.cli.arguments import numbers_by_name, pairs, print_remarks, print_warnings
 from drone_sim.cli.progress import Progress
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.describe import described
 from drone_sim.logs.flights import Flights, read_flights
 from drone_sim.logs.units import Hints
@@ -66,6 +66,7 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
     paths = [Path(word) for word in arguments.logs if ':=' not in word]
     if not paths:
         raise InputError('No log is named; give one after the vehicle.')
+    import_extra('scipy', 'fit')
     properties = numbers_by_name(arguments.set)
     simulation = Simulation(vehicle)
     simulation.update(properties)

@@ -4,7 +4,7 @@ import argparse
 import contextlib
 from pathlib import Path
 
-from drone_sim.cli.live import add_view, open_view
+from drone_sim.cli.live import add_view, open_view, require_view
 from drone_sim.cli.progress import Progress
 from drone_sim.cli.scenarios.scenario_arguments import add_scenario, chosen_scenario
 from drone_sim.display import LiveView
@@ -26,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.row is None and (arguments.vary or arguments.runs):
         raise InputError('--vary and --runs describe a sweep; add --row, or use drone-sim sweep.')
+    if arguments.view:
+        require_view()
     scenario = chosen_scenario(arguments)
     view: LiveView | None = None
 

@@ -48,10 +48,11 @@ def _number(text: str, valid: Range) -> float:
     return value
 
 
-def _add_option(parser: Any, name: str, **options: Any) -> None:
+def _option(name: str) -> dict[str, Any]:
+    """The keywords of argparse's add_argument."""
     count, valid, meaning = _OPTIONS[name]
-    parser.add_argument(f'--{name.replace("_", "-")}', type=lambda text: _number(text, valid),
-                        nargs=count if count > 1 else None, metavar='N', help=meaning, **options)
+    return {'type': lambda text: _number(text, valid), 'nargs': count if count > 1 else None,
+            'metavar': 'N', 'help': meaning}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,42 +63,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         # Before Python 3.13, argparse takes -1e-2 for an option.
         options._negative_number_matcher = re.compile(r'-\.?\d')
         amount = options.add_mutually_exclusive_group(required=True)
-        _add_option(amount, 'mass')
-        _add_option(amount, 'density')
+        amount.add_argument('--mass', **_option('mass'))
+        amount.add_argument('--density', **_option('density'))
         if name == 'mesh':
             options.add_argument('file', type=Path, metavar='FILE')
             options.add_argument('--scale', type=_scale, default=[1.0], metavar='N',
                                  help='0.001 for mm; or one for each axis, as in "1 1 2"')
             options.add_argument('--hull', action='store_true', help='use the convex hull')
         for dimension, required in _dimensions(name).items():
-            _add_option(options, dimension, required=required, default=0)
+            options.add_argument(f'--{dimension.replace("_", "-")}', required=required, default=0,
+                                 **_option(dimension))
         for place in ('xyz', 'rpy'):
-            _add_option(options, place, default=[0, 0, 0])
+            options.add_argument(f'--{place}', default=[0, 0, 0], **_option(place))
 
 
 def _dimensions(solid: str) -> dict[str, bool]:
     """Whether each is required."""
     parameters = inspect.signature(SOLIDS[solid]).parameters if solid in SOLIDS else {}
-    return {name: each.default is each.empty for name, each in parameters.items()}
+    return {name: size.default is size.empty for name, size in parameters.items()}
 
 
 def run(arguments: argparse.Namespace) -> int:
-    given = vars(arguments) if arguments.solid else _ask()
+    given = arguments if arguments.solid else _ask()
     warnings: list[str] = []
-    if given['solid'] == 'mesh':
-        solid = mesh_solid(given['file'], given['scale'], given['hull'], warnings)
+    if given.solid == 'mesh':
+        solid = mesh_solid(given.file, given.scale, given.hull, warnings)
     else:
-        solid = SOLIDS[given['solid']](**{name: given[name]
-                                          for name in _dimensions(given['solid'])})
+        solid = SOLIDS[given.solid](**{name: getattr(given, name)
+                                       for name in _dimensions(given.solid)})
     if (size := np.sqrt(6 * solid.shape.inertia.max())) > 10:
-        remedy = 'add --scale 0.001' if given['solid'] == 'mesh' else 'give it in metres'
+        remedy = 'add --scale 0.001' if given.solid == 'mesh' else 'give it in metres'
         warnings.append(f'It is about {size:.3g} m across; if that is millimetres, {remedy}.')
     print_remarks('warning', warnings)
-    mass = given['mass'] or given['density'] * solid.volume
+    mass = given.mass or given.density * solid.volume
     if mass == 0:
         raise InputError('It has no volume, so a density gives no mass; give --mass.')
-    warn_of_degrees('--rpy', given.get('rpy', []))
-    xyz, rpy = (np.array(given.get(name, [0, 0, 0]), dtype=float) for name in ('xyz', 'rpy'))
+    warn_of_degrees('--rpy', given.rpy)
+    xyz, rpy = np.array([given.xyz, given.rpy], float)
     print(_inertial(solid.weighing(mass).moved(Pose(rotation_from_rpy(rpy), xyz))))
     return 0
 
@@ -123,13 +125,13 @@ def _inertial(body: MassProperties) -> str:
         '</inertial>'])
 
 
-def _ask() -> dict[str, Any]:
+def _ask() -> argparse.Namespace:
     if not sys.stdin.isatty():
         raise InputError(f'Name a solid: {", ".join(SOLIDS)} or mesh. For example: '
                          'drone-sim inertia box --mass 1 --size 0.05 0.05 0.05')
     while (solid := _answer(f'Which solid ({", ".join(SOLIDS)})').lower()) not in SOLIDS:
         print(suggest(solid, SOLIDS), file=sys.stderr)
-    given: dict[str, Any] = {'solid': solid}
+    given = argparse.Namespace(solid=solid, xyz=[0, 0, 0], rpy=[0, 0, 0])
     for name in ('mass', *_dimensions(solid)):
         count, valid, meaning = _OPTIONS[name]
         while name not in given:
@@ -139,9 +141,10 @@ def _ask() -> dict[str, Any]:
                 print(error, file=sys.stderr)
                 continue
             if len(values) == count:
-                given[name] = values if count > 1 else values[0]
+                setattr(given, name, values if count > 1 else values[0])
             else:
-                print(f'That takes {count} number{"s" * (count > 1)}.', file=sys.stderr)
+                print('That takes 1 number.' if count == 1 else f'That takes {count} numbers.',
+                      file=sys.stderr)
     return given
 
 

@@ -4,17 +4,19 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import Any
 
-from drone_sim.analysis.linear_model import linearize
-from drone_sim.analysis.performance import performance
-from drone_sim.analysis.polar import polar_of
+import numpy as np
+
+from drone_sim.analysis.linear_model import LinearModel, linearize
+from drone_sim.analysis.performance import Performance, performance
+from drone_sim.analysis.polar import Polar, polar_of
 from drone_sim.cli.arguments import add_vehicle, print_warnings
+from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.cli.vehicles import info_performance, info_wings
-from drone_sim.cli.vehicles.vehicle_plot import save_vehicle_plot
+from drone_sim.cli.vehicles.vehicle_plot import draw_vehicle
 from drone_sim.errors import InputError
 from drone_sim.quantity import STEP_RANGE
-from drone_sim.vehicle import Vehicle, summary
+from drone_sim.vehicle import summary
 from drone_sim.vehicle.loader import inspect_vehicle, parse_mappings
 from drone_sim.vehicle.starter import starter
 
@@ -40,20 +42,22 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError('--urdf prints nothing else; leave out --linearize.')
     if arguments.airspeed is not None and not arguments.linearize:
         raise InputError('--airspeed is that of the linear model; add --linearize.')
+    figure = new_figure(arguments.plot) if arguments.plot else None
     vehicle = inspect_vehicle(arguments.vehicle, parse_mappings(arguments.xacro_args))
-    linear = _linear_model(vehicle, arguments.airspeed or 0) if arguments.linearize else {}
+    linear = linearize(vehicle, arguments.airspeed or 0) if arguments.linearize else None
     figures, polar = performance(vehicle), polar_of(vehicle)
     vehicle = info_performance.with_battery_warning(vehicle, figures)
-    if arguments.plot:
-        save_vehicle_plot(arguments.plot, vehicle, figures)
+    if figure:
+        draw_vehicle(figure, vehicle, figures)
+        save_figure(figure, arguments.plot)
         print(f'The plot is in {arguments.plot}.', file=sys.stderr)
     if arguments.urdf:
         print(vehicle.urdf.encode('ascii', 'xmlcharrefreplace').decode())
         print_warnings(vehicle)
     elif arguments.json:
-        print(json.dumps(summary.as_json(vehicle, arguments.dt)
-                         | info_performance.as_json(figures) | info_wings.as_json(polar) | linear,
-                         indent=2))
+        report = summary.as_json(vehicle, arguments.dt)
+        report |= {'performance': _as_json(figures), 'wing_borne': _as_json(polar)}
+        print(json.dumps(report | _linear_as_json(linear) if linear else report, indent=2))
     else:
         print(summary.as_text(vehicle, arguments.dt))
         if figures:
@@ -71,25 +75,30 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _linear_model(vehicle: Vehicle, airspeed: float) -> dict[str, Any]:
-    model = linearize(vehicle, airspeed)
+def _as_json(figures: Performance | Polar | None) -> dict[str, object] | None:
+    if figures is None:
+        return None
+    return {name: value.tolist() if isinstance(value, np.ndarray)
+            else value and summary.finite_or_none(value) for name, value in vars(figures).items()}
+
+
+def _linear_as_json(model: LinearModel) -> dict[str, object]:
     return {'states': model.states, 'inputs': model.inputs, 'trim_state': model.state.tolist(),
             'trim_inputs': [*model.rpm.tolist(), *model.servo_angles.tolist()],
             'A': model.a.tolist(), 'B': model.b.tolist()}
 
 
-def _print_linear_model(linear: dict[str, Any]) -> None:
-    velocity, attitude = (
-        ' '.join(f'{round(value, 4) + 0.0:g}' for value in linear['trim_state'][first:first + 3])
-        for first in (3, 6))
-    print(f'\nAt a velocity of {velocity} m/s and an attitude of {attitude} rad,\n'
-          if any(linear['trim_state'][3:6]) else '\nAt hover, ', end='')
-    print('dx/dt = A·x + B·u, where u is the actual rpm'
-          + ' and angles' * ('servo.0.angle' in linear['inputs']) + ' less '
-          + ' '.join(f'{value:.{4 if "servo" in name else 2}f}' for name, value in zip(
-              linear['inputs'], linear['trim_inputs'], strict=True)))
+def _print_linear_model(model: LinearModel) -> None:
+    where = 'At hover, '
+    if model.state[3:6].any():
+        velocity, attitude = (' '.join(f'{round(value, 4) + 0.0:g}' for value in part.tolist())
+                              for part in (model.state[3:6], model.state[6:9]))
+        where = f'At a velocity of {velocity} m/s and an attitude of {attitude} rad,\n'
+    inputs = 'rpm and angles' if len(model.servo_angles) else 'rpm'
+    print(f'\n{where}dx/dt = A·x + B·u, where u is the actual {inputs} less',
+          *(f'{rpm:.2f}' for rpm in model.rpm), *(f'{angle:.4f}' for angle in model.servo_angles))
     short = ['x', 'y', 'z', 'vx', 'vy', 'vz', 'roll', 'pitch', 'yaw', 'wx', 'wy', 'wz']
-    for matrix, columns in (('A', short), ('B', linear['inputs'])):
-        print('', *summary.table([(matrix, *columns), *(
-            (name, *(f'{value:.6g}' for value in row))
-            for name, row in zip(linear['states'], linear[matrix], strict=True))]), sep='\n')
+    for title, matrix, columns in (('A', model.a, short), ('B', model.b, model.inputs)):
+        rows = [(name, *(f'{value:.6g}' for value in row))
+                for name, row in zip(model.states, matrix, strict=True)]
+        print('', *summary.table([(title, *columns), *rows]), sep='\n')

@@ -22,10 +22,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f'No property\'s name holds "{arguments.match}". '
                          + suggest(arguments.match, known))
     if arguments.json:
-        print(json.dumps([{'name': each.name, 'unit': each.unit, 'meaning': each.meaning,
-                           'valid': each.valid and str(each.valid)} for each in found], indent=2))
+        print(json.dumps([{'name': item.name, 'unit': item.unit, 'meaning': item.meaning,
+                           'valid': item.valid and str(item.valid)} for item in found], indent=2))
     else:
         print(*table([('name', 'unit', 'can be set to', 'meaning'),
-                      *((each.name, each.unit, str(each.valid or 'read-only'), each.meaning)
-                        for each in found)]), sep='\n')
+                      *((item.name, item.unit, str(item.valid or 'read-only'), item.meaning)
+                        for item in found)]), sep='\n')
     return 0

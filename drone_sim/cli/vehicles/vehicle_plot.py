@@ -1,20 +1,23 @@
 """A vehicle from above and from the side, and the power that it takes at each speed."""
 
-from pathlib import Path
-from typing import Any
+import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drone_sim.analysis.performance import Performance
-from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.cli.vehicles.info_performance import power_source
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Rotor, Vehicle
 from drone_sim.vehicle.geometry.drawing import SPIN_COLORS, rim_of
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-def save_vehicle_plot(path: Path, vehicle: Vehicle, figures: Performance | None) -> None:
-    figure = new_figure(path, *((16, 5.8) if figures else (12, 6.6)))
+
+def draw_vehicle(figure: 'Figure', vehicle: Vehicle, figures: Performance | None) -> None:
+    figure.set_size_inches((16, 5.8) if figures else (12, 6.6))
     figure.suptitle(f'{vehicle.name}, {vehicle.mass:.4g} kg', parse_math=False)
     above, side, *rest = figure.subplots(1, 3 if figures else 2)
     if figures:
@@ -27,30 +30,33 @@ def save_vehicle_plot(path: Path, vehicle: Vehicle, figures: Performance | None)
                                        (side, [0, 2], 'From the right, nose to the right', 'xz')):
         axes.plot(*vehicle.contact_points[:, shown].T, '.', color='0.6', label='contact points')
         _draw_surfaces(axes, vehicle, shown)
-        names: dict[tuple[float, ...], list[str]] = {}
-        for index, rotor in enumerate(vehicle.rotors):
-            below = np.array([rotor.position[0], floor])
-            place = rotor.position[shown] if axes is above else below
-            sharing = names.setdefault(next(
-                (spot for spot in names if np.hypot(*(spot - place / size)) < 0.1),
-                tuple(place / size)), [])
-            _draw_rotor(axes, rotor, shown, size, shrink=0.82**len(sharing) if axes is above
-                        else 0)
-            sharing.append(f'{index} {rotor.spin}')
-        for spot, texts in names.items():
-            axes.annotate('\n'.join(texts), size * np.array(spot), (0, -7), weight='bold',
-                          textcoords='offset points', ha='center', va='top')
+        _draw_rotors(axes, vehicle, shown, size, None if axes is above else floor)
         axes.plot(0, 0, '+', color='black', markersize=14, label='origin')
         axes.plot(*vehicle.center_of_mass[shown], 'o', color='#d02a20', label='centre of mass')
         axes.set(title=title, xlabel=f'{labels[0]}, m', ylabel=f'{labels[1]}, m', aspect='equal',
                  xlim=(-1.4 * size, 1.4 * size), ylim=(-1.4 * size, 1.4 * size))
-        axes.grid(alpha=0.25)
     above.invert_xaxis()
     side.legend(loc='upper right')
-    save_figure(figure, path)
 
 
-def _draw_surfaces(axes: Any, vehicle: Vehicle, shown: list[int]) -> None:
+def _draw_rotors(
+    axes: 'Axes', vehicle: Vehicle, shown: list[int], size: float, floor: float | None,
+) -> None:
+    """Each is named at its hub or, from the side, on the floor. Near ones share a label."""
+    labels: dict[tuple[float, float], list[str]] = {}
+    for index, rotor in enumerate(vehicle.rotors):
+        x, y = rotor.position[shown]
+        place = (x, y if floor is None else floor)
+        place = next((spot for spot in labels if math.dist(spot, place) < 0.1 * size), place)
+        sharing = labels.setdefault(place, [])
+        _draw_rotor(axes, rotor, shown, size, shrink=0.82**len(sharing) if floor is None else 0)
+        sharing.append(f'{index} {rotor.spin}')
+    for place, lines in labels.items():
+        axes.annotate('\n'.join(lines), place, (0, -7), weight='bold', textcoords='offset points',
+                      ha='center', va='top')
+
+
+def _draw_surfaces(axes: 'Axes', vehicle: Vehicle, shown: list[int]) -> None:
     """Each is marked where its force acts, with a line along the way that it lifts."""
     for index, surface in enumerate(vehicle.wings.surfaces):
         line = surface.position + np.outer([0, 0.5 * surface.area**0.5], surface.upward)
@@ -58,7 +64,7 @@ def _draw_surfaces(axes: Any, vehicle: Vehicle, shown: list[int]) -> None:
                   label=None if index else 'lifting surfaces')
 
 
-def _draw_power(axes: Any, vehicle: Vehicle, figures: Performance) -> None:
+def _draw_power(axes: 'Axes', vehicle: Vehicle, figures: Performance) -> None:
     axes.plot(figures.speeds, figures.powers)
     for label, speed, style in (('best range', figures.best_range_speed, ':'),
                                 ('top speed', figures.top_speed, '--')):
@@ -67,13 +73,12 @@ def _draw_power(axes: Any, vehicle: Vehicle, figures: Performance) -> None:
             axes.legend(loc='upper left')
     axes.set(title='Power in level flight, estimated', xlabel='speed, m/s', xlim=(0, None),
              ylabel=f'W {power_source(vehicle)}', ylim=(0, 1.1 * figures.powers.max() or 1))
-    axes.grid(alpha=0.25)
 
 
-def _draw_rotor(axes: Any, rotor: Rotor, shown: list[int], size: float, shrink: float) -> None:
+def _draw_rotor(axes: 'Axes', rotor: Rotor, shown: list[int], size: float, shrink: float) -> None:
     """With a `shrink`, an arrow on the disc shows the spin. Without, one shows the thrust."""
     def arrow(start: Array, end: Array) -> None:
-        axes.annotate('', end[shown], start[shown], arrowprops={
+        axes.annotate('', tuple(end[shown]), tuple(start[shown]), arrowprops={
             'arrowstyle': '-|>', 'color': color, 'mutation_scale': 20, 'shrinkA': 0, 'shrinkB': 0})
 
     color = SPIN_COLORS[rotor.spin]
@@ -81,6 +86,8 @@ def _draw_rotor(axes: Any, rotor: Rotor, shown: list[int], size: float, shrink: 
     axes.plot(*np.array([np.zeros(3), rotor.position])[:, shown].T, color='0.75', zorder=1)
     axes.plot(*rim[:, shown].T, color=color)
     axes.plot(*rotor.position[shown], 'o', color=color, markersize=4)
-    for start, end in ((rim[0], rim[2]), (rim[30], rim[32])) if shrink else (
-            (rotor.position, rotor.position + 0.3 * size * rotor.axis),):
-        arrow(start, end)
+    if shrink:
+        arrow(rim[0], rim[2])
+        arrow(rim[30], rim[32])
+    else:
+        arrow(rotor.position, rotor.position + 0.3 * size * rotor.axis)
