@@ -42,7 +42,7 @@ test: setup-test
 test-oldest: export XDG_DATA_HOME := $(CURDIR)/.venv-oldest/share
 test-oldest: .venv-oldest/.ready
 	.venv-oldest/bin/drone-sim setup-numba
-	.venv-oldest/bin/python -c 'from drone_sim.kernel.native import *; assert find_numba()'
+	.venv-oldest/bin/python -c 'from drone_sim.kernel.native import *; assert can_compile()'
 	.venv-oldest/bin/python -c 'import mcap, pymavlink, pyulog, rosbags'
 	env -u DRONE_SIM_TEST_ALL .venv-oldest/bin/python -m pytest \
 		test/files test/kernel/test_kernel.py test/kernel/test_layout.py test/vehicle test/physics test/control/test_flight_control.py test/scenario \
@@ -60,7 +60,7 @@ test-oldest: .venv-oldest/.ready
 
 soak: $(VENV)/.ready-to-test
 	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py \
-		test/kernel/test_fusing.py
+		test/simulation/test_specialising.py
 
 # The references are written afresh, and a link that leads nowhere fails the build.
 docs: $(VENV)/.ready-for-docs

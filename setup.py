@@ -46,7 +46,6 @@ setup(
     install_requires=[
         'beautifulsoup4>=4.10', 'filelock>=3.6', 'numpy>=1.21', 'plotly>=5.4', 'PyYAML',
         'tqdm>=4.57', 'xacro>=2.1,<2.3', PACKAGES['COMPILER'],
-        'numba>=0.57,!=0.58.0',
     ],
     extras_require={**EXTRAS, 'docs': DOCS, 'test': TEST},
     entry_points={

@@ -195,7 +195,7 @@ def main() -> None:
     stalls = np.median([spawn_stall() for _ in range(ROUNDS)], axis=0)
     rows.append(("Longest gap in a flying vehicle's odometry while 20 more are spawned, and "
                  'without them, ms', f'{1000 * stalls[1]:.0f}, {1000 * stalls[0]:.0f}', '', ''))
-    os.environ['NUMBA_DISABLE_JIT'] = '1'
+    os.environ['DRONE_SIM_UNCOMPILED'] = '1'
     uncompiled = median([free_run(simulator(**HOVER)) for _ in range(ROUNDS)])
     rows.append(('250 Hz, uncompiled: real-time factor, share of a core',
                  f'{uncompiled["pace"]:.3f}, {uncompiled["cpu"]:.0%}', '', ''))

@@ -56,16 +56,15 @@ def test_nothing_reaches_into_the_private_attributes_of_another_object():
 def test_importing_and_loading_need_nothing_heavy():
     loaded = run_python('-c', 'import sys; from drone_sim import *; load_vehicle("f450");'
                               'print(*sys.modules)').stdout.split()
-    assert 'xacro' in loaded and not {'rclpy', 'numba', 'matplotlib', 'scipy'} & set(loaded)
+    assert 'xacro' in loaded and not {'rclpy', 'llvmlite', 'matplotlib', 'scipy'} & set(loaded)
 
 
 def test_the_manifest_declares_all_that_is_imported():
     declared = {tag.text for tag in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
-    # numba and its llvmlite come from drone-sim setup-numba, and the others are optional.
+    # llvmlite comes from drone-sim setup, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
-        *sys.stdlib_module_names, 'drone_sim', 'numba', 'llvmlite', 'actuator_msgs', 'gymnasium',
+        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs', 'gymnasium',
         'simulation_interfaces', 'pymavlink', 'viser', 'websockets', 'msgspec'}
-    assert 'python3-numba' not in declared
     assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
 
 
@@ -123,7 +122,7 @@ def test_pip_installs_it_with_its_data_and_it_flies(copy, tmp_path, domain, sour
     for words in (flight, 'demo --real-time-factor 10')[:1 + (source == 'wheel')]:
         result = run_python(tmp_path / 'prefix' / 'bin' / 'drone-sim', *words.split(),
                             cwd=tmp_path,
-                            env=environment | {'NUMBA_DISABLE_JIT': '1'})
+                            env=environment | {'DRONE_SIM_UNCOMPILED': '1'})
         assert result.returncode == 0, result.stdout + result.stderr
     assert (tmp_path / 'out' / 'report.html').is_file()
 

@@ -12,9 +12,10 @@ from drone_sim.errors import InputError
 from drone_sim.export.free_flight import NO_CONTACT
 from drone_sim.export.traced_vehicle import TracedVehicle
 from drone_sim.kernel.lanes import Real
+from drone_sim.kernel.layout import Row
 from drone_sim.kernel.symbols import INPUT, Graph, Symbol, ancestors, is_same
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.kernel.traced import EVERY_LANE, Row, row_of
+from drone_sim.kernel.traced import EVERY_LANE, row_of
 from drone_sim.kernel.vectors import (
     normalized,
     point_position,

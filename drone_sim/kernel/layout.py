@@ -11,11 +11,18 @@ import hashlib
 import itertools
 from collections.abc import Collection, Mapping
 
-FIRST, STRIDE, CURRENT, STRIDED = range(4)
+import numpy as np
+from numpy.typing import NDArray
+
+DIRECTORY_ROWS = 4
+FIRST, STRIDE, CURRENT, STRIDED = range(DIRECTORY_ROWS)
 # The first slot holds the number of the tile in hand.
 NUMBER_SLOT, COUNT_SLOT, DT_SLOT = range(3)
 # A place is one row of a field: the field's slot, plus the row shifted by this many bits.
 ROW_SHIFT = 16
+ANY_FIELD = '*'  # the name of a field that is found by its place
+
+Row = tuple[str, int]  # one number of a field, counted through all its parts
 
 
 class Layout:
@@ -41,7 +48,20 @@ class Layout:
         self.slots = dict(zip(self.fields, itertools.count(self.first_slot))) | dict(
             zip(tables, itertools.count(self.first_slot + len(fields), 2)))
         self.size = self.first_slot + len(fields) + 2 * len(tables)
-        self.digest = hashlib.sha256(repr((self.fields, parts, tables)).encode()).hexdigest()[:12]
+        described = self.fields, parts, tables, sorted(self.hidden), self.workspaces
+        self._digest = hashlib.sha256(repr(described).encode()).hexdigest()
+
+    def __repr__(self) -> str:
+        """Layouts with the same text share their compiled code."""
+        return f'Layout({self._digest})'
+
+
+def take_tile(directory: NDArray[np.int64], number: int) -> None:
+    """Kernel code, which `tiles[number]` runs: bring the row of the tile in hand up to date."""
+    if directory[CURRENT, NUMBER_SLOT] != number:
+        for place in range(1, directory[STRIDED, 0] + 1):
+            slot = directory[STRIDED, place]
+            directory[CURRENT, slot] = directory[FIRST, slot] + number * directory[STRIDE, slot]
 
 
 def part_of(field: str) -> str:

@@ -1,72 +1,75 @@
-"""Compiling kernel functions with numba."""
+"""Kernel code as machine code: from this process's memory, from the cache, or else compiled now.
 
-import contextlib
+Without llvmlite, each function here hands back what it was given, to run as plain Python.
+"""
+
 import functools
-import gc
+import hashlib
+import json
+import linecache
 import os
 import sys
-import sysconfig
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from drone_sim.errors import warn
-from drone_sim.interrupts import interrupts_held
-from drone_sim.kernel.cache import cache_folder, is_empty
-from drone_sim.kernel.lanes import KERNEL_FUNCTIONS
+from drone_sim.errors import install_hint, warn
+from drone_sim.kernel import cache
+from drone_sim.kernel.compiler.request import ArrayType, Call, Facts, Parameter, Target
+from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
 
-# Kernels allocate nothing, and reference counts would only slow them.
-_OPTIONS = {'_nrt': False, 'error_model': 'numpy'}
-OLDEST_NUMBA = (0, 57)
-
-NUMBA_REMEDY = ('Run "drone-sim setup-numba" once (in a ROS workspace, "ros2 run drone_sim '
-                'drone-sim setup-numba"), and leave NUMBA_DISABLE_JIT unset.')
-
 _Result = TypeVar('_Result')
+_OLDEST_LLVMLITE = (0, 45)
 _lock = threading.RLock()
 
 
-def own_numba_folder() -> Path:
-    """Where `drone-sim setup-numba` puts a numba that suits this Python and this numpy."""
-    data = os.environ.get('XDG_DATA_HOME') or os.path.expanduser('~/.local/share')
-    return Path(data, 'drone_sim', f'{sysconfig.get_config_var("SOABI")}-numpy-{np.__version__}')
+class Compiled(NamedTuple):
+    """With the fields and tables that it may touch. One that is found by place is ANY_FIELD."""
+
+    address: int
+    reads: frozenset[str]
+    writes: frozenset[str]
+    is_exact: bool  # It calls nothing of the C library's, whose last bits differ from numpy's.
 
 
-@contextlib.contextmanager
-def _without_collections() -> Iterator[None]:
-    """numba makes millions of objects, and the garbage collector would go through them often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+_loaded: dict[str, Compiled] = {}
 
 
 @functools.cache
-def find_numba() -> Any:
-    """Return numba, or None, with one warning, if the kernel has to run as plain Python."""
-    if os.path.isdir(own := own_numba_folder()) and 'numba' not in sys.modules:
-        sys.path.insert(0, str(own))
+def _machine() -> ModuleType | None:
+    slower = 'The physics runs uncompiled, about a thousand times slower'
+    if os.environ.get('DRONE_SIM_UNCOMPILED', '0') not in ('', '0'):
+        warn(f'{slower}, since DRONE_SIM_UNCOMPILED is set.')
+        return None
     try:
-        with _without_collections():
-            import numba
-    except (ImportError, OSError, SystemError) as error:  # The last two, if it is mismatched.
-        reason = str(error)
-    else:
-        if numba.version_info.short >= OLDEST_NUMBA and not numba.config.DISABLE_JIT:
-            import drone_sim.kernel.fields  # noqa: F401
-            return numba
-        reason = f'numba {numba.__version__} is switched off or too old'
-    warn(f'The physics runs uncompiled, about a thousand times slower: {reason}. {NUMBA_REMEDY}')
-    return None
+        import llvmlite
+        if tuple(map(int, llvmlite.__version__.split('.')[:2])) < _OLDEST_LLVMLITE:
+            raise ImportError(f'version {llvmlite.__version__} is too old')
+        from drone_sim.kernel import machine
+    except (ImportError, OSError) as error:
+        warn(f'{slower}, since it has no llvmlite ({error}). {install_hint()}')
+        return None
+    return machine
+
+
+def can_compile() -> bool:
+    """If not, the first call warns."""
+    return _machine() is not None
+
+
+def target(count: int = 0) -> Target:
+    """For this many vehicles, or for any number. A lone one is quicker without vectors."""
+    machine = _machine()
+    if machine is None:
+        return Target(1, False)
+    return Target(1 if count == 1 else machine.PACK, machine.HAS_FMA)
 
 
 class _Address(int):
@@ -77,79 +80,123 @@ class _Address(int):
 
 def for_kernel(tiles: Tiles) -> Any:
     """The tiles as the argument of an entry point."""
-    if find_numba() is None:
+    if not can_compile():
         return PythonTiles(tiles)
     address = _Address(tiles.directory.ctypes.data)
     address.tiles = tiles
     return address
 
 
-@functools.cache
-def model_address(model: Callable[..., None], layout: Layout) -> int:
-    """Compile `model(tile, stage)` by itself, so that a model that is off is never compiled."""
-    numba = find_numba()
-    from drone_sim.kernel.fields import TileType
-    signature = TileType(layout), numba.int64
-    # Only compiled code calls it, in numba's own way, so it needs none of numba's wrappers.
-    compiled = _compile(model, signature, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+def entry_point(function: Callable[..., _Result], *examples: Any,
+                fma: bool = True) -> Callable[..., _Result]:
+    """Compile for arguments like these, with arrays in C order. No index is checked.
 
-
-def entry_point(function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
-    """Compile for arguments like these, with arrays in C order. For speed, no call is checked."""
-    if find_numba() is None:
+    Without `fma`, it gives the same bits as it does when numpy runs it.
+    """
+    machine = _machine()
+    if machine is None:
         return function
-    signature = tuple(map(_type_of, examples))
-    return _compile(function, signature, nogil=True, no_cfunc_wrapper=True).entry_point
+    chosen = target() if fma else Target(target().pack, False, is_like_numpy=True)
+    compiled = _get('entry_point', chosen, [function], function, tuple(map(_type_of, examples)))
+    return machine.builtin(compiled.address, function.__name__)
 
 
-def _type_of(example: Any) -> Any:
-    from drone_sim.kernel.fields import TilesType
+def _type_of(example: Any) -> Parameter:
     if isinstance(example, _Address):
-        return TilesType(example.tiles.layout)
+        return example.tiles.layout
     if isinstance(example, np.ndarray):
-        assert example.flags.c_contiguous
-        return find_numba().types.Array(find_numba().from_dtype(example.dtype), example.ndim, 'C')
-    return find_numba().typeof(example)
+        return ArrayType(example.dtype.name, example.ndim)
+    if isinstance(example, bool | np.bool_):
+        return bool
+    return int if isinstance(example, int | np.integer) else float
+
+
+def model(function: Callable[..., None], layout: Layout, writable: frozenset[str] | None = None,
+          count: int = 0) -> Compiled:
+    """`function(tile, phase)` by itself, for any vehicle. Without llvmlite it is only checked."""
+    return _get('model', target(count), [function], function, layout, writable)
+
+
+def model_address(function: Callable[..., None], layout: Layout) -> Any:
+    """What `run_model` takes."""
+    return model(function, layout).address if can_compile() else function
+
+
+def fused(calls: Sequence[Call], layout: Layout, facts: Facts, unread: frozenset[str], count: int,
+          may_compile: bool) -> Compiled | None:
+    """The calls as one model, specialised to the facts. None, if that would have to compile."""
+    functions = list(dict.fromkeys(function for function, _ in calls))
+    arguments = tuple(calls), layout, facts, unread
+    if may_compile or _is_stored(_key('fused', target(count), functions, arguments)):
+        return _get('fused', target(count), functions, *arguments)
+    return None
+
+
+def accesses(function: Callable[..., object], layout: Layout) -> Compiled:
+    """Of kernel code whose arguments are all tiles. It is not made into machine code."""
+    return _get('of_tiles', Target(1, False), [function], function, layout)
+
+
+def function_from_source(text: str, name: str, namespace: Mapping[str, Any]) -> Any:
+    """The function `name` that the text defines. The compiler can read its source."""
+    path = f'<generated {hashlib.sha256(text.encode()).hexdigest()[:16]}>'
+    linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
+    names = {**namespace, '__name__': 'generated'}
+    exec(compile(text, path, 'exec'), names)
+    return names[name]
 
 
 @functools.cache
-def _compile(function: Callable[..., Any], signature: Any, **options: bool) -> Any:
-    numba, name = find_numba(), f'{function.__module__}.{function.__name__}'
-    from drone_sim.kernel.stored import StoredCode
-
-    def compiled(cache: bool) -> Any:
-        return numba.njit(signature, cache=cache, **_OPTIONS, **options)(function).overloads[
-            signature]
-
-    # KeyboardInterrupt would be lost in LLVM's callbacks.
-    with _lock, interrupts_held(), _without_collections(), (
-            cache_folder(name, numba.__version__)) as folder:
-        while KERNEL_FUNCTIONS:
-            helper, inline = KERNEL_FUNCTIONS.pop()
-            body = getattr(helper, '__wrapped__', helper)
-            numba.extending.overload(helper, {'forceinline': inline, **_OPTIONS}, strict=False)(
-                _giving(body))
-        if is_empty(folder):
-            _announce(folder is not None)
-        # numba reads the folder when it wraps a function, so users' own code is not affected.
-        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            if folder is not None:
-                with contextlib.suppress(OSError, RuntimeError):  # such as a full disk
-                    return StoredCode(function).load(signature) or compiled(cache=True)
-            return compiled(cache=False)
-        finally:
-            numba.config.CACHE_DIR = previous
+def _compiler_digest() -> str:
+    here = Path(__file__).parent
+    paths = [*sorted(here.glob('compiler/*.py')),
+             *(here / f'{name}.py' for name in ('lanes', 'layout', 'machine', 'native'))]
+    digest = hashlib.sha256(b''.join(path.read_bytes() for path in paths)).hexdigest()
+    return f'{digest} {sys.version} {getattr(_machine(), "IDENTITY", "")}'
 
 
-def _giving(body: Any) -> Any:
-    return lambda *_: body
+def _key(unit: str, chosen: Target, functions: Sequence[Callable[..., object]],
+         arguments: Sequence[object]) -> str:
+    def spelt(thing: object) -> object:
+        if thing in functions:
+            return functions.index(thing)
+        if type(thing) is frozenset:
+            return sorted(thing)
+        return [spelt(part) for part in thing] if type(thing) is tuple else thing
+
+    parts = (_compiler_digest(), unit, chosen, [*map(fingerprint, functions)], spelt(arguments))
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-@functools.cache
-def _announce(is_kept: bool) -> None:
-    print('drone_sim: compiling the physics for this machine; it takes some seconds'
-          + (', once.' if is_kept else
-             '. The cache is read-only or busy. Set DRONE_SIM_CACHE to another folder.'),
-          file=sys.stderr, flush=True)
+def _is_stored(key: str) -> bool:
+    return key in _loaded or cache.load(key) is not None
+
+
+def _get(unit: str, chosen: Target, functions: Sequence[Callable[..., object]],
+         *arguments: object) -> Compiled:
+    """`unit` names a function of compiler/units.py, and `arguments` are for that."""
+    key, machine = _key(unit, chosen, functions, arguments), _machine()
+    with _lock:
+        if key not in _loaded:
+            name, is_run = f'code_{key}', machine is not None and unit != 'of_tiles'
+            content = cache.load(key)
+            if content is None:
+                content = _compile(unit, name, chosen, arguments, is_run)
+                cache.store(key, content)
+            header, _, machine_code = content.partition(b'\n')
+            reads, writes, is_exact = json.loads(header)
+            address = machine.load(machine_code, name) if machine and is_run else 0
+            _loaded[key] = Compiled(address, frozenset(reads), frozenset(writes), is_exact)
+        return _loaded[key]
+
+
+def _compile(unit: str, name: str, chosen: Target, arguments: Sequence[object],
+             is_run: bool) -> bytes:
+    from drone_sim.kernel.compiler import code, units
+    module, machine = code.Module(chosen), _machine()
+    if machine:
+        cache.announce_if_new()
+    getattr(units, unit)(module, name, *arguments)
+    header = json.dumps([sorted(module.reads), sorted(module.writes), module.is_exact])
+    return header.encode() + b'\n' + (machine.object_file(module.text()) if machine and is_run
+                                      else b'')

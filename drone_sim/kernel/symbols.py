@@ -4,11 +4,9 @@ What is known already is worked out at once, and an operation that was met befor
 again. So the graph of one vehicle holds only the arithmetic that this vehicle needs.
 """
 
-import contextvars
 import math
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -21,8 +19,6 @@ OPERATIONS: Mapping[str, Callable[..., Any]] = {
     'sqrt': np.sqrt, 'exp': np.exp, 'log': np.log, 'sin': np.sin, 'cos': np.cos,
     'atan2': np.arctan2}
 INPUT = 'input'
-# Whether products that are added are rounded as in compiled code.
-IS_FUSING = contextvars.ContextVar('is_fusing', default=False)
 _COMMUTING = ('add', 'mul', 'eq', 'and', 'or')
 
 
@@ -33,22 +29,15 @@ def _operator(operation: str, is_swapped: bool = False) -> Callable[..., Any]:
 class Symbol:
     """The result of one operation. Its operands are earlier symbols, or numbers."""
 
-    __array_ufunc__ = None  # numpy's scalars then leave an operator to us.
-
     def __init__(self, graph: 'Graph', operation: str, operands: tuple[Any, ...]) -> None:
         self.graph, self.operation, self.operands = graph, operation, operands
         self.index = len(graph)
         self.sources = [each for each in operands if type(each) is Symbol]
-        # It is 64 bits, as an unsigned integer.
-        self.is_bits: bool = operation == 'to_bits' or (
-            operation != 'from_bits' and any(each.is_bits for each in self.sources))
 
     __add__ = __radd__ = _operator('add')
     __mul__ = __rmul__ = _operator('mul')
     __and__ = __rand__ = _operator('and')
     __or__ = __ror__ = _operator('or')
-    __xor__ = __rxor__ = _operator('xor')
-    __lshift__, __rshift__ = _operator('lshift'), _operator('rshift')
     __sub__, __rsub__ = _operator('sub'), _operator('sub', True)
     __truediv__, __rtruediv__ = _operator('div'), _operator('div', True)
     __lt__, __gt__ = _operator('lt'), _operator('lt', True)
@@ -58,18 +47,31 @@ class Symbol:
     def __floordiv__(self, other: Any) -> Any:
         return apply('floor', self / other)
 
+    def __ne__(self, other: Any) -> Any:
+        return apply('where', self == other, 0.0, 1.0) > 0.5
+
+    def __pow__(self, exponent: Any) -> Any:
+        if type(exponent) is not Symbol and exponent in range(1, 9):  # The base may be negative.
+            return math.prod([self] * int(exponent))
+        return _power(self, exponent)
+
+    def __rpow__(self, base: Any) -> Any:
+        return _power(base, self)
+
+    def __array_ufunc__(self, function: np.ufunc, _: str, *operands: Any) -> Any:
+        """numpy's functions come here, and so do the operators of its scalars."""
+        plain = [each if type(each) is Symbol else np.asarray(each).item() for each in operands]
+        return _OF_NUMPY[function](*plain) if function in _OF_NUMPY else NotImplemented
+
+    def __float__(self) -> float:
+        raise TypeError("An export cannot follow math's functions, int or float; use numpy's.")
+
     def __bool__(self) -> bool:
         raise TypeError("A model cannot branch on a vehicle's value; use where or any_lane.")
 
 
 class Graph(dict[Any, Symbol]):
     """Its symbols, by what they compute."""
-
-    # An exact graph has the kernel's own arithmetic. Any other has that which differentiates well.
-    is_exact = False
-
-    def any_lane(self, condition: Symbol) -> bool:
-        return True
 
     def input(self, name: Any) -> Symbol:
         return self.symbol(INPUT, (name,))
@@ -90,33 +92,35 @@ def apply(operation: str, *operands: Any) -> Any:
     if operation == 'where' and type(operands[0]) is not Symbol:
         return operands[1 if operands[0] else 2]
     graph = symbols[0].graph
-    if symbols[0].is_bits:
-        return graph.symbol(operation, tuple(
-            each if type(each) is Symbol else each % 2**64 for each in operands))
-    simpler = _simplified(graph.is_exact, operation, *operands)
+    simpler = _simplified(operation, *operands)
     return graph.symbol(operation, tuple(
         each if type(each) is Symbol else float(each) for each in operands)
     ) if simpler is None else simpler
 
 
-def fused_multiply_add(a: Any, b: Any, c: Any) -> Any:
-    """a·b + c, rounded once."""
-    if any(is_same(factor, plain) for factor in (a, b) for plain in (0, 1, -1)) or is_same(c, 0):
-        return a * b + c
-    for each in (a, b, c):
-        if type(each) is Symbol:
-            return each.graph.symbol('fma', tuple(
-                one if type(one) is Symbol else float(one) for one in (a, b, c)))
-    rounded_twice = a * b + c
-    return float(Fraction(a) * Fraction(b) + Fraction(c)) if math.isfinite(rounded_twice) else (
-        rounded_twice)
+def _power(base: Any, exponent: Any) -> Any:
+    return apply('exp', exponent * apply('log', base))
+
+
+def _square_root(x: Symbol) -> Any:
+    """Its slope at 0 is taken for 0, so that |v|·v has the right one there."""
+    return apply('where', x == 0.0, 0.0, apply('sqrt', apply('where', x == 0.0, 1.0, x)))
+
+
+_OF_NUMPY: Mapping[Any, Callable[..., Any]] = {
+    **{function: _operator(name) for name, function in OPERATIONS.items()},
+    np.greater: operator.gt, np.greater_equal: operator.ge, np.not_equal: operator.ne,
+    np.bitwise_and: operator.and_, np.bitwise_or: operator.or_, np.power: operator.pow,
+    np.sqrt: _square_root, np.tan: lambda x: apply('sin', x) / apply('cos', x),
+    np.minimum: lambda a, b: apply('where', b < a, b, a),
+    np.maximum: lambda a, b: apply('where', b > a, b, a)}
 
 
 def is_same(a: Any, b: Any) -> bool:
     return a is b if Symbol in (type(a), type(b)) else bool(a == b)
 
 
-def _simplified(is_exact: bool, operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
+def _simplified(operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
     """An infinite number is a limit that is not there. It is only scaled by positive symbols."""
     if operation in _COMMUTING and type(a) is not Symbol:
         a, b = b, a
@@ -138,8 +142,6 @@ def _simplified(is_exact: bool, operation: str, a: Any, b: Any = None, c: Any = 
             return a if bool(known) == (operation == 'and') else known
         case ('where', None, _) if is_same(b, c):
             return b
-        case _ if is_exact:
-            return None
         case ('sub', None, None) if a is b:
             return 0.0
         case ('add' | 'mul', _, number) if number is not None and math.isinf(number):

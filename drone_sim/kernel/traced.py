@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 
 from drone_sim.kernel.lanes import Tile
-from drone_sim.kernel.layout import ROW_SHIFT
+from drone_sim.kernel.layout import ROW_SHIFT, Row
 from drone_sim.kernel.symbols import Symbol
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import NamedFields
 
-Row = tuple[str, int]  # one number of a field, counted through all its parts
 EVERY_LANE = ...  # what `i` is, in `for i in lanes(tile)`
 
 

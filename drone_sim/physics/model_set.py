@@ -60,8 +60,8 @@ class ModelSet:
 
     @functools.cached_property
     def writable(self) -> frozenset[str]:
-        """What a step may write. The standard models write each other's results."""
-        return frozenset(name for model in self.ordered for name in model.writable)
+        """What a step may write. The standard models write each other's results and commands."""
+        return frozenset({'rotor.command_rpm'}).union(*(model.writable for model in self.ordered))
 
     @functools.cached_property
     def digest(self) -> str:

@@ -114,7 +114,7 @@ class Director:
                 self.batch.engine.advance(1)
                 self._go(0, at_once=True)
         else:
-            self._executive.fuser.count(min(until, self._scenario.steps) - self.step)
+            self._executive.specialiser.count(min(until, self._scenario.steps) - self.step)
             self._go(until, at_once=False)
         if not self._was_warned and (self.is_over or self.step >= self._check_at):
             self._check_at = self.step + _MOST_STEPS

@@ -84,7 +84,7 @@ class Crowd:
     def advance(self, steps: int) -> int:
         diverged = 0
         for part in self._parts:
-            part.executive.fuser.count(steps)
+            part.executive.specialiser.count(steps)
         while steps:
             must_pause, self._strains, diverged = self._strains, False, 0
             if must_pause:

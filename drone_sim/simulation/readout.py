@@ -9,48 +9,47 @@ import itertools
 
 import numpy as np
 
-from drone_sim.kernel.lanes import Tile, kernel, lanes, put_rows
+from drone_sim.kernel.lanes import Tile, lanes, put_rows
 from drone_sim.physics.models.motion.report import REPORT_ROWS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation.state import PART_STARTS, State
 
+_REPORT_PARTS = tuple(itertools.pairwise(PART_STARTS))
+_WIDEST_PACK = 8
 _FEW = 32  # For up to this many vehicles, numpy gathers more quickly than it slices and copies.
 
 
-@kernel
-def read_out(tile: Tile, first: int, count: int, numbers: Array) -> None:
-    """Put in the tile's vehicles, which are those from `first` on in a batch of `count`."""
+def read_out(tile: Tile, first: int, capacity: int, numbers: Array) -> None:
+    """Put in the tile's vehicles, which are those from `first` on."""
     for i in lanes(tile):
-        # Compiled code slices a tuple only by literals. The rows are those of report.py.
-        now = tile.report[i]
-        put_rows(numbers, 3 * first, 3 * count, i, now[0:3])
-        put_rows(numbers, 3 * (count + first), 6 * count, i, now[3:6])
-        put_rows(numbers, 6 * count + 4 * first, 10 * count, i, now[6:10])
-        put_rows(numbers, 10 * count + 3 * first, 13 * count, i, now[10:13])
-        put_rows(numbers, 13 * count + 3 * first, 16 * count, i, now[13:16])
+        report = tile.report[i]
+        for start, stop in _REPORT_PARTS:
+            put_rows(numbers, start * capacity + (stop - start) * first, i, report[start:stop])
     rotors = tile.rotor_count
     for index in range(rotors):
-        rpm, start = tile.rotors[index].rpm, REPORT_ROWS * count + rotors * first + index
+        rpm, start = tile.rotors[index].rpm, REPORT_ROWS * capacity + rotors * first + index
         for lane in range(tile.count):
-            numbers[np.uint64(start + rotors * lane)] = rpm[lane]
+            numbers[start + rotors * lane] = rpm[lane]
 
 
 class _Pieces:
     """Indexed by the first and the last column of the report, it gives a copy of those."""
 
-    def __init__(self, numbers: Array, count: int) -> None:
-        self._numbers, self._count = numbers, count
+    def __init__(self, numbers: Array, count: int, capacity: int) -> None:
+        self._numbers, self._count, self._capacity = numbers, count, capacity
 
     def __getitem__(self, columns: tuple[int, int]) -> Array:
-        (start, stop), count = columns, self._count
-        return self._numbers[start * count:stop * count].reshape(count, stop - start).copy()
+        (start, stop), capacity = columns, self._capacity
+        rows = self._numbers[start * capacity:stop * capacity].reshape(capacity, stop - start)
+        return rows[:self._count].copy()
 
 
 class Readout:
     """For a batch of this size. The numbers that it is given must never change afterwards."""
 
     def __init__(self, count: int, rotors: int) -> None:
-        self._count, self.size = count, count * (REPORT_ROWS + rotors)
+        self._count, self.capacity = count, count + -count % _WIDEST_PACK
+        self.size = self.capacity * (REPORT_ROWS + rotors)
         self._columns = list(itertools.pairwise((*PART_STARTS, REPORT_ROWS + rotors)))
         self._keys = self._places(np.arange(count)) if count <= _FEW else None
         self._places_of_one = functools.cache(lambda index: self._places(np.array([index])))
@@ -59,7 +58,7 @@ class Readout:
     def state(self, numbers: Array) -> State:
         if self._keys:
             return State(numbers, self._keys)
-        return State(_Pieces(numbers, self._count), self._columns)
+        return State(_Pieces(numbers, self._count, self.capacity), self._columns)
 
     def state_of(self, numbers: Array, chosen: Indices) -> State:
         return State(numbers, self._places_of_one(int(chosen[0])) if len(chosen) == 1
@@ -70,5 +69,5 @@ class Readout:
         return numbers[self._row_of(index)].tolist()
 
     def _places(self, chosen: Indices) -> list[Indices]:
-        return [start * self._count + (stop - start) * chosen[:, None] + np.arange(stop - start)
+        return [start * self.capacity + (stop - start) * chosen[:, None] + np.arange(stop - start)
                 for start, stop in self._columns]

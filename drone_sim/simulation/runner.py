@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from drone_sim.kernel import native as compiler
-from drone_sim.kernel.fusing import Call
+from drone_sim.kernel import native
 from drone_sim.kernel.lanes import (
     WIDTH,
     Tile,
@@ -19,6 +18,7 @@ from drone_sim.kernel.lanes import (
 )
 from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.model import STEP, Model, Phase
+from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.motion.integrate import list_integrated
 from drone_sim.physics.models.motion.propagate import get_motion, is_bounded
 from drone_sim.physics.selection import (
@@ -29,8 +29,8 @@ from drone_sim.physics.selection import (
     start_lines,
 )
 from drone_sim.quantity import Array
-from drone_sim.simulation.fuser import Fuser, Program
 from drone_sim.simulation.readout import Readout, read_out
+from drone_sim.simulation.specialiser import Program, Specialiser
 from drone_sim.simulation.state import State
 from drone_sim.simulation.threads import in_threads
 
@@ -61,7 +61,7 @@ def _load_commands(tile: Tile, rpm: Array, first: int, stride: int) -> None:
     for index in range(tile.rotor_count):
         command = tile.rotors[index].command_rpm
         for lane in range(tile.count):
-            command[lane] = rpm[np.uint64(stride * (first + lane) + index)]
+            command[lane] = rpm[stride * (first + lane) + index]
 
 
 def _run(tiles: Sequence[Tile], rpm: Array, step: Any, steps: int, observe: Any, numbers: Array,
@@ -98,21 +98,23 @@ class Runner:
         self._schedules: list[tuple[Sequence[Line], Any]] = []
         self._numbers: Array | None = None  # of the readout, while they are up to date
         self._was_read = False
-        self.compiled = compiler.find_numba() is not None
+        self._code: dict[Model, native.Compiled] = {}
+        self.compiled = native.can_compile()
         tiles.separate(['diverged', 'rotor.command_rpm'])
-        self._in_kernel = compiler.for_kernel(tiles)
-        self.fuser = Fuser(tiles)
+        self._in_kernel = native.for_kernel(tiles)
+        self.specialiser = Specialiser(tiles)
         program = np.zeros((1, 2), np.int64)
-        self._run = compiler.entry_point(_run, self._in_kernel, _NOTHING, program, 1, program,
+        self._run = native.entry_point(_run, self._in_kernel, _NOTHING, program, 1, program,
                                          _NOTHING, 1)
 
     def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
         """Compile a function whose first argument is these tiles, and supply that argument."""
-        return functools.partial(compiler.entry_point(function, self._in_kernel, *examples),
+        return functools.partial(native.entry_point(function, self._in_kernel, *examples),
                                  self._in_kernel)
 
     def fit_to_count(self) -> None:
         count = self.tiles.count
+        self.specialiser.start_over()
         self.readout = Readout(count, self.tiles.part_counts['rotor'])
         # Counting at least a tile, since a lone vehicle costs about as much.
         self._steps_per_call = max(_WORK_PER_CALL * self._threads // max(count, WIDTH),
@@ -131,14 +133,22 @@ class Runner:
         self._start, self._report = self.program(start_lines(on)), self.program(REPORT_LINES)
         self.contact_line = first_contact_line(self.models, on)
         if self.compiled:
-            self.fuser.take_programs(Program(self._step, self._calls(step), self.contact_line),
-                                     Program(self._observe, self._calls(observe)),
-                                     Program(self._report, self._calls(REPORT_LINES)))
+            self.specialiser.take_programs(self._described(self._step, step, self.contact_line),
+                                           self._described(self._observe, observe),
+                                           self._described(self._report, REPORT_LINES))
         for lines, arguments in self._schedules:
             arguments[0] = self.program(lines)
 
-    def _calls(self, lines: Sequence[Line]) -> tuple[Call, ...]:
-        return tuple((model.run, int(phase)) for model, phase in lines if model in self.on)
+    def _described(self, program: Any, wanted: Sequence[Line], pause: int = 0) -> Program:
+        lines = [(model, phase) for model, phase in wanted if model in self.on]
+        return Program(program, tuple((model.run, int(phase)) for model, phase in lines),
+                       tuple(self._compiled(model).reads for model, _ in lines), pause)
+
+    def _compiled(self, model: Model) -> native.Compiled:
+        if model not in self._code:
+            writable = model.writable if model.is_added else STANDARD.writable
+            self._code[model] = native.model(model.run, self.tiles.layout, writable)
+        return self._code[model]
 
     def schedule(self, lines: Sequence[Line]) -> Callable[[], int]:
         """Return a function that runs those of the lines whose models are on at the time."""
@@ -153,8 +163,7 @@ class Runner:
     def program(self, wanted: Sequence[Line]) -> Any:
         lines = [(model, int(phase)) for model, phase in wanted if model in self.on]
         self.tiles.separate(name for model, _ in lines for name in model.results)
-        layout = self.tiles.layout
-        rows = [(compiler.model_address(model.run, layout) if self.compiled else model.run, phase)
+        rows = [(self._compiled(model).address if self.compiled else model.run, phase)
                 for model, phase in lines]
         return np.array(rows, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
 
@@ -174,7 +183,7 @@ class Runner:
         if (numbers := self._numbers) is None:
             numbers = self._numbers = np.empty(self.readout.size)
             self._run(self._in_kernel, _NOTHING, self._step, 0, self._observe, numbers,
-                      self.tiles.count)
+                      self.readout.capacity)
         return numbers
 
     def state(self, chosen: Chosen = None) -> State:
@@ -196,13 +205,13 @@ class Runner:
         `rpm` is a flat float64 array, of one vehicle's commands or of all. If one of them isn't
         finite, nothing changes, and the result is REFUSED.
         """
-        self.fuser.count(steps)
+        self.specialiser.count(steps)
         if steps <= self._steps_alone:
             # Who read the state after the last steps will do so again, and now is the cheap time.
             numbers = np.empty(self.readout.size) if self._was_read else _NOTHING
             self._numbers, self._was_read = None, False
             diverged = self._run(self._in_kernel, rpm, self._step, steps, self._observe, numbers,
-                                 self.tiles.count)
+                                 self.readout.capacity)
             if numbers is not _NOTHING and diverged != REFUSED:
                 self._numbers = numbers
             return diverged

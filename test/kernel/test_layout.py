@@ -10,35 +10,21 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import Simulation
+from drone_sim.kernel import native
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
 from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.sensors.ray_tiles import RAYS
-from drone_sim.vehicle.parts.sensors import SENSORS
 from support import ROOT, aloft, whole_state
 
 LAYOUT, MODELS = STANDARD.layout, STANDARD.ordered
-OF_A_TILE = {'count', 'dt', 'lanes', 'row_at', *LAYOUT.slots, *LAYOUT.count_slots,
-             *LAYOUT.part_named}
 BY_NAME = re.compile(r'(tiles\.(read|write|view|any|value|places?|memory)|^view|\.field|reached)$')
 
 
 def unknown_fields(path, text):
-    """Models call a tile `tile`, and its parts `rotor`, `sensor` and so on."""
-    kinds = [path.stem] if path.stem in SENSORS else SENSORS
-    parts = {'sensor': kinds, **{part: [part] for part in ('rotor', 'point', 'servo', 'hinge')},
-             'wing': ['wing', 'lift_drag'], 'aircraft': ['aerodynamics'], 'surface': ['surface']}
-    for function in ast.walk(tree := ast.parse(text)):
-        if not isinstance(function, ast.FunctionDef) or 'Tile' not in re.findall(
-                r'\w+', ast.unparse(function.args)):
-            continue
-        for node in (each for each in ast.walk(function) if isinstance(each, ast.Attribute)):
-            owner = re.sub(r'^tile\.(\w+)s\[.*\]$', r'\1', ast.unparse(node.value))
-            if (owner == 'tile' and node.attr not in OF_A_TILE) or (owner in parts and not any(
-                    f'{kind}.{node.attr}' in LAYOUT.fields for kind in parts[owner])):
-                yield node.attr
-    for node in ast.walk(tree):
+    """Those that are named in strings. The compiler finds those in kernel code."""
+    for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Call) and node.args and BY_NAME.search(ast.unparse(node.func)):
             name = node.args[0]
         elif isinstance(node, ast.Subscript) and re.search(
@@ -60,11 +46,13 @@ def test_every_field_that_the_source_names_exists():
                 *(name for rule in model.rules for name in rule.fields)} <= {*LAYOUT.fields}
 
 
+def test_every_model_compiles_and_writes_only_what_is_declared():
+    written = [native.model(model.run, STANDARD.layout, STANDARD.writable).writes
+               for model in STANDARD.ordered]
+    assert {'position_world', 'force_body'} <= frozenset().union(*written)
+
+
 @pytest.mark.parametrize(('file', 'right', 'wrong'), [
-    ('physics/models/air/wind.py', 'tile.wind_mean', 'tile.wind_maen'),
-    ('physics/models/rotor/thrust.py', 'rotor.arm', 'rotor.amr'),
-    ('physics/sensors/gnss.py', 'sensor.latitude', 'sensor.pressure'),
-    ('physics/models/control/redistribution.py', '].freedom', '].fredom'),
     ('simulation/placement.py', "'on_ground'", "'onground'"),
     ('simulation/bullet/engine.py', "body['mass']", "body['mas']"),
 ])

@@ -160,5 +160,5 @@ def test_it_runs_from_a_home_that_cannot_be_written(probe):
     # Nobody can make a folder there, root included.
     unwanted = ('ROS_LOG_DIR', 'ROS_HOME', 'XDG_CACHE_HOME', 'DRONE_SIM_CACHE')
     probe.simulate(env={**{name: value for name, value in os.environ.items()
-                           if name not in unwanted}, 'HOME': '/proc/self', 'NUMBA_OPT': '0'})
+                           if name not in unwanted}, 'HOME': '/proc/self'})
     assert 'Set DRONE_SIM_CACHE' in probe.log

@@ -34,16 +34,6 @@ INERTIA = np.diag([0.01, 0.02, 0.025])
 HOVER = (G / 4 / KF)**0.5
 CORNERS = ((1, -1, 'ccw'), (-1, 1, 'ccw'), (1, 1, 'cw'), (-1, -1, 'cw'))
 # It compiles the least that there can be, and prints a thrust of 0.4086 N.
-ONE_MODEL = """
-from drone_sim import load_vehicle
-from drone_sim.physics.models.rotor.thrust import THRUST
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.loading import tiles_for
-tiles = tiles_for(load_vehicle('f450'), 1, 0.001)
-tiles.write('rotor.rpm', 1000), tiles.write('density_ratio', 1)
-Executive(tiles, 1, [THRUST]).observe()
-print(round(tiles.read('force_body')[0, 2], 4))
-"""
 
 
 def scaled(quick, long):

@@ -251,7 +251,7 @@ sim.step(steps=20)
 print(*sim.state.velocity.flat, *sim['collision.count'], np.minimum(sim.ranges(), 40).mean())"""
     monkeypatch.setenv('PYTHONPATH', str(ROOT / 'test'))
     compiled = run_python('-c', code)
-    monkeypatch.setenv('NUMBA_DISABLE_JIT', '1')
+    monkeypatch.setenv('DRONE_SIM_UNCOMPILED', '1')
     plain = run_python('-W', 'error::RuntimeWarning', '-c', code)
     assert plain.returncode == 0, plain.stderr
     numbers = [[*map(float, each.stdout.split())] for each in (compiled, plain)]

@@ -199,11 +199,11 @@ def cast(
                     _read(patch, bundle, views, view, channel)
                     row = depths[view]
                     for lane in range(WIDTH):
-                        row[np.uint64(int(bundle.pixel[lane]))] = patch.reading[lane]
+                        row[int(bundle.pixel[lane])] = patch.reading[lane]
                 for lane in range(WIDTH if len(labels) else 0):
                     labels[view, int(bundle.pixel[lane])] = label_of(patch, bundle, lane)
                 for lane in range(WIDTH if len(colors) else 0):
                     color = color_of(patch, bundle, lane, origin, time)
-                    first = np.uint64(3 * int(bundle.pixel[lane]))
+                    first = 3 * int(bundle.pixel[lane])
                     for part in range(3):
-                        colors[view, first + np.uint64(part)] = int(255.0 * color[part] + 0.5)
+                        colors[view, first + part] = int(255.0 * color[part] + 0.5)

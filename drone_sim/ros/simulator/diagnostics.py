@@ -5,7 +5,8 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from drone_sim.kernel.native import NUMBA_REMEDY, find_numba
+from drone_sim.errors import install_hint
+from drone_sim.kernel.native import can_compile
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.transport.conversion import Complaints, to_stamp
@@ -38,7 +39,8 @@ class Diagnostics:
         self._slow_reports = self._slow_reports + 1 if is_free and achieved < 0.9 * wanted else 0
         if self._slow_reports >= 2:
             level, activity = DiagnosticStatus.WARN, 'slower than real_time_factor'
-            remedy = 'Lower that, or the rates.' if find_numba() else NUMBA_REMEDY
+            remedy = 'Lower that, or the rates.' if can_compile() else (
+                f'The physics runs uncompiled, without llvmlite. {install_hint()}')
             self._complaints.warn('slow', f'The simulation runs at {achieved:.2f} times real '
                                   f'time, and real_time_factor is {wanted:g}. {remedy}', 30)
         if activity == 'waiting' and stalled:

@@ -118,10 +118,10 @@ def test_divergence_is_reported_and_never_published(probe):
     assert probe.newer(states, after, 0.1).twist.twist.linear.z < -0.09 * G
 
 
-def test_without_numba_it_runs_and_names_the_remedy_when_slow(probe):
+def test_uncompiled_it_runs_and_names_the_remedy_when_slow(probe):
     states = probe.simulate({'real_time_factor': 100},
-                            env={**os.environ, 'NUMBA_DISABLE_JIT': '1'})
-    probe.until_logged('real_time_factor is 100. Run "drone-sim setup-numba"')
+                            env={**os.environ, 'DRONE_SIM_UNCOMPILED': '1'})
+    probe.until_logged('real_time_factor is 100. The physics runs uncompiled')
     assert position(states[-1])[2] == pytest.approx(0.02, abs=1e-4)
 
 

@@ -16,6 +16,7 @@ from drone_sim.kernel.lanes import (
     any_lane,
     kernel,
     lanes,
+    large_kernel,
     maximum,
     where,
 )
@@ -63,6 +64,7 @@ def _solve_alone(tile: Tile, lane: int, count: int) -> None:
         tile.guessed_impulses[part, lane] = tile.contacts[part // 3, contacts.IMPULSE + part % 3]
 
 
+@large_kernel
 def obstacles(tile: Tile, _: int) -> None:
     is_any_near = False
     for i in lanes(tile):
@@ -93,6 +95,7 @@ def touches(tile: Tile, _: int) -> None:
             tile.is_solved[i] = 0.0
 
 
+@large_kernel
 def survey(tile: Tile, phase: int) -> None:
     passed, is_any_due = 1.0 if phase == _AFTER else 0.0, False
     for i in lanes(tile):

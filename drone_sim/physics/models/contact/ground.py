@@ -15,6 +15,7 @@ from drone_sim.kernel.lanes import (
     in_lanes,
     kernel,
     lanes,
+    large_kernel,
     minimum,
     where,
 )
@@ -94,6 +95,7 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
     return change, near_count
 
 
+@large_kernel
 def ground(tile: Tile, _: int) -> None:
     dt = tile.dt
     for i in lanes(tile):

@@ -1,0 +1,111 @@
+"""Making a function one of CPython's builtins, which costs a tenth of a call through ctypes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from drone_sim.kernel.compiler.arithmetic import binary, compare
+from drone_sim.kernel.compiler.code import Code
+from drone_sim.kernel.compiler.memory import Array, Batch, offset
+from drone_sim.kernel.compiler.request import ArrayType, Parameter
+from drone_sim.kernel.compiler.values import (
+    BOOL,
+    FLOAT,
+    INT,
+    POINTER,
+    Anything,
+    Kind,
+    Number,
+    Value,
+    kind_of,
+    numbers_in,
+)
+from drone_sim.kernel.layout import DIRECTORY_ROWS, Layout
+
+_C_INT, _CHAR = Kind('i32'), Kind('i8')
+# In bytes. numpy's public headers fix these places in an array and in a dtype.
+_HEAD = object.__basicsize__
+_TYPE, _DATA, _DIMENSIONS, _SHAPE, _DTYPE, _FLAGS = (_HEAD + n for n in (-8, 0, 8, 16, 40, 48))
+_DTYPE_CHAR, _BYTE_ORDER = _HEAD + 9, _HEAD + 10
+_C_CONTIGUOUS = 1
+
+
+def write_builtin(code: Code, name: str, parameters: Sequence[Parameter],
+                  body: Callable[[list[Anything]], Anything]) -> None:
+    """Arguments of other types raise TypeError. The body runs without the GIL."""
+    module, objects, count = (code.new_value(kind) for kind in (POINTER, POINTER, INT))
+    _require(code, compare(code, 'eq', count, len(parameters)))
+    arguments = [_argument(code, _member(code, objects, 8 * place, POINTER), parameter)
+                 for place, parameter in enumerate(parameters)]
+    _require_equal(code, code.call(POINTER, 'PyErr_Occurred'), 'null')
+
+    thread = code.call(POINTER, 'PyEval_SaveThread')
+    result = body(arguments)
+    code.module.define('declare void @PyEval_RestoreThread(ptr)')
+    code.emit(f'call void @PyEval_RestoreThread(ptr {thread.name})')
+    code.emit(f'ret ptr {_python_object(code, result).name}')
+
+    code.start('refuse')
+    code.call(_C_INT, 'PyErr_BadArgument')
+    code.emit('ret ptr null')
+    code.finish(f'ptr @{name}', [module, objects, count])
+
+
+def _require(code: Code, condition: Number) -> None:
+    yes, no = code.branch(condition)
+    code.start(no)
+    code.jump('refuse')
+    code.start(yes)
+
+
+def _require_equal(code: Code, value: Value, expected: object) -> None:
+    _require(code, code.compute(BOOL, f'icmp eq {code.typed(value)}, {expected}'))
+
+
+def _member(code: Code, structure: Value, place: int, kind: Kind) -> Value:
+    address = offset(code, structure, place, 'i8')
+    return code.compute(kind, f'load {kind.element}, ptr {address.name}')
+
+
+def _argument(code: Code, given: Value, parameter: Parameter) -> Anything:
+    if isinstance(parameter, ArrayType):
+        return _array(code, given, parameter)
+    if isinstance(parameter, Layout):
+        address = code.call(POINTER, 'PyLong_AsVoidPtr', given)
+        return Batch(Array(address, (DIRECTORY_ROWS, parameter.size), 'int64', 'directory'),
+                     parameter)
+    if parameter is float:
+        return code.call(FLOAT, 'PyFloat_AsDouble', given)
+    if parameter is bool:
+        truth = code.call(_C_INT, 'PyObject_IsTrue', given)
+        return code.compute(BOOL, f'icmp ne {code.typed(truth)}, 0')
+    return code.call(INT, 'PyLong_AsLongLong', given)
+
+
+def _array(code: Code, given: Value, expected: ArrayType) -> Array:
+    code.module.define('@numpy_ndarray = external global i8')
+    _require_equal(code, _member(code, given, _TYPE, POINTER), '@numpy_ndarray')
+    _require_equal(code, _member(code, given, _DIMENSIONS, _C_INT), expected.dimensions)
+    flags = code.typed(_member(code, given, _FLAGS, _C_INT))
+    _require_equal(code, code.compute(_C_INT, f'and {flags}, {_C_CONTIGUOUS}'), _C_CONTIGUOUS)
+    dtype = _member(code, given, _DTYPE, POINTER)
+    _require_equal(code, _member(code, dtype, _DTYPE_CHAR, _CHAR),
+                   ord(np.dtype(expected.dtype).char))
+    order = code.typed(_member(code, dtype, _BYTE_ORDER, _CHAR))
+    _require(code, code.compute(BOOL, f'icmp ne {order}, {ord(">")}'))
+    lengths = _member(code, given, _SHAPE, POINTER)
+    shape = tuple(_member(code, lengths, 8 * axis, INT) for axis in range(expected.dimensions))
+    return Array(_member(code, given, _DATA, POINTER), shape, expected.dtype, 'array')
+
+
+def _python_object(code: Code, result: Anything) -> Value:
+    """None, a number or a flat tuple. A condition comes back as 0 or 1."""
+    numbers = numbers_in(result)
+    kinds = [FLOAT if kind_of(number) is FLOAT else INT for number in numbers]
+    if kinds == [INT]:
+        return code.call(POINTER, 'PyLong_FromLongLong', binary(code, 'add', numbers[0], 0))
+    letters = ''.join('d' if kind is FLOAT else 'L' for kind in kinds)
+    code.module.define(f'@format = private constant [{len(letters) + 1} x i8] c"{letters}\\00"')
+    code.module.define('declare ptr @Py_BuildValue(ptr, ...)')
+    listed = ', '.join(['ptr @format', *map(code.typed, numbers, kinds)])
+    return code.compute(POINTER, f'call ptr (ptr, ...) @Py_BuildValue({listed})')

@@ -1,0 +1,109 @@
+"""Translating calls. A function is copied into each caller, unless it is a large_kernel."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from types import FunctionType
+
+from drone_sim.kernel.compiler.code import Code
+from drone_sim.kernel.compiler.frame import RESULT, Frame
+from drone_sim.kernel.compiler.primitives import PRIMITIVES
+from drone_sim.kernel.compiler.source import definition
+from drone_sim.kernel.compiler.statements import run_block
+from drone_sim.kernel.compiler.values import (
+    Anything,
+    Refusal,
+    Value,
+    describe,
+    kind_of,
+    map_numbers,
+    numbers_in,
+)
+from drone_sim.kernel.lanes import is_large
+
+_Callers = tuple[FunctionType, ...]
+_signature = functools.lru_cache(4096)(inspect.signature)
+
+
+def _call(frame: Frame, function: Anything, arguments: Sequence[Anything],
+          keywords: Mapping[str, Anything]) -> Anything:
+    if not callable(function):
+        raise Refusal(f'This is {describe(function)}, which cannot be called.')
+    if function in PRIMITIVES:
+        primitive = PRIMITIVES[function]
+        return primitive(*_bound(function, primitive, (frame.code, *arguments), keywords).args)
+    callers = (*frame.callers, frame.function)
+    if is_large(function):
+        arguments = _bound(function, function, arguments, keywords).args
+        return _call_outlined(frame.code, function, tuple(arguments), callers)
+    return inline(frame.code, function, arguments, keywords, callers)
+
+
+def _bound(named: Anything, function: Callable[..., Anything], arguments: Sequence[Anything],
+           keywords: Mapping[str, Anything]) -> inspect.BoundArguments:
+    try:
+        bound = _signature(function).bind(*arguments, **keywords)
+    except TypeError as error:
+        raise Refusal(f'{named.__name__} cannot take these arguments: {error}.') from None
+    bound.apply_defaults()
+    return bound
+
+
+def inline(code: Code, function: Anything, arguments: Sequence[Anything],
+           keywords: Mapping[str, Anything], callers: _Callers = ()) -> Anything:
+    body = getattr(function, 'on_numbers', function)
+    if not isinstance(body, FunctionType) or body.__module__.startswith('numpy'):
+        raise Refusal(f'Kernel code cannot call {getattr(function, "__name__", function)}. Use '
+                      'the functions of drone_sim.extend, or write one with def.')
+    if body in callers:
+        raise Refusal(f'{body.__name__} calls itself. Use a loop.')
+    python = body.__code__
+    tree = definition(python, python.co_filename, python.co_firstlineno)
+    if keywords or len(arguments) != python.co_argcount or tree.args.vararg or (
+            tree.args.kwonlyargs):
+        variables = dict(_bound(body, body, arguments, keywords).arguments)
+    else:  # The same, more quickly.
+        variables = dict(zip(python.co_varnames, arguments, strict=False))
+    frame = Frame(code, body, variables, _call, callers)
+    if run_block(frame, tree.body):
+        frame.variables = {RESULT: None}
+        frame.returns.append(frame.leave())
+    if not frame.resume(*frame.returns):
+        raise Refusal(f'{body.__name__} never returns. Give its loop an end.')
+    return frame.take_result()
+
+
+def _call_outlined(code: Code, function: FunctionType, arguments: tuple[Anything, ...],
+                   callers: _Callers) -> Anything:
+    """It is translated once for each shape of its arguments, and returns a structure."""
+    module, key = code.module, (function, _shape(arguments))
+    if key not in module.outlined:
+        body = Code(module)
+        parameters = map_numbers(lambda number: body.new_value(kind_of(number)), arguments)
+        result = inline(body, function, parameters, {}, callers)
+        structure, returned = _structure(code, result), 'poison'
+        for place, number in enumerate(numbers_in(result)):
+            returned = body.compute(kind_of(number), f'insertvalue {structure} {returned}, '
+                                                     f'{body.typed(number)}, {place}').name
+        body.emit(f'ret {structure} {returned}')
+        name = f'@"{function.__name__}.{len(module.outlined)}"'
+        body.finish(f'internal fastcc {structure} {name}', numbers_in(parameters), 'noinline')
+        module.outlined[key] = name, result
+    name, result = module.outlined[key]
+    structure, listed = _structure(code, result), ', '.join(map(code.typed, numbers_in(arguments)))
+    called = f'%{code.new_label()}'
+    code.emit(f'{called} = call fastcc {structure} {name}({listed})')
+    code.known = {}
+    places = iter(range(len(numbers_in(result))))
+    return map_numbers(lambda number: code.compute(
+        kind_of(number), f'extractvalue {structure} {called}, {next(places)}'), result)
+
+
+def _shape(thing: Anything) -> object:
+    if isinstance(thing, tuple):
+        return type(thing), *map(_shape, thing)
+    return kind_of(thing) if isinstance(thing, Value | int | float) else thing
+
+
+def _structure(code: Code, result: Anything) -> str:
+    return '{' + ', '.join(code.type(kind_of(number)) for number in numbers_in(result)) + '}'

@@ -1,0 +1,188 @@
+"""The functions that become instructions. Every other function is compiled from its source."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from drone_sim.kernel import lanes
+from drone_sim.kernel.compiler import arithmetic, memory
+from drone_sim.kernel.compiler.arithmetic import binary, compare, where
+from drone_sim.kernel.compiler.code import Code
+from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Tile, whole
+from drone_sim.kernel.compiler.values import (
+    BOOL,
+    FLOAT,
+    FLOATS,
+    INT,
+    INTS,
+    POINTER,
+    Anything,
+    Number,
+    Refusal,
+    Value,
+    common_kind,
+    describe,
+    kind_of,
+)
+from drone_sim.kernel.layout import ANY_FIELD, COUNT_SLOT, FIRST, ROW_SHIFT
+
+
+class Range(NamedTuple):
+    start: Number
+    stop: Number
+    step: Number
+
+    def __str__(self) -> str:
+        return 'a range'
+
+
+class Lanes(NamedTuple):
+    tile: Tile
+
+    def __str__(self) -> str:
+        return 'the lanes of a tile'
+
+
+def _range(code: Code, first: Number, stop: Number | None = None, step: Number = 1) -> Range:
+    if not isinstance(step, int) or step == 0:
+        raise Refusal('The step of a range must be a constant, and not 0.')
+    return Range(0, whole(first), 1) if stop is None else Range(whole(first), whole(stop), step)
+
+
+def _lanes(code: Code, tile: Tile) -> Lanes:
+    if not isinstance(tile, Tile):
+        raise Refusal(f'lanes takes the tile, and this is {describe(tile)}.')
+    return Lanes(tile)
+
+
+def length(code: Code, thing: Anything) -> Number:
+    if type(thing) is tuple:
+        return len(thing)
+    if isinstance(thing, Array):
+        return thing.shape[0]
+    if isinstance(thing, Parts):
+        return memory.attribute(code, thing.tile, f'{thing.name}_count')
+    if isinstance(thing, Batch):
+        vehicles = memory.read_array(code, thing.directory, (FIRST, COUNT_SLOT))
+        return binary(code, 'floordiv', binary(code, 'add', vehicles, lanes.WIDTH - 1),
+                      lanes.WIDTH)
+    raise Refusal(f'len is for tuples, tables and parts, and this is {describe(thing)}.')
+
+
+def _getattr(code: Code, owner: Anything, name: Anything) -> Anything:
+    if not isinstance(owner, Tile | Part) or not isinstance(name, str):
+        raise Refusal('getattr takes a tile or a part, and a constant name.')
+    return memory.attribute(code, owner, name)
+
+
+def _int(code: Code, number: Number) -> Number:
+    if not isinstance(number, Value) and math.isfinite(number):
+        return int(number)
+    # Without the freeze, LLVM may take it for granted that there is no NaN.
+    return code.compute(INT, f'freeze {code.typed(number, INT)}')
+
+
+def _abs(code: Code, number: Number) -> Number:
+    kind = common_kind(kind_of(number))
+    if not isinstance(number, Value):
+        return number if type(number) is lanes.Nil else abs(number)
+    if kind.element == 'double':
+        return arithmetic.function(code, 'fabs', number)
+    return where(code, compare(code, 'lt', number, 0), arithmetic.negative(code, number), number)
+
+
+def _extreme(comparison: str) -> Callable[..., Number]:
+    """As Python's min and max, which keep the first number unless another beats it."""
+    def extreme(code: Code, best: Number, second: Number, *others: Number) -> Number:
+        for number in (second, *others):
+            best = where(code, compare(code, comparison, number, best), number, best)
+        return best
+
+    return extreme
+
+
+def _extreme_or_nan(comparison: str) -> Callable[..., Number]:
+    return lambda code, a, b: where(code, compare(code, 'ne', b, b), b,
+                                    _extreme(comparison)(code, a, b))
+
+
+def _unary(name: str) -> Callable[..., Number]:
+    def function(code: Code, x: Number) -> Number:
+        if x == 0 and name in ('sqrt', 'floor'):
+            return arithmetic.as_float(code, x)
+        return arithmetic.function(code, name, x)
+
+    return function
+
+
+def _binary(name: str) -> Callable[..., Number]:
+    return lambda code, a, b: arithmetic.function(code, name, a, b)
+
+
+def _where(code: Code, condition: Number, if_true: Anything, if_false: Anything) -> Number:
+    if tuple in (type(if_true), type(if_false)):  # An export could not follow.
+        raise Refusal('where chooses between numbers. For vectors, use choose.')
+    return where(code, condition, if_true, if_false)
+
+
+def _any_lane(code: Code, condition: Number) -> Number:
+    mask = arithmetic.truth(code, condition)
+    if not kind_of(mask).per_lane:
+        return mask
+    return code.call(BOOL, f'llvm.vector.reduce.or.v{code.pack}i1', mask)
+
+
+def _to_bits(code: Code, x: Number) -> Number:
+    return code.compute(INTS, f'bitcast {code.typed(x, FLOATS)} to {code.type(INTS)}')
+
+
+def _from_bits(code: Code, bits: Number) -> Number:
+    return code.compute(FLOATS, f'bitcast {code.typed(bits, INTS)} to {code.type(FLOATS)}')
+
+
+def _row_at(code: Code, tile: Tile, place: Number) -> Field:
+    return Field(tile, ANY_FIELD, binary(code, 'and_', place, 2**ROW_SHIFT - 1),
+                 binary(code, 'rshift', place, ROW_SHIFT))
+
+
+def _run_model(code: Code, address: Number, tile: Tile, phase: Number) -> None:
+    model = code.compute(POINTER, f'inttoptr {code.typed(address)} to ptr')
+    code.emit(f'call void {model.name}(ptr {tile.slots.name}, {code.typed(phase, INT)})')
+
+
+def _put_rows(code: Code, array: Array, start: Number, lane: Value,
+              numbers: tuple[Number, ...]) -> None:
+    columns, pack = len(numbers), code.pack
+    rows, vector = 'poison', f'<{columns * pack} x double>'
+    for column, number in enumerate(numbers):
+        lanes_of_column = code.typed(number, FLOATS)
+        for row in range(pack):
+            one = code.compute(FLOAT, f'extractelement {lanes_of_column}, i32 {row}')
+            rows = code.compute(FLOAT, f'insertelement {vector} {rows}, {code.typed(one)}, '
+                                       f'i32 {row * columns + column}').name
+    first = binary(code, 'add', start, binary(code, 'mul', Value(INT, lane.name), columns))
+    code.emit(f'store {vector} {rows}, ptr {memory.offset(code, array.data, first).name}, '
+              f'align 8, {code.module.tag(array.region)}')
+
+
+PRIMITIVES: dict[object, Callable[..., Anything]] = {
+    range: _range, len: length, getattr: _getattr, abs: _abs,
+    int: _int, float: arithmetic.as_float, bool: arithmetic.truth,
+    np.float64: arithmetic.as_float,
+    min: _extreme('lt'), max: _extreme('gt'),
+    np.minimum: _extreme_or_nan('lt'), np.maximum: _extreme_or_nan('gt'),
+    math.floor: lambda code, x: _int(code, arithmetic.function(code, 'floor', x)),
+    lanes.lanes: _lanes, lanes.where: _where, lanes.any_lane: _any_lane,
+    lanes.plus_product: arithmetic.plus_product,
+    lanes.minus_product: lambda code, c, a, b: arithmetic.plus_product(
+        code, c, arithmetic.negative(code, a), b),
+    lanes.to_bits: _to_bits, lanes.from_bits: _from_bits,
+    lanes.row_at: _row_at, lanes.put_rows: _put_rows, lanes.run_model: _run_model,
+    lanes.sqrt: _unary('sqrt'), lanes.exact_exp: _unary('exp'), lanes.floor: _unary('floor'),
+    np.floor: _unary('floor'), math.atan2: _binary('atan2'), np.arctan2: _binary('atan2'),
+    np.power: _binary('pow'),
+    **{getattr(library, name): _unary(name) for library in (math, np)
+       for name in ('sqrt', 'exp', 'log', 'sin', 'cos', 'tan')},
+}

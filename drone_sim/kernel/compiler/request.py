@@ -1,0 +1,32 @@
+"""What the compiler is told besides the code. Each of these is part of the cache's key."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from drone_sim.kernel.layout import Layout, Row
+
+Call = tuple[Callable[..., None], int]  # a model's function, and a phase
+
+
+class Target(NamedTuple):
+    pack: int  # lanes that one instruction covers
+    has_fma: bool  # whether plus_product rounds only once
+    is_like_numpy: bool = False  # It then keeps the sign of a zero that it stores.
+
+
+class Facts(NamedTuple):
+    """What specialised code takes for granted about a batch."""
+
+    dt: float
+    part_counts: dict[str, int]
+    shared: tuple[str, ...]  # fields in which the vehicles don't differ
+    constants: dict[Row, float]
+
+
+class ArrayType(NamedTuple):
+    dtype: str
+    dimensions: int
+
+
+# Of an entry point. A layout stands for a batch of tiles.
+Parameter = Layout | ArrayType | type[bool] | type[int] | type[float]

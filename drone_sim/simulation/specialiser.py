@@ -1,0 +1,161 @@
+"""Making a batch's programs faster, with code that is specialised to the shape of its vehicle.
+
+The shape is the models that are on, the counts of parts, and which shared numbers are 0, ±1 or
+infinite. Other numbers are read from memory, so one compiled form serves all vehicles of a shape.
+"""
+
+import functools
+import itertools
+import math
+import time
+import weakref
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from drone_sim.interrupts import interrupts_held
+from drone_sim.kernel import native
+from drone_sim.kernel.compiler.request import Call, Facts
+from drone_sim.kernel.lanes import is_large
+from drone_sim.kernel.layout import ANY_FIELD
+from drone_sim.kernel.tiles import Tiles
+
+# A shape that is not in the cache is compiled once it takes this many vehicle-steps within this
+# time. A few vehicles that are paced by the clock never do, so they are spared the pause.
+BUSY_STEPS, BUSY_WITHIN_S = 100_000, 2.0
+_LEAST_COUNT = 8  # Fewer vehicles cost as much.
+_LOOKS = 10  # at the clock, on the way there
+_PLAIN_NUMBERS = frozenset({0.0, 1.0, -1.0, math.inf, -math.inf})
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    lines: Any  # as run_program takes them
+    calls: tuple[Call, ...]  # the same, as Python
+    reads: tuple[frozenset[str], ...]  # of each call
+    pause: int = 0  # a line from which it may be run, or up to which
+
+
+@dataclass(eq=False)
+class _Tally:
+    """Batches of one shape, such as the parts of a sweep, count together."""
+
+    steps: int = 0
+    since_s: float = field(default_factory=time.monotonic)
+
+
+@functools.lru_cache(16)
+def _tally_of(shape: object) -> _Tally:
+    return _Tally()
+
+
+class Specialiser:
+    """It changes programs in place, and changes them back when a fact no longer holds."""
+
+    def __init__(self, tiles: Tiles) -> None:
+        # They call back, and a cycle would keep their memory until the next garbage collection.
+        self._tiles: Tiles = weakref.proxy(tiles)
+        self._programs: Sequence[Program] = ()
+        self._general: list[Any] = []  # the programs' lines, while others are in their place
+        self._facts: Facts | None = None
+        self._plain_rows: dict[str, list[tuple[int, float]]] = {}  # the same, by shared field
+        self._varying: set[str] = set()  # What has changed once is likely to do so again.
+        self._steps, self._look_at = 0, 0.0
+        tiles.on_change = self._check_facts
+
+    @property
+    def is_specialised(self) -> bool:
+        return bool(self._general)
+
+    def take_programs(self, *programs: Program) -> None:
+        self.start_over()
+        self._programs = programs
+
+    def start_over(self) -> None:
+        with interrupts_held():
+            for program, general in zip(self._programs, self._general, strict=False):
+                program.lines[...] = general
+            self._general, self._facts, self._plain_rows, self._look_at = [], None, {}, 0.0
+
+    def count(self, steps: int) -> None:
+        """Before these steps of the batch are taken."""
+        self._steps += steps
+        if self._steps >= self._look_at and steps and self._programs:
+            self._look()
+
+    def specialise(self, may_compile: bool = True) -> None:
+        self.start_over()
+        self._facts = facts = self._find_facts()
+        changed = []
+        for program in self._programs:
+            changed.append(lines := program.lines.copy())
+            for stretch in _stretches(program):
+                lines[stretch, 0] = 0
+                lines[stretch.start, 0] = self._address(program, stretch, facts, may_compile)
+                if not lines[stretch.start, 0]:
+                    return
+        with interrupts_held():
+            self._general, self._look_at = [each.lines.copy() for each in self._programs], math.inf
+            for program, lines in zip(self._programs, changed, strict=True):
+                program.lines[...] = lines
+
+    def _look(self) -> None:
+        if self._facts is None:
+            self.specialise(may_compile=False)
+        if self.is_specialised:
+            return
+        weight, now_s = max(self._tiles.count, _LEAST_COUNT), time.monotonic()
+        tally = _tally_of((*(program.calls for program in self._programs), repr(self._facts)))
+        if now_s > tally.since_s + BUSY_WITHIN_S:
+            tally.steps, tally.since_s = 0, now_s
+        tally.steps += self._steps * weight
+        self._steps, self._look_at = 0, BUSY_STEPS / _LOOKS / weight
+        if tally.steps >= BUSY_STEPS:
+            self.specialise()
+
+    def _find_facts(self) -> Facts:
+        tiles = self._tiles
+        read = {name for program in self._programs for names in program.reads for name in names}
+        for name in sorted(read & tiles.layout.fields.keys() - tiles.layout.scratch):
+            if not tiles.is_separate(name):
+                numbers = [] if name in self._varying else self._numbers(name)
+                self._plain_rows[name] = [(row, number + 0.0) for row, number in enumerate(numbers)
+                                          if number in _PLAIN_NUMBERS]
+        constants = {(name, row): number for name, rows in self._plain_rows.items()
+                     for row, number in rows}
+        return Facts(tiles.dt, dict(tiles.part_counts), tuple(self._plain_rows), constants)
+
+    def _numbers(self, name: str) -> list[float]:
+        return self._tiles.memory(name)[..., 0].ravel().tolist()
+
+    def _address(self, program: Program, stretch: slice, facts: Facts, may_compile: bool) -> int:
+        """0 if it is not to be had without compiling."""
+        layout, count, calls = self._tiles.layout, self._tiles.count, program.calls[stretch]
+        if is_large(calls[0][0]):
+            return native.model(calls[0][0], layout, count=count).address
+        later = frozenset().union(*program.reads[stretch.stop:])
+        unread = frozenset() if ANY_FIELD in later else layout.hidden - later
+        compiled = native.fused(calls, layout, facts, unread, count, may_compile)
+        return compiled.address if compiled else 0
+
+    def _check_facts(self, names: Collection[str]) -> None:
+        has_changed = False
+        for name in self._plain_rows.keys() & names:
+            if self._tiles.is_separate(name):
+                has_changed = True
+            elif rows := self._plain_rows[name]:
+                numbers = self._numbers(name)
+                if any(numbers[row] != number for row, number in rows):
+                    has_changed = True
+                    self._varying.add(name)
+        if has_changed:
+            self.start_over()
+
+
+def _stretches(program: Program) -> Iterator[slice]:
+    """The lines that become one. A model that is a large_kernel stays by itself."""
+    cuts = {0, program.pause, len(program.calls)}
+    for line, (function, _) in enumerate(program.calls):
+        if is_large(function):
+            cuts |= {line, line + 1}
+    return itertools.starmap(slice, itertools.pairwise(sorted(cuts)))

@@ -1,0 +1,88 @@
+"""Compiled code is kept between runs, and is never out of date or damaged when it is used."""
+
+import os
+import time
+
+import pytest
+
+from drone_sim.kernel import cache, native
+from drone_sim.kernel.fingerprint import fingerprint
+from support import run_python
+
+FILES = {
+    'constants.py': 'GAIN = 2.0\nHELP = "Twice."\n',
+    'helpers.py': 'import constants\n\ndef scaled(x, by=1.0):\n    """Help."""\n'
+                  '    return constants.GAIN * by * x\n',
+    'main.py': """import sys
+from drone_sim.kernel.native import entry_point
+from helpers import scaled
+
+def outer(x):
+    return scaled(x) + 1.0
+
+print(entry_point(outer, 0.0)(10.0), 'drone_sim.kernel.compiler.units' in sys.modules)
+"""}
+
+
+@pytest.fixture
+def run(tmp_path):
+    """It returns the result, and whether the compiler was needed."""
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+
+    def run(folder=tmp_path / 'cache'):
+        result = run_python('-B', 'main.py', cwd=tmp_path,
+                            env={**os.environ, 'DRONE_SIM_CACHE': str(folder)})
+        assert result.returncode == 0, result.stderr
+        run.said = result.stderr
+        return result.stdout.strip()
+
+    assert run() == '21.0 True'
+    return run
+
+
+def test_only_an_edit_that_the_code_depends_on_compiles_it_again(run, tmp_path):
+    assert run() == '21.0 False' and not run.said
+    for name, old, new, printed in [
+            ('constants.py', 'Twice.', 'Two times.', '21.0 False'),
+            ('helpers.py', '"""Help."""', '"""More\n\n    help."""  # A remark', '21.0 False'),
+            ('constants.py', '2.0', '3.0', '31.0 True'),
+            ('helpers.py', 'by=1.0', 'by=2.0', '61.0 True'),
+            ('helpers.py', 'by * x', 'by + x', '17.0 True')]:
+        (tmp_path / name).write_text((tmp_path / name).read_text().replace(old, new))
+        assert run() == printed, new
+
+
+def test_damaged_machine_code_is_compiled_again(run, tmp_path):
+    (path,) = (tmp_path / 'cache').glob('*/*')
+    whole = path.read_bytes()
+    for damaged in (whole[:200] + b'\xcc' * 500 + whole[700:], whole[:-1], b''):
+        path.write_bytes(damaged)
+        assert run() == '21.0 True'
+    assert run() == '21.0 False'
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(run, tmp_path):
+    assert run(tmp_path / 'main.py') == '21.0 True' and 'Set DRONE_SIM_CACHE' in run.said
+
+
+def test_code_that_was_not_used_for_a_month_is_removed_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv('DRONE_SIM_CACHE', str(tmp_path))
+    cache.folder().mkdir()
+    ages = {'a' * 32 + '.bin': 31, 'b' * 32 + '.bin': 29, 'c' * 32 + '.bin': 99, 'notes.bin': 99}
+    for name, days in ages.items():
+        (cache.folder() / name).touch()
+        os.utime(cache.folder() / name, (then := time.time() - days * 86400, then))
+    cache.load('c' * 32)
+    cache.store('d' * 32, b'code')
+    assert sorted(path.name[0] for path in cache.folder().iterdir()) == [*'bcdn']
+
+
+def test_closures_differ_by_their_constants():
+    def adding(term):
+        def add(x):
+            return x + term[0]
+        return add
+
+    assert [native.entry_point(adding((term,)), 0.0)(1.0) for term in (1, 2, 1)] == [2, 3, 2]
+    assert len({fingerprint(adding((term,))) for term in (0, 0.0, -0.0, False, 0)}) == 4
