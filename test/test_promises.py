@@ -35,11 +35,13 @@ from support.manual import is_documented
 
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
 MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox',
-           'drone_sim.world', 'drone_sim.export', 'drone_sim.display')
+           'drone_sim.world', 'drone_sim.export', 'drone_sim.display',
+           'drone_sim.autopilot.extend', 'drone_sim.logs.extend')
 # Users get these from the library, and don't make them.
 OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario', 'Snapshot',
           'State', 'Summary', 'Vehicle', 'VehicleHandle', 'Obstacle', 'World', 'WorldSource',
-          'LinearModel', 'Trim', 'ExportedModel')
+          'LinearModel', 'Trim', 'ExportedModel', 'Airframe', 'Avionics', 'Hints', 'Item', 'Link',
+          'Options', 'Recording', 'Signal', 'Status')
 # Their other members are for the package's own use.
 ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
         'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
@@ -50,6 +52,13 @@ ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
                  'spin_inertia spin_sign time_constant_down time_constant_up '
                  'translational_lift coaxial_loss estimated feels_airflow idle_current kv '
                  'pitch resistance reversible table zero_thrust_airspeed channel',
+        'Link': 'parameter_files checked_parameter commands connections listen read_outputs '
+                'send_readings time open_port note_start drive_rotors move_servos',
+        'Airframe': 'vehicle mixer hover_shares throttle_for', 'Item': 'command frame values',
+        'Avionics': 'imu pressure magnetic_field fix sticks true_motion is_due', 'Signal': '',
+        'Options': 'instance address program parameters mission', 'Hints': 'columns units frame',
+        'Recording': 'source position orientation velocity angular_velocity rpm rotor_names '
+                     'is_commanded notes specific_force from_ned',
         'Scenario': 'name source vehicle duration dt seed total_runs',
         'Vehicle': 'name source urdf body_frame mass center_of_mass inertia inertia_about_origin '
                    'rotors hover_rpm max_rpm thrust_to_weight allocation warnings notes'}

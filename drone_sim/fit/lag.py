@@ -29,7 +29,8 @@ def lag_in_flight(flights: Flights) -> tuple[Array, Array]:
     assert flights.commands is not None
     start, stop = max(runs(flights.usable), key=lambda run: run[1] - run[0])
     rows = np.arange(start, stop)[max(stop - start - _ROWS_IN_FLIGHT, 0) // 2:][:_ROWS_IN_FLIGHT]
-    lags = [fit_lag(rows * flights.period, commands, rpm) for commands, rpm in zip(
+    times = rows.astype(float) * flights.period
+    lags = [fit_lag(times, commands, rpm) for commands, rpm in zip(
         flights.commands[rows].T[:4], flights.rpm[rows].T[:4], strict=True)]
     constants = np.array([lag.constants for lag in lags])
     return np.median(constants, axis=0), np.fmax(constants.std(axis=0), lags[0].stddevs)

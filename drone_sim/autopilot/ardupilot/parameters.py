@@ -135,8 +135,8 @@ def _metres_per_pa(altitude: float) -> float:
 
 def sensor_parameters(read: Callable[[str], float | Array], altitude: float) -> dict[str, float]:
     """ArduPilot simulates the barometer and the compass itself, so it is told of their errors."""
-    x, y, z = swap_flu_frd(-_MILLIGAUSS_PER_T * (
-        np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')))
+    offset = np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')
+    x, y, z = swap_flu_frd(tuple(-_MILLIGAUSS_PER_T * offset))
     uniform = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
     metres_per_pa = _metres_per_pa(altitude)
     is_silent = {kind: bool(read(f'{kind}.failed') or not read(f'{kind}.rate'))

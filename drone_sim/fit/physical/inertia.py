@@ -17,7 +17,7 @@ def find_inertia(found: Findings, spectra: FrequencyFit) -> None:
     balance, stated = found.balance, found.balance.inertia.diagonal()
     # Yawing only shows km over izz, so where both are free, izz follows the other two.
     zz_follows = 'km' in found.index or not balance.flights.has_position
-    of_yaw = [name for name in ('km', 'spin_inertia') if name in found.index]
+    of_yaw: list[str] = [name for name in ('km', 'spin_inertia') if name in found.index]
     if not zz_follows and 'inertia.zz' in found.index:
         of_yaw.append('inertia.zz')
     for _ in range(_PASSES):
