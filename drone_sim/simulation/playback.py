@@ -1,7 +1,6 @@
 """Driving the models by logged values in place of their own, as a fit and a replay do."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -31,8 +30,8 @@ _MOTION_FIELDS = {'position_world', 'velocity_world', 'start_velocity'}
 
 
 def _play(
-    tiles: Sequence[Tile], spin: Any, step: Any, report: Any, rpm: Array, angles: Array,
-    rows: Indices, ahead: int, lead_in: int, marks: Indices, motion: Array,
+    tiles: Sequence[Tile], spin: Indices, step: Indices, report: Indices, rpm: Array,
+    angles: Array, rows: Indices, ahead: int, lead_in: int, marks: Indices, motion: Array,
 ) -> None:
     """A vehicle starts at its one of `rows`, and a step takes the speeds of `ahead` rows on. The
     steps before the start only spin the rotors. After each of `marks` steps, it writes the motion:
@@ -58,24 +57,22 @@ def _play(
                 mark += 1
 
 
-def _spin(tiles: Sequence[Tile], step: Any, commands: Array, rpm: Array) -> None:
-    """Write the speeds of one vehicle's rotors, as each of a whole log's commands begins."""
-    tile = tiles[0]
-    for row in range(len(commands)):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
-            rpm[row, index], rotor.command_rpm[0] = rotor.rpm[0], commands[row, index]
-        run_program(tile, step)
+def _follower(parts: str, command: str, result: str) -> Callable[..., None]:
+    """Kernel code that writes what one vehicle's parts have reached as each command begins."""
+    def follow(tiles: Sequence[Tile], step: Indices, commands: Array, results: Array) -> None:
+        tile = tiles[0]
+        for row in range(len(commands)):
+            for index in range(commands.shape[1]):
+                part = getattr(tile, parts)[index]
+                results[row, index] = getattr(part, result)[0]
+                getattr(part, command)[0] = commands[row, index]
+            run_program(tile, step)
+
+    return follow
 
 
-def _turn_servos(tiles: Sequence[Tile], step: Any, commands: Array, angles: Array) -> None:
-    """As `_spin`, for the angles of its servos."""
-    tile = tiles[0]
-    for row in range(len(commands)):
-        for index in range(tile.servo_count):
-            servo = tile.servos[index]
-            angles[row, index], servo.command[0] = servo.angle[0], commands[row, index]
-        run_program(tile, step)
+_FOLLOW_ROTORS = _follower('rotors', 'command_rpm', 'rpm')
+_FOLLOW_SERVOS = _follower('servos', 'command', 'angle')
 
 
 def _follow(
@@ -90,7 +87,7 @@ def _follow(
 def rotor_speeds(simulation: Simulation, commands: Array) -> Array:
     """(samples, rotors): those of one vehicle that gets a row of commands on each step."""
     simulation.reset((0, 0, 0), rpm=commands[0])
-    return _follow(simulation, _spin, _SPIN_ON_BATTERY, commands)
+    return _follow(simulation, _FOLLOW_ROTORS, _SPIN_ON_BATTERY, commands)
 
 
 def servo_angles(simulation: Simulation, commands: Array) -> Array:
@@ -98,7 +95,7 @@ def servo_angles(simulation: Simulation, commands: Array) -> Array:
     tiles = simulation.batch.tiles
     tiles.write('servo.angle',
                 commands[0].clip(tiles.read('servo.lower')[0], tiles.read('servo.upper')[0]))
-    return _follow(simulation, _turn_servos, lines_of([WIND_UP, SERVOS], STEP), commands)
+    return _follow(simulation, _FOLLOW_SERVOS, lines_of([WIND_UP, SERVOS], STEP), commands)
 
 
 def lag_follows_motor(simulation: Simulation) -> bool:
