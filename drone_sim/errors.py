@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from drone_sim.installation import install_command
 
@@ -49,7 +48,7 @@ class UnknownPropertyError(InputError, KeyError):
 class DivergenceError(ArithmeticError):
     """The state of some vehicles stopped being finite. The others were stepped as asked."""
 
-    def __init__(self, message: str, vehicles: tuple[Any, ...] = ()) -> None:
+    def __init__(self, message: str, vehicles: tuple[int | str, ...] = ()) -> None:
         super().__init__(message)
         self.vehicles = vehicles  # their indices in a Simulation, or their names in an Airspace
 

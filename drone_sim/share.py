@@ -29,7 +29,7 @@ def in_config(source: str, folder: str = '') -> Path:
     path, shipped = Path(os.path.expanduser(source)), share_directory() / 'config' / folder
     if os.path.isfile(path) or path.name != source:
         return path
-    known = {each.stem: each for each in sorted(shipped.glob('*.yaml'))}
+    known = {file.stem: file for file in sorted(shipped.glob('*.yaml'))}
     if not path.suffix and source not in known and not os.path.exists(path):
         raise InputError(f'{source}: there is no such file. {suggest(source, known)}')
     return known.get(source.removesuffix('.yaml'), path)

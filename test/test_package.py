@@ -16,6 +16,7 @@ LAYERS = ['files', 'kernel', 'vehicle', 'world', 'physics', 'simulation', 'contr
           'export', 'messages', 'autopilot', 'logs', 'display', 'scenario', 'fit', 'rl', 'ros',
           'cli']
 SOURCES = [*(ROOT / 'drone_sim').rglob('*.py'), *(ROOT / 'launch').glob('*.py')]
+HINT = 'from drone_sim.errors import install_hint; print(install_hint("view"))'
 FIND_DATA = """
 import importlib.metadata, json, drone_sim
 from drone_sim.share import share_directory
@@ -115,6 +116,9 @@ def test_pip_installs_it_with_its_data_and_it_flies(copy, tmp_path, domain, sour
                            capture_output=True)
     pip('install', target, '--ignore-installed', '--prefix', tmp_path / 'prefix')
     environment = assert_is_installed(tmp_path / 'prefix', 'bin')
+    origin = f"'{target}[view]'" if source == 'wheel' else f'[view] @ git+file://localhost{copy}@'
+    hint = run_python('-c', HINT, cwd=tmp_path, env=environment).stdout
+    assert ' -m pip install ' in hint and origin in hint
     flight = 'run rotor_failure --set duration=0.2 --output out'
     if source == 'wheel':
         need('tf2_msgs')
@@ -134,7 +138,9 @@ def test_colcon_builds_and_tests_it(copy, tmp_path):
                                 capture_output=True, check=False)
         assert result.returncode == 0, result.stdout + result.stderr
     assert ' 0 errors, 0 failures' in result.stdout and 'Summary: 0 tests' not in result.stdout
-    assert_is_installed(tmp_path / 'install' / 'drone_sim', 'lib/drone_sim')
+    environment = assert_is_installed(tmp_path / 'install' / 'drone_sim', 'lib/drone_sim')
+    assert run_python('-c', HINT, cwd=tmp_path, env=environment).stdout.endswith(
+        'run: ros2 run drone_sim drone-sim setup view\n')
 
 
 def test_the_aeroplane_example_flies_its_square():

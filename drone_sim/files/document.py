@@ -31,7 +31,8 @@ class Entry:
 
     @property
     def place(self) -> str:
-        return f'{self.path}' + f': line {self.node.start_mark.line + 1}' * self.has_lines
+        line = f': line {self.node.start_mark.line + 1}' if self.has_lines else ''
+        return f'{self.path}{line}'
 
     def error(self, problem: str) -> InputError:
         return InputError(f'{self.place}: {problem}')

@@ -57,12 +57,11 @@ class Table:
 
     def numbers(self, column: int, may_be_missing: bool = True) -> Array:
         cells = [row[column] if column < len(row) else '' for row in self.rows]
-        try:
-            if self.decimal_marks == '.' and (abs(values := np.array(cells, float))
-                                              < _LARGEST).all():
-                return values
-        except ValueError:
-            pass
+        if self.decimal_marks == '.':
+            with contextlib.suppress(ValueError):
+                values = np.array(cells, float)
+                if (abs(values) < _LARGEST).all():
+                    return values
         values = np.empty(len(cells))
         for row, cell in enumerate(cells):
             try:
@@ -101,9 +100,11 @@ def read_text(path: Path, limit: int, remedy: str) -> str:
 def read_table(path: Path, limit: int) -> Table:
     """Every line that could be a row is either in the table, or is named in a warning."""
     text = read_text(path, limit, 'use fewer rows or columns.')
+    # csv.Sniffer would give up on rows of unequal length, and be misled by quotes in notes.
     sample = '\n'.join(text[:_SAMPLE_CHARACTERS].splitlines()[:_SAMPLE_LINES])
-    delimiter = max(_DELIMITERS, key=lambda each: _share_of_numbers(path, sample, each))
-    rows = list(_rows(path, text, delimiter, remarks := defaultdict[str, list[int]](list)))
+    delimiter = max(_DELIMITERS, key=lambda tried: _share_of_numbers(path, sample, tried))
+    remarks: dict[str, list[int]] = defaultdict(list)
+    rows = list(_rows(path, text, delimiter, remarks))
     for what, lines in remarks.items():
         _say(path, lines, what)
     (header_line, header), units, body = _split(path, rows)
@@ -122,14 +123,15 @@ def read_table(path: Path, limit: int) -> Table:
              if unit.strip('-') and name[-1:] not in '])' else name
              for name, unit in zip(header, units + [''] * len(header), strict=False)]
     values = [cells for _, cells in body]
+    may_be_cut = len(body) > 1 and len(values[-1]) < len(values[-2]) and text[-1] not in '\r\n'
     return Table(path, header_line, names, [line for line, _ in body], values,
-                 _decimal_marks(values, delimiter),
-                 len(body) > 1 and len(values[-1]) < len(values[-2]) and text[-1] not in '\r\n')
+                 _decimal_marks(values, delimiter), may_be_cut)
 
 
 def _say(path: Path, lines: list[int], what: str) -> None:
     if lines:
-        warn(f'{path}: line {lines[0]}{f" (and {len(lines) - 1} more)" * (len(lines) > 1)} {what}')
+        more = f' (and {len(lines) - 1} more)' if len(lines) > 1 else ''
+        warn(f'{path}: line {lines[0]}{more} {what}')
 
 
 def _rows(path: Path, text: str, delimiter: str, remarks: dict[str, list[int]]) -> Iterator[Row]:
@@ -153,7 +155,7 @@ def _rows(path: Path, text: str, delimiter: str, remarks: dict[str, list[int]]) 
         for cells in split(source()):
             apart = [next(split([line]), []) for line in taken] if len(taken) > 1 else []
             hides_numbers = bool(apart) and sum(map(_count_numbers, apart)) > _count_numbers(cells)
-            hides_rows = hides_numbers and any(_count_numbers(each) >= 2 for each in apart[1:])
+            hides_rows = hides_numbers and any(_count_numbers(row) >= 2 for row in apart[1:])
             # A cell that is only a quote is a ditto mark.
             if (hides_rows and not apart[0][-1]) or (hides_numbers and not is_closed(taken)):
                 remarks[_STRAY_QUOTE].append(number)
@@ -197,9 +199,9 @@ def _share_of_numbers(path: Path, sample: str, delimiter: str) -> float:
                and not _count_numbers(cells) for cells in every):
         return 0  # It splits no header.
     rows = [cells for cells in every if not _COMMENT.match(cells[0])]
-    return statistics.median_high([(len(cells) > 1) * (_count_numbers(cells) + 0.1)
-                                   / (sum(map(bool, cells)) + 0.1)
-                                   for cells in rows[len(rows) // 2:]] or [0])
+    shares = [(_count_numbers(cells) + 0.1) / (sum(map(bool, cells)) + 0.1)
+              if len(cells) > 1 else 0 for cells in rows[len(rows) // 2:]]
+    return statistics.median_high(shares or [0])
 
 
 def _split(path: Path, rows: list[Row]) -> tuple[Row, list[str], list[Row]]:
@@ -214,7 +216,8 @@ def _split(path: Path, rows: list[Row]) -> tuple[Row, list[str], list[Row]]:
         if _count_numbers(named) or len(named) < max(2, min(width, 3), width / 2) or not following:
             continue
         units = following[0] if _holds_units(following[0]) else []
-        if any(map(_count_numbers, following[bool(units):][:1])):
+        under = following[1:] if units else following
+        if under and _count_numbers(under[0]):
             if len(cells) > _MOST_COLUMNS:
                 raise InputError(f'{path}: there are more columns than the limit of '
                                  f'{_MOST_COLUMNS}; keep those that are needed.')
@@ -225,11 +228,14 @@ def _split(path: Path, rows: list[Row]) -> tuple[Row, list[str], list[Row]]:
 
 
 def _decimal_marks(rows: list[list[str]], delimiter: str) -> str:
-    clear = {marks[-1] for row in rows[::1 + len(rows) // 2000] for cell in row
-             if _NUMBER.fullmatch(cell) and not _GROUPED.fullmatch(cell)
-             and (marks := re.findall('[.,]', cell))}
+    clear = set()
+    for row in rows[::1 + len(rows) // 2000]:
+        for cell in row:
+            if _NUMBER.fullmatch(cell) and not _GROUPED.fullmatch(cell):
+                clear.update(re.findall('[.,]', cell)[-1:])
+    if clear:
+        return ''.join(sorted(clear))
     has_commas = any(',' in cell and _NUMBER.fullmatch(cell) for row in rows[:2000]
                      for cell in row)
     # Spreadsheets separate by semicolons where the point groups thousands.
-    usual = '.' * (not has_commas and delimiter != ';')
-    return ''.join(sorted(clear)) or usual
+    return '' if has_commas or delimiter == ';' else '.'

@@ -38,7 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
     _install(python, requirements)
     print(f'drone_sim now has {", ".join(["its compiler", *extras])}.')
     if not in_virtual_environment():
-        print('To undo this, delete that folder.')
+        print(f'Your own programs find them after "import drone_sim", or when run by {python}\n'
+              'To undo this, delete that folder.')
     return 0
 
 
