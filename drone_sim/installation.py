@@ -53,9 +53,9 @@ def install_command(extra: str = '') -> str:
 def drone_sim_command() -> str:
     """How to start drone-sim with this Python, whether or not its environment is activated."""
     python = Path(sys.executable)
-    workspaces = [*os.getenv('AMENT_PREFIX_PATH', '').split(os.pathsep), *_PACKAGE.parents]
-    for prefix in workspaces:
-        script = Path(prefix, 'lib', 'drone_sim', 'drone-sim')
+    sourced = map(Path, os.getenv('AMENT_PREFIX_PATH', '').split(os.pathsep))
+    for prefix in (*sourced, *_PACKAGE.parents):
+        script = prefix / 'lib' / 'drone_sim' / 'drone-sim'  # Its first line names its Python.
         if os.path.isfile(script) and os.fsencode(python.parent) in script.read_bytes():
             return 'ros2 run drone_sim drone-sim'
     if python.with_name('drone-sim').is_file():

@@ -97,7 +97,7 @@ def commands_in(page):
 @pytest.mark.parametrize('page', [page for page in ALL_PAGES if commands_in(page)],
                          ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
-    """Those that need a screen, a cluster, DDS or firmware are only parsed."""
+    """Those that need a screen, a cluster, DDS, firmware or pip are only parsed."""
     need('matplotlib')
     for name in ('my_quad.urdf.xacro', 'my_drone.urdf.xacro'):
         (tmp_path / name).write_text(block_of('tutorials/your_drone', 'xml'))
@@ -115,7 +115,7 @@ def test_commands_run(page, tmp_path):
             assert {word.split(':=')[0] for word in words[4:]} <= {*ARGUMENTS}
         elif 'drone-sim' in words:
             words = words[words.index('drone-sim') + 1:]
-            if {'view', '--view', 'teleop', 'demo', '--scheduler', 'sitl',
+            if {'view', '--view', 'teleop', 'demo', '--scheduler', 'sitl', 'setup',
                     '--program'} & {*words}:
                 assert parser_for(words[0]).parse_args(words)
             else:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -74,17 +73,6 @@ def results_folder(
         finally:
             if not can_resume(draft):
                 shutil.rmtree(draft, ignore_errors=True)
-
-
-def try_lock(descriptor: int) -> bool:
-    """The system lets go of it when the file is closed, or its process ends."""
-    if sys.platform != 'win32':
-        import fcntl
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-    return True
 
 
 @contextlib.contextmanager

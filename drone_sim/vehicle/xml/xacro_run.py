@@ -6,7 +6,6 @@ allows only the releases that this was tested with.
 """
 
 import importlib.util
-import itertools
 import os
 import re
 from collections.abc import Callable
@@ -103,10 +102,12 @@ class XacroRun:
         moved = [child for source in sources for child in source.childNodes]
         for source in sources:
             source.childNodes.clear()
-        for before, child in itertools.pairwise([node.previousSibling, *moved, node]):
+        before = node.previousSibling
+        for child in (*moved, node):
             child.parentNode, child.previousSibling = parent, before
             if before is not None:
                 before.nextSibling = child
+            before = child
         index = parent.childNodes.index(node)
         parent.childNodes[index:index] = moved
         parent.removeChild(node)
