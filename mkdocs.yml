@@ -28,6 +28,7 @@ nav:
       - tutorials/your_drone.md
       - tutorials/your_controller.md
       - tutorials/autopilot.md
+      - tutorials/your_model.md
   - Vehicles:
       - description.md
       - propellers.md
@@ -52,6 +53,7 @@ nav:
       - pybullet.md
       - learning.md
       - export.md
+      - own-models.md
   - Reference:
       - reference/commands.md
       - reference/topics.md

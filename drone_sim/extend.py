@@ -1,6 +1,5 @@
 """All that a user's own force, state or sensor needs. See docs/own-models.md."""
 
-from drone_sim.errors import InputError
 from drone_sim.kernel.elementary import atan2, clamp, cos_sin, exp, log, power
 from drone_sim.kernel.lanes import (
     Lane,
@@ -10,10 +9,7 @@ from drone_sim.kernel.lanes import (
     Vector,
     any_lane,
     floor,
-    in_lanes,
-    kernel,
     lanes,
-    large_kernel,
     maximum,
     minimum,
     sqrt,
@@ -38,7 +34,7 @@ from drone_sim.kernel.vectors import (
     scale,
     subtract,
 )
-from drone_sim.physics.model import FORCES, Model, Part, Phase, Write, WriteRule, refusing
+from drone_sim.physics.model import FORCES, Model, Part, Phase, refusing
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.physics.sensors.messages import Fields, Message, Read, is_missing
@@ -63,12 +59,12 @@ from drone_sim.vehicle.parts.sensors import error_constants
 
 __all__ = [
     'FINITE', 'FORCES', 'FRACTION', 'NOT_NEGATIVE', 'POSITIVE', 'SWITCH', 'UP', 'XYZ', 'ZERO',
-    'Fields', 'InputError', 'Lane', 'Message', 'Model', 'Part', 'Phase', 'Quantity', 'Quaternion',
-    'Range', 'Read', 'Real', 'Tile', 'Vector', 'Write', 'WriteRule', 'add', 'add_scaled',
-    'airspeed_body', 'any_lane', 'apply_wrench', 'atan2', 'channel', 'choose', 'clamp', 'cos_sin',
-    'cross', 'dot', 'error_constants', 'exp', 'floor', 'in_lanes', 'is_missing', 'kernel', 'lanes',
-    'large_kernel', 'log', 'maximum', 'minimum', 'multiply', 'norm', 'normal_vector',
-    'point_position', 'point_velocity', 'power', 'quaternion_product', 'refusing', 'rotate',
-    'rotate_back', 'scalar_error', 'scale', 'sensor_arm', 'sensor_model', 'sensor_position_world',
-    'sensor_velocity_world', 'sqrt', 'subtract', 'uniform', 'where',
+    'Fields', 'Lane', 'Message', 'Model', 'Part', 'Phase', 'Quantity', 'Quaternion', 'Range',
+    'Read', 'Real', 'Tile', 'Vector', 'add', 'add_scaled', 'airspeed_body', 'any_lane',
+    'apply_wrench', 'atan2', 'channel', 'choose', 'clamp', 'cos_sin', 'cross', 'dot',
+    'error_constants', 'exp', 'floor', 'is_missing', 'lanes', 'log', 'maximum', 'minimum',
+    'multiply', 'norm', 'normal_vector', 'point_position', 'point_velocity', 'power',
+    'quaternion_product', 'refusing', 'rotate', 'rotate_back', 'scalar_error', 'scale',
+    'sensor_arm', 'sensor_model', 'sensor_position_world', 'sensor_velocity_world', 'sqrt',
+    'subtract', 'uniform', 'where',
 ]

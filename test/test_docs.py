@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 
@@ -40,14 +41,14 @@ def block_of(page, language):
 
 
 @pytest.mark.parametrize('code', blocks('python'))
-def test_python_examples_run(code):
-    names = {}
+def test_python_examples_run(code, tmp_path):
     for module in re.findall('gymnasium|pybullet|casadi',
                              code.replace('drone_sim.rl', 'gymnasium')):
         need(module)
     if 'LiveView' in code:
         need('viser')
-    exec(code, names)
+    (tmp_path / 'example.py').write_text(code)  # The compiler reads a model's source.
+    names = runpy.run_path(str(tmp_path / 'example.py'))
     sim = names['envs'].simulation if 'envs' in names else names.get('sim')
     sim = names.get('airspace', sim)
     assert sim.time > 0 if sim else names['result'].passed

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Sequence
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.symbols import INPUT, OPERATIONS, ancestors, is_same
+from drone_sim.kernel.symbols import is_same
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.traced import TracedTile
 from drone_sim.physics.model import Model, Phase
@@ -32,23 +32,14 @@ class TracedVehicle(TracedTile):
 
     def run(self, phases: Sequence[Phase]) -> None:
         for model, phase in lines_of(self.on, phases):
-            if model.is_added:
-                self._run_added(model, phase)
-            else:
+            try:
                 model.run(self.tile, int(phase))
-
-    def _run_added(self, model: Model, phase: Phase) -> None:
-        refusal = f'The model "{model.name}" cannot be exported'
-        try:
-            model.run(self.tile, int(phase))
-        except TypeError as error:
-            line = traceback.extract_tb(error.__traceback__, limit=2)[-1]
-            raise InputError(
-                f'{refusal}: {line.filename}, line {line.lineno}, needs a number where an export '
-                'has a symbol. Loop with lanes(tile), choose with where, and use the functions of '
-                "drone_sim.extend or numpy in place of math's.") from error
-        written = [value for (field, _), value in self.written.items() if field in model.writable]
-        if any(symbol.operation not in (*OPERATIONS, INPUT) for symbol in ancestors(written)):
-            raise InputError(f'{refusal}, since it draws random numbers; draw them only where '
-                             'any_lane finds a noise above 0, and set that to 0 with '
-                             'properties={...}.')
+            except TypeError as error:
+                if not model.is_added:
+                    raise
+                line = traceback.extract_tb(error.__traceback__, limit=2)[-1]
+                raise InputError(
+                    f'The model "{model.name}" cannot be exported: {line.filename}, line '
+                    f'{line.lineno}, needs a number where an export has a symbol. Draw no random '
+                    "numbers, loop only with lanes(tile), and use numpy's functions in place of "
+                    "math's.") from error

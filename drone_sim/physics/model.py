@@ -38,6 +38,7 @@ INSTANTS = (Phase.OBSERVE, Phase.START)
 FORCES = (*STAGES, *INSTANTS)
 # After an integrated field's name: its derivative, which the model writes, and Runge-Kutta's own.
 INTEGRATION_SUFFIXES = ('_slope', '_start', '_sum')
+SUMS = {'force_body': 3, 'torque_body': 3}  # Every force adds to these.
 
 
 @dataclass(frozen=True)
@@ -214,6 +215,11 @@ class Model:
                 for tag, constants in by_tag.items()]
 
     @property
+    def readings(self) -> list[Quantity]:
+        """Of a sensor."""
+        return [quantity for quantity in self.quantities if quantity.valid is None]
+
+    @property
     def needs_start(self) -> bool:
         return self.starts or (Phase.AFTER in self.phases and Phase.START in self.phases)
 
@@ -241,7 +247,7 @@ class Model:
     @functools.cached_property
     def writable(self) -> frozenset[str]:
         """What it may write in a step, if it is a user's: its own, and the sums of forces."""
-        sums = ('force_body', 'torque_body') if Phase.STAGE_0 in self.phases else ()
+        sums = SUMS if Phase.STAGE_0 in self.phases else ()
         return frozenset({*self.results, *self.all_scratch, *self.workspaces, *sums})
 
     @property

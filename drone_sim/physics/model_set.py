@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
+import numpy as np
+
 from drone_sim.kernel.layout import Layout
-from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.model import SUMS, Model, Phase, Write, WriteRule
 from drone_sim.physics.model_checks import check_added
 from drone_sim.physics.model_source import source_digest_of
 from drone_sim.physics.models.motion.integrate import INTEGRATE
@@ -79,7 +81,8 @@ def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Mode
     """Return those that run among the forces, those after the step, and the sensors."""
     forces, after_step, sensors = [], [], []
     for given in added:
-        model = replace(given, is_added=True, starts=Phase.START in given.phases)
+        model = replace(given, is_added=True, starts=Phase.START in given.phases,
+                        rules=(*given.rules, *_clearing(given)))
         if model.sensor:
             sensors.append(model)
         elif Phase.STAGE_0 not in model.phases:
@@ -88,13 +91,28 @@ def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Mode
             forces.append(model)
         else:
             # Among the forces, its AFTER would come before contact has corrected the motion.
+            # So it runs from a second place, where its function may write all the same.
             phases = tuple(phase for phase in model.phases if phase != Phase.AFTER)
             forces.append(replace(model, phases=phases))
             after_step.append(Model(
                 model.run, (Phase.AFTER,), model.switches, model.needs, is_added=True,
                 outputs={name: model.fields[name] for name in model.results},
-                scratch=model.scratch, workspaces=model.workspaces))
+                scratch={**model.all_scratch, **SUMS}, workspaces=model.workspaces))
     return forces, after_step, sensors
+
+
+def _clearing(model: Model) -> list[WriteRule]:
+    """What a model works out on each observation would otherwise stay when it is switched off."""
+    observed = [name for name in model.results if name not in model.memory]
+
+    def clear(write: Write) -> None:
+        tiles = write.tiles
+        is_on = np.hstack([tiles.read(name).reshape(tiles.count, -1) for name in model.switches])
+        if len(switched_off := np.flatnonzero(~is_on.any(axis=1))):
+            for name in observed:
+                tiles.write(name, 0, switched_off)
+
+    return [WriteRule(tuple(model.switches), clear)] if model.switches and observed else []
 
 
 STANDARD = ModelSet()

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib
+import inspect
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -10,10 +11,19 @@ from pathlib import Path
 Functions = Sequence[Callable[..., object]]
 
 
+def _modules_of(functions: Functions) -> list[str]:
+    """Theirs, and those of the functions that they enclose, as a sensor's loop does."""
+    enclosed = [cell.cell_contents for function in functions
+                for cell in getattr(function, '__closure__', None) or ()]
+    return [function.__module__ for function in (*enclosed, *functions)
+            if inspect.isfunction(function)]
+
+
 def _home_of(model: object, functions: Functions) -> tuple[str, str] | None:
     """A module in which it has a name, and that name. Those of its functions are tried first."""
-    likely = [getattr(function, '__module__', '') for function in functions]
-    for module in dict.fromkeys([*likely, *sys.modules]):
+    # A script may only have imported it, and another process has another script.
+    others = sorted(sys.modules, key=lambda module: module == '__main__')
+    for module in dict.fromkeys([*_modules_of(functions), *others]):
         for name, value in list(getattr(sys.modules.get(module), '__dict__', {}).items()):
             if value is model:
                 return module, name
@@ -42,7 +52,7 @@ def _imported(module: str, name: str) -> object:
 
 def source_digest_of(model: object, functions: Functions) -> bytes:
     """Of the packages that hold it and its functions. It is the same wherever they are."""
-    modules = [getattr(function, '__module__', '') for function in functions]
+    modules = _modules_of(functions)
     if home := _home_of(model, functions):
         modules.append(home[0])
     packages = sorted({module.partition('.')[0] for module in modules} - {'drone_sim'})

@@ -72,6 +72,13 @@ def test_a_reset_winds_the_drum_back():
     assert sim['tether.slipped'][0] == 0
 
 
+def test_a_tether_that_is_cut_has_no_tension():
+    sim = aloft(both(), position=(0, 0, 97))
+    assert sim['tether.tension'][0] == 100
+    sim['tether.stiffness'] = 0
+    assert sim['tether.tension'][0] == 0
+
+
 def test_the_radio_measures_from_where_it_is_mounted():
     vehicle = both('', '<uwb link="body" xyz="1 0 0" rate="100" anchor="3 5 100" bias="0.25"/>')
     sim = aloft(vehicle, orientation=(0, 0, 0.5**0.5, 0.5**0.5))

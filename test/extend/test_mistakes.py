@@ -57,8 +57,10 @@ def test_a_bad_argument_is_refused(take, models, said):
     (model(state={'force_body': 3}), 'field "force_body" is taken'),
     (model(state={'dt': 1}), 'field "dt" is taken'),
     (model(parts=(Part('camera', 'cameras'),)), 'part "camera" is taken'),
-    (sensor_model('imu', 'my_imus', idle, ()), 'part "imu" is taken'),
-    (sensor_model('battery', 'batteries', idle, ()), 'part "battery" is taken'),
+    (sensor_model('imu', 'my_imus', idle, (Quantity('imu.heat', 'J', 'Heat'),)),
+     'part "imu" is taken'),
+    (sensor_model('battery', 'batteries', idle, (Quantity('battery.heat', 'J', 'Heat'),)),
+     'part "battery" is taken'),
 ], ids=lambda value: value if isinstance(value, str) else '')
 def test_a_wrong_declaration_is_refused(take, wrong, said):
     with pytest.raises(InputError, match='^The model .*' + re.escape(said)):
@@ -76,6 +78,15 @@ def test_a_wrong_declaration_is_refused(take, wrong, said):
 def test_an_argument_of_the_wrong_type_is_refused_at_once(declared, said):
     with pytest.raises(InputError, match=said):
         Model(**declared)
+
+
+@pytest.mark.parametrize(('readings', 'said'), [
+    ((), 'one Quantity or more'), (Quantity('sonar.depth', 'm', 'Depth'), 'with a comma'),
+    ((Quantity('depth', 'm', 'Depth'),), 'names begin with "sonar."'),
+    ((constant('sonar.depth'),), 'a reading has no range')])
+def test_a_sensors_readings_are_checked(readings, said):
+    with pytest.raises(InputError, match=said):
+        sensor_model('sonar', 'sonars', idle, readings)
 
 
 def test_two_models_may_not_have_one_name():

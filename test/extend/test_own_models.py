@@ -30,6 +30,7 @@ from drone_sim.extend import (
     refusing,
     rotate_back,
     scale,
+    sensor_model,
     subtract,
     where,
 )
@@ -60,8 +61,7 @@ PULL = [-8 * 0.6, 0, -8 * 0.8]
 
 def springs(tile, _):
     for i in lanes(tile):
-        for index in range(tile.spring_count):
-            spring = tile.springs[index]
+        for spring in tile.springs:
             stiffness = where(spring.is_cut[i] > 0.0, 0.0, spring.stiffness[i])
             force = scale(stiffness, subtract(spring.anchor[i], tile.position_world[i]))
             apply_wrench(tile, i, rotate_back(tile.orientation[i], force), ZERO)
@@ -92,7 +92,7 @@ def with_springs(elements):
 def ballast(tile, phase):
     """A force in the stages, and a note of the height after each step and at the start."""
     for i in lanes(tile):
-        if phase == AFTER:
+        if phase == Phase.AFTER:
             tile.ballast_height[i] = tile.position_world[i][2]
         else:
             apply_wrench(tile, i, (0.0, 0.0, -100.0), ZERO)
@@ -104,7 +104,6 @@ def note_start(tile, _):
                                      tile.start_height[i])
 
 
-AFTER = int(Phase.AFTER)
 BALLAST = Model(ballast, (*FORCES, Phase.AFTER), state={'ballast_height': 1},
                 quantities=(Quantity('ballast.height', 'm', 'After the latest step'),))
 NOTE_START = Model(note_start, (Phase.START,),
@@ -115,6 +114,15 @@ SHAKE = channel('shake')
 def shake(tile, _):
     for i in lanes(tile):
         apply_wrench(tile, i, normal_vector(tile.random_key[i], tile.step_count[i], SHAKE), ZERO)
+
+
+def pose_meter(tile, sensor, i):
+    return tile.position_world[i][2], tile.orientation[i]
+
+
+POSE_METER = sensor_model('pose', 'poses', pose_meter, (
+    Quantity('pose.height', 'm', 'Above the origin'),
+    Quantity('pose.turn', '1', 'Quaternion', components=(*XYZ, 'w'))))
 
 
 def test_a_simulation_takes_models():
@@ -218,6 +226,18 @@ def test_a_force_that_also_runs_after_the_step_sees_what_contact_did():
     assert sim.state.specific_force[0, 2] == pytest.approx(-100)
     sim.step(steps=2)
     assert sim['ballast.height'][0] == sim['position.z'][0] > -0.1
+
+
+def test_a_sensor_that_no_description_mounts_is_off_until_it_has_a_rate():
+    sim = Simulation(quad(), 2, 0.01, models=[POSE_METER])
+    sim.reset((0, 0, 5), angular_velocity=(0, 0, 1))
+    with pytest.raises(InputError, match=r'no value while pose\.rate is 0'):
+        sim['pose.height']
+    sim['pose.rate'] = [100, 50]
+    sim.step(steps=3)
+    sampled = np.array([0.03, 0.02])
+    assert_allclose(sim['pose.height'], 5 - G * sampled**2 / 2)
+    assert_allclose(sim['pose.turn.z'], np.sin(sampled / 2))
 
 
 def test_a_model_may_run_at_the_start_alone():

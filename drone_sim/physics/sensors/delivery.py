@@ -80,8 +80,7 @@ def _rows(tiles: Tiles, kind: str, index: int, readings: list[Quantity]) -> Iter
 
 
 def delivery_model(sensors: Sequence[Model]) -> Model:
-    readings = {model.name: [quantity for quantity in model.quantities if quantity.needs]
-                for model in sensors}
+    readings = {model.name: model.readings for model in sensors}
     sizes = {kind: sum(reading.size for reading in readings[kind]) for kind in readings}
 
     def check(tiles: Tiles) -> None:

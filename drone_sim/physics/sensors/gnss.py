@@ -1,13 +1,12 @@
 """A GNSS receiver: position and velocity at its antenna."""
 
-from drone_sim.kernel.lanes import Lane, Real, Tile, any_lane, kernel, lanes, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector
 from drone_sim.kernel.noise import channel
-from drone_sim.kernel.vectors import add, choose, multiply
+from drone_sim.kernel.vectors import add, multiply
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.physics.sensors.messages import GNSS_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     error,
-    is_due,
     sensor_model,
     sensor_position_world,
     sensor_velocity_world,
@@ -18,28 +17,15 @@ from drone_sim.quantity import XYZ, Quantity
 _CHANNEL, _VELOCITY_CHANNEL = channel('gnss'), channel('gnss velocity')
 
 
-@kernel
-def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real) -> None:
+def gnss(tile: Tile, sensor: Tile, i: Lane) -> tuple[Real, Real, Real, Vector]:
     bias = add(add(sensor.bias[i], sensor.jump[i]), multiply(sensor.drift[i], sensor.wander[i]))
     latitude, longitude, altitude = geodetic_from_world(
         (sensor.home_latitude[i], sensor.home_longitude[i], tile.atmosphere_elevation[i]),
         add(sensor_position_world(tile, sensor, i),
             error(tile, sensor, i, _CHANNEL, sensor.noise[i], bias, sensor.bias_stddev[i])))
-    sensor.latitude[i] = where(due, latitude, sensor.latitude[i])
-    sensor.longitude[i] = where(due, longitude, sensor.longitude[i])
-    sensor.altitude[i] = where(due, altitude, sensor.altitude[i])
     velocity = with_noise(tile, sensor, i, _VELOCITY_CHANNEL, sensor.velocity_noise[i],
                           sensor_velocity_world(tile, sensor, i))
-    sensor.velocity[i] = choose(due, velocity, sensor.velocity[i])
-
-
-def gnss(tile: Tile, phase: int) -> None:
-    for i in lanes(tile):
-        for index in range(tile.gnss_count):
-            sensor = tile.gnss_receivers[index]
-            due = is_due(tile, sensor, i, phase)
-            if any_lane(due):
-                _sample(tile, sensor, i, due)
+    return latitude, longitude, altitude, velocity
 
 
 GNSS = sensor_model('gnss', 'gnss_receivers', gnss, (

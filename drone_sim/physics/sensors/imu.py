@@ -1,5 +1,7 @@
 """An IMU that reports means over its period, so that impacts don't alias."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from drone_sim.kernel.elementary import clamp
@@ -23,7 +25,7 @@ from drone_sim.physics.sensors.sampling import (
     error,
     is_due,
     sensor_arm,
-    sensor_model,
+    sensor_kind,
     sensor_velocity_world,
 )
 from drone_sim.quantity import XYZ, Quantity
@@ -31,9 +33,9 @@ from drone_sim.vehicle.constants import constants_of
 
 _GYRO, _ACCELEROMETER = channel('gyro'), channel('accelerometer')
 _BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
-_ERRORS = (*(each.field for each in constants_of('imu') if not each.default
-             and each.name != 'imu.rate'), 'imu.gyro_jump', 'imu.accel_jump', 'imu.failed',
-           'imu.frozen')
+_ERRORS = (*(constant.field for constant in constants_of('imu')
+             if not constant.default and constant.name != 'imu.rate'),
+           'imu.gyro_jump', 'imu.accel_jump', 'imu.failed', 'imu.frozen')
 
 
 @kernel
@@ -106,10 +108,12 @@ def _sample_with_errors(write: Write) -> None:
     tiles.write('imu.rate', np.where(has_error & (rate == 0), 1 / tiles.dt, rate))
 
 
-IMU = sensor_model(
-    'imu', 'imus', imu,
-    (Quantity('imu.specific_force', 'm/s²', 'Accelerometer: +g upward at rest', components=XYZ),
-     Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ)),
-    phases=(Phase.BEFORE,), rules=(WriteRule(_ERRORS, _sample_with_errors),),
+_READINGS = (
+    Quantity('imu.specific_force', 'm/s²', 'Accelerometer: +g upward at rest', components=XYZ),
+    Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ))
+IMU = replace(
+    sensor_kind('imu', 'imus', _READINGS), run=imu,
+    phases=(Phase.BEFORE, Phase.AFTER, Phase.START),
+    rules=(WriteRule(_ERRORS, _sample_with_errors),),
     state={'imu.start_velocity': 3, 'imu.force_sum': 3, 'imu.rate_sum': 3, 'imu.steps': 1},
     messages=IMU_MESSAGES)

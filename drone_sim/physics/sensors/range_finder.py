@@ -23,7 +23,6 @@ from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.sensors.messages import RANGE_FINDER_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     falls_due,
-    is_due,
     scalar_error,
     sensor_model,
     sensor_position_world,
@@ -41,7 +40,7 @@ def _beam(tile: Tile, sensor: Tile, i: Lane) -> tuple[Vector, Vector]:
 
 
 @kernel
-def _reading(tile: Tile, sensor: Tile, i: Lane) -> Real:
+def range_finder(tile: Tile, sensor: Tile, i: Lane) -> Real:
     (start, direction), obstacle = _beam(tile, sensor, i), sensor.obstacle[i]
     distance = where(direction[2] < 0.0,
                      (start[2] - tile.ground_height[i]) / maximum(-direction[2], 1e-9), math.inf)
@@ -68,18 +67,9 @@ def beams(tile: Tile, phase: int) -> None:
                     in_lane(tile.beam_direction, lane), math.inf, bitmask_of(tile))[0]
 
 
-def range_finder(tile: Tile, phase: int) -> None:
-    for i in lanes(tile):
-        for index in range(tile.range_finder_count):
-            sensor = tile.range_finders[index]
-            due = is_due(tile, sensor, i, phase)
-            if any_lane(due):
-                sensor.range[i] = where(due, _reading(tile, sensor, i), sensor.range[i])
-
-
 RANGE_FINDER = sensor_model('range_finder', 'range_finders', range_finder, (
     Quantity('range_finder.range', 'm', 'Distance along the beam to the ground or an obstacle'),),
-    messages=RANGE_FINDER_MESSAGES,
-    state={'range_finder.obstacle': 1})  # the distance to one; 0 without a world
+    messages=RANGE_FINDER_MESSAGES)
 BEAMS = Model(beams, (Phase.AFTER, Phase.START), switches=('range_finder.rate',),
-              needs=('layouts',), scratch={'beam_start': 3, 'beam_direction': 3})
+              needs=('layouts',), scratch={'beam_start': 3, 'beam_direction': 3},
+              state={'range_finder.obstacle': 1})  # the distance to one; 0 without a world

@@ -3,20 +3,18 @@
 import functools
 import math
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from numpy.typing import ArrayLike
 
+from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import (
     Lane,
     Real,
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     where,
 )
@@ -31,17 +29,20 @@ from drone_sim.kernel.vectors import (
 )
 from drone_sim.physics.delay_line import whole_steps
 from drone_sim.physics.model import Model, Part, Phase, WriteRule, refusing
+from drone_sim.physics.sensors.messages import Message
 from drone_sim.quantity import FINITE, SWITCH, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.constants import SCHEMAS
 from drone_sim.vehicle.parts.sensors import timing_constants
 from drone_sim.vehicle.schema import Form, Schema
 
+# What a sensor reads now: one value for each of its readings, or that value alone if it has one.
+Measure = Callable[[Tile, Tile, Lane], Real]
+
 _NEVER = 2**52
 _START = int(Phase.START)
 
 
-@kernel
 def samples_taken(steps: Real, samples_per_step: Real) -> Real:
     """Each falls on the first step that ends at or after its time, so the mean rate is exact."""
     return (steps * samples_per_step + 1e-6) // 1.0
@@ -57,18 +58,15 @@ def next_sample_step(step: int, samples_per_step: float) -> int:
     return found
 
 
-@kernel
 def falls_on(steps: Real, samples_per_step: Real) -> Real:
     return samples_taken(steps, samples_per_step) > samples_taken(steps - 1.0, samples_per_step)
 
 
-@kernel
 def falls_due(tile: Tile, sensor: Tile, i: Lane) -> Real:
     """A sensor with a delay samples that much before it has to deliver."""
     return falls_on(tile.step_count[i] + sensor.delay_steps[i], sensor.rate[i] * tile.dt)
 
 
-@kernel
 def is_due(tile: Tile, sensor: Tile, i: Lane, phase: int) -> Real:
     steps, rate = tile.step_count[i], sensor.rate[i]
     if phase == _START:
@@ -78,29 +76,24 @@ def is_due(tile: Tile, sensor: Tile, i: Lane, phase: int) -> Real:
     return falls_due(tile, sensor, i)
 
 
-@kernel
 def sensor_arm(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     """From the centre of mass, in the body frame."""
     return subtract(sensor.position[i], tile.center_of_mass[i])
 
 
-@kernel
 def sensor_position_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     return point_position(tile.position_world[i], tile.orientation[i], sensor_arm(tile, sensor, i))
 
 
-@kernel
 def sensor_velocity_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
                           sensor_arm(tile, sensor, i))
 
 
-@kernel
 def sensor_key(tile: Tile, sensor: Tile, i: Lane) -> Real:
     return tile.random_key[i] + sensor.key_offset[i]
 
 
-@kernel
 def with_noise(
     tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: Vector, value: Vector,
 ) -> Vector:
@@ -110,7 +103,6 @@ def with_noise(
     return value
 
 
-@kernel
 def error(
     tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: Vector, bias: Vector,
     bias_stddev: Vector,
@@ -118,12 +110,11 @@ def error(
     """White noise, the stated bias, and a bias that is drawn once for each random stream."""
     total = with_noise(tile, sensor, i, first_channel, noise, bias)
     if any_lane(dot(bias_stddev, bias_stddev) > 0.0):
-        draw = normal_vector(sensor_key(tile, sensor, i), in_lanes(0.0), first_channel + 4)
+        draw = normal_vector(sensor_key(tile, sensor, i), 0.0, first_channel + 4)
         total = add(total, multiply(bias_stddev, draw))
     return total
 
 
-@kernel
 def scalar_error(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Real:
     noise, bias_stddev = sensor.noise[i], sensor.bias_stddev[i]
     bias = sensor.bias[i] + sensor.jump[i]
@@ -142,19 +133,68 @@ def _faults(kind: str, constants: Iterable[Quantity]) -> tuple[Quantity, ...]:
           for bias in constants if bias.name.endswith('bias')))
 
 
+def _hold(due: Real, reading: Tile, i: Lane, value: Real, rows: tuple[int, ...]) -> None:
+    """Where a sample is due, the value replaces the reading."""
+    held = reading[i]
+    if len(rows) == 1:
+        reading[i] = where(due, value, held)
+    else:
+        chosen: tuple[Real, ...] = ()
+        for row in rows:
+            chosen = (*chosen, where(due, value[row], held[row]))
+        reading[i] = chosen
+
+
+def _sampler(
+    plural: str, measure: Measure, readings: Sequence[Quantity],
+) -> Callable[[Tile, int], None]:
+    places = tuple((n, reading.field.partition('.')[2], tuple(range(reading.size)))
+                   for n, reading in enumerate(readings))
+
+    def sample(tile: Tile, phase: int) -> None:
+        for i in lanes(tile):
+            for sensor in getattr(tile, plural):
+                due = is_due(tile, sensor, i, phase)
+                if any_lane(due):
+                    measured = measure(tile, sensor, i)
+                    for n, name, rows in places:
+                        value = measured if len(places) == 1 else measured[n]
+                        _hold(due, getattr(sensor, name), i, value, rows)
+
+    return sample
+
+
 def sensor_model(
-    kind: str, plural: str, run: Callable[[Tile, int], None], readings: tuple[Quantity, ...],
-    constants: Iterable[Quantity] = (), phases: tuple[Phase, ...] = (),
-    rules: tuple[WriteRule, ...] = (), **more: Any,
+    kind: str, plural: str, measure: Measure, readings: Sequence[Quantity],
+    constants: Iterable[Quantity] = (), messages: tuple[Message, ...] = (),
+    rules: tuple[WriteRule, ...] = (),
 ) -> Model:
-    """Each sensor of this kind is a part. A vehicle has at least one, which may be off."""
+    """A kind of sensor with a rate, a delay, faults, and an element that mounts it on a link."""
+    model = sensor_kind(kind, plural, readings, constants)
+    return replace(model, run=_sampler(plural, measure, model.readings), messages=messages,
+                   rules=(*rules, *model.rules))
+
+
+def sensor_kind(
+    kind: str, plural: str, readings: Sequence[Quantity], constants: Iterable[Quantity] = (),
+) -> Model:
+    """All but its function. Each sensor is a part. A vehicle has one at least, perhaps off."""
+    if not readings or not isinstance(readings, Sequence):
+        raise InputError(f'The readings of the sensor "{kind}" are {readings!r:.80}; give a tuple '
+                         'of one Quantity or more, with a comma after a single one.')
+    constants = tuple(constants)
+    for quantity in (*readings, *constants):
+        if not isinstance(quantity, Quantity) or quantity.tag != kind or not quantity.attribute:
+            raise InputError(f'The sensor "{kind}" has {quantity!r:.80}; give Quantities whose '
+                             f'names begin with "{kind}.".')
+        if (quantity.valid is None) != (quantity in readings):
+            raise InputError(f'{quantity.name}: a reading has no range, and a constant needs one, '
+                             'such as FINITE; correct its fourth argument.')
     readings = tuple(replace(reading, needs=f'{kind}.rate', per_part=True) for reading in readings)
     schema = SCHEMAS.get(kind) or Schema(
         kind, tuple(replace(constant, per_part=True)
                     for constant in (*timing_constants(kind), *constants)),
         Form.SENSOR, readings=tuple(reading.attribute for reading in readings))
-    if schema.conflicts:
-        rules += (refusing(schema.conflicts, schema.constants),)
 
     def prefixes(vehicle: Vehicle) -> list[tuple[str, ...]]:
         return [sensor.prefixes for sensor in vehicle.sensors_of(kind)]
@@ -171,17 +211,16 @@ def sensor_model(
 
     def derive(tile: Tile) -> None:
         for i in lanes(tile):
-            for index in range(getattr(tile, f'{kind}_count')):
-                sensor = getattr(tile, plural)[index]
+            for sensor in getattr(tile, plural):
                 sensor.has_sample[i] = where(sensor.rate[i] > 0.0, sensor.has_sample[i], 0.0)
                 sensor.delay_steps[i] = whole_steps(sensor.delay[i], tile.dt)
 
     return Model(
-        run, (*phases, Phase.AFTER, Phase.START), switches=(f'{kind}.rate',),
+        phases=(Phase.AFTER, Phase.START), switches=(f'{kind}.rate',),
         parts=(Part(kind, plural, prefixes),), sensor=schema,
         quantities=(*readings, *_faults(kind, schema.constants), *schema.constants),
         outputs={f'{kind}.has_sample': 1},
         constants={f'{kind}.position': 3, f'{kind}.body_from_sensor': 4, f'{kind}.key_offset': 1,
                    f'{kind}.delay_steps': 1},
         describe=describe, derive=derive, derived_from=(f'{kind}.rate', f'{kind}.delay'),
-        rules=rules, **more)
+        rules=(refusing(schema.conflicts, schema.constants),) if schema.conflicts else ())

@@ -7,14 +7,15 @@ from drone_sim.extend import (
     POSITIVE,
     XYZ,
     Fields,
+    Lane,
     Message,
     Quantity,
     Read,
+    Real,
     Tile,
     channel,
     error_constants,
     is_missing,
-    lanes,
     norm,
     scalar_error,
     sensor_model,
@@ -22,19 +23,14 @@ from drone_sim.extend import (
     subtract,
     where,
 )
-from drone_sim.physics.sensors.sampling import is_due
 
 NOISE = channel('uwb')
 
 
-def measure(tile: Tile, phase: int) -> None:
-    for i in lanes(tile):
-        for index in range(tile.uwb_count):
-            sensor = tile.uwbs[index]
-            distance = norm(subtract(sensor.anchor[i], sensor_position_world(tile, sensor, i)))
-            measured = distance + scalar_error(tile, sensor, i, NOISE)
-            measured = where(distance > sensor.max_range[i], math.inf, measured)
-            sensor.range[i] = where(is_due(tile, sensor, i, phase), measured, sensor.range[i])
+def measure(tile: Tile, sensor: Tile, i: Lane) -> Real:
+    distance = norm(subtract(sensor.anchor[i], sensor_position_world(tile, sensor, i)))
+    measured = distance + scalar_error(tile, sensor, i, NOISE)
+    return where(distance > sensor.max_range[i], math.inf, measured)
 
 
 def range_message(read: Read) -> Fields | None:
