@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.kernel import native
 from drone_sim.kernel.layout import Layout, part_of
 from drone_sim.physics.model import STAGES, Model
+from drone_sim.physics.sensors import sampling
 from drone_sim.quantity import Quantity, Range
 from drone_sim.vehicle.xml.extension import STANDARD_TAGS
 
@@ -37,6 +39,21 @@ def check_added(models: Sequence[Model], standard: Layout, quantities: Sequence[
         _refuse(model, _wrong_phases(model))
         _refuse(model, _wrong_fields(model, parts))
         _refuse(model, _unknown_names(model, fields, tables))
+
+
+def check_code(model: Model, layout: Layout) -> None:
+    """Compile it now, or a mistake would only show when a write switches it on."""
+    try:
+        native.model(model.run, layout, model.writable)
+    except InputError as error:
+        if not str(error).startswith(sampling.__file__):
+            raise
+        # The compiler found nothing wrong until the sensor's own function had returned.
+        values = [f'a tuple of {reading.size} for {reading.name}' if reading.size > 1
+                  else f'a number for {reading.name}' for reading in model.readings]
+        wanted = values[0] if len(values) == 1 else f'a tuple of these: {", ".join(values)}'
+        raise InputError(f'The sensor "{model.name}": its function must take (tile, sensor, i), '
+                         f'and return {wanted}.') from error
 
 
 def _refuse(model: Model, problems: Iterator[str]) -> None:

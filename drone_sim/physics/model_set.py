@@ -10,7 +10,7 @@ import numpy as np
 
 from drone_sim.kernel.layout import Layout
 from drone_sim.physics.model import SUMS, Model, Phase, Write, WriteRule
-from drone_sim.physics.model_checks import check_added
+from drone_sim.physics.model_checks import check_added, check_code
 from drone_sim.physics.model_source import source_digest_of
 from drone_sim.physics.models.motion.integrate import INTEGRATE
 from drone_sim.physics.models.motion.report import REPORT
@@ -124,7 +124,11 @@ def model_set(added: tuple[AddedModel, ...]) -> ModelSet:
         return STANDARD
     models = cast('tuple[Model, ...]', added)
     check_added(models, STANDARD.layout, STANDARD.quantities)
-    return ModelSet(models)
+    whole = ModelSet(models)
+    for model in whole.ordered:
+        if model.is_added and model.phases:
+            check_code(model, whole.layout)
+    return whole
 
 
 def models_of(vehicle: Vehicle) -> ModelSet:

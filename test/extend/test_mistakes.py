@@ -5,7 +5,7 @@ import re
 import pytest
 
 from drone_sim import Airspace, DescriptionError, InputError, Simulation, load_vehicle
-from drone_sim.extend import FINITE, FORCES, XYZ, Model, Part, Phase, Quantity, sensor_model
+from drone_sim.extend import FINITE, FORCES, XYZ, Model, Part, Phase, Quantity, lanes, sensor_model
 from support import quad
 from support.example_package import forget_entry_points
 
@@ -87,6 +87,31 @@ def test_an_argument_of_the_wrong_type_is_refused_at_once(declared, said):
 def test_a_sensors_readings_are_checked(readings, said):
     with pytest.raises(InputError, match=said):
         sensor_model('sonar', 'sonars', idle, readings)
+
+
+def one_number(tile, sensor, i):
+    return 1.0
+
+
+@pytest.mark.parametrize(('measure', 'components', 'said'), [
+    (idle, [()], 'return a number for sonar.r0.'),
+    (one_number, [XYZ], 'return a tuple of 3 for sonar.r0.'),
+    (one_number, [(), ()], 'return a tuple of these: a number for sonar.r0, a number for')])
+def test_a_sensor_must_return_its_readings(measure, components, said):
+    readings = [Quantity(f'sonar.r{n}', 'm', 'A reading', components=parts)
+                for n, parts in enumerate(components)]
+    with pytest.raises(InputError, match=r'must take \(tile, sensor, i\), and ' + said):
+        Simulation(quad(), models=[sensor_model('sonar', 'sonars', measure, readings)])
+
+
+def test_a_model_that_is_still_off_may_not_write_the_fields_of_others():
+    def diet(tile, _):
+        for i in lanes(tile):
+            tile.mass[i] = 0.5
+
+    line = diet.__code__.co_firstlineno + 2
+    with pytest.raises(InputError, match=rf'test_mistakes\.py, line {line}: .*not write "mass"'):
+        Simulation(quad(), models=[Model(diet, FORCES, ('k',), quantities=(constant('k'),))])
 
 
 def test_two_models_may_not_have_one_name():
