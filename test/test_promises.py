@@ -36,12 +36,15 @@ from support.manual import is_documented
 INTERFACE = (ROOT / 'test' / 'data' / 'interface.txt').read_text('utf-8')
 MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.sandbox',
            'drone_sim.world', 'drone_sim.export', 'drone_sim.display',
-           'drone_sim.autopilot.extend', 'drone_sim.logs.extend')
+           'drone_sim.extend', 'drone_sim.autopilot.extend', 'drone_sim.logs.extend')
 # Users get these from the library, and don't make them.
 OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario', 'Snapshot',
           'State', 'Summary', 'Vehicle', 'VehicleHandle', 'Obstacle', 'World', 'WorldSource',
           'LinearModel', 'Trim', 'ExportedModel', 'Airframe', 'Avionics', 'Hints', 'Item', 'Link',
-          'Options', 'Recording', 'Signal', 'Status')
+          'Options', 'Recording', 'Signal', 'Status',
+          # Aliases for annotations; and classes whose arguments are pinned as their members.
+          'Fields', 'Lane', 'Quaternion', 'Read', 'Real', 'Tile', 'Vector',
+          'Message', 'Model', 'Phase', 'Quantity')
 # Their other members are for the package's own use.
 ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
         'Snapshot': '', 'VehicleHandle': 'time state properties update reset command image ranges',
@@ -52,6 +55,10 @@ ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
                  'spin_inertia spin_sign time_constant_down time_constant_up '
                  'translational_lift coaxial_loss estimated feels_airflow idle_current kv '
                  'pitch resistance reversible table zero_thrust_airspeed channel',
+        'Model': 'run phases switches parts quantities state integrated outputs scratch '
+                 'constants tables describe derive rules direct',
+        'Quantity': 'name unit meaning valid components default per_part required',
+        'Part': '', 'Range': '', 'Phase': 'BEFORE AFTER START',
         'Link': 'parameter_files checked_parameter commands connections listen read_outputs '
                 'send_readings time open_port note_start drive_rotors move_servos',
         'Airframe': 'vehicle mixer hover_shares throttle_for', 'Item': 'command frame values',

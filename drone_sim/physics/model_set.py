@@ -8,6 +8,7 @@ from typing import cast
 
 import numpy as np
 
+from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.layout import Layout
 from drone_sim.physics.model import SUMS, Model, Phase, Write, WriteRule
 from drone_sim.physics.model_checks import check_added, check_code
@@ -67,9 +68,12 @@ class ModelSet:
 
     @functools.cached_property
     def digest(self) -> str:
-        """Of the added models' code."""
-        digests = [source_digest_of(model, model.functions) for model in self.added]
-        return hashlib.sha256(b''.join(digests)).hexdigest()
+        """Of the added models' packages, and of what their functions take from others."""
+        digest = hashlib.sha256()
+        for model in self.added:
+            digest.update(source_digest_of(model, model.functions))
+            digest.update(fingerprint(model.run).encode())
+        return digest.hexdigest()
 
     @property
     def summary(self) -> str:

@@ -34,6 +34,7 @@ from drone_sim.extend import (
     subtract,
     where,
 )
+from drone_sim.physics.model_set import ModelSet
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import G, aloft, need, quad, quad_text, run_python, whole_state
 
@@ -279,6 +280,17 @@ def test_a_model_that_cannot_be_pickled_says_what_to_do():
 
     with pytest.raises(pickle.PicklingError, match='top level of a module'):
         pickle.dumps(Model(local, FORCES))
+
+
+def test_what_identifies_a_sweep_covers_numbers_from_outside_the_models_files():
+    def digest(weight):
+        def press(tile, _):
+            for i in lanes(tile):
+                apply_wrench(tile, i, (0.0, 0.0, -weight), ZERO)
+
+        return ModelSet([Model(press, FORCES)]).digest
+
+    assert digest(1.0) == digest(1.0) != digest(2.0)
 
 
 def test_no_package_is_searched_for_a_plain_vehicle():

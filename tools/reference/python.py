@@ -21,7 +21,8 @@ def blocks() -> Iterator[str]:
     yield '# Python API'
     yield ('These are the public names, which [keep working](../development.md#what-is-promised) '
            'in later releases. Units are SI unless a name says otherwise, and `Array` is a numpy '
-           'array of floats.')
+           'array of floats. Those for [models](../own-models.md) and for [firmwares and log '
+           'formats](../plugins.md) have pages of their own.')
     modules = _public_names()
     yield table(('Module', 'Names'), ((code(module), ', '.join(
         f'[`{name}`](#{name.lower()})' for name in names)) for module, names in modules.items()))
@@ -39,6 +40,8 @@ def _public_names() -> dict[str, dict[str, tuple[bool, list[str]]]]:
     """By module: whether users call each name, and its members. A test holds the list true."""
     modules: dict[str, dict[str, tuple[bool, list[str]]]] = {name: {} for name in _GUIDES}
     for whole, call in sorted(re.findall(r'^(?:python|policy) ([\w.]+)(\(|$)', _INTERFACE, re.M)):
+        if '.extend.' in whole:  # Their guides list them.
+            continue
         owner, _, name = whole.rpartition('.')
         if owner in modules:
             modules[owner][name] = bool(call), []
