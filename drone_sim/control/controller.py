@@ -15,7 +15,6 @@ from drone_sim.quantity import Array
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import Property, catalogue, locate
-from drone_sim.simulation.settings import write_properties
 from drone_sim.vehicle import Vehicle
 
 USUAL_PERIOD_S = 0.004
@@ -31,9 +30,8 @@ class Controller:
         self._center = tuple(vehicle.center_of_mass.tolist())
         self._tiles = tiles_for(vehicle, 1, USUAL_PERIOD_S)
         self._known = catalogue(vehicle)
-        self._executive = Executive(self._tiles, 1, FLIGHT_CONTROL)
-        self._executive.refresh(write_properties(self._tiles, vehicle, self._known,
-                                                 {MODE.name: POSITION}))
+        self._executive = Executive(self._tiles, vehicle, 1, FLIGHT_CONTROL)
+        self._executive.write({MODE.name: POSITION})
         self._chosen: dict[str, float] = {}
         self.properties: dict[str, Property] = {
             name: location.description for name, location in self._known.items()
@@ -44,7 +42,7 @@ class Controller:
         return float(self._tiles.read(location.quantity.field)[location.index][0])
 
     def update(self, values: Mapping[str, float]) -> None:
-        self._executive.refresh(write_properties(self._tiles, self._vehicle, self._known, values))
+        self._executive.write(values)
         self._chosen.update(values)
 
     def tune(self, period: float, delay: float = 0.0, margin: float = 0.0) -> None:

@@ -16,7 +16,7 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import catalogue
-from drone_sim.simulation.settings import write_properties
+from drone_sim.simulation.writer import Writer
 from drone_sim.vehicle import Vehicle
 
 Properties = Mapping[str, float] | None
@@ -47,7 +47,7 @@ def export(vehicle: Vehicle, parameters: Sequence[str], dt: float, properties: P
     models = models_of(vehicle)
     known, tiles = catalogue(vehicle), tiles_for(vehicle, 1, inputs.step_length(dt))
     check_names(parameters, known, models)
-    write_properties(tiles, vehicle, known, {} if properties is None else properties)
+    Writer(tiles, vehicle).write({} if properties is None else properties)
     traced = trace(free_flight(models), tiles, known, parameters)
     rows = rows_by_name(tiles, known)
     values = {name: tiles.read(rows[name][0]).flat[rows[name][1]] for name in parameters}

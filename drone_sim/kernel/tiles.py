@@ -5,10 +5,9 @@ it is switched on. From then on it is separate: each vehicle has its own. So a v
 state, and of the constants only those that set it apart.
 """
 
-import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +30,7 @@ from drone_sim.kernel.layout import (
 from drone_sim.quantity import Array, Indices
 
 Chosen = Indices | None  # indices of vehicles, or all of them
+Index = tuple[int, ...]  # within one vehicle's value: a part, a row, or both
 
 NO_COPIES = ('An Airspace and its handles cannot be copied or pickled; make another, or use a '
              'Simulation, which can.')
@@ -42,7 +42,7 @@ class Contents:
     """A copy of every field."""
 
     shared: Array  # by row
-    separate: dict[str, Array]
+    separate: dict[str, bytes]  # the memory as it is
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,27 +77,39 @@ def _aligned_zeros(shape: tuple[int, ...], lines_in: int = 0) -> Array:
 
 
 def _same_bits(a: Array, b: Array) -> bool:
+    if a.shape == b.shape:  # For a few numbers, this is far quicker.
+        return a.tobytes() == b.tobytes()
     return not np.count_nonzero(a.view(np.int64) != b.view(np.int64))
 
 
 class Tiles:
     """Reads and writes fields with the vehicle as the first axis, then the part, then the row."""
 
-    def __init__(self, layout: Layout, part_counts: Mapping[str, int], count: int,
-                 dt: float) -> None:
+    def __init__(self, layout: Layout, part_counts: Mapping[str, int], count: int, dt: float,
+                 fill: float = 0.0) -> None:
         self.layout, self.part_counts, self.count, self.dt = layout, part_counts, count, dt
         counts = tuple(part_counts[part] for part in layout.parts)
         self._rows = _arrange(layout, counts)
         self._shared = _aligned_zeros((len(self._rows.names), WIDTH))
+        if fill:
+            self._shared.fill(fill)
+        self._first_lane = self._shared[:, 0].data
+        self._saved_shared: Array | None = None  # a copy of that, while it is up to date
+        self._is_any: dict[str, bool] = {}  # likewise, whether each shared field is not zero
         self._separate: dict[str, Array] = {}
+        self.separate_fields = self._separate.keys()
+        self._bytes: dict[str, memoryview] = {}
         self._memory: dict[str, Array] = {}
         self._views: dict[str, Array] = {}
-        self._journal: dict[str, Array] | None = None
         self.tables = {name: np.zeros((0, columns)) for name, columns in layout.tables.items()}
-        self.written: set[str] = set()  # the fields that `write` has reached
+        # What `write` and `set_table` have changed. Whoever follows that up empties it.
+        self.changed: set[str] = set()
+        # Told of a field just before `write` changes it.
+        self.before_change: Callable[[str], None] | None = None
         # Told of shared fields and tables that may have changed.
         self.on_change: Callable[[Collection[str]], None] = lambda _: None
         self.revision = 0  # It rises whenever memory has moved, and views are void.
+        self.version = 0  # It rises then too, and whenever a shared field changes.
         self.directory = np.zeros((4, layout.size), np.int64)
         self._addresses = slice(layout.first_slot, layout.first_slot + len(layout.fields))
         first = self.directory[FIRST]
@@ -106,7 +118,7 @@ class Tiles:
         first[self._addresses] = (self._shared.ctypes.data
                                   + self._shared.strides[0] * self._rows.starts)
         self.directory[STRIDE, [NUMBER_SLOT, COUNT_SLOT]] = 1, -WIDTH
-        self._note_moved()
+        self._update_directory()
 
     def __len__(self) -> int:
         """The number of tiles."""
@@ -119,6 +131,14 @@ class Tiles:
     def shape(self, name: str) -> tuple[int, ...]:
         """Of one vehicle's value."""
         return self._rows.shapes[name]
+
+    @functools.cached_property
+    def everyone(self) -> Indices:
+        return np.arange(self.count)
+
+    def indices(self, chosen: Chosen) -> Indices:
+        """As kernel code takes them."""
+        return self.everyone if chosen is None else np.ascontiguousarray(chosen, np.intp)
 
     def is_separate(self, name: str) -> bool:
         return name in self._separate
@@ -156,16 +176,26 @@ class Tiles:
             row = row * size + position
         return self.layout.slots[name] + (row << ROW_SHIFT)
 
-    def places(self, name: str) -> list[int]:
-        return [self.place(name, *index) for index in np.ndindex(self.shape(name))]
+    def places(self, *names: str) -> list[int]:
+        """Of every row of these fields."""
+        places: list[int] = []
+        for name in names:
+            slot, span = self.layout.slots[name], self._rows.spans[name]
+            places += range(slot, (span.stop - span.start) << ROW_SHIFT, 1 << ROW_SHIFT)
+        return places
 
     def shares_with(self, other: 'Tiles', name: str) -> bool:
         """Whether all the vehicles of both have one value in this field."""
-        return not (self.is_separate(name) or other.is_separate(name)) and _same_bits(
-            self.memory(name), other.memory(name))
+        if self.is_separate(name) or other.is_separate(name):
+            return False
+        return self.memory(name).tobytes() == other.memory(name).tobytes()
 
     def any(self, name: str) -> bool:
-        return bool(self.memory(name).any())
+        if name in self._separate:
+            return np.count_nonzero(self._separate[name]) > 0
+        if name not in self._is_any:
+            self._is_any[name] = any(self._first_lane[self._rows.spans[name]])
+        return self._is_any[name]
 
     def value(self, name: str, index: int = 0) -> Any:
         """One vehicle's, as a float or as lists."""
@@ -173,48 +203,47 @@ class Tiles:
             return view[divmod(index, WIDTH)].tolist()
         return self.memory(name)[0, ..., 0].tolist()
 
-    def read(self, name: str, chosen: Chosen = None) -> Array:
+    def read(self, name: str, chosen: Chosen = None, index: Index = ()) -> Array:
         view = self._views.get(name)
         if view is None:
-            values = np.empty((self.count if chosen is None else len(chosen), *self.shape(name)))
-            values[...] = self.memory(name)[0, ..., 0]
+            shared = self.memory(name)[(0, *index, ..., 0)]
+            values = np.empty((self.count if chosen is None else len(chosen), *shared.shape))
+            values[...] = shared
             return values
         if chosen is not None:
-            return view[np.divmod(chosen, WIDTH)]
+            return view[(*np.divmod(chosen, WIDTH), *index)]
         if len(view) == 1:
-            return view[0, :self.count].copy()
+            return view[(0, slice(self.count), *index)].copy()
+        view = view[(slice(None), slice(None), *index)]
         return view.copy().reshape(len(view) * WIDTH, *view.shape[2:])[:self.count]
 
-    def write(self, name: str, values: ArrayLike, chosen: Chosen = None) -> None:
+    def write(self, name: str, values: ArrayLike, chosen: Chosen = None,
+              index: Index = ()) -> None:
         """Write one value for all the chosen vehicles, or one for each."""
         array = np.asarray(values, dtype=float)
-        self.written.add(name)
-        if self._journal is not None and name not in self._journal:
-            self._journal[name] = self.read(name)
-        if name not in self._separate:
-            shared = self.memory(name)[0]
-            if _same_bits(array, shared[..., 0]):
-                return
-            first = array[0, ...] if array.ndim == shared.ndim else array
-            if (chosen is None or len(chosen) == self.count) and _same_bits(array, first):
-                shared[...] = first[..., None]
-                self.on_change([name])
+        is_shared = name not in self._separate
+        old = self.memory(name)[(0, *index, ..., 0)] if is_shared else (
+            self.read(name, chosen, index))
+        if _same_bits(array, old):
+            return
+        if self.before_change:
+            self.before_change(name)
+        self.changed.add(name)
+        if is_shared and (chosen is None or len(chosen) == self.count):
+            first = array[0, ...] if array.ndim > old.ndim else array
+            if _same_bits(array, first):
+                self.memory(name)[(0, *index)] = first[..., None]
+                self._announce_shared([name])
                 return
         if chosen is None:
-            self._fill(name, array)
+            self._fill(name, array, index)
         else:
-            self.view(name)[np.divmod(chosen, WIDTH)] = array
+            self.view(name)[(*np.divmod(chosen, WIDTH), *index)] = array
 
     def clear(self, names: Iterable[str], chosen: Chosen) -> None:
         """Set fields to zero. It is quick for those that no vehicle uses."""
-        lanes = ... if chosen is None else np.divmod(chosen, WIDTH)
-        shared = self._shared[:, 0]
-        for name in names:
-            if name in self._separate and self._journal is None:
-                self.written.add(name)
-                self._views[name][lanes] = 0
-            elif name in self._separate or np.count_nonzero(shared[self._rows.spans[name]]):
-                self.write(name, 0, chosen)
+        for name in filter(self.any, names):
+            self.write(name, 0, chosen)
 
     def set_table(self, name: str, rows: ArrayLike) -> None:
         """Data that is the same for every vehicle. An array that suits is not copied."""
@@ -222,44 +251,51 @@ class Tiles:
             -1, self.layout.tables[name])
         slot = self.layout.slots[name]
         self.directory[FIRST, slot:slot + 2] = table.ctypes.data, len(table)
-        self._note_moved()
+        self._update_directory()
+        self.changed.add(name)
         self.on_change([name])
 
-    @contextlib.contextmanager
-    def all_or_none(self) -> Iterator[dict[str, Array]]:
-        """Yield the earlier values of all that is written meanwhile. An error puts them back."""
-        before: dict[str, Array] = {}
-        self._journal = before
-        try:
-            yield before
-        except BaseException:
-            self._journal = None
-            for name, values in before.items():
-                self.write(name, values)
-            raise
-        finally:
-            self._journal = None
-
     def save(self) -> Contents:
-        return Contents(self._shared[:self._rows.kept, 0].copy(),
-                        {name: self.read(name) for name in self._separate})
+        if self._saved_shared is None:
+            self._saved_shared = self._shared[:self._rows.kept, 0].copy()
+        return Contents(self._saved_shared,
+                        {name: memory.tobytes() for name, memory in self._bytes.items()})
 
-    def load(self, contents: Contents) -> None:
-        self._shared[:self._rows.kept] = contents.shared[:, None]
-        self.on_change(self.layout.fields)
-        for name in {**self._separate, **contents.separate}:
-            values = contents.separate.get(name)
-            self.write(name, contents.shared[self._rows.spans[name]].reshape(self.shape(name))
-                       if values is None else values)
+    def load(self, contents: Contents) -> set[str]:
+        """Take what as many vehicles have saved. Return the shared fields that this changed."""
+        differing: set[str] = set()
+        if contents.shared is not self._saved_shared:
+            differing = self._differing_from(contents)
+            self._shared[:self._rows.kept] = contents.shared[:, None]
+            self._announce_shared(differing)
+            self._saved_shared = contents.shared
+        if self._bytes.keys() != contents.separate.keys():
+            self.separate(contents.separate)
+            for name in self._bytes.keys() - contents.separate.keys():
+                self._fill(name, self._first_of(contents, name))
+        memory = self._bytes
+        for name, saved in contents.separate.items():
+            memory[name][:] = saved
+        self.changed.clear()  # What follows from the fields was saved with them.
+        return differing
 
     def append(self, vehicle: Contents) -> None:
         """Add a vehicle, from what tiles of that one alone have saved."""
         self._resize(self.count + 1)
-        differs = vehicle.shared.view(np.int64) != self._shared[:self._rows.kept, 0].view(np.int64)
-        for name in {*self._rows.names[:self._rows.kept][differs].tolist(), *self._separate,
-                     *vehicle.separate}:
-            shared = vehicle.shared[self._rows.spans[name]].reshape(self.shape(name))
-            self.write(name, vehicle.separate.get(name, shared), np.array([self.count - 1]))
+        for name in {*self._differing_from(vehicle), *self._separate, *vehicle.separate}:
+            self.write(name, self._first_of(vehicle, name), np.array([self.count - 1]))
+
+    def _differing_from(self, contents: Contents) -> set[str]:
+        kept = self._rows.kept
+        differs = contents.shared.view(np.int64) != self._shared[:kept, 0].view(np.int64)
+        return set(self._rows.names[:kept][differs].tolist())
+
+    def _first_of(self, contents: Contents, name: str) -> Array:
+        """The value that the first vehicle has there."""
+        shape = self.shape(name)
+        if name in contents.separate:
+            return np.frombuffer(contents.separate[name]).reshape(*shape, WIDTH)[..., 0]
+        return contents.shared[self._rows.spans[name]].reshape(shape)
 
     def remove(self, index: int) -> None:
         """The last vehicle takes its place."""
@@ -283,15 +319,22 @@ class Tiles:
         directory[CURRENT] = directory[FIRST]
         return directory, [scratch, *workspaces]
 
-    def _note_moved(self) -> None:
+    def _announce_shared(self, names: Collection[str]) -> None:
+        self._saved_shared, self._is_any = None, {}
+        self.version += 1
+        self.on_change(names)
+
+    def _update_directory(self) -> None:
         directory = self.directory
         directory[CURRENT], strided = directory[FIRST], np.flatnonzero(directory[STRIDE])
         directory[STRIDED, 0], directory[STRIDED, 1:len(strided) + 1] = len(strided), strided
         self.revision += 1
+        self.version += 1
 
     def _resize(self, count: int) -> None:
         self.count = self.directory[FIRST, COUNT_SLOT] = count
-        self._note_moved()
+        self.everyone = np.arange(count)
+        self._update_directory()
         for name, old in list(self._separate.items()):
             if len(old) != len(self):
                 self._allocate(name)[:len(old)] = old[:len(self)]
@@ -301,14 +344,15 @@ class Tiles:
         # Fields that began at the same place in a page would crowd each other out of the cache.
         memory = _aligned_zeros((len(self), *self.shape(name), WIDTH), 5 * slot % 64)
         self._separate[name] = self._memory[name] = memory
+        self._bytes[name] = memory.reshape(-1).view(np.uint8).data
         self._views[name] = np.moveaxis(memory, -1, 1)
         self.directory[[FIRST, STRIDE], slot] = memory.ctypes.data, memory[:1].nbytes
-        self._note_moved()
+        self._update_directory()
         return memory
 
-    def _fill(self, name: str, array: Array) -> None:
+    def _fill(self, name: str, array: Array, index: Index = ()) -> None:
         """Lanes beyond the count are left at zero, so that they switch no model on."""
-        view = self.view(name)
+        view = self.view(name)[(slice(None), slice(None), *index)]
         if len(view) == 1:
             view[0, :self.count] = array
             return

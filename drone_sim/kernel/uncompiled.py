@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from drone_sim.kernel.lanes import WIDTH, Tile
+from drone_sim.kernel.lanes import WIDTH, Real, Tile
 from drone_sim.kernel.layout import ROW_SHIFT
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.quantity import Array
@@ -98,34 +98,28 @@ class _Everyone:
     """A field whose one lane is all the vehicles: a number if they share it, or else an array."""
 
     def __init__(self, tiles: Tiles, name: str, index: tuple[int, ...]) -> None:
-        self._tiles, self._name = tiles, name
-        self._first: Any = (0, *index, Ellipsis, 0)
-        self._all: Any = (slice(None), *index)
+        self._tiles, self._name, self._index = tiles, name, index
         self._is_vector = tiles.layout.fields[name] > 1
 
-    def __getitem__(self, _: int) -> Any:
-        memory = self._tiles.memory(self._name)
-        if not self._tiles.is_separate(self._name):
-            value = memory[self._first]
-            return (*value.flat,) if self._is_vector else value[()]
-        value = memory[self._all].copy()
-        return tuple(value.swapaxes(0, 1)) if self._is_vector else value
-
-    def __setitem__(self, _: int, value: Any) -> None:
-        tiles, rows = self._tiles, value if self._is_vector else (value,)
-        tiles.written.add(self._name)
-        if np.ndarray in map(type, rows):
-            tiles.separate([self._name])
-            value = np.stack([np.broadcast_to(row, (len(tiles), WIDTH)) for row in rows], axis=1)
-            tiles.memory(self._name)[self._all] = value if self._is_vector else value[:, 0]
+    def __getitem__(self, _: int) -> Real:
+        tiles = self._tiles
+        if tiles.is_separate(self._name) and tiles.count > 1:
+            value = tiles.read(self._name, None, self._index).T
         else:
-            tiles.memory(self._name)[self._all].swapaxes(-1, 1)[...] = value
-            tiles.on_change([self._name])
+            value = tiles.memory(self._name)[(0, *self._index, ..., 0)]
+        return tuple(value) if self._is_vector else value[()]
+
+    def __setitem__(self, _: int, value: Real) -> None:
+        if self._is_vector and np.ndarray in map(type, value):
+            rows, value = value, np.empty((self._tiles.count, len(value)))
+            for number, row in enumerate(rows):
+                value[:, number] = row
+        self._tiles.write(self._name, value, None, self._index)
 
 
 def as_one_tile(tiles: Tiles) -> Tile:
     """For kernel code that runs too seldom to be worth compiling. numpy does the work.
 
-    What it calculates from shared fields alone stays shared. An array is (tiles, WIDTH).
+    A shared field stays so for as long as all the vehicles get the same result.
     """
     return NamedFields(tiles, lambda name, index: _Everyone(tiles, name, index), 1)

@@ -1,115 +1,100 @@
-"""Constants that follow from others unless they are stated, and keeping them up to date."""
+"""Constants that follow from others unless they are stated, and the rules that keep them so.
 
-import functools
-from collections.abc import Callable, Sequence
+A value that is written counts as stated, unless it is the one that would follow anyway. So writing
+back all that was read changes nothing, now or later.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.kernel.lanes import Lane, Real, Tile, lanes, where
 from drone_sim.kernel.layout import part_of
-from drone_sim.physics.model import Write
-from drone_sim.quantity import Array, Indices
+from drone_sim.physics.model import KernelRule
 from drone_sim.vehicle import Vehicle
 
 _SAME = 1e-12  # the relative difference that rounding may leave
+_PLURALS = {'': '', 'rotor': 'rotors', 'wing': 'wings', 'aerodynamics': 'aerodynamics'}
+
+
+def is_stated(statement: Real) -> Real:
+    """NaN stands for nothing."""
+    return statement == statement
+
+
+def or_else(statement: Real, estimate: Real) -> Real:
+    return where(is_stated(statement), statement, estimate)
+
+
+def withdrawn(stated: Real, given: Real, described: Real) -> Real:
+    """A write withdraws what was written earlier, which leaves what the description states."""
+    return where(is_stated(given), described, stated)
+
+
+def restated(stated: Real, given: Real, follows: Real) -> Real:
+    """The statement, once it is known what follows from it."""
+    return where(abs(follows - given) <= _SAME * abs(given), stated, or_else(given, stated))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A field whose value `formula` gives, from those of `inputs`.
+    """A field whose value `formula` gives. That is kernel code, and takes a tile, a part and `i`.
 
-    It is given arrays with a row for each vehicle, and at least two axes. A formula that is
-    `in_free_flight` is also given one part's numbers or symbols, for an export.
+    For a field of the whole vehicle, the part is the tile again.
     """
 
     field: str
-    inputs: tuple[str, ...]
-    formula: Callable[..., Any]
-    # For a property: what a description states of it, with NaN for nothing. That is kept in the
-    # field `statement`, where a write replaces it.
+    formula: Callable[[Tile, Tile, Lane], Real]
+    # For a property: what a description states of it. That is kept in the field NAME_described,
+    # and in NAME_stated, where a write replaces it.
     described: Callable[[Vehicle], ArrayLike] | None = None
-    in_free_flight: bool = True
-    # It is left out of date while these are all zero. They must be among the inputs.
-    switches: tuple[str, ...] = ()
+    in_free_flight: bool = True  # whether it follows the parameters of an export
 
-    @property
-    def statement(self) -> str:
-        return f'{self.field}_stated'
+    def part(self, tile: Tile, index: int) -> Tile:
+        return _part(tile, _PLURALS[part_of(self.field)], index)
 
-    @functools.cached_property
-    def sources(self) -> tuple[str, ...]:
-        """The fields whose change calls for working it out again."""
-        if self.described:
-            return self.field, self.statement, *self.inputs
-        return self.field, *self.inputs
+    def withdrawal(self) -> KernelRule:
+        kind, _, name = self.field.rpartition('.')
+        plural = _PLURALS[kind]
 
+        def withdraw(tile: Tile, _: Tile, given: Tile) -> int:
+            for index in range(_count(tile, kind)):
+                part = _part(tile, plural, index)
+                new = getattr(_part(given, plural, index), name)
+                stated = getattr(part, f'{name}_stated')
+                for i in lanes(tile):
+                    stated[i] = withdrawn(stated[i], new[i], getattr(part, f'{name}_described')[i])
+            return 0
 
-def follow(estimates: Sequence[Estimate], write: Write) -> None:
-    """Bring them up to date, in this order.
+        return KernelRule(withdraw)
 
-    A value that is given counts as stated, unless it is the one that would follow anyway. So
-    writing back all that was read changes nothing, now or later.
-    """
-    for estimate in estimates:
-        if estimate.described and estimate.field in write.given:
-            # What was written earlier is withdrawn, which leaves what the description states.
-            is_given = ~np.isnan(write.given[estimate.field])
-            write.tiles.write(estimate.statement, np.where(
-                is_given, estimate.described(write.vehicle), write.tiles.read(estimate.statement)))
-    # A new statement may bear on an earlier estimate, so it calls for another pass.
-    has_news = True
-    with np.errstate(all='ignore'):
-        while has_news:
-            has_news = False
-            for estimate in estimates:
-                has_news |= _update(estimate, write)
+    def update(self) -> KernelRule:
+        """It repeats, since a new statement may bear on an earlier estimate."""
+        kind, _, name = self.field.rpartition('.')
+        plural, formula, is_property = _PLURALS[kind], self.formula, bool(self.described)
 
+        def update(tile: Tile, before: Tile, given: Tile) -> int:
+            for index in range(_count(tile, kind)):
+                part = _part(tile, plural, index)
+                field = getattr(part, name)
+                for i in lanes(tile):
+                    if is_property:  # A formula may fall back on the value from before the write.
+                        field[i] = getattr(_part(before, plural, index), name)[i]
+                    field[i] = value = formula(tile, part, i)
+                    if is_property:
+                        stated = getattr(part, f'{name}_stated')
+                        new = getattr(_part(given, plural, index), name)[i]
+                        stated[i] = restated(stated[i], new, value)
+            return 0
 
-def _update(estimate: Estimate, write: Write) -> bool:
-    """Return whether that gave a new statement."""
-    if not _is_due(estimate, write):
-        return False
-    chosen = _reached(estimate, write)
-    if not len(chosen):
-        return False
-    values = _evaluate(estimate, write, chosen)
-    write.tiles.write(estimate.field, values, chosen)
-    if estimate.field not in write.given:
-        return False
-    given = write.given[estimate.field][chosen]
-    stated = write.tiles.read(estimate.statement, chosen)
-    is_new = (stated != given) & ~np.isnan(given) & ~np.isclose(values, given, _SAME, 0)
-    write.tiles.write(estimate.statement, np.where(is_new, given, stated), chosen)
-    return bool(is_new.any())
+        return KernelRule(update, repeats=True,
+                          fields=(f'{self.field}_stated',) if is_property else ())
 
 
-def _is_due(estimate: Estimate, write: Write) -> bool:
-    tiles = write.tiles
-    if write.before.keys().isdisjoint(estimate.sources) or 0 in tiles.shape(estimate.field):
-        return False
-    return not estimate.switches or any(map(tiles.any, estimate.switches))
+def _count(tile: Tile, kind: str) -> int:
+    return int(getattr(tile, f'{kind}_count')) if kind else 1
 
 
-def _reached(estimate: Estimate, write: Write) -> Indices:
-    """The vehicles for which it may have changed. The others must keep every bit."""
-    tiles = write.tiles
-    is_reached = np.zeros(tiles.count, bool)
-    for name in write.before.keys() & estimate.sources:
-        differs = tiles.read(name).view(np.int64) != write.before[name].view(np.int64)
-        is_reached |= differs.reshape(tiles.count, -1).any(axis=1)
-    return np.flatnonzero(is_reached)
-
-
-def _evaluate(estimate: Estimate, write: Write, chosen: Indices) -> Array:
-    tiles, field = write.tiles, estimate.field
-    inputs = []
-    for name in estimate.inputs:
-        # A formula that falls back on the field's own value means that from before the write.
-        rows = write.earlier(name)[chosen] if name == field else tiles.read(name, chosen)
-        inputs.append(rows[:, None] if rows.ndim == 1 else rows)
-    values = estimate.formula(*inputs)
-    if not part_of(field):
-        values = np.reshape(values, len(chosen))
-    return np.broadcast_to(values, (len(chosen), *tiles.shape(field)))
+def _part(tile: Tile, plural: str, index: int) -> Tile:
+    return getattr(tile, plural)[index] if plural else tile

@@ -1,7 +1,7 @@
 """What a model declares about itself: when it runs, what it keeps, and what may be written."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, SupportsIndex
@@ -64,11 +64,15 @@ class Write:
     tiles: Tiles
     vehicle: Vehicle
     given: Mapping[str, Array]  # by field, with NaN for what was not given
-    before: Mapping[str, Array]
+    earlier: Callable[[str], Array]  # gives a field as it was before the write
 
-    def earlier(self, name: str) -> Array:
-        """A field as it was before the write."""
-        return self.before[name] if name in self.before else self.tiles.read(name)
+    def changed(self, names: Iterable[str]) -> Mask:
+        """Whether each vehicle differs from before in one of these fields."""
+        is_changed = np.zeros(self.tiles.count, bool)
+        for name in names:
+            differs = self.tiles.read(name).view(np.int64) != self.earlier(name).view(np.int64)
+            is_changed |= differs.reshape(self.tiles.count, -1).any(axis=1)
+        return is_changed
 
     def reached(self, name: str) -> Mask:
         """Whether each vehicle was given a value in this field."""
@@ -77,10 +81,32 @@ class Write:
 
 @dataclass(frozen=True)
 class WriteRule:
-    """It runs when one of the fields is written. It may write others, or raise InputError."""
+    """It runs if a write gives or changes one of the fields.
+
+    It may write others, or raise InputError.
+    """
 
     fields: tuple[str, ...]
     apply: Callable[[Write], None]
+    # If any are listed, it is skipped while these fields are all zero.
+    switches: tuple[str, ...] = ()
+    # A rule runs once in a write. Those that repeat are gone through until they change nothing.
+    repeats: bool = False
+
+
+@dataclass(frozen=True)
+class KernelRule:
+    """A rule that is kernel code, which is far quicker. It runs if a field that it reads changes.
+
+    `apply` takes the tile, the same before the write, and one with NaN for all that was not given.
+    It returns 0, or to refuse the write, the number of one of `refusals`, from 1.
+    """
+
+    apply: Callable[[Tile, Tile, Tile], int]
+    refusals: tuple[str, ...] = ()
+    repeats: bool = False
+    # If it repeats, it also does so after it has changed one of these fields itself.
+    fields: tuple[str, ...] = ()
 
 
 def refusing(conflicts: Conflicts, quantities: Sequence[Quantity], opening: str = '') -> WriteRule:
@@ -140,13 +166,13 @@ class Model:
     describe: Callable[[Vehicle, float], Mapping[str, ArrayLike]] | None = None
     # Called once on the described tiles, to check them or to fill a table with places.
     prepare: Callable[[Tiles], None] | None = None
-    # Kernel code for fields that only change when one of `derived_from` does.
+    # Kernel code for fields that follow from others. It runs at the start, and again whenever a
+    # write changes a field that it reads, or one of the switches.
     derive: Callable[[Tile], None] | None = None
-    derived_from: tuple[str, ...] = ()
     # For dx/dt in an export, of a state that it solves exactly: kernel code for NAME_slope.
     slopes: Callable[[Tile], None] | None = None
     # What a write must keep to, and what follows from it.
-    rules: tuple[WriteRule, ...] = ()
+    rules: tuple[WriteRule | KernelRule, ...] = ()
     # Fields that a scenario may write between any two steps, with no rule and no deriving.
     direct: tuple[str, ...] = ()
     # Whether the first step after a reset needs what it does at START. Most work that out anew.
@@ -163,8 +189,9 @@ class Model:
                              'the tile and the phase.')
         for argument, kind in _TUPLES.items():
             items = getattr(self, argument)
+            kinds = (kind, KernelRule) if kind is WriteRule else kind
             if not isinstance(items, tuple | list) or not all(
-                    isinstance(item, kind) for item in items):
+                    isinstance(item, kinds) for item in items):
                 raise InputError(f"A model's {argument} is {items!r:.80}; give a tuple of "
                                  f'{kind.__name__}, with a comma after a single one.')
         for argument in _SIZES:

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from drone_sim.rl.episodes import Episodes
 from drone_sim.rl.observations import Observations, row_of
 from drone_sim.rl.tasks import TaskSource
-from drone_sim.simulation.placement import place
 from drone_sim.vehicle.parts.optics import Optic
 
 Policy = Callable[[Observations], ArrayLike]  # from one environment's observation to its action
@@ -36,9 +35,9 @@ class Deployment:
         The motion is a position, a velocity, an orientation and a rate, as in `State`.
         """
         episodes, batch = self._episodes, self._episodes.simulation.batch
-        place(batch.tiles, None, *(np.array([each], float) for each in motion))
+        batch.placer.move(None, *(np.array(part, float) for part in motion))
         batch.tiles.write('rotor.rpm', rpm)
-        batch.take_up_changes()
+        batch.settle()
         episodes.senses.images.update({key: image[None] for key, image in images.items()})
         if self._action is None:
             episodes.forget_flight()

@@ -129,5 +129,5 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
     batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
     if scenario.is_trimmed and found.servo_angles.any():
         set_servos(batch.tiles, found.servo_angles)
-        batch.take_up_changes()
+        batch.settle()
     return write(late) | errors

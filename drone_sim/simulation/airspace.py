@@ -115,7 +115,7 @@ class Airspace:
         key = models_of(vehicle), _type_key(vehicle, self.dt)
         if kind := self._types.get(key):
             kind.batch.tiles.append(kind.described)
-            kind.batch.executive.refresh()
+            kind.batch.executive.settle()
         else:
             batch = Batch(vehicle, 1, inputs.count_threads(None), self._engine)
             kind = _Type(batch, batch.tiles.save(), [])
@@ -129,7 +129,6 @@ class Airspace:
             self._engine.add(kind.batch.executive, vehicle)
         except BaseException:
             _drop_lane(kind.batch, handle.index)
-            self._engine.note_reallocated()
             raise
         self._types[key], self._handles[name] = kind, handle
         kind.handles.append(handle)
@@ -184,7 +183,7 @@ class Airspace:
 def _drop_lane(batch: Batch, index: int) -> None:
     batch.tiles.remove(index)
     if batch.count:
-        batch.executive.refresh()
+        batch.executive.settle()
 
 
 def _stream_of(name: str) -> int:

@@ -8,25 +8,25 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.noise import stream_keys
-from drone_sim.kernel.tiles import Chosen
+from drone_sim.kernel.tiles import Chosen, Contents
 from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engine import Engine
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.imaging import Imaging
 from drone_sim.simulation.loading import described_numbers, tiles_for
-from drone_sim.simulation.placement import aim_at_pose, place, raise_by
+from drone_sim.simulation.placement import STILL, Placer, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
-from drone_sim.simulation.settings import write_properties
 from drone_sim.simulation.state import State
 from drone_sim.simulation.world_settings import WorldSettings
+from drone_sim.simulation.writer import Writer
 from drone_sim.vehicle import Vehicle
 
-_LEVEL = (0.0, 0.0, 0.0, 1.0)
+_LEVEL = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 class Batch:
@@ -40,17 +40,16 @@ class Batch:
         self.models = models_of(vehicle)
         self.catalogue = catalogue(vehicle)
         self.tiles = tiles_for(vehicle, count, engine.dt)
+        self.executive = Executive(self.tiles, vehicle, threads)
+        self.imaging = Imaging(self.executive, vehicle, engine, threads)
+        self.placer = Placer(self.tiles, self.models.memory_fields)
+        self.revision = object()  # a new one whenever properties may have changed
+        self.is_controlled = False  # whether the built-in controller flies every vehicle
         worlds = engine.surroundings.worlds
+        self.world_settings = WorldSettings(worlds, vehicle)
         if worlds:
             layouts = np.arange(count) % len(worlds)
             self.tiles.write('world_layout', layouts)
-            self.tiles.write('ground_height', self.ground_heights(None))
-        self.executive = Executive(self.tiles, threads, self.models.ordered)
-        self.imaging = Imaging(self.executive, vehicle, engine, threads)
-        self.revision = object()  # a new one whenever properties may have changed
-        self.is_controlled = False  # whether the built-in controller flies every vehicle
-        self.world_settings = WorldSettings(worlds, vehicle)
-        if worlds:
             self.write(self.world_settings.at_start(layouts))
 
     @property
@@ -60,6 +59,20 @@ class Batch:
     @functools.cached_property
     def described(self) -> Array:
         return described_numbers(self.vehicle, self.dt)
+
+    @functools.cached_property
+    def summary(self) -> str:
+        """What a snapshot has to fit."""
+        counts = self.tiles.part_counts
+        parts = [f'{counts["rotor"]} rotors']
+        parts += [f'{counts[kind]} of {kind}' for kind in self.models.sensors if counts[kind] > 1]
+        if counts['optic']:
+            parts.append(f'{counts["optic"]} cameras and lidars')
+        if self.models.added:
+            parts.append(f'with {self.models.summary},')
+        air = 'shared' if self.engine.shares_air else 'separate'
+        return (f'{self.count} vehicles of {", ".join(parts)} and {counts["point"]} contact '
+                f'points, a step of {self.dt} s and {air} air')
 
     @functools.cached_property
     def property_fields(self) -> dict[str, str]:
@@ -97,7 +110,7 @@ class Batch:
         """From now on. Those who never ask for the air's properties pay nothing for them."""
         if AIR_DATA not in self.executive.on:
             self.tiles.write('air_is_read', 1)
-            self.executive.choose_models({'air_is_read'})
+            self.executive.settle()
 
     def _where_present(self, location: Location, values: Array, chosen: Chosen) -> Array:
         if (present := self.read(location.needs, chosen) > 0).all():
@@ -112,117 +125,104 @@ class Batch:
         return np.where(present, values, np.nan)
 
     def write(self, values: Mapping[str, ArrayLike], chosen: Chosen = None,
-              skip_nan: bool = False) -> None:
+              skip_nan: bool = False) -> set[str]:
         """Like `update`, for when a reset follows: the engine is not told."""
-        self.executive.refresh(write_properties(self.tiles, self.vehicle, self.catalogue, values,
-                                                chosen, skip_nan))
+        changed = self.executive.write(values, chosen, skip_nan)
         self.revision = object()
+        if MODE.field in changed:
+            self._check_control()
+        return changed
 
     def update(self, values: Mapping[str, ArrayLike], chosen: Chosen = None,
-               skip_nan: bool = False) -> None:
-        if 'world.layout' in values and len(self.engine.surroundings.worlds) > 1:
-            self._change_layouts(values, chosen, skip_nan)
-        else:
-            self.write(values, chosen, skip_nan)
-        self.take_up_changes(chosen)
+               skip_nan: bool = False) -> set[str]:
+        """Return the fields that were given or changed."""
+        changed = self.write(values, chosen, skip_nan)
+        if 'ground_height' in changed or 'world_layout' in changed:
+            changed |= self._follow_ground(values)
+        self.engine.settle(self.executive, chosen, changed)
+        return changed
 
-    def _change_layouts(self, values: Mapping[str, ArrayLike], chosen: Chosen,
-                        skip_nan: bool) -> None:
-        before = self.tiles.read('world_layout')
-        self.write(values, chosen, skip_nan)
-        moved = np.flatnonzero(self.tiles.read('world_layout') != before)
+    def _follow_ground(self, values: Mapping[str, ArrayLike]) -> set[str]:
+        """Vehicles take on the layout that they have moved to, and stay on top of the ground."""
+        tiles, earlier, changed = self.tiles, self.executive.earlier, set[str]()
+        old_heights = earlier('ground_height')
+        moved = np.flatnonzero(tiles.read('world_layout') != earlier('world_layout'))
         if len(moved):
-            taken = self.world_settings.on_moving(
-                self.tiles.read('world_layout', moved).astype(int))
-            self.write({name: taken[name] for name in taken if name not in values}, moved)
-            self.engine.note_placed(self.executive, moved)
+            taken = self.world_settings.on_moving(self._layouts(moved))
+            changed = self.write({name: taken[name] for name in taken if name not in values},
+                                 moved)
+        if len(risen := np.flatnonzero(tiles.read('ground_height') > old_heights)):
+            self.placer.lift_onto_ground(risen)
+        if len(moved):
+            self.engine.place(self.executive, moved)
+        return changed
+
+    def _layouts(self, chosen: Chosen) -> Indices:
+        return self.tiles.read('world_layout', chosen).astype(np.intp)
 
     def ground_heights(self, chosen: Chosen) -> Array:
         """As their worlds give them."""
-        return np.take([each.ground_height for each in self.engine.surroundings.worlds],
-                       self.tiles.read('world_layout', chosen).astype(int))
+        return self.world_settings.ground_heights(self._layouts(chosen))
 
     def floors_at_origin(self) -> Array:
         """For each layout, the height of what such a vehicle would stand on."""
         surroundings = self.engine.surroundings
-        if not surroundings.worlds:
-            return np.zeros(1)
-        trial = Batch(self.vehicle, len(surroundings.worlds), 1, self.engine)
-        surroundings.furnish(trial.executive, self.vehicle)
-        origins = np.zeros((trial.count, 2))
-        return trial['ground.height'] + surroundings.floors(trial.executive, None, 0.0, origins)
+        tiles = tiles_for(self.vehicle, max(len(surroundings.worlds), 1), self.dt)
+        ground = self.world_settings.ground_heights(tiles.everyone)
+        tiles.write('world_layout', tiles.everyone)
+        tiles.write('ground_height', ground)
+        surroundings.equip(tiles, self.vehicle)
+        Writer(tiles, self.vehicle).derive_all()
+        return ground + surroundings.floors(tiles, None, 0.0, np.zeros((tiles.count, 2)))
 
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
-        velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
-        rpm: ArrayLike = 0, *, chosen: Chosen = None, seed: ArrayLike | None = None,
-        streams: ArrayLike | None = None, on_bare_ground: bool = False,
+        velocity: ArrayLike = STILL, angular_velocity: ArrayLike = STILL, rpm: ArrayLike = 0, *,
+        chosen: Chosen = None, seed: ArrayLike | None = None, streams: ArrayLike | None = None,
+        on_bare_ground: bool = False,
     ) -> None:
         """As `Simulation.reset`. `on_bare_ground` has no regard for obstacles or neighbours."""
-        tiles, count = self.tiles, self.count if chosen is None else len(chosen)
+        tiles, engine, executive = self.tiles, self.engine, self.executive
+        count = tiles.count if chosen is None else len(chosen)
         if orientation is None:
             orientation = resting_orientations(tiles, chosen) if position is None else _LEVEL
-        motion = (
-            np.broadcast_to([0, 0, -np.inf], (count, 3)) if position is None
-            else inputs.per_vehicle('position', position, count, (3,)),
-            inputs.per_vehicle('velocity', velocity, count, (3,)),
-            inputs.unit_quaternions(orientation, count),
-            inputs.per_vehicle('angular_velocity', angular_velocity, count, (3,)))
-        speeds = inputs.rotor_speeds(rpm, count, len(self.vehicle.rotors))
-        self._reseed(chosen, seed, streams)
-
-        tiles.clear(self.models.memory_fields, chosen)
-        place(tiles, chosen, *motion)
+        motion = self.placer.checked(count, position, orientation, velocity, angular_velocity, rpm)
+        if seed is not None or streams is not None:
+            self._reseed(chosen, seed, streams)
+        self.placer.reset(chosen, motion)
         if chosen is None:
-            self.engine.rewind()
-        if not on_bare_ground:
-            if position is None and self.engine.surroundings.worlds:
-                raise_by(tiles, chosen,
-                         self.engine.floors(self.executive, chosen, np.zeros((count, 2))))
-            self.engine.note_placed(self.executive, chosen)
-        aim_at_pose(tiles, chosen)
-        tiles.write('rotor.command_rpm', speeds, chosen)
-        top = tiles.read('rotor.max_rpm', chosen)
-        if tiles.any('rotor.limit_follows'):  # In a climb, a motor outruns its speed on a stand.
-            unloaded = tiles.read('rotor.kv', chosen) * tiles.read('battery_voltage_full',
-                                                                   chosen)[:, None]
-            top = np.where(tiles.read('rotor.limit_follows', chosen), unloaded, top)
-        least = np.where(tiles.read('rotor.reversible', chosen), -top, 0) if (
-            tiles.any('rotor.reversible')) else 0
-        tiles.write('rotor.rpm', np.clip(speeds, least, top), chosen)
+            engine.rewind()
         if on_bare_ground:
-            self.executive.forget_state()
-        else:
-            self.take_up_changes(chosen)
+            executive.settle()
+            return
+        if position is None and engine.surroundings.worlds:
+            raise_by(tiles, chosen, engine.floors(executive, chosen, np.zeros((count, 2))))
+        if engine.place(executive, chosen):
+            self.placer.aim(chosen)
+        self.settle(chosen)
 
     def _reseed(self, chosen: Chosen, seed: ArrayLike | None, streams: ArrayLike | None) -> None:
         if seed is None:
-            if streams is not None:
-                raise InputError('streams needs a seed; give both.')
-            return
-        indices = np.arange(self.count) if chosen is None else chosen
+            raise InputError('streams needs a seed; give both.')
+        indices = self.tiles.indices(chosen)
         numbers = indices.astype(np.uint64) if streams is None else (
             inputs.whole_numbers('streams', streams, len(indices)))
         keys = stream_keys(inputs.whole_numbers('seed', seed, len(indices)), numbers)
         self.tiles.write('random_key', keys, chosen)
 
-    def note_placed(self, chosen: Chosen) -> None:
-        """After the motion of these vehicles was written straight into the tiles."""
-        self.engine.note_placed(self.executive, chosen)
-        self.take_up_changes(chosen)
-
-    def note_restored(self) -> None:
-        """After every field was."""
-        self.executive.choose_models()
-        self.engine.note_restored()
+    def restore(self, contents: Contents, steps: int) -> None:
+        self.engine.restore(self.executive, contents, steps)
         self.revision = object()
-        self._note_control()
+        self._check_control()
 
-    def take_up_changes(self, chosen: Chosen = None) -> None:
-        self._note_control()
-        self.engine.take_up_changes(self.executive, chosen)
+    def settle(self, chosen: Chosen = None, were_moved: bool = False) -> None:
+        """After fields of these vehicles were written straight into the tiles."""
+        if were_moved:
+            self.engine.place(self.executive, chosen)
+        self.executive.settle()
+        self.engine.settle(self.executive, chosen)
 
-    def _note_control(self) -> None:
+    def _check_control(self) -> None:
         self.is_controlled = self.tiles.any(MODE.field) and bool(self.tiles.read(MODE.field).all())
 
 

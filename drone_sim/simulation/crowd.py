@@ -14,7 +14,7 @@ from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.contact import crowd
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.runner import count_diverged
-from drone_sim.simulation.surroundings import Surroundings, give_shape, make_room
+from drone_sim.simulation.surroundings import Surroundings, allocate_workspaces, give_shape
 from drone_sim.vehicle import Vehicle
 
 _MOST_WORK = 500_000  # in vehicle-steps; the most that Ctrl-C waits for
@@ -53,13 +53,14 @@ class Crowd:
         # Tiles with no vehicle of their own, for the tables of all.
         layout = STANDARD.layout
         room = Tiles(layout, dict.fromkeys(layout.parts, 0), 1, next(iter(vehicles)).tiles.dt)
-        make_room(room, count)
+        allocate_workspaces(room, count)
         surroundings.set_tables(room)
         self._room, self._keys = for_kernel(room), np.zeros(count)
         self._groups, self._parts = np.zeros((count, 2), np.intp), list[_Part]()
         first, tables = 0, {name: room.tables[name] for name in ('pieces', 'corners', 'outline')}
         for executive, vehicle in vehicles.items():
-            give_shape(executive, vehicle)
+            give_shape(executive.tiles, vehicle)
+            executive.settle()
             executive.tiles.separate(crowd.CROWD.results)
             self._parts.append(_Part(
                 executive, executive.bind(_run_on_leashes, executive.programs(True)[0], 1),
@@ -75,18 +76,15 @@ class Crowd:
         self._collide = entry_point(crowd.collide, self._room, np.zeros(1, np.intp), self._keys,
                                     self._groups)
         self._steps_per_call = max(_MOST_WORK // count, 1) if len(vehicles) == 1 else 1
-        self.forget_leashes()
-
-    def forget_leashes(self) -> None:
-        """After anything but a step has changed a vehicle."""
-        self._strains = True
+        # Whether the next step looks for contact, as it must after any reset or write.
+        self.must_look = True
 
     def advance(self, steps: int) -> int:
         diverged = 0
         for part in self._parts:
             part.executive.specialiser.count(steps)
         while steps:
-            must_pause, self._strains, diverged = self._strains, False, 0
+            must_pause, self.must_look, diverged = self.must_look, False, 0
             if must_pause:
                 self._begin_step()
             for part in self._parts:
@@ -96,7 +94,7 @@ class Crowd:
                 done, lost, strains = part.run(
                     program[executive.contact_line:], 1) if must_pause else (
                     part.run(program, min(steps, self._steps_per_call)))
-                diverged, self._strains = diverged + lost, self._strains or strains
+                diverged, self.must_look = diverged + lost, self.must_look or strains
             steps -= done
         return diverged
 

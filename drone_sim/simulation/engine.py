@@ -1,8 +1,8 @@
 """What moves the vehicles on. One engine may serve several batches, of different vehicles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
-from drone_sim.kernel.tiles import Chosen
+from drone_sim.kernel.tiles import Chosen, Contents
 from drone_sim.quantity import Array
 from drone_sim.simulation.crowd import Crowd
 from drone_sim.simulation.executive import Executive
@@ -10,6 +10,9 @@ from drone_sim.simulation.shared_air import SharedAir
 from drone_sim.simulation.surroundings import Surroundings
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
+
+# Whether and how vehicles in shared air meet follows from these.
+_OF_MEETING = frozenset({'downwash_area', 'downwash_spread', 'collision_with_vehicles'})
 
 
 class Engine:
@@ -21,6 +24,7 @@ class Engine:
         self.vehicles: dict[Executive, Vehicle] = {}
         self._air = SharedAir()
         self._crowd: Crowd | None = None
+        self._is_arranged = False  # whether `advance` suits the batches and the world
         # Takes the steps, and returns how many vehicles have diverged.
         self.advance: Callable[[int], int] = self._integrate
         self.lone: Executive | None = None  # one that takes the whole step by itself
@@ -37,15 +41,15 @@ class Engine:
 
     def add(self, executive: Executive, vehicle: Vehicle) -> None:
         """A batch is new, or has grown at its end. A reset of the new vehicles has to follow."""
-        self.surroundings.furnish(executive, self.vehicles.setdefault(executive, vehicle))
-        self._crowd = None
+        self.vehicles.setdefault(executive, vehicle)
+        self._equip(executive)
 
     def remove(self, executive: Executive, index: int) -> None:
         """A vehicle has left its batch, whose last one has taken its index."""
         if not executive.tiles.count:
             del self.vehicles[executive]
         self._crowd = None
-        self._follow_vehicles()
+        self._arrange()
         self._air.exchange_wakes()
 
     def set_surroundings(self, surroundings: Surroundings) -> None:
@@ -54,15 +58,15 @@ class Engine:
 
     def meet(self, surroundings: Surroundings, new: Surroundings) -> None:
         """Like `set_surroundings`, given those of its obstacles that are new to the vehicles."""
-        self._furnish(new)
+        self._use(new)
         inside = {}
         for executive in self.vehicles:
             new.warn_of_buried_terrain(executive.tiles)
-            inside[executive] = new.overlapping(executive)
+            inside[executive] = new.overlapping(executive.tiles)
         self.take_surroundings(surroundings)
         for executive, chosen in inside.items():
-            self.note_placed(executive, chosen)
-            self.take_up_changes(executive, None)
+            self.place(executive, chosen)
+            self.settle(executive, None)
 
     @property
     def path_time(self) -> float:
@@ -79,15 +83,22 @@ class Engine:
     def take_surroundings(self, surroundings: Surroundings) -> None:
         """For when a reset or a restore follows: no vehicle is moved."""
         if surroundings is not self.surroundings:
-            self._furnish(surroundings)
-            self._note_new_surroundings()
+            self._use(surroundings)
+            self._build_world()
 
-    def _furnish(self, surroundings: Surroundings) -> None:
-        self.surroundings, self._crowd = surroundings, None
-        for executive, vehicle in self.vehicles.items():
-            surroundings.furnish(executive, vehicle)
-            executive.choose_models()
+    def _use(self, surroundings: Surroundings) -> None:
+        self.surroundings = surroundings
+        for executive in self.vehicles:
+            self._equip(executive)
             self._set_clocks(executive, None)
+
+    def _equip(self, executive: Executive) -> None:
+        self.surroundings.equip(executive.tiles, self.vehicles[executive])
+        executive.settle()
+        self._crowd, self._is_arranged = None, False
+
+    def _build_world(self) -> None:
+        """For an engine that keeps a world of its own."""
 
     def _set_clocks(self, executive: Executive, chosen: Chosen) -> None:
         """The time along the paths is only counted while there is a world."""
@@ -96,47 +107,49 @@ class Engine:
             tiles.write('world_steps', self.steps if self.has_one_clock
                         else tiles.read('step_count', chosen), chosen)
 
-    def take_up_changes(self, executive: Executive, chosen: Chosen) -> None:
-        """After a reset or a changed property of these vehicles."""
-        self._follow_vehicles()
+    def settle(self, executive: Executive, chosen: Chosen, changed: Collection[str] = ()) -> None:
+        """After a reset of these vehicles, or a write that has changed these fields."""
+        if not self._is_arranged or (self.shares_air and not _OF_MEETING.isdisjoint(changed)):
+            self._arrange()
+        if self._crowd:
+            self._crowd.must_look = True
         self._air.start(executive, chosen)
 
-    def note_placed(self, executive: Executive, chosen: Chosen) -> None:
-        """These vehicles were put somewhere. They may be raised out of what is there."""
-        if self.surroundings.worlds:
-            self._set_clocks(executive, chosen)
-            self.surroundings.lift(executive, self.vehicles[executive], chosen)
+    def place(self, executive: Executive, chosen: Chosen) -> bool:
+        """These vehicles were put somewhere. Return whether any may have been raised out of it."""
+        if not self.surroundings.worlds:
+            return False
+        self._set_clocks(executive, chosen)
+        self.surroundings.lift(executive.tiles, self.vehicles[executive], chosen)
+        return True
 
     def floors(self, executive: Executive, chosen: Chosen, places: Array) -> Array:
         """How far above the ground these vehicles would stand, if reset now at these x and y."""
         time = self.steps * self.dt if self.has_one_clock else 0.0
-        return self.surroundings.floors(executive, chosen, time, places)
+        return self.surroundings.floors(executive.tiles, chosen, time, places)
 
-    def note_reallocated(self) -> None:
-        """The memory of a batch has moved, and holds what it held."""
+    def save(self, executive: Executive) -> Contents:
+        """For a snapshot. From here on, the future may depend on nothing else."""
+        return executive.tiles.save()
 
-    def note_saved(self) -> None:
-        """A snapshot is being taken. From here on, the future may depend on nothing else."""
+    def restore(self, executive: Executive, contents: Contents, steps: int) -> None:
+        differing, self.steps = executive.load(contents), steps
+        if differing:  # They may be of another simulation.
+            self._equip(executive)
+        self._set_clocks(executive, None)
+        if self.shares_air or not self._is_arranged:
+            self._arrange()
 
-    def note_restored(self) -> None:
-        """Every field was written from a snapshot."""
-        for executive, vehicle in self.vehicles.items():
-            self.surroundings.furnish(executive, vehicle)
-            self._set_clocks(executive, None)
-        self._crowd = None
-        self._follow_vehicles()
-
-    def _note_new_surroundings(self) -> None:
-        """For an engine that keeps a world of its own."""
-
-    def _follow_vehicles(self) -> None:
+    def _arrange(self) -> None:
+        """Choose how the steps are taken."""
+        self._is_arranged = True
         executives, is_native = list(self.vehicles), type(self) is Engine
         if self.shares_air:
             self._air.follow(executives)
         if self.shares_air and is_native and sum(each.tiles.count for each in executives) > 1 and (
                 any(each.tiles.any('collision_with_vehicles') for each in executives)):
             self._crowd = self._crowd or Crowd(self.vehicles, self.surroundings)
-            self._crowd.forget_leashes()
+            self._crowd.must_look = True
         else:
             self._crowd = None
         self.lone = None

@@ -1,50 +1,91 @@
 """Keeps derived values and the choice of models up to date with the tiles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-import numpy as np
+from numpy.typing import ArrayLike
 
-from drone_sim.kernel.tiles import Tiles
-from drone_sim.kernel.uncompiled import as_one_tile
+from drone_sim.kernel.native import accesses
+from drone_sim.kernel.tiles import Chosen, Contents, Tiles
 from drone_sim.physics.model import Model
-from drone_sim.physics.selection import lines_of as lines_of
+from drone_sim.physics.model_set import models_of
 from drone_sim.physics.selection import models_on
+from drone_sim.quantity import Array
 from drone_sim.simulation.runner import Runner
+from drone_sim.simulation.writer import Writer
+from drone_sim.vehicle import Vehicle
 
 
 class Executive(Runner):
-    """Decides what the runner runs."""
+    """Decides what the runner runs: of these models, or else of all that the vehicle has.
 
-    def __init__(self, tiles: Tiles, threads: int, models: Sequence[Model]) -> None:
-        super().__init__(tiles, threads, models)
+    Whoever writes straight into the tiles calls `settle`, and need not say what changed.
+    """
+
+    def __init__(self, tiles: Tiles, vehicle: Vehicle, threads: int,
+                 models: Sequence[Model] = ()) -> None:
+        super().__init__(tiles, threads, models or models_of(vehicle).ordered)
+        self._writer = Writer(tiles, vehicle)
         self._kept_on: set[Model] = set()
-        self._watched = {name for each in models for name in (*each.switches, *each.derived_from)}
-        self._as_one_tile = as_one_tile(tiles)
-        self.refresh()
+        self._switches = {name for model in self.models for name in model.switches}
+        self._tables = {name for model in self.models for name in model.needs}
+        self._writer.derive_all()
+        self._take_count()
 
-    def refresh(self, changed: set[str] | None = None) -> None:
-        """Bring derived fields and the choice of models up to date with these fields, or all."""
-        if changed is not None and changed.isdisjoint(self._watched):
-            self.forget_state()
-            return
-        due = [model.derive for model in self.models
-               if model.derive and (changed is None or not changed.isdisjoint(model.derived_from))]
-        with np.errstate(all='ignore'):  # in lanes that hold no vehicle
-            for derive in due:
-                derive(self._as_one_tile)
-        if changed is None:
-            self.fit_to_count()
-        self.choose_models(changed)
+    def write(self, values: Mapping[str, ArrayLike], chosen: Chosen = None,
+              skip_nan: bool = False) -> set[str]:
+        """As `Writer.write`."""
+        if self.tiles.changed:
+            self.settle()
+        changed = self._writer.write(values, chosen, skip_nan)
+        self._follow(changed)
+        return changed
 
-    def choose_models(self, changed: set[str] | None = None) -> None:
+    def earlier(self, name: str) -> Array:
+        """A field as it was before the latest write."""
+        return self._writer.journal.earlier(name)
+
+    def settle(self) -> None:
+        if self._count != self.tiles.count:
+            self._writer.settle()
+            self._take_count()
+        elif self.tiles.changed:
+            self._follow(self._writer.settle())
         self.forget_state()
-        self.switch_on(models_on(self.models, self.tiles.any, self.tiles.tables, self._kept_on))
 
-    def keep_on(self, fields: set[str]) -> None:
-        """Run the models that these fields could switch on, so they can be written at any time."""
-        self.keep_models_on(model for model in self.models
-                            if not fields.isdisjoint((*model.switches, *model.derived_from)))
+    def load(self, contents: Contents) -> set[str]:
+        """As `Tiles.load`."""
+        differing = self.tiles.load(contents)
+        self._follow(differing.union(self.tiles.separate_fields))
+        return differing
+
+    def keep_on(self, fields: Collection[str]) -> None:
+        """Run the models that depend on these fields, so that they can be written at any time."""
+        def depends(model: Model) -> bool:
+            reads = accesses(model.derive, self.tiles.layout).reads if model.derive else ()
+            return any(name in fields for name in (*model.switches, *reads))
+
+        self.keep_models_on(filter(depends, self.models))
 
     def keep_models_on(self, models: Iterable[Model]) -> None:
         self._kept_on = set(models)
-        self.choose_models()
+        self._choose_models()
+
+    def _take_count(self) -> None:
+        self._count = self.tiles.count
+        self._is_set = {name: self.tiles.any(name) for name in self._switches}
+        self.fit_to_count()
+        self._choose_models()
+
+    def _follow(self, changed: set[str]) -> None:
+        self.forget_state()
+        may_differ = not self._tables.isdisjoint(changed)
+        for name in self._switches & changed:
+            if self._is_set[name] != self.tiles.any(name):
+                self._is_set[name], may_differ = not self._is_set[name], True
+        if may_differ:
+            self._choose_models()
+
+    def _choose_models(self) -> None:
+        self.forget_state()
+        self.switch_on(models_on(self.models, self._is_set.__getitem__, self.tiles.tables,
+                                 self._kept_on))

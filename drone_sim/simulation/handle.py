@@ -15,7 +15,7 @@ from drone_sim.physics.models.motion.report import ORIENTATION, SPECIFIC_FORCE, 
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.placement import place
+from drone_sim.simulation.placement import STILL
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.state import State
 from drone_sim.vehicle import Vehicle
@@ -77,7 +77,7 @@ class VehicleHandle:
         return self.batch.read(name, self.chosen)
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
-        self.update({name: value})
+        self.batch.update({name: value}, self.chosen)
 
     def __contains__(self, name: str) -> bool:
         return name in self.batch.catalogue
@@ -88,7 +88,7 @@ class VehicleHandle:
 
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
-        velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
+        velocity: ArrayLike = STILL, angular_velocity: ArrayLike = STILL,
         rpm: ArrayLike = 0, *, seed: ArrayLike | None = None,
     ) -> None:
         """Restart from a state, as `Simulation.reset` does. The airspace's time carries on."""
@@ -152,23 +152,21 @@ class VehicleHandle:
         x, y, z = rotate(report[ORIENTATION], report[SPECIFIC_FORCE])
         with np.errstate(all='ignore'):  # in lanes that hold no vehicle
             angular = felt_accelerations(as_one_tile(self.batch.tiles), 0)[1]
-        own: Any = [float(part.flat[self.index]) for part in angular]
-        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], own)
+        turning = [float(np.broadcast_to(part, self.batch.count)[self.index]) for part in angular]
+        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], tuple(turning))
 
     def move(self, position: ArrayLike, orientation: ArrayLike, velocity: ArrayLike,
              angular_velocity: ArrayLike) -> None:
         """Set the pose and the twist, in the frames of `state`. Rotors and battery carry on."""
-        tiles = self.batch.tiles
-        place(tiles, self.chosen, inputs.per_vehicle('position', position, 1, (3,)),
-              inputs.per_vehicle('velocity', velocity, 1, (3,)),
-              inputs.unit_quaternions(orientation, 1),
-              inputs.per_vehicle('angular_velocity', angular_velocity, 1, (3,)))
-        tiles.write('control_running', 0, self.chosen)
-        self.batch.note_placed(self.chosen)
+        batch = self.batch
+        motion = batch.placer.checked(1, position, orientation, velocity, angular_velocity, 0)
+        batch.placer.move(self.chosen, *motion[:4])
+        batch.tiles.write('control_running', 0, self.chosen)
+        batch.settle(self.chosen, were_moved=True)
 
     def push(self, wrench: Sequence[float], in_body_frame: bool) -> None:
         """Hold a force and a torque at the centre of mass, in place of the last."""
         checked, batch = inputs.per_vehicle('the wrench', wrench, 1, (6,)), self.batch
         batch.tiles.write('push_body', checked * in_body_frame, self.chosen)
         batch.tiles.write('push_world', checked * (not in_body_frame), self.chosen)
-        batch.executive.choose_models({'push_body'})
+        batch.executive.settle()

@@ -1,6 +1,5 @@
 """Checks on the arguments that users pass to a Simulation or an Airspace."""
 
-import contextlib
 import numbers
 import os
 from typing import Any
@@ -34,27 +33,40 @@ def as_array(value: ArrayLike, kinds: str) -> NDArray[Any] | None:
     return array if array.dtype.kind in kinds else None
 
 
+def flat_numbers(name: str, value: ArrayLike, count: int, shape: tuple[int, ...]) -> Array:
+    """One value for all vehicles or one for each, as kernel code takes that, in any range."""
+    if (array := as_array(value, 'biuf')) is None:
+        raise InputError(f'{name} is {value!r:.80}; give numbers.')
+    if array.shape != shape and array.shape not in ((count, *shape), (1, *shape)):
+        one = f'{shape[0]} numbers' if shape else 'one number'
+        raise InputError(f'{name} has the shape {array.shape}; give {one} for all vehicles, '
+                         f'or the shape {(count, *shape)} for one each.')
+    return np.asarray(array, float).ravel()
+
+
+def check_range(name: str, values: Array, valid: Range = FINITE) -> None:
+    if not valid.holds(values):
+        bad = next(number for number in values if not valid.holds(number))
+        raise InputError(f'{name} holds {bad:g}; it must be {valid}.')
+
+
 def per_vehicle(
     name: str, value: ArrayLike, count: int, shape: tuple[int, ...], valid: Range = FINITE,
 ) -> Array:
     """Return (count, *shape), from one value for all vehicles or one for each."""
-    if (array := as_array(value, 'biuf')) is None:
-        raise InputError(f'{name} is {value!r:.80}; give numbers.')
-    if array.shape not in (shape, (1, *shape), (count, *shape)):
-        one = f'{shape[0]} numbers' if shape else 'one number'
-        raise InputError(f'{name} has the shape {array.shape}; give {one} for all vehicles, '
-                         f'or the shape {(count, *shape)} for one each.')
-    if not valid.holds(array):
-        bad = next(number for number in array.flat if not valid.holds(number))
-        raise InputError(f'{name} holds {bad:g}; it must be {valid}.')
-    return np.broadcast_to(array.astype(float), (count, *shape))
+    values = flat_numbers(name, value, count, shape).copy()
+    check_range(name, values, valid)
+    return np.broadcast_to(values.reshape(np.shape(value)), (count, *shape))
+
+
+def for_every_rotor(rpm: ArrayLike, rotors: int) -> ArrayLike:
+    """A single number stands for all of them."""
+    is_number = type(rpm) is not np.ndarray and isinstance(rpm, numbers.Real)
+    return np.full(rotors, rpm) if is_number else rpm
 
 
 def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
-    """Like per_vehicle, and a single number stands for every rotor."""
-    if isinstance(value, numbers.Real):
-        value = np.full(rotors, value)
-    return per_vehicle('rpm', value, count, (rotors,))
+    return per_vehicle('rpm', for_every_rotor(value, rotors), count, (rotors,))
 
 
 def one_command(rpm: Any, rotors: int) -> Any:
@@ -83,6 +95,8 @@ def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]
     """Seeds or streams: one for all vehicles, or one for each."""
     if isinstance(value, np.ndarray) and value.dtype == np.uint64 and value.shape == (count,):
         return value
+    if type(value) is int:
+        return np.full(count, whole_number(name, value, 0, 2**64 - 1), np.uint64)
     array = np.asarray(value, dtype=object)
     if array.shape not in ((), (count,)):
         raise InputError(f'{name} has the shape {array.shape}; give one whole number, or {count}.')
@@ -92,22 +106,14 @@ def whole_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.uint64]
 
 def chosen_vehicles(value: ArrayLike, count: int) -> NDArray[np.intp]:
     """Indices, from indices or from a mask."""
-    with contextlib.suppress(ValueError):
-        array = np.atleast_1d(value)
+    if (array := as_array(value, 'biufO')) is not None:
+        array = array if array.ndim else array[None]
         if array.dtype.kind == 'b' and array.shape == (count,):
             return np.flatnonzero(array)
-        if array.ndim == 1 and (array.size == 0 or (
-                array.dtype.kind in 'iu' and 0 <= array.min() <= array.max() < count
-                and len(np.unique(array)) == len(array))):
-            return array.astype(np.intp)
+        if array.ndim == 1 and (array.dtype.kind in 'iu' or not array.size):
+            listed = array.tolist()  # For a few, Python is far quicker than numpy.
+            if not listed or (min(listed) >= 0 and max(listed) < count
+                              and len({*listed}) == len(listed)):
+                return array.astype(np.intp)
     raise InputError(f'vehicles is {value!r:.80}; give different indices from 0 to {count - 1}, '
                      f'or a mask of {count} booleans.')
-
-
-def unit_quaternions(value: ArrayLike, count: int) -> Array:
-    quaternions = per_vehicle('orientation', value, count, (4,))
-    length = np.sqrt((quaternions**2).sum(axis=1, keepdims=True))
-    if not ((length > 1e-6) & (length < 1e6)).all():
-        raise InputError('orientation is far from unit length; give a quaternion as x, y, z, w, '
-                         'such as (0, 0, 0, 1) for level.')
-    return np.asarray(quaternions / length)

@@ -19,14 +19,12 @@ from drone_sim.physics.order import LINKAGE
 from drone_sim.physics.selection import Line, lines_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.settings import write_properties
 from drone_sim.vehicle.mass import inertia_matrix
 from drone_sim.vehicle.pose import on_rows
 
 _SPIN = lines_of([DC_MOTOR, MOTOR_LIMITS, MOTOR_LAG], STEP)
 # The battery's sag limits the speeds.
 _SPIN_ON_BATTERY = [(BROWNOUT, Phase.BEFORE), *_SPIN, (BATTERY, Phase.AFTER)]
-_MOTION_FIELDS = {'position_world', 'velocity_world', 'start_velocity'}
 
 
 def _play(
@@ -176,11 +174,10 @@ class ForceProbe:
 
     def set_constants(self, values: Mapping[str, float]) -> None:
         model = self._model
-        fields = write_properties(model.tiles, model.vehicle, model.catalogue, values)
-        model.executive.refresh(fields)
-        for field in fields - _MOTION_FIELDS:
+        fields = model.executive.write(values)
+        for field in fields - {*model.models.memory_fields}:
             self._tiles.write(field, model.tiles.read(field)[0])
-        self._executive.refresh(fields)
+        self._executive.settle()
         if 'center_of_mass' in fields:  # The hook has moved.
             self._hang_loads()
 

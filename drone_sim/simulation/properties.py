@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from drone_sim.errors import UnknownPropertyError, suggest_property
+from drone_sim.errors import InputError, UnknownPropertyError, suggest, suggest_property
 from drone_sim.physics.model_set import STANDARD, ModelSet, models_of
 from drone_sim.quantity import XYZ, Array, Quantity, Range
 from drone_sim.simulation.state import State
@@ -77,6 +77,17 @@ def locate(name: str, known: Catalogue) -> Location:
         return known[name]
     remedy = suggest_property(str(name), known)
     raise UnknownPropertyError(f'There is no property "{name}". {remedy}')
+
+
+def require_writable(location: Location, known: Catalogue) -> Range:
+    """Return what it may be set to."""
+    if location.quantity.valid:
+        return location.quantity.valid
+    name = location.description.name
+    command = name.replace('.rpm', '.command_rpm')
+    remedy = 'Only a step or a reset changes it.' if location.from_state or name == 'time' else (
+        suggest(command, [other for other in known if known[other].quantity.valid]))
+    raise InputError(f'The property "{name}" is read-only. {remedy}')
 
 
 @functools.lru_cache(64)

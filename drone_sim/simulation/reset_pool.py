@@ -1,7 +1,7 @@
 """A next start for every vehicle, made ready in bulk.
 
-A reset and a change of constants cost milliseconds, however few vehicles they concern. Taking a
-start from the pool costs microseconds.
+A reset and a change of constants cost far more for a few vehicles at a time than in bulk. Taking a
+start from the pool is one copy.
 """
 
 import functools
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from drone_sim.kernel.lanes import WIDTH, Tile, row_at
 from drone_sim.kernel.native import for_kernel
 from drone_sim.quantity import Indices
+from drone_sim.simulation.placement import PLACED
 from drone_sim.simulation.simulation import Simulation
 
 
@@ -43,24 +44,24 @@ class ResetPool:
         if self.is_stale:
             self._spare.restore(self._live.snapshot())
             self._revision = live.revision
-            spare.tiles.written.clear()
-        if properties:
-            self._spare.update(properties)
+        reached = {*live.models.memory_fields, *PLACED, 'random_key'}
+        others = {name: value for name, value in properties.items() if name != 'world.layout'}
+        if 'world.layout' in properties:  # The spare has no worlds, and would refuse it.
+            spare.tiles.write('world_layout', properties['world.layout'])
+            reached.add('world_layout')
+        reached |= spare.update(others)
         self._spare.reset(**start)
         live.executive.keep_models_on(live.executive.on | spare.executive.on)
-        reached = spare.tiles.written | {name for model in live.executive.on
-                                         for name in model.memory}
         fields = self._fields | {name for name in reached - self._fields
                                  if not live.tiles.shares_with(spare.tiles, name)}
         live.tiles.separate(fields)
         if fields != self._fields:
             self._fields = fields
-            self._places = np.array([place for name in sorted(fields)
-                                     for place in live.tiles.places(name)], np.intp)
+            self._places = np.array(live.tiles.places(*sorted(fields)), np.intp)
 
     def take(self, chosen: Indices) -> None:
         self._copy_starts(self._places, np.ascontiguousarray(chosen, np.intp))
-        self._live.batch.note_placed(chosen)
+        self._live.batch.settle(chosen, were_moved=True)
 
     @functools.cached_property
     def _copy_starts(self) -> Callable[[Indices, Indices], None]:

@@ -29,7 +29,7 @@ class SharedAir:
             was_on = bool(tiles.value('in_wakes'))
             tiles.write('in_wakes', could_push)
             if was_on != could_push:
-                each.choose_models({'in_wakes'})
+                each.settle()
                 tiles.write('downwash_force', 0)
                 tiles.write('was_changed', 1)
                 each.start()

@@ -18,6 +18,7 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import inputs, obstacles
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engine_choice import check_engine, make_engine
+from drone_sim.simulation.placement import STILL
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.runner import REFUSED
 from drone_sim.simulation.snapshot import Snapshot
@@ -113,7 +114,7 @@ class Simulation:
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         """Write a property: one value for all vehicles, or one for each."""
-        self.update({name: value})
+        self.batch.update({name: value})
 
     def __contains__(self, name: str) -> bool:
         return name in self.batch.catalogue
@@ -124,7 +125,7 @@ class Simulation:
 
     def reset(
         self, position: ArrayLike | None = None, orientation: ArrayLike | None = None,
-        velocity: ArrayLike = (0, 0, 0), angular_velocity: ArrayLike = (0, 0, 0),
+        velocity: ArrayLike = STILL, angular_velocity: ArrayLike = STILL,
         rpm: ArrayLike = 0, *, vehicles: ArrayLike | None = None, seed: ArrayLike | None = None,
         streams: ArrayLike | None = None,
     ) -> None:

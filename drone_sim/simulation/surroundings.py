@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.native import entry_point, for_kernel
 from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.pieces import pieces_of
@@ -16,7 +17,6 @@ from drone_sim.physics.geometry.scene import SceneTables, Trees, scene_tables
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
 from drone_sim.physics.models.contact.collisions import MAX_LAYOUTS
 from drone_sim.quantity import Array, Indices, Mask
-from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.placement import raise_by
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.drawing import radius_of
@@ -25,7 +25,6 @@ from drone_sim.world import Obstacle, World, WorldSource, load_world
 from drone_sim.world.scenery import check_total_triangles, lowest_point
 
 MAX_SHAPES_IN_ALL = 1_000_000
-_FORGIVEN_M = 1e-4  # a depth that does not yet count as an overlap
 
 Worlds = WorldSource | Sequence[WorldSource] | None
 
@@ -38,22 +37,21 @@ def load_worlds(given: Worlds) -> tuple[World, ...]:
     return tuple(map(load_world, given))
 
 
-def make_room(tiles: Tiles, body_count: int = 1) -> None:
-    """The workspaces in which contact is solved."""
+def allocate_workspaces(tiles: Tiles, body_count: int = 1) -> None:
+    """Those in which contact is solved."""
     tiles.set_table('stack', np.zeros(STACK_ROWS))
     tiles.set_table('bodies', np.zeros((body_count, bodies.BODY_COLUMNS)))
     tiles.set_table('contacts', np.zeros((contacts.CONTACTS_PER_BODY * min(body_count, 16),
                                           contacts.CONTACT_COLUMNS)))
 
 
-def give_shape(executive: Executive, vehicle: Vehicle) -> None:
+def give_shape(tiles: Tiles, vehicle: Vehicle) -> None:
     """What it needs for contact with more than the ground."""
-    tiles, (pieces, corners, radius) = executive.tiles, pieces_of(vehicle)
+    pieces, corners, radius = pieces_of(vehicle)
     if not len(tiles.tables['pieces']):
         tiles.set_table('pieces', pieces)
         tiles.set_table('corners', corners)
     tiles.write('hull_radius', radius)
-    executive.refresh({'hull_radius'})
 
 
 def rise_to_clear(overlaps: Callable[[Array], Mask], count: int) -> Array:
@@ -72,15 +70,10 @@ def rise_to_clear(overlaps: Callable[[Array], Mask], count: int) -> Array:
     return high
 
 
-def _indices(executive: Executive, chosen: Chosen) -> Indices:
-    if chosen is None:
-        return np.arange(executive.tiles.count)
-    return np.ascontiguousarray(chosen, np.intp)
-
-
-def _overlaps(executive: Executive, chosen: Indices, rises: Array) -> Mask:
+def _overlaps(tiles: Tiles, chosen: Indices, rises: Array) -> Mask:
     found = np.zeros(len(chosen), bool)
-    executive.bind(find_overlaps, chosen, rises, found)(chosen, rises, found)
+    arguments = for_kernel(tiles), chosen, rises, found
+    entry_point(find_overlaps, *arguments)(*arguments)
     return found
 
 
@@ -162,40 +155,38 @@ class Surroundings:
         for name, table in self.solid.by_name.items():
             tiles.set_table(name, table)
 
-    def furnish(self, executive: Executive, vehicle: Vehicle) -> None:
-        tiles = executive.tiles
+    def equip(self, tiles: Tiles, vehicle: Vehicle) -> None:
+        """Give the tiles all that their vehicles need to meet these obstacles."""
         if tiles.tables['layouts'].base is not self.solid.by_name['layouts'] and (
                 self.worlds or len(tiles.tables['layouts'])):
             self.set_tables(tiles)
-            make_room(tiles)
-            self.forget_others(tiles)
+            allocate_workspaces(tiles)
+            # What the vehicles have found out is of other obstacles.
+            tiles.clear(('clearance', 'surface_rise', 'range_finder.obstacle'), None)
+            if self.worlds:
+                tiles.write('world_layout', tiles.read('world_layout') % len(self.worlds))
         if self.worlds:
-            give_shape(executive, vehicle)
+            give_shape(tiles, vehicle)
 
-    def forget_others(self, tiles: Tiles) -> None:
-        """Clear what the vehicles have found out about other obstacles than these."""
-        tiles.clear(('clearance', 'surface_rise', 'range_finder.obstacle'), None)
-        if self.worlds:
-            tiles.write('world_layout', tiles.read('world_layout') % len(self.worlds))
+    def overlapping(self, tiles: Tiles, chosen: Chosen = None) -> Indices:
+        some = tiles.indices(chosen)
+        return some[_overlaps(tiles, some, np.zeros(len(some)))]
 
-    def overlapping(self, executive: Executive, chosen: Chosen = None) -> Indices:
-        some = _indices(executive, chosen)
-        return some[_overlaps(executive, some, np.zeros(len(some)))]
-
-    def lift(self, executive: Executive, vehicle: Vehicle, chosen: Chosen) -> None:
+    def lift(self, tiles: Tiles, vehicle: Vehicle, chosen: Chosen) -> None:
         """Raise those that are in an obstacle, or under terrain, onto it."""
-        if len(some := self.overlapping(executive, chosen)):
-            rises = rise_to_clear(functools.partial(_overlaps, executive, some), len(some))
-            raise_by(executive.tiles, some, rises + _FORGIVEN_M)
+        if len(some := self.overlapping(tiles, chosen)):
+            rises = rise_to_clear(functools.partial(_overlaps, tiles, some), len(some))
+            raise_by(tiles, some, rises + contacts.OVERLAP_TOLERANCE_M)
             self.warn_of_rise(vehicle, rises.max())
 
-    def floors(self, executive: Executive, chosen: Chosen, time: float, places: Array) -> Array:
+    def floors(self, tiles: Tiles, chosen: Chosen, time: float, places: Array) -> Array:
         """How far above the ground these vehicles would stand, at these x and y."""
-        ground = executive.tiles.read('ground_height', chosen)
+        ground = tiles.read('ground_height', chosen)
         heights = np.array(ground, order='C')
         if self.worlds:
-            arguments = _indices(executive, chosen), time, np.array(places, order='C'), heights
-            executive.bind(find_floors, *arguments)(*arguments)
+            arguments = (for_kernel(tiles), tiles.indices(chosen), time,
+                         np.array(places, float, order='C'), heights)
+            entry_point(find_floors, *arguments)(*arguments)
         return heights - ground
 
     def warn_of_buried_terrain(self, tiles: Tiles) -> None:

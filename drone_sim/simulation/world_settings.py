@@ -34,6 +34,11 @@ class WorldSettings:
         self._differing = [name for name, values in self._by_layout.items()
                            if name == 'ground.height' or np.ptp(values)]
 
+    def ground_heights(self, layouts: Indices) -> Array:
+        """A world that was only made later, to hold an obstacle, has its ground at 0."""
+        heights = self._by_layout['ground.height']
+        return heights[layouts] if len(heights) else np.zeros(len(layouts))
+
     def at_start(self, layouts: Indices) -> dict[str, Array]:
         """By property, a value for each vehicle, which starts in that layout."""
         return {name: values[layouts] for name, values in self._by_layout.items()}

@@ -2,11 +2,10 @@
 
 import functools
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from drone_sim.kernel.lanes import Real, Vector, maximum
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, Array, Mask
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree
@@ -14,6 +13,10 @@ from drone_sim.vehicle.xml.element import Element
 
 INERTIA_ENTRIES = ('xx', 'yy', 'zz', 'xy', 'xz', 'yz')
 MEASURED_ATTRIBUTES = ('mass', 'center_of_mass', 'inertia')
+
+# The kernel uses the formulas too, so they take vectors and tensors entry by entry.
+Entries = tuple[Real, ...]
+Body = tuple[Real, Vector, Entries]  # the mass, its centre, and the inertia about that
 
 
 def inertia_matrix(entries: Array) -> Array:
@@ -25,21 +28,42 @@ def inertia_entries(matrix: Array) -> Array:
     return matrix[..., [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
 
 
-def point_inertia(mass: ArrayLike, offset: Array) -> Array:
-    """The parallel-axis term m·(|r|²·1 − r·rᵀ), for one offset or many."""
-    outer = offset[..., :, None] * offset[..., None, :]
-    length_squared = outer[..., 0, 0] + outer[..., 1, 1] + outer[..., 2, 2]
-    shape = length_squared[..., None, None] * np.eye(3) - outer
-    return np.asarray(mass)[..., None, None] * shape
+def _parallel_axis(mass: Real, offset: Vector) -> Entries:
+    """m·(|r|²·1 − r·rᵀ)"""
+    x, y, z = offset
+    squared = x * x + y * y + z * z
+    return (mass * (squared - x * x), mass * (squared - y * y), mass * (squared - z * z),
+            mass * (0.0 - x * y), mass * (0.0 - x * z), mass * (0.0 - y * z))
+
+
+def point_inertia(mass: Array | float, offset: Array) -> Array:
+    """The inertia of a point mass, about a point at this offset."""
+    return inertia_matrix(np.array(_parallel_axis(mass, tuple(offset))))
+
+
+def joined(body: Body, other: Body) -> Body:
+    """Adding no mass changes no bit, and a negative mass takes away."""
+    mass = body[0] + other[0]
+    share, (x, y, z) = other[0] / mass, body[1]
+    offset = other[1][0] - x, other[1][1] - y, other[1][2] - z
+    a, b, c = body[2], other[2], _parallel_axis(body[0] * share, offset)
+    return (mass, (x + share * offset[0], y + share * offset[1], z + share * offset[2]),
+            (a[0] + b[0] + c[0], a[1] + b[1] + c[1], a[2] + b[2] + c[2],
+             a[3] + b[3] + c[3], a[4] + b[4] + c[4], a[5] + b[5] + c[5]))
+
+
+def resists_turning(inertia: Entries) -> Real:
+    """Whether it does so about every axis."""
+    # Less a margin, it must be positive definite, which is quicker to test than eigenvalues.
+    xx, yy, zz, xy, xz, yz = inertia
+    margin = maximum(1e-12 * (xx + yy + zz), 1e-15)
+    minors, determinant = adjugate((xx - margin, yy - margin, zz - margin, xy, xz, yz))
+    return (xx > margin) & (minors[2] > 0.0) & (determinant > 0.0)
 
 
 def can_rotate(inertia: Array) -> bool:
-    """Whether every tensor given resists turning about every axis."""
-    # Less a margin, it must be positive definite, which is quicker to test than eigenvalues.
-    entries = inertia_entries(inertia)
-    entries[..., :3] -= np.maximum(1e-12 * entries[..., :3].sum(axis=-1, keepdims=True), 1e-15)
-    minors, determinant = adjugate(np.moveaxis(entries, -1, 0))
-    return bool(((entries[..., 0] > 0) & (minors[2] > 0) & (determinant > 0)).all())
+    """Whether every tensor given resists turning."""
+    return bool(np.all(resists_turning(tuple(inertia_entries(inertia).T))))
 
 
 def breaks_triangle(inertia: Array) -> Mask:
@@ -48,8 +72,8 @@ def breaks_triangle(inertia: Array) -> Mask:
     return np.asarray(least + middle < 0.995 * most)  # with room for a plate's rounded figures
 
 
-def adjugate(entries: Any) -> tuple[Any, Any]:
-    """Of a symmetric matrix, with its determinant. The kernel uses it too, entry by entry."""
+def adjugate(entries: Entries) -> tuple[Entries, Real]:
+    """Of a symmetric matrix, with its determinant."""
     xx, yy, zz, xy, xz, yz = entries
     minors = (yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy,
               xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz)
@@ -64,12 +88,13 @@ class MassProperties:
     center: Array
     inertia: Array
 
+    @property
+    def by_entry(self) -> Body:
+        return self.mass, tuple(self.center.T), tuple(inertia_entries(self.inertia).T)
+
     def __add__(self, other: 'MassProperties') -> 'MassProperties':
-        """Join two bodies. Adding no mass changes no bit, and a negative mass takes away."""
-        mass = self.mass + other.mass
-        share, offset = np.asarray(other.mass / mass), other.center - self.center
-        inertia = self.inertia + other.inertia + point_inertia(self.mass * share, offset)
-        return MassProperties(mass, self.center + share[..., None] * offset, inertia)
+        mass, center, inertia = joined(self.by_entry, other.by_entry)
+        return MassProperties(mass, np.stack(center, -1), inertia_matrix(np.stack(inertia, -1)))
 
     def moved(self, pose: Pose) -> 'MassProperties':
         inertia = pose.rotation @ self.inertia @ pose.rotation.T

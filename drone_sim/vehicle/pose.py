@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Quaternion, Real, Vector
 from drone_sim.quantity import Array
 
 
@@ -75,15 +76,24 @@ def rotation_from_quaternion(quaternion: Array) -> Array:
     return rotation_from_rpy(rpy_from_quaternion(quaternion))
 
 
-def euler_angles(q: Any, atan2: Callable[..., Any], hypot: Callable[..., Any]) -> tuple[Any, ...]:
-    """Roll, pitch and yaw from x, y, z and w, which may be anything that has arithmetic."""
+def _half_angles(q: Quaternion) -> Quaternion:
+    """As complex numbers, a + bi and c + di have the angles (yaw + roll)/2 and (yaw - roll)/2."""
     x, y, z, w = q
-    # As complex numbers, a + bi and c + di have the angles (yaw + roll)/2 and (yaw - roll)/2. That
-    # stays accurate up to a pitch of 90°, where one is zero but for the tiny term.
-    a, b, c, d = w - y + 1e-150, z + x, w + y + 1e-150, z - x
+    # That stays accurate up to a pitch of 90°, where one is zero but for the tiny term.
+    return w - y + 1e-150, z + x, w + y + 1e-150, z - x
+
+
+def heading(q: Quaternion) -> tuple[Real, Real]:
+    """The y and the x of a vector whose angle is the yaw."""
+    a, b, c, d = _half_angles(q)
+    return b * c + a * d, a * c - b * d
+
+
+def euler_angles(q: Any, atan2: Callable[..., Real], hypot: Callable[..., Real]) -> Vector:
+    """Roll, pitch and yaw from x, y, z and w, which may be anything that has arithmetic."""
+    a, b, c, d = _half_angles(q)
     return (atan2(b * c - a * d, a * c + b * d),
-            atan2(hypot(c, d), hypot(a, b)) * 2.0 - math.pi / 2,
-            atan2(b * c + a * d, a * c - b * d))
+            atan2(hypot(c, d), hypot(a, b)) * 2.0 - math.pi / 2, atan2(*heading(q)))
 
 
 def rpy_from_quaternion(quaternions: Array) -> Array:

@@ -42,7 +42,7 @@ def test_every_field_that_the_source_names_exists():
     for path in (ROOT / 'drone_sim').rglob('*.py'):
         assert list(unknown_fields(path, path.read_text('utf-8'))) == [], path
     for model in MODELS:
-        assert {*model.switches, *model.derived_from, *model.direct,
+        assert {*model.switches, *model.direct,
                 *(name for rule in model.rules for name in rule.fields)} <= {*LAYOUT.fields}
 
 
@@ -53,7 +53,7 @@ def test_every_model_compiles_and_writes_only_what_is_declared():
 
 
 @pytest.mark.parametrize(('file', 'right', 'wrong'), [
-    ('simulation/placement.py', "'on_ground'", "'onground'"),
+    ('simulation/placement.py', "'setpoint_yaw')", "'setpoint_jaw')"),
     ('simulation/bullet/engine.py', "body['mass']", "body['mas']"),
 ])
 def test_that_check_finds_a_misspelt_one(file, right, wrong):
@@ -123,7 +123,7 @@ def test_a_tilted_rotor_counts_for_its_own_vehicle_alone(equipped):
         axes = sim.batch.tiles.read('rotor.axis')
         axes[tilted] = 0.6, 0, 0.8
         sim.batch.tiles.write('rotor.axis', axes)
-        sim.batch.executive.refresh({'rotor.axis'})
+        sim.batch.settle()
         sim.step(steps=20)
         return whole_state(sim)
 

@@ -88,7 +88,7 @@ def test_every_property_is_described_and_keeps_what_is_written(equipped):
         assert each.unit and each.meaning
         values = sim[name]
         assert values.shape == (2,) and not np.isnan(values).any()
-        if each.valid:
+        if each.valid and name != 'world.layout':  # That needs a list of worlds.
             values[1] = 1 if each.valid.whole else values[1] * 0.99 or 1e-6
             sim[name] = values
             assert_array_equal(sim[name], values)

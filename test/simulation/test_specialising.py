@@ -20,9 +20,10 @@ def specialiser_of(sim):
 
 def bits(sim):
     """Of all that the vehicles keep, and of the state. Even the sign of a zero counts."""
-    state, saved = sim.state, sim.batch.tiles.save()
+    state, tiles = sim.state, sim.batch.tiles
+    separate = {name: tiles.read(name) for name in tiles.separate_fields}
     return {name: each.tobytes() for name, each in {
-        **saved.separate, 'shared': saved.shared, 'position': state.position,
+        **separate, 'shared': tiles.save().shared, 'position': state.position,
         'velocity': state.velocity, 'force': state.specific_force}.items()}
 
 

@@ -70,6 +70,7 @@ from drone_sim.physics.geometry.tables import (
     range(5), 7, 10, 13, 16)
 CONTACT_COLUMNS = RESPONSE + 4
 OBSTACLE, GROUND = -1, -2  # in place of another body
+OVERLAP_TOLERANCE_M = 1e-4  # a depth that does not yet count as an overlap
 CONTACTS_PER_BODY = 256
 
 _SAME_POINT_M = 1e-3
@@ -304,6 +305,6 @@ def meet_ground(tile: Tile, count: int, body: int) -> int:
 def overlaps(tile: Tile, count: int, body: int) -> bool:
     """Whether it is deeper in something than its weight explains."""
     for row in range(count):
-        if tile.contacts[row, DEPTH] > tile.bodies[body, columns.SAG] + 1e-4:
+        if tile.contacts[row, DEPTH] > tile.bodies[body, columns.SAG] + OVERLAP_TOLERANCE_M:
             return True
     return False

@@ -222,5 +222,5 @@ def sensor_kind(
         outputs={f'{kind}.has_sample': 1},
         constants={f'{kind}.position': 3, f'{kind}.body_from_sensor': 4, f'{kind}.key_offset': 1,
                    f'{kind}.delay_steps': 1},
-        describe=describe, derive=derive, derived_from=(f'{kind}.rate', f'{kind}.delay'),
+        describe=describe, derive=derive,
         rules=(refusing(schema.conflicts, schema.constants),) if schema.conflicts else ())

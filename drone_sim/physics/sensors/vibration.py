@@ -61,5 +61,4 @@ SIZES = ('imu.accel_vibration', 'imu.gyro_vibration')
 VIBRATION = Model(
     vibrate, (Phase.AFTER,), switches=SIZES,
     state={'rotor.turns': 1, 'imu.force_sum': 3, 'imu.rate_sum': 3},
-    constants={'shake_per_rpm2': 1, 'is_shaken': 1}, describe=_describe, derive=_note_shaken,
-    derived_from=SIZES)
+    constants={'shake_per_rpm2': 1, 'is_shaken': 1}, describe=_describe, derive=_note_shaken)

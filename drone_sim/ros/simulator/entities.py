@@ -18,8 +18,7 @@ from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.simulation import Airspace, inputs
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_angles, check_sensor_rates
-from drone_sim.simulation.properties import common_catalogue
-from drone_sim.simulation.settings import require_writable
+from drone_sim.simulation.properties import common_catalogue, require_writable
 from drone_sim.vehicle import summary
 
 

@@ -81,7 +81,7 @@ class Timeline:
                 restart(entity.handle, entity.start, seed)
             # Again, so that no first sample feels a wake from where another vehicle was before.
             for batch in self._entities.batches:
-                batch.take_up_changes()
+                batch.settle()
         self.schedule.step = self._next_tf = 0
         for entity in self._entities:
             entity.commands.forget(0.0)

@@ -4,12 +4,13 @@ The tiles hold the whole state, and Bullet is given it anew for every step. So r
 and changed properties work as they do natively.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from drone_sim.kernel.tiles import Chosen
+from drone_sim.kernel.tiles import Chosen, Contents
+from drone_sim.physics.geometry.contacts import OVERLAP_TOLERANCE_M
 from drone_sim.physics.geometry.solver import CARRYING
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE_BACK
@@ -66,13 +67,13 @@ class BulletEngine(Engine):
         super().remove(executive, index)
         self._regroup()
 
-    def take_up_changes(self, executive: Executive, chosen: Chosen) -> None:
-        self._refresh()
-        super().take_up_changes(executive, chosen)
+    def settle(self, executive: Executive, chosen: Chosen, changed: Collection[str] = ()) -> None:
+        self._follow_constants()
+        super().settle(executive, chosen, changed)
 
-    def note_placed(self, executive: Executive, chosen: Chosen) -> None:
-        super().note_placed(executive, chosen)
-        self._refresh()
+    def place(self, executive: Executive, chosen: Chosen) -> bool:
+        super().place(executive, chosen)
+        self._follow_constants()
         self._move_obstacles()
         for run in self._pose:
             run()
@@ -85,24 +86,26 @@ class BulletEngine(Engine):
                 rise = self._rise(each, self._scene.bodies[:number])
                 raise_by(each.tiles, np.array([each.index]), np.array([rise]))
                 self._scene.forget_contacts(each.id)
+        return True
 
-    def note_reallocated(self) -> None:
+    def save(self, executive: Executive) -> Contents:
+        self._forget_contacts()
+        return super().save(executive)
+
+    def restore(self, executive: Executive, contents: Contents, steps: int) -> None:
+        super().restore(executive, contents, steps)
+        if not executive.tiles.any('body_from_principal'):
+            self._scene.set_world(self.world)  # The snapshot is of the native engine.
+        self._scene.follow_constants()
         self._regroup()
+        self._forget_contacts()
 
-    def note_saved(self) -> None:
-        """Bullet can't hand out the contact points that it remembers, so it forgets them."""
+    def _forget_contacts(self) -> None:
+        """Bullet can't hand out the contact points that it remembers."""
         for body in self._scene.bodies:
             self._scene.forget_contacts(body.id)
 
-    def note_restored(self) -> None:
-        if not all(each.tiles.any('body_from_principal') for each in self.vehicles):
-            self._scene.set_world(self.world)  # The snapshot is of the native engine.
-        self._scene.refresh()
-        self._regroup()
-        self.note_saved()
-        super().note_restored()
-
-    def _note_new_surroundings(self) -> None:
+    def _build_world(self) -> None:
         self._scene.set_world(self.world)
         self._regroup()
 
@@ -119,12 +122,17 @@ class BulletEngine(Engine):
         self._contacts = {each.id: each['bullet_contact'] for each in bodies}
         self._grounds = {each.ground for each in bodies}
         self._touching = [contact for contact in self._contacts.values() if contact.any()]
+        self._revisions = [(executive.tiles, executive.tiles.revision)
+                           for executive in self._programs]
 
-    def _refresh(self) -> None:
-        if self._scene.refresh():
+    def _has_memory_moved(self) -> bool:
+        return any(tiles.revision != revision for tiles, revision in self._revisions)
+
+    def _follow_constants(self) -> None:
+        if self._scene.follow_constants() or self._has_memory_moved():
             self._regroup()
 
-    def _settle(self) -> None:
+    def _rebuild_contacts(self) -> None:
         """Work out anew, from the tiles alone, what Bullet keeps from one step to the next."""
         self._scene.turn_inertias()
         self._move_obstacles()
@@ -133,13 +141,15 @@ class BulletEngine(Engine):
 
     def _integrate(self, steps: int) -> int:
         api, client, diverged = self._scene.client.api, self._scene.client.id, 0
+        if self._has_memory_moved():
+            self._regroup()
         for executive in self.vehicles:
             executive.forget_state()
         for _ in range(steps):
             for run in self._forces:
                 run()
             if self._scene.unsettled:
-                self._settle()
+                self._rebuild_contacts()
             self._move_obstacles()
             sent = []
             for body, given, _result in self._bodies:
@@ -156,13 +166,13 @@ class BulletEngine(Engine):
                 received.append(velocity)
             # Only contact changes a velocity in there, and asking for it is slow.
             if received != sent or self._touching:
-                self._note_contacts(api.getContactPoints(physicsClientId=client))
+                self._record_contacts(api.getContactPoints(physicsClientId=client))
             diverged = 0
             for run in self._finish:
                 diverged += run()
         return diverged
 
-    def _note_contacts(self, points: Sequence[tuple[Any, ...]]) -> None:
+    def _record_contacts(self, points: Sequence[tuple[Any, ...]]) -> None:
         for earlier in self._touching:
             earlier[:] = 0
         self._touching = []
@@ -188,7 +198,7 @@ class BulletEngine(Engine):
                        for point in scene.client.call('getClosestPoints', body.id, other, 0))
 
         sag = float(body['mass'] * body['gravity'] / body['contact_stiffness'])
-        if not overlaps(0, sag + 1e-4):
+        if not overlaps(0, sag + OVERLAP_TOLERANCE_M):
             return 0
 
         def overlaps_each(rises: Array) -> Mask:

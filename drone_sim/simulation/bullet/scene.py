@@ -133,8 +133,8 @@ class Scene:
         if len(self._spares) > _MOST_SPARES:
             self._build()
 
-    def refresh(self) -> bool:
-        """Follow the properties, and return whether that gave new bodies."""
+    def follow_constants(self) -> bool:
+        """Return whether that gave new bodies."""
         now = {tiles: _constants(tiles) for tiles in self._built_from}
         if all(map(np.array_equal, now.values(), self._built_from.values())):
             return False

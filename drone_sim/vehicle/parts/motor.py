@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import where
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle.parts.rotor import LAGS, Rotor
 
@@ -37,7 +38,7 @@ def top_speed(line: tuple[Any, Any, Any], km: Any, volts: Any,
 def usual_lag(line: tuple[Any, Any, Any], km: Any, spin_inertia: Any, hover_rpm: Any,
               max_rpm: Any) -> Any:
     """The time constant of a small step from hovering."""
-    rpm = np.where(hover_rpm > 0, hover_rpm, 0.7 * max_rpm)  # A pusher cruises at about that.
+    rpm = where(hover_rpm > 0, hover_rpm, 0.7 * max_rpm)  # A pusher cruises at about that.
     return spin_inertia / stiffness(line[2], km, rpm, rpm)
 
 

@@ -16,21 +16,27 @@ from drone_sim.vehicle.xml.element import Element
 TABLES = ('ct_table', 'cp_table')
 
 
+def kf_from(diameter: Any, ct: Any) -> Any:
+    """With n in rev/s, T = ct·ρ·n²·D⁴."""
+    return ct * STANDARD_DENSITY * _fourth_power(diameter) / 60**2
+
+
+def km_from(diameter: Any, cp: Any) -> Any:
+    """Q = cp·ρ·n²·D⁵/2π"""
+    return cp * STANDARD_DENSITY * (_fourth_power(diameter) * diameter / math.tau) / 60**2
+
+
 def per_rpm2(coefficient: str, diameter: Any, value: Any = 1.0) -> Any:
-    """kf from ct, or km from cp. With n in rev/s, T = ct·ρ·n²·D⁴ and Q = cp·ρ·n²·D⁵/2π."""
-    size = _fourth_power(diameter)
-    if coefficient == 'cp':
-        size = size * diameter / math.tau
-    return value * STANDARD_DENSITY * size / 60**2
+    return (km_from if coefficient == 'cp' else kf_from)(diameter, value)
 
 
 def static_coefficients(
     pitch_ratio: Any, blades: Any, exp: Callable[[Any], Any] = np.exp,
-) -> dict[str, Any]:
-    """The trends of the small propellers in UIUC's database, against pitch over diameter."""
+) -> tuple[Any, Any]:
+    """ct and cp: the trends of UIUC's small propellers, against pitch over diameter."""
     saturating = 1 - 2 / (exp(4 * pitch_ratio) + 1)  # tanh(2·ratio)
-    return {'ct': 0.13 * saturating * np.power(blades / 2, 0.7),
-            'cp': (0.014 + 0.09 * pitch_ratio * pitch_ratio) * np.power(blades / 2, 0.8)}
+    return (0.13 * saturating * np.power(blades / 2, 0.7),
+            (0.014 + 0.09 * pitch_ratio * pitch_ratio) * np.power(blades / 2, 0.8))
 
 
 def usual_spin_inertia(diameter: Any) -> Any:

@@ -173,8 +173,9 @@ def _estimates(element: Element, stated: dict[str, Any], blades: float) -> dict[
     """What would follow from the pitch and the KV. The lag needs the whole vehicle."""
     estimates = {}
     if stated.get('pitch'):
-        estimates = _from_coefficients(element, static_coefficients(
-            stated['pitch'] / element.number('diameter', POSITIVE), blades))
+        pitch_ratio = stated['pitch'] / element.number('diameter', POSITIVE)
+        ct, cp = static_coefficients(pitch_ratio, blades)
+        estimates = _from_coefficients(element, {'ct': ct, 'cp': cp})
         if 'kf_per_rpm2' in stated:  # which says more of its blades than their number does
             estimates['km_per_rpm2'] *= stated['kf_per_rpm2'] / estimates['kf_per_rpm2']
     if stated.get('kv') and LAGS[0] not in stated:

@@ -58,4 +58,4 @@ ATMOSPHERE = Model(
                 Quantity('atmosphere.density', 'kg/m³', 'Density of the air at the vehicle'),
                 Quantity('atmosphere.temperature', 'K', 'Temperature of the air at the vehicle'),
                 Quantity('atmosphere.pressure', 'Pa', 'Pressure of the air at the vehicle')),
-    outputs={'density_ratio': 1}, derive=_sea_level_while_off, derived_from=_FIELDS)
+    outputs={'density_ratio': 1}, derive=_sea_level_while_off)

@@ -87,4 +87,4 @@ TURBULENCE = Model(
         'wind.turbulence', 'm/s', 'Standard deviation of the vertical turbulence; MIL-F-8785C '
         'takes a tenth of the wind at 6 m', Range(0, 20)),),
     state={'eddies': 3, 'smoothed_eddies': 3, 'turbulence_running': 1, 'turbulence_world': 3},
-    derive=_calm_while_off, derived_from=('wind_turbulence',))
+    derive=_calm_while_off)

@@ -94,6 +94,6 @@ WIND = Model(
                  '1: a gust is at its peak throughout; 0: it rises and falls as 1 - cos', SWITCH),
         Quantity('wind.total', 'm/s', 'Velocity of the air at the vehicle, world frame',
                  components=XYZ)),
-    outputs={'wind_mean': 3}, derive=_steady_while_off, derived_from=('wind', *_SWITCHES),
+    outputs={'wind_mean': 3}, derive=_steady_while_off,
     direct=('wind', 'wind_shear_exponent', 'wind_shear_height', 'wind_gust', 'wind_gust_start',
             'wind_gust_duration', 'wind_gust_period'))

@@ -7,21 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Tile, lanes
-from drone_sim.kernel.tiles import Tiles
-from drone_sim.kernel.vectors import point_position, point_velocity
-from drone_sim.physics.model import Model, Write, WriteRule
-from drone_sim.quantity import FINITE, POSITIVE, XYZ, Array, Indices, Quantity
+from drone_sim.kernel.lanes import Lane, Real, Tile, any_lane, lanes, where
+from drone_sim.kernel.vectors import choose, point_position, point_velocity, subtract
+from drone_sim.physics.estimate import or_else
+from drone_sim.physics.model import KernelRule, Model
+from drone_sim.quantity import FINITE, POSITIVE, XYZ, Quantity
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.mass import (
-    INERTIA_ENTRIES,
-    MassProperties,
-    can_rotate,
-    inertia_entries,
-    inertia_matrix,
-    point_mass,
-)
-from drone_sim.vehicle.pose import on_rows
+from drone_sim.vehicle.mass import INERTIA_ENTRIES, Body, inertia_entries, joined, resists_turning
 
 _QUANTITIES = (
     Quantity('mass', 'kg', 'Mass of the whole vehicle, payload included', POSITIVE),
@@ -33,87 +25,103 @@ _WHOLE = tuple(quantity.field for quantity in _QUANTITIES)
 PAYLOAD = ('payload_mass', 'payload_position')
 # The same without the payload. It is kept, so that dropping one restores the vehicle exactly.
 _BARE = tuple(f'bare_{name}' for name in _WHOLE)
+_REFUSALS = ('mass includes the payload, so it must be more than payload.mass.',
+             'The inertia must be positive about every axis, without the payload too; raise '
+             'inertia.xx, .yy and .zz, or lower the products.')
+_POINT = (0.0,) * 6  # the inertia of a payload about its own centre
 
 
-def _as_fields(names: tuple[str, ...], body: MassProperties) -> dict[str, Array]:
-    return dict(zip(names, (body.mass, body.center, inertia_entries(body.inertia)), strict=True))
-
-
-def _without_payload(whole: MassProperties, mass: Array, position: Array) -> MassProperties:
-    if (whole.mass <= mass).any():
-        raise InputError('mass includes the payload, so it must be more than payload.mass.')
-    bare = whole + point_mass(-mass, position)
-    if not can_rotate(bare.inertia):
-        raise InputError('The inertia must be positive about every axis, without the payload too; '
-                         'raise inertia.xx, .yy and .zz, or lower the products.')
-    return bare
+def _refusal(is_weighed: Real, bare: Body) -> int:
+    if any_lane(is_weighed & (bare[0] <= 0.0)):
+        return 1
+    return 2 if any_lane(where(resists_turning(bare[2]), False, is_weighed)) else 0
 
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    whole = MassProperties(np.array(vehicle.mass), vehicle.center_of_mass, vehicle.inertia)
-    bare = _without_payload(whole, vehicle.constants.get('payload.mass', np.array(0.0)),
-                            vehicle.constants.get('payload.position', np.zeros(3)))
-    return {**_as_fields(_WHOLE, whole), **_as_fields(_BARE, bare)}
+    whole = vehicle.mass, tuple(vehicle.center_of_mass), tuple(inertia_entries(vehicle.inertia))
+    with np.errstate(all='ignore'):
+        bare = joined(whole, (-vehicle.constants.get('payload.mass', np.array(0.0)),
+                              tuple(vehicle.constants.get('payload.position', np.zeros(3))),
+                              _POINT))
+    if refusal := _refusal(True, bare):
+        raise InputError(_REFUSALS[refusal - 1])
+    return dict(zip((*_WHOLE, *_BARE), (*whole, *bare), strict=True))
 
 
-def _read(tiles: Tiles, names: tuple[str, ...], chosen: Indices) -> MassProperties:
-    mass, center, entries = (tiles.read(name, chosen) for name in names)
-    return MassProperties(mass, center, inertia_matrix(entries))
+def _whole(tile: Tile, i: Lane) -> Body:
+    return tile.mass[i], tile.center_of_mass[i], tile.inertia[i]
 
 
-def _write(tiles: Tiles, names: tuple[str, ...], body: MassProperties, chosen: Indices) -> None:
-    for name, values in _as_fields(names, body).items():
-        tiles.write(name, values, chosen)
+def _bare(tile: Tile, i: Lane) -> Body:
+    return tile.bare_mass[i], tile.bare_center_of_mass[i], tile.bare_inertia[i]
 
 
-def _changed(tiles: Tiles, before: dict[str, Array]) -> Indices:
-    """The vehicles for which one of these fields is no longer as it was."""
-    return np.flatnonzero(np.any([(tiles.read(name) != old).reshape(tiles.count, -1).any(axis=1)
-                                  for name, old in before.items()], axis=0))
+def _loaded(tile: Tile, i: Lane) -> Body:
+    return joined(_bare(tile, i), (tile.payload_mass[i], tile.payload_position[i], _POINT))
 
 
-def _balance(write: Write) -> None:
+def _choose_body(condition: Real, a: Body, b: Body) -> Body:
+    return (where(condition, a[0], b[0]), choose(condition, a[1], b[1]),
+            choose(condition, a[2][0:3], b[2][0:3]) + choose(condition, a[2][3:6], b[2][3:6]))
+
+
+def _numbers(body: Body) -> tuple[Real, ...]:
+    return (body[0], *body[1], *body[2])
+
+
+def _differs(new: tuple[Real, ...], old: tuple[Real, ...]) -> Real:
+    """NaN counts as no change."""
+    differs = False
+    for row in range(len(new)):
+        differs = differs | (abs(new[row] - old[row]) > 0.0)
+    return differs
+
+
+def _given_or(given: tuple[Real, ...], other: tuple[Real, ...]) -> tuple[Real, Real, Real]:
+    return or_else(given[0], other[0]), or_else(given[1], other[1]), or_else(given[2], other[2])
+
+
+def _balance(tile: Tile, before: Tile, given: Tile) -> int:
     """The payload comes first, so that a total that is given with it stands."""
-    tiles, wholes = write.tiles, [name for name in _WHOLE if name in write.given]
-    for name in wholes:
-        tiles.write(name, write.before[name])
-    old_center = tiles.read('center_of_mass')
-    loaded = _changed(tiles, {name: write.before[name] for name in PAYLOAD
-                              if name in write.given})
-    if len(loaded):
-        payload = point_mass(*(tiles.read(name, loaded) for name in PAYLOAD))
-        _write(tiles, _WHOLE, _read(tiles, _BARE, loaded) + payload, loaded)
-    followed = {name: tiles.read(name) for name in wholes}
-    for name, old in followed.items():
-        tiles.write(name, np.where(np.isnan(write.given[name]), old, write.given[name]))
-    if len(weighed := _changed(tiles, followed)):
-        _write(tiles, _BARE, _without_payload(_read(tiles, _WHOLE, weighed), *(
-            tiles.read(name, weighed) for name in PAYLOAD)), weighed)
-    if len(moved := _changed(tiles, {'center_of_mass': old_center})):
-        _keep_origin_still(tiles, moved, tiles.read('center_of_mass', moved) - old_center[moved])
+    for i in lanes(tile):
+        is_loaded = _differs((tile.payload_mass[i], *tile.payload_position[i]),
+                             (before.payload_mass[i], *before.payload_position[i]))
+        followed = _choose_body(is_loaded, _loaded(tile, i), _whole(before, i))
+        mass, center, inertia = _whole(given, i)
+        whole = (or_else(mass, followed[0]), _given_or(center, followed[1]),
+                 _given_or(inertia, followed[2]) + _given_or(inertia[3:6], followed[2][3:6]))
+        tile.mass[i], tile.center_of_mass[i], tile.inertia[i] = whole
+
+        is_weighed = _differs(_numbers(whole), _numbers(followed))
+        bare = joined(whole, (-tile.payload_mass[i], tile.payload_position[i], _POINT))
+        refusal = _refusal(is_weighed, bare)
+        if refusal:
+            return refusal
+        tile.bare_mass[i], tile.bare_center_of_mass[i], tile.bare_inertia[i] = _choose_body(
+            is_weighed, bare, _bare(tile, i))
+    return 0
 
 
 def add_payload(tile: Tile) -> None:
     """What the rule does with a payload, for a tile of symbols."""
-    (i,) = lanes(tile)
-    mass, center, entries, *payload = (np.array([getattr(tile, name)[i]], object)
-                                       for name in (*_BARE, *PAYLOAD))
-    whole = MassProperties(mass, center, inertia_matrix(entries)) + point_mass(*payload)
-    for name, values in _as_fields(_WHOLE, whole).items():
-        getattr(tile, name)[i] = values[0]
+    for i in lanes(tile):
+        tile.mass[i], tile.center_of_mass[i], tile.inertia[i] = _loaded(tile, i)
 
 
-def _keep_origin_still(tiles: Tiles, moved: Indices, shift: Array) -> None:
+def _keep_origin_still(tile: Tile, before: Tile, _: Tile) -> int:
     """The stored motion is that of the centre of mass, so it moves when that does."""
-    orientation, rate = tiles.read('orientation', moved), tiles.read('rate_body', moved)
-    tiles.write('position_world', on_rows(point_position, tiles.read('position_world', moved),
-                                          orientation, shift), moved)
-    for name in ('velocity_world', 'start_velocity'):
-        tiles.write(name, on_rows(point_velocity, tiles.read(name, moved), orientation, rate,
-                                  shift), moved)
+    for i in lanes(tile):
+        center, old_center = tile.center_of_mass[i], before.center_of_mass[i]
+        is_moved, shift = _differs(center, old_center), subtract(center, old_center)
+        q, rate = tile.orientation[i], tile.rate_body[i]
+        position = tile.position_world[i]
+        tile.position_world[i] = choose(is_moved, point_position(position, q, shift), position)
+        for field in (tile.velocity_world, tile.start_velocity):
+            field[i] = choose(is_moved, point_velocity(field[i], q, rate, shift), field[i])
+    return 0
 
 
 MASS_BALANCE = Model(
     quantities=_QUANTITIES,
     constants={name: quantity.size for name, quantity in zip(_BARE, _QUANTITIES, strict=True)},
-    describe=_describe, rules=(WriteRule((*_WHOLE, *PAYLOAD), _balance),))
+    describe=_describe, rules=(KernelRule(_balance, _REFUSALS), KernelRule(_keep_origin_still)))

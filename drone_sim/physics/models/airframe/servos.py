@@ -161,12 +161,12 @@ SERVOS = Model(
     outputs={'servo.start_angle': 1}, scratch={'servo.angle_slope': 1}, slopes=_slopes,
     constants={'servo.decay': 1, 'hinge.is_present': 1, 'hinge.servo': 1, 'hinge.parent': 1,
                'hinge.multiplier': 1, 'hinge.position': 3, 'hinge.axis': 3},
-    describe=_describe, derive=_derive_decay, derived_from=('servo.time_constant',),
+    describe=_describe, derive=_derive_decay,
     rules=(WriteRule(('servo.lower', 'servo.upper'), _check_limits),), direct=('servo.command',))
 WIND_UP = Model(wind_up, (Phase.BEFORE,), ('servo.integral_gain',), state={'servo.integral': 1},
                 quantities=(Quantity('servo.integral', 'rad', 'What integral_gain has added',
                                      per_part=True),),
-                derive=_unwind_while_off, derived_from=('servo.integral_gain',))
+                derive=_unwind_while_off)
 HINGES = Model(hinges, MOVING, ('hinges_carry',), constants={'hinges_carry': 1},
                outputs={'hinge.turn': 4, 'hinge.shift': 3, 'hinge.rate': 3},
                describe=_describe_carried)

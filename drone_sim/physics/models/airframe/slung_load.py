@@ -174,5 +174,5 @@ SLUNG_LOAD = Model(
            'slung_load_on_ground': 1, 'cable_last_tension': 1},
     outputs={'cable_start_tension': 1, 'slung_load_start': 3},
     scratch={'cable_is_taut': 1}, constants={'slung_load_inverse_mass': 1},
-    derive=_derive, derived_from=('slung_load_mass', 'slung_load_released'),
+    derive=_derive,
     rules=(refusing(CONFLICTS['slung_load'], constants_of('slung_load')),))

@@ -93,7 +93,7 @@ def surface_model(
                          for each in constants),
         constants={f'{kind}.{name}': rows for name, rows in (
             ('rest', 9), ('axes', 18), ('hinge', 1), ('servo', 1), ('gearing', 1))},
-        describe=describe, derive=derive, derived_from=('center_of_mass',))
+        describe=describe, derive=derive)
 
 
 SURFACE_MOUNTS = Model(surface_mounts, MOVING, ('wing.hinge', 'lift_drag.hinge'),

@@ -69,5 +69,4 @@ def _derive_stall(tile: Tile) -> None:
 
 _SURFACES = surface_model('wing', wings, WING_CONSTANTS, lambda vehicle: vehicle.wings.panels)
 WINGS = replace(_SURFACES, scratch={'wing_airspeed': 3, 'wing.flow': 4})
-STALL = Model(constants={'wing.stall': 2}, derive=_derive_stall,
-              derived_from=('wing.stall_angle',))
+STALL = Model(constants={'wing.stall': 2}, derive=_derive_stall)

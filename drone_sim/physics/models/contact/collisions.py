@@ -126,15 +126,19 @@ def _derive_reach(tile: Tile) -> None:
         tile.hull_reach[i] = tile.hull_radius[i] + norm(tile.center_of_mass[i])
 
 
-def _look_again(write: Write) -> None:
-    tiles = write.tiles
-    layouts = len(tiles.tables['layouts'])
-    if 0 < layouts <= tiles.read('world_layout').max():
+def _check_layout(write: Write) -> None:
+    layouts, highest = len(write.tiles.tables['layouts']), write.tiles.read('world_layout').max()
+    if 0 < layouts <= highest:
         raise InputError(f'world.layout must be below {layouts}, the number of worlds that were '
                          'given; pass a list of more as the world.')
-    if tiles.is_separate('clearance'):
-        reached = [write.reached(name) for name in _SURVEYED if name in write.given]
-        tiles.write('clearance', 0, np.flatnonzero(np.any(reached, axis=0)))
+    if highest and not layouts:
+        raise InputError('world.layout must be 0, since no world was given; pass a list of worlds '
+                         'as the world.')
+
+
+def _look_again(write: Write) -> None:
+    reached = [write.reached(name) for name in _SURVEYED if name in write.given]
+    write.tiles.write('clearance', 0, np.flatnonzero(np.any(reached, axis=0)))
 
 
 _SURVEYED = ('world_layout', 'ground_height', 'center_of_mass', 'payload_mass', 'payload_position')
@@ -145,7 +149,7 @@ OBSTACLES = Model(
     scratch={'is_wanted': 1}, constants={'hull_radius': 1, 'hull_reach': 1},
     tables={'pieces': bodies.PIECE_COLUMNS, 'corners': 3},
     workspaces={'bodies': bodies.BODY_COLUMNS, 'contacts': contacts.CONTACT_COLUMNS},
-    derive=_derive_reach, derived_from=('center_of_mass', 'hull_radius'))
+    derive=_derive_reach)
 TOUCHES = Model(
     touches, (Phase.AFTER,), needs=('pieces',),
     quantities=(
@@ -160,4 +164,5 @@ SURVEY = Model(
     state={'world_steps': 1, 'clearance': 1, 'surface_rise': 1},
     outputs={'surveyed_at': 3, 'surveyed_step': 1, 'obstacle_speed': 1},
     tables={**SCENE_TABLES, 'layouts': 2}, workspaces={'stack': 1},
-    rules=(WriteRule(_SURVEYED, _look_again),))
+    rules=(WriteRule(('world_layout',), _check_layout),
+           WriteRule(_SURVEYED, _look_again, switches=('clearance',))))

@@ -34,10 +34,9 @@ from drone_sim.kernel.vectors import (
     subtract,
     up_in_body,
 )
-from drone_sim.physics.model import Model, Part, Phase, Write, WriteRule
+from drone_sim.physics.model import Model, Part, Phase
 from drone_sim.physics.models.contact import impulses
 from drone_sim.physics.models.contact.impulses import Inverses, Motion, mobility, pushed, turned
-from drone_sim.physics.models.contact.resting import stand
 from drone_sim.physics.models.motion.propagate import get_motion, get_start, set_motion
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
@@ -174,17 +173,6 @@ def _derive_reach(tile: Tile) -> None:
         tile.contact_reach[i] = tile.outline_radius[i] + (abs(x) + abs(y) + abs(z))
 
 
-def _lift_onto_ground(write: Write) -> None:
-    """A ground that rose under a vehicle would throw it."""
-    tiles = write.tiles
-    chosen = np.flatnonzero(write.given['ground_height'] > write.before['ground_height'])
-    position = tiles.read('position_world', chosen)
-    heights = stand(tiles, chosen, position[:, 2], tiles.read('orientation', chosen))
-    tiles.clear(('slung_load_is_placed',), chosen[heights > position[:, 2]])
-    position[:, 2] = heights
-    tiles.write('position_world', position, chosen)
-
-
 GROUND = Model(
     ground, (Phase.AFTER,),
     parts=(Part('point', 'points', lambda vehicle: [()] * len(vehicle.contact_points)),),
@@ -197,5 +185,4 @@ GROUND = Model(
     outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
     constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4},
     workspaces={'near_points': 1}, describe=_describe,
-    derive=_derive_reach, derived_from=('center_of_mass',),
-    rules=(WriteRule(('ground_height',), _lift_onto_ground),))
+    derive=_derive_reach)

@@ -1,13 +1,14 @@
 """The statics of a vehicle that stands on its contact points."""
 
 import functools
+import math
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Quaternion, Real, Tile, Vector
 from drone_sim.kernel.tiles import Chosen, Tiles
-from drone_sim.kernel.vectors import rotate_back
+from drone_sim.kernel.vectors import UP, dot, rotate_back, scale, subtract
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices, Mask, frozen
-from drone_sim.vehicle.pose import on_rows
 
 _LARGEST_TURN_RAD = 0.05
 _AT_ONCE = 1024  # vehicles; all of a large batch would take more memory than the batch itself
@@ -26,41 +27,54 @@ def sink_in(arms: Array, radii: Array, up: Array, sag: Array) -> tuple[Array, Ar
     return height, np.maximum(drop - height[..., None], 0)
 
 
-def stand(tiles: Tiles, chosen: Indices, z: Array, orientation: Array) -> Array:
-    """Return the heights, no lower than where the ground carries it, and load the ground."""
-    z, points = z.copy(), tiles.tables['outline']
-    for first in range(0, len(chosen), _AT_ONCE):
-        some = slice(first, first + _AT_ONCE)
-        center, mass, gravity, stiffness, ground = (tiles.read(name, chosen[some]) for name in (
-            'center_of_mass', 'mass', 'gravity', 'contact_stiffness', 'ground_height'))
-        up = on_rows(rotate_back, orientation[some], np.array([0.0, 0.0, 1.0]))
-        height, depth = sink_in(points[:, :3] - center[:, None], points[:, 3], up,
-                                mass * gravity / stiffness)
-        standing = z[some] <= ground + height + 1e-12
-        tiles.write('on_ground', standing, chosen[some])
-        tiles.write('point.impulse', (stiffness[:, None] * tiles.dt * depth)[..., None]
-                    * up[:, None], chosen[some])
-        z[some] = np.where(standing, ground + height, z[some])
-    return z
+def stand(tile: Tile, lane: int, z: float, orientation: Quaternion, drops: Array) -> float:
+    """Return the height, no lower than where the ground carries it, and load the ground.
+
+    It is `sink_in` for one vehicle, as kernel code. `drops` is for a number for each point.
+    """
+    up, stiffness = rotate_back(orientation, UP), tile.contact_stiffness[lane]
+    for index in range(tile.point_count):
+        drop, rank = _drop(tile, lane, index, up), index
+        while rank > 0 and drops[rank - 1] < drop:
+            drops[rank] = drops[rank - 1]
+            rank -= 1
+        drops[rank] = drop
+    sag, deepest, height = tile.mass[lane] * tile.gravity[lane] / stiffness, 0.0, -math.inf
+    for rank in range(tile.point_count):
+        deepest += drops[rank]
+        height = max(height, (deepest - sag) / (rank + 1))
+    for index in range(tile.point_count):
+        depth = max(_drop(tile, lane, index, up) - height, 0.0)
+        tile.points[index].impulse[lane] = scale(stiffness * tile.dt * depth, up)
+    carried_at = tile.ground_height[lane] + height
+    is_standing = z <= carried_at + 1e-12
+    tile.on_ground[lane] = 1.0 if is_standing else 0.0
+    return float(carried_at if is_standing else z)
+
+
+def _drop(tile: Tile, lane: int, index: int, up: Vector) -> Real:
+    """How far a point reaches below the centre of mass."""
+    point = tile.outline[index]
+    return point[3] - dot(subtract((point[0], point[1], point[2]), tile.center_of_mass[lane]), up)
 
 
 def resting_orientations(tiles: Tiles, chosen: Chosen) -> Array:
     """The quaternion in which each vehicle, set down level, comes to rest."""
     names = ('center_of_mass', 'mass', 'contact_stiffness')
-    # Mostly, all the vehicles are alike.
-    some = chosen if any(map(tiles.is_separate, names)) else np.zeros(1, np.intp)
-    center, mass, stiffness = (tiles.read(name, some) for name in names)
     points = tiles.tables['outline']
-    rows = np.column_stack([center, mass * STANDARD_GRAVITY / stiffness])
-    if len(rows) == 1:
-        return _resting_alone(points.tobytes(), rows.tobytes())
-    rows, index = _distinct(rows)
+    is_alone = tiles.count == 1 if chosen is None else len(chosen) == 1
+    if is_alone or not any(map(tiles.is_separate, names)):
+        index = int(chosen[0]) if is_alone and chosen is not None else 0
+        center, mass, stiffness = [tiles.value(name, index) for name in names]
+        return _resting_alone(points.tobytes(), *center, mass * STANDARD_GRAVITY / stiffness)
+    center, mass, stiffness = (tiles.read(name, chosen) for name in names)
+    rows, indices = _distinct(np.column_stack([center, mass * STANDARD_GRAVITY / stiffness]))
     if len(rows) <= _REMEMBERED:
-        found = [_resting_alone(points.tobytes(), row.tobytes()) for row in rows]
+        found = [_resting_alone(points.tobytes(), *row) for row in rows.tolist()]
     else:
         found = [_least_energy(points, rows[first:first + _AT_ONCE])
                  for first in range(0, len(rows), _AT_ONCE)]
-    return np.concatenate(found)[index]
+    return np.concatenate(found)[indices]
 
 
 def _distinct(rows: Array) -> tuple[Array, Indices]:
@@ -74,8 +88,8 @@ def _distinct(rows: Array) -> tuple[Array, Indices]:
 
 
 @functools.lru_cache(64)
-def _resting_alone(points: bytes, row: bytes) -> Array:
-    return frozen(_least_energy(np.frombuffer(points).reshape(-1, 4), np.frombuffer(row)[None]))
+def _resting_alone(points: bytes, *row: float) -> Array:
+    return frozen(_least_energy(np.frombuffer(points).reshape(-1, 4), np.array([row])))
 
 
 def _least_energy(points: Array, rows: Array) -> Array:

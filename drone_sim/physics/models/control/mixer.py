@@ -103,8 +103,6 @@ def _patterns(effect: Array) -> Array:
 
 def _design_patterns(write: Write) -> None:
     tiles, vehicle = write.tiles, write.vehicle
-    if not tiles.any('control_mode'):
-        return
     able = authority(vehicle)
     # Most vehicles of a batch share one row.
     told, row = np.unique(1 - tiles.read('rotor.known_loss'), axis=0, return_inverse=True)
@@ -144,4 +142,4 @@ MIXER = Model(
     constants={'rotor.known_thrust': 1, 'rotor.known_torque': 3, 'rotor.known_limits': 2,
                'rotor.patterns': 3, 'rotor.thrust_per_pattern': 1, 'has_lost_yaw': 1,
                'spin_lean': 3},
-    rules=(WriteRule((*SWITCHES, 'rotor.known_loss'), _design_patterns),))
+    rules=(WriteRule((*SWITCHES, 'rotor.known_loss'), _design_patterns, SWITCHES),))

@@ -160,11 +160,6 @@ def _forget_while_off(tile: Tile) -> None:
         tile.control_running[i] = where(tile.control_mode[i] > 0.0, tile.control_running[i], 0.0)
 
 
-def _require_hover(write: Write) -> None:
-    if write.tiles.any(MODE.field):
-        require_hover(write.vehicle)
-
-
 def _refuse_commands(write: Write) -> None:
     if write.tiles.read(MODE.field)[write.reached('rotor.command_rpm')].all():
         raise InputError(UNDER_CONTROL)
@@ -178,7 +173,7 @@ KNOWLEDGE = Model(
     constants={'control_period': 1, 'control_latency': 1, 'control_lag': 1, 'known_mass': 1,
                'known_inertia': 6, 'thrust_axis': 3, 'top_acceleration': 1, 'torque_authority': 3,
                'rotor.known_lag': 3},
-    describe=_describe, derive=_forget_while_off, derived_from=SWITCHES,
-    rules=(WriteRule(SWITCHES, _require_hover),
-           WriteRule(('rotor.command_rpm',), _refuse_commands)),
+    describe=_describe, derive=_forget_while_off,
+    rules=(WriteRule(SWITCHES, lambda write: require_hover(write.vehicle), SWITCHES),
+           WriteRule(('rotor.command_rpm',), _refuse_commands, SWITCHES)),
     direct=tuple(setpoint.field for setpoint in SETPOINTS))

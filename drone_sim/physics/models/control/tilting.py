@@ -68,4 +68,4 @@ STEERING = Model(
     steer, (Phase.BEFORE,), SWITCHES, needs=('steering',),
     state={'steering_torque': 1, 'servo.steer': 1, 'servo.expected_angle': 1},
     constants={'servo.steering': 1}, tables={'steering': _COLUMNS}, describe=_describe,
-    derive=_let_go_while_off, derived_from=SWITCHES)
+    derive=_let_go_while_off)

@@ -39,4 +39,4 @@ ACCELERATIONS = Model(
     ),
     outputs={'acceleration_world': 3, 'angular_acceleration_body': 3},
     constants={'inverse_mass': 1, 'inverse_inertia': 6},
-    derive=_derive_inverses, derived_from=('mass', 'inertia'), direct=('gravity',))
+    derive=_derive_inverses, direct=('gravity',))

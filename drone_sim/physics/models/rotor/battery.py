@@ -105,5 +105,5 @@ BATTERY = Model(
         Quantity('battery.voltage', 'V', 'Voltage under the load', needs='battery.capacity_ah'),
         Quantity('battery.current', 'A', 'Current drawn', needs='battery.capacity_ah')),
     state={'battery_charge_used': 1, 'battery_sag': 1},
-    derive=_no_sag_while_off, derived_from=('battery_capacity_ah',),
+    derive=_no_sag_while_off,
     rules=(refusing(CONFLICTS['battery'], constants_of('battery')),))

@@ -88,6 +88,5 @@ DC_MOTOR = Model(
     constants={'rotor.torque_per_volt': 1, 'rotor.friction': 1, 'rotor.torque_per_rpm': 1,
                'rotor.half_step_per_inertia': 1},
     derive=_derive,
-    derived_from=('rotor.kv', 'rotor.resistance', 'rotor.idle_current', 'rotor.spin_inertia'),
     rules=(WriteRule(('rotor.kv', 'rotor.resistance', 'rotor.idle_current', 'battery_capacity_ah',
                       'battery_voltage_full'), _require_battery),))

@@ -10,7 +10,6 @@ from drone_sim.kernel.lanes import Tile, lanes
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay, whole_steps
 from drone_sim.physics.model import Model, Phase, Write, WriteRule, refusing
-from drone_sim.physics.models.estimates import ESTIMATED_FROM
 from drone_sim.quantity import FRACTION, NOT_NEGATIVE, Array, Quantity
 from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
@@ -65,9 +64,6 @@ def _held_commands(read: Callable[[str], Array]) -> list[Array]:
 def _follow_curve(write: Write) -> None:
     """A throttle that still holds is one of the new curve, so that full throttle stays full."""
     tiles = write.tiles
-    if write.before.keys().isdisjoint(_CURVE) or not (
-            tiles.any('rotor.throttle') or tiles.any('rotor.pwm')):
-        return
     held = tiles.read('rotor.command_rpm')
     commands = held.copy()
     for old, new in zip(_held_commands(write.earlier), _held_commands(tiles.read), strict=True):
@@ -112,7 +108,7 @@ THROTTLE = Model(
                  per_part=True)),
     state={'rotor.throttle': 1, 'rotor.pwm': 1},
     rules=(refusing(CONFLICTS['esc'], constants_of('esc')),
-           WriteRule((*_CURVE, *ESTIMATED_FROM), _follow_curve),
+           WriteRule(_CURVE, _follow_curve, switches=('rotor.throttle', 'rotor.pwm')),
            WriteRule(('rotor.throttle', 'rotor.pwm'), _command_from_throttle)))
 DELAY_COMMANDS = Model(
     delay_commands, (Phase.BEFORE,), switches=('esc_delay',),

@@ -104,7 +104,7 @@ MOTOR_LIMITS = Model(
         Quantity('rotor.command_rpm', 'rpm', 'Command, before the limits', FINITE, per_part=True)),
     scratch={'rotor.target_rpm': 1, 'rotor.decay': 1, 'rotor.rpm_slope': 1}, slopes=_slopes,
     constants={'rotor.decay_up': 1, 'rotor.decay_down': 1},
-    derive=_derive_decay, derived_from=('rotor.time_constant_up', 'rotor.time_constant_down'),
+    derive=_derive_decay,
     direct=('rotor.command_rpm',))
 LOGGED_SPEEDS = Model(follow_log, ())
 MOTOR_LAG = Model(follow_targets, (Phase.STAGE_1, Phase.STAGE_3),

@@ -132,5 +132,4 @@ PROPELLER = Model(
                          'the latest step began', per_part=True),),
     scratch={'propeller_airspeed': 3, 'rotor.added_force': 3, 'rotor.added_torque': 1},
     constants={'rotor.blades': 5},
-    derive=_derive, derived_from=('rotor.pitch', 'rotor.diameter', 'rotor.kf_per_rpm2',
-                                  'rotor.km_per_rpm2', 'rotor.efficiency'))
+    derive=_derive)

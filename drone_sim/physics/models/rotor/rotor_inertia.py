@@ -73,5 +73,5 @@ def _derive(tile: Tile) -> None:
 _SWITCHES = ('rotor.spin_inertia',)
 ROTOR_MOMENTUM = Model(note_momentum, (Phase.BEFORE,), _SWITCHES, outputs={'start_momentum': 3})
 ROTOR_INERTIA = Model(rotor_inertia, FORCES, _SWITCHES, constants={'rotor.momentum_per_rpm': 3},
-                      derive=_derive, derived_from=('rotor.spin_inertia', 'rotor.axis'),
+                      derive=_derive,
                       slopes=_add_reaction)

@@ -1,5 +1,6 @@
 """Rotor thrust kf·speed² and reaction torque km·speed². They start the sum of forces."""
 
+import collections
 from dataclasses import replace
 
 from numpy.typing import ArrayLike
@@ -97,6 +98,13 @@ def _derive_wrenches(tile: Tile) -> None:
             aim_rotor(tile, tile.rotors[index], i)
 
 
+def _checked_quantities() -> list[Quantity]:
+    """Those that `rotor_conflicts` asks for. A write of another is spared the check."""
+    asked: dict[str, float] = collections.defaultdict(float)
+    list(rotor_conflicts(asked.__getitem__))
+    return [quantity for quantity in ROTOR_QUANTITIES if quantity.attribute in asked]
+
+
 THRUST = Model(
     thrust, FORCES,
     parts=(Part('rotor', 'rotors',
@@ -109,6 +117,4 @@ THRUST = Model(
                'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.is_tilted': 1,
                'rotor.spin_sign': 1, 'rotor.twist': 3},
     describe=_describe, derive=_derive_wrenches,
-    derived_from=('center_of_mass', 'rotor.axis', 'rotor.kf_per_rpm2', 'rotor.km_per_rpm2',
-                  'rotor.efficiency'),
-    rules=(refusing(rotor_conflicts, ROTOR_QUANTITIES, "A rotor's "),))
+    rules=(refusing(rotor_conflicts, _checked_quantities(), "A rotor's "),))

@@ -1,0 +1,159 @@
+"""Running a rule or a derivation, and finding which fields that changed.
+
+Kernel code runs on numpy arrays at first, and is compiled once it has run often. Both give the
+same bits.
+"""
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from drone_sim.errors import InputError
+from drone_sim.kernel.lanes import Tile, any_lane, lanes, row_at, to_bits
+from drone_sim.kernel.native import accesses, can_compile, entry_point, for_kernel
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.uncompiled import as_one_tile
+from drone_sim.physics.model import KernelRule, Write, WriteRule
+from drone_sim.quantity import Indices
+from drone_sim.simulation.dependencies import Derive
+from drone_sim.simulation.journal import Journal, save_rows
+from drone_sim.vehicle import Vehicle
+
+RUNS_BEFORE_COMPILING = 16
+
+Fields = frozenset[str]
+_NO_FIELDS: Fields = frozenset()
+_MOST_OUTPUTS = 63  # Each has a bit of a whole number.
+_STOPPED = -1
+_TILE, _CHANGED, _REFUSAL = range(3)  # what compiled code says of why it stopped
+
+
+def take_changes(tiles: Tiles) -> Fields:
+    changed = frozenset(tiles.changed)
+    tiles.changed.clear()
+    return changed
+
+
+def apply_rule(rule: WriteRule, journal: Journal, vehicle: Vehicle, given: Iterable[str],
+               ) -> Fields:
+    tiles = journal.tiles
+    if rule.switches and not any(map(tiles.any, rule.switches)):
+        return _NO_FIELDS
+    tiles.before_change = journal.save
+    try:
+        rule.apply(Write(tiles, vehicle, {name: journal.given.read(name) for name in given},
+                         journal.earlier))
+    finally:
+        tiles.before_change = None
+    return take_changes(tiles)
+
+
+@functools.cache
+def _watching(function: Callable[..., Any], is_rule: bool) -> Callable[..., int]:
+    def run(tiles: Sequence[Tile], before: Sequence[Tile], given: Sequence[Tile],
+            spare: Sequence[Tile], saved: Indices, stamps: Indices, outputs: Indices,
+            bits: Indices, shared: int, stop: Indices, serial: int, first: int) -> int:
+        """Return the bits of the outputs that changed.
+
+        It stops at a refusal, and at a tile that would change what all the vehicles share.
+        """
+        save_rows(tiles, before, saved, stamps, serial)
+        changed = 0
+        for number in range(first, len(tiles)):
+            tile, old, refusal = tiles[number], spare[0], 0
+            for row in range(len(outputs)):
+                for i in lanes(tile):
+                    row_at(old, outputs[row])[i] = row_at(tile, outputs[row])[i]
+            if is_rule:
+                refusal = function(tile, before[number], given[number])
+            else:
+                function(tile)
+            for row in range(len(outputs)):
+                for i in lanes(tile):
+                    if any_lane(to_bits(row_at(tile, outputs[row])[i])
+                                != to_bits(row_at(old, outputs[row])[i])):
+                        changed |= bits[row]
+            if refusal > 0 or changed & shared != 0:
+                for row in range(len(outputs)):
+                    for i in lanes(tile):
+                        row_at(tile, outputs[row])[i] = row_at(old, outputs[row])[i]
+                stop[_TILE], stop[_CHANGED], stop[_REFUSAL] = number, changed, refusal
+                return _STOPPED
+        return changed
+
+    return run
+
+
+class KernelDependent:
+    """A KernelRule or a model's `derive`, on the tiles of this journal."""
+
+    def __init__(self, dependent: KernelRule | Derive, journal: Journal) -> None:
+        self._journal, self._tiles = journal, journal.tiles
+        self._rule = dependent if isinstance(dependent, KernelRule) else None
+        self._function: Callable[..., Any] = (
+            dependent.apply if isinstance(dependent, KernelRule) else dependent)
+        self._runs = 0
+        self._arrays_at = self._bound_at = -1  # the tiles' revisions for which each form holds
+
+    def run(self, first_tile: int = 0) -> Fields:
+        if self._bound_at != self._tiles.revision:
+            self._runs += 1
+            if self._runs <= RUNS_BEFORE_COMPILING or not self._can_compile:
+                return self._run_on_arrays()
+            self._bind()
+        changed = self._compiled(self._journal.serial, first_tile)
+        if changed != _STOPPED:
+            return self._fields_of(changed)
+        tile, changed, refusal = self._stop.tolist()
+        self._refuse(refusal)
+        # What changes once is likely to do so again, so each vehicle gets a copy of its own.
+        self._tiles.separate(self._fields_of(changed))
+        return self._fields_of(changed) | self.run(tile)
+
+    def _run_on_arrays(self) -> Fields:
+        tiles, journal = self._tiles, self._journal
+        if self._arrays_at != tiles.revision:
+            others = (journal.before, journal.given) if self._rule else ()
+            self._arrays, self._arrays_at = [*map(as_one_tile, (tiles, *others))], tiles.revision
+        with np.errstate(all='ignore'):  # in results that `where` does not choose
+            if self._rule:
+                for name in self._touched:
+                    journal.save(name)
+                self._refuse(self._function(*self._arrays))
+            else:
+                self._function(*self._arrays)
+        return take_changes(tiles)
+
+    def _refuse(self, refusal: int) -> None:
+        if refusal and self._rule:
+            raise InputError(self._rule.refusals[refusal - 1])
+
+    @functools.cached_property
+    def _touched(self) -> list[str]:
+        found = accesses(self._function, self._tiles.layout)
+        return sorted((found.reads | found.writes) & self._tiles.layout.fields.keys())
+
+    @functools.cached_property
+    def _can_compile(self) -> bool:
+        """numpy's exp and the like round otherwise than the C library's."""
+        found = accesses(self._function, self._tiles.layout)
+        return (can_compile() and found.is_exact and len(found.writes) <= _MOST_OUTPUTS
+                and found.writes <= self._tiles.layout.fields.keys())
+
+    def _bind(self) -> None:
+        tiles, journal = self._tiles, self._journal
+        bit_of = {name: 1 << number for number, name in enumerate(
+            sorted(accesses(self._function, tiles.layout).writes))}
+        self._fields_of = functools.cache(
+            lambda bits: frozenset(name for name, bit in bit_of.items() if bit & bits))
+        self._stop = np.zeros(3, np.intp)
+        arguments = (
+            *map(for_kernel, (tiles, journal.before, journal.given, journal.spare)),
+            journal.places_to_save(self._touched if self._rule else ()), journal.stamps,
+            np.array(tiles.places(*bit_of), np.intp),
+            np.array([bit for name, bit in bit_of.items() for _ in tiles.places(name)], np.intp),
+            sum(bit for name, bit in bit_of.items() if not tiles.is_separate(name)), self._stop)
+        run = entry_point(_watching(self._function, bool(self._rule)), *arguments, 0, 0, fma=False)
+        self._compiled, self._bound_at = functools.partial(run, *arguments), tiles.revision
