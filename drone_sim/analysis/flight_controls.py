@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drone_sim.analysis.wind_tunnel import WindTunnel
 from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, Array, Mask
+from drone_sim.simulation.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rotation_about
 
@@ -30,39 +30,52 @@ class FlightControls:
 
 def usual_airspeed(vehicle: Vehicle) -> float:
     """One at which the wings might carry it."""
-    area = sum(each.area for each in vehicle.wings.surfaces)
+    area = sum(surface.area for surface in vehicle.wings.surfaces)
     return math.sqrt(2 * vehicle.mass * STANDARD_GRAVITY / (
         STANDARD_DENSITY * area * _USUAL_LIFT_COEFFICIENT))
+
+
+def servo_limits(vehicle: Vehicle) -> Array:
+    """(2, servos): the lowest angles, and the highest."""
+    return np.reshape([(servo.lower, servo.upper) for servo in vehicle.servos], (-1, 2)).T
 
 
 @functools.lru_cache(16)
 def flight_controls(vehicle: Vehicle) -> FlightControls:
     nose, count, speed = vehicle.wings.body_from_nose, len(vehicle.servos), usual_airspeed(vehicle)
     angles, pushes = _tilted_forward(vehicle)
-    nudges = _NUDGE_RAD * np.eye(count + 1, count) * np.reshape([1, -1], (2, 1, 1))
-    ahead, behind = WindTunnel(vehicle, (2, count + 1)).loads(speed * nose[:, 0],
-                                                              angles + nudges)[1]
+    nudges = _NUDGE_RAD * np.eye(count + 1, count)  # with a spare row, as it may have no servo
+    tunnel = WindTunnel(vehicle, (2, count + 1))
+    _, (ahead, behind) = tunnel.loads(speed * nose[:, 0], [angles + nudges, angles - nudges])
     torques = (ahead - behind)[:count] @ nose / (2 * _NUDGE_RAD * speed**2)
+
     sizes = abs(torques) * (angles == 0)[:, None]
     sizes[:, 0] *= sizes[:, 0] > sizes[:, 2]  # A rudder also rolls, and an aileron yaws.
     sizes[:, 2] *= sizes[:, 2] > abs(torques[:, 0])
     least = np.maximum(_SERVES * sizes.max(axis=0, initial=0), 0.02 * sizes.max(initial=0))
-    mix, turning = np.sign(torques) * (sizes > least), vehicle.allocation[3:].T @ nose
+    mix = np.sign(torques) * (sizes > least)
+
+    turning = vehicle.allocation[3:].T @ nose
     signs = np.sign(turning) * (abs(turning) > 0.01 * abs(turning).max(initial=0))
-    signs *= np.array([rotor.axis @ nose[:, 0] > _FORWARD for rotor in vehicle.rotors])[:, None]
+    signs *= _points_forward(vehicle)[:, None]
     is_opposed = (signs > 0).any(axis=0) & (signs < 0).any(axis=0)
     return FlightControls(angles, pushes, mix, signs * (is_opposed & ~mix.any(axis=0)), torques)
 
 
+def _points_forward(vehicle: Vehicle) -> Mask:
+    forward = vehicle.wings.body_from_nose[:, 0]
+    return np.array([rotor.axis @ forward > _FORWARD for rotor in vehicle.rotors], bool)
+
+
 def _tilted_forward(vehicle: Vehicle) -> tuple[Array, Mask]:
     forward, angles = vehicle.wings.body_from_nose[:, 0], np.zeros(len(vehicle.servos))
-    pushes = np.array([rotor.axis @ forward > _FORWARD for rotor in vehicle.rotors], bool)
+    pushes = _points_forward(vehicle)
     for index in np.flatnonzero(~pushes):
         axis = vehicle.rotors[index].axis
         for hinge in vehicle.linkage.above(vehicle.rotors[index].link)[:1]:
             servo = vehicle.servos[hinge.servo]
-            best = math.atan2(np.cross(hinge.axis, axis) @ forward, axis @ forward - (
-                hinge.axis @ axis) * (hinge.axis @ forward))
+            cosine = axis @ forward - (hinge.axis @ axis) * (hinge.axis @ forward)
+            best = math.atan2(np.cross(hinge.axis, axis) @ forward, cosine)
             angle = np.clip(best / (hinge.multiplier or math.inf), servo.lower, servo.upper)
             if rotation_about(hinge.axis, hinge.multiplier * angle) @ axis @ forward > _FORWARD:
                 angles[hinge.servo], pushes[index] = angle, True

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from drone_sim.analysis.polar import polar_of
 from drone_sim.analysis.trim import trim
-from drone_sim.analysis.wind_tunnel import FAR_ABOVE_M, set_servos
 from drone_sim.errors import InputError
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.wind_tunnel import BatchTunnel, away_from_ground
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_rpy
 
@@ -64,24 +64,33 @@ class LinearModel:
                 *(f'servo.{n}.angle' for n in range(len(self.servo_angles)))]
 
 
-def find_trim(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0) -> Trim:
+def find_trim(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0, *,
+              position: ArrayLike = (0, 0, 0)) -> Trim:
     """On its wings where they can carry it, and otherwise on its rotors. Speeds are in m/s.
 
     `airspeed` is along the path; or 0 for a flight straight up or down. A glider finds its own
-    rate of descent.
+    rate of descent. There is no ground, so `position` only matters to a model of your own.
     """
-    speed, climb = (float(inputs.per_vehicle(name, value, 1, ())[0])
-                    for name, value in (('airspeed', airspeed), ('climb_rate', climb_rate)))
+    inputs.check_vehicle(vehicle)
+    speed = float(inputs.per_vehicle('airspeed', airspeed, 1, ())[0])
+    climb = float(inputs.per_vehicle('climb_rate', climb_rate, 1, ())[0])
     if speed < 0 or 0 < speed < abs(climb):
         raise InputError(f'The airspeed is {speed:g} m/s; it cannot be less than 0, or than the '
                          'rate of climb or descent.')
-    velocity = np.array([[speed and math.sqrt(speed**2 - climb**2), 0, climb]])
-    found = trim(Simulation(vehicle).batch, np.array([[0, 0, FAR_ABOVE_M]]), np.zeros((1, 3)),
-                 velocity)
+    velocity = np.array([[math.sqrt(speed**2 - climb**2) if speed else 0, 0, climb]])
+    sim, place = _in_free_air(vehicle, inputs.per_vehicle('position', position, 1, (3,)))
+    found = trim(sim.batch, place, np.zeros((1, 3)), velocity)
     if not found.is_steady[0]:
         raise InputError(f'{vehicle.source}: {_why_not(vehicle, speed)}')
     return Trim(found.attitude[0].round(12) + 0.0, found.velocity[0] + 0.0, found.rpm[0],
                 found.servo_angles[0])
+
+
+def _in_free_air(vehicle: Vehicle, positions: Array) -> tuple[Simulation, Array]:
+    """A simulation of as many vehicles, and where they are to be in it."""
+    sim = Simulation(vehicle, len(positions))
+    offset, sim['ground.height'] = away_from_ground(vehicle)
+    return sim, positions + offset
 
 
 def _why_not(vehicle: Vehicle, airspeed: float) -> str:
@@ -95,21 +104,19 @@ def _why_not(vehicle: Vehicle, airspeed: float) -> str:
             'm/s; try another airspeed or rate of climb, and see drone-sim info.')
 
 
-def linearize(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0) -> LinearModel:
+def linearize(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0, *,
+              position: ArrayLike = (0, 0, 0)) -> LinearModel:
     """At the flight that `find_trim` gives, by central differences."""
     inputs.check_vehicle(vehicle)
     if vehicle.slung_mass:
         raise InputError(f'{vehicle.source}: the linear model has no states for a slung load; '
                          'leave out <slung_load>.')
-    found = find_trim(vehicle, airspeed, climb_rate)
-    point = np.concatenate([np.zeros(3), found.velocity, found.attitude, np.zeros(3), found.rpm,
-                            found.servo_angles])
-    sim = Simulation(vehicle, 2 * len(point))
-    # A speed's range is no part of the slope.
-    sim.update({f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))})
+    found = find_trim(vehicle, airspeed, climb_rate, position=position)
+    point = np.concatenate([np.ravel(position), found.velocity, found.attitude, np.zeros(3),
+                            found.rpm, found.servo_angles])
     steps = np.diag([1e-6] * 12 + [1e-5 * found.rpm.max(initial=1)] * len(vehicle.rotors)
                     + [1e-6] * len(vehicle.servos))
-    ahead, behind = np.split(_slopes(sim, np.vstack([point + steps, point - steps])), 2)
+    ahead, behind = np.split(_slopes(vehicle, np.vstack([point + steps, point - steps])), 2)
     jacobian = (ahead - behind).T / (2 * steps.diagonal())
     # Below this, it is rounding, or the drag that is quadratic and so has no slope at rest.
     jacobian *= abs(jacobian * steps.diagonal()) > 2e-12
@@ -117,19 +124,22 @@ def linearize(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0) 
                        found.servo_angles)
 
 
-def _slopes(sim: Simulation, points: Array) -> Array:
+def _slopes(vehicle: Vehicle, points: Array) -> Array:
     """The derivative of the state, for each row of states, speeds and servo angles."""
     velocity, rpy, rate = points[:, 3:6], points[:, 6:9], points[:, 9:12]
-    end = 12 + len(sim.vehicle.rotors)
+    rpm, servo_angles = np.hsplit(points[:, 12:], [len(vehicle.rotors)])
+    sim, positions = _in_free_air(vehicle, points[:, :3])
+    # A speed's range is no part of the slope.
+    sim.update({f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))})
+    angular_acceleration = BatchTunnel(sim.batch, positions).hold(
+        quaternion_from_rpy(rpy), velocity, abs(rpm), servo_angles, rate)[:, 3:]
+    # That of the body frame's origin, and not of the centre of mass.
     rotations = np.array([rotation_from_rpy(angles) for angles in rpy])
-    sim.reset(points[:, :3] + (0, 0, FAR_ABOVE_M), quaternion_from_rpy(rpy),
-              velocity, rate, abs(points[:, 12:end]))
-    set_servos(sim.batch.tiles, points[:, end:])
     acceleration = np.einsum('nij,nj->ni', rotations, sim.state.specific_force)
     acceleration[:, 2] -= sim['gravity']
     roll, pitch = rpy[:, 0], rpy[:, 1]
     yawing = (rate[:, 1] * np.sin(roll) + rate[:, 2] * np.cos(roll)) / np.cos(pitch)
-    return np.column_stack([
-        velocity, acceleration, rate[:, 0] + yawing * np.sin(pitch),
-        rate[:, 1] * np.cos(roll) - rate[:, 2] * np.sin(roll), yawing,
-        sim.batch.tiles.read('angular_acceleration_body')])
+    rolling = rate[:, 0] + yawing * np.sin(pitch)
+    pitching = rate[:, 1] * np.cos(roll) - rate[:, 2] * np.sin(roll)
+    return np.column_stack([velocity, acceleration, rolling, pitching, yawing,
+                            angular_acceleration])

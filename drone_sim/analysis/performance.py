@@ -7,8 +7,10 @@ import numpy as np
 
 from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.analysis.polar import polar_of
-from drone_sim.analysis.steady_flight import SteadyFlight, steady_flight
+from drone_sim.analysis.rotor_trim import idle_rotors, solve_rotor_trim, trials_for
+from drone_sim.analysis.wing_trim import TRIALS, solve_wing_trim
 from drone_sim.quantity import Array, Mask
+from drone_sim.simulation.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 
 FASTEST = 200.0  # in m/s. A limit beyond it counts as none.
@@ -16,7 +18,8 @@ FASTEST = 200.0  # in m/s. A limit beyond it counts as none.
 _SURVEY = np.append(0, np.geomspace(0.5, FASTEST, 31))
 _CHARGES = np.linspace(1, 1e-9, 21)
 _CURVE_POINTS, _LIMIT_POINTS = 48, 9
-_FORWARD, _UP = np.eye(3)[[0, 2]]
+
+Cases = tuple[Array, Array]  # velocities, and the shares of the charge that are left
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,37 +41,52 @@ class Performance:
     is_wing_borne: bool  # that flight
 
 
+@dataclass(frozen=True, eq=False)
+class SteadyFlight:
+    """One entry for each case. The last three are as in the wind tunnel's `Power`."""
+
+    is_balanced: Mask
+    watts: Array
+    amperes: Array
+    effort: Array
+
+    @property
+    def is_possible(self) -> Mask:
+        return self.is_balanced & (self.effort <= 1)
+
+
 def performance(vehicle: Vehicle) -> Performance | None:
     """None if it can neither hover nor keep its height on its wings."""
     if not vehicle.mass:
         return None
     on_rotors = _on_rotors(vehicle) if vehicle.can_balance else None
-    if not (polar := polar_of(vehicle)) or not flight_controls(vehicle).pushes.any():
+    polar = polar_of(vehicle)
+    if not polar or not flight_controls(vehicle).pushes.any():
         return on_rotors
     survey = np.geomspace(1.05 * polar.stall_speed, max(FASTEST, 2 * polar.stall_speed), 24)
-    level, = _fly(vehicle, True, (np.outer(survey, _FORWARD), 1))
+    level, = _fly(vehicle, True, _level(survey))
     if not level.is_possible.any():
         return on_rotors
     slowest = int(level.is_possible.argmax())
     near_top = _around_limit(survey[slowest:], level.is_possible[slowest:])
     speeds = np.linspace(survey[slowest], near_top[-1], _CURVE_POINTS)
-    level, curve = _fly(vehicle, True, *((np.outer(each, _FORWARD), 1)
-                                         for each in (near_top, speeds)))
+    level, curve = _fly(vehicle, True, _level(near_top), _level(speeds))
     figures = _in_level_flight(vehicle, True, _limit(near_top, level), speeds, curve)
-    return figures if on_rotors is None else replace(
-        figures, climb_rate=on_rotors.climb_rate, hover_power=on_rotors.hover_power,
-        hover_current=on_rotors.hover_current, endurance=on_rotors.endurance)
+    if on_rotors is None:
+        return figures
+    return replace(figures, climb_rate=on_rotors.climb_rate, hover_power=on_rotors.hover_power,
+                   hover_current=on_rotors.hover_current, endurance=on_rotors.endurance)
 
 
 def _on_rotors(vehicle: Vehicle) -> Performance | None:
-    level, climb = _fly(vehicle, False, *((np.outer(_SURVEY, way), 1) for way in (_FORWARD, _UP)))
+    level, climb = _fly(vehicle, False, _level(_SURVEY), _climbing(_SURVEY))
     if not level.is_possible[0]:
         return None
-    near_top, near_climb = (_around_limit(_SURVEY, each.is_possible) for each in (level, climb))
+    near_top = _around_limit(_SURVEY, level.is_possible)
+    near_climb = _around_limit(_SURVEY, climb.is_possible)
     speeds = np.linspace(0, near_top[-1] if not level.is_possible.all() else 30, _CURVE_POINTS)
-    level, climb, curve, hover = _fly(
-        vehicle, False, (np.outer(near_top, _FORWARD), 1), (np.outer(near_climb, _UP), 1),
-        (np.outer(speeds, _FORWARD), 1), (np.zeros((len(_CHARGES), 3)), _CHARGES))
+    level, climb, curve, hover = _fly(vehicle, False, _level(near_top), _climbing(near_climb),
+                                      _level(speeds), _draining(0))
     figures = _in_level_flight(vehicle, False, _limit(near_top, level), speeds, curve)
     drains = bool(_capacity_as(vehicle) and hover.amperes[0])
     return replace(
@@ -82,8 +100,7 @@ def _in_level_flight(vehicle: Vehicle, on_wings: bool, top_speed: float, speeds:
     speeds, powers = speeds[curve.is_possible], curve.watts[curve.is_possible]
     best, distance = _best_range_speed(speeds, powers, top_speed), None
     if best and _capacity_as(vehicle) and curve.amperes[0]:
-        cruise, = _fly(vehicle, on_wings,
-                       (np.outer(np.full(len(_CHARGES), best), _FORWARD), _CHARGES))
+        cruise, = _fly(vehicle, on_wings, _draining(best))
         distance = best * _duration(cruise, _capacity_as(vehicle))
     return Performance(top_speed, None, None, None, None, best, distance, speeds, powers, on_wings)
 
@@ -92,13 +109,38 @@ def _capacity_as(vehicle: Vehicle) -> float:
     return 3600 * float(vehicle.constants.get('battery.capacity_ah', 0))
 
 
-def _fly(vehicle: Vehicle, on_wings: bool,
-         *groups: tuple[Array, Array | float]) -> list[SteadyFlight]:
-    """Each group has velocities and charges. All together take no longer than one."""
-    flown = steady_flight(vehicle, np.vstack([velocity for velocity, _ in groups]), np.concatenate(
-        [np.broadcast_to(charge, len(velocity)) for velocity, charge in groups]), on_wings)
-    ends = np.cumsum([len(velocity) for velocity, _ in groups])[:-1]
-    return [*map(SteadyFlight, *(np.split(each, ends) for each in vars(flown).values()))]
+def _level(speeds: Array) -> Cases:
+    return np.outer(speeds, (1, 0, 0)), np.ones(len(speeds))
+
+
+def _climbing(speeds: Array) -> Cases:
+    return np.outer(speeds, (0, 0, 1)), np.ones(len(speeds))
+
+
+def _draining(speed: float) -> Cases:
+    return np.tile((speed, 0.0, 0.0), (len(_CHARGES), 1)), _CHARGES
+
+
+def _fly(vehicle: Vehicle, on_wings: bool, *groups: Cases) -> list[SteadyFlight]:
+    """With the nose along x. All the groups together take no longer than one."""
+    velocities, charges = zip(*groups, strict=True)
+    velocity = np.vstack(velocities)
+    count = len(velocity)
+    tunnel = WindTunnel(vehicle, (TRIALS if on_wings else trials_for(vehicle), count))
+    max_rpm = np.full((count, len(vehicle.rotors)), np.inf)
+    with np.errstate(all='ignore'):  # past all limits
+        if on_wings:
+            found = solve_wing_trim(tunnel.accelerations, velocity, vehicle, max_rpm)
+        else:
+            is_idle = idle_rotors(vehicle)  # A pusher stays off. A rotor that could lift may help.
+            if all(vehicle.rotors[index].axis[2] <= 0.1 for index in np.flatnonzero(is_idle)):
+                max_rpm[:, is_idle] = 0
+            found = solve_rotor_trim(tunnel.accelerations, velocity, np.zeros(count), vehicle,
+                                     max_rpm)
+    power = tunnel.power(np.concatenate(charges))  # The first trial is the solution.
+    rows_by_group = np.split(np.arange(count), np.cumsum([*map(len, charges)])[:-1])
+    return [SteadyFlight(found.is_steady[rows], power.watts[0, rows], power.amperes[0, rows],
+                         power.effort[0, rows]) for rows in rows_by_group]
 
 
 def _around_limit(speeds: Array, is_possible: Mask) -> Array:
@@ -120,7 +162,8 @@ def _best_range_speed(speeds: Array, powers: Array, top_speed: float) -> float |
     if len(speeds) < 4 or not powers.all() or math.isnan(top_speed):
         return None
     reach = speeds / powers
-    if not (best := int(reach.argmax())):
+    best = int(reach.argmax())
+    if best == 0:
         return float(speeds[0])
     if best == len(speeds) - 1:
         return top_speed if math.isfinite(top_speed) else None
@@ -132,5 +175,5 @@ def _duration(flight: SteadyFlight, capacity_as: float) -> float:
     """Until the battery is flat, or too weak. `flight` is at each of _CHARGES."""
     used = np.linspace(0, min(_limit(1 - _CHARGES, flight), 1), 201)
     middles = (used[1:] + used[:-1]) / 2
-    return float(capacity_as * np.diff(used) @ (1 / np.interp(middles, 1 - _CHARGES,
-                                                              flight.amperes)))
+    amperes = np.interp(middles, 1 - _CHARGES, flight.amperes)
+    return float(capacity_as * np.diff(used) @ (1 / amperes))

@@ -38,8 +38,8 @@ class DelayMeter:
             self._trusted_from = time + 2 * _WINDOW_S
         if time >= self._due_at:
             self._due_at = time + _WINDOW_S / 3
-            self._history = self._history[max(np.searchsorted(
-                self._history[:, 0], time - LONGEST_DELAY_S - 2 * _WINDOW_S) - 1, 0):]
+            oldest = np.searchsorted(self._history[:, 0], time - LONGEST_DELAY_S - 2 * _WINDOW_S)
+            self._history = self._history[max(oldest - 1, 0):]
             if time >= self._trusted_from:
                 self._compare(time)
 
@@ -57,7 +57,7 @@ class DelayMeter:
             self._motion += measured[0]**2
         self._samples += 1
         best, present = self._errors.argmin(), abs(_DELAYS - self.delay).argmin()
-        if self._samples >= _LEAST_SAMPLES and self._errors[present] > _LEAST_ERROR and (
-                self._errors[best] < min(_BETTER * self._errors[present],
-                                         _UNEXPLAINED * self._motion)):
+        is_better = self._errors[best] < min(_BETTER * self._errors[present],
+                                             _UNEXPLAINED * self._motion)
+        if self._samples >= _LEAST_SAMPLES and self._errors[present] > _LEAST_ERROR and is_better:
             self.delay = float(_DELAYS[best])

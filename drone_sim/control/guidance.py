@@ -12,6 +12,7 @@ from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import ZERO, add_scaled, norm, rotate, subtract
 from drone_sim.physics.models.control.settings import ATTITUDE, OFF, POSITION, RATES, VELOCITY
 from drone_sim.quantity import Array
+from drone_sim.simulation.controller import Setpoint
 
 _STILL_MPS = 0.02
 _COAST_S = 0.1  # past a trajectory's end, so that streamed single points keep their feed-forward
@@ -41,24 +42,6 @@ class Motion:
     @property
     def yaw(self) -> float:
         return heading(self.orientation)
-
-
-@dataclass(frozen=True)
-class Setpoint:
-    """A yaw of None leaves the heading where the controller has turned it to."""
-
-    mode: float
-    position: Sequence[float] = ZERO
-    yaw: float | None = None
-    velocity: Sequence[float] = ZERO
-    acceleration: Sequence[float] = ZERO
-    jerk: Sequence[float] = ZERO
-    yaw_rate: float = 0.0
-    roll: float = 0.0
-    pitch: float = 0.0
-    angular_velocity: Sequence[float] = ZERO
-    thrust: float = 0.0
-    on_ground: bool = False
 
 
 def heading(orientation: Quaternion) -> float:
@@ -110,8 +93,9 @@ class Guidance:
     def _notice_ground(self, setpoint: Setpoint, period: float) -> None:
         """Where the estimate is too high, it is found by pressing down in vain, as in landing."""
         now = self._now
-        wanted = setpoint.velocity[2] + (setpoint.mode == POSITION) * (
-            setpoint.position[2] - now.position[2]) / _BRAKING_S
+        wanted = setpoint.velocity[2]
+        if setpoint.mode == POSITION:
+            wanted += (setpoint.position[2] - now.position[2]) / _BRAKING_S
         self._wanted_climb += min(period / _BRAKING_S, 1) * (wanted - self._wanted_climb)
         presses = self._wanted_climb < -_LANDING_MPS / 2
         if not presses:
@@ -150,10 +134,12 @@ class Guidance:
                 self._task != 'hold' or abs(self._height - self._now.position[2]) > 0.1):
             self._height = self._now.position[2]
         until = -math.inf if is_idle else self._now.time + (timeout or math.inf)
-        first_yaw = [] if self._task == 'steer' else [self._now.yaw]
+        first_yaw = None if self._task == 'steer' else self._now.yaw
 
         def plan() -> Setpoint:
-            now, yaw = self._now, first_yaw.pop() if first_yaw else None
+            nonlocal first_yaw
+            now, yaw = self._now, first_yaw
+            first_yaw = None
             x, y, z = velocity if now.time < until else ZERO
             if z:
                 self._height = now.position[2] + _BRAKING_S * now.velocity_world[2]
@@ -162,7 +148,7 @@ class Guidance:
             if now.time >= until and self._is_slow:
                 self._hold((*now.position[:2], self._height), yaw)
             half = 0.0 if in_world else now.yaw / 2
-            return Setpoint(VELOCITY, yaw=yaw, yaw_rate=yaw_rate * (now.time < until),
+            return Setpoint(VELOCITY, yaw=yaw, yaw_rate=yaw_rate if now.time < until else 0.0,
                             velocity=rotate((0.0, 0.0, math.sin(half), math.cos(half)), (x, y, z)))
 
         self._begin('steer', plan)
@@ -229,11 +215,13 @@ class Guidance:
             if abs(self._velocity[2]) > _LANDING_MPS / 2:
                 moved_at = now.time
             # A landing ends on whatever carries it, wherever the ground was thought to be.
-            self._is_carried = self._velocity[2] > -_DROPPING_MPS if self._is_carried else (
-                now.time > moved_at + 0.1 and now.load < _CARRIED_LOAD * self._usual_load)
+            if self._is_carried:
+                self._is_carried = self._velocity[2] > -_DROPPING_MPS
+            elif now.time > moved_at + 0.1:
+                self._is_carried = now.load < _CARRIED_LOAD * self._usual_load
             # Once something holds it up, such as the cushion of ground effect, it presses on.
-            speed = min(max(0.8 * now.clearance, _LANDING_MPS), 1.5) + min(
-                _PRESSING_MPS2 * max(now.time - moved_at, 0), 2)
+            pressing = min(_PRESSING_MPS2 * max(now.time - moved_at, 0), 2)
+            speed = min(max(0.8 * now.clearance, _LANDING_MPS), 1.5) + pressing
             return Setpoint(POSITION, (x, y, now.position[2]), yaw, (0, 0, -speed))
 
         self._begin('land', plan)
@@ -277,8 +265,8 @@ class Guidance:
     def _stand(self) -> Setpoint:
         now, before = self._now, self._last_standing
         falls = now.velocity_world[2] < (-_FALLING_MPS if self.is_settling else -1)
-        if now.clearance > _LOW_M and (falls
-                                       or (now is before and norm(now.velocity_world) > 0.5)):
+        began_moving = now is before and norm(now.velocity_world) > 0.5
+        if now.clearance > _LOW_M and (falls or began_moving):
             watchful_until = self._watchful_until
             self._hold(before.position, before.yaw)
             self._watchful_until = watchful_until

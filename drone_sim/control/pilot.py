@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drone_sim.control.controller import USUAL_PERIOD_S, Controller
 from drone_sim.control.delay import LONGEST_DELAY_S, DelayMeter
 from drone_sim.control.guidance import Guidance, Motion
 from drone_sim.errors import InputError, warn
@@ -16,7 +15,8 @@ from drone_sim.kernel.vectors import add, add_scaled, norm
 from drone_sim.physics.models.control.settings import OFF
 from drone_sim.physics.models.control.spin import SLOW_SPIN_RADPS
 from drone_sim.physics.models.control.tuning import authority
-from drone_sim.quantity import STANDARD_GRAVITY
+from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.simulation.controller import USUAL_PERIOD_S, Controller, Setpoint
 from drone_sim.vehicle import Vehicle
 
 # An estimator's corrections are smaller than the first. Right after a reset, a late state may
@@ -56,7 +56,8 @@ class Pilot:
         motion = Motion(time, position, orientation, velocity_world, rate_body,
                         self.controller.clearance(position, orientation),
                         thrust / (self._vehicle.mass * STANDARD_GRAVITY))
-        self._reset_at = time if was_reset else self._reset_at
+        if was_reset:
+            self._reset_at = time
         self._stale = self._stale + 1 if self._guidance and time <= self._last.time else 0
         if self._guidance is None or was_reset or self._stale > _MOST_STALE or (
                 not self._stale and self._has_leapt(motion)):
@@ -65,20 +66,25 @@ class Pilot:
         elif self._stale:
             return None
         else:
-            self._periods.append(period := round(time - self._last.time, 9))
+            period = round(time - self._last.time, 9)
+            self._periods.append(period)
             self._note_noise(motion, period)
             self.controller.tune(statistics.median_low(self._periods), self.delay,
-                                 _NOISE_MARGIN_S * self._is_noisy)
+                                 _NOISE_MARGIN_S if self._is_noisy else 0.0)
         self._last, setpoint = motion, self.guidance.setpoint(motion)
+        self._measure_delay(motion, setpoint, np.array(torque))
+        return self.controller.command(position, orientation, velocity_world, rate_body, setpoint,
+                                       period)
+
+    def _measure_delay(self, motion: Motion, setpoint: Setpoint, torque: Array) -> None:
+        is_free = (setpoint.mode != OFF and not setpoint.on_ground
+                   and abs(motion.rate_body[2]) < SLOW_SPIN_RADPS)
         before = self._meter.delay
-        self._meter.note(time, np.array(rate_body[:2]),
-                         torque[:2] / self._vehicle.inertia.diagonal()[:2],
-                         is_free=setpoint.mode != OFF and not setpoint.on_ground
-                         and abs(rate_body[2]) < SLOW_SPIN_RADPS)
+        self._meter.note(motion.time, np.array(motion.rate_body[:2]),
+                         torque[:2] / self._vehicle.inertia.diagonal()[:2], is_free)
         if self._meter.delay > before and not self.stated_delay:
             warn(f'The state answers the commands about {1000 * self._meter.delay:.0f} ms late, '
                  'and the gains now allow for that; set state_delay to say so from the start.')
-        return self.controller.command(motion, setpoint, period)
 
     def _begin(self, motion: Motion) -> None:
         if self._stale > _MOST_STALE and self._guidance and not self._guidance.is_settling:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from drone_sim.display.framing import EYE, Box, box_around, corners_of, framed, is_hidden
-from drone_sim.display.meshes import Mesh, joined, meshes_of, placed_meshes
+from drone_sim.display.meshes import Mesh, joined, meshes_of, placed_meshes, still_and_moving
 from drone_sim.display.page import write_page
 from drone_sim.display.rig import FAILED_COLOR, Rig, rotor_condition
 from drone_sim.quantity import Array, Mask
@@ -21,6 +20,8 @@ from drone_sim.world import World
 
 MOST_SAMPLES = 4000
 _VEHICLE_TRIANGLES, _WORLD_TRIANGLES, _MOST_SHAPES, _MOST_MOVERS = 4000, 30_000, 600, 20
+
+Data = dict[str, object]  # for the page's script
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,11 @@ class Track:
 
 
 def write_flight_page(path: Path, vehicle: Vehicle, world: World | None, track: Track,
-                      words: Mapping[str, Any]) -> None:
+                      words: Mapping[str, object]) -> None:
     write_page(path, ['replay', 'flight'], {
         'checks': [], 'events': [], 'unfired': [], 'firmware': [], **words, 'times': track.times,
-        'failed_color': FAILED_COLOR, 'plots': _plots(vehicle, track),
-        'replay': _replay(vehicle, world or World('', ()), track) if len(track.times) else None})
+        'failed_color': f'#{bytes(FAILED_COLOR).hex()}', 'plots': _plots(vehicle, track),
+        'replay': _replay(vehicle, world, track) if len(track.times) else None})
 
 
 def _conditions(track: Track, rotor: int) -> list[str]:
@@ -76,8 +77,8 @@ def _worst_spell(track: Track, rotor: int) -> str:
     return f'failed at {start}' if worst == 'failed' else f'{worst} from {start}'
 
 
-def _plots(vehicle: Vehicle, track: Track) -> list[dict[str, Any]]:
-    plots: dict[tuple[str, str], list[dict[str, Any]]] = {}
+def _plots(vehicle: Vehicle, track: Track) -> list[Data]:
+    plots: dict[tuple[str, str], list[Data]] = {}
     for name, values in track.plotted.items():
         # A setpoint or an estimate shares the plot of what it is for, and rotors share one.
         family = re.sub(r'^(setpoint|estimate)\.|\.\d+|\.([xyzw]|roll|pitch|yaw)$|command_', '',
@@ -90,43 +91,48 @@ def _plots(vehicle: Vehicle, track: Track) -> list[dict[str, Any]]:
             for (family, unit), series in plots.items()]
 
 
-def _replay(vehicle: Vehicle, world: World, track: Track) -> dict[str, Any]:
+def _replay(vehicle: Vehicle, world: World | None, track: Track) -> Data:
     rig = Rig(vehicle, _VEHICLE_TRIANGLES)
-    pieces = [list(each) for each in rig.pieces]
-    for rotor, propeller in zip(vehicle.rotors, rig.propellers, strict=True):
-        pieces[rig.piece_of(rotor.link)] += propeller
-    moved = [rig.poses(angles) for angles in track.servo_angles] if (
-        track.servo_angles is not None and vehicle.servos) else []
     flown, load = track.poses[..., :3].reshape(-1, 3), track.load
     if load:
         flown = np.vstack([flown, load.positions[load.exists]])
     scenery, still, obstacles = _scenery(world, track)
     box = framed(flown, rig.radius, track.ground_height, obstacles)
+    rotors = [{'rim': rig.rims[index].round(4), 'piece': rig.piece_of(rotor.link),
+               'color': SPIN_COLORS[rotor.spin], 'conditions': _conditions(track, index)}
+              for index, rotor in enumerate(vehicle.rotors)]
     return {
         'poses': track.poses.round(5), 'ground': track.ground_height, 'size': rig.radius,
         'box': box, 'eye': EYE, 'world': _plain(still),
         'is_hidden': is_hidden(track.poses[:, 0, :3], box, still),
-        'pieces': [{'meshes': _plain(meshes), 'poses': [_numbers(poses[index]) for poses in moved]
-                    if index and moved else None} for index, meshes in enumerate(pieces)],
-        'rotors': [{'rim': rim.round(4), 'piece': rig.piece_of(rotor.link),
-                    'color': SPIN_COLORS[rotor.spin], 'conditions': _conditions(track, index)}
-                   for index, (rotor, rim) in enumerate(zip(vehicle.rotors, rig.rims,
-                                                            strict=True))],
+        'pieces': _pieces(rig, track), 'rotors': rotors,
         'load': load and {
             'meshes': _plain(rig.load), 'positions': load.positions.round(4),
-            'hooks': load.hooks.round(4), 'exists': 1 * load.exists,
-            'has_cable': 1 * (load.exists & load.is_hooked)},
+            'hooks': load.hooks.round(4), 'exists': load.exists.astype(int),
+            'has_cable': (load.exists & load.is_hooked).astype(int)},
         **scenery}
 
 
-def _scenery(world: World, track: Track) -> tuple[dict[str, Any], list[Mesh], list[Box]]:
+def _pieces(rig: Rig, track: Track) -> list[Data]:
+    """The body comes first. The others have their poses in it, if the servos' angles are known."""
+    meshes = [list(piece) for piece in rig.pieces]
+    for rotor, propeller in zip(rig.vehicle.rotors, rig.propellers, strict=True):
+        meshes[rig.piece_of(rotor.link)] += propeller
+    pieces: list[Data] = [{'meshes': _plain(piece), 'poses': None} for piece in meshes]
+    if track.servo_angles is not None and rig.vehicle.servos:
+        by_sample = [rig.poses(angles) for angles in track.servo_angles]
+        for index in range(1, len(pieces)):
+            pieces[index]['poses'] = [_numbers(poses[index]) for poses in by_sample]
+    return pieces
+
+
+def _scenery(world: World | None, track: Track) -> tuple[Data, list[Mesh], list[Box]]:
     """Of a large world, what is nearest to the flight: what moves, what stands, and all boxes."""
     stride = len(track.times) // 50 + 1
     flown = track.poses[::stride, 0, :3]
-    shapes = [shape for each in world.obstacles if each.path is None for shape in each.visuals]
-    shapes.sort(key=lambda each: np.linalg.norm(flown - each.pose.position, axis=1).min()
-                - max(each.size) / 2)
-    moving = [each for each in world.obstacles if each.path is not None]
+    shapes, moving = still_and_moving(world)
+    shapes.sort(key=lambda shape: np.linalg.norm(flown - shape.pose.position, axis=1).min()
+                - max(shape.size) / 2)
     movers, boxes = [], []
     for obstacle in moving[:_MOST_MOVERS]:
         meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
@@ -145,6 +151,6 @@ def _numbers(pose: Pose) -> Array:
     return np.append(pose.position, pose.quaternion).round(5)
 
 
-def _plain(meshes: list[Mesh]) -> list[dict[str, Any]]:
-    return [{'vertices': each.vertices.round(4), 'faces': each.faces, 'color': each.color}
-            for each in meshes]
+def _plain(meshes: list[Mesh]) -> list[Data]:
+    return [{'vertices': mesh.vertices.round(4), 'faces': mesh.faces, 'color': mesh.color}
+            for mesh in meshes]

@@ -1,5 +1,6 @@
 """Shapes as meshes of one colour each, coarse enough for a browser."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array, Indices
-from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
+from drone_sim.world import Obstacle, World
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,14 @@ def _revolved(profile: Sequence[tuple[float, float]], sides: int) -> Array:
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
 
 
-def _prism(radius: float, sides: int) -> Array:
-    return _revolved([(0, -0.5), (radius, -0.5), (radius, 0.5), (0, 0.5)], sides)
-
-
-_UNIT_SOLIDS = {'box': _prism(0.5**0.5, 4), 'cylinder': _prism(0.5, 16), 'sphere': _revolved(
-    [(0.5 * np.sin(angle), -0.5 * np.cos(angle)) for angle in np.linspace(0, np.pi, 9)], 16)}
+@functools.cache
+def _unit_solid(kind: str) -> tuple[Array, Indices]:
+    if kind == 'sphere':
+        profile = [(0.5 * np.sin(turn), -0.5 * np.cos(turn)) for turn in np.linspace(0, np.pi, 9)]
+    else:
+        radius = 0.5**0.5 if kind == 'box' else 0.5
+        profile = [(0, -0.5), (radius, -0.5), (radius, 0.5), (0, 0.5)]
+    return _simplified(_revolved(profile, 4 if kind == 'box' else 16), np.inf)
 
 
 def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
@@ -51,6 +55,13 @@ def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
         cells /= 1.5
 
 
+def still_and_moving(world: World | None) -> tuple[list[Shape], list[Obstacle]]:
+    obstacles = world.obstacles if world else ()
+    still = [obstacle for obstacle in obstacles if obstacle.path is None]
+    return ([shape for obstacle in still for shape in obstacle.visuals],
+            [obstacle for obstacle in obstacles if obstacle.path is not None])
+
+
 def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
     """One for each colour."""
     return joined(placed_meshes(shapes, most_triangles))
@@ -58,21 +69,21 @@ def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
 
 def placed_meshes(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
     """One for each shape that can be read. Meshes and terrain share the limit."""
-    share = max(most_triangles / max(sum(each.kind not in SOLID_KINDS for each in shapes), 1), 200)
-    own: dict[object, tuple[Array, Indices]] = {}
+    sharing = sum(shape.kind not in SOLID_KINDS for shape in shapes)
+    share = max(most_triangles / max(sharing, 1), 200)
+    meshes, simplified = [], dict[MeshKey, tuple[Array, Indices]]()
     for shape in shapes:
-        if (key := _key(shape)) not in own and shape.is_usable:
+        if shape.kind in SOLID_KINDS:
+            points, faces = _unit_solid(shape.kind)
+            meshes.append(Mesh(shape.pose.apply(points * shape.size), faces, shape.color))
+        elif shape.is_usable:
             try:
-                own[key] = _simplified(_UNIT_SOLIDS[shape.kind], np.inf) if (
-                    shape.kind in SOLID_KINDS) else _simplified(shape.triangles(), share)
+                if shape.mesh_key not in simplified:
+                    simplified[shape.mesh_key] = _simplified(shape.triangles(), share)
             except InputError as error:
                 warn(f'A mesh is not drawn: {error}')
-    meshes = []
-    for shape in shapes:
-        if _key(shape) in own:
-            points, faces = own[_key(shape)]
-            if shape.kind in SOLID_KINDS:
-                points = points * shape.size
+                continue
+            points, faces = simplified[shape.mesh_key]
             meshes.append(Mesh(shape.pose.apply(points), faces, shape.color))
     return meshes
 
@@ -89,7 +100,3 @@ def joined(meshes: Sequence[Mesh]) -> list[Mesh]:
             count += len(mesh.vertices)
         by_color.append(Mesh(np.vstack(vertices), np.vstack(faces), color))
     return by_color
-
-
-def _key(shape: Shape) -> object:
-    return shape.kind if shape.kind in SOLID_KINDS else shape.mesh_key

@@ -2,26 +2,26 @@
 
 import json
 import math
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray):
         return _plain(value.tolist())
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_plain(item) for item in value]
     if isinstance(value, float):
         return float(f'{value:.9g}') if math.isfinite(value) else None
     return value.item() if isinstance(value, np.generic) else value
 
 
-def write_page(path: Path, scripts: list[str], data: dict[str, Any]) -> None:
+def write_page(path: Path, scripts: list[str], data: Mapping[str, object]) -> None:
     from plotly.offline import get_plotlyjs
 
     def asset(name: str) -> str:

@@ -11,7 +11,7 @@ from drone_sim.vehicle.geometry.drawing import radius_of, rim_of
 from drone_sim.vehicle.geometry.shapes import Shape, shapes_of
 from drone_sim.vehicle.pose import Pose, rotation_about
 
-FAILED_COLOR, _LOAD_COLOR = '#e0201a', (0.85, 0.6, 0.1, 1.0)
+FAILED_COLOR, _LOAD_COLOR = (224, 32, 26), (0.85, 0.6, 0.1, 1.0)
 _NEGLIGIBLE = 0.001  # of a rotor's efficiency
 
 
@@ -26,12 +26,12 @@ class Rig:
         def meshes(chosen: list[Shape]) -> list[Mesh]:
             return meshes_of(chosen, most_triangles * len(chosen) // max(len(shapes), 1))
 
-        self.pieces = [meshes([each for each in shapes if each.link not in spinning
-                               and self.piece_of(each.link) == piece])
+        fixed = [shape for shape in shapes if shape.link not in spinning]
+        self.pieces = [meshes([shape for shape in fixed if self.piece_of(shape.link) == piece])
                        for piece in range(1 + len(vehicle.linkage.hinges))]
         # These spin about each rotor's axis, on its piece.
-        self.propellers = [meshes([each for each in shapes if each.link == rotor.link
-                                   and rotor.joint]) for rotor in vehicle.rotors]
+        self.propellers = [meshes([shape for shape in shapes if shape.link == rotor.link])
+                           if rotor.joint else [] for rotor in vehicle.rotors]
         self.rims = [rim_of(rotor, rotor.diameter / 2 or 0.3 * self.radius, 25)
                      for rotor in vehicle.rotors]
         size = 2 * float(vehicle.constants.get('slung_load.radius', 0)) or 0.2 * self.radius
@@ -55,12 +55,12 @@ def turned(point: Array, axis: Array, angle: float) -> Pose:
     return Pose(rotation, point - rotation @ point)
 
 
-def has_failed(efficiency: Array) -> Array:
-    return np.asarray(efficiency < _NEGLIGIBLE)
+def has_failed(efficiency: float) -> bool:
+    return efficiency < _NEGLIGIBLE
 
 
 def rotor_condition(efficiency: float) -> str:
     """In words, such as "at 95%". It is empty for a sound rotor."""
-    if efficiency < _NEGLIGIBLE:
+    if has_failed(efficiency):
         return 'failed'
     return f'at {100 * efficiency:.3g}%' if efficiency < 1 - _NEGLIGIBLE else ''

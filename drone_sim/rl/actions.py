@@ -1,19 +1,18 @@
 """From actions between -1 and 1 to commands. Zero is hover, whatever the vehicle."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.physics.models.control.tuning import authority, require_hover
-from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices, Range
-from drone_sim.rl import transfer
+from drone_sim.quantity import STANDARD_GRAVITY, XYZ, Array, Indices, Range
 from drone_sim.simulation import Simulation, inputs
+from drone_sim.simulation.transfer import ActionWriter
 
 # The controller that each kind needs.
 CONTROLLERS = {'rpm': None, 'rates': 'rates'}
 TOP_RATES_RADPS = (6.0, 6.0, 3.0)
+_RATES = Range(0, 100, includes_low=False)
 _MOST_ON_THE_WAY = 100
 
 
@@ -26,27 +25,25 @@ def controller_for(kind: str) -> str | None:
 class Actions:
     def __init__(self, simulation: Simulation, kind: str, max_rates: ArrayLike) -> None:
         vehicle = simulation.vehicle
-        self._max_rates = inputs.per_vehicle(
-            'max_rates', [max_rates] * 3 if isinstance(max_rates, int | float) else max_rates, 1,
-            (3,), Range(0, 100, includes_low=False))[0]
+        if isinstance(max_rates, int | float):
+            max_rates = [max_rates] * 3
+        self._max_rates = inputs.per_vehicle('max_rates', max_rates, 1, (3,), _RATES)[0]
         if kind == 'rpm' and tuple(self._max_rates) != TOP_RATES_RADPS:
             raise InputError("max_rates has no effect on rotor speeds; add action='rates'.")
         require_hover(vehicle)
-        able, tiles, self._simulation = authority(vehicle), simulation.batch.tiles, simulation
+        limits = authority(vehicle)
         if kind == 'rpm':
-            ends = np.array([0 * able.top_rpm, vehicle.hover_rpm, able.top_rpm])
-            places = tiles.places('rotor.command_rpm')
+            self.properties = [f'rotor.{n}.command_rpm' for n in range(len(vehicle.rotors))]
+            ends = np.array([0 * limits.top_rpm, vehicle.hover_rpm, limits.top_rpm])
         else:
-            thrusts = vehicle.mass * np.array([0, STANDARD_GRAVITY, able.acceleration])
+            self.properties = ['setpoint.thrust',
+                               *(f'setpoint.angular_velocity.{axis}' for axis in XYZ)]
+            thrusts = vehicle.mass * np.array([0, STANDARD_GRAVITY, limits.acceleration])
             ends = np.column_stack([thrusts, np.outer((-1, 0, 1), self._max_rates)])
-            places = [tiles.place('setpoint_thrust'), *tiles.places('setpoint_angular_velocity')]
-            tiles.separate(['setpoint_thrust', 'setpoint_angular_velocity'])
-        self.size, self._kind = len(places), kind
-        self._places, self._ends = np.array(places), np.ascontiguousarray(ends)
-        self._command = simulation.batch.executive.bind(transfer.command, self._places,
-                                                        self._ends, self._ends)
+        self._simulation, self._kind, self.size = simulation, kind, len(self.properties)
+        self.command = ActionWriter(simulation.batch, self.properties, ends).write
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # A copy binds to its own simulation.
         return Actions, (self._simulation, self._kind, self._max_rates)
 
@@ -61,9 +58,6 @@ class Actions:
             raise InputError(f'The action holds {array[tuple(place)]} at {place}; give finite '
                              'numbers from -1 to 1. Has the policy diverged?')
         return np.array(array.clip(-1, 1), float, order='C').reshape(-1, self.size)
-
-    def command(self, action: Array) -> None:
-        self._command(self._places, action, self._ends)
 
 
 class Delay:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from drone_sim.quantity import Array
 from drone_sim.rl.episodes import Episodes
 from drone_sim.rl.observations import Observations, row_of
 from drone_sim.rl.tasks import TaskSource
+from drone_sim.simulation.transfer import take_state
 from drone_sim.vehicle.parts.optics import Optic
 
 Policy = Callable[[Observations], ArrayLike]  # from one environment's observation to its action
@@ -23,7 +25,7 @@ class Deployment:
         self.vehicle, self.period = episodes.simulation.vehicle, episodes.period
         self.commands_rates = options.get('action') == 'rates'
         self.images = list(episodes.senses.images)  # those that the task looks at
-        self._action: Any = None
+        self._action: Array | None = None
         self.is_over = False
         episodes.seed(self._only, seed)
         episodes.restart(self._only)
@@ -34,10 +36,8 @@ class Deployment:
 
         The motion is a position, a velocity, an orientation and a rate, as in `State`.
         """
-        episodes, batch = self._episodes, self._episodes.simulation.batch
-        batch.placer.move(None, *(np.array(part, float) for part in motion))
-        batch.tiles.write('rotor.rpm', rpm)
-        batch.settle()
+        episodes = self._episodes
+        take_state(episodes.simulation.batch, motion, rpm)
         episodes.senses.images.update({key: image[None] for key, image in images.items()})
         if self._action is None:
             episodes.forget_flight()
@@ -47,10 +47,8 @@ class Deployment:
             episodes.note_flown(self._action)
             outcome = episodes.judge(self._only[:0])
             self.is_over = bool(outcome.terminated[0] or outcome.truncated[0])
-        self._action = episodes.actions.checked(self._policy(row_of(episodes.observe(), 0)),
-                                                (episodes.actions.size,))
+        action = self._policy(row_of(episodes.observe(), 0))
+        self._action = episodes.actions.checked(action, (episodes.actions.size,))
         episodes.actions.command(self._action)
-        if self.commands_rates:
-            return [*batch.tiles.value('setpoint_angular_velocity'),
-                    batch.tiles.value('setpoint_thrust')]
-        return list(batch.tiles.value('rotor.command_rpm'))
+        command = [float(episodes.simulation[name][0]) for name in episodes.actions.properties]
+        return [*command[1:], command[0]] if self.commands_rates else command

@@ -11,9 +11,9 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, suggest
+from drone_sim.quantity import Array, Mask
 from drone_sim.rl.episodes import Episodes
 from drone_sim.rl.observations import Observations, by_environment, row_of
-from drone_sim.rl.picture import draw
 from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.simulation import inputs
 from drone_sim.simulation.simulation import MAX_COUNT
@@ -24,7 +24,7 @@ _MODES = {mode.value: mode for mode in AutoresetMode}
 Info = dict[str, Any]
 
 
-def _spaces(episodes: Episodes) -> tuple[Any, Any]:
+def _spaces(episodes: Episodes) -> tuple[gymnasium.Space[Any], Box]:
     return episodes.observation_space, Box(-1, 1, (episodes.actions.size,), np.float32)
 
 
@@ -77,7 +77,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
 
     def render(self) -> Any:
         """A picture, if `render_mode` is 'rgb_array'."""
-        return draw(self._episodes, 0) if self.render_mode else None
+        return self._episodes.picture(0) if self.render_mode else None
 
     def _info(self) -> Info:
         return {'distance': float(self._episodes.flight.distance[0])}
@@ -104,8 +104,8 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
                              'a smaller environment.')
         self._mode, self._episodes = _MODES[name], Episodes(self.num_envs, task, **options)
         if max_episode_steps is not None:
-            self._episodes.length = min(self._episodes.length, inputs.whole_number(
-                'max_episode_steps', max_episode_steps, 1, 2**53))
+            limit = inputs.whole_number('max_episode_steps', max_episode_steps, 1, 2**53)
+            self._episodes.length = min(self._episodes.length, limit)
         self.simulation, self.task = self._episodes.simulation, self._episodes.task
         self.single_observation_space, self.single_action_space = _spaces(self._episodes)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -133,7 +133,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         self._has_begun, self._has_ended[chosen] = True, False
         return self._episodes.observe(), self._info()
 
-    def step(self, actions: ArrayLike) -> tuple[Observations, Any, Any, Any, Info]:
+    def step(self, actions: ArrayLike) -> tuple[Observations, Array, Mask, Mask, Info]:
         """As `DroneEnv.step`, with a row for each environment."""
         _require_reset(self._has_begun)
         episodes, ended = self._episodes, np.flatnonzero(self._has_ended)
@@ -161,8 +161,9 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
 
     def render(self) -> Any:
         """As `DroneEnv.render`, with a picture for each environment."""
-        return tuple(draw(self._episodes, index) for index in range(self.num_envs)) if (
-            self.render_mode) else None
+        if not self.render_mode:
+            return None
+        return tuple(map(self._episodes.picture, range(self.num_envs)))
 
     def _info(self) -> Info:
         return {'distance': self._episodes.flight.distance,

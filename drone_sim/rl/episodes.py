@@ -20,10 +20,11 @@ from drone_sim.rl.world_tasks import Avoid, Race
 from drone_sim.simulation import Simulation, inputs
 from drone_sim.simulation.reset_pool import ResetPool
 from drone_sim.simulation.simulation import MAX_COUNT
+from drone_sim.simulation.spectator import Spectator
 from drone_sim.simulation.surroundings import Worlds, load_worlds
 from drone_sim.vehicle import Vehicle, load_vehicle
 
-TASKS: dict[str, type[Hover]] = {each.__name__: each for each in (Hover, Tracking, Race, Avoid)}
+TASKS: dict[str, type[Hover]] = {task.__name__: task for task in (Hover, Tracking, Race, Avoid)}
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,15 @@ class Outcome:
     reward: Array
     terminated: Mask
     truncated: Mask
+
+
+def _task_of(source: TaskSource) -> Hover:
+    task = TASKS.get(source, source) if isinstance(source, str) else source
+    if isinstance(task, type):
+        task = task()
+    if not isinstance(task, Hover):
+        raise InputError(f'task is {task!r:.80}; give a subclass of drone_sim.rl.Hover.')
+    return task
 
 
 class Episodes:
@@ -45,18 +55,15 @@ class Episodes:
         action_delay: float = 0.0, max_rates: ArrayLike = TOP_RATES_RADPS,
         **unknown: object,
     ) -> None:
-        if name := next(iter(unknown), None):
+        for name in unknown:
             raise InputError(f'There is no option "{name}". '
                              + suggest(name, Episodes.__init__.__kwdefaults__ or ()))
-        task = TASKS.get(task, task) if isinstance(task, str) else task
-        task = task() if isinstance(task, type) else task
-        if not isinstance(task, Hover):
-            raise InputError(f'task is {task!r:.80}; give a subclass of drone_sim.rl.Hover.')
-        self.task = task
+        self.task = _task_of(task)
         controller = controller_for(action)
-        vehicle, worlds = task.on_create(
-            vehicle if isinstance(vehicle, Vehicle) else load_vehicle(vehicle), load_worlds(world),
-            inputs.whole_number('count', count, 1, MAX_COUNT))
+        if not isinstance(vehicle, Vehicle):
+            vehicle = load_vehicle(vehicle)
+        count = inputs.whole_number('count', count, 1, MAX_COUNT)
+        vehicle, worlds = self.task.on_create(vehicle, load_worlds(world), count)
         self._worlds = load_worlds(worlds or None)
         self.simulation = simulation = Simulation(
             vehicle, count, dt, threads=threads, engine=engine,
@@ -64,14 +71,16 @@ class Episodes:
         self.actions = Actions(simulation, action, max_rates)
         self._steps = inputs.whole_number('steps_per_action', steps_per_action, 1, 10**6)
         self.period, self.count = self._steps * simulation.dt, simulation.count
-        duration = inputs.per_vehicle('duration', self.task.duration if duration is None
-                                      else duration, 1, (), POSITIVE)[0]
-        self.length = max(1, round(duration / self.period))
+        if duration is None:
+            duration = self.task.duration
+        seconds = inputs.per_vehicle('duration', duration, 1, (), POSITIVE)[0]
+        self.length = max(1, round(seconds / self.period))
         self._delay = Delay(action_delay, simulation.dt, self._steps,
                             (self.count, self.actions.size))
         self._randomization = Randomization(simulation, randomize, randomize_scale)
         self.senses = Senses(simulation, self.task.target)
         self._reset_pool = ResetPool(simulation)
+        self._spectator = Spectator(simulation)
         self._floors = simulation.batch.floors_at_origin()
 
         self._seeds = np.random.default_rng().integers(2**63, size=self.count, dtype=np.uint64)
@@ -138,8 +147,8 @@ class Episodes:
 
     def judge(self, diverged: Indices) -> Outcome:
         with np.errstate(all='ignore' if len(diverged) else None):
-            reward = self._each('reward', self.task.reward(self.flight), float)
-            terminated = self._each('is_over', self.task.is_over(self.flight), bool)
+            reward = self._per_environment('reward', self.task.reward(self.flight), float)
+            terminated = self._per_environment('is_over', self.task.is_over(self.flight), bool)
         reward[diverged], terminated[diverged] = 0, True
         return Outcome(reward, terminated, self._age >= self.length)
 
@@ -149,7 +158,10 @@ class Episodes:
         clear(observations, list(diverged))
         return observations
 
-    def _each(self, method: str, values: ArrayLike, kind: type) -> NDArray[Any]:
+    def picture(self, index: int) -> NDArray[np.uint8]:
+        return self._spectator.picture(index, self.flight.target[index])
+
+    def _per_environment(self, method: str, values: ArrayLike, kind: type) -> NDArray[Any]:
         if np.shape(values) not in ((), (self.count,)):
             raise InputError(f"The task's {method}() gave the shape {np.shape(values)}; give "
                              f'{(self.count,)}, one value per environment.')

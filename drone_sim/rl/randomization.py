@@ -29,14 +29,16 @@ class Randomization:
                 raise InputError(f"{option} is {given!r:.80}; give a dict like "
                                  "{'mass': (0.9, 1.1)}.")
             for pattern, bounds in (given or {}).items():
-                if not (names := fnmatch.filter(simulation.properties, str(pattern))):
-                    raise InputError(f'{option}: there is no property "{pattern}". ' + suggest(
-                        str(pattern), [name for name, each in simulation.properties.items()
-                                       if each.valid]))
+                names = fnmatch.filter(simulation.properties, str(pattern))
+                if not names:
+                    writable = [name for name, known in simulation.properties.items()
+                                if known.valid]
+                    raise InputError(f'{option}: there is no property "{pattern}". '
+                                     + suggest(str(pattern), writable))
                 if option == 'randomize_scale':  # A factor leaves those that are 0 as they are.
                     names = [name for name in names if simulation[name][0]] or names
                 for name in names:
-                    self._add(simulation, option, name, bounds)
+                    self._add(option, name, bounds)
         self._groups = {name.split('.')[0] for name in self._ranges}
         if 'payload' in self._groups and self._groups & {'mass', 'inertia', 'center_of_mass'}:
             raise InputError('mass, inertia and center_of_mass include the payload; randomize '
@@ -106,10 +108,10 @@ class Randomization:
             raise InputError('The randomised ranges can give a vehicle that is refused: '
                              f'{error}') from None
 
-    def _add(self, simulation: Simulation, option: str, name: str, bounds: ArrayLike) -> None:
-        described, valid = simulation[name][0], simulation.properties[name].valid
-        if valid is None or name.startswith(('setpoint.', 'control.mode', 'world.')) or (
-                'command' in name):
+    def _add(self, option: str, name: str, bounds: ArrayLike) -> None:
+        described, valid = self._simulation[name][0], self._simulation.properties[name].valid
+        is_state = name.startswith(('setpoint.', 'control.mode', 'world.')) or 'command' in name
+        if valid is None or is_state:
             raise InputError(f'{option}: "{name}" is no constant; a task\'s start() sets the '
                              'state.')
         if name in self._ranges:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra
+from drone_sim.quantity import Array, Mask
 from drone_sim.rl.environments import DroneVectorEnv
 from drone_sim.rl.observations import Observations
 from drone_sim.rl.tasks import Hover, TaskSource
@@ -30,10 +31,10 @@ class SB3VecEnv(_VecEnv):  # type: ignore[misc]
         self._reset_seeds()
         return self.envs.reset(seed=seeds)[0]
 
-    def step_async(self, actions: Any) -> None:
+    def step_async(self, actions: Array) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[Observations, Any, Any, list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Observations, Array, Mask, list[dict[str, Any]]]:
         observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in rewards]
         for index in np.flatnonzero(terminated | truncated).tolist():

@@ -26,11 +26,15 @@ _MISSED_WITHIN = 4  # half openings. Further out, it may be on its way round to 
 _VELOCITY, _ATTITUDE = slice(3, 6), slice(9, None)  # among the features; the second has the rest
 
 
-def _level_start(random: Draws, position: Any, heading: Any) -> dict[str, Any]:
+def _level_start(random: Draws, position: Array, heading: Array) -> dict[str, Any]:
     rpy = random.uniform(-0.1, 0.1, 3) * (1, 1, 3)
     rpy[:, 2] += heading
     return {'position': position + random.uniform(-0.3, 0.3, 3),
             'orientation': quaternion_from_rpy(rpy)}
+
+
+def _is_gate(obstacle: Obstacle) -> bool:
+    return obstacle.name.rpartition('/')[2].startswith('gate')
 
 
 def _opening(gate: Obstacle) -> tuple[Array, float]:
@@ -47,7 +51,8 @@ def _opening(gate: Obstacle) -> tuple[Array, float]:
     frame = np.concatenate(points)
     if frame[:, 2].min() > center[2] - 1e-6:
         center = np.array([*center[:2], (center[2] + frame[:, 2].max()) / 2])
-    if (reach := float(np.linalg.norm(frame - center, axis=1).min())) < 1e-3:
+    reach = float(np.linalg.norm(frame - center, axis=1).min())
+    if reach < 1e-3:
         raise InputError(f'"{gate.name}" is solid where it is to be flown through; put its origin '
                          'into its opening.')
     return center, reach
@@ -63,8 +68,7 @@ class Race(Hover):
         self, vehicle: Vehicle, worlds: Sequence[World], count: int,
     ) -> tuple[Vehicle, Sequence[World]]:
         worlds = worlds or [gates(seed) for seed in range(_LAYOUTS)]
-        courses = [[each for each in world.obstacles
-                    if each.name.rpartition('/')[2].startswith('gate')] for world in worlds]
+        courses = [list(filter(_is_gate, world.obstacles)) for world in worlds]
         if not all(courses):
             raise InputError('A race needs obstacles whose names begin with "gate"; use '
                              'drone_sim.world.gates(), or name yours so.')
@@ -72,12 +76,12 @@ class Race(Hover):
         # The last is repeated, so that there are always two ahead.
         courses = [course + course[-1:] * (self._lengths.max() + 2 - len(course))
                    for course in courses]
-        openings = {each: _opening(each) for course in courses for each in course}
-        self._centers, self._reach = (np.array([[openings[each][n] for each in own]
-                                                for own in courses]) for n in range(2))
-        self.max_distance = max(self.max_distance, 1.5 * float(
-            np.linalg.norm(np.diff(self._centers, axis=1), axis=2).max()))
-        self._axes = np.array([[each.pose.rotation.T for each in own] for own in courses])
+        openings = {gate: _opening(gate) for course in courses for gate in course}
+        self._centers = np.array([[openings[gate][0] for gate in course] for course in courses])
+        self._reach = np.array([[openings[gate][1] for gate in course] for course in courses])
+        self._axes = np.array([[gate.pose.rotation.T for gate in course] for course in courses])
+        longest_leg = float(np.linalg.norm(np.diff(self._centers, axis=1), axis=2).max())
+        self.max_distance = max(self.max_distance, 1.5 * longest_leg)
         self.passed, self._has_missed = np.zeros(count, int), np.zeros(count, bool)
         self._before, self._gain = np.zeros((count, 3)), np.zeros(count)
         return vehicle, worlds
@@ -107,8 +111,8 @@ class Race(Hover):
         gate = self._next(flight.goal)
         beyond, *aside = (self._axes[gate] * (flight.position - flight.target)[:, None]).sum(2).T
         before = self._before - flight.target
-        has_crossed = (beyond > 0) & ((self._axes[gate][:, 0] * before).sum(axis=1) <= 0) & (
-            self.passed < self._lengths[gate[0]])
+        was_before = (self._axes[gate][:, 0] * before).sum(axis=1) <= 0
+        has_crossed = was_before & (beyond > 0) & (self.passed < self._lengths[gate[0]])
         off_center = np.abs(aside).max(axis=0) / self._reach[gate]
         is_through = has_crossed & (off_center < 1)
         self._has_missed |= has_crossed & ~is_through & (off_center < _MISSED_WITHIN)
@@ -139,7 +143,8 @@ def _with_depth_camera(vehicle: Vehicle) -> Vehicle:
     robot = parse_tree(vehicle.urdf)
     add(add(robot, 'drone_sim', version='1'), 'camera', name=name, link=vehicle.body_frame,
         rate=50, width=32, height=24, horizontal_fov=1.6, max_range=10)
-    seeing = vehicle_from_text(ElementTree.tostring(robot, 'unicode'), vehicle.source)
+    seeing = vehicle_from_text(ElementTree.tostring(robot, 'unicode'), vehicle.source,
+                               models=vehicle.models)
     return replace(vehicle, optics=seeing.optics)
 
 

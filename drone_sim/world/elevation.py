@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import InputError, import_extra, warn
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Mask
 
 # Each is opened as its own format only, since some of GDAL's others would reach the network.
 DRIVERS = {'.tif': 'GTiff', '.tiff': 'GTiff', '.dem': 'USGSDEM', '.hgt': 'SRTMHGT',
@@ -74,7 +74,7 @@ def _elevations(path: Path, file: Any) -> Elevations:
     return Elevations(heights, (east * (1 - 1 / columns), north * (1 - 1 / rows)))
 
 
-def _filled(values: Array, is_known: Any) -> Array:
+def _filled(values: Array, is_known: Mask) -> Array:
     """Small holes are closed from around them. Large ones lie at the lowest height."""
     if is_known.all():
         return values

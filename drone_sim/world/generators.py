@@ -1,9 +1,8 @@
-"""Worlds that are drawn from a seed. Each leaves room for a vehicle at the origin."""
+"""Worlds that are drawn from a seed. Each leaves space for a vehicle at the origin."""
 
 import itertools
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.world.world import FIRST_LABEL, MAX_SHAPES, Obstacle, World
 
-_LENGTH, _ROOM = Range(0.01, 1e4), Range(0, 1e4)
+_LENGTH, _DISTANCE = Range(0.01, 1e4), Range(0, 1e4)
 _WALL_M, _BAR_M = 0.15, 0.1
 _UPRIGHT = np.eye(3)
 _PLASTER, _CRATE, _ORANGE = (0.82, 0.8, 0.74, 1.0), (0.6, 0.45, 0.3, 1.0), (0.9, 0.45, 0.1, 1.0)
@@ -27,30 +26,30 @@ def forest(
     """Trunks around the origin, at least `gap` apart, and none within `clearing` of it."""
     random = _random(seed)
     count = int(_number('trees', trees, Range(0, MAX_SHAPES // 2, whole=True)))
-    sides, radii, heights = (_pair(*each) for each in (
-        ('size', size), ('radius', radius), ('height', height)))
-    gap, clearing = _number('gap', gap, _ROOM), _number('clearing', clearing, _ROOM)
+    sides, radii, heights = _pair('size', size), _pair('radius', radius), _pair('height', height)
+    gap, clearing = _number('gap', gap, _DISTANCE), _number('clearing', clearing, _DISTANCE)
     # Each stands somewhere in a cell of its own.
     least = gap + 2 * radii.max()
     cells = np.maximum(np.floor(sides / max(least, math.sqrt(sides.prod() / (2 * count + 1)))), 1)
     cells = np.minimum(cells, 2 * count + 1)
     grid = np.indices(cells.astype(int).tolist()).reshape(2, -1).T
-    places = (grid + 0.5) * sides / cells - sides / 2 + np.maximum(sides / cells - least, 0) * (
-        random.random(grid.shape) - 0.5)
+    play = np.maximum(sides / cells - least, 0)
+    places = (grid + 0.5) * sides / cells - sides / 2 + play * (random.random(grid.shape) - 0.5)
     places = places[np.hypot(*places.T) >= clearing + radii.max()]
     if len(places) < count:
         raise InputError(f'The forest has room for {len(places)} trees, and not for {count}; make '
                          'its size larger, or its gap or its clearing smaller.')
-    shares = random.random((count, 3))
-    across, tall = (low + (high - low) * share for (low, high), share in (
-        (2 * radii, shares[:, 0]), (heights, shares[:, 1])))
-    centers = np.column_stack([places[np.argsort(random.random(len(places)))[:count]], tall / 2])
-    return _world('forest', [
-        (f'tree {number}', (Shape('cylinder', (width, width, length), pose,
-                                  (0.35 + 0.2 * shade, 0.25 + 0.15 * shade, 0.18, 1.0)),), pose)
-        for number, pose, width, length, shade in zip(
-            itertools.count(1), (Pose(_UPRIGHT, center) for center in centers), across.tolist(),
-            tall.tolist(), shares[:, 2].tolist())])
+    shares, parts = random.random((count, 3)).tolist(), []
+    places = places[np.argsort(random.random(len(places)))]
+    (thinnest, thickest), (lowest, highest) = (2 * radii).tolist(), heights.tolist()
+    for index, (girth, growth, shade) in enumerate(shares):
+        width = thinnest + (thickest - thinnest) * girth
+        length = lowest + (highest - lowest) * growth
+        pose = Pose(_UPRIGHT, np.array([*places[index], length / 2]))
+        bark = (0.35 + 0.2 * shade, 0.25 + 0.15 * shade, 0.18, 1.0)
+        trunk = Shape('cylinder', (width, width, length), pose, bark)
+        parts.append((f'tree {index + 1}', (trunk,), pose))
+    return _world('forest', parts)
 
 
 def rooms(
@@ -60,8 +59,8 @@ def rooms(
     """A grid of rooms, from the one around the origin towards +x and +y. Doors join them all."""
     random = _random(seed)
     columns, rows = map(int, _pair('count', count, Range(1, 40, whole=True)))
-    size, height, (width, lintel) = (_number('size', size), _number('height', height),
-                                     _pair('door', door))
+    size, height = _number('size', size), _number('height', height)
+    width, lintel = _pair('door', door)
     if width + 4 * _WALL_M > size or lintel >= height:
         raise InputError('The door does not fit into a wall; make it smaller.')
     cells = list(itertools.product(range(columns), range(rows)))
@@ -82,9 +81,9 @@ def rooms(
                      (left + width, size / 2, 0.0)]
         pose = _standing(size * (x + 0.5 - 0.5 * axis), size * (y + 0.5 * axis), 0,
                          axis * math.pi / 2)
-        parts.append((f'wall {index + 1}', tuple(
-            _box((_WALL_M, b - a, height - z), (0, (a + b) / 2, (height + z) / 2), _PLASTER
-                 ).moved(pose) for a, b, z in spans), pose))
+        boxes = [_box((_WALL_M, b - a, height - z), (0, (a + b) / 2, (height + z) / 2), _PLASTER)
+                 for a, b, z in spans]
+        parts.append((f'wall {index + 1}', tuple(box.moved(pose) for box in boxes), pose))
     for number, (x, y) in enumerate(cells, 1):
         shares = random.random(4)
         corner, side = np.sign(shares[:2] - 0.5) * 0.3 * size, size * (0.08 + 0.05 * shares[2])
@@ -106,8 +105,8 @@ def gates(
     A gate's pose is the middle of its opening, and it is flown through along its x axis.
     """
     random, count = _random(seed), int(_number('count', count, Range(1, 2000, whole=True)))
-    spacing, opening, heights = (_number('spacing', spacing), _number('opening', opening),
-                                 _pair('height', height))
+    spacing, opening = _number('spacing', spacing), _number('opening', opening)
+    heights = _pair('height', height)
     turn, reach = _number('turn', turn, Range(0, 1.5)), (opening + _BAR_M) / 2
     if heights.min() <= reach + _BAR_M:
         raise InputError('The lowest gate would reach into the ground; raise its height.')
@@ -126,7 +125,7 @@ def gates(
     return _world('gates', parts)
 
 
-GENERATORS: dict[str, Any] = {'forest': forest, 'rooms': rooms, 'gates': gates}
+GENERATORS: dict[str, Callable[..., World]] = {'forest': forest, 'rooms': rooms, 'gates': gates}
 
 
 def _random(seed: int) -> np.random.Generator:
@@ -136,15 +135,15 @@ def _random(seed: int) -> np.random.Generator:
 def _number(name: str, value: object, valid: Range = _LENGTH) -> float:
     if isinstance(value, int | float) and valid.holds_number(value):
         return value
-    return float(_pair(name, value, valid, (1,))[0])
+    return float(_pair(name, value, valid, 1)[0])
 
 
-def _pair(name: str, value: Any, valid: Range = _LENGTH, sizes: Sequence[int] = (1, 2)) -> Array:
+def _pair(name: str, value: object, valid: Range = _LENGTH, most: int = 2) -> Array:
     """One number stands for both."""
     given = np.asarray(value, object)
-    if given.size not in sizes or not all(isinstance(each, int | float | np.number)
-                                          and valid.holds(each) for each in given.flat):
-        wanted = 'one or two numbers' if 2 in sizes else 'one number'
+    if not 1 <= given.size <= most or not all(
+            isinstance(x, int | float | np.number) and valid.holds(x) for x in given.flat):
+        wanted = 'one or two numbers' if most == 2 else 'one number'
         raise InputError(f'{name} is {value!r:.80}; give {wanted}, {valid}.')
     return np.broadcast_to(given.astype(float).ravel(), 2)
 
@@ -157,6 +156,7 @@ def _box(size: tuple[float, ...], center: Sequence[float], color: tuple[float, .
     return Shape('box', size, Pose(_UPRIGHT, np.array(center, float)), color)
 
 
-def _world(name: str, parts: list[tuple[str, tuple[Shape, ...], Pose]]) -> World:
-    return World(name, tuple(Obstacle(own, shapes, shapes, pose, label=label)
-                             for label, (own, shapes, pose) in enumerate(parts, FIRST_LABEL)))
+def _world(source: str, parts: list[tuple[str, tuple[Shape, ...], Pose]]) -> World:
+    return World(source, tuple(Obstacle(name, shapes, shapes, pose, label=label)
+                             for label, (name, shapes, pose) in
+                               enumerate(parts, FIRST_LABEL)))

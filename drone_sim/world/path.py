@@ -1,7 +1,6 @@
 """The path of an obstacle that moves: straight lines between waypoints, and turns about z."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -11,12 +10,12 @@ from drone_sim.quantity import Array, Range
 # A path is rows of a table. The first holds the count of the others, the period (0 unless it
 # repeats) and the time at which it begins. The others hold a time, a position, and the yaw since
 # the start.
-COLUMNS = 5
+COLUMNS, BEGINNING = 5, (0, 2)
 PLACE = Range(-1e6, 1e6)
 _FASTEST = 1000.0  # in m/s and in rad/s
 
 
-def path_at(paths: Any, head: int, time: float) -> tuple[float, float, float, float]:
+def path_at(paths: Array, head: int, time: float) -> tuple[float, float, float, float]:
     """The position and the yaw. It is kernel code too."""
     low, high, period = head + 1, head + int(paths[head, 0]), paths[head, 1]
     time = max(time - paths[head, 2], 0.0)
@@ -32,21 +31,11 @@ def path_at(paths: Any, head: int, time: float) -> tuple[float, float, float, fl
             paths[low, 4] + b * (paths[high, 4] - paths[low, 4]))
 
 
-def beginning_of(path: Array) -> float:
-    return float(path[0, 2])
-
-
-def begun_at(path: Array, time: float) -> Array:
-    path = path.copy()
-    path[0, 2] = time
-    return path
-
-
 def speeds_on(path: Array) -> tuple[Array, Array]:
     """The speed and the rate of yaw along each line."""
     changes = np.diff(path[1:], axis=0)
-    return np.linalg.norm(changes[:, 1:4], axis=1) / changes[:, 0], abs(changes[:, 4]) / (
-        changes[:, 0])
+    durations = changes[:, 0]
+    return np.linalg.norm(changes[:, 1:4], axis=1) / durations, abs(changes[:, 4]) / durations
 
 
 def read_path(entry: Entry, position: Array, yaw: float, repeat: Entry | None) -> Array:
@@ -54,12 +43,13 @@ def read_path(entry: Entry, position: Array, yaw: float, repeat: Entry | None) -
     rows = [[0.0, *position, yaw]]
     for item in entry.items():
         given = item.mapping(['time', 'position', 'yaw'], ['time'])
-        if (time := given['time'].number(Range(0, 1e9))) <= rows[-1][0]:
+        time = given['time'].number(Range(0, 1e9))
+        if time <= rows[-1][0]:
             raise item.error("each waypoint's time must be later than the one before. The path "
                              "begins at time 0, at the obstacle's position and attitude.")
-        rows.append([time, *(given['position'].numbers([3], PLACE) if 'position' in given
-                             else rows[-1][1:4]),
-                     given['yaw'].number(PLACE) if 'yaw' in given else rows[-1][4]])
+        place = given['position'].numbers([3], PLACE) if 'position' in given else rows[-1][1:4]
+        heading = given['yaw'].number(PLACE) if 'yaw' in given else rows[-1][4]
+        rows.append([time, *place, heading])
     if len(rows) == 1:
         raise entry.error('the path is empty; write [{time: 10, position: [5, 0, 1]}].')
     path = np.array([[len(rows), 0, 0, 0, yaw], *rows]) - (0, 0, 0, 0, yaw)

@@ -21,7 +21,15 @@ from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.world import scenery, terrain
 from drone_sim.world.generators import GENERATORS
 from drone_sim.world.path import PLACE, read_path
-from drone_sim.world.world import FIRST_LABEL, LAST_LABEL, MAX_SHAPES, NO_LABEL, Obstacle, World
+from drone_sim.world.world import (
+    FIRST_LABEL,
+    LAST_LABEL,
+    MAX_SHAPES,
+    NO_LABEL,
+    TOO_MANY_SHAPES,
+    Obstacle,
+    World,
+)
 
 MAX_OBSTACLES = 2000
 _DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
@@ -70,30 +78,29 @@ def make_world(obstacles: Iterable[Mapping[str, Any]]) -> World:
     return _world('the world', entries)
 
 
-def _place_of(given: Any, number: int) -> str:
+def _place_of(given: object, number: int) -> str:
     name = given.get('name') if isinstance(given, Mapping) else None
     return f'obstacle "{name!s:.80}"' if name else f'obstacle {number}'
 
 
 def _world(source: str, entries: list[tuple[Entry, Array | None]]) -> World:
-    obstacles, loaded, shapes = list[Obstacle](), Loaded(), 0
-    names: set[str] = set()
+    obstacles, names, loaded, shape_count = list[Obstacle](), set[str](), Loaded(), 0
     for number, (entry, heights) in enumerate(entries, 1):
         new = read_obstacles(entry, f'obstacle {number}', loaded, heights)
-        if any(each.name in names for each in new):
-            new = [replace(each, name=f'{each.name} ({number})') for each in new]
-        names |= {each.name for each in new}
+        if any(obstacle.name in names for obstacle in new):
+            new = [replace(obstacle, name=f'{obstacle.name} ({number})') for obstacle in new]
+        names |= {obstacle.name for obstacle in new}
         obstacles += new
-        if (shapes := shapes + sum(len(each.collisions + each.visuals) for each in new)) > (
-                MAX_SHAPES):
-            raise entry.error(f'there are more shapes than the limit of {MAX_SHAPES}; join them '
-                              'into a mesh.')
-    solid = [shape for each in obstacles for shape in each.collisions]
-    scenery.check_total_triangles(source, solid)
-    scenery.warn_of_mesh_colors(source, [shape for each in obstacles for shape in each.visuals
+        shape_count += sum(len(obstacle.collisions + obstacle.visuals) for obstacle in new)
+        if shape_count > MAX_SHAPES:
+            raise entry.error(TOO_MANY_SHAPES)
+    world = World(source, tuple(obstacles))
+    scenery.check_total_triangles(source, world.collisions)
+    scenery.warn_of_mesh_colors(source, [shape for shape in world.visuals
                                          if shape.color == _CONCRETE])
-    return World(source, tuple(obstacles), min([0.0, *(
-        scenery.lowest_point(shape) for shape in solid if shape.kind == 'terrain')]))
+    valleys = [scenery.lowest_point(shape) for shape in world.collisions
+               if shape.kind == 'terrain']
+    return replace(world, ground_height=min([0.0, *valleys]))
 
 
 def read_obstacles(
@@ -110,26 +117,41 @@ def read_obstacles(
         if key in given and needed not in given:
             raise given[key].error(f'{key} only goes with {needed}; remove it.')
     try:
-        own = _generated(given, kind) if kind in GENERATORS else [replace(
-            _read_urdf(given, loaded) if kind == 'urdf' else _of_shape(given[kind], heights),
-            name=name)]
+        if kind in GENERATORS:
+            obstacles = _generated(given, kind)
+        elif kind == 'urdf':
+            obstacles = [replace(_read_urdf(given, loaded), name=name)]
+        else:
+            shapes = (_read_shape(given[kind], heights),)
+            obstacles = [Obstacle(name, shapes, shapes)]
     except InputError as error:
-        raise error if str(error).startswith(str(entry.path)) else given[kind].error(
-            str(error)) from None
+        if str(error).startswith(str(entry.path)):
+            raise
+        raise given[kind].error(str(error)) from None
+    return _placed(obstacles, given)
+
+
+def _placed(obstacles: list[Obstacle], given: dict[str, Entry]) -> list[Obstacle]:
+    """With the entry's pose, label, path and colour."""
     attitude, position = (np.array(given[key].numbers([3], PLACE)) if key in given
                           else np.zeros(3) for key in ('attitude', 'position'))
     if 'attitude' in given:
         warn_of_degrees(given['attitude'].place, attitude.tolist())
-    changes: dict[str, Any] = {'label': int(given['label'].number(Range(
-        FIRST_LABEL, LAST_LABEL, whole=True))) if 'label' in given else NO_LABEL}
+    label, path = NO_LABEL, None
+    if 'label' in given:
+        label = int(given['label'].number(Range(FIRST_LABEL, LAST_LABEL, whole=True)))
     if 'path' in given:
-        changes['path'] = read_path(given['path'], position, attitude[2], given.get('repeat'))
+        path = read_path(given['path'], position, attitude[2], given.get('repeat'))
     if 'color' in given:
         rgba = (*given['color'].numbers([3, 4], FRACTION), 1.0)[:4]
-        own = [replace(each, visuals=tuple(replace(shape, color=rgba) for shape in each.visuals))
-               for each in own]
-    return [replace(each.moved(Pose(rotation_from_rpy(attitude), position)), **changes)
-            for each in own]
+        obstacles = [_painted(obstacle, rgba) for obstacle in obstacles]
+    pose = Pose(rotation_from_rpy(attitude), position)
+    return [replace(obstacle.moved(pose), label=label, path=path) for obstacle in obstacles]
+
+
+def _painted(obstacle: Obstacle, color: tuple[float, ...]) -> Obstacle:
+    visuals = tuple(replace(shape, color=color) for shape in obstacle.visuals)
+    return replace(obstacle, visuals=visuals)
 
 
 def _generated(given: dict[str, Entry], kind: str) -> list[Obstacle]:
@@ -138,14 +160,16 @@ def _generated(given: dict[str, Entry], kind: str) -> list[Obstacle]:
     options = {key: value.flag() if key == 'ceiling' else value.numbers([1, 2]) for key, value in
                given[kind].mapping(inspect.signature(GENERATORS[kind]).parameters).items()}
     prefix = f'{given["name"].text()}/' if 'name' in given else ''
-    return [replace(each, name=prefix + each.name)
-            for each in GENERATORS[kind](**options).obstacles]
+    return [replace(obstacle, name=prefix + obstacle.name)
+            for obstacle in GENERATORS[kind](**options).obstacles]
 
 
-def _of_shape(entry: Entry, heights: Array | None) -> Obstacle:
-    shapes = (_read_terrain(entry, heights) if entry.name == 'terrain' else _read_mesh(entry)
-              if entry.name == 'mesh' else Shape(entry.name, _read_size(entry), color=_CONCRETE),)
-    return Obstacle('', shapes, shapes)
+def _read_shape(entry: Entry, heights: Array | None) -> Shape:
+    if entry.name == 'terrain':
+        return _read_terrain(entry, heights)
+    if entry.name == 'mesh':
+        return _read_mesh(entry)
+    return Shape(entry.name, _read_size(entry), color=_CONCRETE)
 
 
 def _read_size(entry: Entry) -> tuple[float, ...]:
@@ -202,7 +226,8 @@ def _read_urdf(given: dict[str, Entry], loaded: Loaded) -> Obstacle:
     source = _address(given['urdf'])
     arguments = given['xacro_args'].mapping() if 'xacro_args' in given else {}
     mappings = {name: value.text() for name, value in arguments.items()}
-    if (key := repr((source, mappings))) not in loaded:
+    key = repr((source, mappings))
+    if key not in loaded:
         read = scenery.read_scenery(source, mappings)
         if read.pose.position.any() or read.pose.rotation.trace() < 3:
             warn(f"{source}: The model's own <pose> is not used; place it with the obstacle's "

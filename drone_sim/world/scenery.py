@@ -1,5 +1,6 @@
 """Descriptions and Gazebo's worlds, as obstacles."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -45,10 +46,11 @@ class Scenery:
 def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | str | None = None,
                  may_run_xacro: bool = True, is_world: bool = False) -> Scenery:
     """Unless the file is the whole world, the properties that it states can't apply."""
-    robot = load_scenery(source, mappings, remarks := Remarks(), content, may_run_xacro)
+    remarks = Remarks()
+    robot = load_scenery(source, mappings, remarks, content, may_run_xacro)
     collisions, visuals = (shapes_in(robot, tag) for tag in ('collision', 'visual'))
-    properties = {each.text('name'): each.number('value')
-                  for each in robot.children('world_property')}
+    properties = {element.text('name'): element.number('value')
+                  for element in robot.children('world_property')}
     if properties and not is_world:
         remarks.warnings.append('It is only an obstacle here, so what it states for the whole '
                                 f'world is left out: {listing(properties)}.')
@@ -61,7 +63,7 @@ def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | s
                                  *(note for note in remarks.notes if 'meshes' in note)]):
         warn(f'{source}: {remark}')
     warn_of_mesh_colors(source, [shape for shape in visuals if shape.color == GREY])
-    moves = {each.text('name') for each in robot.children('*[@moves]')}
+    moves = {link.text('name') for link in robot.children('*[@moves]')}
     model_poses = {model.text('name'): model.origin() for model in robot.children('model')}
     return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), moves,
                    model_poses, properties)
@@ -168,9 +170,9 @@ def lowest_point(shape: Shape) -> float:
 
 def check_total_triangles(place: str, shapes: Iterable[Shape]) -> None:
     """A mesh counts once, however often it is placed."""
-    total = 0
-    for shape in {each.mesh_key: each for each in shapes if each.kind not in SOLID_KINDS}.values():
-        check_triangles(place, total := total + len(shape.triangles()))
+    meshes = {shape.mesh_key: shape for shape in shapes if shape.kind not in SOLID_KINDS}
+    for total in itertools.accumulate(len(shape.triangles()) for shape in meshes.values()):
+        check_triangles(place, total)
 
 
 def world_of(source: str) -> World:
@@ -190,10 +192,11 @@ def world_of(source: str) -> World:
     ground_height = float(grounds[0].pose.position[2]) if grounds else 0.0
     obstacles = [obstacle_of(source, name, *shapes, ground_height)
                  for name, shapes in by_model.items()]
-    solid = [shape for each in obstacles for shape in each.collisions]
+    solid = [shape for obstacle in obstacles for shape in obstacle.collisions]
     check_total_triangles(source, solid)
-    placed = tuple(replace(each, pose=scenery.pose @ scenery.model_poses.get(each.name, Pose()))
-                   for each in obstacles if each.visuals)
+    placed = tuple(
+        replace(obstacle, pose=scenery.pose @ scenery.model_poses.get(obstacle.name, Pose()))
+        for obstacle in obstacles if obstacle.visuals)
     if not grounds:
         if not solid:
             warn(f'{source}: it has no <collision>, so there is nothing to touch but the ground.')

@@ -9,9 +9,10 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
 from drone_sim.vehicle.geometry.shapes import ALL_BITS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.world.path import beginning_of, begun_at, path_at
+from drone_sim.world.path import BEGINNING, path_at
 
 MAX_SHAPES = 50_000
+TOO_MANY_SHAPES = f'there are more shapes than the limit of {MAX_SHAPES}; join them into a mesh.'
 # In a camera's labels. The obstacles' follow.
 NO_LABEL, GROUND_LABEL, VEHICLE_LABEL, FIRST_LABEL, LAST_LABEL = 0, 1, 2, 3, 65_535
 
@@ -40,10 +41,14 @@ class Obstacle:
 
     @property
     def begins_at(self) -> float:
-        return 0.0 if self.path is None else beginning_of(self.path)
+        return 0.0 if self.path is None else float(self.path[BEGINNING])
 
     def beginning_at(self, time: float) -> 'Obstacle':
-        return self if self.path is None else replace(self, path=begun_at(self.path, time))
+        if self.path is None:
+            return self
+        path = self.path.copy()
+        path[BEGINNING] = time
+        return replace(self, path=path)
 
     def pose_at(self, time: float) -> Pose:
         """Where its path has taken it at this time."""
@@ -65,10 +70,10 @@ class Obstacle:
 
 
 def labelled(obstacles: Iterable[Obstacle], beside: Iterable[Obstacle]) -> tuple[Obstacle, ...]:
-    taken = {each.label for each in beside}
+    taken = {obstacle.label for obstacle in beside}
     free = (label for label in range(FIRST_LABEL, LAST_LABEL + 1) if label not in taken)
-    return tuple(each if each.label else replace(each, label=next(free, LAST_LABEL))
-                 for each in obstacles)
+    return tuple(obstacle if obstacle.label else replace(obstacle, label=next(free, LAST_LABEL))
+                 for obstacle in obstacles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,15 +85,14 @@ class World:
 
     source: str
     obstacles: tuple[Obstacle, ...]
-    ground_height: float = 0.0
+    ground_height: float = 0.0  # the z of the level ground, in m
     properties: Mapping[str, float] = field(default_factory=dict)
     ground_bitmask: int = ALL_BITS  # as a shape's collide_bitmask
 
     def __post_init__(self) -> None:
-        if sum(len(each.collisions) + len(each.visuals) for each in self.obstacles) > MAX_SHAPES:
-            raise InputError(f'{self.source}: there are more shapes than the limit of '
-                             f'{MAX_SHAPES}; join them into a mesh.')
-        if not all(each.label for each in self.obstacles):
+        if len(self.collisions) + len(self.visuals) > MAX_SHAPES:
+            raise InputError(f'{self.source}: {TOO_MANY_SHAPES}')
+        if not all(obstacle.label for obstacle in self.obstacles):
             object.__setattr__(self, 'obstacles', labelled(self.obstacles, self.obstacles))
 
     @property
@@ -100,42 +104,42 @@ class World:
 
     @property
     def collisions(self) -> list[Shape]:
-        return [shape for each in self.obstacles for shape in each.collisions]
+        return [shape for obstacle in self.obstacles for shape in obstacle.collisions]
 
     @property
     def visuals(self) -> list[Shape]:
-        return [shape for each in self.obstacles for shape in each.visuals]
+        return [shape for obstacle in self.obstacles for shape in obstacle.visuals]
 
     def __getitem__(self, name: str) -> Obstacle:
-        for each in self.obstacles:
-            if each.name == name:
-                return each
+        for obstacle in self.obstacles:
+            if obstacle.name == name:
+                return obstacle
         raise self._unknown(name)
 
     def _unknown(self, name: str) -> InputError:
         return InputError(f'There is no obstacle "{name!s:.80}". '
-                          + suggest(str(name), [each.name for each in self.obstacles]))
+                          + suggest(str(name), [obstacle.name for obstacle in self.obstacles]))
 
     def with_obstacles(self, added: Iterable[Obstacle], time: float) -> 'World':
         """Their paths begin at this time."""
-        names = {each.name for each in self.obstacles}
-        added = tuple(each.beginning_at(time) for each in added)
-        for each in added:
-            if each.name in names:
-                raise InputError(f'There is an obstacle "{each.name}" already; choose another '
+        names = {obstacle.name for obstacle in self.obstacles}
+        added = tuple(obstacle.beginning_at(time) for obstacle in added)
+        for obstacle in added:
+            if obstacle.name in names:
+                raise InputError(f'There is an obstacle "{obstacle.name}" already; choose another '
                                  'name, or remove that one first.')
         return replace(self, obstacles=self.obstacles + added)
 
     def rewound(self) -> 'World':
-        return replace(self, obstacles=tuple(each.beginning_at(0.0) for each in self.obstacles))
+        return replace(self, obstacles=()).with_obstacles(self.obstacles, 0.0)
 
     def __contains__(self, name: str) -> bool:
         return len(self._others(name)) < len(self.obstacles)
 
     def _others(self, name: str) -> tuple[Obstacle, ...]:
         """A generator's obstacles go by their own names, or together by that of their entry."""
-        return tuple(each for each in self.obstacles
-                     if name != each.name and not each.name.startswith(f'{name}/'))
+        return tuple(obstacle for obstacle in self.obstacles
+                     if name != obstacle.name and not obstacle.name.startswith(f'{name}/'))
 
     def without(self, name: str) -> 'World':
         if name not in self:

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, Simulation
-from drone_sim.control.controller import Controller
 from drone_sim.control.guidance import Guidance, Motion
+from drone_sim.simulation.controller import Controller
 
 
 class Flight:
@@ -18,7 +18,7 @@ class Flight:
 
     def _motion(self):
         state = self.sim.state
-        parts = [tuple(each[0].tolist()) for each in (
+        parts = [tuple(part[0].tolist()) for part in (
             state.position, state.orientation, state.velocity, state.angular_velocity)]
         return Motion(self.sim.time, *parts, self._controller.clearance(*parts[:2]))
 
@@ -27,7 +27,10 @@ class Flight:
         track = []
         for _ in range(round(seconds * 100)):
             motion = self._motion()
-            self.sim.step(self._controller.command(motion, self.orders.setpoint(motion), 0.01), 10)
+            rpm = self._controller.command(
+                motion.position, motion.orientation, motion.velocity_world, motion.rate_body,
+                self.orders.setpoint(motion), 0.01)
+            self.sim.step(rpm, 10)
             track.append(motion.position)
         return np.array(track)
 

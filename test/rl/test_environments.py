@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError, Simulation
+from drone_sim.world import make_world
 from support import EQUIPPED, G, need, whole_state
 
 gymnasium = need('gymnasium')
@@ -189,6 +190,11 @@ def test_divergence_terminates_with_finite_numbers_and_the_next_episode_is_sound
     assert not terminated.any() and 0 < abs(observations).max() < 2
 
 
+def assert_body_is_in_the_middle(frame):
+    is_dark_grey = (frame.max(axis=2) < 80) & (np.ptp(frame, axis=2) < 20)
+    assert np.argwhere(is_dark_grey).mean(axis=0) == pytest.approx([180, 240], abs=10)
+
+
 def test_the_picture_shows_the_vehicle_in_the_middle_and_the_target_above_it():
     class Below(rl.Hover):
         def start(self, random, goal):
@@ -197,10 +203,25 @@ def test_the_picture_shows_the_vehicle_in_the_middle_and_the_target_above_it():
     envs = rl.DroneVectorEnv(2, Below, render_mode='rgb_array')
     envs.reset()
     _, frame = envs.render()
-    rotors, target = (np.argwhere((frame == color).all(axis=2)).mean(axis=0)
-                      for color in ((0x21, 0x78, 0xe0), (0x1a, 0x8a, 0x4a)))
-    assert frame.shape == (360, 480, 3) and rotors == pytest.approx([180, 240], abs=25)
+    red, green, blue = np.moveaxis(frame.astype(int), 2, 0)
+    target = np.argwhere(green > 2 * np.maximum(red, blue)).mean(axis=0)
+    assert (frame.shape, frame.dtype) == ((360, 480, 3), np.uint8)
+    assert_body_is_in_the_middle(frame)
     assert target[0] < 100 and target[1] == pytest.approx(240, abs=3)
+
+
+def test_the_picture_is_taken_from_inside_a_room_and_shows_its_walls():
+    walls = [{'box': (0.1, 9, 9), 'position': (x, 0, 4), 'color': (1, 0, 1)} for x in (-1.5, 1.5)]
+
+    class Aside(rl.Hover):
+        def start(self, random, goal):
+            return {'position': goal - (0, 1.2, 0)}
+
+    env = rl.DroneEnv(Aside, render_mode='rgb_array', world=make_world(walls))
+    env.reset()
+    frame = env.render()
+    assert (frame[..., 1] == 0).mean() > 0.5  # Only the walls have no green.
+    assert_body_is_in_the_middle(frame)
 
 
 @pytest.mark.parametrize(('options', 'message'), [

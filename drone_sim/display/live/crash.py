@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, VELOCITY
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.pose import rotation_from_quaternion
@@ -23,20 +22,21 @@ class CrashDetector:
         self._time, self._velocity, self._collisions = -math.inf, np.zeros(3), 0.0
 
     def observe(self) -> None:
-        handle, report = self._handle, np.array(self._handle.report())
-        velocity, collisions = report[VELOCITY], handle.field('collision_count')
-        is_on_ground = handle.field('on_ground')
+        handle, state = self._handle, self._handle.state
+        velocity, collisions = state.velocity[0], handle.latest('collision.count')
+        is_on_ground = handle.latest('on_ground')
         is_hard = False
         if 0 < handle.time - self._time < _LONGEST_LAPSE_S:
             change = velocity - self._velocity
-            is_low = report[POSITION][2] - handle.field('ground_height') < 2 * self._radius
+            is_low = state.position[0, 2] - handle.latest('ground.height') < 2 * self._radius
             has_bounced = is_low and self._velocity[2] < 0 < velocity[2]
             if collisions > self._collisions:
                 is_hard = bool(np.linalg.norm(change) > _HARD_MPS)
             elif is_on_ground or has_bounced:  # An aeroplane lands fast, but sinks slowly.
                 is_hard = change[2] > _HARD_MPS
-        is_overturned = (is_on_ground or handle.field('collision_active')) and (
-            rotation_from_quaternion(report[ORIENTATION])[2, 2] < _OVERTURNED)
+        is_touching = is_on_ground or handle.latest('collision.active')
+        is_overturned = is_touching and (
+            rotation_from_quaternion(state.orientation[0])[2, 2] < _OVERTURNED)
         if self.crashed_at is None and (is_hard or is_overturned):
             self.crashed_at = handle.time
         self._time, self._velocity, self._collisions = handle.time, velocity, collisions

@@ -52,7 +52,7 @@ class Host:
             self.reset()
 
     def set_wind(self, values: Mapping[str, float]) -> None:
-        for batch in dict.fromkeys(each.batch for each in self.handles()):
+        for batch in dict.fromkeys(handle.batch for handle in self.handles()):
             batch.update(values)
 
     def send_goal(self, handle: VehicleHandle, position: Sequence[float]) -> None:
@@ -66,8 +66,9 @@ class Host:
 
     def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:
         if handle.is_controlled:
-            self._modes[handle] = handle.field(MODE.field)
-            self.may_take_over, handle[MODE.name] = True, OFF
+            self._modes[handle] = handle.latest(MODE.name)
+            self.may_take_over = True
+            handle[MODE.name] = OFF
         handle.command(rpm)
 
     def is_taken_over(self, handle: VehicleHandle) -> bool:

@@ -6,18 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import viser
+from numpy.typing import NDArray
 
 from drone_sim.display.live.chart import chart
 from drone_sim.errors import InputError
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.properties import unit_of
+from drone_sim.vehicle.parts.optics import Optic
 
 _SAMPLES, _MOST_PLOTS, _WIDEST_PX = 600, 8, 320
 _CHOOSE = 'Choose a property'
 
 
 class _Plot:
-    def __init__(self, gui: Any, handle: VehicleHandle, name: str) -> None:
+    def __init__(self, gui: viser.GuiApi, handle: VehicleHandle, name: str) -> None:
         self._handle, self._name = handle, name
         self._samples = collections.deque([(handle.time, float(handle[name][0]))], _SAMPLES)
         unit = unit_of(handle.vehicle, name)
@@ -48,7 +51,7 @@ class _Plot:
 
 
 class Instruments:
-    def __init__(self, gui: Any, handle: VehicleHandle,
+    def __init__(self, gui: viser.GuiApi, handle: VehicleHandle,
                  on: Callable[[Any, Callable[..., None]], None]) -> None:
         self._gui, self._handle, self._on = gui, handle, on
         self._plots: dict[str, _Plot] = {}
@@ -58,26 +61,29 @@ class Instruments:
             on(self._menu, self._add_plot)
         self._add_plot('position.z')
         self._images = {}
-        for camera in (each for each in handle.vehicle.optics if each.kind == 'camera'):
-            self.folders.append(gui.add_folder(camera.prefix))
-            with self.folders[-1]:
-                self._images[camera] = (gui.add_dropdown('Image', ['color', 'depth']),
-                                        gui.add_image(np.zeros((1, 1, 3), np.uint8)))
+        for optic in handle.vehicle.optics:
+            if optic.kind == 'camera':
+                self.folders.append(gui.add_folder(optic.prefix))
+                with self.folders[-1]:
+                    self._images[optic] = (gui.add_dropdown('Image', ['color', 'depth']),
+                                           gui.add_image(np.zeros((1, 1, 3), np.uint8)))
 
     def draw(self, is_full_frame: bool, after_gap: bool) -> None:
         for plot in self._plots.values():
             plot.sample(after_gap)
             if is_full_frame:
                 plot.draw()
-        for camera, (kind, image) in self._images.items() if is_full_frame else ():
-            word, stride = kind.value, camera.columns // _WIDEST_PX + 1
-            if word not in kind.options:  # A browser may send any text.
-                continue
-            pixels = self._handle.batch.imaging.cast(camera, [word], self._handle.chosen)[word][0]
-            if word == 'depth':  # Near is bright.
-                pixels = np.dstack([255 / (1 + 0.2 * np.maximum(pixels, 0))] * 3).astype(np.uint8)
-            zoom = max(_WIDEST_PX // camera.columns, 1)
-            image.image = pixels[::stride, ::stride].repeat(zoom, axis=0).repeat(zoom, axis=1)
+        for camera, (kind, image) in self._images.items():
+            word = kind.value
+            if is_full_frame and word in kind.options:  # A browser may send any text.
+                image.image = self._pixels(camera, word)
+
+    def _pixels(self, camera: Optic, kind: str) -> NDArray[np.uint8]:
+        pixels = self._handle.image(camera.name, kind)[0]
+        if kind == 'depth':  # Near is bright.
+            pixels = np.dstack([255 / (1 + 0.2 * np.maximum(pixels, 0))] * 3).astype(np.uint8)
+        stride, zoom = camera.columns // _WIDEST_PX + 1, max(_WIDEST_PX // camera.columns, 1)
+        return np.asarray(pixels[::stride, ::stride].repeat(zoom, axis=0).repeat(zoom, axis=1))
 
     def _add_plot(self, name: str) -> None:
         self._menu.value = _CHOOSE

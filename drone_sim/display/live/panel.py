@@ -1,11 +1,13 @@
 """The live view's controls. What a browser asks for waits until the flight's thread takes it."""
 
+import functools
 import html
 import queue
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import viser
 
 from drone_sim.display.live.goal import goal_at, stop_before
 from drone_sim.display.live.host import Host
@@ -14,7 +16,6 @@ from drone_sim.display.live.scene import Scene
 from drone_sim.display.rig import has_failed, rotor_condition
 from drone_sim.errors import InputError
 from drone_sim.physics.models.control.tuning import authority
-from drone_sim.physics.models.motion.report import POSITION
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle.geometry.drawing import radius_of
@@ -34,7 +35,7 @@ def _banner(text: str, color: str) -> str:
 class Panel:
     """Users' names are escaped, or go into fields that show plain text."""
 
-    def __init__(self, gui: Any, scene: Scene, host: Host) -> None:
+    def __init__(self, gui: viser.GuiApi, scene: Scene, host: Host) -> None:
         self._gui, self._scene, self._host = gui, scene, host
         self.requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self.chosen: VehicleHandle | None = None
@@ -62,7 +63,7 @@ class Panel:
                 f'Wind {axis}', -_STRONGEST_WIND, _STRONGEST_WIND, 0.1, 0.0) for axis in XYZ}
         for name, slider in self._wind.items():
             self._on(slider, lambda value, name=name: host.set_wind({name: value}))
-        self._own: list[Any] = []  # what belongs to the chosen vehicle
+        self._vehicle_controls: list[viser.GuiFolderHandle | viser.GuiButtonHandle] = []
         self._instruments: Instruments | None = None
 
     def serve(self) -> None:
@@ -90,11 +91,13 @@ class Panel:
             control.visible = False
 
     def draw(self, handles: Sequence[VehicleHandle], is_full_frame: bool, after_gap: bool) -> None:
-        by_name = {each.name: each for each in handles}
-        if self._vehicle.options != (names := (*by_name,) or ('',)):
-            self._vehicle.options = names
+        by_name = {handle.name: handle for handle in handles}
         self._vehicle.visible = len(handles) > 1
-        if (handle := by_name.get(self._vehicle.value)) is not self.chosen:
+        names = tuple(by_name) or ('',)
+        if self._vehicle.options != names:
+            self._vehicle.options = names
+        handle = by_name.get(self._vehicle.value)
+        if handle is not self.chosen:
             self._choose(handle)
         self._scene.draw(self._host.engine, handles, handle, self._follow.value, is_full_frame,
                          after_gap)
@@ -126,9 +129,9 @@ class Panel:
         if word == 'Step':
             self._host.step()
 
-    def _send_goal(self, click: Any) -> None:
+    def _send_goal(self, click: viser.SceneClickEvent) -> None:
         ray = click.ray_origin, click.ray_direction
-        if not all(len(part) == 3 and all(abs(each) < 1e9 for each in part) for part in ray):
+        if not all(len(part) == 3 and all(abs(x) < 1e9 for x in part) for part in ray):
             raise InputError('That click points nowhere; reload the page.')
         origin, direction = np.array(ray, float)
         handle, length = self.chosen, np.linalg.norm(direction)
@@ -142,7 +145,7 @@ class Panel:
         if not 0 <= height < 1e9:
             raise InputError(f'The goal height is {height:g} m; give one of 0 or more.')
         goal = goal_at(surfaces, clicked, height, radius)
-        stop = stop_before(surfaces, np.array(handle.report()[POSITION]), goal, radius)
+        stop = stop_before(surfaces, handle.state.position[0], goal, radius)
         if stop is not None:
             goal = stop
             self.notify('Something is in the way, so the goal is before it. To get past, click '
@@ -151,8 +154,8 @@ class Panel:
         self._scene.pictures[handle].show_goal(goal)
 
     def _choose(self, handle: VehicleHandle | None) -> None:
-        while self._own:
-            self._own.pop().remove()
+        while self._vehicle_controls:
+            self._vehicle_controls.pop().remove()
         self._choices += 1
         self.chosen, self._instruments = handle, None
         if handle:
@@ -164,30 +167,33 @@ class Panel:
                                                    visible=False)
             self._on(self._hand_back, lambda _: self._host.hand_back(handle))
             self._instruments = Instruments(self._gui, handle, self._on)
-            self._own = [self._rotor_folder, self._hand_back, *self._instruments.folders]
+            self._vehicle_controls = [self._rotor_folder, self._hand_back,
+                                      *self._instruments.folders]
 
     def _add_rotors(self, handle: VehicleHandle) -> None:
-        gui, vehicle = self._gui, handle.vehicle
-        tops = vehicle.max_rpm if np.isfinite(vehicle.max_rpm).all() or (
-            vehicle.is_aeroplane) else authority(vehicle).top_rpm
-        self._speeds = [gui.add_slider(
-            f'Rotor {index}, rpm', -top * rotor.reversible, top, 1, 0,
-            disabled=bool(self._host.commander)) for index, (rotor, top) in enumerate(zip(
-                vehicle.rotors, np.minimum(tops, 1e5).round().tolist(), strict=True))]
-        self._failed = [gui.add_checkbox(f'Fail rotor {index}', False)
-                        for index in range(len(vehicle.rotors))]
-
         def command(index: int, rpm: float) -> None:
-            speeds = handle.field('rotor.command_rpm')
-            self._host.command(handle, [*speeds[:index], float(rpm), *speeds[index + 1:]])
+            speeds = handle.latest('rotor.command_rpm')
+            speeds[index] = float(rpm)
+            self._host.command(handle, speeds)
 
-        for index, (slider, box) in enumerate(zip(self._speeds, self._failed, strict=True)):
-            self._on(slider, lambda rpm, index=index: command(index, rpm))
-            self._on(box, lambda is_on, index=index: handle.update(
-                {f'rotor.{index}.efficiency': 1 - is_on}))
+        def fail(index: int, is_failed: bool) -> None:
+            handle[f'rotor.{index}.efficiency'] = 1 - is_failed
+
+        vehicle, tops = handle.vehicle, handle.vehicle.max_rpm
+        if not (np.isfinite(tops).all() or vehicle.is_aeroplane):
+            tops = authority(vehicle).top_rpm
+        self._speeds, self._failed = [], []
+        for index, top in enumerate(np.minimum(tops, 1e5).round().tolist()):
+            lowest = -top if vehicle.rotors[index].reversible else 0
+            self._speeds.append(self._gui.add_slider(f'Rotor {index}, rpm', lowest, top, 1, 0,
+                                                     disabled=bool(self._host.commander)))
+            self._on(self._speeds[index], functools.partial(command, index))
+        for index in range(len(tops)):
+            self._failed.append(self._gui.add_checkbox(f'Fail rotor {index}', False))
+            self._on(self._failed[index], functools.partial(fail, index))
 
     def _show_values(self, handle: VehicleHandle) -> None:
-        x, y, z = (round(each, 1) + 0.0 for each in handle.report()[POSITION])
+        x, y, z = (round(part, 1) + 0.0 for part in handle.state.position[0].tolist())
         paused = ', paused' if self._host.is_paused else ''
         self._status.value = f'{handle.time:.2f} s{paused}, at {x} {y} {z} m'
         self._flown_by.value = self._host.flown_by(handle)
@@ -198,18 +204,16 @@ class Panel:
             if self._host.reset:
                 text += ' Reset starts again.'
         self._crash.content = _banner(text, _RED)
-        efficiencies = handle.field('rotor.efficiency')
-        self._weak_rotors.content = _banner('\n'.join(
-            f'Rotor {index} {condition}'
-            for index, condition in enumerate(map(rotor_condition, efficiencies)) if condition),
-            _AMBER)
+        efficiencies = handle.latest('rotor.efficiency')
+        conditions = enumerate(map(rotor_condition, efficiencies))
+        lines = [f'Rotor {index} {condition}' for index, condition in conditions if condition]
+        self._weak_rotors.content = _banner('\n'.join(lines), _AMBER)
         if not self.requests.empty():  # A control that has just been moved would jump back.
             return
-        failed = has_failed(np.array(efficiencies)).tolist()
-        for widget, value in zip(
-                [*self._wind.values(), *self._speeds, *self._failed],
-                [*np.round(handle.field('wind'), 1).tolist(),
-                 *np.nan_to_num(handle.field('rotor.command_rpm')).round().tolist(), *failed],
-                strict=True):
+        widgets: list[Any] = [*self._wind.values(), *self._speeds, *self._failed]
+        values = [*np.round(handle.latest('wind'), 1).tolist(),
+                  *np.nan_to_num(handle.latest('rotor.command_rpm')).round().tolist(),
+                  *map(has_failed, efficiencies)]
+        for widget, value in zip(widgets, values, strict=True):
             if widget.value != value:
                 widget.value = value

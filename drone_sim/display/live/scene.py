@@ -3,19 +3,19 @@
 import collections
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
+import viser
+from numpy.typing import ArrayLike
 
 from drone_sim.display.live.crash import CrashDetector
-from drone_sim.display.meshes import Mesh, meshes_of
+from drone_sim.display.meshes import Mesh, meshes_of, still_and_moving
 from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
 from drone_sim.display.surfaces import Surfaces
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.engine import Engine
-from drone_sim.vehicle.geometry.drawing import radius_of
+from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle, World
 
@@ -23,19 +23,22 @@ _VEHICLE_TRIANGLES, _WORLD_TRIANGLES, _TRAIL_POINTS, _MOST_POINTS = 200_000, 500
 _TRAIL_COLOR, _POINT_COLOR, _GOAL_COLOR = (208, 80, 168), (20, 160, 184), (34, 160, 88)
 _RAD_PER_REVOLUTION = 0.2  # At their true speed, propellers would only flicker.
 
+Node = viser.SceneNodeHandle
 
-def _put(node: Any, pose: Pose) -> None:
+
+def _put(node: Node, pose: Pose) -> None:
     node.position, node.wxyz = pose.position, np.roll(pose.quaternion, 1)
 
 
-def _segments(points: Any) -> Array:
+def _segments(line: ArrayLike) -> Array:
+    points = np.asarray(line)
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
 class Scene:
     """To follow a vehicle, it moves the world, so that the user keeps control of the camera."""
 
-    def __init__(self, api: Any) -> None:
+    def __init__(self, api: viser.SceneApi) -> None:
         self.api, self._numbers = api, itertools.count()
         # viser's own light is a photograph, which freezes a page with no GPU for many seconds.
         api.configure_environment_map(None)
@@ -46,12 +49,12 @@ class Scene:
                                     section_size=5.0, shadow_opacity=0.25,
                                     cell_color=(150, 165, 180), section_color=(110, 125, 140))
         self._world: World | None = None
-        self._still: Any = None
+        self._still: Node | None = None
         self._still_meshes: list[Mesh] = []
-        self._movers: list[tuple[Obstacle, list[Mesh], Any]] = []
+        self._movers: list[tuple[Obstacle, list[Mesh], Node]] = []
         self.pictures: dict[VehicleHandle, Picture] = {}
 
-    def frame(self, parent: Any, meshes: Iterable[Mesh] = ()) -> Any:
+    def frame(self, parent: Node, meshes: Iterable[Mesh] = ()) -> Node:
         """Nodes are numbered, since users' names might not be valid ones."""
         node = self.api.add_frame(self.name_under(parent), show_axes=False)
         for mesh in meshes:
@@ -61,7 +64,7 @@ class Scene:
                 side='double')
         return node
 
-    def name_under(self, parent: Any) -> str:
+    def name_under(self, parent: Node) -> str:
         return f'{parent.name}/{next(self._numbers)}'
 
     def draw(self, engine: Engine, handles: Sequence[VehicleHandle],
@@ -79,7 +82,7 @@ class Scene:
                 self.pictures[handle] = Picture(self, handle, rigs[handle.batch])
             self.pictures[handle].draw(handle is chosen, is_full_frame, after_gap)
         if chosen:
-            self._ground.position = (0, 0, chosen.field('ground_height'))
+            self._ground.position = (0, 0, chosen.latest('ground.height'))
             if follows:
                 self.root.position = -self.pictures[chosen].body.position
 
@@ -90,18 +93,16 @@ class Scene:
         return Surfaces([*self._still_meshes, *moved], self._ground.position[2])
 
     def _draw_world(self, engine: Engine) -> None:
-        if (world := engine.world) is not self._world:
+        if engine.world is not self._world:
             if self._still:
                 self._still.remove()
-            obstacles, self._world = world.obstacles if world else (), world
-            self._still_meshes = meshes_of(
-                [shape for each in obstacles if each.path is None for shape in each.visuals],
-                _WORLD_TRIANGLES)
+            self._world = engine.world
+            shapes, movers = still_and_moving(self._world)
+            self._still_meshes = meshes_of(shapes, _WORLD_TRIANGLES)
             self._still, self._movers = self.frame(self.root, self._still_meshes), []
-            for obstacle in obstacles:
-                if obstacle.path is not None:
-                    meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
-                    self._movers.append((obstacle, meshes, self.frame(self._still, meshes)))
+            for obstacle in movers:
+                meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
+                self._movers.append((obstacle, meshes, self.frame(self._still, meshes)))
         for obstacle, _, node in self._movers:
             _put(node, obstacle.displacement_at(engine.path_time))
 
@@ -113,29 +114,31 @@ class Picture:
         self._handle, self.rig, vehicle = handle, rig, handle.vehicle
         self.root = scene.frame(scene.root)
         self.body = scene.frame(self.root, rig.pieces[0])
-        self._pieces = [self.body, *(scene.frame(self.body, each) for each in rig.pieces[1:])]
+        self._pieces = [self.body, *(scene.frame(self.body, piece) for piece in rig.pieces[1:])]
         carriers = [self._pieces[rig.piece_of(rotor.link)] for rotor in vehicle.rotors]
         self._propellers = [*map(scene.frame, carriers, rig.propellers)]
 
-        def lines(parent: Any, points: Any, color: Any, pixels: float) -> Any:
+        def lines(parent: Node, points: Array, color: tuple[int, int, int],
+                  pixels: float) -> viser.LineSegmentsHandle:
             return scene.api.add_line_segments(scene.name_under(parent), _segments(points), color,
                                                thickness=pixels, thickness_units='screen')
 
-        self._failures = [lines(carrier, rim, tuple(bytes.fromhex(FAILED_COLOR[1:])), 6)
+        self._failures = [lines(carrier, rim, FAILED_COLOR, 6)
                           for carrier, rim in zip(carriers, rig.rims, strict=True)]
         self._trail = lines(self.root, np.zeros((2, 3)), _TRAIL_COLOR, 2)
-        self._load = vehicle.slung_mass and (scene.frame(self.root, rig.load),
-                                             lines(self.root, np.zeros((2, 3)), (90, 90, 90), 2))
-        self._clouds = {each: scene.api.add_point_cloud(
+        if vehicle.slung_mass:
+            self._load = scene.frame(self.root, rig.load)
+            self._cable = lines(self.root, np.zeros((2, 3)), (90, 90, 90), 2)
+        self._clouds = {optic: scene.api.add_point_cloud(
             scene.name_under(self.root), np.zeros((0, 3)), _POINT_COLOR, point_size=0.025,
             point_shape='circle', precision='float32')
-            for each in vehicle.optics if each.kind == 'lidar'}
+            for optic in vehicle.optics if optic.kind == 'lidar'}
         if vehicle.optics:
             handle.batch.imaging.prepare()  # Or it would compile in the middle of the flight.
         self._flown: collections.deque[Array] = collections.deque(maxlen=_TRAIL_POINTS)
         self._time, self._spins = 0.0, np.zeros(len(vehicle.rotors))
         self._goal = scene.api.add_icosphere(scene.name_under(self.root), color=_GOAL_COLOR,
-                                             radius=0.2 * radius_of(vehicle), visible=False)
+                                             radius=0.2 * rig.radius, visible=False)
         self.crash = CrashDetector(handle)
 
     def show_goal(self, position: Array) -> None:
@@ -146,14 +149,14 @@ class Picture:
         self._goal.visible, self.crash = False, CrashDetector(self._handle)
 
     def draw(self, is_chosen: bool, is_full_frame: bool, after_gap: bool) -> None:
-        handle, report = self._handle, np.array(self._handle.report())
-        if not (abs(report) < 1e9).all():  # It has diverged.
-            return
-        pose = Pose(rotation_from_quaternion(report[ORIENTATION]), report[POSITION])
+        handle, state = self._handle, self._handle.state
+        if not (abs(np.hstack([state.position, state.orientation, state.rpm])) < 1e9).all():
+            return  # It has diverged.
+        pose = Pose(rotation_from_quaternion(state.orientation[0]), state.position[0])
         _put(self.body, pose)
-        moved = self.rig.poses(handle.field('servo.angle'))
-        for node, own in zip(self._pieces[1:], moved[1:], strict=True):
-            _put(node, own)
+        moved = self.rig.poses(handle.latest('servo.angle'))
+        for node, piece_pose in zip(self._pieces[1:], moved[1:], strict=True):
+            _put(node, piece_pose)
         lapse, self._time = handle.time - self._time, handle.time
         if lapse < 0:
             self.start_over()
@@ -162,31 +165,30 @@ class Picture:
             self._flown.extend([np.full(3, np.nan), pose.position])
         if not self._flown or np.linalg.norm(self._flown[-1] - pose.position) > 0.02:
             self._flown.append(pose.position)
-        if self._load:
-            load = np.array(handle.field('slung_load_position'))
-            self._load[0].position = load
-            self._load[1].points = _segments([pose.apply(self.rig.hook), load])
-            self._load[1].visible = not handle.field('slung_load_released')
+        if handle.vehicle.slung_mass:
+            self._load.position = load = np.array(handle.latest('slung_load.position'))
+            self._cable.points = _segments([pose.apply(self.rig.hook), load])
+            self._cable.visible = not handle.latest('slung_load.released')
         if is_chosen:
-            self._spins += _RAD_PER_REVOLUTION * lapse * report[REPORT_ROWS:] / 60
+            self._spins += _RAD_PER_REVOLUTION * lapse * state.rpm[0] / 60
             for node, rotor, spin in zip(self._propellers, handle.vehicle.rotors, self._spins,
                                          strict=True):
                 _put(node, turned(rotor.position, rotor.axis, rotor.spin_sign * spin))
         if is_full_frame:
             trail = _segments([*self._flown, pose.position])
             self._trail.points = trail[np.isfinite(trail).all(axis=(1, 2))]
-            for node, is_lost in zip(self._failures, has_failed(np.array(
-                    handle.field('rotor.efficiency'))).tolist(), strict=True):
-                node.visible = is_lost
+            for rim, efficiency in zip(self._failures, handle.latest('rotor.efficiency'),
+                                       strict=True):
+                rim.visible = has_failed(efficiency)
             for optic, cloud in self._clouds.items():
                 cloud.visible = is_chosen
                 if is_chosen:
                     self._draw_points(optic, cloud, pose @ moved[self.rig.piece_of(optic.link)])
 
-    def _draw_points(self, optic: Any, cloud: Any, world_from_piece: Pose) -> None:
-        ranges = self._handle.batch.imaging.cast(optic, ['depth'], self._handle.chosen)['depth'][0]
-        rows, columns = (each[::ranges.size // _MOST_POINTS + 1]
-                         for each in np.nonzero(np.isfinite(ranges)))
-        cloud.points = np.column_stack(optic.directions(rows, columns)) * ranges[rows, columns,
-                                                                                 None]
+    def _draw_points(self, optic: Optic, cloud: viser.PointCloudHandle,
+                     world_from_piece: Pose) -> None:
+        ranges = self._handle.ranges(optic.name)[0]
+        rows, columns = np.argwhere(np.isfinite(ranges))[::ranges.size // _MOST_POINTS + 1].T
+        directions = np.column_stack(optic.directions(rows, columns))
+        cloud.points = directions * ranges[rows, columns, None]
         _put(cloud, world_from_piece @ optic.body_from_sensor)

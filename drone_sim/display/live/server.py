@@ -31,7 +31,7 @@ _REFUSAL = ('The live view serves only its own page, at 127.0.0.1 or localhost. 
 _STARTING = threading.Lock()
 
 
-def _is_own(request: Request) -> bool:
+def _is_from_our_page(request: Request) -> bool:
     """Browsers always send an Origin with a WebSocket. Other programs need not."""
     hosts, origins = request.headers.get_all('Host'), request.headers.get_all('Origin')
     if len(hosts) != 1 or not _LOOPBACK.fullmatch(hosts[0]):
@@ -68,7 +68,7 @@ class _Connection(ServerConnection):
 
     async def handshake(self, process_request: Any = None, *others: Any, **named: Any) -> None:
         def answer(_: ServerConnection, request: Request) -> Response | None:
-            if not _is_own(request):
+            if not _is_from_our_page(request):
                 return self.respond(http.HTTPStatus.FORBIDDEN, _REFUSAL)
             if request.path == '/shown':  # from live.js
                 self._is_shown.set()

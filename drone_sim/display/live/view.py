@@ -7,8 +7,6 @@ import threading
 import time
 
 from drone_sim.display.live.host import MOST_VEHICLES, Host, host_of
-from drone_sim.display.live.panel import Panel
-from drone_sim.display.live.scene import Scene
 from drone_sim.errors import DivergenceError, InputError, import_extra, warn
 from drone_sim.simulation import Airspace, Simulation, inputs
 from drone_sim.simulation.pacing import Pacer
@@ -33,6 +31,8 @@ class LiveView:
         self._source, port = source, inputs.whole_number('port', port, 1, 65_535)
         self._host = host = source if isinstance(source, Host) else host_of(source)
         import_extra('viser', 'view')
+        from drone_sim.display.live.panel import Panel
+        from drone_sim.display.live.scene import Scene
         from drone_sim.display.live.server import start_server
         self._is_shown = threading.Event()
         self._server = server = start_server(port, self._is_shown)
@@ -43,7 +43,7 @@ class LiveView:
             server.gui.configure_theme(control_width='large', show_logo=False,
                                        show_share_button=False)
             server.gui.main_panel.dock_right()
-            size = max([radius_of(each.vehicle) for each in host.handles()[:1]], default=0.3)
+            size = radius_of(host.handles()[0].vehicle) if host.handles() else 0.3
             server.initial_camera.position = (-5 * size, -6 * size, 3.5 * size)
             server.initial_camera.look_at = (0, 0, 0)
             self._panel = Panel(server.gui, Scene(server.scene), host)
@@ -82,7 +82,8 @@ class LiveView:
         steps, host.may_take_over = max(round(_RUN_STEP_S / source.dt), 1), True
         with contextlib.suppress(KeyboardInterrupt):
             while flown < seconds - 1e-9:
-                time.sleep(max(pacer.delay(flown := flown + steps * source.dt), 0))
+                flown += steps * source.dt
+                time.sleep(max(pacer.delay(flown), 0))
                 try:
                     source.step(steps=steps)
                 except DivergenceError as error:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from drone_sim.control.guidance import Motion, Setpoint
 from drone_sim.kernel.lanes import Quaternion, Vector
-from drone_sim.kernel.vectors import point_position, point_velocity, up_in_body
+from drone_sim.kernel.vectors import ZERO, point_position, point_velocity, up_in_body
 from drone_sim.physics.models.control.settings import GAINS, MODE, OFF, POSITION
 from drone_sim.physics.models.control.tuning import default_gains, require_hover
 from drone_sim.physics.order import FLIGHT_CONTROL
@@ -19,6 +19,24 @@ from drone_sim.vehicle import Vehicle
 
 USUAL_PERIOD_S = 0.004
 _TUNABLE = ('gravity', 'ground.height', 'rotor.known_loss', *(gain.name for gain in GAINS))
+
+
+@dataclass(frozen=True)
+class Setpoint:
+    """A yaw of None leaves the heading where the controller has turned it to."""
+
+    mode: float
+    position: Sequence[float] = ZERO
+    yaw: float | None = None
+    velocity: Sequence[float] = ZERO
+    acceleration: Sequence[float] = ZERO
+    jerk: Sequence[float] = ZERO
+    yaw_rate: float = 0.0
+    roll: float = 0.0
+    pitch: float = 0.0
+    angular_velocity: Sequence[float] = ZERO
+    thrust: float = 0.0
+    on_ground: bool = False
 
 
 class Controller:
@@ -76,17 +94,19 @@ class Controller:
         """Drop what was learnt, as after a jump."""
         self._tiles.view('control_running')[0, 0] = 0
 
-    def command(self, motion: Motion, setpoint: Setpoint, period: float) -> Sequence[float]:
-        """Return the rpm for this state. `period` is the time since the one before."""
+    def command(self, position: Vector, orientation: Quaternion, velocity_world: Vector,
+                rate: Vector, setpoint: Setpoint, period: float) -> Sequence[float]:
+        """The rpm for this motion of the body frame's origin, `period` after the one before."""
         if setpoint.mode == OFF:
             self.forget()
             return [0.0] * len(self._vehicle.rotors)
-        orientation, rate, view = motion.orientation, motion.rate_body, self._tiles.view
-        view('position_world')[0, 0] = point_position(motion.position, orientation, self._center)
-        view('velocity_world')[0, 0] = point_velocity(motion.velocity_world, orientation, rate,
-                                                      self._center)
-        view('orientation')[0, 0], view('rate_body')[0, 0] = orientation, rate
-        view('control_period')[0, 0], view(MODE.field)[0, 0] = period, setpoint.mode
+        view, center = self._tiles.view, self._center
+        view('position_world')[0, 0] = point_position(position, orientation, center)
+        view('velocity_world')[0, 0] = point_velocity(velocity_world, orientation, rate, center)
+        view('orientation')[0, 0] = orientation
+        view('rate_body')[0, 0] = rate
+        view('control_period')[0, 0] = period
+        view(MODE.field)[0, 0] = setpoint.mode
         view('on_ground')[0, 0] = setpoint.on_ground
         for name in ('position', 'velocity', 'acceleration', 'jerk', 'yaw', 'yaw_rate', 'roll',
                      'pitch', 'angular_velocity', 'thrust'):

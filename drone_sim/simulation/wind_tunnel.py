@@ -1,0 +1,162 @@
+"""Holding vehicles in given states, to see how they would accelerate. Trim rests on this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.uncompiled import as_one_tile
+from drone_sim.physics.model import Phase
+from drone_sim.physics.model_set import models_of
+from drone_sim.physics.models.rotor.battery import BATTERY, rotor_watts, source_of
+from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
+from drone_sim.physics.models.rotor.motors import top_speed
+from drone_sim.physics.selection import models_on
+from drone_sim.quantity import Array, Mask
+from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.loading import tiles_for
+from drone_sim.vehicle import Vehicle
+
+_FAR_M = 1e6
+
+# From orientations, velocities through the air, rotor speeds and servo angles, to six numbers
+# for each case: the linear acceleration in the world's frame, and the angular one in the body's.
+Accelerations = Callable[[Array, Array, Array, Array], Array]
+
+
+def away_from_ground(vehicle: Vehicle) -> tuple[Array, float]:
+    """What to add to its position, and the height of the ground, so that the two are far apart.
+
+    A user's model, such as a tether, may depend on where the vehicle is. Then the ground moves.
+    """
+    rise = 0.0 if vehicle.models else _FAR_M
+    return np.array([0, 0, rise]), rise - _FAR_M
+
+
+def set_servos(tiles: Tiles, angles: Array) -> None:
+    """Put them there, and have them stay."""
+    if angles.size:
+        tiles.write('servo.command', angles)
+        tiles.write('servo.angle', angles)
+
+
+def _read_accelerations(tiles: Tiles) -> Array:
+    return np.hstack([tiles.read('acceleration_world'), tiles.read('angular_acceleration_body')])
+
+
+@dataclass(frozen=True, eq=False)
+class Power:
+    """What each case takes."""
+
+    watts: Array  # from the battery; or without one, at the shafts
+    amperes: Array
+    effort: Array  # the largest share of a rotor's top speed, or of the battery's most power
+
+
+class WindTunnel:
+    """A vehicle as it is described, in still and standard air, far from the ground.
+
+    numpy runs the models, so nothing is compiled. Arguments are for each case of `shape`, or for
+    all. Rotors run as fast as they are told to.
+    """
+
+    def __init__(self, vehicle: Vehicle, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._tiles = tiles = tiles_for(vehicle, int(np.prod(shape)), 0.001)
+        self._tile = as_one_tile(tiles)
+        position, ground_height = away_from_ground(vehicle)
+        tiles.write('position_world', position)
+        tiles.write('ground_height', ground_height)
+        if vehicle.wings.whole:  # The last terms are for a changing angle of attack.
+            for name in ('aerodynamics.lift', 'aerodynamics.pitch'):
+                tiles.write(name, tiles.read(name) * (np.arange(7) < 6))
+        models = models_of(vehicle)
+        self._forces = [model for model in models_on(models.forces, tiles.any, tiles.tables)
+                        if Phase.START in model.phases]
+        with np.errstate(all='ignore'):
+            for model in models.ordered:
+                if model.derive:
+                    model.derive(self._tile)
+
+    def accelerations(self, orientation: ArrayLike, velocity: ArrayLike, rpm: ArrayLike,
+                      servo_angles: ArrayLike, rate: ArrayLike = 0) -> Array:
+        self._write('orientation', orientation)
+        self._write('velocity_world', velocity)
+        self._write('rotor.rpm', rpm)
+        self._write('servo.angle', servo_angles)
+        self._write('rate_body', rate)
+        self._tiles.clear(['slung_load_is_placed'], None)
+        with np.errstate(all='ignore'):  # in lanes that hold no vehicle, and past all limits
+            for model in self._forces:
+                model.run(self._tile, Phase.START)
+        return _read_accelerations(self._tiles).reshape(*self._shape, 6)
+
+    def loads(self, airspeed_body: ArrayLike, servo_angles: ArrayLike,
+              rate: ArrayLike = 0) -> tuple[Array, Array]:
+        """The force and the torque in the body frame, with the rotors stopped."""
+        self.accelerations((0, 0, 0, 1), airspeed_body, 0, servo_angles, rate)
+        return self._read('force_body'), self._read('torque_body')
+
+    def power(self, charge: ArrayLike) -> Power:
+        """In the latest states, with this share of the battery's charge left."""
+        tile = self._tile
+        self._write('battery_initial_charge', charge)
+        with np.errstate(all='ignore'):
+            BATTERY.run(tile, Phase.START)
+            DC_MOTOR.run(tile, Phase.BEFORE)
+            watts = rotor_watts(tile, 0, False, 1.0) + tile.battery_idle_power[0]
+            supply = 1 - tile.battery_sag[0]
+            efforts = [rotor.rpm[0] / top_speed(rotor, 0, supply) for rotor in tile.rotors]
+            if self._tiles.any('battery_capacity_ah'):  # No source gives more than E²/4R.
+                efforts.append(watts * (4 * tile.battery_resistance[0] / source_of(tile, 0)[1]**2))
+        # The tile's arrays are filled up with lanes that hold no vehicle, which resize() drops.
+        efforts = [np.resize(effort, self._shape) for effort in efforts]
+        return Power(np.resize(watts, self._shape), self._read('battery_current'),
+                     np.nan_to_num(efforts).max(axis=0))
+
+    def _write(self, name: str, values: ArrayLike) -> None:
+        shape = self._tiles.shape(name)
+        if 0 not in shape:
+            by_case = np.broadcast_to(values, self._shape + shape)
+            self._tiles.write(name, by_case.reshape(-1, *shape))
+
+    def _read(self, name: str) -> Array:
+        return self._tiles.read(name).reshape(self._shape + self._tiles.shape(name))
+
+
+class BatchTunnel:
+    """The vehicles of a batch at given positions, with their properties, wind and ground.
+
+    It resets the batch again and again, and leaves it in no particular state.
+    """
+
+    def __init__(self, batch: Batch, position: Array) -> None:
+        self._batch, self._position = batch, position
+        self.wind = batch.tiles.read('wind')
+        self.max_rpm = batch.tiles.read('rotor.max_rpm')
+
+    def hold(self, orientation: Array, airspeed: Array, rpm: Array, servo_angles: Array,
+             rate: ArrayLike = (0, 0, 0)) -> Array:
+        """Put each vehicle in one state, and return its accelerations."""
+        batch = self._batch
+        batch.reset(self._position, orientation, self.wind + airspeed, rate, rpm)
+        set_servos(batch.tiles, servo_angles)
+        batch.executive.observe()
+        return _read_accelerations(batch.tiles)
+
+    def accelerations(self, *trials: Array) -> Array:
+        """As `hold`, with a first axis of trials in each argument."""
+        return np.array([self.hold(*trial) for trial in zip(*trials, strict=True)])
+
+    def can_sustain(self, orientation: Array, airspeed: Array, rpm: Array,
+                    servo_angles: Array) -> Mask:
+        """Whether the motors reach these speeds. With a KV, that depends on their load."""
+        tiles = self._batch.tiles
+        if not tiles.any('rotor.kv'):
+            return np.ones(tiles.count, bool)
+        self.hold(orientation, airspeed, rpm, servo_angles)
+        self._batch.executive.schedule([(DC_MOTOR, Phase.BEFORE)])()
+        is_reached = (rpm <= tiles.read('rotor.top_rpm')) | (tiles.read('rotor.kv') == 0)
+        return np.asarray(is_reached.all(axis=1))
