@@ -1,3 +1,3 @@
-from drone_sim.simulation.wind_tunnel import WindTunnel, set_servos
+from drone_sim.simulation.wind_tunnel import WindTunnel
 
-__all__ = ['WindTunnel', 'set_servos']
+__all__ = ['WindTunnel']

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from drone_sim.analysis.trim import trim
-from drone_sim.analysis.wind_tunnel import set_servos
 from drone_sim.errors import warn
 from drone_sim.kernel import noise
 from drone_sim.physics.models.control.settings import POSITION, mode_number
@@ -21,6 +20,7 @@ from drone_sim.simulation import Simulation
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_sensor_rates
 from drone_sim.simulation.start import level_start
+from drone_sim.simulation.wind_tunnel import set_servos
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, breaks_triangle, inertia_matrix
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
@@ -128,6 +128,6 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
                                    f'check {suspects}.')
     batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
     if scenario.is_trimmed and found.servo_angles.any():
-        set_servos(batch.tiles, found.servo_angles)
+        set_servos(batch, found.servo_angles)
         batch.settle()
     return write(late) | errors

@@ -14,7 +14,6 @@ from drone_sim.kernel.vectors import norm, rotate_back, scale, subtract, up_in_b
 from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.placement import place
 
 # The rows of `columns`, after those that are as in the report.
 DISTANCE, TOUCHES, COLUMNS = range(ANGULAR_VELOCITY.stop, ANGULAR_VELOCITY.stop + 3)
@@ -108,6 +107,6 @@ class FeatureReader:
 
 def take_state(batch: Batch, motion: Sequence[ArrayLike], rpm: ArrayLike) -> None:
     """Give a lone vehicle the position, velocity, orientation, rate and speeds of a real one."""
-    place(batch.tiles, None, *(np.array([part], float) for part in motion))
+    batch.placer.move(None, *(np.array(part, float) for part in motion))
     batch.tiles.write('rotor.rpm', rpm)
-    batch.take_up_changes()
+    batch.settle()

@@ -35,11 +35,11 @@ def away_from_ground(vehicle: Vehicle) -> tuple[Array, float]:
     return np.array([0, 0, rise]), rise - _FAR_M
 
 
-def set_servos(tiles: Tiles, angles: Array) -> None:
+def set_servos(batch: Batch, angles: Array) -> None:
     """Put them there, and have them stay."""
     if angles.size:
-        tiles.write('servo.command', angles)
-        tiles.write('servo.angle', angles)
+        batch.tiles.write('servo.command', angles)
+        batch.tiles.write('servo.angle', angles)
 
 
 def _read_accelerations(tiles: Tiles) -> Array:
@@ -88,7 +88,7 @@ class WindTunnel:
         self._write('servo.angle', servo_angles)
         self._write('rate_body', rate)
         self._tiles.clear(['slung_load_is_placed'], None)
-        with np.errstate(all='ignore'):  # in lanes that hold no vehicle, and past all limits
+        with np.errstate(all='ignore'):  # past all limits
             for model in self._forces:
                 model.run(self._tile, Phase.START)
         return _read_accelerations(self._tiles).reshape(*self._shape, 6)
@@ -111,7 +111,7 @@ class WindTunnel:
             efforts = [rotor.rpm[0] / top_speed(rotor, 0, supply) for rotor in tile.rotors]
             if self._tiles.any('battery_capacity_ah'):  # No source gives more than E²/4R.
                 efforts.append(watts * (4 * tile.battery_resistance[0] / source_of(tile, 0)[1]**2))
-        # The tile's arrays are filled up with lanes that hold no vehicle, which resize() drops.
+        # Where all the cases agree, the tile gives one number, which resize() repeats.
         efforts = [np.resize(effort, self._shape) for effort in efforts]
         return Power(np.resize(watts, self._shape), self._read('battery_current'),
                      np.nan_to_num(efforts).max(axis=0))
@@ -142,7 +142,7 @@ class BatchTunnel:
         """Put each vehicle in one state, and return its accelerations."""
         batch = self._batch
         batch.reset(self._position, orientation, self.wind + airspeed, rate, rpm)
-        set_servos(batch.tiles, servo_angles)
+        set_servos(batch, servo_angles)
         batch.executive.observe()
         return _read_accelerations(batch.tiles)
 
