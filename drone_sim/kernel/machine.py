@@ -27,7 +27,7 @@ def _target_machine() -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-        binding.get_host_cpu_name(), _FEATURES.flatten(), opt=1, reloc='pic', codemodel='small',
+        binding.get_host_cpu_name(), _FEATURES.flatten(), opt=2, reloc='pic', codemodel='small',
         jit=True)
 
 
@@ -36,7 +36,7 @@ def object_file(text: str) -> bytes:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     builder = binding.create_pass_builder(
-        machine, binding.create_pipeline_tuning_options(speed_level=1))
+        machine, binding.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)
     return machine.emit_object(module)
 

@@ -151,5 +151,6 @@ class Code:
 
     def finish(self, head: str, parameters: Sequence[Number], attributes: str = '') -> None:
         listed = ', '.join(map(self.typed, parameters))
-        self.module.define('\n'.join([f'define {head}({listed}) nounwind {attributes} {{',
-                                      *self.lines, '}']))
+        # Unless the stack is aligned, each vector that is put there lies across two cache lines.
+        opening = f'define {head}({listed}) nounwind alignstack(64) {attributes} {{'
+        self.module.define('\n'.join([opening, *self.lines, '}']))
