@@ -19,8 +19,14 @@ _WIDEST_PACK = 8
 _FEW = 32  # For up to this many vehicles, numpy gathers more quickly than it slices and copies.
 
 
-def read_out(tile: Tile, first: int, capacity: int, numbers: Array) -> None:
-    """Put in the tile's vehicles, which are those from `first` on."""
+def _capacity(count: int) -> int:
+    """Each part has room for whole packs of lanes."""
+    return count + -count % _WIDEST_PACK
+
+
+def read_out(tile: Tile, first: int, count: int, numbers: Array) -> None:
+    """Put in the tile's vehicles, which are those from `first` on in a batch of `count`."""
+    capacity = _capacity(count)
     for i in lanes(tile):
         report = tile.report[i]
         for start, stop in _REPORT_PARTS:
@@ -48,26 +54,26 @@ class Readout:
     """For a batch of this size. The numbers that it is given must never change afterwards."""
 
     def __init__(self, count: int, rotors: int) -> None:
-        self._count, self.capacity = count, count + -count % _WIDEST_PACK
-        self.size = self.capacity * (REPORT_ROWS + rotors)
+        self._count, self._capacity = count, _capacity(count)
+        self.size = self._capacity * (REPORT_ROWS + rotors)
         self._columns = list(itertools.pairwise((*PART_STARTS, REPORT_ROWS + rotors)))
-        self._keys = self._places(np.arange(count)) if count <= _FEW else None
+        self.keys = self._places(np.arange(count)) if count <= _FEW else None
         self._places_of_one = functools.cache(lambda index: self._places(np.array([index])))
         self._row_of = functools.cache(lambda index: np.hstack(self._places_of_one(index))[0])
 
-    def state(self, numbers: Array) -> State:
-        if self._keys:
-            return State(numbers, self._keys)
-        return State(_Pieces(numbers, self._count, self.capacity), self._columns)
-
-    def state_of(self, numbers: Array, chosen: Indices) -> State:
-        return State(numbers, self._places_of_one(int(chosen[0])) if len(chosen) == 1
-                     else self._places(chosen))
+    def state(self, numbers: Array, chosen: Indices | None = None) -> State:
+        if chosen is None:
+            if self.keys:
+                return State(numbers, self.keys)
+            return State(_Pieces(numbers, self._count, self._capacity), self._columns)
+        if len(chosen) == 1:
+            return State(numbers, self._places_of_one(int(chosen[0])))
+        return State(numbers, self._places(chosen))
 
     def row(self, numbers: Array, index: int) -> list[float]:
         """One vehicle's report, and then its rotors' speeds."""
         return numbers[self._row_of(index)].tolist()
 
     def _places(self, chosen: Indices) -> list[Indices]:
-        return [start * self.capacity + (stop - start) * chosen[:, None] + np.arange(stop - start)
+        return [start * self._capacity + (stop - start) * chosen[:, None] + np.arange(stop - start)
                 for start, stop in self._columns]

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy import empty
 
 from drone_sim.kernel import native
 from drone_sim.kernel.lanes import (
     WIDTH,
     Tile,
     any_lane,
-    kernel,
     lanes,
     run_program,
     where,
@@ -40,12 +40,11 @@ _WORK_PER_CALL = 500_000
 _LEAST_STEPS_PER_CALL = 100  # With fewer, a large batch would wait for memory.
 
 REFUSED = -1
-_NOTHING = np.zeros(0)
+_NO_COMMANDS, _NO_NUMBERS = np.zeros((0, 0)), np.zeros(0)
 
 _Result = TypeVar('_Result')
 
 
-@kernel
 def count_diverged(tile: Tile) -> int:
     diverged, is_any = 0, False
     for i in lanes(tile):
@@ -56,30 +55,37 @@ def count_diverged(tile: Tile) -> int:
     return diverged
 
 
-@kernel
-def _load_commands(tile: Tile, rpm: Array, first: int, stride: int) -> None:
+def _are_commands(rpm: Array, rotors: int, count: int) -> bool:
+    """Whether these are finite speeds, in one row for all the vehicles or in one for each."""
+    if rpm.shape[1] != rotors or len(rpm) not in (1, count):
+        return False
+    finite = 0
+    for speed in rpm.flat:
+        finite += abs(speed) < np.inf
+    return finite == len(rpm) * rotors
+
+
+def _load_commands(tile: Tile, rpm: Array, first: int) -> None:
+    is_for_each = len(rpm) > 1
     for index in range(tile.rotor_count):
         command = tile.rotors[index].command_rpm
         for lane in range(tile.count):
-            command[lane] = rpm[stride * (first + lane) + index]
+            command[lane] = rpm[(first + lane) * is_for_each, index]
 
 
-def _run(tiles: Sequence[Tile], rpm: Array, step: Any, steps: int, observe: Any, numbers: Array,
-         count: int) -> int:
+def _run(tiles: Sequence[Tile], has_commands: bool, rpm: Array, step: Any, steps: int,
+         observe: Any, numbers: Array, count: int) -> int:
     """Take each tile through all of this while it is in the cache, and count diverged vehicles.
 
-    `rpm` holds a command for all, or one for each, or none. The state is read into `numbers`,
-    unless that is empty.
+    The state is read into `numbers`, unless that is empty.
     """
-    diverged, finite = 0, 0
-    for index in range(len(rpm)):
-        finite += abs(rpm[index]) < np.inf
-    if finite < len(rpm):
+    diverged = 0
+    if has_commands and not _are_commands(rpm, tiles[0].rotor_count, count):
         return REFUSED
     for number in range(len(tiles)):
         tile, first = tiles[number], number * WIDTH
-        if len(rpm):
-            _load_commands(tile, rpm, first, tile.rotor_count * (len(rpm) > tile.rotor_count))
+        if has_commands:
+            _load_commands(tile, rpm, first)
         for _ in range(steps):
             run_program(tile, step)
         diverged += count_diverged(tile)
@@ -104,8 +110,8 @@ class Runner:
         self._in_kernel = native.for_kernel(tiles)
         self.specialiser = Specialiser(tiles)
         program = np.zeros((1, 2), np.int64)
-        self._run = native.entry_point(_run, self._in_kernel, _NOTHING, program, 1, program,
-                                         _NOTHING, 1)
+        self._run = native.entry_point(_run, self._in_kernel, False, _NO_COMMANDS, program, 1,
+                                       program, _NO_NUMBERS, 1)
 
     def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
         """Compile a function whose first argument is these tiles, and supply that argument."""
@@ -168,8 +174,8 @@ class Runner:
         return np.array(rows, dtype=np.int64 if self.compiled else object).reshape(-1, 2)
 
     def _run_alone(self, program: Any, steps: int = 1, in_kernel: Any = None) -> int:
-        return self._run(in_kernel or self._in_kernel, _NOTHING, program, steps, program,
-                         _NOTHING, 0)
+        return self._run(in_kernel or self._in_kernel, False, _NO_COMMANDS, program, steps,
+                         program, _NO_NUMBERS, 0)
 
     def start(self) -> None:
         """Let the models take up a reset or a changed property."""
@@ -181,41 +187,45 @@ class Runner:
         """Bring the models' outputs up to date, and return the numbers of the readout."""
         self._was_read = True
         if (numbers := self._numbers) is None:
-            numbers = self._numbers = np.empty(self.readout.size)
-            self._run(self._in_kernel, _NOTHING, self._step, 0, self._observe, numbers,
-                      self.readout.capacity)
+            numbers = self._numbers = empty(self.readout.size)
+            self._run(self._in_kernel, False, _NO_COMMANDS, self._step, 0, self._observe, numbers,
+                      self.tiles.count)
         return numbers
 
     def state(self, chosen: Chosen = None) -> State:
-        if chosen is None:
-            return self.readout.state(self.observe())
-        return self.readout.state_of(self.observe(), chosen)
+        numbers, self._was_read = self._numbers, True
+        if numbers is None or chosen is not None or not self.readout.keys:
+            return self.readout.state(self.observe(), chosen)
+        return State(numbers, self.readout.keys)  # The same, in a third of the time.
 
     def forget_state(self) -> None:
         """After the tiles were changed by other means than this class's."""
         self._numbers = None
 
     def command(self, rpm: Array) -> bool:
-        """Hold these speeds, unless one isn't finite. They are as `advance` takes them."""
-        return self._run(self._in_kernel, rpm, self._step, 0, self._step, _NOTHING, 0) != REFUSED
+        """Hold these speeds, unless `advance` would refuse them."""
+        return self._run(self._in_kernel, True, rpm, self._step, 0, self._step, _NO_NUMBERS,
+                         self.tiles.count) != REFUSED
 
-    def advance(self, steps: int, rpm: Array = _NOTHING) -> int:
+    def advance(self, steps: int, rpm: Array = _NO_COMMANDS) -> int:
         """Take the steps, and return how many vehicles have diverged.
 
-        `rpm` is a flat float64 array, of one vehicle's commands or of all. If one of them isn't
-        finite, nothing changes, and the result is REFUSED.
+        `rpm` has one row of commands, or one for each vehicle. If it has another shape, or a speed
+        that isn't finite, nothing changes, and the result is REFUSED. Compiled code raises
+        TypeError for any but a matrix of float64 in C order.
         """
-        self.specialiser.count(steps)
+        if not self.specialiser.is_specialised:
+            self.specialiser.count(steps)
         if steps <= self._steps_alone:
             # Who read the state after the last steps will do so again, and now is the cheap time.
-            numbers = np.empty(self.readout.size) if self._was_read else _NOTHING
+            numbers = empty(self.readout.size) if self._was_read else _NO_NUMBERS
             self._numbers, self._was_read = None, False
-            diverged = self._run(self._in_kernel, rpm, self._step, steps, self._observe, numbers,
-                                 self.readout.capacity)
-            if numbers is not _NOTHING and diverged != REFUSED:
+            diverged = self._run(self._in_kernel, rpm is not _NO_COMMANDS, rpm, self._step, steps,
+                                 self._observe, numbers, self.tiles.count)
+            if numbers is not _NO_NUMBERS and diverged != REFUSED:
                 self._numbers = numbers
             return diverged
-        if len(rpm) and not self.command(rpm):
+        if rpm is not _NO_COMMANDS and not self.command(rpm):
             return REFUSED
         self._numbers, diverged = None, 0
         for done in range(0, steps, self._steps_per_call):

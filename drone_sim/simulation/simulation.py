@@ -63,8 +63,6 @@ class Simulation:
             if mode := mode_number(controller):
                 self.batch.write({MODE.name: mode})
             self._engine.add(self.batch.executive, vehicle)
-            rotors = len(vehicle.rotors)
-            self._command_shapes = {(rotors,), (1, rotors), (count, rotors)}
             self.reset(seed=inputs.whole_numbers('seed', seed, count), streams=streams)
         except MemoryError:
             gigabytes = count * _LEAST_BYTES_EACH / 1e9
@@ -100,8 +98,7 @@ class Simulation:
     @property
     def state(self) -> State:
         """The motion of every vehicle, now."""
-        executive = self.batch.executive
-        return executive.readout.state(executive.observe())
+        return self.batch.executive.state()
 
     @property
     def properties(self) -> Mapping[str, Property]:
@@ -193,32 +190,31 @@ class Simulation:
         """
         if type(steps) is not int or not 0 <= steps < 2**53:
             steps = inputs.whole_number('steps', steps, 0, 2**53)
-        engine = self._engine
-        if rpm is None:
-            engine.steps += steps
-            diverged = engine.advance(steps)
-        else:
+        engine, diverged = self._engine, REFUSED
+        if rpm is not None:
             if self.batch.is_controlled:
                 raise InputError(UNDER_CONTROL)
-            # An array of the right shape is only checked by the kernel, which is much quicker.
-            if not (type(rpm) is ndarray and rpm.dtype.kind == 'f'
-                    and rpm.shape in self._command_shapes):
-                rpm = self._checked(rpm)
-            speeds = np.ascontiguousarray(rpm, float).ravel()
-            engine.steps += steps
-            if engine.lone:
-                diverged = engine.lone.advance(steps, speeds)
-            else:
-                diverged = engine.advance(steps) if self.batch.executive.command(speeds) else (
-                    REFUSED)
+            # The kernel checks an array far more quickly, and takes the step in the same call.
+            lone = engine.lone
+            if type(rpm) is ndarray and lone and lone.compiled:
+                try:
+                    diverged = lone.advance(steps, rpm[None] if rpm.ndim == 1 else rpm)
+                except TypeError:
+                    diverged = REFUSED
             if diverged == REFUSED:
-                engine.steps -= steps
-                self._checked(rpm)
+                self._command(rpm)
+        engine.steps += steps
+        if diverged == REFUSED:
+            diverged = engine.advance(steps)
         if diverged:
             raise self._divergence()
 
-    def _checked(self, rpm: ArrayLike) -> Array:
-        return inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors))
+    def _command(self, rpm: ArrayLike) -> None:
+        executive, speeds = self.batch.executive, inputs.as_array(rpm, 'biuf')
+        if speeds is None or speeds.ndim not in (1, 2) or not executive.command(
+                np.array(speeds, float, order='C', ndmin=2)):
+            executive.command(np.ascontiguousarray(
+                inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors))))
 
     def _divergence(self) -> DivergenceError:
         lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())

@@ -61,11 +61,8 @@ class Specialiser:
         self._plain_rows: dict[str, list[tuple[int, float]]] = {}  # the same, by shared field
         self._varying: set[str] = set()  # What has changed once is likely to do so again.
         self._steps, self._look_at = 0, 0.0
+        self.is_specialised = False
         tiles.on_change = self._check_facts
-
-    @property
-    def is_specialised(self) -> bool:
-        return bool(self._general)
 
     def take_programs(self, *programs: Program) -> None:
         self.start_over()
@@ -76,6 +73,7 @@ class Specialiser:
             for program, general in zip(self._programs, self._general, strict=False):
                 program.lines[...] = general
             self._general, self._facts, self._plain_rows, self._look_at = [], None, {}, 0.0
+            self.is_specialised = False
 
     def count(self, steps: int) -> None:
         """Before these steps of the batch are taken."""
@@ -98,6 +96,7 @@ class Specialiser:
             self._general, self._look_at = [each.lines.copy() for each in self._programs], math.inf
             for program, lines in zip(self._programs, changed, strict=True):
                 program.lines[...] = lines
+            self.is_specialised = True
 
     def _look(self) -> None:
         if self._facts is None:

@@ -154,8 +154,8 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
     owner = evaluate(frame, node.value)
     if isinstance(owner, Tile | Part):
         return memory.attribute(frame.code, owner, node.attr)
-    if isinstance(owner, Array) and node.attr == 'shape':
-        return owner.shape
+    if isinstance(owner, Array) and node.attr in ('shape', 'flat'):
+        return owner.shape if node.attr == 'shape' else memory.flattened(frame.code, owner)
     root = node.value
     while isinstance(root, ast.Attribute):
         root = root.value

@@ -258,6 +258,13 @@ def _within(code: Code, array: Array, index: Anything) -> Array:
     return Array(data, shape, array.dtype, array.region)
 
 
+def flattened(code: Code, array: Array) -> Array:
+    size: Number = 1
+    for length in array.shape:
+        size = binary(code, 'mul', size, length)
+    return Array(array.data, (size,), array.dtype, array.region)
+
+
 def read_array(code: Code, array: Array, index: Anything) -> Anything:
     item = _within(code, array, index)
     if item.shape:

@@ -2,8 +2,10 @@
 
 import ast
 import functools
+import inspect
 import linecache
 import os
+import sys
 from collections.abc import Iterator
 from types import CodeType
 
@@ -14,7 +16,7 @@ from drone_sim.kernel.compiler.values import Refusal
 def definition(code: CodeType, path: str, line: int) -> ast.FunctionDef:
     """Code objects are equal whatever their files, so the file and the line are arguments too."""
     linecache.checkcache(path)
-    text = ''.join(linecache.getlines(path))
+    text = ''.join(linecache.getlines(path)) or _typed_in(code)
     if code.co_name == '<lambda>' or not text:
         raise Refusal(f'The source of {code.co_name} cannot be read. Write it with def, in a file '
                       'or a notebook.')
@@ -22,6 +24,17 @@ def definition(code: CodeType, path: str, line: int) -> ast.FunctionDef:
     if line not in trees or (os.path.exists(path) and code not in codes):
         raise Refusal(f'{path} has changed since it was imported. Start the program again.')
     return trees[line]
+
+
+def _typed_in(code: CodeType) -> str:
+    """After `python -c`; or at the prompt, which only newer Pythons remember."""
+    if code.co_filename == '<string>' and '-c' in sys.orig_argv[:-1]:
+        text = sys.orig_argv[sys.orig_argv.index('-c') + 1]
+        return text if code in _parsed(text, code.co_filename)[1] else ''
+    try:
+        return ''.join(inspect.findsource(code)[0])
+    except OSError:
+        return ''
 
 
 @functools.lru_cache(256)
