@@ -20,22 +20,25 @@ _FEW = 32  # For up to this many vehicles, numpy gathers more quickly than it sl
 
 
 def _capacity(count: int) -> int:
-    """Each part has room for whole packs of lanes."""
-    return count + -count % _WIDEST_PACK
+    """Each part has room for whole packs of lanes, but for a lone vehicle."""
+    return count + -count % _WIDEST_PACK if count > 1 else 1
 
 
-def read_out(tile: Tile, first: int, count: int, numbers: Array) -> None:
+def read_out(tile: Tile, first: int, count: int, rotors: int, numbers: Array) -> None:
     """Put in the tile's vehicles, which are those from `first` on in a batch of `count`."""
     capacity = _capacity(count)
-    for i in lanes(tile):
-        report = tile.report[i]
-        for start, stop in _REPORT_PARTS:
-            put_rows(numbers, start * capacity + (stop - start) * first, i, report[start:stop])
-    rotors = tile.rotor_count
-    for index in range(rotors):
-        rpm, start = tile.rotors[index].rpm, REPORT_ROWS * capacity + rotors * first + index
-        for lane in range(tile.count):
-            numbers[start + rotors * lane] = rpm[lane]
+    if count == 1:
+        for row in range(REPORT_ROWS):
+            numbers[row] = tile.report[row, 0]
+    else:
+        for i in lanes(tile):
+            for start, stop in _REPORT_PARTS:
+                put_rows(numbers, start * capacity + (stop - start) * first, i,
+                         tile.report[i][start:stop])
+    speeds = numbers[REPORT_ROWS * capacity + rotors * first:]
+    for lane in range(tile.count):
+        for index in range(rotors):
+            speeds[rotors * lane + index] = tile.rotors[index].rpm[lane]
 
 
 class _Pieces:
@@ -57,14 +60,14 @@ class Readout:
         self._count, self._capacity = count, _capacity(count)
         self.size = self._capacity * (REPORT_ROWS + rotors)
         self._columns = list(itertools.pairwise((*PART_STARTS, REPORT_ROWS + rotors)))
-        self.keys = self._places(np.arange(count)) if count <= _FEW else None
+        self._keys = self._places(np.arange(count)) if count <= _FEW else None
         self._places_of_one = functools.cache(lambda index: self._places(np.array([index])))
         self._row_of = functools.cache(lambda index: np.hstack(self._places_of_one(index))[0])
 
     def state(self, numbers: Array, chosen: Indices | None = None) -> State:
         if chosen is None:
-            if self.keys:
-                return State(numbers, self.keys)
+            if self._keys:
+                return State(numbers, self._keys)
             return State(_Pieces(numbers, self._count, self._capacity), self._columns)
         if len(chosen) == 1:
             return State(numbers, self._places_of_one(int(chosen[0])))

@@ -65,34 +65,43 @@ def _are_commands(rpm: Array, rotors: int, count: int) -> bool:
     return finite == len(rpm) * rotors
 
 
-def _load_commands(tile: Tile, rpm: Array, first: int) -> None:
-    is_for_each = len(rpm) > 1
-    for index in range(tile.rotor_count):
-        command = tile.rotors[index].command_rpm
-        for lane in range(tile.count):
-            command[lane] = rpm[(first + lane) * is_for_each, index]
+def _load_commands(tile: Tile, rpm: Array, first: int, rotors: int) -> None:
+    if len(rpm) == 1:
+        for index in range(rotors):
+            for lane in range(tile.count):
+                tile.rotors[index].command_rpm[lane] = rpm[0, index]
+        return
+    speeds = rpm[first:].flat
+    for lane in range(tile.count):
+        for index in range(rotors):
+            tile.rotors[index].command_rpm[lane] = speeds[rotors * lane + index]
 
 
-def _run(tiles: Sequence[Tile], has_commands: bool, rpm: Array, step: Any, steps: int,
-         observe: Any, numbers: Array, count: int) -> int:
-    """Take each tile through all of this while it is in the cache, and count diverged vehicles.
+@functools.cache
+def _run_with(rotors: int) -> Callable[..., int]:
+    """With the count of rotors as a constant, LLVM moves their speeds by vector instructions."""
+    def run(tiles: Sequence[Tile], has_commands: bool, rpm: Array, step: Any, steps: int,
+            observe: Any, numbers: Array, count: int) -> int:
+        """Take each tile through all this while it is in the cache, and count diverged vehicles.
 
-    The state is read into `numbers`, unless that is empty.
-    """
-    diverged = 0
-    if has_commands and not _are_commands(rpm, tiles[0].rotor_count, count):
-        return REFUSED
-    for number in range(len(tiles)):
-        tile, first = tiles[number], number * WIDTH
-        if has_commands:
-            _load_commands(tile, rpm, first)
-        for _ in range(steps):
-            run_program(tile, step)
-        diverged += count_diverged(tile)
-        if len(numbers):
-            run_program(tile, observe)
-            read_out(tile, first, count, numbers)
-    return diverged
+        The state is read into `numbers`, unless that is empty.
+        """
+        if has_commands and not _are_commands(rpm, rotors, count):
+            return REFUSED
+        diverged = 0
+        for number in range(len(tiles)):
+            tile, first = tiles[number], number * WIDTH
+            if has_commands:
+                _load_commands(tile, rpm, first, rotors)
+            for _ in range(steps):
+                run_program(tile, step)
+            diverged += count_diverged(tile)
+            if len(numbers):
+                run_program(tile, observe)
+                read_out(tile, first, count, rotors, numbers)
+        return diverged
+
+    return run
 
 
 class Runner:
@@ -110,8 +119,8 @@ class Runner:
         self._in_kernel = native.for_kernel(tiles)
         self.specialiser = Specialiser(tiles)
         program = np.zeros((1, 2), np.int64)
-        self._run = native.entry_point(_run, self._in_kernel, False, _NO_COMMANDS, program, 1,
-                                       program, _NO_NUMBERS, 1)
+        self._run = native.entry_point(_run_with(tiles.part_counts['rotor']), self._in_kernel,
+                                       False, _NO_COMMANDS, program, 1, program, _NO_NUMBERS, 1)
 
     def bind(self, function: Callable[..., _Result], *examples: Any) -> Callable[..., _Result]:
         """Compile a function whose first argument is these tiles, and supply that argument."""
@@ -193,10 +202,7 @@ class Runner:
         return numbers
 
     def state(self, chosen: Chosen = None) -> State:
-        numbers, self._was_read = self._numbers, True
-        if numbers is None or chosen is not None or not self.readout.keys:
-            return self.readout.state(self.observe(), chosen)
-        return State(numbers, self.readout.keys)  # The same, in a third of the time.
+        return self.readout.state(self.observe(), chosen)
 
     def forget_state(self) -> None:
         """After the tiles were changed by other means than this class's."""

@@ -98,7 +98,8 @@ class Simulation:
     @property
     def state(self) -> State:
         """The motion of every vehicle, now."""
-        return self.batch.executive.state()
+        executive = self.batch.executive
+        return executive.readout.state(executive.observe())
 
     @property
     def properties(self) -> Mapping[str, Property]:

@@ -24,6 +24,7 @@ from drone_sim.kernel.tiles import Tiles
 # time. A few vehicles that are paced by the clock never do, so they are spared the pause.
 BUSY_STEPS, BUSY_WITHIN_S = 100_000, 2.0
 _LEAST_COUNT = 8  # Fewer vehicles cost as much.
+_LARGE_COUNT = 8192  # vehicles that no processor's cache holds
 _LOOKS = 10  # at the clock, on the way there
 _PLAIN_NUMBERS = frozenset({0.0, 1.0, -1.0, math.inf, -math.inf})
 
@@ -122,7 +123,8 @@ class Specialiser:
                                           if number in _PLAIN_NUMBERS]
         constants = {(name, row): number for name, rows in self._plain_rows.items()
                      for row, number in rows}
-        return Facts(tiles.dt, dict(tiles.part_counts), tuple(self._plain_rows), constants)
+        return Facts(tiles.dt, dict(tiles.part_counts), tuple(self._plain_rows), constants,
+                     outgrows_cache=tiles.count >= _LARGE_COUNT)
 
     def _numbers(self, name: str) -> list[float]:
         return self._tiles.memory(name)[..., 0].ravel().tolist()

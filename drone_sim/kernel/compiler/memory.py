@@ -5,6 +5,7 @@ from typing import NamedTuple
 from drone_sim.errors import suggest
 from drone_sim.kernel.compiler.arithmetic import as_float, binary, compare, where
 from drone_sim.kernel.compiler.code import Code
+from drone_sim.kernel.compiler.request import Facts
 from drone_sim.kernel.compiler.values import (
     FLOAT,
     FLOATS,
@@ -21,7 +22,7 @@ from drone_sim.kernel.compiler.values import (
     kind_of,
 )
 from drone_sim.kernel.lanes import WIDTH
-from drone_sim.kernel.layout import ANY_FIELD, COUNT_SLOT, DT_SLOT, Layout
+from drone_sim.kernel.layout import ANY_FIELD, COUNT_SLOT, DT_SLOT, Layout, part_of
 
 # By numpy's name: the type in memory, the kind that it is read as, and the two conversions.
 ELEMENTS = {'float64': ('double', FLOAT, '', ''), 'float32': ('float', FLOAT, 'fpext', 'fptrunc'),
@@ -164,9 +165,22 @@ def _row_address(code: Code, field: Field, row: Number) -> Value:
 
 
 def _lane_address(code: Code, field: Field, row: Number, lane: Number) -> Value:
-    if isinstance(lane, Value) and lane.kind is LANE:
-        lane = Value(INT, lane.name)
-    return offset(code, offset(code, _row_address(code, field, row), field.tile.first), lane)
+    first = offset(code, _row_address(code, field, row), field.tile.first)
+    if not isinstance(lane, Value) or lane.kind is not LANE:
+        return offset(code, first, lane)
+    if code.facts and code.facts.outgrows_cache:
+        _prefetch(code, code.facts, field, first)
+    return offset(code, first, Value(INT, lane.name))
+
+
+def _prefetch(code: Code, facts: Facts, field: Field, address: Value) -> None:
+    """The same place in the next tile. One past the end does no harm."""
+    layout = field.tile.layout
+    if field.name in layout.fields and field.name not in layout.scratch:
+        rows = layout.fields[field.name] * facts.part_counts.get(part_of(field.name), 1)
+        code.module.define('declare void @llvm.prefetch.p0(ptr, i32, i32, i32)')
+        code.emit(f'call void @llvm.prefetch.p0(ptr {offset(code, address, rows * WIDTH).name}, '
+                  'i32 0, i32 3, i32 1)')
 
 
 def _region(field: Field) -> str:

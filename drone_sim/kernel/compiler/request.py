@@ -21,6 +21,7 @@ class Facts(NamedTuple):
     part_counts: dict[str, int]
     shared: tuple[str, ...]  # fields in which the vehicles don't differ
     constants: dict[Row, float]
+    outgrows_cache: bool = False  # The next tile is then fetched while this one is worked on.
 
 
 class ArrayType(NamedTuple):
