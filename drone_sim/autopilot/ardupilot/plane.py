@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from drone_sim.analysis.flight_controls import flight_controls
+from drone_sim.analysis.newton import Trims
 from drone_sim.analysis.polar import polar_of
-from drone_sim.analysis.wind_tunnel import WindTunnel
-from drone_sim.analysis.wing_trim import TRIALS, Trims, solve_wing_trim
+from drone_sim.analysis.wing_trim import TRIALS, solve_wing_trim
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError
 from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.simulation.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rotation_from_rpy
 

@@ -1,3 +1,0 @@
-from drone_sim.simulation.wind_tunnel import WindTunnel
-
-__all__ = ['WindTunnel']
