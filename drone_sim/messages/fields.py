@@ -17,6 +17,15 @@ _ADDED_LATER = ('Range', 'variance')
 _SCALARS, _ARRAYS = (float, int, bool, str), (np.ndarray, array.array)
 
 
+def put_stamp(message: Any, nanoseconds: int) -> None:
+    """In its header; or, with none, in those of its transforms, if it has any."""
+    parts = [message] if hasattr(message, 'header') else getattr(message, 'transforms', [])
+    for part in parts:
+        if hasattr(part, 'header'):
+            stamp = part.header.stamp
+            stamp.sec, stamp.nanosec = divmod(nanoseconds, 10**9)
+
+
 def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '') -> None:
     """Each value gets its field's type, since rclpy would abort on an int for a float."""
     for name, value in fields.items():

@@ -12,23 +12,14 @@ from drone_sim.physics.models.motion.report import (
     VELOCITY,
 )
 from drone_sim.physics.sensors import messages
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import Pose
 
 WORLD_FRAME, LOAD_FRAME = messages.WORLD_FRAME, 'slung_load'
-
-
-def put_stamp(message: Any, nanoseconds: int) -> None:
-    message.sec, message.nanosec = divmod(nanoseconds, 10**9)
-
-
-def put_vector(message: Any, values: Sequence[float]) -> None:
-    message.x, message.y, message.z = values
-
-
-def put_quaternion(message: Any, values: Sequence[float]) -> None:
-    message.x, message.y, message.z, message.w = values
+IN_WORLD: Fields = {'frame_id': WORLD_FRAME}  # a header
 
 
 def odometry_numbers(report: Any) -> list[float]:
@@ -38,24 +29,32 @@ def odometry_numbers(report: Any) -> list[float]:
             *report[ANGULAR_VELOCITY]]
 
 
-def put_pose(message: Any, position: Sequence[float], orientation: Sequence[float]) -> None:
-    put_vector(message.position, position)
-    put_quaternion(message.orientation, orientation)
+def pose_numbers(pose: Pose) -> list[float]:
+    return [*pose.position.tolist(), *pose.quaternion.tolist()]
 
 
-def put_twist(message: Any, numbers: Sequence[float]) -> None:
-    put_vector(message.twist.linear, numbers[:3])
-    put_vector(message.twist.angular, numbers[3:])
+def pose_fields(numbers: Sequence[float]) -> Fields:
+    return {'position': numbers[:3], 'orientation': numbers[3:7]}
 
 
-def put_odometry(message: Any, numbers: Sequence[float]) -> None:
-    put_pose(message.pose.pose, numbers[:3], numbers[3:7])
-    put_twist(message.twist, numbers[7:])
+def twist_fields(numbers: Sequence[float]) -> Fields:
+    return {'linear': numbers[:3], 'angular': numbers[3:]}
 
 
-def put_transform(message: Any, position: Sequence[float], orientation: Sequence[float]) -> None:
-    put_vector(message.transform.translation, position)
-    put_quaternion(message.transform.rotation, orientation)
+def odometry_fields(body_frame: str, numbers: Sequence[float]) -> Fields:
+    return {'header': IN_WORLD, 'child_frame_id': body_frame,
+            'pose': {'pose': pose_fields(numbers)}, 'twist': {'twist': twist_fields(numbers[7:])}}
+
+
+def transform_fields(parent: str, child: str, numbers: Sequence[float]) -> Fields:
+    return {'header': {'frame_id': parent}, 'child_frame_id': child,
+            'transform': {'translation': numbers[:3], 'rotation': numbers[3:]}}
+
+
+def tf_fields(frames: Sequence[str], numbers: Sequence[float]) -> Fields:
+    """From the world to each frame, whose poses follow one another in `numbers`."""
+    return {'transforms': [transform_fields(WORLD_FRAME, frame, numbers[7 * n:7 * n + 7])
+                           for n, frame in enumerate(frames)]}
 
 
 def load_pose(handle: VehicleHandle) -> list[float]:
@@ -73,6 +72,11 @@ class Joints:
         self._rotors, self._locked = list(rotor_on.values()), [0.0] * len(vehicle.locked_joints)
         self.angles = self.speeds = [0.0] * len(self.names)
         self._time = time
+
+    def fields(self, numbers: Sequence[float]) -> Fields:
+        """From the angles, followed by the speeds."""
+        count = len(self.names)
+        return {'name': self.names, 'position': numbers[:count], 'velocity': numbers[count:]}
 
     def advance(self, time: float, rpm: Sequence[float], handle: VehicleHandle) -> None:
         lapse, self._time = time - self._time, time

@@ -42,12 +42,13 @@ class OpticSource:
         """Compile now, so that the first subscriber doesn't stall the flight."""
         self._handle.batch.imaging.prepare()
 
-    def sample(self, words: Collection[str]) -> dict[str, Fields]:
-        """The messages of these topics as of now, without their headers."""
+    def sample(self, words: Collection[str], frame_prefix: str = '') -> dict[str, Fields]:
+        """The messages of these topics as of now."""
         optic, handle = self.optic, self._handle
         kinds = {word if word in ENCODINGS else 'depth' for word in words if word != 'camera_info'}
         images = handle.batch.imaging.cast(optic, kinds, handle.chosen) if kinds else {}
-        return {word: self._fields(word, images) for word in words}
+        header = {'frame_id': frame_prefix + optic.frame}
+        return {word: {'header': header, **self._fields(word, images)} for word in words}
 
     def _fields(self, word: str, images: Mapping[str, NDArray[Any]]) -> Fields:
         if word == 'camera_info':

@@ -8,10 +8,10 @@ from typing import Any
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.messages.fields import NewItem, put_fields
+from drone_sim.messages.motion import pose_numbers, transform_fields
 from drone_sim.physics.sensors.messages import Fields, Message, Read
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
-from drone_sim.vehicle.pose import Pose
 
 _BATTERY_RATE_HZ = 10.0
 _POWER_SUPPLY_STATUS_DISCHARGING = 2
@@ -34,7 +34,7 @@ _BATTERY = Message('sensor_msgs/BatteryState', _battery, _battery_constants)
 
 @dataclass(frozen=True)
 class SensorSource:
-    """What fills the messages of one topic."""
+    """What fills the messages of one topic. `read` is as of the vehicle's latest report."""
 
     name: str  # of the topic
     sensor: Sensor
@@ -42,12 +42,12 @@ class SensorSource:
     read: Read
     declared: Message
 
-    def constants(self) -> Fields:
-        return self.declared.constants(self.read)
-
-    def sample(self) -> Fields | None:
-        """As of the vehicle's latest report."""
-        return self.declared.sample(self.read)
+    def constants(self, message: object, frame_prefix: str = '') -> Fields:
+        """With the sensor's frame, if this message has a header and no other frame is declared."""
+        fields = dict(self.declared.constants(self.read))
+        if hasattr(message, 'header'):
+            fields.setdefault('header', {'frame_id': frame_prefix + self.sensor.frame})
+        return fields
 
     def put(self, message: Any, fields: Fields, new_item: NewItem) -> None:
         try:
@@ -92,12 +92,15 @@ def _reader(handle: VehicleHandle, sensor: Sensor, index: int) -> Read:
     return read
 
 
-def static_frames(handle: VehicleHandle) -> dict[str, tuple[str, Pose]]:
-    """The parent and the pose of each frame that a sensor has besides its link's, by its name."""
-    vehicle = handle.vehicle
+def static_transforms(handle: VehicleHandle, frame_prefix: str = '') -> list[Fields]:
+    """To each frame that a sensor has besides its link's."""
+    vehicle, transforms = handle.vehicle, []
     sensors = [source.sensor for source in sensors_that_are_on(handle)]
     mounts = {sensor.frame: (sensor.link, sensor.body_from_sensor)
               for sensor in sensors if not sensor.is_link_frame}
     mounts |= {optic.frame: (optic.link, optic.body_from_frame) for optic in vehicle.optics}
-    return {frame: vehicle.linkage.mount(link, vehicle.body_frame, pose)
-            for frame, (link, pose) in mounts.items()}
+    for frame, (link, body_from_frame) in mounts.items():
+        parent, pose = vehicle.linkage.mount(link, vehicle.body_frame, body_from_frame)
+        transforms.append(transform_fields(frame_prefix + parent, frame_prefix + frame,
+                                           pose_numbers(pose)))
+    return transforms

@@ -1,27 +1,17 @@
 """One vehicle's flight as a rosbag2 in MCAP, with the simulator node's topics. It needs no ROS."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from drone_sim.errors import warn
 from drone_sim.logs.bag.folder import BagFolder
 from drone_sim.logs.bag.types import MessageTypes
+from drone_sim.messages import motion
 from drone_sim.messages.due import SensorSchedule
-from drone_sim.messages.fields import put_fields
-from drone_sim.messages.motion import (
-    LOAD_FRAME,
-    WORLD_FRAME,
-    Joints,
-    load_pose,
-    odometry_numbers,
-    put_odometry,
-    put_stamp,
-    put_transform,
-)
+from drone_sim.messages.fields import put_fields, put_stamp
 from drone_sim.messages.optics import OpticSource
-from drone_sim.messages.sensors import SensorSource, declared_messages, static_frames
+from drone_sim.messages.sensors import SensorSource, declared_messages, static_transforms
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.simulation import VehicleHandle
 
@@ -37,7 +27,7 @@ class BagWriter:
         self._states_per_step = state_rate / physics_rate
         for message in declared_messages(handle):
             types.declare(message)
-        self._joints, self._sensors = Joints(handle.vehicle), SensorSchedule(handle)
+        self._joints, self._sensors = motion.Joints(handle.vehicle), SensorSchedule(handle)
         self._optics_seen: set[str] = set()
         self.next_step = self._next_state = self._stamp_ns = 0
         self._folder = BagFolder(path, types.store)
@@ -46,12 +36,10 @@ class BagWriter:
         self._folder.close()
 
     def write_latched(self) -> None:
-        description = self._new('std_msgs/String', data=self._handle.vehicle.urdf)
-        self._write('robot_description', description, is_latched=True)
-        static = [self._transform(parent, frame, pose.position.tolist(), pose.quaternion.tolist())
-                  for frame, (parent, pose) in static_frames(self._handle).items()]
-        if static:
-            self._write_transforms('tf_static', static, is_latched=True)
+        description = {'data': self._handle.vehicle.urdf}
+        self._write('robot_description', 'std_msgs/String', description, is_latched=True)
+        if static := static_transforms(self._handle):
+            self._write('tf_static', 'tf2_msgs/TFMessage', {'transforms': static}, is_latched=True)
 
     def write_due(self, step: int, is_last: bool) -> None:
         self._stamp_ns = round(step * 1e9 / self._rate)
@@ -69,18 +57,17 @@ class BagWriter:
         self._folder.flush_if_due()
 
     def _write_sensor(self, source: SensorSource) -> None:
-        sample = source.sample()
+        sample = source.declared.sample(source.read)
         if sample is not None:
-            message = self._new(source.declared.type_name, source.sensor.frame)
-            source.put(message, source.constants(), self._types.new_item)
+            message = self._types.new(source.declared.type_name)
+            source.put(message, source.constants(message), self._types.new_item)
             source.put(message, sample, self._types.new_item)
-            self._write(source.name, message)
+            self._add(source.name, message)
 
     def _write_optic(self, source: OpticSource) -> None:
         size = 0
         for word, fields in source.sample(source.types).items():
-            message = self._new(source.types[word], source.optic.frame, **fields)
-            self._write(source.topic(word), message)
+            self._write(source.topic(word), source.types[word], fields)
             size += len(fields.get('data', ()))
         megabytes = size * source.samples_per_step * self._rate / 1e6
         if megabytes > _LARGE_MB_PER_S and source.name not in self._optics_seen:
@@ -90,39 +77,23 @@ class BagWriter:
 
     def _write_state(self, report: list[float], time: float) -> None:
         vehicle, joints, rpm = self._handle.vehicle, self._joints, report[REPORT_ROWS:]
-        odometry = self._new('nav_msgs/Odometry', WORLD_FRAME, child_frame_id=vehicle.body_frame)
-        put_odometry(odometry, odometry_numbers(report))
-        self._write('odom', odometry)
-        transforms = [self._transform(WORLD_FRAME, vehicle.body_frame, report[POSITION],
-                                      report[ORIENTATION])]
+        self._write('odom', 'nav_msgs/Odometry',
+                    motion.odometry_fields(vehicle.body_frame, motion.odometry_numbers(report)))
+        frames, poses = [vehicle.body_frame], report[POSITION] + report[ORIENTATION]
         if vehicle.slung_mass:
-            pose = load_pose(self._handle)
-            transforms.append(self._transform(WORLD_FRAME, LOAD_FRAME, pose[:3], pose[3:]))
-        self._write_transforms('tf', transforms)
+            frames.append(motion.LOAD_FRAME)
+            poses += motion.load_pose(self._handle)
+        self._write('tf', 'tf2_msgs/TFMessage', motion.tf_fields(frames, poses))
         joints.advance(time, rpm, self._handle)
-        self._write('joint_states', self._new('sensor_msgs/JointState', name=joints.names,
-                                              position=joints.angles, velocity=joints.speeds))
-        self._write('rpm', self._new('std_msgs/Float64MultiArray', data=rpm))
+        self._write('joint_states', 'sensor_msgs/JointState',
+                    joints.fields(joints.angles + joints.speeds))
+        self._write('rpm', 'std_msgs/Float64MultiArray', {'data': rpm})
 
-    def _transform(self, parent: str, child: str, position: Sequence[float],
-                   orientation: Sequence[float]) -> Any:
-        message = self._new('geometry_msgs/TransformStamped', parent, child_frame_id=child)
-        put_transform(message, position, orientation)
-        return message
-
-    def _write_transforms(self, topic: str, transforms: list[Any],
-                          is_latched: bool = False) -> None:
-        message = self._new('tf2_msgs/TFMessage')
-        message.transforms = transforms
-        self._write(topic, message, is_latched)
-
-    def _new(self, type_name: str, frame: str = '', /, **fields: object) -> Any:
+    def _write(self, topic: str, type_name: str, fields: Fields, is_latched: bool = False) -> None:
         message = self._types.new(type_name)
-        if hasattr(message, 'header'):
-            message.header.frame_id = frame
-            put_stamp(message.header.stamp, self._stamp_ns)
         put_fields(message, fields, self._types.new_item)
-        return message
+        self._add(topic, message, is_latched)
 
-    def _write(self, topic: str, message: Any, is_latched: bool = False) -> None:
+    def _add(self, topic: str, message: object, is_latched: bool = False) -> None:
+        put_stamp(message, self._stamp_ns)
         self._folder.add(f'/{topic}', self._stamp_ns, message, is_latched)

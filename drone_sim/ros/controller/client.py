@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import rclpy
-from geometry_msgs.msg import Transform, Twist
+from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from rclpy.duration import Duration
 from rclpy.node import Node
 from std_msgs.msg import Header
 from std_srvs.srv import Trigger
-from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
+from trajectory_msgs.msg import MultiDOFJointTrajectory
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
-from drone_sim.messages.motion import put_vector
 from drone_sim.quantity import Array
-from drone_sim.ros.transport.conversion import get_vector, to_nanoseconds, to_stamp
+from drone_sim.ros.transport.conversion import get_vector, to_message, to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
 
 
@@ -52,20 +50,17 @@ class Client:
         return answer.message if answer else f'{name} got no answer; is controller_node running?'
 
     def fly_at(self, velocity: Sequence[float], yaw_rate: float) -> None:
-        message = Twist()
-        put_vector(message.linear, velocity)
-        message.angular.z = yaw_rate
-        self._velocity_topic.publish(message)
+        fields = {'linear': velocity, 'angular': {'z': yaw_rate}}
+        self._velocity_topic.publish(to_message(Twist, fields))
 
     def follow(self, start: float, offsets: Array, positions: Array) -> None:
-        message = MultiDOFJointTrajectory()
-        message.header.stamp = to_stamp(round(start * 1e9))
+        points = []
         for offset, position in zip(offsets.tolist(), positions.tolist(), strict=True):
-            point = MultiDOFJointTrajectoryPoint(
-                transforms=[Transform()], time_from_start=Duration(seconds=offset).to_msg())
-            put_vector(point.transforms[0].translation, position)
-            message.points.append(point)
-        self._trajectory_topic.publish(message)
+            sec, nanosec = divmod(int(offset * 1e9), 10**9)
+            points.append({'transforms': [{'translation': position}],
+                           'time_from_start': {'sec': sec, 'nanosec': nanosec}})
+        self._trajectory_topic.publish(
+            to_message(MultiDOFJointTrajectory, {'points': points}, round(start * 1e9)))
 
     def _note_jump(self, message: Header) -> None:
         self.jumped_at = to_nanoseconds(message.stamp) / 1e9

@@ -9,9 +9,9 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import WORLD_FRAME, put_pose
+from drone_sim.messages.motion import IN_WORLD
 from drone_sim.quantity import Array
-from drone_sim.ros.transport.conversion import to_stamp
+from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.scenario import Result, Scenario
 from drone_sim.scenario.staging import director_of, set_up
@@ -60,9 +60,9 @@ class LiveScenario:
         (x, y, z), yaw = map(self._handle.latest, ('setpoint.position', 'setpoint.yaw'))
         now = (x, y, z, yaw, stamp_ns // 10**8)
         if now != self._sent:
-            self._sent, goal = now, PoseStamped()
-            goal.header.stamp, goal.header.frame_id = to_stamp(stamp_ns), WORLD_FRAME
+            self._sent = now
             # To controller_node, exactly zero would mean "keep the height".
-            put_pose(goal.pose, (x, y, z or 1e-9),
-                     (0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)))
-            self._goal_topic.publish(goal)
+            pose = {'position': (x, y, z or 1e-9),
+                    'orientation': (0, 0, math.sin(yaw / 2), math.cos(yaw / 2))}
+            self._goal_topic.publish(
+                to_message(PoseStamped, {'header': IN_WORLD, 'pose': pose}, stamp_ns))

@@ -9,10 +9,11 @@ from rclpy.publisher import Publisher
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.view import LiveView
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import WORLD_FRAME, put_pose
+from drone_sim.messages.motion import IN_WORLD
 from drone_sim.physics.models.motion.report import ORIENTATION
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.run_control import RunControl
+from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.engine import Engine
@@ -49,14 +50,13 @@ class _NodeHost(Host):
         self._control.entities.update_surroundings(values)
 
     def send_goal(self, handle: VehicleHandle, position: Sequence[float]) -> None:
-        topic, goal = self._goal_topics[handle.name], PoseStamped()
+        topic = self._goal_topics[handle.name]
         if handle.is_controlled:
             super().send_goal(handle, position)
         elif not topic.get_subscription_count():
             raise InputError('Nothing listens on goal_pose; start controller_node.')
-        goal.header.frame_id = WORLD_FRAME
-        put_pose(goal.pose, position, handle.report()[ORIENTATION])
-        topic.publish(goal)
+        pose = {'position': position, 'orientation': handle.report()[ORIENTATION]}
+        topic.publish(to_message(PoseStamped, {'header': IN_WORLD, 'pose': pose}))
 
     def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:
         if entity := self._control.entities.get(handle.name):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from std_srvs.srv import SetBool, Trigger
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, import_extra
 from drone_sim.ros.configuration.fleet_file import FleetEntry, origin_of, read_fleet
 from drone_sim.ros.configuration.parameters import Parameters, create_node
 from drone_sim.ros.configuration.settings import (
@@ -43,6 +43,8 @@ class SimulatorNode:
         self._parameters = parameters = Parameters(node)
         scenario = _add_settings(parameters)
         check_rates(parameters)
+        if parameters['view']:
+            import_extra('viser', 'view')  # before anything is compiled
         listed = _listed_vehicles(parameters, scenario)
         world = scenario.world if scenario else parameters['world'] or None
         airspace = Airspace(1 / parameters['physics_rate'], parameters['seed'],

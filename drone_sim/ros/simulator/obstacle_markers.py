@@ -1,20 +1,23 @@
 """The node's obstacles: markers for rviz, and a TF frame for each one that moves."""
 
 import collections
+import functools
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from geometry_msgs.msg import Point, TransformStamped
+from geometry_msgs.msg import Point
 from rclpy.node import Node
+from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from drone_sim.display.meshes import meshes_of
-from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
+from drone_sim.messages.motion import WORLD_FRAME, pose_fields, pose_numbers, tf_fields
 from drone_sim.ros.simulator.recorder import Recorder
-from drone_sim.ros.transport.conversion import to_transform
+from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED
+from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation.engine import Engine
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose
@@ -26,18 +29,16 @@ _MOST_HEIGHTS_SHOWN = 65  # along each side
 _MOST_TRIANGLES_SHOWN = 2 * (_MOST_HEIGHTS_SHOWN - 1)**2
 
 
-def _marker(shape: Shape, frame: str, **fields: object) -> Marker:
+def _marker(shape: Shape, frame: str, name: str, number: int) -> Marker:
+    fields = {'header': {'frame_id': frame}, 'frame_locked': frame != WORLD_FRAME, 'ns': name,
+              'id': number, 'pose': pose_fields(pose_numbers(shape.pose)),
+              'color': dict(zip('rgba', shape.color, strict=True))}
     # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
     if shape.kind in _TYPES and not shape.mesh.lower().endswith(('.glb', '.gltf')):
-        marker = Marker(type=_TYPES[shape.kind], mesh_resource=shape.mesh, **fields)
-        put_vector(marker.scale, [*map(float, shape.size)])
-    else:
-        marker = Marker(type=Marker.TRIANGLE_LIST, **fields)
-        put_vector(marker.scale, (1.0,) * 3)
-        marker.points = [Point(x=x, y=y, z=z) for x, y, z in _corners(shape)]
-    marker.header.frame_id, marker.frame_locked = frame, frame != WORLD_FRAME
-    put_pose(marker.pose, shape.pose.position.tolist(), shape.pose.quaternion.tolist())
-    marker.color.r, marker.color.g, marker.color.b, marker.color.a = shape.color
+        fields |= {'type': _TYPES[shape.kind], 'mesh_resource': shape.mesh, 'scale': shape.size}
+        return to_message(Marker, fields)
+    marker = to_message(Marker, fields | {'type': Marker.TRIANGLE_LIST, 'scale': (1, 1, 1)})
+    marker.points = [Point(x=x, y=y, z=z) for x, y, z in _corners(shape)]
     return marker
 
 
@@ -88,9 +89,12 @@ class Obstacles:
             if with_deleted:
                 self._at_start = self._engine.surroundings
 
-    def transforms(self, stamp_ns: int) -> list[TransformStamped]:
-        return [to_transform(WORLD_FRAME, frame, obstacle.pose_at(self.time), stamp_ns)
-                for obstacle, frame in self.frames.items()]
+    def transforms(self, stamp_ns: int) -> bytes:
+        """Of those that move, as a serialized TFMessage."""
+        numbers = []
+        for obstacle in self.frames:
+            numbers += pose_numbers(obstacle.pose_at(self.time))
+        return self._transforms.pack(pack_stamp(stamp_ns), numbers)
 
     def _publish(self) -> None:
         """It is latched, and clears what was shown before."""
@@ -105,6 +109,8 @@ class Obstacles:
                     frame += f'/{uses[frame]}'
                 self.frames[obstacle] = frame
                 shapes = tuple(shape.moved(obstacle.pose.inverse) for shape in shapes)
-            markers += [_marker(shape, frame, ns=obstacle.name, id=number)
+            markers += [_marker(shape, frame, obstacle.name, number)
                         for number, shape in enumerate(shapes, len(markers))]
         self._topic.publish(MarkerArray(markers=markers))
+        frames = list(self.frames.values())
+        self._transforms = Packed(TFMessage, functools.partial(tf_fields, frames), 7 * len(frames))

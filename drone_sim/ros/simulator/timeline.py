@@ -1,20 +1,22 @@
 """Stepping the vehicles to the next thing that is due, and publishing it."""
 
+import functools
 import math
 
-from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import LOAD_FRAME, WORLD_FRAME, load_pose, put_stamp, put_transform
+from drone_sim.messages.motion import LOAD_FRAME, load_pose, tf_fields
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.vehicle.entity import Entity
+from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import Airspace
@@ -33,15 +35,7 @@ def _packed_transforms(entities: list[Entity]) -> Packed:
     """The bodies' frames, and then those of their slung loads."""
     frames = [entity.entry.body_frame for entity in entities]
     frames += [entity.entry.frame_prefix + LOAD_FRAME for entity in entities if entity.has_load]
-
-    def put(message: TFMessage, numbers: list[float]) -> None:
-        for first, frame in zip(range(0, len(numbers), 7), frames, strict=True):
-            transform = TransformStamped(child_frame_id=frame)
-            transform.header.frame_id = WORLD_FRAME
-            put_transform(transform, numbers[first:first + 3], numbers[first + 3:first + 7])
-            message.transforms.append(transform)
-
-    return Packed(TFMessage(), put, 7 * len(frames))
+    return Packed(TFMessage, functools.partial(tf_fields, frames), 7 * len(frames))
 
 
 class Timeline:
@@ -62,7 +56,7 @@ class Timeline:
         tap = entities.recorder.tap
         self._tf_topic = tap(node.create_publisher(TFMessage, '/tf', RELIABLE))
         self._static_topic = tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
-        self._clock, self._static = Clock(), TFMessage()
+        self._clock, self._static = Clock(), list[Fields]()
         self._tf: Packed | None = None
         self._next_tf = self._steps_ahead = 0
 
@@ -127,9 +121,9 @@ class Timeline:
         self._find_next_tick()
         static = [transform for entity in self._entities
                   for transform in entity.sensors.static_transforms]
-        if static != self._static.transforms:
-            self._static.transforms = static
-            self._static_topic.publish(self._static)
+        if static != self._static:
+            self._static = static
+            self._static_topic.publish(to_message(TFMessage, {'transforms': static}))
 
     def tick(self, steps_left: float = math.inf, most_steps: float = math.inf) -> int:
         """Return the steps taken. After the last of `steps_left`, a state goes out in any case."""
@@ -152,9 +146,8 @@ class Timeline:
 
     def repeat_state(self, with_sensors: bool) -> None:
         """With the sensors goes the clock, for a stack that is driven by either."""
-        if with_sensors and self._clock_topic:
-            put_stamp(self._clock.clock, self.schedule.state_stamp_ns)
-            self._clock_topic.publish(self._clock)
+        if with_sensors:
+            self._publish_clock(self.schedule.state_stamp_ns)
         for entity in self._entities:
             if with_sensors:
                 entity.sensors.repeat()
@@ -176,9 +169,8 @@ class Timeline:
         is_state = self.schedule.take_state(in_any_case=is_state)
         due = [entity for entity in self._entities
                if is_state or step >= entity.sensors.schedule.next_step]
-        if (due or is_state) and self._clock_topic and self._clock_topic.get_subscription_count():
-            put_stamp(self._clock.clock, stamp_ns)
-            self._clock_topic.publish(self._clock)
+        if due or is_state:
+            self._publish_clock(stamp_ns)
         reports = [entity.handle.report() for entity in due]
         for entity in due:
             entity.sensors.publish(step, stamp_ns, everything=jumped)
@@ -189,11 +181,16 @@ class Timeline:
                 self._publish_transforms(due, reports, self._tf)
                 obstacles = self._entities.obstacles
                 if obstacles.frames:
-                    self._tf_topic.publish(TFMessage(transforms=obstacles.transforms(stamp_ns)))
+                    self._tf_topic.publish(obstacles.transforms(stamp_ns))
             if self.scenario:
                 self.scenario.publish_goal(stamp_ns)
             self._publish_states(due, reports, jumped)
         self._find_next_tick()
+
+    def _publish_clock(self, stamp_ns: int) -> None:
+        if self._clock_topic and self._clock_topic.get_subscription_count():
+            self._clock.clock.sec, self._clock.clock.nanosec = divmod(stamp_ns, 10**9)
+            self._clock_topic.publish(self._clock)
 
     def _publish_transforms(
         self, due: list[Entity], reports: list[list[float]], packed: Packed,

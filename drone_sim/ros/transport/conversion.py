@@ -8,15 +8,15 @@ from collections.abc import Callable
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Quaternion, Vector
-from drone_sim.messages.motion import WORLD_FRAME, put_transform
+from drone_sim.messages.fields import put_fields, put_stamp
+from drone_sim.messages.motion import WORLD_FRAME
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.quantity import MODERATE
 from drone_sim.ros.configuration.settings import WORLD_FRAMES
-from drone_sim.vehicle.pose import Pose
 
 _WARNING_PERIOD_S = 5.0
 
@@ -37,10 +37,10 @@ def new_item(message: Any, field: str) -> Any:
     return message_class(found[0])() if found else None
 
 
-def to_transform(parent: str, child: str, pose: Pose, stamp_ns: int = 0) -> TransformStamped:
-    message = TransformStamped(child_frame_id=child)
-    message.header.frame_id, message.header.stamp = parent, to_stamp(stamp_ns)
-    put_transform(message, pose.position.tolist(), pose.quaternion.tolist())
+def to_message(kind: Any, fields: Fields, stamp_ns: int = 0) -> Any:
+    message = kind()
+    put_fields(message, fields, new_item)
+    put_stamp(message, stamp_ns)
     return message
 
 

@@ -3,14 +3,15 @@
 import re
 import struct
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from builtin_interfaces.msg import Time
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray
 
+from drone_sim.physics.sensors.messages import Fields
+from drone_sim.ros.transport.conversion import to_message
+
 _STAMP = struct.Struct('=iI')
-_MARK = Time(sec=0x5EEDC0DE, nanosec=0x2BADF00D)
+_MARK_NS = 0x5EEDC0DE * 10**9 + 0x2BADF00D
 
 
 def pack_stamp(nanoseconds: int) -> bytes:
@@ -18,20 +19,16 @@ def pack_stamp(nanoseconds: int) -> bytes:
 
 
 class Packed:
-    """`put(message, numbers)` copies `count` numbers into the message, each to one float64.
+    """`fields_of(numbers)` gives a message's fields, with each of `count` numbers in one float64.
 
     It runs once, on marks that are then found in what ROS serializes, as the stamps are.
     """
 
-    def __init__(self, message: Any, put: Callable[[Any, Any], None], count: int) -> None:
+    def __init__(self, kind: type, fields_of: Callable[[list[float]], Fields], count: int) -> None:
         marks = [1.234567890123e200 * (1 + number / 4099) for number in range(count)]
-        put(message, marks)
-        for part in getattr(message, 'transforms', [message]):
-            if hasattr(part, 'header'):
-                part.header.stamp = _MARK
-        self._bytes = bytearray(serialize_message(message))
-        self._stamps = [found.start() for found in re.finditer(
-            re.escape(_STAMP.pack(_MARK.sec, _MARK.nanosec)), self._bytes)]
+        self._bytes = bytearray(serialize_message(to_message(kind, fields_of(marks), _MARK_NS)))
+        stamp_mark = re.escape(pack_stamp(_MARK_NS))
+        self._stamps = [found.start() for found in re.finditer(stamp_mark, self._bytes)]
         offsets = [self._bytes.index(struct.pack('=d', mark)) for mark in marks]
         # Numbers that lie one after the other are written in one go.
         starts = [n for n in range(count) if not n or offsets[n] != offsets[n - 1] + 8]

@@ -4,7 +4,7 @@ from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray, MultiArrayDimension
 
-from drone_sim.messages.motion import put_odometry
+from drone_sim.messages.motion import odometry_fields
 from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.packing import NumbersReader, Packed, pack_stamp
 
@@ -14,9 +14,13 @@ NUMBER = st.floats(allow_nan=False, allow_infinity=False)
 @given(st.text('ab/_', max_size=9), st.integers(0, 2**60), st.lists(NUMBER, min_size=13,
                                                                    max_size=13))
 def test_a_packed_message_is_the_one_that_was_meant(frame, nanoseconds, numbers):
-    packed = Packed(Odometry(child_frame_id=frame), put_odometry, 13)
-    put_odometry(meant := Odometry(child_frame_id=frame), numbers)
-    meant.header.stamp = to_stamp(nanoseconds)
+    packed = Packed(Odometry, lambda marks: odometry_fields(frame, marks), 13)
+    meant = Odometry(child_frame_id=frame)
+    meant.header.stamp, meant.header.frame_id = to_stamp(nanoseconds), 'odom'
+    pose, twist, left = meant.pose.pose, meant.twist.twist, iter(numbers)
+    for part in (pose.position, pose.orientation, twist.linear, twist.angular):
+        for component in part.get_fields_and_field_types():
+            setattr(part, component, next(left))
     assert deserialize_message(packed.pack(pack_stamp(nanoseconds), numbers), Odometry) == meant
 
 

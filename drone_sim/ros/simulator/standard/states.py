@@ -9,14 +9,14 @@ from simulation_interfaces.msg import EntityState, Result
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.vectors import rotate
-from drone_sim.messages.motion import WORLD_FRAME, put_pose, put_vector
+from drone_sim.messages.motion import IN_WORLD
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.standard.filters import matching
 from drone_sim.ros.simulator.standard.poses import Placement, placement_of, present_placement
 from drone_sim.ros.simulator.standard.results import RefusedError, serve
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.ros.transport.conversion import get_vector, to_stamp
+from drone_sim.ros.transport.conversion import get_vector, to_message
 from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle
@@ -65,20 +65,16 @@ class StateServices:
             self._state_of(self._entities.get(name) or obstacles[name]) for name in names]}
 
     def _state_of(self, entity: Entity | Obstacle) -> EntityState:
-        state = EntityState()
-        state.header.frame_id = WORLD_FRAME
-        state.header.stamp = to_stamp(self._control.timeline.schedule.stamp_ns)
+        now = present_placement(self._entities, entity)
+        rate_world = rotate(now.orientation, now.rate_body)
+        fields = {'header': IN_WORLD, 'twist': {'linear': now.velocity, 'angular': rate_world},
+                  'pose': {'position': now.position, 'orientation': now.orientation}}
         if not isinstance(entity, Obstacle):
             if entity.handle.has_diverged:
                 raise RefusedError(Result.RESULT_INCORRECT_STATE, self._control.halted_by)
             linear, angular = entity.handle.accelerations_world()
-            put_vector(state.acceleration.linear, linear)
-            put_vector(state.acceleration.angular, angular)
-        now = present_placement(self._entities, entity)
-        put_pose(state.pose, now.position, now.orientation)
-        put_vector(state.twist.linear, now.velocity)
-        put_vector(state.twist.angular, rotate(now.orientation, now.rate_body))
-        return state
+            fields['acceleration'] = {'linear': linear, 'angular': angular}
+        return to_message(EntityState, fields, self._control.timeline.schedule.stamp_ns)
 
     def _set_state(self, request: srv.SetEntityState.Request) -> None:
         entity = find(self._entities, request.entity)

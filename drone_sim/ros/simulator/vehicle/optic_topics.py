@@ -4,17 +4,16 @@ from typing import Any
 
 from rclpy.qos import QoSProfile
 
-from drone_sim.messages.fields import put_fields
 from drone_sim.messages.optics import OpticSource
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
-from drone_sim.ros.transport.conversion import message_class, new_item, to_stamp
+from drone_sim.ros.transport.conversion import message_class, to_message
 
 _LARGE = QoSProfile(depth=5)
 
 
 class OpticTopics:
     def __init__(self, endpoints: Endpoints, source: OpticSource) -> None:
-        self._source, self._frame = source, endpoints.entry.frame_prefix + source.optic.frame
+        self._source, self._frame_prefix = source, endpoints.entry.frame_prefix
         self._classes = {word: message_class(name) for word, name in source.types.items()}
         self._publishers = {word: endpoints.publisher(kind, source.topic(word), _LARGE)
                             for word, kind in self._classes.items()}
@@ -33,10 +32,8 @@ class OpticTopics:
                   if publisher.get_subscription_count()]
         missing = [word for word in wanted if word not in self._messages]
         if missing and now_ns == self._stamp_ns:
-            for word, fields in self._source.sample(missing).items():
-                message = self._messages[word] = self._classes[word]()
-                message.header.stamp, message.header.frame_id = to_stamp(now_ns), self._frame
-                put_fields(message, fields, new_item)
+            for word, fields in self._source.sample(missing, self._frame_prefix).items():
+                self._messages[word] = to_message(self._classes[word], fields, now_ns)
         for word in wanted:
             if word in self._messages:
                 self._publishers[word].publish(self._messages[word])

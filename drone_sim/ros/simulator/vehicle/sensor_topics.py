@@ -1,14 +1,12 @@
 """One vehicle's sensors, cameras, lidars and battery, each on its topics at its own rate."""
 
-from geometry_msgs.msg import TransformStamped
-
 from drone_sim.messages.due import SensorSchedule
-from drone_sim.messages.motion import put_stamp
-from drone_sim.messages.sensors import SensorSource, declared_messages, static_frames
+from drone_sim.messages.fields import put_stamp
+from drone_sim.messages.sensors import SensorSource, declared_messages, static_transforms
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.simulator.vehicle.optic_topics import OpticTopics
-from drone_sim.ros.transport.conversion import message_class, new_item, to_transform
+from drone_sim.ros.transport.conversion import message_class, new_item
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
 
@@ -16,19 +14,16 @@ from drone_sim.simulation import VehicleHandle
 class _SensorTopic:
     def __init__(self, endpoints: Endpoints, source: SensorSource) -> None:
         self._class = message_class(source.declared.type_name)
-        self._frame = endpoints.entry.frame_prefix + source.sensor.frame
+        self._frame_prefix = endpoints.entry.frame_prefix
         self._publisher = endpoints.publisher(self._class, source.name)
         self._stamp_ns: int | None = None  # of its latest sample
         self.configure(source)
         # A mistake in a sensor's declaration shows now, and not once someone subscribes.
-        source.put(self._class(), source.sample() or {}, new_item)
+        source.put(self._class(), source.declared.sample(source.read) or {}, new_item)
 
     def configure(self, source: SensorSource) -> None:
         self._source, self._message = source, self._class()
-        self._has_header = hasattr(self._message, 'header')
-        if self._has_header:
-            self._message.header.frame_id = self._frame
-        source.put(self._message, source.constants(), new_item)
+        source.put(self._message, source.constants(self._message, self._frame_prefix), new_item)
 
     def publish(self, stamp_ns: int) -> None:
         self._stamp_ns = stamp_ns
@@ -36,13 +31,12 @@ class _SensorTopic:
 
     def repeat(self, _: int) -> None:
         if self._stamp_ns is not None and self._publisher.get_subscription_count():
-            fields = self._source.sample()
+            fields = self._source.declared.sample(self._source.read)
             if fields is not None:
                 self._send(fields, self._stamp_ns)
 
     def _send(self, fields: Fields, stamp_ns: int) -> None:
-        if self._has_header:
-            put_stamp(self._message.header.stamp, stamp_ns)
+        put_stamp(self._message, stamp_ns)
         self._source.put(self._message, fields, new_item)
         self._publisher.publish(self._message)
 
@@ -51,13 +45,11 @@ class _ImuTopic(_SensorTopic):
     """Packing only pays at an IMU's rates."""
 
     def configure(self, source: SensorSource) -> None:
-        super().configure(source)
-
-        def put(message: object, numbers: list[float]) -> None:
-            source.put(message, {'orientation': numbers[:4], 'angular_velocity': numbers[4:7],
-                                 'linear_acceleration': numbers[7:]}, new_item)
-
-        self._packed = Packed(self._message, put, 10)
+        self._source = source
+        constants = source.constants(self._class, self._frame_prefix)
+        self._packed = Packed(self._class, lambda numbers: {
+            **constants, 'orientation': numbers[:4], 'angular_velocity': numbers[4:7],
+            'linear_acceleration': numbers[7:]}, 10)
 
     def _send(self, fields: Fields, stamp_ns: int) -> None:
         numbers = (fields['orientation'] + fields['angular_velocity']
@@ -68,6 +60,7 @@ class _ImuTopic(_SensorTopic):
 class SensorTopics:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._endpoints, self._handle = endpoints, handle
+        self._frame_prefix = endpoints.entry.frame_prefix
         for message in declared_messages(handle):  # now, since a sensor may come on in flight
             message_class(message.type_name)
             endpoints.recorder.declare(message)
@@ -77,7 +70,7 @@ class SensorTopics:
             source.name: OpticTopics(endpoints, source) for source in self.schedule.optics}
         self._stamp_ns = 0  # of the latest call of `publish`
         # The frames of sensors that are offset from their links.
-        self.static_transforms: list[TransformStamped] = []
+        self.static_transforms: list[Fields] = []
 
     def configure(self, step: int) -> None:
         """Take up the sensors' properties, at this step since the reset."""
@@ -86,9 +79,7 @@ class SensorTopics:
         for source in self.schedule.sources:
             if isinstance(source, SensorSource):
                 self._configure_sensor(source)
-        prefix = self._endpoints.entry.frame_prefix
-        self.static_transforms = [to_transform(prefix + parent, prefix + frame, pose)
-                                  for frame, (parent, pose) in static_frames(self._handle).items()]
+        self.static_transforms = static_transforms(self._handle, self._frame_prefix)
 
     def publish(self, step: int, stamp_ns: int, everything: bool) -> None:
         """Publish the samples of this step, or else the latest of every sensor."""

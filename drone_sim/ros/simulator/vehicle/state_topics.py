@@ -2,6 +2,7 @@
 
 import collections
 import math
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped, TwistStamped
@@ -10,14 +11,9 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header, String
 
 from drone_sim.kernel.vectors import rotate
-from drone_sim.messages.motion import (
-    WORLD_FRAME,
-    Joints,
-    odometry_numbers,
-    put_odometry,
-    put_pose,
-    put_twist,
-)
+from drone_sim.messages import motion
+from drone_sim.messages.fields import put_fields, put_stamp
+from drone_sim.messages.motion import IN_WORLD, WORLD_FRAME, Joints, odometry_numbers
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
@@ -25,8 +21,9 @@ from drone_sim.physics.models.motion.report import (
     REPORT_ROWS,
     VELOCITY,
 )
+from drone_sim.physics.sensors.messages import Fields
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
-from drone_sim.ros.transport.conversion import to_stamp
+from drone_sim.ros.transport.conversion import new_item, to_stamp
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
@@ -34,12 +31,8 @@ from drone_sim.simulation import VehicleHandle
 _PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
 
 
-def _put_joints(message: JointState, numbers: list[float]) -> None:
-    message.position, message.velocity = numbers[:len(message.name)], numbers[len(message.name):]
-
-
-def _put_data(message: Float64MultiArray, numbers: list[float]) -> None:
-    message.data = numbers
+def _world_twist(numbers: list[float]) -> Fields:
+    return {'header': IN_WORLD, 'twist': motion.twist_fields(numbers)}
 
 
 class StateTopics:
@@ -58,12 +51,11 @@ class StateTopics:
         self._path: collections.deque[PoseStamped] = collections.deque(maxlen=_PATH_POINTS)
         self._path_shown: object = None
         self.forget(0.0)
-        in_world, names = Header(frame_id=WORLD_FRAME), self._joint_motion.names
-        self._odometry = Packed(
-            Odometry(header=in_world, child_frame_id=endpoints.entry.body_frame), put_odometry, 13)
-        self._twist = Packed(TwistStamped(header=in_world), put_twist, 6)
-        self._joints = Packed(JointState(name=names), _put_joints, 2 * len(names))
-        self._rpm = Packed(Float64MultiArray(), _put_data, len(self._vehicle.rotors))
+        joints, body_frame = self._joint_motion, endpoints.entry.body_frame
+        self._odometry = Packed(Odometry, partial(motion.odometry_fields, body_frame), 13)
+        self._twist = Packed(TwistStamped, _world_twist, 6)
+        self._joints = Packed(JointState, joints.fields, 2 * len(joints.names))
+        self._rpm = Packed(Float64MultiArray, lambda rpm: {'data': rpm}, len(self._vehicle.rotors))
         self._stamp_ns, self._latest_odometry = 0, b''
 
     def forget(self, time: float) -> None:
@@ -119,6 +111,7 @@ class StateTopics:
         if math.dist(position, self._mark) > _PATH_SPACING_M:
             self._marked_at, self._mark = time, position
             point = self._path.popleft() if len(self._path) == _PATH_POINTS else PoseStamped()
-            point.header.stamp, point.header.frame_id = to_stamp(self._stamp_ns), WORLD_FRAME
-            put_pose(point.pose, position, orientation)
+            pose = {'position': position, 'orientation': orientation}
+            put_fields(point, {'header': IN_WORLD, 'pose': pose}, new_item)
+            put_stamp(point, self._stamp_ns)
             self._path.append(point)
