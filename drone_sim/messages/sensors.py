@@ -1,5 +1,6 @@
 """The topics of a vehicle's sensors, as their models declare them, and of its battery."""
 
+import functools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,11 +83,12 @@ def sensors_that_are_on(handle: VehicleHandle) -> Iterator[SensorSource]:
 
 
 def _reader(handle: VehicleHandle, sensor: Sensor, index: int) -> Read:
-    body_from_sensor = sensor.body_from_sensor.quaternion.tolist()
+    # It is slow to work out, and few sensors need it.
+    body_from_sensor = functools.cache(lambda: sensor.body_from_sensor.quaternion.tolist())
 
     def read(word: str) -> Any:
         if word == 'orientation':
-            return list(quaternion_product(handle.latest('orientation'), body_from_sensor))
+            return list(quaternion_product(handle.latest('orientation'), body_from_sensor()))
         return handle.latest(f'{sensor.kind}.{word}')[index]
 
     return read

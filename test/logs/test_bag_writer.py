@@ -1,4 +1,4 @@
-"""Added sensors in a scenario's bag, as an independent reader finds them."""
+"""Sensors in a scenario's bag, as an independent reader finds them."""
 
 import math
 
@@ -41,6 +41,14 @@ def test_an_added_sensor_has_its_topic_and_its_frame_until_it_fails(tmp_path, ex
     assert [message.range for message in ranges] == pytest.approx([5, 4.98, 4.96, 4.94])
     (mount,) = topics['/tf_static'][0].transforms
     assert (mount.child_frame_id, mount.transform.translation.z) == (ranges[0].header.frame_id, 1)
+
+
+def test_an_event_switches_a_camera_off_and_a_barometer_on(tmp_path):
+    topics = bag_of(tmp_path, '<camera link="body" rate="100" width="4" height="3" '
+                              'horizontal_fov="1" max_range="9"/>',
+                    'events: [{when: time >= 0.025, set: {camera.rate: 0, barometer.rate: 25}}]')
+    assert [[message.header.stamp.nanosec / 1e6 for message in topics[topic]]
+            for topic in ('/camera/camera_info', '/barometer')] == [[0, 10, 20], [30, 40, 80]]
 
 
 def test_a_type_that_ros_lacks_is_written_from_its_definition(tmp_path, compass):

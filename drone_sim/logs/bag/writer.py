@@ -29,6 +29,7 @@ class BagWriter:
             types.declare(message)
         self._joints, self._sensors = motion.Joints(handle.vehicle), SensorSchedule(handle)
         self._optics_seen: set[str] = set()
+        self._revision: object = None
         self.next_step = self._next_state = self._stamp_ns = 0
         self._folder = BagFolder(path, types.store)
 
@@ -47,7 +48,9 @@ class BagWriter:
         if step >= self._next_state or is_last:
             self._next_state = next_sample_step(step, self._states_per_step)
             self._write_state(report, step / self._rate)
-        self._sensors.take_up_properties(step)  # which an event may have written
+        if self._revision is not self._handle.batch.revision:
+            self._revision = self._handle.batch.revision
+            self._sensors.take_up_properties(step)
         for source in self._sensors.take_due(step):
             if isinstance(source, OpticSource):
                 self._write_optic(source)
