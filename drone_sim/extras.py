@@ -20,7 +20,7 @@ _MAVLINK = 'pymavlink>=2.4.47'
 _TRIMESH = ['trimesh>=4.6', 'trimesh<5; python_version < "3.11"']
 _MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'shapely>=2.1', *_TRIMESH]
 _PLOT = ['matplotlib>=3.5']
-_RL = ['gymnasium>=1.1', 'pillow']
+_RL = ['gymnasium>=1.1']
 
 EXTRAS = {
     'autopilot': [_MAVLINK, 'pygeomag>=1.1'],
