@@ -49,6 +49,6 @@ def _bare_inertia(values: Values) -> Array:
 
 def _is_positive(matrices: Array) -> Mask:
     """About every axis. Minors are far quicker than eigenvalues."""
-    entries = inertia_entries(matrices).T
+    entries = tuple(inertia_entries(matrices).T)
     minors, determinant = adjugate(entries)
     return np.asarray((entries[0] > 0) & (minors[2] > 0) & (determinant > 0))

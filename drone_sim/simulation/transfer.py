@@ -71,10 +71,13 @@ class ActionWriter:
     """Writes each column of an action to a property. `ends` has the values for -1, 0 and 1."""
 
     def __init__(self, batch: Batch, properties: Sequence[str], ends: Array) -> None:
-        locations = [batch.catalogue[name] for name in properties]
-        batch.tiles.separate(location.quantity.field for location in locations)
-        self._places = np.array([batch.tiles.place(location.quantity.field, *location.index[1:])
-                                 for location in locations])
+        places = []
+        for name in properties:
+            location = batch.catalogue[name]
+            index = [number for number in location.index if isinstance(number, int)]
+            batch.tiles.separate([location.quantity.field])
+            places.append(batch.tiles.place(location.quantity.field, *index))
+        self._places = np.array(places)
         self._ends = np.ascontiguousarray(ends)
         self._command = batch.executive.bind(_command, self._places, self._ends, self._ends)
 

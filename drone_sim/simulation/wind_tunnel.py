@@ -1,5 +1,6 @@
 """Holding vehicles in given states, to see how they would accelerate. Trim rests on this."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
-from drone_sim.physics.model import Phase
+from drone_sim.physics.model import SUMS, Model, Phase
 from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.rotor.battery import BATTERY, rotor_watts, source_of
 from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
@@ -17,6 +18,7 @@ from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.loading import tiles_for
+from drone_sim.simulation.runner import Runner
 from drone_sim.vehicle import Vehicle
 
 _FAR_M = 1e6
@@ -58,8 +60,8 @@ class Power:
 class WindTunnel:
     """A vehicle as it is described, in still and standard air, far from the ground.
 
-    numpy runs the models, so nothing is compiled. Arguments are for each case of `shape`, or for
-    all. Rotors run as fast as they are told to.
+    numpy runs the standard models, so nothing is compiled for them. Arguments are for each case
+    of `shape`, or for all. Rotors run as fast as they are told to.
     """
 
     def __init__(self, vehicle: Vehicle, shape: tuple[int, ...]) -> None:
@@ -73,12 +75,21 @@ class WindTunnel:
             for name in ('aerodynamics.lift', 'aerodynamics.pitch'):
                 tiles.write(name, tiles.read(name) * (np.arange(7) < 6))
         models = models_of(vehicle)
-        self._forces = [model for model in models_on(models.forces, tiles.any, tiles.tables)
-                        if Phase.START in model.phases]
         with np.errstate(all='ignore'):
             for model in models.ordered:
                 if model.derive:
                     model.derive(self._tile)
+        on = models_on(models.forces, tiles.any, tiles.tables)
+        self._forces = [self._bound(model) for model in on if Phase.START in model.phases]
+
+    def _bound(self, model: Model) -> Callable[[], object]:
+        if not model.is_added:
+            return functools.partial(model.run, self._tile, Phase.START)
+        # A user's model may do what numpy cannot, such as calling `math`.
+        self._tiles.separate(SUMS)
+        runner = Runner(self._tiles, 1, [model])
+        runner.switch_on([model])
+        return runner.schedule([(model, Phase.START)])
 
     def accelerations(self, orientation: ArrayLike, velocity: ArrayLike, rpm: ArrayLike,
                       servo_angles: ArrayLike, rate: ArrayLike = 0) -> Array:
@@ -89,8 +100,8 @@ class WindTunnel:
         self._write('rate_body', rate)
         self._tiles.clear(['slung_load_is_placed'], None)
         with np.errstate(all='ignore'):  # past all limits
-            for model in self._forces:
-                model.run(self._tile, Phase.START)
+            for apply_force in self._forces:
+                apply_force()
         return _read_accelerations(self._tiles).reshape(*self._shape, 6)
 
     def loads(self, airspeed_body: ArrayLike, servo_angles: ArrayLike,

@@ -128,7 +128,7 @@ def gates(
 GENERATORS: dict[str, Callable[..., World]] = {'forest': forest, 'rooms': rooms, 'gates': gates}
 
 
-def _random(seed: int) -> np.random.Generator:
+def _random(seed: int) -> 'np.random.Generator':
     return np.random.default_rng(int(_number('seed', seed, Range(0, 2**53, whole=True))))
 
 
@@ -156,7 +156,7 @@ def _box(size: tuple[float, ...], center: Sequence[float], color: tuple[float, .
     return Shape('box', size, Pose(_UPRIGHT, np.array(center, float)), color)
 
 
-def _world(source: str, parts: list[tuple[str, tuple[Shape, ...], Pose]]) -> World:
+def _world(source: str, parts: Sequence[tuple[str, tuple[Shape, ...], Pose]]) -> World:
     return World(source, tuple(Obstacle(name, shapes, shapes, pose, label=label)
                              for label, (name, shapes, pose) in
                                enumerate(parts, FIRST_LABEL)))

@@ -7,7 +7,9 @@ import pytest
 
 from drone_sim import InputError, find_trim, linearize
 from drone_sim.analysis.performance import performance
-from support import HOVER, G, quad
+from drone_sim.extend import FORCES, ZERO, Model, apply_wrench, lanes
+from drone_sim.physics.model_set import with_models
+from support import HOVER, KF, G, quad
 
 pytestmark = pytest.mark.usefixtures('example_package')
 
@@ -36,6 +38,17 @@ def test_the_linear_model_has_the_spring_and_the_pendulum_of_a_tether():
     model = linearize(tethered(), position=(0, 0, 2.5))
     assert model.state[:3] == pytest.approx([0, 0, 2.5])
     assert model.a[3:6, :3] == pytest.approx(np.diag([-5 / 2.5, -5 / 2.5, -10]), abs=1e-6)
+
+
+def climbing_drag(tile, phase):
+    for i in lanes(tile):
+        apply_wrench(tile, i, (0.0, 0.0, -math.sqrt(1.0 + tile.velocity_world[i][2]**2)), ZERO)
+
+
+def test_a_model_that_numpy_cannot_run_limits_the_climb():
+    found = performance(with_models(quad(), [Model(climbing_drag, FORCES)]))
+    spare = 4 * KF * 8000**2 - G
+    assert found.climb_rate == pytest.approx(math.sqrt(spare**2 - 1), rel=1e-3)
 
 
 def test_the_power_to_hover_at_the_origin_covers_the_pull_there():

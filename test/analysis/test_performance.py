@@ -47,9 +47,9 @@ def test_the_racer_flies_as_its_figures_say():
     attitude, rpm, _, is_steady, _ = vars(trim(sim.batch, position, 0 * position,
                                                velocity)).values()
     assert [*is_steady] == [True, False]
-    sim.update({'mass': 1e9, 'gravity': 0, **{f'inertia.{each}': 1e9
-                                               for each in ('xx', 'yy', 'zz')}})
-    sim.reset(position, [(0, np.sin(each / 2), 0, np.cos(each / 2)) for each in attitude[:, 1]],
+    sim.update({'mass': 1e9, 'gravity': 0, **{f'inertia.{entry}': 1e9
+                                               for entry in ('xx', 'yy', 'zz')}})
+    sim.reset(position, [(0, np.sin(pitch / 2), 0, np.cos(pitch / 2)) for pitch in attitude[:, 1]],
               velocity, rpm=rpm)
     sim.step(steps=500)
     assert [*(sim.state.rpm > rpm - 1).all(axis=1)] == [True, False]

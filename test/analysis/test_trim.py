@@ -64,7 +64,7 @@ def test_at_the_neutral_point_it_loses_its_stiffness_in_pitch():
     x, y, z = AEROPLANE.center_of_mass
     moved = changed(AEROPLANE, '</robot>', f'<drone_sim><mass_properties center_of_mass="'
                     f'{x - behind} {y} {z}"/></drone_sim></robot>')
-    stiff, neutral = (linearize(each, 10.2).a[10, 7] for each in (AEROPLANE, moved))
+    stiff, neutral = (linearize(vehicle, 10.2).a[10, 7] for vehicle in (AEROPLANE, moved))
     assert stiff < 0 and abs(neutral) < 0.05 * abs(stiff)
 
 
@@ -93,7 +93,7 @@ expect:
 
 def test_info_speaks_of_wings_and_not_of_hovering():
     text = drone_sim('info', 'aeroplane', '--linearize', '--airspeed', 15).stdout
-    assert all(each in text for each in ('stall speed    7.22 m/s', 'glide ratio', 'static margin',
+    assert all(part in text for part in ('stall speed    7.22 m/s', 'glide ratio', 'static margin',
                                          '2 elevator, 3 rudder', 'At a velocity of 15 0 0'))
     assert 'hover' not in text and 'warning' not in text
     figures = json.loads(drone_sim('info', 'quadplane', '--json').stdout)

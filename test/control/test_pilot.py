@@ -30,7 +30,7 @@ class Flight:
             state, noise = self._states[0], self._random.normal(0, self._noise, (4, 3))
             turn = Rotation.from_quat(state.orientation[0]) * Rotation.from_rotvec(noise[1] / 4)
             self.time += 1 / RATE
-            rpm = self.pilot.command(self.time, *(tuple(each.tolist()) for each in (
+            rpm = self.pilot.command(self.time, *(tuple(part.tolist()) for part in (
                 state.position[0] + self.error + noise[0], turn.as_quat(),
                 state.velocity[0] + 2 * noise[2], state.angular_velocity[0] + noise[3])))
             self.sim.step(rpm, 1000 // RATE)

@@ -23,6 +23,7 @@ from drone_sim.ros.sandbox import running
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.world import load_world, make_world
 from support import need
+from support.example_package import TETHERED_QUAD
 from support.live import (
     browser_of,
     change,
@@ -221,6 +222,19 @@ def test_a_crash_is_a_hard_hit_or_lying_upside_down(f450, start, crashed_at, fra
     assert detector.crashed_at == pytest.approx(crashed_at, abs=0.05 + frame_steps * sim.dt)
 
 
+def test_an_added_model_acts_and_is_plotted_and_starts_over_with_a_reset(example_package):
+    sim = Simulation(load_vehicle(TETHERED_QUAD), controller='position')
+    sim.update({'tether.stiffness': 10, 'tether.slip': 0.1})
+    sim.reset((0, 0, 2.5), rpm=sim.vehicle.hover_rpm)
+    with page_of(sim) as page:
+        page.set('Add a plot', 'tether.slipped')
+        page.fly(sim, 0.2)
+        chart, slipped = page.plots['tether.slipped']._chart.content, sim['tether.slipped'][0]
+        assert slipped > 0.05 and 'tether.slipped, m' in chart and f'{slipped:g} at 0.2 s' in chart
+        page.set('Time', 'Reset')
+        assert sim['tether.slipped'] == 0
+
+
 def test_each_of_three_steps_that_come_together_is_taken():
     host = host_of(hovering())
     host.pause(True)
@@ -279,7 +293,7 @@ def waiting_run(folder):
 def test_a_run_waits_for_the_picture_and_keeps_its_verdict_after_ctrl_c(tmp_path):
     with waiting_run(tmp_path) as (process, url), browser_of(url) as browser:
         time.sleep(1)
-        assert not any((tmp_path / 'out').iterdir())
+        assert [path.name for path in (tmp_path / 'out').iterdir()] == ['.in-use']
         urllib.request.urlopen(f'{url}/shown').close()
         assert any('Close the page' in line for line in process.stdout)
         assert any('FAILED: 1 of 1' in str(message) for message in messages_to(browser))

@@ -40,7 +40,7 @@ def test_a_flights_report_zooms_hides_lines_and_shares_its_time(tmp_path):
             return area['x'] + area['width'] * time / 5, area['y'] + area['height'] / 2
 
         page.mouse.move(*at(3))
-        until(page, f"{REPLAY}.data.some(each => each.text?.[0] === 'rotor 0 failed')")
+        until(page, f"{REPLAY}.data.some(trace => trace.text?.[0] === 'rotor 0 failed')")
         assert float(page.text_content('output')[:-2]) == pytest.approx(3, abs=0.03)
         assert page.locator('.cursor').last.bounding_box()['x'] == pytest.approx(at(3)[0], abs=3)
         assert 'position.z : ' in page.locator('figure .hoverlayer').first.text_content()
@@ -49,7 +49,7 @@ def test_a_flights_report_zooms_hides_lines_and_shares_its_time(tmp_path):
         page.mouse.down()
         page.mouse.move(*at(2.4), steps=2)
         page.mouse.up()
-        until(page, f"{PLOT}.layout.annotations.map(each => each.text).join() === '1,2'")
+        until(page, f"{PLOT}.layout.annotations.map(note => note.text).join() === '1,2'")
         spans = 'Array.from(document.querySelectorAll("figure .js-plotly-plot"), ' \
                 'plot => plot.layout.xaxis.range)'
         assert np.allclose(page.evaluate(spans), [1.9, 2.4], atol=0.03)
@@ -104,7 +104,7 @@ expect:
 - eventually: velocity.z < -5 or on_ground
 - at_end: not velocity.z > 0
 - at_end: not on_ground""")))
-    assert [each.margin for each in result.checks[:-1]] == pytest.approx(
+    assert [check.margin for check in result.checks[:-1]] == pytest.approx(
         [10 - G / 2, 1 - G / 2, 10 - G / 8, G - 5, G]) and result.checks[-1].margin is None
 
 
@@ -168,7 +168,7 @@ def test_a_scenarios_log_opens_as_a_report_whatever_it_lacks(tmp_path):
     run_scenario(load_scenario('gust', {'duration': 1}), tmp_path)
     assert 'It has no attitude.yaw, which' in report('flight.csv').stderr
     data, last = data_of(tmp_path / 'flight.html'), read_csv(tmp_path / 'flight.csv')[-1]
-    assert {each['name']: each['values'][-1] for plot in data['plots'] for each in plot['series']
+    assert {line['name']: line['values'][-1] for plot in data['plots'] for line in plot['series']
             } == pytest.approx({name: float(last[name]) for name in last if name != 'time'})
     assert data['replay']['poses'][-1][0][2] == pytest.approx(float(last['position.z']), abs=1e-5)
 

@@ -52,8 +52,8 @@ def test_the_batch_equals_gymnasiums_own_vector_of_single_ones(mode, action, dur
             assert np.array_equal(info['_final_obs'], mask)
             assert np.array_equal(info['final_obs'][mask], list(their_info['final_obs'][mask]))
         if mode == 'Disabled' and mask.any():
-            assert np.array_equal(*(each.reset(options={'reset_mask': mask})[0]
-                                    for each in (ours, theirs)))
+            assert np.array_equal(*(envs.reset(options={'reset_mask': mask})[0]
+                                    for envs in (ours, theirs)))
     assert ends.min() >= 3
 
 
@@ -171,13 +171,13 @@ def test_draws_have_their_distributions():
     ([[0, 0, 0, 0], [0, 0, np.nan, 0]], r'holds nan at \[1, 2\]')])
 def test_a_bad_action_changes_nothing(bad, message):
     envs, untouched = (rl.DroneVectorEnv(2, duration=0.01) for _ in range(2))
-    for each in (envs, untouched):
-        each.reset(seed=0)
-        each.step(np.ones((2, 4)))
+    for batch in (envs, untouched):
+        batch.reset(seed=0)
+        batch.step(np.ones((2, 4)))
     with pytest.raises(InputError, match=message):
         envs.step(bad)
-    assert all(map(np.array_equal, *(each.step(np.ones((2, 4)))[:4]
-                                     for each in (envs, untouched))))
+    assert all(map(np.array_equal, *(batch.step(np.ones((2, 4)))[:4]
+                                     for batch in (envs, untouched))))
 
 
 @pytest.mark.filterwarnings('error')

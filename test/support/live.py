@@ -41,8 +41,8 @@ def update_until(view, condition):
 
 
 def controls_of(view):
-    return {each.label: uuid
-            for uuid, each in [*view._server.gui._gui_input_handle_from_uuid.items()]}
+    return {control.label: uuid
+            for uuid, control in [*view._server.gui._gui_input_handle_from_uuid.items()]}
 
 
 @contextlib.contextmanager

@@ -117,7 +117,7 @@ def test_crashes_gain_no_energy_pass_through_nothing_and_repeat(seed):
     assert_array_equal(whole_state(copy), end)
     alone = Simulation(sim.vehicle, world=sim.world)
     alone['contact.friction'] = sim['contact.friction'][5]
-    alone.reset(*(each[5] for each in start))
+    alone.reset(*(part[5] for part in start))
     alone.step(steps=1200)
     assert_array_equal(whole_state(alone)[0], end[5])
 
@@ -254,7 +254,7 @@ print(*sim.state.velocity.flat, *sim['collision.count'], np.minimum(sim.ranges()
     monkeypatch.setenv('DRONE_SIM_UNCOMPILED', '1')
     plain = run_python('-W', 'error::RuntimeWarning', '-c', code)
     assert plain.returncode == 0, plain.stderr
-    numbers = [[*map(float, each.stdout.split())] for each in (compiled, plain)]
+    numbers = [[*map(float, result.stdout.split())] for result in (compiled, plain)]
     assert numbers[0] == pytest.approx(numbers[1], abs=1e-4) and all(numbers[0][6:8])
 
 

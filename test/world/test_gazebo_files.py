@@ -26,8 +26,8 @@ def mesh(uri):
 
 
 def places(world):
-    return {each.name: [shape.pose.position.tolist() for shape in each.collisions]
-            for each in world.obstacles}
+    return {obstacle.name: [shape.pose.position.tolist() for shape in obstacle.collisions]
+            for obstacle in world.obstacles}
 
 
 @pytest.mark.parametrize(('uri', 'folder'), [

@@ -136,8 +136,8 @@ def test_a_drawn_plane_is_a_patch_with_its_colour_and_label(tmp_path):
 def test_the_grounds_own_visual_is_no_obstacle(tmp_path):
     ground = model('ground', '<plane/>').replace(
         '</link>', '<visual name="v"><geometry><plane/></geometry></visual></link>')
-    assert [each.name for each in gazebo_world(tmp_path, ground, model('a', box())).obstacles] == [
-        'a']
+    world = gazebo_world(tmp_path, ground, model('a', box()))
+    assert [obstacle.name for obstacle in world.obstacles] == ['a']
 
 
 def test_a_collision_mesh_without_the_extra_is_refused_with_its_command(tmp_path, monkeypatch):

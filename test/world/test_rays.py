@@ -199,7 +199,7 @@ def test_px4s_vehicles_see_px4s_walls(name, sensor, shape, ahead, monkeypatch, c
     monkeypatch.setenv('GZ_SIM_RESOURCE_PATH', f'{folder}:{folder.parent / "px4_x500"}')
     vehicle = load_vehicle(folder / name)
     again = vehicle_from_text(vehicle.urdf, 'robot_description')
-    assert [each.frame for each in again.optics] == [each.frame for each in vehicle.optics]
+    assert [optic.frame for optic in again.optics] == [optic.frame for optic in vehicle.optics]
     sim = Simulation(vehicle, world=folder / 'worlds' / 'walls.sdf')
     seen = sim.image(sensor) if 'depth' in name else sim.ranges(sensor)
     assert seen.shape == shape and caplog.text == ''

@@ -98,7 +98,7 @@ def test_a_gazebo_world_gives_its_ground_and_its_saved_poses_and_names_all_else(
         model('crate', box, '<pose>9 9 9 0 0 0</pose>'),
         model('drone', box, '<plugin filename="gz-sim-multicopter-motor-model-system" name="m"/>'),
         '<state><model name="crate"><pose>3 0 0.5 0 0 0</pose></model></state>']))
-    assert [each.name for each in loaded.obstacles] == ['wall', 'high', 'crate']
+    assert [obstacle.name for obstacle in loaded.obstacles] == ['wall', 'high', 'crate']
     assert loaded.ground_height == -2 and tops(loaded)[1:] == [(1, 0, 5.5), (3, 0, 1)]
     assert loaded.collisions[0].pose.position == pytest.approx([0.5, 0, 0])
     assert loaded.properties == {'gravity': 1.6}
@@ -117,7 +117,7 @@ def test_a_height_map_has_north_at_the_top_as_in_gazebo(tmp_path):
                             'position: [0, 0, -3]}')):
         (shape,) = loaded.collisions
         corners = {*map(tuple, shape.pose.apply(shape.triangles().reshape(-1, 3)).tolist())}
-        assert {each for each in corners if each[2] > -3} == {(10, 5, 5), (-10, -5, -1)}
+        assert {corner for corner in corners if corner[2] > -3} == {(10, 5, 5), (-10, -5, -1)}
         assert loaded.ground_height == -3
 
 
@@ -154,8 +154,8 @@ def test_a_generator_follows_its_seed_and_is_shipped_by_name(generate):
 @given(st.integers(0, 2**32), st.integers(1, 300), st.floats(0, 1.2))
 def test_trees_keep_their_gap_and_the_clearing(seed, count, gap):
     trees = forest(seed, count, gap=gap).collisions
-    centers, radii = (np.array([each.pose.position[:2] for each in trees]),
-                      np.array([each.size[0] / 2 for each in trees]))
+    centers, radii = (np.array([tree.pose.position[:2] for tree in trees]),
+                      np.array([tree.size[0] / 2 for tree in trees]))
     gaps = np.linalg.norm(centers - centers[:, None], axis=2) - radii - radii[:, None]
     assert len(trees) == count and (gaps + 99 * np.eye(count)).min() >= gap - 1e-9
     assert (np.hypot(*centers.T) - radii).min() >= 2 and abs(centers).max() < 20
@@ -163,8 +163,8 @@ def test_trees_keep_their_gap_and_the_clearing(seed, count, gap):
 
 @given(st.integers(0, 2**32), st.integers(1, 5), st.integers(1, 5))
 def test_doors_lead_to_every_room(seed, columns, rows):
-    doors = {tuple((each.pose.position[:2] / 2.5).round()) for each in
-             rooms(seed, (columns, rows)).obstacles if len(each.collisions) == 3}
+    doors = {tuple((wall.pose.position[:2] / 2.5).round()) for wall in
+             rooms(seed, (columns, rows)).obstacles if len(wall.collisions) == 3}
     reached = [(0, 0)]
     for x, y in reached:
         reached += [room for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -205,6 +205,6 @@ def test_a_gazebo_model_keeps_its_pose_and_the_stock_ground_is_where_it_is_put(t
 
 
 def test_names_are_made_to_differ(tmp_path):
-    assert [each.name for each in world(tmp_path, *['{name: a, box: [1, 1, 1]}'] * 2,
-                                        *['{gates: {count: 1}}'] * 2).obstacles] == [
+    assert [obstacle.name for obstacle in world(tmp_path, *['{name: a, box: [1, 1, 1]}'] * 2,
+                                                *['{gates: {count: 1}}'] * 2).obstacles] == [
         'a', 'a (2)', 'gate 1', 'gate 1 (4)']

@@ -35,7 +35,7 @@ add(document.body, 'p', {class: 'quiet'}, PLOT_HELP);
 const curves = add(document.body, 'div', {class: 'plots'});
 for (const {title, unit, series} of data.curves) {
   // A model that tumbles would flatten the others, so it may leave the plot.
-  const tops = series.map(each => extent([each.values], 0)[1]);
+  const tops = series.map(line => extent([line.values], 0)[1]);
   const top = 1.06 * Math.min(Math.max(...tops), 1.5 * tops[tops.length - 1] || Infinity);
   addPlot(curves, withUnit(title, unit), 'horizon, s', series.map(({name, values}, n) => line(
     name, data.horizons, values, n === series.length - 1 ? GREY : COLORS[n])), {yaxis: {range: [0, top]}});

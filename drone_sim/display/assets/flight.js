@@ -39,11 +39,11 @@ if (data.replay) {
   const shapes = () => [
     ...data.events.slice(0, 200).map(event => [event.time, GREY]),
     ...data.checks.filter(check => !check.passed && check.time !== null).map(check => [check.time, RED]),
-    ...data.firmware.filter(each => each.name === 'mode' && each.time > 0).map(each => [each.time, COLORS[3]]),
+    ...data.firmware.filter(mark => mark.name === 'mode' && mark.time > 0).map(mark => [mark.time, COLORS[3]]),
   ].map(([x, color]) => ({type: 'line', x0: x, x1: x, y0: 0, y1: 1, yref: 'paper', line: {color, width: 1, dash: 'dot'}}));
   const plots = data.plots.map(({title, unit, series}) => addPlot(column, withUnit(title, unit), 'time, s', tracesOf(series), {
     xaxis: {range: [...whole]}, shapes: shapes(),
-    remark: series.some(each => each.name.startsWith('estimate.')) && `dashed: ${data.autopilot}'s estimate`}));
+    remark: series.some(line => line.name.startsWith('estimate.')) && `dashed: ${data.autopilot}'s estimate`}));
   const cursors = plots.map(plot => add(plot.parentNode, 'div', {class: 'cursor'}));
 
   let zero = null;  // the browser's time at which the flight began, while it plays
@@ -101,4 +101,4 @@ if (data.replay) {
 }
 
 addTable(`Modes and messages of ${data.autopilot}`,
-         data.firmware.map(each => [`${each.time.toFixed(2)} s`, each.name, each.message]));
+         data.firmware.map(mark => [`${mark.time.toFixed(2)} s`, mark.name, mark.message]));

@@ -36,7 +36,7 @@ function grouped(events, isNear) {
 }
 
 function sampleAt(time) {
-  const index = data.times.findIndex(each => each >= time - 1e-9);
+  const index = data.times.findIndex(sampled => sampled >= time - 1e-9);
   return index < 0 ? data.times.length - 1 : index;
 }
 

@@ -6,10 +6,10 @@ if (data.effects.length) {
   const plots = add(document.body, 'div', {class: 'plots'});
   for (const {name, unit, share, values, groups} of data.effects) {
     const dots = (passed, label, color) => {
-      const own = data.runs.map((_, n) => n).filter(n => data.runs_passed[n] === passed);
+      const rows = data.runs.map((_, n) => n).filter(n => data.runs_passed[n] === passed);
       // They are spread out by their numbers, so that those of a grid don't hide each other.
-      return {name: label, x: own.map(n => values[n]), y: own.map(n => (passed ? 106 : -16) + 10 * (n * 0.618 % 1)),
-              text: own.map(n => `run ${data.runs[n]}`), mode: 'markers', hoverinfo: 'x+text',
+      return {name: label, x: rows.map(n => values[n]), y: rows.map(n => (passed ? 106 : -16) + 10 * (n * 0.618 % 1)),
+              text: rows.map(n => `run ${data.runs[n]}`), mode: 'markers', hoverinfo: 'x+text',
               marker: {color, size: 5, opacity: 0.7, symbol: passed ? 'circle' : 'x'}};
     };
     addPlot(plots, name, withUnit(name, unit), [

@@ -86,7 +86,7 @@ class Instruments:
         return np.asarray(pixels[::stride, ::stride].repeat(zoom, axis=0).repeat(zoom, axis=1))
 
     def _add_plot(self, name: str) -> None:
-        self._menu.value = _CHOOSE
+        self._menu.value = _CHOOSE  # type: ignore[misc]
         if name == _CHOOSE or name in self._plots:
             return
         with self.folders[0]:

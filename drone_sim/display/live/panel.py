@@ -40,8 +40,9 @@ class Panel:
         self.requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self.chosen: VehicleHandle | None = None
         self._choices = 0  # of a vehicle, so far
-        self._status = gui.add_text('State', '', disabled=True)
-        self._flown_by = gui.add_text('Flown by', '', disabled=True)
+        # mypy doesn't see that their values can be set.
+        self._status: Any = gui.add_text('State', '', disabled=True)
+        self._flown_by: Any = gui.add_text('Flown by', '', disabled=True)
         self.has_paused = self._is_over = False
         words = ['Pause', 'Play', 'Step']
         if host.reset:

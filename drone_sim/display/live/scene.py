@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import viser
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.display.live.crash import CrashDetector
 from drone_sim.display.meshes import Mesh, meshes_of, still_and_moving
@@ -30,8 +30,8 @@ def _put(node: Node, pose: Pose) -> None:
     node.position, node.wxyz = pose.position, np.roll(pose.quaternion, 1)
 
 
-def _segments(line: ArrayLike) -> Array:
-    points = np.asarray(line)
+def _segments(line: ArrayLike) -> NDArray[np.float32]:
+    points = np.asarray(line, np.float32)
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
@@ -58,10 +58,10 @@ class Scene:
         """Nodes are numbered, since users' names might not be valid ones."""
         node = self.api.add_frame(self.name_under(parent), show_axes=False)
         for mesh in meshes:
+            red, green, blue, alpha = mesh.color
             self.api.add_mesh_simple(
-                self.name_under(node), mesh.vertices, mesh.faces, color=mesh.color[:3],
-                opacity=mesh.color[3] if mesh.color[3] < 1 else None, flat_shading=True,
-                side='double')
+                self.name_under(node), mesh.vertices, mesh.faces, color=(red, green, blue),
+                opacity=alpha if alpha < 1 else None, flat_shading=True, side='double')
         return node
 
     def name_under(self, parent: Node) -> str:
