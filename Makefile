@@ -19,8 +19,10 @@ endif
 
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --progress-bar off $(PINS)
+OLDEST_INSTALL := .venv-oldest/bin/python -m pip install --disable-pip-version-check
+PACKAGING := setup.py drone_sim/extras.py
 
-.PHONY: demo setup setup-test test test-oldest soak benchmark docs
+.PHONY: demo setup setup-test test test-quick test-oldest soak benchmark docs
 
 demo: $(VENV)/.ready-for-demo
 	$(BIN)/drone-sim demo
@@ -30,7 +32,7 @@ setup: $(VENV)/.ready
 setup-test: $(VENV)/.ready-to-test
 
 # The tests start hundreds of processes, in each of which idle BLAS threads would spin.
-test test-oldest: export OPENBLAS_NUM_THREADS := 1
+test test-quick test-oldest: export OPENBLAS_NUM_THREADS := 1
 
 # The tests of nodes wait much, so there are three workers for two cores.
 test: setup-test
@@ -38,29 +40,29 @@ test: setup-test
 	$(BIN)/mypy & $(BIN)/python -m pytest --numprocesses 3 --dist worksteal; \
 		status=$$?; wait $$! && exit $$status
 
-# The core on what ROS 2 Humble has, with numba got as its users get it. Some slow tests are left out.
-test-oldest: export XDG_DATA_HOME := $(CURDIR)/.venv-oldest/share
+# The core on what ROS 2 Humble has, with llvmlite got as its users get it.
 test-oldest: .venv-oldest/.ready
-	.venv-oldest/bin/drone-sim setup-numba
+	.venv-oldest/bin/drone-sim setup
 	.venv-oldest/bin/python -c 'from drone_sim.kernel.native import *; assert can_compile()'
 	.venv-oldest/bin/python -c 'import mcap, pymavlink, pyulog, rosbags'
 	env -u DRONE_SIM_TEST_ALL .venv-oldest/bin/python -m pytest \
-		test/files test/kernel/test_kernel.py test/kernel/test_layout.py test/vehicle test/physics test/control/test_flight_control.py test/scenario \
+		test/files test/kernel test/vehicle test/physics \
+		test/control/test_flight_control.py test/scenario \
 		test/world/test_rays.py test/world/test_crowd.py test/simulation/test_simulation.py \
 		test/cli/test_inspection.py test/fit/stand/test_thrust.py \
 		test/stored/test_logs.py::test_the_nodes_recordings \
 		test/stored/test_logs.py::test_the_firmwares_logs_give_the_flight_that_they_were_written_from \
-		-k 'not expressions_mean and not recompiles and not full_disk'
+		-k 'not expressions_mean and not full_disk'
 
-.venv-oldest/.ready: setup.py test/oldest.txt
+.venv-oldest/.ready: $(PACKAGING) test/oldest.txt
 	$(OLDEST_PYTHON) -m venv .venv-oldest
-	.venv-oldest/bin/python -m pip install --disable-pip-version-check --quiet -r test/oldest.txt
-	.venv-oldest/bin/python -m pip install --disable-pip-version-check --quiet --no-deps -e .
+	$(OLDEST_INSTALL) --quiet -r test/oldest.txt
+	$(OLDEST_INSTALL) --quiet --no-deps -e .
 	touch $@
 
 soak: $(VENV)/.ready-to-test
 	DRONE_SIM_SOAK=1 $(BIN)/python -m pytest --verbose test/sturdiness test/ros/test_sturdiness.py \
-		test/simulation/test_specialising.py
+		test/simulation/test_specialising.py test/kernel/test_compiler.py
 
 # The references are written afresh, and a link that leads nowhere fails the build.
 docs: $(VENV)/.ready-for-docs
@@ -77,7 +79,7 @@ benchmark: setup-test
 	for name in calls gazebo node perception autopilot; do \
 		$(BIN)/python benchmark/$$name.py || exit; done
 
-$(VENV)/.ready-for-demo: setup.py
+$(VENV)/.ready-for-demo: $(PACKAGING)
 	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
 	@echo 'Installing into $(VENV); it takes a minute or two.'
 	$(INSTALL) --quiet -e '.[$(EXTRA)]'

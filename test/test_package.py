@@ -119,14 +119,13 @@ def test_pip_installs_it_with_its_data_and_it_flies(copy, tmp_path, domain, sour
     origin = f"'{target}[view]'" if source == 'wheel' else f'[view] @ git+file://localhost{copy}@'
     hint = run_python('-c', HINT, cwd=tmp_path, env=environment).stdout
     assert ' -m pip install ' in hint and origin in hint
-    flight = 'run rotor_failure --set duration=0.2 --output out'
+    commands = ['run rotor_failure --set duration=0.2 --output out']
     if source == 'wheel':
         need('tf2_msgs')
-    # Uncompiled, which for flights this short is quicker than compiling in a new place.
-    for words in (flight, 'demo --real-time-factor 10')[:1 + (source == 'wheel')]:
+        commands.append('demo --real-time-factor 10')
+    for words in commands:
         result = run_python(tmp_path / 'prefix' / 'bin' / 'drone-sim', *words.split(),
-                            cwd=tmp_path,
-                            env=environment | {'DRONE_SIM_UNCOMPILED': '1'})
+                            cwd=tmp_path, env=environment)
         assert result.returncode == 0, result.stdout + result.stderr
     assert (tmp_path / 'out' / 'report.html').is_file()
 

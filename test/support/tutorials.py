@@ -15,7 +15,7 @@ from support import ROOT
 PROGRAMS = {'drone-sim': [sys.executable, '-m', 'drone_sim'], 'python': [sys.executable],
             'simulator_node': node_command('simulator_node', {})[:-1]}
 # A terminal erases the progress bar, and only a cold cache gives the notice.
-PASSING = r'(?m)^(\[[#.]{30}\]|.*compiling the physics for this machine).*\n'
+PASSING = r'(?m)^(\[[#.]{30}\]|.*Compiling the physics for this machine).*\n'
 ARBITRARY = r'\[\d+\.\d{9}\]|ROS_DOMAIN_ID=\d+|127\.0\.0\.1:\d+|\(cd \S+'
 
 
