@@ -13,7 +13,7 @@ from drone_sim.export.tracing import Trace, rows_by_name, trace
 from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import models_of, with_models
 from drone_sim.quantity import Array
-from drone_sim.simulation import inputs
+from drone_sim.simulation import Simulation, VehicleHandle, inputs
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import catalogue
 from drone_sim.simulation.writer import Writer
@@ -35,7 +35,7 @@ class ExportedModel:
     step: Any  # (x, u, p): x after dt
     dynamics: Any  # (x, u, p): dx/dt
 
-    def state_of(self, simulation: Any) -> Array:
+    def state_of(self, simulation: Simulation | VehicleHandle) -> Array:
         """The x of each vehicle, as (count, states)."""
         return np.column_stack([simulation[name] for name in self.states])
 

@@ -43,6 +43,10 @@ def check_added(models: Sequence[Model], standard: Layout, quantities: Sequence[
 
 def check_code(model: Model, layout: Layout) -> None:
     """Compile it now, or a mistake would only show when a write switches it on."""
+    if model.derive:
+        for field in sorted(native.accesses(model.derive, layout).writes - {*model.fields}):
+            raise InputError(f'The model "{model.name}": derive writes "{field}", which it has '
+                             'not declared; write only to fields that it lists in constants.')
     try:
         native.model(model.run, layout, model.writable)
     except InputError as error:

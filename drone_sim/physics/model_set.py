@@ -130,7 +130,7 @@ def model_set(added: tuple[AddedModel, ...]) -> ModelSet:
     check_added(models, STANDARD.layout, STANDARD.quantities)
     whole = ModelSet(models)
     for model in whole.ordered:
-        if model.is_added and model.phases:
+        if model.is_added:
             check_code(model, whole.layout)
     return whole
 

@@ -61,6 +61,6 @@ def _apply_rules(model: Model, tiles: Tiles, vehicle: Vehicle) -> None:
     for rule in model.rules:
         given = {field: tiles.read(field) for field in rule.fields}
         try:
-            rule.apply(Write(tiles, vehicle, given, {}))
+            rule.apply(Write(tiles, vehicle, given, tiles.read))
         except InputError as error:
             raise DescriptionError(f'{vehicle.source}: {error}') from None

@@ -14,6 +14,11 @@ def idle(tile, phase):
     pass
 
 
+def derive_mass(tile):
+    for i in lanes(tile):
+        tile.mass[i] = 1.0
+
+
 def constant(name, **more):
     return Quantity(name, '1', 'A number', FINITE, **more)
 
@@ -44,6 +49,7 @@ def test_a_bad_argument_is_refused(take, models, said):
     (model(quantities=(Quantity('heat', 'J', 'Heat', (0, 1)),)), 'give a Range'),
     (model(quantities=(constant('my heat'),)), '"my heat" cannot be a name'),
     (model(quantities=(constant('a.b'),), switches=('a.b',)), 'Did you mean "a_b"?'),
+    (model(derive=derive_mass), 'derive writes "mass"'),
     (model(needs=('map',)), 'needs names "map"'),
     (model(state={'motor.heat': 1}), 'write "motor_heat"'),
     (model(quantities=(constant('rotor.ice'),)), 'per_part=True'),

@@ -126,6 +126,22 @@ POSE_METER = sensor_model('pose', 'poses', pose_meter, (
     Quantity('pose.turn', '1', 'Quaternion', components=(*XYZ, 'w'))))
 
 
+def lift(tile, _):
+    for i in lanes(tile):
+        force = tile.lift_squared[i] + tile.lift_table[1, 0] + np.sin(tile.position_world[i][0])
+        apply_wrench(tile, i, (0.0, 0.0, force), ZERO)
+
+
+def derive_square(tile):
+    for i in lanes(tile):
+        tile.lift_squared[i] = tile.lift_root[i] * tile.lift_root[i]
+
+
+LIFT = Model(lift, FORCES, constants={'lift_squared': 1}, derive=derive_square,
+             tables={'lift_table': 1}, describe=lambda vehicle, dt: {'lift_table': [[0], [3]]},
+             quantities=(Quantity('lift.root', '1', 'Of the force', FINITE, default=2),))
+
+
 def test_a_simulation_takes_models():
     sim = Simulation(quad(), models=[TETHER])
     sim.update(TAUT)
@@ -239,6 +255,21 @@ def test_a_sensor_that_no_description_mounts_is_off_until_it_has_a_rate():
     sampled = np.array([0.03, 0.02])
     assert_allclose(sim['pose.height'], 5 - G * sampled**2 / 2)
     assert_allclose(sim['pose.turn.z'], np.sin(sampled / 2))
+
+
+def test_a_derived_value_follows_a_write():
+    sim = Simulation(quad(), 2, models=[LIFT])
+    sim.reset((0, 0, 5))
+    assert_allclose(sim.state.specific_force[:, 2], [4 + 3, 4 + 3])
+    sim['lift.root'] = [1, 5]
+    assert_allclose(sim.state.specific_force[:, 2], [1 + 3, 25 + 3])
+
+
+def test_an_export_follows_derived_values_tables_and_numpy():
+    need('casadi')
+    model = casadi_model(quad(), ['lift.root'], models=[LIFT])
+    slopes = model.dynamics([1, 0, 5, *[0] * 6, 1, *[0] * 7], [0] * 4, 5)
+    assert float(slopes[5]) == pytest.approx(25 + 3 + np.sin(1) - G)
 
 
 def test_a_model_may_run_at_the_start_alone():

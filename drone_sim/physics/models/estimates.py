@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Lane, Real, Tile, exact_exp, minimum, sqrt, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, where
 from drone_sim.kernel.symbols import Symbol
 from drone_sim.kernel.traced import EVERY_LANE, TracedTile
 from drone_sim.physics.estimate import Estimate, is_stated, or_else, restated, withdrawn
@@ -42,7 +42,7 @@ def _positive(value: Real) -> Real:
 
 
 def _from_pitch(diameter: Real, pitch: Real, blades: Real) -> tuple[Real, Real]:
-    ct, cp = propeller.static_coefficients(pitch / _positive(diameter), blades, exact_exp)
+    ct, cp = propeller.static_coefficients(pitch / _positive(diameter), blades)
     return propeller.kf_from(diameter, ct), propeller.km_from(diameter, cp)
 
 
@@ -94,7 +94,7 @@ def _motor_line(rotor: Tile, i: Lane) -> tuple[Real, Real, Real]:
 
 def _max_rpm(tile: Tile, rotor: Tile, i: Lane) -> Real:
     top = motor.top_speed(_motor_line(rotor, i), rotor.km_per_rpm2[i],
-                          tile.battery_voltage_full[i], sqrt)
+                          tile.battery_voltage_full[i])
     return where(rotor.limit_follows[i] > 0.0, top, or_else(rotor.max_rpm_stated[i], np.inf))
 
 
@@ -150,20 +150,12 @@ def _by_aspect_ratio(name: str, formula: Callable[[Real], Real]) -> Estimate:
     return _property(f'wing.{name}', estimate)
 
 
-def _lift_slope(aspect_ratio: Real) -> Real:
-    return lift_slope(aspect_ratio, sqrt)
-
-
-def _broadside_drag(aspect_ratio: Real) -> Real:
-    return broadside_drag(aspect_ratio, minimum)
-
-
 def _control_lift(_: Tile, wing: Tile, i: Lane) -> Real:
     return or_else(wing.control_lift_stated[i], wing.flap_lift[i] * wing.lift_slope[i])
 
 
 def _aircraft_broadside_drag(_: Tile, aircraft: Tile, i: Lane) -> Real:
-    return _broadside_drag(aircraft.span[i] * aircraft.span[i] / _positive(aircraft.area[i]))
+    return broadside_drag(aircraft.span[i] * aircraft.span[i] / _positive(aircraft.area[i]))
 
 
 def _contact_stiffness(tile: Tile, _: Tile, i: Lane) -> Real:
@@ -239,9 +231,9 @@ _AFTER_HOVER = (
     _property('rotor.time_constant_up', _lag_up, in_free_flight=False),
     _property('rotor.time_constant_down', _lag_down, in_free_flight=False),
     _property('wing.area', _area),
-    _by_aspect_ratio('lift_slope', _lift_slope),
+    _by_aspect_ratio('lift_slope', lift_slope),
     _by_aspect_ratio('induced_drag', induced_drag),
-    _by_aspect_ratio('broadside_drag', _broadside_drag),
+    _by_aspect_ratio('broadside_drag', broadside_drag),
     _property('wing.control_lift', _control_lift),
     Estimate('aerodynamics.broadside_drag', _aircraft_broadside_drag),
     _property('contact_stiffness', _contact_stiffness, in_free_flight=False),

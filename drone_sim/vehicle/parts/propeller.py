@@ -4,11 +4,10 @@ The formulas also take arrays, and the symbols of an export.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Real, exact_exp
 from drone_sim.quantity import STANDARD_DENSITY, Array, frozen
 from drone_sim.vehicle.xml.curve import read_curve
 from drone_sim.vehicle.xml.element import Element
@@ -16,35 +15,33 @@ from drone_sim.vehicle.xml.element import Element
 TABLES = ('ct_table', 'cp_table')
 
 
-def kf_from(diameter: Any, ct: Any) -> Any:
+def kf_from(diameter: Real, ct: Real) -> Real:
     """With n in rev/s, T = ct·ρ·n²·D⁴."""
     return ct * STANDARD_DENSITY * _fourth_power(diameter) / 60**2
 
 
-def km_from(diameter: Any, cp: Any) -> Any:
+def km_from(diameter: Real, cp: Real) -> Real:
     """Q = cp·ρ·n²·D⁵/2π"""
     return cp * STANDARD_DENSITY * (_fourth_power(diameter) * diameter / math.tau) / 60**2
 
 
-def per_rpm2(coefficient: str, diameter: Any, value: Any = 1.0) -> Any:
+def per_rpm2(coefficient: str, diameter: Real, value: Real = 1.0) -> Real:
     return (km_from if coefficient == 'cp' else kf_from)(diameter, value)
 
 
-def static_coefficients(
-    pitch_ratio: Any, blades: Any, exp: Callable[[Any], Any] = np.exp,
-) -> tuple[Any, Any]:
+def static_coefficients(pitch_ratio: Real, blades: Real) -> tuple[Real, Real]:
     """ct and cp: the trends of UIUC's small propellers, against pitch over diameter."""
-    saturating = 1 - 2 / (exp(4 * pitch_ratio) + 1)  # tanh(2·ratio)
+    saturating = 1 - 2 / (exact_exp(4 * pitch_ratio) + 1)  # tanh(2·ratio)
     return (0.13 * saturating * np.power(blades / 2, 0.7),
             (0.014 + 0.09 * pitch_ratio * pitch_ratio) * np.power(blades / 2, 0.8))
 
 
-def usual_spin_inertia(diameter: Any) -> Any:
+def usual_spin_inertia(diameter: Real) -> Real:
     """Of a propeller and its motor. From 2 to 15 inches, it is right within half."""
     return 0.015 * _fourth_power(diameter)
 
 
-def _fourth_power(x: Any) -> Any:
+def _fourth_power(x: Real) -> Real:
     return (x * x) * (x * x)
 
 

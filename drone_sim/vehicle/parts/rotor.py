@@ -93,7 +93,8 @@ class Rotor:
 ROTOR_CONSTANTS = constants_in(Rotor)
 
 _ATTRIBUTES = ('link', 'xyz', 'rpy', 'spin', 'time_constant', 'kf_per_radps2', 'km_per_radps2',
-               'ct', 'cp', 'blades', 'channel', *TABLES, *(each.name for each in ROTOR_CONSTANTS))
+               'ct', 'cp', 'blades', 'channel', *TABLES,
+               *(quantity.name for quantity in ROTOR_CONSTANTS))
 
 
 def read_rotor(element: Element, tree: Tree) -> Rotor:
@@ -137,7 +138,7 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
     return rotor
 
 
-def rotor_conflicts(value: Callable[[str], Any]) -> Iterator[str]:
+def rotor_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
     """Constants that are valid alone but not together. Values may be arrays."""
     if np.any(value('min_rpm') > value('max_rpm')):
         yield 'min_rpm is above max_rpm; lower it.'
@@ -169,7 +170,7 @@ def _from_coefficients(element: Element, numbers: dict[str, float]) -> dict[str,
             for name, constant in COEFFICIENTS.items() if name in numbers}
 
 
-def _estimates(element: Element, stated: dict[str, Any], blades: float) -> dict[str, Any]:
+def _estimates(element: Element, stated: dict[str, float], blades: float) -> dict[str, float]:
     """What would follow from the pitch and the KV. The lag needs the whole vehicle."""
     estimates = {}
     if stated.get('pitch'):

@@ -1,13 +1,13 @@
 """A lifting surface, and the <wing> element that describes it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from drone_sim.kernel.lanes import Real
+from drone_sim.kernel.lanes import Real, minimum
 from drone_sim.quantity import (
     FINITE,
     POSITIVE,
@@ -76,7 +76,7 @@ def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
     stated = element.constants(WING_CONSTANTS)
     constants: dict[str, Any] = {
         'area': area, 'lift_slope': float(lift_slope(ratio)), 'induced_drag': induced_drag(ratio),
-        'broadside_drag': float(broadside_drag(ratio)), **stated}
+        'broadside_drag': broadside_drag(ratio), **stated}
     stated |= {name: element.number(name) for name in ('span', 'aspect_ratio') if name in element}
     forward, left, upward = pose.rotation.T
     control = None
@@ -108,9 +108,9 @@ def _aimed(pushrod: Pushrod, left: Array, element: Element) -> Pushrod:
     return Pushrod(pushrod.servo, -float(np.sign(along)) * pushrod.gearing, pushrod.axis)
 
 
-def lift_slope(aspect_ratio: Real, sqrt: Callable[[Real], Real] = np.sqrt) -> Real:
+def lift_slope(aspect_ratio: Real) -> Real:
     """Helmbold's."""
-    return math.tau * aspect_ratio / (2 + sqrt(aspect_ratio * aspect_ratio + 4))
+    return math.tau * aspect_ratio / (2 + np.sqrt(aspect_ratio * aspect_ratio + 4))
 
 
 def induced_drag(aspect_ratio: Real) -> Real:
@@ -118,7 +118,7 @@ def induced_drag(aspect_ratio: Real) -> Real:
     return 1 / (math.pi * _OSWALD_FACTOR * aspect_ratio)
 
 
-def broadside_drag(aspect_ratio: Real, minimum: Callable[[Real, Real], Real] = np.minimum) -> Real:
+def broadside_drag(aspect_ratio: Real) -> Real:
     """Viterna's fit to flat plates."""
     return 1.11 + 0.018 * minimum(aspect_ratio, 50.0)
 
