@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import DescriptionError, InputError
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.physics.model import Model, Write
+from drone_sim.physics.model import Model, Write, WriteRule
 from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array, Quantity
 from drone_sim.vehicle import Vehicle
@@ -28,8 +28,8 @@ def described_values(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
     return values
 
 
-def _stated(vehicle: Vehicle, prefix: str, constant: Quantity) -> Array | float | list[float]:
-    default = [constant.default] * constant.size if constant.size > 1 else constant.default
+def _stated(vehicle: Vehicle, prefix: str, constant: Quantity) -> Array:
+    default = np.full(constant.size if constant.size > 1 else (), constant.default, float)
     return vehicle.constants.get(f'{prefix}.{constant.attribute}', default)
 
 
@@ -59,6 +59,8 @@ def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:
 def _apply_rules(model: Model, tiles: Tiles, vehicle: Vehicle) -> None:
     """What a description states for a user's model counts as written."""
     for rule in model.rules:
+        if not isinstance(rule, WriteRule):
+            continue
         given = {field: tiles.read(field) for field in rule.fields}
         try:
             rule.apply(Write(tiles, vehicle, given, tiles.read))

@@ -19,6 +19,8 @@ class AddedModel(Protocol):
     @property
     def schemas(self) -> list[Schema]: ...
 
+    def __hash__(self) -> int: ...
+
 
 def _is_model(value: object) -> TypeGuard[AddedModel]:
     return isinstance(value, AddedModel) and not isinstance(value, type)

@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-12  # of the weight
 
 
 def wrench_per_rpm2(
-    arm: Vector, axis: Vector, spin_sign: Real, kf: Real, km: Real,
+    arm: Vector | Array, axis: Vector | Array, spin_sign: Real, kf: Real, km: Real,
 ) -> tuple[Vector, Vector]:
     """Force and torque per rpm². `arm` runs from the centre of mass to the hub.
 

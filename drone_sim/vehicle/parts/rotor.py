@@ -138,7 +138,7 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
     return rotor
 
 
-def rotor_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+def rotor_conflicts(value: Callable[[str], Array | float]) -> Iterator[str]:
     """Constants that are valid alone but not together. Values may be arrays."""
     if np.any(value('min_rpm') > value('max_rpm')):
         yield 'min_rpm is above max_rpm; lower it.'
