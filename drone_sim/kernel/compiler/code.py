@@ -67,6 +67,7 @@ class Code:
         self.lines: list[str] = []
         # In specialised code, the rows whose values need not be loaded again on this path.
         self.known: dict[Row, Number] = {}
+        self.fetched: set[Row] = set()
         self._numbers = itertools.count()
 
     def type(self, kind: Kind) -> str:

@@ -165,22 +165,22 @@ def _row_address(code: Code, field: Field, row: Number) -> Value:
 
 
 def _lane_address(code: Code, field: Field, row: Number, lane: Number) -> Value:
-    first = offset(code, _row_address(code, field, row), field.tile.first)
-    if not isinstance(lane, Value) or lane.kind is not LANE:
-        return offset(code, first, lane)
-    if code.facts and code.facts.outgrows_cache:
-        _prefetch(code, code.facts, field, first)
-    return offset(code, first, Value(INT, lane.name))
+    if isinstance(lane, Value) and lane.kind is LANE:
+        lane = Value(INT, lane.name)
+        if code.facts and code.facts.outgrows_cache and isinstance(row, int):
+            _prefetch(code, code.facts, field, row)
+    return offset(code, offset(code, _row_address(code, field, row), field.tile.first), lane)
 
 
-def _prefetch(code: Code, facts: Facts, field: Field, address: Value) -> None:
-    """The same place in the next tile. One past the end does no harm."""
-    layout = field.tile.layout
-    if field.name in layout.fields and field.name not in layout.scratch:
-        rows = layout.fields[field.name] * facts.part_counts.get(part_of(field.name), 1)
+def _prefetch(code: Code, facts: Facts, field: Field, row: int) -> None:
+    """The same place in the next tile, once. One past the end does no harm."""
+    layout, name = field.tile.layout, field.name
+    if name in layout.fields and name not in layout.scratch and (name, row) not in code.fetched:
+        code.fetched.add((name, row))
+        rows = layout.fields[name] * facts.part_counts.get(part_of(name), 1)
+        ahead = _lane_address(code, field, row + rows, 0)
         code.module.define('declare void @llvm.prefetch.p0(ptr, i32, i32, i32)')
-        code.emit(f'call void @llvm.prefetch.p0(ptr {offset(code, address, rows * WIDTH).name}, '
-                  'i32 0, i32 3, i32 1)')
+        code.emit(f'call void @llvm.prefetch.p0(ptr {ahead.name}, i32 0, i32 3, i32 1)')
 
 
 def _region(field: Field) -> str:

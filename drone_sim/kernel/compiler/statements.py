@@ -189,12 +189,13 @@ def _is_short(frame: Frame, node: ast.For, counts: range,
 
 def _checkpoint(frame: Frame) -> Callable[[], None]:
     """Return a function that takes back all that is translated from here on."""
-    lines, returns = len(frame.code.lines), len(frame.returns)
-    variables, known = dict(frame.variables), dict(frame.code.known)
+    code = frame.code
+    lines, returns = len(code.lines), len(frame.returns)
+    variables, known, fetched = dict(frame.variables), dict(code.known), set(code.fetched)
 
     def take_back() -> None:
-        del frame.code.lines[lines:], frame.returns[returns:]
-        frame.variables, frame.code.known = dict(variables), dict(known)
+        del code.lines[lines:], frame.returns[returns:]
+        frame.variables, code.known, code.fetched = dict(variables), dict(known), set(fetched)
 
     return take_back
 
