@@ -54,6 +54,8 @@ nav:
       - learning.md
       - export.md
       - own-models.md
+      - kernel-language.md
+      - plugins.md
   - Reference:
       - reference/commands.md
       - reference/topics.md

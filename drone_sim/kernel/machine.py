@@ -9,6 +9,7 @@ import llvmlite
 import numpy as np
 from llvmlite import binding
 
+from drone_sim.errors import InputError
 from drone_sim.interrupts import interrupts_held
 
 _FEATURES = binding.get_host_cpu_features()
@@ -18,9 +19,10 @@ IDENTITY = (f'{llvmlite.__version__} {binding.get_process_triple()} {binding.get
             f'{_FEATURES.flatten()}')
 
 _FASTCALL = 0x80
-_OF_PYTHON = ('PyErr_BadArgument', 'PyErr_Occurred', 'PyEval_RestoreThread', 'PyEval_SaveThread',
-              'PyFloat_AsDouble', 'PyLong_AsLongLong', 'PyLong_AsVoidPtr', 'PyLong_FromLongLong',
-              'PyObject_IsTrue', 'Py_BuildValue')
+_OF_PYTHON = ('PyErr_BadArgument', 'PyErr_Occurred', 'PyErr_SetString', 'PyEval_RestoreThread',
+              'PyEval_SaveThread', 'PyFloat_AsDouble', 'PyLong_AsLongLong', 'PyLong_AsVoidPtr',
+              'PyLong_FromLongLong', 'PyObject_IsTrue', 'Py_BuildValue')
+_pending_error = ctypes.c_char_p()
 
 
 def _target_machine() -> Any:
@@ -44,6 +46,8 @@ def object_file(text: str) -> bytes:
 @functools.cache
 def _engine() -> Any:
     binding.add_symbol('numpy_ndarray', id(np.ndarray))
+    binding.add_symbol('input_error', id(InputError))
+    binding.add_symbol('pending_error', ctypes.addressof(_pending_error))
     for name in _OF_PYTHON:
         binding.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
     return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine())

@@ -61,7 +61,7 @@ def _are_commands(rpm: Array, rotors: int, count: int) -> bool:
         return False
     finite = 0
     for speed in rpm.flat:
-        finite += abs(speed) < np.inf
+        finite += bool(abs(speed) < np.inf)
     return finite == len(rpm) * rotors
 
 

@@ -133,7 +133,7 @@ class Specialiser:
         """0 if it is not to be had without compiling."""
         layout, count, calls = self._tiles.layout, self._tiles.count, program.calls[stretch]
         if is_large(calls[0][0]):
-            return native.model(calls[0][0], layout, count=count).address
+            return native.model(calls[0][0], layout, frozenset(layout.fields), count).address
         later = frozenset().union(*program.reads[stretch.stop:])
         unread = frozenset() if ANY_FIELD in later else layout.hidden - later
         compiled = native.fused(calls, layout, facts, unread, count, may_compile)

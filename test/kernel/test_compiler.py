@@ -119,6 +119,8 @@ def run(tile, phase):
     ('tile.result[i] = x + i', 'The i of lanes(tile) is no number'),
     ('tile.result[i] = x // 2.0', 'floor(a / b)'),
     ('tile.result[i] = x if phase else v', 'a number and a tuple of 3'),
+    ('tile.result[i] = tile.vector[2]', 'tile.vector[i][2]'),
+    ('phase = phase + x', 'It would pass from one vehicle to the next'),
     ('y = y + x', 'y may have no value here'),
     ('a, b = v', 'a tuple of 3; give as many names'),
     ('y = [part for part in v]', 'Use numbers, tuples, for loops'),
@@ -132,6 +134,28 @@ def test_a_mistake_is_refused_with_its_file_its_line_and_a_remedy(tmp_path, line
     message = str(caught.value)
     assert message.startswith(f'{tmp_path / "mine.py"}, line 11: ')
     assert said in message and message.endswith(line)
+
+
+@pytest.mark.parametrize('item', ['tile.wheels[phase].size[i]', 'tile.table[phase, 1]',
+                                  'tile.table[1][phase]', 'v[1:][phase]'])
+@pytest.mark.parametrize('is_fused', [False, True])
+def test_an_index_out_of_range_is_an_error_and_no_crash(tmp_path, item, is_fused):
+    run = imported(tmp_path, MODEL.format(
+        f'phase_ = tile.table[0, 0]; tile.result[i] = {item.replace("phase", "int(phase_)")}')).run
+    facts = Facts(0.25, {'wheel': 2}, (), {})
+    compiled = native.fused([(run, 0)], LAYOUT, facts, frozenset(), 0, True) if is_fused else (
+        native.model(run, LAYOUT, frozenset({'result'})))
+    batch = native.for_kernel(tiles := Tiles(LAYOUT, {'wheel': 2}, 3, 0.25))
+    step = native.entry_point(run_at, batch, 0, 0)
+    for name in ('wheel.size', 'vector'):
+        tiles.write(name, 7)
+    for index in (2, -1, 1e12):
+        tiles.set_table('table', [(index, 0), (0, 7)])
+        with pytest.raises(InputError, match=r'In the function run, the index of .* out of range'):
+            step(batch, compiled.address, 0)
+    tiles.set_table('table', [(1, 0), (0, 7)])
+    step(batch, compiled.address, 0)
+    assert tiles.read('result').tolist() == [7] * 3
 
 
 def test_recursion_is_refused(tmp_path):

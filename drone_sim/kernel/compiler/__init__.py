@@ -8,6 +8,7 @@ out. For the rest it writes instructions, and goes on with the `Value` that they
     primitives          the functions that are not compiled from their source
     frame, source       a function that is being translated, and where its tree comes from
     expressions, statements, calls      the walk through the tree
+    guards, builtin     checks on a user's indices, and the way in from Python
     units               the things that get compiled: models, fused models and entry points
 
 Nothing here needs llvmlite. kernel/native.py turns the text into machine code, and keeps that.

@@ -10,6 +10,8 @@ from drone_sim.kernel.compiler.memory import Array, Batch, offset
 from drone_sim.kernel.compiler.request import ArrayType, Parameter
 from drone_sim.kernel.compiler.values import (
     BOOL,
+    C_CHAR,
+    C_INT,
     FLOAT,
     INT,
     POINTER,
@@ -22,7 +24,6 @@ from drone_sim.kernel.compiler.values import (
 )
 from drone_sim.kernel.layout import DIRECTORY_ROWS, Layout
 
-_C_INT, _CHAR = Kind('i32'), Kind('i8')
 # In bytes. numpy's public headers fix these places in an array and in a dtype.
 _HEAD = object.__basicsize__
 _TYPE, _DATA, _DIMENSIONS, _SHAPE, _DTYPE, _FLAGS = (_HEAD + n for n in (-8, 0, 8, 16, 40, 48))
@@ -41,14 +42,27 @@ def write_builtin(code: Code, name: str, parameters: Sequence[Parameter],
 
     thread = code.call(POINTER, 'PyEval_SaveThread')
     result = body(arguments)
-    code.module.define('declare void @PyEval_RestoreThread(ptr)')
-    code.emit(f'call void @PyEval_RestoreThread(ptr {thread.name})')
+    code.run('PyEval_RestoreThread', thread)
+    _raise_pending_error(code)
     code.emit(f'ret ptr {_python_object(code, result).name}')
 
     code.start('refuse')
-    code.call(_C_INT, 'PyErr_BadArgument')
+    code.call(C_INT, 'PyErr_BadArgument')
     code.emit('ret ptr null')
     code.finish(f'ptr @{name}', [module, objects, count])
+
+
+def _raise_pending_error(code: Code) -> None:
+    """guards.py leaves its message there."""
+    code.module.define('@pending_error = external global ptr')
+    code.module.define('@input_error = external global i8')
+    message = code.compute(POINTER, 'load volatile ptr, ptr @pending_error')
+    failed, passed = code.branch(code.compute(BOOL, f'icmp ne ptr {message.name}, null'))
+    code.start(failed)
+    code.emit('store ptr null, ptr @pending_error')
+    code.run('PyErr_SetString', Value(POINTER, '@input_error'), message)
+    code.emit('ret ptr null')
+    code.start(passed)
 
 
 def _require(code: Code, condition: Number) -> None:
@@ -77,7 +91,7 @@ def _argument(code: Code, given: Value, parameter: Parameter) -> Anything:
     if parameter is float:
         return code.call(FLOAT, 'PyFloat_AsDouble', given)
     if parameter is bool:
-        truth = code.call(_C_INT, 'PyObject_IsTrue', given)
+        truth = code.call(C_INT, 'PyObject_IsTrue', given)
         return code.compute(BOOL, f'icmp ne {code.typed(truth)}, 0')
     return code.call(INT, 'PyLong_AsLongLong', given)
 
@@ -85,13 +99,13 @@ def _argument(code: Code, given: Value, parameter: Parameter) -> Anything:
 def _array(code: Code, given: Value, expected: ArrayType) -> Array:
     code.module.define('@numpy_ndarray = external global i8')
     _require_equal(code, _member(code, given, _TYPE, POINTER), '@numpy_ndarray')
-    _require_equal(code, _member(code, given, _DIMENSIONS, _C_INT), expected.dimensions)
-    flags = code.typed(_member(code, given, _FLAGS, _C_INT))
-    _require_equal(code, code.compute(_C_INT, f'and {flags}, {_C_CONTIGUOUS}'), _C_CONTIGUOUS)
+    _require_equal(code, _member(code, given, _DIMENSIONS, C_INT), expected.dimensions)
+    flags = code.typed(_member(code, given, _FLAGS, C_INT))
+    _require_equal(code, code.compute(C_INT, f'and {flags}, {_C_CONTIGUOUS}'), _C_CONTIGUOUS)
     dtype = _member(code, given, _DTYPE, POINTER)
-    _require_equal(code, _member(code, dtype, _DTYPE_CHAR, _CHAR),
+    _require_equal(code, _member(code, dtype, _DTYPE_CHAR, C_CHAR),
                    ord(np.dtype(expected.dtype).char))
-    order = code.typed(_member(code, dtype, _BYTE_ORDER, _CHAR))
+    order = code.typed(_member(code, dtype, _BYTE_ORDER, C_CHAR))
     _require(code, code.compute(BOOL, f'icmp ne {order}, {ord(">")}'))
     lengths = _member(code, given, _SHAPE, POINTER)
     shape = tuple(_member(code, lengths, 8 * axis, INT) for axis in range(expected.dimensions))
@@ -105,7 +119,7 @@ def _python_object(code: Code, result: Anything) -> Value:
     if kinds == [INT]:
         return code.call(POINTER, 'PyLong_FromLongLong', binary(code, 'add', numbers[0], 0))
     letters = ''.join('d' if kind is FLOAT else 'L' for kind in kinds)
-    code.module.define(f'@format = private constant [{len(letters) + 1} x i8] c"{letters}\\00"')
     code.module.define('declare ptr @Py_BuildValue(ptr, ...)')
-    listed = ', '.join(['ptr @format', *map(code.typed, numbers, kinds)])
+    pattern = code.module.text_constant(letters)
+    listed = ', '.join([f'ptr {pattern}', *map(code.typed, numbers, kinds)])
     return code.compute(POINTER, f'call ptr (ptr, ...) @Py_BuildValue({listed})')

@@ -43,6 +43,13 @@ class Module:
     def define(self, text: str) -> None:
         self._definitions[text] = None
 
+    def text_constant(self, text: str) -> str:
+        """Return the name of a C string."""
+        name, encoded = f'@text{len(self._definitions)}', text.encode() + b'\0'
+        escaped = ''.join(f'\\{byte:02x}' for byte in encoded)
+        self.define(f'{name} = private constant [{len(encoded)} x i8] c"{escaped}"')
+        return name
+
     def tag(self, path: str) -> str:
         """Tell LLVM what an access may overlap: only 'a' and 'a/b/c' overlap 'a/b'."""
         if path not in self._tags:
@@ -120,10 +127,16 @@ class Code:
 
     def call(self, kind: Kind, name: str, *arguments: Number) -> Value:
         """A function of LLVM's, or of CPython's."""
+        return self.compute(kind, self._calling(self.type(kind), name, arguments))
+
+    def run(self, name: str, *arguments: Number) -> None:
+        """Likewise, one that returns nothing."""
+        self.emit(self._calling('void', name, arguments))
+
+    def _calling(self, result: str, name: str, arguments: Sequence[Number]) -> str:
         types = ', '.join(self.type(kind_of(argument)) for argument in arguments)
-        self.module.define(f'declare {self.type(kind)} @{name}({types})')
-        listed = ', '.join(map(self.typed, arguments))
-        return self.compute(kind, f'call {self.type(kind)} @{name}({listed})')
+        self.module.define(f'declare {result} @{name}({types})')
+        return f'call {result} @{name}({", ".join(map(self.typed, arguments))})'
 
     def start(self, label: str) -> None:
         self.emit(f'{label}:')

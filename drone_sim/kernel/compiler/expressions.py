@@ -8,6 +8,7 @@ import numpy as np
 from drone_sim.errors import suggest
 from drone_sim.kernel.compiler import arithmetic, memory
 from drone_sim.kernel.compiler.frame import RESULT, Frame
+from drone_sim.kernel.compiler.guards import guarded
 from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Tile
 from drone_sim.kernel.compiler.values import Anything, Number, Refusal, Value, describe, kind_of
 from drone_sim.kernel.layout import CURRENT, take_tile
@@ -25,8 +26,8 @@ def evaluate(frame: Frame, node: ast.expr) -> Anything:
             return _plain(frame.look_up(name))
         case ast.Constant(value=constant):
             return constant
-        case ast.Subscript(value=owner, slice=index):
-            return _item(frame, evaluate(frame, owner), evaluate(frame, index))
+        case ast.Subscript():
+            return _item(frame, *owner_and_index(frame, node))
         case ast.Call(func=function, args=arguments, keywords=keywords) if all(
                 keyword.arg for keyword in keywords):
             return frame.call(frame, evaluate(frame, function), _listed(frame, arguments), {
@@ -166,6 +167,11 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
     if not hasattr(owner, node.attr):
         raise Refusal(f'There is no {ast.unparse(node)}. {suggest(node.attr, dir(owner))}')
     return _plain(getattr(owner, node.attr))
+
+
+def owner_and_index(frame: Frame, node: ast.Subscript) -> tuple[Anything, Anything]:
+    owner = evaluate(frame, node.value)
+    return owner, guarded(frame, node, owner, evaluate(frame, node.slice))
 
 
 def _item(frame: Frame, owner: Anything, index: Anything) -> Anything:

@@ -52,6 +52,12 @@ class Frame:
     returns: list[Path] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
 
+    @property
+    def is_users(self) -> bool:
+        """Whether this is a user's function in a model, which is checked more closely."""
+        is_ours = str(self.function.__module__).startswith('drone_sim.')
+        return self.code.module.writable is not None and not is_ours
+
     def look_up(self, name: str) -> Anything:
         if name in self.variables:
             if isinstance(self.variables[name], Refusal):

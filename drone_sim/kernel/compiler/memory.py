@@ -7,6 +7,7 @@ from drone_sim.kernel.compiler.arithmetic import as_float, binary, compare, wher
 from drone_sim.kernel.compiler.code import Code
 from drone_sim.kernel.compiler.request import Facts
 from drone_sim.kernel.compiler.values import (
+    C_INT,
     FLOAT,
     FLOATS,
     INT,
@@ -179,8 +180,8 @@ def _prefetch(code: Code, facts: Facts, field: Field, row: int) -> None:
         code.fetched.add((name, row))
         rows = layout.fields[name] * facts.part_counts.get(part_of(name), 1)
         ahead = _lane_address(code, field, row + rows, 0)
-        code.module.define('declare void @llvm.prefetch.p0(ptr, i32, i32, i32)')
-        code.emit(f'call void @llvm.prefetch.p0(ptr {ahead.name}, i32 0, i32 3, i32 1)')
+        to_read, into_every_cache, of_data = (Value(C_INT, flag) for flag in '031')
+        code.run('llvm.prefetch.p0', ahead, to_read, into_every_cache, of_data)
 
 
 def _region(field: Field) -> str:

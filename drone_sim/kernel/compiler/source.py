@@ -44,7 +44,7 @@ def _parsed(text: str, path: str) -> tuple[dict[int, ast.FunctionDef], set[CodeT
         tree = ast.parse(text)
     except SyntaxError:
         return {}, set()
-    trees = {(node.decorator_list or [node])[0].lineno: node
+    trees = {node.decorator_list[0].lineno if node.decorator_list else node.lineno: node
              for node in _statements(tree) if isinstance(node, ast.FunctionDef)}
     return trees, set(_codes_in(compile(tree, path, 'exec', dont_inherit=True)))
 

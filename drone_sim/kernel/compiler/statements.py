@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from drone_sim.kernel.compiler import memory
 from drone_sim.kernel.compiler.arithmetic import binary, compare
 from drone_sim.kernel.compiler.code import Phi
-from drone_sim.kernel.compiler.expressions import condition, evaluate, operate, unpacked
+from drone_sim.kernel.compiler.expressions import (
+    condition,
+    evaluate,
+    operate,
+    owner_and_index,
+    unpacked,
+)
 from drone_sim.kernel.compiler.frame import RESULT, Frame, Loop
 from drone_sim.kernel.compiler.memory import Array, Field, Pack, Part, Parts
 from drone_sim.kernel.compiler.primitives import Lanes, Range, length
@@ -106,12 +112,12 @@ def _assign(frame: Frame, target: ast.expr, thing: Anything) -> None:
                 raise Refusal(f'This is {describe(thing)}; give as many names for it.')
             for inner, part in zip(targets, thing, strict=True):
                 _assign(frame, inner, part)
-        case ast.Subscript(value=value, slice=index):
-            owner = evaluate(frame, value)
+        case ast.Subscript():
+            owner, index = owner_and_index(frame, target)
             if isinstance(owner, Field):
-                memory.write_field(frame.code, owner, evaluate(frame, index), thing)
+                memory.write_field(frame.code, owner, index, thing)
             elif isinstance(owner, Array):
-                memory.write_array(frame.code, owner, evaluate(frame, index), thing)
+                memory.write_array(frame.code, owner, index, thing)
             else:
                 raise Refusal(f'This is {describe(owner)}, whose parts cannot be changed. Assign '
                               'a whole new one.')
@@ -149,6 +155,10 @@ def _run_for(frame: Frame, node: ast.For) -> bool:
                       f'{describe(items)}.')
     if isinstance(items.tile, Pack):
         return _run_unrolled(frame, node, [Value(LANE, '0')])
+    if frame.is_users:
+        for name in assigned_in(node) & frame.variables.keys():
+            frame.variables[name] = Refusal(
+                'It would pass from one vehicle to the next. Set it inside the loop over lanes.')
     return _run_counted(frame, node, Range(0, items.tile.lane_count, code.pack),
                         lambda first: Value(LANE, code.operand(first, INT)))
 

@@ -54,7 +54,7 @@ def fused(module: Module, name: str, calls: Sequence[Call], layout: Layout, fact
 
     Nothing after them reads the fields in `unread`.
     """
-    code = Code(module, facts)
+    module.writable, code = layout.fields, Code(module, facts)  # Each was checked by itself.
     slots, phase = code.new_value(POINTER), code.new_value(INT)
     count, first = memory.tile_at(code, slots, layout).lane_count, code.new_value(INT)
     code.jump('enter')

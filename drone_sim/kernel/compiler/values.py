@@ -21,7 +21,7 @@ class Kind:
 BOOL, INT, FLOAT = Kind('i1', 0), Kind('i64', 1), Kind('double', 2)
 BOOLS, INTS, FLOATS = Kind('i1', 0, True), Kind('i64', 1, True), Kind('double', 2, True)
 LANE = Kind('i64')  # the `i` of `for i in lanes(tile)`: the first of several lanes
-POINTER = Kind('ptr')
+POINTER, C_INT, C_CHAR = Kind('ptr'), Kind('i32'), Kind('i8')
 
 
 @dataclass(slots=True, eq=False)
