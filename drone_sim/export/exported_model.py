@@ -16,7 +16,7 @@ from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation, VehicleHandle, inputs
 from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import catalogue
-from drone_sim.simulation.writer import Writer
+from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 
 Properties = Mapping[str, float] | None

@@ -314,8 +314,8 @@ class Tiles:
         addresses[len(addresses) - len(self.layout.scratch):] += (
             scratch.ctypes.data - self._shared[kept:].ctypes.data)
         workspaces = [np.zeros(self.tables[name].shape) for name in self.layout.workspaces]
-        for name, own in zip(self.layout.workspaces, workspaces, strict=True):
-            directory[FIRST, self.layout.slots[name]] = own.ctypes.data
+        for name, workspace in zip(self.layout.workspaces, workspaces, strict=True):
+            directory[FIRST, self.layout.slots[name]] = workspace.ctypes.data
         directory[CURRENT] = directory[FIRST]
         return directory, [scratch, *workspaces]
 

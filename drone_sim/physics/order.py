@@ -26,7 +26,7 @@ from drone_sim.physics.models.contact.ground import GROUND
 from drone_sim.physics.models.control.attitude import ATTITUDE_CONTROL
 from drone_sim.physics.models.control.flight_controller import FLIGHT_CONTROLLER
 from drone_sim.physics.models.control.mixer import MIXER
-from drone_sim.physics.models.control.nominal import KNOWLEDGE
+from drone_sim.physics.models.control.nominal import DISTURBANCE_OBSERVER
 from drone_sim.physics.models.control.position import POSITION_CONTROL
 from drone_sim.physics.models.control.tilting import STEERING
 from drone_sim.physics.models.estimates import ESTIMATES
@@ -58,7 +58,7 @@ from drone_sim.physics.sensors.optics import OPTICS
 from drone_sim.physics.sensors.range_finder import BEAMS, RANGE_FINDER
 from drone_sim.physics.sensors.vibration import VIBRATION
 
-FLIGHT_CONTROL = (KNOWLEDGE, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER, STEERING)
+FLIGHT_CONTROL = (DISTURBANCE_OBSERVER, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER, STEERING)
 LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
 # The PyBullet engine runs the second group in place of the first.
 INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)

@@ -169,12 +169,11 @@ class Airspace:
 
     def step(self, steps: int = 1) -> None:
         """Advance by `steps`. Each vehicle holds its latest command."""
-        if type(steps) is not int or not 0 <= steps < 2**53:
-            steps = inputs.whole_number('steps', steps, 0, 2**53)
+        steps = inputs.step_count(steps)
         self._steps += steps
         self._engine.steps += steps
         if self._engine.advance(steps):
-            lost = tuple(name for name in self._handles if self._handles[name].field('diverged'))
+            lost = tuple(name for name in self._handles if self._handles[name].has_diverged)
             others = f' and {len(lost) - 1} more' if len(lost) > 1 else ''
             raise DivergenceError(divergence_message(f'The state of "{lost[0]}"{others}',
                                                      self.time, self.dt), lost)

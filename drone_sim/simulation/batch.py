@@ -23,7 +23,7 @@ from drone_sim.simulation.placement import STILL, Placer, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.state import State
 from drone_sim.simulation.world_settings import WorldSettings
-from drone_sim.simulation.writer import Writer
+from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 
 _LEVEL = np.array([0.0, 0.0, 0.0, 1.0])

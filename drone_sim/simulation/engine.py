@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from drone_sim.kernel.tiles import Chosen, Contents
 from drone_sim.quantity import Array
-from drone_sim.simulation.crowd import Crowd
+from drone_sim.simulation.crowd_stepper import Crowd
 from drone_sim.simulation.executive import Executive
 from drone_sim.simulation.shared_air import SharedAir
 from drone_sim.simulation.surroundings import Surroundings
@@ -71,8 +71,10 @@ class Engine:
     @property
     def path_time(self) -> float:
         """The time along the obstacles' paths, for the vehicle that has flown longest."""
-        return self.dt * (self.steps if self.has_one_clock else max(
-            float(each.tiles.read('step_count').max()) for each in self.vehicles))
+        if self.has_one_clock:
+            return self.dt * self.steps
+        return self.dt * max(float(executive.tiles.read('step_count').max())
+                             for executive in self.vehicles)
 
     def rewind(self) -> None:
         """Before every vehicle is reset. Paths that were added later then begin at 0 too."""
@@ -146,8 +148,9 @@ class Engine:
         executives, is_native = list(self.vehicles), type(self) is Engine
         if self.shares_air:
             self._air.follow(executives)
-        if self.shares_air and is_native and sum(each.tiles.count for each in executives) > 1 and (
-                any(each.tiles.any('collision_with_vehicles') for each in executives)):
+        count = sum(executive.tiles.count for executive in executives)
+        collide = any(executive.tiles.any('collision_with_vehicles') for executive in executives)
+        if self.shares_air and is_native and count > 1 and collide:
             self._crowd = self._crowd or Crowd(self.vehicles, self.surroundings)
             self._crowd.must_look = True
         else:

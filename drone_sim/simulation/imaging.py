@@ -1,6 +1,7 @@
 """Reading a batch's cameras and lidars. Their rays are cast then, and at no other time."""
 
 import functools
+import math
 from collections.abc import Collection
 from typing import Any
 
@@ -13,7 +14,7 @@ from drone_sim.kernel.noise import channel
 from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.kernel.vectors import rotate
 from drone_sim.physics.geometry import tables
-from drone_sim.physics.geometry.scene import Meshes
+from drone_sim.physics.geometry.scene_tables import Meshes
 from drone_sim.physics.geometry.tree import build_tree, shift_tree
 from drone_sim.physics.sensors import casting, optics
 from drone_sim.physics.sensors.ray_tiles import RAYS, ray_tiles
@@ -39,14 +40,14 @@ _RAYS_PER_THREAD, _RAYS_PER_CALL = 50_000, 2_000_000
 
 def find_optic(vehicle: Vehicle, kind: str, name: str | None) -> Optic:
     """Without a name, the first of its kind."""
-    own = [each for each in vehicle.optics if each.kind == kind]
-    for each in own:
-        if name is None or (isinstance(name, str) and name == each.name):
-            return each
-    if not own:
+    of_kind = [optic for optic in vehicle.optics if optic.kind == kind]
+    for optic in of_kind:
+        if name is None or (isinstance(name, str) and name == optic.name):
+            return optic
+    if not of_kind:
         raise InputError(f'{vehicle.source} has no {kind}; add a <{kind}> under <drone_sim>.')
     raise InputError(f'There is no {kind} "{name!s:.80}". '
-                     + suggest(str(name), [each.name for each in own]))
+                     + suggest(str(name), [optic.name for optic in of_kind]))
 
 
 class _Others:
@@ -54,11 +55,13 @@ class _Others:
 
     def __init__(self, vehicles: dict[Executive, Vehicle]) -> None:
         self.vehicles = dict(vehicles)
-        shapes = [seen_shapes(each.source, shapes_of(each, 'visual'), collision_shapes(each))
-                  for each in vehicles.values()]
-        for vehicle, own in zip(vehicles.values(), shapes, strict=True):
-            warn_of_mesh_colors(vehicle.source, [shape for shape in own if shape.color == GREY])
-        self.meshes = Meshes([shape for own in shapes for shape in own], {})
+        shapes = []
+        for vehicle in vehicles.values():
+            seen = seen_shapes(vehicle.source, shapes_of(vehicle, 'visual'),
+                               collision_shapes(vehicle))
+            warn_of_mesh_colors(vehicle.source, [shape for shape in seen if shape.color == GREY])
+            shapes.append(seen)
+        self.meshes = Meshes([shape for seen in shapes for shape in seen], {})
         self._in_body = list(map(self.meshes.rows, shapes))
         self._nodes = self.meshes.nodes
 
@@ -117,30 +120,31 @@ class Imaging:
     def cast(self, optic: Optic, kinds: Collection[str], chosen: Chosen,
              ) -> dict[str, NDArray[Any]]:
         """Several kinds of image for the price of one."""
-        some = np.arange(self._executive.tiles.count) if chosen is None else chosen
-        count, each = len(some), optic.rows * optic.columns
-        if count * each > MAX_RAYS_AT_ONCE:
-            raise InputError(f'{count:,} times {each:,} rays are past the limit of '
+        some = self._executive.tiles.indices(chosen)
+        count, ray_count = len(some), optic.rows * optic.columns
+        if count * ray_count > MAX_RAYS_AT_ONCE:
+            raise InputError(f'{count:,} times {ray_count:,} rays are past the limit of '
                              f'{MAX_RAYS_AT_ONCE:,} at once; read some, with vehicles=.')
         rays, views = self._rays_of(optic), np.empty((count, optics.VIEW_COLUMNS))
         first_owner, crowd_root = self._show_others(rays)
-        outputs = [np.empty((count * (kind in kinds), each * (pixel or (1,))[0]), dtype)
+        outputs = [np.empty((count if kind in kinds else 0, ray_count * math.prod(pixel)), dtype)
                    for kind, (dtype, pixel) in IMAGES.items()]
         in_kernel, number = compiler.for_kernel(rays), channel(optic.prefix)
         self.prepare()
         self._aim(some, self._vehicle.optics.index(optic), first_owner, views)
 
-        def work(tiles: Any, start: int, stop: int) -> None:
-            for first in range(start, stop, step := max(_RAYS_PER_CALL // each, 1)):
-                own = slice(first, min(first + step, stop))
-                self._cast(tiles, views[own], crowd_root, number, optic.visibility_mask,
-                           *[out[own] for out in outputs])
+        def work(tiles: object, start: int, stop: int) -> None:
+            step = max(_RAYS_PER_CALL // ray_count, 1)
+            for first in range(start, stop, step):
+                part = slice(first, min(first + step, stop))
+                self._cast(tiles, views[part], crowd_root, number, optic.visibility_mask,
+                           *[out[part] for out in outputs])
 
         def work_apart(start: int, stop: int) -> None:
             directory, _scratch = rays.directory_of(0, len(rays))
             work(directory.ctypes.data, start, stop)
 
-        shares = max(1, min(self._threads, count, count * each // _RAYS_PER_THREAD)
+        shares = max(1, min(self._threads, count, count * ray_count // _RAYS_PER_THREAD)
                      if self._executive.compiled else 1)
         in_threads(functools.partial(work, in_kernel), work_apart, count, shares)
         return {kind: out.reshape(count, optic.rows, optic.columns, *IMAGES[kind][1])
@@ -159,12 +163,13 @@ class Imaging:
     def _show_others(self, rays: Tiles) -> tuple[int, int]:
         """Return the number of our first vehicle among them, and their tree's root, or -1."""
         vehicles = self._engine.vehicles
-        counts = [each.tiles.count for each in vehicles]
+        counts = [executive.tiles.count for executive in vehicles]
         if not self._engine.shares_air or sum(counts) < 2:
             return 0, -1
         if not self._others or list(self._others.vehicles) != list(vehicles):
             self._others = _Others(vehicles)
-        for name, table in (own := self._others.tables()).items():
+        placed = self._others.tables()
+        for name, table in placed.items():
             rays.set_table(f'crowd_{name}', table)
         return (sum(counts[:list(vehicles).index(self._executive)]),
-                len(self._others.meshes.nodes) if len(own['shapes']) else -1)
+                len(self._others.meshes.nodes) if len(placed['shapes']) else -1)

@@ -1,5 +1,6 @@
 """Checks on the arguments that users pass to a Simulation or an Airspace."""
 
+import math
 import numbers
 import os
 from typing import Any
@@ -18,10 +19,14 @@ def check_vehicle(vehicle: object) -> None:
 
 
 def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
-    is_number = isinstance(value, numbers.Real)
+    is_number = type(value) is int or isinstance(value, numbers.Real)
     if is_number and lowest <= value <= highest and value % 1 == 0:
         return int(value)
     raise InputError(f'{name} is {value!r}; give a whole number from {lowest} to {highest:,}.')
+
+
+def step_count(steps: object) -> int:
+    return whole_number('steps', steps, 0, 2**53)
 
 
 def as_array(value: ArrayLike, kinds: str) -> NDArray[Any] | None:
@@ -61,7 +66,7 @@ def per_vehicle(
 
 def for_every_rotor(rpm: ArrayLike, rotors: int) -> ArrayLike:
     """A single number stands for all of them."""
-    is_number = type(rpm) is not np.ndarray and isinstance(rpm, numbers.Real)
+    is_number = type(rpm) not in (np.ndarray, list) and isinstance(rpm, numbers.Real)
     return np.full(rotors, rpm) if is_number else rpm
 
 
@@ -69,13 +74,12 @@ def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
     return per_vehicle('rpm', for_every_rotor(value, rotors), count, (rotors,))
 
 
-def one_command(rpm: Any, rotors: int) -> Any:
-    """One vehicle's speeds. A plain list or array of them is checked the quick way."""
-    speeds = rpm.tolist() if type(rpm) is np.ndarray else rpm
-    if type(speeds) is list and len(speeds) == rotors and all(
-            [type(speed) in (float, int) and -1e18 < speed < 1e18 for speed in speeds]):
-        return speeds
-    return rotor_speeds(rpm, 1, rotors)[0]
+def one_command(rpm: ArrayLike, rotors: int) -> Array:
+    """One vehicle's speeds."""
+    speeds = flat_numbers('rpm', for_every_rotor(rpm, rotors), 1, (rotors,))
+    if not math.isfinite(sum(speeds.tolist())):  # For a few, that is far quicker than numpy.
+        check_range('rpm', speeds)
+    return speeds
 
 
 def step_length(dt: float) -> float:

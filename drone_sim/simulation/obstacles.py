@@ -14,9 +14,10 @@ def add_obstacle(engine: Engine, name: str, keys: Mapping[str, Any]) -> None:
     if not isinstance(name, str) or not name:
         raise InputError(f'name is {name!r:.80}; give some text, as in add_obstacle("crate", '
                          'box=(1, 1, 1)).')
-    added = labelled([each if 'label' in keys else replace(each, label=NO_LABEL)
-                      for each in make_world([{'name': name, **keys}]).obstacles],
-                     [each for world in engine.surroundings.worlds for each in world.obstacles])
+    new = list(make_world([{'name': name, **keys}]).obstacles)
+    if 'label' not in keys:
+        new = [replace(obstacle, label=NO_LABEL) for obstacle in new]
+    added = labelled(new, engine.surroundings.obstacles)
     engine.set_surroundings(engine.surroundings.changed(
         lambda world: world.with_obstacles(added, engine.path_time)))
 

@@ -18,7 +18,8 @@ from drone_sim.simulation.placement import PLACED
 from drone_sim.simulation.simulation import Simulation
 
 
-def _copy(target: Sequence[Tile], source: Sequence[Tile], places: Any, chosen: Any) -> None:
+def _copy(target: Sequence[Tile], source: Sequence[Tile], places: Indices,
+          chosen: Indices) -> None:
     for index in chosen:
         to, of, lane = target[index // WIDTH], source[index // WIDTH], index % WIDTH
         for place in places:

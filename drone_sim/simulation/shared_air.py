@@ -21,18 +21,18 @@ class SharedAir:
 
     def follow(self, executives: Sequence[Executive]) -> None:
         """Take up who is in the air, and whether one has a wake and one feels wakes."""
-        could_push = all(any(each.tiles.any(name) for each in executives)
+        could_push = all(any(executive.tiles.any(name) for executive in executives)
                          for name in ('downwash_area', 'downwash_spread'))
-        counts = {each: each.tiles.count for each in executives if could_push}
-        for each in executives:
-            tiles = each.tiles
+        counts = {executive: executive.tiles.count for executive in executives if could_push}
+        for executive in executives:
+            tiles = executive.tiles
             was_on = bool(tiles.value('in_wakes'))
             tiles.write('in_wakes', could_push)
             if was_on != could_push:
-                each.settle()
+                executive.settle()
                 tiles.write('downwash_force', 0)
                 tiles.write('was_changed', 1)
-                each.start()
+                executive.start()
         if counts != self._counts:
             self._counts, self.has_wakes = counts, sum(counts.values()) > 1
             self._exchanges = []
@@ -66,6 +66,6 @@ class SharedAir:
         self._table = np.zeros((sum(counts), downwash.COLUMNS))
         self._grid = np.zeros(18 * sum(counts), np.int64), np.zeros(sum(counts), np.int64)
         rows = np.split(self._table, np.cumsum(counts)[:-1])
-        self._exchanges = [(executive.bind(downwash.exchange, own), own)
-                           for executive, own in zip(self._counts, rows, strict=True)]
+        self._exchanges = [(executive.bind(downwash.exchange, part), part)
+                           for executive, part in zip(self._counts, rows, strict=True)]
         self._sum_wakes = entry_point(downwash.sum_wakes, self._table, *self._grid)

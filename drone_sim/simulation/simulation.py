@@ -190,7 +190,7 @@ class Simulation:
         Speeds out of a rotor's range are clamped. A bad argument changes nothing.
         """
         if type(steps) is not int or not 0 <= steps < 2**53:
-            steps = inputs.whole_number('steps', steps, 0, 2**53)
+            steps = inputs.step_count(steps)
         engine, diverged = self._engine, REFUSED
         if rpm is not None:
             if self.batch.is_controlled:

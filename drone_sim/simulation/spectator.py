@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from drone_sim.kernel import native as compiler
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.physics.geometry.scene import Trees, scene_tables
+from drone_sim.physics.geometry.scene_tables import Trees, scene_tables
 from drone_sim.physics.geometry.tables import SCENE_TABLES
 from drone_sim.physics.sensors import casting, optics
 from drone_sim.physics.sensors.ray_tiles import ray_tiles

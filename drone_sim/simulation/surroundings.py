@@ -13,7 +13,7 @@ from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.pieces import pieces_of
 from drone_sim.physics.geometry.placing import find_floors, find_overlaps
-from drone_sim.physics.geometry.scene import SceneTables, Trees, scene_tables
+from drone_sim.physics.geometry.scene_tables import SceneTables, Trees, scene_tables
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
 from drone_sim.physics.models.contact.collisions import MAX_LAYOUTS
 from drone_sim.quantity import Array, Indices, Mask
@@ -93,14 +93,14 @@ class Surroundings:
 
     def __init__(self, worlds: Sequence[World] = (), known: Trees | None = None) -> None:
         self.worlds, self._has_warned = tuple(worlds), False
-        if sum(len(each.collisions) for world in worlds for each in world.obstacles) > (
-                MAX_SHAPES_IN_ALL):
+        self.obstacles = [obstacle for world in worlds for obstacle in world.obstacles]
+        if sum(len(obstacle.collisions) for obstacle in self.obstacles) > MAX_SHAPES_IN_ALL:
             raise InputError(f'The layouts have more than the limit of {MAX_SHAPES_IN_ALL:,} '
                              'shapes in all; give fewer, since vehicles can share a layout.')
         if len(worlds) > 1 or known is not None:
             check_total_triangles('The world', [shape for world in worlds
                                                 for shape in world.collisions])
-        self.solid = scene_tables(worlds, lambda each: each.collisions, known or {})
+        self.solid = scene_tables(worlds, lambda obstacle: obstacle.collisions, known or {})
         self.has_terrain = bool((self.solid.by_name['shapes'][:, KIND] == TERRAIN).any())
 
     def changed(self, change: Callable[[World], World]) -> 'Surroundings':
@@ -109,12 +109,12 @@ class Surroundings:
 
     def beyond(self, other: 'Surroundings') -> 'Surroundings':
         """With only the obstacles that the other lacks."""
-        known = {each for world in other.worlds for each in world.obstacles}
-        return self._only(lambda each: each not in known)
+        known = set(other.obstacles)
+        return self._only(lambda obstacle: obstacle not in known)
 
     def other_than(self, known: Container[bytes]) -> 'Surroundings':
         """With only the obstacles that have none of these fingerprints."""
-        return self._only(lambda each: _fingerprint(each) not in known)
+        return self._only(lambda obstacle: _fingerprint(obstacle) not in known)
 
     def _only(self, is_kept: Callable[[Obstacle], bool]) -> 'Surroundings':
         return self.changed(lambda world: replace(
@@ -123,32 +123,31 @@ class Surroundings:
     @functools.cached_property
     def beginnings(self) -> Mapping[bytes, float]:
         """When each obstacle's path began, by the obstacle's fingerprint."""
-        return {_fingerprint(each): each.begins_at for world in self.worlds
-                for each in world.obstacles}
+        return {_fingerprint(obstacle): obstacle.begins_at for obstacle in self.obstacles}
 
     def begun_at(self, times: Mapping[bytes, float]) -> 'Surroundings':
         """With the `beginnings` of another time, for the obstacles that were there then."""
-        own = self.beginnings
-        if times is own or all(times.get(key, time) == time for key, time in own.items()):
+        now = self.beginnings
+        if times is now or all(times.get(key, time) == time for key, time in now.items()):
             return self
         return self.changed(lambda world: replace(world, obstacles=tuple(
-            each.beginning_at(times.get(_fingerprint(each), each.begins_at))
-            for each in world.obstacles)))
+            obstacle.beginning_at(times.get(_fingerprint(obstacle), obstacle.begins_at))
+            for obstacle in world.obstacles)))
 
     @functools.cached_property
     def has_late_paths(self) -> bool:
-        return any(each.begins_at for world in self.worlds for each in world.obstacles)
+        return any(obstacle.begins_at for obstacle in self.obstacles)
 
     @functools.cached_property
     def visible(self) -> SceneTables:
         """What cameras and lidars see."""
-        obstacles = [each for world in self.worlds for each in world.obstacles]
-        if all(each.visuals is each.collisions for each in obstacles):
+        if all(obstacle.visuals is obstacle.collisions for obstacle in self.obstacles):
             return self.solid
-        shown = {each: seen_shapes(f'"{each.name}"', each.visuals, each.collisions)
-                 for each in obstacles}
-        check_total_triangles("The world's visuals", [shape for own in shown.values()
-                                                      for shape in own])
+        shown = {obstacle: seen_shapes(f'"{obstacle.name}"', obstacle.visuals,
+                                       obstacle.collisions)
+                 for obstacle in self.obstacles}
+        check_total_triangles("The world's visuals", [shape for seen in shown.values()
+                                                      for shape in seen])
         return scene_tables(self.worlds, shown.__getitem__, self.solid.trees)
 
     def set_tables(self, tiles: Tiles) -> None:

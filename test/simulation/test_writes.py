@@ -6,9 +6,9 @@ import pytest
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
 from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, lanes
 from drone_sim.physics.models.estimates import IN_ORDER
-from drone_sim.simulation import dependents, writer
-from drone_sim.simulation.dependents import RUNS_BEFORE_COMPILING, KernelDependent
-from drone_sim.simulation.journal import Journal
+from drone_sim.simulation.writing import property_writer, recompute
+from drone_sim.simulation.writing.journal import Journal
+from drone_sim.simulation.writing.recompute import RUNS_BEFORE_COMPILING, KernelDependent
 from support import need, quad
 from support.random_vehicles import random_description, vehicle_of
 
@@ -26,7 +26,7 @@ def every_field(sim):
 
 
 def compile_after(monkeypatch, runs):
-    for module in (dependents, writer):
+    for module in (recompute, property_writer):
         monkeypatch.setattr(module, 'RUNS_BEFORE_COMPILING', runs)
 
 

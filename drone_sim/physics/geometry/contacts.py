@@ -103,14 +103,14 @@ def _add(
 ) -> int:
     """It takes the place of a shallower one at the same point; or with no room, of any."""
     row, shallowest = count, 0
-    for each in range(count):
-        offset = subtract(vector_at(contacts, each, ARM), arm)
-        if dot(offset, offset) < _SAME_POINT_M**2 and contacts[each, BODY] == body and (
-                contacts[each, OTHER] == other
-                and dot(vector_at(contacts, each, NORMAL), normal) > 0.999):
-            row = each
-        if contacts[each, DEPTH] < contacts[shallowest, DEPTH]:
-            shallowest = each
+    for earlier in range(count):
+        offset = subtract(vector_at(contacts, earlier, ARM), arm)
+        if dot(offset, offset) < _SAME_POINT_M**2 and contacts[earlier, BODY] == body and (
+                contacts[earlier, OTHER] == other
+                and dot(vector_at(contacts, earlier, NORMAL), normal) > 0.999):
+            row = earlier
+        if contacts[earlier, DEPTH] < contacts[shallowest, DEPTH]:
+            shallowest = earlier
     row = shallowest if row == len(contacts) else row
     if row == count or depth > contacts[row, DEPTH]:
         contacts[row, BODY], contacts[row, OTHER], contacts[row, DEPTH] = body, other, depth
@@ -238,9 +238,9 @@ def _meet_shape(
         if leaf < 0:
             return count
         first = int(tile.nodes[leaf, FIRST])
-        for each in range(first, first + int(tile.nodes[leaf, COUNT])):
-            if from_triangle(tile.triangles, each, point) < radius:
-                corner, u, v = axes_at(tile.triangles, each, 0)
+        for face in range(first, first + int(tile.nodes[leaf, COUNT])):
+            if from_triangle(tile.triangles, face, point) < radius:
+                corner, u, v = axes_at(tile.triangles, face, 0)
                 corner, u, v = combined(axes, corner), combined(axes, u), combined(axes, v)
                 normal = scale(1.0 / norm(cross(u, v)), cross(u, v))
                 triangle = (TRIANGLE, 0, 0), add(center, corner), (u, v, normal)
@@ -275,13 +275,13 @@ def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
         a, radius = piece_of(tile, body, piece), tile.pieces[piece, RADIUS] + travel
         if norm(subtract(a[1], vector_at(tile.bodies, other, POSITION))) < (
                 radius + tile.bodies[other, columns.REACH]):
-            for each in range(other_first, other_stop):
-                b = piece_of(tile, other, each)
-                is_near = norm(subtract(a[1], b[1])) < radius + tile.pieces[each, RADIUS]
+            for other_piece in range(other_first, other_stop):
+                b = piece_of(tile, other, other_piece)
+                is_near = norm(subtract(a[1], b[1])) < radius + tile.pieces[other_piece, RADIUS]
                 if is_near and _share_a_bit(tile.pieces[piece, PIECE_BITMASK],
-                                            tile.pieces[each, PIECE_BITMASK]):
+                                            tile.pieces[other_piece, PIECE_BITMASK]):
                     count = _meet(tile, count, a, _side(tile, body, piece, a[1]), b,
-                                  _side(tile, other, each, b[1]))
+                                  _side(tile, other, other_piece, b[1]))
     return count
 
 

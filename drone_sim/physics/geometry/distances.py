@@ -99,7 +99,7 @@ def clearance(
             if leaf < 0:
                 break
             first = int(nodes[leaf, FIRST])
-            for each in range(first, first + int(nodes[leaf, COUNT])):
+            for triangle in range(first, first + int(nodes[leaf, COUNT])):
                 # Less than it is, which rules out the many triangles that are nearly as far.
-                most = minimum(most, 0.7 * (from_triangle(scene[2], each, point) - radius))
+                most = minimum(most, 0.7 * (from_triangle(scene[2], triangle, point) - radius))
     return 0.0

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from drone_sim.kernel.lanes import WIDTH, Tile, Vector, kernel, large_kernel, maximum
 from drone_sim.kernel.vectors import UP, add_scaled, cross, norm, subtract
@@ -22,7 +21,7 @@ from drone_sim.physics.geometry.tables import (
     frame_at,
     scene_of,
 )
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices, Mask
 
 _DOWN = (0.0, 0.0, -1.0)
 _SIDEWAYS = ((1.0, 0.0, 0.0), (-1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, -1.0, 0.0))
@@ -101,7 +100,7 @@ def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
     return float(maximum(_surface_under(tile, lane, time, point), ground))
 
 
-def find_floors(tiles: Sequence[Tile], chosen: Any, time: float, places: Array, heights: Array,
+def find_floors(tiles: Sequence[Tile], chosen: Indices, time: float, places: Array, heights: Array,
                 ) -> None:
     """The height of what each of these vehicles would stand on, at its x and y."""
     for number in range(len(chosen)):
@@ -136,7 +135,7 @@ def _is_buried(tile: Tile, lane: int, time: float, center: Vector) -> bool:
     return shape != NOTHING
 
 
-def find_overlaps(tiles: Sequence[Tile], chosen: Any, rises: Array, found: Any) -> None:
+def find_overlaps(tiles: Sequence[Tile], chosen: Indices, rises: Array, found: Mask) -> None:
     """Whether each of these vehicles, if raised so far, is caught in an obstacle."""
     for number in range(len(chosen)):
         tile, lane = tiles[chosen[number] // WIDTH], chosen[number] % WIDTH

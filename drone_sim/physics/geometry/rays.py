@@ -93,14 +93,14 @@ def hit_solid(kind: int, origin: Vector, direction: Vector) -> Real:
     start, heading = (origin[0], origin[1], share * origin[2]), (
         direction[0], direction[1], share * direction[2])
     square, moment = dot(heading, heading) + _SMALLEST, cross(start, heading)
-    room = square - dot(moment, moment) - _SMALLEST * dot(start, start)
-    if not any_lane(room >= 0.0):
-        return where(room >= 0.0, math.inf, math.inf)
+    discriminant = square - dot(moment, moment) - _SMALLEST * dot(start, start)
+    if not any_lane(discriminant >= 0.0):
+        return where(discriminant >= 0.0, math.inf, math.inf)
     inverse = 1.0 / square
-    middle, half = -dot(start, heading) * inverse, sqrt(maximum(room, 0.0)) * inverse
+    middle, half = -dot(start, heading) * inverse, sqrt(maximum(discriminant, 0.0)) * inverse
     steepness = inverse_of(direction[2])
     enter, leave = _slab(-1.0, 1.0, steepness, origin[2] * steepness)
-    return where(room >= 0.0, _nearest(maximum(middle - half, enter),
+    return where(discriminant >= 0.0, _nearest(maximum(middle - half, enter),
                                        minimum(middle + half, leave)), math.inf)
 
 

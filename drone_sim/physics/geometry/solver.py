@@ -52,20 +52,20 @@ def prepare_body(tile: Tile, body: int) -> None:
     """Turn its inertia into the world, as it is in the middle of the step."""
     bodies, start = tile.bodies, orientation_of(tile.bodies, body)
     q = impulses.turned(start, rotate_back(start, vector_at(bodies, body, RATE)), 0.5 * tile.dt)
-    own = _inverses(bodies, body, columns.INVERSE_INERTIA)[1]
-    x = rotate(q, times_symmetric(own, rotate_back(q, (1.0, 0.0, 0.0))))
-    y = rotate(q, times_symmetric(own, rotate_back(q, (0.0, 1.0, 0.0))))
+    in_body = _inverses(bodies, body, columns.INVERSE_INERTIA)[1]
+    x = rotate(q, times_symmetric(in_body, rotate_back(q, (1.0, 0.0, 0.0))))
+    y = rotate(q, times_symmetric(in_body, rotate_back(q, (0.0, 1.0, 0.0))))
     set_vector(bodies, body, INVERSE_IN_WORLD,
-               (x[0], y[1], own[0] + own[1] + own[2] - x[0] - y[1]))
+               (x[0], y[1], in_body[0] + in_body[1] + in_body[2] - x[0] - y[1]))
     set_vector(bodies, body, INVERSE_IN_WORLD + 3, (x[1], x[2], y[2]))
 
 
 @large_kernel
 def _mobilities(bodies: Table, body: int, arm: Vector, normal: Vector) -> Vector:
     tangent = cross(normal, (1.0, 0.0, 0.0) if abs(normal[0]) < 0.7 else (0.0, 1.0, 0.0))
-    tangent, own = scale(1.0 / norm(tangent), tangent), _inverses(bodies, body)
-    return (mobility(own, arm, tangent), mobility(own, arm, cross(normal, tangent)),
-            mobility(own, arm, normal))
+    tangent, inverses = scale(1.0 / norm(tangent), tangent), _inverses(bodies, body)
+    return (mobility(inverses, arm, tangent), mobility(inverses, arm, cross(normal, tangent)),
+            mobility(inverses, arm, normal))
 
 
 @kernel

@@ -1,7 +1,6 @@
 """A bounding volume hierarchy, split by the surface area heuristic over a few bins."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -59,17 +58,17 @@ def _cheapest_split(bins: Array) -> tuple[float, int]:
         _empty(bins, _BINS)
         count = 0.0
         for step in range(_BINS - 1):
-            own = _BINS - 1 - step if side == 0 else step
-            _include(bins, _BINS, bins, own)
-            count, cost = count + bins[own, COUNT], math.inf
+            slot = _BINS - 1 - step if side == 0 else step
+            _include(bins, _BINS, bins, slot)
+            count, cost = count + bins[slot, COUNT], math.inf
             if count > 0:
                 x, y, z = (bins[_BINS, 3] - bins[_BINS, 0], bins[_BINS, 4] - bins[_BINS, 1],
                            bins[_BINS, 5] - bins[_BINS, 2])
                 cost = count * (x * y + y * z + z * x)
             if side == 0:
-                bins[own, FIRST] = cost
-            elif cost + bins[own + 1, FIRST] < best:
-                best, split = cost + bins[own + 1, FIRST], own + 1
+                bins[slot, FIRST] = cost
+            elif cost + bins[slot + 1, FIRST] < best:
+                best, split = cost + bins[slot + 1, FIRST], slot + 1
     return best, split
 
 
@@ -81,21 +80,22 @@ def _best_plane(boxes: Array, first: int, stop: int, bins: Array) -> tuple[int, 
         for item in range(first, stop):
             low, high = min(low, _middle(boxes, item, axis)), max(high, _middle(boxes, item, axis))
         if high - low > 1e-9:
-            for own in range(_BINS):
-                _empty(bins, own)
-                bins[own, COUNT] = 0
+            for slot in range(_BINS):
+                _empty(bins, slot)
+                bins[slot, COUNT] = 0
             per_length = _BINS / (high - low)
             for item in range(first, stop):
-                own = min(int((_middle(boxes, item, axis) - low) * per_length), _BINS - 1)
-                _include(bins, own, boxes, item)
-                bins[own, COUNT] += 1
+                slot = min(int((_middle(boxes, item, axis) - low) * per_length), _BINS - 1)
+                _include(bins, slot, boxes, item)
+                bins[slot, COUNT] += 1
             cost, split = _cheapest_split(bins)
             if cost < best:
                 best, plane = cost, (axis, low + split / per_length)
     return plane
 
 
-def _build(boxes: Array, order: Any, nodes: Array, waiting: Any, bins: Array, most: int) -> int:
+def _build(boxes: Array, order: Indices, nodes: Array, waiting: Indices, bins: Array,
+           most: int) -> int:
     """Return the count of nodes. They are split depth first, so that a branch lies together."""
     nodes[0, FIRST], nodes[0, COUNT] = 0, len(boxes)
     depth, total = 1, 1

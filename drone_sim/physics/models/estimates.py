@@ -15,7 +15,7 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Lane, Real, Tile, where
 from drone_sim.kernel.symbols import Symbol
 from drone_sim.kernel.traced import EVERY_LANE, TracedTile
-from drone_sim.physics.estimate import Estimate, is_stated, or_else, restated, withdrawn
+from drone_sim.physics.estimate_rules import Estimate, is_stated, or_else, restated, withdrawn
 from drone_sim.physics.model import Model, Write, WriteRule
 from drone_sim.physics.sensors.vibration import SIZES, shake_per_rpm2
 from drone_sim.quantity import STANDARD_GRAVITY

@@ -27,8 +27,6 @@ from drone_sim.simulation.surroundings import rise_to_clear
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 
-MAX_VEHICLES = 1024
-
 
 def _programs(models: Sequence[Model]) -> tuple[list[Line], list[Line], list[Line]]:
     """What runs before Bullet's step, what runs after it, and what hands over a pose."""
@@ -78,14 +76,14 @@ class BulletEngine(Engine):
         for run in self._pose:
             run()
         client = self._scene.client
-        for body, given, _ in self._bodies:
-            client.call('resetBasePositionAndOrientation', body, given[:3], given[3:7])
+        for body_id, given, _ in self._bodies:
+            client.call('resetBasePositionAndOrientation', body_id, given[:3], given[3:7])
         placed = range(executive.tiles.count) if chosen is None else set(chosen.tolist())
-        for number, each in enumerate(self._scene.bodies):
-            if each.tiles is executive.tiles and each.index in placed:
-                rise = self._rise(each, self._scene.bodies[:number])
-                raise_by(each.tiles, np.array([each.index]), np.array([rise]))
-                self._scene.forget_contacts(each.id)
+        for number, body in enumerate(self._scene.bodies):
+            if body.tiles is executive.tiles and body.index in placed:
+                rise = self._rise(body, self._scene.bodies[:number])
+                raise_by(body.tiles, np.array([body.index]), np.array([rise]))
+                self._scene.forget_contacts(body.id)
         return True
 
     def save(self, executive: Executive) -> Contents:
@@ -118,9 +116,9 @@ class BulletEngine(Engine):
         self._forces, self._finish, self._pose = (
             [programs[n] for programs in self._programs.values()] for n in range(3))
         bodies = self._scene.bodies
-        self._bodies = [(each.id, each['for_bullet'], each['from_bullet']) for each in bodies]
-        self._contacts = {each.id: each['bullet_contact'] for each in bodies}
-        self._grounds = {each.ground for each in bodies}
+        self._bodies = [(body.id, body['for_bullet'], body['from_bullet']) for body in bodies]
+        self._contacts = {body.id: body['bullet_contact'] for body in bodies}
+        self._grounds = {body.ground for body in bodies}
         self._touching = [contact for contact in self._contacts.values() if contact.any()]
         self._revisions = [(executive.tiles, executive.tiles.revision)
                            for executive in self._programs]
@@ -189,7 +187,9 @@ class BulletEngine(Engine):
     def _rise(self, body: Body, earlier: Sequence[Body]) -> float:
         """How far a vehicle must go up to be clear of all that it overlaps."""
         scene, given = self._scene, body['for_bullet']
-        others = [body.ground, *body.obstacles, *(each.id for each in earlier if self.shares_air)]
+        others = [body.ground, *body.obstacles]
+        if self.shares_air:
+            others += [other.id for other in earlier]
 
         def overlaps(rise: float, depth: float = 0) -> bool:
             scene.client.call('resetBasePositionAndOrientation', body.id,

@@ -119,8 +119,9 @@ class Scene:
             for friction, _ in built)
 
     def remove(self, tiles: Tiles, index: int) -> None:
-        rows, own = self._built_from[tiles], [each for each in self.bodies if each.tiles is tiles]
-        gone, last = (next(each for each in own if each.index == n) for n in (index, tiles.count))
+        rows = self._built_from[tiles]
+        by_index = {body.index: body for body in self.bodies if body.tiles is tiles}
+        gone, last = by_index[index], by_index[tiles.count]
         self.bodies.remove(gone)
         self.client.call('setCollisionFilterGroupMask', gone.id, -1, 0, 0)
         self.client.call('resetBasePositionAndOrientation', gone.id, _STORE, (0, 0, 0, 1))
@@ -153,7 +154,8 @@ class Scene:
         frictions = {float(row[_FRICTION]) for row in constants}
         for obstacle in self._world.obstacles if self._world else ():
             for shape in obstacle.collisions:
-                for factor in sorted({_friction_factor(shape.friction, own) for own in frictions}):
+                factors = {_friction_factor(shape.friction, friction) for friction in frictions}
+                for factor in sorted(factors):
                     body = self._fix(self._load_obstacle(obstacle, shape), OBSTACLE, factor)
                     self._obstacles.append((body, shape, factor))
         self._planes = {ground: self._add_ground(*ground)
@@ -205,8 +207,8 @@ class Scene:
         So those that were placed take a step in which nothing touches them, while the rest sleep.
         """
         call, api = self.client.call, self.client.api
-        placed = [each for each in self.bodies if each.id in self.unsettled]
-        others = [each.id for each in self.bodies if each.id not in self.unsettled]
+        placed = [body for body in self.bodies if body.id in self.unsettled]
+        others = [body.id for body in self.bodies if body.id not in self.unsettled]
         for body in placed:
             call('setCollisionFilterGroupMask', body.id, -1, 0, 0)
             call('resetBasePositionAndOrientation', body.id, _STORE, body['for_bullet'][3:7])
@@ -223,8 +225,8 @@ class Scene:
 
     def gather_contacts(self) -> None:
         """Bullet finds one point of a flat foot in each step. Without all, a vehicle rocks."""
-        poses = {each.id: each['for_bullet'][:7].tolist() for each in self.bodies
-                 if each.id in self.unsettled}
+        poses = {body.id: body['for_bullet'][:7].tolist() for body in self.bodies
+                 if body.id in self.unsettled}
         for lean in _LEANS:
             for body, pose in poses.items():
                 self.client.call('resetBasePositionAndOrientation', body, pose[:3],

@@ -3,7 +3,6 @@
 It has to be the last force, since the angle of attack's rate follows from all the others.
 """
 
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,7 +43,7 @@ from drone_sim.vehicle.parts.servo import Pushrod
 from drone_sim.vehicle.parts.wing import broadside_drag
 from drone_sim.vehicle.xml.curve import corners_of
 
-Six = Any  # a number for each of the COEFFICIENTS, or for each of the linear terms
+Six = tuple[Real, ...]  # a number for each of the COEFFICIENTS, or for each of the linear terms
 
 _WIND, _GAZEBO = float(AXES.index('wind')), float(AXES.index('gazebo'))
 _FIRST_SERVO = len(VARIABLES)  # Tables number their variables, and go on with the servos.
@@ -66,7 +65,7 @@ def _add_six(a: Six, k: Real, b: Six) -> Six:
 
 
 @kernel
-def _variable(tile: Tile, i: Lane, row: int, column: int, variables: Any) -> Real:
+def _variable(tile: Tile, i: Lane, row: int, column: int, variables: tuple[Real, ...]) -> Real:
     number = int(tile.coefficient_tables[row, column])
     if number < _FIRST_SERVO:
         return variables[number]
@@ -157,8 +156,8 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
         return (VARIABLES.index(variable), 1) if isinstance(variable, str) else (
             _FIRST_SERVO + variable.servo, variable.gearing)
 
-    tables = sorted(whole.tables, key=lambda each: each.coefficient != 'lift')
-    ends = np.cumsum([len(each.rows) for each in tables])
+    tables = sorted(whole.tables, key=lambda table: table.coefficient != 'lift')
+    ends = np.cumsum([len(table.rows) for table in tables])
     return {
         **{f'aerodynamics.{name}': [value] for name, value in {
             **whole.derivatives, 'axes_kind': AXES.index(whole.axes),
@@ -169,17 +168,17 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
         'surface.servo': [pushrod.servo for pushrod, _ in whole.surfaces],
         'surface.gearing': [pushrod.gearing for pushrod, _ in whole.surfaces],
         'surface.per_rad': [slopes for _, slopes in whole.surfaces],
-        'coefficient_corners': [corner for each in tables for corner in corners_of(each.rows)],
+        'coefficient_corners': [corner for table in tables for corner in corners_of(table.rows)],
         'coefficient_tables': [
-            (end - len(each.rows), end, each.rows[0, 1], *numbered(each.against),
-             *numbered(each.times), *(name == each.coefficient for name in COEFFICIENTS))
-            for each, end in zip(tables, ends, strict=True)]}
+            (end - len(table.rows), end, table.rows[0, 1], *numbered(table.against),
+             *numbered(table.times), *(name == table.coefficient for name in COEFFICIENTS))
+            for table, end in zip(tables, ends, strict=True)]}
 
 
 AERODYNAMICS = Model(
     aerodynamics, FORCES, switches=('aerodynamics.area',),
     parts=(Part('aerodynamics', 'aerodynamics',
-                lambda vehicle: [('aerodynamics',)] * bool(vehicle.wings.whole)),
+                lambda vehicle: [('aerodynamics',)] if vehicle.wings.whole else []),
            Part('surface', 'surfaces', lambda vehicle: [
                (f'surface.{n}',) for n in range(len(vehicle.wings.whole.surfaces))]
                if vehicle.wings.whole else [])),

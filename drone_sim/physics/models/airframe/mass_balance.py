@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Lane, Real, Tile, any_lane, lanes, where
 from drone_sim.kernel.vectors import choose, point_position, point_velocity, subtract
-from drone_sim.physics.estimate import or_else
+from drone_sim.physics.estimate_rules import or_else
 from drone_sim.physics.model import KernelRule, Model
 from drone_sim.quantity import FINITE, POSITIVE, XYZ, Quantity
 from drone_sim.vehicle import Vehicle

@@ -3,7 +3,6 @@
 A hinge holds the motion of all that it carries, from where that is with every servo at zero.
 """
 
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -107,19 +106,19 @@ def moved_point(hinge: Tile, i: Lane, point: Vector) -> Vector:
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     linkage = vehicle.linkage
     return {
-        **{f'servo.{name}': [getattr(each, name) for each in linkage.servos]
+        **{f'servo.{name}': [getattr(servo, name) for servo in linkage.servos]
            for name in ('lower', 'upper', 'time_constant', 'max_rate', 'integral_gain')},
-        **{f'hinge.{name}': [getattr(each, name) for each in linkage.hinges]
+        **{f'hinge.{name}': [getattr(hinge, name) for hinge in linkage.hinges]
            for name in ('servo', 'parent', 'multiplier', 'position', 'axis')},
         'hinge.is_present': 1}
 
 
 def _describe_carried(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     """A control surface only needs its servo's angle."""
-    parts: Any = (vehicle.rotors, vehicle.optics, vehicle.wings.surfaces,
-                  *vehicle.sensors.values())
-    return {'hinges_carry': any(each.link in vehicle.linkage.hinge_of
-                                for own in parts for each in own)}
+    links = [rotor.link for rotor in vehicle.rotors] + [optic.link for optic in vehicle.optics]
+    links += [surface.link for surface in vehicle.wings.surfaces]
+    links += [sensor.link for sensors in vehicle.sensors.values() for sensor in sensors]
+    return {'hinges_carry': any(link in vehicle.linkage.hinge_of for link in links)}
 
 
 def _derive_decay(tile: Tile) -> None:

@@ -70,14 +70,14 @@ def surface_model(
     surfaces_of: Callable[[Vehicle], Sequence[Surface]],
 ) -> Model:
     def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-        own, hinge_of = surfaces_of(vehicle), vehicle.linkage.hinge_of
+        wings, hinge_of = surfaces_of(vehicle), vehicle.linkage.hinge_of
         return {
-            **{f'{kind}.{each.name}': [getattr(one, each.name) for one in own]
-               for each in constants},
-            f'{kind}.rest': [(*one.position, *one.forward, *one.upward) for one in own],
-            f'{kind}.hinge': [hinge_of.get(one.link, -1) + 1 for one in own],
-            f'{kind}.servo': [one.control.servo if one.control else 0 for one in own],
-            f'{kind}.gearing': [one.control.gearing if one.control else 0 for one in own]}
+            **{f'{kind}.{constant.name}': [getattr(wing, constant.name) for wing in wings]
+               for constant in constants},
+            f'{kind}.rest': [(*wing.position, *wing.forward, *wing.upward) for wing in wings],
+            f'{kind}.hinge': [hinge_of.get(wing.link, -1) + 1 for wing in wings],
+            f'{kind}.servo': [wing.control.servo if wing.control else 0 for wing in wings],
+            f'{kind}.gearing': [wing.control.gearing if wing.control else 0 for wing in wings]}
 
     def derive(tile: Tile) -> None:
         for i in lanes(tile):
@@ -89,8 +89,8 @@ def surface_model(
         run, FORCES, switches=(f'{kind}.area',),
         parts=(Part(kind, f'{kind}s', lambda vehicle: [
             (f'{kind}.{n}',) for n in range(len(surfaces_of(vehicle)))]),),
-        quantities=tuple(replace(each, name=f'{kind}.{each.name}', per_part=True)
-                         for each in constants),
+        quantities=tuple(replace(constant, name=f'{kind}.{constant.name}', per_part=True)
+                         for constant in constants),
         constants={f'{kind}.{name}': rows for name, rows in (
             ('rest', 9), ('axes', 18), ('hinge', 1), ('servo', 1), ('gearing', 1))},
         describe=describe, derive=derive)

@@ -63,9 +63,10 @@ def _keep_length(tile: Tile, i: Lane, is_tight: Real, is_pulling: Real, is_held:
     distance, direction, _ = cable(tile, i)
     excess = distance - tile.slung_load_length[i]
     excess = where(is_pulling, excess, where(is_tight, maximum(excess, 0.0), 0.0))
-    own = where(is_held, 0.0, tile.slung_load_inverse_mass[i])
-    shift = excess / (own + tile.inverse_mass[i])
-    tile.slung_load_position[i] = add_scaled(tile.slung_load_position[i], -shift * own, direction)
+    mobility = where(is_held, 0.0, tile.slung_load_inverse_mass[i])
+    shift = excess / (mobility + tile.inverse_mass[i])
+    tile.slung_load_position[i] = add_scaled(tile.slung_load_position[i], -shift * mobility,
+                                             direction)
     tile.position_world[i] = choose(is_tight, add_scaled(
         tile.position_world[i], shift * tile.inverse_mass[i], direction), tile.position_world[i])
 

@@ -101,9 +101,9 @@ def survey(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
         tile.world_steps[i] += passed
         offset = subtract(tile.position_world[i], tile.surveyed_at[i])
-        room = _LOOK_AGAIN * tile.clearance[i] - tile.dt * tile.obstacle_speed[i] * (
+        margin = _LOOK_AGAIN * tile.clearance[i] - tile.dt * tile.obstacle_speed[i] * (
             tile.world_steps[i] - tile.surveyed_step[i])
-        is_due = dot(offset, offset) >= room * abs(room)
+        is_due = dot(offset, offset) >= margin * abs(margin)
         tile.is_wanted[i] = where(is_due, 1.0, 0.0)
         is_any_due |= any_lane(is_due)
     for lane in range(tile.count if is_any_due else 0):

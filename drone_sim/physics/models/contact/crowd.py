@@ -1,50 +1,50 @@
 """Contact between vehicles that share the air, in the middle of a step of all of them.
 
-Each gets a leash of half the gap to its nearest neighbour. While none strains at its leash, none
+Each has a margin of half the gap to its nearest neighbour. While none has used that up, none
 can touch another, and the steps need no pause.
 """
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, kernel, lanes, minimum, where
 from drone_sim.kernel.vectors import dot, norm, subtract
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry import contacts
-from drone_sim.physics.geometry.bodies import LEASH, POSITION, REACH, STATUS, travel_of
+from drone_sim.physics.geometry.bodies import CROWD_MARGIN, POSITION, REACH, STATUS, travel_of
 from drone_sim.physics.geometry.solver import prepare_body, solve
 from drone_sim.physics.geometry.tables import TOP_SPEED, vector_at
 from drone_sim.physics.model import Model
-from drone_sim.quantity import SWITCH, Array, Quantity
+from drone_sim.quantity import SWITCH, Array, Indices, Quantity
 
 # One that was put into another passes through the others until it is clear of them all.
 JUST_PLACED, PASSING, SOLID, APART = range(4)
 
-_LONGEST_LEASH_M = 0.5
+_LONGEST_MARGIN_M = 0.5
 _ACROSS = (0.8, 0.48, 0.36)  # Vehicles are sorted along this, in which no formation lines up.
 
 
 @kernel
-def strains_at_leash(tile: Tile) -> bool:
-    """Whether the next step could take one past its leash."""
+def is_near_margin(tile: Tile) -> bool:
+    """Whether the next step could take one past its margin."""
     dt, does_any = tile.dt, False
     for i in lanes(tile):
-        offset, length = subtract(tile.position_world[i], tile.leash_from[i]), tile.leash[i]
-        room = length - 2.0 * dt * norm(tile.velocity_world[i]) - (0.01 + 200.0 * dt * dt)
-        strains = dot(offset, offset) > room * abs(room)
-        tile.is_wanted[i] = where(strains, 1.0, 0.0)
-        does_any |= any_lane(strains)
+        offset = subtract(tile.position_world[i], tile.crowd_margin_from[i])
+        length = tile.crowd_margin[i]
+        left = length - 2.0 * dt * norm(tile.velocity_world[i]) - (0.01 + 200.0 * dt * dt)
+        is_near = dot(offset, offset) > left * abs(left)
+        tile.is_wanted[i] = where(is_near, 1.0, 0.0)
+        does_any |= any_lane(is_near)
     count = 0.0
     for lane in range(tile.count if does_any else 0):  # The other lanes may hold anything.
         count += tile.is_wanted[lane]
     return count > 0.0
 
 
-def gather(tiles: Sequence[Tile], room: Sequence[Tile], first: int, first_piece: int,
+def gather(tiles: Sequence[Tile], common: Sequence[Tile], first: int, first_piece: int,
            first_point: int, keys: Array) -> None:
-    """Put the vehicles into the room's table of bodies, from the row `first` on."""
-    bodies = room[0].bodies
+    """Put the vehicles into the common table of bodies, from the row `first` on."""
+    bodies = common[0].bodies
     for number in range(len(tiles)):
         tile = tiles[number]
         for lane in range(tile.count):
@@ -54,21 +54,21 @@ def gather(tiles: Sequence[Tile], room: Sequence[Tile], first: int, first_piece:
             bodies[body, columns.FIRST_POINT] = first_point
             keys[body] = dot(vector_at(bodies, body, POSITION), _ACROSS)
             if not (tile.collision_with_vehicles[lane] > 0.0
-                    and abs(keys[body]) + travel_of(room[0], body) < 1e9):
+                    and abs(keys[body]) + travel_of(common[0], body) < 1e9):
                 bodies[body, STATUS], keys[body] = APART, math.inf
 
 
-def scatter(tiles: Sequence[Tile], room: Sequence[Tile], first: int) -> None:
-    bodies = room[0].bodies
+def scatter(tiles: Sequence[Tile], common: Sequence[Tile], first: int) -> None:
+    bodies = common[0].bodies
     for number in range(len(tiles)):
         tile = tiles[number]
         for lane in range(tile.count):
             body = first + number * WIDTH + lane
             columns.end_step(tile, lane, bodies, body)
-            tile.leash[lane], status = bodies[body, LEASH], bodies[body, STATUS]
+            tile.crowd_margin[lane], status = bodies[body, CROWD_MARGIN], bodies[body, STATUS]
             tile.crowd_status[lane] = JUST_PLACED if status == APART else status
             for part in range(3):
-                tile.leash_from[part, lane] = bodies[body, POSITION + part]
+                tile.crowd_margin_from[part, lane] = bodies[body, POSITION + part]
 
 
 @kernel
@@ -86,29 +86,29 @@ def _are_near(tile: Tile, a: int, b: int) -> bool:
 
 
 @kernel
-def _set_leashes(tile: Tile, order: Any, keys: Array, count: int, window: float) -> None:
+def _set_margins(tile: Tile, order: Indices, keys: Array, count: int, window: float) -> None:
     bodies, first = tile.bodies, 0
     for rank in range(count):
-        body, leash = order[rank], _LONGEST_LEASH_M
+        body, margin = order[rank], _LONGEST_MARGIN_M
         while keys[order[first]] < keys[body] - window:
             first += 1
         status, bodies[body, STATUS] = bodies[body, STATUS], SOLID
-        for each in range(first, count):
-            other = order[each]
+        for other_rank in range(first, count):
+            other = order[other_rank]
             if keys[other] > keys[body] + window:
                 break
             if other != body:
                 gap = _gap(tile, body, other)
-                leash = minimum(leash, 0.5 * gap)
+                margin = minimum(margin, 0.5 * gap)
                 if gap < 0.0 and status != SOLID and (status == PASSING or contacts.overlaps(
                         tile, contacts.meet_body(tile, 0, body, other), body)):
                     bodies[body, STATUS] = PASSING
                     break
-        bodies[body, LEASH] = leash
+        bodies[body, CROWD_MARGIN] = margin
 
 
 @kernel
-def _join(groups: Any, a: int, b: int) -> None:
+def _join(groups: Indices, a: int, b: int) -> None:
     """A group is known by its first rank, and each member names the next."""
     a, b = min(groups[a, 0], groups[b, 0]), max(groups[a, 0], groups[b, 0])
     if a != b:
@@ -121,7 +121,7 @@ def _join(groups: Any, a: int, b: int) -> None:
 
 
 @kernel
-def _solve_group(tile: Tile, order: Any, groups: Any, rank: int) -> None:
+def _solve_group(tile: Tile, order: Indices, groups: Indices, rank: int) -> None:
     count, top_speed = 0, tile.layouts[0, TOP_SPEED] if len(tile.layouts) else 0.0
     while rank >= 0:
         body, later = order[rank], groups[rank, 1]
@@ -135,19 +135,19 @@ def _solve_group(tile: Tile, order: Any, groups: Any, rank: int) -> None:
     solve(tile, count, False)
 
 
-def collide(room: Sequence[Tile], order: Any, keys: Array, groups: Any) -> None:
+def collide(common: Sequence[Tile], order: Indices, keys: Array, groups: Indices) -> None:
     """Those that touch are solved as a group, so that no other vehicle changes their bits."""
-    tile, count, widest, fastest = room[0], 0, 0.0, 0.0
+    tile, count, widest, fastest = common[0], 0, 0.0, 0.0
     while count < len(order) and keys[order[count]] < math.inf:
         widest = max(widest, tile.bodies[order[count], REACH])
         fastest = max(fastest, travel_of(tile, order[count]))
         groups[count, 0], groups[count, 1] = count, -1
         count += 1
-    _set_leashes(tile, order, keys, count, 2.0 * (widest + _LONGEST_LEASH_M))
+    _set_margins(tile, order, keys, count, 2.0 * (widest + _LONGEST_MARGIN_M))
     for rank in range(count):
         body = order[rank]
-        if tile.bodies[body, STATUS] == SOLID and tile.bodies[body, LEASH] <= minimum(
-                fastest, _LONGEST_LEASH_M):
+        if tile.bodies[body, STATUS] == SOLID and tile.bodies[body, CROWD_MARGIN] <= minimum(
+                fastest, _LONGEST_MARGIN_M):
             for later in range(rank + 1, count):
                 if keys[order[later]] > keys[body] + 2.0 * (widest + fastest):
                     break
@@ -162,4 +162,4 @@ def collide(room: Sequence[Tile], order: Any, keys: Array, groups: Any) -> None:
 CROWD = Model(
     quantities=(Quantity('collision.with_vehicles', '1', 'On the native engine, at 0 it passes '
                          'through other vehicles', SWITCH, default=1),),
-    state={'crowd_status': 1}, outputs={'leash': 1, 'leash_from': 3})
+    state={'crowd_status': 1}, outputs={'crowd_margin': 1, 'crowd_margin_from': 3})

@@ -27,4 +27,4 @@ REPORTED = (
              components=('roll', 'pitch', 'yaw')))
 
 FLIGHT_CONTROLLER = Model(quantities=(*RC_CHANNELS, *REPORTED),
-                          direct=tuple(each.field for each in RC_CHANNELS))
+                          direct=tuple(channel.field for channel in RC_CHANNELS))

@@ -58,9 +58,9 @@ def _tilt_share(tile: Tile, i: Lane) -> Real:
         low, _, shift = _thrust_window(tile, i, tile.rotors[first])
         for second in range(tile.rotor_count):
             _, high, other = _thrust_window(tile, i, tile.rotors[second])
-            room = maximum(high - low, 0.0)
-            share = where(share * (other - shift) > room,
-                          room / maximum(other - shift, 1 / _HUGE), share)
+            headroom = maximum(high - low, 0.0)
+            share = where(share * (other - shift) > headroom,
+                          headroom / maximum(other - shift, 1 / _HUGE), share)
     return share
 
 

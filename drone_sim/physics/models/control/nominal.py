@@ -63,8 +63,8 @@ def lag_compensated(rotor: Tile, i: Lane, rpm: Real, period: Real) -> Real:
     """The command that brings a rotor to `rpm` as if its lag were shorter."""
     (up, down, short), now = rotor.known_lag[i], rotor.expected_rpm[i]
     lag = where(rpm > now, up, down)
-    haste = lag_share(minimum(short, lag), period) / lag_share(lag, period)
-    return rpm + (rpm - now) * (haste - 1.0)
+    speedup = lag_share(minimum(short, lag), period) / lag_share(lag, period)
+    return rpm + (rpm - now) * (speedup - 1.0)
 
 
 @kernel
@@ -165,7 +165,7 @@ def _refuse_commands(write: Write) -> None:
         raise InputError(UNDER_CONTROL)
 
 
-KNOWLEDGE = Model(
+DISTURBANCE_OBSERVER = Model(
     observe_disturbances, (Phase.BEFORE,), SWITCHES, quantities=(MODE, *SETPOINTS, *GAINS),
     state={'control_running': 1, **{setpoint.field: setpoint.size for setpoint in SETPOINTS}},
     outputs={'seen_wrench': 4, 'last_velocity': 3, 'last_rate': 3, 'unknown_acceleration': 3,

@@ -69,8 +69,8 @@ def _find_direction(tile: Tile, i: Lane, aim: Vector, yaw: Real, for_yaw: bool) 
 def _room(rotor: Tile, i: Lane) -> Real:
     """The part of its move that a rotor can make."""
     (low, high), move, now = rotor.known_limits[i], rotor.move[i], rotor.mixed_rpm2[i]
-    room = maximum(where(move > 0.0, high - now, now - low), 0.0)
-    return where(abs(move) > 1e-9 * high + 1e-200, room / maximum(abs(move), 1e-200), 2.0)
+    headroom = maximum(where(move > 0.0, high - now, now - low), 0.0)
+    return where(abs(move) > 1e-9 * high + 1e-200, headroom / maximum(abs(move), 1e-200), 2.0)
 
 
 @kernel

@@ -1,8 +1,7 @@
 """The classical Runge-Kutta method, on the centre of mass, the quaternion and the body rate."""
 
-from typing import Any
 
-from drone_sim.kernel.lanes import Lane, Real, Tile, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, kernel, lanes
 from drone_sim.kernel.vectors import (
     add_scaled,
     add_scaled_quaternion,
@@ -13,7 +12,7 @@ from drone_sim.kernel.vectors import (
 from drone_sim.physics.model import STAGES, Model
 
 # position, velocity, orientation and body rate; or their derivatives
-Motion = tuple[Any, Any, Any, Any]
+Motion = tuple[Vector, Vector, Quaternion, Vector]
 
 # For the sum of the state's squares. Below it, all that is reported is still finite.
 _DIVERGED = 1e60

@@ -7,7 +7,6 @@ kept above the area and β above the source's size, and F fades out at both ends
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from drone_sim.kernel.lanes import WIDTH, Tile, in_lanes, kernel, lanes, maximum
 from drone_sim.kernel.vectors import add_scaled, dot, up_in_body
 from drone_sim.physics.model import FORCES, Model, Phase
 from drone_sim.physics.models.rotor.thrust import rotor_thrust
-from drone_sim.quantity import Array, Quantity
+from drone_sim.quantity import Array, Indices, Quantity
 from drone_sim.vehicle import Vehicle
 
 WAKE_LENGTH_M = 10.0
@@ -105,7 +104,7 @@ def _is_placed(table: Array, row: int) -> bool:
     return bool(abs(table[row, _X]) + abs(table[row, _Y]) + abs(table[row, _Z]) < 1e9)
 
 
-def sum_wakes(table: Array, first_in_bucket: Any, next_in_bucket: Any) -> None:
+def sum_wakes(table: Array, first_in_bucket: Indices, next_in_bucket: Indices) -> None:
     """Fill in the forces. A hashed grid of cells as large as a wake finds the neighbours."""
     rows, buckets, cell = len(table), len(first_in_bucket), 1e-3
     for row in range(rows):

@@ -1,12 +1,11 @@
 """The speed controllers: throttle or PWM in place of rpm, and a delay on every command."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Tile, lanes
+from drone_sim.kernel.lanes import Real, Tile, lanes
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay, whole_steps
 from drone_sim.physics.model import Model, Phase, Write, WriteRule, refusing
@@ -18,22 +17,22 @@ NO_TOP_SPEED = ('a throttle is a share of the top speed, and a rotor has none; g
 _CURVE = ('rotor.max_rpm', 'esc_expo', 'esc_pwm_min', 'esc_pwm_max')
 
 
-def thrust_share(throttle: Any, expo: Any) -> Any:
+def thrust_share(throttle: Real, expo: Real) -> Real:
     """Of the thrust at max_rpm. ArduPilot and PX4 both assume a curve of this form."""
     return throttle * (1 - expo + expo * throttle)
 
 
-def throttle_of_share(share: Any, expo: float) -> Any:
+def throttle_of_share(share: Real, expo: float) -> Real:
     """The inverse of `thrust_share`."""
     linear = 1 - expo
     return 2 * share / np.maximum(linear + np.sqrt(linear**2 + 4 * expo * share), 1e-300)
 
 
-def rpm_of_throttle(throttle: Any, expo: Any, max_rpm: Any) -> Any:
+def rpm_of_throttle(throttle: Real, expo: Real, max_rpm: Real) -> Real:
     return max_rpm * thrust_share(throttle, expo)**0.5
 
 
-def throttle_of_pwm(pwm: Any, pwm_min: Any, pwm_max: Any) -> Any:
+def throttle_of_pwm(pwm: Real, pwm_min: Real, pwm_max: Real) -> Real:
     """It has yet to be clamped."""
     return (pwm - pwm_min) / (pwm_max - pwm_min)
 

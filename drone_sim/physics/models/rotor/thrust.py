@@ -25,8 +25,8 @@ from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, rotor_conflicts
 
 Wrench = tuple[Vector, Vector]
 
-ROTOR_QUANTITIES = tuple(replace(each, name=f'rotor.{each.name}', per_part=True)
-                         for each in ROTOR_CONSTANTS)
+ROTOR_QUANTITIES = tuple(replace(constant, name=f'rotor.{constant.name}', per_part=True)
+                         for constant in ROTOR_CONSTANTS)
 
 _wrench_per_rpm2 = kernel(wrench_per_rpm2)
 
@@ -74,7 +74,7 @@ def thrust(tile: Tile, _: int) -> None:
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     return {f'rotor.{name}': [getattr(rotor, name) for rotor in vehicle.rotors] for name in (
-        'position', 'axis', 'spin_sign', *(each.name for each in ROTOR_CONSTANTS))}
+        'position', 'axis', 'spin_sign', *(constant.name for constant in ROTOR_CONSTANTS))}
 
 
 @kernel

@@ -39,17 +39,17 @@ class Meshes:
     """The trees of some shapes' meshes, joined. Those in `known` are not built again."""
 
     def __init__(self, shapes: Sequence[Shape], known: Trees) -> None:
-        own = {shape.mesh_key: shape for shape in shapes if shape.kind not in SOLID_KINDS}
-        self.trees = {key: known.get(key) or _mesh_tree(shape) for key, shape in own.items()}
+        by_key = {shape.mesh_key: shape for shape in shapes if shape.kind not in SOLID_KINDS}
+        self.trees = {key: known.get(key) or _mesh_tree(shape) for key, shape in by_key.items()}
         self.roots: dict[MeshKey, int] = {}
         nodes, triangles = [np.zeros((0, SCENE_TABLES['nodes']))], [np.zeros((0, 9))]
         first_node = first_triangle = 0
-        for key, (_, own_nodes, own_triangles) in self.trees.items():
+        for key, (_, mesh_nodes, mesh_triangles) in self.trees.items():
             self.roots[key] = first_node
-            nodes.append(shift_tree(own_nodes, first_node, first_triangle))
-            triangles.append(own_triangles)
-            first_node += len(own_nodes)
-            first_triangle += len(own_triangles)
+            nodes.append(shift_tree(mesh_nodes, first_node, first_triangle))
+            triangles.append(mesh_triangles)
+            first_node += len(mesh_nodes)
+            first_triangle += len(mesh_triangles)
         self.nodes = np.concatenate(nodes)
         self.triangles = triangles[1] if len(triangles) == 2 else np.concatenate(triangles)
 
@@ -109,19 +109,19 @@ def _swept(boxes: Array, path: Array) -> tuple[Array, float]:
 def scene_tables(worlds: Sequence[World], shapes_of: Callable[[Obstacle], Sequence[Shape]],
                  known: Trees) -> SceneTables:
     """Each world is a layout, with a tree of its own."""
-    obstacles = [each for world in worlds for each in world.obstacles]
-    own = list(map(shapes_of, obstacles))
-    shapes = [shape for each in own for shape in each]
-    meshes, starts = Meshes(shapes, known), np.cumsum([0, *map(len, own)])
+    obstacles = [obstacle for world in worlds for obstacle in world.obstacles]
+    by_obstacle = list(map(shapes_of, obstacles))
+    shapes = [shape for group in by_obstacle for shape in group]
+    meshes, starts = Meshes(shapes, known), np.cumsum([0, *map(len, by_obstacle)])
     rows = meshes.rows(shapes)
-    rows[:, tables.LABEL] = np.repeat([each.label for each in obstacles], np.diff(starts))
+    rows[:, tables.LABEL] = np.repeat([obstacle.label for obstacle in obstacles], np.diff(starts))
     boxes, speeds = meshes.boxes(rows), np.zeros(len(rows))
     paths, head = [np.zeros((1, SCENE_TABLES['paths']))], 1
     for index, obstacle in enumerate(obstacles):
         if obstacle.path is not None:
             span = slice(*starts[index:index + 2])
-            rows[span, tables.PATH], (boxes[span], speeds[span]) = head, _swept(boxes[span],
-                                                                                obstacle.path)
+            rows[span, tables.PATH] = head
+            boxes[span], speeds[span] = _swept(boxes[span], obstacle.path)
             paths.append(obstacle.path)
             head += len(obstacle.path)
 

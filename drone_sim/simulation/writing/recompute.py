@@ -17,8 +17,8 @@ from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import KernelRule, Write, WriteRule
 from drone_sim.quantity import Indices
-from drone_sim.simulation.dependencies import Derive
-from drone_sim.simulation.journal import Journal, save_rows
+from drone_sim.simulation.writing.dependencies import Derive
+from drone_sim.simulation.writing.journal import Journal, save_rows
 from drone_sim.vehicle import Vehicle
 
 RUNS_BEFORE_COMPILING = 16

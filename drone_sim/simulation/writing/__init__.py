@@ -1,0 +1,1 @@
+"""Writing properties, and working out again what depends on them."""
