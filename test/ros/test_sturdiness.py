@@ -153,7 +153,7 @@ def test_two_nodes_start_on_a_cache_that_signals_left_half_filled(probe, tmp_pat
     for name in 'ab':
         probe.start('simulator_node', {'publish_clock': False}, name, env=cold)
     probe.until(lambda: all(states))
-    assert 'compiling the physics' in probe.log
+    assert 'Compiling the physics' in probe.log
 
 
 def test_it_runs_from_a_home_that_cannot_be_written(probe):

@@ -16,7 +16,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from drone_sim.ros.sandbox import node_command, running
 
-# Only a failing test waits this long. A cold cache has to compile within it.
+# Only a failing test waits this long.
 PATIENCE_S = 120
 LOCKSTEP = {'lockstep': True, 'real_time_factor': 0}
 ALOFT = {'initial_position': [0, 0, 50]}
