@@ -76,6 +76,12 @@ def _aligned_zeros(shape: tuple[int, ...], lines_in: int = 0) -> Array:
     return memory[first:first + size].reshape(shape)
 
 
+def _within(view: Array, index: Index) -> Array:
+    for position in index:
+        view = view[:, :, position]
+    return view
+
+
 def _same_bits(a: Array, b: Array) -> bool:
     if a.shape == b.shape:  # For a few numbers, this is far quicker.
         return a.tobytes() == b.tobytes()
@@ -150,11 +156,15 @@ class Tiles:
                 1, *self._rows.shapes[name], WIDTH)
         return self._memory[name]
 
+    def first(self, name: str, index: Index = ()) -> Array:
+        """The memory of the first vehicle's value, which for a shared field is that of all."""
+        return self.memory(name)[0][index][..., 0]
+
     def separate(self, names: Iterable[str]) -> None:
         """Give each vehicle its own copy of these fields."""
         for name in names:
             if name not in self._separate:
-                value = self.memory(name)[0, ..., 0]
+                value = self.first(name)
                 self._allocate(name)
                 if value.view(np.int64).any():  # Memory that is never written costs nothing.
                     self._fill(name, value)
@@ -192,7 +202,7 @@ class Tiles:
 
     def any(self, name: str) -> bool:
         if name in self._separate:
-            return np.count_nonzero(self._separate[name]) > 0
+            return bool(np.count_nonzero(self._separate[name]))
         if name not in self._is_any:
             self._is_any[name] = any(self._first_lane[self._rows.spans[name]])
         return self._is_any[name]
@@ -201,20 +211,20 @@ class Tiles:
         """One vehicle's, as a float or as lists."""
         if (view := self._views.get(name)) is not None:
             return view[divmod(index, WIDTH)].tolist()
-        return self.memory(name)[0, ..., 0].tolist()
+        return self.first(name).tolist()
 
     def read(self, name: str, chosen: Chosen = None, index: Index = ()) -> Array:
         view = self._views.get(name)
         if view is None:
-            shared = self.memory(name)[(0, *index, ..., 0)]
+            shared = self.first(name, index)
             values = np.empty((self.count if chosen is None else len(chosen), *shared.shape))
             values[...] = shared
             return values
+        view = _within(view, index)
         if chosen is not None:
-            return view[(*np.divmod(chosen, WIDTH), *index)]
+            return view[np.divmod(chosen, WIDTH)]
         if len(view) == 1:
-            return view[(0, slice(self.count), *index)].copy()
-        view = view[(slice(None), slice(None), *index)]
+            return view[0, :self.count].copy()
         return view.copy().reshape(len(view) * WIDTH, *view.shape[2:])[:self.count]
 
     def write(self, name: str, values: ArrayLike, chosen: Chosen = None,
@@ -222,8 +232,7 @@ class Tiles:
         """Write one value for all the chosen vehicles, or one for each."""
         array = np.asarray(values, dtype=float)
         is_shared = name not in self._separate
-        old = self.memory(name)[(0, *index, ..., 0)] if is_shared else (
-            self.read(name, chosen, index))
+        old = self.first(name, index) if is_shared else self.read(name, chosen, index)
         if _same_bits(array, old):
             return
         if self.before_change:
@@ -238,7 +247,7 @@ class Tiles:
         if chosen is None:
             self._fill(name, array, index)
         else:
-            self.view(name)[(*np.divmod(chosen, WIDTH), *index)] = array
+            _within(self.view(name), index)[np.divmod(chosen, WIDTH)] = array
 
     def clear(self, names: Iterable[str], chosen: Chosen) -> None:
         """Set fields to zero. It is quick for those that no vehicle uses."""
@@ -352,7 +361,7 @@ class Tiles:
 
     def _fill(self, name: str, array: Array, index: Index = ()) -> None:
         """Lanes beyond the count are left at zero, so that they switch no model on."""
-        view = self.view(name)[(slice(None), slice(None), *index)]
+        view = _within(self.view(name), index)
         if len(view) == 1:
             view[0, :self.count] = array
             return

@@ -106,7 +106,7 @@ class _Everyone:
         if tiles.is_separate(self._name) and tiles.count > 1:
             value = tiles.read(self._name, None, self._index).T
         else:
-            value = tiles.memory(self._name)[(0, *self._index, ..., 0)]
+            value = tiles.first(self._name, self._index)
         return tuple(value) if self._is_vector else value[()]
 
     def __setitem__(self, _: int, value: Real) -> None:

@@ -150,10 +150,11 @@ class VehicleHandle:
         """The linear one of the body frame's origin, and the angular one."""
         report: Any = self.report()
         x, y, z = rotate(report[ORIENTATION], report[SPECIFIC_FORCE])
-        with np.errstate(all='ignore'):  # in lanes that hold no vehicle
+        with np.errstate(all='ignore'):  # of others, which may have diverged
             angular = felt_accelerations(as_one_tile(self.batch.tiles), 0)[1]
-        turning = [float(np.broadcast_to(part, self.batch.count)[self.index]) for part in angular]
-        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], tuple(turning))
+        roll, pitch, yaw = (float(np.broadcast_to(part, self.batch.count)[self.index])
+                            for part in angular)
+        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], (roll, pitch, yaw))
 
     def move(self, position: ArrayLike, orientation: ArrayLike, velocity: ArrayLike,
              angular_velocity: ArrayLike) -> None:

@@ -58,7 +58,8 @@ class _Setter:
     def __init__(self, name: str, known: Catalogue, journal: Journal) -> None:
         location = locate(name, known)
         self._name, self._valid = name, require_writable(location, known)
-        self.field, self._index = location.quantity.field, location.index[1:]
+        self.field = location.quantity.field
+        self._index = tuple(position for position in location.index if isinstance(position, int))
         self._journal, self._tiles = journal, journal.tiles
         self.given_memory = journal.given_memory(self.field)
         self._one_value = np.zeros(1)
