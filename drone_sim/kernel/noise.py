@@ -4,7 +4,7 @@ So a snapshot holds the random state for free, and no model's draws shift anothe
 """
 
 import zlib
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from drone_sim.kernel.lanes import Real, Vector, kernel, large_kernel, sqrt, to_
 from drone_sim.quantity import Array
 
 _WORD, _STRIDE = 2**64 - 1, 0x9E3779B97F4A7C15
+_Words = TypeVar('_Words', int, NDArray[np.uint64])
 
 
 def channel(name: str) -> int:
@@ -64,13 +65,13 @@ def normal_vector(key: Real, step: Real, first: int) -> Vector:
     return x, y, normal_pair(key, step, first + 2)[0]
 
 
-def stream_bits(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    return mix(mix(seeds + np.uint64(1)) + streams)
+def stream_bits(seeds: _Words, streams: _Words) -> _Words:
+    return mix((mix((seeds + 1) & _WORD) + streams) & _WORD)
 
 
-def stream_keys(seeds: NDArray[np.uint64], streams: NDArray[np.uint64]) -> Array:
+def stream_keys(seeds: _Words, streams: _Words) -> Array:
     """A float that stands for each stream (seed, index)."""
-    return np.asarray(stream_bits(seeds, streams) >> np.uint64(11), dtype=float)
+    return np.asarray(stream_bits(seeds, streams) >> 11, dtype=float)
 
 
 def shares(keys: np.uint64 | NDArray[np.uint64], numbers: NDArray[Any]) -> Array:

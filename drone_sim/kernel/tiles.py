@@ -211,6 +211,8 @@ class Tiles:
         """One vehicle's, as a float or as lists."""
         if (view := self._views.get(name)) is not None:
             return view[divmod(index, WIDTH)].tolist()
+        if not self._rows.shapes[name]:
+            return self._first_lane[self._rows.spans[name].start]
         return self.first(name).tolist()
 
     def read(self, name: str, chosen: Chosen = None, index: Index = ()) -> Array:

@@ -207,7 +207,11 @@ class Batch:
         indices = self.tiles.indices(chosen)
         numbers = indices.astype(np.uint64) if streams is None else (
             inputs.whole_numbers('streams', streams, len(indices)))
-        keys = stream_keys(inputs.whole_numbers('seed', seed, len(indices)), numbers)
+        seeds = inputs.whole_numbers('seed', seed, len(indices))
+        if len(indices) == 1:  # Python's numbers are far quicker than arrays of one.
+            keys = stream_keys(int(seeds[0]), int(numbers[0]))
+        else:
+            keys = stream_keys(seeds, numbers)
         self.tiles.write('random_key', keys, chosen)
 
     def restore(self, contents: Contents, steps: int) -> None:

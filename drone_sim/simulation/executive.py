@@ -28,6 +28,7 @@ class Executive(Runner):
         self._kept_on: set[Model] = set()
         self._switches = {name for model in self.models for name in model.switches}
         self._tables = {name for model in self.models for name in model.needs}
+        self._deciding = self._switches | self._tables
         self._writer.derive_all()
         self._take_count()
 
@@ -78,6 +79,8 @@ class Executive(Runner):
 
     def _follow(self, changed: set[str]) -> None:
         self.forget_state()
+        if self._deciding.isdisjoint(changed):
+            return
         may_differ = not self._tables.isdisjoint(changed)
         for name in self._switches & changed:
             if self._is_set[name] != self.tiles.any(name):

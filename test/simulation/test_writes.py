@@ -5,6 +5,7 @@ import pytest
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
 from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, lanes
+from drone_sim.physics.models.contact.ground import GROUND
 from drone_sim.physics.models.estimates import IN_ORDER
 from drone_sim.simulation.writing import property_writer, recompute
 from drone_sim.simulation.writing.journal import Journal
@@ -61,6 +62,21 @@ def test_a_refusal_changes_no_bit(f450, runs, refused, message, monkeypatch):
     before = every_field(sim)
     with pytest.raises(InputError, match=message):
         sim.update({'wind.x': np.arange(40), 'center_of_mass.z': 0.01, **refused})
+    assert every_field(sim) == before
+
+
+def test_an_interrupt_while_deriving_undoes_the_write(f450, monkeypatch):
+    run, interrupts = KernelDependent._run_on_arrays, [KeyboardInterrupt]
+
+    def interrupted(dependent):
+        if dependent._function is GROUND.derive and interrupts:
+            raise interrupts.pop()
+        return run(dependent)
+
+    before = every_field(sim := Simulation(f450))
+    monkeypatch.setattr(KernelDependent, '_run_on_arrays', interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        sim['center_of_mass.x'] = 0.01
     assert every_field(sim) == before
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import Array
@@ -135,7 +136,7 @@ def _element(tag: str, shape: Shape) -> ElementTree.Element:
     part = ElementTree.Element(tag)
     add(part, 'origin', **placed(shape.pose))
     radius = shape.size[0] / 2
-    sizes: dict[str, dict[str, object]] = {
+    sizes: dict[str, dict[str, ArrayLike]] = {
         'box': {'size': shape.size},
         'cylinder': {'radius': radius, 'length': shape.size[2]},
         'sphere': {'radius': radius},

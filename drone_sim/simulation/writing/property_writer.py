@@ -155,9 +155,13 @@ class Writer:
                 setter.store(value, chosen)
             if due:
                 self._run(due, changed)
+        except InputError:
+            self.journal.undo()
+            tiles.changed.clear()  # The rules come first, so nothing was derived yet.
+            raise
         except BaseException:
             self.journal.undo()
-            tiles.changed.clear()
+            self.settle()
             raise
         finally:
             while given:
