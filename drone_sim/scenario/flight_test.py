@@ -66,7 +66,7 @@ class FlightTest(Director):
             except FirmwareError as error:
                 errors = {0: str(error)}
             self._zero = link.time
-        self.batch.tiles.write('step_count', 0)
+        self.runs.stepper.restart_clocks()
         super().begin(values, errors)
 
     def advance(self, until: int) -> None:
@@ -74,7 +74,7 @@ class FlightTest(Director):
             while self._link and self.step < until and not (self.is_over or self._stop.is_set()):
                 self._step(self._link, self._follow_script, min(until - self.step, _STEPS_AT_ONCE))
         except FirmwareError as error:
-            self._fail({0: str(error)})
+            self.runs.fail({0: str(error)})
         except _RunIsOver:
             pass
 

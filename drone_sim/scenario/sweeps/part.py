@@ -43,7 +43,7 @@ def _fly(
             if stop and stop.is_set():
                 return {}
             director.advance(min(step, director.step + director.steps_at_once))
-        is_over = director.end_times < step / scenario.rate
+        is_over = director.runs.end_times < step / scenario.rate
         positions.append(np.where(is_over[:, None], np.nan,
                                   director.batch.state.position[:len(runs)]))
     results = [director.result(index) for index in range(len(runs))]
@@ -62,7 +62,7 @@ def _fly(
         'final': np.array([list(result.final.values()) for result in results], float),
         'lowest': np.fmin.reduce(traces), 'highest': np.fmax.reduce(traces),
         'traces': traces[is_kept], 'traces_passed': passed[is_kept],
-        'fired': director.firings.T > 0,
+        'fired': director.runs.firings > 0,
         'varied': np.reshape(list(draw(scenario, runs).values()), (-1, len(runs))).T,
         'expectations': np.array([expectation.name for expectation in scenario.expectations], str),
     }

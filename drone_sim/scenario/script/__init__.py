@@ -1,0 +1,1 @@
+"""The kernel code that plays a scenario's inputs, fires its events and judges its expectations."""
