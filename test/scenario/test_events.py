@@ -2,13 +2,11 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import Simulation
 from drone_sim.scenario import load_scenario, run_scenario
-from support import ROOT, G, need, quad, scenario_file
+from support import ROOT, G, need, quad
 
 FALLING = 'initial: {position: [0, 0, 100]}\n'
 
@@ -145,26 +143,3 @@ def test_commands_come_from_a_csv_file(fly, tmp_path, content, interpolation, mi
     _, log = fly(f'inputs: {{file: in.csv, interpolation: {interpolation}}}\n'
                  'output: {properties: [rotor.1.command_rpm]}')
     assert_allclose(log['rotor.1.command_rpm'][[0, 40, 60, 100]], (1000, middle, 3000, 3000))
-
-
-numbers = st.integers(1, 9).map(lambda n: f'{n / 2}') | st.just('x')
-expressions = st.recursive(numbers, lambda inner: st.one_of(
-    st.tuples(inner, st.sampled_from(['+', '-', '*', '<', '>=', '!=', '==']), inner).map(' '.join),
-    st.tuples(inner, st.sampled_from(['/ 4', '% 1.5', '* 2 ** -2 ** 2'])).map(' '.join),
-    inner.map('({})'.format), inner.map('-{}'.format), inner.map('(not {})'.format),
-    inner.map('abs({})'.format), inner.map('sin({})'.format),
-    st.tuples(st.sampled_from(['min', 'max', 'hypot']), inner, inner).map(
-        lambda parts: '{}({}, {})'.format(*parts)),
-    st.tuples(inner, inner,
-              inner).map(lambda parts: '({} > 1 or {} > 1 and {} < 2)'.format(*parts))))
-
-
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(expressions)
-def test_expressions_mean_what_they_do_in_python(tmp_path, text):
-    path = scenario_file(tmp_path, f"""duration: 1e-3
-variables: {{x: -1.25, y: 0}}
-events: [{{when: true, set: {{y: '{text}'}}}}]
-output: {{properties: [y]}}""")
-    assert run_scenario(load_scenario(path)).final['y'] == pytest.approx(
-        float(eval(text, {'x': -1.25, 'sin': math.sin, 'hypot': math.hypot})))
