@@ -5,7 +5,7 @@ scenario. Each row below is a part of those tiles. Parts refer to each other by 
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass, fields
 
 from drone_sim.kernel.layout import Layout
 from drone_sim.scenario.definition import ACTIONS, EXPECTATION_KINDS, FIRINGS
@@ -19,7 +19,8 @@ DIVERGED, NO_FAULT = -2.0, -1.0  # Any other fault is the limit that was broken.
 TIME_TOLERANCE = 1e-9  # s
 
 
-class Settings(NamedTuple):
+@dataclass
+class Settings:
     rate: float
     last_step: int
     staging_period: int  # steps between a ramp's writes through Python
@@ -29,23 +30,27 @@ class Settings(NamedTuple):
     outputs: int  # These are the first readings.
 
 
-class OperandRow(NamedTuple):
+@dataclass
+class OperandRow:
     source: int
     which: float  # the number itself, the target, the angle, or the place in the vehicle's tile
 
 
-class ExpressionRow(NamedTuple):
+@dataclass
+class ExpressionRow:
     shape: int
     first_operand: int
     operand_stop: int
 
 
-class LimitRow(NamedTuple):
+@dataclass
+class LimitRow:
     low: float
     high: float
 
 
-class TargetRow(NamedTuple):
+@dataclass
+class TargetRow:
     """A variable, or a property that is written: in the tile, or else staged for Python."""
 
     source: int
@@ -53,7 +58,8 @@ class TargetRow(NamedTuple):
     limit: int
 
 
-class ChangeRow(NamedTuple):
+@dataclass
+class ChangeRow:
     target: int
     action: int
     is_relative: bool
@@ -63,7 +69,8 @@ class ChangeRow(NamedTuple):
     length_limit: int
 
 
-class EventRow(NamedTuple):
+@dataclass
+class EventRow:
     firing: int
     ends_run: bool
     condition: int
@@ -73,7 +80,8 @@ class EventRow(NamedTuple):
     change_stop: int
 
 
-class CheckRow(NamedTuple):
+@dataclass
+class CheckRow:
     """An expectation."""
 
     kind: int
@@ -86,7 +94,8 @@ class CheckRow(NamedTuple):
     reading_stop: int
 
 
-class ReadingRow(NamedTuple):
+@dataclass
+class ReadingRow:
     """A value that is noted for the result."""
 
     expression: int
@@ -112,8 +121,8 @@ STATE = {
 }
 # An expression is worked out from the arguments into `value`. The flags mark some of the runs.
 _SCRATCH = ('time', 'argument.value', 'value', 'is_chosen', 'is_faulty', 'is_urgent', 'goes_on')
-_CONSTANTS = (*Settings._fields,
-              *(f'{part}.{name}' for part, row in ROWS.items() for name in row._fields))
+_CONSTANTS = [field.name for field in fields(Settings)] + [
+    f'{part}.{field.name}' for part, row in ROWS.items() for field in fields(row)]
 
 LAYOUT = Layout(dict.fromkeys([*_CONSTANTS, *STATE, *_SCRATCH], 1),
                 {part: f'{part}s' for part in (*ROWS, 'argument')}, {}, _SCRATCH)

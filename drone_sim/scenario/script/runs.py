@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict, fields
 
 import numpy as np
 
@@ -22,11 +23,11 @@ def _tiles_of(script: Script, count: int, dt: float) -> Tiles:
     part_counts = {part: len(rows) for part, rows in script.rows.items()}
     tiles = Tiles(LAYOUT, part_counts | {'argument': script.most_operands}, count, dt)
     tiles.separate(STATE)
-    for name, value in script.settings._asdict().items():
+    for name, value in asdict(script.settings).items():
         tiles.write(name, value)
     for part, rows in script.rows.items():
-        for column, name in enumerate(ROWS[part]._fields):
-            tiles.write(f'{part}.{name}', [row[column] for row in rows])
+        for field in fields(ROWS[part]):
+            tiles.write(f'{part}.{field.name}', [getattr(row, field.name) for row in rows])
     return tiles
 
 

@@ -27,7 +27,8 @@ from drone_sim.scenario.script.memory import ANGLE, IN_TILE, NUMBER, TIME, VARIA
 from drone_sim.vehicle.pose import euler_angles
 
 Arithmetic = Callable[[Tile, int], None] | int  # Compiled, it is an address.
-Part = Field = Tile
+Part = Tile  # such as an event
+Field = Tile
 
 
 def any_set(script: Tile, flags: Field) -> bool:

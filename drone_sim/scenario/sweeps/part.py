@@ -5,13 +5,12 @@ import threading
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
 from drone_sim.scenario.staging import draw, stage
 
-Part = dict[str, NDArray[Any]]  # of numbers, truths or texts
+Part = dict[str, Any]  # of arrays: numbers, truths or texts
 PART_NAMES = ('passed', 'stopped', 'checks', 'failure', 'end_time', 'final', 'lowest', 'highest',
               'traces', 'traces_passed', 'varied', 'expectations', 'fired')
 
