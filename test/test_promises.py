@@ -78,7 +78,7 @@ def assert_pinned(kind, lines):
     """
     pinned = {line for line in INTERFACE.splitlines() if line.startswith(f'{kind} ')}
     extended = {line[:match.start()] + ')' for line in pinned
-                for match in re.finditer(r'(?=(, \*|, \w+=[^,]*)+\)$)', line)}
+                for match in re.finditer(r'(?=(, \*|, \w+=(\([^()]*\)|[^,()]*))+\)$)', line)}
     found = {f'{kind} {line}' for line in lines}
     assert {line for line in found if line in pinned or is_documented(line)} == pinned - extended
 

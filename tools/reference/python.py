@@ -96,8 +96,8 @@ def _member(name: str, definition: Definition | None) -> tuple[str, str, str]:
     node, meaning = definition.node, definition.comment
     if isinstance(node, ast.FunctionDef):
         is_property = any('property' in text for text in map(ast.unparse, node.decorator_list))
-        return (code(name if is_property else f'{name}({_untyped(node.args)})'),
-                _type(node.returns), ast.get_docstring(node) or '')
+        spelling = name if is_property else f'{name}({_untyped(node.args, definition.module)})'
+        return code(spelling), _type(node.returns), ast.get_docstring(node) or ''
     value = getattr(node, 'value', None)
     if isinstance(value, ast.Call) and ast.unparse(value.func) == 'constant':
         unit, meaning = map(ast.literal_eval, value.args[:2])
@@ -108,12 +108,20 @@ def _member(name: str, definition: Definition | None) -> tuple[str, str, str]:
     return code(name), _type(getattr(node, 'annotation', None)), meaning
 
 
-def _untyped(arguments: ast.arguments) -> str:
+def _untyped(arguments: ast.arguments, module: str) -> str:
+    """A default that is a named constant is given by its value."""
     bare = ast.parse(f'def f({ast.unparse(arguments)}): pass')
     for node in ast.walk(bare):
         if isinstance(node, ast.arg):
             node.annotation = None
+        elif isinstance(node, ast.arguments):
+            node.defaults = [_value(default, module) for default in node.defaults]
     return re.sub(r'^def f\(self(, )?|\):\s+pass$', '', ast.unparse(bare))
+
+
+def _value(default: ast.expr, module: str) -> ast.expr:
+    is_constant = isinstance(default, ast.Name) and default.id.isupper()
+    return find(module, default.id).node.value if is_constant else default
 
 
 def _type(annotation: ast.expr | None) -> str:
