@@ -43,12 +43,12 @@ class Performance:
 
 @dataclass(frozen=True, eq=False)
 class SteadyFlight:
-    """One entry for each case. The last three are as in the wind tunnel's `Power`."""
+    """One entry for each case."""
 
     is_balanced: Mask
-    watts: Array
+    watts: Array  # from the battery; or without one, at the shafts
     amperes: Array
-    effort: Array
+    effort: Array  # the largest share that it takes of a rotor's top speed, or of the most power
 
     @property
     def is_possible(self) -> Mask:
@@ -137,10 +137,10 @@ def _fly(vehicle: Vehicle, on_wings: bool, *groups: Cases) -> list[SteadyFlight]
                 max_rpm[:, is_idle] = 0
             found = solve_rotor_trim(tunnel.accelerations, velocity, np.zeros(count), vehicle,
                                      max_rpm)
-    power = tunnel.power(np.concatenate(charges))  # The first trial is the solution.
+    watts, amperes, effort = tunnel.power(np.concatenate(charges))  # Trial 0 is the solution.
     rows_by_group = np.split(np.arange(count), np.cumsum([*map(len, charges)])[:-1])
-    return [SteadyFlight(found.is_steady[rows], power.watts[0, rows], power.amperes[0, rows],
-                         power.effort[0, rows]) for rows in rows_by_group]
+    return [SteadyFlight(found.is_steady[rows], watts[0, rows], amperes[0, rows], effort[0, rows])
+            for rows in rows_by_group]
 
 
 def _around_limit(speeds: Array, is_possible: Mask) -> Array:

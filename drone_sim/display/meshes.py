@@ -9,6 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array, Indices
+from drone_sim.vehicle.geometry.polyhedra import revolved
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
 
@@ -20,23 +21,15 @@ class Mesh:
     color: tuple[float, ...]  # red, green, blue and alpha, from 0 to 1
 
 
-def _revolved(profile: Sequence[tuple[float, float]], sides: int) -> Array:
-    """The triangles of a solid of revolution about z, from radii and heights, bottom first."""
-    angles = (np.arange(sides + 1) + 0.5) * 2 * np.pi / sides
-    rings = np.array([np.column_stack([radius * np.cos(angles), radius * np.sin(angles),
-                                       np.full(sides + 1, z)]) for radius, z in profile])
-    a, b, c, d = rings[:-1, :-1], rings[:-1, 1:], rings[1:, 1:], rings[1:, :-1]
-    return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, 3)
-
-
 @functools.cache
 def _unit_solid(kind: str) -> tuple[Array, Indices]:
+    sides, radius = (4, 0.5**0.5) if kind == 'box' else (16, 0.5)
+    radii, heights = np.array([0, radius, radius, 0]), np.array([-0.5, -0.5, 0.5, 0.5])
     if kind == 'sphere':
-        profile = [(0.5 * np.sin(turn), -0.5 * np.cos(turn)) for turn in np.linspace(0, np.pi, 9)]
-    else:
-        radius = 0.5**0.5 if kind == 'box' else 0.5
-        profile = [(0, -0.5), (radius, -0.5), (radius, 0.5), (0, 0.5)]
-    return _simplified(_revolved(profile, 4 if kind == 'box' else 16), np.inf)
+        from_bottom = np.linspace(0, np.pi, 9)
+        radii, heights = radius * np.sin(from_bottom), -radius * np.cos(from_bottom)
+    angles = (np.arange(sides + 1) + 0.5) * 2 * np.pi / sides
+    return _simplified(revolved(radii, heights, angles), np.inf)
 
 
 def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:

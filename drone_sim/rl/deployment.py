@@ -45,8 +45,8 @@ class Deployment:
             episodes.forget_flight()
         else:
             episodes.note_flown(self._action)
-            outcome = episodes.judge(self._only[:0])
-            self.is_over = bool(outcome.terminated[0] or outcome.truncated[0])
+            _, terminated, truncated = episodes.judge(self._only[:0])
+            self.is_over = bool(terminated[0] or truncated[0])
         action = self._policy(row_of(episodes.observe(), 0))
         self._action = episodes.actions.checked(action, (episodes.actions.size,))
         episodes.actions.command(self._action)

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
@@ -22,10 +21,6 @@ MAX_RENDERED = 256
 _MODES = {mode.value: mode for mode in AutoresetMode}
 
 Info = dict[str, Any]
-
-
-def _spaces(episodes: Episodes) -> tuple[gymnasium.Space[Any], Box]:
-    return episodes.observation_space, Box(-1, 1, (episodes.actions.size,), np.float32)
 
 
 def _checked_render_mode(mode: str | None) -> str | None:
@@ -51,7 +46,7 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
         self.render_mode = _checked_render_mode(render_mode)
         self._episodes, self._has_begun = Episodes(1, task, **options), False
         self.simulation, self.task = self._episodes.simulation, self._episodes.task
-        self.observation_space, self.action_space = _spaces(self._episodes)
+        self.observation_space, self.action_space = self._episodes.spaces
         self.metadata = {**self.metadata, 'render_fps': 1 / self._episodes.period}  # type: ignore[misc]
 
     def reset(
@@ -71,9 +66,9 @@ class DroneEnv(gymnasium.Env[Observations, ArrayLike]):
         _require_reset(self._has_begun)
         episodes = self._episodes
         diverged = episodes.fly(episodes.actions.checked(action, (episodes.actions.size,)))
-        outcome = episodes.judge(diverged)
-        return (row_of(episodes.observe(diverged), 0), float(outcome.reward[0]),
-                bool(outcome.terminated[0]), bool(outcome.truncated[0]), self._info())
+        reward, terminated, truncated = episodes.judge(diverged)
+        return (row_of(episodes.observe(diverged), 0), float(reward[0]), bool(terminated[0]),
+                bool(truncated[0]), self._info())
 
     def render(self) -> Any:
         """A picture, if `render_mode` is 'rgb_array'."""
@@ -107,7 +102,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
             limit = inputs.whole_number('max_episode_steps', max_episode_steps, 1, 2**53)
             self._episodes.length = min(self._episodes.length, limit)
         self.simulation, self.task = self._episodes.simulation, self._episodes.task
-        self.single_observation_space, self.single_action_space = _spaces(self._episodes)
+        self.single_observation_space, self.single_action_space = self._episodes.spaces
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.metadata = {**self.metadata, 'autoreset_mode': self._mode,  # type: ignore[misc]
@@ -146,10 +141,10 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
         if len(ended):
             episodes.restart(ended)
             diverged = diverged[~self._has_ended[diverged]]
-        outcome = episodes.judge(diverged)
-        outcome.reward[ended], outcome.terminated[ended] = 0, False
+        reward, terminated, truncated = episodes.judge(diverged)
+        reward[ended], terminated[ended] = 0, False
         observations, info = episodes.observe(diverged), self._info()
-        self._has_ended = outcome.terminated | outcome.truncated
+        self._has_ended = terminated | truncated
         if self._mode is AutoresetMode.SAME_STEP and self._has_ended.any():
             mask = self._has_ended
             final = {'final_obs': by_environment(observations, mask),
@@ -157,7 +152,7 @@ class DroneVectorEnv(VectorEnv[Observations, ArrayLike, Any]):
             episodes.restart(np.flatnonzero(mask))
             observations, self._has_ended = episodes.observe(), np.zeros_like(mask)
             info = self._info() | final | {f'_{name}': mask for name in final}
-        return observations, outcome.reward, outcome.terminated, outcome.truncated, info
+        return observations, reward, terminated, truncated, info
 
     def render(self) -> Any:
         """As `DroneEnv.render`, with a picture for each environment."""

@@ -1,10 +1,10 @@
 """Episodes on a batch of vehicles. The single and the vector environment both rest on this."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import DivergenceError, InputError, suggest
@@ -20,18 +20,11 @@ from drone_sim.rl.world_tasks import Avoid, Race
 from drone_sim.simulation import Simulation, inputs
 from drone_sim.simulation.reset_pool import ResetPool
 from drone_sim.simulation.simulation import MAX_COUNT
-from drone_sim.simulation.spectator import Spectator
+from drone_sim.simulation.spectator import picture
 from drone_sim.simulation.surroundings import Worlds, load_worlds
 from drone_sim.vehicle import Vehicle, load_vehicle
 
 TASKS: dict[str, type[Hover]] = {task.__name__: task for task in (Hover, Tracking, Race, Avoid)}
-
-
-@dataclass(frozen=True)
-class Outcome:
-    reward: Array
-    terminated: Mask
-    truncated: Mask
 
 
 def _task_of(source: TaskSource) -> Hover:
@@ -80,7 +73,6 @@ class Episodes:
         self._randomization = Randomization(simulation, randomize, randomize_scale)
         self.senses = Senses(simulation, self.task.target)
         self._reset_pool = ResetPool(simulation)
-        self._spectator = Spectator(simulation)
         self._floors = simulation.batch.floors_at_origin()
 
         self._seeds = np.random.default_rng().integers(2**63, size=self.count, dtype=np.uint64)
@@ -91,7 +83,7 @@ class Episodes:
         self._age = np.zeros(self.count, int)
         self._flight: Flight | None = None
         self.restart(np.arange(self.count))
-        self.observation_space = space_of(self.observe())
+        self.spaces = space_of(self.observe()), Box(-1, 1, (self.actions.size,), np.float32)
 
     @property
     def flight(self) -> Flight:
@@ -145,12 +137,13 @@ class Episodes:
             getattr(self.task, hook)(*arguments, self.flight)
             self._flight = None  # Its target may have changed.
 
-    def judge(self, diverged: Indices) -> Outcome:
+    def judge(self, diverged: Indices) -> tuple[Array, Mask, Mask]:
+        """The rewards, and which episodes are terminated, and which truncated."""
         with np.errstate(all='ignore' if len(diverged) else None):
             reward = self._per_environment('reward', self.task.reward(self.flight), float)
             terminated = self._per_environment('is_over', self.task.is_over(self.flight), bool)
         reward[diverged], terminated[diverged] = 0, True
-        return Outcome(reward, terminated, self._age >= self.length)
+        return reward, terminated, self._age >= self.length
 
     def observe(self, diverged: Indices | tuple[()] = ()) -> Observations:
         with np.errstate(all='ignore' if len(diverged) else None):
@@ -159,7 +152,7 @@ class Episodes:
         return observations
 
     def picture(self, index: int) -> NDArray[np.uint8]:
-        return self._spectator.picture(index, self.flight.target[index])
+        return picture(self.simulation.batch, index, self.flight.target[index])
 
     def _per_environment(self, method: str, values: ArrayLike, kind: type) -> NDArray[Any]:
         if np.shape(values) not in ((), (self.count,)):

@@ -1,18 +1,20 @@
 """A camera that follows one vehicle from outside, and shows it and its target in its world."""
 
 import functools
+import threading
 
 import numpy as np
 from numpy.typing import NDArray
 
-from drone_sim.kernel import native as compiler
+from drone_sim.kernel import native
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.physics.geometry.scene_tables import Trees, scene_tables
+from drone_sim.physics.geometry.scene_tables import Meshes, Trees, scene_tables
 from drone_sim.physics.geometry.tables import SCENE_TABLES
 from drone_sim.physics.sensors import casting, optics
 from drone_sim.physics.sensors.ray_tiles import ray_tiles
 from drone_sim.quantity import Array
-from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.batch import Batch
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.geometry.shapes import Shape, shapes_of
 from drone_sim.vehicle.parts.contact import collision_shapes, seen_shapes
@@ -20,75 +22,59 @@ from drone_sim.vehicle.parts.optics import ALL_VISIBLE, Optic
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
 from drone_sim.world import Obstacle, World
 
-_ROWS, _COLUMNS, _HALF_VIEW_RAD, _RANGE_M = 360, 480, 0.47, 1000.0
+_ROWS, _COLUMNS, _VIEW_RAD, _RANGE_M = 360, 480, (0.47, -0.47), 1000.0
 _WORLD_FROM_CAMERA = rotation_from_rpy(np.array([0, 0.35, 0.6]))  # It looks along its x.
 _TARGET_COLOR = (0.1, 0.75, 0.25, 1.0)
-_NO_DEPTHS, _NO_COLORS = np.zeros((0, 1), np.float32), np.zeros((0, 1), np.uint8)
 
 
-def _camera(rows: int, columns: int) -> Tiles:
-    view = (_HALF_VIEW_RAD, -_HALF_VIEW_RAD)
-    return ray_tiles(Optic('camera', '', '', Pose(), rows, columns, view, (0.0, 0.0), {}, ()))
+def picture(batch: Batch, index: int, target: Array) -> NDArray[np.uint8]:
+    """In red, green and blue. It is black for a vehicle that has diverged."""
+    position, orientation = batch.state.position[index], batch.state.orientation[index]
+    if not (abs(np.hstack([position, orientation, target])) < 1e9).all():
+        return np.zeros((_ROWS, _COLUMNS, 3), np.uint8)
+    # Far enough back to show the target, unless the vehicle would become a dot or be hidden.
+    size = radius_of(batch.vehicle)
+    to_wall, _ = _cast(batch, index, Pose(-_WORLD_FROM_CAMERA, position), [], 1, 1)
+    back = float(np.clip(3.5 * np.linalg.norm(target - position), 5 * size, 25 * size))
+    back = min(back, 0.95 * to_wall.item())
+    body = Pose(rotation_from_quaternion(orientation), position)
+    shapes = [shape.moved(body) for shape in _appearance(batch.vehicle)[0]]
+    shapes.append(Shape('sphere', (0.03 * back,) * 3, Pose(position=target), _TARGET_COLOR))
+    camera = Pose(_WORLD_FROM_CAMERA, position - back * _WORLD_FROM_CAMERA[:, 0])
+    return _cast(batch, index, camera, shapes, _ROWS, _COLUMNS)[1].reshape(_ROWS, _COLUMNS, 3)
 
 
-class Spectator:
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
-        self._trees: Trees = {}  # of the vehicle's meshes
+@functools.lru_cache(8)
+def _appearance(vehicle: Vehicle) -> tuple[list[Shape], Trees]:
+    shapes = seen_shapes(vehicle.source, shapes_of(vehicle, 'visual'), collision_shapes(vehicle))
+    return shapes, Meshes(shapes, {}).trees
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Spectator, (self._simulation,)
 
-    @functools.cached_property
-    def _cameras(self) -> tuple[Tiles, Tiles]:
-        """The picture's rays, and a single one."""
-        return _camera(_ROWS, _COLUMNS), _camera(1, 1)
+@functools.lru_cache(8)
+def _rays(rows: int, columns: int, thread: int) -> Tiles:
+    """Casting works in them, so threads cannot share them."""
+    return ray_tiles(Optic('camera', '', '', Pose(), rows, columns, _VIEW_RAD, (0, 0), {}, ()))
 
-    @functools.cached_property
-    def _shapes(self) -> list[Shape]:
-        vehicle = self._simulation.vehicle
-        return seen_shapes(vehicle.source, shapes_of(vehicle, 'visual'), collision_shapes(vehicle))
 
-    def picture(self, index: int, target: Array) -> NDArray[np.uint8]:
-        """In red, green and blue. It is black for a vehicle that has diverged."""
-        state, (rays, one_ray) = self._simulation.state, self._cameras
-        position, size = state.position[index], radius_of(self._simulation.vehicle)
-        colors = np.zeros((_ROWS, _COLUMNS, 3), np.uint8)
-        if not (abs(np.array([*position, *state.orientation[index], *target])) < 1e9).all():
-            return colors
-        # Far enough back to show the target, unless the vehicle would become a dot.
-        back = float(np.clip(3.5 * np.linalg.norm(target - position), 5 * size, 25 * size))
-        # And in front of any wall that stands between.
-        to_wall = np.zeros((1, 1), np.float32)
-        self._cast(one_ray, index, Pose(-_WORLD_FROM_CAMERA, position), -1, to_wall, _NO_COLORS)
-        back = min(back, 0.95 * to_wall.item())
-
-        body = Pose(rotation_from_quaternion(state.orientation[index]), position)
-        ball = Shape('sphere', (0.03 * back,) * 3, Pose(position=target), _TARGET_COLOR)
-        root = self._show(rays, (ball, *(shape.moved(body) for shape in self._shapes)))
-        camera = Pose(_WORLD_FROM_CAMERA, position - back * _WORLD_FROM_CAMERA[:, 0])
-        self._cast(rays, index, camera, root, _NO_DEPTHS, colors.reshape(1, -1))
-        return colors
-
-    def _show(self, rays: Tiles, shapes: tuple[Shape, ...]) -> int:
-        """Put them where a sensor has the other vehicles, and return the root of their tree."""
-        scene = scene_tables([World('', (Obstacle('', (), shapes),))],
-                             lambda obstacle: obstacle.visuals, self._trees)
-        self._trees = scene.trees
-        for name in SCENE_TABLES:
-            rays.set_table(f'crowd_{name}', scene.by_name[name])
-        return int(scene.by_name['layouts'][0, 0])
-
-    def _cast(self, rays: Tiles, index: int, camera: Pose, root: int,
-              depths: NDArray[np.float32], colors: NDArray[np.uint8]) -> None:
-        batch, view = self._simulation.batch, np.zeros((1, optics.VIEW_COLUMNS))
-        for name, table in batch.engine.surroundings.visible.by_name.items():
-            rays.set_table(name, table)
-        view[0, :optics.GROUND] = *camera.position, *camera.rotation.T.flat
-        view[0, optics.GROUND] = batch.tiles.value('ground_height', index)
-        view[0, optics.LAYOUT] = batch.tiles.value('world_layout', index)
-        view[0, optics.TIME] = batch.tiles.value('world_steps', index) * batch.dt
-        view[0, optics.MAX_RANGE] = _RANGE_M
-        labels = np.zeros((0, 1), np.uint16)
-        arguments = compiler.for_kernel(rays), view, root, 0, ALL_VISIBLE, depths, labels, colors
-        compiler.entry_point(casting.cast, *arguments)(*arguments)
+def _cast(batch: Batch, index: int, camera: Pose, shapes: list[Shape], rows: int,
+          columns: int) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    """The depths and colours of its world, with the shapes where a sensor has other vehicles."""
+    rays = _rays(rows, columns, threading.get_ident())
+    for name, table in batch.engine.surroundings.visible.by_name.items():
+        rays.set_table(name, table)
+    added = scene_tables([World('', (Obstacle('', (), ()),))], lambda _: shapes,
+                         _appearance(batch.vehicle)[1]).by_name
+    for name in SCENE_TABLES:
+        rays.set_table(f'crowd_{name}', added[name])
+    view = np.zeros((1, optics.VIEW_COLUMNS))
+    view[0, :optics.GROUND] = *camera.position, *camera.rotation.T.flat
+    view[0, optics.GROUND] = batch.tiles.value('ground_height', index)
+    view[0, optics.LAYOUT] = batch.tiles.value('world_layout', index)
+    view[0, optics.TIME] = batch.tiles.value('world_steps', index) * batch.dt
+    view[0, optics.MAX_RANGE] = _RANGE_M
+    depths = np.empty((1, rows * columns), np.float32)
+    colors, no_labels = np.empty((1, 3 * depths.size), np.uint8), np.empty((0, 1), np.uint16)
+    root = int(added['layouts'][0, 0])
+    arguments = native.for_kernel(rays), view, root, 0, ALL_VISIBLE, depths, no_labels, colors
+    native.entry_point(casting.cast, *arguments)(*arguments)
+    return depths, colors

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,15 +45,6 @@ def set_servos(batch: Batch, angles: Array) -> None:
 
 def _read_accelerations(tiles: Tiles) -> Array:
     return np.hstack([tiles.read('acceleration_world'), tiles.read('angular_acceleration_body')])
-
-
-@dataclass(frozen=True, eq=False)
-class Power:
-    """What each case takes."""
-
-    watts: Array  # from the battery; or without one, at the shafts
-    amperes: Array
-    effort: Array  # the largest share of a rotor's top speed, or of the battery's most power
 
 
 class WindTunnel:
@@ -110,8 +100,8 @@ class WindTunnel:
         self.accelerations((0, 0, 0, 1), airspeed_body, 0, servo_angles, rate)
         return self._read('force_body'), self._read('torque_body')
 
-    def power(self, charge: ArrayLike) -> Power:
-        """In the latest states, with this share of the battery's charge left."""
+    def power(self, charge: ArrayLike) -> tuple[Array, Array, Array]:
+        """The watts, amperes and effort in the latest states, with this share of the charge."""
         tile = self._tile
         self._write('battery_initial_charge', charge)
         with np.errstate(all='ignore'):
@@ -124,8 +114,8 @@ class WindTunnel:
                 efforts.append(watts * (4 * tile.battery_resistance[0] / source_of(tile, 0)[1]**2))
         # Where all the cases agree, the tile gives one number, which resize() repeats.
         efforts = [np.resize(effort, self._shape) for effort in efforts]
-        return Power(np.resize(watts, self._shape), self._read('battery_current'),
-                     np.nan_to_num(efforts).max(axis=0))
+        return (np.resize(watts, self._shape), self._read('battery_current'),
+                np.nan_to_num(efforts).max(axis=0))
 
     def _write(self, name: str, values: ArrayLike) -> None:
         shape = self._tiles.shape(name)

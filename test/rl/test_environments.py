@@ -210,6 +210,13 @@ def test_the_picture_shows_the_vehicle_in_the_middle_and_the_target_above_it():
     assert target[0] < 100 and target[1] == pytest.approx(240, abs=3)
 
 
+def test_the_picture_of_a_vehicle_that_has_diverged_is_black():
+    env = rl.DroneEnv(render_mode='rgb_array')
+    env.reset(seed=0)
+    env.simulation['drag.linear.x'] = 1e9
+    assert env.step(np.zeros(4))[2] and not env.render().any()
+
+
 def test_the_picture_is_taken_from_inside_a_room_and_shows_its_walls():
     walls = [{'box': (0.1, 9, 9), 'position': (x, 0, 4), 'color': (1, 0, 1)} for x in (-1.5, 1.5)]
 

@@ -9,10 +9,11 @@ from drone_sim.errors import InputError, import_extra
 from drone_sim.quantity import Array, frozen
 
 _SIDES = 64  # A radius is then right to 0.12%.
+_ANGLES = np.linspace(0, 2 * np.pi, _SIDES + 1)
 
 
-def _revolved(radii: Array, heights: Array) -> Array:
-    angles = np.linspace(0, 2 * np.pi, _SIDES + 1)
+def revolved(radii: Array, heights: Array, angles: Array = _ANGLES) -> Array:
+    """A solid of revolution about z, from its bottom up, with corners at these angles."""
     rings = np.stack([np.outer(radii, np.cos(angles)), np.outer(radii, np.sin(angles)),
                       np.outer(heights, np.ones_like(angles))], axis=-1)
     a, b, c, d = rings[:-1, :-1], rings[:-1, 1:], rings[1:, 1:], rings[1:, :-1]
@@ -23,13 +24,13 @@ def _revolved(radii: Array, heights: Array) -> Array:
 def unit_sphere() -> Array:
     """Of radius 1."""
     angles = np.linspace(0, np.pi, _SIDES // 2 + 1)
-    return _revolved(np.sin(angles), -np.cos(angles))
+    return revolved(np.sin(angles), -np.cos(angles))
 
 
 @functools.cache
 def unit_cone() -> Array:
     """Of radius and length 1, with its tip at z = 0.5."""
-    return _revolved(np.array([0.0, 1.0, 0.0]), np.array([-0.5, -0.5, 0.5]))
+    return revolved(np.array([0.0, 1.0, 0.0]), np.array([-0.5, -0.5, 0.5]))
 
 
 def prism(outlines: Sequence[Array]) -> Array:
