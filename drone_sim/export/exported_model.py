@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 
 from drone_sim.errors import warn
-from drone_sim.export.free_flight import free_flight, left_out_of
 from drone_sim.export.parameters import check_effects, check_names
 from drone_sim.export.tracing import Trace, rows_by_name, trace
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Model
-from drone_sim.physics.model_set import models_of, with_models
+from drone_sim.physics.model_set import ModelSet, models_of, with_models
+from drone_sim.physics.models.air.turbulence import TURBULENCE
+from drone_sim.physics.models.rotor.downwash import DOWNWASH, WAKE_SOURCE
+from drone_sim.physics.models.rotor.esc import DELAY_COMMANDS, RESTORE_COMMANDS
+from drone_sim.physics.order import CONTACT, FLIGHT_CONTROL
+from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation, VehicleHandle, inputs
 from drone_sim.simulation.loading import tiles_for
@@ -53,9 +58,33 @@ def export(vehicle: Vehicle, parameters: Sequence[str], dt: float, properties: P
     values = {name: tiles.read(rows[name][0]).flat[rows[name][1]] for name in parameters}
     with np.errstate(all='ignore'):
         check_effects(traced, values)
-    left_out = left_out_of(models, tiles)
+    left_out = _left_out_of(models, tiles)
     warn(f'{vehicle.source}: the exported model is of free flight, and leaves out: '
          f'{"; ".join(left_out)}.')
     return ExportedModel(traced.states, traced.inputs, traced.parameters,
                          np.array([*values.values()], float), tiles.dt, left_out,
                          as_function('step', traced), as_function('dynamics', traced))
+
+
+def _left_out(models: ModelSet) -> dict[str, tuple[Model, ...]]:
+    """An export has all the other models, so a new one needs no entry."""
+    return {
+        'contact': CONTACT,
+        'turbulence': (TURBULENCE,),
+        'the sensors and their noise': models.sensing,
+        'esc.delay': (DELAY_COMMANDS, RESTORE_COMMANDS),
+        'downwash': (DOWNWASH, WAKE_SOURCE),
+        'the built-in controller': FLIGHT_CONTROL,
+    }
+
+
+def free_flight(models: ModelSet) -> list[Model]:
+    left_out = {model for group in _left_out(models).values() for model in group}
+    return [model for model in models.ordered if model not in left_out]
+
+
+def _left_out_of(models: ModelSet, tiles: Tiles) -> list[str]:
+    """Those that this vehicle has."""
+    return [name for name, group in _left_out(models).items()
+            if models_on(group, tiles.any, tiles.tables)
+            or (name == 'downwash' and tiles.any('downwash_area'))]

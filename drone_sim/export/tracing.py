@@ -3,19 +3,18 @@
 The state is found, and not listed: it is whatever a step inherits, changes and depends on.
 """
 
+import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.export.free_flight import NO_CONTACT
-from drone_sim.export.traced_vehicle import TracedVehicle
 from drone_sim.kernel.lanes import Real
 from drone_sim.kernel.layout import Row
 from drone_sim.kernel.symbols import INPUT, Graph, Symbol, ancestors, is_same
 from drone_sim.kernel.tiles import Tiles
-from drone_sim.kernel.traced import EVERY_LANE, row_of
+from drone_sim.kernel.traced import EVERY_LANE, TracedTile, row_of
 from drone_sim.kernel.vectors import (
     normalized,
     point_position,
@@ -27,7 +26,9 @@ from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.airframe.mass_balance import PAYLOAD, add_payload
 from drone_sim.physics.models.estimates import follow_parameters
 from drone_sim.physics.models.motion import report
+from drone_sim.physics.models.motion.integrate import list_integrated
 from drone_sim.physics.models.motion.propagate import set_motion
+from drone_sim.physics.selection import lines_of, models_on
 from drone_sim.quantity import XYZ
 from drone_sim.simulation.properties import Catalogue
 
@@ -38,6 +39,8 @@ MOTION = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XY
 _COMMANDS = ('rotor.command_rpm', 'servo.command')
 _ACTUATORS = ('rotor.rpm', 'servo.angle')
 _STEP_COUNT = ('step_count', 0)
+# Nothing carries the vehicle, and a load that reaches endlessly far up never meets the ground.
+_NO_CONTACT = {('on_ground', 0): 0.0, ('slung_load_radius', 0): -np.inf}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +52,44 @@ class Trace:
     parameters: list[str]
     step: list[Real]
     dynamics: list[Real]
+
+
+class TracedVehicle(TracedTile):
+    """One vehicle of symbols. A row that has not been written has the value in `tiles`."""
+
+    def __init__(
+        self, tiles: Tiles, models: Sequence[Model], constants: Mapping[Row, Real],
+    ) -> None:
+        super().__init__(tiles, lambda row: tiles.read(row[0]).flat[row[1]])
+        self.written |= constants
+        follow_parameters(self)
+        if any(field in PAYLOAD for field, _ in constants):
+            add_payload(self.tile)
+        # As in the write rule, a total that is given with the payload stands.
+        self.written |= {**constants, **_NO_CONTACT}
+        for model in models:
+            if model.derive:
+                model.derive(self.tile)
+        self.on = models_on(models, self._is_set, tiles.tables)
+        list_integrated(tiles, self.on)
+
+    def _is_set(self, field: str) -> bool:
+        """A switch that is a symbol is on, even if it is zero now."""
+        return not all(is_same(self[row], 0) for row in self.rows(field))
+
+    def run(self, phases: Sequence[Phase]) -> None:
+        for model, phase in lines_of(self.on, phases):
+            try:
+                model.run(self.tile, int(phase))
+            except TypeError as error:
+                if not model.is_added:
+                    raise
+                line = traceback.extract_tb(error.__traceback__, limit=2)[-1]
+                raise InputError(
+                    f'The model "{model.name}" cannot be exported: {line.filename}, line '
+                    f'{line.lineno}, needs a number where an export has a symbol. Draw no random '
+                    "numbers, loop only with lanes(tile), and use numpy's functions in place of "
+                    "math's.") from error
 
 
 def rows_by_name(tiles: Tiles, known: Catalogue) -> dict[str, Row]:
@@ -69,8 +110,7 @@ def trace(
     constants = {rows[name]: graph.input(name) for name in parameters}
 
     def begin(varying: Sequence[Row]) -> TracedVehicle:
-        traced = _with_constants(tiles, constants)
-        traced.choose_models(models)
+        traced = TracedVehicle(tiles, models, constants)
         for row in varying:
             traced[row] = graph.input(names.get(row, row[0])) * (
                 1 / tiles.dt if row == _STEP_COUNT else 1)
@@ -101,20 +141,6 @@ def trace(
             begin(varying), {name: rows[name] for name in states if name in rows})
     return Trace(states, [names[row] for row in commands], list(parameters),
                  [after[name] for name in states], [slopes[name] for name in states])
-
-
-def _with_constants(tiles: Tiles, constants: Mapping[Row, Real]) -> TracedVehicle:
-    traced = TracedVehicle(tiles)
-    for row, value in constants.items():
-        traced[row] = value
-    follow_parameters(traced)
-    if any(field in PAYLOAD for field, _ in constants):
-        add_payload(traced.tile)
-    # As in the write rule, a total that is given with the payload stands.
-    for row, value in {**constants, **{(name, 0): each for name, each in NO_CONTACT.items()},
-                       }.items():
-        traced[row] = value
-    return traced
 
 
 def _place(traced: TracedVehicle, motion: Sequence[Real]) -> None:
