@@ -9,7 +9,7 @@ from drone_sim.kernel.layout import Layout, part_of
 from drone_sim.physics.model import STAGES, Model
 from drone_sim.physics.sensors import sampling
 from drone_sim.quantity import Quantity, Range
-from drone_sim.vehicle.xml.extension import STANDARD_TAGS
+from drone_sim.vehicle.reader import STANDARD_TAGS
 
 _DOTTED_NAME = re.compile(r'[A-Za-z]\w*(\.[A-Za-z]\w*)*', re.ASCII)
 # What no standard model declares, and yet is taken.

@@ -36,11 +36,6 @@ INSTALLED = Plugins('drone_sim.models', 'model', 'a Model or a list of them', _i
                     has_built_ins=False)
 
 
-def installed_models(tag: str) -> Sequence[AddedModel]:
-    offer = INSTALLED.load(tag)
-    return offer if isinstance(offer, Sequence) else [offer]
-
-
 def checked_models(models: Sequence[AddedModel]) -> tuple[AddedModel, ...]:
     """The argument `models`, with each only once."""
     if _is_model(models):

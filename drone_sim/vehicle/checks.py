@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.vehicle.mass import MassProperties, breaks_triangle, point_inertia, read_inertial
+from drone_sim.vehicle.mass import breaks_triangle, link_masses, point_inertia
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.remarks import listing
@@ -42,31 +42,25 @@ def _arm(vehicle: Vehicle) -> float:
 
 
 def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
-    spinning, tilting, tilted = {rotor.joint for rotor in vehicle.rotors}, [], []
-    spinning |= {hinge.joint for hinge in vehicle.linkage.hinges}
+    driven = {*(rotor.joint for rotor in vehicle.rotors), *vehicle.linkage.by_joint}
+    tilting, tilted = [], []
     for index, rotor in enumerate(vehicle.rotors):
         for joint in tree.joints_over(rotor.link):
-            if joint.can_move and joint.name not in spinning:
+            if joint.can_move and joint.name not in driven:
                 tilting.append(joint.name)
                 tilted.append(index)
     if tilting:
         yield (f'Rotor {listing(tilted, 16)}: tilting it takes a servo, so the joint '
                f'{listing(tilting)} is held at zero; add a <servo>, or make it fixed.')
     others = [joint.name for joint in tree.joint_above.values()
-              if joint.can_move and joint.name not in (*spinning, *tilting)]
+              if joint.can_move and joint.name not in (*driven, *tilting)]
     if others and vehicle.rotors:
         yield (f'No servo turns these joints, so they are held at zero: {listing(others)}. Add a '
                '<servo> for each, or make them fixed.')
 
 
-def _link_masses(tree: Tree) -> dict[str, MassProperties]:
-    """Of the links that have an <inertial>, each in its own frame."""
-    inertials = {name: link.find('inertial') for name, link in tree.links.items()}
-    return {name: read_inertial(inertial) for name, inertial in inertials.items() if inertial}
-
-
 def _triangle(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
-    links = [f'"{name}"' for name, part in _link_masses(tree).items()
+    links = [f'"{name}"' for name, part in link_masses(tree).items()
              if breaks_triangle(part.inertia)]
     if links or breaks_triangle(vehicle.inertia):
         owner = f'link {listing(links)}' if links else 'the vehicle'
@@ -98,7 +92,7 @@ def _moving_mass(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     if not vehicle.servos:
         return
     parts = {name: part.moved(tree.body_from_link[name])
-             for name, part in _link_masses(tree).items() if name in vehicle.linkage.hinge_of}
+             for name, part in link_masses(tree).items() if name in vehicle.linkage.hinge_of}
     gyration = math.sqrt(vehicle.inertia.trace() / 2 / vehicle.mass)
     heavy, shifts, shares = [], [], []
     for index, servo in enumerate(vehicle.servos):

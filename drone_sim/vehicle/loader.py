@@ -2,31 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-import numpy as np
-
 from drone_sim.errors import DescriptionError, suggest
 from drone_sim.files.document import Entry
-from drone_sim.quantity import frozen
 from drone_sim.share import share_directory
-from drone_sim.vehicle.added_models import AddedModel, checked_models
-from drone_sim.vehicle.checks import find_mistakes
-from drone_sim.vehicle.estimates import with_estimates
+from drone_sim.vehicle.added_models import AddedModel
 from drone_sim.vehicle.geometry.pictures import resolve_meshes
-from drone_sim.vehicle.importers.foreign import as_our_urdf, optics_in_gazebo_blocks
+from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
 from drone_sim.vehicle.importers.sdf.model_files import TEMPLATE_SUFFIXES, model_in, render_first
-from drone_sim.vehicle.mass import MassProperties, can_rotate, point_mass, read_mass_properties
-from drone_sim.vehicle.parts.contact import read_contact_points
-from drone_sim.vehicle.parts.optics import read_optics
-from drone_sim.vehicle.tree import read_tree
+from drone_sim.vehicle.reader import read_vehicle
 from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.expand import expand, parse_tree, read_file
-from drone_sim.vehicle.xml.extension import read_extension
 from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.vehicle.xml.remarks import Remarks
 from drone_sim.vehicle.xml.text import Budget
@@ -83,34 +73,7 @@ def vehicle_from_text(
     remarks = Remarks()
     robot, urdf = _read_robot(content, source, mappings or {}, remarks, Budget(may_run_xacro),
                               is_scenery=False)
-    tree = read_tree(robot, remarks)
-    extension = read_extension(robot, tree, checked_models(models))
-    body = read_mass_properties(tree, extension.measured)
-    if flaw := _flaw(body):
-        if extension.rotors or extension.wings or not may_be_unfinished:
-            raise robot.error(flaw)
-        remarks.warnings.append(flaw[0].upper() + flaw[1:])
-    elif 'payload.mass' in extension.constants:
-        body += point_mass(extension.constants['payload.mass'],
-                           extension.constants['payload.position'])
-    driven = {rotor.joint for rotor in extension.rotors}
-    driven |= {servo.joint for servo in extension.linkage.servos}
-    vehicle = Vehicle(
-        name=robot.xml.get('name', Path(source).stem), source=source, urdf=urdf,
-        body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
-        inertia=frozen(body.inertia), rotors=extension.rotors, constants=extension.constants,
-        sensors=extension.sensors,
-        contact_points=frozen(read_contact_points(tree, extension.rotors, remarks)),
-        locked_joints=tuple(joint.name for joint in tree.joint_above.values()
-                            if joint.has_position and joint.name not in driven),
-        optics=read_optics([*extension.optics, *optics_in_gazebo_blocks(robot, tree, remarks)],
-                           tree),
-        linkage=extension.linkage, wings=extension.wings, models=extension.models,
-        repeated=extension.repeated, warnings=(), notes=tuple(remarks.notes))
-    warn_of_unread(remarks, is_scenery=False)
-    vehicle = with_estimates(vehicle, robot, tree, extension.wants_drag)
-    return replace(vehicle, warnings=(*dict.fromkeys(remarks.warnings),
-                                      *find_mistakes(vehicle, tree)))
+    return read_vehicle(robot, urdf, models, remarks, may_be_unfinished)
 
 
 def load_scenery(
@@ -147,17 +110,6 @@ def _read_robot(
     # The user's own text, comments and all, unless something had to be rewritten.
     rewritten = ElementTree.tostring(robot.xml, 'unicode')
     return robot, urdf if rewritten == as_read else rewritten
-
-
-def _flaw(body: MassProperties) -> str:
-    if body.mass == 0:
-        return ('no link has any mass; give one an <inertial>, for example with box_inertial from '
-                '$(find drone_sim)/urdf/inertia.xacro.')
-    if can_rotate(body.inertia):
-        return ''
-    moments = ', '.join(f'{moment:.3g}' for moment in np.linalg.eigvalsh(body.inertia))
-    return (f'the principal moments of inertia are {moments} kg·m², and all must be positive; '
-            'give the main link the <inertia> of a solid.')
 
 
 def parse_mappings(words: list[str]) -> dict[str, str]:

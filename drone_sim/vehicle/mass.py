@@ -107,8 +107,7 @@ def point_mass(mass: Array, position: Array) -> MassProperties:
 
 def read_mass_properties(tree: Tree, measured: dict[str, Element]) -> MassProperties:
     """Sum the links, then apply what `measured` states, by attribute, for the whole vehicle."""
-    parts = [read_inertial(inertial).moved(tree.body_from_link[name])
-             for name, link in tree.links.items() if (inertial := link.find('inertial'))]
+    parts = [part.moved(tree.body_from_link[name]) for name, part in link_masses(tree).items()]
     # The heaviest first, so that no partial sum is massless.
     parts.sort(key=lambda part: -float(part.mass))
     if parts and parts[0].mass > 0:
@@ -132,7 +131,13 @@ def _without_residue(values: Array, size: float) -> Array:
     return np.where(abs(values) < 1e-15 * size, 0.0, values)
 
 
-def read_inertial(inertial: Element) -> MassProperties:
+def link_masses(tree: Tree) -> dict[str, MassProperties]:
+    """Of the links that have an <inertial>, each in its own frame."""
+    return {name: _read_inertial(inertial) for name, link in tree.links.items()
+            if (inertial := link.find('inertial'))}
+
+
+def _read_inertial(inertial: Element) -> MassProperties:
     mass = inertial.child('mass').number('value', NOT_NEGATIVE)
     entries = np.zeros(6)
     if tensor := inertial.find('inertia'):

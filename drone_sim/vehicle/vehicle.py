@@ -42,13 +42,13 @@ class Vehicle:
     locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
     warnings: tuple[str, ...]  # likely mistakes, and what can't be simulated
     notes: tuple[str, ...] = field(repr=False)  # what was assumed or left out, to no harm
-    optics: tuple[Optic, ...] = field(default=(), repr=False)  # its cameras and lidars
-    estimated: tuple[str, ...] = field(default=(), repr=False)  # of the constants
-    linkage: Linkage = field(default_factory=Linkage, repr=False)
-    wings: Wings = field(default_factory=Wings, repr=False)
-    models: tuple[AddedModel, ...] = field(default=(), repr=False, compare=False)  # users' own
+    optics: tuple[Optic, ...] = field(repr=False)  # its cameras and lidars
+    linkage: Linkage = field(repr=False)
+    wings: Wings = field(repr=False)
+    models: tuple[AddedModel, ...] = field(repr=False, compare=False)  # users' own
     # How many it has of each element of theirs that can be repeated.
-    repeated: Mapping[str, int] = field(default_factory=dict, repr=False)
+    repeated: Mapping[str, int] = field(repr=False)
+    estimated: tuple[str, ...] = field(default=(), repr=False)  # of the constants
 
     @property
     def servos(self) -> tuple[Servo, ...]:

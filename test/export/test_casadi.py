@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from drone_sim import InputError, Simulation, find_trim, linearize, load_vehicle
 from drone_sim.errors import install_hint
 from drone_sim.export import casadi_model
-from drone_sim.export.free_flight import free_flight
+from drone_sim.export.exported_model import free_flight
 from drone_sim.physics.model import STEP
 from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.airframe.external import PUSH

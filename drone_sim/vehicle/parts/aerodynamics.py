@@ -63,7 +63,7 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
                             'describe that part as a <wing>.')
     if (axes := element.xml.get('axes', AXES[0]).strip()) not in AXES:
         raise element.error(f'axes is "{axes[:80]}". {suggest(axes, AXES)}')
-    tables = tuple(_read_table(table, linkage) for table in _numbered(element, 'table'))
+    tables = tuple(_read_table(table, linkage) for table in element.numbered('table'))
     # A table of the lift has a stall of its own.
     reach = [abs(table.rows[:, 0]).max() for table in tables
              if (table.coefficient, table.against) == ('lift', 'alpha')]
@@ -75,12 +75,7 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
         derivatives={name: _read_terms(element.find(name), TERMS[name]) for name in COEFFICIENTS},
         surfaces=tuple((read_pushrod(surface, 'joint', linkage),
                         _read_terms(surface, COEFFICIENTS, 'joint'))
-                       for surface in _numbered(element, 'surface')), tables=tables)
-
-
-def _numbered(element: Element, tag: str) -> list[Element]:
-    return [Element(xml, f'{element.place}: {tag} {index}')
-            for index, xml in enumerate(element.xml.iterfind(tag))]
+                       for surface in element.numbered('surface')), tables=tables)
 
 
 def _read_terms(element: Element | None, names: tuple[str, ...], *others: str) -> Array:
@@ -95,12 +90,12 @@ def _read_table(element: Element, linkage: Linkage) -> Table:
     if (coefficient := element.text('of')) not in COEFFICIENTS:
         raise element.error(f'of is "{coefficient[:80]}". {suggest(coefficient, COEFFICIENTS)}')
     names = [name for name in VARIABLES[1:] if (coefficient, name) != ('lift', 'lift_squared')]
-    joints = [hinge.joint for hinge in linkage.hinges]
+    known = [*names, *linkage.by_joint]
 
     def variable(attribute: str) -> str | Pushrod:
-        if (name := element.text(attribute)) not in (*names, *joints):
+        if (name := element.text(attribute)) not in known:
             raise element.error(f'{attribute} is "{name[:80]}", which is neither a variable nor a '
-                                f'joint that a servo turns. {suggest(name, [*names, *joints])}')
+                                f'joint that a servo turns. {suggest(name, known)}')
         return name if name in names else read_pushrod(element, attribute, linkage)
 
     against, symbol = variable('against'), element.text('against')

@@ -1,12 +1,9 @@
 """A DC motor from its KV, resistance and idle current. The kernel uses these formulas too."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from drone_sim.kernel.lanes import Real, where
 from drone_sim.quantity import RADPS_PER_RPM
-from drone_sim.vehicle.parts.rotor import LAGS, Rotor
 
 STALLS = 'the motor could not even draw its idle_current; give resistance in Ω, not mΩ.'
 
@@ -42,20 +39,3 @@ def usual_lag(line: Line, km: Real, spin_inertia: Real, hover_rpm: Real, max_rpm
 
 def stalls(resistance: Real, idle_current: Real, volts: Real) -> Real:
     return (resistance * idle_current >= volts) & (volts > 0)
-
-
-def with_top_speed(rotor: Rotor, volts: float) -> Rotor:
-    """max_rpm is the speed on a stand at this voltage, unless one within reach is stated."""
-    if not rotor.kv or rotor.max_rpm < rotor.kv * volts:
-        return rotor
-    line = motor_line(rotor.kv, rotor.resistance, rotor.idle_current)
-    return replace(rotor, max_rpm=float(top_speed(line, rotor.km_per_rpm2, volts)),
-                   estimated=(*rotor.estimated, 'max_rpm'))
-
-
-def with_lag(rotor: Rotor, hover_rpm: float) -> Rotor:
-    if LAGS[0] not in rotor.estimated:
-        return rotor
-    line = motor_line(rotor.kv, rotor.resistance, rotor.idle_current)
-    lag = float(usual_lag(line, rotor.km_per_rpm2, rotor.spin_inertia, hover_rpm, rotor.max_rpm))
-    return replace(rotor, time_constant_up=lag, time_constant_down=lag)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,9 +25,9 @@ class Servo:
     upper: float
     time_constant: float
     max_rate: float  # 0 is no limit
-    integral_gain: float = 0.0
-    channel: int = 0  # an autopilot's output, from 1; 0 is the next that is free
-    pwm_table: tuple[tuple[float, float], ...] = ()  # rows of a pulse in µs, and its angle
+    integral_gain: float
+    channel: int  # an autopilot's output, from 1; 0 is the next that is free
+    pwm_table: tuple[tuple[float, float], ...]  # rows of a pulse in µs, and its angle
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +53,15 @@ class Pushrod:
 
 @dataclass(frozen=True, eq=False)
 class Linkage:
-    servos: tuple[Servo, ...] = ()
-    hinges: tuple[Hinge, ...] = ()
+    servos: tuple[Servo, ...]
+    hinges: tuple[Hinge, ...]
     # Of each link that moves: the last hinge above it, and its pose with all servos at zero.
-    hinge_of: Mapping[str, int] = field(default_factory=dict)
-    body_from_link: Mapping[str, Pose] = field(default_factory=dict)
+    hinge_of: Mapping[str, int]
+    body_from_link: Mapping[str, Pose]
+
+    @property
+    def by_joint(self) -> dict[str, Hinge]:
+        return {hinge.joint: hinge for hinge in self.hinges}
 
     def above(self, link: str) -> list[Hinge]:
         """The hinges that move a link, from the nearest up."""
@@ -107,7 +111,7 @@ def read_linkage(
 
 
 def read_pushrod(element: Element, attribute: str, linkage: Linkage) -> Pushrod:
-    hinges = {hinge.joint: hinge for hinge in linkage.hinges}
+    hinges = linkage.by_joint
     if (name := element.text(attribute)) not in hinges:
         raise element.error(f'no servo turns a joint "{name}"; add a <servo> for it, or correct '
                             f'the name. {suggest(name, hinges) if hinges else ""}'.rstrip())
@@ -119,8 +123,7 @@ def _read_servo(
 ) -> Servo:
     element.allow_only(('joint', 'time_constant', 'max_rate', 'integral_gain', 'channel',
                         'pwm_table'))
-    if (name := element.text('joint')) not in joints:
-        raise element.error(f'the vehicle has no joint "{name}". {suggest(name, joints)}')
+    name = element.name_of('joint', 'joint', joints)
     joint = joints[name]
     for is_wrong, said in (
         (joint.kind not in _TURNING, f'is {joint.kind}; make it revolute, with a <limit>'),

@@ -1,7 +1,7 @@
 """All that gives a vehicle lift from its airspeed, and which way that makes it fly."""
 
 import functools
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +21,9 @@ WING_TAGS = ('wing', 'lift_drag', 'aerodynamics')
 class Wings:
     """It is false for a vehicle that has none."""
 
-    panels: tuple[Wing, ...] = ()
-    lift_drags: tuple[LiftDrag, ...] = ()
-    whole: Aerodynamics | None = None
+    panels: tuple[Wing, ...]
+    lift_drags: tuple[LiftDrag, ...]
+    whole: Aerodynamics | None
 
     def __bool__(self) -> bool:
         return bool(self.panels or self.lift_drags or self.whole)
@@ -66,10 +66,11 @@ class Wings:
 
 
 def read_wings(
-    elements: Mapping[str, Sequence[Element]], tree: Tree, linkage: Linkage,
-    spinning: Collection[str | None],
+    robot: Element, tree: Tree, linkage: Linkage, spinning: Collection[str | None],
 ) -> Wings:
-    panels, lift_drags, whole = (elements[tag] for tag in WING_TAGS)
+    panels, lift_drags = robot.numbered('drone_sim/wing'), robot.numbered('drone_sim/lift_drag')
+    whole = [Element(xml, f'{robot.place}: aerodynamics')
+             for xml in robot.xml.iterfind('drone_sim/aerodynamics')]
     if whole[1:]:
         raise whole[1].error('there is one already, for the whole aircraft; add them up.')
     for element in (*panels[MAX_WINGS:], *lift_drags[MAX_WINGS:]):

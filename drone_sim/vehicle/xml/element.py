@@ -1,7 +1,7 @@
 """Reading XML attributes, with errors that say where and what to do."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -10,13 +10,7 @@ import numpy as np
 from drone_sim.errors import DescriptionError, suggest
 from drone_sim.quantity import FINITE, SWITCH, Array, Quantity, Range
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion, rotation_from_rpy
-from drone_sim.vehicle.xml.marked_xml import (
-    Fields,
-    mark_left_out,
-    mark_read,
-    mark_skipped,
-    read_text,
-)
+from drone_sim.vehicle.xml.marked_xml import Fields, MarkedXml, read_text
 
 # Far beyond any vehicle, and small enough that products of a few such numbers stay finite.
 _LARGEST = 1e30
@@ -43,6 +37,11 @@ class Element:
             label = f'{xml.tag} "{xml.attrib["name"]}"' if 'name' in xml.attrib else f'<{xml.tag}>'
             yield Element(xml, f'{self.place}: {label}')
 
+    def numbered(self, path: str) -> list['Element']:
+        """Children that errors call by their numbers."""
+        return [Element(xml, f'{self.place}: {xml.tag} {index}')
+                for index, xml in enumerate(self.xml.iterfind(path))]
+
     def find(self, tag: str) -> 'Element | None':
         if (count := len(self.xml.findall(tag))) > 1:
             raise self.error(f'there are {count} <{tag}> elements; keep one.')
@@ -51,8 +50,8 @@ class Element:
     def first(self, tag: str) -> 'Element | None':
         """Of several, Gazebo takes the first."""
         found = next(self.children(tag), None)
-        if found is not None:
-            mark_read(found.xml)
+        if found and isinstance(found.xml, MarkedXml):
+            found.xml.is_read = True
         return found
 
     def child(self, tag: str) -> 'Element':
@@ -63,7 +62,8 @@ class Element:
 
     def fields(self) -> 'Element':
         """SDF and Gazebo write values as children. This has them as attributes."""
-        mark_read(self.xml)
+        if isinstance(self.xml, MarkedXml):
+            self.xml.is_read = True
         return Element(Fields(self.xml), self.place, has_fields=True)
 
     @property
@@ -75,11 +75,13 @@ class Element:
         """Leave it out knowingly, or else these parts of it, so that they aren't called unread."""
         for path in paths or '.':
             for xml in self.xml.iterfind(path):
-                mark_skipped(xml)
+                if isinstance(xml, MarkedXml):
+                    xml.is_read = xml.is_skipped = True
 
     def leave_out(self) -> None:
         """Have it named as unread, though it was looked into."""
-        mark_left_out(self.xml)
+        if isinstance(self.xml, MarkedXml):
+            self.xml.is_read = self.xml.is_left_out = True
 
     def text(self, attribute: str) -> str:
         value = self.xml.get(attribute, '').strip()
@@ -87,6 +89,12 @@ class Element:
             form = f'<{attribute}>...</{attribute}>' if self.has_fields else f'{attribute}="..."'
             raise self.error(f'{attribute} is missing; add {form}.')
         return value
+
+    def name_of(self, attribute: str, kind: str, known: Collection[str]) -> str:
+        """That of one of the vehicle's links or joints."""
+        if (name := self.text(attribute)) not in known:
+            raise self.error(f'the vehicle has no {kind} "{name}". {suggest(name, known)}')
+        return name
 
     def numbers(self, attribute: str, sizes: Collection[int], valid: Range = FINITE) -> Array:
         text = self.text(attribute)
@@ -114,6 +122,12 @@ class Element:
     def number_or(self, attribute: str, default: float, valid: Range = FINITE) -> float:
         return self.number(attribute, valid) if attribute in self else default
 
+    def numbers_or(self, attribute: str, default: Sequence[float], valid: Range = FINITE) -> Array:
+        """As many as the default has."""
+        if attribute in self:
+            return self.numbers(attribute, [len(default)], valid)
+        return np.array(default, float)
+
     def flag(self, attribute: str) -> bool:
         text = self.text(attribute)
         if text.lower() not in ('true', 'false', '1', '0'):
@@ -128,8 +142,7 @@ class Element:
 
     def pose(self) -> Pose:
         """Read the optional attributes xyz, and rpy or quat_xyzw."""
-        xyz, rpy = (self.numbers(name, [3]) if name in self else np.zeros(3)
-                    for name in ('xyz', 'rpy'))
+        xyz, rpy = self.numbers_or('xyz', (0, 0, 0)), self.numbers_or('rpy', (0, 0, 0))
         if 'quat_xyzw' not in self or 'rpy' in self:
             return Pose(rotation_from_rpy(rpy), xyz)
         if not (quaternion := self.numbers('quat_xyzw', [4])).any():
@@ -143,11 +156,7 @@ class Element:
 
     def link_pose(self, body_from_link: Mapping[str, Pose]) -> Pose:
         """Read the attribute link, with xyz and rpy, as a pose in the body frame."""
-        link = self.text('link')
-        if link not in body_from_link:
-            raise self.error(
-                f'the vehicle has no link "{link}". {suggest(link, body_from_link)}')
-        return body_from_link[link] @ self.pose()
+        return body_from_link[self.name_of('link', 'link', body_from_link)] @ self.pose()
 
     def allow_only(self, attributes: Collection[str], children: Collection[str] = ()) -> None:
         for name in self.xml.attrib:

@@ -6,7 +6,7 @@ from typing import Any, cast
 from xml.etree import ElementTree
 
 # These say what an element is. To look at them is not yet to use it.
-IDENTIFIERS = ('name', 'type', 'filename')
+_IDENTIFIERS = ('name', 'type', 'filename')
 _STRAY_POINT = re.compile(r'\A(-?\d+\.\d+)\.\Z')
 _NUMBERS = re.compile(r'[-+.,\deE\s]+')
 
@@ -23,7 +23,7 @@ class MarkedXml(ElementTree.Element):
 
     def get(self, key: str, default: Any = None) -> Any:
         self.attributes_read |= {key}
-        self.is_read |= key not in IDENTIFIERS and key in self.attrib
+        self.is_read |= key not in _IDENTIFIERS and key in self.attrib
         return super().get(key, default)
 
     def findtext(self, path: str, default: Any = None, namespaces: Any = None) -> Any:
@@ -67,19 +67,3 @@ def read_text(xml: ElementTree.Element) -> str:
     if isinstance(xml, MarkedXml):
         xml.is_read = xml.is_text_read = True
     return xml.text or ''
-
-
-def mark_read(xml: ElementTree.Element) -> None:
-    """The element itself, and not what is in it."""
-    if isinstance(xml, MarkedXml):
-        xml.is_read = True
-
-
-def mark_skipped(xml: ElementTree.Element) -> None:
-    if isinstance(xml, MarkedXml):
-        xml.is_read = xml.is_skipped = True
-
-
-def mark_left_out(xml: ElementTree.Element) -> None:
-    if isinstance(xml, MarkedXml):
-        xml.is_read = xml.is_left_out = True

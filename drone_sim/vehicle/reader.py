@@ -1,74 +1,94 @@
-"""The <drone_sim> elements of a URDF, merged in document order."""
+"""From a URDF to a Vehicle. Its <drone_sim> elements are merged in document order."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 
 from drone_sim.errors import DescriptionError, InputError, suggest
-from drone_sim.quantity import Array
-from drone_sim.vehicle.added_models import INSTALLED, AddedModel, installed_models, schemas_of
+from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.added_models import INSTALLED, AddedModel, checked_models, schemas_of
+from drone_sim.vehicle.checks import find_mistakes
 from drone_sim.vehicle.constants import SCHEMAS
-from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
-from drone_sim.vehicle.parts.optics import MAX_RAYS
+from drone_sim.vehicle.estimates import with_estimates
+from drone_sim.vehicle.importers.foreign import optics_in_gazebo_blocks
+from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
+from drone_sim.vehicle.mass import (
+    MEASURED_ATTRIBUTES,
+    MassProperties,
+    can_rotate,
+    point_mass,
+    read_mass_properties,
+)
+from drone_sim.vehicle.parts.contact import read_contact_points
+from drone_sim.vehicle.parts.optics import MAX_RAYS, read_optics
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS, Rotor, read_rotor
 from drone_sim.vehicle.parts.sensors import Sensor, read_sensor
-from drone_sim.vehicle.parts.servo import Linkage, read_linkage
-from drone_sim.vehicle.parts.wings import WING_TAGS, Wings, read_wings
-from drone_sim.vehicle.schema import Form, Schema
-from drone_sim.vehicle.tree import Tree
-from drone_sim.vehicle.xml.attributes import Stated, merge, read_constants
+from drone_sim.vehicle.parts.servo import read_linkage
+from drone_sim.vehicle.parts.wings import WING_TAGS, read_wings
+from drone_sim.vehicle.schema import Form, Schema, Stated, merge, read_constants
+from drone_sim.vehicle.tree import Tree, read_tree
+from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.element import Element
+from drone_sim.vehicle.xml.remarks import Remarks
 
 FORMAT_VERSION = '1'
-_NUMBERED = ('servo', *WING_TAGS)
-STANDARD_TAGS = ('rotor', *_NUMBERED, 'mass_properties', *SCHEMAS, *MAX_RAYS)
+_PART_TAGS = ('rotor', 'servo', *WING_TAGS)
+STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
 _SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',)}
 
 
-@dataclass(frozen=True)
-class Extension:
-    rotors: tuple[Rotor, ...]
-    constants: dict[str, Array]
-    sensors: dict[str, tuple[Sensor, ...]]
-    measured: Stated  # of <mass_properties>
-    optics: tuple[Element, ...]
-    wants_drag: bool  # estimated from the shapes
-    linkage: Linkage
-    wings: Wings
-    models: tuple[AddedModel, ...]
-    repeated: dict[str, int]
-
-
-def read_extension(robot: Element, tree: Tree, given: Sequence[AddedModel]) -> Extension:
+def read_vehicle(
+    robot: Element, urdf: str, given: Sequence[AddedModel], remarks: Remarks,
+    may_be_unfinished: bool,
+) -> Vehicle:
     """`given` are the models that need not be installed."""
-    blocks = _blocks(robot)
+    tree = read_tree(robot, remarks)
+    given, blocks = checked_models(given), _blocks(robot)
     models = _with_installed(blocks, given)
     entries = [entry for block in blocks for entry in block.children()]
-    added = schemas_of(models)
-    schemas: dict[str, Schema] = {}
     by_tag: dict[str, list[Element]] = defaultdict(list)
     for entry in entries:
-        tag = entry.xml.tag
-        by_tag[tag].append(entry)
-        if tag in SCHEMAS or tag in _SPECIAL:
-            schemas[tag] = SCHEMAS.get(tag, Schema(tag))
-        elif tag not in STANDARD_TAGS:
-            schemas[tag] = added.get(tag, Schema(tag))
+        by_tag[entry.xml.tag].append(entry)
+    known = schemas_of(models) | SCHEMAS
+    schemas = {tag: known.get(tag, Schema(tag)) for tag in by_tag
+               if tag not in (*_PART_TAGS, *MAX_RAYS)}
 
     rotors = _read_rotors(robot, by_tag['rotor'], tree)
     stated = {tag: merge(schema, by_tag[tag], _SPECIAL.get(tag, ()))
               for tag, schema in schemas.items()}
     constants, sensors = _read_settings(robot, tree, schemas, stated)
-    numbered = {tag: _numbered(robot, by_tag[tag]) for tag in _NUMBERED}
     spinning = {rotor.joint for rotor in rotors}
-    linkage = read_linkage(numbered['servo'], tree, spinning)
-    return Extension(
-        rotors, constants, sensors, measured=stated.get('mass_properties', {}).get('', {}),
-        optics=tuple(entry for entry in entries if entry.xml.tag in MAX_RAYS),
-        wants_drag=_wants_drag(stated.get('drag', {}).get('', {})), linkage=linkage,
-        wings=read_wings(numbered, tree, linkage, spinning), models=models,
+    linkage = read_linkage(robot.numbered('drone_sim/servo'), tree, spinning)
+    wants_drag = _wants_drag(stated.get('drag', {}).get('', {}))
+    wings = read_wings(robot, tree, linkage, spinning)
+
+    body = read_mass_properties(tree, stated.get('mass_properties', {}).get('', {}))
+    if flaw := _flaw(body):
+        if rotors or wings or not may_be_unfinished:
+            raise robot.error(flaw)
+        remarks.warnings.append(flaw[0].upper() + flaw[1:])
+    elif 'payload.mass' in constants:
+        body += point_mass(constants['payload.mass'], constants['payload.position'])
+    driven = spinning | {servo.joint for servo in linkage.servos}
+    optics = [entry for entry in entries if entry.xml.tag in MAX_RAYS]
+    vehicle = Vehicle(
+        name=robot.xml.get('name', Path(robot.place).stem), source=robot.place, urdf=urdf,
+        body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
+        inertia=frozen(body.inertia), rotors=rotors, constants=constants, sensors=sensors,
+        contact_points=frozen(read_contact_points(tree, rotors, remarks)),
+        locked_joints=tuple(joint.name for joint in tree.joint_above.values()
+                            if joint.has_position and joint.name not in driven),
+        optics=read_optics([*optics, *optics_in_gazebo_blocks(robot, tree, remarks)], tree),
+        linkage=linkage, wings=wings, models=models, warnings=(), notes=tuple(remarks.notes),
         repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})
+    warn_of_unread(remarks, is_scenery=False)
+    vehicle = with_estimates(vehicle, robot, tree, wants_drag)
+    return replace(vehicle, warnings=(*dict.fromkeys(remarks.warnings),
+                                      *find_mistakes(vehicle, tree)))
 
 
 def _blocks(robot: Element) -> list[Element]:
@@ -95,9 +115,10 @@ def _with_installed(blocks: list[Element], given: Sequence[AddedModel]) -> tuple
     for tag in sorted(unknown):
         if tag in INSTALLED.names:
             try:
-                models += installed_models(tag)
+                offer = INSTALLED.load(tag)
             except InputError as error:
                 raise DescriptionError(f'{unknown[tag].place}: <{tag}>: {error}') from error
+            models += offer if isinstance(offer, Sequence) else [offer]
     known += schemas_of(models)
     for tag, block in unknown.items():
         if tag not in known and tag not in INSTALLED.names:
@@ -117,16 +138,6 @@ def _read_rotors(robot: Element, elements: list[Element], tree: Tree) -> tuple[R
         place = f'{robot.place}: rotor {index} (link "{element.xml.get("link", "")}")'
         rotors.append(read_rotor(Element(element.xml, place), tree))
     return tuple(rotors)
-
-
-def _numbered(robot: Element, elements: list[Element]) -> list[Element]:
-    """Errors then call each by its number."""
-    numbered = []
-    for index, element in enumerate(elements):
-        tag = element.xml.tag
-        label = tag if tag == 'aerodynamics' else f'{tag} {index}'
-        numbered.append(Element(element.xml, f'{robot.place}: {label}'))
-    return numbered
 
 
 def _read_settings(
@@ -156,3 +167,14 @@ def _wants_drag(stated: Stated) -> bool:
     if wants and 'parasitic' in stated:
         raise stated['parasitic'].error('from_shapes estimates what parasitic states; keep one.')
     return wants
+
+
+def _flaw(body: MassProperties) -> str:
+    if body.mass == 0:
+        return ('no link has any mass; give one an <inertial>, for example with box_inertial from '
+                '$(find drone_sim)/urdf/inertia.xacro.')
+    if can_rotate(body.inertia):
+        return ''
+    moments = ', '.join(f'{moment:.3g}' for moment in np.linalg.eigvalsh(body.inertia))
+    return (f'the principal moments of inertia are {moments} kg·m², and all must be positive; '
+            'give the main link the <inertia> of a solid.')
