@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from drone_sim.errors import install_hint
-from support import ROOT, STORED, need, run_python
+from support import ADDITIONS, ROOT, need, run_python
 
 PYTHON = f'python{sys.version_info.major}.{sys.version_info.minor}'
 INSTALLED = [('numpy', '1.21.5'), ('llvmlite', '0.38'), ('casadi', '3.5'), ('jax', '0.1')]
@@ -112,10 +112,10 @@ def test_an_editable_checkout_stays_editable(tmp_path, monkeypatch, installer, c
     ('viser', 'view', 'run gust --view'), ('mcap', 'bag', 'run gust --bag --output out'),
     ('distributed', 'dask', 'sweep gust --output out --scheduler inproc://none'),
     ('matplotlib', 'plot', 'info --plot a.png'), ('pymavlink', 'autopilot', 'sitl px4'),
-    ('viser', 'view', 'sitl betaflight --view'), ('scipy', 'fit', 'replay f450 LOG'),
+    ('viser', 'view', 'sitl betaflight --view'), ('pyulog', 'fit', 'replay f450 LOG'),
     ('scipy', 'fit', 'fit flight f450 LOG --output a.urdf')])
 def test_a_missing_extra_is_named_before_anything_is_compiled(tmp_path, module, extra, words):
-    words = words.replace('LOG', shlex.quote(str(STORED / 'flight' / 'flight.csv')))
+    words = words.replace('LOG', shlex.quote(str(ADDITIONS / 'logs' / 'px4.ulg')))
     result = run_python(
         '-c', f'import sys; sys.modules["{module}"] = None; import drone_sim.__main__',
         *shlex.split(words), cwd=tmp_path, env={**os.environ, 'DRONE_SIM_CACHE': 'cache'})

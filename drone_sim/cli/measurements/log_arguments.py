@@ -68,15 +68,17 @@ def chosen_flights(arguments: argparse.Namespace) -> tuple[Simulation, dict[str,
         raise InputError('No log is named; give one after the vehicle.')
     import_extra('scipy', 'fit')
     properties = numbers_by_name(arguments.set)
-    simulation = Simulation(vehicle)
-    simulation.update(properties)
-    # Logged fractions of full speed, servos' commands, a load and a mass are read with these.
-    needed = {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))
-              or name.startswith(('servo.', 'slung_load.', 'payload.', 'mass'))}
-    if needed:
-        vehicle = vehicle_from_text(described(simulation, needed, ''), vehicle.source)
+    simulation = None  # It compiles, so where it can, it waits until the logs have been read.
+    if properties:
+        simulation = Simulation(vehicle)
+        simulation.update(properties)
+        # Logged fractions of full speed, servos' commands, a load and a mass are read with these.
+        needed = {name for name in properties if name.endswith(('min_rpm', 'max_rpm'))
+                  or name.startswith(('servo.', 'slung_load.', 'payload.', 'mass'))}
+        if needed:
+            vehicle = vehicle_from_text(described(simulation, needed, ''), vehicle.source)
     with Progress(len(paths), 'read', after_s=2) as progress:
         flights = read_flights(paths, vehicle, chosen_hints(arguments), arguments.horizon,
                                progress.show)
     print_remarks('note', flights.notes)
-    return simulation, properties, flights
+    return Simulation(vehicle) if simulation is None else simulation, properties, flights
