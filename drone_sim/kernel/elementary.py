@@ -6,8 +6,6 @@ from drone_sim.kernel.lanes import (
     Real,
     floor,
     from_bits,
-    in_lanes,
-    kernel,
     maximum,
     minimum,
     plus_product,
@@ -35,17 +33,15 @@ _SINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(17, 0, -2))
 _COSINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(18, -1, -2))
 
 
-@kernel
 def _polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
     """Horner's rule on the even and the odd powers apart, which halves its latency."""
     square = x * x
-    first, second = in_lanes(coefficients[0]), in_lanes(coefficients[1])
+    first, second = coefficients[0], coefficients[1]
     for index in range(2, len(coefficients)):
         first, second = second, plus_product(coefficients[index], first, square)
     return plus_product(second, first, x)
 
 
-@kernel
 def clamp(x: Real, low: Real, high: Real) -> Real:
     return minimum(maximum(x, low), high)
 
@@ -59,14 +55,12 @@ def is_settled(gap: Real, limit: float) -> Real:
     return gap < limit
 
 
-@kernel
 def smooth_step(x: Real) -> Real:
     """From 0 to 1 as x is, and level at both ends."""
     x = clamp(x, 0.0, 1.0)
     return x * x * (3.0 - 2.0 * x)
 
 
-@kernel
 def mantissa(bits: Real) -> Real:
     """The number in [1, 2) that has these 52 lowest bits."""
     return from_bits((bits & _MANTISSA) | _BITS_OF_ONE)
@@ -93,7 +87,6 @@ def log(x: Real) -> Real:
             + 2.0 * ratio * _polynomial(_ATANH, ratio * ratio))
 
 
-@kernel
 def power(base: Real, exponent: Real) -> Real:
     return exp(exponent * log(base))
 

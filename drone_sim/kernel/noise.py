@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.kernel.elementary import cos_sin, log, mantissa
-from drone_sim.kernel.lanes import Real, Vector, kernel, large_kernel, sqrt, to_bits
+from drone_sim.kernel.lanes import Real, Vector, large_kernel, sqrt, to_bits
 from drone_sim.quantity import Array
 
 _WORD, _STRIDE = 2**64 - 1, 0x9E3779B97F4A7C15
@@ -22,7 +22,6 @@ def channel(name: str) -> int:
     return zlib.crc32(name.encode()) << 8
 
 
-@kernel
 def mix(bits: Any) -> Any:
     """The output function of Steele, Lea and Flood's SplitMix64."""
     bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _WORD
@@ -30,19 +29,16 @@ def mix(bits: Any) -> Any:
     return bits ^ (bits >> 31)
 
 
-@kernel
 def _hash(key: Real, step: Real, number: int) -> Any:
     now = mix(to_bits(key) ^ mix(to_bits(step)))
     return mix((now + (to_bits(0.0) | number) * _STRIDE) & _WORD)
 
 
-@kernel
 def uniform(key: Real, step: Real, number: int) -> Real:
     """In [0, 1), from the channel `number`."""
     return mantissa(_hash(key, step, number)) - 1.0
 
 
-@kernel
 def coarse_uniforms(key: Real, step: Real, number: int) -> Vector:
     """Three of 21 bits each, for the price of one. They lie evenly about ½."""
     bits, top, one = _hash(key, step, number), (2**21 - 1) << 31, 1.0 - 2.0**-22
@@ -50,7 +46,6 @@ def coarse_uniforms(key: Real, step: Real, number: int) -> Vector:
             mantissa((bits >> 11) & top) - one)
 
 
-@kernel
 def normal_pair(key: Real, step: Real, first: int) -> tuple[Real, Real]:
     """Box and Muller's transform."""
     radius = sqrt(-2.0 * log(1.0 - uniform(key, step, first)))

@@ -1,11 +1,10 @@
 """Tables as sums of ramps, so that no lane has to look up a row of its own."""
 
 
-from drone_sim.kernel.lanes import Real, any_lane, in_lanes, kernel, maximum, minimum
+from drone_sim.kernel.lanes import Real, any_lane, maximum, minimum
 from drone_sim.quantity import Array
 
 
-@kernel
 def curves_at(corners: Array, start: int, end: int, first: tuple[Real, Real], x: Real,
               second_column: int) -> tuple[Real, Real]:
     """Two curves at once. They hold their end values. The corners are those of `corners_of`."""
@@ -20,6 +19,5 @@ def curves_at(corners: Array, start: int, end: int, first: tuple[Real, Real], x:
     return one, other
 
 
-@kernel
 def curve_at(corners: Array, start: int, end: int, first: float, x: Real) -> Real:
-    return curves_at(corners, start, end, (in_lanes(first), in_lanes(first)), x, 1)[0]
+    return curves_at(corners, start, end, (first, first), x, 1)[0]

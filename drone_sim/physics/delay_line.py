@@ -1,14 +1,13 @@
 """What delayed commands and delayed samples share: a ring of the latest values."""
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Real, kernel
+from drone_sim.kernel.lanes import Real
 from drone_sim.quantity import Array
 
 SLOTS = 128
 _LONGEST = SLOTS - 2
 
 
-@kernel
 def whole_steps(seconds: Real, dt: float) -> Real:
     return (seconds / dt + 0.5) // 1.0
 

@@ -3,13 +3,12 @@
 import math
 
 from drone_sim.kernel.elementary import cos_sin
-from drone_sim.kernel.lanes import Real, Vector, floor, kernel, sqrt
+from drone_sim.kernel.lanes import Real, Vector, floor, sqrt
 
 _EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
 _DEGREES = math.degrees(1)
 
 
-@kernel
 def _radii(home: Vector) -> tuple[Real, Real]:
     """Of the circles along which one moves east and north."""
     cosine, sine = cos_sin(home[0] / 360.0)
@@ -18,12 +17,10 @@ def _radii(home: Vector) -> tuple[Real, Real]:
     return (across + home[2]) * cosine, across * (1.0 - _ECCENTRICITY_SQUARED) / flatness + home[2]
 
 
-@kernel
 def _wrapped(longitude: Real) -> Real:
     return longitude - 360.0 * floor(longitude / 360.0 + 0.5)
 
 
-@kernel
 def geodetic_from_world(home: Vector, position: Vector) -> Vector:
     """Latitude and longitude in degrees, and altitude in m, as `home` is."""
     east_radius, north_radius = _radii(home)

@@ -2,7 +2,7 @@
 
 import math
 
-from drone_sim.kernel.lanes import Quaternion, Tile, Vector, kernel, large_kernel
+from drone_sim.kernel.lanes import Quaternion, Tile, Vector, large_kernel
 from drone_sim.kernel.vectors import (
     add,
     add_scaled,
@@ -37,13 +37,11 @@ PIECE_COLUMNS = PIECE_BITMASK + 1
 SKIN_M = 1e-3
 
 
-@kernel
 def orientation_of(bodies: Table, body: int) -> Quaternion:
     x, y, z = vector_at(bodies, body, ORIENTATION)
     return x, y, z, bodies[body, ORIENTATION + 3]
 
 
-@kernel
 def travel_of(tile: Tile, body: int) -> float:
     """Twice the most that a point moves in the step, since an impact can speed up another."""
     bodies = tile.bodies
@@ -62,22 +60,18 @@ def piece_of(tile: Tile, body: int, piece: int) -> Convex:
             (rotate(q, x), rotate(q, y), rotate(q, z)))
 
 
-@kernel
 def in_lane(field: Table, lane: int) -> Vector:
     return field[0, lane], field[1, lane], field[2, lane]
 
 
-@kernel
 def layout_of(tile: Tile, lane: int) -> int:
     return int(tile.world_layout[lane])
 
 
-@kernel
 def root_of(tile: Tile, lane: int) -> int:
     return int(tile.layouts[layout_of(tile, lane), LAYOUT_ROOT]) if len(tile.layouts) else -1
 
 
-@kernel
 def bitmask_of(tile: Tile) -> int:
     """It shares a bit with whatever a piece of the vehicle collides with."""
     mask = 0
@@ -109,12 +103,10 @@ def load_body(tile: Tile, lane: int, bodies: Table, body: int, position: Vector,
         bodies[body, INVERSE_MASS + part] = numbers[part]
 
 
-@kernel
 def quaternion_in_lane(field: Table, lane: int) -> Quaternion:
     return field[0, lane], field[1, lane], field[2, lane], field[3, lane]
 
 
-@kernel
 def load_step(tile: Tile, lane: int, bodies: Table, body: int) -> None:
     load_body(tile, lane, bodies, body, in_lane(tile.start_position, lane),
               quaternion_in_lane(tile.start_orientation, lane))

@@ -6,7 +6,7 @@ Each function adds rows to `tile.contacts` from `count` on, and returns the new 
 import math
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.lanes import Tile, Vector, large_kernel, maximum, minimum
 from drone_sim.kernel.vectors import (
     UP,
     ZERO,
@@ -82,13 +82,11 @@ _SWEEP_STEPS, _SLOW_M = 8, 5e-5
 Side = tuple[int, float, Vector, Vector, float]
 
 
-@kernel
 def _turned_by(turn: Vector, vector: Vector) -> Vector:
     """About a rotation vector that is small."""
     return rotate(normalized((0.5 * turn[0], 0.5 * turn[1], 0.5 * turn[2], 1.0)), vector)
 
 
-@kernel
 def _arm(tile: Tile, body: int, core: Vector, margin: float, normal: Vector) -> Vector:
     """As it is in the middle of the step. As at the start, a rolling body would gain energy."""
     turn = scale(0.5 * tile.dt, vector_at(tile.bodies, body, RATE))
@@ -122,7 +120,6 @@ def _add(
     return max(count, row + 1)
 
 
-@kernel
 def _skimmed_face(
     corners: Table, a: Convex, b: Convex, motion: Vector, margin: float, allowance: float,
     normal: Vector,
@@ -196,7 +193,6 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side
     return count
 
 
-@kernel
 def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
     velocity, rate = vector_at(tile.bodies, body, VELOCITY), vector_at(tile.bodies, body, RATE)
     arm = subtract(center, vector_at(tile.bodies, body, POSITION))
@@ -204,12 +200,10 @@ def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
             tile.bodies[body, columns.FRICTION])
 
 
-@kernel
 def _share_a_bit(mask: float, other_mask: float) -> bool:
     return int(mask) & int(other_mask) != 0
 
 
-@kernel
 def _pieces(tile: Tile, body: int) -> tuple[int, int]:
     first = int(tile.bodies[body, columns.FIRST_PIECE])
     return first, first + int(tile.bodies[body, columns.PIECES])
@@ -301,7 +295,6 @@ def meet_ground(tile: Tile, count: int, body: int) -> int:
     return count
 
 
-@kernel
 def overlaps(tile: Tile, count: int, body: int) -> bool:
     """Whether it is deeper in something than its weight explains."""
     for row in range(count):

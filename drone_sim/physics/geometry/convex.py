@@ -3,7 +3,7 @@
 import math
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Vector, kernel, large_kernel, maximum, sqrt, where
+from drone_sim.kernel.lanes import Vector, large_kernel, maximum, sqrt, where
 from drone_sim.kernel.vectors import (
     add,
     add_scaled,
@@ -55,7 +55,6 @@ def support(corners: Table, shape: Convex, direction: Vector) -> Vector:
     return combined(axes, unit)
 
 
-@kernel
 def moved(shape: Convex, distance: float, direction: Vector) -> Convex:
     return shape[0], add_scaled(shape[1], distance, direction), shape[2]
 

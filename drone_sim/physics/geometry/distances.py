@@ -1,6 +1,6 @@
 """How far a point is from the nearest shape, at least."""
 
-from drone_sim.kernel.lanes import Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.lanes import Vector, large_kernel, maximum, minimum
 from drone_sim.kernel.vectors import cross, dot, norm, subtract
 from drone_sim.physics.geometry.tables import (
     BOX,
@@ -23,7 +23,6 @@ from drone_sim.physics.geometry.tables import (
 )
 
 
-@kernel
 def _squared_distance(nodes: Table, node: int, point: Vector) -> float:
     total = 0.0
     for axis in range(3):
@@ -50,7 +49,6 @@ def next_leaf(nodes: Table, stack: Table, base: int, depth: int, point: Vector, 
     return -1, depth
 
 
-@kernel
 def _from_solid(kind: int, half: Vector, point: Vector) -> float:
     if kind == SPHERE:
         return float(norm(point) - half[0])
@@ -60,14 +58,12 @@ def _from_solid(kind: int, half: Vector, point: Vector) -> float:
                        maximum(abs(point[2]) - half[2], 0.0))))
 
 
-@kernel
 def _outside(offset: float, a: float, b: float) -> float:
     """How far it is from the span of 0, a and b."""
     return float(maximum(maximum(minimum(minimum(a, b), 0.0) - offset,
                                  offset - maximum(maximum(a, b), 0.0)), 0.0))
 
 
-@kernel
 def from_triangle(triangles: Table, row: int, point: Vector) -> float:
     """At most the distance: that from its plane, or from the box around it."""
     corner, a, b = axes_at(triangles, row, 0)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from drone_sim.kernel.lanes import WIDTH, Tile, Vector, kernel, large_kernel, maximum
+from drone_sim.kernel.lanes import WIDTH, Tile, Vector, large_kernel, maximum
 from drone_sim.kernel.vectors import UP, add_scaled, cross, norm, subtract
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
@@ -49,7 +49,6 @@ def _look(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector,
     return distance, shape, normal[2] / norm(normal)
 
 
-@kernel
 def _has_wall(tile: Tile, lane: int, time: float, point: Vector) -> bool:
     for direction in _SIDEWAYS:
         _, shape, upward = _look(tile, lane, time, point, direction)
@@ -58,7 +57,6 @@ def _has_wall(tile: Tile, lane: int, time: float, point: Vector) -> bool:
     return False
 
 
-@kernel
 def _is_in_block(tile: Tile, lane: int, time: float, point: Vector) -> bool:
     """Whether it is in a shape, much nearer its top than its underside, as it is in no room."""
     headroom, above, top = _look(tile, lane, time, point, UP)
@@ -67,7 +65,6 @@ def _is_in_block(tile: Tile, lane: int, time: float, point: Vector) -> bool:
     return is_inside and depth > headroom + _CRAWL_SPACE_M
 
 
-@kernel
 def _surface_under(tile: Tile, lane: int, time: float, point: Vector) -> float:
     """The vehicle lies across a gap that is narrower than it, such as one between two slabs."""
     depth, aside = _look(tile, lane, time, point, _DOWN)[0], 0.5 * tile.hull_reach[lane]
@@ -79,7 +76,6 @@ def _surface_under(tile: Tile, lane: int, time: float, point: Vector) -> float:
     return point[2] - depth
 
 
-@kernel
 def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
     """Worlds are built around z = 0, so the search begins there, and not in the deepest pit."""
     ground = tile.ground_height[lane]
@@ -108,7 +104,6 @@ def find_floors(tiles: Sequence[Tile], chosen: Indices, time: float, places: Arr
                                  places[number, 0], places[number, 1])
 
 
-@kernel
 def _straddles(tile: Tile, lane: int, time: float, center: Vector) -> bool:
     """Whether a surface parts it from one of its pieces, such as a skid, and touches neither."""
     for piece in range(len(tile.pieces)):
@@ -117,7 +112,6 @@ def _straddles(tile: Tile, lane: int, time: float, center: Vector) -> bool:
     return False
 
 
-@kernel
 def _is_buried(tile: Tile, lane: int, time: float, center: Vector) -> bool:
     """Whether it is under terrain, or in a mesh that is filled or leaves it no room to fly."""
     headroom, shape, upward = _look(tile, lane, time, center, UP)

@@ -9,7 +9,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Vector,
     any_lane,
-    kernel,
     large_kernel,
     maximum,
     minimum,
@@ -43,24 +42,20 @@ _SMALLEST = 1e-30  # in place of a direction's part that is zero
 _OVERLAP = 1e-9  # of a triangle's size, so that no ray slips between two
 
 
-@kernel
 def inverse_of(part: Real) -> Real:
     return 1.0 / where(abs(part) < _SMALLEST, _SMALLEST, part)
 
 
-@kernel
 def inverses_of(direction: Vector) -> Vector:
     return inverse_of(direction[0]), inverse_of(direction[1]), inverse_of(direction[2])
 
 
-@kernel
 def _slab(low: float, high: float, inverse: Real, offset: Real) -> tuple[Real, Real]:
     """Where a ray enters and leaves it. `offset` is its origin times `inverse`."""
     a, b = low * inverse - offset, high * inverse - offset
     return minimum(a, b), maximum(a, b)
 
 
-@kernel
 def _through_box(low: Vector, high: Vector, inverse: Vector, offset: Vector) -> tuple[Real, Real]:
     x = _slab(low[0], high[0], inverse[0], offset[0])
     y = _slab(low[1], high[1], inverse[1], offset[1])
@@ -68,19 +63,16 @@ def _through_box(low: Vector, high: Vector, inverse: Vector, offset: Vector) -> 
     return maximum(maximum(x[0], y[0]), z[0]), minimum(minimum(x[1], y[1]), z[1])
 
 
-@kernel
 def _meets_node(nodes: Table, node: int, origin: Vector, inverse: Vector, limit: Real) -> bool:
     enter, leave = _through_box(vector_at(nodes, node, LOW), vector_at(nodes, node, HIGH), inverse,
                                 multiply(origin, inverse))
     return any_lane((enter <= minimum(leave, limit)) & (leave >= 0.0))
 
 
-@kernel
 def _nearest(enter: Real, leave: Real) -> Real:
     return where((enter <= leave) & (leave > 0.0), where(enter > 0.0, enter, leave), math.inf)
 
 
-@kernel
 def hit_solid(kind: int, origin: Vector, direction: Vector) -> Real:
     """In the frame in which the solid reaches from -1 to 1 along each axis."""
     if kind == BOX:

@@ -1,6 +1,6 @@
 """The impulses at a list of contacts, by the law in impulses.py. All is in the world frame."""
 
-from drone_sim.kernel.lanes import Tile, Vector, kernel, large_kernel, maximum, minimum
+from drone_sim.kernel.lanes import Tile, Vector, large_kernel, maximum, minimum
 from drone_sim.kernel.vectors import (
     add,
     add_cross,
@@ -41,7 +41,6 @@ CARRYING = 0.5  # the least upward part of the normal of a surface on which a ve
 _FINE_PASSES, _FINE_PASSES_UNGUESSED = 12, 100
 
 
-@kernel
 def _inverses(bodies: Table, body: int, column: int = INVERSE_IN_WORLD) -> Inverses:
     return bodies[body, INVERSE_MASS], vector_at(bodies, body, column) + vector_at(
         bodies, body, column + 3)
@@ -68,12 +67,10 @@ def _mobilities(bodies: Table, body: int, arm: Vector, normal: Vector) -> Vector
             mobility(inverses, arm, normal))
 
 
-@kernel
 def _in_series(a: float, b: float) -> float:
     return float(a * b / maximum(a + b, 1e-300))
 
 
-@kernel
 def _prepare_contact(tile: Tile, row: int) -> None:
     bodies, contacts = tile.bodies, tile.contacts
     body, other, normal = int(contacts[row, BODY]), int(contacts[row, OTHER]), vector_at(
@@ -92,12 +89,10 @@ def _prepare_contact(tile: Tile, row: int) -> None:
     _apply(tile, row, vector_at(contacts, row, IMPULSE))
 
 
-@kernel
 def _velocity(bodies: Table, body: int, arm: Vector) -> Vector:
     return add_cross(vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE), arm)
 
 
-@kernel
 def _push(bodies: Table, body: int, arm: Vector, impulse: Vector) -> None:
     motion = vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE)
     velocity, rate = impulses.pushed(_inverses(bodies, body), motion, arm, impulse)
@@ -105,7 +100,6 @@ def _push(bodies: Table, body: int, arm: Vector, impulse: Vector) -> None:
     set_vector(bodies, body, RATE, rate)
 
 
-@kernel
 def _apply(tile: Tile, row: int, impulse: Vector) -> None:
     contacts, other = tile.contacts, int(tile.contacts[row, OTHER])
     _push(tile.bodies, int(contacts[row, BODY]), vector_at(contacts, row, ARM), impulse)
@@ -113,7 +107,6 @@ def _apply(tile: Tile, row: int, impulse: Vector) -> None:
         _push(tile.bodies, other, vector_at(contacts, row, OTHER_ARM), scale(-1.0, impulse))
 
 
-@kernel
 def _improve(tile: Tile, row: int, share: float) -> float:
     """Return the square of the change that it makes in the body's velocity."""
     bodies, contacts = tile.bodies, tile.contacts

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from drone_sim.kernel.lanes import Real, Tile, Vector, kernel
+from drone_sim.kernel.lanes import Real, Tile, Vector
 from drone_sim.kernel.vectors import add, add_scaled, dot, scale, subtract
 from drone_sim.world import path
 
@@ -28,62 +28,52 @@ LAYOUT_ROOT, TOP_SPEED = range(2)
 SCENE_TABLES = {'shapes': COLOR + 3, 'nodes': 8, 'triangles': 9, 'paths': path.COLUMNS}
 STACK_ROWS = 256  # the nodes that wait, in a world's tree and then in a mesh's
 
-path_at = kernel(path.path_at)
 
 
-@kernel
 def scene_of(tile: Tile) -> Scene:
     return tile.shapes, tile.nodes, tile.triangles, tile.paths
 
 
-@kernel
 def vector_at(table: Table, row: int, column: int) -> Vector:
     return table[row, column], table[row, column + 1], table[row, column + 2]
 
 
-@kernel
 def set_vector(table: Table, row: int, column: int, vector: Vector) -> None:
     table[row, column], table[row, column + 1], table[row, column + 2] = vector
 
 
-@kernel
 def axes_at(table: Table, row: int, column: int) -> Axes:
     return (vector_at(table, row, column), vector_at(table, row, column + 3),
             vector_at(table, row, column + 6))
 
 
-@kernel
 def along(axes: Axes, vector: Vector) -> Vector:
     """From the outer frame to that of the axes."""
     return dot(axes[0], vector), dot(axes[1], vector), dot(axes[2], vector)
 
 
-@kernel
 def combined(axes: Axes, parts: Vector) -> Vector:
     """From the frame of the axes to the outer one."""
     return add_scaled(add_scaled(scale(parts[0], axes[0]), parts[1], axes[1]), parts[2], axes[2])
 
 
-@kernel
 def _yawed(cosine: Real, sine: Real, vector: Vector) -> Vector:
     return cosine * vector[0] - sine * vector[1], sine * vector[0] + cosine * vector[1], vector[2]
 
 
-@kernel
 def frame_at(scene: Scene, row: int, time: float) -> tuple[Vector, Axes]:
     """A shape's centre and axes."""
     shapes, paths = scene[0], scene[3]
     center, axes = vector_at(shapes, row, CENTER), axes_at(shapes, row, AXES)
     head = int(shapes[row, PATH])
     if head > 0:
-        x, y, z, yaw = path_at(paths, head, time)
+        x, y, z, yaw = path.path_at(paths, head, time)
         c, s = math.cos(yaw), math.sin(yaw)
         center = add((x, y, z), _yawed(c, s, subtract(center, vector_at(paths, head + 1, 1))))
         axes = _yawed(c, s, axes[0]), _yawed(c, s, axes[1]), _yawed(c, s, axes[2])
     return center, axes
 
 
-@kernel
 def children(nodes: Table, node: int, is_reversed: bool) -> tuple[int, int]:
     """The one to visit now, and the one that waits."""
     first = int(nodes[node, FIRST])

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from drone_sim.kernel.lanes import kernel
 from drone_sim.kernel.native import entry_point
 from drone_sim.physics.geometry.tables import COUNT, FIRST, HIGH, LOW, SCENE_TABLES
 from drone_sim.quantity import Array, Indices
@@ -32,25 +31,21 @@ def shift_tree(nodes: Array, first_node: int, first_item: int) -> Array:
     return nodes
 
 
-@kernel
 def _empty(table: Array, row: int) -> None:
     for axis in range(3):
         table[row, LOW + axis], table[row, HIGH + axis] = math.inf, -math.inf
 
 
-@kernel
 def _include(table: Array, row: int, source: Array, item: int) -> None:
     for axis in range(3):
         table[row, LOW + axis] = min(table[row, LOW + axis], source[item, LOW + axis])
         table[row, HIGH + axis] = max(table[row, HIGH + axis], source[item, HIGH + axis])
 
 
-@kernel
 def _middle(boxes: Array, item: int, axis: int) -> float:
     return float(boxes[item, LOW + axis] + boxes[item, HIGH + axis])
 
 
-@kernel
 def _cheapest_split(bins: Array) -> tuple[float, int]:
     """The cost, and the first bin of the upper part. The last row is for sums."""
     best, split = math.inf, 0
@@ -72,7 +67,6 @@ def _cheapest_split(bins: Array) -> tuple[float, int]:
     return best, split
 
 
-@kernel
 def _best_plane(boxes: Array, first: int, stop: int, bins: Array) -> tuple[int, float]:
     best, plane = math.inf, (0, math.inf)
     for axis in range(3):

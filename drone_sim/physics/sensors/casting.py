@@ -16,8 +16,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     large_kernel,
     maximum,
@@ -45,7 +43,6 @@ from drone_sim.physics.sensors.shading import color_of, label_of, scene_in
 from drone_sim.quantity import Array
 
 
-@kernel
 def _slab(low: float, high: float, least: float, most: float) -> tuple[float, float]:
     """Where some ray may be between two planes. The rays' slopes have these bounds, inverted."""
     above, below = high * least, low * most
@@ -53,7 +50,6 @@ def _slab(low: float, high: float, least: float, most: float) -> tuple[float, fl
             where(least > 0.0, above, where(most < 0.0, below, math.inf)))
 
 
-@kernel
 def _span(slopes: Table, row: int, low: Vector, high: Vector) -> tuple[float, float]:
     least, most = vector_at(slopes, row, 0), vector_at(slopes, row, 3)
     x, y = _slab(low[0], high[0], least[0], most[0]), _slab(low[1], high[1], least[1], most[1])
@@ -61,7 +57,6 @@ def _span(slopes: Table, row: int, low: Vector, high: Vector) -> tuple[float, fl
     return maximum(maximum(x[0], y[0]), z[0]), minimum(minimum(x[1], y[1]), z[1])
 
 
-@kernel
 def _test_shape(patch: Tile, scene: Scene, row: int, code: float, time: float, origin: Vector,
                 low: Vector, high: Vector, depth: int) -> bool:
     """Return whether a ray has met it."""
@@ -90,11 +85,10 @@ def _test_shape(patch: Tile, scene: Scene, row: int, code: float, time: float, o
     return was_met
 
 
-@kernel
 def _furthest(patch: Tile) -> Real:
-    furthest = in_lanes(0.0)
+    furthest = 0.0
     for index in range(patch.bundle_count):
-        in_bundle = in_lanes(0.0)
+        in_bundle = 0.0
         for i in lanes(patch):
             in_bundle = maximum(in_bundle, patch.bundles[index].distance[i])
         furthest = maximum(furthest, in_bundle)
@@ -128,13 +122,11 @@ def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, m
         node = int(stack[depth, 0])
 
 
-@kernel
 def _set_slopes(slopes: Table, row: int, low: Vector, high: Vector) -> None:
     set_vector(slopes, row, 0, inverses_of(low))
     set_vector(slopes, row, 3, inverses_of(high))
 
 
-@kernel
 def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) -> Vector:
     """Meet the ground, which lies `height` below. Return the way that the patch looks."""
     least, most = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
@@ -150,7 +142,7 @@ def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) ->
         most = maximum(most[0], high[0]), maximum(most[1], high[1]), maximum(most[2], high[2])
         for i in lanes(patch):
             heading = combined(axes, bundle.direction[i])
-            distance, shape = in_lanes(reach), in_lanes(NOTHING)
+            distance, shape = reach, NOTHING
             if height + reach * low[2] < 0.0:
                 distance = -height * inverse_of(heading[2])
                 meets = (heading[2] < 0.0) & (distance >= 0.0) & (distance < reach)
@@ -160,14 +152,13 @@ def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) ->
     return add(least, most)
 
 
-@kernel
 def _read(patch: Tile, bundle: Tile, views: Array, view: int, channel: int) -> None:
     noise = views[view, optics.NOISE]
     for i in lanes(patch):
         distance = bundle.distance[i] + views[view, optics.BIAS]
         if noise > 0.0:
             distance += noise * normal_pair(views[view, optics.KEY] - bundle.pixel[i],
-                                            in_lanes(views[view, optics.STEP]), channel)[0]
+                                            views[view, optics.STEP], channel)[0]
         patch.reading[i] = where(
             (bundle.shape[i] == NOTHING) | (distance > views[view, optics.MAX_RANGE]), math.inf,
             where(distance < views[view, optics.MIN_RANGE], -math.inf, distance))
@@ -193,8 +184,7 @@ def cast(
                 if start >= 0:
                     _trace(patch, which > 0, start, time, views[view, optics.VIEWER], mask, origin,
                            middle)
-            for index in range(patch.bundle_count):
-                bundle = patch.bundles[index]
+            for bundle in patch.bundles:
                 if len(depths):
                     _read(patch, bundle, views, view, channel)
                     row = depths[view]

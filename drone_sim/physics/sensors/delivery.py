@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from drone_sim.kernel.lanes import Tile, kernel, row_at
+from drone_sim.kernel.lanes import Tile, row_at
 from drone_sim.kernel.layout import ROW_SHIFT
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay
@@ -16,23 +16,19 @@ from drone_sim.physics.model import Model, Phase, WriteRule
 from drone_sim.physics.sensors.sampling import falls_on, samples_taken
 from drone_sim.quantity import Quantity
 
-_BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
 # The columns of the table. Each holds a place in the tile.
 _SETTINGS = ('rate', 'delay_steps', 'failed', 'frozen')
 _RATE, _DELAY, _FAILED, _FROZEN, _READING, _HELD, _LINE, _LINE_STEP, _LINE_DELAY = range(9)
 
 
-@kernel
 def _column(tile: Tile, row: int, column: int) -> Tile:
     return row_at(tile, int(tile.delivered[row, column]))
 
 
-@kernel
 def _slot(tile: Tile, row: int, sample: float) -> Tile:
     return row_at(tile, int(tile.delivered[row, _LINE]) + (int(sample) % SLOTS << ROW_SHIFT))
 
 
-@kernel
 def _delayed(tile: Tile, row: int, lane: int, fresh: float, held: float) -> float:
     steps, delay = tile.step_count[lane], _column(tile, row, _DELAY)[lane]
     per_step = min(_column(tile, row, _RATE)[lane] * tile.dt, 1.0)
@@ -56,9 +52,9 @@ def deliver(tile: Tile, phase: int) -> None:
         for lane in range(tile.count):
             if rate[lane] == 0.0 or delay[lane] + failed[lane] + frozen[lane] == 0.0:
                 continue
-            if phase == _BEFORE:
+            if phase == Phase.BEFORE:
                 held[lane] = reading[lane]
-            elif phase == _AFTER:
+            elif phase == Phase.AFTER:
                 if delay[lane] > 0.0:
                     reading[lane] = _delayed(tile, row, lane, reading[lane], held[lane])
                 if frozen[lane] > 0.0:

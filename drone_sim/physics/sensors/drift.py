@@ -17,7 +17,6 @@ from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.sensors.sampling import falls_on, sensor_key
 
 _GYRO, _ACCELEROMETER, _GNSS = map(channel, ('gyro drift', 'accelerometer drift', 'gnss drift'))
-_AFTER = int(Phase.AFTER)
 
 
 @large_kernel
@@ -27,7 +26,7 @@ def _wandered(
     """It moves on with each sample. The first value is drawn whole."""
     per_step, is_new = sensor.rate[i] * tile.dt, dot(now, now) == 0.0
     due = is_new
-    if phase == _AFTER:
+    if phase == Phase.AFTER:
         due = is_new | falls_on(tile.step_count[i] + sensor.delay_steps[i], per_step)
     due = due & (dot(size, size) > 0.0) & (per_step > 0.0)
     if not any_lane(due):
@@ -40,14 +39,12 @@ def _wandered(
 
 def drift(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        for index in range(tile.imu_count):
-            imu = tile.imus[index]
+        for imu in tile.imus:
             imu.gyro_wander[i] = _wandered(tile, imu, i, phase, _GYRO, imu.gyro_drift[i],
                                            imu.gyro_wander[i])
             imu.accel_wander[i] = _wandered(tile, imu, i, phase, _ACCELEROMETER,
                                             imu.accel_drift[i], imu.accel_wander[i])
-        for index in range(tile.gnss_count):
-            gnss = tile.gnss_receivers[index]
+        for gnss in tile.gnss_receivers:
             gnss.wander[i] = _wandered(tile, gnss, i, phase, _GNSS, gnss.drift[i], gnss.wander[i])
 
 

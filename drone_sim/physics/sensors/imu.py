@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, kernel, lanes, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, where
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import (
     ZERO,
@@ -32,13 +32,11 @@ from drone_sim.quantity import XYZ, Quantity
 from drone_sim.vehicle.constants import constants_of
 
 _GYRO, _ACCELEROMETER = channel('gyro'), channel('accelerometer')
-_BEFORE, _AFTER = int(Phase.BEFORE), int(Phase.AFTER)
 _ERRORS = (*(constant.field for constant in constants_of('imu')
              if not constant.default and constant.name != 'imu.rate'),
            'imu.gyro_jump', 'imu.accel_jump', 'imu.failed', 'imu.frozen')
 
 
-@kernel
 def _add_step(tile: Tile, sensor: Tile, i: Lane) -> None:
     # The change of velocity holds every force of the step, contact impulses included.
     x, y, z = scale(1.0 / tile.dt, subtract(sensor_velocity_world(tile, sensor, i),
@@ -53,14 +51,12 @@ def _add_step(tile: Tile, sensor: Tile, i: Lane) -> None:
     sensor.steps[i] += 1.0
 
 
-@kernel
 def _clipped(reading: Vector, limit: Real) -> Vector:
     x, y, z = reading
     return choose(limit > 0.0, (clamp(x, -limit, limit), clamp(y, -limit, limit),
                                 clamp(z, -limit, limit)), reading)
 
 
-@kernel
 def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: Vector) -> None:
     bias = add(add(sensor.accel_bias[i], sensor.accel_jump[i]),
                multiply(sensor.accel_drift[i], sensor.accel_wander[i]))
@@ -80,18 +76,17 @@ def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: V
 
 
 def imu(tile: Tile, phase: int) -> None:
-    for index in range(tile.imu_count):
-        sensor = tile.imus[index]
+    for sensor in tile.imus:
         for i in lanes(tile):
-            if phase == _BEFORE:
+            if phase == Phase.BEFORE:
                 sensor.start_velocity[i] = sensor_velocity_world(tile, sensor, i)
                 continue
-            if phase == _AFTER:
+            if phase == Phase.AFTER:
                 _add_step(tile, sensor, i)
             due = is_due(tile, sensor, i, phase)
             if not any_lane(due):
                 continue
-            if phase == _AFTER:
+            if phase == Phase.AFTER:
                 share = 1.0 / sensor.steps[i]
                 force, rate = scale(share, sensor.force_sum[i]), scale(share, sensor.rate_sum[i])
             else:

@@ -8,7 +8,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -32,14 +31,12 @@ from drone_sim.quantity import Quantity
 _CHANNEL, _START = channel('range_finder'), int(Phase.START)
 
 
-@kernel
 def _beam(tile: Tile, sensor: Tile, i: Lane) -> tuple[Vector, Vector]:
     """Its start and its direction, in the world."""
     return (sensor_position_world(tile, sensor, i),
             rotate(tile.orientation[i], rotate(sensor.body_from_sensor[i], (1.0, 0.0, 0.0))))
 
 
-@kernel
 def range_finder(tile: Tile, sensor: Tile, i: Lane) -> Real:
     (start, direction), obstacle = _beam(tile, sensor, i), sensor.obstacle[i]
     distance = where(direction[2] < 0.0,

@@ -40,7 +40,6 @@ from drone_sim.vehicle.schema import Form, Schema
 Measure = Callable[[Tile, Tile, Lane], Real]
 
 _NEVER = 2**52
-_START = int(Phase.START)
 
 
 def samples_taken(steps: Real, samples_per_step: Real) -> Real:
@@ -69,7 +68,7 @@ def falls_due(tile: Tile, sensor: Tile, i: Lane) -> Real:
 
 def is_due(tile: Tile, sensor: Tile, i: Lane, phase: int) -> Real:
     steps, rate = tile.step_count[i], sensor.rate[i]
-    if phase == _START:
+    if phase == Phase.START:
         due = (rate > 0.0) & ((steps == 0.0) | (sensor.has_sample[i] == 0.0))
         sensor.has_sample[i] = where(rate > 0.0, 1.0, 0.0)
         return due

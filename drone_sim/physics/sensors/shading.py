@@ -2,7 +2,7 @@
 
 import math
 
-from drone_sim.kernel.lanes import Tile, Vector, kernel, maximum
+from drone_sim.kernel.lanes import Tile, Vector, maximum
 from drone_sim.kernel.vectors import (
     absolute,
     add_scaled,
@@ -31,14 +31,12 @@ from drone_sim.world.world import GROUND_LABEL, NO_LABEL
 _SUN, _SKY, _GRASS, _LIGHTER = (0.36, 0.48, 0.8), (0.62, 0.76, 0.92), (0.5, 0.55, 0.48), 1.12
 
 
-@kernel
 def scene_in(patch: Tile, is_crowd: bool) -> Scene:
     if is_crowd:
         return patch.crowd_shapes, patch.crowd_nodes, patch.crowd_triangles, patch.crowd_paths
     return scene_of(patch)
 
 
-@kernel
 def _normal(scene: Scene, row: int, triangle: int, time: float, point: Vector) -> Vector:
     (center, axes), kind = frame_at(scene, row, time), scene[0][row, tables.KIND]
     if kind >= tables.MESH:
@@ -53,7 +51,6 @@ def _normal(scene: Scene, row: int, triangle: int, time: float, point: Vector) -
     return axes[0] if x > maximum(y, z) else axes[1] if y > z else axes[2]
 
 
-@kernel
 def color_of(patch: Tile, bundle: Tile, lane: int, origin: Vector, time: float) -> Vector:
     """Lit by a fixed sun, with no shadows. The ground has squares of 1 m."""
     code = int(bundle.shape[lane])
@@ -71,7 +68,6 @@ def color_of(patch: Tile, bundle: Tile, lane: int, origin: Vector, time: float) 
                  vector_at(scene[0], row, tables.COLOR))
 
 
-@kernel
 def label_of(patch: Tile, bundle: Tile, lane: int) -> int:
     code = int(bundle.shape[lane])
     if code < 0:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.kernel.elementary import cos_sin
-from drone_sim.kernel.lanes import Tile, floor, in_lanes, lanes, where
+from drone_sim.kernel.lanes import Tile, floor, lanes, where
 from drone_sim.kernel.noise import channel, uniform
 from drone_sim.kernel.vectors import add, add_scaled, choose, dot, multiply
 from drone_sim.physics.model import Model, Phase
@@ -17,18 +17,17 @@ _CHANNEL = channel('vibration')
 def vibrate(tile: Tile, _: int) -> None:
     """It adds to the sums of which the IMU reports the mean."""
     for i in lanes(tile):
-        shake = (in_lanes(0.0), in_lanes(0.0), in_lanes(0.0))
+        shake = (0.0, 0.0, 0.0)
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             rpm = rotor.rpm[i]
             turns = rotor.turns[i] + rpm * (tile.dt / 60.0)
             rotor.turns[i] = where(tile.is_shaken[i] > 0.0, turns - floor(turns), 0.0)
             cosine, sine = cos_sin(
-                turns + uniform(tile.random_key[i], in_lanes(0.0), _CHANNEL + index))
+                turns + uniform(tile.random_key[i], 0.0, _CHANNEL + index))
             shake = add_scaled(shake, tile.shake_per_rpm2[i] * rpm * rpm,
                                (cosine, rotor.spin_sign[i] * sine, (cosine + sine) * 0.5**0.5))
-        for index in range(tile.imu_count):
-            imu = tile.imus[index]
+        for imu in tile.imus:
             force, rate, is_on = imu.accel_vibration[i], imu.gyro_vibration[i], imu.rate[i] > 0.0
             imu.force_sum[i] = choose(is_on & (dot(force, force) > 0.0),
                                       add(imu.force_sum[i], multiply(force, shake)),
@@ -50,7 +49,7 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 def _note_shaken(tile: Tile) -> None:
     """The angles of the others stay at zero, whether or not this model runs."""
     for i in lanes(tile):
-        total = in_lanes(0.0)
+        total = 0.0
         for index in range(tile.imu_count):
             force, rate = tile.imus[index].accel_vibration[i], tile.imus[index].gyro_vibration[i]
             total = total + dot(force, force) + dot(rate, rate)

@@ -1,7 +1,7 @@
 """The U.S. Standard Atmosphere 1976 up to 20 km, with offsets of temperature and pressure."""
 
 from drone_sim.kernel.elementary import clamp, exp, log
-from drone_sim.kernel.lanes import Lane, Real, Tile, kernel, lanes, maximum, minimum
+from drone_sim.kernel.lanes import Lane, Real, Tile, lanes, maximum, minimum
 from drone_sim.physics.model import INSTANTS, Model, Phase
 from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, SWITCH, Quantity, Range
 
@@ -11,7 +11,6 @@ _EARTH_RADIUS_M = 6356766.0
 _GRAVITY_OVER_GAS_CONSTANT = STANDARD_GRAVITY / 287.05287
 
 
-@kernel
 def air_at(tile: Tile, i: Lane, z: Real) -> tuple[Real, Real]:
     """Temperature in K and pressure in Pa. The offset shifts the whole column, as in JSBSim."""
     altitude = clamp(tile.atmosphere_elevation[i] + z, -5e3, 1e5)

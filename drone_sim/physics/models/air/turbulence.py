@@ -11,7 +11,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     any_lane,
-    kernel,
     lanes,
     maximum,
     sqrt,
@@ -30,14 +29,12 @@ _CHANNEL = channel('turbulence')
 _LOWEST_AIRSPEED_MPS = 1.0
 
 
-@kernel
 def _filtered(first: Real, second: Real, memory: Real, random: Real) -> tuple[Real, Real]:
     # Thousands of kicks add up in a filter, so uniform ones make it normal too, and cost less.
     moved = memory * first + sqrt(12.0 * (1.0 - memory * memory)) * (random - 0.5)
     return moved, memory * second + (1.0 - memory) * 0.5 * (first + moved)
 
 
-@kernel
 def _transverse(first: Real, second: Real) -> Real:
     """Unit variance, and the correlation (1 - d/2L)·exp(-d/L)."""
     return _ROOT_HALF * (_ROOT_3 * first + (1.0 - _ROOT_3) * second)

@@ -8,8 +8,6 @@ from drone_sim.kernel.lanes import (
     Vector,
     any_lane,
     floor,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     where,
@@ -19,21 +17,17 @@ from drone_sim.physics.model import INSTANTS, Model, Phase
 from drone_sim.quantity import FRACTION, NOT_NEGATIVE, POSITIVE, SWITCH, XYZ, Quantity, Range
 
 _SPEED = Range(-200, 200)
-_BEFORE = int(Phase.BEFORE)
 
 
-@kernel
 def airspeed_body(tile: Tile, i: Lane) -> Vector:
     """The velocity of the centre of mass through the air."""
     return rotate_back(tile.orientation[i], subtract(tile.velocity_world[i], tile.wind_total[i]))
 
 
-@kernel
 def height_above_ground(tile: Tile, i: Lane) -> Real:
     return tile.position_world[i][2] - tile.ground_height[i]
 
 
-@kernel
 def _gust_share(tile: Tile, i: Lane, time: Real) -> Real:
     since, period = time - tile.wind_gust_start[i], tile.wind_gust_period[i]
     within = where(period > 0.0, since - period * floor(since / maximum(period, 1e-9)), since)
@@ -44,9 +38,9 @@ def _gust_share(tile: Tile, i: Lane, time: Real) -> Real:
 
 def wind(tile: Tile, phase: int) -> None:
     # The wind is held over a step, so the gust is taken at the step's middle.
-    ahead = 0.5 if phase == _BEFORE else 0.0
+    ahead = 0.5 if phase == Phase.BEFORE else 0.0
     for i in lanes(tile):
-        shear, exponent = in_lanes(1.0), tile.wind_shear_exponent[i]
+        shear, exponent = 1.0, tile.wind_shear_exponent[i]
         if any_lane(exponent > 0.0):
             height = maximum(height_above_ground(tile, i), 1e-3)
             shear = power(height / tile.wind_shear_height[i], exponent)

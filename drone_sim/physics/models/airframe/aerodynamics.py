@@ -14,8 +14,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     sqrt,
@@ -54,17 +52,14 @@ _COLUMNS = _OF + len(COEFFICIENTS)
 _SIDEWAYS = (0.7, 0.95)
 
 
-@kernel
 def _sum_of(slopes: Six, terms: Six) -> Real:
     return dot(slopes[0:3], terms[0:3]) + dot(slopes[3:6], terms[3:6])
 
 
-@kernel
 def _add_six(a: Six, k: Real, b: Six) -> Six:
     return add_scaled(a[0:3], k, b[0:3]) + add_scaled(a[3:6], k, b[3:6])
 
 
-@kernel
 def _variable(tile: Tile, i: Lane, row: int, column: int, variables: tuple[Real, ...]) -> Real:
     number = int(tile.coefficient_tables[row, column])
     if number < _FIRST_SERVO:
@@ -72,14 +67,12 @@ def _variable(tile: Tile, i: Lane, row: int, column: int, variables: tuple[Real,
     return tile.coefficient_tables[row, column + 1] * tile.servos[number - _FIRST_SERVO].angle[i]
 
 
-@kernel
 def _coefficients(tile: Tile, aircraft: Tile, i: Lane, terms: Six, left_out: Real) -> Six:
     """`left_out` is lift that makes no drag."""
     total = (_sum_of(aircraft.lift[i], terms), _sum_of(aircraft.drag[i], terms),
              _sum_of(aircraft.side[i], terms), _sum_of(aircraft.roll[i], terms),
              _sum_of(aircraft.pitch[i], terms), _sum_of(aircraft.yaw[i], terms))
-    for index in range(tile.surface_count):
-        surface = tile.surfaces[index]
+    for surface in tile.surfaces:
         angle = surface.gearing[i] * tile.servos[int(surface.servo[0])].angle[i]
         total = _add_six(total, angle, surface.per_rad[i])
     table = tile.coefficient_tables
@@ -94,7 +87,6 @@ def _coefficients(tile: Tile, aircraft: Tile, i: Lane, terms: Six, left_out: Rea
     return (total[0], total[1] + aircraft.drag[i][6] * lift * lift) + total[2:]  # noqa: RUF005
 
 
-@kernel
 def _add_alpha_rate(tile: Tile, aircraft: Tile, i: Lane, air: Vector, per_rate: Real) -> None:
     """That rate follows from the forces so far, and from the lift that it adds itself."""
     axes, inverse_mass, (u, _, w) = aircraft.axes[i], tile.inverse_mass[i], air
@@ -128,7 +120,7 @@ def aerodynamics(tile: Tile, _: int) -> None:
         sideways = (abs(path[1]) - _SIDEWAYS[0]) * (1 / (_SIDEWAYS[1] - _SIDEWAYS[0]))
         stalled = smooth_step(past if is_gazebo else maximum(past, sideways))
         # The sine comes back to 0 behind, where the angle itself would jump.
-        terms = (in_lanes(1.0), alpha + stalled * (path[2] - alpha), beta, p * span * half,
+        terms = (1.0, alpha + stalled * (path[2] - alpha), beta, p * span * half,
                  q * chord * half, r * span * half)
         left_out = dot(aircraft.lift[i][3:6], terms[3:6]) if is_gazebo else 0.0
         lift, drag, side, roll, pitch, yaw = _coefficients(tile, aircraft, i, terms, left_out)

@@ -3,7 +3,7 @@
 import math
 
 from drone_sim.kernel.elementary import TINY_SQUARE, atan2
-from drone_sim.kernel.lanes import Tile, floor, kernel, lanes, sqrt, where
+from drone_sim.kernel.lanes import Tile, floor, lanes, sqrt, where
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.airframe.surfaces import (
     apply_loads,
@@ -11,21 +11,17 @@ from drone_sim.physics.models.airframe.surfaces import (
     local_airspeed,
     surface_model,
 )
-from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, coefficients, positive_part
-
-kernel(positive_part)
-_coefficients = kernel(coefficients)
+from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, coefficients
 
 
 def lift_drag(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         airspeed, rate = airspeed_body(tile, i), tile.rate_body[i]
-        for index in range(tile.lift_drag_count):
-            wing = tile.lift_drags[index]
+        for wing in tile.lift_drags:
             ahead, up, across = local_airspeed(wing, i, airspeed, rate)
             square = ahead * ahead + up * up + TINY_SQUARE
             alpha = wing.a0[i] - atan2(up, ahead)
-            lift, drag, moment = _coefficients(
+            lift, drag, moment = coefficients(
                 alpha - math.pi * floor(alpha * (1 / math.pi) + 0.5), wing.alpha_stall[i],
                 (wing.cla[i], wing.cda[i], wing.cma[i]),
                 (wing.cla_stall[i], wing.cda_stall[i], wing.cma_stall[i]))

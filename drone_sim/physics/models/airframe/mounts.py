@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from drone_sim.kernel.lanes import Tile, in_lanes, lanes, row_at
+from drone_sim.kernel.lanes import Tile, lanes, row_at
 from drone_sim.kernel.layout import ROW_SHIFT
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.vectors import quaternion_product, rotate
@@ -22,8 +22,7 @@ _TURN, _COLUMNS = _POSITION + 3, _POSITION + 7
 
 
 def rotor_mounts(tile: Tile, _: int) -> None:
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         if rotor.is_moved[0] > 0.0:
             hinge = tile.hinges[int(rotor.hinge[0])]
             for i in lanes(tile):
@@ -39,11 +38,11 @@ def sensor_mounts(tile: Tile, _: int) -> None:
         hinge = tile.hinges[int(table[row, _HINGE])]
         for i in lanes(tile):
             position = moved_point(hinge, i, (
-                in_lanes(table[row, _POSITION]), in_lanes(table[row, _POSITION + 1]),
-                in_lanes(table[row, _POSITION + 2])))
+                table[row, _POSITION], table[row, _POSITION + 1],
+                table[row, _POSITION + 2]))
             turn = quaternion_product(hinge.turn[i], (
-                in_lanes(table[row, _TURN]), in_lanes(table[row, _TURN + 1]),
-                in_lanes(table[row, _TURN + 2]), in_lanes(table[row, _TURN + 3])))
+                table[row, _TURN], table[row, _TURN + 1],
+                table[row, _TURN + 2], table[row, _TURN + 3]))
             for part in range(4):
                 row_at(tile, int(table[row, _TURN_PLACE]) + (part << ROW_SHIFT))[i] = turn[part]
             for part in range(3):
@@ -63,7 +62,7 @@ def _describe_rotors(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 
 ROTOR_MOUNTS = Model(
     rotor_mounts, MOVING, ('rotor.is_moved',),
-    outputs={'rotor.is_tilted': 1, 'rotor.thrust_per_rpm2': 1, **{f'rotor.{name}': 3 for name in (
+    outputs={'rotor.thrust_per_rpm2': 1, **{f'rotor.{name}': 3 for name in (
         'position', 'axis', 'arm', 'twist', 'force_per_rpm2', 'torque_per_rpm2',
         'momentum_per_rpm')}},
     constants={'rotor.is_moved': 1, 'rotor.hinge': 1, 'rotor.rest_position': 3,

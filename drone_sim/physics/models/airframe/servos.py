@@ -14,7 +14,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     Vector,
-    kernel,
     lanes,
     where,
 )
@@ -32,25 +31,22 @@ from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.servo import INTEGRAL_GAINS
 
-_BEFORE = int(Phase.BEFORE)
 # Those in which a servo may have moved, or its place may have been written.
 MOVING = (Phase.BEFORE, Phase.STAGE_1, Phase.STAGE_3, *INSTANTS)
 SWITCHES = ('hinge.is_present',)
 
 
-@kernel
 def _target(servo: Tile, i: Lane, added: Real) -> Real:
     return clamp(servo.command[i] + servo.steer[i] + added, servo.lower[i], servo.upper[i])
 
 
 def servos(tile: Tile, phase: int) -> None:
     """In each of two stages, they move for half a step."""
-    for index in range(tile.servo_count):
-        servo = tile.servos[index]
+    for servo in tile.servos:
         for i in lanes(tile):
             angle, target = servo.angle[i], _target(servo, i, servo.integral[i])
             most = 0.5 * tile.dt * servo.max_rate[i]
-            if phase == _BEFORE:
+            if phase == Phase.BEFORE:
                 servo.start_angle[i] = angle
                 angle = where(servo.decay[i] + most == 0.0, target, angle)
             else:
@@ -61,8 +57,7 @@ def servos(tile: Tile, phase: int) -> None:
 
 
 def _slopes(tile: Tile) -> None:
-    for index in range(tile.servo_count):
-        servo = tile.servos[index]
+    for servo in tile.servos:
         for i in lanes(tile):
             most, free = servo.max_rate[i], lag_rate(
                 servo.angle[i], _target(servo, i, servo.integral[i]), servo.decay[i], tile.dt)
@@ -72,8 +67,7 @@ def _slopes(tile: Tile) -> None:
 
 def wind_up(tile: Tile, _: int) -> None:
     """The integral term of a servo's own controller, as an angle that adds to its command."""
-    for index in range(tile.servo_count):
-        servo = tile.servos[index]
+    for servo in tile.servos:
         for i in lanes(tile):
             gain = servo.integral_gain[i]
             gap = _target(servo, i, 0.0) - servo.angle[i]
@@ -81,8 +75,7 @@ def wind_up(tile: Tile, _: int) -> None:
 
 
 def hinges(tile: Tile, _: int) -> None:
-    for index in range(tile.hinge_count):
-        hinge = tile.hinges[index]
+    for hinge in tile.hinges:
         servo, parent = tile.servos[int(hinge.servo[0])], int(hinge.parent[0])
         for i in lanes(tile):
             axis, position, multiplier = hinge.axis[i], hinge.position[i], hinge.multiplier[i]
@@ -98,7 +91,6 @@ def hinges(tile: Tile, _: int) -> None:
             hinge.turn[i], hinge.shift[i], hinge.rate[i] = turn, shift, rate
 
 
-@kernel
 def moved_point(hinge: Tile, i: Lane, point: Vector) -> Vector:
     return point_position(hinge.shift[i], hinge.turn[i], point)
 
@@ -123,15 +115,13 @@ def _describe_carried(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 
 def _derive_decay(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.servo_count):
-            servo = tile.servos[index]
+        for servo in tile.servos:
             servo.decay[i] = half_step_decay(tile.dt, servo.time_constant[i])
 
 
 def _unwind_while_off(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.servo_count):
-            servo = tile.servos[index]
+        for servo in tile.servos:
             servo.integral[i] = where(servo.integral_gain[i] > 0.0, servo.integral[i], 0.0)
 
 

@@ -10,7 +10,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    kernel,
     lanes,
     maximum,
     where,
@@ -37,15 +36,12 @@ from drone_sim.vehicle.constants import CONFLICTS, constants_of
 TINY = 1e-12
 # In m, and in m/s. It is above the rounding of a position that is 1,000 km away.
 SLACK = 1e-7
-_STAGE_0, _OBSERVE, _START = int(Phase.STAGE_0), int(Phase.OBSERVE), int(Phase.START)
 
 
-@kernel
 def hook_arm(tile: Tile, i: Lane) -> Vector:
     return subtract(tile.slung_load_hook[i], tile.center_of_mass[i])
 
 
-@kernel
 def cable(tile: Tile, i: Lane) -> tuple[Real, Vector, Vector]:
     """From the hook to the load, in the world: the distance, the direction and the velocity."""
     arm, orientation = hook_arm(tile, i), tile.orientation[i]
@@ -57,7 +53,6 @@ def cable(tile: Tile, i: Lane) -> tuple[Real, Vector, Vector]:
         point_velocity(tile.velocity_world[i], orientation, tile.rate_body[i], arm))
 
 
-@kernel
 def yielding(tile: Tile, i: Lane, direction: Vector) -> tuple[Real, Vector, Vector]:
     """For a unit pull: how fast the cable's ends close, the torque, and how the body turns."""
     torque = cross(hook_arm(tile, i), rotate_back(tile.orientation[i], direction))
@@ -66,17 +61,14 @@ def yielding(tile: Tile, i: Lane, direction: Vector) -> tuple[Real, Vector, Vect
     return closing, torque, turning
 
 
-@kernel
 def is_carried(tile: Tile, i: Lane) -> Real:
     return (tile.slung_load_mass[i] > 0.0) & (tile.slung_load_released[i] == 0.0)
 
 
-@kernel
 def resting_height(tile: Tile, i: Lane) -> Real:
     return tile.ground_height[i] + tile.slung_load_radius[i]
 
 
-@kernel
 def _free_acceleration(tile: Tile, i: Lane, velocity: Vector) -> Vector:
     airspeed = subtract(velocity, tile.wind_total[i])
     x, y, z = scale(-tile.density_ratio[i] * tile.slung_load_drag[i] * norm(airspeed)
@@ -84,7 +76,6 @@ def _free_acceleration(tile: Tile, i: Lane, velocity: Vector) -> Vector:
     return x, y, z - tile.gravity[i]
 
 
-@kernel
 def _hang(tile: Tile, i: Lane) -> None:
     """After a reset it trails as in steady flight; or it lies on the ground, under the hook."""
     is_due = is_carried(tile, i) & (tile.slung_load_is_placed[i] == 0.0)
@@ -104,7 +95,6 @@ def _hang(tile: Tile, i: Lane) -> None:
         tile.slung_load_is_placed[i] = where(is_due, 1.0, tile.slung_load_is_placed[i])
 
 
-@kernel
 def _hook_acceleration(tile: Tile, i: Lane) -> Vector:
     arm, rate = hook_arm(tile, i), tile.rate_body[i]
     return add(tile.acceleration_world[i], rotate(tile.orientation[i], add(
@@ -113,12 +103,13 @@ def _hook_acceleration(tile: Tile, i: Lane) -> Vector:
 
 def slung_load(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        if phase == _START:
+        if phase == Phase.START:
             _hang(tile, i)
         distance, direction, relative = cable(tile, i)
         parting = dot(relative, direction)
         is_held = tile.slung_load_on_ground[i] + tile.on_ground[i] > 0.0
-        if phase in (_STAGE_0, _OBSERVE, _START):  # Within a step, it stays as it began.
+        # Within a step, it stays as it began.
+        if phase in (Phase.STAGE_0, Phase.OBSERVE, Phase.START):
             pulls = (parting > -SLACK) | (is_held & (tile.cable_last_tension[i] > 0.0))
             tile.cable_is_taut[i] = where(
                 is_carried(tile, i) & (distance > tile.slung_load_length[i] - SLACK) & pulls,
@@ -131,7 +122,7 @@ def slung_load(tile: Tile, phase: int) -> None:
         needed = where(is_held, tile.cable_last_tension[i], needed)
         is_taut = tile.cable_is_taut[i] > 0.0
         tile.slung_load_tension[i] = tension = where(is_taut, maximum(needed, 0.0), 0.0)
-        if phase == _STAGE_0:
+        if phase == Phase.STAGE_0:
             tile.cable_start_tension[i] = tension
             tile.slung_load_start[i] = tile.slung_load_position[i]
 

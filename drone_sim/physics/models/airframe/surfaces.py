@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes
 from drone_sim.kernel.vectors import add, add_scaled, cross, in_axes, rotate, subtract
 from drone_sim.physics.model import FORCES, Model, Part
 from drone_sim.physics.models.airframe.servos import MOVING, moved_point
@@ -17,21 +17,18 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.wing import Surface
 
 
-@kernel
 def local_airspeed(wing: Tile, i: Lane, airspeed: Vector, rate: Vector) -> Vector:
     """Its own velocity through the air: forward, up and right."""
     axes = wing.axes[i]
     return add(in_axes(axes[0:9], airspeed), in_axes(axes[9:18], rate))
 
 
-@kernel
 def deflection(tile: Tile, wing: Tile, i: Lane) -> Real:
     if wing.gearing[0] == 0.0:
         return wing.gearing[i]
     return wing.gearing[i] * tile.servos[int(wing.servo[0])].angle[i]
 
 
-@kernel
 def apply_loads(tile: Tile, wing: Tile, i: Lane, flow: tuple[Real, Real], loads: Vector) -> None:
     """`loads` are the lift and the drag, each over the speed of `flow`; and the moment."""
     (ahead, up), (lift, drag, moment), axes = flow, loads, wing.axes[i]
@@ -41,14 +38,12 @@ def apply_loads(tile: Tile, wing: Tile, i: Lane, flow: tuple[Real, Real], loads:
     tile.force_body[i], tile.torque_body[i] = force, add_scaled(torque, moment, axes[6:9])
 
 
-@kernel
 def _aim(tile: Tile, wing: Tile, i: Lane, position: Vector, forward: Vector, up: Vector) -> None:
     """Forward, up and right; and the torque of a unit force along each."""
     arm, right = subtract(position, tile.center_of_mass[i]), cross(forward, up)
     wing.axes[i] = forward + up + right + cross(arm, forward) + cross(arm, up) + cross(arm, right)
 
 
-@kernel
 def _follow_hinge(tile: Tile, wing: Tile) -> None:
     if wing.hinge[0] > 0.0:
         hinge = tile.hinges[int(wing.hinge[0]) - 1]

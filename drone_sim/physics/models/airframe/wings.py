@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, cos_sin, smooth_step
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, kernel, lanes, sqrt
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, sqrt
 from drone_sim.kernel.vectors import add_scaled, choose, subtract
 from drone_sim.physics.model import Model
 from drone_sim.physics.models.air.wind import airspeed_body
@@ -19,7 +19,6 @@ from drone_sim.vehicle.parts.wing import WING_CONSTANTS
 STALL_WIDTH_RAD = math.radians(10)  # from its beginning until the flow has all separated
 
 
-@kernel
 def _coefficients(wing: Tile, i: Lane, cosine: Real, sine: Real, angle: Real) -> Vector:
     """Of lift, drag and moment, at an angle of attack and a deflection."""
     lift = wing.cl0[i] + wing.control_lift[i] * angle + wing.lift_slope[i] * sine
@@ -41,14 +40,12 @@ def wings(tile: Tile, _: int) -> None:
     """It has several short loops, since a processor overlaps those better than one long one."""
     for i in lanes(tile):
         tile.wing_airspeed[i] = airspeed_body(tile, i)
-    for index in range(tile.wing_count):
-        wing = tile.wings[index]
+    for wing in tile.wings:
         for i in lanes(tile):
             ahead, up = local_airspeed(wing, i, tile.wing_airspeed[i], tile.rate_body[i])[0:2]
             speed = sqrt(ahead * ahead + up * up + TINY_SQUARE)
             wing.flow[i] = ahead, up, speed, 1.0 / speed
-    for index in range(tile.wing_count):
-        wing = tile.wings[index]
+    for wing in tile.wings:
         for i in lanes(tile):
             ahead, up, speed, inverse = wing.flow[i]
             lift, drag, moment = _coefficients(wing, i, ahead * inverse, -up * inverse,
@@ -60,8 +57,7 @@ def wings(tile: Tile, _: int) -> None:
 
 def _derive_stall(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.wing_count):
-            wing = tile.wings[index]
+        for wing in tile.wings:
             onset = cos_sin(TURNS_PER_RAD * wing.stall_angle[i])[0]
             end = cos_sin(TURNS_PER_RAD * (wing.stall_angle[i] + STALL_WIDTH_RAD))[0]
             wing.stall[i] = onset, 1.0 / (onset - end)

@@ -6,15 +6,13 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
     sqrt,
     where,
 )
-from drone_sim.kernel.vectors import ZERO, add, add_scaled, choose, dot, scale, subtract
+from drone_sim.kernel.vectors import ZERO, add, add_scaled, choose, dot, subtract
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.airframe.slung_load import (
     SLACK,
@@ -28,10 +26,8 @@ from drone_sim.physics.models.airframe.slung_load import (
 from drone_sim.physics.models.contact.ground import friction_on_ground
 
 _PASSES = 8  # between the cable and the ground
-_START = int(Phase.START)
 
 
-@kernel
 def _pull(tile: Tile, i: Lane, is_tight: Real, given: Real) -> Real:
     """Stop the ends from parting. Return the impulse of the whole step, of which `given` was."""
     _, direction, relative = cable(tile, i)
@@ -46,7 +42,6 @@ def _pull(tile: Tile, i: Lane, is_tight: Real, given: Real) -> Real:
     return given + more
 
 
-@kernel
 def _rest(tile: Tile, i: Lane, is_down: Real, before: Vector) -> Vector:
     """Return the change of velocity that the ground makes, in place of `before`."""
     x, y, z = unheld = subtract(tile.slung_load_velocity[i], before)
@@ -57,7 +52,6 @@ def _rest(tile: Tile, i: Lane, is_down: Real, before: Vector) -> Vector:
     return change
 
 
-@kernel
 def _keep_length(tile: Tile, i: Lane, is_tight: Real, is_pulling: Real, is_held: Real) -> None:
     """Both ends give way by their masses, which leaves the energy of height as it was."""
     distance, direction, _ = cable(tile, i)
@@ -72,7 +66,7 @@ def _keep_length(tile: Tile, i: Lane, is_tight: Real, is_pulling: Real, is_held:
 
 
 def cable_impulses(tile: Tile, phase: int) -> None:
-    if phase == _START:
+    if phase == Phase.START:
         return
     for i in lanes(tile):
         floor, given = resting_height(tile, i), tile.cable_start_tension[i] * tile.dt
@@ -80,7 +74,7 @@ def cable_impulses(tile: Tile, phase: int) -> None:
             tile.slung_load_position[i][2] <= floor + SLACK)
         is_tight = is_carried(tile, i) & (
             (given > 0.0) | (cable(tile, i)[0] > tile.slung_load_length[i] - SLACK))
-        given, held = _pull(tile, i, is_tight, given), scale(in_lanes(0.0), ZERO)
+        given, held = _pull(tile, i, is_tight, given), ZERO
         if any_lane(is_down):
             for _ in range(_PASSES):
                 held = _rest(tile, i, is_down, held)

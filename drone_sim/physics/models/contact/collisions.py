@@ -14,7 +14,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    kernel,
     lanes,
     large_kernel,
     maximum,
@@ -35,21 +34,17 @@ MAX_LAYOUTS = 65_536
 _FURTHEST_M = 4.0  # Looking further would cost more than looking again.
 _LOOK_AGAIN = 0.25  # of the clearance
 _MOST_GUESSED = 24
-_AFTER = int(Phase.AFTER)
 
 
-@kernel
 def _size(vector: Vector) -> Real:
     """At least its length, and quicker."""
     return dot(absolute(vector), (1.0, 1.0, 1.0))
 
 
-@kernel
 def _top_speed(tile: Tile, lane: int) -> float:
     return float(tile.layouts[layout_of(tile, lane), TOP_SPEED])
 
 
-@kernel
 def _solve_alone(tile: Tile, lane: int, count: int) -> None:
     """While the contacts stay as many, they mostly are the same ones."""
     kept = 3 * count if count <= _MOST_GUESSED else 0
@@ -81,7 +76,6 @@ def obstacles(tile: Tile, _: int) -> None:
                 _solve_alone(tile, lane, contacts.meet_ground(tile, count, 0))
 
 
-@kernel
 def note_collision(tile: Tile, i: Lane, is_colliding: Real) -> None:
     tile.collision_count[i] += is_colliding * (1.0 - tile.collision_active[i])
     tile.collision_active[i] = is_colliding
@@ -97,7 +91,7 @@ def touches(tile: Tile, _: int) -> None:
 
 @large_kernel
 def survey(tile: Tile, phase: int) -> None:
-    passed, is_any_due = 1.0 if phase == _AFTER else 0.0, False
+    passed, is_any_due = 1.0 if phase == Phase.AFTER else 0.0, False
     for i in lanes(tile):
         tile.world_steps[i] += passed
         offset = subtract(tile.position_world[i], tile.surveyed_at[i])

@@ -7,7 +7,7 @@ can touch another, and the steps need no pause.
 import math
 from collections.abc import Sequence
 
-from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, kernel, lanes, minimum, where
+from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, lanes, minimum, where
 from drone_sim.kernel.vectors import dot, norm, subtract
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry import contacts
@@ -24,7 +24,6 @@ _LONGEST_MARGIN_M = 0.5
 _ACROSS = (0.8, 0.48, 0.36)  # Vehicles are sorted along this, in which no formation lines up.
 
 
-@kernel
 def is_near_margin(tile: Tile) -> bool:
     """Whether the next step could take one past its margin."""
     dt, does_any = tile.dt, False
@@ -71,7 +70,6 @@ def scatter(tiles: Sequence[Tile], common: Sequence[Tile], first: int) -> None:
                 tile.crowd_margin_from[part, lane] = bodies[body, POSITION + part]
 
 
-@kernel
 def _gap(tile: Tile, a: int, b: int) -> float:
     """Between the spheres around them."""
     bodies = tile.bodies
@@ -79,13 +77,11 @@ def _gap(tile: Tile, a: int, b: int) -> float:
                  - bodies[a, REACH] - bodies[b, REACH])
 
 
-@kernel
 def _are_near(tile: Tile, a: int, b: int) -> bool:
     return bool(tile.bodies[a, STATUS] == SOLID and tile.bodies[b, STATUS] == SOLID
                 and _gap(tile, a, b) < travel_of(tile, a) + travel_of(tile, b))
 
 
-@kernel
 def _set_margins(tile: Tile, order: Indices, keys: Array, count: int, window: float) -> None:
     bodies, first = tile.bodies, 0
     for rank in range(count):
@@ -107,7 +103,6 @@ def _set_margins(tile: Tile, order: Indices, keys: Array, count: int, window: fl
         bodies[body, CROWD_MARGIN] = margin
 
 
-@kernel
 def _join(groups: Indices, a: int, b: int) -> None:
     """A group is known by its first rank, and each member names the next."""
     a, b = min(groups[a, 0], groups[b, 0]), max(groups[a, 0], groups[b, 0])
@@ -120,7 +115,6 @@ def _join(groups: Indices, a: int, b: int) -> None:
             groups[b, 0], b = a, groups[b, 1]
 
 
-@kernel
 def _solve_group(tile: Tile, order: Indices, groups: Indices, rank: int) -> None:
     count, top_speed = 0, tile.layouts[0, TOP_SPEED] if len(tile.layouts) else 0.0
     while rank >= 0:

@@ -12,8 +12,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     large_kernel,
     minimum,
@@ -48,17 +46,14 @@ _FINE_PASSES, _FINE_PASSES_SLIDING, _SLIDING_W_PER_KG = 24, 1, 0.001
 _RELATIVE_TOLERANCE = 1e-6  # of the vehicle's speed; ten times this lets a ball gain energy
 
 
-@kernel
 def friction_on_ground(tile: Tile, i: Lane) -> Real:
     return minimum(tile.contact_friction[i], tile.ground_friction[i])
 
 
-@kernel
 def _inverses(tile: Tile, i: Lane) -> Inverses:
     return tile.inverse_mass[i], tile.inverse_inertia[i]
 
 
-@kernel
 def _response(tile: Tile, i: Lane, arm: Vector, axes: tuple[Vector, Vector, Vector], depth: Real,
               ) -> impulses.Response:
     inverses = _inverses(tile, i)
@@ -67,7 +62,6 @@ def _response(tile: Tile, i: Lane, arm: Vector, axes: tuple[Vector, Vector, Vect
         mobility(inverses, arm, axes[2])))
 
 
-@kernel
 def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
                  ) -> tuple[Motion, int]:
     """List and count the points that may touch, and apply their last impulses as a guess."""
@@ -123,7 +117,7 @@ def ground(tile: Tile, _: int) -> None:
         fine = impulses.FINE_TOLERANCE_MPS + _RELATIVE_TOLERANCE * (
             norm(start[1]) + reach * norm(start[3]))
         for count in range(impulses.MAX_PASSES):
-            correction = loss = in_lanes(0.0)
+            correction = loss = 0.0
             share = impulses.share_of_pass(count)
             for row in range(near_count):
                 point = tile.points[int(tile.near_points[row, 0])]
@@ -144,7 +138,7 @@ def ground(tile: Tile, _: int) -> None:
             if not any_lane(unsettled):
                 break
 
-        load = in_lanes(0.0)
+        load = 0.0
         for row in range(near_count):
             load += dot(tile.points[int(tile.near_points[row, 0])].impulse[i], up)
         touching = load > 0.0

@@ -4,7 +4,7 @@ It is solved implicitly, for the velocity at the end of the step, by projected G
 stiffness is stable at any step, and friction holds without creeping.
 """
 
-from drone_sim.kernel.lanes import Quaternion, Real, Vector, kernel, maximum, minimum
+from drone_sim.kernel.lanes import Quaternion, Real, Vector, maximum, minimum
 from drone_sim.kernel.vectors import (
     add,
     add_scaled,
@@ -28,25 +28,21 @@ Inverses = tuple[Real, tuple[Real, ...]]  # of the mass and of the inertia
 Response = tuple[Real, Real, Real, Real]
 
 
-@kernel
 def turned(q: Quaternion, rate_body: Vector, duration: float) -> Quaternion:
     return normalized(add_scaled_quaternion(q, duration, quaternion_rate(q, rate_body)))
 
 
-@kernel
 def pushed(inverses: Inverses, motion: Motion, arm: Vector, impulse: Vector) -> Motion:
     return (add_scaled(motion[0], inverses[0], impulse),
             add(motion[1], times_symmetric(inverses[1], cross(arm, impulse))))
 
 
-@kernel
 def mobility(inverses: Inverses, arm: Vector, direction: Vector) -> Real:
     """The point's speed along a unit direction, per impulse along it."""
     lever = cross(arm, direction)
     return inverses[0] + dot(lever, times_symmetric(inverses[1], lever))
 
 
-@kernel
 def response(stiffness: Real, damping: Real, dt: float, depth: Real, mobilities: Vector,
              ) -> Response:
     """The factors of `better_impulse`. The mobilities are along two tangents and the normal."""
@@ -58,7 +54,6 @@ def response(stiffness: Real, damping: Real, dt: float, depth: Real, mobilities:
     return 1.0 - share, share * at_rest, share * gain * dt, 1.0 / (mobilities[0] + mobilities[1])
 
 
-@kernel
 def better_impulse(impulse: Vector, factors: Response, friction: Real, normal: Vector,
                    velocity: Vector) -> Vector:
     """The impulse that would be right if no other point's changed."""
@@ -70,7 +65,6 @@ def better_impulse(impulse: Vector, factors: Response, friction: Real, normal: V
     return add_scaled(scale(grip, holding), load, normal)
 
 
-@kernel
 def share_of_pass(count: int) -> float:
     """With high friction, whole corrections can flip between a hard push and none."""
     return 1.0 if count < 2 else 0.5

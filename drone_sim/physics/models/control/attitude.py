@@ -10,8 +10,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -42,14 +40,12 @@ from drone_sim.physics.models.control.spin import spinning_torque
 _TINY = 1e-12
 
 
-@kernel
 def _closing_rate(sine: Real, cosine: Real, gain: Real, angular_acceleration: Real) -> Real:
     """Towards an angle of this sine and cosine, no faster than a third of the torque can stop."""
     chord = sqrt(sine * sine + (1.0 - cosine) * (1.0 - cosine))
     return minimum(gain * chord, sqrt(0.67 * angular_acceleration * chord))
 
 
-@kernel
 def _shortest_turn(axis: Vector, wanted_body: Vector) -> Vector:
     """A vector along the axis of that turn."""
     turn = cross(axis, wanted_body)
@@ -57,7 +53,6 @@ def _shortest_turn(axis: Vector, wanted_body: Vector) -> Vector:
     return choose((norm(turn) < 1e-6) & (dot(axis, wanted_body) < 0.0), (1.0, 0.0, 0.0), turn)
 
 
-@kernel
 def _tilt_rate(tile: Tile, i: Lane, axis: Vector, wanted_body: Vector) -> Vector:
     most, inertia = tile.torque_authority[i], tile.known_inertia[i]
     rate = _closing_rate(norm(cross(axis, wanted_body)), dot(axis, wanted_body),
@@ -67,7 +62,6 @@ def _tilt_rate(tile: Tile, i: Lane, axis: Vector, wanted_body: Vector) -> Vector
     return scale(rate / maximum(norm(turn), _TINY), turn)
 
 
-@kernel
 def _while_spinning(tile: Tile, i: Lane, torque: Vector, wanted_body: Vector) -> Vector:
     """The torque, with its roll and pitch as far as they are the gyroscope's."""
     share, axis = where(tile.control_mode[i] == RATES, 0.0, tile.spin_share[i]), tile.spin_axis[i]
@@ -78,14 +72,12 @@ def _while_spinning(tile: Tile, i: Lane, torque: Vector, wanted_body: Vector) ->
                   torque)
 
 
-@kernel
 def _feasible_yaw_rate(tile: Tile, i: Lane) -> Real:
     """Any faster, the body would turn too far before the rotors answer."""
     most = 0.8 / (tile.control_lag[i] + tile.control_latency[i] + tile.control_period[i] + 0.01)
     return clamp(tile.setpoint_yaw_rate[i], -most, most)
 
 
-@kernel
 def _yaw_rate(tile: Tile, i: Lane, sine: Real, cosine: Real) -> Real:
     """From multiples of the heading error's sine and cosine."""
     per_length = 1.0 / maximum(sqrt(sine * sine + cosine * cosine), _TINY)
@@ -99,7 +91,6 @@ def _yaw_rate(tile: Tile, i: Lane, sine: Real, cosine: Real) -> Real:
     return where(sine < 0.0, -closing, closing)
 
 
-@kernel
 def _axes_of_setpoint(tile: Tile, i: Lane, heading: Vector) -> tuple[Vector, Vector]:
     """The body's x and z in the world, at the roll and pitch of the attitude mode."""
     cos_roll, sin_roll = cos_sin(tile.setpoint_roll[i] * TURNS_PER_RAD)
@@ -113,7 +104,7 @@ def attitude_control(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         mode, q, axis = tile.control_mode[i], tile.orientation[i], tile.thrust_axis[i]
         cos_yaw, sin_yaw = cos_sin(tile.setpoint_yaw[i] * TURNS_PER_RAD)
-        heading, nose = (cos_yaw, sin_yaw, in_lanes(0.0)), rotate(q, (1.0, 0.0, 0.0))
+        heading, nose = (cos_yaw, sin_yaw, 0.0), rotate(q, (1.0, 0.0, 0.0))
         direction = tile.wanted_direction[i]
         sine, cosine = cross(nose, heading)[2], dot(nose, heading)
         yaw_rate = _feasible_yaw_rate(tile, i)

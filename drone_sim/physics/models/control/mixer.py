@@ -12,8 +12,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -30,7 +28,6 @@ from drone_sim.quantity import Array, Quantity, Range
 _HUGE = 1e100
 
 
-@kernel
 def _thrust_window(tile: Tile, i: Lane, rotor: Tile) -> tuple[Real, Real, Real]:
     """The thrusts at which a rotor meets its limits, and how far roll and pitch lower both."""
     torque, per_pattern = tile.wanted_torque[i], rotor.thrust_per_pattern[i]
@@ -40,9 +37,8 @@ def _thrust_window(tile: Tile, i: Lane, rotor: Tile) -> tuple[Real, Real, Real]:
             (roll * torque[0] + pitch * torque[1]) * per_pattern)
 
 
-@kernel
 def _thrust_range(tile: Tile, i: Lane, tilt_share: Real) -> tuple[Real, Real]:
-    least, most = in_lanes(0.0), in_lanes(_HUGE)
+    least, most = 0.0, _HUGE
     for index in range(tile.rotor_count):
         low, high, shift = _thrust_window(tile, i, tile.rotors[index])
         least = maximum(least, low - tilt_share * shift)
@@ -50,10 +46,9 @@ def _thrust_range(tile: Tile, i: Lane, tilt_share: Real) -> tuple[Real, Real]:
     return least, most
 
 
-@kernel
 def _tilt_share(tile: Tile, i: Lane) -> Real:
     """The part of roll and pitch for which all the rotors' windows still overlap."""
-    share = in_lanes(1.0)
+    share = 1.0
     for first in range(tile.rotor_count):
         low, _, shift = _thrust_window(tile, i, tile.rotors[first])
         for second in range(tile.rotor_count):
@@ -66,7 +61,7 @@ def _tilt_share(tile: Tile, i: Lane) -> Real:
 
 def mix(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        share = in_lanes(1.0)
+        share = 1.0
         least, most = _thrust_range(tile, i, share)
         if any_lane(least > most):
             share = where(least > most, _tilt_share(tile, i), share)
@@ -74,8 +69,7 @@ def mix(tile: Tile, _: int) -> None:
         thrust, torque = clamp(tile.wanted_thrust[i], least, most), tile.wanted_torque[i]
 
         short = abs(thrust - tile.wanted_thrust[i]) > 0.0
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             (lift, roll, pitch), (low, high) = rotor.patterns[i], rotor.known_limits[i]
             rpm2 = lift * thrust + share * (roll * torque[0] + pitch * torque[1])
             rotor.mixed_rpm2[i] = clamp(rpm2, low, high)
@@ -85,8 +79,7 @@ def mix(tile: Tile, _: int) -> None:
         aim = tile.wanted_thrust[i], share * torque[0], share * torque[1]
         for stage in range(2):
             redistribute(tile, i, on if stage else on & short, aim, torque[2], stage == 1)
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             low, high = rotor.known_limits[i]
             rpm = sqrt(maximum(rotor.mixed_rpm2[i], 0.0))
             rpm = lag_compensated(rotor, i, rpm, tile.control_period[i])

@@ -14,8 +14,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -46,19 +44,16 @@ SWITCHES = (MODE.field,)
 _MOST_UNKNOWN = 3.0  # times gravity, unless the rotors can do more
 
 
-@kernel
 def gyroscopic_torque(tile: Tile, i: Lane) -> Vector:
     rate = tile.rate_body[i]
     return cross(rate, times_symmetric(tile.known_inertia[i], rate))
 
 
-@kernel
 def lag_share(lag: Real, period: Real) -> Real:
     """How much of the way to its command a rotor or a servo goes in one period."""
     return minimum(period / (lag + 0.5 * period), 1.0)
 
 
-@kernel
 def lag_compensated(rotor: Tile, i: Lane, rpm: Real, period: Real) -> Real:
     """The command that brings a rotor to `rpm` as if its lag were shorter."""
     (up, down, short), now = rotor.known_lag[i], rotor.expected_rpm[i]
@@ -67,12 +62,10 @@ def lag_compensated(rotor: Tile, i: Lane, rpm: Real, period: Real) -> Real:
     return rpm + (rpm - now) * (speedup - 1.0)
 
 
-@kernel
 def _expected_wrench(tile: Tile, i: Lane, running: Real) -> tuple[Real, Vector]:
     """The thrust and torque of the latest commands, after the described lag."""
-    thrust, torque, period = in_lanes(0.0), scale(in_lanes(0.0), ZERO), tile.control_period[i]
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    thrust, torque, period = 0.0, ZERO, tile.control_period[i]
+    for rotor in tile.rotors:
         rpm, command = rotor.expected_rpm[i], rotor.command_rpm[i]
         up, down, _ = rotor.known_lag[i]
         share = lag_share(where(command > rpm, up, down), period)
@@ -83,7 +76,6 @@ def _expected_wrench(tile: Tile, i: Lane, running: Real) -> tuple[Real, Vector]:
     return thrust, (torque[0], torque[1], torque[2] + tile.steering_torque[i])
 
 
-@kernel
 def _as_seen(
     tile: Tile, i: Lane, running: Real, wrench: tuple[Real, Vector],
 ) -> tuple[Real, Vector]:
@@ -98,12 +90,10 @@ def _as_seen(
     return thrust, torque
 
 
-@kernel
 def _nearer(old: Real, seen: Real, share: Real, most: Real) -> Real:
     return clamp(old + minimum(share, 0.5) * (seen - old), -most, most)
 
 
-@kernel
 def _learnt(old: Vector, seen: Vector, gains: Vector, period: Real, most: Vector) -> Vector:
     return (_nearer(old[0], seen[0], gains[0] * period, most[0]),
             _nearer(old[1], seen[1], gains[1] * period, most[1]),

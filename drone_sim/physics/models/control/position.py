@@ -7,8 +7,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -34,7 +32,6 @@ from drone_sim.physics.models.control.spin import SPIN_FIELDS, calmer, note_spin
 _TINY = 1e-9
 
 
-@kernel
 def _wanted_velocity(tile: Tile, i: Lane, calm: Real) -> Vector:
     origin = point_position(tile.position_world[i], tile.orientation[i],
                             scale(-1.0, tile.center_of_mass[i]))
@@ -49,7 +46,6 @@ def _wanted_velocity(tile: Tile, i: Lane, calm: Real) -> Vector:
                       (calm * error[0], calm * error[1], error[2]))
 
 
-@kernel
 def _note_height_lost(tile: Tile, i: Lane, is_saturated: Real) -> None:
     """The velocity mode has no height to return to, and drag that builds up would cost it some."""
     lost, period = tile.height_lost[i], tile.control_period[i]
@@ -62,7 +58,6 @@ def _note_height_lost(tile: Tile, i: Lane, is_saturated: Real) -> None:
     tile.height_lost[i] = where(is_level, clamp(lost + period * sinking, -5.0, 5.0), 0.0)
 
 
-@kernel
 def _note_way_lost(tile: Tile, i: Lane, is_saturated: Real) -> None:
     """On a spinning body, airflow through the rotors tips it in a direction that is fixed in the
     world. The observer of torque turns with the body, and can't learn that."""
@@ -74,7 +69,6 @@ def _note_way_lost(tile: Tile, i: Lane, is_saturated: Real) -> None:
                         where(counts, clamp(y + period * lacks[1], -0.5, 0.5), 0.0))
 
 
-@kernel
 def _wanted_thrust(tile: Tile, i: Lane, calm: Real, steepest: Real) -> Vector:
     """Per mass, in the world frame. Holding the height comes before moving sideways."""
     velocity, unknown = _wanted_velocity(tile, i, calm), tile.unknown_acceleration[i]
@@ -102,7 +96,7 @@ def _wanted_thrust(tile: Tile, i: Lane, calm: Real, steepest: Real) -> Vector:
 def position_control(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         note_spin(tile, i)
-        spins, calm, steepest = tile.spin_share[i] > 0.0, in_lanes(1.0), in_lanes(1e9)
+        spins, calm, steepest = tile.spin_share[i] > 0.0, 1.0, 1e9
         if any_lane(spins):
             calm, steepest = calmer(tile, i)
         wanted = _wanted_thrust(tile, i, calm, where(spins, steepest, 1e9))

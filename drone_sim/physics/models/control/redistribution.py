@@ -10,8 +10,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    in_lanes,
-    kernel,
     maximum,
     minimum,
     where,
@@ -19,13 +17,11 @@ from drone_sim.kernel.lanes import (
 from drone_sim.kernel.vectors import ZERO, add_scaled, cross, dot, scale
 
 
-@kernel
 def _effect(rotor: Tile, i: Lane) -> Vector:
     """Thrust, roll and pitch per rpm²."""
     return rotor.known_thrust[i], rotor.known_torque[i][0], rotor.known_torque[i][1]
 
 
-@kernel
 def _solve(rows: tuple[Vector, Vector, Vector], right: Vector) -> tuple[Vector, Real]:
     """Cramer's rule for a symmetric matrix. It also says whether there is a solution."""
     a, b, c = rows
@@ -35,13 +31,11 @@ def _solve(rows: tuple[Vector, Vector, Vector], right: Vector) -> tuple[Vector, 
     return scale(1.0 / where(solvable, determinant, 1.0), adjugate), solvable
 
 
-@kernel
 def _find_direction(tile: Tile, i: Lane, aim: Vector, yaw: Real, for_yaw: bool) -> Real:
     """Set each rotor's whole move. Return whether the free rotors can make it."""
-    zero = scale(in_lanes(0.0), ZERO)
-    a, b, c, coupling, missing, yaw_norm = zero, zero, zero, zero, aim, in_lanes(0.0)
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    zero = ZERO
+    a, b, c, coupling, missing, yaw_norm = zero, zero, zero, zero, aim, 0.0
+    for rotor in tile.rotors:
         effect, twist, weight = _effect(rotor, i), rotor.known_torque[i][2], rotor.freedom[i]
         a, b, c = (add_scaled(a, weight * effect[0], effect),
                    add_scaled(b, weight * effect[1], effect),
@@ -51,21 +45,19 @@ def _find_direction(tile: Tile, i: Lane, aim: Vector, yaw: Real, for_yaw: bool) 
         yaw, yaw_norm = yaw - twist * rotor.mixed_rpm2[i], yaw_norm + weight * twist * twist
 
     factors, solvable = _solve((a, b, c), coupling if for_yaw else missing)
-    per_twist = in_lanes(0.0)
+    per_twist = 0.0
     if for_yaw:
         # The part of yaw that thrust, roll and pitch leave free.
         free = yaw_norm - dot(coupling, factors)
         solvable = solvable & (free > 1e-4 * yaw_norm + 1e-200)
         per_twist = yaw / where(solvable, free, 1.0)
         factors = scale(-per_twist, factors)
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         rotor.move[i] = rotor.freedom[i] * (
             dot(_effect(rotor, i), factors) + per_twist * rotor.known_torque[i][2])
     return solvable
 
 
-@kernel
 def _room(rotor: Tile, i: Lane) -> Real:
     """The part of its move that a rotor can make."""
     (low, high), move, now = rotor.known_limits[i], rotor.move[i], rotor.mixed_rpm2[i]
@@ -73,7 +65,6 @@ def _room(rotor: Tile, i: Lane) -> Real:
     return where(abs(move) > 1e-9 * high + 1e-200, headroom / maximum(abs(move), 1e-200), 2.0)
 
 
-@kernel
 def redistribute(
     tile: Tile, i: Lane, moving: Real, aim: Vector, yaw: Real, for_yaw: bool,
 ) -> None:
@@ -84,11 +75,10 @@ def redistribute(
     for _ in range(tile.rotor_count):
         if not any_lane(moving):
             break
-        moving, step = moving & _find_direction(tile, i, aim, yaw, for_yaw), in_lanes(1.0)
+        moving, step = moving & _find_direction(tile, i, aim, yaw, for_yaw), 1.0
         for index in range(tile.rotor_count):
             step = minimum(step, _room(tile.rotors[index], i))
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.freedom[i] = where(_room(rotor, i) <= step + 1e-9, 0.0, rotor.freedom[i])
             rotor.mixed_rpm2[i] += where(moving, step * rotor.move[i], 0.0)
         moving = moving & (step < 1.0)

@@ -18,7 +18,6 @@ from drone_sim.kernel.lanes import (
     Tile,
     Vector,
     any_lane,
-    kernel,
     maximum,
     minimum,
     sqrt,
@@ -48,7 +47,6 @@ _TINY = 1e-12
 SPIN_FIELDS = {'spin_share': 1, 'spin_axis': 3, 'spin_agility': 1}
 
 
-@kernel
 def note_spin(tile: Tile, i: Lane) -> None:
     axis, spin = tile.thrust_axis[i], abs(dot(tile.rate_body[i], tile.thrust_axis[i]))
     share = maximum(clamp(spin / SLOW_SPIN_RADPS - 1.0, 0.0, 1.0), tile.has_lost_yaw[i])
@@ -66,7 +64,6 @@ def note_spin(tile: Tile, i: Lane) -> None:
         tile.spin_agility[i] = torque / (tile.known_inertia[i][2] * maximum(spin, SLOW_SPIN_RADPS))
 
 
-@kernel
 def calmer(tile: Tile, i: Lane) -> tuple[Real, Real]:
     """A factor on the sideways gains, and the tangent of the highest tilt, that it can follow."""
     share, agility = tile.spin_share[i], tile.spin_agility[i]
@@ -75,7 +72,6 @@ def calmer(tile: Tile, i: Lane) -> tuple[Real, Real]:
     return 1.0 + share * (factor - 1.0), 0.5 * sqrt(agility) / maximum(share, _TINY)
 
 
-@kernel
 def _ahead(tile: Tile, i: Lane, axis: Vector, vector: Vector, frequency: Real) -> Vector:
     """For a vector that goes round the axis at this frequency, as seen from the body."""
     delay = 0.5 * tile.control_period[i] + tile.control_latency[i]
@@ -86,7 +82,6 @@ def _ahead(tile: Tile, i: Lane, axis: Vector, vector: Vector, frequency: Real) -
                       (sine + lag * cosine) * per_length, cross(axis, vector))
 
 
-@kernel
 def spinning_torque(tile: Tile, i: Lane, error: Vector) -> Vector:
     """Across the spin axis. `error` is the turn from that axis to where it should point."""
     axis, rate, inertia = tile.spin_axis[i], tile.rate_body[i], tile.known_inertia[i]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.kernel.elementary import TURNS_PER_RAD, clamp, cos_sin
-from drone_sim.kernel.lanes import Real, Tile, in_lanes, kernel, lanes, maximum, where
+from drone_sim.kernel.lanes import Real, Tile, lanes, maximum, where
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.control.nominal import SWITCHES, lag_share
 from drone_sim.vehicle import Vehicle
@@ -14,7 +14,6 @@ from drone_sim.vehicle.allocation import MOST_STEERING_RAD
 _SERVO, _ROTOR, _EFFECT, _COLUMNS = range(4)
 
 
-@kernel
 def _sine(angle: Real) -> Real:
     return cos_sin(TURNS_PER_RAD * angle)[1]
 
@@ -24,24 +23,22 @@ def steer(tile: Tile, _: int) -> None:
     table = tile.steering
     for i in lanes(tile):
         is_on, lacking = tile.control_mode[i] > 0.0, tile.wanted_torque[i][2]
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             lacking -= rotor.known_torque[i][2] * rotor.mixed_rpm2[i]
-        able = in_lanes(0.0)
+        able = 0.0
         for row in range(len(table)):
             servo = tile.servos[int(table[row, _SERVO])]
             effect = table[row, _EFFECT] * tile.rotors[int(table[row, _ROTOR])].mixed_rpm2[i]
             able += effect * servo.steering[i]
             lacking -= effect * _sine(servo.command[i])
         angle = clamp(lacking / maximum(able, 1e-12), -MOST_STEERING_RAD, MOST_STEERING_RAD)
-        for index in range(tile.servo_count):
-            servo = tile.servos[index]
+        for servo in tile.servos:
             servo.steer[i] = where(is_on, servo.steering[i] * angle, 0.0)
             gap = clamp(servo.command[i] + servo.steer[i], servo.lower[i],
                         servo.upper[i]) - servo.expected_angle[i]
             servo.expected_angle[i] += gap * lag_share(servo.time_constant[i],
                                                        tile.control_period[i])
-        expected = in_lanes(0.0)
+        expected = 0.0
         for row in range(len(table)):
             rpm = tile.rotors[int(table[row, _ROTOR])].expected_rpm[i]
             expected += table[row, _EFFECT] * rpm * rpm * _sine(
@@ -51,8 +48,7 @@ def steer(tile: Tile, _: int) -> None:
 
 def _let_go_while_off(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.servo_count):
-            servo = tile.servos[index]
+        for servo in tile.servos:
             servo.steer[i] = where(tile.control_mode[i] > 0.0, servo.steer[i], 0.0)
 
 

@@ -1,15 +1,12 @@
 """Newton's and Euler's equations, about the centre of mass."""
 
-from drone_sim.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Tile, Vector, lanes
 from drone_sim.kernel.vectors import add_cross, rotate, scale, times_symmetric
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.quantity import STANDARD_GRAVITY, Quantity, Range
 from drone_sim.vehicle.mass import adjugate
 
-_adjugate = kernel(adjugate)
 
-
-@kernel
 def angular_acceleration(tile: Tile, i: Lane, rate: Vector, torque: Vector) -> Vector:
     """The angular acceleration, in the body frame."""
     momentum = times_symmetric(tile.inertia[i], rate)
@@ -26,7 +23,7 @@ def accelerations(tile: Tile, _: int) -> None:
 
 def _derive_inverses(tile: Tile) -> None:
     for i in lanes(tile):
-        (xx, yy, zz, xy, xz, yz), det = _adjugate(tile.inertia[i])
+        (xx, yy, zz, xy, xz, yz), det = adjugate(tile.inertia[i])
         tile.inverse_mass[i] = 1.0 / tile.mass[i]
         tile.inverse_inertia[i] = xx / det, yy / det, zz / det, xy / det, xz / det, yz / det
 

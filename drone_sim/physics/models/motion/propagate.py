@@ -1,7 +1,7 @@
 """The classical Runge-Kutta method, on the centre of mass, the quaternion and the body rate."""
 
 
-from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, lanes
 from drone_sim.kernel.vectors import (
     add_scaled,
     add_scaled_quaternion,
@@ -18,59 +18,49 @@ Motion = tuple[Vector, Vector, Quaternion, Vector]
 _DIVERGED = 1e60
 
 
-@kernel
 def get_motion(tile: Tile, i: Lane) -> Motion:
     return tile.position_world[i], tile.velocity_world[i], tile.orientation[i], tile.rate_body[i]
 
 
-@kernel
 def set_motion(tile: Tile, i: Lane, motion: Motion) -> None:
     tile.position_world[i], tile.velocity_world[i], tile.orientation[i], tile.rate_body[i] = motion
 
 
-@kernel
 def is_bounded(motion: Motion) -> Real:
     position, velocity, q, rate = motion
     size = dot(position, position) + dot(velocity, velocity) + dot(rate, rate) + abs(q[3])
     return size < _DIVERGED
 
 
-@kernel
 def get_start(tile: Tile, i: Lane) -> Motion:
     """The motion as it was when the latest step began."""
     return (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
             tile.start_rate[i])
 
 
-@kernel
 def set_start(tile: Tile, i: Lane, motion: Motion) -> None:
     (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
      tile.start_rate[i]) = motion
 
 
-@kernel
 def _get_sum(tile: Tile, i: Lane) -> Motion:
     return tile.sum_position[i], tile.sum_velocity[i], tile.sum_orientation[i], tile.sum_rate[i]
 
 
-@kernel
 def _set_sum(tile: Tile, i: Lane, total: Motion) -> None:
     tile.sum_position[i], tile.sum_velocity[i], tile.sum_orientation[i], tile.sum_rate[i] = total
 
 
-@kernel
 def _moved(motion: Motion, k: Real, slope: Motion) -> Motion:
     return (add_scaled(motion[0], k, slope[0]), add_scaled(motion[1], k, slope[1]),
             add_scaled_quaternion(motion[2], k, slope[2]), add_scaled(motion[3], k, slope[3]))
 
 
-@kernel
 def stage_weight(stage: int) -> float:
     """Of a stage's slope in the sum."""
     return 2.0 if 0 < stage < 3 else 1.0
 
 
-@kernel
 def stage_reach(stage: int, dt: float) -> float:
     """How far from the step's start its slope is followed; or after the last stage, the sum."""
     return 0.5 * dt if stage < 2 else dt if stage == 2 else dt / 6

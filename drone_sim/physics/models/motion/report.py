@@ -1,6 +1,6 @@
 """The reported state: that of the body frame's origin, not of the centre of mass."""
 
-from drone_sim.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Tile, Vector, lanes
 from drone_sim.kernel.vectors import (
     add,
     choose,
@@ -19,7 +19,6 @@ ANGULAR_VELOCITY, SPECIFIC_FORCE = slice(10, 13), slice(13, 16)
 REPORT_ROWS = SPECIFIC_FORCE.stop
 
 
-@kernel
 def felt_accelerations(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
     """With contact: that of the centre of mass in the world, and the angular one in the body."""
     # Contact acts by impulses, so during it the latest step's mean stands for the instant.
@@ -32,7 +31,6 @@ def felt_accelerations(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
                    tile.angular_acceleration_body[i]))
 
 
-@kernel
 def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
     """At the point `arm` from the centre of mass, in the body frame."""
     ((x, y, z), angular), rate = felt_accelerations(tile, i), tile.rate_body[i]

@@ -6,8 +6,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     any_lane,
-    in_lanes,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -23,20 +21,16 @@ from drone_sim.vehicle.constants import CONFLICTS, constants_of
 # The speed limit follows the voltage this slowly, or sag and load would chase each other.
 _LIMIT_LAG_S = 0.02
 _TINY, _ROUNDS = 1e-12, 12
-_AFTER, _START = int(Phase.AFTER), int(Phase.START)
 
 
-@kernel
 def rotor_watts(tile: Tile, i: Lane, as_commanded: bool, share: Real) -> Real:
-    watts, supply = in_lanes(0.0), 1.0 - tile.battery_sag[i]
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    watts, supply = 0.0, 1.0 - tile.battery_sag[i]
+    for rotor in tile.rotors:
         rpm = within_limits(rotor, i, supply) if as_commanded else rotor.rpm[i]
         watts += motor_watts(tile, rotor, i, share * abs(rpm))
     return watts / tile.battery_efficiency[i]
 
 
-@kernel
 def source_of(tile: Tile, i: Lane) -> tuple[Real, Real]:
     """The charge, and the open-circuit voltage E."""
     charge = maximum(tile.battery_initial_charge[i] - tile.battery_charge_used[i], 0.0)
@@ -50,9 +44,9 @@ def brown_out(tile: Tile, _: int) -> None:
         source, load = source_of(tile, i)[1], 4.0 * tile.battery_resistance[i]
         spare = maximum(source * source - load * tile.battery_idle_power[i], 0.0)
         wanted = load * rotor_watts(tile, i, True, 1.0)
-        is_short, cut = (tile.battery_capacity_ah[i] > 0.0) & (wanted > spare), in_lanes(0.0)
+        is_short, cut = (tile.battery_capacity_ah[i] > 0.0) & (wanted > spare), 0.0
         if any_lane(is_short):
-            share = in_lanes(1.0)
+            share = 1.0
             # A propeller's power goes as the cube, and only a motor's losses take more rounds.
             for _round in range(_ROUNDS):
                 wanted = maximum(load * rotor_watts(tile, i, True, share), _TINY)
@@ -76,12 +70,12 @@ def battery(tile: Tile, phase: int) -> None:
         tile.battery_current[i] = amperes
 
         sag, lagging = where(present, 1.0 - volts / maximum(full, _TINY), 0.0), tile.battery_sag[i]
-        if phase == _AFTER:
+        if phase == Phase.AFTER:
             capacity_as = 3600.0 * maximum(tile.battery_capacity_ah[i], _TINY)
             tile.battery_charge_used[i] += amperes * tile.dt / capacity_as
             share = minimum(tile.dt / _LIMIT_LAG_S, 0.2)
             tile.battery_sag[i] = where(charge > 0.0, lagging + share * (sag - lagging), sag)
-        elif phase == _START:
+        elif phase == Phase.START:
             tile.battery_sag[i] = where(tile.step_count[i] == 0.0, sag, lagging)
 
 

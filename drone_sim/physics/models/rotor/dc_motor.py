@@ -7,7 +7,6 @@ from drone_sim.kernel.lanes import (
     Lane,
     Real,
     Tile,
-    kernel,
     lanes,
     maximum,
     minimum,
@@ -19,20 +18,15 @@ from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle.parts.motor import STALLS, motor_line, stalls, stiffness
 from drone_sim.vehicle.parts.rotor import NEEDS_BATTERY
 
-_stiffness = kernel(stiffness)
 
-
-@kernel
 def _load_per_rpm2(tile: Tile, rotor: Tile, i: Lane) -> Real:
     return tile.density_ratio[i] * rotor.efficiency[i] * rotor.km_per_rpm2[i]
 
 
-@kernel
 def _airflow_load(rotor: Tile, i: Lane) -> Real:
     return where(rotor.rpm[i] < 0.0, -rotor.airflow_torque[i], rotor.airflow_torque[i])
 
 
-@kernel
 def motor_watts(tile: Tile, rotor: Tile, i: Lane, rpm: Real) -> Real:
     """At this size of speed; without a KV, the shaft's power. No motor charges the battery."""
     torque = _load_per_rpm2(tile, rotor, i) * rpm * rpm + _airflow_load(rotor, i)
@@ -42,8 +36,7 @@ def motor_watts(tile: Tile, rotor: Tile, i: Lane, rpm: Real) -> Real:
 
 
 def dc_motor(tile: Tile, _: int) -> None:
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         for i in lanes(tile):
             volts = (1.0 - tile.battery_sag[i]) * tile.battery_voltage_full[i]
             stall = maximum(volts * rotor.torque_per_volt[i] - rotor.friction[i]
@@ -54,7 +47,7 @@ def dc_motor(tile: Tile, _: int) -> None:
             rotor.top_rpm[i] = where(rotor.limit_follows[i] > 0.0, top,
                                      minimum(top, rotor.max_rpm[i]))
         for i in lanes(tile):
-            x = rotor.half_step_per_inertia[i] * _stiffness(
+            x = rotor.half_step_per_inertia[i] * stiffness(
                 rotor.torque_per_rpm[i], _load_per_rpm2(tile, rotor, i), abs(rotor.rpm[i]),
                 minimum(abs(rotor.command_rpm[i]), rotor.top_rpm[i]))
             # Like exp(-x), it is between 0 and 1 for any step, and it is much quicker.
@@ -63,8 +56,7 @@ def dc_motor(tile: Tile, _: int) -> None:
 
 def _derive(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             is_on = rotor.kv[i] > 0.0
             rotor.torque_per_volt[i], rotor.friction[i], rotor.torque_per_rpm[i] = motor_line(
                 where(is_on, rotor.kv[i], 1.0), where(is_on, rotor.resistance[i], 1.0),

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from drone_sim.kernel.lanes import WIDTH, Tile, in_lanes, kernel, lanes, maximum, where
+from drone_sim.kernel.lanes import WIDTH, Tile, lanes, maximum, where
 from drone_sim.kernel.vectors import add_scaled, dot, up_in_body
 from drone_sim.physics.model import FORCES, Model, Phase
 from drone_sim.physics.models.rotor.thrust import rotor_thrust
@@ -20,7 +20,6 @@ from drone_sim.vehicle import Vehicle
 WAKE_LENGTH_M = 10.0
 _FADE_LENGTH_M = 2.0
 _WIDTHS = 5.0  # beyond this many β, the force is under 4e-6 of its peak
-_START = int(Phase.START)
 # Pushes are summed in two parts, as whole multiples of these forces in N. Such sums are exact, so
 # they don't depend on the order, and so not on who else is in the air.
 _COARSE_N, _FINE_N = 2.0**-25, 2.0**-65
@@ -31,11 +30,11 @@ _X, _Y, _Z, _THRUST, _AREA, _SPREAD, _FOCUS, _SIZE, _FORCE, COLUMNS = range(10)
 
 def wake_source(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
-        up, upward = up_in_body(tile.orientation[i]), in_lanes(0.0)
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        up, upward = up_in_body(tile.orientation[i]), 0.0
+        for rotor in tile.rotors:
             upward += rotor_thrust(tile, rotor, i) * dot(rotor.axis[i], up)
-        if phase == _START:  # The air's density has moved on, which must not show for the others.
+        # The air's density has moved on, which must not show for the others.
+        if phase == Phase.START:
             upward = where(tile.was_changed[i] > 0.0, upward, tile.wake[i][3])
         tile.wake[i] = tile.position_world[i] + (
             maximum(upward, 0.0), tile.downwash_area[i], tile.downwash_spread[i],
@@ -58,25 +57,21 @@ def exchange(tiles: Sequence[Tile], table: Array) -> None:
                 table[number * WIDTH + lane, column] = tile.wake[column, lane]
 
 
-@kernel
 def _at_least(value: float, least: float) -> float:
     """max(value, least), with the corner rounded off within a quarter of `least`."""
     overlap = max(0.25 * least - abs(value - least), 0.0)
     return max(value, least) + overlap * overlap / least
 
 
-@kernel
 def _smooth_step(x: float) -> float:
     x = min(x, 1.0)
     return x * x * (3.0 - 2.0 * x)
 
 
-@kernel
 def _width(table: Array, source: int, drop: float) -> float:
     return _at_least(table[source, _SPREAD] * (drop - table[source, _FOCUS]), table[source, _SIZE])
 
 
-@kernel
 def _push(table: Array, source: int, below: int) -> float:
     drop = table[source, _Z] - table[below, _Z]
     if not 0.0 < drop < WAKE_LENGTH_M:
@@ -92,14 +87,12 @@ def _push(table: Array, source: int, below: int) -> float:
     return float(table[source, _THRUST] * share * share * fade * math.exp(-0.5 * widths_squared))
 
 
-@kernel
 def _bucket(x: int, y: int, z: int, buckets: int) -> int:
     # The 18 cells around a vehicle must fall in different buckets, or a wake would count twice.
     block = (x // 3) * 73856093 + (y // 3) * 19349663 + (z // 2) * 83492791
     return (block % (buckets // 18)) * 18 + (x % 3) * 6 + (y % 3) * 2 + z % 2
 
 
-@kernel
 def _is_placed(table: Array, row: int) -> bool:
     return bool(abs(table[row, _X]) + abs(table[row, _Y]) + abs(table[row, _Z]) < 1e9)
 

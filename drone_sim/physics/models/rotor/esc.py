@@ -79,8 +79,7 @@ def delay_commands(tile: Tile, _: int) -> None:
         steps, delay = tile.step_count[lane], whole_steps(tile.esc_delay[lane], tile.dt)
         is_out_of_date = tile.line_step[lane] != steps or tile.line_delay[lane] != delay
         tile.line_step[lane], tile.line_delay[lane] = steps + 1.0, delay
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.latest_rpm[lane] = rotor.command_rpm[lane]
             if delay > 0.0:
                 for slot in range(SLOTS if is_out_of_date else 0):

@@ -6,7 +6,6 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     exact_exp,
-    kernel,
     lanes,
     maximum,
     plus_product,
@@ -19,13 +18,11 @@ _SETTLED_RPM = 1e-9
 _NO_LAG = 1e-13  # a decay that leaves no gap
 
 
-@kernel
 def top_speed(rotor: Tile, i: Lane, supply: Real) -> Real:
     """At this share of the full voltage."""
     return where(rotor.kv[i] > 0.0, rotor.top_rpm[i], supply * rotor.max_rpm[i])
 
 
-@kernel
 def within_limits(rotor: Tile, i: Lane, supply: Real) -> Real:
     """The command, at this share of the full voltage."""
     command = rotor.command_rpm[i]
@@ -37,8 +34,7 @@ def within_limits(rotor: Tile, i: Lane, supply: Real) -> Real:
 def limit_commands(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         supply, powered = 1.0 - tile.battery_sag[i], 1.0 - tile.brownout[i]
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             target, rpm = powered * within_limits(rotor, i, supply), rotor.rpm[i]
             decay = where(target > rpm, rotor.decay_up[i], rotor.decay_down[i])
             decay = where(rotor.kv[i] * rotor.lag_follows[i] > 0.0, rotor.motor_decay[i], decay)
@@ -48,7 +44,6 @@ def limit_commands(tile: Tile, _: int) -> None:
                 target, rpm)
 
 
-@kernel
 def lagged(rpm: Real, target: Real, decay: Real) -> Real:
     """After a time t, for which decay is exp(-t/τ)."""
     return plus_product(target, decay, rpm - target)
@@ -61,8 +56,7 @@ def lag_rate(value: Real, target: Real, decay: Real, dt: float) -> Real:
 
 def _slopes(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.rpm_slope[i] = lag_rate(rotor.rpm[i], rotor.target_rpm[i], rotor.decay[i],
                                           tile.dt)
 
@@ -70,20 +64,17 @@ def _slopes(tile: Tile) -> None:
 def follow_targets(tile: Tile, _: int) -> None:
     """Advance the speeds by half a step."""
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.rpm[i] = lagged(rotor.rpm[i], rotor.target_rpm[i], rotor.decay[i])
 
 
 def follow_log(tile: Tile, stage: int) -> None:
     """In place of limits and lag: a straight line to the measured speed at the step's end."""
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.rpm[i] = lagged(rotor.rpm[i], rotor.command_rpm[i], 0.5 if stage == 1 else 0.0)
 
 
-@kernel
 def half_step_decay(dt: float, time_constant: Real) -> Real:
     return where(time_constant > 0.0,
                  exact_exp(-dt / (2.0 * maximum(time_constant, 1e-12))), 0.0)
@@ -91,8 +82,7 @@ def half_step_decay(dt: float, time_constant: Real) -> Real:
 
 def _derive_decay(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rotor.decay_up[i] = half_step_decay(tile.dt, rotor.time_constant_up[i])
             rotor.decay_down[i] = half_step_decay(tile.dt, rotor.time_constant_down[i])
 

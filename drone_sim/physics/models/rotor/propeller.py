@@ -13,20 +13,15 @@ from drone_sim.kernel.lanes import (
     Real,
     Tile,
     Vector,
-    any_lane,
-    in_lanes,
-    kernel,
     lanes,
     sqrt,
     where,
 )
 from drone_sim.kernel.vectors import (
-    Z_AXIS,
     ZERO,
     add,
     add_cross,
     add_scaled,
-    choose,
     dot,
     scale,
 )
@@ -38,46 +33,40 @@ from drone_sim.quantity import RADPS_PER_RPM, STANDARD_DENSITY, Quantity
 _TORQUE_SLOPE, _TORQUE_BEND = 0.23, 0.91
 # These act only in descent and in forward flight, and come from a racing quad's logs.
 _INFLOW, _INDUCED_DRAG, _BLADE_DRAG = 0.8, 0.4, 0.25
-_STAGE_0, _START = int(Phase.STAGE_0), int(Phase.START)
 
 # The torque that the airflow adds to km·n², as the motor and the battery see it.
 AIRFLOW_STATE = {'rotor.airflow_torque': 1}
 
 
-@kernel
 def rpm_through_air(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> Real:
     """The body's own spin adds to the rotor's."""
     return rotor.rpm[i] + rotor.spin_sign[i] * dot(scale(1 / RADPS_PER_RPM, tile.rate_body[i]),
                                                    axis)
 
 
-@kernel
 def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
     """Each rotor's added_force and added_torque, which are for standard air."""
     for i in lanes(tile):
-        density, force = tile.density_ratio[i], scale(in_lanes(0.0), ZERO)
-        torque = force
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        density, force, torque = tile.density_ratio[i], ZERO, ZERO
+        for rotor in tile.rotors:
             force = add(force, rotor.added_force[i])
             torque = add_cross(add_scaled(torque, rotor.added_torque[i], rotor.twist[i]),
                                rotor.arm[i], rotor.added_force[i])
         apply_wrench(tile, i, scale(density, force), scale(density, torque))
     # Once a step, and after a reset: reading the state must not change the flight.
-    if phase in (_STAGE_0, _START):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+    if phase in (Phase.STAGE_0, Phase.START):
+        for rotor in tile.rotors:
             if (rotor.table_end[0] > 0.0) == by_table:
                 for i in lanes(tile):
-                    is_due = (tile.step_count[i] if phase == _START else in_lanes(0.0)) == 0.0
+                    is_due = (tile.step_count[i] if phase == Phase.START else 0.0) == 0.0
                     rotor.airflow_torque[i] = where(
                         is_due, tile.density_ratio[i] * rotor.added_torque[i],
                         rotor.airflow_torque[i])
 
 
-@kernel
-def _beyond_static(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> tuple[Vector, Real]:
+def _beyond_static(tile: Tile, rotor: Tile, i: Lane) -> tuple[Vector, Real]:
     """The force at the hub and the torque that the airflow adds, in standard air."""
+    axis = rotor.axis[i]
     lead, inflow, bend, thrust_gain, torque_gain = rotor.blades[i]
     axial, in_plane = hub_airspeed(tile, rotor, i, axis, tile.propeller_airspeed[i])
     screw, still = lead * rpm_through_air(tile, rotor, i, axis), lead * rotor.rpm[i]
@@ -95,24 +84,15 @@ def propeller(tile: Tile, phase: int) -> None:
     """It has several short loops, since a processor overlaps those better than one long one."""
     for i in lanes(tile):
         tile.propeller_airspeed[i] = airspeed_body(tile, i)
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         for i in lanes(tile):
-            tilted = rotor.is_tilted[i] > 0.0
-            if any_lane(rotor.is_tilted[i] == 0.0):
-                at_hub, torque = _beyond_static(tile, rotor, i, Z_AXIS)
-                rotor.added_force[i], rotor.added_torque[i] = at_hub, torque
-            if any_lane(tilted):
-                at_hub, torque = _beyond_static(tile, rotor, i, rotor.axis[i])
-                rotor.added_force[i] = choose(tilted, at_hub, rotor.added_force[i])
-                rotor.added_torque[i] = where(tilted, torque, rotor.added_torque[i])
+            rotor.added_force[i], rotor.added_torque[i] = _beyond_static(tile, rotor, i)
     apply_added(tile, phase, False)
 
 
 def _derive(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             is_on, kf = rotor.pitch[i] > 0.0, rotor.kf_per_rpm2[i]
             diameter = where(is_on, rotor.diameter[i], 1.0)
             lead = (0.192 * diameter + 0.895 * rotor.pitch[i]) / 60  # m/s per rpm

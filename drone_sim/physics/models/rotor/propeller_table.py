@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes, where
 from drone_sim.kernel.vectors import ZERO, scale
 from drone_sim.physics.curves import curves_at
 from drone_sim.physics.model import FORCES, Model, Write, WriteRule
@@ -18,7 +18,6 @@ from drone_sim.vehicle.xml.curve import corners_of
 _COLUMNS = 3  # of a corner of the curves: its J, and the bends of the thrust and the torque
 
 
-@kernel
 def _advance(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> tuple[Real, Real]:
     """The advance ratio, and the rpm through the air."""
     rpm = rpm_through_air(tile, rotor, i, axis)
@@ -30,8 +29,7 @@ def _advance(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> tuple[Real, Real
 def propeller_table(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
         tile.propeller_airspeed[i] = airspeed_body(tile, i)
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         if rotor.table_end[0] == 0.0:
             for i in lanes(tile):
                 rotor.added_force[i], rotor.added_torque[i] = ZERO, 0.0

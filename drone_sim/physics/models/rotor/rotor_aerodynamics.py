@@ -1,19 +1,16 @@
 """What airflow through a rotor adds: drag, translational lift, flapping and rolling moments."""
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Lane, Tile, Vector, any_lane, kernel, lanes
-from drone_sim.kernel.vectors import Z_AXIS, add, add_cross, add_scaled, cross, dot, scale
+from drone_sim.kernel.lanes import Lane, Tile, Vector, lanes
+from drone_sim.kernel.vectors import add, add_cross, add_scaled, cross, dot, scale
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.models.air.wind import airspeed_body
-from drone_sim.physics.models.rotor.thrust import Wrench, choose_wrench, hub_airspeed, rotor_thrust
+from drone_sim.physics.models.rotor.thrust import Wrench, hub_airspeed, rotor_thrust
 from drone_sim.quantity import RADPS_PER_RPM
 
 
-@kernel
-def _add_rotor(
-    tile: Tile, rotor: Tile, i: Lane, axis: Vector, airspeed: Vector, wrench: Wrench,
-) -> Wrench:
-    arm, density = rotor.arm[i], tile.density_ratio[i]
+def _add_rotor(tile: Tile, rotor: Tile, i: Lane, airspeed: Vector, wrench: Wrench) -> Wrench:
+    arm, axis, density = rotor.arm[i], rotor.axis[i], tile.density_ratio[i]
     axial, in_plane = hub_airspeed(tile, rotor, i, axis, airspeed)
     turning = (density * RADPS_PER_RPM) * rotor.rpm[i]
     speed = abs(turning)
@@ -33,14 +30,8 @@ def _add_rotor(
 def rotor_aerodynamics(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         airspeed, wrench = airspeed_body(tile, i), (tile.force_body[i], tile.torque_body[i])
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
-            tilted, before = rotor.is_tilted[i] > 0.0, wrench
-            if any_lane(rotor.is_tilted[i] == 0.0):
-                wrench = _add_rotor(tile, rotor, i, Z_AXIS, airspeed, before)
-            if any_lane(tilted):
-                wrench = choose_wrench(
-                    tilted, _add_rotor(tile, rotor, i, rotor.axis[i], airspeed, before), wrench)
+        for rotor in tile.rotors:
+            wrench = _add_rotor(tile, rotor, i, airspeed, wrench)
         tile.force_body[i], tile.torque_body[i] = wrench
 
 

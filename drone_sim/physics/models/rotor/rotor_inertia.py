@@ -4,7 +4,7 @@ The reaction -dH/dt is not sampled, since a short lag would make it spike betwee
 integral is known: at any time in a step, the body's rate has changed by -I⁻¹·(H - H at its start).
 """
 
-from drone_sim.kernel.lanes import Lane, Tile, Vector, kernel, lanes
+from drone_sim.kernel.lanes import Lane, Tile, Vector, lanes
 from drone_sim.kernel.vectors import (
     ZERO,
     add,
@@ -18,11 +18,9 @@ from drone_sim.physics.model import FORCES, Model, Phase
 from drone_sim.quantity import RADPS_PER_RPM
 
 
-@kernel
 def _momentum(tile: Tile, i: Lane) -> Vector:
     total = ZERO
-    for index in range(tile.rotor_count):
-        rotor = tile.rotors[index]
+    for rotor in tile.rotors:
         total = add_scaled(total, rotor.rpm[i], rotor.momentum_per_rpm[i])
     return total
 
@@ -49,8 +47,7 @@ def rotor_inertia(tile: Tile, stage: int) -> None:
 def _add_reaction(tile: Tile) -> None:
     """For dx/dt, where it has to be sampled after all."""
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             change = scale(rotor.rpm_slope[i], rotor.momentum_per_rpm[i])
             if rotor.is_moved[0] > 0.0:
                 change = add_cross(change, tile.hinges[int(rotor.hinge[0])].rate[i],
@@ -58,7 +55,6 @@ def _add_reaction(tile: Tile) -> None:
             tile.torque_body[i] = subtract(tile.torque_body[i], change)
 
 
-@kernel
 def aim_momentum(rotor: Tile, i: Lane) -> None:
     rotor.momentum_per_rpm[i] = scale(RADPS_PER_RPM * rotor.spin_sign[i] * rotor.spin_inertia[i],
                                       rotor.axis[i])

@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, kernel, lanes, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes
 from drone_sim.kernel.vectors import (
     ZERO,
     add,
     add_cross,
     add_scaled,
-    choose,
     cross,
     dot,
     scale,
@@ -28,32 +27,22 @@ Wrench = tuple[Vector, Vector]
 ROTOR_QUANTITIES = tuple(replace(constant, name=f'rotor.{constant.name}', per_part=True)
                          for constant in ROTOR_CONSTANTS)
 
-_wrench_per_rpm2 = kernel(wrench_per_rpm2)
 
-
-@kernel
 def rotor_thrust(tile: Tile, rotor: Tile, i: Lane) -> Real:
     """In still air, far from the ground."""
     rpm = rotor.rpm[i]
     return tile.density_ratio[i] * rotor.thrust_per_rpm2[i] * rpm * abs(rpm)
 
 
-@kernel
 def hub_airspeed(
     tile: Tile, rotor: Tile, i: Lane, axis: Vector, airspeed: Vector,
 ) -> tuple[Real, Vector]:
     """Along the axis and across it, from the airspeed of the centre of mass."""
     whole = add_cross(airspeed, tile.rate_body[i], rotor.arm[i])
-    # In this form, the compiler sees that the second has no part along Z_AXIS.
+    # In this form, specialised code sees that the second has no z, if the axis is upright.
     return dot(whole, axis), cross(axis, cross(whole, axis))
 
 
-@kernel
-def choose_wrench(condition: Real, a: Wrench, b: Wrench) -> Wrench:
-    return choose(condition, a[0], b[0]), choose(condition, a[1], b[1])
-
-
-@kernel
 def apply_wrench(tile: Tile, i: Lane, force: Vector, torque: Vector) -> None:
     """Add to the sum, in the body frame and about the centre of mass."""
     tile.force_body[i] = add(tile.force_body[i], force)
@@ -63,8 +52,7 @@ def apply_wrench(tile: Tile, i: Lane, force: Vector, torque: Vector) -> None:
 def thrust(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         force, torque = ZERO, ZERO
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             rpm2 = rotor.rpm[i] * abs(rotor.rpm[i])
             force = add_scaled(force, rpm2, rotor.force_per_rpm2[i])
             torque = add_scaled(torque, rpm2, rotor.torque_per_rpm2[i])
@@ -77,19 +65,15 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
         'position', 'axis', 'spin_sign', *(constant.name for constant in ROTOR_CONSTANTS))}
 
 
-@kernel
 def aim_rotor(tile: Tile, rotor: Tile, i: Lane) -> None:
     """What follows from its place and its axis."""
     axis, efficiency, kf = rotor.axis[i], rotor.efficiency[i], rotor.kf_per_rpm2[i]
     rotor.arm[i] = arm = subtract(rotor.position[i], tile.center_of_mass[i])
-    force, torque = _wrench_per_rpm2(arm, axis, rotor.spin_sign[i], kf, rotor.km_per_rpm2[i])
+    force, torque = wrench_per_rpm2(arm, axis, rotor.spin_sign[i], kf, rotor.km_per_rpm2[i])
     rotor.thrust_per_rpm2[i] = efficiency * kf
     rotor.force_per_rpm2[i] = scale(efficiency, force)
     rotor.torque_per_rpm2[i] = scale(efficiency, torque)
     rotor.twist[i] = scale(-rotor.spin_sign[i], axis)  # the way in which it twists the body
-    # Most are not, and a model that is then given Z_AXIS for the axis is much quicker.
-    lean = abs(axis[0]) + abs(axis[1]) + abs(axis[2] - 1.0)
-    rotor.is_tilted[i] = where((rotor.is_moved[i] > 0.0) | (lean > 0.0), 1.0, 0.0)
 
 
 def _derive_wrenches(tile: Tile) -> None:
@@ -114,7 +98,7 @@ THRUST = Model(
                          default=1, per_part=True),),
     scratch={'force_body': 3, 'torque_body': 3},  # The torque is about the centre of mass.
     constants={'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
-               'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.is_tilted': 1,
-               'rotor.spin_sign': 1, 'rotor.twist': 3},
+               'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1,
+               'rotor.twist': 3},
     describe=_describe, derive=_derive_wrenches,
     rules=(refusing(rotor_conflicts, _checked_quantities(), "A rotor's "),))

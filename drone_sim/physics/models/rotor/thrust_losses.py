@@ -1,6 +1,6 @@
 """Thrust that is lost in another rotor's wake, or to airspeed as in PX4's Gazebo Classic."""
 
-from drone_sim.kernel.lanes import Lane, Real, Tile, kernel, lanes, maximum, minimum, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, lanes, maximum, minimum, where
 from drone_sim.kernel.vectors import cross, scale
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.models.air.wind import airspeed_body
@@ -8,7 +8,6 @@ from drone_sim.physics.models.rotor.thrust import apply_wrench, hub_airspeed, ro
 from drone_sim.vehicle.parts.coaxial import upper_rotors
 
 
-@kernel
 def _lose(tile: Tile, rotor: Tile, i: Lane, thrust: Real) -> None:
     force = scale(-thrust, rotor.axis[i])
     apply_wrench(tile, i, force, cross(rotor.arm[i], force))
@@ -29,8 +28,7 @@ def coaxial_loss(tile: Tile, _: int) -> None:
 def axial_fade(tile: Tile, _: int) -> None:
     for i in lanes(tile):
         airspeed = airspeed_body(tile, i)
-        for index in range(tile.rotor_count):
-            rotor = tile.rotors[index]
+        for rotor in tile.rotors:
             axial = hub_airspeed(tile, rotor, i, rotor.axis[i], airspeed)[0]
             limit = rotor.zero_thrust_airspeed[i]
             share = where(limit > 0.0, minimum(abs(axial) / maximum(limit, 1e-9), 1.0), 0.0)
