@@ -25,7 +25,7 @@ from drone_sim.ros.launch.plan import ARGUMENTS
 from drone_sim.ros.launch.ros2_control import controllers
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
-from drone_sim.simulation.engine_choice import ENGINES
+from drone_sim.simulation.engines.choice import ENGINES
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.world import World, load_world

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, Array, Mask
-from drone_sim.simulation.wind_tunnel import WindTunnel
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rotation_about
 

@@ -11,8 +11,8 @@ from drone_sim.analysis.trim import trim
 from drone_sim.errors import InputError
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation import inputs
+from drone_sim.simulation.rigs.wind_tunnel import BatchTunnel, away_from_ground
 from drone_sim.simulation.simulation import Simulation
-from drone_sim.simulation.wind_tunnel import BatchTunnel, away_from_ground
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_rpy
 

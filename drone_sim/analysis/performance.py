@@ -10,7 +10,7 @@ from drone_sim.analysis.polar import polar_of
 from drone_sim.analysis.rotor_trim import idle_rotors, solve_rotor_trim, trials_for
 from drone_sim.analysis.wing_trim import TRIALS, solve_wing_trim
 from drone_sim.quantity import Array, Mask
-from drone_sim.simulation.wind_tunnel import WindTunnel
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 
 FASTEST = 200.0  # in m/s. A limit beyond it counts as none.

@@ -8,7 +8,7 @@ import numpy as np
 
 from drone_sim.analysis.flight_controls import flight_controls, servo_limits, usual_airspeed
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.wind_tunnel import WindTunnel
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 
 _ALPHAS = np.linspace(-0.4, 0.8, 601)

@@ -4,7 +4,7 @@ import numpy as np
 
 from drone_sim.analysis.newton import Linearization, Trims, solve
 from drone_sim.quantity import Array, Mask
-from drone_sim.simulation.wind_tunnel import Accelerations
+from drone_sim.simulation.rigs.wind_tunnel import Accelerations
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
 

@@ -9,7 +9,7 @@ from drone_sim.analysis.wing_trim import solve_wing_trim
 from drone_sim.physics.models.control.settings import MODE, OFF
 from drone_sim.quantity import Array
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.wind_tunnel import BatchTunnel
+from drone_sim.simulation.rigs.wind_tunnel import BatchTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
 

@@ -7,7 +7,7 @@ from drone_sim.analysis.newton import Linearization, Trims, solve
 from drone_sim.analysis.polar import polar_of
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.wind_tunnel import Accelerations
+from drone_sim.simulation.rigs.wind_tunnel import Accelerations
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import Pose, on_rows, quaternion_from_rpy, rpy_from_quaternion
 

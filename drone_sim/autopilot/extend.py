@@ -5,6 +5,6 @@ from drone_sim.autopilot.link import Link, Options
 from drone_sim.autopilot.missions.items import Item
 from drone_sim.autopilot.status import Status
 from drone_sim.errors import FirmwareError
-from drone_sim.simulation.avionics import Avionics
+from drone_sim.simulation.coupling.avionics import Avionics
 
 __all__ = ['Airframe', 'Avionics', 'FirmwareError', 'Item', 'Link', 'Options', 'Status']

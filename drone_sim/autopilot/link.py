@@ -32,8 +32,8 @@ from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.rotor.esc import rpm_of_throttle
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import VehicleHandle
-from drone_sim.simulation.avionics import Avionics
-from drone_sim.simulation.pacing import Pacer
+from drone_sim.simulation.coupling.avionics import Avionics
+from drone_sim.simulation.coupling.pacing import Pacer
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geomagnetism import earth_field
 

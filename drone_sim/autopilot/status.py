@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.control.flight_controller import REPORTED
-from drone_sim.simulation.avionics import Avionics
+from drone_sim.simulation.coupling.avionics import Avionics
 
 _REPORTED = {quantity.name: quantity for quantity in REPORTED}
 _MOST_NEWS = 1000

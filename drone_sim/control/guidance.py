@@ -12,7 +12,7 @@ from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import ZERO, add_scaled, norm, rotate, subtract
 from drone_sim.physics.models.control.settings import ATTITUDE, OFF, POSITION, RATES, VELOCITY
 from drone_sim.quantity import Array
-from drone_sim.simulation.controller import Setpoint
+from drone_sim.simulation.rigs.controller import Setpoint
 
 _STILL_MPS = 0.02
 _COAST_S = 0.1  # past a trajectory's end, so that streamed single points keep their feed-forward

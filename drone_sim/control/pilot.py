@@ -16,7 +16,7 @@ from drone_sim.physics.models.control.settings import OFF
 from drone_sim.physics.models.control.spin import SLOW_SPIN_RADPS
 from drone_sim.physics.models.control.tuning import authority
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.controller import USUAL_PERIOD_S, Controller, Setpoint
+from drone_sim.simulation.rigs.controller import USUAL_PERIOD_S, Controller, Setpoint
 from drone_sim.vehicle import Vehicle
 
 # An estimator's corrections are smaller than the first. Right after a reset, a late state may

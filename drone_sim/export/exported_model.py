@@ -19,8 +19,8 @@ from drone_sim.physics.order import CONTACT, FLIGHT_CONTROL
 from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation, VehicleHandle, inputs
-from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import catalogue
+from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 

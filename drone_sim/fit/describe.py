@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.playback import without_payload
+from drone_sim.simulation.rigs.playback import without_payload
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.parts.coaxial import upper_rotors

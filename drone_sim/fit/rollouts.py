@@ -14,7 +14,7 @@ from drone_sim.physics.models.motion.report import (
 )
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.playback import Playback
+from drone_sim.simulation.rigs.playback import Playback
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.estimates import with_propellers_stated
 

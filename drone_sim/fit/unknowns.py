@@ -10,7 +10,7 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.logs.flights import Flights
 from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY, XYZ, Array, Mask
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.playback import lag_follows_motor
+from drone_sim.simulation.rigs.playback import lag_follows_motor
 
 # Where two explain the same thing, the earlier is fitted and the later is kept as stated.
 _USUAL = ('kf', 'pitch', 'inertia.xx', 'inertia.yy', 'km', 'time_constant', 'center_of_mass.x',

@@ -8,7 +8,7 @@ from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.logs.recording import LoggedServo, Recording, Signal
 from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.playback import servo_angles
+from drone_sim.simulation.rigs.playback import servo_angles
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.servo import Pushrod
 from drone_sim.vehicle.xml.remarks import listing

@@ -7,7 +7,7 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.physics.models.control.tuning import authority, require_hover
 from drone_sim.quantity import STANDARD_GRAVITY, XYZ, Array, Indices, Range
 from drone_sim.simulation import Simulation, inputs
-from drone_sim.simulation.transfer import ActionWriter
+from drone_sim.simulation.learning.transfer import ActionWriter
 
 # The controller that each kind needs.
 CONTROLLERS = {'rpm': None, 'rates': 'rates'}

@@ -10,7 +10,7 @@ from drone_sim.quantity import Array
 from drone_sim.rl.episodes import Episodes
 from drone_sim.rl.observations import Observations, row_of
 from drone_sim.rl.tasks import TaskSource
-from drone_sim.simulation.transfer import take_state
+from drone_sim.simulation.learning.transfer import take_state
 from drone_sim.vehicle.parts.optics import Optic
 
 Policy = Callable[[Observations], ArrayLike]  # from one environment's observation to its action

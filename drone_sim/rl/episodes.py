@@ -18,10 +18,10 @@ from drone_sim.rl.randomization import Randomization, Ranges
 from drone_sim.rl.tasks import Hover, TaskSource, Tracking
 from drone_sim.rl.world_tasks import Avoid, Race
 from drone_sim.simulation import Simulation, inputs
-from drone_sim.simulation.reset_pool import ResetPool
+from drone_sim.simulation.engines.surroundings import Worlds, load_worlds
+from drone_sim.simulation.learning.reset_pool import ResetPool
+from drone_sim.simulation.learning.spectator import picture
 from drone_sim.simulation.simulation import MAX_COUNT
-from drone_sim.simulation.spectator import picture
-from drone_sim.simulation.surroundings import Worlds, load_worlds
 from drone_sim.vehicle import Vehicle, load_vehicle
 
 TASKS: dict[str, type[Hover]] = {task.__name__: task for task in (Hover, Tracking, Race, Avoid)}

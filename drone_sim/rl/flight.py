@@ -13,7 +13,7 @@ from drone_sim.physics.models.motion import report
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.imaging import find_optic
-from drone_sim.simulation.transfer import DISTANCE, TOUCHES, FeatureReader
+from drone_sim.simulation.learning.transfer import DISTANCE, TOUCHES, FeatureReader
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import on_rows

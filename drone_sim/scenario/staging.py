@@ -19,8 +19,8 @@ from drone_sim.scenario.reading.names import INITIAL_PARTS, is_command
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_sensor_rates
+from drone_sim.simulation.rigs.wind_tunnel import set_servos
 from drone_sim.simulation.start import level_start
-from drone_sim.simulation.wind_tunnel import set_servos
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, breaks_triangle, inertia_matrix
 from drone_sim.vehicle.pose import quaternion_from_rpy
 

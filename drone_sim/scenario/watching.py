@@ -6,7 +6,7 @@ from drone_sim.display.live.host import Host, batch_host
 from drone_sim.display.live.view import LiveView
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.director import Director
-from drone_sim.simulation.pacing import Pacer
+from drone_sim.simulation.coupling.pacing import Pacer
 
 _PERIOD_S = 0.01
 

@@ -13,12 +13,13 @@ from drone_sim.files.stamps import file_stamp
 from drone_sim.kernel.tiles import NO_COPIES, Contents
 from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import model_set, models_of, with_models
-from drone_sim.simulation import inputs, obstacles
+from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
-from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.engine_choice import check_engine, make_engine
+from drone_sim.simulation.engines import obstacles
+from drone_sim.simulation.engines.choice import check_engine, make_engine
+from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.handle import VehicleHandle
-from drone_sim.simulation.loading import described_values
+from drone_sim.simulation.running.loading import described_values
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.added_models import checked_models
 from drone_sim.vehicle.geometry.shapes import shapes_of

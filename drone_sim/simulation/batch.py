@@ -15,14 +15,14 @@ from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
-from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.engines.engine import Engine
+from drone_sim.simulation.engines.world_settings import WorldSettings
 from drone_sim.simulation.imaging import Imaging
-from drone_sim.simulation.loading import described_numbers, tiles_for
-from drone_sim.simulation.placement import STILL, Placer, raise_by
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
+from drone_sim.simulation.running.executive import Executive
+from drone_sim.simulation.running.loading import described_numbers, tiles_for
 from drone_sim.simulation.state import State
-from drone_sim.simulation.world_settings import WorldSettings
+from drone_sim.simulation.writing.placement import STILL, Placer, raise_by
 from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 

@@ -15,9 +15,9 @@ from drone_sim.physics.models.motion.report import ORIENTATION, SPECIFIC_FORCE, 
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.placement import STILL
 from drone_sim.simulation.properties import Property
 from drone_sim.simulation.state import State
+from drone_sim.simulation.writing.placement import STILL
 from drone_sim.vehicle import Vehicle
 
 

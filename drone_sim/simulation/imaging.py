@@ -19,9 +19,9 @@ from drone_sim.physics.geometry.tree import build_tree, shift_tree
 from drone_sim.physics.sensors import casting, optics
 from drone_sim.physics.sensors.ray_tiles import RAYS, ray_tiles
 from drone_sim.quantity import Array
-from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.threads import in_threads
+from drone_sim.simulation.engines.engine import Engine
+from drone_sim.simulation.running.executive import Executive
+from drone_sim.simulation.running.threads import in_threads
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.shapes import GREY, shapes_of
 from drone_sim.vehicle.parts.contact import collision_shapes, seen_shapes

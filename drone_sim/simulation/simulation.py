@@ -15,15 +15,16 @@ from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import with_models
 from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL, mode_number
 from drone_sim.quantity import Array
-from drone_sim.simulation import inputs, obstacles
+from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
-from drone_sim.simulation.engine_choice import check_engine, make_engine
-from drone_sim.simulation.placement import STILL
+from drone_sim.simulation.engines import obstacles
+from drone_sim.simulation.engines.choice import check_engine, make_engine
+from drone_sim.simulation.engines.surroundings import Surroundings, Worlds
 from drone_sim.simulation.properties import Property
-from drone_sim.simulation.runner import REFUSED
+from drone_sim.simulation.running.runner import REFUSED
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State
-from drone_sim.simulation.surroundings import Surroundings, Worlds
+from drone_sim.simulation.writing.placement import STILL
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

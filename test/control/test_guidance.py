@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, Simulation
 from drone_sim.control.guidance import Guidance, Motion
-from drone_sim.simulation.controller import Controller
+from drone_sim.simulation.rigs.controller import Controller
 
 
 class Flight:

@@ -53,7 +53,7 @@ def test_every_model_compiles_and_writes_only_what_is_declared():
 
 
 @pytest.mark.parametrize(('file', 'right', 'wrong'), [
-    ('simulation/placement.py', "'setpoint_yaw')", "'setpoint_jaw')"),
+    ('simulation/writing/placement.py', "'setpoint_yaw')", "'setpoint_jaw')"),
     ('simulation/bullet/engine.py', "body['mass']", "body['mas']"),
 ])
 def test_that_check_finds_a_misspelt_one(file, right, wrong):

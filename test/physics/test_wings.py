@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import DescriptionError, Simulation, find_trim, load_vehicle
 from drone_sim.kernel.elementary import atan2
-from drone_sim.simulation.wind_tunnel import WindTunnel
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import aloft, need, quad, whole_state, words, wrench
 from support.parts import joint, rotor

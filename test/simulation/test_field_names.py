@@ -34,6 +34,6 @@ def test_no_other_package_reaches_for_a_field():
 
 @pytest.mark.parametrize('line', [
     "sim.batch.tiles.read('mass')", "handle.field('mass')", 'batch.executive.settle()',
-    'from drone_sim.simulation.loading import tiles_for'])
+    'from drone_sim.simulation.running.loading import tiles_for'])
 def test_that_check_finds_one(line):
     assert list(reaches(line)) == [1]

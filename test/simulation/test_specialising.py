@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drone_sim import Simulation, load_vehicle
-from drone_sim.simulation import specialiser
+from drone_sim.simulation.running import specialiser
 from support import ALL_PRESETS, run_python, scaled
 
 WEATHER = {'wind.x': 3, 'wind.turbulence': 1, 'wind.gust.y': 2, 'wind.shear.exponent': 0.1,

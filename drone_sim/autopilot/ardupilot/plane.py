@@ -12,7 +12,7 @@ from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError
 from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.wind_tunnel import WindTunnel
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rotation_from_rpy
 

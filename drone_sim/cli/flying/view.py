@@ -10,7 +10,7 @@ from drone_sim.cli.live import add_port, open_view, require_view
 from drone_sim.errors import InputError
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.bullet.client import import_pybullet
-from drone_sim.simulation.engine_choice import ENGINES
+from drone_sim.simulation.engines.choice import ENGINES
 from drone_sim.world import load_world
 
 _AEROPLANE_START = (0, 0, 30)

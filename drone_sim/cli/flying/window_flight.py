@@ -11,7 +11,7 @@ from drone_sim.physics.models.control.settings import OFF, POSITION
 from drone_sim.physics.models.control.tuning import authority, require_hover
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.bullet.window import Window
-from drone_sim.simulation.engine_choice import ENGINES
+from drone_sim.simulation.engines.choice import ENGINES
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

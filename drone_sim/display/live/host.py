@@ -8,7 +8,7 @@ from drone_sim.physics.models.control.tuning import require_hover
 from drone_sim.quantity import XYZ
 from drone_sim.simulation import Airspace, Simulation, VehicleHandle
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines.engine import Engine
 
 MOST_VEHICLES = 64
 

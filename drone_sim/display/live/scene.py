@@ -14,7 +14,7 @@ from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
 from drone_sim.display.surfaces import Surfaces
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
-from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines.engine import Engine
 from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle, World

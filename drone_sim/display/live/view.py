@@ -9,7 +9,7 @@ import time
 from drone_sim.display.live.host import MOST_VEHICLES, Host, host_of
 from drone_sim.errors import DivergenceError, InputError, import_extra, warn
 from drone_sim.simulation import Airspace, Simulation, inputs
-from drone_sim.simulation.pacing import Pacer
+from drone_sim.simulation.coupling.pacing import Pacer
 from drone_sim.vehicle.geometry.drawing import radius_of
 
 USUAL_PORT = 8080

@@ -21,7 +21,7 @@ from drone_sim.physics.models.motion.report import (
     VELOCITY,
 )
 from drone_sim.quantity import XYZ, Array, Mask
-from drone_sim.simulation.playback import ForceProbe, rotor_speeds
+from drone_sim.simulation.rigs.playback import ForceProbe, rotor_speeds
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import on_rows
 

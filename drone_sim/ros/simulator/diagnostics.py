@@ -11,7 +11,7 @@ from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.transport.conversion import Complaints, to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE
-from drone_sim.simulation.schedule import Schedule
+from drone_sim.simulation.coupling.schedule import Schedule
 
 PERIOD_S = 1.0
 

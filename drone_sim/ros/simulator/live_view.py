@@ -16,7 +16,7 @@ from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.simulation import VehicleHandle
-from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines.engine import Engine
 
 
 class _NodeHost(Host):

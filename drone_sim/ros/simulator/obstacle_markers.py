@@ -18,7 +18,7 @@ from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.ros.transport.packing import Packed, pack_stamp
-from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines.engine import Engine
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose
 from drone_sim.world import Obstacle, World

@@ -11,7 +11,7 @@ from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.timeline import Timeline
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.simulation.pacing import Pacer
+from drone_sim.simulation.coupling.pacing import Pacer
 from drone_sim.world import World
 
 

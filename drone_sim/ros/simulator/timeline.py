@@ -20,7 +20,7 @@ from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import Airspace
-from drone_sim.simulation.schedule import Schedule
+from drone_sim.simulation.coupling.schedule import Schedule
 from drone_sim.simulation.start import restart
 
 

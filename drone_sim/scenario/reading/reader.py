@@ -21,7 +21,7 @@ from drone_sim.scenario.reading.names import INITIAL_NAMES, INITIAL_PARTS, Names
 from drone_sim.scenario.reading.sweep import MAX_RUNS, read_variations
 from drone_sim.share import in_config
 from drone_sim.simulation.cautions import check_angles
-from drone_sim.simulation.engine_choice import ENGINES
+from drone_sim.simulation.engines.choice import ENGINES
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import load_listed_vehicle

@@ -16,7 +16,7 @@ from drone_sim.scenario.script.stepping import run_script
 from drone_sim.scenario.script.translation import Script
 from drone_sim.scenario.script.values import arithmetic_of
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.direct import DirectStepper
+from drone_sim.simulation.rigs.direct import DirectStepper
 
 
 def _tiles_of(script: Script, count: int, dt: float) -> Tiles:

@@ -17,7 +17,7 @@ from drone_sim.scenario.formula import formula_of
 from drone_sim.scenario.script import memory
 from drone_sim.scenario.script.memory import TIME_TOLERANCE, Row
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.direct import is_direct, place_of
+from drone_sim.simulation.rigs.direct import is_direct, place_of
 
 _STAGING_PERIOD_S = 0.01
 _LARGEST = 1e300

@@ -20,10 +20,10 @@ from drone_sim.physics.order import INTEGRATION, LINKAGE
 from drone_sim.physics.selection import Line, lines_of
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.bullet.scene import Body, Scene
-from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.placement import raise_by
-from drone_sim.simulation.surroundings import rise_to_clear
+from drone_sim.simulation.engines.engine import Engine
+from drone_sim.simulation.engines.surroundings import rise_to_clear
+from drone_sim.simulation.running.executive import Executive
+from drone_sim.simulation.writing.placement import raise_by
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

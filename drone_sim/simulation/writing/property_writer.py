@@ -16,10 +16,10 @@ from drone_sim.physics.model import WriteRule
 from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
-from drone_sim.simulation.placement import end_of_tile
 from drone_sim.simulation.properties import Catalogue, catalogue, locate, require_writable
 from drone_sim.simulation.writing.dependencies import dependencies_of
 from drone_sim.simulation.writing.journal import Journal, save_rows
+from drone_sim.simulation.writing.placement import end_of_tile
 from drone_sim.simulation.writing.recompute import (
     RUNS_BEFORE_COMPILING,
     Fields,

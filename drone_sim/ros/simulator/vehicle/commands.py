@@ -16,7 +16,7 @@ from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import COUNTED_STREAM, STREAM
 from drone_sim.ros.transport.packing import NumbersReader
 from drone_sim.simulation import VehicleHandle
-from drone_sim.simulation.lockstep import CommandQueue
+from drone_sim.simulation.coupling.lockstep import CommandQueue
 
 try:
     from actuator_msgs.msg import Actuators

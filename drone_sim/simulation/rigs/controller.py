@@ -12,9 +12,9 @@ from drone_sim.physics.models.control.settings import GAINS, MODE, OFF, POSITION
 from drone_sim.physics.models.control.tuning import default_gains, require_hover
 from drone_sim.physics.order import FLIGHT_CONTROL
 from drone_sim.quantity import Array
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.loading import tiles_for
 from drone_sim.simulation.properties import Property, catalogue, locate
+from drone_sim.simulation.running.executive import Executive
+from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.vehicle import Vehicle
 
 USUAL_PERIOD_S = 0.004

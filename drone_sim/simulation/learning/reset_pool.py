@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from drone_sim.kernel.lanes import WIDTH, Tile, row_at
 from drone_sim.kernel.native import for_kernel
 from drone_sim.quantity import Indices
-from drone_sim.simulation.placement import PLACED
 from drone_sim.simulation.simulation import Simulation
+from drone_sim.simulation.writing.placement import PLACED
 
 
 def _copy(target: Sequence[Tile], source: Sequence[Tile], places: Indices,

@@ -17,7 +17,7 @@ from drone_sim.physics.geometry.scene_tables import SceneTables, Trees, scene_ta
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
 from drone_sim.physics.models.contact.collisions import MAX_LAYOUTS
 from drone_sim.quantity import Array, Indices, Mask
-from drone_sim.simulation.placement import raise_by
+from drone_sim.simulation.writing.placement import raise_by
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.parts.contact import seen_shapes

@@ -29,10 +29,10 @@ from drone_sim.physics.selection import (
     start_lines,
 )
 from drone_sim.quantity import Array
-from drone_sim.simulation.readout import Readout, read_out
-from drone_sim.simulation.specialiser import Program, Specialiser
+from drone_sim.simulation.running.readout import Readout, read_out
+from drone_sim.simulation.running.specialiser import Program, Specialiser
+from drone_sim.simulation.running.threads import in_threads
 from drone_sim.simulation.state import State
-from drone_sim.simulation.threads import in_threads
 
 # In vehicle-steps: the least that repays starting a thread, and the most that Ctrl-C waits for.
 _WORK_PER_THREAD = 15_000

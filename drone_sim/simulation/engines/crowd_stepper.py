@@ -12,9 +12,9 @@ from drone_sim.physics.geometry.bodies import FIRST_CORNER
 from drone_sim.physics.model_set import STANDARD
 from drone_sim.physics.models.contact import crowd
 from drone_sim.quantity import Indices
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.runner import count_diverged
-from drone_sim.simulation.surroundings import Surroundings, allocate_workspaces, give_shape
+from drone_sim.simulation.engines.surroundings import Surroundings, allocate_workspaces, give_shape
+from drone_sim.simulation.running.executive import Executive
+from drone_sim.simulation.running.runner import count_diverged
 from drone_sim.vehicle import Vehicle
 
 _MOST_WORK = 500_000  # in vehicle-steps; the most that Ctrl-C waits for

@@ -8,7 +8,7 @@ from drone_sim.kernel.native import entry_point
 from drone_sim.kernel.tiles import Chosen
 from drone_sim.physics.models.rotor import downwash
 from drone_sim.quantity import Array
-from drone_sim.simulation.executive import Executive
+from drone_sim.simulation.running.executive import Executive
 
 
 class SharedAir:

@@ -1,8 +1,8 @@
 """Choosing an engine by name."""
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.simulation.engine import Engine
-from drone_sim.simulation.surroundings import Worlds, load_worlds
+from drone_sim.simulation.engines.engine import Engine
+from drone_sim.simulation.engines.surroundings import Worlds, load_worlds
 
 ENGINES = ('native', 'pybullet')
 MAX_IN_BULLET = 1024

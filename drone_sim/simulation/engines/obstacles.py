@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from drone_sim.errors import InputError
-from drone_sim.simulation.engine import Engine
+from drone_sim.simulation.engines.engine import Engine
 from drone_sim.world import make_world
 from drone_sim.world.world import NO_LABEL, labelled
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 
 from drone_sim.kernel.tiles import Chosen, Contents
 from drone_sim.quantity import Array
-from drone_sim.simulation.crowd_stepper import Crowd
-from drone_sim.simulation.executive import Executive
-from drone_sim.simulation.shared_air import SharedAir
-from drone_sim.simulation.surroundings import Surroundings
+from drone_sim.simulation.engines.crowd_stepper import Crowd
+from drone_sim.simulation.engines.shared_air import SharedAir
+from drone_sim.simulation.engines.surroundings import Surroundings
+from drone_sim.simulation.running.executive import Executive
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

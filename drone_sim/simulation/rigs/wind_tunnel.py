@@ -16,8 +16,8 @@ from drone_sim.physics.models.rotor.motors import top_speed
 from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.loading import tiles_for
-from drone_sim.simulation.runner import Runner
+from drone_sim.simulation.running.loading import tiles_for
+from drone_sim.simulation.running.runner import Runner
 from drone_sim.vehicle import Vehicle
 
 _FAR_M = 1e6

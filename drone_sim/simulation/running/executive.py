@@ -10,7 +10,7 @@ from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import models_of
 from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array
-from drone_sim.simulation.runner import Runner
+from drone_sim.simulation.running.runner import Runner
 from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 

@@ -1,0 +1,1 @@
+"""Exchanging states and commands with a program outside, in time with it."""

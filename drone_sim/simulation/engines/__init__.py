@@ -1,0 +1,1 @@
+"""What moves the vehicles on, among obstacles and each other."""

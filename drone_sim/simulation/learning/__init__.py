@@ -1,0 +1,1 @@
+"""What a learner's environment needs of a batch."""

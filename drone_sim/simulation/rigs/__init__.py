@@ -1,0 +1,1 @@
+"""Driving the models in other ways than by the steps of a Simulation."""

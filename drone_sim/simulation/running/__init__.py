@@ -1,0 +1,1 @@
+"""Filling a batch's tiles, and running its models over them."""
