@@ -53,7 +53,7 @@ class Director:
         self.runs = Runs(scenario, script, batch, count)
         self.step = 0
         # Between looks at the progress, and at Ctrl-C.
-        work = (_STEP_WORK + len(script.rows['operand'])) * math.ceil(count / WIDTH)
+        work = (_STEP_WORK + script.counts['operand']) * math.ceil(count / WIDTH)
         self.steps_at_once = min(_MOST_STEPS, max(_MOST_WORK // work, 1))
         self._marks: list[Mark] = []
 

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, fields
 
 import numpy as np
 
 from drone_sim.kernel import native
-from drone_sim.kernel.tiles import Tiles
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario
 from drone_sim.scenario.outcome import Check, Mark, Result
-from drone_sim.scenario.script.memory import DIVERGED, LAYOUT, NO_FAULT, ROWS, STATE
+from drone_sim.scenario.script.memory import DIVERGED, LAYOUT, NO_FAULT, STATE
 from drone_sim.scenario.script.stepping import run_script
 from drone_sim.scenario.script.translation import Script
 from drone_sim.scenario.script.values import arithmetic_of
@@ -19,24 +17,12 @@ from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.rigs.direct import DirectStepper
 
 
-def _tiles_of(script: Script, count: int, dt: float) -> Tiles:
-    part_counts = {part: len(rows) for part, rows in script.rows.items()}
-    tiles = Tiles(LAYOUT, part_counts | {'argument': script.most_operands}, count, dt)
-    tiles.separate(STATE)
-    for name, value in asdict(script.settings).items():
-        tiles.write(name, value)
-    for part, rows in script.rows.items():
-        for field in fields(ROWS[part]):
-            tiles.write(f'{part}.{field.name}', [getattr(row, field.name) for row in rows])
-    return tiles
-
-
 class Runs:
     """One for each of the batch's first `count` vehicles."""
 
     def __init__(self, scenario: Scenario, script: Script, batch: Batch, count: int) -> None:
         self._scenario, self._script, self._batch = scenario, script, batch
-        self._memory = _tiles_of(script, count, scenario.dt)
+        self._memory = script.tiles_for(count)
         self._errors: dict[int, str] = {}
         self._arguments = (
             native.for_kernel(self._memory),
