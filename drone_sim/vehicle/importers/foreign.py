@@ -30,7 +30,7 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
     if robot.xml.find('gazebo') is not None or robot.xml.find('properties') is not None:
         _import_rotors_and_wings(robot, remarks)
     if top.xml.tag == 'sdf':
-        from drone_sim.vehicle.importers.sdf.friction import import_friction
+        from drone_sim.vehicle.importers.sdf.to_vehicle import import_friction
         import_friction(robot, remarks)
     return robot
 
@@ -38,7 +38,7 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
 def optics_in_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> list[Element]:
     if robot.xml.find('gazebo/sensor') is None:
         return []
-    from drone_sim.vehicle.importers.sdf.cameras_and_lidars import read_gazebo_blocks
+    from drone_sim.vehicle.importers.sdf.sensors import read_gazebo_blocks
     return read_gazebo_blocks(robot, tree, remarks)
 
 
@@ -56,7 +56,7 @@ def _converted(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool)
 def _import_rotors_and_wings(robot: Element, remarks: Remarks) -> None:
     from drone_sim.vehicle.importers.gazebo import ardupilot_plugin, motor_plugins, wing_plugins
 
-    properties = gym_pybullet_drones.find_properties(robot)
+    properties = next(robot.children('properties[@kf]'), None)
     motors = motor_plugins.find_motors(robot)
     if robot.xml.find('drone_sim/rotor') is not None:
         if properties or motors:
@@ -65,7 +65,7 @@ def _import_rotors_and_wings(robot: Element, remarks: Remarks) -> None:
         for _, part in (*motors, *ardupilot_plugin.controls_of(robot, ('VELOCITY',))):
             part.skip()
     elif motors:
-        motor_plugins.import_motors(robot, remarks)
+        motor_plugins.import_motors(robot, motors, remarks)
     elif properties:
         gym_pybullet_drones.import_properties(robot, properties, remarks)
     else:
@@ -75,8 +75,8 @@ def _import_rotors_and_wings(robot: Element, remarks: Remarks) -> None:
 
 def _check_counts(top: Element, is_scenery: bool) -> None:
     """Before the slow work on each part. A world has its own limit on shapes."""
-    shapes = () if is_scenery else ('collision', 'visual')
-    for path in ('model/link', *(f'link/{tag}' for tag in shapes)):
+    shapes = () if is_scenery else ('link/collision', 'link/visual')
+    for path in ('model/link', *shapes):
         if len(top.xml.findall(f'.//{path}')) > MAX_LINKS:
             raise top.error(f'there are more {path.split("/")[1]}s than the limit of {MAX_LINKS}; '
                             'merge parts that are fixed together.')

@@ -12,10 +12,6 @@ _RACER_KF = 8.47e-9
 _DRAG = {'drag_coeff_xy': 'drag_in_plane', 'drag_coeff_z': 'drag_axial'}
 
 
-def find_properties(robot: Element) -> Element | None:
-    return next(robot.children('properties[@kf]'), None)
-
-
 def import_properties(robot: Element, properties: Element, remarks: Remarks) -> None:
     links = {link.text('name'): link for link in robot.children('link')}
     names = [f'prop{index}_link' for index in range(4)]

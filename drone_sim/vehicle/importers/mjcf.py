@@ -65,7 +65,14 @@ def mjcf_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     names = {body: model.body(body).name or f'body_{body}' for body in range(model.nbody)
              if model.body_rootid[body] in roots}
     robot = ElementTree.Element('robot', name=top.xml.get('model') or Path(top.place).stem)
-    links = _add_links(robot, model, names)
+    links = {}
+    for body, name in names.items():
+        links[body] = add(robot, 'link', name=name)
+        add_inertial(links[body], model.body_mass[body], [*model.body_inertia[body], 0, 0, 0],
+                     _pose(model.body_ipos[body], model.body_iquat[body]))
+        if (parent := int(model.body_parentid[body])) in names:
+            add_joint(robot, f'{name}_joint', 'fixed', names[parent], name,
+                      _pose(model.body_pos[body], model.body_quat[body]))
     _add_shapes(mujoco, model, links, remarks)
     _add_rotors(mujoco, add_entries(robot), model, names, remarks)
     _report_leftovers(mujoco, model, names, free, remarks)
@@ -96,20 +103,6 @@ def _pose(position: Array, wxyz: Array) -> Pose:
     return Pose(rotation_from_quaternion(np.roll(wxyz, -1)), position)
 
 
-def _add_links(
-    robot: ElementTree.Element, model: MjModel, names: dict[int, str],
-) -> dict[int, ElementTree.Element]:
-    links = {}
-    for body, name in names.items():
-        links[body] = add(robot, 'link', name=name)
-        add_inertial(links[body], model.body_mass[body], [*model.body_inertia[body], 0, 0, 0],
-                     _pose(model.body_ipos[body], model.body_iquat[body]))
-        if (parent := int(model.body_parentid[body])) in names:
-            add_joint(robot, f'{name}_joint', 'fixed', names[parent], name,
-                      _pose(model.body_pos[body], model.body_quat[body]))
-    return links
-
-
 def _add_shapes(
     mujoco: ModuleType, model: MjModel, links: dict[int, ElementTree.Element], remarks: Remarks,
 ) -> None:
@@ -117,6 +110,8 @@ def _add_shapes(
     for geom in map(model.geom, np.flatnonzero(np.isin(model.geom_bodyid, list(links)))):
         kind = mujoco.mjtGeom(int(geom.type[0])).name.removeprefix('mjGEOM_').lower()
         collides, pose = bool(geom.contype[0] or geom.conaffinity[0]), _pose(geom.pos, geom.quat)
+        has_own_color = geom.matid[0] < 0 or not np.array_equal(geom.rgba, _NO_COLOR)
+        rgba = geom.rgba if has_own_color else model.mat_rgba[geom.matid[0]]
         radius, half_length, _ = geom.size
         rod = ('cylinder', {'radius': radius, 'length': 2 * half_length}, 0.0)
         solids: dict[str, list[tuple[str, dict[str, Value], float]]] = {
@@ -132,20 +127,10 @@ def _add_shapes(
                 add(part, 'origin', **placed(pose @ Pose(position=np.array([0, 0, z]))))
                 add(add(part, 'geometry'), tag, **sizes)
                 if role == 'visual':
-                    add_material(part, [f'{share:.3g}' for share in _color(model, geom.id)])
-    if lost[True]:
-        remarks.warnings.append(f'These geoms give their mass, but neither touch the ground nor '
-                                f'are drawn: {listing(lost[True])}. Add feet.')
-    if lost[False]:
-        remarks.warnings.append(f'These geoms are not drawn: {listing(lost[False])}.')
-
-
-def _color(model: MjModel, index: int) -> Array:
-    """A geom's material's, unless it has one of its own."""
-    geom = model.geom(index)
-    if geom.matid[0] >= 0 and np.array_equal(geom.rgba, _NO_COLOR):
-        return np.asarray(model.mat_rgba[geom.matid[0]])
-    return np.asarray(geom.rgba)
+                    add_material(part, [f'{share:.3g}' for share in rgba])
+    remarks.warn_of('These geoms give their mass, but neither touch the ground nor are drawn: {}. '
+                    'Add feet.', lost[True])
+    remarks.warn_of('These geoms are not drawn: {}.', lost[False])
 
 
 def _add_rotors(
@@ -192,23 +177,22 @@ def _add_rotors(
         remarks.notes.append(
             f'MJCF states forces and no speeds. Full thrust is taken to be at {_FULL_RPM:.0f} '
             f'rpm or, without a limit, hovering at {_HOVER_RPM:.0f}.')
-    for labels, said, kept in (
-        (others, 'are no rotors, and are left out', remarks.warnings),
-        (reversing, 'can also pull backwards, which is not simulated', remarks.warnings),
-        (lagging, 'filter their force, and here the speed has that lag', remarks.notes),
-    ):
-        if labels:
-            kept.append(f'These actuators {said}: {listing(labels)}.')
+    remarks.warn_of('These actuators are no rotors, and are left out: {}.', others)
+    remarks.warn_of('These actuators can also pull backwards, which is not simulated: {}.',
+                    reversing)
+    if lagging:
+        remarks.notes.append('These actuators filter their force, and here the speed has that '
+                             f'lag: {listing(lagging)}.')
 
 
 def _report_leftovers(
     mujoco: ModuleType, model: MjModel, names: dict[int, str], free: list[int], remarks: Remarks,
 ) -> None:
-    if joints := [model.joint(index).name or names[body]
-                  for index, body in enumerate(model.jnt_bodyid.tolist())
-                  if body in names and body not in free]:
-        remarks.warnings.append('The vehicle is one rigid body that flies freely, so these joints '
-                                f'are held still: {listing(joints)}.')
+    joints = [model.joint(index).name or names[body]
+              for index, body in enumerate(model.jnt_bodyid.tolist())
+              if body in names and body not in free]
+    remarks.warn_of('The vehicle is one rigid body that flies freely, so these joints are held '
+                    'still: {}.', joints)
     forces = {'the air (density, viscosity)': model.opt.density or model.opt.viscosity,
               'gravcomp': model.body_gravcomp.any(), 'tendons': model.ntendon,
               'equality constraints': model.neq, 'plugins': model.nplugin,
@@ -216,9 +200,6 @@ def _report_leftovers(
               'joint springs': model.jnt_stiffness.any(),
               'joint friction': model.dof_frictionloss.any(),
               'its gravity': np.linalg.norm(model.opt.gravity + np.array([0, 0, 9.81])) > 0.05}
-    if missing := [name for name, is_used in forces.items() if is_used]:
-        remarks.warnings.append(f'These are not simulated, so their forces are missing: '
-                                f'{listing(missing)}. <drone_sim> has drag and buoyancy.')
     geoms = np.isin(model.geom_bodyid, list(names))
     touches = geoms & ((model.geom_contype | model.geom_conaffinity) != 0)
     switches = {'disabled actuator groups': model.opt.disableactuator,
@@ -231,8 +212,6 @@ def _report_leftovers(
                 "the geoms' condim": (model.geom_condim[touches] != 3).any(),
                 "the geoms' margin": model.geom_margin[touches].any(),
                 'contact pairs': model.npair}
-    if ignored := [name for name, is_used in switches.items() if is_used]:
-        remarks.warnings.append(f'These are ignored: {listing(ignored)}.')
     materials = model.geom_matid[geoms & (model.geom_matid >= 0)]
     is_floor = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE  # The ground stands for that.
     rest = {'sensors': model.nsensor, 'cameras': np.isin(model.cam_bodyid, list(names)).any(),
@@ -240,5 +219,10 @@ def _report_leftovers(
             'soft parts': model.nflex or model.nskin,
             'other bodies': model.nbody - 1 - len(names),
             "the world's geoms": ((model.geom_bodyid == 0) & ~is_floor).any()}
-    if left_out := [name for name, is_used in rest.items() if is_used]:
-        remarks.warnings.append(f'These parts of the MJCF are left out: {listing(left_out)}.')
+    for warning, features in (
+        ('These are not simulated, so their forces are missing: {}. <drone_sim> has drag and '
+         'buoyancy.', forces),
+        ('These are ignored: {}.', switches),
+        ('These parts of the MJCF are left out: {}.', rest),
+    ):
+        remarks.warn_of(warning, [name for name, is_used in features.items() if is_used])

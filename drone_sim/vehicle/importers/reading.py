@@ -2,12 +2,12 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from drone_sim.errors import DescriptionError
-from drone_sim.quantity import FINITE, Array, Range
+from drone_sim.quantity import Array
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -18,17 +18,8 @@ def is_true(text: str | None) -> bool:
     return (text or '').strip().lower() in ('true', '1')
 
 
-def numbers_or(
-    fields: Element, name: str, default: Sequence[float], valid: Range = FINITE,
-) -> Array:
-    """As many as the default has."""
-    if name in fields:
-        return fields.numbers(name, [len(default)], valid)
-    return np.array(default, float)
-
-
 def direction(fields: Element, name: str, default: tuple[float, float, float]) -> Array:
-    vector = numbers_or(fields, name, default)
+    vector = fields.numbers_or(name, default)
     if np.linalg.norm(vector) < 1e-9:
         raise fields.error(f'{name} is zero; give a direction.')
     return vector / np.linalg.norm(vector)

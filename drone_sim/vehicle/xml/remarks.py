@@ -16,6 +16,11 @@ class Remarks:
     files: list[ElementTree.Element] = field(default_factory=list)
     _gathered: dict[str, tuple[int, dict[str, None]]] = field(default_factory=dict)
 
+    def warn_of(self, warning: str, names: Collection[object]) -> None:
+        """If there are any. They take the place of {} in the warning."""
+        if names:
+            self.warnings.append(warning.replace('{}', listing(names)))
+
     def gather(self, warning: str, name: str, separator: str = ', ') -> None:
         """Warn once of all that are alike. Their names take the place of {} in the warning."""
         if warning not in self._gathered:

@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE, RADPS_PER_RPM, Array, Range
 from drone_sim.vehicle.importers.gazebo.finding import ARDUPILOT, LIFT_DRAG, plugins_of
 from drone_sim.vehicle.importers.reading import direction, is_true
@@ -43,8 +42,7 @@ def import_rotors(robot: Element, remarks: Remarks) -> None:
     entries, wired = new_entries(), []
     for channel, control in controls[:MAX_ROTORS + 1]:  # which is enough to be refused
         given = control.fields()
-        if (name := given.text('jointName')) not in joints:
-            raise control.error(f'the vehicle has no joint "{name}". {suggest(name, joints)}')
+        name = given.name_of('jointName', 'joint', joints)
         link = joints[name].child('child').text('link')
         blades = [(block, plugin) for block, plugin in plugins_of(robot, LIFT_DRAG)
                   if plugin.xml.findtext('link_name', '').strip() == link

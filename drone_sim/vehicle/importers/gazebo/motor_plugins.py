@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Range
 from drone_sim.vehicle.importers.gazebo.finding import Found, plugins_of
 from drone_sim.vehicle.importers.reading import is_true
@@ -34,9 +33,9 @@ def find_motors(robot: Element) -> list[Found]:
             or re.search('motor.?model', plugin.xml.get('filename', ''), re.IGNORECASE)]
 
 
-def import_motors(robot: Element, remarks: Remarks) -> None:
+def import_motors(robot: Element, found: list[Found], remarks: Remarks) -> None:
     motors: list[tuple[int, Element]] = []
-    for block, plugin in find_motors(robot):
+    for block, plugin in found:
         block.remove(plugin.xml)
         given = plugin.fields()
         if (kind := given.xml.get('motorType', 'velocity')) != 'velocity':
@@ -68,9 +67,7 @@ def _add_rotor(
 ) -> ElementTree.Element:
     values = {name: motor.number_or(name, *usual) for name, usual in _CONSTANTS.items()}
     links = {link.text('name'): link for link in robot.children('link')}
-    link, spin = motor.text('linkName'), motor.text('turningDirection').lower()
-    if link not in links:
-        raise motor.error(f'the vehicle has no link "{link}". {suggest(link, links)}')
+    link, spin = motor.name_of('linkName', 'link', links), motor.text('turningDirection').lower()
     if spin not in ('cw', 'ccw'):
         raise motor.error(f'turningDirection is "{spin}"; use "cw" or "ccw", as seen from above.')
     sign, inertial = 1 if spin == 'ccw' else -1, links[link].find('inertial')
@@ -84,7 +81,16 @@ def _add_rotor(
         drag_in_plane=values['rotorDragCoefficient'],
         # Gazebo's is the same for both spins, and ours turns over with the spin.
         rolling_moment=sign * values['rollingMomentCoefficient'])
-    _add_peculiarities(rotor, motor, inertial, filename)
+    # What only one simulator's plugin does:
+    if 'maxRelativeAirspeed' in motor or filename.endswith(_PX4_CLASSIC):
+        # Its rolling moment turns over with the spin, as ours does.
+        update(rotor, zero_thrust_airspeed=motor.number_or('maxRelativeAirspeed', 25.0, POSITIVE),
+               rolling_moment=values['rollingMomentCoefficient'])
+    if is_true(motor.xml.get('reversible')):
+        rotor.set('reversible', 'true')
+    if _GAZEBO_SIM in filename and inertial and (spin_inertia := _spin_evenly(inertial)):
+        slowdown = motor.number_or('rotorVelocitySlowdownSim', 10, POSITIVE)
+        update(rotor, spin_inertia=spin_inertia / slowdown)
     for joint in robot.children('joint'):
         if joint.child('child').text('link') == link:
             _align_with_joint(rotor, joint, sign)
@@ -111,22 +117,6 @@ def _align_with_joint(rotor: ElementTree.Element, joint: Element, sign: int) -> 
     # Speeds are positive for both spins, so the joint has to turn the way that the rotor does.
     joint.xml.set('type', 'continuous')
     axis.xml.set('xyz', ' '.join(f'{part:.12g}' for part in sign * upward + 0.0))
-
-
-def _add_peculiarities(
-    rotor: ElementTree.Element, motor: Element, inertial: Element | None, filename: str,
-) -> None:
-    """Add what only one simulator's plugin does."""
-    if 'maxRelativeAirspeed' in motor or filename.endswith(_PX4_CLASSIC):
-        update(rotor, zero_thrust_airspeed=motor.number_or('maxRelativeAirspeed', 25.0, POSITIVE))
-        # Its rolling moment turns over with the spin, as ours does.
-        update(rotor, rolling_moment=motor.number_or(
-            'rollingMomentCoefficient', *_CONSTANTS['rollingMomentCoefficient']))
-    if is_true(motor.xml.get('reversible')):
-        rotor.set('reversible', 'true')
-    if _GAZEBO_SIM in filename and inertial and (spin_inertia := _spin_evenly(inertial)):
-        slowdown = motor.number_or('rotorVelocitySlowdownSim', 10, POSITIVE)
-        update(rotor, spin_inertia=spin_inertia / slowdown)
 
 
 def _spin_evenly(inertial: Element) -> float:

@@ -61,11 +61,8 @@ _VALUES = {'0': re.compile(r'false|[-+0.\s]*', re.IGNORECASE),
 
 def has_no_effect(path: str, text: str, is_scenery: bool, has_children: bool = False) -> bool:
     backwards = _backwards(path)
-    for value, pattern in _patterns(is_scenery).items():
-        if pattern.match(backwards) and (
-                not value or (not has_children and _VALUES[value].fullmatch(text))):
-            return True
-    return False
+    return any(not value or (not has_children and _VALUES[value].fullmatch(text))
+               for value, pattern in _patterns(is_scenery).items() if pattern.match(backwards))
 
 
 def leads_to_no_effect(path: str) -> bool:

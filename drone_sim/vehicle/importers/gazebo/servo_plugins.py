@@ -32,8 +32,7 @@ def import_servos(robot: Element, tree: Tree, spinning: Collection[str | None],
                   surface_joints: Collection[str], remarks: Remarks) -> Linkage:
     """Return all the vehicle's servos. Its own <servo> entries win, and come first."""
     joints = {joint.name: joint for joint in tree.joint_above.values()}
-    servos = [Element(xml, f'{robot.place}: servo {index}')
-              for index, xml in enumerate(robot.xml.iterfind('drone_sim/servo'))]
+    servos = robot.numbered('drone_sim/servo')
     read_linkage(servos, tree, spinning)
     entries = new_entries()
     wanted = list(_wanted(robot, joints, surface_joints, remarks))

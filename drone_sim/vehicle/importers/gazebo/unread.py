@@ -37,7 +37,8 @@ def warn_of_unread(remarks: Remarks, is_scenery: bool) -> None:
                 makes_forces = not is_scenery and _MAKES_FORCES.search(name)
                 by_warning[_FORCES if makes_forces else _PLUGINS].append(name)
             elif xml.tag == 'sensor':
-                by_warning[_SENSORS].append(_sensor_name(xml))
+                name, kind = (xml.attrib.get(key, '')[:80] for key in ('name', 'type'))
+                by_warning[_SENSORS].append(f'{name} ({kind})')
             elif _IS_TEXTURE.search(_path(trail)):
                 by_warning[_TEXTURES].append(f'<{_short(xml.tag)}>')
             else:
@@ -87,9 +88,7 @@ def _short(name: str) -> str:
 
 
 def _step(xml: ElementTree.Element) -> str:
-    if xml.tag == 'plugin':
-        return f'plugin:{_file_of(xml)}'
-    return _short(xml.tag)
+    return f'plugin:{_file_of(xml)}' if xml.tag == 'plugin' else _short(xml.tag)
 
 
 def _path(trail: Trail) -> str:
@@ -98,10 +97,6 @@ def _path(trail: Trail) -> str:
 
 def _file_of(plugin: ElementTree.Element) -> str:
     return (plugin.attrib.get('filename') or plugin.attrib.get('name', '')).rpartition('/')[2][:80]
-
-
-def _sensor_name(sensor: ElementTree.Element) -> str:
-    return f'{sensor.attrib.get("name", "")[:80]} ({sensor.attrib.get("type", "")[:80]})'
 
 
 def _label(trail: Trail) -> str:

@@ -19,7 +19,7 @@ from drone_sim.vehicle.importers.gazebo.finding import (
     plugins_of,
 )
 from drone_sim.vehicle.importers.gazebo.servo_plugins import import_servos
-from drone_sim.vehicle.importers.reading import direction, is_true, left_out_if_wrong, numbers_or
+from drone_sim.vehicle.importers.reading import direction, is_true, left_out_if_wrong
 from drone_sim.vehicle.importers.writing import Value, add, new, new_entries, placed
 from drone_sim.vehicle.parts.aerodynamics import COEFFICIENTS, MAX_ENTRIES, read_aerodynamics
 from drone_sim.vehicle.parts.lift_drag import LIFT_DRAG_CONSTANTS, LiftDrag, read_lift_drag
@@ -71,8 +71,7 @@ def import_wings(robot: Element, remarks: Remarks) -> None:
             entries.append(entry)
             block.remove(plugin.xml)
     if len(entries):
-        driven = spinning | {hinge.joint for hinge in linkage.hinges}
-        _let_wheels_roll(robot, entries, tree, driven, remarks)
+        _let_wheels_roll(robot, entries, tree, {*spinning, *linkage.by_joint}, remarks)
         robot.xml.append(entries)
 
 
@@ -88,7 +87,7 @@ def _wing_plugins(robot: Element, remarks: Remarks) -> list[Found]:
 
 
 def _is_blade(given: Element, tree: Tree, linkage: Linkage) -> bool:
-    return any(joint.kind == 'continuous' and not _moves(joint.name, linkage)
+    return any(joint.kind == 'continuous' and joint.name not in linkage.by_joint
                for joint in tree.joints_over(given.text('link_name')))
 
 
@@ -96,7 +95,7 @@ def _place(plugin: Element, point: str, tree: Tree) -> dict[str, Value]:
     """`point` names the field that says where the force acts."""
     given = plugin.fields()
     link = given.text('link_name')
-    position = numbers_or(given, point, (0, 0, 0))
+    position = given.numbers_or(point, (0, 0, 0))
     # Gazebo Classic measures it from the link's centre of mass.
     if is_classic(plugin) and link in tree.links:
         for inertial in tree.links[link].children('inertial'):
@@ -110,15 +109,11 @@ def _place(plugin: Element, point: str, tree: Tree) -> dict[str, Value]:
     return {'link': link, **placed(Pose(axes, position))}
 
 
-def _moves(name: str, linkage: Linkage) -> bool:
-    return any(hinge.joint == name for hinge in linkage.hinges)
-
-
 def _surface(plugin: Element, tree: Tree, linkage: Linkage) -> ElementTree.Element:
     given = plugin.fields()
     joint = given.xml.get('control_joint_name', '')
     entry = new('lift_drag', **_place(plugin, 'cp', tree))
-    if _moves(joint, linkage):
+    if joint in linkage.by_joint:
         entry.set('joint', joint)
     entry.set('area', '1')
     for constant in LIFT_DRAG_CONSTANTS:
@@ -143,7 +138,7 @@ def _whole(plugin: Element, tree: Tree, linkage: Linkage, remarks: Remarks) -> E
     count = min(int(given.number_or('num_ctrl_surfaces', 0)), MAX_ENTRIES)
     for surface in list(plugin.children('control_surface'))[:count]:
         control = surface.fields()
-        if _moves(control.text('name'), linkage):
+        if control.text('name') in linkage.by_joint:
             add(entry, 'surface', joint=control.text('name'), **{
                 name: math.degrees(control.number_or(f'{symbol}_ctrl', 0)
                                    * control.number_or('direction', 1))

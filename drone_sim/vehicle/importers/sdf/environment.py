@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, XYZ, Array, Range
-from drone_sim.vehicle.importers.reading import numbers_or
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -24,33 +23,25 @@ _VALID = {'gravity': Range(0, 1000), 'gnss.home_latitude': Range(-89, 89),
 
 @dataclass
 class _Environment:
-    remarks: Remarks
+    warnings: list[str]
     properties: dict[str, float] = field(default_factory=dict)
 
-    def set_number(self, name: str, value: float) -> None:
-        if self._is_valid(name, [value]):
-            self.properties[name] = value + 0.0
-
-    def set_vector(self, name: str, vector: Array) -> None:
-        values = vector.tolist()
-        if self._is_valid(name, values):
-            self.properties |= {f'{name}.{axis}': value + 0.0
-                                for axis, value in zip(XYZ, values, strict=True)}
-
-    def _is_valid(self, name: str, values: list[float]) -> bool:
-        if name not in _VALID or _VALID[name].holds(values):
-            return True
-        given = ' '.join(f'{value:g}' for value in values)
-        self.remarks.warnings.append(f"The world's {name} of {given} is left out; it must be "
-                                     f'{_VALID[name]}.')
-        return False
+    def set(self, name: str, value: float | Array) -> None:
+        """A number or a vector, unless it is out of range."""
+        values = np.ravel(value).tolist()
+        if name in _VALID and not _VALID[name].holds(values):
+            given = ' '.join(f'{part:g}' for part in values)
+            self.warnings.append(f"The world's {name} of {given} is left out; it must be "
+                                 f'{_VALID[name]}.')
+            return
+        names = [f'{name}.{axis}' for axis in XYZ] if np.ndim(value) else [name]
+        self.properties |= {key: part + 0.0 for key, part in zip(names, values, strict=True)}
 
 
 def read_environment(sdf: Element, remarks: Remarks) -> dict[str, float]:
     """What the world does not state is left to the vehicle's description and our defaults."""
-    environment = _Environment(remarks)
-    world = next(sdf.children('world'), None)
-    if world is not None:
+    environment = _Environment(remarks.warnings)
+    for world in sdf.children('world[1]'):
         for read in (_read_site, _read_gravity, _read_atmosphere, _read_field, _read_wind):
             read(world, environment)
     return environment.properties
@@ -60,18 +51,18 @@ def _read_site(world: Element, environment: _Environment) -> None:
     site = next(world.children('spherical_coordinates'), None)
     if site is None:
         return
-    given, warnings = site.fields(), environment.remarks.warnings
+    given, warnings = site.fields(), environment.warnings
     for name, usual in (('surface_model', 'EARTH_WGS84'), ('world_frame_orientation', 'ENU')):
         if (stated := given.xml.get(name, usual)) != usual:
             warnings.append(f'The <{name}> is taken as {usual}, and not as {stated[:80]}.')
     latitude, longitude, elevation, heading = (given.number_or(name, 0.0) for name in (
         'latitude_deg', 'longitude_deg', 'elevation', 'heading_deg'))
     if latitude or longitude:  # Gazebo saves zeros where no site was given.
-        environment.set_number('gnss.home_latitude', latitude)
+        environment.set('gnss.home_latitude', latitude)
     if 'gnss.home_latitude' in environment.properties:
-        environment.set_number('gnss.home_longitude', math.remainder(longitude, 360))
+        environment.set('gnss.home_longitude', math.remainder(longitude, 360))
     if elevation:
-        environment.set_number('atmosphere.elevation', elevation)
+        environment.set('atmosphere.elevation', elevation)
     if heading % 360:
         warnings.append(f'The heading of {heading:g}° is left out, since x is always east here. '
                         'Everything lies where the file puts it, at another bearing from the '
@@ -90,9 +81,9 @@ def _vector(world: Element, tag: str) -> Array | None:
 def _read_gravity(world: Element, environment: _Environment) -> None:
     gravity = _vector(world, 'gravity')
     if gravity is not None:
-        environment.set_number('gravity', -float(gravity[2]))
+        environment.set('gravity', -float(gravity[2]))
         if gravity[:2].any():
-            environment.remarks.warnings.append(
+            environment.warnings.append(
                 'Gravity is always along -z here, so the x and y of <gravity> are left out.')
 
 
@@ -102,12 +93,12 @@ def _read_atmosphere(world: Element, environment: _Environment) -> None:
         is_usual = atmosphere.xml.get('type', 'adiabatic') == 'adiabatic' and math.isclose(
             given.number_or('temperature_gradient', _GRADIENT_K_PER_M), _GRADIENT_K_PER_M)
         if not is_usual:
-            environment.remarks.warnings.append(
+            environment.warnings.append(
                 f'The air cools by the standard {-_GRADIENT_K_PER_M} K/m with height, whatever '
                 'the type and the <temperature_gradient> of <atmosphere>.')
         for name, standard in (('temperature', _SEA_LEVEL_K), ('pressure', _SEA_LEVEL_PA)):
             if offset := given.number_or(name, standard) - standard:
-                environment.set_number(f'atmosphere.{name}_offset', offset)
+                environment.set(f'atmosphere.{name}_offset', offset)
 
 
 def _read_field(world: Element, environment: _Environment) -> None:
@@ -115,17 +106,17 @@ def _read_field(world: Element, environment: _Environment) -> None:
     if stated is None or any(np.allclose(stated, stock, 1e-4, 0) for stock in _STOCK_FIELDS):
         return
     if stated.any():
-        environment.set_vector('magnetometer.earth_field', stated)
+        environment.set('magnetometer.earth_field', stated)
     else:
-        environment.remarks.warnings.append('A <magnetic_field> of zero is left out, since a '
-                                            'magnetometer needs one.')
+        environment.warnings.append('A <magnetic_field> of zero is left out, since a '
+                                    'magnetometer needs one.')
 
 
 def _read_wind(world: Element, environment: _Environment) -> None:
     for wind in world.children('wind'):
         given = wind.fields()
         if 'linear_velocity' in given:
-            environment.set_vector('wind', given.numbers('linear_velocity', [3]))
+            environment.set('wind', given.numbers('linear_velocity', [3]))
     for plugin in world.children('plugin'):
         library = plugin.xml.attrib.get('filename', '').lower()
         if 'gazebo_wind_plugin' in library:
@@ -138,21 +129,21 @@ def _read_wind(world: Element, environment: _Environment) -> None:
 def _read_px4_wind(plugin: Element, environment: _Environment) -> None:
     """The defaults are the plugin's."""
     plugin.skip('frameId', 'publishRate')
-    given, warnings = plugin.fields(), environment.remarks.warnings
-    environment.set_vector('wind', _px4_velocity(given, 'wind', 100.0, (1, 0, 0)))
+    given, warnings = plugin.fields(), environment.warnings
+    environment.set('wind', _px4_velocity(given, 'wind', 100.0, (1, 0, 0)))
     gust = (_px4_velocity(given, 'windGust', 10.0, (0, 1, 0)),
             given.number_or('windGustStart', 10.0, NOT_NEGATIVE),
             given.number_or('windGustDuration', 0.0, NOT_NEGATIVE))
-    ramp = (numbers_or(given, 'windRampWindVectorComponents', (0, 0, 0)),
+    ramp = (given.numbers_or('windRampWindVectorComponents', (0, 0, 0)),
             given.number_or('windRampStart', 0.0, NOT_NEGATIVE),
             given.number_or('windChangeRampDuration', 0.0, NOT_NEGATIVE))
     for name, (velocity, start, duration) in (('wind.gust', gust), ('wind.ramp', ramp)):
         if duration and velocity.any():
-            environment.set_vector(name, velocity)
-            environment.set_number(f'{name}.start', start)
-            environment.set_number(f'{name}.duration', duration)
+            environment.set(name, velocity)
+            environment.set(f'{name}.start', start)
+            environment.set(f'{name}.duration', duration)
     if 'wind.gust.x' in environment.properties:
-        environment.set_number('wind.gust.is_square', 1)
+        environment.set('wind.gust.is_square', 1)
     variances = [given.number_or(f'{kind}{part}Variance', 0.0) for kind in ('wind', 'windGust')
                  for part in ('Velocity', 'Direction')]
     if any(variances):
@@ -162,5 +153,5 @@ def _read_px4_wind(plugin: Element, environment: _Environment) -> None:
 def _px4_velocity(given: Element, prefix: str, most: float, usual: tuple[int, int, int]) -> Array:
     speed = min(abs(given.number_or(f'{prefix}VelocityMean', 0.0)),
                 given.number_or(f'{prefix}VelocityMax', most))
-    direction = numbers_or(given, f'{prefix}DirectionMean', usual)
+    direction = given.numbers_or(f'{prefix}DirectionMean', usual)
     return speed * direction / (float(np.linalg.norm(direction)) or 1.0)

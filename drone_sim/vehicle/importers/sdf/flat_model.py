@@ -34,9 +34,6 @@ class Scope:
         return self.prefix + name.removesuffix('::__model__')
 
 
-OUTERMOST = Scope('', '', Path(), '')
-
-
 @dataclass
 class FlatModel:
     remarks: Remarks
@@ -50,7 +47,7 @@ class FlatModel:
     missing: list[str] = field(default_factory=list)  # a world's includes that were not found
     name_counts: Counter[str] = field(default_factory=Counter)  # how often each was taken again
     states_canonical: bool = False  # whether it names the link that its frame is attached to
-    _resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
+    resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
 
     def named_parts(self, tag: str) -> Iterator[tuple[str, Element, Scope]]:
         for element, scope in self.parts.get(tag, []):
@@ -59,7 +56,7 @@ class FlatModel:
     def pose(self, frame: str, asker: Element) -> Pose:
         """In the frame of the outermost model."""
         chain: dict[str, Pose] = {}
-        while frame not in self._resolved:
+        while frame not in self.resolved:
             if frame not in self.frames:
                 raise asker.error(f'there is no frame "{frame}". {suggest(frame, self.frames)}')
             if frame in chain:
@@ -68,16 +65,12 @@ class FlatModel:
             above, chain[frame], asker = self.frames[frame]
             frame = above
         for name, pose in reversed(chain.items()):
-            self._resolved[name] = self._resolved[frame] @ pose
+            self.resolved[name] = self.resolved[frame] @ pose
             frame = name
-        return self._resolved[frame]
-
-    def pose_within(self, base: str, frame: str, asker: Element) -> Pose:
-        """Of a frame in a nested model, before that model has been placed."""
-        return replace(self, _resolved={base: Pose()}).pose(frame, asker)
+        return self.resolved[frame]
 
     def pose_of(self, element: Element, scope: Scope, default_frame: str) -> Pose:
-        frame, pose = read_pose(element, scope, default_frame, self.remarks)
+        frame, pose = _read_pose(element, scope, default_frame, self.remarks)
         return self.pose(frame, element) @ pose
 
     def pose_in_link(self, element: Element, scope: Scope, name: str, link: Element) -> Pose:
@@ -93,7 +86,7 @@ class FlatModel:
         return frame
 
 
-def read_pose(
+def _read_pose(
     element: Element, scope: Scope, default_frame: str, remarks: Remarks,
 ) -> tuple[str, Pose]:
     """Read the optional child <pose>: the frame that it is relative to, and the pose."""
@@ -115,6 +108,11 @@ def read_pose(
         remarks.warnings.append(f'The pose of {element.xml.tag} "{element.xml.get("name", "")}": '
                                 + remark)
     return frame, Pose(rotation_from_rpy(rpy), numbers[:3])
+
+
+def stated_pose(element: Element, remarks: Remarks) -> Pose:
+    """Its <pose>, whatever that is relative to."""
+    return _read_pose(element, Scope('', '', Path(), ''), '', remarks)[1]
 
 
 def flatten(top: Element, sdf: Element, remarks: Remarks, budget: Budget,
@@ -158,7 +156,7 @@ def _gather(model: FlatModel, element: Element, scope: Scope, depth: int) -> Non
 def _add_frame(model: FlatModel, part: Element, scope: Scope) -> None:
     name = scope.full(part.text('name'))
     if part.xml.tag == 'link':
-        model.frames[name] = (*read_pose(part, scope, scope.frame, model.remarks), part)
+        model.frames[name] = (*_read_pose(part, scope, scope.frame, model.remarks), part)
         model.attached_to[name] = name
         model.attached_to.setdefault(scope.frame, name)
         return
@@ -167,7 +165,7 @@ def _add_frame(model: FlatModel, part: Element, scope: Scope) -> None:
     else:
         holder = scope.full(part.xml.get('attached_to') or '__model__')
     if name not in model.frames:  # Before SDF 1.7, a joint could have its link's name.
-        model.frames[name] = (*read_pose(part, scope, holder, model.remarks), part)
+        model.frames[name] = (*_read_pose(part, scope, holder, model.remarks), part)
         model.attached_to[name] = holder
 
 
@@ -198,7 +196,7 @@ def _nest(
 ) -> str:
     """Return the name of its frame."""
     frame = f'{name}#{len(model.frames)}' if merge else name
-    above, pose = read_pose(placed_by, outer, outer.frame, model.remarks)
+    above, pose = _read_pose(placed_by, outer, outer.frame, model.remarks)
     model.frames[frame] = (above, pose, placed_by)
     scope = Scope(outer.prefix if merge else f'{name}::', frame, within.source, within.version)
     if inner.xml.tag == 'robot':
@@ -208,7 +206,8 @@ def _nest(
     # The pose is then that of this frame, and not of the model's own.
     if placement := (placed_by.xml.findtext('placement_frame', '').strip()
                      or inner.xml.get('placement_frame')):
-        offset = model.pose_within(frame, scope.full(placement), placed_by)
+        unplaced = replace(model, resolved={frame: Pose()})
+        offset = unplaced.pose(scope.full(placement), placed_by)
         model.frames[frame] = (above, pose @ offset.inverse, placed_by)
     if merge and frame in model.attached_to:
         model.attached_to.setdefault(outer.frame, frame)

@@ -4,23 +4,14 @@ import functools
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE
 from drone_sim.vehicle.geometry import solids
-from drone_sim.vehicle.importers.reading import is_true, numbers_or
+from drone_sim.vehicle.importers.reading import is_true
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
+from drone_sim.vehicle.importers.sdf.links import SOLID_SIZES, read_sizes
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, MassProperties, inertia_entries
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 
 _DEFAULT_DENSITY = 1000.0
-# SDF's defaults for the sizes of each solid.
-_SIZES = {'box': {'size': [1.0] * 3}, 'sphere': {'radius': [1.0]},
-          'ellipsoid': {'radii': [1.0] * 3}, 'capsule': {'radius': [0.5], 'length': [1.0]},
-          **{kind: {'radius': [1.0], 'length': [1.0]} for kind in ('cylinder', 'cone')}}
-
-
-def _read_sizes(shape: Element) -> dict[str, object]:
-    given = shape.fields()
-    return {name: numbers_or(given, name, default, NOT_NEGATIVE).squeeze().tolist()
-            for name, default in _SIZES[shape.xml.tag].items()}
 
 
 def read_link_mass(
@@ -58,12 +49,13 @@ def _from_collisions(
         stating = collision.fields() if 'density' in collision.fields() else given
         density = stating.number_or('density', _DEFAULT_DENSITY, POSITIVE)
         for shape in collision.children('geometry[1]/*'):
-            if shape.xml.tag not in _SIZES:
+            if shape.xml.tag not in SOLID_SIZES:
                 if 'mass' not in given:
                     return None
                 raise shape.error('an automatic inertia needs plain solids; remove auto, and '
                                   'state the inertia, which drone-sim inertia mesh computes.')
-            solid = solids.SOLIDS[shape.xml.tag](**_read_sizes(shape))
+            sizes = {key: size.squeeze().tolist() for key, size in read_sizes(shape).items()}
+            solid = solids.SOLIDS[shape.xml.tag](**sizes)
             if solid.volume:
                 pose = model.pose_in_link(collision, scope, name, link)
                 parts.append(solid.weighing(density * solid.volume).moved(pose))

@@ -8,35 +8,33 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.importers.reading import is_true, numbers_or, read_limit
+from drone_sim.vehicle.importers.reading import is_true, read_limit
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
 from drone_sim.vehicle.importers.writing import add, add_joint, new, placed
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
-from drone_sim.vehicle.xml.remarks import Remarks
 
 _ENDLESS = 1e6
 
 
-def add_joints(robot: ElementTree.Element, model: FlatModel, turned: Collection[str],
-               remarks: Remarks) -> str:
+def add_joints(robot: ElementTree.Element, model: FlatModel, turned: Collection[str]) -> str:
     """Return the link that is the root. Servos may move the joints in `turned`."""
-    joints = list(_between_links(model, remarks))
+    joints = list(_between_links(model))
     inner = [(joint.child('parent').text('link'), joint.child('child').text('link'))
              for _, joint, _ in model.named_parts('urdf_joint')]
     ends = [*inner, *((parent, child) for *_, parent, child in joints)]
-    body = _body_link(robot, model, ends, remarks)
+    body = _body_link(robot, model, ends)
     depth = _depths(body, ends)
     for name, joint, scope, parent, child in joints:
         kind = joint.text('type')
         if kind not in ('fixed', 'revolute', 'continuous', 'prismatic'):
-            remarks.gather('These joints are not simulated, and are held fixed: {}.',
-                           f'"{name}" ({kind})')
+            model.remarks.gather('These joints are not simulated, and are held fixed: {}.',
+                                 f'"{name}" ({kind})')
             kind = 'fixed'
         if depth.get(child, 0) < depth.get(parent, 0):
             if kind != 'fixed':
-                remarks.gather('These joints have the body for their child, so they are held '
-                               'fixed: {}. Swap the parent and the child.', f'"{name}"')
+                model.remarks.gather('These joints have the body for their child, so they are '
+                                     'held fixed: {}. Swap the parent and the child.', f'"{name}"')
             parent, child, kind = child, parent, 'fixed'
         ours = add_joint(robot, name, kind, parent, child,
                          model.pose(parent, joint).inverse @ model.pose(child, joint))
@@ -63,24 +61,20 @@ def _move_pivot(robot: ElementTree.Element, joint: Element, position: Array) -> 
     add(joint.xml, 'origin', **placed(origin))
 
 
-def _between_links(
-    model: FlatModel, remarks: Remarks,
-) -> Iterator[tuple[str, Element, Scope, str, str]]:
+def _between_links(model: FlatModel) -> Iterator[tuple[str, Element, Scope, str, str]]:
     for name, joint, scope in model.named_parts('joint'):
         given = joint.fields()
         if given.text('parent') == 'world':
             joint.skip()
-            remarks.warnings.append(f'The joint "{name}" to the world is left out, so that it '
-                                    'flies.')
+            model.remarks.warnings.append(
+                f'The joint "{name}" to the world is left out, so that it flies.')
         else:
             parent, child = (model.link_of(scope.full(given.text(end)))
                              for end in ('parent', 'child'))
             yield name, joint, scope, parent, child
 
 
-def _body_link(
-    robot: ElementTree.Element, model: FlatModel, ends: list[tuple[str, str]], remarks: Remarks,
-) -> str:
+def _body_link(robot: ElementTree.Element, model: FlatModel, ends: list[tuple[str, str]]) -> str:
     """The root of the joints, unless that is a mere part which holds the body as its child."""
     masses = {link.text('name'): sum(mass.number('value')
                                      for mass in link.children('inertial/mass'))
@@ -98,7 +92,8 @@ def _body_link(
               and joints[body] + body.endswith('base_link') > joints[roots[0]]):
         body = roots[0]
     if body not in roots:
-        remarks.notes.append(f'The body frame is "{body}", though that is the child of a joint.')
+        model.remarks.notes.append(
+            f'The body frame is "{body}", though that is the child of a joint.')
     return body
 
 
@@ -125,7 +120,7 @@ def _add_axis(
         frame = model.pose(scope.full(xyz.text('expressed_in')), joint)
     elif _is_in_model_frame(stated, scope.version):
         frame = model.pose(scope.frame, joint)
-    direction = numbers_or(stated, 'xyz', (0, 0, 1))
+    direction = stated.numbers_or('xyz', (0, 0, 1))
     add(ours, 'axis',
         xyz=(model.pose(child, joint).rotation.T @ frame.rotation @ direction).round(12) + 0.0)
     limits = (limit or Element(new('limit'), joint.place)).fields()

@@ -11,18 +11,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array, Range
-from drone_sim.vehicle.geometry.shapes import ALL_BITS, SHEET_M, read_mask
-from drone_sim.vehicle.importers.reading import is_true, numbers_or, read_limit
+from drone_sim.quantity import NOT_NEGATIVE, Array
+from drone_sim.vehicle.geometry.shapes import ALL_BITS, GREY, SHEET_M, read_mask
+from drone_sim.vehicle.importers.reading import is_true, read_limit
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
 from drone_sim.vehicle.importers.writing import Value, add, add_material, new, placed
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.packages import resolve_uri
 
-_GREY = '0.62 0.64 0.68'
 _COLLIDE_BITS = 0xFFFF
 _UNSCALED = np.ones(3)
+# SDF's defaults for the sizes of each solid.
+SOLID_SIZES = {'box': {'size': [1.0] * 3}, 'sphere': {'radius': [1.0]},
+               'ellipsoid': {'radii': [1.0] * 3}, 'capsule': {'radius': [0.5], 'length': [1.0]},
+               **{kind: {'radius': [1.0], 'length': [1.0]} for kind in ('cylinder', 'cone')}}
 _OF_VEHICLES = ('box', 'sphere', 'cylinder', 'capsule', 'mesh')
 _OF_SCENERY = (*_OF_VEHICLES, 'cone', 'ellipsoid', 'polyline', 'plane', 'heightmap')
 _LEFT_OUT = {
@@ -36,7 +39,7 @@ _LEFT_OUT = {
 class LinkWriter:
     model: FlatModel
     is_scenery: bool
-    scales: Mapping[str, Array]  # by link
+    scales: Mapping[str, Array]  # by the prefix of a model's scope
 
     def add_to(self, robot: ElementTree.Element) -> list[ElementTree.Element]:
         links = []
@@ -67,7 +70,10 @@ class LinkWriter:
                   if shape.xml.tag in known and shape.xml not in more_outlines]
         if not shapes:
             for unknown in geometry.xml:
-                self._leave_out(part, unknown.tag, name)
+                part.skip()
+                if unknown.tag != 'empty':
+                    self.model.remarks.gather(_LEFT_OUT[part.xml.tag],
+                                              f'"{name}" (<{unknown.tag}>)')
         for shape in shapes:
             kind = shape.xml.tag
             pose = self.model.pose_of(part, scope, name)
@@ -89,12 +95,7 @@ class LinkWriter:
         color = visual.xml.findtext('material/diffuse', '').split()
         if not color and self.is_scenery:
             color = visual.xml.findtext('material/ambient', '').split()
-        return [*(color or _GREY.split()), '1'][:4]
-
-    def _leave_out(self, part: Element, kind: str, link: str) -> None:
-        part.skip()
-        if kind != 'empty':
-            self.model.remarks.gather(_LEFT_OUT[part.xml.tag], f'"{link}" (<{kind}>)')
+        return [*(color or map(str, GREY[:3])), '1'][:4]
 
     def _appearance(self, visual: Element) -> dict[str, Value] | None:
         """The attributes of our visual, or None if nothing can see it."""
@@ -128,7 +129,7 @@ class LinkWriter:
 
     def _height_map_pose(self, shape: Element, pose: Pose, link: str) -> Pose:
         """Gazebo draws it at <pos>, and newer ones make it solid at its pose. None adds them."""
-        position = numbers_or(shape.fields(), 'pos', (0, 0, 0))
+        position = shape.fields().numbers_or('pos', (0, 0, 0))
         if not position.any():
             return pose
         is_level = np.allclose(pose.rotation, np.eye(3))
@@ -139,28 +140,29 @@ class LinkWriter:
 
     def _add_geometry(self, ours: ElementTree.Element, geometry: Element, shape: Element,
                       scope: Scope, link: str) -> None:
-        kind, given, scale = shape.xml.tag, shape.fields(), self.scales.get(link, _UNSCALED)
-        if kind == 'box':
-            add(ours, kind, size=_sizes(given, 'size', 3) * scale)
+        kind, given = shape.xml.tag, shape.fields()
+        scale = self.scales.get(scope.prefix, _UNSCALED)
+        sizes = read_sizes(shape) if kind in SOLID_SIZES else {}
+        if kind in ('box', 'ellipsoid'):
+            add(ours, kind, **{name: size * scale for name, size in sizes.items()})
         elif kind == 'sphere':
-            add(ours, kind, radius=_sizes(given, 'radius', 1) * scale.max())
-        elif kind in ('cylinder', 'cone', 'capsule'):
-            radius = given.number_or('radius', 0.5 if kind == 'capsule' else 1.0, NOT_NEGATIVE)
-            length = given.number_or('length', 1.0, NOT_NEGATIVE)
+            add(ours, kind, radius=sizes['radius'] * scale.max())
+        elif sizes:
+            radius, length = sizes.values()
             if kind == 'capsule' and not self.is_scenery:
                 kind, length = 'cylinder', length + 2 * radius
             add(ours, kind, radius=radius * scale[:2].max(), length=length * scale[2])
-        elif kind == 'ellipsoid':
-            add(ours, kind, radii=_sizes(given, 'radii', 3) * scale)
-        elif kind == 'plane' and not self.is_scenery:
-            add(ours, 'box', size=np.append(_sizes(given, 'size', 2), SHEET_M))
         elif kind == 'plane':
-            add(ours, kind, scale=np.append(_sizes(given, 'size', 2), 1) * scale)
+            sides = given.numbers_or('size', (1, 1), NOT_NEGATIVE)
+            if self.is_scenery:
+                add(ours, kind, scale=np.append(sides, 1) * scale)
+            else:
+                add(ours, 'box', size=np.append(sides, SHEET_M))
         elif kind == 'polyline':
             _add_prism(ours, geometry, scale)
         elif kind == 'heightmap':
             add(ours, kind, filename=_address(given.text('uri'), scope),
-                scale=_sizes(given, 'size', 3, FINITE) * scale)
+                scale=given.numbers_or('size', (1, 1, 1)) * scale)
         else:
             self._add_mesh(ours, shape, scope, link)
 
@@ -169,7 +171,7 @@ class LinkWriter:
         scale = given.numbers('scale', [3]) if 'scale' in given else '1 1 1'
         # Gazebo sets a mesh's scale to that of a saved state, and does not multiply the two.
         copy = add(ours, 'mesh', filename=_address(given.text('uri'), scope),
-                   scale=self.scales.get(link, scale))
+                   scale=self.scales.get(scope.prefix, scale))
         submesh = mesh.first('submesh')
         if submesh is None:
             return
@@ -181,9 +183,10 @@ class LinkWriter:
                 self._warn('rviz draws the whole file for the <submesh> of link {}.', link)
 
 
-def _sizes(given: Element, name: str, count: int, valid: Range = NOT_NEGATIVE) -> Array:
-    """In SDF, each is 1 by default."""
-    return numbers_or(given, name, [1] * count, valid)
+def read_sizes(solid: Element) -> dict[str, Array]:
+    given = solid.fields()
+    return {name: given.numbers_or(name, default, NOT_NEGATIVE)
+            for name, default in SOLID_SIZES[solid.xml.tag].items()}
 
 
 def _address(uri: str, scope: Scope) -> str:
@@ -203,7 +206,7 @@ def _frictions(collision: Element) -> list[float]:
 
 def _facing(plane: Element) -> Pose:
     """With z along its normal, and x and y along its sides as Gazebo draws them."""
-    z = numbers_or(plane.fields(), 'normal', (0, 0, 1))
+    z = plane.fields().numbers_or('normal', (0, 0, 1))
     if not z.any():
         raise plane.error('the normal is zero; write "0 0 1" for a level plane.')
     z = z / np.linalg.norm(z)

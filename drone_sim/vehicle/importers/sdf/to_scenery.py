@@ -4,23 +4,23 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+from drone_sim.quantity import POSITIVE, Array
 from drone_sim.vehicle.importers.reading import is_true
 from drone_sim.vehicle.importers.sdf.environment import read_environment
-from drone_sim.vehicle.importers.sdf.flat_model import (
-    OUTERMOST,
-    FlatModel,
-    flatten,
-    read_pose,
-)
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, flatten, stated_pose
 from drone_sim.vehicle.importers.sdf.links import LinkWriter
-from drone_sim.vehicle.importers.sdf.saved_state import apply_state, deleted_names
 from drone_sim.vehicle.importers.sdf.top_model import scenery_in
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
+from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
-from drone_sim.vehicle.xml.remarks import Remarks, listing
+from drone_sim.vehicle.xml.remarks import Remarks
 from drone_sim.vehicle.xml.text import Budget
 
 _FLIES = re.compile('motor.?model|ardu|mavlink', re.IGNORECASE)
+# Of a saved state. Everything stands still here.
+_MOTION = ('velocity', 'acceleration', 'wrench', 'linear_velocity', 'angular_velocity',
+           'linear_acceleration', 'angular_acceleration', 'force', 'torque', 'joint',
+           'joint_state')
 
 
 def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
@@ -31,10 +31,11 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     vehicles is under <world_property>.
     """
     top = scenery_in(sdf)
-    model = flatten(top, sdf, remarks, budget, deleted_names(sdf))
-    vehicles = _leave_out_vehicles(model, remarks)
-    saved = apply_state(sdf, model)
-    top_pose = read_pose(top, OUTERMOST, '', remarks)[1]
+    deleted = {name.content for name in sdf.children('world[1]/state/deletions/name')}
+    model = flatten(top, sdf, remarks, budget, deleted)
+    vehicles = _leave_out_vehicles(model)
+    link_poses, scales = _apply_state(sdf, model)
+    top_pose = stated_pose(top, remarks)
     if top_pose.position.any() and _has_placed_height_map(model):
         remarks.warnings.append("The model's <pose> moves its height map, which Gazebo draws at "
                                 'its <pos> alone; keep only one of them.')
@@ -46,7 +47,7 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     for name in vehicles:
         add(robot, 'vehicle', name=name, moves='true')
     add(robot, 'link', name='__model__')
-    LinkWriter(model, is_scenery=True, scales=saved.scales).add_to(robot)
+    LinkWriter(model, is_scenery=True, scales=scales).add_to(robot)
     robot.extend(link.xml for _, link, _ in model.named_parts('urdf_link'))
 
     static = _static_frames(model)
@@ -54,9 +55,10 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
     for link in list(Element(robot, sdf.place).children('link'))[1:]:
         name = link.text('name')
         owner = _owner(model, name)
-        pose = saved.link_poses.get(name) or model.pose(name, link)
+        pose = link_poses.get(name) or model.pose(name, link)
         add_joint(robot, name, 'fixed', '__model__', name, pose)
-        if static.isdisjoint(_with_enclosing_models(name)):
+        parts = name.split('::')  # the models that it is in, and then itself
+        if static.isdisjoint('::'.join(parts[:count]) for count in range(len(parts) + 1)):
             link.xml.set('moves', 'true')
         if owner and owner not in owners:
             owners.add(owner)
@@ -77,11 +79,6 @@ def _owner(model: FlatModel, name: str) -> str:
     return name.partition('::')[0] if model.is_world else ''
 
 
-def _with_enclosing_models(link: str) -> list[str]:
-    parts = link.split('::')
-    return ['::'.join(parts[:count]) for count in range(len(parts) + 1)]
-
-
 def _static_frames(model: FlatModel) -> set[str]:
     """The models that are static, with all that is in them, and links welded to the world."""
     # An include's <static> comes after that of its model, and counts over it.
@@ -94,7 +91,7 @@ def _static_frames(model: FlatModel) -> set[str]:
     return {name for name, is_static in stated.items() if is_static} | welded
 
 
-def _leave_out_vehicles(model: FlatModel, remarks: Remarks) -> list[str]:
+def _leave_out_vehicles(model: FlatModel) -> list[str]:
     """Those of a world; return their names. A file of one vehicle stands for a parked one."""
     flying = [_owner(model, scope.prefix) for _, plugin, scope in model.named_parts('plugin')
               if _FLIES.search(plugin.xml.attrib.get('filename', ''))]
@@ -107,7 +104,36 @@ def _leave_out_vehicles(model: FlatModel, remarks: Remarks) -> list[str]:
                 part.skip()
         model.parts[tag] = [(part, scope) for part, scope in parts
                             if _owner(model, scope.prefix) not in left_out]
-    if left_out:
-        remarks.warnings.append(f'These are vehicles, and are left out: {listing(left_out)}. Load '
-                                'each as a vehicle.')
+    model.remarks.warn_of('These are vehicles, and are left out: {}. Load each as a vehicle.',
+                          left_out)
     return list(left_out)
+
+
+def _apply_state(sdf: Element, model: FlatModel) -> tuple[dict[str, Pose], dict[str, Array]]:
+    """Move the models to the <state> that Gazebo has saved, before any pose is asked for.
+
+    Return the links' poses in the world, and the scales of the models' shapes.
+    """
+    link_poses, scales = dict[str, Pose](), dict[str, Array]()
+
+    def visit(holder: Element, prefix: str) -> None:
+        for state in (*holder.children('model'), *holder.children('model_state')):
+            name = prefix + state.text('name')
+            if name not in model.frames:  # deleted, or an include that was not found
+                state.skip()
+                continue
+            state.skip(*_MOTION)
+            if state.first('pose'):
+                model.frames[name] = ('', stated_pose(state, model.remarks), state)
+            scale = state.fields().numbers_or('scale', (1, 1, 1), POSITIVE)
+            if (scale != 1).any():
+                scales[f'{name}::'] = scale
+            for link in (*state.children('link'), *state.children('link_state')):
+                link.skip(*_MOTION)
+                if link.first('pose'):
+                    link_poses[f'{name}::{link.text("name")}'] = stated_pose(link, model.remarks)
+            visit(state, f'{name}::')
+
+    for state in sdf.children('world[1]/state'):
+        visit(state, '')
+    return link_poses, scales

@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 
 from drone_sim.vehicle.importers.reading import is_true
 from drone_sim.vehicle.importers.sdf.model_files import find_model
-from drone_sim.vehicle.importers.sdf.saved_state import inserted_models
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.expand import read_included
 from drone_sim.vehicle.xml.remarks import Remarks, listing
@@ -66,6 +65,6 @@ def scenery_in(sdf: Element) -> Element:
     models = _models_in(sdf)
     if len(models) == 1 and sdf.xml.find('model') is not None:
         return models[0]
-    parts = [*sdf.children('world[1]/frame'), *models, *inserted_models(sdf),
-             *sdf.children('world[1]/joint')]
+    parts = [*sdf.children('world[1]/frame'), *models,
+             *sdf.children('world[1]/state/insertions/model'), *sdf.children('world[1]/joint')]
     return _holding(parts, 'world', 'world', sdf.place)

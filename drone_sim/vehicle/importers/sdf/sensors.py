@@ -1,25 +1,110 @@
-"""Gazebo's cameras and lidars, from SDF and from a URDF's <gazebo> blocks."""
+"""Gazebo's sensors, from SDF; and the cameras and lidars of a URDF's <gazebo> blocks.
+
+Those that need what only a world states, such as a GNSS receiver, are left out.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+import numpy as np
+
+from drone_sim.quantity import XYZ
 from drone_sim.vehicle.importers.reading import left_out_if_wrong
-from drone_sim.vehicle.importers.sdf.flat_model import OUTERMOST, FlatModel, read_pose
-from drone_sim.vehicle.importers.sdf.link_sensors import is_switched_off
-from drone_sim.vehicle.importers.writing import Value, add_entries, new, placed
+from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope, stated_pose
+from drone_sim.vehicle.importers.writing import Value, add, add_entries, new, placed, update
 from drone_sim.vehicle.parts.optics import ALL_VISIBLE, MAX_OPTICS, read_optic
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree, read_tree
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
+_Rank = tuple[bool, bool, bool]  # The lowest is most likely the flight controller's.
+
+_KINDS = {'imu': 'imu', 'air_pressure': 'barometer', 'air_speed': 'airspeed'}
+# For each of our errors: where each axis has its <noise>, and where SDF 1.4 has all three.
+_NOISES = {
+    'barometer': {'': (['air_pressure/pressure/noise'], '')},
+    'airspeed': {'': (['air_speed/pressure/noise'], '')},
+    'imu': {'gyro_': ([f'imu/angular_velocity/{axis}/noise' for axis in XYZ], 'imu/noise/rate'),
+            'accel_': ([f'imu/linear_acceleration/{axis}/noise' for axis in XYZ],
+                       'imu/noise/accel')}}
+_SUMMED = {'noise': ('stddev',), 'bias': ('mean', 'bias_mean'), 'bias_stddev': ('bias_stddev',)}
+_PA_PER_HPA = 100.0  # Gazebo adds a pitot tube's noise to a pressure in hPa.
 _IMAGES = {'camera': 'color', 'depth_camera': 'depth', 'segmentation': 'label',
            'segmentation_camera': 'label',
            **dict.fromkeys(('depth', 'rgbd', 'rgbd_camera'), 'depth color')}
-OPTIC_TYPES = {**dict.fromkeys(_IMAGES, 'camera'),
-               **dict.fromkeys(('lidar', 'gpu_lidar', 'ray', 'gpu_ray'), 'lidar')}
+_OPTIC_TYPES = {**dict.fromkeys(_IMAGES, 'camera'),
+                **dict.fromkeys(('lidar', 'gpu_lidar', 'ray', 'gpu_ray'), 'lidar')}
 _USUAL_RATE_HZ = {'camera': 30.0, 'lidar': 10.0}
+
+
+def add_sensors(robot: ElementTree.Element, model: FlatModel, body: str, remarks: Remarks) -> None:
+    """Take the flight controller's own sensor of each kind."""
+    found: dict[str, list[tuple[_Rank, str, Element, Scope, Element]]] = defaultdict(list)
+    for name, link, scope in model.named_parts('link'):
+        sensors = list(link.children('sensor'))
+        has_camera = name != body and any('camera' in sensor.xml.get('type', '')
+                                          for sensor in sensors)
+        for sensor in sensors:
+            if kind := _KINDS.get(sensor.xml.get('type', '')):
+                named_for_camera = bool(re.search('(?i)cam|gimbal', f'{name} {sensor.xml.attrib}'))
+                lacks_rate = sensor.fields().number_or('update_rate', 0) <= 0
+                rank = has_camera, named_for_camera, lacks_rate
+                found[kind].append((rank, name, link, scope, sensor))
+    for kind, candidates in found.items():
+        candidates.sort(key=lambda candidate: candidate[0])
+        ((*_, lacks_rate), name, link, scope, sensor), *others = candidates
+        for *_, other in others:
+            other.leave_out()
+        # One without a rate is not taken, and nor is a camera's in its place.
+        if lacks_rate or robot.find(f'drone_sim/{kind}') is not None:
+            sensor.leave_out()
+            continue
+        pose = model.pose_in_link(sensor, scope, name, link)
+        entry = add(add_entries(robot), kind, link=name,
+                    rate=sensor.fields().number('update_rate'), **_errors(sensor, kind, remarks))
+        if not np.allclose([*pose.position, pose.rotation.trace()], [0, 0, 0, 3], 0, 1e-12):
+            update(entry, **placed(pose))
+        if kind == 'barometer':
+            for settings in sensor.children('air_pressure'):
+                if altitude := settings.fields().number_or('reference_altitude', 0):
+                    update(entry, reference_altitude=altitude)
+
+
+def _is_switched_off(noise: Element) -> bool:
+    """If so, nothing in it counts."""
+    is_off = (noise.xml.get('type') or noise.xml.findtext('type', '')).strip() == 'none'
+    if is_off:
+        noise.skip()
+    return is_off
+
+
+def _errors(sensor: Element, kind: str, remarks: Remarks) -> dict[str, list[float]]:
+    def noise_at(*paths: str) -> Element | None:
+        for path in filter(None, paths):
+            for noise in sensor.children(path):
+                typed = noise if path.endswith('noise') else next(sensor.children('imu/noise'))
+                return None if _is_switched_off(typed) else noise.fields()
+        return None
+
+    def value(noise: Element | None, name: str) -> float:
+        scale = _PA_PER_HPA if kind == 'airspeed' else 1.0
+        return scale * noise.number_or(name, 0.0) if noise else 0.0
+
+    noises = {prefix: [noise_at(path, older) for path in paths]
+              for prefix, (paths, older) in _NOISES[kind].items()}
+    if any(value(noise, 'bias_mean') for axes in noises.values() for noise in axes):
+        remarks.notes.append(f"The {kind}'s bias_mean is taken as it is written; Gazebo gives it "
+                             'a random sign.')
+    errors = {}
+    for prefix, axes in noises.items():
+        for ours, theirs in _SUMMED.items():
+            values = [sum(value(noise, name) for name in theirs) for noise in axes]
+            if any(values):
+                errors[prefix + ours] = values
+    return errors
 
 
 def add_optics(robot: ElementTree.Element, model: FlatModel, remarks: Remarks) -> None:
@@ -41,13 +126,13 @@ def read_gazebo_blocks(robot: Element, tree: Tree, remarks: Remarks) -> list[Ele
         for sensor in _optics_of(block):
             with left_out_if_wrong(sensor, remarks, ''):
                 found.append((sensor, block.xml.attrib['reference'].strip(),
-                              read_pose(sensor, OUTERMOST, '', remarks)[1]))
+                              stated_pose(sensor, remarks)))
     return list(_entries(robot.xml, tree, found, remarks))
 
 
 def _optics_of(holder: Element) -> list[Element]:
     return [sensor for sensor in holder.children('sensor')
-            if sensor.xml.get('type') in OPTIC_TYPES]
+            if sensor.xml.get('type') in _OPTIC_TYPES]
 
 
 def _entries(
@@ -58,7 +143,7 @@ def _entries(
               if entry.tag in _USUAL_RATE_HZ}
     names = set(stated)
     for sensor, link, pose in found:
-        kind = OPTIC_TYPES[sensor.xml.attrib['type']]
+        kind = _OPTIC_TYPES[sensor.xml.attrib['type']]
         words = re.findall('[A-Za-z0-9]+', sensor.xml.get('name', '')[:50])
         name = base = re.sub('^(?![A-Za-z])', f'{kind}_', '_'.join(words)).rstrip('_')
         if name in stated:  # The user's own entry takes its place.
@@ -86,7 +171,7 @@ def _number(sensor: Element, path: str, default: float) -> float:
 
 def _noise(sensor: Element, within: str) -> dict[str, float]:
     path = f'{within}/noise'
-    if any(map(is_switched_off, sensor.children(path))):
+    if any(map(_is_switched_off, sensor.children(path))):
         return {}
     return {'noise': _number(sensor, f'{path}/stddev', 0),
             'bias': _number(sensor, f'{path}/mean', 0)}
