@@ -134,6 +134,10 @@ class Tiles:
         """A copy's directory would still lead to this memory."""
         raise TypeError(NO_COPIES)
 
+    def blank(self, count: int, fill: float = 0.0) -> 'Tiles':
+        """For vehicles with the same parts."""
+        return Tiles(self.layout, self.part_counts, count, self.dt, fill)
+
     def shape(self, name: str) -> tuple[int, ...]:
         """Of one vehicle's value."""
         return self._rows.shapes[name]

@@ -1,12 +1,18 @@
 """What follows from a write is worked out again, and the same whether that is compiled or not."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
-from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, lanes
+from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, apply_wrench, lanes
+from drone_sim.physics.model_set import with_models
 from drone_sim.physics.models.contact.ground import GROUND
 from drone_sim.physics.models.estimates import IN_ORDER
+from drone_sim.scenario import load_scenario, run_scenario
+from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.simulation.writing import property_writer, recompute
 from drone_sim.simulation.writing.journal import Journal
 from drone_sim.simulation.writing.recompute import RUNS_BEFORE_COMPILING, KernelDependent
@@ -151,6 +157,55 @@ def test_values_that_are_derived_in_a_circle_are_refused():
     circle = Model(quantities=(SHARE,), constants={'ballast_mass': 1}, derive=_derive_in_a_circle)
     with pytest.raises(InputError, match=r'ballast_\w+ is derived in a circle'):
         Simulation(quad(), models=[WEIGHT, circle])
+
+
+def test_a_circle_that_a_write_closes_undoes_it():
+    circle = Model(quantities=(replace(SHARE, default=0),), constants={'ballast_mass': 1},
+                   derive=_derive_in_a_circle)
+    before = every_field(sim := Simulation(quad(), models=[WEIGHT, circle]))
+    with pytest.raises(InputError, match='in a circle'):
+        sim['ballast.share'] = 0.11
+    assert every_field(sim) == before
+
+
+def _buoy(tile, phase):
+    for i in lanes(tile):
+        apply_wrench(tile, i, (0.0, 0.0, tile.buoy_lift[i]), (0.0, 0.0, 0.0))
+
+
+def _derive_lift(tile):
+    for i in lanes(tile):
+        tile.buoy_lift[i] = math.exp(tile.buoy_level[i]) * tile.gravity[i] / tile.inverse_mass[i]
+
+
+# At a level of 0, it carries the vehicle's weight.
+BUOY = Model(_buoy, FORCES, constants={'buoy_lift': 1}, derive=_derive_lift,
+             quantities=(Quantity('buoy.level', '1', 'Of the lift', NOT_NEGATIVE),))
+
+
+def test_a_users_derive_may_do_what_numpy_cannot():
+    sim = Simulation(quad(), 3, models=[BUOY])
+    sim['buoy.level'] = [0, 1, 2]
+    sim.reset((0, 0, 5))
+    assert sim['specific_force.z'] == pytest.approx(np.exp([0, 1, 2]) * sim['gravity'])
+
+
+def test_a_users_derived_values_hold_in_the_wind_tunnel():
+    tunnel = WindTunnel(with_models(quad(), [BUOY]), (2,))
+    assert tunnel.accelerations((0, 0, 0, 1), 0, 0, 0) == pytest.approx(np.zeros((2, 6)))
+
+
+def test_a_users_derived_value_follows_what_a_scenario_writes(tmp_path):
+    (path := tmp_path / 'moon.yaml').write_text("""
+        vehicle: f450
+        duration: 0.2
+        initial: {position: [0, 0, 5]}
+        events:
+          - {when: time >= 0.1, set: {gravity: 1.62}}
+        """)
+    scenario = load_scenario(path)
+    result = run_scenario(replace(scenario, vehicle=with_models(scenario.vehicle, [BUOY])))
+    assert result.final['position.z'] == pytest.approx(5, abs=1e-9)
 
 
 def test_a_layout_needs_a_world(f450):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 
 from drone_sim.kernel.lanes import WIDTH
+from drone_sim.kernel.native import accesses
 from drone_sim.physics.model import Phase
 from drone_sim.physics.models.motion import report
 from drone_sim.simulation.batch import Batch
@@ -23,7 +24,10 @@ def place_of(batch: Batch, name: str) -> int:
 
 def is_direct(batch: Batch, name: str) -> bool:
     """Whether a property may be written at its place, with nothing else to be done."""
-    return batch.catalogue[name].quantity.field in batch.models.direct_fields
+    field, models = batch.catalogue[name].quantity.field, batch.models
+    derived_from = (accesses(model.derive, models.layout).reads
+                    for model in models.added if model.derive)
+    return field in models.direct_fields.difference(*derived_from)
 
 
 class DirectStepper:

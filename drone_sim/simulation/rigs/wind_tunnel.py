@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.model import SUMS, Model, Phase
-from drone_sim.physics.model_set import models_of
+from drone_sim.physics.model_set import STANDARD, models_of
 from drone_sim.physics.models.rotor.battery import BATTERY, rotor_watts, source_of
 from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
 from drone_sim.physics.models.rotor.motors import top_speed
@@ -18,6 +18,7 @@ from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.simulation.running.runner import Runner
+from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 
 _FAR_M = 1e6
@@ -66,9 +67,11 @@ class WindTunnel:
                 tiles.write(name, tiles.read(name) * (np.arange(7) < 6))
         models = models_of(vehicle)
         with np.errstate(all='ignore'):
-            for model in models.ordered:
+            for model in STANDARD.ordered:
                 if model.derive:
                     model.derive(self._tile)
+        if models.added:
+            Writer(tiles, vehicle).derive_all()
         on = models_on(models.forces, tiles.any, tiles.tables)
         self._forces = [self._bound(model) for model in on if Phase.START in model.phases]
 

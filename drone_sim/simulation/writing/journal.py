@@ -33,23 +33,13 @@ class Journal:
         self.serial = 0  # of the write in hand
         # By a field's slot, the latest write that has saved it.
         self.stamps = np.zeros(tiles.layout.size, np.intp)
-
-    @functools.cached_property
-    def before(self) -> Tiles:
-        return self._alike(self.count, 0.0)
+        self.before = tiles.blank(tiles.count)
+        self.spare = tiles.blank(1)  # for copies of one tile
 
     @functools.cached_property
     def given(self) -> Tiles:
         """NaN, except for what the write in hand was given."""
-        return self._alike(self.count, np.nan)
-
-    @functools.cached_property
-    def spare(self) -> Tiles:
-        """One tile, for copies."""
-        return self._alike(1, 0.0)
-
-    def _alike(self, count: int, fill: float) -> Tiles:
-        return Tiles(self.tiles.layout, self.tiles.part_counts, count, self.tiles.dt, fill)
+        return self.tiles.blank(self.count, np.nan)
 
     def given_memory(self, name: str) -> Array:
         """A field of `given`, in which lanes that hold no vehicle have NaN too."""

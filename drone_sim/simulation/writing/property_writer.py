@@ -17,12 +17,11 @@ from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.properties import Catalogue, catalogue, locate, require_writable
-from drone_sim.simulation.writing.dependencies import dependencies_of
+from drone_sim.simulation.writing.dependencies import Fields, dependencies_of
 from drone_sim.simulation.writing.journal import Journal, save_rows
 from drone_sim.simulation.writing.placement import end_of_tile
 from drone_sim.simulation.writing.recompute import (
     RUNS_BEFORE_COMPILING,
-    Fields,
     KernelDependent,
     apply_rule,
     take_changes,
@@ -140,7 +139,7 @@ class Writer:
         if type(values) is not dict and not isinstance(values, Mapping):
             raise InputError(f'The properties are {values!r:.80}; give a dict of names and '
                              'values.')
-        tiles, given, due = self._tiles, self._given, 0
+        given, due = self._given, 0
         changed: set[str] = set()
         self.journal.serial += 1
         try:
@@ -155,10 +154,6 @@ class Writer:
                 setter.store(value, chosen)
             if due:
                 self._run(due, changed)
-        except InputError:
-            self.journal.undo()
-            tiles.changed.clear()  # The rules come first, so nothing was derived yet.
-            raise
         except BaseException:
             self.journal.undo()
             self.settle()

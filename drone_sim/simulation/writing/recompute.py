@@ -1,7 +1,7 @@
 """Running a rule or a derivation, and finding which fields that changed.
 
-Kernel code runs on numpy arrays at first, and is compiled once it has run often. Both give the
-same bits.
+The package's kernel code runs on numpy arrays at first, and is compiled once it has run often.
+Both give the same bits. A user's is always compiled, since it may do what numpy cannot.
 """
 
 import functools
@@ -12,20 +12,17 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Tile, any_lane, lanes, row_at, to_bits
-from drone_sim.kernel.native import accesses, can_compile, entry_point, for_kernel
+from drone_sim.kernel.native import Compiled, accesses, can_compile, entry_point, for_kernel
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
-from drone_sim.physics.model import KernelRule, Write, WriteRule
+from drone_sim.physics.model import KernelRule, Model, Write, WriteRule
 from drone_sim.quantity import Indices
-from drone_sim.simulation.writing.dependencies import Derive
+from drone_sim.simulation.writing.dependencies import Fields
 from drone_sim.simulation.writing.journal import Journal, save_rows
 from drone_sim.vehicle import Vehicle
 
 RUNS_BEFORE_COMPILING = 16
 
-Fields = frozenset[str]
-_NO_FIELDS: Fields = frozenset()
-_MOST_OUTPUTS = 63  # Each has a bit of a whole number.
 _STOPPED = -1
 _TILE, _CHANGED, _REFUSAL = range(3)  # what compiled code says of why it stopped
 
@@ -40,7 +37,7 @@ def apply_rule(rule: WriteRule, journal: Journal, vehicle: Vehicle, given: Itera
                ) -> Fields:
     tiles = journal.tiles
     if rule.switches and not any(map(tiles.any, rule.switches)):
-        return _NO_FIELDS
+        return frozenset()
     tiles.before_change = journal.save
     try:
         rule.apply(Write(tiles, vehicle, {name: journal.given.read(name) for name in given},
@@ -89,18 +86,20 @@ def _watching(function: Callable[..., Any], is_rule: bool) -> Callable[..., int]
 class KernelDependent:
     """A KernelRule or a model's `derive`, on the tiles of this journal."""
 
-    def __init__(self, dependent: KernelRule | Derive, journal: Journal) -> None:
+    def __init__(self, dependent: KernelRule | Model, journal: Journal) -> None:
         self._journal, self._tiles = journal, journal.tiles
         self._rule = dependent if isinstance(dependent, KernelRule) else None
-        self._function: Callable[..., Any] = (
-            dependent.apply if isinstance(dependent, KernelRule) else dependent)
+        self._function: Any = dependent.derive if isinstance(dependent, Model) else dependent.apply
+        self._is_users = isinstance(dependent, Model) and dependent.is_added
         self._runs = 0
         self._arrays_at = self._bound_at = -1  # the tiles' revisions for which each form holds
 
     def run(self, first_tile: int = 0) -> Fields:
         if self._bound_at != self._tiles.revision:
             self._runs += 1
-            if self._runs <= RUNS_BEFORE_COMPILING or not self._can_compile:
+            # numpy's exp and the like round otherwise than the C library's.
+            is_hot = self._runs > RUNS_BEFORE_COMPILING and self._found.is_exact and can_compile()
+            if not (is_hot or self._is_users):
                 return self._run_on_arrays()
             self._bind()
         changed = self._compiled(self._journal.serial, first_tile)
@@ -131,28 +130,29 @@ class KernelDependent:
             raise InputError(self._rule.refusals[refusal - 1])
 
     @functools.cached_property
-    def _touched(self) -> list[str]:
-        found = accesses(self._function, self._tiles.layout)
-        return sorted((found.reads | found.writes) & self._tiles.layout.fields.keys())
+    def _found(self) -> Compiled:
+        return accesses(self._function, self._tiles.layout)
 
     @functools.cached_property
-    def _can_compile(self) -> bool:
-        """numpy's exp and the like round otherwise than the C library's."""
-        found = accesses(self._function, self._tiles.layout)
-        return (can_compile() and found.is_exact and len(found.writes) <= _MOST_OUTPUTS
-                and found.writes <= self._tiles.layout.fields.keys())
+    def _touched(self) -> list[str]:
+        """The fields that a rule has to save."""
+        found = self._found
+        return sorted((found.reads | found.writes) & self._tiles.layout.fields.keys())
 
     def _bind(self) -> None:
-        tiles, journal = self._tiles, self._journal
-        bit_of = {name: 1 << number for number, name in enumerate(
-            sorted(accesses(self._function, tiles.layout).writes))}
+        tiles, journal, outputs = self._tiles, self._journal, sorted(self._found.writes)
+        if self._is_users:  # Without llvmlite, what is shared cannot be written.
+            tiles.separate(outputs)
+            journal.spare.separate(outputs)
+        # Each output has a bit of a whole number. Any that are left over share the last.
+        bit_of = {name: 1 << min(number, 62) for number, name in enumerate(outputs)}
         self._fields_of = functools.cache(
             lambda bits: frozenset(name for name, bit in bit_of.items() if bit & bits))
         self._stop = np.zeros(3, np.intp)
         arguments = (
             *map(for_kernel, (tiles, journal.before, journal.given, journal.spare)),
             journal.places_to_save(self._touched if self._rule else ()), journal.stamps,
-            np.array(tiles.places(*bit_of), np.intp),
+            np.array(tiles.places(*outputs), np.intp),
             np.array([bit for name, bit in bit_of.items() for _ in tiles.places(name)], np.intp),
             sum(bit for name, bit in bit_of.items() if not tiles.is_separate(name)), self._stop)
         run = entry_point(_watching(self._function, bool(self._rule)), *arguments, 0, 0, fma=False)
