@@ -70,21 +70,19 @@ class Shape:
     def triangles(self) -> Array:
         """Of all but a solid, in its own frame: (triangles, 3 corners, 3)."""
         if self.corners is not None:
-            return _scaled(self.corners, self.size)
-        if self.heights is not None:
+            corners = self.corners
+        elif self.heights is not None:
             return _grid_triangles(self.heights, *self.size[:2])
-        if not (self.mesh_path and self.is_usable):
+        elif self.mesh_path and self.is_usable:
+            corners = read_triangles(self.mesh_path)
+        else:
             raise InputError(f'{self.mesh or f"<{self.kind}>"} was not found, or is no shape; '
                              'correct it, or use a box, a cylinder or a sphere.')
-        return _scaled(read_triangles(self.mesh_path), self.size)
+        # Mirrored, a triangle would face inwards unless its corners were reversed.
+        return (corners[:, ::-1] if math.prod(self.size) < 0 else corners) * self.size
 
     def moved(self, pose: Pose) -> 'Shape':
         return replace(self, pose=pose @ self.pose)
-
-
-def _scaled(corners: Array, scale: tuple[float, ...]) -> Array:
-    """Mirrored, a triangle would face inwards unless its corners were reversed."""
-    return (corners[:, ::-1] if math.prod(scale) < 0 else corners) * scale
 
 
 def _grid_triangles(heights: Array, length: float, width: float) -> Array:

@@ -40,7 +40,10 @@ class IncludedFiles:
             self._paths[uri, near] = find_model(uri, near, self._budget)
         path = self._paths[uri, near]
         if path is None:
-            return _stock_model(uri, near) if self._is_world else None
+            if not (self._is_world and (stock := _STOCK_ADDRESS.search(uri))):
+                return None
+            text = _SUN if stock[1].lower() == 'sun' else _GROUND
+            return Element(ElementTree.fromstring(text), str(near))
         if path in self._parsed:
             # Placing a copy is less work than reading it, but still has to have an end.
             tags = [xml.tag for xml in self._parsed[path].xml.iter()]
@@ -50,14 +53,6 @@ class IncludedFiles:
         if self._is_world and top.xml.tag == 'sdf':  # A URDF's names are rewritten in place.
             self._parsed[path] = top
         return top
-
-
-def _stock_model(uri: str, near: Path) -> Element | None:
-    stock = _STOCK_ADDRESS.search(uri)
-    if stock is None:
-        return None
-    text = _SUN if stock[1].lower() == 'sun' else _GROUND
-    return Element(ElementTree.fromstring(text), str(near))
 
 
 def find_model(uri: str, near: Path, budget: Budget) -> Path | None:
