@@ -4,76 +4,94 @@ That is its bytecode, and the functions and constants that it names. Comments, d
 rest of its file are not in it, so editing those compiles nothing.
 """
 
+import builtins
+import contextlib
+import dis
 import functools
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from types import FunctionType, ModuleType
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType
 
 import numpy as np
 
 from drone_sim.kernel import lanes
 
-_PLAIN = (int, float, str, slice, range, type(None), np.generic)
-_MISSING = object()
+MISSING = object()
+_PLAIN = (int, float, str, slice, type(None), np.generic)
 
-# The number of each object that was met, and the object, so that its id is not used again.
-_Seen = dict[object, tuple[int, object]]
+
+def is_ours(function: Callable[..., object]) -> bool:
+    return str(function.__module__).startswith('drone_sim.')
+
+
+def named_by(function: FunctionType, name: str) -> object:
+    """What a name that is not one of its variables stands for now, or MISSING."""
+    closure = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    if name not in closure:
+        return function.__globals__.get(name, vars(builtins).get(name, MISSING))
+    with contextlib.suppress(ValueError):  # It has not been assigned yet.
+        return closure[name].cell_contents
+    return MISSING
 
 
 def fingerprint(function: Callable[..., object]) -> str:
     # A user's function is looked at anew, since a constant of theirs may have been changed.
-    if _is_ours(function):
+    if is_ours(function) and not function.__closure__:
         return _our_fingerprint(function)
     return _digest(function)
 
 
-def _is_ours(function: Callable[..., object]) -> bool:
-    return str(function.__module__).startswith('drone_sim.') and not function.__closure__
-
-
 def _digest(function: Callable[..., object]) -> str:
-    return hashlib.sha256('\n'.join(_words(function, (), {})).encode()).hexdigest()
+    return hashlib.sha256('\n'.join(_words(function, {})).encode()).hexdigest()
 
 
 _our_fingerprint = functools.lru_cache(4096)(_digest)
 
 
-def _words(thing: object, names: Sequence[str], seen: _Seen) -> Iterator[str]:
-    """`names` are those that the function in hand uses, and so the attributes that matter."""
+def _words(thing: object, seen: dict[FunctionType, int]) -> Iterator[str]:
     if isinstance(thing, _PLAIN):
         yield f'{type(thing).__name__} {thing!r}'
     elif isinstance(thing, tuple):
-        yield f'{type(thing).__name__} {getattr(thing, "_fields", len(thing))}'
+        yield f'tuple {len(thing)}'
         for part in thing:
-            yield from _words(part, names, seen)
-    elif (key := (id(thing), None if isinstance(thing, FunctionType) else names)) in seen:
-        yield f'again {seen[key][0]}'
-    elif isinstance(thing, FunctionType):
-        seen[key] = len(seen), thing
-        yield from _words_of_function(thing, seen)
-    else:
-        seen[key] = len(seen), thing
+            yield from _words(part, seen)
+    elif not isinstance(thing, FunctionType):  # The compiler knows it by its name, or refuses it.
         yield f'{type(thing).__name__} {getattr(thing, "__name__", "")}'
-        for name in names:
-            # Asking a module for a name that it lacks may start an import.
-            attribute = vars(thing).get(name, _MISSING) if isinstance(thing, ModuleType) else (
-                getattr(thing, name, _MISSING) if hasattr(thing, '__dict__')
-                or hasattr(thing, '__slots__') else _MISSING)
-            if attribute is not _MISSING:
-                yield name
-                yield from _words(attribute, names, seen)
+    elif thing in seen:
+        yield f'again {seen[thing]}'
+    else:
+        seen[thing] = len(seen)
+        yield from _words_of_function(thing, seen)
 
 
-def _words_of_function(function: FunctionType, seen: _Seen) -> Iterator[str]:
+def _words_of_function(function: FunctionType, seen: dict[FunctionType, int]) -> Iterator[str]:
+    yield f'{function.__name__} {is_ours(function)} {lanes.is_large(function)}'
     if function.__module__ == lanes.__name__:  # That file counts as part of the compiler.
-        yield function.__name__
         return
-    yield f'large {lanes.is_large(function)}'
     function = getattr(function, 'on_numbers', function)
     code = function.__code__
-    constants = [constant for constant in code.co_consts if constant is not function.__doc__]
+    constants = ['the docstring' if isinstance(constant, str) and constant is function.__doc__
+                 else constant for constant in code.co_consts]
     yield repr((code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants))
-    named = (function.__defaults__, tuple((function.__kwdefaults__ or {}).items()),
-             *(cell.cell_contents for cell in function.__closure__ or ()),
-             *(function.__globals__.get(name) for name in code.co_names))
-    yield from _words(named, code.co_names, seen)
+    yield from _words((function.__defaults__, *(function.__kwdefaults__ or {}).items()), seen)
+    for name, *attributes in _names_from_outside(code):
+        thing = named_by(function, name)
+        for attribute in attributes:
+            thing = getattr(thing, attribute, MISSING)
+        yield from _words(thing, seen)
+
+
+@functools.lru_cache(4096)
+def _names_from_outside(code: CodeType) -> list[tuple[str, ...]]:
+    """Each with the attributes that follow it, such as ('math', 'pi')."""
+    names: list[tuple[str, ...]] = []
+    is_open = False
+    for instruction in dis.get_instructions(code):
+        if instruction.opname in ('LOAD_GLOBAL', 'LOAD_DEREF'):
+            names.append((instruction.argval,))
+            is_open = True
+        elif instruction.opname in ('LOAD_ATTR', 'LOAD_METHOD') and is_open:
+            names[-1] += (instruction.argval,)
+        elif instruction.opname != 'EXTENDED_ARG':
+            is_open = False
+    return list(dict.fromkeys(names))

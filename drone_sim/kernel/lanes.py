@@ -32,17 +32,6 @@ Quaternion = tuple[Real, Real, Real, Real]
 _Function = TypeVar('_Function', bound=Callable[..., Any])
 
 
-class Nil(float):
-    """A zero that the compiler knows of, so that products and sums with it cost nothing."""
-
-
-NIL = Nil()
-
-
-def kernel(function: _Function) -> _Function:
-    return function
-
-
 def large_kernel(function: _Function) -> _Function:
     """Mark a function that would take too long to compile into each caller."""
     vars(function)['is_large'] = True
@@ -81,11 +70,6 @@ def put_rows(numbers: Any, start: int, i: Lane, values: tuple[Real, ...]) -> Non
     It needs room for whole packs of lanes.
     """
     numbers[start + len(values) * i:][:len(values)] = values
-
-
-def in_lanes(number: float) -> Real:
-    """The same number in every lane. A sum that is later compared has to start from this."""
-    return number
 
 
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:

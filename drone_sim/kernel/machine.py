@@ -21,8 +21,8 @@ IDENTITY = (f'{llvmlite.__version__} {binding.get_process_triple()} {binding.get
 _FASTCALL = 0x80
 _OF_PYTHON = ('PyErr_BadArgument', 'PyErr_Occurred', 'PyErr_SetString', 'PyEval_RestoreThread',
               'PyEval_SaveThread', 'PyFloat_AsDouble', 'PyLong_AsLongLong', 'PyLong_AsVoidPtr',
-              'PyLong_FromLongLong', 'PyObject_IsTrue', 'Py_BuildValue')
-_pending_error = ctypes.c_char_p()
+              'PyLong_FromLongLong', 'PyObject_IsTrue', 'PyThread_tss_get', 'PyThread_tss_set',
+              'Py_BuildValue')
 
 
 def _target_machine() -> Any:
@@ -33,6 +33,7 @@ def _target_machine() -> Any:
         jit=True)
 
 
+@interrupts_held()
 def object_file(text: str) -> bytes:
     machine, module = _target_machine(), binding.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -47,18 +48,20 @@ def object_file(text: str) -> bytes:
 def _engine() -> Any:
     binding.add_symbol('numpy_ndarray', id(np.ndarray))
     binding.add_symbol('input_error', id(InputError))
-    binding.add_symbol('pending_error', ctypes.addressof(_pending_error))
+    key = ctypes.PYFUNCTYPE(ctypes.c_void_p)(('PyThread_tss_alloc', ctypes.pythonapi))()
+    ctypes.pythonapi.PyThread_tss_create(ctypes.c_void_p(key))
+    binding.add_symbol('pending_error', key)
     for name in _OF_PYTHON:
         binding.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
     return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine())
 
 
+@interrupts_held()
 def load(content: bytes, name: str) -> int:
     """Return the address of the function. It holds until the process ends."""
-    with interrupts_held():
-        _engine().add_object_file(binding.ObjectFileRef.from_data(content))
-        _engine().finalize_object()
-        return int(_engine().get_function_address(name))
+    _engine().add_object_file(binding.ObjectFileRef.from_data(content))
+    _engine().finalize_object()
+    return int(_engine().get_function_address(name))
 
 
 class _MethodDefinition(ctypes.Structure):

@@ -12,12 +12,12 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from drone_sim.errors import install_hint, warn
+from drone_sim.errors import InputError, install_hint, warn
 from drone_sim.kernel import cache
 from drone_sim.kernel.compiler.request import ArrayType, Call, Facts, Parameter, Target
 from drone_sim.kernel.fingerprint import fingerprint
@@ -28,6 +28,9 @@ from drone_sim.kernel.uncompiled import PythonTiles
 _Result = TypeVar('_Result')
 _OLDEST_LLVMLITE = (0, 45)
 _lock = threading.RLock()
+# A child process would otherwise wait for ever for a thread that was compiling.
+os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release,
+                    after_in_child=_lock.release)
 
 
 class Compiled(NamedTuple):
@@ -37,6 +40,7 @@ class Compiled(NamedTuple):
     reads: frozenset[str]
     writes: frozenset[str]
     is_exact: bool  # It calls nothing of the C library's, whose last bits differ from numpy's.
+    fingerprints: list[str]  # of its functions, when it was compiled
 
 
 _loaded: dict[str, Compiled] = {}
@@ -97,7 +101,7 @@ def entry_point(function: Callable[..., _Result], *examples: Any,
     if machine is None:
         return function
     chosen = target() if fma else Target(target().pack, False, is_like_numpy=True)
-    compiled = _get('entry_point', chosen, [function], function, tuple(map(_type_of, examples)))
+    compiled = _get('entry_point', chosen, function, tuple(map(_type_of, examples)))
     return machine.builtin(compiled.address, function.__name__)
 
 
@@ -114,7 +118,7 @@ def _type_of(example: Any) -> Parameter:
 def model(function: Callable[..., None], layout: Layout, writable: frozenset[str] | None = None,
           count: int = 0) -> Compiled:
     """`function(tile, phase)` by itself, for any vehicle. Without llvmlite it is only checked."""
-    return _get('model', target(count), [function], function, layout, writable)
+    return _get('model', target(count), function, layout, writable)
 
 
 def model_address(function: Callable[..., None], layout: Layout) -> Any:
@@ -125,23 +129,24 @@ def model_address(function: Callable[..., None], layout: Layout) -> Any:
 def fused(calls: Sequence[Call], layout: Layout, facts: Facts, unread: frozenset[str], count: int,
           may_compile: bool) -> Compiled | None:
     """The calls as one model, specialised to the facts. None, if that would have to compile."""
-    functions = list(dict.fromkeys(function for function, _ in calls))
     arguments = tuple(calls), layout, facts, unread
-    if may_compile or _is_stored(_key('fused', target(count), functions, arguments)):
-        return _get('fused', target(count), functions, *arguments)
-    return None
+    if not may_compile:
+        key, _ = _key('fused', target(count), arguments)
+        if key not in _loaded and cache.load(key) is None:
+            return None
+    return _get('fused', target(count), *arguments)
 
 
 def accesses(function: Callable[..., object], layout: Layout) -> Compiled:
     """Of kernel code whose arguments are all tiles. It is not made into machine code."""
-    return _get('of_tiles', Target(1, False), [function], function, layout)
+    return _get('of_tiles', Target(1, False), function, layout)
 
 
 def function_from_source(text: str, name: str, namespace: Mapping[str, Any]) -> Any:
     """The function `name` that the text defines. The compiler can read its source."""
     path = f'<generated {hashlib.sha256(text.encode()).hexdigest()[:16]}>'
     linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-    names = {**namespace, '__name__': 'generated'}
+    names = {'__name__': 'drone_sim.generated', **namespace}
     exec(compile(text, path, 'exec'), names)
     return names[name]
 
@@ -155,27 +160,29 @@ def _compiler_digest() -> str:
     return f'{digest} {sys.version} {getattr(_machine(), "IDENTITY", "")}'
 
 
-def _key(unit: str, chosen: Target, functions: Sequence[Callable[..., object]],
-         arguments: Sequence[object]) -> str:
+def _key(unit: str, chosen: Target, arguments: tuple[object, ...]) -> tuple[str, list[str]]:
+    """With the fingerprints of the functions among the arguments."""
+    numbers: dict[FunctionType, int] = {}
+
     def spelt(thing: object) -> object:
-        if thing in functions:
-            return functions.index(thing)
+        if isinstance(thing, FunctionType):
+            return numbers.setdefault(thing, len(numbers))
+        if callable(thing) and thing not in (bool, int, float):
+            raise InputError(f'{thing!r:.80} cannot be compiled. Give a function that is written '
+                             'with def, outside any class. It may use the constants of a function '
+                             'around it.')
         if type(thing) is frozenset:
             return sorted(thing)
         return [spelt(part) for part in thing] if type(thing) is tuple else thing
 
-    parts = (_compiler_digest(), unit, chosen, [*map(fingerprint, functions)], spelt(arguments))
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+    parts = _compiler_digest(), unit, chosen, spelt(arguments)
+    fingerprints = [fingerprint(function) for function in numbers]
+    return hashlib.sha256(repr((parts, fingerprints)).encode()).hexdigest()[:32], fingerprints
 
 
-def _is_stored(key: str) -> bool:
-    return key in _loaded or cache.load(key) is not None
-
-
-def _get(unit: str, chosen: Target, functions: Sequence[Callable[..., object]],
-         *arguments: object) -> Compiled:
+def _get(unit: str, chosen: Target, *arguments: object) -> Compiled:
     """`unit` names a function of compiler/units.py, and `arguments` are for that."""
-    key, machine = _key(unit, chosen, functions, arguments), _machine()
+    (key, fingerprints), machine = _key(unit, chosen, arguments), _machine()
     with _lock:
         if key not in _loaded:
             name, is_run = f'code_{key}', machine is not None and unit != 'of_tiles'
@@ -186,7 +193,8 @@ def _get(unit: str, chosen: Target, functions: Sequence[Callable[..., object]],
             header, _, machine_code = content.partition(b'\n')
             reads, writes, is_exact = json.loads(header)
             address = machine.load(machine_code, name) if machine and is_run else 0
-            _loaded[key] = Compiled(address, frozenset(reads), frozenset(writes), is_exact)
+            _loaded[key] = Compiled(address, frozenset(reads), frozenset(writes), is_exact,
+                                    fingerprints)
         return _loaded[key]
 
 

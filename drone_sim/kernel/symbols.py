@@ -20,6 +20,7 @@ OPERATIONS: Mapping[str, Callable[..., Any]] = {
     'atan2': np.arctan2}
 INPUT = 'input'
 _COMMUTING = ('add', 'mul', 'eq', 'and', 'or')
+_MOST_FACTORS = 8
 
 
 def _operator(operation: str, is_swapped: bool = False) -> Callable[..., Any]:
@@ -32,7 +33,7 @@ class Symbol:
     def __init__(self, graph: 'Graph', operation: str, operands: tuple[Any, ...]) -> None:
         self.graph, self.operation, self.operands = graph, operation, operands
         self.index = len(graph)
-        self.sources = [each for each in operands if type(each) is Symbol]
+        self.sources = [operand for operand in operands if type(operand) is Symbol]
 
     __add__ = __radd__ = _operator('add')
     __mul__ = __rmul__ = _operator('mul')
@@ -47,20 +48,40 @@ class Symbol:
     def __floordiv__(self, other: Any) -> Any:
         return apply('floor', self / other)
 
+    def __mod__(self, other: Any) -> Any:
+        return self - other * (self // other)
+
+    def __rmod__(self, other: Any) -> Any:
+        return other - self * apply('floor', other / self)
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __xor__(self, other: Any) -> Any:
+        return apply('where', self, 1.0, 0.0) != apply('where', other, 1.0, 0.0)
+
+    __rxor__ = __xor__
+
     def __ne__(self, other: Any) -> Any:
         return apply('where', self == other, 0.0, 1.0) > 0.5
 
     def __pow__(self, exponent: Any) -> Any:
-        if type(exponent) is not Symbol and exponent in range(1, 9):  # The base may be negative.
-            return math.prod([self] * int(exponent))
-        return _power(self, exponent)
+        if type(exponent) is Symbol or exponent % 1 != 0:
+            return _power(self, exponent)
+        # By products, since the base may be negative.
+        if exponent < 0:
+            return 1.0 / self**-exponent
+        if exponent > _MOST_FACTORS:
+            return (self * self)**(exponent // 2) * self**(exponent % 2)
+        return math.prod([self] * int(exponent))
 
     def __rpow__(self, base: Any) -> Any:
         return _power(base, self)
 
     def __array_ufunc__(self, function: np.ufunc, _: str, *operands: Any) -> Any:
         """numpy's functions come here, and so do the operators of its scalars."""
-        plain = [each if type(each) is Symbol else np.asarray(each).item() for each in operands]
+        plain = [operand if type(operand) is Symbol else np.asarray(operand).item()
+                 for operand in operands]
         return _OF_NUMPY[function](*plain) if function in _OF_NUMPY else NotImplemented
 
     def __float__(self) -> float:
@@ -77,7 +98,7 @@ class Graph(dict[Any, Symbol]):
         return self.symbol(INPUT, (name,))
 
     def symbol(self, operation: str, operands: tuple[Any, ...]) -> Symbol:
-        names = [[each.index] if type(each) is Symbol else each for each in operands]
+        names = [[operand.index] if type(operand) is Symbol else operand for operand in operands]
         key = operation, *(sorted if operation in _COMMUTING else list)(map(str, names))
         if key not in self:
             self[key] = Symbol(self, operation, operands)
@@ -86,16 +107,17 @@ class Graph(dict[Any, Symbol]):
 
 def apply(operation: str, *operands: Any) -> Any:
     """Return a symbol; or a number, if the result doesn't depend on any."""
-    symbols = [each for each in operands if type(each) is Symbol]
+    symbols = [operand for operand in operands if type(operand) is Symbol]
     if not symbols:
         return OPERATIONS[operation](*operands)
     if operation == 'where' and type(operands[0]) is not Symbol:
         return operands[1 if operands[0] else 2]
     graph = symbols[0].graph
     simpler = _simplified(operation, *operands)
+    if simpler is not None:
+        return simpler
     return graph.symbol(operation, tuple(
-        each if type(each) is Symbol else float(each) for each in operands)
-    ) if simpler is None else simpler
+        operand if type(operand) is Symbol else float(operand) for operand in operands))
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -111,6 +133,7 @@ _OF_NUMPY: Mapping[Any, Callable[..., Any]] = {
     **{function: _operator(name) for name, function in OPERATIONS.items()},
     np.greater: operator.gt, np.greater_equal: operator.ge, np.not_equal: operator.ne,
     np.bitwise_and: operator.and_, np.bitwise_or: operator.or_, np.power: operator.pow,
+    np.remainder: operator.mod, np.bitwise_xor: operator.xor,
     np.sqrt: _square_root, np.tan: lambda x: apply('sin', x) / apply('cos', x),
     np.minimum: lambda a, b: apply('where', b < a, b, a),
     np.maximum: lambda a, b: apply('where', b > a, b, a)}
@@ -124,7 +147,7 @@ def _simplified(operation: str, a: Any, b: Any = None, c: Any = None) -> Any:
     """An infinite number is a limit that is not there. It is only scaled by positive symbols."""
     if operation in _COMMUTING and type(a) is not Symbol:
         a, b = b, a
-    numbers: Any = [None if type(each) is Symbol else each for each in (a, b)]
+    numbers: Any = [None if type(operand) is Symbol else operand for operand in (a, b)]
     match operation, numbers[0], numbers[1]:
         case ('add' | 'sub', _, 0) | ('mul' | 'div', _, 1):
             return a
@@ -157,9 +180,10 @@ def ancestors(outputs: Iterable[Any], operands_of: Callable[[Symbol], Iterable[A
     found: dict[int, Symbol] = {}
     waiting = list(outputs)
     while waiting:
-        if type(each := waiting.pop()) is Symbol and each.index not in found:
-            found[each.index] = each
-            waiting += operands_of(each)
+        operand = waiting.pop()
+        if type(operand) is Symbol and operand.index not in found:
+            found[operand.index] = operand
+            waiting += operands_of(operand)
     return [found[index] for index in sorted(found)]
 
 
@@ -168,8 +192,8 @@ def evaluate(outputs: list[Any], inputs: Mapping[Any, Any],
              finish: Callable[[Symbol, Any], Any] = lambda _, value: value) -> list[Any]:
     values: dict[int, Any] = {}
 
-    def value_of(each: Any) -> Any:
-        return values[each.index] if type(each) is Symbol else float(each)
+    def value_of(operand: Any) -> Any:
+        return values[operand.index] if type(operand) is Symbol else float(operand)
 
     for symbol in ancestors(outputs):
         values[symbol.index] = finish(

@@ -2,6 +2,8 @@
 
 import os
 import time
+from datetime import timedelta
+from typing import NamedTuple
 
 import pytest
 
@@ -76,6 +78,51 @@ def test_code_that_was_not_used_for_a_month_is_removed_and_nothing_else(tmp_path
     cache.load('c' * 32)
     cache.store('d' * 32, b'code')
     assert sorted(path.name[0] for path in cache.folder().iterdir()) == [*'bcdn']
+
+
+def test_code_follows_each_attribute_that_it_names():
+    class Gains(NamedTuple):
+        low: float
+        high = 1.0
+
+    gains, period = Gains(1.0), timedelta(seconds=1)
+
+    def total():
+        return gains.low + gains.high + period.seconds
+
+    assert native.entry_point(total)() == 3
+    Gains.high = 2.0
+    assert native.entry_point(total)() == 4
+    period = timedelta(seconds=2)
+    assert native.entry_point(total)() == 5
+
+
+def test_a_variable_with_the_name_of_a_field_is_no_part_of_the_code():
+    text = 'def run(tile):\n    return tile.mass\n'
+    assert len({fingerprint(native.function_from_source(text, 'run', {'mass': mass}))
+                for mass in (1, 2)}) == 1
+
+
+def test_a_process_that_forks_while_a_thread_compiles_can_compile():
+    result = run_python('-c', """
+import os, signal, threading, time
+from drone_sim.kernel import native
+def twice(x):
+    return 2 * x
+def compile_slowly():
+    with native._lock:
+        has_begun.set()
+        time.sleep(0.2)
+has_begun = threading.Event()
+threading.Thread(target=compile_slowly).start()
+has_begun.wait()
+if os.fork():
+    os.wait()
+else:
+    signal.alarm(30)
+    print(native.entry_point(twice, 0)(4))
+""")
+    assert result.stdout == '8\n', result.stderr
 
 
 def test_closures_differ_by_their_constants():

@@ -1,6 +1,10 @@
 """Compiled code means what plain Python means, and all else is refused with its place."""
 
+import ast
+import asyncio
+import functools
 import importlib.util
+import linecache
 import math
 import threading
 
@@ -44,6 +48,7 @@ def results_of(run, seed):
     tiles, random = Tiles(LAYOUT, {'wheel': 2}, 43, 0.25), np.random.default_rng(seed)
     for name in SEPARATE:
         tiles.write(name, random.normal(size=(43, *tiles.shape(name))))
+    tiles.set_table('table', [(0, 0.0), (0, -1.5)])
     tiles.write('one', 1)
     tiles.write('shared', 0.7)
     run(tiles)
@@ -124,6 +129,14 @@ def run(tile, phase):
     ('y = y + x', 'y may have no value here'),
     ('a, b = v', 'a tuple of 3; give as many names'),
     ('y = [part for part in v]', 'Use numbers, tuples, for loops'),
+    ('y = ~(x > 0)', 'Turn the comparison round'),
+    ('y = math.floor(x)', 'use floor of drone_sim.extend'),
+    ('y = tile.table[0, 2]', 'is out of range; count from 0'),
+    ('y = 1.0 / tile.count', 'Make the count a property'),
+    ('y = getattr(tile, f"a{v}")', 'has to be a constant'),
+    ('return', 'pass over the other vehicles too. Use continue'),
+    ('break', 'pass over the other vehicles too. Use continue'),
+    ('for j in lanes(tile): tile.result[i] += tile.a[j]', 'a model sees no other vehicle'),
     ('print(x)', 'cannot call print'),
     ('assert phase', 'cannot have "assert phase"'),
 ])
@@ -149,13 +162,92 @@ def test_an_index_out_of_range_is_an_error_and_no_crash(tmp_path, item, is_fused
     step = native.entry_point(run_at, batch, 0, 0)
     for name in ('wheel.size', 'vector'):
         tiles.write(name, 7)
-    for index in (2, -1, 1e12):
+    for index in (2, -3, 1e12):
         tiles.set_table('table', [(index, 0), (0, 7)])
         with pytest.raises(InputError, match=r'In the function run, the index of .* out of range'):
             step(batch, compiled.address, 0)
-    tiles.set_table('table', [(1, 0), (0, 7)])
-    step(batch, compiled.address, 0)
-    assert tiles.read('result').tolist() == [7] * 3
+    for index in (1, -1):
+        tiles.write('result', 0)
+        tiles.set_table('table', [(index, 0), (0, 7)])
+        step(batch, compiled.address, 0)
+        assert tiles.read('result').tolist() == [7] * 3
+
+
+def test_nothing_is_written_to_a_part_that_the_vehicle_lacks(tmp_path):
+    run = imported(tmp_path, MODEL.format('tile.wheels[0].size[i] = 7.0')).run
+    batch = native.for_kernel(tiles := Tiles(LAYOUT, {'wheel': 0}, 3, 0.25))
+    with pytest.raises(InputError, match='out of range'):
+        native.entry_point(run_at, batch, 0, 0)(batch, native.model(run, LAYOUT).address, 0)
+    assert not any(map(tiles.any, LAYOUT.fields))
+
+
+def test_an_index_out_of_range_fails_only_the_thread_that_it_is_in():
+    def item(numbers, index):
+        return numbers[index]
+
+    compiled, failures = native.entry_point(item, np.ones(1), 0), {0: 0, 1: 0}
+
+    def call_often(index):
+        for _ in range(20_000):
+            try:
+                compiled(np.ones(1), index)
+            except InputError:
+                failures[index] += 1
+
+    (thread := threading.Thread(target=call_often, args=(1,))).start()
+    call_often(0)
+    thread.join()
+    assert failures == {0: 0, 1: 20_000}
+
+
+@pytest.mark.parametrize('formula', [
+    'math.atan2(-tile.zero[i] * abs(x), -1.0)', 'min(5.0, tile.zero[i] / (x - x))',
+    'min(5.0, tile.zero[i] * math.inf)', 'math.atan2(tile.spare[i], -1.0)'])
+def test_a_users_model_keeps_its_zeros_in_specialised_code(tmp_path, formula):
+    run = imported(tmp_path, MODEL.format(f'tile.result[i] = {formula}')).run
+    ours = native.function_from_source(
+        MODEL.format('tile.spare[i] = tile.zero[i] * x'), 'run', {})
+    facts = Facts(0.25, {'wheel': 2}, ('zero',), {('zero', 0): 0.0})
+    fused = native.fused([(ours, 0), (run, 0)], LAYOUT, facts, frozenset({'spare'}), 0, True)
+
+    def results(*compiled):
+        def run_all(tiles):
+            tiles.separate(['spare'])
+            batch = native.for_kernel(tiles)
+            for code in compiled:
+                native.entry_point(run_at, batch, 0, 0)(batch, code.address, 0)
+        return results_of(run_all, 0)
+
+    assert_array_equal(results(fused),
+                       results(native.model(ours, LAYOUT), native.model(run, LAYOUT)))
+
+
+@pytest.mark.parametrize('kind', [functools.partial, staticmethod, lambda run: run.__call__])
+def test_a_model_that_is_no_plain_function_is_refused(kind):
+    with pytest.raises(InputError, match='written with def, outside any class'):
+        native.model(kind(run_at), LAYOUT)
+
+
+def test_a_decorated_function_is_compiled_with_its_decorator():
+    def doubled(function):
+        @functools.wraps(function)
+        def wrapper(*arguments):
+            return 2 * function(*arguments)
+        return wrapper
+
+    @doubled
+    def plus_one(x):
+        return x + 1
+
+    assert native.entry_point(plus_one, 0)(4) == 10
+
+
+def test_a_notebook_cell_may_await(monkeypatch):
+    text, names = 'def twice(x):\n    return 2 * x\nif not twice:\n    await twice\n', {}
+    monkeypatch.setitem(linecache.cache, '<cell>', (1, None, text.splitlines(True), '<cell>'))
+    cell = compile(text, '<cell>', 'exec', ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    asyncio.run(eval(cell, names))
+    assert native.entry_point(names['twice'], 0)(4) == 8
 
 
 def test_recursion_is_refused(tmp_path):
@@ -178,7 +270,7 @@ def test_it_tells_which_fields_code_may_touch(tmp_path):
 
 
 def quotients(a, b, x):
-    return a // b, a % b, x / 0.0, 0.0 / (x - x), int(x / 0.0) * 0
+    return a // b, a % b, x / 0.0, 0.0 / (x - x), int(x / 0.0) * int(math.inf) * 0
 
 
 def test_dividing_by_zero_does_not_end_the_program():

@@ -1,4 +1,5 @@
 import os
+import signal
 import weakref
 
 import numpy as np
@@ -6,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import InputError, Simulation, load_vehicle
+from drone_sim.extend import FORCES, Model, Phase, any_lane, lanes
+from drone_sim.kernel import native
 from drone_sim.simulation.running import specialiser
 from support import ALL_PRESETS, run_python, scaled
 
@@ -131,6 +134,62 @@ def test_the_memory_of_a_specialised_batch_is_freed_at_once(f450):
     tiles = weakref.ref(sim.batch.tiles)
     del sim
     assert tiles() is None
+
+
+PUSH = """from drone_sim.extend import *
+class Settings:
+    force = 1.0
+def push(tile, phase):
+    for i in lanes(tile):
+        apply_wrench(tile, i, (Settings.force, 0.0, 0.0), ZERO)
+"""
+
+
+@pytest.mark.parametrize('change', ['constant', 'file'])
+def test_a_model_that_is_edited_in_flight_flies_on_as_it_was(f450, tmp_path, change):
+    (path := tmp_path / 'push.py').write_text(PUSH)
+    exec(compile(PUSH, str(path), 'exec'), names := {})
+    # With its own step, the specialised code cannot be in the cache.
+    options = {'models': [Model(names['push'], FORCES)], 'dt': 0.00103}
+    sims = [Simulation(f450, **options) for _ in range(2)]
+    specialiser_of(sims[0]).take_programs()
+    if change == 'constant':
+        names['Settings'].force = 2.0
+    else:
+        path.write_text(PUSH.replace('(Settings', '(2 * Settings'))
+    specialiser_of(sims[1]).specialise()
+    for sim in sims:
+        sim.reset((0, 0, 5))
+    assert_alike(*sims)
+
+
+def test_ctrl_c_while_a_model_is_compiled_leaves_it_on(f450, monkeypatch):
+    sims, compile_model = [Simulation(f450) for _ in range(2)], native.model
+    for sim in sims:
+        sim.reset((0, 0, 5))
+    sims[0]['external.force.x'] = 1
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return compile_model(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(native, 'model', interrupted)
+        sims[1]['external.force.x'] = 1
+    assert_alike(*sims)
+
+
+def test_an_index_out_of_range_in_another_thread_is_reported(f450):
+    def look_up(tile, phase):
+        for i in lanes(tile):
+            if any_lane(tile.position_world[i][0] > 1.0):
+                tile.found[i] = tile.rotors[4].rpm[i]
+
+    sim = Simulation(f450, 64, threads=2, models=[Model(look_up, (Phase.AFTER,),
+                                                        outputs={'found': 1})])
+    sim.reset([(0, 0, 0)] * 63 + [(2, 0, 0)])
+    with pytest.raises(InputError, match='out of range'):
+        sim.step(steps=1000)
 
 
 def test_among_obstacles_and_when_one_is_added_the_bits_are_the_same(f450):

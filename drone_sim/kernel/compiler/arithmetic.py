@@ -11,6 +11,7 @@ from drone_sim.kernel.compiler.values import (
     INT,
     INTS,
     Anything,
+    Kind,
     Number,
     Refusal,
     Value,
@@ -20,7 +21,6 @@ from drone_sim.kernel.compiler.values import (
     map_numbers,
     merged_kind,
 )
-from drone_sim.kernel.lanes import NIL, Nil
 
 # By the names in Python's module `operator`: the instruction for floats, and for whole numbers.
 _ARITHMETIC = {'add': ('fadd', 'add'), 'sub': ('fsub', 'sub'), 'mul': ('fmul', 'mul'),
@@ -43,6 +43,8 @@ def binary(code: Code, name: str, a: Number, b: Number) -> Number:
         with contextlib.suppress(ArithmeticError, ValueError):  # LLVM gives infinity or NaN.
             if not isinstance(result := getattr(operator, name)(a, b), complex):
                 return result
+    if name in ('lshift', 'rshift'):
+        return _shift(code, name, a, b)
     if name in _BITWISE:
         return _bitwise(code, name, a, b)
     if name == 'pow':
@@ -50,42 +52,54 @@ def binary(code: Code, name: str, a: Number, b: Number) -> Number:
     if name in ('floordiv', 'mod'):
         return _divide_down(code, name, a, b)
     kind = common_kind(kind, FLOAT if name == 'truediv' else INT)
-    instruction = _ARITHMETIC[name][kind.element != 'double']
-    return code.compute(kind, f'{instruction} {code.typed(a, kind)}, {code.operand(b, kind)}')
+    return _instruction(code, _ARITHMETIC[name][kind.element != 'double'], kind, a, b)
 
 
 def _is_dropped(code: Code, number: Number) -> bool:
-    """Dropping a zero can change a zero's sign, or lose a NaN. Only specialised code drops all."""
-    return type(number) is Nil or (code.facts is not None and number == 0)
+    """Dropping a zero can change a zero's sign, or lose a NaN. Only specialised code does it."""
+    return code.facts is not None and number == 0
 
 
 def _without_zero(code: Code, name: str, a: Number, b: Number) -> Number | None:
     if _is_dropped(code, a):
         if name in ('mul', 'truediv'):
-            return NIL
+            return 0.0
         if name == 'add':
             return as_float(code, b)
         if name == 'sub':
             return negative(code, as_float(code, b))
     if _is_dropped(code, b):
         if name == 'mul':
-            return NIL
+            return 0.0
         if name in ('add', 'sub'):
             return as_float(code, a)
     return None
 
 
 def _bitwise(code: Code, name: str, a: Number, b: Number) -> Number:
-    kind, instruction = common_kind(kind_of(a), kind_of(b)), _BITWISE[name]
-    if name in ('lshift', 'rshift'):
-        kind = common_kind(kind, INT)
-        if kind is INTS and name == 'rshift':
-            instruction = 'lshr'  # The result of to_bits has no sign.
-    elif kind.rank == 0 and name != 'xor':
+    kind = common_kind(kind_of(a), kind_of(b))
+    if kind.rank == 0 and name != 'xor':
         for known, other in ((a, b), (b, a)):
             if isinstance(known, bool):
                 return other if known == (name == 'and_') else known
-    return code.compute(kind, f'{instruction} {code.typed(a, kind)}, {code.operand(b, kind)}')
+    return _instruction(code, _BITWISE[name], kind, a, b)
+
+
+def _shift(code: Code, name: str, a: Number, bits: Number) -> Number:
+    kind, instruction = common_kind(kind_of(a), kind_of(bits), INT), _BITWISE[name]
+    if kind is INTS and name == 'rshift':
+        instruction = 'lshr'  # The result of to_bits has no sign.
+    # LLVM leaves a shift by any other count undefined.
+    is_within = binary(code, 'and_', compare(code, 'ge', bits, 0), compare(code, 'lt', bits, 64))
+    shifted = _instruction(code, instruction, kind, a, bits)
+    if is_within is True:
+        return shifted
+    return where(code, is_within, shifted,
+                 _instruction(code, 'ashr', kind, a, 63) if instruction == 'ashr' else 0)
+
+
+def _instruction(code: Code, name: str, kind: Kind, a: Number, b: Number) -> Value:
+    return code.compute(kind, f'{name} {code.typed(a, kind)}, {code.operand(b, kind)}')
 
 
 def _divide_down(code: Code, name: str, a: Number, b: Number) -> Number:
@@ -100,13 +114,12 @@ def _divide_down(code: Code, name: str, a: Number, b: Number) -> Number:
         a = where(code, compare(code, 'eq', b, -1), negative(code, a), a)
         b = where(code, binary(code, 'or_', compare(code, 'eq', b, 0), compare(code, 'eq', b, -1)),
                   1, b)
-    operands = f'{code.typed(a, kind)}, {code.operand(b, kind)}'
-    rest = code.compute(kind, f'{"frem" if kind.element == "double" else "srem"} {operands}')
+    rest = _instruction(code, 'frem' if kind.element == 'double' else 'srem', kind, a, b)
     signs_differ = binary(code, 'xor', compare(code, 'lt', rest, 0), compare(code, 'lt', b, 0))
     went_up = binary(code, 'and_', compare(code, 'ne', rest, 0), signs_differ)
     if name == 'mod':
         return where(code, went_up, binary(code, 'add', rest, b), rest)
-    return binary(code, 'sub', code.compute(kind, f'sdiv {operands}'), went_up)
+    return binary(code, 'sub', _instruction(code, 'sdiv', kind, a, b), went_up)
 
 
 def compare(code: Code, name: str, a: Number, b: Number) -> Number:
@@ -127,13 +140,13 @@ def as_float(code: Code, number: Number) -> Number:
     kind = common_kind(kind_of(number), FLOAT)
     if isinstance(number, Value):
         return code.convert(number, kind)
-    return number if type(number) is Nil else float(number)
+    return float(number)
 
 
 def negative(code: Code, number: Number) -> Number:
     kind = common_kind(kind_of(number), INT)
     if not isinstance(number, Value):
-        return number if type(number) is Nil else -number
+        return -number
     if kind.element == 'double':
         return code.compute(kind, f'fneg {code.typed(number)}')
     return binary(code, 'sub', 0, number)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from drone_sim.kernel.compiler.arithmetic import binary, compare
-from drone_sim.kernel.compiler.code import Code
+from drone_sim.kernel.compiler.code import GIVE_UP, Code
+from drone_sim.kernel.compiler.guards import PENDING_ERROR
 from drone_sim.kernel.compiler.memory import Array, Batch, offset
 from drone_sim.kernel.compiler.request import ArrayType, Parameter
 from drone_sim.kernel.compiler.values import (
@@ -42,9 +43,20 @@ def write_builtin(code: Code, name: str, parameters: Sequence[Parameter],
 
     thread = code.call(POINTER, 'PyEval_SaveThread')
     result = body(arguments)
+    passed, failed = code.branch(
+        code.compute(BOOL, f'icmp eq ptr {_pending_error(code).name}, null'))
+    code.start(passed)
     code.run('PyEval_RestoreThread', thread)
-    _raise_pending_error(code)
     code.emit(f'ret ptr {_python_object(code, result).name}')
+
+    code.start(failed)
+    code.jump(GIVE_UP)
+    code.start(GIVE_UP)
+    code.run('PyEval_RestoreThread', thread)
+    code.module.define('@input_error = external global i8')
+    code.run('PyErr_SetString', Value(POINTER, '@input_error'), _pending_error(code))
+    code.call(C_INT, 'PyThread_tss_set', PENDING_ERROR, Value(POINTER, 'null'))
+    code.emit('ret ptr null')
 
     code.start('refuse')
     code.call(C_INT, 'PyErr_BadArgument')
@@ -52,17 +64,10 @@ def write_builtin(code: Code, name: str, parameters: Sequence[Parameter],
     code.finish(f'ptr @{name}', [module, objects, count])
 
 
-def _raise_pending_error(code: Code) -> None:
-    """guards.py leaves its message there."""
-    code.module.define('@pending_error = external global ptr')
-    code.module.define('@input_error = external global i8')
-    message = code.compute(POINTER, 'load volatile ptr, ptr @pending_error')
-    failed, passed = code.branch(code.compute(BOOL, f'icmp ne ptr {message.name}, null'))
-    code.start(failed)
-    code.emit('store ptr null, ptr @pending_error')
-    code.run('PyErr_SetString', Value(POINTER, '@input_error'), message)
-    code.emit('ret ptr null')
-    code.start(passed)
+def _pending_error(code: Code) -> Value:
+    """The message that guards.py has left for this thread, or null."""
+    code.module.define('@pending_error = external global i8')
+    return code.call(POINTER, 'PyThread_tss_get', PENDING_ERROR)
 
 
 def _require(code: Code, condition: Number) -> None:

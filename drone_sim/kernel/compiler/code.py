@@ -22,6 +22,9 @@ from drone_sim.kernel.layout import Row
 
 Phi = tuple[Value, Sequence[Number]]  # a value where paths meet, and what it is on each of them
 
+# The block of each function that leaves it at once, after an index was out of range.
+GIVE_UP = 'give_up'
+
 _CONVERSIONS = {(0, 1): 'zext', (0, 2): 'uitofp', (1, 2): 'sitofp', (2, 1): 'fptosi'}
 
 
@@ -75,6 +78,7 @@ class Code:
         # In specialised code, the rows whose values need not be loaded again on this path.
         self.known: dict[Row, Number] = {}
         self.fetched: set[Row] = set()
+        self.is_in_users_call = self.is_in_lanes = False
         self._numbers = itertools.count()
 
     def type(self, kind: Kind) -> str:

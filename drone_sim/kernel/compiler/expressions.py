@@ -3,14 +3,20 @@
 import ast
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from drone_sim.errors import suggest
 from drone_sim.kernel.compiler import arithmetic, memory
 from drone_sim.kernel.compiler.frame import RESULT, Frame
 from drone_sim.kernel.compiler.guards import guarded
 from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Tile
-from drone_sim.kernel.compiler.values import Anything, Number, Refusal, Value, describe, kind_of
+from drone_sim.kernel.compiler.values import (
+    Anything,
+    Number,
+    Refusal,
+    Value,
+    describe,
+    from_outside,
+    kind_of,
+)
 from drone_sim.kernel.layout import CURRENT, take_tile
 
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -23,7 +29,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 def evaluate(frame: Frame, node: ast.expr) -> Anything:
     match node:
         case ast.Name(id=name):
-            return _plain(frame.look_up(name))
+            return frame.look_up(name)
         case ast.Constant(value=constant):
             return constant
         case ast.Subscript():
@@ -47,6 +53,9 @@ def evaluate(frame: Frame, node: ast.expr) -> Anything:
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             return arithmetic.compare(frame.code, 'eq', condition(frame, evaluate(frame, operand)),
                                       False)
+        case ast.UnaryOp(op=ast.Invert()):
+            raise Refusal('Kernel code has no ~. Turn the comparison round, or swap the two sides '
+                          'of the where.')
         case ast.IfExp(test=test, body=body, orelse=other):
             return _choose(frame, evaluate(frame, test), lambda: evaluate(frame, body),
                            lambda: evaluate(frame, other))
@@ -55,23 +64,16 @@ def evaluate(frame: Frame, node: ast.expr) -> Anything:
         case ast.Slice(lower=lower, upper=upper, step=step):
             return slice(*(part and evaluate(frame, part) for part in (lower, upper, step)))
         case ast.JoinedStr(values=parts):
-            return ''.join(str(_constant(evaluate(frame, part))) for part in parts)
+            return ''.join(format(_constant(evaluate(frame, part))) for part in parts)
         case ast.FormattedValue(value=part, format_spec=None, conversion=-1):
             return evaluate(frame, part)
     raise Refusal(f'Kernel code cannot have {ast.unparse(node)}. Use numbers, tuples, for loops '
                   'and functions that are written with def.')
 
 
-def _plain(constant: Anything) -> Anything:
-    if isinstance(constant, list | dict | set | np.ndarray):
-        raise Refusal(f'{describe(constant).capitalize()} could change after the code is '
-                      'compiled. Make it a tuple, or a table of the Model.')
-    return constant.item() if isinstance(constant, np.generic) else constant
-
-
 def _constant(thing: Anything) -> Anything:
-    if isinstance(thing, Value):
-        raise Refusal('This has to be a constant, and it is only known in flight.')
+    if not isinstance(thing, int | str):
+        raise Refusal('This has to be a constant whole number or name. Loop over a tuple of them.')
     return thing
 
 
@@ -152,21 +154,29 @@ def _comparison(frame: Frame, left: Anything, operators: Sequence[ast.cmpop],
 
 
 def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
+    root: ast.expr = node
+    names: list[str] = []
+    while isinstance(root, ast.Attribute):
+        root, names = root.value, [root.attr, *names]
+    # The cache's key only covers the attributes of objects that a function names itself.
+    if isinstance(root, ast.Name) and root.id not in frame.variables:
+        thing = frame.look_outside(root.id)
+        for name in names:
+            if not hasattr(thing, name):
+                raise Refusal(f'There is no {ast.unparse(node)}. {suggest(name, dir(thing))}')
+            thing = getattr(thing, name)
+        return from_outside(thing)
     owner = evaluate(frame, node.value)
+    if isinstance(owner, Tile) and node.attr == 'count' and frame.is_users:
+        raise Refusal('A model sees one vehicle at a time, and not how many there are. Make the '
+                      'count a property.')
     if isinstance(owner, Tile | Part):
         return memory.attribute(frame.code, owner, node.attr)
     if isinstance(owner, Array) and node.attr in ('shape', 'flat'):
         return owner.shape if node.attr == 'shape' else memory.flattened(frame.code, owner)
-    root = node.value
-    while isinstance(root, ast.Attribute):
-        root = root.value
-    # The cache's key only covers the attributes of objects that a function names itself.
-    if not isinstance(root, ast.Name) or root.id in frame.variables:
-        raise Refusal(f'{ast.unparse(node.value)} has no attributes here: it is '
-                      f'{describe(owner)}. Take the parts of a vector as v[0], v[1] and v[2].')
-    if not hasattr(owner, node.attr):
-        raise Refusal(f'There is no {ast.unparse(node)}. {suggest(node.attr, dir(owner))}')
-    return _plain(getattr(owner, node.attr))
+    raise Refusal(f'{ast.unparse(node.value)} has no attributes here: it is {describe(owner)}. '
+                  'Take the parts of a vector as v[0], v[1] and v[2]. Of another object, pass on '
+                  'the numbers themselves.')
 
 
 def owner_and_index(frame: Frame, node: ast.Subscript) -> tuple[Anything, Anything]:
@@ -183,8 +193,6 @@ def _item(frame: Frame, owner: Anything, index: Anything) -> Anything:
     if isinstance(owner, Array):
         return memory.read_array(code, owner, index)
     if isinstance(owner, Parts):
-        if isinstance(index, int) and index < 0:
-            raise Refusal('An index cannot count from the end. Subtract it from len().')
         return Part(owner.tile, owner.name, memory.whole(index))
     if isinstance(owner, Batch):
         frame.call(frame, take_tile, (owner.directory, index), {})

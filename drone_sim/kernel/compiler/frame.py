@@ -1,6 +1,5 @@
 """One call that is being translated: its variables, and how they go along the paths through it."""
 
-import builtins
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -12,10 +11,12 @@ from drone_sim.kernel.compiler.values import (
     Anything,
     Number,
     Refusal,
+    from_outside,
     is_same,
     map_numbers,
     merged_kind,
 )
+from drone_sim.kernel.fingerprint import MISSING, is_ours, named_by
 from drone_sim.kernel.layout import Row
 
 # Not a name that Python allows. It holds the value of a return or of a choice, up to the meeting.
@@ -51,27 +52,29 @@ class Frame:
     callers: tuple[FunctionType, ...]
     returns: list[Path] = field(default_factory=list)
     loops: list[Loop] = field(default_factory=list)
+    # In a user's loop over lanes, the length of `loops` there.
+    lanes_depth: int = 0
 
     @property
     def is_users(self) -> bool:
-        """Whether this is a user's function in a model, which is checked more closely."""
-        is_ours = str(self.function.__module__).startswith('drone_sim.')
-        return self.code.module.writable is not None and not is_ours
+        """A user's function is checked more closely than the package's own."""
+        return not is_ours(self.function)
 
     def look_up(self, name: str) -> Anything:
-        if name in self.variables:
-            if isinstance(self.variables[name], Refusal):
-                raise Refusal(f'{name} has no one value here. {self.variables[name]}')
-            return self.variables[name]
-        code = self.function.__code__
-        if name in code.co_varnames:
+        if name not in self.variables:
+            return from_outside(self.look_outside(name))
+        if isinstance(self.variables[name], Refusal):
+            raise Refusal(f'{name} has no one value here. {self.variables[name]}')
+        return self.variables[name]
+
+    def look_outside(self, name: str) -> object:
+        if name in self.function.__code__.co_varnames:
             raise Refusal(f'{name} may have no value here. Give it one before the if or the loop.')
-        if name in code.co_freevars:
-            cell = (self.function.__closure__ or ())[code.co_freevars.index(name)]
-            return cell.cell_contents
-        for names in (self.function.__globals__, vars(builtins)):
-            if name in names:
-                return names[name]
+        thing = named_by(self.function, name)
+        if thing is not MISSING:
+            return thing
+        if name == 'i':
+            raise Refusal('i is not defined. Put this inside "for i in lanes(tile):".')
         remedy = suggest(name, [*self.variables, *self.function.__globals__])
         raise Refusal(f'{name} is not defined. {remedy} Otherwise import it.')
 

@@ -207,7 +207,15 @@ def _read_row(code: Code, field: Field, row: Number, lane: Number) -> Number:
         if kind is FLOATS and (field.name, row) in code.known:
             return code.known[field.name, row]
     code.module.loaded.add(field.name)
-    return load(code, kind, _lane_address(code, field, row, lane), _region(field))
+    value = load(code, kind, _lane_address(code, field, row, lane), _region(field))
+    if code.is_in_users_call and field.name in field.tile.layout.hidden:
+        return _without_negative_zero(code, value, kind)  # arctan2 would tell the difference.
+    return value
+
+
+def _without_negative_zero(code: Code, number: Number, kind: Kind) -> Value:
+    """Specialised code drops terms that are zero, and so their signs."""
+    return code.compute(kind, f'fadd {code.typed(number, kind)}, zeroinitializer')
 
 
 def write_field(code: Code, field: Field, index: Anything, value: Anything) -> None:
@@ -231,8 +239,7 @@ def _write_row(code: Code, field: Field, row: Number, lane: Number, number: Numb
     stored = number
     is_seen = field.name not in field.tile.layout.hidden
     if kind is FLOATS and is_seen and not code.module.target.is_like_numpy:
-        # -0 becomes 0, since specialised code drops terms that are zero, and so their signs.
-        stored = code.compute(kind, f'fadd {code.typed(number, kind)}, zeroinitializer')
+        stored = _without_negative_zero(code, number, kind)
     address = _lane_address(code, field, row, lane)
     code.emit(f'store {code.typed(stored, kind)}, ptr {address.name}, align 8, '
               + code.module.tag(_region(field)))
@@ -242,6 +249,8 @@ def _write_row(code: Code, field: Field, row: Number, lane: Number, number: Numb
         code.known = {key: value for key, value in code.known.items() if key[0] != field.name}
     elif code.facts:
         code.known[field.name, row] = number
+    else:
+        code.known.pop((field.name, row), None)
 
 
 def drop_unread_stores(code: Code, name: str) -> None:

@@ -78,16 +78,20 @@ def _getattr(code: Code, owner: Anything, name: Anything) -> Anything:
 
 
 def _int(code: Code, number: Number) -> Number:
-    if not isinstance(number, Value) and math.isfinite(number):
+    if isinstance(number, int | float) and math.isfinite(number):
         return int(number)
+    if kind_of(number).per_lane:
+        raise Refusal('This needs one number, and each vehicle has its own. To round that down, '
+                      'use floor of drone_sim.extend.')
     # Without the freeze, LLVM may take it for granted that there is no NaN.
-    return code.compute(INT, f'freeze {code.typed(number, INT)}')
+    value = Value(kind_of(number), code.operand(number, kind_of(number)))
+    return code.compute(INT, f'freeze {code.typed(value, INT)}')
 
 
 def _abs(code: Code, number: Number) -> Number:
     kind = common_kind(kind_of(number))
     if not isinstance(number, Value):
-        return number if type(number) is lanes.Nil else abs(number)
+        return abs(number)
     if kind.element == 'double':
         return arithmetic.function(code, 'fabs', number)
     return where(code, compare(code, 'lt', number, 0), arithmetic.negative(code, number), number)

@@ -17,12 +17,12 @@ def definition(code: CodeType, path: str, line: int) -> ast.FunctionDef:
     """Code objects are equal whatever their files, so the file and the line are arguments too."""
     linecache.checkcache(path)
     text = ''.join(linecache.getlines(path)) or _typed_in(code)
-    if code.co_name == '<lambda>' or not text:
+    trees, codes = _parsed(text, path)
+    if code.co_name != '<lambda>' and os.path.exists(path) and code not in codes:
+        raise Refusal(f'{path} has changed since it was imported. Start the program again.')
+    if line not in trees or trees[line].name != code.co_name:
         raise Refusal(f'The source of {code.co_name} cannot be read. Write it with def, in a file '
                       'or a notebook.')
-    trees, codes = _parsed(text, path)
-    if line not in trees or (os.path.exists(path) and code not in codes):
-        raise Refusal(f'{path} has changed since it was imported. Start the program again.')
     return trees[line]
 
 
@@ -46,7 +46,8 @@ def _parsed(text: str, path: str) -> tuple[dict[int, ast.FunctionDef], set[CodeT
         return {}, set()
     trees = {node.decorator_list[0].lineno if node.decorator_list else node.lineno: node
              for node in _statements(tree) if isinstance(node, ast.FunctionDef)}
-    return trees, set(_codes_in(compile(tree, path, 'exec', dont_inherit=True)))
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in a notebook
+    return trees, set(_codes_in(compile(tree, path, 'exec', flags, dont_inherit=True)))
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:

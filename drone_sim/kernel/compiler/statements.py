@@ -14,8 +14,8 @@ from drone_sim.kernel.compiler.expressions import (
     owner_and_index,
     unpacked,
 )
-from drone_sim.kernel.compiler.frame import RESULT, Frame, Loop
-from drone_sim.kernel.compiler.memory import Array, Field, Pack, Part, Parts
+from drone_sim.kernel.compiler.frame import RESULT, Frame, Loop, Path
+from drone_sim.kernel.compiler.memory import Array, Field, Pack, Part, Parts, Tile
 from drone_sim.kernel.compiler.primitives import Lanes, Range, length
 from drone_sim.kernel.compiler.source import assigned_in
 from drone_sim.kernel.compiler.values import (
@@ -70,6 +70,8 @@ def _run_statement(frame: Frame, node: ast.stmt) -> bool:
             result = evaluate(frame, value)
             for target in targets:
                 _assign(frame, target, result)
+        case ast.Return() | ast.Break() if _leaves_lanes(frame, node):
+            raise Refusal('This would pass over the other vehicles too. Use continue.')
         case ast.Return(value=value):
             result = value and evaluate(frame, value)
             frame.variables = {RESULT: result}
@@ -101,6 +103,11 @@ def _run_statement(frame: Frame, node: ast.stmt) -> bool:
             raise Refusal(f'Kernel code cannot have "{ast.unparse(node).splitlines()[0]}". It has '
                           'assignments, calls, if, for, while, break, continue and return.')
     return True
+
+
+def _leaves_lanes(frame: Frame, node: ast.stmt) -> bool:
+    return frame.lanes_depth > 0 and (
+        isinstance(node, ast.Return) or frame.lanes_depth == len(frame.loops))
 
 
 def _assign(frame: Frame, target: ast.expr, thing: Anything) -> None:
@@ -150,17 +157,31 @@ def _run_for(frame: Frame, node: ast.For) -> bool:
     if isinstance(items, Array):
         return _run_counted(frame, node, Range(0, length(code, items), 1),
                             lambda row: memory.read_array(code, items, row))
-    if not isinstance(items, Lanes):
-        raise Refusal('A for loop goes over range(), lanes(), parts or a tuple, and this is '
-                      f'{describe(items)}.')
-    if isinstance(items.tile, Pack):
-        return _run_unrolled(frame, node, [Value(LANE, '0')])
+    if isinstance(items, Lanes):
+        return _run_over_lanes(frame, node, items.tile)
+    raise Refusal('A for loop goes over range(), lanes(), parts or a tuple, and this is '
+                  f'{describe(items)}.')
+
+
+def _run_over_lanes(frame: Frame, node: ast.For, tile: Tile) -> bool:
+    """What a user's loop gives must not depend on how many lanes a pass covers."""
+    code, was_in_lanes = frame.code, frame.code.is_in_lanes
     if frame.is_users:
+        if was_in_lanes:
+            raise Refusal('This is already inside a loop over lanes, and a model sees no other '
+                          'vehicle. Use the i of that loop.')
         for name in assigned_in(node) & frame.variables.keys():
             frame.variables[name] = Refusal(
                 'It would pass from one vehicle to the next. Set it inside the loop over lanes.')
-    return _run_counted(frame, node, Range(0, items.tile.lane_count, code.pack),
-                        lambda first: Value(LANE, code.operand(first, INT)))
+        frame.lanes_depth = len(frame.loops) + 1
+    code.is_in_lanes = True
+    if isinstance(tile, Pack):
+        goes_on = _run_unrolled(frame, node, [Value(LANE, '0')])
+    else:
+        goes_on = _run_counted(frame, node, Range(0, tile.lane_count, code.pack),
+                               lambda first: Value(LANE, code.operand(first, INT)))
+    code.is_in_lanes, frame.lanes_depth = was_in_lanes, 0
+    return goes_on
 
 
 def _run_counted(frame: Frame, node: ast.For, counts: Range,
@@ -219,7 +240,7 @@ def _run_pass(frame: Frame, node: ast.For | ast.While, loop: Loop) -> bool:
 
 
 def _run_unrolled(frame: Frame, node: ast.For, items: Sequence[Anything]) -> bool:
-    ends = Loop().breaks
+    ends: list[Path] = []
     for item in items:
         _assign(frame, node.target, item)
         if not _run_pass(frame, node, Loop(ends)):
@@ -271,7 +292,7 @@ def _renewed(frame: Frame, *things: Anything) -> Anything:
     try:
         return map_numbers(lambda *numbers: frame.code.new_value(merged_kind(*numbers)), *things)
     except Refusal as refusal:
-        return things[0] if isinstance(things[0], Refusal) else refusal
+        return refusal
 
 
 def _kinds(thing: Anything) -> object:

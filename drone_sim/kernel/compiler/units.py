@@ -11,10 +11,10 @@ from drone_sim.kernel.compiler import memory
 from drone_sim.kernel.compiler.arithmetic import binary, compare, where
 from drone_sim.kernel.compiler.builtin import write_builtin
 from drone_sim.kernel.compiler.calls import inline
-from drone_sim.kernel.compiler.code import Code, Module
+from drone_sim.kernel.compiler.code import GIVE_UP, Code, Module
 from drone_sim.kernel.compiler.request import Call, Facts, Parameter
 from drone_sim.kernel.compiler.statements import PlacedRefusal
-from drone_sim.kernel.compiler.values import INT, POINTER, Refusal
+from drone_sim.kernel.compiler.values import INT, POINTER, Refusal, Value
 from drone_sim.kernel.layout import Layout
 
 Function = Callable[..., object]
@@ -36,8 +36,7 @@ def model(module: Module, name: str, function: Function, layout: Layout,
     slots, phase = code.new_value(POINTER), code.new_value(INT)
     with _explained(function):
         inline(code, function, (memory.tile_at(code, slots, layout), phase), {})
-    code.emit('ret void')
-    code.finish(f'void @{name}', [slots, phase])
+    _finish_model(code, name, slots, phase)
 
 
 def of_tiles(module: Module, name: str, function: Function, layout: Layout) -> None:
@@ -74,6 +73,12 @@ def fused(module: Module, name: str, calls: Sequence[Call], layout: Layout, fact
     code.join(['enter', again], [(first, [0, following])])
     code.jump('pack')
     code.start(done)
+    _finish_model(code, name, slots, phase)
+
+
+def _finish_model(code: Code, name: str, slots: Value, phase: Value) -> None:
+    code.jump(GIVE_UP)
+    code.start(GIVE_UP)
     code.emit('ret void')
     code.finish(f'void @{name}', [slots, phase])
 

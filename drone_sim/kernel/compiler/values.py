@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
+import numpy as np
+
 
 class Refusal(Exception):
     """Code outside the subset. It says what and how to mend it; the statement adds the place."""
@@ -36,6 +38,16 @@ Constant = bool | int | float
 Number = Value | Constant
 # Also tuples of these, what memory.py defines, and constants such as functions and names.
 Anything = Any
+
+
+def from_outside(thing: object) -> Anything:
+    """What kernel code makes of an object that it names, or that is a parameter's default."""
+    if isinstance(thing, list | dict | set | np.ndarray):
+        raise Refusal(f'{describe(thing).capitalize()} could change after the code is compiled. '
+                      'Make it a tuple, or a table of the Model.')
+    if isinstance(thing, tuple):
+        return tuple(map(from_outside, thing))
+    return thing.item() if isinstance(thing, np.generic) else thing
 
 
 def is_number(thing: Anything) -> TypeGuard[Number]:
@@ -86,6 +98,9 @@ def map_numbers(function: Callable[..., Number], *things: Anything) -> Anything:
             return tuple.__new__(type(first), parts)
     elif all(thing == first for thing in things):
         return first
+    for thing in things:
+        if isinstance(thing, Refusal):  # from where paths met before
+            raise thing
     found = ' and '.join(dict.fromkeys(map(describe, things)))
     raise Refusal(f'Which of these it is would only be known in flight: {found}. Give each case '
                   'the same shape, such as a number, or a tuple of three.')
@@ -104,4 +119,6 @@ def describe(thing: Anything) -> str:
         return f'a tuple of {len(thing)}'
     if isinstance(thing, tuple):
         return str(thing)
+    if isinstance(thing, np.ndarray):
+        return 'an array'
     return 'None' if thing is None else f'a {type(thing).__name__}'

@@ -7,15 +7,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy import empty
 
+from drone_sim.interrupts import interrupts_held
 from drone_sim.kernel import native
-from drone_sim.kernel.lanes import (
-    WIDTH,
-    Tile,
-    any_lane,
-    lanes,
-    run_program,
-    where,
-)
+from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, lanes, run_program, where
 from drone_sim.kernel.tiles import Chosen, Tiles
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.model_set import STANDARD
@@ -139,8 +133,11 @@ class Runner:
 
     def switch_on(self, on: Sequence[Model]) -> None:
         """Run these models from now on, and no others."""
-        if self.on == frozenset(on):
-            return
+        if self.on != frozenset(on):
+            self._make_programs(on)
+
+    @interrupts_held()  # It may compile, and to stop there would leave a model off for good.
+    def _make_programs(self, on: Sequence[Model]) -> None:
         self.on = frozenset(on)
         list_integrated(self.tiles, on)
         step, observe = lines_of(on, STEP), lines_of(on, [Phase.OBSERVE])
@@ -157,7 +154,7 @@ class Runner:
     def _described(self, program: Any, wanted: Sequence[Line], pause: int = 0) -> Program:
         lines = [(model, phase) for model, phase in wanted if model in self.on]
         return Program(program, tuple((model.run, int(phase)) for model, phase in lines),
-                       tuple(self._compiled(model).reads for model, _ in lines), pause)
+                       tuple(self._compiled(model) for model, _ in lines), pause)
 
     def _compiled(self, model: Model) -> native.Compiled:
         if model not in self._code:

@@ -11,14 +11,16 @@ import time
 import weakref
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from drone_sim.errors import InputError
 from drone_sim.interrupts import interrupts_held
 from drone_sim.kernel import native
 from drone_sim.kernel.compiler.request import Call, Facts
+from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.lanes import is_large
 from drone_sim.kernel.layout import ANY_FIELD
 from drone_sim.kernel.tiles import Tiles
+from drone_sim.quantity import Indices
 
 # A shape that is not in the cache is compiled once it takes this many vehicle-steps within this
 # time. A few vehicles that are paced by the clock never do, so they are spared the pause.
@@ -31,9 +33,9 @@ _PLAIN_NUMBERS = frozenset({0.0, 1.0, -1.0, math.inf, -math.inf})
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    lines: Any  # as run_program takes them
+    lines: Indices  # as run_program takes them
     calls: tuple[Call, ...]  # the same, as Python
-    reads: tuple[frozenset[str], ...]  # of each call
+    general: tuple[native.Compiled, ...]  # of each call
     pause: int = 0  # a line from which it may be run, or up to which
 
 
@@ -57,7 +59,7 @@ class Specialiser:
         # They call back, and a cycle would keep their memory until the next garbage collection.
         self._tiles: Tiles = weakref.proxy(tiles)
         self._programs: Sequence[Program] = ()
-        self._general: list[Any] = []  # the programs' lines, while others are in their place
+        self._general: list[Indices] = []  # the programs' lines, while others are in their place
         self._facts: Facts | None = None
         self._plain_rows: dict[str, list[tuple[int, float]]] = {}  # the same, by shared field
         self._varying: set[str] = set()  # What has changed once is likely to do so again.
@@ -85,19 +87,34 @@ class Specialiser:
     def specialise(self, may_compile: bool = True) -> None:
         self.start_over()
         self._facts = facts = self._find_facts()
-        changed = []
-        for program in self._programs:
-            changed.append(lines := program.lines.copy())
-            for stretch in _stretches(program):
-                lines[stretch, 0] = 0
-                lines[stretch.start, 0] = self._address(program, stretch, facts, may_compile)
-                if not lines[stretch.start, 0]:
-                    return
+        changed = [self._fused(program, facts, may_compile) for program in self._programs]
+        if any(lines is None for lines in changed):
+            if may_compile:  # Another try would fare no better.
+                self._look_at = math.inf
+            return
         with interrupts_held():
-            self._general, self._look_at = [each.lines.copy() for each in self._programs], math.inf
+            self._general = [program.lines.copy() for program in self._programs]
             for program, lines in zip(self._programs, changed, strict=True):
                 program.lines[...] = lines
-            self.is_specialised = True
+            self.is_specialised, self._look_at = True, math.inf
+
+    def _fused(self, program: Program, facts: Facts, may_compile: bool) -> Indices | None:
+        """None if it is not in the cache, or if a model is no longer what it was compiled from."""
+        compiled = {function: code.fingerprints for (function, _), code
+                    in zip(program.calls, program.general, strict=True)}
+        if any([fingerprint(function)] != earlier for function, earlier in compiled.items()):
+            return None
+        lines = program.lines.copy()
+        for stretch in _stretches(program):
+            try:
+                code = self._code(program, stretch, facts, may_compile)
+            except InputError:  # Its file has been edited, or the whole is too long.
+                return None
+            if code is None:
+                return None
+            lines[stretch, 0] = 0
+            lines[stretch.start, 0] = code.address
+        return lines
 
     def _look(self) -> None:
         if self._facts is None:
@@ -115,7 +132,8 @@ class Specialiser:
 
     def _find_facts(self) -> Facts:
         tiles = self._tiles
-        read = {name for program in self._programs for names in program.reads for name in names}
+        read = {name for program in self._programs for code in program.general
+                for name in code.reads}
         for name in sorted(read & tiles.layout.fields.keys() - tiles.layout.scratch):
             if not tiles.is_separate(name):
                 numbers = [] if name in self._varying else self._numbers(name)
@@ -129,15 +147,14 @@ class Specialiser:
     def _numbers(self, name: str) -> list[float]:
         return self._tiles.memory(name)[..., 0].ravel().tolist()
 
-    def _address(self, program: Program, stretch: slice, facts: Facts, may_compile: bool) -> int:
-        """0 if it is not to be had without compiling."""
+    def _code(self, program: Program, stretch: slice, facts: Facts,
+              may_compile: bool) -> native.Compiled | None:
         layout, count, calls = self._tiles.layout, self._tiles.count, program.calls[stretch]
         if is_large(calls[0][0]):
-            return native.model(calls[0][0], layout, frozenset(layout.fields), count).address
-        later = frozenset().union(*program.reads[stretch.stop:])
+            return native.model(calls[0][0], layout, frozenset(layout.fields), count)
+        later = {name for code in program.general[stretch.stop:] for name in code.reads}
         unread = frozenset() if ANY_FIELD in later else layout.hidden - later
-        compiled = native.fused(calls, layout, facts, unread, count, may_compile)
-        return compiled.address if compiled else 0
+        return native.fused(calls, layout, facts, unread, count, may_compile)
 
     def _check_facts(self, names: Collection[str]) -> None:
         has_changed = False

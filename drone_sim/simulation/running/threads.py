@@ -1,8 +1,8 @@
 """Sharing work among threads."""
 
 import itertools
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 
 def in_threads(
@@ -10,11 +10,8 @@ def in_threads(
 ) -> None:
     """Divide a range. This thread takes the first share, and each of the others gets its own."""
     first, *others = itertools.pairwise(count * share // shares for share in range(shares + 1))
-    helpers = [threading.Thread(target=apart, args=share) for share in others]
-    for helper in helpers:
-        helper.start()
-    try:
+    with ThreadPoolExecutor(shares) as pool:
+        futures = [pool.submit(apart, *share) for share in others]
         here(*first)
-    finally:
-        for helper in helpers:
-            helper.join()
+    for future in futures:
+        future.result()  # It raises what its thread raised.
