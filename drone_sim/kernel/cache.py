@@ -36,7 +36,8 @@ def store(key: str, content: bytes) -> None:
     """Where that can't be done, the program goes on, and compiles again in its next run."""
     unfinished = folder() / f'{key}.{os.getpid()}'
     try:
-        _prepare(folder())
+        folder().mkdir(parents=True, exist_ok=True)
+        _remove_unused(folder())
         unfinished.write_bytes(_checksum(key, content) + content)
         unfinished.replace(unfinished.with_suffix('.bin'))
     except OSError as error:
@@ -61,11 +62,6 @@ def _remove_unused(place: Path) -> None:
         with contextlib.suppress(OSError):  # Another process may be doing the same.
             if path.stat().st_mtime < time.time() - _KEPT_FOR_S:
                 path.unlink()
-
-
-def _prepare(place: Path) -> None:
-    place.mkdir(parents=True, exist_ok=True)
-    _remove_unused(place)
 
 
 @functools.cache

@@ -129,12 +129,22 @@ def _square_root(x: Symbol) -> Any:
     return apply('where', x == 0.0, 0.0, apply('sqrt', apply('where', x == 0.0, 1.0, x)))
 
 
+def _tanh(x: Symbol) -> Any:
+    """In a form that cannot overflow."""
+    sign = apply('where', x < 0.0, -1.0, 1.0)
+    decay = apply('exp', -2.0 * sign * x)
+    return sign * (1.0 - decay) / (1.0 + decay)
+
+
 _OF_NUMPY: Mapping[Any, Callable[..., Any]] = {
     **{function: _operator(name) for name, function in OPERATIONS.items()},
     np.greater: operator.gt, np.greater_equal: operator.ge, np.not_equal: operator.ne,
     np.bitwise_and: operator.and_, np.bitwise_or: operator.or_, np.power: operator.pow,
     np.remainder: operator.mod, np.bitwise_xor: operator.xor,
     np.sqrt: _square_root, np.tan: lambda x: apply('sin', x) / apply('cos', x),
+    np.tanh: _tanh, np.arctan: lambda x: apply('atan2', x, 1.0),
+    np.arcsin: lambda x: apply('atan2', x, _square_root(1.0 - x * x)),
+    np.arccos: lambda x: apply('atan2', _square_root(1.0 - x * x), x),
     np.minimum: lambda a, b: apply('where', b < a, b, a),
     np.maximum: lambda a, b: apply('where', b > a, b, a)}
 

@@ -10,12 +10,12 @@ import threading
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import InputError
-from drone_sim.kernel import native
+from drone_sim.kernel import native, symbols
 from drone_sim.kernel.compiler.request import Facts, Target
-from drone_sim.kernel.lanes import run_model
+from drone_sim.kernel.lanes import run_model, where
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
@@ -109,7 +109,7 @@ def run(tile, phase):
     ('tile.result[i] = v', '"result" takes a number, and this is a tuple of 3'),
     ('tile.vector[i] = 2.0 * v', 'use add, subtract, scale'),
     ('tile.vector[i] = where(x > 0, v, v)', 'use choose'),
-    ('tile.vector[i] = scale(v, x)', 'which has no parts'),
+    ('tile.vector[i] = scale(v, x)', 'In scale, which this line calls'),
     ('tile.result[i] = dot(v)', 'dot cannot take these arguments: missing a required argument'),
     ('tile.result[i] = tile.a * 2', 'the field a; add [i]'),
     ('tile.result = x', 'tile.name[i] = value'),
@@ -137,6 +137,11 @@ def run(tile, phase):
     ('return', 'pass over the other vehicles too. Use continue'),
     ('break', 'pass over the other vehicles too. Use continue'),
     ('for j in lanes(tile): tile.result[i] += tile.a[j]', 'a model sees no other vehicle'),
+    ('y = dot(x, v)', 'In dot, which this line calls: A vector or a table is needed'),
+    ('y = dot(v + v, v)', 'To sum vectors, use add'),
+    ('y = np.where(x > 0, x, 0.0)', 'cannot call numpy.where'),
+    ('y = tile.time[i]', 'no field "time". docs/own-models.md lists'),
+    ('y = v[::0]', 'cannot be 0'),
     ('print(x)', 'cannot call print'),
     ('assert phase', 'cannot have "assert phase"'),
 ])
@@ -248,6 +253,24 @@ def test_a_notebook_cell_may_await(monkeypatch):
     cell = compile(text, '<cell>', 'exec', ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     asyncio.run(eval(cell, names))
     assert native.entry_point(names['twice'], 0)(4) == 8
+
+
+@pytest.mark.parametrize('formula', [
+    'np.tanh(x * 500)', 'np.tanh(x)', 'np.arcsin(x / 9)', 'np.arccos(x / 9)', 'np.arctan(x)',
+    'np.abs(x)', 'x ** -3', 'x ** 0', 'x ** 11', '2 ** x', 'x % 0.3', '2.0 % x', '+x',
+    'where((x > 0) ^ (x > 1), 1.0, 2.0)'])
+def test_a_formula_means_the_same_compiled_and_on_symbols(tmp_path, formula):
+    def compiled(tiles):
+        run = imported(tmp_path, MODEL.format(f'tile.result[i] = {formula}')).run
+        batch = native.for_kernel(tiles)
+        native.entry_point(run_at, batch, 0, 0)(batch, native.model(run, LAYOUT).address, 0)
+
+    given, results = results_of(compiled, 0).T[:2]
+    expected = eval(formula, {'np': np, 'where': where, 'x': given})
+    assert_allclose(results, expected, rtol=1e-14)
+    symbol = eval(formula, {'np': np, 'where': where, 'x': symbols.Graph().input('x')})
+    assert_allclose([symbols.evaluate([symbol], {'x': x}, symbols.OPERATIONS)[0] for x in given],
+                    expected, rtol=1e-11)
 
 
 def test_recursion_is_refused(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drone_sim import InputError, Simulation, load_vehicle
-from drone_sim.extend import FORCES, Model, Phase, any_lane, lanes
+from drone_sim.extend import FORCES, SWITCH, Model, Phase, Quantity, any_lane, lanes
 from drone_sim.kernel import native
 from drone_sim.simulation.running import specialiser
 from support import ALL_PRESETS, run_python, scaled
@@ -161,6 +161,22 @@ def test_a_model_that_is_edited_in_flight_flies_on_as_it_was(f450, tmp_path, cha
     for sim in sims:
         sim.reset((0, 0, 5))
     assert_alike(*sims)
+
+
+def test_a_model_that_is_switched_on_later_has_the_constants_that_it_was_added_with(f450):
+    def note(tile, phase):
+        for i in lanes(tile):
+            tile.note_value[i] = constant
+
+    model = Model(note, (Phase.AFTER,), switches=('note_on',), quantities=(
+        Quantity('note.on', '1', 'Switch', SWITCH), Quantity('note.value', '1', 'The constant')))
+    sims = []
+    for constant in (1.0, 2.0):  # noqa: B007
+        sims.append(Simulation(f450, models=[model]))
+    for sim in sims:
+        sim['note.on'] = 1
+        sim.step()
+    assert [sim['note.value'][0] for sim in sims] == [1, 2]
 
 
 def test_ctrl_c_while_a_model_is_compiled_leaves_it_on(f450, monkeypatch):

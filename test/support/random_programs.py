@@ -35,7 +35,7 @@ OF_PLAIN_NUMBERS = {
     'b': ['({f} < {f})', '({n} <= {f})', '({n} == {n})', '({f} != {f})', '({n} < {n} < {n})',
           '({b} and {b})', '({b} or {b})', '(not {n})', '({b} & {b})', '({b} ^ {b})',
           '({n} in (1, 2, {n}))', '({n} not in (0, 3))', 'bool({f})'],
-    'v': ['({f}, {f}, {f})', 'cross({v}, {v})', '({v} if {b} else {v})', '({v}[1:] + ({f},))',
+    'v': ['({f}, {f}, {f})', 'cross({v}, {v})', '({v} if {b} else {v})',
           '(*{v}[:2], {f})', '{v}[::-1]', 'large_helper({f})[1]']}
 OF_LANES = {
     'f': ['({f} + {f})', '({f} - {f})', '({f} * {f})', '({f} / (abs({f}) + 0.5))', '(-{f})',
@@ -52,7 +52,8 @@ OF_LANES = {
     'm': ['({f} < {f})', '({f} >= {f})', '({f} == {f})', '({m} & {m})', '({m} | {m})',
           '({m} ^ {m})', '({m} & {b})', '({m} == {m})', '({f} in (0.0, {f}))'],
     'v': ['({f}, {f}, {f})', 'cross({v}, {v})', 'choose({m}, {v}, {v})', 'tile.vector[i]']}
-FROM_THE_END = ['{v}[{n} % 6 - 3]', 'TABLE[-1 - {n} % 3]']  # only in a user's code
+ONLY_IN_USERS = {'f': ['{v}[{n} % 6 - 3]', 'TABLE[-1 - {n} % 3]']}
+ONLY_IN_OURS = {'v': ['({v}[1:] + ({f},))']}
 LEAVES = {'f': ['x', 'y', 'x', 'y', '0.0', '1.0', '-2.5', '0.1'], 'n': ['n', 'k', '0', '1', '-3'],
           'b': ['flag', 'True', 'False', '(n > k)'], 'm': ['(x > y)', '(y > 0.3)'],
           'v': ['v', '(0.0, 0.0, 1.0)']}
@@ -65,7 +66,8 @@ class _Writer(dict):
     def __init__(self, seed, forms):
         self.random, self.depth, self.banned = random.Random(seed), 0, 'helper'
         self.is_users = seed % 2 == 1
-        self.forms = {**forms, 'f': forms['f'] + FROM_THE_END * self.is_users}
+        extra = ONLY_IN_USERS if self.is_users else ONLY_IN_OURS
+        self.forms = {kind: forms[kind] + extra.get(kind, []) for kind in forms}
 
     def __missing__(self, kind):
         if self.depth >= 3 or self.random.random() < 0.3:

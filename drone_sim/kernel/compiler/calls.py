@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import FunctionType
 
+import numpy as np
+
 from drone_sim.kernel.compiler.code import GIVE_UP, Code
 from drone_sim.kernel.compiler.frame import RESULT, Frame
 from drone_sim.kernel.compiler.primitives import PRIMITIVES
@@ -62,9 +64,12 @@ def inline(code: Code, function: Anything, arguments: Sequence[Anything],
            keywords: Mapping[str, Anything], callers: _Callers = ()) -> Anything:
     body = getattr(function, 'on_numbers', function)
     if not isinstance(body, FunctionType) or str(body.__module__).startswith('numpy.'):
-        raise Refusal(f'Kernel code cannot call {getattr(function, "__name__", function)}. Use '
-                      'the functions of drone_sim.extend, or write one with def, outside any '
-                      'class.')
+        name = getattr(function, '__name__', describe(function))
+        if vars(np).get(name) is function:
+            name = f'numpy.{name}'
+        raise Refusal(f'Kernel code cannot call {name}. Use the functions of drone_sim.extend, or '
+                      'one that is written with def, outside any class. Work out a constant '
+                      'outside the function.')
     if body in callers:
         raise Refusal(f'{body.__name__} calls itself. Use a loop.')
     python = body.__code__

@@ -95,6 +95,9 @@ def unpacked(thing: Anything) -> tuple[Anything, ...]:
 
 def operate(frame: Frame, operator: ast.operator, a: Anything, b: Anything) -> Anything:
     if type(a) is tuple and type(b) is tuple and isinstance(operator, ast.Add):
+        if frame.is_users:  # They would mean what numpy does.
+            raise Refusal('+ would join these tuples. To sum vectors, use add; to join them, '
+                          'write (*a, *b).')
         return a + b
     if type(operator) not in _OPERATORS:
         raise Refusal('Kernel code has no matrices. Use dot, cross and rotate.')
@@ -174,9 +177,10 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
         return memory.attribute(frame.code, owner, node.attr)
     if isinstance(owner, Array) and node.attr in ('shape', 'flat'):
         return owner.shape if node.attr == 'shape' else memory.flattened(frame.code, owner)
+    remedy = ('Take the parts of a vector as v[0], v[1] and v[2].' if type(owner) is tuple
+              else 'Only a tile, a part and what is named from outside have them.')
     raise Refusal(f'{ast.unparse(node.value)} has no attributes here: it is {describe(owner)}. '
-                  'Take the parts of a vector as v[0], v[1] and v[2]. Of another object, pass on '
-                  'the numbers themselves.')
+                  + remedy)
 
 
 def owner_and_index(frame: Frame, node: ast.Subscript) -> tuple[Anything, Anything]:
@@ -198,12 +202,14 @@ def _item(frame: Frame, owner: Anything, index: Anything) -> Anything:
         frame.call(frame, take_tile, (owner.directory, index), {})
         return memory.tile_at(code, memory.read_array(code, owner.directory, CURRENT).data,
                               owner.layout)
-    raise Refusal(f'This is {describe(owner)}, which has no parts. Leave out the brackets.')
+    raise Refusal(f'A vector or a table is needed here, and this is {describe(owner)}.')
 
 
 def _part_of_tuple(frame: Frame, parts: tuple[Anything, ...], index: Anything) -> Anything:
     if isinstance(index, slice):
         ends = (index.start, index.stop, index.step)
+        if index.step == 0:
+            raise Refusal('The step of a slice cannot be 0.')
         return parts[slice(*(end and _constant(memory.whole(end)) for end in ends))]
     if isinstance(memory.whole(index), Value) and parts:
         chosen = parts[0]

@@ -1,8 +1,8 @@
 """Tiles and arrays as compiled code sees them. kernel/layout.py describes the directory."""
 
+import difflib
 from typing import NamedTuple
 
-from drone_sim.errors import suggest
 from drone_sim.kernel.compiler.arithmetic import as_float, binary, compare, where
 from drone_sim.kernel.compiler.code import Code
 from drone_sim.kernel.compiler.request import Facts
@@ -148,9 +148,12 @@ def attribute(code: Code, owner: Tile | Part, name: str) -> Anything:
         return facts.dt if facts else _slot(code, tile.slots, DT_SLOT, FLOAT)
     if name == 'count':
         return tile.lane_count
-    known = [*layout.slots, *layout.part_named, *layout.count_slots, 'dt', 'count']
-    raise Refusal(f'There is no field "{name}". {suggest(name, known)} A field of your own is '
-                  "declared in the Model's quantities, state, outputs or scratch.")
+    known = [*layout.slots, *layout.part_named, *layout.count_slots, 'dt']
+    near = [other for other in known if other.startswith(name)]
+    near += difflib.get_close_matches(name, known, cutoff=0.8)
+    hint = f'Did you mean "{near[0]}"?' if near else 'docs/own-models.md lists the standard ones.'
+    raise Refusal(f'There is no field "{name}". {hint} A field of your own is declared in the '
+                  "Model's quantities, state, outputs or scratch.")
 
 
 def _rows_and_lane(code: Code, field: Field, index: Anything) -> tuple[list[Number], Number]:
@@ -223,7 +226,7 @@ def write_field(code: Code, field: Field, index: Anything, value: Anything) -> N
     if writable is not None and field.name not in writable and field.name != ANY_FIELD:
         raise Refusal(f'This model may not write "{field.name}". Write to a field that it '
                       'declares in its state, outputs or scratch, and add forces with '
-                      'apply_wrench.')
+                      'apply_wrench, which needs the phases FORCES.')
     code.module.writes.add(field.name)
     rows, lane = _rows_and_lane(code, field, index)
     numbers = value if type(value) is tuple else (value,)

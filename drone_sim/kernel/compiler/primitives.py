@@ -186,7 +186,9 @@ PRIMITIVES: dict[object, Callable[..., Anything]] = {
     lanes.row_at: _row_at, lanes.put_rows: _put_rows, lanes.run_model: _run_model,
     lanes.sqrt: _unary('sqrt'), lanes.exact_exp: _unary('exp'), lanes.floor: _unary('floor'),
     np.floor: _unary('floor'), math.atan2: _binary('atan2'), np.arctan2: _binary('atan2'),
-    np.power: _binary('pow'),
+    np.power: _binary('pow'), np.abs: _abs,
+    np.arcsin: _unary('asin'), np.arccos: _unary('acos'), np.arctan: _unary('atan'),
+    **{getattr(math, name): _unary(name) for name in ('asin', 'acos', 'atan')},
     **{getattr(library, name): _unary(name) for library in (math, np)
-       for name in ('sqrt', 'exp', 'log', 'sin', 'cos', 'tan')},
+       for name in ('sqrt', 'exp', 'log', 'sin', 'cos', 'tan', 'tanh')},
 }

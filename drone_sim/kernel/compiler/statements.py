@@ -40,14 +40,13 @@ _MOST_INSTRUCTIONS = 400_000  # LLVM would take minutes over more.
 
 @dataclass
 class PlacedRefusal(Exception):
-    """With the file and the line of each statement that led to it, the innermost first."""
+    """With the function and the line of each statement that led to it, the innermost first."""
 
     message: str
-    places: list[tuple[str, int]]
+    places: list[tuple[Callable[..., object], int]]
 
 
 def run_block(frame: Frame, body: Sequence[ast.stmt]) -> bool:
-    path = frame.function.__code__.co_filename
     for node in body:
         try:
             if len(frame.code.lines) > _MOST_INSTRUCTIONS:
@@ -56,10 +55,10 @@ def run_block(frame: Frame, body: Sequence[ast.stmt]) -> bool:
             if not _run_statement(frame, node):
                 return False
         except Refusal as refusal:
-            raise PlacedRefusal(str(refusal), [(path, node.lineno)]) from None
+            raise PlacedRefusal(str(refusal), [(frame.function, node.lineno)]) from None
         except PlacedRefusal as refusal:
-            if refusal.places[-1][0] != path:
-                refusal.places.append((path, node.lineno))
+            if refusal.places[-1][0] is not frame.function:
+                refusal.places.append((frame.function, node.lineno))
             raise
     return True
 

@@ -2,10 +2,9 @@
 
 import contextlib
 import linecache
-import os
 from collections.abc import Callable, Collection, Iterator, Sequence
+from types import FunctionType
 
-import drone_sim
 from drone_sim.errors import InputError
 from drone_sim.kernel.compiler import memory
 from drone_sim.kernel.compiler.arithmetic import binary, compare, where
@@ -15,12 +14,11 @@ from drone_sim.kernel.compiler.code import GIVE_UP, Code, Module
 from drone_sim.kernel.compiler.request import Call, Facts, Parameter
 from drone_sim.kernel.compiler.statements import PlacedRefusal
 from drone_sim.kernel.compiler.values import INT, POINTER, Refusal, Value
+from drone_sim.kernel.fingerprint import is_ours
 from drone_sim.kernel.layout import Layout
 
-Function = Callable[..., object]
 
-
-def entry_point(module: Module, name: str, function: Function,
+def entry_point(module: Module, name: str, function: FunctionType,
                 parameters: Sequence[Parameter]) -> None:
     """A function that Python calls."""
     code = Code(module)
@@ -29,7 +27,7 @@ def entry_point(module: Module, name: str, function: Function,
                       lambda arguments: inline(code, function, arguments, {}))
 
 
-def model(module: Module, name: str, function: Function, layout: Layout,
+def model(module: Module, name: str, function: FunctionType, layout: Layout,
           writable: Collection[str] | None) -> None:
     """`function(tile, phase)`, for any vehicle. Compiled code calls it by its address."""
     module.writable, code = writable, Code(module)
@@ -39,7 +37,7 @@ def model(module: Module, name: str, function: Function, layout: Layout,
     _finish_model(code, name, slots, phase)
 
 
-def of_tiles(module: Module, name: str, function: Function, layout: Layout) -> None:
+def of_tiles(module: Module, name: str, function: FunctionType, layout: Layout) -> None:
     """Only to find the fields that it touches. All its arguments are tiles."""
     code = Code(module)
     tile = memory.tile_at(code, code.new_value(POINTER), layout)
@@ -84,18 +82,20 @@ def _finish_model(code: Code, name: str, slots: Value, phase: Value) -> None:
 
 
 @contextlib.contextmanager
-def _explained(function: Function) -> Iterator[None]:
+def _explained(function: Callable[..., object]) -> Iterator[None]:
     """The place that is named is the user's own, though the trouble may show in a helper."""
     try:
         yield
     except PlacedRefusal as refusal:
         message, places = refusal.message, refusal.places
     except Refusal as refusal:
-        message = str(refusal)
-        places = [(function.__code__.co_filename, function.__code__.co_firstlineno)]
+        message, places = str(refusal), [(function, function.__code__.co_firstlineno)]
     else:
         return
-    ours = os.path.dirname(drone_sim.__file__) + os.sep
-    path, line = next((place for place in places if not place[0].startswith(ours)), places[0])
+    depth = next((depth for depth, (caller, _) in enumerate(places) if not is_ours(caller)), 0)
+    if depth:
+        message = f'In {places[depth - 1][0].__name__}, which this line calls: {message}'
+    caller, line = places[depth]
+    path = caller.__code__.co_filename
     raise InputError(f'{path}, line {line}: {message}\n'
                      f'    {linecache.getline(path, line).strip()}'.rstrip()) from None

@@ -109,6 +109,9 @@ class Runner:
         self._was_read = False
         self._code: dict[Model, native.Compiled] = {}
         self.compiled = native.can_compile()
+        for model in models:
+            if model.is_added and self.compiled:  # Its constants might change before it is on.
+                self._compiled(model)
         tiles.separate(['diverged', 'rotor.command_rpm'])
         self._in_kernel = native.for_kernel(tiles)
         self.specialiser = Specialiser(tiles)
