@@ -1,6 +1,7 @@
 """Finding what installed packages offer through entry points. Our own come the same way."""
 
 import functools
+import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeGuard, TypeVar
 
@@ -10,6 +11,13 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 _Plugin = TypeVar('_Plugin')
+
+
+def _place_of(error: BaseException) -> str:
+    """The innermost statement of a module that was being imported, for the plug-in's author."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)
+              if frame.name == '<module>']
+    return f', at {frames[-1].filename}, line {frames[-1].lineno}' if frames else ''
 
 
 class Plugins(Generic[_Plugin]):
@@ -50,10 +58,11 @@ class Plugins(Generic[_Plugin]):
         try:
             plugin = points[0].load()
         except InputError as error:  # It has its own remedy, such as an extra to install.
-            raise InputError(f'{subject} does not load. {error}') from error
+            raise InputError(f'{subject} does not load{_place_of(error)}. {error}') from error
         except (Exception, SystemExit) as error:
-            raise InputError(f'{subject} does not load ({type(error).__name__}: {error}); update '
-                             'that package, or uninstall it.') from error
+            raise InputError(
+                f'{subject} does not load ({type(error).__name__}: {error}){_place_of(error)}; '
+                'correct or update that package, or uninstall it.') from error
         if not self._accepts(plugin):
             raise InputError(f'{subject} names {points[0].value}, which is not {self._expected}; '
                              'update that package, or uninstall it.')

@@ -156,6 +156,13 @@ def test_a_broken_package_is_named(offer, source, said):
         quad('<winch/>')
 
 
+@pytest.mark.parametrize('source', ['WINCH = POSITVE', 'WINCH = Model(lanes, Phase.AFTER)'])
+def test_the_line_that_broke_a_package_is_named(offer, source):
+    offer(source)
+    with pytest.raises(DescriptionError, match=r'does not load.*winch_\d+\.py, line 2'):
+        quad('<winch/>')
+
+
 def test_a_broken_package_troubles_no_vehicle_without_its_element(offer):
     offer('raise RuntimeError')
     assert quad().models == ()
