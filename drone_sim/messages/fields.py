@@ -28,6 +28,8 @@ def put_stamp(message: Any, nanoseconds: int) -> None:
 
 def put_fields(message: Any, fields: Fields, new_item: NewItem, above: str = '') -> None:
     """Each value gets its field's type, since rclpy would abort on an int for a float."""
+    if not hasattr(fields, 'items'):
+        raise InputError(f'its fields must be given as a dict, not as {fields!r:.80}')
     for name, value in fields.items():
         present = getattr(message, name, None)
         if present is None:

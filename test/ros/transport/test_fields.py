@@ -53,6 +53,7 @@ def test_values_take_the_types_of_their_fields(types, type_name, fields, taken, 
     ({'orientation_covariance': [1, 2, 3]}, '"orientation_covariance" cannot hold'),
     ({'angular_velocity': {'x': [1, 2]}}, '"angular_velocity.x" cannot hold'),
     ({'header': {'stamp': {'sec': float('nan')}}}, '"header.stamp.sec" cannot hold nan'),
+    (2.5, 'must be given as a dict, not as 2.5'),
 ])
 def test_a_value_that_fits_no_field_is_named(types, fields, said):
     with pytest.raises(InputError, match=said):
