@@ -1,5 +1,6 @@
 """Whether users' models are declared soundly, and fit with each other and the standard ones."""
 
+import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -66,10 +67,19 @@ def _refuse(model: Model, problems: Iterator[str]) -> None:
 
 
 def _wrong_words(model: Model) -> Iterator[str]:
+    for function in (model.run, model.derive):
+        if function and not inspect.isfunction(function):
+            yield (f'{function!r:.80} is not a plain function; write one with def, inside another '
+                   'function if it needs further values.')
     for quantity in model.quantities:
         if not isinstance(quantity.valid, Range | None):
             yield (f'the range of {quantity.name} is {quantity.valid!r:.80}; give a Range, such '
                    'as NOT_NEGATIVE, or None if it is read-only.')
+        if not isinstance(quantity.components, tuple | list):
+            yield (f'the components of {quantity.name} are {quantity.components!r:.80}; give a '
+                   'tuple of names, such as XYZ, and write a default as default=....')
+        if quantity.default and quantity.valid and not quantity.valid.holds(quantity.default):
+            yield f'the default of {quantity.name} must be {quantity.valid}; correct it.'
     names = [*(quantity.name for quantity in model.quantities), *model.fields, *model.tables,
              *(name for part in model.parts for name in (part.name, part.plural))]
     for name in names:

@@ -1,11 +1,23 @@
 """What a user hears about a model that is declared, passed or installed wrongly."""
 
+import functools
 import re
 
 import pytest
 
 from drone_sim import Airspace, DescriptionError, InputError, Simulation, load_vehicle
-from drone_sim.extend import FINITE, FORCES, XYZ, Model, Part, Phase, Quantity, lanes, sensor_model
+from drone_sim.extend import (
+    FINITE,
+    FORCES,
+    POSITIVE,
+    XYZ,
+    Model,
+    Part,
+    Phase,
+    Quantity,
+    lanes,
+    sensor_model,
+)
 from support import quad
 from support.example_package import forget_entry_points
 
@@ -47,6 +59,9 @@ def test_a_bad_argument_is_refused(take, models, said):
     (Model(idle, (Phase.STAGE_0,)), 'in all four stages'),
     (Model(idle, (Phase.AFTER,), integrated={'heat': 1}), 'in all four stages'),
     (model(quantities=(Quantity('heat', 'J', 'Heat', (0, 1)),)), 'give a Range'),
+    (model(quantities=(Quantity('heat', 'J', 'Heat', FINITE, 2.0),)), 'components of heat are 2'),
+    (model(quantities=(Quantity('heat', 'J', 'Heat', POSITIVE, default=-1),)), 'more than 0'),
+    (Model(functools.partial(idle), FORCES), 'is not a plain function'),
     (model(quantities=(constant('my heat'),)), '"my heat" cannot be a name'),
     (model(quantities=(constant('a.b'),), switches=('a.b',)), 'Did you mean "a_b"?'),
     (model(derive=derive_mass), 'derive writes "mass"'),
