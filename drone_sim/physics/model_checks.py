@@ -1,6 +1,5 @@
 """Whether users' models are declared soundly, and fit with each other and the standard ones."""
 
-import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -67,10 +66,6 @@ def _refuse(model: Model, problems: Iterator[str]) -> None:
 
 
 def _wrong_words(model: Model) -> Iterator[str]:
-    for function in (model.run, model.derive):
-        if function and not inspect.isfunction(function):
-            yield (f'{function!r:.80} is not a plain function; write one with def, inside another '
-                   'function if it needs further values.')
     for quantity in model.quantities:
         if not isinstance(quantity.valid, Range | None):
             yield (f'the range of {quantity.name} is {quantity.valid!r:.80}; give a Range, such '

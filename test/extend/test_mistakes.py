@@ -1,6 +1,5 @@
 """What a user hears about a model that is declared, passed or installed wrongly."""
 
-import functools
 import re
 
 import pytest
@@ -61,7 +60,6 @@ def test_a_bad_argument_is_refused(take, models, said):
     (model(quantities=(Quantity('heat', 'J', 'Heat', (0, 1)),)), 'give a Range'),
     (model(quantities=(Quantity('heat', 'J', 'Heat', FINITE, 2.0),)), 'components of heat are 2'),
     (model(quantities=(Quantity('heat', 'J', 'Heat', POSITIVE, default=-1),)), 'more than 0'),
-    (Model(functools.partial(idle), FORCES), 'is not a plain function'),
     (model(quantities=(constant('my heat'),)), '"my heat" cannot be a name'),
     (model(quantities=(constant('a.b'),), switches=('a.b',)), 'Did you mean "a_b"?'),
     (model(derive=derive_mass), 'derive writes "mass"'),
