@@ -7,6 +7,7 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.kernel import native
 from drone_sim.kernel.layout import Layout, part_of
 from drone_sim.physics.model import STAGES, Model
+from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.sensors import sampling
 from drone_sim.quantity import Quantity, Range
 from drone_sim.vehicle.reader import STANDARD_TAGS
@@ -48,7 +49,7 @@ def check_code(model: Model, layout: Layout) -> None:
             raise InputError(f'The model "{model.name}": derive writes "{field}", which it has '
                              'not declared; write only to fields that it lists in constants.')
     try:
-        native.model(model.run, layout, model.writable)
+        reads = native.model(model.run, layout, model.writable).reads
     except InputError as error:
         if not str(error).startswith(sampling.__file__):
             raise
@@ -58,6 +59,9 @@ def check_code(model: Model, layout: Layout) -> None:
         wanted = values[0] if len(values) == 1 else f'a tuple of these: {", ".join(values)}'
         raise InputError(f'The sensor "{model.name}": its function must take (tile, sensor, i), '
                          f'and return {wanted}.') from error
+    for field in sorted({*reads} & {*AIR_DATA.results}):
+        raise InputError(f'The model "{model.name}": it reads "{field}", which a step does not '
+                         'keep up to date; work that out from airspeed_body(tile, i).')
 
 
 def _refuse(model: Model, problems: Iterator[str]) -> None:

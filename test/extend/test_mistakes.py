@@ -30,6 +30,10 @@ def derive_mass(tile):
         tile.mass[i] = 1.0
 
 
+def measure_airspeed(tile, sensor, i):
+    return tile.air_speed[i]
+
+
 def constant(name, **more):
     return Quantity(name, '1', 'A number', FINITE, **more)
 
@@ -63,6 +67,8 @@ def test_a_bad_argument_is_refused(take, models, said):
     (model(quantities=(constant('my heat'),)), '"my heat" cannot be a name'),
     (model(quantities=(constant('a.b'),), switches=('a.b',)), 'Did you mean "a_b"?'),
     (model(derive=derive_mass), 'derive writes "mass"'),
+    (sensor_model('vane', 'vanes', measure_airspeed, (Quantity('vane.speed', 'm/s', 'Speed'),)),
+     'work that out from airspeed_body'),
     (model(needs=('map',)), 'needs names "map"'),
     (model(state={'motor.heat': 1}), 'write "motor_heat"'),
     (model(quantities=(constant('rotor.ice'),)), 'per_part=True'),
