@@ -7,6 +7,7 @@ state, and of the constants only those that set it apart.
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +36,7 @@ Index = tuple[int, ...]  # within one vehicle's value: a part, a row, or both
 NO_COPIES = ('An Airspace and its handles cannot be copied or pickled; make another, or use a '
              'Simulation, which can.')
 _LINE = 8  # numbers in a cache line
+_EVERY_LANE = np.s_[:, :]  # of a view
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +63,7 @@ def _arrange(layout: Layout, part_counts: tuple[int, ...]) -> _Rows:
     counts = dict(zip(layout.parts, part_counts, strict=True))
     shapes = {name: ((counts[part_of(name)],) if part_of(name) else ()) + (rows,) * (rows > 1)
               for name, rows in layout.fields.items()}
-    sizes = np.array([np.prod(shape, dtype=int) for shape in shapes.values()])
+    sizes = np.array([math.prod(shape) for shape in shapes.values()])
     starts = np.cumsum(sizes) - sizes
     return _Rows(shapes, {name: slice(start, start + size) for name, start, size in
                           zip(shapes, starts.tolist(), sizes.tolist(), strict=True)},
@@ -70,16 +72,10 @@ def _arrange(layout: Layout, part_counts: tuple[int, ...]) -> _Rows:
 
 
 def _aligned_zeros(shape: tuple[int, ...], lines_in: int = 0) -> Array:
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     memory = np.zeros(size + (lines_in + 1) * _LINE)
     first = -memory.ctypes.data // memory.itemsize % _LINE + lines_in * _LINE
     return memory[first:first + size].reshape(shape)
-
-
-def _within(view: Array, index: Index) -> Array:
-    for position in index:
-        view = view[:, :, position]
-    return view
 
 
 def _same_bits(a: Array, b: Array) -> bool:
@@ -94,6 +90,7 @@ class Tiles:
     def __init__(self, layout: Layout, part_counts: Mapping[str, int], count: int, dt: float,
                  fill: float = 0.0) -> None:
         self.layout, self.part_counts, self.count, self.dt = layout, part_counts, count, dt
+        self.everyone = np.arange(count)
         counts = tuple(part_counts[part] for part in layout.parts)
         self._rows = _arrange(layout, counts)
         self._shared = _aligned_zeros((len(self._rows.names), WIDTH))
@@ -102,11 +99,11 @@ class Tiles:
         self._first_lane = self._shared[:, 0].data
         self._saved_shared: Array | None = None  # a copy of that, while it is up to date
         self._is_any: dict[str, bool] = {}  # likewise, whether each shared field is not zero
-        self._separate: dict[str, Array] = {}
-        self.separate_fields = self._separate.keys()
-        self._bytes: dict[str, memoryview] = {}
         self._memory: dict[str, Array] = {}
+        # The same memory in two other forms, of the separate fields alone.
         self._views: dict[str, Array] = {}
+        self._bytes: dict[str, memoryview] = {}
+        self.separate_fields = self._views.keys()
         self.tables = {name: np.zeros((0, columns)) for name, columns in layout.tables.items()}
         # What `write` and `set_table` have changed. Whoever follows that up empties it.
         self.changed: set[str] = set()
@@ -142,16 +139,12 @@ class Tiles:
         """Of one vehicle's value."""
         return self._rows.shapes[name]
 
-    @functools.cached_property
-    def everyone(self) -> Indices:
-        return np.arange(self.count)
-
     def indices(self, chosen: Chosen) -> Indices:
         """As kernel code takes them."""
         return self.everyone if chosen is None else np.ascontiguousarray(chosen, np.intp)
 
     def is_separate(self, name: str) -> bool:
-        return name in self._separate
+        return name in self._views
 
     def memory(self, name: str) -> Array:
         """As (tiles, ..., WIDTH). A field that is shared has one tile."""
@@ -167,7 +160,7 @@ class Tiles:
     def separate(self, names: Iterable[str]) -> None:
         """Give each vehicle its own copy of these fields."""
         for name in names:
-            if name not in self._separate:
+            if name not in self._views:
                 value = self.first(name)
                 self._allocate(name)
                 if value.view(np.int64).any():  # Memory that is never written costs nothing.
@@ -192,21 +185,17 @@ class Tiles:
 
     def places(self, *names: str) -> list[int]:
         """Of every row of these fields."""
-        places: list[int] = []
-        for name in names:
-            slot, span = self.layout.slots[name], self._rows.spans[name]
-            places += range(slot, (span.stop - span.start) << ROW_SHIFT, 1 << ROW_SHIFT)
-        return places
+        return [self.layout.slots[name] + (row << ROW_SHIFT)
+                for name in names for row in range(math.prod(self.shape(name)))]
 
     def shares_with(self, other: 'Tiles', name: str) -> bool:
         """Whether all the vehicles of both have one value in this field."""
-        if self.is_separate(name) or other.is_separate(name):
-            return False
-        return self.memory(name).tobytes() == other.memory(name).tobytes()
+        is_separate = self.is_separate(name) or other.is_separate(name)
+        return not is_separate and _same_bits(self.first(name), other.first(name))
 
     def any(self, name: str) -> bool:
-        if name in self._separate:
-            return bool(np.count_nonzero(self._separate[name]))
+        if name in self._views:
+            return bool(np.count_nonzero(self._memory[name]))
         if name not in self._is_any:
             self._is_any[name] = any(self._first_lane[self._rows.spans[name]])
         return self._is_any[name]
@@ -226,7 +215,7 @@ class Tiles:
             values = np.empty((self.count if chosen is None else len(chosen), *shared.shape))
             values[...] = shared
             return values
-        view = _within(view, index)
+        view = view[_EVERY_LANE + index]
         if chosen is not None:
             return view[np.divmod(chosen, WIDTH)]
         if len(view) == 1:
@@ -237,7 +226,7 @@ class Tiles:
               index: Index = ()) -> None:
         """Write one value for all the chosen vehicles, or one for each."""
         array = np.asarray(values, dtype=float)
-        is_shared = name not in self._separate
+        is_shared = name not in self._views
         old = self.first(name, index) if is_shared else self.read(name, chosen, index)
         if _same_bits(array, old):
             return
@@ -253,7 +242,7 @@ class Tiles:
         if chosen is None:
             self._fill(name, array, index)
         else:
-            _within(self.view(name), index)[np.divmod(chosen, WIDTH)] = array
+            self.view(name)[_EVERY_LANE + index][np.divmod(chosen, WIDTH)] = array
 
     def clear(self, names: Iterable[str], chosen: Chosen) -> None:
         """Set fields to zero. It is quick for those that no vehicle uses."""
@@ -297,7 +286,7 @@ class Tiles:
     def append(self, vehicle: Contents) -> None:
         """Add a vehicle, from what tiles of that one alone have saved."""
         self._resize(self.count + 1)
-        for name in {*self._differing_from(vehicle), *self._separate, *vehicle.separate}:
+        for name in {*self._differing_from(vehicle), *self._views, *vehicle.separate}:
             self.write(name, self._first_of(vehicle, name), np.array([self.count - 1]))
 
     def _differing_from(self, contents: Contents) -> set[str]:
@@ -350,15 +339,15 @@ class Tiles:
         self.count = self.directory[FIRST, COUNT_SLOT] = count
         self.everyone = np.arange(count)
         self._update_directory()
-        for name, old in list(self._separate.items()):
-            if len(old) != len(self):
+        for name in self._views:
+            if len(old := self._memory[name]) != len(self):
                 self._allocate(name)[:len(old)] = old[:len(self)]
 
     def _allocate(self, name: str) -> Array:
         slot = self.layout.slots[name]
         # Fields that began at the same place in a page would crowd each other out of the cache.
         memory = _aligned_zeros((len(self), *self.shape(name), WIDTH), 5 * slot % 64)
-        self._separate[name] = self._memory[name] = memory
+        self._memory[name] = memory
         self._bytes[name] = memory.reshape(-1).view(np.uint8).data
         self._views[name] = np.moveaxis(memory, -1, 1)
         self.directory[[FIRST, STRIDE], slot] = memory.ctypes.data, memory[:1].nbytes
@@ -367,7 +356,7 @@ class Tiles:
 
     def _fill(self, name: str, array: Array, index: Index = ()) -> None:
         """Lanes beyond the count are left at zero, so that they switch no model on."""
-        view = _within(self.view(name), index)
+        view = self.view(name)[_EVERY_LANE + index]
         if len(view) == 1:
             view[0, :self.count] = array
             return

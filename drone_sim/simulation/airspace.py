@@ -15,7 +15,6 @@ from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import model_set, models_of, with_models
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
-from drone_sim.simulation.engines import obstacles
 from drone_sim.simulation.engines.choice import check_engine, make_engine
 from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.handle import VehicleHandle
@@ -162,11 +161,11 @@ class Airspace:
 
     def add_obstacle(self, name: str, **keys: Any) -> None:
         """The keys are those of the world file, as in box=(1, 1, 2), position=(3, 0, 1)."""
-        obstacles.add_obstacle(self._engine, name, keys)
+        self._engine.add_obstacle(name, keys)
 
     def remove_obstacle(self, name: str) -> None:
         """Take an obstacle out of the world."""
-        obstacles.remove_obstacle(self._engine, name)
+        self._engine.remove_obstacle(name)
 
     def step(self, steps: int = 1) -> None:
         """Advance by `steps`. Each vehicle holds its latest command."""

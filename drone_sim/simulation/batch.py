@@ -25,6 +25,7 @@ from drone_sim.simulation.state import State
 from drone_sim.simulation.writing.placement import STILL, Placer, raise_by
 from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import rpy_from_quaternion
 
 _LEVEL = np.array([0.0, 0.0, 0.0, 1.0])
 
@@ -46,7 +47,7 @@ class Batch:
         self.revision = object()  # a new one whenever properties may have changed
         self.is_controlled = False  # whether the built-in controller flies every vehicle
         worlds = engine.surroundings.worlds
-        self.world_settings = WorldSettings(worlds, vehicle)
+        self.world_settings = WorldSettings(worlds, vehicle, self.tiles)
         if worlds:
             layouts = np.arange(count) % len(worlds)
             self.tiles.write('world_layout', layouts)
@@ -97,13 +98,16 @@ class Batch:
         if quantity is TIME:
             return tiles.read('step_count', chosen) * tiles.dt
         if quantity.valid:
-            return tiles.read(quantity.field, chosen)[location.index]
+            return tiles.read(quantity.field, chosen, location.within)
         if name.startswith('air.'):
             self.observe_air()
         if location.from_state:
-            return location.from_state(self.executive.state(chosen))[location.index]
+            state = self.executive.state(chosen)
+            whole = rpy_from_quaternion(state.orientation) if quantity.name == 'attitude' else (
+                getattr(state, quantity.name))
+            return whole[:, location.within[0]]
         self.executive.observe()
-        values = tiles.read(quantity.field, chosen)[location.index]
+        values = tiles.read(quantity.field, chosen, location.within)
         return self._where_present(location, values, chosen) if location.needs else values
 
     def observe_air(self) -> None:
@@ -116,7 +120,7 @@ class Batch:
         if (present := self.read(location.needs, chosen) > 0).all():
             return values
         name = location.description.name
-        if location.quantity.needs == 'imu.rate' and location.index[1] == 0:
+        if location.quantity.needs == 'imu.rate' and location.within[0] == 0:
             return np.where(present, values, self.read('.'.join(name.split('.')[-2:]), chosen))
         if not present.any():
             described = location.needs in self.vehicle.constants
@@ -144,7 +148,7 @@ class Batch:
 
     def _follow_ground(self, values: Mapping[str, ArrayLike]) -> set[str]:
         """Vehicles take on the layout that they have moved to, and stay on top of the ground."""
-        tiles, earlier, changed = self.tiles, self.executive.earlier, set[str]()
+        tiles, earlier, changed = self.tiles, self.executive.writer.journal.earlier, set[str]()
         old_heights = earlier('ground_height')
         moved = np.flatnonzero(tiles.read('world_layout') != earlier('world_layout'))
         if len(moved):

@@ -1,5 +1,6 @@
 """One vehicle of a batch."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -108,7 +109,10 @@ class VehicleHandle:
         """Hold these rotor speeds until the next command."""
         if self.is_controlled:
             raise InputError(UNDER_CONTROL)
-        self.hold(inputs.one_command(rpm, len(self.vehicle.rotors)))
+        speeds = inputs.flat_speeds(rpm, 1, len(self.vehicle.rotors))
+        if not math.isfinite(sum(speeds.tolist())):  # For a few, that is far quicker than numpy.
+            inputs.check_range('rpm', speeds)
+        self.hold(speeds)
 
     @property
     def is_controlled(self) -> bool:

@@ -1,6 +1,5 @@
 """Checks on the arguments that users pass to a Simulation or an Airspace."""
 
-import math
 import numbers
 import os
 from typing import Any
@@ -64,22 +63,10 @@ def per_vehicle(
     return np.broadcast_to(values.reshape(np.shape(value)), (count, *shape))
 
 
-def for_every_rotor(rpm: ArrayLike, rotors: int) -> ArrayLike:
-    """A single number stands for all of them."""
+def flat_speeds(rpm: ArrayLike, count: int, rotors: int) -> Array:
+    """As `flat_numbers`. A single number stands for all the rotors."""
     is_number = type(rpm) not in (np.ndarray, list) and isinstance(rpm, numbers.Real)
-    return np.full(rotors, rpm) if is_number else rpm
-
-
-def rotor_speeds(value: ArrayLike, count: int, rotors: int) -> Array:
-    return per_vehicle('rpm', for_every_rotor(value, rotors), count, (rotors,))
-
-
-def one_command(rpm: ArrayLike, rotors: int) -> Array:
-    """One vehicle's speeds."""
-    speeds = flat_numbers('rpm', for_every_rotor(rpm, rotors), 1, (rotors,))
-    if not math.isfinite(sum(speeds.tolist())):  # For a few, that is far quicker than numpy.
-        check_range('rpm', speeds)
-    return speeds
+    return flat_numbers('rpm', np.full(rotors, rpm) if is_number else rpm, count, (rotors,))
 
 
 def step_length(dt: float) -> float:

@@ -2,15 +2,14 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from drone_sim.errors import InputError, UnknownPropertyError, suggest, suggest_property
+from drone_sim.kernel.tiles import Index
 from drone_sim.physics.model_set import STANDARD, ModelSet, models_of
-from drone_sim.quantity import XYZ, Array, Quantity, Range
-from drone_sim.simulation.state import State
+from drone_sim.quantity import XYZ, Quantity, Range
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.pose import rpy_from_quaternion
 
 
 @dataclass(frozen=True)
@@ -29,30 +28,26 @@ class Location:
 
     description: Property
     quantity: Quantity
-    index: tuple[int | slice, ...]
-    from_state: Callable[[State], Array] | None
+    within: Index
+    from_state: bool
     needs: str  # a property without which this one has no value
+
+    @property
+    def index(self) -> tuple[int | slice, ...]:
+        return (slice(None), *self.within)
 
 
 Catalogue = Mapping[str, Location]
 Prefixes = tuple[tuple[str, ...], ...]  # of each part of one kind
 
-
-_FROM_STATE: dict[Quantity, Callable[[State], Array]] = {
-    Quantity('position', 'm', "Position of the body frame's origin, world frame", None, XYZ):
-        lambda state: state.position,
-    Quantity('velocity', 'm/s', "Velocity of the body frame's origin, world frame", None, XYZ):
-        lambda state: state.velocity,
-    Quantity('orientation', '1', 'Quaternion from the body frame to the world', None, (*XYZ, 'w')):
-        lambda state: state.orientation,
+_FROM_STATE = (
+    Quantity('position', 'm', "Position of the body frame's origin, world frame", None, XYZ),
+    Quantity('velocity', 'm/s', "Velocity of the body frame's origin, world frame", None, XYZ),
+    Quantity('orientation', '1', 'Quaternion from the body frame to the world', None, (*XYZ, 'w')),
     Quantity('attitude', 'rad', 'Turns about the fixed x, y and z axes, in that order', None,
-             ('roll', 'pitch', 'yaw')): lambda state: rpy_from_quaternion(state.orientation),
-    Quantity('angular_velocity', 'rad/s', 'Body rate, body frame', None, XYZ):
-        lambda state: state.angular_velocity,
-    Quantity('specific_force', 'm/s²', 'An ideal accelerometer at the origin', None, XYZ):
-        lambda state: state.specific_force,
-}
-
+             ('roll', 'pitch', 'yaw')),
+    Quantity('angular_velocity', 'rad/s', 'Body rate, body frame', None, XYZ),
+    Quantity('specific_force', 'm/s²', 'An ideal accelerometer at the origin', None, XYZ))
 TIME = Quantity('time', 's', "Time since this vehicle's reset")
 
 
@@ -101,14 +96,13 @@ def _catalogue(models: ModelSet, prefixes: tuple[Prefixes, ...]) -> Catalogue:
 def _locations(quantity: Quantity, prefixes: Mapping[str, Prefixes]) -> Iterator[Location]:
     """One for each component, under each name of each part."""
     tag = quantity.tag
-    owners: list[tuple[str, tuple[int, ...]]] = [(tag, ())]
+    owners: list[tuple[str, Index]] = [(tag, ())]
     if quantity.per_part:
         owners = [(prefix, (n,)) for n, names in enumerate(prefixes[tag]) for prefix in names]
-    components: list[tuple[str, tuple[int, ...]]] = [('', ())]
+    components: list[tuple[str, Index]] = [('', ())]
     if quantity.components:
         components = [(f'.{name}', (n,)) for n, name in enumerate(quantity.components)]
     for (prefix, part), (suffix, row) in itertools.product(owners, components):
         name = quantity.name.replace(tag, prefix, 1) + suffix
         yield Location(Property(name, quantity.unit, quantity.meaning, quantity.valid), quantity,
-                       (slice(None), *part, *row), _FROM_STATE.get(quantity),
-                       quantity.needs.replace(tag, prefix, 1))
+                       part + row, quantity in _FROM_STATE, quantity.needs.replace(tag, prefix, 1))

@@ -17,7 +17,6 @@ from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL, mode_
 from drone_sim.quantity import Array
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
-from drone_sim.simulation.engines import obstacles
 from drone_sim.simulation.engines.choice import check_engine, make_engine
 from drone_sim.simulation.engines.surroundings import Surroundings, Worlds
 from drone_sim.simulation.properties import Property
@@ -157,11 +156,11 @@ class Simulation:
 
     def add_obstacle(self, name: str, **keys: Any) -> None:
         """The keys are those of the world file, as in box=(1, 1, 2), position=(3, 0, 1)."""
-        obstacles.add_obstacle(self._engine, name, keys)
+        self._engine.add_obstacle(name, keys)
 
     def remove_obstacle(self, name: str) -> None:
         """Take an obstacle out of the world."""
-        obstacles.remove_obstacle(self._engine, name)
+        self._engine.remove_obstacle(name)
 
     def snapshot(self) -> Snapshot:
         """Copy the state, the properties and the random state."""
@@ -212,11 +211,11 @@ class Simulation:
             raise self._divergence()
 
     def _command(self, rpm: ArrayLike) -> None:
-        executive, speeds = self.batch.executive, inputs.as_array(rpm, 'biuf')
-        if speeds is None or speeds.ndim not in (1, 2) or not executive.command(
-                np.array(speeds, float, order='C', ndmin=2)):
-            executive.command(np.ascontiguousarray(
-                inputs.rotor_speeds(rpm, self.count, len(self.vehicle.rotors))))
+        executive, rotors = self.batch.executive, len(self.batch.vehicle.rotors)
+        speeds = inputs.flat_speeds(rpm, executive.tiles.count, rotors)
+        rows = executive.tiles.count if len(speeds) > rotors else 1
+        if not executive.command(speeds.reshape(rows, rotors)):
+            inputs.check_range('rpm', speeds)
 
     def _divergence(self) -> DivergenceError:
         lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())

@@ -4,6 +4,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.engines.surroundings import fingerprint
 
 _REMEDY = 'restore it into one that was made alike.'
 
@@ -28,7 +29,8 @@ class Snapshot:
         engine.take_surroundings(engine.surroundings.begun_at(self._beginnings))
         batch.restore(self._contents, self._steps)
         if self._world != engine.surroundings.solid.digest:
-            engine.meet(engine.surroundings, engine.surroundings.other_than(self._beginnings))
+            new = engine.surroundings.without(lambda item: fingerprint(item) in self._beginnings)
+            engine.meet(engine.surroundings, new)
 
     def _check_fit(self, batch: Batch) -> None:
         if self._kind != batch.summary:

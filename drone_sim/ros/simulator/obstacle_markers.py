@@ -76,7 +76,7 @@ class Obstacles:
             self._publish()
 
     def change(self, change: Callable[[World], World]) -> None:
-        self._engine.set_surroundings(self._engine.surroundings.changed(change))
+        self._engine.change_worlds(change)
         self._publish()
 
     def restore(self, with_deleted: bool) -> None:

@@ -59,6 +59,9 @@ class Client:
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         return getattr(self.api, name)(*arguments, **options, physicsClientId=self.id)
 
+    def put(self, body: int, position: ArrayLike, orientation: ArrayLike) -> None:
+        self.api.resetBasePositionAndOrientation(body, position, orientation, self.id)
+
     def load(self, tag: str, shapes: Sequence[Shape], is_fixed: bool,
              is_hollow: bool = False) -> int:
         """One body of collision or visual shapes. Only a URDF can hold more than 16 of them."""

@@ -18,7 +18,6 @@ from drone_sim.physics.models.motion.integrate import EULER, INTEGRATE
 from drone_sim.physics.models.rotor.motors import MOTOR_LAG
 from drone_sim.physics.order import INTEGRATION, LINKAGE
 from drone_sim.physics.selection import Line, lines_of
-from drone_sim.quantity import Array, Mask
 from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.engines.surroundings import rise_to_clear
@@ -43,13 +42,10 @@ def _programs(models: Sequence[Model]) -> tuple[list[Line], list[Line], list[Lin
 class BulletEngine(Engine):
     def __init__(self, dt: float, shares_air: bool, worlds: Sequence[World]) -> None:
         super().__init__(dt, shares_air, worlds)
+        self.has_one_clock = True
         self._scene = Scene(dt, self.world, shares_air)
         self._programs: dict[Executive, list[Callable[[], int]]] = {}
         self._regroup()
-
-    @property
-    def has_one_clock(self) -> bool:
-        return True
 
     def add(self, executive: Executive, vehicle: Vehicle) -> None:
         self._scene.add(executive.tiles, vehicle)
@@ -75,9 +71,8 @@ class BulletEngine(Engine):
         self._move_obstacles()
         for run in self._pose:
             run()
-        client = self._scene.client
         for body_id, given, _ in self._bodies:
-            client.call('resetBasePositionAndOrientation', body_id, given[:3], given[3:7])
+            self._scene.client.put(body_id, given[:3], given[3:7])
         placed = range(executive.tiles.count) if chosen is None else set(chosen.tolist())
         for number, body in enumerate(self._scene.bodies):
             if body.tiles is executive.tiles and body.index in placed:
@@ -192,19 +187,14 @@ class BulletEngine(Engine):
             others += [other.id for other in earlier]
 
         def overlaps(rise: float, depth: float = 0) -> bool:
-            scene.client.call('resetBasePositionAndOrientation', body.id,
-                              given[:3] + np.array([0, 0, rise]), given[3:7])
+            scene.client.put(body.id, given[:3] + np.array([0, 0, rise]), given[3:7])
             return any(point[8] < -depth for other in others
                        for point in scene.client.call('getClosestPoints', body.id, other, 0))
 
         sag = float(body['mass'] * body['gravity'] / body['contact_stiffness'])
         if not overlaps(0, sag + OVERLAP_TOLERANCE_M):
             return 0
-
-        def overlaps_each(rises: Array) -> Mask:
-            return np.array([overlaps(rises[0])])
-
-        rise = float(rise_to_clear(overlaps_each, 1)[0])
+        rise = float(rise_to_clear(lambda rises: np.array([overlaps(rises[0])]), 1)[0])
         self.surroundings.warn_of_rise(body.vehicle, rise)
         overlaps(rise)  # It stays there, for the next vehicle to meet.
         return rise

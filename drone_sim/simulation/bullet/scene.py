@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import WIDTH
@@ -95,7 +96,7 @@ class Scene:
         """To where they are at the start of this step, with their velocity during it."""
         for body, obstacle in self.moving:
             now = obstacle.pose_at(time)
-            self.client.call('resetBasePositionAndOrientation', body, now.position, now.quaternion)
+            self.client.put(body, now.position, now.quaternion)
             self.client.call('resetBaseVelocity', body, *obstacle.twist_during(time, self._dt))
 
     def add(self, tiles: Tiles, vehicle: Vehicle) -> None:
@@ -123,9 +124,7 @@ class Scene:
         by_index = {body.index: body for body in self.bodies if body.tiles is tiles}
         gone, last = by_index[index], by_index[tiles.count]
         self.bodies.remove(gone)
-        self.client.call('setCollisionFilterGroupMask', gone.id, -1, 0, 0)
-        self.client.call('resetBasePositionAndOrientation', gone.id, _STORE, (0, 0, 0, 1))
-        self.client.call('resetBaseVelocity', gone.id, (0, 0, 0), (0, 0, 0))
+        self._store(gone.id, (0, 0, 0, 1))
         self._spares.append(((gone.vehicle.urdf, rows[index].tobytes()), gone.id))
         last.index, rows[index] = index, rows[-1]
         self._built_from[tiles] = rows[:-1]
@@ -133,6 +132,12 @@ class Scene:
             del self._built_from[tiles], self._outlines[tiles]
         if len(self._spares) > _MOST_SPARES:
             self._build()
+
+    def _store(self, body: int, orientation: ArrayLike) -> None:
+        """Out of the way, and at rest."""
+        self.client.call('setCollisionFilterGroupMask', body, -1, 0, 0)
+        self.client.put(body, _STORE, orientation)
+        self.client.call('resetBaseVelocity', body, (0, 0, 0), (0, 0, 0))
 
     def follow_constants(self) -> bool:
         """Return whether that gave new bodies."""
@@ -210,9 +215,7 @@ class Scene:
         placed = [body for body in self.bodies if body.id in self.unsettled]
         others = [body.id for body in self.bodies if body.id not in self.unsettled]
         for body in placed:
-            call('setCollisionFilterGroupMask', body.id, -1, 0, 0)
-            call('resetBasePositionAndOrientation', body.id, _STORE, body['for_bullet'][3:7])
-            call('resetBaseVelocity', body.id, (0, 0, 0), (0, 0, 0))
+            self._store(body.id, body['for_bullet'][3:7])
         for other in others:
             call('changeDynamics', other, -1, activationState=api.ACTIVATION_STATE_ENABLE_SLEEPING
                  | api.ACTIVATION_STATE_SLEEP)
@@ -229,8 +232,7 @@ class Scene:
                  if body.id in self.unsettled}
         for lean in _LEANS:
             for body, pose in poses.items():
-                self.client.call('resetBasePositionAndOrientation', body, pose[:3],
-                                 quaternion_product(lean, pose[3:]))
+                self.client.put(body, pose[:3], quaternion_product(lean, pose[3:]))
             self.client.call('performCollisionDetection')
 
     def _check_meshes(self, shapes: list[Shape]) -> None:

@@ -1,7 +1,9 @@
 """What moves the vehicles on. One engine may serve several batches, of different vehicles."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 
+from drone_sim.errors import InputError
 from drone_sim.kernel.tiles import Chosen, Contents
 from drone_sim.quantity import Array
 from drone_sim.simulation.engines.crowd_stepper import Crowd
@@ -9,7 +11,8 @@ from drone_sim.simulation.engines.shared_air import SharedAir
 from drone_sim.simulation.engines.surroundings import Surroundings
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.vehicle import Vehicle
-from drone_sim.world import World
+from drone_sim.world import World, make_world
+from drone_sim.world.world import NO_LABEL, labelled
 
 # Whether and how vehicles in shared air meet follows from these.
 _OF_MEETING = frozenset({'downwash_area', 'downwash_spread', 'collision_with_vehicles'})
@@ -20,6 +23,8 @@ class Engine:
 
     def __init__(self, dt: float, shares_air: bool, worlds: Sequence[World] = ()) -> None:
         self.dt, self.shares_air, self.surroundings = dt, shares_air, Surroundings(worlds)
+        # Or else each vehicle has a world of its own, which starts over with it.
+        self.has_one_clock = shares_air
         self.steps = 0  # since all were reset; whoever steps the engine counts them
         self.vehicles: dict[Executive, Vehicle] = {}
         self._air = SharedAir()
@@ -34,11 +39,6 @@ class Engine:
         """The first layout."""
         return next(iter(self.surroundings.worlds), None)
 
-    @property
-    def has_one_clock(self) -> bool:
-        """Or else each vehicle has a world of its own, which starts over with it."""
-        return self.shares_air
-
     def add(self, executive: Executive, vehicle: Vehicle) -> None:
         """A batch is new, or has grown at its end. A reset of the new vehicles has to follow."""
         self.vehicles.setdefault(executive, vehicle)
@@ -52,12 +52,28 @@ class Engine:
         self._arrange()
         self._air.exchange_wakes()
 
-    def set_surroundings(self, surroundings: Surroundings) -> None:
+    def add_obstacle(self, name: str, keys: Mapping[str, object]) -> None:
+        if not isinstance(name, str) or not name:
+            raise InputError(f'name is {name!r:.80}; give some text, as in add_obstacle("crate", '
+                             'box=(1, 1, 1)).')
+        new = list(make_world([{'name': name, **keys}]).obstacles)
+        if 'label' not in keys:
+            new = [replace(obstacle, label=NO_LABEL) for obstacle in new]
+        added = labelled(new, self.surroundings.obstacles)
+        self.change_worlds(lambda world: world.with_obstacles(added, self.path_time))
+
+    def remove_obstacle(self, name: str) -> None:
+        is_known = any(name in world for world in self.surroundings.worlds)
+        self.change_worlds(
+            lambda world: world if is_known and name not in world else world.without(name))
+
+    def change_worlds(self, change: Callable[[World], World]) -> None:
         """A vehicle that is in a new obstacle is raised. One that hits an old one is not."""
-        self.meet(surroundings, surroundings.beyond(self.surroundings))
+        known, surroundings = set(self.surroundings.obstacles), self.surroundings.changed(change)
+        self.meet(surroundings, surroundings.without(known.__contains__))
 
     def meet(self, surroundings: Surroundings, new: Surroundings) -> None:
-        """Like `set_surroundings`, given those of its obstacles that are new to the vehicles."""
+        """Take them up, given those of their obstacles that are new to the vehicles."""
         self._use(new)
         inside = {}
         for executive in self.vehicles:

@@ -1,13 +1,13 @@
 """The exchange of wakes between vehicles that feel each other's downwash."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from drone_sim.kernel.native import entry_point
 from drone_sim.kernel.tiles import Chosen
 from drone_sim.physics.models.rotor import downwash
-from drone_sim.quantity import Array
 from drone_sim.simulation.running.executive import Executive
 
 
@@ -16,7 +16,7 @@ class SharedAir:
 
     def __init__(self) -> None:
         self._counts: dict[Executive, int] = {}  # empty while no vehicle could push another
-        self._exchanges: list[tuple[Callable[[Array], None], Array]] = []
+        self._exchanges: list[Callable[[], None]] = []
         self.has_wakes = False
 
     def follow(self, executives: Sequence[Executive]) -> None:
@@ -35,9 +35,7 @@ class SharedAir:
                 executive.start()
         if counts != self._counts:
             self._counts, self.has_wakes = counts, sum(counts.values()) > 1
-            self._exchanges = []
-            if counts:
-                self._make_table()
+            self._exchanges = _exchanges_among(counts) if counts else []
 
     def start(self, executive: Executive, chosen: Chosen) -> None:
         """Let the models take up a change to these vehicles."""
@@ -52,20 +50,18 @@ class SharedAir:
 
     def exchange_wakes(self) -> None:
         """Give each vehicle the force of the wakes as they are now."""
-        if self._exchanges:
-            for exchange, rows in self._exchanges:
-                exchange(rows)
-            self._sum_wakes(self._table, *self._grid)
-            for exchange, rows in self._exchanges:
-                exchange(rows)
-            for executive in self._counts:
-                executive.forget_state()
+        for exchange in self._exchanges:
+            exchange()
+        for executive in self._counts:
+            executive.forget_state()
 
-    def _make_table(self) -> None:
-        counts = list(self._counts.values())
-        self._table = np.zeros((sum(counts), downwash.COLUMNS))
-        self._grid = np.zeros(18 * sum(counts), np.int64), np.zeros(sum(counts), np.int64)
-        rows = np.split(self._table, np.cumsum(counts)[:-1])
-        self._exchanges = [(executive.bind(downwash.exchange, part), part)
-                           for executive, part in zip(self._counts, rows, strict=True)]
-        self._sum_wakes = entry_point(downwash.sum_wakes, self._table, *self._grid)
+
+def _exchanges_among(counts: Mapping[Executive, int]) -> list[Callable[[], None]]:
+    """Each batch puts its wakes into a table, they are summed, and each takes the forces."""
+    ends = np.cumsum(list(counts.values()))
+    table = np.zeros((ends[-1], downwash.COLUMNS))
+    grid = np.zeros(18 * len(table), np.int64), np.zeros(len(table), np.int64)
+    exchanges = [functools.partial(executive.bind(downwash.exchange, rows), rows)
+                 for executive, rows in zip(counts, np.split(table, ends[:-1]), strict=True)]
+    sum_wakes = functools.partial(entry_point(downwash.sum_wakes, table, *grid), table, *grid)
+    return [*exchanges, sum_wakes, *exchanges]

@@ -2,7 +2,8 @@
 
 import functools
 import hashlib
-from collections.abc import Callable, Container, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -77,7 +78,7 @@ def _overlaps(tiles: Tiles, chosen: Indices, rises: Array) -> Mask:
     return found
 
 
-def _fingerprint(obstacle: Obstacle) -> bytes:
+def fingerprint(obstacle: Obstacle) -> bytes:
     """The same for a copy, and whenever its path begins."""
     digest = hashlib.sha256(obstacle.name.encode(errors='surrogatepass'))
     for shape in obstacle.collisions:
@@ -101,29 +102,19 @@ class Surroundings:
             check_total_triangles('The world', [shape for world in worlds
                                                 for shape in world.collisions])
         self.solid = scene_tables(worlds, lambda obstacle: obstacle.collisions, known or {})
-        self.has_terrain = bool((self.solid.by_name['shapes'][:, KIND] == TERRAIN).any())
 
     def changed(self, change: Callable[[World], World]) -> 'Surroundings':
         return Surroundings([change(world) for world in self.worlds or [World('the world', ())]],
                             self.solid.trees)
 
-    def beyond(self, other: 'Surroundings') -> 'Surroundings':
-        """With only the obstacles that the other lacks."""
-        known = set(other.obstacles)
-        return self._only(lambda obstacle: obstacle not in known)
-
-    def other_than(self, known: Container[bytes]) -> 'Surroundings':
-        """With only the obstacles that have none of these fingerprints."""
-        return self._only(lambda obstacle: _fingerprint(obstacle) not in known)
-
-    def _only(self, is_kept: Callable[[Obstacle], bool]) -> 'Surroundings':
+    def without(self, is_dropped: Callable[[Obstacle], bool]) -> 'Surroundings':
         return self.changed(lambda world: replace(
-            world, obstacles=tuple(filter(is_kept, world.obstacles))))
+            world, obstacles=tuple(itertools.filterfalse(is_dropped, world.obstacles))))
 
     @functools.cached_property
     def beginnings(self) -> Mapping[bytes, float]:
         """When each obstacle's path began, by the obstacle's fingerprint."""
-        return {_fingerprint(obstacle): obstacle.begins_at for obstacle in self.obstacles}
+        return {fingerprint(obstacle): obstacle.begins_at for obstacle in self.obstacles}
 
     def begun_at(self, times: Mapping[bytes, float]) -> 'Surroundings':
         """With the `beginnings` of another time, for the obstacles that were there then."""
@@ -131,7 +122,7 @@ class Surroundings:
         if times is now or all(times.get(key, time) == time for key, time in now.items()):
             return self
         return self.changed(lambda world: replace(world, obstacles=tuple(
-            obstacle.beginning_at(times.get(_fingerprint(obstacle), obstacle.begins_at))
+            obstacle.beginning_at(times.get(fingerprint(obstacle), obstacle.begins_at))
             for obstacle in world.obstacles)))
 
     @functools.cached_property
@@ -195,6 +186,7 @@ class Surroundings:
             warn(f'The ground hides a part of the new terrain; set ground.height to {lowest:g}.')
 
     def warn_of_rise(self, vehicle: Vehicle, rise: float) -> None:
-        if rise > 4 * radius_of(vehicle) and not (self._has_warned or self.has_terrain):
+        is_odd = rise > 4 * radius_of(vehicle) and not self._has_warned
+        if is_odd and TERRAIN not in self.solid.by_name['shapes'][:, KIND]:
             self._has_warned = True
             warn(f'A vehicle started inside an obstacle, and was raised by {rise:.2f} m onto it.')

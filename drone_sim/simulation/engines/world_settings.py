@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.tiles import Tiles
 from drone_sim.quantity import XYZ, Array, Indices
-from drone_sim.simulation.properties import Location, catalogue
+from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.geometry.shapes import ALL_BITS, combined_bitmask
@@ -18,18 +19,21 @@ _FIELD = tuple(f'magnetometer.earth_field.{axis}' for axis in XYZ)
 
 
 class WorldSettings:
-    """For one type of vehicle. Where a layout states nothing, the description's value holds."""
+    """For one type of vehicle. Where a layout states nothing, the value in `described` holds."""
 
-    def __init__(self, worlds: Sequence[World], vehicle: Vehicle) -> None:
+    def __init__(self, worlds: Sequence[World], vehicle: Vehicle, described: Tiles) -> None:
         worlds = [_as_felt_by(vehicle, world) for world in worlds]
         stated = [_stated_for(vehicle, world) for world in worlds]
         self._by_layout = {'ground.height': np.array([world.ground_height for world in worlds])}
         # A sensor's properties have a prefix for each sensor of its kind.
         for name, location in catalogue(vehicle).items() if any(stated) else ():
-            general = _general_name(location)
+            quantity = location.quantity
+            general = quantity.name
+            if quantity.components:
+                general += f'.{quantity.components[location.within[-1]]}'
             if any(general in values for values in stated):
-                described = _described(vehicle, location)
-                self._by_layout[name] = np.array([values.get(general, described)
+                default = float(described.first(quantity.field, location.within))
+                self._by_layout[name] = np.array([values.get(general, default)
                                                   for values in stated])
         self._differing = [name for name, values in self._by_layout.items()
                            if name == 'ground.height' or np.ptp(values)]
@@ -70,19 +74,3 @@ def _stated_for(vehicle: Vehicle, world: World) -> Mapping[str, float]:
              f'the site needs an extra: {error}')
         return stated
     return {**stated, **dict(zip(_FIELD, field.tolist(), strict=True))}
-
-
-def _general_name(location: Location) -> str:
-    quantity = location.quantity
-    if quantity.components:
-        return f'{quantity.name}.{location.description.name.rpartition(".")[2]}'
-    return quantity.name
-
-
-def _described(vehicle: Vehicle, location: Location) -> float:
-    quantity, name = location.quantity, location.description.name
-    if not quantity.components:
-        return float(vehicle.constants.get(name, quantity.default))
-    whole, _, component = name.rpartition('.')
-    values = np.broadcast_to(vehicle.constants.get(whole, quantity.default), quantity.size)
-    return float(values[quantity.components.index(component)])

@@ -52,13 +52,11 @@ class ResetPool:
             reached.add('world_layout')
         reached |= spare.update(others)
         self._spare.reset(**start)
-        live.executive.keep_models_on(live.executive.on | spare.executive.on)
-        fields = self._fields | {name for name in reached - self._fields
-                                 if not live.tiles.shares_with(spare.tiles, name)}
-        live.tiles.separate(fields)
-        if fields != self._fields:
-            self._fields = fields
-            self._places = np.array(live.tiles.places(*sorted(fields)), np.intp)
+        live.executive.keep_on(live.executive.on | spare.executive.on)
+        self._fields |= {name for name in reached - self._fields
+                         if not live.tiles.shares_with(spare.tiles, name)}
+        live.tiles.separate(self._fields)
+        self._places = np.array(live.tiles.places(*sorted(self._fields)), np.intp)
 
     def take(self, chosen: Indices) -> None:
         self._copy_starts(self._places, np.ascontiguousarray(chosen, np.intp))

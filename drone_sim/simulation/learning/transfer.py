@@ -14,6 +14,7 @@ from drone_sim.kernel.vectors import norm, rotate_back, scale, subtract, up_in_b
 from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Indices
 from drone_sim.simulation.batch import Batch
+from drone_sim.simulation.rigs.direct import place_of
 
 # The rows of `columns`, after those that are as in the report.
 DISTANCE, TOUCHES, COLUMNS = range(ANGULAR_VELOCITY.stop, ANGULAR_VELOCITY.stop + 3)
@@ -71,13 +72,8 @@ class ActionWriter:
     """Writes each column of an action to a property. `ends` has the values for -1, 0 and 1."""
 
     def __init__(self, batch: Batch, properties: Sequence[str], ends: Array) -> None:
-        places = []
-        for name in properties:
-            location = batch.catalogue[name]
-            index = [number for number in location.index if isinstance(number, int)]
-            batch.tiles.separate([location.quantity.field])
-            places.append(batch.tiles.place(location.quantity.field, *index))
-        self._places = np.array(places)
+        batch.tiles.separate(batch.catalogue[name].quantity.field for name in properties)
+        self._places = np.array([place_of(batch, name) for name in properties])
         self._ends = np.ascontiguousarray(ends)
         self._command = batch.executive.bind(_command, self._places, self._ends, self._ends)
 

@@ -57,7 +57,7 @@ class Controller:
 
     def read(self, name: str) -> float:
         location = locate(name, self._known)
-        return float(self._tiles.read(location.quantity.field)[location.index][0])
+        return float(self._tiles.first(location.quantity.field, location.within))
 
     def update(self, values: Mapping[str, float]) -> None:
         self._executive.write(values)

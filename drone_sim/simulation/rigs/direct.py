@@ -4,30 +4,29 @@ from collections.abc import Callable, Collection, Iterable
 
 from drone_sim.kernel.lanes import WIDTH
 from drone_sim.kernel.native import accesses
-from drone_sim.physics.model import Phase
+from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.motion import report
 from drone_sim.simulation.batch import Batch
-
-_REPORTED = {'position': report.POSITION, 'velocity': report.VELOCITY,
-             'orientation': report.ORIENTATION, 'angular_velocity': report.ANGULAR_VELOCITY,
-             'specific_force': report.SPECIFIC_FORCE}
 
 
 def place_of(batch: Batch, name: str) -> int:
     """Where `row_at` finds a property. The time and the attitude have no place."""
     location = batch.catalogue[name]
-    index = [part for part in location.index if isinstance(part, int)]
     if location.from_state:
-        return batch.tiles.place('report', _REPORTED[location.quantity.name].start + index[0])
-    return batch.tiles.place(location.quantity.field, *index)
+        first = getattr(report, location.quantity.name.upper()).start
+        return batch.tiles.place('report', first + location.within[0])
+    return batch.tiles.place(location.quantity.field, *location.within)
 
 
 def is_direct(batch: Batch, name: str) -> bool:
     """Whether a property may be written at its place, with nothing else to be done."""
-    field, models = batch.catalogue[name].quantity.field, batch.models
-    derived_from = (accesses(model.derive, models.layout).reads
-                    for model in models.added if model.derive)
-    return field in models.direct_fields.difference(*derived_from)
+    field = batch.catalogue[name].quantity.field
+    return field in batch.models.direct_fields and not any(
+        field in _derived_from(model, batch) for model in batch.models.added)
+
+
+def _derived_from(model: Model, batch: Batch) -> Collection[str]:
+    return accesses(model.derive, batch.tiles.layout).reads if model.derive else ()
 
 
 class DirectStepper:
@@ -50,7 +49,9 @@ class DirectStepper:
         self._with_forces = any(batch.catalogue[name].quantity.name in from_forces
                                 for name in read)
         fields = {batch.catalogue[name].quantity.field for name in written}
-        self._executive.keep_on(fields)
+        # Their models have to run, so that the fields can be written at any time.
+        self._executive.keep_on(model for model in batch.models.ordered
+                                if fields & {*model.switches, *_derived_from(model, batch)})
         batch.tiles.separate(fields)
         self._function = self._executive.bind(
             function, *self._executive.programs(self._with_forces), *examples)

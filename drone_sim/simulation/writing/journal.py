@@ -16,13 +16,12 @@ def save_rows(tiles: Sequence[Tile], before: Sequence[Tile], places: Indices, st
     """`Journal.save` as kernel code."""
     for number in range(len(tiles)):
         tile, copy = tiles[number], before[number]
-        for row in range(len(places)):
-            place = places[row]
+        for place in places:
             if stamps[place % (1 << ROW_SHIFT)] != serial:
                 for i in lanes(tile):
                     row_at(copy, place)[i] = row_at(tile, place)[i]
-    for row in range(len(places)):
-        stamps[places[row] % (1 << ROW_SHIFT)] = serial
+    for place in places:
+        stamps[place % (1 << ROW_SHIFT)] = serial
 
 
 class Journal:

@@ -58,8 +58,8 @@ def _normalize(position: Array, velocity: Array, orientation: Array, rate: Array
                unit: Array) -> bool:
     """Put the quaternions at a length of 1 in `unit`. Return whether all the input is sound."""
     for values in (position, velocity, rate, rpm):
-        for number in range(len(values)):
-            if not abs(values[number]) < math.inf:
+        for value in values:
+            if not abs(value) < math.inf:
                 return False
     for number in range(len(orientation) // 4):
         x, y, z, w = _quaternion(orientation, number)
@@ -108,9 +108,9 @@ def _place(tiles: Sequence[Tile], drops: Array, headings: Array, cleared: Indice
     is_any_turned, start = False, 0
     while start < len(chosen):
         stop, tile = end_of_tile(chosen, start), tiles[chosen[start] // WIDTH]
-        for row in range(len(cleared)):
+        for place in cleared:
             for number in range(start, stop):
-                row_at(tile, cleared[row])[chosen[number] % WIDTH] = 0.0
+                row_at(tile, place)[chosen[number] % WIDTH] = 0.0
         for number in range(start, stop):
             lane, q = chosen[number] % WIDTH, _quaternion(orientation, number)
             origin = _vector(position, number) if len(position) > 0 else (0.0, 0.0, -math.inf)
@@ -126,8 +126,8 @@ def _place(tiles: Sequence[Tile], drops: Array, headings: Array, cleared: Indice
 
 
 def _aim_all(tiles: Sequence[Tile], chosen: Indices) -> None:
-    for number in range(len(chosen)):
-        _aim(tiles[chosen[number] // WIDTH], chosen[number] % WIDTH)
+    for index in chosen:
+        _aim(tiles[index // WIDTH], index % WIDTH)
 
 
 def _stand_all(tiles: Sequence[Tile], chosen: Indices, drops: Array, heights: Array) -> None:
@@ -161,7 +161,7 @@ class Placer:
         rate = _ZEROS if angular_velocity is STILL else (
             flat('angular_velocity', angular_velocity, count, (3,)))
         spin = self._stopped if type(rpm) is int and not rpm else (
-            flat('rpm', inputs.for_every_rotor(rpm, self._rotors), count, (self._rotors,)))
+            inputs.flat_speeds(rpm, count, self._rotors))
         unit = np.empty(len(turn))
         if self._normalize(origin, speed, turn, rate, spin, unit):
             return origin, speed, unit, rate, spin

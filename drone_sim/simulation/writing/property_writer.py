@@ -35,8 +35,7 @@ def _store(tiles: Sequence[Tile], before: Sequence[Tile], given: Sequence[Tile],
            stamps: Indices, place: int, low: float, high: float, is_whole: bool, serial: int,
            values: Array, chosen: Indices) -> bool:
     """Return whether the values are in the range. If not, nothing changes."""
-    for number in range(len(values)):
-        value = values[number]
+    for value in values:
         if not low <= value <= high or (is_whole and floor(value) != value):
             return False
     save_rows(tiles, before, saved, stamps, serial)
@@ -57,8 +56,7 @@ class _Setter:
     def __init__(self, name: str, known: Catalogue, journal: Journal) -> None:
         location = locate(name, known)
         self._name, self._valid = name, require_writable(location, known)
-        self.field = location.quantity.field
-        self._index = tuple(position for position in location.index if isinstance(position, int))
+        self.field, self._index = location.quantity.field, location.within
         self._journal, self._tiles = journal, journal.tiles
         self.given_memory = journal.given_memory(self.field)
         self._one_value = np.zeros(1)

@@ -60,9 +60,9 @@ def _watching(function: Callable[..., Any], is_rule: bool) -> Callable[..., int]
         changed = 0
         for number in range(first, len(tiles)):
             tile, old, refusal = tiles[number], spare[0], 0
-            for row in range(len(outputs)):
+            for place in outputs:
                 for i in lanes(tile):
-                    row_at(old, outputs[row])[i] = row_at(tile, outputs[row])[i]
+                    row_at(old, place)[i] = row_at(tile, place)[i]
             if is_rule:
                 refusal = function(tile, before[number], given[number])
             else:
@@ -73,9 +73,9 @@ def _watching(function: Callable[..., Any], is_rule: bool) -> Callable[..., int]
                                 != to_bits(row_at(old, outputs[row])[i])):
                         changed |= bits[row]
             if refusal > 0 or changed & shared != 0:
-                for row in range(len(outputs)):
+                for place in outputs:
                     for i in lanes(tile):
-                        row_at(tile, outputs[row])[i] = row_at(old, outputs[row])[i]
+                        row_at(tile, place)[i] = row_at(old, place)[i]
                 stop[_TILE], stop[_CHANGED], stop[_REFUSAL] = number, changed, refusal
                 return _STOPPED
         return changed
@@ -92,6 +92,7 @@ class KernelDependent:
         self._function: Any = dependent.derive if isinstance(dependent, Model) else dependent.apply
         self._is_users = isinstance(dependent, Model) and dependent.is_added
         self._runs = 0
+        self._entry: Callable[..., int] | None = None  # kept, since a user's constants may change
         self._arrays_at = self._bound_at = -1  # the tiles' revisions for which each form holds
 
     def run(self, first_tile: int = 0) -> Fields:
@@ -155,5 +156,6 @@ class KernelDependent:
             np.array(tiles.places(*outputs), np.intp),
             np.array([bit for name, bit in bit_of.items() for _ in tiles.places(name)], np.intp),
             sum(bit for name, bit in bit_of.items() if not tiles.is_separate(name)), self._stop)
-        run = entry_point(_watching(self._function, bool(self._rule)), *arguments, 0, 0, fma=False)
-        self._compiled, self._bound_at = functools.partial(run, *arguments), tiles.revision
+        self._entry = self._entry or entry_point(_watching(self._function, bool(self._rule)),
+                                                 *arguments, 0, 0, fma=False)
+        self._compiled, self._bound_at = functools.partial(self._entry, *arguments), tiles.revision
