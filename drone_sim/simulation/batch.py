@@ -236,4 +236,4 @@ class Batch:
 
 def divergence_message(which: str, time: float, dt: float) -> str:
     return (f'{which} diverged by t = {time:g} s. Use a smaller step than {dt:g} s, or check the '
-            'inertia, the drag and the rotor constants; then reset.')
+            'inertia, the drag, the rotor constants and any model of your own; then reset.')

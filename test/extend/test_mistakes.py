@@ -139,6 +139,14 @@ def test_a_model_that_is_still_off_may_not_write_the_fields_of_others():
         Simulation(quad(), models=[Model(diet, FORCES, ('k',), quantities=(constant('k'),))])
 
 
+@pytest.mark.parametrize(('values', 'said'), [
+    ({'a.b': 1}, 'Did you mean "a_b"'), ({'curve': [[0, 1, 2], [3, 4, 5]]}, 'the 2 columns')])
+def test_what_a_model_describes_must_fit_its_declaration(values, said):
+    wrong = model(quantities=(constant('a.b'),), tables={'curve': 2}, describe=lambda *_: values)
+    with pytest.raises(InputError, match=f'describe gives .*{said}'):
+        Simulation(quad(), models=[wrong])
+
+
 def test_two_models_may_not_have_one_name():
     with pytest.raises(InputError, match='"heat" is taken by the model "idle"'):
         Simulation(quad(), models=[model(state={'heat': 1}), model(outputs={'heat': 1})])

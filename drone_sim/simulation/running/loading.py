@@ -1,9 +1,11 @@
 """Filling tiles with a vehicle's constants."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.errors import DescriptionError, InputError
+from drone_sim.errors import DescriptionError, InputError, suggest
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Model, Write, WriteRule
 from drone_sim.physics.model_set import models_of
@@ -24,8 +26,22 @@ def described_values(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
             values[constant.field] = [_stated(vehicle, names[0], constant) for names in prefixes]
     for model in models.ordered:
         if model.describe:
-            values |= model.describe(vehicle, dt)
+            described = model.describe(vehicle, dt)
+            if model.is_added:
+                _check_described(model, described)
+            values |= described
     return values
+
+
+def _check_described(model: Model, values: Mapping[str, ArrayLike]) -> None:
+    subject, known = f'The model "{model.name}": describe gives', [*model.fields, *model.tables]
+    for name, value in values.items():
+        if name not in known:
+            raise InputError(f'{subject} "{name}", which it has not declared. '
+                             f'{suggest(name, known)}')
+        if name in model.tables and np.shape(value)[1:] not in ((), (model.tables[name],)):
+            raise InputError(f'{subject} "{name}" the shape {np.shape(value)}; give each row '
+                             f'the {model.tables[name]} columns that its tables declare.')
 
 
 def _stated(vehicle: Vehicle, prefix: str, constant: Quantity) -> Array:
