@@ -40,6 +40,12 @@ test: setup-test
 	$(BIN)/mypy & $(BIN)/python -m pytest --numprocesses 3 --dist worksteal; \
 		status=$$?; wait $$! && exit $$status
 
+# The packages that every flight goes through, and the files that users have stored.
+test-quick: setup-test
+	$(BIN)/ruff check .
+	$(BIN)/python -m pytest --quiet --numprocesses 2 --dist worksteal \
+		test/vehicle test/kernel test/physics test/simulation test/stored
+
 # The core on what ROS 2 Humble has, with llvmlite got as its users get it.
 test-oldest: .venv-oldest/.ready
 	.venv-oldest/bin/drone-sim setup
