@@ -67,7 +67,9 @@ class TracedVehicle(TracedTile):
             add_payload(self.tile)
         # As in the write rule, a total that is given with the payload stands.
         self.written |= {**constants, **_NO_CONTACT}
-        for model in models:
+        # A user's values may follow from the standard ones, and from each other in any order.
+        added = [model for model in models if model.is_added and model.derive]
+        for model in [model for model in models if not model.is_added] + added * len(added):
             if model.derive:
                 model.derive(self.tile)
         self.on = models_on(models, self._is_set, tiles.tables)
@@ -93,7 +95,7 @@ class TracedVehicle(TracedTile):
 
 
 def rows_by_name(tiles: Tiles, known: Catalogue) -> dict[str, Row]:
-    return {name: row_of(tiles, location.quantity.field, location.index[1:])
+    return {name: row_of(tiles, location.quantity.field, location.within)
             for name, location in known.items()
             if location.quantity.field in tiles.layout.fields and not location.from_state}
 

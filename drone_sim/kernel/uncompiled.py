@@ -1,6 +1,6 @@
 """Tiles as plain Python sees them: one vehicle at a time as floats, or all at once as arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -63,13 +63,10 @@ class PythonTiles:
     def __len__(self) -> int:
         return len(self._tiles)
 
-    def __iter__(self) -> Iterator[Tile]:
-        return map(self.__getitem__, range(len(self)))
-
     def __getitem__(self, number: int) -> Tile:
         if self._revision != self._tiles.revision:
             self._revision = self._tiles.revision
-            self._made = [_python_tile(self._tiles, each) for each in range(len(self))]
+            self._made = [_python_tile(self._tiles, tile) for tile in range(len(self))]
         return self._made[number]
 
 
@@ -77,10 +74,10 @@ def _python_tile(tiles: Tiles, number: int) -> Tile:
     named = {slot: name for name, slot in tiles.layout.slots.items()}
 
     def memory(name: str) -> Array:
-        own = tiles.memory(name)[number * tiles.is_separate(name)]
+        rows = tiles.memory(name)[number * tiles.is_separate(name)]
         # A model that writes a field which it has not declared would reach every vehicle.
-        own.flags.writeable = tiles.is_separate(name) or name in tiles.layout.scratch
-        return own
+        rows.flags.writeable = tiles.is_separate(name) or name in tiles.layout.scratch
+        return rows
 
     def field(name: str, index: tuple[int, ...]) -> Any:
         rows = memory(name)[index]

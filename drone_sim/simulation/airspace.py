@@ -16,7 +16,6 @@ from drone_sim.physics.model_set import model_set, models_of, with_models
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engines.choice import check_engine, make_engine
-from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.simulation.running.loading import described_values
 from drone_sim.vehicle import Vehicle
@@ -50,7 +49,8 @@ class Airspace:
         self._models = model_set(checked_models(models)).added
         self._seed = inputs.whole_number('seed', seed, 0, 2**64 - 1)
         self._engine_name = engine
-        self._engine = make_engine(engine, inputs.step_length(dt), True, world)
+        # For the package's own layers, and no part of the released interface.
+        self.engine = make_engine(engine, inputs.step_length(dt), True, world)
         self._types: dict[object, _Type] = {}
         self._handles: dict[str, VehicleHandle] = {}
         self._steps = 0
@@ -58,22 +58,17 @@ class Airspace:
     @property
     def dt(self) -> float:
         """The length of a step, in s."""
-        return self._engine.dt
+        return self.engine.dt
 
     @property
     def time(self) -> float:
         """Seconds since the airspace was made. No vehicle's reset changes it."""
-        return self._steps * self._engine.dt
+        return self._steps * self.engine.dt
 
     @property
     def world(self) -> World | None:
         """The obstacles, if there are any."""
-        return self._engine.world
-
-    @property
-    def engine(self) -> Engine:
-        """For the package's own layers, and no part of the released interface."""
-        return self._engine
+        return self.engine.world
 
     def __len__(self) -> int:
         return len(self._handles)
@@ -117,7 +112,7 @@ class Airspace:
             kind.batch.tiles.append(kind.described)
             kind.batch.executive.settle()
         else:
-            batch = Batch(vehicle, 1, inputs.count_threads(None), self._engine)
+            batch = Batch(vehicle, 1, inputs.count_threads(None), self.engine)
             kind = _Type(batch, batch.tiles.save(), [])
         handle = VehicleHandle(name, vehicle, stream, kind.batch, len(kind.handles))
         properties = {} if properties is None else properties
@@ -126,7 +121,7 @@ class Airspace:
             kind.batch.write(properties, handle.chosen)
             # A trial, so that the engine never hears of a start that is refused.
             kind.batch.reset(chosen=handle.chosen, on_bare_ground=True, **start)
-            self._engine.add(kind.batch.executive, vehicle)
+            self.engine.add(kind.batch.executive, vehicle)
         except BaseException:
             _drop_lane(kind.batch, handle.index)
             raise
@@ -157,22 +152,22 @@ class Airspace:
             del self._types[key]
         handle.release()
         _drop_lane(kind.batch, handle.index)
-        self._engine.remove(kind.batch.executive, handle.index)
+        self.engine.remove(kind.batch.executive, handle.index)
 
     def add_obstacle(self, name: str, **keys: Any) -> None:
         """The keys are those of the world file, as in box=(1, 1, 2), position=(3, 0, 1)."""
-        self._engine.add_obstacle(name, keys)
+        self.engine.add_obstacle(name, keys)
 
     def remove_obstacle(self, name: str) -> None:
         """Take an obstacle out of the world."""
-        self._engine.remove_obstacle(name)
+        self.engine.remove_obstacle(name)
 
     def step(self, steps: int = 1) -> None:
         """Advance by `steps`. Each vehicle holds its latest command."""
         steps = inputs.step_count(steps)
         self._steps += steps
-        self._engine.steps += steps
-        if self._engine.advance(steps):
+        self.engine.steps += steps
+        if self.engine.advance(steps):
             lost = tuple(name for name in self._handles if self._handles[name].has_diverged)
             others = f' and {len(lost) - 1} more' if len(lost) > 1 else ''
             raise DivergenceError(divergence_message(f'The state of "{lost[0]}"{others}',

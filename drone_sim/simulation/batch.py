@@ -20,7 +20,7 @@ from drone_sim.simulation.engines.world_settings import WorldSettings
 from drone_sim.simulation.imaging import Imaging
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.running.executive import Executive
-from drone_sim.simulation.running.loading import described_numbers, tiles_for
+from drone_sim.simulation.running.loading import described_values, tiles_for
 from drone_sim.simulation.state import State
 from drone_sim.simulation.writing.placement import STILL, Placer, raise_by
 from drone_sim.simulation.writing.property_writer import Writer
@@ -59,7 +59,9 @@ class Batch:
 
     @functools.cached_property
     def described(self) -> Array:
-        return described_numbers(self.vehicle, self.dt)
+        """All its described numbers in a row, to tell it from another vehicle."""
+        return np.concatenate([np.ravel(np.asarray(value, dtype=float))
+                               for value in described_values(self.vehicle, self.dt).values()])
 
     @functools.cached_property
     def summary(self) -> str:

@@ -32,10 +32,6 @@ class Location:
     from_state: bool
     needs: str  # a property without which this one has no value
 
-    @property
-    def index(self) -> tuple[int | slice, ...]:
-        return (slice(None), *self.within)
-
 
 Catalogue = Mapping[str, Location]
 Prefixes = tuple[tuple[str, ...], ...]  # of each part of one kind

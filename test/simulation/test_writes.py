@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from drone_sim import Airspace, InputError, Simulation, load_vehicle
-from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, apply_wrench, lanes
+from drone_sim.export import casadi_model
+from drone_sim.extend import FORCES, NOT_NEGATIVE, Model, Quantity, apply_wrench, lanes, refusing
 from drone_sim.physics.model_set import with_models
 from drone_sim.physics.models.contact.ground import GROUND
 from drone_sim.physics.models.estimates import IN_ORDER
@@ -195,7 +196,7 @@ def test_a_users_derived_values_hold_in_the_wind_tunnel():
     assert tunnel.accelerations((0, 0, 0, 1), 0, 0, 0) == pytest.approx(np.zeros((2, 6)))
 
 
-def test_a_users_derived_value_follows_what_a_scenario_writes(tmp_path):
+def fly_to_the_moon(tmp_path, model):
     (path := tmp_path / 'moon.yaml').write_text("""
         vehicle: f450
         duration: 0.2
@@ -204,8 +205,28 @@ def test_a_users_derived_value_follows_what_a_scenario_writes(tmp_path):
           - {when: time >= 0.1, set: {gravity: 1.62}}
         """)
     scenario = load_scenario(path)
-    result = run_scenario(replace(scenario, vehicle=with_models(scenario.vehicle, [BUOY])))
-    assert result.final['position.z'] == pytest.approx(5, abs=1e-9)
+    return run_scenario(replace(scenario, vehicle=with_models(scenario.vehicle, [model])))
+
+
+def test_a_users_derived_value_follows_what_a_scenario_writes(tmp_path):
+    assert fly_to_the_moon(tmp_path, BUOY).final['position.z'] == pytest.approx(5, abs=1e-9)
+
+
+def test_a_users_rule_holds_for_what_a_scenario_writes(tmp_path):
+    def conflicts(value):
+        if (value('gravity') < 9).any():
+            yield 'It only flies on earth.'
+
+    rule = refusing(conflicts, [Quantity('gravity', 'm/s²', 'As the standard models have it')])
+    result = fly_to_the_moon(tmp_path, Model(quantities=(SHARE,), rules=(rule,)))
+    assert 'only flies on earth' in result.error
+
+
+def test_a_users_derived_values_hold_in_an_export():
+    need('casadi')
+    model = casadi_model(quad(), models=[BUOY])
+    slopes = model.dynamics([0, 0, 4, *[0] * 6, 1, *[0] * 7], [0] * 4, []).full()
+    assert slopes == pytest.approx(np.zeros_like(slopes))
 
 
 def test_a_layout_needs_a_world(f450):

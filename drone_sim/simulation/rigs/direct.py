@@ -21,8 +21,11 @@ def place_of(batch: Batch, name: str) -> int:
 def is_direct(batch: Batch, name: str) -> bool:
     """Whether a property may be written at its place, with nothing else to be done."""
     field = batch.catalogue[name].quantity.field
-    return field in batch.models.direct_fields and not any(
-        field in _derived_from(model, batch) for model in batch.models.added)
+    for model in batch.models.added:
+        is_ruled = any(field in rule.fields for rule in model.rules)
+        if is_ruled or field in _derived_from(model, batch):
+            return False
+    return field in batch.models.direct_fields
 
 
 def _derived_from(model: Model, batch: Batch) -> Collection[str]:

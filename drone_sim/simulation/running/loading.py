@@ -49,12 +49,6 @@ def _stated(vehicle: Vehicle, prefix: str, constant: Quantity) -> Array:
     return vehicle.constants.get(f'{prefix}.{constant.attribute}', default)
 
 
-def described_numbers(vehicle: Vehicle, dt: float) -> Array:
-    """All of those in a row, to tell one vehicle from another."""
-    return np.concatenate([np.ravel(np.asarray(value, dtype=float))
-                           for value in described_values(vehicle, dt).values()])
-
-
 def tiles_for(vehicle: Vehicle, count: int, dt: float) -> Tiles:
     models = models_of(vehicle)
     part_counts = {part.name: len(part.prefixes_in(vehicle)) for part in models.parts}
