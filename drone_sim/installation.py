@@ -19,9 +19,10 @@ def in_virtual_environment() -> bool:
 
 
 def is_in_environment(module: str) -> bool:
-    """Whether it lies under this Python's prefix, and does not come from a system or workspace."""
+    """Whether it lies in this virtual environment, and comes from no system or workspace."""
     spec = importlib.util.find_spec(module)
-    return bool(spec and spec.origin and Path(spec.origin).is_relative_to(sys.prefix))
+    return bool(in_virtual_environment() and spec and spec.origin
+                and Path(spec.origin).is_relative_to(sys.prefix))
 
 
 def private_environment() -> Path:

@@ -38,10 +38,6 @@ class OpticSource:
     def topic(self, word: str) -> str:
         return topic_of(self.optic, word)
 
-    def prepare(self) -> None:
-        """Compile now, so that the first subscriber doesn't stall the flight."""
-        self._handle.batch.imaging.prepare()
-
     def sample(self, words: Collection[str], frame_prefix: str = '') -> dict[str, Fields]:
         """The messages of these topics as of now."""
         optic, handle = self.optic, self._handle

@@ -1,9 +1,11 @@
 """The life of a node's process: one message for bad input, and status 0 on a signal."""
 
+import contextlib
 import gc
 import importlib
 import importlib.util
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -12,7 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from drone_sim.errors import InputError, install_hint
-from drone_sim.ros.configuration.arguments import mend_arguments
+from drone_sim.installation import drone_sim_command
+
+# A list that mixes 0 and 1.5.
+_LIST_OF_NUMBERS = re.compile(r'([\w.:/]+:=)\[([-+\d.eE,\s]*\.[-+\d.eE,\s]*)\]')
+# A name such as rotor.0.efficiency, which rcl takes from a file and not from -p.
+_NUMBERED_NAME = re.compile(r'([\w.]+\.\d[\w.]*):=(.*)')
 
 
 def simulator_main() -> int:
@@ -26,11 +33,12 @@ def controller_main() -> int:
 def require_ros(packages: Iterable[str] = ()) -> None:
     if importlib.util.find_spec('rclpy') is None:
         raise InputError('ROS 2 was not found. Source a distribution, or install its wheels. '
-                         f'{install_hint("ros")} && drone-sim setup-ros')
+                         f'{install_hint("ros")} && {drone_sim_command()} setup-ros')
     for package in packages:
         if importlib.util.find_spec(package) is None:
             raise InputError(f'The ROS package {package} was not found. Install it from your '
-                             'distribution, or with the ROS wheels run: drone-sim setup-ros')
+                             'distribution, or with the ROS wheels run: '
+                             f'{drone_sim_command()} setup-ros')
 
 
 def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
@@ -78,11 +86,27 @@ def _can_write_logs() -> bool:
     return os.access(folder, os.W_OK)
 
 
+def _mended(words: Sequence[str], folder: Path) -> list[str]:
+    """Without two natural ways of typing that rcl would refuse. Its files go in `folder`."""
+    mended: list[str] = []
+    for word in words:
+        if mended[-1:] in (['-p'], ['--param']):
+            if match := _LIST_OF_NUMBERS.fullmatch(word):
+                with contextlib.suppress(ValueError):
+                    word = f'{match[1]}{[float(number) for number in match[2].split(",")]}'
+            elif match := _NUMBERED_NAME.fullmatch(word):
+                path = folder / f'{len(mended)}.yaml'
+                path.write_text(f'/**:\n  ros__parameters:\n    {match[1]}: {match[2]}\n')
+                mended[-1], word = '--params-file', str(path)
+        mended.append(word)
+    return mended
+
+
 def _init_ros(words: Sequence[str]) -> None:
     import rclpy
     from rclpy.utilities import remove_ros_args
     with tempfile.TemporaryDirectory() as folder:
-        words = mend_arguments(words, Path(folder))
+        words = _mended(words, Path(folder))
         if not _can_write_logs():
             print("ROS's log folder cannot be written, so there is no log file; set ROS_LOG_DIR "
                   'to keep one.', file=sys.stderr)

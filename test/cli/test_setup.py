@@ -105,6 +105,9 @@ def test_an_editable_checkout_stays_editable(tmp_path, monkeypatch, installer, c
         *command, '-e', f'{ROOT}[view]']
     monkeypatch.setattr(sys, 'prefix', str(tmp_path))
     assert install_hint('view').endswith(' setup view')
+    for name in ('prefix', 'base_prefix'):  # A system's Python holds the system's numpy.
+        monkeypatch.setattr(sys, name, '/')
+    assert install_hint('view').endswith(' setup view')
 
 
 @pytest.mark.parametrize(('module', 'extra', 'words'), [
@@ -121,3 +124,11 @@ def test_a_missing_extra_is_named_before_anything_is_compiled(tmp_path, module, 
         *shlex.split(words), cwd=tmp_path, env={**os.environ, 'DRONE_SIM_CACHE': 'cache'})
     assert result.returncode == 2 and result.stderr.strip().endswith(install_hint(extra))
     assert not list(tmp_path.glob('cache/**/*.*'))
+
+
+def test_the_command_that_completes_ros_works_without_an_activated_environment():
+    result = run_python('-c', 'import sys; sys.modules["rclpy"] = None; import drone_sim.__main__',
+                        'setup-ros')
+    *program, verb = shlex.split(result.stderr.rpartition('&&')[2])
+    assert (result.returncode, verb) == (2, 'setup-ros')
+    subprocess.run([*program, '--version'], env={**os.environ, 'PATH': ''}, check=True)

@@ -126,7 +126,7 @@ def _fly_once(client: 'Client', states: States,
     started = time.monotonic()
     while not (client.is_connected and states and states[-1][0] > client.jumped_at):
         check_nodes(started)
-        client.listen(0.1)
+        client.inbox.deliver(0.1)
     begin, x, y, z = states[-1]
     states[:-1] = []
     with Progress(_LAND_AT_S + _LANDING_S, 's') as progress:
@@ -134,7 +134,7 @@ def _fly_once(client: 'Client', states: States,
         def fly_until(seconds: float, label: str) -> None:
             while states[-1][0] < begin + seconds:
                 check_nodes(started)
-                client.listen(0.1)
+                client.inbox.deliver(0.1)
                 if client.jumped_at >= begin:
                     raise _WasReset
                 progress.show(states[-1][0] - begin, label)

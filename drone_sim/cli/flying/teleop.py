@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
                 print(f'\r\x1b[K{client.call(_SERVICES[key])}')
             elif was_moving or any(speeds):
                 client.fly_at(speeds[:3], speeds[3])
-            client.listen(0)
+            client.inbox.deliver(0)
             print('\r\x1b[Kforward {:g}  left {:g}  up {:g}  turn {:g}   '.format(*speeds) + place,
                   end='', flush=True)
     print()

@@ -1,8 +1,11 @@
 """Complete the ROS 2 wheels in this virtual environment with the packages that have none."""
 
 import argparse
+import importlib.util
 
 from drone_sim.errors import InputError
+from drone_sim.installation import is_in_environment
+from drone_sim.ros.process import require_ros
 from drone_sim.ros.transport import interfaces
 
 
@@ -12,8 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    missing = interfaces.missing_packages()
-    if not interfaces.uses_wheels():
+    require_ros()
+    missing = [name for name in interfaces.PACKAGES if importlib.util.find_spec(name) is None]
+    if not is_in_environment('rclpy'):  # the only place that may be added to
         if 'tf2_msgs' in missing:
             raise InputError('This ROS 2 is not in a virtual environment, so it is left as it is; '
                              'install tf2_msgs from its distribution.')

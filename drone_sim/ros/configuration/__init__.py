@@ -1,1 +1,1 @@
-"""What a node is told: its command line, its parameters and the fleet file."""
+"""What a node is told: its parameters and the fleet file."""

@@ -1,5 +1,6 @@
 """Described parameters. A value is applied or refused with the reason, and never ignored."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -7,11 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
-from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from drone_sim.errors import InputError, show_warnings, suggest_property
+from drone_sim.errors import InputError, suggest_property
 from drone_sim.ros.configuration.settings import Setting
 from drone_sim.simulation import Property
 
@@ -33,17 +33,6 @@ class PropertyGroup:
         return [self.prefix + name for name in self.properties]
 
 
-def create_node(name: str) -> Node:
-    try:
-        # Unknown names have to reach Parameters, which can say what was meant.
-        node = Node(name, allow_undeclared_parameters=True,
-                    automatically_declare_parameters_from_overrides=True)
-    except NameValidationException as error:
-        raise InputError(str(error)) from None
-    show_warnings(lambda text: node.get_logger().warning(text))
-    return node
-
-
 class Parameters:
     """A node's settings and its vehicles' properties, as ROS parameters.
 
@@ -53,10 +42,10 @@ class Parameters:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._given = {name: parameter.value
-                       for name, parameter in node.get_parameters_by_prefix('').items()
-                       if not _BUILT_INTO_ROS.fullmatch(name)}
-        for name in self._given:
+        self.given = {name: parameter.value
+                      for name, parameter in node.get_parameters_by_prefix('').items()
+                      if not _BUILT_INTO_ROS.fullmatch(name)}  # at the start
+        for name in self.given:
             node.undeclare_parameter(name)
         self._settings: dict[str, Setting] = {}
         self._values: dict[str, Any] = {}
@@ -65,30 +54,27 @@ class Parameters:
         self._on_change: Callable[[set[str]], None] = lambda _: None
         self._refreshing = False
 
-    @property
-    def given(self) -> list[str]:
-        """The names of those that were given at the start."""
-        return list(self._given)
-
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
 
+    def not_at_default(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if self._values[name] != self._settings[name].default]
+
     def has_names_under(self, name: str) -> bool:
-        prefix = f'{name}.'
-        return any(other.startswith(prefix) for other in self._values)
+        return any(other.startswith(f'{name}.') for other in self._values)
 
     def add_settings(self, settings: Iterable[Setting], use_given: bool = True) -> None:
         for setting in settings:
             name = setting.name
-            is_given = use_given and name in self._given
-            self._values[name] = setting.parse(self._given[name]) if is_given else setting.default
+            is_given = use_given and name in self.given
+            self._values[name] = setting.parse(self.given[name]) if is_given else setting.default
             self._settings[name], self._undeclared[name] = setting, None
 
     def add_properties(self, group: PropertyGroup, use_given: bool = True) -> None:
         """Apply the values that were given, and offer the writable ones."""
         self._groups |= dict.fromkeys(group.names, group)
         if use_given:
-            self._apply({name: self._given[name] for name in group.names if name in self._given})
+            self._apply({name: self.given[name] for name in group.names if name in self.given})
         writable = {group.prefix + name: None for name, described in group.properties.items()
                     if described.valid}
         self._values |= writable
@@ -103,7 +89,7 @@ class Parameters:
 
     def listen(self, on_change: Callable[[set[str]], None]) -> None:
         """Refuse what was given but never offered, and from now on take changes."""
-        for name in self._given.keys() - self._values.keys():
+        for name in self.given.keys() - self._values.keys():
             raise self._unknown(name)
         self._on_change = on_change
         self._node.add_on_set_parameters_callback(self._set)
@@ -171,23 +157,15 @@ class Parameters:
                 by_group.setdefault(group, {})[name.removeprefix(group.prefix)] = number
             else:
                 raise self._unknown(name)
-        self._update_all(by_group)
+        with contextlib.ExitStack() as undo:
+            for group, numbers in by_group.items():
+                before = {name: group.read(name) for name in numbers
+                          if group.properties[name].valid}
+                group.update(numbers)
+                undo.callback(group.update, before)
+            undo.pop_all()
         self._values |= settings | {name: None for name in values
                                     if name in self._values and name in self._groups}
-
-    @staticmethod
-    def _update_all(by_group: Mapping[PropertyGroup, Mapping[str, float]]) -> None:
-        undo: list[tuple[PropertyGroup, dict[str, float]]] = []
-        try:
-            for group, values in by_group.items():
-                before = {name: group.read(name) for name in values
-                          if group.properties[name].valid}
-                group.update(values)
-                undo.append((group, before))
-        except InputError:
-            for group, before in undo:
-                group.update(before)
-            raise
 
     def _unknown(self, name: str) -> InputError:
         remedy = suggest_property(name, self._values)

@@ -22,10 +22,10 @@ from drone_sim.ros.transport.inbox import RELIABLE, Inbox
 
 class Client:
     def __init__(self, node: Node, on_state: Callable[[float, Vector], None]) -> None:
-        self._node, self._inbox = node, Inbox(node)
+        self._node, self.inbox = node, Inbox(node)
         self.jumped_at = 0.0  # the stamp of the latest reset
-        self._inbox.subscribe(Header, 'state_jump', self._note_jump, RELIABLE)
-        self._inbox.subscribe(Odometry, 'odom', lambda message: on_state(
+        self.inbox.subscribe(Header, 'state_jump', self._note_jump, RELIABLE)
+        self.inbox.subscribe(Odometry, 'odom', lambda message: on_state(
             to_nanoseconds(message.header.stamp) / 1e9, get_vector(message.pose.pose.position)),
             RELIABLE)
         self._trajectory_topic = node.create_publisher(
@@ -37,9 +37,6 @@ class Client:
     def is_connected(self) -> bool:
         return self._trajectory_topic.get_subscription_count() > 0 and all(
             service.service_is_ready() for service in self._services.values())
-
-    def listen(self, timeout: float) -> None:
-        self._inbox.deliver(timeout)
 
     def call(self, name: str) -> str:
         """Call takeoff or land, and return the answer."""

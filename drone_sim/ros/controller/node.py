@@ -20,16 +20,16 @@ from drone_sim.errors import InputError, warn
 from drone_sim.kernel.vectors import rotate
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import MODERATE, RADPS_PER_RPM, STANDARD_GRAVITY
-from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup, create_node
+from drone_sim.ros.base_node import BaseNode
+from drone_sim.ros.configuration.parameters import PropertyGroup
 from drone_sim.ros.configuration.settings import CONTROLLER, DESCRIPTION, described_vehicle
 from drone_sim.ros.transport.conversion import (
-    Complaints,
     get_quaternion,
     get_vector,
     require_world_frame,
     to_nanoseconds,
 )
-from drone_sim.ros.transport.inbox import LATCHED, RELIABLE, STREAM, Inbox
+from drone_sim.ros.transport.inbox import LATCHED, RELIABLE, STREAM
 from drone_sim.vehicle import Vehicle
 
 _CHORES_S = 0.2
@@ -42,10 +42,10 @@ class ControllerNode:
     exit_status = None  # It never ends by itself.
 
     def __init__(self) -> None:
-        self._node = node = create_node('controller_node')
-        self._parameters = parameters = Parameters(node)
+        self._node = node = BaseNode('controller_node')
+        self._parameters = parameters = node.parameters
         parameters.add_settings(CONTROLLER)
-        self._inbox, self._complaints = Inbox(node), Complaints(node)
+        self._inbox, self._complaints = node.inbox, node.complaints
         parameters.refresh(None)
         self._vehicle = vehicle = self._find_vehicle()
         self._pilot = Pilot(vehicle)
@@ -55,7 +55,6 @@ class ControllerNode:
                                                 controller.update))
         parameters.listen(lambda _: None)
         parameters.refresh(None)
-        self._inbox.before_parameter_request = parameters.refresh
 
         self._world_frame = WORLD_FRAME  # that of the odometry
         self._stamp_ns: int | None = None
@@ -176,21 +175,22 @@ class ControllerNode:
                  'if they are not.')
 
     def _on_attitude(self, message: Float64MultiArray) -> None:
-        command = _four_numbers(message, 'roll, pitch and yaw in rad')
+        command = self._four_numbers(message, 'roll, pitch and yaw in rad')
         if remark := degrees_remark(command[:3]):
             self._complaints.warn('degrees', f'cmd_attitude: {remark}')
-        self._check_thrust(command[3])
         self._pilot.guidance.hold_attitude(command, self._parameters['cmd_vel_timeout'])
 
     def _on_rates(self, message: Float64MultiArray) -> None:
-        command = _four_numbers(message, 'the body rate in rad/s')
-        self._check_thrust(command[3])
+        command = self._four_numbers(message, 'the body rate in rad/s')
         self._pilot.guidance.hold_rates(command, self._parameters['cmd_vel_timeout'])
 
-    def _check_thrust(self, thrust: float) -> None:
-        if thrust > 1.5 * self._most_thrust:
+    def _four_numbers(self, message: Float64MultiArray, first_three: str) -> list[float]:
+        if len(message.data) != 4 or not all(map(MODERATE.holds_number, message.data)):
+            raise InputError(f'it needs four finite numbers: {first_three}, and the thrust in N.')
+        if (thrust := message.data[3]) > 1.5 * self._most_thrust:
             self._complaints.warn('thrust', f'A thrust of {thrust:g} is asked for, and the rotors '
                                   f'give {self._most_thrust:.3g} N at most; give it in N.')
+        return list(message.data)
 
     def _on_twist(self, message: Twist | TwistStamped) -> None:
         is_stamped = isinstance(message, TwistStamped)
@@ -228,9 +228,3 @@ class ControllerNode:
                                   'starts now; leave the stamp at zero, or set use_sim_time.', 60)
         offsets = [to_nanoseconds(point.time_from_start) / 1e9 for point in points]
         guidance.follow(start or None, offsets, knots)
-
-
-def _four_numbers(message: Float64MultiArray, first_three: str) -> list[float]:
-    if len(message.data) != 4 or not all(map(MODERATE.holds_number, message.data)):
-        raise InputError(f'it needs four finite numbers: {first_three}, and the thrust in N.')
-    return list(message.data)

@@ -4,38 +4,35 @@ import atexit
 import itertools
 import os
 import shlex
-from collections.abc import Callable
 from pathlib import Path
-
-from rclpy.node import Node
 
 from drone_sim.autopilot.equipment import USUAL_HOME
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options, step_with
+from drone_sim.autopilot.link import Link, Options
 from drone_sim.autopilot.program import find_program
 from drone_sim.errors import InputError, warn
-from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.settings import AUTOPILOT
-from drone_sim.simulation import VehicleHandle
+from drone_sim.ros.simulator.vehicle.entity import Entity
 from drone_sim.vehicle import Vehicle
 
 
 class Autopilots:
     """Without the parameter autopilot, it never has a link."""
 
-    def __init__(self, node: Node, parameters: Parameters) -> None:
-        self._logger, self._parameters = node.get_logger(), parameters
+    def __init__(self, node: BaseNode) -> None:
+        self._logger = node.get_logger()
+        self._parameters = parameters = node.parameters
         self.links: list[Link] = []
         self._notes: set[str] = set()
         firmware = parameters['autopilot'].lower()
         self._kind = FIRMWARES.load(firmware) if firmware else None
         if not self._kind:
-            for setting in AUTOPILOT:
-                if setting.name == 'autopilot_program' and parameters['scenario']:
-                    continue  # The scenario may name the firmware.
-                if parameters[setting.name] != setting.default:
-                    raise InputError(f'The parameter {setting.name} has no effect without an '
-                                     'autopilot; name one, as in autopilot:=px4.')
+            for name in parameters.not_at_default(setting.name for setting in AUTOPILOT):
+                # The scenario may name the firmware.
+                if not (name == 'autopilot_program' and parameters['scenario']):
+                    raise InputError(f'The parameter {name} has no effect without an autopilot; '
+                                     'name one, as in autopilot:=px4.')
             return
         if parameters['lockstep'] or parameters['command_timeout']:
             raise InputError('An autopilot is always in lockstep, and commands the rotors itself; '
@@ -48,7 +45,6 @@ class Autopilots:
         except ValueError as error:
             raise InputError(f'autopilot_parameters: {error}') from None
         self._program = find_program(firmware, parameters['autopilot_program'])
-        atexit.register(self._close)
 
     @property
     def silent(self) -> list[Link]:
@@ -70,10 +66,10 @@ class Autopilots:
                 self._logger.info(note)
         return vehicle
 
-    def add(self, handle: VehicleHandle, on_restart: Callable[[], None]) -> Link | None:
+    def add(self, entity: Entity) -> None:
         """It takes the lowest instance that no other vehicle has."""
         if not self._kind:
-            return None
+            return
         parameters, taken = self._parameters, {link.options.instance for link in self.links}
         instance = next(n for n in itertools.count(parameters['autopilot_instance'])
                         if n not in taken)
@@ -81,25 +77,18 @@ class Autopilots:
         options = Options(instance, parameters['autopilot_address'], self._program,
                           Path(os.path.expanduser(folder), str(instance)) if folder else None,
                           self._overrides)
-        link = self._kind(handle, options,
-                          lambda news: self._logger.info(f'{handle.name}: {news}'))
-        link.on_restart = on_restart
+        link = self._kind(entity.handle, options,
+                          lambda news: self._logger.info(f'{entity.name}: {news}'))
         self.links.append(link)
-        self._logger.info(f'{handle.name}: {link.instructions()}')
-        return link
+        atexit.register(link.close)
+        entity.on_close(self._remove, link)
+        entity.attach_link(link)
+        self._logger.info(f'{entity.name}: {link.instructions()}')
 
-    def step(self, advance: Callable[[int], None], steps: int) -> int:
-        """In lockstep with the firmwares. Return the steps taken before one of them was late."""
-        return step_with(self.links, advance, steps)
-
-    def remove(self, link: Link | None) -> None:
-        if link:
-            self.links.remove(link)
-            link.close()
-
-    def _close(self) -> None:
-        for link in self.links:
-            link.close()
+    def _remove(self, link: Link) -> None:
+        self.links.remove(link)
+        atexit.unregister(link.close)
+        link.close()
 
     def restart(self) -> None:
         """After a reset. No estimator would follow the jump."""

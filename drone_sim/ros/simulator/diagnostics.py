@@ -3,13 +3,12 @@
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.node import Node
 
 from drone_sim.errors import install_hint
 from drone_sim.kernel.native import can_compile
-from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.entities import Entities
-from drone_sim.ros.transport.conversion import Complaints, to_stamp
+from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.simulation.coupling.schedule import Schedule
 
@@ -17,12 +16,9 @@ PERIOD_S = 1.0
 
 
 class Diagnostics:
-    def __init__(
-        self, node: Node, parameters: Parameters, schedule: Schedule, entities: Entities,
-    ) -> None:
-        self._node, self._parameters, self._schedule = node, parameters, schedule
-        self._entities = entities
-        self._complaints = Complaints(node)
+    def __init__(self, node: BaseNode, schedule: Schedule, entities: Entities) -> None:
+        self._node, self._parameters, self._complaints = node, node.parameters, node.complaints
+        self._schedule, self._entities = schedule, entities
         self._topic = node.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)
         self._real, self._simulated = time.monotonic(), schedule.time
         self._slow_reports = 0

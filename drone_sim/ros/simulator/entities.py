@@ -3,10 +3,9 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from rclpy.node import Node
-
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry
-from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup
+from drone_sim.ros.configuration.parameters import PropertyGroup
 from drone_sim.ros.configuration.settings import SURROUNDINGS
 from drone_sim.ros.simulator.autopilots import Autopilots
 from drone_sim.ros.simulator.frame_claim import FrameClaim
@@ -14,34 +13,32 @@ from drone_sim.ros.simulator.obstacle_markers import Obstacles
 from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.simulation import Airspace, inputs
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_angles, check_sensor_rates
 from drone_sim.simulation.properties import common_catalogue, require_writable
 from drone_sim.vehicle import summary
+from drone_sim.world import Obstacle
 
 
 class Entities:
     """`listed` are the vehicles that the node starts with. Any others were spawned."""
 
-    def __init__(
-        self, node: Node, inbox: Inbox, parameters: Parameters, airspace: Airspace,
-        listed: list[FleetEntry], recorder: Recorder,
-    ) -> None:
-        self._node, self._inbox, self._parameters = node, inbox, parameters
+    def __init__(self, node: BaseNode, airspace: Airspace, listed: list[FleetEntry],
+                 recorder: Recorder) -> None:
+        self._node, self._parameters = node, node.parameters
         self._airspace, self.listed, self.recorder = airspace, listed, recorder
         self._by_name: dict[str, Entity] = {}
         self.obstacles = Obstacles(node, airspace.engine, recorder)
-        self._claim = FrameClaim(node, inbox)
+        self._claim = FrameClaim(node)
         self.on_moved: Callable[[], None] = lambda: None
-        self.autopilots = Autopilots(node, parameters)
+        self.autopilots = Autopilots(node)
         self._known = {name: location for name, location in common_catalogue().items()
                        if name.split('.')[0] in SURROUNDINGS}
         self._surroundings: dict[str, float] = {}  # those that were set
         world = self.obstacles.world
         self._in_world = {**world.properties, 'ground.height': world.ground_height}
-        parameters.add_properties(PropertyGroup(
+        node.parameters.add_properties(PropertyGroup(
             '', {name: location.description for name, location in self._known.items()},
             self._read_surroundings, self.update_surroundings))
 
@@ -55,28 +52,29 @@ class Entities:
     def batches(self) -> list[Batch]:
         return list(dict.fromkeys(entity.handle.batch for entity in self))
 
+    @property
+    def with_obstacles(self) -> list[Entity | Obstacle]:
+        return [*self, *self.obstacles.world.obstacles]
+
     def get(self, name: str) -> Entity | None:
         return self._by_name.get(name)
 
     def add(self, entry: FleetEntry) -> Entity:
         """It has yet to be restarted. If it is refused, nothing has changed."""
-        parameters = self._parameters
         vehicle = self.autopilots.prepare(entry.vehicle, self.obstacles.world.site)
-        ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': parameters['publish_rate']}
+        rate = self._parameters['publish_rate']
+        ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': rate}
         # Those of a fleet file draw from the streams of their places in it.
         stream = self.listed.index(entry) if entry in self.listed else None
         handle = self._airspace.add(
             entry.entity_name, vehicle, stream=stream, properties=ideal_imu | self._surroundings,
             position=entry.initial.get('initial_position'))
         is_new = handle.batch not in self.batches
-        endpoints = Endpoints(self._node, self._inbox, entry, self.recorder)
         with contextlib.ExitStack() as stack:
-            stack.callback(self._airspace.remove, handle.name)
-            stack.callback(endpoints.close)
-            entity = Entity(endpoints, handle, parameters, lambda: self.on_moved(),
-                            is_listed=stream is not None)
-            stack.callback(entity.close)
-            entity.attach_link(self.autopilots.add(handle, entity.return_to_start))
+            endpoints = stack.enter_context(Endpoints(self._node, entry, self.recorder))
+            endpoints.callback(self._airspace.remove, handle.name)
+            entity = Entity(endpoints, handle, lambda: self.on_moved(), stream is not None)
+            self.autopilots.add(entity)
             stack.pop_all()
         self._by_name[handle.name] = entity
         if stream is not None:  # One that comes back takes its old place.
@@ -88,9 +86,7 @@ class Entities:
         return entity
 
     def remove(self, entity: Entity) -> None:
-        self.autopilots.remove(entity.link)
-        self._airspace.remove(entity.handle.name)
-        del self._by_name[entity.handle.name]
+        del self._by_name[entity.name]
         entity.close()
         self._claim.set_frames([entity.entry.body_frame for entity in self])
 

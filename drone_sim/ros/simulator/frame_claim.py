@@ -10,23 +10,23 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
 from drone_sim.errors import warn
-from drone_sim.ros.transport.inbox import LATCHED, Inbox
+from drone_sim.ros.base_node import BaseNode
+from drone_sim.ros.transport.inbox import LATCHED
 
 _TOPIC = '/_drone_sim_frames'
 
 
 class FrameClaim:
-    def __init__(self, node: Node, inbox: Inbox) -> None:
+    def __init__(self, node: BaseNode) -> None:
         self._claim: dict[str, Any] = {
             'id': uuid.uuid4().hex, 'node': node.get_fully_qualified_name(),
             'topic': node.resolve_topic_name('/tf'), 'frames': []}
-        inbox.subscribe(String, _TOPIC, self._on_claim,
-                        QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL))
+        node.inbox.subscribe(String, _TOPIC, self._on_claim,
+                             QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL))
         self._topic = node.create_publisher(String, _TOPIC, LATCHED)
 
     def set_frames(self, frames: Sequence[str]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from geometry_msgs.msg import PoseStamped
-from rclpy.node import Node
 from rclpy.publisher import Publisher
 
 from drone_sim.display.live.host import Host
@@ -11,7 +10,7 @@ from drone_sim.display.live.view import LiveView
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import IN_WORLD
 from drone_sim.physics.models.motion.report import ORIENTATION
-from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import RELIABLE
@@ -19,16 +18,29 @@ from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.engines.engine import Engine
 
 
-class _NodeHost(Host):
-    def __init__(self, node: Node, engine: Engine, control: RunControl,
+class NodeHost(Host):
+    def __init__(self, node: BaseNode, engine: Engine, control: RunControl,
                  step: Callable[[], object]) -> None:
         super().__init__(engine, self._handles)
         self._node, self._control, self._step, self.reset = node, control, step, control.reset
         self._goal_topics: dict[str, Publisher] = {}
+        self.view: LiveView | None = None
+        self.configure()
+
+    def configure(self) -> None:
+        """Follow the parameter `view`, which may change while the node runs."""
+        parameters = self._node.parameters
+        if parameters['view'] and not self.view:
+            self.commander = parameters['autopilot']
+            self.view = LiveView(self, parameters['view_port'])
+            self._node.get_logger().info(f'The live view is at {self.view.url}')
+        elif self.view and not parameters['view']:
+            self.view.close()
+            self.view = None
 
     def _handles(self) -> list[VehicleHandle]:
         """A publisher needs a moment to be found, so each is made before the first click."""
-        entities = {entity.handle.name: entity for entity in self._control.entities}
+        entities = {entity.name: entity for entity in self._control.entities}
         for gone in self._goal_topics.keys() - entities.keys():
             self._node.destroy_publisher(self._goal_topics.pop(gone))
         for name in entities.keys() - self._goal_topics.keys():
@@ -66,23 +78,3 @@ class _NodeHost(Host):
         if handle.is_controlled or self.commander:
             return super().flown_by(handle)
         return 'whatever publishes its commands'
-
-
-class NodeView:
-    """It follows the parameter `view`, which may change while the node runs."""
-
-    def __init__(self, node: Node, parameters: Parameters, engine: Engine, control: RunControl,
-                 step: Callable[[], object]) -> None:
-        self._node, self._parameters = node, parameters
-        self._host = _NodeHost(node, engine, control, step)
-        self.view: LiveView | None = None
-        self.configure()
-
-    def configure(self) -> None:
-        if self._parameters['view'] and not self.view:
-            self._host.commander = self._parameters['autopilot']
-            self.view = LiveView(self._host, self._parameters['view_port'])
-            self._node.get_logger().info(f'The live view is at {self.view.url}')
-        elif self.view and not self._parameters['view']:
-            self.view.close()
-            self.view = None

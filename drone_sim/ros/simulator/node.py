@@ -8,23 +8,23 @@ from dataclasses import replace
 from std_srvs.srv import SetBool, Trigger
 
 from drone_sim.errors import InputError, import_extra
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry, origin_of, read_fleet
-from drone_sim.ros.configuration.parameters import Parameters, create_node
+from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.configuration.settings import (
     DESCRIPTION,
+    INITIAL,
     SIMULATOR,
-    Setting,
     described_vehicle,
     starts_empty,
 )
-from drone_sim.ros.simulator import diagnostics
+from drone_sim.ros.simulator.diagnostics import PERIOD_S, Diagnostics
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
-from drone_sim.ros.simulator.live_view import NodeView
+from drone_sim.ros.simulator.live_view import NodeHost
 from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.timeline import Timeline, check_rates
-from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.cautions import check_spin
@@ -39,8 +39,8 @@ _SPARE_S = 0.002  # With this long to the next tick, there is time for other wor
 
 class SimulatorNode:
     def __init__(self) -> None:
-        self._node = node = create_node('simulator_node')
-        self._parameters = parameters = Parameters(node)
+        self._node = node = BaseNode('simulator_node')
+        self._parameters = parameters = node.parameters
         scenario = _add_settings(parameters)
         check_rates(parameters)
         if parameters['view']:
@@ -49,36 +49,32 @@ class SimulatorNode:
         world = scenario.world if scenario else parameters['world'] or None
         airspace = Airspace(1 / parameters['physics_rate'], parameters['seed'],
                             parameters['engine'], world)
-        self._inbox = inbox = Inbox(node)
+        self._inbox = inbox = node.inbox
         self._recorder = recorder = Recorder(parameters['record'])
-        self._entities = entities = Entities(node, inbox, parameters, airspace, listed, recorder)
+        self._entities = entities = Entities(node, airspace, listed, recorder)
         first = [entities.add(entry) for entry in listed][:1]
         if scenario:
-            _refuse_beside('scenario', first[0].settings, parameters)
+            _refuse_beside('scenario', (f'initial_{name}' for name in INITIAL), parameters)
         parameters.listen(self._on_parameters)
-        inbox.before_parameter_request = parameters.refresh
         if parameters['lockstep']:
             node.get_logger().info('In lockstep: time stands still until each state has its '
                                    'command.')
 
-        self._timeline = Timeline(node, parameters, airspace, entities,
-                                  LiveScenario(node, scenario, first[0].handle) if scenario
-                                  else None)
+        live_scenario = LiveScenario(node, scenario, first[0].handle) if scenario else None
+        self._timeline = Timeline(node, airspace, entities, live_scenario)
         recorder.stamp_ns = lambda: self._timeline.schedule.stamp_ns
-        self._control = RunControl(node, parameters, entities, self._timeline)
+        self._control = RunControl(node, entities, self._timeline)
         self._control.on_pause = self._count_listeners
         inbox.serve(Trigger, 'reset', self._reset)
         inbox.serve(Trigger, 'step', self._step)
         inbox.serve(SetBool, 'pause', self._pause)
         self._serve_simulation_interfaces()
-        self._diagnostics = diagnostics.Diagnostics(node, parameters, self._timeline.schedule,
-                                                    entities)
+        self._diagnostics = Diagnostics(node, self._timeline.schedule, entities)
         entities.warn_of_parameters(parameters.given)
-        self._live = NodeView(node, parameters, airspace.engine, self._control,
-                              lambda: self._step(None))
+        self._live = NodeHost(node, airspace.engine, self._control, lambda: self._step(None))
         self._listeners, self._repeat_until = 0, 0.0
         self._repeated_ns, self._repeat_at = -1, 0.0
-        self._chores_at, self._report_at = 0.0, time.monotonic() + diagnostics.PERIOD_S
+        self._chores_at, self._report_at = 0.0, time.monotonic() + PERIOD_S
         self._control.carry_on()
 
     @property
@@ -122,9 +118,9 @@ class SimulatorNode:
                 'offered; install it, or with the ROS wheels run drone-sim setup-ros.')
             return
         from drone_sim.ros.simulator.standard import control, spawning, states
-        control.ControlServices(self._node, self._inbox, self._control)
+        control.ControlServices(self._node, self._control)
         states.StateServices(self._inbox, self._control)
-        spawning.SpawningServices(self._inbox, self._parameters, self._control)
+        spawning.SpawningServices(self._node, self._control)
 
     def _repeat_state(self, activity: str, now: float) -> None:
         if (stamp_ns := self._timeline.schedule.stamp_ns) != self._repeated_ns:
@@ -132,8 +128,9 @@ class SimulatorNode:
         elif now >= self._repeat_at:
             self._repeat_at = now + _REPEAT_S
             if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
-                with self._recorder.muted():
-                    self._timeline.repeat_state(with_sensors=activity == 'waiting')
+                self._recorder.is_muted = True
+                self._timeline.repeat_state(with_sensors=activity == 'waiting')
+                self._recorder.is_muted = False
 
     def _count_listeners(self) -> None:
         self._listeners = sum(entity.state.listeners for entity in self._entities)
@@ -153,7 +150,7 @@ class SimulatorNode:
         for entity in self._entities:
             entity.state.publish_path()
         if now >= self._report_at:
-            self._report_at = now + diagnostics.PERIOD_S
+            self._report_at = now + PERIOD_S
             self._diagnostics.report(self._control.activity)
             for batch in self._entities.batches:
                 check_spin(batch)
@@ -211,16 +208,13 @@ def _add_settings(parameters: Parameters) -> Scenario | None:
 
 
 def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[FleetEntry]:
-    named = {setting.name: setting for setting in SIMULATOR}
+    values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
     if scenario:
-        _refuse_beside(
-            'scenario', [*DESCRIPTION, named['fleet'], named['world'], named['autopilot']],
-            parameters)
+        _refuse_beside('scenario', [*values, 'fleet', 'world', 'autopilot'], parameters)
         return [FleetEntry('', scenario.vehicle, parameters['frame_prefix'])]
     if parameters['fleet']:
-        _refuse_beside('fleet', [*DESCRIPTION, named['frame_prefix']], parameters)
+        _refuse_beside('fleet', [*values, 'frame_prefix'], parameters)
         return read_fleet(parameters['fleet'])
-    values = {setting.name: parameters[setting.name] for setting in DESCRIPTION}
     if starts_empty(values):
         return []
     vehicle = described_vehicle(values)
@@ -229,8 +223,7 @@ def _listed_vehicles(parameters: Parameters, scenario: Scenario | None) -> list[
                        origin=origin_of(vehicle.source) if is_plain else ())]
 
 
-def _refuse_beside(file: str, settings: Iterable[Setting], parameters: Parameters) -> None:
-    for setting in settings:
-        if parameters[setting.name] != setting.default:
-            raise InputError(f'The parameter {setting.name} has no effect beside {file}; give it '
-                             f'in the {file} file.')
+def _refuse_beside(file: str, names: Iterable[str], parameters: Parameters) -> None:
+    for name in parameters.not_at_default(names):
+        raise InputError(f'The parameter {name} has no effect beside {file}; give it in the '
+                         f'{file} file.')

@@ -1,9 +1,8 @@
 """Recording what the node publishes."""
 
 import atexit
-import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,8 @@ class Recorder:
 
     def __init__(self, name: str) -> None:
         self.stamp_ns: Callable[[], int] = lambda: 0
-        self._is_muted, self._offset_ns, self._latest_ns = False, 0, 0
+        self.is_muted = False  # while messages are only repeated
+        self._offset_ns = self._latest_ns = 0
         self._file: McapFile | None = None
         if not name:
             return
@@ -46,7 +46,7 @@ class Recorder:
             self._types.declare(message)
 
     def add(self, topic: str, type_name: str, data: bytes, is_latched: bool) -> None:
-        if self._is_muted or not (self._file and self._file.is_open):
+        if self.is_muted or not (self._file and self._file.is_open):
             return
         self._offset_ns = max(self._offset_ns, self._latest_ns - self.stamp_ns())
         self._latest_ns = self.stamp_ns() + self._offset_ns
@@ -55,15 +55,6 @@ class Recorder:
     def flush(self) -> None:
         if self._file:
             self._write(self._file.flush_if_due)
-
-    @contextlib.contextmanager
-    def muted(self) -> Iterator[None]:
-        """While messages are only repeated."""
-        self._is_muted = True
-        try:
-            yield
-        finally:
-            self._is_muted = False
 
     def tap(self, publisher: Any) -> Any:
         """Return what to use in its place."""

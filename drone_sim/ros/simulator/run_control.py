@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rclpy.node import Node
-
 from drone_sim.errors import DivergenceError, FirmwareError, InputError
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry
-from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.timeline import Timeline
 from drone_sim.ros.simulator.vehicle.entity import Entity
@@ -25,12 +23,10 @@ class Stepping:
 
 
 class RunControl:
-    def __init__(
-        self, node: Node, parameters: Parameters, entities: Entities, timeline: Timeline,
-    ) -> None:
-        self._logger, self._parameters = node.get_logger(), parameters
+    def __init__(self, node: BaseNode, entities: Entities, timeline: Timeline) -> None:
+        self._logger, self._parameters = node.get_logger(), node.parameters
         self.entities, self.timeline, self.pacer = entities, timeline, Pacer()
-        self.is_paused: bool = parameters['start_paused']
+        self.is_paused: bool = node.parameters['start_paused']
         self.is_stopped = False  # paused at the very start, on request
         self.was_changed = False  # Since then, a vehicle was spawned, deleted or moved.
         self.halted_by = ''  # a divergence, or the end of the scenario or of a firmware
@@ -141,7 +137,7 @@ class RunControl:
         if job := self.stepping:
             self.stepping = None
             if not (self.halted_by or self.timeline.schedule.period_begins):
-                self.timeline.publish_state()
+                self.timeline.publish(is_state=True)  # The next period begins now.
             job.on_end(reason)
             self.carry_on()
 

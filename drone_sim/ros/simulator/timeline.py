@@ -3,15 +3,16 @@
 import functools
 import math
 
-from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
+from drone_sim.autopilot.link import step_with
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import LOAD_FRAME, load_pose, tf_fields
 from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.physics.sensors.sampling import next_sample_step
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
@@ -41,11 +42,10 @@ def _packed_transforms(entities: list[Entity]) -> Packed:
 class Timeline:
     """A scenario restarts and steps its vehicle itself."""
 
-    def __init__(
-        self, node: Node, parameters: Parameters, airspace: Airspace, entities: Entities,
-        scenario: LiveScenario | None,
-    ) -> None:
-        self._parameters, self._entities, self.scenario = parameters, entities, scenario
+    def __init__(self, node: BaseNode, airspace: Airspace, entities: Entities,
+                 scenario: LiveScenario | None) -> None:
+        self._parameters = parameters = node.parameters
+        self._entities, self.scenario = entities, scenario
         self._step = (scenario or airspace).step
         rate = parameters['physics_rate']
         self.schedule = Schedule(rate, parameters['publish_rate'])
@@ -90,11 +90,7 @@ class Timeline:
                 entity.state.note_jump()
         else:
             self.schedule.skip_period()
-        self._publish(jumped=True, is_state=True)
-
-    def publish_state(self) -> None:
-        """Between two periods. The next begins now."""
-        self._publish(jumped=False, is_state=True)
+        self.publish(is_state=True, jumped=True)
 
     def start_spawned(self, entity: Entity) -> None:
         """Start a vehicle that joins. Time and the other vehicles are left as they are."""
@@ -130,18 +126,18 @@ class Timeline:
         timeout, time = self._parameters['command_timeout'], self._vehicle_time
         for entity in self._entities:
             entity.commands.apply(time, timeout, self.schedule.period_begins)
-        autopilots = self._entities.autopilots
+        links = self._entities.autopilots.links
         steps = int(min(self._steps_ahead, steps_left, most_steps))
         try:
-            if autopilots.links:
-                steps = autopilots.step(self._advance, steps)
+            if links:
+                steps = step_with(links, self._advance, steps)  # fewer, if a firmware is late
             elif steps:
                 self._advance(steps)
         finally:
             self._find_next_tick()
         # A scenario may have ended between two states, or diverged.
         if steps and not (self.scenario and self.scenario.result):
-            self._publish(jumped=False, is_state=steps == steps_left)
+            self.publish(is_state=steps == steps_left)
         return steps
 
     def repeat_state(self, with_sensors: bool) -> None:
@@ -164,7 +160,8 @@ class Timeline:
         finally:  # Those that have not diverged have flown.
             self.schedule.advance(steps)
 
-    def _publish(self, jumped: bool, is_state: bool) -> None:
+    def publish(self, is_state: bool, jumped: bool = False) -> None:
+        """What is due; and with `is_state`, a state in any case."""
         step, stamp_ns = self.schedule.step, self.schedule.stamp_ns
         is_state = self.schedule.take_state(in_any_case=is_state)
         due = [entity for entity in self._entities

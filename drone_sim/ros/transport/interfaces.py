@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 from drone_sim.errors import InputError, install_hint
-from drone_sim.ros.process import require_ros
 
 # Their fields decide the type hashes. simulation_interfaces is as in its release 1.6.1.
 DEFINITIONS = Path(__file__).with_name('definitions')
@@ -49,18 +48,6 @@ list(FILTER apart INCLUDE REGEX "__description.c$")
 set_source_files_properties(${{apart}} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 ament_package()
 """
-
-
-def missing_packages() -> list[str]:
-    require_ros()
-    return [package for package in PACKAGES if importlib.util.find_spec(package) is None]
-
-
-def uses_wheels() -> bool:
-    """Whether rclpy belongs to a virtual environment, the only place that may be added to."""
-    spec = importlib.util.find_spec('rclpy')
-    return bool(sys.prefix != sys.base_prefix and spec and spec.origin
-                and Path(spec.origin).is_relative_to(sys.prefix))
 
 
 def generate(package: str, definitions: Path = DEFINITIONS, prefix: str = sys.prefix) -> None:

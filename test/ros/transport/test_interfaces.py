@@ -5,18 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from drone_sim.ros.transport import interfaces
+from drone_sim.installation import is_in_environment
 from support import drone_sim
 
 
-@pytest.mark.skipif(not interfaces.uses_wheels(), reason='this ROS has its own tf2_msgs')
+@pytest.mark.skipif(not is_in_environment('rclpy'), reason='this ROS has its own tf2_msgs')
 def test_the_generated_tf_message_has_the_real_type_hash():
     described = json.loads(Path(sys.prefix, 'share/tf2_msgs/msg/TFMessage.json').read_text())
     assert described['type_hashes'][0]['hash_string'] == (
         'RIHS01_e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087')
 
 
-@pytest.mark.skipif(not interfaces.uses_wheels(), reason='this ROS has its own')
+@pytest.mark.skipif(not is_in_environment('rclpy'), reason='this ROS has its own')
 def test_the_generated_simulation_interfaces_have_the_real_type_hashes():
     """The digest is of the hashes that ROS's generator gives the files of release 1.6.1."""
     hashes = [json.loads(path.read_text())['type_hashes'][0]['hash_string']

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from rclpy.action.server import ServerGoalHandle
-from rclpy.node import Node
 from simulation_interfaces import srv
 from simulation_interfaces.action import SimulateSteps
 from simulation_interfaces.msg import Result, SimulationState, SimulatorFeatures
 
 from drone_sim.errors import InputError
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.run_control import RunControl, Stepping
 from drone_sim.ros.simulator.standard.results import RefusedError, result_of, serve
 from drone_sim.ros.transport.action_server import PolledActionServer
-from drone_sim.ros.transport.inbox import Inbox, Reply
+from drone_sim.ros.transport.inbox import Reply
 
 _FEATURES = ('ENTITY_STATE_GETTING', 'ENTITY_STATE_SETTING', 'ENTITY_CATEGORIES',
              'SIMULATION_RESET', 'SIMULATION_RESET_TIME', 'SIMULATION_RESET_STATE',
@@ -25,8 +25,8 @@ _STATES = {SimulationState.STATE_STOPPED: 'stopped', SimulationState.STATE_PLAYI
 
 
 class ControlServices:
-    def __init__(self, node: Node, inbox: Inbox, control: RunControl) -> None:
-        self._control = control
+    def __init__(self, node: BaseNode, control: RunControl) -> None:
+        self._control, inbox = control, node.inbox
         inbox.offer(srv.GetSimulatorFeatures, 'get_simulator_features', self._features)
         serve(inbox, srv.GetSimulationState, 'get_simulation_state',
               lambda _: {'state': SimulationState(state=self._state)})

@@ -85,7 +85,7 @@ def _frame(entities: Entities, name: str) -> Placement:
     if name in WORLD_FRAMES:
         return _AT_ORIGIN
     for entity in entities:
-        if name in (entity.handle.name, entity.entry.body_frame):
+        if name in (entity.name, entity.entry.body_frame):
             if entity.handle.has_diverged:
                 raise InputError(f'its frame is "{name}", which has diverged; reset first.')
             return present_placement(entities, entity)

@@ -12,14 +12,13 @@ import numpy as np
 from simulation_interfaces import msg, srv
 
 from drone_sim.errors import DescriptionError, InputError, TopicError, XacroRefusedError
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry, Origin, name_flaw, origin_of
-from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.standard.poses import placement_of
 from drone_sim.ros.simulator.standard.results import RefusedError, result_of, serve
 from drone_sim.ros.simulator.standard.spawned_obstacles import is_entry, obstacles_in
 from drone_sim.ros.simulator.standard.states import find, pose_of
-from drone_sim.ros.transport.inbox import Inbox
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import locate_description, presets, vehicle_from_text
 from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY
@@ -64,8 +63,9 @@ def _spawnables(request: srv.GetSpawnables.Request) -> dict[str, object]:
 
 
 class SpawningServices:
-    def __init__(self, inbox: Inbox, parameters: Parameters, control: RunControl) -> None:
-        self._parameters, self._control, self._entities = parameters, control, control.entities
+    def __init__(self, node: BaseNode, control: RunControl) -> None:
+        self._parameters, inbox = node.parameters, node.inbox
+        self._control, self._entities = control, control.entities
         serve(inbox, srv.SpawnEntity, 'spawn_entity', lambda request: self._spawn(request, {}))
         if hasattr(srv, 'SpawnEntities'):
             serve(inbox, srv.SpawnEntities, 'spawn_entities', self._spawn_several)
@@ -116,7 +116,7 @@ class SpawningServices:
                            self._namespace(request.entity_namespace, name))
         for other in self._entities:
             if other.entry.body_frame == entry.body_frame:
-                raise RefusedError(_CODES.NAME_NOT_UNIQUE, f'"{other.handle.name}" has the frame '
+                raise RefusedError(_CODES.NAME_NOT_UNIQUE, f'"{other.name}" has the frame '
                                    f'"{entry.body_frame}" already; choose another name.')
         try:
             self._control.spawn(entry)
@@ -166,7 +166,7 @@ class SpawningServices:
         for other in self._entities:
             of_sensors = map(other.entry.topic, other.handle.batch.models.sensors)
             if namespace in (other.entry.topic('').rstrip('/'), *of_sensors):
-                raise RefusedError(_CODES.NAMESPACE_INVALID, f'"{other.handle.name}" has its '
+                raise RefusedError(_CODES.NAMESPACE_INVALID, f'"{other.name}" has its '
                                    f'topics in "{namespace}"; give each its own namespace.')
         return namespace
 

@@ -27,11 +27,10 @@ _INVALID_POSE = 101  # Older releases of the standard don't name it.
 def find(entities: Entities, name: str) -> Entity | Obstacle:
     if entity := entities.get(name) or entities.get(name.lstrip('/')):
         return entity
-    obstacles = entities.obstacles.world.obstacles
-    for obstacle in obstacles:
+    for obstacle in entities.obstacles.world.obstacles:
         if obstacle.name == name:
             return obstacle
-    known = [entity.handle.name for entity in entities] + [obstacle.name for obstacle in obstacles]
+    known = [entity.name for entity in entities.with_obstacles]
     raise RefusedError(Result.RESULT_NOT_FOUND,
                        f'There is no entity "{name[:80]}". {suggest(name, known)}')
 
@@ -50,19 +49,17 @@ def _is_motion(message: Any) -> bool:
 class StateServices:
     def __init__(self, inbox: Inbox, control: RunControl) -> None:
         self._control, self._entities = control, control.entities
-        serve(inbox, srv.GetEntities, 'get_entities',
-              lambda request: {'entities': matching(self._entities, request.filters)})
+        serve(inbox, srv.GetEntities, 'get_entities', lambda request: {
+            'entities': [entity.name for entity in matching(self._entities, request.filters)]})
         serve(inbox, srv.GetEntitiesStates, 'get_entities_states', self._get_states)
         serve(inbox, srv.GetEntityState, 'get_entity_state',
               lambda request: {'state': self._state_of(find(self._entities, request.entity))})
         serve(inbox, srv.SetEntityState, 'set_entity_state', self._set_state)
 
     def _get_states(self, request: srv.GetEntitiesStates.Request) -> dict[str, object]:
-        names = matching(self._entities, request.filters)
-        obstacles = {obstacle.name: obstacle
-                     for obstacle in self._entities.obstacles.world.obstacles}
-        return {'entities': names, 'states': [
-            self._state_of(self._entities.get(name) or obstacles[name]) for name in names]}
+        found = matching(self._entities, request.filters)
+        return {'entities': [entity.name for entity in found],
+                'states': [self._state_of(entity) for entity in found]}
 
     def _state_of(self, entity: Entity | Obstacle) -> EntityState:
         now = present_placement(self._entities, entity)

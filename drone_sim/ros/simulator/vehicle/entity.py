@@ -9,7 +9,7 @@ from nav_msgs.msg import Odometry
 from drone_sim.autopilot.link import Link
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import ZERO, rotate
-from drone_sim.ros.configuration.parameters import Parameters, PropertyGroup
+from drone_sim.ros.configuration.parameters import PropertyGroup
 from drone_sim.ros.configuration.settings import INITIAL, SURROUNDINGS, initial_settings
 from drone_sim.ros.simulator.vehicle.commands import Commands
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
@@ -24,15 +24,13 @@ from drone_sim.simulation.start import Start, restart
 
 
 class Entity:
-    def __init__(
-        self, endpoints: Endpoints, handle: VehicleHandle, parameters: Parameters,
-        on_moved: Callable[[], None], is_listed: bool,
-    ) -> None:
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle, on_moved: Callable[[], None],
+                 is_listed: bool) -> None:
         self.entry = entry = endpoints.entry
-        self.handle, self._endpoints = handle, endpoints
-        self._parameters, self._on_moved = parameters, on_moved
+        self._parameters = parameters = endpoints.node.parameters
+        self.name, self.handle, self._endpoints = handle.name, handle, endpoints
+        self.close, self.on_close, self._on_moved = endpoints.close, endpoints.callback, on_moved
         self.commands = Commands(endpoints, handle, parameters['lockstep'])
-        self.link: Link | None = None
         self.has_load = bool(handle.vehicle.slung_mass)
         self.state = StateTopics(endpoints, handle)
         self.sensors = SensorTopics(endpoints, handle)
@@ -40,35 +38,30 @@ class Entity:
         endpoints.subscribe(PoseWithCovarianceStamped, 'initialpose', self._on_pose, RELIABLE)
         endpoints.subscribe(WrenchStamped, 'external_wrench', self._on_wrench, STREAM)
 
-        self.settings = [replace(setting, name=entry.parameter(setting.name),
-                                 default=entry.initial.get(setting.name, setting.default))
-                         for setting in initial_settings(len(entry.vehicle.rotors))]
+        settings = [replace(setting, name=entry.parameter(setting.name),
+                            default=entry.initial.get(setting.name, setting.default))
+                    for setting in initial_settings(len(entry.vehicle.rotors))]
         # Without a name before them, the surroundings belong to all the vehicles.
         properties = {name: described for name, described in handle.properties.items()
                       if entry.name or name.split('.')[0] not in SURROUNDINGS}
-        self._group = PropertyGroup(entry.parameter(''), properties,
-                                    lambda name: float(handle[name][0]), handle.update)
+        group = PropertyGroup(entry.parameter(''), properties,
+                              lambda name: float(handle[name][0]), handle.update)
+        self.on_close(parameters.remove, [setting.name for setting in settings] + group.names)
         # What was given at the start is not for a spawned vehicle that has taken over the name.
-        parameters.add_settings(self.settings, use_given=is_listed)
-        parameters.add_properties(self._group, use_given=is_listed)
-
-    def close(self) -> None:
-        self._endpoints.close()
-        self._parameters.remove([setting.name for setting in self.settings] + self._group.names)
+        parameters.add_settings(settings, use_given=is_listed)
+        parameters.add_properties(group, use_given=is_listed)
 
     @property
     def start(self) -> Start:
         return Start(**{name: self._parameters[self.entry.parameter(f'initial_{name}')]
                         for name in INITIAL})
 
-    def attach_link(self, link: Link | None) -> None:
-        self.link = link
-        if link:
-            self.commands.autopilot = link.NAME
-            if link.HAS_STICKS:
-                Joystick(self._endpoints, self.handle, self._parameters)
+    def attach_link(self, link: Link) -> None:
+        link.on_restart, self.commands.autopilot = self._return_to_start, link.NAME
+        if link.HAS_STICKS:
+            Joystick(self._endpoints, self.handle)
 
-    def return_to_start(self) -> None:
+    def _return_to_start(self) -> None:
         """By itself, while time and the other vehicles carry on."""
         restart(self.handle, self.start, self._parameters['seed'], self.handle.step_count)
         self.state.note_jump()

@@ -6,7 +6,6 @@ from sensor_msgs.msg import Joy
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.elementary import clamp
-from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.transport.inbox import STREAM
 from drone_sim.simulation import VehicleHandle
@@ -17,10 +16,8 @@ _SWITCHES = ('rc.arm', 'rc.angle_mode')
 class Joystick:
     """A gamepad's first two buttons flip the switches. A radio has axes for them."""
 
-    def __init__(
-        self, endpoints: Endpoints, handle: VehicleHandle, parameters: Parameters,
-    ) -> None:
-        self._handle, self._parameters = handle, parameters
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
+        self._handle, self._parameters = handle, endpoints.node.parameters
         self._buttons = [0, 0]
         endpoints.subscribe(Joy, 'joy', self._on_joy, STREAM)
 

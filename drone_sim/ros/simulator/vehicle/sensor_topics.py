@@ -1,14 +1,20 @@
 """One vehicle's sensors, cameras, lidars and battery, each on its topics at its own rate."""
 
+from typing import Any
+
+from rclpy.qos import QoSProfile
+
 from drone_sim.messages.due import SensorSchedule
 from drone_sim.messages.fields import put_stamp
+from drone_sim.messages.optics import OpticSource
 from drone_sim.messages.sensors import SensorSource, declared_messages, static_transforms
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
-from drone_sim.ros.simulator.vehicle.optic_topics import OpticTopics
-from drone_sim.ros.transport.conversion import message_class, new_item
+from drone_sim.ros.transport.conversion import message_class, new_item, to_message
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation import VehicleHandle
+
+_LARGE = QoSProfile(depth=5)
 
 
 class _SensorTopic:
@@ -57,17 +63,46 @@ class _ImuTopic(_SensorTopic):
         self._publisher.publish_raw(self._packed.pack(pack_stamp(stamp_ns), numbers))
 
 
+class _OpticTopics:
+    """One camera's or lidar's. It casts no ray while nobody subscribes."""
+
+    def __init__(self, endpoints: Endpoints, source: OpticSource) -> None:
+        self._source, self._frame_prefix = source, endpoints.entry.frame_prefix
+        self._classes = {word: message_class(name) for word, name in source.types.items()}
+        self._publishers = {word: endpoints.publisher(kind, source.topic(word), _LARGE)
+                            for word, kind in self._classes.items()}
+        # Of the latest sample, with those of its messages that have been made.
+        self._stamp_ns: int | None = None
+        self._messages: dict[str, Any] = {}
+
+    def publish(self, stamp_ns: int) -> None:
+        self._stamp_ns, self._messages = stamp_ns, {}
+        self.repeat(stamp_ns)
+
+    def repeat(self, now_ns: int) -> None:
+        """For one who has only just subscribed, it is cast now if time has not moved on."""
+        wanted = [word for word, publisher in self._publishers.items()
+                  if publisher.get_subscription_count()]
+        missing = [word for word in wanted if word not in self._messages]
+        if missing and now_ns == self._stamp_ns:
+            for word, fields in self._source.sample(missing, self._frame_prefix).items():
+                self._messages[word] = to_message(self._classes[word], fields, now_ns)
+        for word in wanted:
+            if word in self._messages:
+                self._publishers[word].publish(self._messages[word])
+
+
 class SensorTopics:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._endpoints, self._handle = endpoints, handle
-        self._frame_prefix = endpoints.entry.frame_prefix
         for message in declared_messages(handle):  # now, since a sensor may come on in flight
             message_class(message.type_name)
             endpoints.recorder.declare(message)
         self.schedule = SensorSchedule(handle)
-        self._sensors: dict[str, _SensorTopic] = {}
-        self._topics: dict[str, _SensorTopic | OpticTopics] = {
-            source.name: OpticTopics(endpoints, source) for source in self.schedule.optics}
+        self._topics: dict[str, _SensorTopic | _OpticTopics] = {
+            source.name: _OpticTopics(endpoints, source) for source in self.schedule.optics}
+        if self._topics:  # Compile now, so that the first subscriber doesn't stall the flight.
+            handle.batch.imaging.prepare()
         self._stamp_ns = 0  # of the latest call of `publish`
         # The frames of sensors that are offset from their links.
         self.static_transforms: list[Fields] = []
@@ -79,7 +114,8 @@ class SensorTopics:
         for source in self.schedule.sources:
             if isinstance(source, SensorSource):
                 self._configure_sensor(source)
-        self.static_transforms = static_transforms(self._handle, self._frame_prefix)
+        self.static_transforms = static_transforms(self._handle,
+                                                   self._endpoints.entry.frame_prefix)
 
     def publish(self, step: int, stamp_ns: int, everything: bool) -> None:
         """Publish the samples of this step, or else the latest of every sensor."""
@@ -93,9 +129,9 @@ class SensorTopics:
             self._topics[source.name].repeat(self._stamp_ns)
 
     def _configure_sensor(self, source: SensorSource) -> None:
-        if source.name in self._sensors:
-            self._sensors[source.name].configure(source)
+        if isinstance(topic := self._topics.get(source.name), _SensorTopic):
+            topic.configure(source)
         else:
             self._handle.report()  # for the trial of its first sample
             kind = _ImuTopic if source.sensor.kind == 'imu' else _SensorTopic
-            self._topics[source.name] = self._sensors[source.name] = kind(self._endpoints, source)
+            self._topics[source.name] = kind(self._endpoints, source)

@@ -13,6 +13,7 @@ from rclpy.action import ActionClient
 from simulation_interfaces import msg, srv
 from simulation_interfaces.action import SimulateSteps
 
+from drone_sim.installation import is_in_environment
 from drone_sim.ros.sandbox import node_command
 from drone_sim.ros.transport import interfaces
 from support.ros import ALOFT, xyz
@@ -106,7 +107,7 @@ def test_requests_are_answered_as_the_standard_says(probe):
     check_spawnables(probe)
 
 
-@pytest.mark.skipif(not interfaces.uses_wheels(),
+@pytest.mark.skipif(not is_in_environment('rclpy'),
                     reason='It builds that release with the generator of the ROS wheels')
 def test_they_are_in_release_2_1_too(tmp_path):
     definitions = shutil.copytree(interfaces.DEFINITIONS, tmp_path / 'definitions')
