@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from types import ModuleType
 
-from drone_sim.installation import install_command
+from drone_sim.installation import drone_sim_command, pip_command
 
 _LOG = logging.getLogger('drone_sim')
 _LFS_POINTER = re.compile(rb'version https://git-lfs\.github\.com/spec/v1\r?\n')
@@ -127,4 +127,5 @@ def start_of(path: Path, size: int = 4096, kind: type[InputError] = InputError) 
 
 def install_hint(extra: str = '') -> str:
     """A sentence that ends in the command for an extra or, with none, for the compiler."""
-    return f'To install it, run: {install_command(extra)}'
+    command = (extra and pip_command(extra)) or f'{drone_sim_command()} setup {extra}'.strip()
+    return f'To install it, run: {command}'

@@ -44,13 +44,6 @@ def use_private_packages() -> None:
     site.addsitedir(folder)  # for its .pth files
 
 
-def install_command(extra: str = '') -> str:
-    """What gets an extra or, with none, the compiler."""
-    if extra and (command := _pip_command(extra)):
-        return command
-    return f'{drone_sim_command()} setup {extra}'.strip()
-
-
 def drone_sim_command() -> str:
     """How to start drone-sim with this Python, whether or not its environment is activated."""
     python = Path(sys.executable)
@@ -64,7 +57,7 @@ def drone_sim_command() -> str:
     return f'{shlex.quote(sys.executable)} -m drone_sim'
 
 
-def _pip_command(extra: str) -> str | None:
+def pip_command(extra: str) -> str | None:
     """The command that installed this copy, with the extra added. Its record is PEP 610's."""
     import json
     from importlib import metadata

@@ -33,10 +33,7 @@ def open_view(source: Simulation | Host, port: int) -> Iterator[LiveView]:
     with LiveView(source, port) as view:
         print(f'The live view is at {view.url}', flush=True)
         # With no desktop, a browser would take over the terminal.
-        if sys.stdout.isatty() and _has_desktop():
+        display = os.getenv('DISPLAY') or os.getenv('WAYLAND_DISPLAY')
+        if sys.stdout.isatty() and (display or sys.platform != 'linux'):
             webbrowser.open(view.url)
         yield view
-
-
-def _has_desktop() -> bool:
-    return sys.platform != 'linux' or bool(os.getenv('DISPLAY') or os.getenv('WAYLAND_DISPLAY'))

@@ -56,7 +56,7 @@ def main(words: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # Or Python would take a third of a second to collect at the end.
     try:
         arguments = _parse(sys.argv[1:] if words is None else words)
-        status: int = arguments.run(arguments)
+        status: int = arguments.run(arguments) or 0
         sys.stdout.flush()
     except (InputError, DivergenceError) as error:
         print(f'drone-sim: {error}', file=sys.stderr)

@@ -193,7 +193,7 @@ class Guidance:
                  'behind there; leave more time between the points.')
 
         def plan() -> Setpoint:
-            if self._now.time > trajectory.end + _COAST_S:
+            if self._now.time > times[-1] + _COAST_S:
                 x, y, z, yaw = knots[-1, 0].tolist()
                 self._hold((x, y, z), yaw)
                 return self._plan()

@@ -62,10 +62,6 @@ class Trajectory:
             (slopes[1:] * slopes[:-1] > 0) & (order == 1))
         return np.where(is_uneven | stands[1:] | stands[:-1], np.clip(smooth, -most, most), smooth)
 
-    @property
-    def end(self) -> float:
-        return self._times[-1]
-
     def at(self, time: float) -> Array:
         """(4, 4): the value and three derivatives. Past the end, it coasts."""
         piece = max(bisect.bisect_right(self._times, time) - 1, 0)

@@ -1,5 +1,6 @@
 """The page of one flight, simulated or logged: a replay, and plots that share its time."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from drone_sim.display.framing import EYE, Box, box_around, corners_of, framed, is_hidden
+from drone_sim.display.framing import EYE, Box, box_around, framed, is_hidden
 from drone_sim.display.meshes import Mesh, joined, meshes_of, placed_meshes, still_and_moving
 from drone_sim.display.page import write_page
 from drone_sim.display.rig import FAILED_COLOR, Rig, rotor_condition
@@ -139,7 +140,8 @@ def _scenery(world: World | None, track: Track) -> tuple[Data, list[Mesh], list[
         poses = [obstacle.displacement_at(time) for time in track.times]
         movers.append({'meshes': _plain(meshes), 'poses': [_numbers(pose) for pose in poses]})
         if meshes:
-            corners = corners_of(meshes)
+            box = box_around(np.vstack([mesh.vertices for mesh in meshes]))
+            corners = np.array(list(itertools.product(*box.T)))
             boxes.append(box_around(np.vstack([pose.apply(corners) for pose in poses[::stride]])))
     still = placed_meshes(shapes[:_MOST_SHAPES], _WORLD_TRIANGLES)
     boxes += [box_around(mesh.vertices) for mesh in still]

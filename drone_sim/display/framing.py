@@ -1,6 +1,5 @@
 """The box that a replay shows at first: the whole flight, and whole obstacles around it."""
 
-import itertools
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -20,12 +19,6 @@ _LEAST_SIDES = np.array([0.8, 0.8, 0.3])  # over the longest side
 def box_around(points: Array) -> Box:
     points = np.reshape(points, (-1, 3))
     return np.array([np.nanmin(points, axis=0), np.nanmax(points, axis=0)])
-
-
-def corners_of(meshes: Iterable[Mesh]) -> Array:
-    """The eight corners of the box around them."""
-    box = box_around(np.vstack([mesh.vertices for mesh in meshes]))
-    return np.array(list(itertools.product(*box.T)))
 
 
 def framed(flown: Array, radius: float, ground: float, obstacles: Iterable[Box]) -> Box:

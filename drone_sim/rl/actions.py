@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.errors import InputError, suggest
+from drone_sim.errors import InputError
 from drone_sim.physics.models.control.tuning import authority, require_hover
 from drone_sim.quantity import STANDARD_GRAVITY, XYZ, Array, Indices, Range
 from drone_sim.simulation import Simulation, inputs
@@ -14,12 +14,6 @@ CONTROLLERS = {'rpm': None, 'rates': 'rates'}
 TOP_RATES_RADPS = (6.0, 6.0, 3.0)
 _RATES = Range(0, 100, includes_low=False)
 _MOST_ON_THE_WAY = 100
-
-
-def controller_for(kind: str) -> str | None:
-    if kind not in CONTROLLERS:
-        raise InputError(f'action is "{kind}". {suggest(str(kind), CONTROLLERS)}')
-    return CONTROLLERS[kind]
 
 
 class Actions:

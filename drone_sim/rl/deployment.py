@@ -40,9 +40,7 @@ class Deployment:
         take_state(episodes.simulation.batch, motion, rpm)
         episodes.senses.images.update({key: image[None] for key, image in images.items()})
         if self._action is None:
-            episodes.forget_flight()
-            episodes.task.on_reset(self._only, episodes.flight)
-            episodes.forget_flight()
+            episodes.note_placed(self._only)
         else:
             episodes.note_flown(self._action)
             _, terminated, truncated = episodes.judge(self._only[:0])

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from drone_sim.errors import DivergenceError, InputError, suggest
 from drone_sim.kernel.noise import stream_bits
 from drone_sim.quantity import POSITIVE, Array, Indices, Mask
-from drone_sim.rl.actions import TOP_RATES_RADPS, Actions, Delay, controller_for
+from drone_sim.rl.actions import CONTROLLERS, TOP_RATES_RADPS, Actions, Delay
 from drone_sim.rl.draws import Draws
 from drone_sim.rl.flight import Flight, Senses
 from drone_sim.rl.observations import Observations, as_observations, clear, space_of
@@ -52,7 +52,8 @@ class Episodes:
             raise InputError(f'There is no option "{name}". '
                              + suggest(name, Episodes.__init__.__kwdefaults__ or ()))
         self.task = _task_of(task)
-        controller = controller_for(action)
+        if action not in CONTROLLERS:
+            raise InputError(f'action is "{action}". {suggest(str(action), CONTROLLERS)}')
         if not isinstance(vehicle, Vehicle):
             vehicle = load_vehicle(vehicle)
         count = inputs.whole_number('count', count, 1, MAX_COUNT)
@@ -60,7 +61,7 @@ class Episodes:
         self._worlds = load_worlds(worlds or None)
         self.simulation = simulation = Simulation(
             vehicle, count, dt, threads=threads, engine=engine,
-            world=self._worlds or None, controller=controller)
+            world=self._worlds or None, controller=CONTROLLERS[action])
         self.actions = Actions(simulation, action, max_rates)
         self._steps = inputs.whole_number('steps_per_action', steps_per_action, 1, 10**6)
         self.period, self.count = self._steps * simulation.dt, simulation.count
@@ -106,6 +107,10 @@ class Episodes:
         self._upcoming[chosen] += np.uint64(1)
         self._is_prepared[chosen], self._age[chosen], self._action[chosen] = False, 0, 0
         self._delay.clear(chosen)
+        self.note_placed(chosen)
+
+    def note_placed(self, chosen: Indices) -> None:
+        """These vehicles are where their episodes begin."""
         self._flight = None
         self._tell_task('on_reset', chosen)
 
@@ -127,10 +132,6 @@ class Episodes:
         self._action, self._flight = action, None
         self._age += 1
         self._tell_task('on_step')
-
-    def forget_flight(self) -> None:
-        """After the vehicles were moved by other means."""
-        self._flight = None
 
     def _tell_task(self, hook: str, *arguments: Indices) -> None:
         if getattr(type(self.task), hook) is not getattr(Hover, hook):

@@ -1,6 +1,9 @@
+import contextlib
 import os
+import queue
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -23,36 +26,65 @@ def screen():
         yield {**os.environ, 'DISPLAY': f':{int(server.stdout.readline())}'}
 
 
-def test_the_sliders_and_switches_fly_it_on_both_engines(screen):
-    def line_with(text):
-        return next(line for line in viewer.stdout if text in line)
+class Viewer:
+    """Bullet misses a click that begins and ends between two of its frames."""
 
-    def click(y, x=1150):
-        subprocess.run([need_program('xdotool'), *f'mousemove {x} {y} sleep 0.4 mousedown 1 '
-                        'sleep 0.4 mouseup 1'.split()], env=screen, check=True)
+    def __init__(self, process, screen):
+        self.process, self._screen, self._lines = process, screen, queue.SimpleQueue()
+        threading.Thread(target=self._read, daemon=True).start()
 
-    def after(y, is_there):
-        """Click a button, which prints the position, until it has got there."""
-        for _ in range(20):
-            click(y)
-            mode, _, place = line_with(', at ').partition(', at ')
+    def _read(self):
+        for line in self.process.stdout:
+            self._lines.put(line)
+
+    def line_with(self, text, seconds):
+        """None if it has not been printed by then."""
+        with contextlib.suppress(queue.Empty):
+            while text not in (line := self._lines.get(timeout=seconds)):
+                pass
+            return line
+        return None
+
+    def click(self, y, x=1150, held_s=0.4):
+        words = f'mousemove {x} {y} sleep {held_s} mousedown 1 sleep {held_s} mouseup 1'.split()
+        subprocess.run([need_program('xdotool'), *words], env=self._screen, check=True, timeout=60)
+
+    def press(self, y, answer):
+        for held_s in (0.4, 1, 2, 4):
+            self.click(y, held_s=held_s)
+            if line := self.line_with(answer, 15):
+                return line
+        pytest.fail(f'The button at {y} does not answer.')
+
+    def after(self, y, is_there, slider=None):
+        """Press a button, which prints the position, until it has got there."""
+        for attempt in range(20):
+            if slider:  # It gives no answer, so it is set each time.
+                self.click(*slider, held_s=0.4 + 0.1 * attempt)
+            mode, _, place = self.press(y, ', at ').partition(', at ')
             if is_there(*map(float, place.split()[:3])):
                 return mode
             time.sleep(0.5)
         pytest.fail(f'{mode} is still at {place}')
 
+
+@pytest.fixture
+def viewer(screen):
     with running([sys.executable, '-m', 'drone_sim', 'view', 'crazyflie', '--window'], env=screen,
-                 text=True, stdout=subprocess.PIPE) as viewer, viewer.stdout:
-        line_with('Ctrl-C ends it')
-        assert after(ENGINE, lambda x, y, z: z == 1) == 'pybullet, rotor sliders'
-        click(ALL_ROTORS, 1080)
-        assert after(ENGINE, lambda x, y, z: z < 0.05).endswith('rotor sliders')
-        click(TARGET_X, 1184)
-        assert after(CONTROL, lambda *_: True).endswith('position control')
-        after(ENGINE, lambda x, y, z: abs(x - 2) < 0.1 and abs(z - 1) < 0.02)
-        after(RESET, lambda x, y, z: (x, y, z) == (0, 0, 1))
-        click(QUIT)
-        assert 'position control' in line_with('Ended with') and viewer.wait(60) == 0
+                 text=True, stdout=subprocess.PIPE) as process:
+        yield Viewer(process, screen)
+
+
+def test_the_sliders_and_switches_fly_it_on_both_engines(viewer):
+    after = viewer.after
+    assert viewer.line_with('Ctrl-C ends it', 120)
+    assert after(ENGINE, lambda x, y, z: z == 1) == 'pybullet, rotor sliders'
+    assert after(ENGINE, lambda x, y, z: z < 0.05, (ALL_ROTORS, 1080)).endswith('rotor sliders')
+    assert after(CONTROL, lambda *_: True).endswith('position control')
+    after(ENGINE, lambda x, y, z: abs(x - 2) < 0.1 and abs(z - 1) < 0.02, (TARGET_X, 1184))
+    after(RESET, lambda x, y, z: (x, y, z) == (0, 0, 1))
+    assert 'position control' in viewer.press(QUIT, 'Ended with')
+    assert viewer.process.wait(60) == 0
 
 
 def test_without_a_screen_the_window_says_so(f450, monkeypatch):

@@ -13,8 +13,8 @@ def install_compass(folder, message=MESSAGE):
     name = f'compass_{abs(hash(folder))}'
     (folder / f'{name}.py').write_text(
         'from drone_sim.extend import Message, Quantity, sensor_model\n'
-        'def measure(tile, phase):\n'
-        '    pass\n'
+        'def measure(tile, sensor, i):\n'
+        '    return 0.0\n'
         "HEADING = Quantity('compass.heading', 'rad', 'Not measured')\n"
         "COMPASS = sensor_model('compass', 'compasses', measure, (HEADING,), "
         f'messages=(Message({message}),))\n')

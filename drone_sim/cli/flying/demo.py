@@ -19,15 +19,16 @@ import numpy as np
 
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.flying.demo_plot import draw_flight
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
 from drone_sim.physics.models.control.tuning import require_hover
-from drone_sim.quantity import Array, Range
+from drone_sim.quantity import XYZ, Array, Range
 from drone_sim.ros.process import require_ros
 from drone_sim.ros.sandbox import node_command, private_domain, running
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from drone_sim.ros.controller.client import Client
 
 _NAMESPACE = 'demo'
@@ -69,7 +70,7 @@ def run(arguments: argparse.Namespace) -> int:
     final = math.dist(flown[-1], flown[0])
     print(f'Figure of eight: {100 * rms:.2f} cm RMS from the trajectory.\n'
           f'Final error: {100 * final:.2f} cm from where it took off.')
-    draw_flight(figure, times, flown, wanted)
+    _draw_flight(figure, times, flown, wanted)
     save_figure(figure, arguments.output)
     print(f'The plot is in {arguments.output}.')
     return 0 if max(rms, final) < _GOOD_M else 1
@@ -162,3 +163,21 @@ def _figure_of_eight(times: Array) -> Array:
 
     angle = math.tau * (eased(times) - eased(times - _LAP_S)) / _LAP_S
     return np.column_stack([np.sin(angle), np.sin(2 * angle) / 2, 0 * angle]) * _WIDTH_M / 2
+
+
+def _draw_flight(figure: 'Figure', times: Array, flown: Array, wanted: Array) -> None:
+    figure.set_size_inches(11, 4.6)
+    axes = figure.subplot_mosaic([['above', 'position'], ['above', 'error']])
+    above, position, error = axes['above'], axes['position'], axes['error']
+    above.plot(wanted[:, 0], wanted[:, 1], color='0.82', linewidth=6, label='trajectory')
+    above.plot(flown[:, 0], flown[:, 1], label='flown')
+    above.plot(*flown[-1, :2], 'o', color='C3', label='landed')
+    above.set(title='From above', xlabel='x, m', ylabel='y, m')
+    above.axis('equal')
+    above.legend(loc='upper center', ncol=3)
+    position.plot(times, flown, label=XYZ)
+    position.set(title='Position', ylabel='m', xlim=(0, times[-1]))
+    position.legend(loc='lower left', ncol=3)
+    error.plot(times, 100 * np.linalg.norm(flown - wanted, axis=1), color='C3')
+    error.set(title='Distance from the trajectory', xlabel='time, s', ylabel='cm',
+              xlim=(0, times[-1]), ylim=(0, None))

@@ -56,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_view(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.view:
         require_view()
     kind = FIRMWARES.load(arguments.firmware)
@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     handle = airspace.add('vehicle', vehicle, properties=properties)
     if arguments.parameters:
         _write_parameters(kind, handle, overrides, arguments.parameters, arguments.overwrite)
-        return 0
+        return
     if handle.is_controlled:
         raise InputError(f'{kind.NAME} commands the rotors; leave out control.mode.')
     options = Options(arguments.instance, arguments.address,
@@ -86,7 +86,6 @@ def run(arguments: argparse.Namespace) -> int:
         host.commander, host.reset = kind.NAME, link.start_program if options.program else None
         view = stack.enter_context(open_view(host, arguments.port)) if arguments.view else None
         _serve(link, airspace, line, view)
-    return 0
 
 
 def _write_parameters(

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--namespace', default='', help="the vehicle's namespace")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not sys.stdin.isatty():
         raise InputError('teleop reads keys, so run it in a terminal.')
     require_ros()
@@ -50,4 +50,3 @@ def run(arguments: argparse.Namespace) -> int:
             print('\r\x1b[Kforward {:g}  left {:g}  up {:g}  turn {:g}   '.format(*speeds) + place,
                   end='', flush=True)
     print()
-    return 0

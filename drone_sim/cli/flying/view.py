@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_port(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.window:
         import_pybullet()
     else:
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f'{vehicle.source} is an aeroplane, and the window needs a vehicle '
                              'that hovers; leave out --window.')
         fly_in_window(vehicle, world, arguments.engine)
-        return 0
+        return
     if vehicle.is_aeroplane and (polar := polar_of(vehicle)):
         sim = Simulation(vehicle, engine=arguments.engine, world=world)
         find_trim(vehicle, _CRUISE * polar.stall_speed).start(sim, _AEROPLANE_START)
@@ -52,4 +52,3 @@ def run(arguments: argparse.Namespace) -> int:
     with open_view(sim, arguments.port) as view:
         print(f'{how} Ctrl-C ends it.', flush=True)
         view.run()
-    return 0

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('extras', nargs='*', metavar='EXTRA', help=', '.join(EXTRAS))
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     extras = ' '.join(arguments.extras).replace(',', ' ').lower().split()
     requirements = [COMPILER]
     for extra in extras:
@@ -40,7 +40,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not in_virtual_environment():
         print(f'Your own programs find them after "import drone_sim", or when run by {python}\n'
               'To undo this, delete that folder.')
-    return 0
 
 
 def _check_ros_wheels() -> None:

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help=f'build only these of {", ".join(interfaces.PACKAGES)}')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     require_ros()
     missing = [name for name in interfaces.PACKAGES if importlib.util.find_spec(name) is None]
     if not is_in_environment('rclpy'):  # the only place that may be added to
@@ -22,10 +22,9 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError('This ROS 2 is not in a virtual environment, so it is left as it is; '
                              'install tf2_msgs from its distribution.')
         print('This ROS 2 has what drone_sim needs, and is left as it is.')
-        return 0
+        return
     for package in missing:
         if package in (arguments.only or interfaces.PACKAGES):
             print(f'Building {package}; it takes up to a minute...', flush=True)
             interfaces.generate(package)
     print('ROS 2 is ready.')
-    return 0

@@ -14,5 +14,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                                               description=module.__doc__))
 
 
-def run(arguments: argparse.Namespace) -> int:
-    return _KINDS[arguments.kind].run(arguments)
+def run(arguments: argparse.Namespace) -> None:
+    _KINDS[arguments.kind].run(arguments)

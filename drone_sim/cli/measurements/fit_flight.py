@@ -71,7 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                             type=lambda text: text.replace(',', ' ').split(), help=meaning)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     page, *outputs = _paths(arguments)
     simulation, properties, flights = chosen_flights(arguments)
     stated, testing = simulation.vehicle, flights.starts(held_out(flights))
@@ -115,7 +115,6 @@ def run(arguments: argparse.Namespace) -> int:
         print(f'The best predictor is {arguments.effective}')
     new = [warning for warning in main.vehicle.warnings if warning not in stated.warnings]
     print_remarks('warning', [*new, *warnings])
-    return 0
 
 
 def _notes(fit: Fit, simulation: Simulation, flights: Flights) -> list[str]:

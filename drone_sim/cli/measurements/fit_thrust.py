@@ -9,12 +9,12 @@ import numpy as np
 
 from drone_sim.cli.arguments import print_remarks
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.measurements.fit_propeller import draw_propeller, print_propeller
 from drone_sim.cli.measurements.log_arguments import add_columns, chosen_hints
-from drone_sim.fit.stand.propeller_tables import fit_propeller, is_propeller_table
+from drone_sim.fit.stand.propeller_tables import PropellerFit, fit_propeller, is_propeller_table
 from drone_sim.fit.stand.thrust import SquareLaw, StandFit, fit_stand
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.simulation import inputs
+from drone_sim.vehicle.parts.propeller import per_rpm2
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 
 if TYPE_CHECKING:
@@ -33,14 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='where the plot goes (thrust_fit.png)')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.rotors is not None:
         inputs.whole_number('--rotors', arguments.rotors, 1, MAX_ROTORS)
     if len(arguments.table) > 1 or is_propeller_table(arguments.table[0]):
         propeller = fit_propeller(arguments.table)
-        print_propeller(propeller)
+        _print_propeller(propeller)
         figure = new_figure(arguments.plot)
-        draw_propeller(figure, propeller)
+        _draw_propeller(figure, propeller)
     else:
         stand = fit_stand(arguments.table[0], chosen_hints(arguments), arguments.rotors)
         _print_stand(stand)
@@ -48,7 +48,6 @@ def run(arguments: argparse.Namespace) -> int:
         _draw_stand(figure, stand)
     save_figure(figure, arguments.plot)
     print(f'The plot is in {arguments.plot}.')
-    return 0
 
 
 def _print_stand(fit: StandFit) -> None:
@@ -75,6 +74,11 @@ def _print_stand(fit: StandFit) -> None:
     print_remarks('warning', fit.warnings)
 
 
+def _panels(figure: 'Figure', count: int) -> list['Axes']:
+    figure.set_size_inches(5.5 * count, 4.2)
+    return list(figure.subplots(1, count, squeeze=False)[0])
+
+
 def _draw_stand(figure: 'Figure', fit: StandFit) -> None:
     def square_law(axes: 'Axes', law: SquareLaw, label: str) -> None:
         rpm = np.linspace(0, law.rpm.max(), 100)
@@ -82,9 +86,7 @@ def _draw_stand(figure: 'Figure', fit: StandFit) -> None:
         axes.plot(rpm, law.constant * rpm**2, label=f'fitted, R² = {law.r_squared:.3f}')
         axes.set(xlabel='rpm', ylabel=label)
 
-    count = 1 + bool(fit.torque) + bool(fit.lag)
-    figure.set_size_inches(5.5 * count, 4.2)
-    panels = figure.subplots(1, count, squeeze=False)[0]
+    panels = _panels(figure, 1 + bool(fit.torque) + bool(fit.lag))
     square_law(panels[0], fit.thrust, 'thrust of one rotor, N')
     if fit.torque:
         square_law(panels[1], fit.torque, 'torque, N·m')
@@ -94,3 +96,41 @@ def _draw_stand(figure: 'Figure', fit: StandFit) -> None:
         panels[-1].set(xlabel='time, s', ylabel='rpm')
     for axes in panels:
         axes.legend(loc='upper left')
+
+
+def _print_propeller(fit: PropellerFit) -> None:
+    print(f'{len(fit.static)} rows at rest, and {len(fit.moving)} in moving air:\n'
+          f'  ct = {fit.ct:.4g}, and cp = {fit.cp:.4g}, at rest')
+    attributes = [f'ct="{fit.ct:.4g}" cp="{fit.cp:.4g}"']
+    if fit.diameter:
+        kf, km = per_rpm2('ct', fit.diameter, fit.ct), per_rpm2('cp', fit.diameter, fit.cp)
+        print(f'  kf = {kf:.4g} N/rpm², and km = {km:.4g} N·m/rpm², at a diameter of '
+              f'{fit.diameter:.4g} m')
+        attributes = [f'diameter="{fit.diameter:.4g}" kf_per_rpm2="{kf:.4g}" '
+                      f'km_per_rpm2="{km:.4g}"']
+    missing = [] if fit.diameter else ['diameter']
+    if len(fit.table):
+        for column, name in ((1, 'ct'), (2, 'cp')):
+            rows = '  '.join(f'{row[0]:.3f} {row[column]:.4g}' for row in fit.table)
+            attributes.append(f'{name}_table="{rows}"')
+    else:
+        missing.append('pitch')
+    beside = f', beside its {" and ".join(missing)}' if missing else ''
+    print(f'In each <rotor>, or rotor macro{beside}:', *attributes, sep='\n  ', flush=True)
+    print_remarks('warning', fit.warnings)
+
+
+def _draw_propeller(figure: 'Figure', fit: PropellerFit) -> None:
+    panels = ((fit.static, 'rpm'), (fit.moving, 'advance ratio J'))
+    shown = [(rows, label) for rows, label in panels if len(rows)]
+    for axes, (rows, label) in zip(_panels(figure, len(shown)), shown, strict=True):
+        for column, name, value in ((1, 'ct', fit.ct), (2, 'cp', fit.cp)):
+            color = f'C{column - 1}'
+            axes.plot(rows[:, 0], rows[:, column], '.', color=color, label=name)
+            if rows is fit.static:
+                axes.axhline(value, color=color)
+            else:
+                axes.plot(fit.table[:, 0], fit.table[:, column], color=color)
+        axes.axhline(0, color='0.5', linewidth=0.5)
+        axes.set(xlabel=label, ylabel='coefficient')
+        axes.legend(loc='lower left')

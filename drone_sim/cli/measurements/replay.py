@@ -26,15 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--overwrite', action='store_true', help='replace earlier results')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.output is None:
         _replay(arguments, None)
-        return 0
+        return
     with results_folder(arguments.output, _FILES, arguments.overwrite) as folder:
         _replay(arguments, folder)
     if not arguments.json:
         print(f'The report is {arguments.output / "report.html"}')
-    return 0
 
 
 def _replay(arguments: argparse.Namespace, folder: Path | None) -> None:

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_hints(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     log, *others = logs_at(arguments.log)
     if others:
         raise InputError(f'{arguments.log} holds {len(others) + 1} logs; name one, such as {log}.')
@@ -51,7 +51,6 @@ def run(arguments: argparse.Namespace) -> int:
     with whole(page, overwrite=arguments.overwrite) as (draft,):
         print_remarks('note', _write(draft, log, vehicle, world, chosen_hints(arguments)))
     print(f'The report is {page}')
-    return 0
 
 
 def _write(page: Path, log: Path, vehicle: Vehicle, world: World | None,

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='write the table of its runs to this new CSV file')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.folder
     manifest = read_manifest(folder)
     if manifest is None:
@@ -46,7 +46,6 @@ def run(arguments: argparse.Namespace) -> int:
     print(f'The table is {table}' if table.exists() else 'For their table, add --output FILE.')
     if (folder / 'report.html').exists():
         print(f'The report is {folder / "report.html"}')
-    return 0
 
 
 def _write_table(path: Path, folder: Path, manifest: Manifest, width: int) -> None:

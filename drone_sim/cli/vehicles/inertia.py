@@ -83,7 +83,7 @@ def _dimensions(solid: str) -> dict[str, bool]:
     return {name: size.default is size.empty for name, size in parameters.items()}
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     given = arguments if arguments.solid else _ask()
     warnings: list[str] = []
     if given.solid == 'mesh':
@@ -101,7 +101,6 @@ def run(arguments: argparse.Namespace) -> int:
     warn_of_degrees('--rpy', given.rpy)
     xyz, rpy = np.array([given.xyz, given.rpy], float)
     print(_inertial(solid.weighing(mass).moved(Pose(rotation_from_rpy(rpy), xyz))))
-    return 0
 
 
 def _scale(text: str) -> list[float]:

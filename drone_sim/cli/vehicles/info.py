@@ -12,7 +12,7 @@ from drone_sim.analysis.performance import Performance, performance
 from drone_sim.analysis.polar import Polar, polar_of
 from drone_sim.cli.arguments import add_vehicle, print_warnings
 from drone_sim.cli.figures import new_figure, save_figure
-from drone_sim.cli.vehicles import info_performance, info_wings
+from drone_sim.cli.vehicles import info_performance
 from drone_sim.cli.vehicles.vehicle_plot import draw_vehicle
 from drone_sim.errors import InputError
 from drone_sim.quantity import STEP_RANGE
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                         help='the step, on which the default ground contact depends (0.001)')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not STEP_RANGE.holds(arguments.dt):
         raise InputError(f'--dt is {arguments.dt:g}; it must be {STEP_RANGE}.')
     if arguments.urdf and arguments.linearize:
@@ -63,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
         if figures:
             print(f'\n{info_performance.as_text(vehicle, figures)}')
         if polar:
-            print(f'\n{info_wings.as_text(vehicle, polar)}')
+            print(f'\n{info_performance.wings_as_text(vehicle, polar)}')
         if linear:
             _print_linear_model(linear)
         for kind, remarks in (('note', vehicle.notes), ('warning', vehicle.warnings)):
@@ -72,7 +72,6 @@ def run(arguments: argparse.Namespace) -> int:
         if not vehicle.rotors and not vehicle.wings:
             where, text = starter(vehicle)
             print(f'\nTo fly it, {where}. The numbers are guesses; put in your own.\n\n{text}')
-    return 0
 
 
 def _as_json(figures: Performance | Polar | None) -> dict[str, object] | None:

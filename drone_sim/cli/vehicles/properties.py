@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--json', action='store_true', help='print JSON')
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     known = catalogue(chosen_vehicle(arguments))
     found = [known[name].description for name in known if arguments.match in name]
     if not found:
@@ -28,4 +28,3 @@ def run(arguments: argparse.Namespace) -> int:
         print(*table([('name', 'unit', 'can be set to', 'meaning'),
                       *((item.name, item.unit, str(item.valid or 'read-only'), item.meaning)
                         for item in found)]), sep='\n')
-    return 0

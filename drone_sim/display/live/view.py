@@ -21,7 +21,7 @@ _LONGEST_APPEARING_S = 30.0  # A tab in the background connects, but draws nothi
 _RELOAD_S = 5.0
 
 
-class LiveView:
+class LiveView(contextlib.AbstractContextManager['LiveView']):
     """Serves a page on loopback, at `url`. If the port is busy, it takes the next that is free.
 
     Call `update` between steps, or let `run` fly. Neither waits for a browser.
@@ -53,9 +53,6 @@ class LiveView:
             self.close()
             raise
         server.on_client_connect(self._note_browser)
-
-    def __enter__(self) -> 'LiveView':
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

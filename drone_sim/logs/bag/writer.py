@@ -32,9 +32,7 @@ class BagWriter:
         self._revision: object = None
         self.next_step = self._next_state = self._stamp_ns = 0
         self._folder = BagFolder(path, types.store)
-
-    def close(self) -> None:
-        self._folder.close()
+        self.close = self._folder.close
 
     def write_latched(self) -> None:
         description = {'data': self._handle.vehicle.urdf}
