@@ -11,5 +11,6 @@ out. For the rest it writes instructions, and goes on with the `Value` that they
     guards, builtin     checks on a user's indices, and the way in from Python
     units               the things that get compiled: models, fused models and entry points
 
+The package's own functions are specialised to a vehicle; a user's are guarded instead.
 Nothing here needs llvmlite. kernel/native.py turns the text into machine code, and keeps that.
 """

@@ -160,7 +160,8 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
     root: ast.expr = node
     names: list[str] = []
     while isinstance(root, ast.Attribute):
-        root, names = root.value, [root.attr, *names]
+        names.insert(0, root.attr)
+        root = root.value
     # The cache's key only covers the attributes of objects that a function names itself.
     if isinstance(root, ast.Name) and root.id not in frame.variables:
         thing = frame.look_outside(root.id)

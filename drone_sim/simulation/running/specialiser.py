@@ -2,6 +2,7 @@
 
 The shape is the models that are on, the counts of parts, and which shared numbers are 0, ±1 or
 infinite. Other numbers are read from memory, so one compiled form serves all vehicles of a shape.
+A user's model is fused with the others, but takes none of this for granted.
 """
 
 import functools
@@ -87,11 +88,14 @@ class Specialiser:
     def specialise(self, may_compile: bool = True) -> None:
         self.start_over()
         self._facts = facts = self._find_facts()
-        changed = [self._fused(program, facts, may_compile) for program in self._programs]
-        if any(lines is None for lines in changed):
-            if may_compile:  # Another try would fare no better.
-                self._look_at = math.inf
-            return
+        changed = []
+        for program in self._programs:
+            lines = self._fused(program, facts, may_compile)
+            if lines is None:
+                if may_compile:  # Another try would fare no better.
+                    self._look_at = math.inf
+                return
+            changed.append(lines)
         with interrupts_held():
             self._general = [program.lines.copy() for program in self._programs]
             for program, lines in zip(self._programs, changed, strict=True):
