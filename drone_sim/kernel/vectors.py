@@ -3,6 +3,7 @@
 from typing import Any
 
 from drone_sim.kernel.lanes import (
+    Lane,
     Quaternion,
     Real,
     Vector,
@@ -64,6 +65,23 @@ def add_cross(c: Vector, a: Vector, b: Vector) -> Vector:
 
 def choose(condition: Real, a: Vector, b: Vector) -> Vector:
     return where(condition, a[0], b[0]), where(condition, a[1], b[1]), where(condition, a[2], b[2])
+
+
+def choose_parts(condition: Real, a: tuple[Real, ...], b: tuple[Real, ...]) -> Any:
+    """`choose`, for tuples of any length."""
+    chosen: tuple[Real, ...] = ()
+    for part in range(len(b)):
+        chosen += (where(condition, a[part], b[part]),)
+    return chosen
+
+
+def set_where(condition: Real, field: Any, i: Lane, a: Vector) -> None:
+    field[i] = choose(condition, a, field[i])
+
+
+def add_where(condition: Real, field: Any, i: Lane, k: Real, a: Vector) -> None:
+    """Add k·a. The other lanes keep every bit."""
+    set_where(condition, field, i, add_scaled(field[i], k, a))
 
 
 def times_symmetric(matrix: tuple[Real, ...], a: Vector) -> Vector:

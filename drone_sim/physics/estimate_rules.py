@@ -93,7 +93,7 @@ class Estimate:
 
 
 def _count(tile: Tile, kind: str) -> int:
-    return int(getattr(tile, f'{kind}_count')) if kind else 1
+    return getattr(tile, f'{kind}_count') if kind else 1
 
 
 def _part(tile: Tile, plural: str, index: int) -> Tile:

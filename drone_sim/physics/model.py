@@ -1,7 +1,7 @@
 """What a model declares about itself: when it runs, what it keeps, and what may be written."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, SupportsIndex
@@ -55,6 +55,11 @@ class Part:
         if self.prefixes:
             return tuple(self.prefixes(vehicle))
         return tuple((f'{self.name}.{n}',) for n in range(vehicle.repeated.get(self.name, 0)))
+
+
+def numbered_part(name: str, items: Callable[[Vehicle], Sized]) -> Part:
+    return Part(name, f'{name}s', lambda vehicle: [
+        (f'{name}.{n}',) for n in range(len(items(vehicle)))])
 
 
 @dataclass(frozen=True)

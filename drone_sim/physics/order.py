@@ -8,9 +8,7 @@ from drone_sim.physics.models.air.atmosphere import ATMOSPHERE
 from drone_sim.physics.models.air.turbulence import TURBULENCE
 from drone_sim.physics.models.air.wind import WIND
 from drone_sim.physics.models.airframe.aerodynamics import AERODYNAMICS
-from drone_sim.physics.models.airframe.body_damping import BODY_DAMPING
-from drone_sim.physics.models.airframe.body_drag import BODY_DRAG
-from drone_sim.physics.models.airframe.buoyancy import BUOYANCY
+from drone_sim.physics.models.airframe.body import BODY_DAMPING, BODY_DRAG, BUOYANCY
 from drone_sim.physics.models.airframe.external import EXTERNAL, PUSH
 from drone_sim.physics.models.airframe.lift_drag import LIFT_DRAG
 from drone_sim.physics.models.airframe.mass_balance import MASS_BALANCE
@@ -35,18 +33,21 @@ from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE
 from drone_sim.physics.models.motion.integrate import INTEGRATE
 from drone_sim.physics.models.motion.propagate import PROPAGATE
 from drone_sim.physics.models.motion.report import REPORT
+from drone_sim.physics.models.rotor.airflow import (
+    AXIAL_FADE,
+    COAXIAL_LOSS,
+    GROUND_EFFECT,
+    ROTOR_AERODYNAMICS,
+)
 from drone_sim.physics.models.rotor.battery import BATTERY, BROWNOUT
 from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
 from drone_sim.physics.models.rotor.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.models.rotor.esc import DELAY_COMMANDS, RESTORE_COMMANDS, THROTTLE
-from drone_sim.physics.models.rotor.ground_effect import GROUND_EFFECT
 from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.rotor.propeller import PROPELLER
 from drone_sim.physics.models.rotor.propeller_table import PROPELLER_TABLE
-from drone_sim.physics.models.rotor.rotor_aerodynamics import ROTOR_AERODYNAMICS
 from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_INERTIA, ROTOR_MOMENTUM
 from drone_sim.physics.models.rotor.thrust import THRUST
-from drone_sim.physics.models.rotor.thrust_losses import AXIAL_FADE, COAXIAL_LOSS
 from drone_sim.physics.sensors.airspeed import AIRSPEED
 from drone_sim.physics.sensors.barometer import BAROMETER
 from drone_sim.physics.sensors.delivery import delivery_model

@@ -3,7 +3,6 @@
 import math
 import re
 import warnings
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +22,8 @@ _FOOT_M = 0.3048
 _FILLED_CELLS = 8  # how far into a hole the heights around it reach
 _EQUATOR_RADIUS_M, _ECCENTRICITY_SQUARED = 6378137.0, 6.69437999014e-3
 
-
-@dataclass(frozen=True, eq=False)
-class Elevations:
-    heights: Array  # in m, in rows from north to south
-    extent: tuple[float, float] | None  # in m, east and north, between the outermost heights
+# The heights in m, in rows from north to south; and the m east and north between the outermost.
+Elevations = tuple[Array, tuple[float, float] | None]
 
 
 def read_elevations(path: Path) -> Elevations:
@@ -67,11 +63,11 @@ def _elevations(path: Path, file: Any) -> Elevations:
         raise InputError(f'{path}: some heights are beyond 100 km; if those are holes, state '
                          "their value as the file's nodata.")
     if file.transform.is_identity:
-        return Elevations(heights, None)
+        return heights, None
     if file.transform.e > 0:  # The first row is the southern one.
         heights = heights[::-1]
     east, north = _extent(file)
-    return Elevations(heights, (east * (1 - 1 / columns), north * (1 - 1 / rows)))
+    return heights, (east * (1 - 1 / columns), north * (1 - 1 / rows))
 
 
 def _filled(values: Array, is_known: Mask) -> Array:

@@ -41,11 +41,11 @@ def is_elevation_model(path: Path) -> bool:
 def read_elevation_model(path: Path, size: Sequence[float] | None) -> Shape:
     """With its true heights. `size` is along x and y."""
     _check_file(path)
-    model = read_elevations(path)
-    extent = size or model.extent
-    if extent is None:
+    heights, extent = read_elevations(path)
+    size = size or extent
+    if size is None:
         raise InputError(f'{path}: the file does not say how much ground it covers; give a size.')
-    return terrain(model.heights, extent)
+    return terrain(heights, size)
 
 
 def _scaled_elevations(path: Path, size: Sequence[float]) -> Shape:
@@ -54,7 +54,7 @@ def _scaled_elevations(path: Path, size: Sequence[float]) -> Shape:
     Gazebo pads the heights to a square on the east or south, and the size is that of the square.
     """
     _check_file(path)
-    heights = read_elevations(path).heights
+    heights = read_elevations(path)[0]
     lowest, side = heights.min(), max(heights.shape)
     relief = np.pad(heights - lowest, [(0, side - count) for count in heights.shape])
     return terrain(lowest + relief * (size[2] / (relief.max() or 1)), size)

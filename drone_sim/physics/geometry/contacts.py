@@ -25,13 +25,12 @@ from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry.bodies import (
     MARGIN,
     PIECE_BITMASK,
-    POSITION,
     RADIUS,
-    RATE,
     SKIN_M,
-    VELOCITY,
-    orientation_of,
+    in_world,
+    motion_of,
     piece_of,
+    position_of,
     travel_of,
 )
 from drone_sim.physics.geometry.convex import (
@@ -45,7 +44,6 @@ from drone_sim.physics.geometry.distances import from_triangle, next_leaf
 from drone_sim.physics.geometry.tables import (
     BOX,
     COLLIDE_BITMASK,
-    COUNT,
     FIRST,
     FRICTION,
     HALF,
@@ -59,8 +57,10 @@ from drone_sim.physics.geometry.tables import (
     axes_at,
     combined,
     frame_at,
+    rows_at,
     scene_of,
-    set_vector,
+    set_columns,
+    stretched,
     vector_at,
 )
 
@@ -89,9 +89,9 @@ def _turned_by(turn: Vector, vector: Vector) -> Vector:
 
 def _arm(tile: Tile, body: int, core: Vector, margin: float, normal: Vector) -> Vector:
     """As it is in the middle of the step. As at the start, a rolling body would gain energy."""
-    turn = scale(0.5 * tile.dt, vector_at(tile.bodies, body, RATE))
-    return add_scaled(_turned_by(turn, subtract(core, vector_at(tile.bodies, body, POSITION))),
-                      -margin, normal)
+    turn = scale(0.5 * tile.dt, motion_of(tile.bodies, body)[1])
+    arm = _turned_by(turn, subtract(core, position_of(tile.bodies, body)))
+    return add_scaled(arm, -margin, normal)
 
 
 @large_kernel
@@ -111,12 +111,8 @@ def _add(
             shallowest = earlier
     row = shallowest if row == len(contacts) else row
     if row == count or depth > contacts[row, DEPTH]:
-        contacts[row, BODY], contacts[row, OTHER], contacts[row, DEPTH] = body, other, depth
-        contacts[row, CONTACT_FRICTION] = friction
-        set_vector(contacts, row, NORMAL, normal)
-        set_vector(contacts, row, ARM, arm)
-        set_vector(contacts, row, OTHER_ARM, other_arm)
-        set_vector(contacts, row, IMPULSE, ZERO)
+        set_columns(contacts, row, BODY,
+                    (body, other, depth, friction, *normal, *arm, *other_arm, *ZERO))
     return max(count, row + 1)
 
 
@@ -194,8 +190,8 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side
 
 
 def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
-    velocity, rate = vector_at(tile.bodies, body, VELOCITY), vector_at(tile.bodies, body, RATE)
-    arm = subtract(center, vector_at(tile.bodies, body, POSITION))
+    velocity, rate = motion_of(tile.bodies, body)
+    arm = subtract(center, position_of(tile.bodies, body))
     return (body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate,
             tile.bodies[body, columns.FRICTION])
 
@@ -204,26 +200,20 @@ def _share_a_bit(mask: float, other_mask: float) -> bool:
     return int(mask) & int(other_mask) != 0
 
 
-def _pieces(tile: Tile, body: int) -> tuple[int, int]:
-    first = int(tile.bodies[body, columns.FIRST_PIECE])
-    return first, first + int(tile.bodies[body, columns.PIECES])
-
-
 @large_kernel
 def _meet_shape(
     tile: Tile, count: int, a: Convex, mine: Side, radius: float, row: int, base: int,
 ) -> int:
     scene, time = scene_of(tile), tile.bodies[mine[0], columns.TIME]
-    (center, axes), (later, turned) = frame_at(scene, row, time), frame_at(scene, row,
-                                                                           time + tile.dt)
+    center, axes = frame_at(scene, row, time)
+    later, turned = frame_at(scene, row, time + tile.dt)
     rate = add_cross(add_cross(cross(axes[0], turned[0]), axes[1], turned[1]), axes[2], turned[2])
     velocity, rate = scale(1.0 / tile.dt, subtract(later, center)), scale(0.5 / tile.dt, rate)
     kind, half = int(tile.shapes[row, KIND]), vector_at(tile.shapes, row, HALF)
     friction = tile.shapes[row, FRICTION]
     if kind < MESH:
         margin, half = (half[0], ZERO) if kind == SPHERE else (0.0, half)
-        solid = (kind, 0, 0), center, (scale(half[0], axes[0]), scale(half[1], axes[1]),
-                                       scale(half[2], axes[2]))
+        solid = (kind, 0, 0), center, stretched(axes, half)
         return _meet(tile, count, a, mine, solid, (OBSTACLE, margin, velocity, rate, friction))
     point = along(axes, subtract(a[1], center))
     tile.stack[base, 0], depth = tile.shapes[row, ROOT], base + 1
@@ -231,8 +221,7 @@ def _meet_shape(
         leaf, depth = next_leaf(tile.nodes, tile.stack, base, depth, point, radius)
         if leaf < 0:
             return count
-        first = int(tile.nodes[leaf, FIRST])
-        for face in range(first, first + int(tile.nodes[leaf, COUNT])):
+        for face in rows_at(tile.nodes, leaf, FIRST):
             if from_triangle(tile.triangles, face, point) < radius:
                 corner, u, v = axes_at(tile.triangles, face, 0)
                 corner, u, v = combined(axes, corner), combined(axes, u), combined(axes, v)
@@ -245,10 +234,9 @@ def _meet_shape(
 @large_kernel
 def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
     root, travel = tile.bodies[body, columns.WORLD_ROOT], travel_of(tile, body)
-    first, stop = _pieces(tile, body)
-    for piece in range(first, stop):
-        a, radius = piece_of(tile, body, piece), (tile.pieces[piece, RADIUS] + travel
-                                                  + 2.0 * tile.dt * top_speed)
+    for piece in rows_at(tile.bodies, body, columns.FIRST_PIECE):
+        a = piece_of(tile, body, piece)
+        radius = tile.pieces[piece, RADIUS] + travel + 2.0 * tile.dt * top_speed
         tile.stack[0, 0], depth = root, int(root >= 0)
         while True:
             node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
@@ -264,12 +252,11 @@ def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
 @large_kernel
 def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
     travel = travel_of(tile, body) + travel_of(tile, other)
-    (first, stop), (other_first, other_stop) = _pieces(tile, body), _pieces(tile, other)
-    for piece in range(first, stop):
+    for piece in rows_at(tile.bodies, body, columns.FIRST_PIECE):
         a, radius = piece_of(tile, body, piece), tile.pieces[piece, RADIUS] + travel
-        if norm(subtract(a[1], vector_at(tile.bodies, other, POSITION))) < (
+        if norm(subtract(a[1], position_of(tile.bodies, other))) < (
                 radius + tile.bodies[other, columns.REACH]):
-            for other_piece in range(other_first, other_stop):
+            for other_piece in rows_at(tile.bodies, other, columns.FIRST_PIECE):
                 b = piece_of(tile, other, other_piece)
                 is_near = norm(subtract(a[1], b[1])) < radius + tile.pieces[other_piece, RADIUS]
                 if is_near and _share_a_bit(tile.pieces[piece, PIECE_BITMASK],
@@ -282,10 +269,8 @@ def meet_body(tile: Tile, count: int, body: int, other: int) -> int:
 @large_kernel
 def meet_ground(tile: Tile, count: int, body: int) -> int:
     bodies, travel = tile.bodies, travel_of(tile, body)
-    first, q = int(bodies[body, columns.FIRST_POINT]), orientation_of(bodies, body)
-    for row in range(first, first + int(bodies[body, columns.POINTS])):
-        point = add(vector_at(bodies, body, POSITION), rotate(q, subtract(
-            vector_at(tile.outline, row, 0), vector_at(bodies, body, columns.CENTER_OF_MASS))))
+    for row in rows_at(bodies, body, columns.FIRST_POINT):
+        point = in_world(bodies, body, vector_at(tile.outline, row, 0))
         radius = tile.outline[row, 3]
         depth = radius + bodies[body, columns.GROUND] - point[2]
         if depth > -travel:

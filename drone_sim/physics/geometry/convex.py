@@ -61,8 +61,8 @@ def moved(shape: Convex, distance: float, direction: Vector) -> Convex:
 
 @large_kernel
 def gap_along(corners: Table, a: Convex, b: Convex, normal: Vector) -> float:
-    return float(dot(normal, add(subtract(a[1], b[1]), subtract(
-        support(corners, a, scale(-1.0, normal)), support(corners, b, normal)))))
+    return dot(normal, add(subtract(a[1], b[1]), subtract(
+        support(corners, a, scale(-1.0, normal)), support(corners, b, normal))))
 
 
 @large_kernel

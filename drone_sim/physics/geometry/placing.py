@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from drone_sim.kernel.lanes import WIDTH, Tile, Vector, large_kernel, maximum
-from drone_sim.kernel.vectors import UP, add_scaled, cross, norm, subtract
+from drone_sim.kernel.lanes import WIDTH, Tile, Vector, large_kernel
+from drone_sim.kernel.vectors import UP, ZERO, add_scaled, cross, norm, subtract
 from drone_sim.physics.geometry import bodies, contacts
-from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, piece_of, root_of
+from drone_sim.physics.geometry.bodies import piece_of
 from drone_sim.physics.geometry.distances import clearance
 from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh
 from drone_sim.physics.geometry.tables import (
@@ -20,6 +20,7 @@ from drone_sim.physics.geometry.tables import (
     combined,
     frame_at,
     scene_of,
+    set_columns,
 )
 from drone_sim.quantity import Array, Indices, Mask
 
@@ -36,12 +37,10 @@ _PAST_M = 1e-4
 def _look(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector,
           ) -> tuple[float, int, float]:
     """The distance, the shape, and the upward part of the normal of a mesh's face, or else 0."""
-    scene = scene_of(tile)
-    distance, shape = cast_ray(scene, tile.stack, root_of(tile, lane), time, origin, direction,
-                               math.inf, bitmask_of(tile))
+    distance, shape = cast_ray(tile, lane, time, origin, direction, math.inf)
     if shape == NOTHING or tile.shapes[shape, KIND] < MESH:
         return distance, shape, 0.0
-    center, axes = frame_at(scene, shape, time)
+    center, axes = frame_at(scene_of(tile), shape, time)
     _, row = hit_mesh(tile.nodes, tile.triangles, tile.stack, 0, int(tile.shapes[shape, ROOT]),
                       along(axes, subtract(origin, center)), along(axes, direction), math.inf)
     _, edge, other_edge = axes_at(tile.triangles, int(row), 0)
@@ -79,7 +78,7 @@ def _surface_under(tile: Tile, lane: int, time: float, point: Vector) -> float:
 def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
     """Worlds are built around z = 0, so the search begins there, and not in the deepest pit."""
     ground = tile.ground_height[lane]
-    point = x, y, maximum(ground, 0.0) + _PAST_M
+    point = x, y, max(ground, 0.0) + _PAST_M
     while True:
         headroom, shape, upward = _look(tile, lane, time, point, UP)
         if shape == NOTHING:
@@ -93,7 +92,7 @@ def _floor(tile: Tile, lane: int, time: float, x: float, y: float) -> float:
         if not is_covered:
             break
         point = add_scaled(point, headroom + _PAST_M, UP)
-    return float(maximum(_surface_under(tile, lane, time, point), ground))
+    return max(_surface_under(tile, lane, time, point), ground)
 
 
 def find_floors(tiles: Sequence[Tile], chosen: Indices, time: float, places: Array, heights: Array,
@@ -133,14 +132,11 @@ def find_overlaps(tiles: Sequence[Tile], chosen: Indices, rises: Array, found: M
     """Whether each of these vehicles, if raised so far, is caught in an obstacle."""
     for number in range(len(chosen)):
         tile, lane = tiles[chosen[number] // WIDTH], chosen[number] % WIDTH
-        center = add_scaled(in_lane(tile.position_world, lane), rises[number], UP)
-        bodies.load_body(tile, lane, tile.bodies, 0, center,
-                         bodies.quaternion_in_lane(tile.orientation, lane))
-        for column in range(bodies.VELOCITY, bodies.RATE + 3):
-            tile.bodies[0, column] = 0.0
+        center = add_scaled(tile.position_world[lane], rises[number], UP)
+        bodies.load_body(tile, lane, tile.bodies, 0, center, tile.orientation[lane])
+        set_columns(tile.bodies, 0, bodies.VELOCITY, (*ZERO, *ZERO))  # and the rate
         time = tile.bodies[0, bodies.TIME]
-        is_near = clearance(scene_of(tile), tile.stack, root_of(tile, lane), time, center,
-                            tile.hull_reach[lane], _PAST_M) <= 0.0
+        is_near = clearance(tile, lane, time, center, _PAST_M) <= 0.0
         is_caught = is_near and (contacts.overlaps(tile, contacts.meet_world(tile, 0, 0, 0.0), 0)
                                  or _straddles(tile, lane, time, center))
         found[number] = is_caught or _is_buried(tile, lane, time, center)

@@ -7,6 +7,7 @@ import math
 
 from drone_sim.kernel.lanes import (
     Real,
+    Tile,
     Vector,
     any_lane,
     large_kernel,
@@ -16,6 +17,7 @@ from drone_sim.kernel.lanes import (
     where,
 )
 from drone_sim.kernel.vectors import cross, dot, multiply, subtract
+from drone_sim.physics.geometry.bodies import bitmask_of, root_of
 from drone_sim.physics.geometry.tables import (
     BOX,
     COLLIDE_BITMASK,
@@ -28,12 +30,12 @@ from drone_sim.physics.geometry.tables import (
     MESH,
     ROOT,
     SPHERE,
-    Scene,
     Table,
     along,
     axes_at,
     children,
     frame_at,
+    scene_of,
     vector_at,
 )
 
@@ -77,9 +79,8 @@ def hit_solid(kind: int, origin: Vector, direction: Vector) -> Real:
     """In the frame in which the solid reaches from -1 to 1 along each axis."""
     if kind == BOX:
         inverses = inverses_of(direction)
-        enter, leave = _through_box((-1.0, -1.0, -1.0), (1.0, 1.0, 1.0), inverses,
-                                    multiply(origin, inverses))
-        return _nearest(enter, leave)
+        return _nearest(*_through_box((-1.0, -1.0, -1.0), (1.0, 1.0, 1.0), inverses,
+                                      multiply(origin, inverses)))
     # A cylinder is round in x and y alone.
     share = 1.0 if kind == SPHERE else 0.0
     start, heading = (origin[0], origin[1], share * origin[2]), (
@@ -87,13 +88,13 @@ def hit_solid(kind: int, origin: Vector, direction: Vector) -> Real:
     square, moment = dot(heading, heading) + _SMALLEST, cross(start, heading)
     discriminant = square - dot(moment, moment) - _SMALLEST * dot(start, start)
     if not any_lane(discriminant >= 0.0):
-        return where(discriminant >= 0.0, math.inf, math.inf)
+        return math.inf
     inverse = 1.0 / square
     middle, half = -dot(start, heading) * inverse, sqrt(maximum(discriminant, 0.0)) * inverse
     steepness = inverse_of(direction[2])
     enter, leave = _slab(-1.0, 1.0, steepness, origin[2] * steepness)
-    return where(discriminant >= 0.0, _nearest(maximum(middle - half, enter),
-                                       minimum(middle + half, leave)), math.inf)
+    distance = _nearest(maximum(middle - half, enter), minimum(middle + half, leave))
+    return where(discriminant >= 0.0, distance, math.inf)
 
 
 @large_kernel
@@ -102,7 +103,7 @@ def hit_mesh(
     direction: Vector, limit: Real,
 ) -> tuple[Real, Real]:
     """Return the distance and the triangle, or `limit`. The stack is free from `base` on."""
-    inverse, found = inverses_of(direction), where(limit > 0.0, -1.0, -1.0)
+    inverse, found = inverses_of(direction), -1.0
     backward = (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
                 + 4 * any_lane(direction[2] < 0.0))
     stack[base, 0], depth = root, base + 1
@@ -135,15 +136,14 @@ def hit_mesh(
 
 
 @large_kernel
-def cast_ray(
-    scene: Scene, stack: Table, root: int, time: float, origin: Vector, direction: Vector,
-    limit: float, collide_bitmask: int,
-) -> tuple[float, int]:
-    """One ray, which passes through the shapes that share no bit with the mask.
+def cast_ray(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector, limit: float,
+             ) -> tuple[float, int]:
+    """One ray of a vehicle, which passes through the shapes that the vehicle passes through.
 
     Return the distance and the shape, or `limit` and NOTHING.
     """
-    shapes, nodes = scene[0], scene[1]
+    shapes, nodes, stack = tile.shapes, tile.nodes, tile.stack
+    root, collide_bitmask = root_of(tile, lane), bitmask_of(tile)
     inverse, found = inverses_of(direction), NOTHING
     stack[0, 0], depth = root, int(root >= 0)
     while depth:
@@ -158,10 +158,10 @@ def cast_ray(
             continue
         if int(shapes[row, COLLIDE_BITMASK]) & collide_bitmask == 0:
             continue
-        (center, axes), kind = frame_at(scene, row, time), int(shapes[row, KIND])
+        (center, axes), kind = frame_at(scene_of(tile), row, time), int(shapes[row, KIND])
         start, heading = along(axes, subtract(origin, center)), along(axes, direction)
         if kind >= MESH:
-            distance = hit_mesh(nodes, scene[2], stack, depth, int(shapes[row, ROOT]), start,
+            distance = hit_mesh(nodes, tile.triangles, stack, depth, int(shapes[row, ROOT]), start,
                                 heading, limit)[0]
         else:
             shrink = vector_at(shapes, row, INVERSE_HALF)

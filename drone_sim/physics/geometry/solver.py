@@ -1,6 +1,6 @@
 """The impulses at a list of contacts, by the law in impulses.py. All is in the world frame."""
 
-from drone_sim.kernel.lanes import Tile, Vector, large_kernel, maximum, minimum
+from drone_sim.kernel.lanes import Tile, Vector, large_kernel
 from drone_sim.kernel.vectors import (
     add,
     add_cross,
@@ -17,8 +17,7 @@ from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry.bodies import (
     INVERSE_IN_WORLD,
     INVERSE_MASS,
-    RATE,
-    VELOCITY,
+    motion_of,
     orientation_of,
 )
 from drone_sim.physics.geometry.contacts import (
@@ -33,7 +32,7 @@ from drone_sim.physics.geometry.contacts import (
     OTHER_ARM,
     RESPONSE,
 )
-from drone_sim.physics.geometry.tables import Table, set_vector, vector_at
+from drone_sim.physics.geometry.tables import Table, axes_at, columns_at, set_columns, vector_at
 from drone_sim.physics.models.contact import impulses
 from drone_sim.physics.models.contact.impulses import Inverses, mobility
 
@@ -41,22 +40,20 @@ CARRYING = 0.5  # the least upward part of the normal of a surface on which a ve
 _FINE_PASSES, _FINE_PASSES_UNGUESSED = 12, 100
 
 
-def _inverses(bodies: Table, body: int, column: int = INVERSE_IN_WORLD) -> Inverses:
-    return bodies[body, INVERSE_MASS], vector_at(bodies, body, column) + vector_at(
-        bodies, body, column + 3)
+def _inverses(bodies: Table, body: int) -> Inverses:
+    return bodies[body, INVERSE_MASS], columns_at(bodies, body, INVERSE_IN_WORLD, 6)
 
 
 @large_kernel
 def prepare_body(tile: Tile, body: int) -> None:
     """Turn its inertia into the world, as it is in the middle of the step."""
     bodies, start = tile.bodies, orientation_of(tile.bodies, body)
-    q = impulses.turned(start, rotate_back(start, vector_at(bodies, body, RATE)), 0.5 * tile.dt)
-    in_body = _inverses(bodies, body, columns.INVERSE_INERTIA)[1]
+    q = impulses.turned(start, rotate_back(start, motion_of(bodies, body)[1]), 0.5 * tile.dt)
+    in_body = columns_at(bodies, body, columns.INVERSE_INERTIA, 6)
     x = rotate(q, times_symmetric(in_body, rotate_back(q, (1.0, 0.0, 0.0))))
     y = rotate(q, times_symmetric(in_body, rotate_back(q, (0.0, 1.0, 0.0))))
-    set_vector(bodies, body, INVERSE_IN_WORLD,
-               (x[0], y[1], in_body[0] + in_body[1] + in_body[2] - x[0] - y[1]))
-    set_vector(bodies, body, INVERSE_IN_WORLD + 3, (x[1], x[2], y[2]))
+    zz = in_body[0] + in_body[1] + in_body[2] - x[0] - y[1]
+    set_columns(bodies, body, INVERSE_IN_WORLD, (x[0], y[1], zz, x[1], x[2], y[2]))
 
 
 @large_kernel
@@ -68,36 +65,29 @@ def _mobilities(bodies: Table, body: int, arm: Vector, normal: Vector) -> Vector
 
 
 def _in_series(a: float, b: float) -> float:
-    return float(a * b / maximum(a + b, 1e-300))
+    return a * b / max(a + b, 1e-300)
 
 
 def _prepare_contact(tile: Tile, row: int) -> None:
     bodies, contacts = tile.bodies, tile.contacts
-    body, other, normal = int(contacts[row, BODY]), int(contacts[row, OTHER]), vector_at(
-        contacts, row, NORMAL)
+    body, other = int(contacts[row, BODY]), int(contacts[row, OTHER])
+    normal, arm, other_arm = axes_at(contacts, row, NORMAL)
     stiffness, damping, friction = vector_at(bodies, body, columns.STIFFNESS)
-    mobilities = _mobilities(bodies, body, vector_at(contacts, row, ARM), normal)
+    mobilities = _mobilities(bodies, body, arm, normal)
     if other >= 0:
-        mobilities = add(mobilities,
-                         _mobilities(bodies, other, vector_at(contacts, row, OTHER_ARM), normal))
+        mobilities = add(mobilities, _mobilities(bodies, other, other_arm, normal))
         stiffness = _in_series(stiffness, bodies[other, columns.STIFFNESS])
         damping = _in_series(damping, bodies[other, columns.DAMPING])
     factors = impulses.response(stiffness, damping, tile.dt, contacts[row, DEPTH], mobilities)
-    for part in range(4):
-        contacts[row, RESPONSE + part] = factors[part]
-    contacts[row, CONTACT_FRICTION] = minimum(friction, contacts[row, CONTACT_FRICTION])
+    set_columns(contacts, row, RESPONSE, factors)
+    contacts[row, CONTACT_FRICTION] = min(friction, contacts[row, CONTACT_FRICTION])
     _apply(tile, row, vector_at(contacts, row, IMPULSE))
 
 
-def _velocity(bodies: Table, body: int, arm: Vector) -> Vector:
-    return add_cross(vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE), arm)
-
-
 def _push(bodies: Table, body: int, arm: Vector, impulse: Vector) -> None:
-    motion = vector_at(bodies, body, VELOCITY), vector_at(bodies, body, RATE)
-    velocity, rate = impulses.pushed(_inverses(bodies, body), motion, arm, impulse)
-    set_vector(bodies, body, VELOCITY, velocity)
-    set_vector(bodies, body, RATE, rate)
+    velocity, rate = impulses.pushed(_inverses(bodies, body), motion_of(bodies, body), arm,
+                                     impulse)
+    set_columns(bodies, body, columns.VELOCITY, (*velocity, *rate))
 
 
 def _apply(tile: Tile, row: int, impulse: Vector) -> None:
@@ -111,16 +101,15 @@ def _improve(tile: Tile, row: int, share: float) -> float:
     """Return the square of the change that it makes in the body's velocity."""
     bodies, contacts = tile.bodies, tile.contacts
     body, other = int(contacts[row, BODY]), int(contacts[row, OTHER])
-    arm, other_arm = vector_at(contacts, row, ARM), vector_at(contacts, row, OTHER_ARM)
-    moving = subtract(_velocity(bodies, body, arm),
-                      _velocity(bodies, other, other_arm) if other >= 0 else other_arm)
-    old, (a, b, c) = vector_at(contacts, row, IMPULSE), vector_at(contacts, row, RESPONSE)
-    extra = scale(share, subtract(impulses.better_impulse(
-        old, (a, b, c, contacts[row, RESPONSE + 3]), contacts[row, CONTACT_FRICTION],
-        vector_at(contacts, row, NORMAL), moving), old))
-    set_vector(contacts, row, IMPULSE, add(old, extra))
+    normal, arm, other_arm = axes_at(contacts, row, NORMAL)
+    moving = subtract(add_cross(*motion_of(bodies, body), arm),
+                      add_cross(*motion_of(bodies, other), other_arm) if other >= 0 else other_arm)
+    old, factors = vector_at(contacts, row, IMPULSE), columns_at(contacts, row, RESPONSE, 4)
+    better = impulses.better_impulse(old, factors, contacts[row, CONTACT_FRICTION], normal, moving)
+    extra = scale(share, subtract(better, old))
+    set_columns(contacts, row, IMPULSE, add(old, extra))
     _apply(tile, row, extra)
-    return float(dot(extra, extra) * bodies[body, INVERSE_MASS] * bodies[body, INVERSE_MASS])
+    return dot(extra, extra) * bodies[body, INVERSE_MASS] * bodies[body, INVERSE_MASS]
 
 
 @large_kernel

@@ -29,7 +29,6 @@ SCENE_TABLES = {'shapes': COLOR + 3, 'nodes': 8, 'triangles': 9, 'paths': path.C
 STACK_ROWS = 256  # the nodes that wait, in a world's tree and then in a mesh's
 
 
-
 def scene_of(tile: Tile) -> Scene:
     return tile.shapes, tile.nodes, tile.triangles, tile.paths
 
@@ -38,8 +37,23 @@ def vector_at(table: Table, row: int, column: int) -> Vector:
     return table[row, column], table[row, column + 1], table[row, column + 2]
 
 
-def set_vector(table: Table, row: int, column: int, vector: Vector) -> None:
-    table[row, column], table[row, column + 1], table[row, column + 2] = vector
+def columns_at(table: Table, row: int, column: int, count: int) -> Any:
+    """`count` is a constant."""
+    numbers: tuple[Real, ...] = ()
+    for part in range(count):
+        numbers += (table[row, column + part],)
+    return numbers
+
+
+def set_columns(table: Table, row: int, column: int, numbers: tuple[Real, ...]) -> None:
+    for part in range(len(numbers)):
+        table[row, column + part] = numbers[part]
+
+
+def rows_at(table: Table, row: int, column: int) -> range:
+    """Of another table. The column holds the first, and the next column their count."""
+    first = int(table[row, column])
+    return range(first, first + int(table[row, column + 1]))
 
 
 def axes_at(table: Table, row: int, column: int) -> Axes:
@@ -55,6 +69,10 @@ def along(axes: Axes, vector: Vector) -> Vector:
 def combined(axes: Axes, parts: Vector) -> Vector:
     """From the frame of the axes to the outer one."""
     return add_scaled(add_scaled(scale(parts[0], axes[0]), parts[1], axes[1]), parts[2], axes[2])
+
+
+def stretched(axes: Axes, factors: Vector) -> Axes:
+    return scale(factors[0], axes[0]), scale(factors[1], axes[1]), scale(factors[2], axes[2])
 
 
 def _yawed(cosine: Real, sine: Real, vector: Vector) -> Vector:

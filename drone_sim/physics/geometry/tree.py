@@ -43,7 +43,7 @@ def _include(table: Array, row: int, source: Array, item: int) -> None:
 
 
 def _middle(boxes: Array, item: int, axis: int) -> float:
-    return float(boxes[item, LOW + axis] + boxes[item, HIGH + axis])
+    return boxes[item, LOW + axis] + boxes[item, HIGH + axis]
 
 
 def _cheapest_split(bins: Array) -> tuple[float, int]:

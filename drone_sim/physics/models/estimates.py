@@ -58,27 +58,25 @@ def _kf(_: Tile, rotor: Tile, i: Lane) -> Real:
     """One that has nothing left to follow from stays as it is."""
     from_ct = propeller.kf_from(rotor.diameter[i], rotor.ct[i])
     estimate = where(is_stated(rotor.ct[i]), from_ct, rotor.usual_kf[i])
-    return or_else(rotor.kf_per_rpm2_stated[i],
-                   where(estimate > 0.0, estimate, rotor.kf_per_rpm2[i]))
+    return where(estimate > 0.0, estimate, rotor.kf_per_rpm2[i])
 
 
 def _km(_: Tile, rotor: Tile, i: Lane) -> Real:
     from_cp = propeller.km_from(rotor.diameter[i], rotor.cp[i])
     from_pitch = rotor.usual_km[i] * (rotor.kf_per_rpm2[i] / _positive(rotor.usual_kf[i]))
-    estimate = where(is_stated(rotor.cp[i]), from_cp, where(rotor.pitch[i] > 0.0, from_pitch, 0.0))
-    return or_else(rotor.km_per_rpm2_stated[i], estimate)
+    return where(is_stated(rotor.cp[i]), from_cp, where(rotor.pitch[i] > 0.0, from_pitch, 0.0))
 
 
 def _spin_inertia(_: Tile, rotor: Tile, i: Lane) -> Real:
     """It is only estimated for the sake of a lag."""
     has_lags = is_stated(rotor.time_constant_up_stated[i] + rotor.time_constant_down_stated[i])
     usual = where(rotor.kv[i] > 0.0, propeller.usual_spin_inertia(rotor.diameter[i]), 0.0)
-    return or_else(rotor.spin_inertia_stated[i], where(has_lags, 0.0, usual))
+    return where(has_lags, 0.0, usual)
 
 
 def _coaxial_loss(_: Tile, rotor: Tile, i: Lane) -> Real:
     loses = rotor.is_lower[i] * (rotor.pitch[i] + rotor.table_end[i]) > 0.0
-    return or_else(rotor.coaxial_loss_stated[i], where(loses, USUAL_LOSS, 0.0))
+    return where(loses, USUAL_LOSS, 0.0)
 
 
 def _limit_follows(tile: Tile, rotor: Tile, i: Lane) -> Real:
@@ -120,22 +118,14 @@ def _lag_follows(_: Tile, rotor: Tile, i: Lane) -> Real:
     return where(has_lag, 0.0, where(rotor.kv[i] > 0.0, 1.0, 0.0))
 
 
-def _usual_lag(rotor: Tile, i: Lane) -> Real:
+def _usual_lag(_: Tile, rotor: Tile, i: Lane) -> Real:
     lag = motor.usual_lag(_motor_line(rotor, i), rotor.km_per_rpm2[i], rotor.spin_inertia[i],
                           rotor.hover_rpm[i], rotor.max_rpm[i])
     return where(rotor.kv[i] > 0.0, lag, 0.0)
 
 
-def _lag_up(_: Tile, rotor: Tile, i: Lane) -> Real:
-    return or_else(rotor.time_constant_up_stated[i], _usual_lag(rotor, i))
-
-
-def _lag_down(_: Tile, rotor: Tile, i: Lane) -> Real:
-    return or_else(rotor.time_constant_down_stated[i], _usual_lag(rotor, i))
-
-
 def _area(_: Tile, wing: Tile, i: Lane) -> Real:
-    return or_else(wing.area_stated[i], wing.chord[i] * wing.span[i])
+    return wing.chord[i] * wing.span[i]
 
 
 def _by_aspect_ratio(name: str, formula: Callable[[Real], Real]) -> Estimate:
@@ -144,14 +134,13 @@ def _by_aspect_ratio(name: str, formula: Callable[[Real], Real]) -> Estimate:
         chord = wing.chord[i]
         ratio = or_else(wing.aspect_ratio[i],
                         where(chord > 0.0, wing.area[i] / _positive(chord * chord), 0.0))
-        return or_else(getattr(wing, f'{name}_stated')[i],
-                       where(ratio > 0.0, formula(_positive(ratio)), getattr(wing, name)[i]))
+        return where(ratio > 0.0, formula(_positive(ratio)), getattr(wing, name)[i])
 
     return _property(f'wing.{name}', estimate)
 
 
 def _control_lift(_: Tile, wing: Tile, i: Lane) -> Real:
-    return or_else(wing.control_lift_stated[i], wing.flap_lift[i] * wing.lift_slope[i])
+    return wing.flap_lift[i] * wing.lift_slope[i]
 
 
 def _aircraft_broadside_drag(_: Tile, aircraft: Tile, i: Lane) -> Real:
@@ -159,12 +148,11 @@ def _aircraft_broadside_drag(_: Tile, aircraft: Tile, i: Lane) -> Real:
 
 
 def _contact_stiffness(tile: Tile, _: Tile, i: Lane) -> Real:
-    return or_else(tile.contact_stiffness_stated[i], usual_stiffness(tile.mass[i], tile.dt))
+    return usual_stiffness(tile.mass[i], tile.dt)
 
 
 def _contact_damping(tile: Tile, _: Tile, i: Lane) -> Real:
-    usual = usual_damping(tile.contact_stiffness[i], tile.dt)
-    return or_else(tile.contact_damping_stated[i], usual)
+    return usual_damping(tile.contact_stiffness[i], tile.dt)
 
 
 def _follow_earth_field(write: Write) -> None:
@@ -211,8 +199,13 @@ def _stated(vehicle: Vehicle, field: str) -> ArrayLike:
     return [wing.stated.get(name, np.nan) for wing in vehicle.wings.panels]
 
 
-def _property(field: str, formula: Callable[[Tile, Tile, Lane], Real],
+def _property(field: str, usual: Callable[[Tile, Tile, Lane], Real],
               in_free_flight: bool = True) -> Estimate:
+    stated = f'{field.rpartition(".")[2]}_stated'
+
+    def formula(tile: Tile, part: Tile, i: Lane) -> Real:
+        return or_else(getattr(part, stated)[i], usual(tile, part, i))
+
     return Estimate(field, formula, functools.partial(_stated, field=field), in_free_flight)
 
 
@@ -228,8 +221,8 @@ _BEFORE_HOVER = (
     Estimate('rotor.max_rpm', _max_rpm, _described_max_rpm))
 _AFTER_HOVER = (
     Estimate('rotor.lag_follows', _lag_follows),
-    _property('rotor.time_constant_up', _lag_up, in_free_flight=False),
-    _property('rotor.time_constant_down', _lag_down, in_free_flight=False),
+    _property('rotor.time_constant_up', _usual_lag, in_free_flight=False),
+    _property('rotor.time_constant_down', _usual_lag, in_free_flight=False),
     _property('wing.area', _area),
     _by_aspect_ratio('lift_slope', lift_slope),
     _by_aspect_ratio('induced_drag', induced_drag),

@@ -23,7 +23,7 @@ from drone_sim.kernel.lanes import (
     where,
 )
 from drone_sim.kernel.noise import normal_pair
-from drone_sim.kernel.vectors import absolute, add, norm, scale, subtract
+from drone_sim.kernel.vectors import absolute, add, norm, subtract
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.rays import NOTHING, hit_mesh, hit_solid, inverse_of, inverses_of
 from drone_sim.physics.geometry.tables import (
@@ -34,7 +34,8 @@ from drone_sim.physics.geometry.tables import (
     axes_at,
     combined,
     frame_at,
-    set_vector,
+    set_columns,
+    stretched,
     vector_at,
 )
 from drone_sim.physics.sensors import optics
@@ -57,14 +58,13 @@ def _span(slopes: Table, row: int, low: Vector, high: Vector) -> tuple[float, fl
     return maximum(maximum(x[0], y[0]), z[0]), minimum(minimum(x[1], y[1]), z[1])
 
 
-def _test_shape(patch: Tile, scene: Scene, row: int, code: float, time: float, origin: Vector,
+def _test_shape(patch: Tile, scene: Scene, row: int, code: int, time: float, origin: Vector,
                 low: Vector, high: Vector, depth: int) -> bool:
     """Return whether a ray has met it."""
     shapes, (center, axes) = scene[0], frame_at(scene, row, time)
     kind, was_met = int(shapes[row, tables.KIND]), False
     if kind < tables.MESH:
-        x, y, z = vector_at(shapes, row, tables.INVERSE_HALF)
-        axes = scale(x, axes[0]), scale(y, axes[1]), scale(z, axes[2])
+        axes = stretched(axes, vector_at(shapes, row, tables.INVERSE_HALF))
     start = along(axes, subtract(origin, center))
     for index in range(patch.bundle_count):
         enter, leave = _span(patch.slopes, index, low, high)
@@ -87,10 +87,10 @@ def _test_shape(patch: Tile, scene: Scene, row: int, code: float, time: float, o
 
 def _furthest(patch: Tile) -> Real:
     furthest = 0.0
-    for index in range(patch.bundle_count):
+    for bundle in patch.bundles:
         in_bundle = 0.0
         for i in lanes(patch):
-            in_bundle = maximum(in_bundle, patch.bundles[index].distance[i])
+            in_bundle = maximum(in_bundle, bundle.distance[i])
         furthest = maximum(furthest, in_bundle)
     return furthest
 
@@ -113,8 +113,8 @@ def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, m
                 continue
             is_seen = scene[0][row, tables.OWNER] != viewer and (
                 int(scene[0][row, tables.VISIBILITY_FLAGS]) & mask != 0)
-            if is_seen and _test_shape(patch, scene, row, float(row + VEHICLES * is_crowd), time,
-                                       origin, low, high, depth):
+            if is_seen and _test_shape(patch, scene, row, row + VEHICLES * is_crowd, time, origin,
+                                       low, high, depth):
                 furthest = _furthest(patch)
         if not depth:
             return
@@ -123,8 +123,7 @@ def _trace(patch: Tile, is_crowd: bool, root: int, time: float, viewer: float, m
 
 
 def _set_slopes(slopes: Table, row: int, low: Vector, high: Vector) -> None:
-    set_vector(slopes, row, 0, inverses_of(low))
-    set_vector(slopes, row, 3, inverses_of(high))
+    set_columns(slopes, row, 0, (*inverses_of(low), *inverses_of(high)))
 
 
 def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) -> Vector:
@@ -132,8 +131,8 @@ def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) ->
     least, most = (math.inf, math.inf, math.inf), (-math.inf, -math.inf, -math.inf)
     for index in range(patch.bundle_count):
         bundle, row = patch.bundles[index], number * patch.bundle_count + index
-        middle, edges = combined(axes, vector_at(patch.bounds, row, 0)), axes_at(patch.bounds,
-                                                                                 row, 3)
+        middle = combined(axes, vector_at(patch.bounds, row, 0))
+        edges = axes_at(patch.bounds, row, 3)
         spread = add(add(absolute(combined(axes, edges[0])), absolute(combined(axes, edges[1]))),
                      absolute(combined(axes, edges[2])))
         low, high = subtract(middle, spread), add(middle, spread)
@@ -152,16 +151,16 @@ def _start(patch: Tile, number: int, axes: Axes, height: float, reach: float) ->
     return add(least, most)
 
 
-def _read(patch: Tile, bundle: Tile, views: Array, view: int, channel: int) -> None:
-    noise = views[view, optics.NOISE]
+def _read(patch: Tile, bundle: Tile, view: Array, channel: int) -> None:
+    noise = view[optics.NOISE]
     for i in lanes(patch):
-        distance = bundle.distance[i] + views[view, optics.BIAS]
+        distance = bundle.distance[i] + view[optics.BIAS]
         if noise > 0.0:
-            distance += noise * normal_pair(views[view, optics.KEY] - bundle.pixel[i],
-                                            views[view, optics.STEP], channel)[0]
+            distance += noise * normal_pair(view[optics.KEY] - bundle.pixel[i], view[optics.STEP],
+                                            channel)[0]
         patch.reading[i] = where(
-            (bundle.shape[i] == NOTHING) | (distance > views[view, optics.MAX_RANGE]), math.inf,
-            where(distance < views[view, optics.MIN_RANGE], -math.inf, distance))
+            (bundle.shape[i] == NOTHING) | (distance > view[optics.MAX_RANGE]), math.inf,
+            where(distance < view[optics.MIN_RANGE], -math.inf, distance))
 
 
 def cast(
@@ -186,7 +185,7 @@ def cast(
                            middle)
             for bundle in patch.bundles:
                 if len(depths):
-                    _read(patch, bundle, views, view, channel)
+                    _read(patch, bundle, views[view], channel)
                     row = depths[view]
                     for lane in range(WIDTH):
                         row[int(bundle.pixel[lane])] = patch.reading[lane]

@@ -16,6 +16,7 @@ from drone_sim.kernel.vectors import (
     normalized,
     rotate_back,
     scale,
+    set_where,
     subtract,
 )
 from drone_sim.physics.model import Phase, Write, WriteRule
@@ -68,10 +69,10 @@ def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: V
     rate = _clipped(add(rotate_back(sensor.body_from_sensor[i], rate), error(
         tile, sensor, i, _GYRO, sensor.gyro_noise[i], bias, sensor.gyro_bias_stddev[i])),
         sensor.gyro_range[i])
-    sensor.specific_force[i] = choose(due, force, sensor.specific_force[i])
-    sensor.angular_velocity[i] = choose(due, rate, sensor.angular_velocity[i])
-    sensor.force_sum[i] = choose(due, ZERO, sensor.force_sum[i])
-    sensor.rate_sum[i] = choose(due, ZERO, sensor.rate_sum[i])
+    set_where(due, sensor.specific_force, i, force)
+    set_where(due, sensor.angular_velocity, i, rate)
+    set_where(due, sensor.force_sum, i, ZERO)
+    set_where(due, sensor.rate_sum, i, ZERO)
     sensor.steps[i] = where(due, 0.0, sensor.steps[i])
 
 

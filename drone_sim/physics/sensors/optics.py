@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import WIDTH, Tile
-from drone_sim.kernel.vectors import point_position, quaternion_product, rotate, subtract
-from drone_sim.physics.geometry.bodies import in_lane, layout_of, quaternion_in_lane
-from drone_sim.physics.geometry.tables import set_vector
+from drone_sim.kernel.vectors import quaternion_product, rotate
+from drone_sim.physics.geometry.tables import set_columns
 from drone_sim.physics.model import Model, Part, Write, WriteRule
+from drone_sim.physics.sensors.sampling import sensor_position_world
 from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import OPTIC_CONSTANTS
@@ -24,20 +24,14 @@ def aim(tiles: Sequence[Tile], chosen: Indices, index: int, first_owner: int,
         views: Array) -> None:
     for view in range(len(chosen)):
         tile, lane = tiles[chosen[view] // WIDTH], chosen[view] % WIDTH
-        sensor, q = tile.optics[index], quaternion_in_lane(tile.orientation, lane)
-        set_vector(views, view, ORIGIN, point_position(
-            in_lane(tile.position_world, lane), q,
-            subtract(in_lane(sensor.position, lane), in_lane(tile.center_of_mass, lane))))
-        q = quaternion_product(q, quaternion_in_lane(sensor.body_from_sensor, lane))
-        set_vector(views, view, VIEW_AXES, rotate(q, (1.0, 0.0, 0.0)))
-        set_vector(views, view, VIEW_AXES + 3, rotate(q, (0.0, 1.0, 0.0)))
-        set_vector(views, view, VIEW_AXES + 6, rotate(q, (0.0, 0.0, 1.0)))
-        numbers = (tile.ground_height[lane], float(layout_of(tile, lane)),
-                   tile.world_steps[lane] * tile.dt, sensor.min_range[lane],
-                   sensor.max_range[lane], sensor.noise[lane], sensor.bias[lane],
-                   tile.random_key[lane], tile.step_count[lane], float(first_owner + chosen[view]))
-        for part in range(VIEW_COLUMNS - GROUND):
-            views[view, GROUND + part] = numbers[part]
+        sensor = tile.optics[index]
+        q = quaternion_product(tile.orientation[lane], sensor.body_from_sensor[lane])
+        set_columns(views, view, ORIGIN, (
+            *sensor_position_world(tile, sensor, lane), *rotate(q, (1.0, 0.0, 0.0)),
+            *rotate(q, (0.0, 1.0, 0.0)), *rotate(q, (0.0, 0.0, 1.0)), tile.ground_height[lane],
+            tile.world_layout[lane], tile.world_steps[lane] * tile.dt, sensor.min_range[lane],
+            sensor.max_range[lane], sensor.noise[lane], sensor.bias[lane], tile.random_key[lane],
+            tile.step_count[lane], first_owner + chosen[view]))
 
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:

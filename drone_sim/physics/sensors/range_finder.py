@@ -15,9 +15,7 @@ from drone_sim.kernel.lanes import (
 )
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import rotate
-from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, root_of
 from drone_sim.physics.geometry.rays import cast_ray
-from drone_sim.physics.geometry.tables import scene_of
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.sensors.messages import RANGE_FINDER_MESSAGES
 from drone_sim.physics.sensors.sampling import (
@@ -28,7 +26,7 @@ from drone_sim.physics.sensors.sampling import (
 )
 from drone_sim.quantity import Quantity
 
-_CHANNEL, _START = channel('range_finder'), int(Phase.START)
+_CHANNEL = channel('range_finder')
 
 
 def _beam(tile: Tile, sensor: Tile, i: Lane) -> tuple[Vector, Vector]:
@@ -48,10 +46,10 @@ def range_finder(tile: Tile, sensor: Tile, i: Lane) -> Real:
 
 
 def beams(tile: Tile, phase: int) -> None:
-    for index in range(tile.range_finder_count):
-        sensor, is_any_due = tile.range_finders[index], False
+    for sensor in tile.range_finders:
+        is_any_due = False
         for i in lanes(tile):
-            due = falls_due(tile, sensor, i) if phase != _START else sensor.rate[i] > 0.0
+            due = falls_due(tile, sensor, i) if phase != Phase.START else sensor.rate[i] > 0.0
             tile.is_wanted[i] = where(due, 1.0, 0.0)
             if any_lane(due):
                 tile.beam_start[i], tile.beam_direction[i] = _beam(tile, sensor, i)
@@ -59,9 +57,8 @@ def beams(tile: Tile, phase: int) -> None:
         for lane in range(tile.count if is_any_due else 0):
             if tile.is_wanted[lane] > 0.0:
                 sensor.obstacle[lane] = cast_ray(
-                    scene_of(tile), tile.stack, root_of(tile, lane),
-                    tile.world_steps[lane] * tile.dt, in_lane(tile.beam_start, lane),
-                    in_lane(tile.beam_direction, lane), math.inf, bitmask_of(tile))[0]
+                    tile, lane, tile.world_steps[lane] * tile.dt, tile.beam_start[lane],
+                    tile.beam_direction[lane], math.inf)[0]
 
 
 RANGE_FINDER = sensor_model('range_finder', 'range_finders', range_finder, (

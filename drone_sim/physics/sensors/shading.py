@@ -14,7 +14,6 @@ from drone_sim.kernel.vectors import (
     subtract,
 )
 from drone_sim.physics.geometry import tables
-from drone_sim.physics.geometry.bodies import in_lane
 from drone_sim.physics.geometry.rays import NOTHING
 from drone_sim.physics.geometry.tables import (
     Scene,
@@ -56,7 +55,7 @@ def color_of(patch: Tile, bundle: Tile, lane: int, origin: Vector, time: float) 
     code = int(bundle.shape[lane])
     if code == NOTHING:
         return _SKY
-    heading = in_lane(bundle.heading, lane)
+    heading = bundle.heading[lane]
     point = add_scaled(origin, bundle.distance[lane], heading)
     if code == GROUND:
         is_light = (math.floor(point[0]) + math.floor(point[1])) & 1

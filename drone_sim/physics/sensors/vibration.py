@@ -1,15 +1,13 @@
 """Unbalanced rotors shake an IMU, once a turn and with the square of their speed."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from drone_sim.kernel.elementary import cos_sin
 from drone_sim.kernel.lanes import Tile, floor, lanes, where
 from drone_sim.kernel.noise import channel, uniform
-from drone_sim.kernel.vectors import add, add_scaled, choose, dot, multiply
+from drone_sim.kernel.vectors import ZERO, add, add_scaled, dot, multiply, set_where
 from drone_sim.physics.model import Model, Phase
 from drone_sim.quantity import Array
-from drone_sim.vehicle import Vehicle
 
 _CHANNEL = channel('vibration')
 
@@ -17,7 +15,7 @@ _CHANNEL = channel('vibration')
 def vibrate(tile: Tile, _: int) -> None:
     """It adds to the sums of which the IMU reports the mean."""
     for i in lanes(tile):
-        shake = (0.0, 0.0, 0.0)
+        shake = ZERO
         for index in range(tile.rotor_count):
             rotor = tile.rotors[index]
             rpm = rotor.rpm[i]
@@ -28,12 +26,10 @@ def vibrate(tile: Tile, _: int) -> None:
             shake = add_scaled(shake, tile.shake_per_rpm2[i] * rpm * rpm,
                                (cosine, rotor.spin_sign[i] * sine, (cosine + sine) * 0.5**0.5))
         for imu in tile.imus:
-            force, rate, is_on = imu.accel_vibration[i], imu.gyro_vibration[i], imu.rate[i] > 0.0
-            imu.force_sum[i] = choose(is_on & (dot(force, force) > 0.0),
-                                      add(imu.force_sum[i], multiply(force, shake)),
-                                      imu.force_sum[i])
-            imu.rate_sum[i] = choose(is_on & (dot(rate, rate) > 0.0),
-                                     add(imu.rate_sum[i], multiply(rate, shake)), imu.rate_sum[i])
+            for total, size in ((imu.force_sum, imu.accel_vibration[i]),
+                                (imu.rate_sum, imu.gyro_vibration[i])):
+                is_on = (imu.rate[i] > 0.0) & (dot(size, size) > 0.0)
+                set_where(is_on, total, i, add(total[i], multiply(size, shake)))
 
 
 def shake_per_rpm2(hover_rpm: Array) -> Array:
@@ -42,16 +38,12 @@ def shake_per_rpm2(hover_rpm: Array) -> Array:
     return np.asarray(np.sqrt(2 / np.where(total > 0, total, np.inf)))
 
 
-def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    return {'shake_per_rpm2': shake_per_rpm2(vehicle.hover_rpm)}
-
-
 def _note_shaken(tile: Tile) -> None:
     """The angles of the others stay at zero, whether or not this model runs."""
     for i in lanes(tile):
         total = 0.0
-        for index in range(tile.imu_count):
-            force, rate = tile.imus[index].accel_vibration[i], tile.imus[index].gyro_vibration[i]
+        for imu in tile.imus:
+            force, rate = imu.accel_vibration[i], imu.gyro_vibration[i]
             total = total + dot(force, force) + dot(rate, rate)
         tile.is_shaken[i] = total
 
@@ -60,4 +52,5 @@ SIZES = ('imu.accel_vibration', 'imu.gyro_vibration')
 VIBRATION = Model(
     vibrate, (Phase.AFTER,), switches=SIZES,
     state={'rotor.turns': 1, 'imu.force_sum': 3, 'imu.rate_sum': 3},
-    constants={'shake_per_rpm2': 1, 'is_shaken': 1}, describe=_describe, derive=_note_shaken)
+    constants={'shake_per_rpm2': 1, 'is_shaken': 1}, derive=_note_shaken,
+    describe=lambda vehicle, _: {'shake_per_rpm2': shake_per_rpm2(vehicle.hover_rpm)})

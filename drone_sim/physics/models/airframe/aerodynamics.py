@@ -3,7 +3,6 @@
 It has to be the last force, since the angle of attack's rate follows from all the others.
 """
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -29,7 +28,8 @@ from drone_sim.kernel.vectors import (
     up_in_body,
 )
 from drone_sim.physics.curves import curve_at
-from drone_sim.physics.model import FORCES, Model, Part
+from drone_sim.physics.geometry.tables import columns_at
+from drone_sim.physics.model import FORCES, Model, Part, numbered_part
 from drone_sim.physics.models.air.air_data import forward_right_down
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.airframe.wings import STALL_WIDTH_RAD
@@ -43,7 +43,7 @@ from drone_sim.vehicle.xml.curve import corners_of
 
 Six = tuple[Real, ...]  # a number for each of the COEFFICIENTS, or for each of the linear terms
 
-_WIND, _GAZEBO = float(AXES.index('wind')), float(AXES.index('gazebo'))
+_WIND, _GAZEBO = AXES.index('wind'), AXES.index('gazebo')
 _FIRST_SERVO = len(VARIABLES)  # Tables number their variables, and go on with the servos.
 # A row of the tables: where its corners are, its first value, and each variable with a factor.
 _START, _END, _FIRST, _AGAINST, _AGAINST_FACTOR, _TIMES, _TIMES_FACTOR, _OF = range(8)
@@ -77,14 +77,13 @@ def _coefficients(tile: Tile, aircraft: Tile, i: Lane, terms: Six, left_out: Rea
         total = _add_six(total, angle, surface.per_rad[i])
     table = tile.coefficient_tables
     for row in range(len(table)):  # Those of the lift come first.
-        variables = terms + ((total[0] - left_out) * (total[0] - left_out),)  # noqa: RUF005
+        variables = (*terms, (total[0] - left_out) * (total[0] - left_out))
         value = curve_at(tile.coefficient_corners, int(table[row, _START]), int(table[row, _END]),
                          table[row, _FIRST], _variable(tile, i, row, _AGAINST, variables))
-        total = _add_six(total, value * _variable(tile, i, row, _TIMES, variables), (
-            table[row, _OF], table[row, _OF + 1], table[row, _OF + 2], table[row, _OF + 3],
-            table[row, _OF + 4], table[row, _OF + 5]))
+        total = _add_six(total, value * _variable(tile, i, row, _TIMES, variables),
+                         columns_at(table, row, _OF, len(COEFFICIENTS)))
     lift = total[0] - left_out
-    return (total[0], total[1] + aircraft.drag[i][6] * lift * lift) + total[2:]  # noqa: RUF005
+    return total[0], total[1] + aircraft.drag[i][6] * lift * lift, *total[2:]
 
 
 def _add_alpha_rate(tile: Tile, aircraft: Tile, i: Lane, air: Vector, per_rate: Real) -> None:
@@ -171,9 +170,8 @@ AERODYNAMICS = Model(
     aerodynamics, FORCES, switches=('aerodynamics.area',),
     parts=(Part('aerodynamics', 'aerodynamics',
                 lambda vehicle: [('aerodynamics',)] if vehicle.wings.whole else []),
-           Part('surface', 'surfaces', lambda vehicle: [
-               (f'surface.{n}',) for n in range(len(vehicle.wings.whole.surfaces))]
-               if vehicle.wings.whole else [])),
+           numbered_part('surface', lambda vehicle: (
+               vehicle.wings.whole.surfaces if vehicle.wings.whole else ()))),
     quantities=(
         *(Quantity(f'aerodynamics.{name}', unit, meaning, valid, per_part=True)
           for name, unit, meaning, valid in (

@@ -8,6 +8,7 @@ from drone_sim.kernel.lanes import Tile, lanes, row_at
 from drone_sim.kernel.layout import ROW_SHIFT
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.vectors import quaternion_product, rotate
+from drone_sim.physics.geometry.tables import columns_at, vector_at
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.airframe.servos import MOVING, moved_point
 from drone_sim.physics.models.rotor.rotor_inertia import aim_momentum
@@ -37,12 +38,8 @@ def sensor_mounts(tile: Tile, _: int) -> None:
     for row in range(len(table)):
         hinge = tile.hinges[int(table[row, _HINGE])]
         for i in lanes(tile):
-            position = moved_point(hinge, i, (
-                table[row, _POSITION], table[row, _POSITION + 1],
-                table[row, _POSITION + 2]))
-            turn = quaternion_product(hinge.turn[i], (
-                table[row, _TURN], table[row, _TURN + 1],
-                table[row, _TURN + 2], table[row, _TURN + 3]))
+            position = moved_point(hinge, i, vector_at(table, row, _POSITION))
+            turn = quaternion_product(hinge.turn[i], columns_at(table, row, _TURN, 4))
             for part in range(4):
                 row_at(tile, int(table[row, _TURN_PLACE]) + (part << ROW_SHIFT))[i] = turn[part]
             for part in range(3):

@@ -3,7 +3,6 @@
 A hinge holds the motion of all that it carries, from where that is with every servo at zero.
 """
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,7 +24,7 @@ from drone_sim.kernel.vectors import (
     scale,
     subtract,
 )
-from drone_sim.physics.model import INSTANTS, Model, Part, Phase, Write, WriteRule
+from drone_sim.physics.model import INSTANTS, Model, Part, Phase, Write, WriteRule, numbered_part
 from drone_sim.physics.models.rotor.motors import half_step_decay, lag_rate, lagged
 from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
@@ -80,8 +79,7 @@ def hinges(tile: Tile, _: int) -> None:
         for i in lanes(tile):
             axis, position, multiplier = hinge.axis[i], hinge.position[i], hinge.multiplier[i]
             cosine, sine = cos_sin(0.5 * TURNS_PER_RAD * multiplier * servo.angle[i])
-            x, y, z = scale(sine, axis)
-            turn, rate = (x, y, z, cosine), scale(multiplier * servo.rate[i], axis)
+            turn, rate = (*scale(sine, axis), cosine), scale(multiplier * servo.rate[i], axis)
             shift = subtract(position, rotate(turn, position))
             if parent >= 0:
                 above = tile.hinges[parent]
@@ -132,8 +130,7 @@ def _check_limits(write: Write) -> None:
 
 SERVOS = Model(
     servos, (Phase.BEFORE, Phase.STAGE_1, Phase.STAGE_3), SWITCHES,
-    parts=(Part('servo', 'servos',
-                lambda vehicle: [(f'servo.{n}',) for n in range(len(vehicle.servos))]),
+    parts=(numbered_part('servo', lambda vehicle: vehicle.servos),
            Part('hinge', 'hinges', lambda vehicle: [()] * len(vehicle.linkage.hinges))),
     quantities=tuple(Quantity(f'servo.{name}', unit, meaning, valid, per_part=True)
                      for name, unit, meaning, valid in (

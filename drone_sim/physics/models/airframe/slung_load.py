@@ -17,6 +17,7 @@ from drone_sim.kernel.lanes import (
 from drone_sim.kernel.vectors import (
     add,
     add_scaled,
+    add_where,
     choose,
     cross,
     dot,
@@ -26,6 +27,7 @@ from drone_sim.kernel.vectors import (
     rotate,
     rotate_back,
     scale,
+    set_where,
     subtract,
     times_symmetric,
 )
@@ -85,11 +87,9 @@ def _hang(tile: Tile, i: Lane) -> None:
         pull = add(_free_acceleration(tile, i, velocity), (0.0, 0.0, -TINY))
         hanging = add_scaled(hook, tile.slung_load_length[i] / norm(pull), pull)
         is_down = hanging[2] <= floor
-        tile.slung_load_position[i] = choose(
-            is_due, choose(is_down, (hook[0], hook[1], floor), hanging),
-            tile.slung_load_position[i])
-        tile.slung_load_velocity[i] = choose(is_due, scale(where(is_down, 0.0, 1.0), velocity),
-                                             tile.slung_load_velocity[i])
+        place = choose(is_down, (*hook[:2], floor), hanging)
+        set_where(is_due, tile.slung_load_position, i, place)
+        set_where(is_due, tile.slung_load_velocity, i, scale(where(is_down, 0.0, 1.0), velocity))
         tile.slung_load_on_ground[i] = where(is_due, where(is_down, 1.0, 0.0),
                                              tile.slung_load_on_ground[i])
         tile.slung_load_is_placed[i] = where(is_due, 1.0, tile.slung_load_is_placed[i])
@@ -130,14 +130,9 @@ def slung_load(tile: Tile, phase: int) -> None:
         tile.slung_load_position_slope[i] = scale(is_present, tile.slung_load_velocity[i])
         tile.slung_load_velocity_slope[i] = scale(is_present, add_scaled(
             free, -tension * tile.slung_load_inverse_mass[i], direction))
-        tile.acceleration_world[i] = choose(is_taut, add_scaled(
-            tile.acceleration_world[i], tension * tile.inverse_mass[i], direction),
-            tile.acceleration_world[i])
-        tile.angular_acceleration_body[i] = choose(is_taut, add_scaled(
-            tile.angular_acceleration_body[i], tension, turning),
-            tile.angular_acceleration_body[i])
-        tile.torque_body[i] = choose(is_taut, add_scaled(tile.torque_body[i], tension, torque),
-                                     tile.torque_body[i])
+        add_where(is_taut, tile.acceleration_world, i, tension * tile.inverse_mass[i], direction)
+        add_where(is_taut, tile.angular_acceleration_body, i, tension, turning)
+        add_where(is_taut, tile.torque_body, i, tension, torque)
 
 
 def _derive(tile: Tile) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes
 from drone_sim.kernel.vectors import add, add_scaled, cross, in_axes, rotate, subtract
-from drone_sim.physics.model import FORCES, Model, Part
+from drone_sim.physics.model import FORCES, Model, numbered_part
 from drone_sim.physics.models.airframe.servos import MOVING, moved_point
 from drone_sim.quantity import Quantity
 from drone_sim.vehicle import Vehicle
@@ -44,20 +44,15 @@ def _aim(tile: Tile, wing: Tile, i: Lane, position: Vector, forward: Vector, up:
     wing.axes[i] = forward + up + right + cross(arm, forward) + cross(arm, up) + cross(arm, right)
 
 
-def _follow_hinge(tile: Tile, wing: Tile) -> None:
-    if wing.hinge[0] > 0.0:
-        hinge = tile.hinges[int(wing.hinge[0]) - 1]
-        for i in lanes(tile):
-            rest, turn = wing.rest[i], hinge.turn[i]
-            _aim(tile, wing, i, moved_point(hinge, i, rest[0:3]), rotate(turn, rest[3:6]),
-                 rotate(turn, rest[6:9]))
-
-
 def surface_mounts(tile: Tile, _: int) -> None:
-    for index in range(tile.wing_count):
-        _follow_hinge(tile, tile.wings[index])
-    for index in range(tile.lift_drag_count):
-        _follow_hinge(tile, tile.lift_drags[index])
+    for wings in (tile.wings, tile.lift_drags):
+        for wing in wings:
+            if wing.hinge[0] > 0.0:
+                hinge = tile.hinges[int(wing.hinge[0]) - 1]
+                for i in lanes(tile):
+                    rest, turn = wing.rest[i], hinge.turn[i]
+                    _aim(tile, wing, i, moved_point(hinge, i, rest[0:3]), rotate(turn, rest[3:6]),
+                         rotate(turn, rest[6:9]))
 
 
 def surface_model(
@@ -76,14 +71,12 @@ def surface_model(
 
     def derive(tile: Tile) -> None:
         for i in lanes(tile):
-            for index in range(getattr(tile, f'{kind}_count')):
-                wing = getattr(tile, f'{kind}s')[index]
+            for wing in getattr(tile, f'{kind}s'):
                 _aim(tile, wing, i, wing.rest[i][0:3], wing.rest[i][3:6], wing.rest[i][6:9])
 
     return Model(
         run, FORCES, switches=(f'{kind}.area',),
-        parts=(Part(kind, f'{kind}s', lambda vehicle: [
-            (f'{kind}.{n}',) for n in range(len(surfaces_of(vehicle)))]),),
+        parts=(numbered_part(kind, surfaces_of),),
         quantities=tuple(replace(constant, name=f'{kind}.{constant.name}', per_part=True)
                          for constant in constants),
         constants={f'{kind}.{name}': rows for name, rows in (

@@ -12,7 +12,7 @@ from drone_sim.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.kernel.vectors import ZERO, add, add_scaled, choose, dot, subtract
+from drone_sim.kernel.vectors import ZERO, add, add_scaled, add_where, dot, set_where, subtract
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.airframe.slung_load import (
     SLACK,
@@ -35,10 +35,8 @@ def _pull(tile: Tile, i: Lane, is_tight: Real, given: Real) -> Real:
     more = where(is_tight, maximum(dot(relative, direction) / closing, -given), 0.0)
     tile.slung_load_velocity[i] = add_scaled(
         tile.slung_load_velocity[i], -more * tile.slung_load_inverse_mass[i], direction)
-    tile.velocity_world[i] = choose(is_tight, add_scaled(
-        tile.velocity_world[i], more * tile.inverse_mass[i], direction), tile.velocity_world[i])
-    tile.rate_body[i] = choose(is_tight, add_scaled(tile.rate_body[i], more, turning),
-                               tile.rate_body[i])
+    add_where(is_tight, tile.velocity_world, i, more * tile.inverse_mass[i], direction)
+    add_where(is_tight, tile.rate_body, i, more, turning)
     return given + more
 
 
@@ -48,7 +46,7 @@ def _rest(tile: Tile, i: Lane, is_down: Real, before: Vector) -> Vector:
     lift = where(is_down, maximum(-z, 0.0), 0.0)
     grip = minimum(friction_on_ground(tile, i) * lift / maximum(sqrt(x * x + y * y), TINY), 1.0)
     change = -grip * x, -grip * y, lift
-    tile.slung_load_velocity[i] = choose(is_down, add(unheld, change), tile.slung_load_velocity[i])
+    set_where(is_down, tile.slung_load_velocity, i, add(unheld, change))
     return change
 
 
@@ -61,8 +59,7 @@ def _keep_length(tile: Tile, i: Lane, is_tight: Real, is_pulling: Real, is_held:
     shift = excess / (mobility + tile.inverse_mass[i])
     tile.slung_load_position[i] = add_scaled(tile.slung_load_position[i], -shift * mobility,
                                              direction)
-    tile.position_world[i] = choose(is_tight, add_scaled(
-        tile.position_world[i], shift * tile.inverse_mass[i], direction), tile.position_world[i])
+    add_where(is_tight, tile.position_world, i, shift * tile.inverse_mass[i], direction)
 
 
 def cable_impulses(tile: Tile, phase: int) -> None:
@@ -82,9 +79,8 @@ def cable_impulses(tile: Tile, phase: int) -> None:
             held = _rest(tile, i, is_down, held)
             # Moved by its final velocity, a load that is gripped doesn't creep.
             x, y, z = add_scaled(tile.slung_load_start[i], tile.dt, tile.slung_load_velocity[i])
-            tile.slung_load_position[i] = choose(
-                is_down, (x, y, where(held[2] > 0.0, floor, maximum(z, floor))),
-                tile.slung_load_position[i])
+            z = where(held[2] > 0.0, floor, maximum(z, floor))
+            set_where(is_down, tile.slung_load_position, i, (x, y, z))
         _keep_length(tile, i, is_tight, is_tight & (given > 0.0), held[2] > 0.0)
         tile.slung_load_on_ground[i] = where(held[2] > 0.0, 1.0, 0.0)
         tile.cable_last_tension[i] = where(is_tight, given / tile.dt, 0.0)

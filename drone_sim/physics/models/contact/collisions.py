@@ -4,7 +4,6 @@ A vehicle notes how far the nearest obstacle is, and looks again once it has use
 So in free flight, obstacles cost a few operations a step.
 """
 
-
 import numpy as np
 
 from drone_sim.errors import InputError
@@ -21,11 +20,10 @@ from drone_sim.kernel.lanes import (
 )
 from drone_sim.kernel.vectors import absolute, dot, norm, subtract
 from drone_sim.physics.geometry import bodies, contacts
-from drone_sim.physics.geometry.bodies import bitmask_of, in_lane, layout_of, root_of
 from drone_sim.physics.geometry.distances import clearance
 from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.solver import prepare_body, solve
-from drone_sim.physics.geometry.tables import SCENE_TABLES, TOP_SPEED, scene_of
+from drone_sim.physics.geometry.tables import SCENE_TABLES, TOP_SPEED
 from drone_sim.physics.model import Model, Phase, Write, WriteRule
 from drone_sim.quantity import Quantity, Range
 
@@ -42,7 +40,7 @@ def _size(vector: Vector) -> Real:
 
 
 def _top_speed(tile: Tile, lane: int) -> float:
-    return float(tile.layouts[layout_of(tile, lane), TOP_SPEED])
+    return tile.layouts[int(tile.world_layout[lane]), TOP_SPEED]
 
 
 def _solve_alone(tile: Tile, lane: int, count: int) -> None:
@@ -102,17 +100,13 @@ def survey(tile: Tile, phase: int) -> None:
         is_any_due |= any_lane(is_due)
     for lane in range(tile.count if is_any_due else 0):
         if tile.is_wanted[lane] > 0.0:
-            position, root = in_lane(tile.position_world, lane), root_of(tile, lane)
+            tile.surveyed_at[lane] = position = tile.position_world[lane]
             time, height = tile.world_steps[lane] * tile.dt, position[2] - tile.ground_height[lane]
-            tile.clearance[lane] = clearance(scene_of(tile), tile.stack, root, time, position,
-                                             tile.hull_reach[lane], _FURTHEST_M)
-            tile.surface_rise[lane] = height - cast_ray(
-                scene_of(tile), tile.stack, root, time, position, (0.0, 0.0, -1.0), height,
-                bitmask_of(tile))[0]
+            tile.clearance[lane] = clearance(tile, lane, time, position, _FURTHEST_M)
+            below = cast_ray(tile, lane, time, position, (0.0, 0.0, -1.0), height)[0]
+            tile.surface_rise[lane] = height - below
             tile.surveyed_step[lane] = tile.world_steps[lane]
             tile.obstacle_speed[lane] = _top_speed(tile, lane)
-            for part in range(3):
-                tile.surveyed_at[part, lane] = position[part]
 
 
 def _derive_reach(tile: Tile) -> None:

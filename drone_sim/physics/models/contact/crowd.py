@@ -7,13 +7,13 @@ can touch another, and the steps need no pause.
 import math
 from collections.abc import Sequence
 
-from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, lanes, minimum, where
+from drone_sim.kernel.lanes import WIDTH, Tile, any_lane, lanes, where
 from drone_sim.kernel.vectors import dot, norm, subtract
 from drone_sim.physics.geometry import bodies as columns
 from drone_sim.physics.geometry import contacts
-from drone_sim.physics.geometry.bodies import CROWD_MARGIN, POSITION, REACH, STATUS, travel_of
+from drone_sim.physics.geometry.bodies import CROWD_MARGIN, REACH, STATUS, position_of, travel_of
 from drone_sim.physics.geometry.solver import prepare_body, solve
-from drone_sim.physics.geometry.tables import TOP_SPEED, vector_at
+from drone_sim.physics.geometry.tables import TOP_SPEED
 from drone_sim.physics.model import Model
 from drone_sim.quantity import SWITCH, Array, Indices, Quantity
 
@@ -51,7 +51,7 @@ def gather(tiles: Sequence[Tile], common: Sequence[Tile], first: int, first_piec
             columns.load_step(tile, lane, bodies, body)
             bodies[body, columns.FIRST_PIECE] = first_piece
             bodies[body, columns.FIRST_POINT] = first_point
-            keys[body] = dot(vector_at(bodies, body, POSITION), _ACROSS)
+            keys[body] = dot(position_of(bodies, body), _ACROSS)
             if not (tile.collision_with_vehicles[lane] > 0.0
                     and abs(keys[body]) + travel_of(common[0], body) < 1e9):
                 bodies[body, STATUS], keys[body] = APART, math.inf
@@ -66,20 +66,19 @@ def scatter(tiles: Sequence[Tile], common: Sequence[Tile], first: int) -> None:
             columns.end_step(tile, lane, bodies, body)
             tile.crowd_margin[lane], status = bodies[body, CROWD_MARGIN], bodies[body, STATUS]
             tile.crowd_status[lane] = JUST_PLACED if status == APART else status
-            for part in range(3):
-                tile.crowd_margin_from[part, lane] = bodies[body, POSITION + part]
+            tile.crowd_margin_from[lane] = position_of(bodies, body)
 
 
 def _gap(tile: Tile, a: int, b: int) -> float:
     """Between the spheres around them."""
     bodies = tile.bodies
-    return float(norm(subtract(vector_at(bodies, a, POSITION), vector_at(bodies, b, POSITION)))
-                 - bodies[a, REACH] - bodies[b, REACH])
+    distance = norm(subtract(position_of(bodies, a), position_of(bodies, b)))
+    return distance - bodies[a, REACH] - bodies[b, REACH]
 
 
 def _are_near(tile: Tile, a: int, b: int) -> bool:
-    return bool(tile.bodies[a, STATUS] == SOLID and tile.bodies[b, STATUS] == SOLID
-                and _gap(tile, a, b) < travel_of(tile, a) + travel_of(tile, b))
+    return (tile.bodies[a, STATUS] == SOLID and tile.bodies[b, STATUS] == SOLID
+            and _gap(tile, a, b) < travel_of(tile, a) + travel_of(tile, b))
 
 
 def _set_margins(tile: Tile, order: Indices, keys: Array, count: int, window: float) -> None:
@@ -95,7 +94,7 @@ def _set_margins(tile: Tile, order: Indices, keys: Array, count: int, window: fl
                 break
             if other != body:
                 gap = _gap(tile, body, other)
-                margin = minimum(margin, 0.5 * gap)
+                margin = min(margin, 0.5 * gap)
                 if gap < 0.0 and status != SOLID and (status == PASSING or contacts.overlaps(
                         tile, contacts.meet_body(tile, 0, body, other), body)):
                     bodies[body, STATUS] = PASSING
@@ -140,7 +139,7 @@ def collide(common: Sequence[Tile], order: Indices, keys: Array, groups: Indices
     _set_margins(tile, order, keys, count, 2.0 * (widest + _LONGEST_MARGIN_M))
     for rank in range(count):
         body = order[rank]
-        if tile.bodies[body, STATUS] == SOLID and tile.bodies[body, CROWD_MARGIN] <= minimum(
+        if tile.bodies[body, STATUS] == SOLID and tile.bodies[body, CROWD_MARGIN] <= min(
                 fastest, _LONGEST_MARGIN_M):
             for later in range(rank + 1, count):
                 if keys[order[later]] > keys[body] + 2.0 * (widest + fastest):

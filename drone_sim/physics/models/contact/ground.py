@@ -24,6 +24,7 @@ from drone_sim.kernel.vectors import (
     add_cross,
     add_scaled,
     choose,
+    choose_parts,
     dot,
     norm,
     rotate,
@@ -32,10 +33,17 @@ from drone_sim.kernel.vectors import (
     subtract,
     up_in_body,
 )
+from drone_sim.physics.geometry.tables import vector_at
 from drone_sim.physics.model import Model, Part, Phase
 from drone_sim.physics.models.contact import impulses
-from drone_sim.physics.models.contact.impulses import Inverses, Motion, mobility, pushed, turned
-from drone_sim.physics.models.motion.propagate import get_motion, get_start, set_motion
+from drone_sim.physics.models.contact.impulses import (
+    Inverses,
+    Motion,
+    mobility,
+    pushed,
+    turned,
+)
+from drone_sim.physics.models.motion.propagate import START, get_motion, set_motion
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.contact import contact_constants
@@ -54,14 +62,6 @@ def _inverses(tile: Tile, i: Lane) -> Inverses:
     return tile.inverse_mass[i], tile.inverse_inertia[i]
 
 
-def _response(tile: Tile, i: Lane, arm: Vector, axes: tuple[Vector, Vector, Vector], depth: Real,
-              ) -> impulses.Response:
-    inverses = _inverses(tile, i)
-    return impulses.response(tile.contact_stiffness[i], tile.contact_damping[i], tile.dt, depth, (
-        mobility(inverses, arm, axes[0]), mobility(inverses, arm, axes[1]),
-        mobility(inverses, arm, axes[2])))
-
-
 def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
                  ) -> tuple[Motion, int]:
     """List and count the points that may touch, and apply their last impulses as a guess."""
@@ -69,20 +69,23 @@ def _find_points(tile: Tile, i: Lane, up: Vector, height: Real, travel: Real,
     q = tile.start_orientation[i]
     start_up = up_in_body(q)
     origin_height = height - dot(tile.center_of_mass[i], start_up)
-    axes = rotate_back(q, (1.0, 0.0, 0.0)), rotate_back(q, (0.0, 1.0, 0.0)), up
+    east, north = rotate_back(q, (1.0, 0.0, 0.0)), rotate_back(q, (0.0, 1.0, 0.0))
     for index in range(tile.point_count):
         point = tile.points[index]
-        x, y, z, radius = (tile.outline[index, 0], tile.outline[index, 1], tile.outline[index, 2],
-                           tile.outline[index, 3])
-        depth = radius - origin_height - dot((x, y, z), start_up)
+        center, radius = vector_at(tile.outline, index, 0), tile.outline[index, 3]
+        depth = radius - origin_height - dot(center, start_up)
         near = depth > -travel
         a, b, c = absolute(point.impulse[i])
         if any_lane(near | (a + b + c > 0.0)):
             point.near[i] = where(near, 1.0, 0.0)
             point.impulse[i] = choose(near & (tile.on_ground[i] > 0.0), point.impulse[i], ZERO)
-            arm = add_scaled(subtract((x, y, z), tile.center_of_mass[i]), -radius, up)
-            point.arm[i], point.response[i] = arm, _response(tile, i, arm, axes, depth)
-            change = pushed(_inverses(tile, i), change, arm, point.impulse[i])
+            arm = add_scaled(subtract(center, tile.center_of_mass[i]), -radius, up)
+            point.arm[i], inverses = arm, _inverses(tile, i)
+            point.response[i] = impulses.response(
+                tile.contact_stiffness[i], tile.contact_damping[i], tile.dt, depth,
+                (mobility(inverses, arm, east), mobility(inverses, arm, north),
+                 mobility(inverses, arm, up)))
+            change = pushed(inverses, change, arm, point.impulse[i])
             tile.near_points[near_count, 0] = index
             near_count += 1
     return change, near_count
@@ -106,7 +109,7 @@ def ground(tile: Tile, _: int) -> None:
                 tile.points[index].impulse[i] = ZERO
             continue
 
-        free, start = get_motion(tile, i), get_start(tile, i)
+        free, start = get_motion(tile, i), get_motion(tile, i, START)
         # At the step's starting attitude, a rolling body would gain energy.
         midway = turned(start[2], rate, 0.5 * dt)
         up, velocity = up_in_body(midway), rotate_back(midway, free[1])
@@ -144,18 +147,16 @@ def ground(tile: Tile, _: int) -> None:
         touching = load > 0.0
         tile.on_ground[i] = where(touching, 1.0, 0.0)
         end_velocity, end_rate = add(free[1], rotate(midway, change[0])), add(rate, change[1])
-        q = turned(start[2], end_rate, dt)
         set_motion(tile, i, (
             choose(touching, add_scaled(start[0], dt, end_velocity), free[0]),
             choose(touching, end_velocity, free[1]),
-            (where(touching, q[0], free[2][0]), where(touching, q[1], free[2][1]),
-             where(touching, q[2], free[2][2]), where(touching, q[3], free[2][3])),
+            choose_parts(touching, turned(start[2], end_rate, dt), free[2]),
             choose(touching, end_rate, rate)))
 
 
 def _describe(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
-    points, constants = vehicle.contact_points, contact_constants(vehicle.mass, dt,
-                                                                  vehicle.constants)
+    points = vehicle.contact_points
+    constants = contact_constants(vehicle.mass, dt, vehicle.constants)
     return {'outline': points, 'near_points': np.zeros(len(points)),
             'outline_radius': ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max(),
             **{f'contact_{name}': value for name, value in constants.items()}}

@@ -25,7 +25,7 @@ _TINY = 1e-300
 
 Motion = tuple[Vector, Vector]  # a velocity and a rate, or a change in both
 Inverses = tuple[Real, tuple[Real, ...]]  # of the mass and of the inertia
-Response = tuple[Real, Real, Real, Real]
+Response = tuple[Real, ...]
 
 
 def turned(q: Quaternion, rate_body: Vector, duration: float) -> Quaternion:

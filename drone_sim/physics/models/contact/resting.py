@@ -49,7 +49,7 @@ def stand(tile: Tile, lane: int, z: float, orientation: Quaternion, drops: Array
     carried_at = tile.ground_height[lane] + height
     is_standing = z <= carried_at + 1e-12
     tile.on_ground[lane] = 1.0 if is_standing else 0.0
-    return float(carried_at if is_standing else z)
+    return carried_at if is_standing else z
 
 
 def _drop(tile: Tile, lane: int, index: int, up: Vector) -> Real:

@@ -39,8 +39,8 @@ def _thrust_window(tile: Tile, i: Lane, rotor: Tile) -> tuple[Real, Real, Real]:
 
 def _thrust_range(tile: Tile, i: Lane, tilt_share: Real) -> tuple[Real, Real]:
     least, most = 0.0, _HUGE
-    for index in range(tile.rotor_count):
-        low, high, shift = _thrust_window(tile, i, tile.rotors[index])
+    for rotor in tile.rotors:
+        low, high, shift = _thrust_window(tile, i, rotor)
         least = maximum(least, low - tilt_share * shift)
         most = minimum(most, high - tilt_share * shift)
     return least, most
@@ -49,10 +49,10 @@ def _thrust_range(tile: Tile, i: Lane, tilt_share: Real) -> tuple[Real, Real]:
 def _tilt_share(tile: Tile, i: Lane) -> Real:
     """The part of roll and pitch for which all the rotors' windows still overlap."""
     share = 1.0
-    for first in range(tile.rotor_count):
-        low, _, shift = _thrust_window(tile, i, tile.rotors[first])
-        for second in range(tile.rotor_count):
-            _, high, other = _thrust_window(tile, i, tile.rotors[second])
+    for first in tile.rotors:
+        low, _, shift = _thrust_window(tile, i, first)
+        for second in tile.rotors:
+            _, high, other = _thrust_window(tile, i, second)
             headroom = maximum(high - low, 0.0)
             share = where(share * (other - shift) > headroom,
                           headroom / maximum(other - shift, 1 / _HUGE), share)

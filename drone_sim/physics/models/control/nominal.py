@@ -86,7 +86,7 @@ def _as_seen(
         old, share = tile.seen_wrench[i], lag_share(latency, tile.control_period[i])
         thrust = where(is_late, old[0] + share * (thrust - old[0]), thrust)
         torque = choose(is_late, add_scaled(old[1:], share, subtract(torque, old[1:])), torque)
-    tile.seen_wrench[i] = thrust, torque[0], torque[1], torque[2]
+    tile.seen_wrench[i] = thrust, *torque
     return thrust, torque
 
 

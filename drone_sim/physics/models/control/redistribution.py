@@ -19,7 +19,7 @@ from drone_sim.kernel.vectors import ZERO, add_scaled, cross, dot, scale
 
 def _effect(rotor: Tile, i: Lane) -> Vector:
     """Thrust, roll and pitch per rpm²."""
-    return rotor.known_thrust[i], rotor.known_torque[i][0], rotor.known_torque[i][1]
+    return rotor.known_thrust[i], *rotor.known_torque[i][:2]
 
 
 def _solve(rows: tuple[Vector, Vector, Vector], right: Vector) -> tuple[Vector, Real]:
@@ -33,8 +33,7 @@ def _solve(rows: tuple[Vector, Vector, Vector], right: Vector) -> tuple[Vector, 
 
 def _find_direction(tile: Tile, i: Lane, aim: Vector, yaw: Real, for_yaw: bool) -> Real:
     """Set each rotor's whole move. Return whether the free rotors can make it."""
-    zero = ZERO
-    a, b, c, coupling, missing, yaw_norm = zero, zero, zero, zero, aim, 0.0
+    a, b, c, coupling, missing, yaw_norm = ZERO, ZERO, ZERO, ZERO, aim, 0.0
     for rotor in tile.rotors:
         effect, twist, weight = _effect(rotor, i), rotor.known_torque[i][2], rotor.freedom[i]
         a, b, c = (add_scaled(a, weight * effect[0], effect),
@@ -69,15 +68,15 @@ def redistribute(
     tile: Tile, i: Lane, moving: Real, aim: Vector, yaw: Real, for_yaw: bool,
 ) -> None:
     """Go towards the thrust, roll and pitch of `aim`; or leave those, and go towards `yaw`."""
-    for index in range(tile.rotor_count):
-        top = tile.rotors[index].known_limits[i][1]
-        tile.rotors[index].freedom[i] = top * top
+    for rotor in tile.rotors:
+        top = rotor.known_limits[i][1]
+        rotor.freedom[i] = top * top
     for _ in range(tile.rotor_count):
         if not any_lane(moving):
             break
         moving, step = moving & _find_direction(tile, i, aim, yaw, for_yaw), 1.0
-        for index in range(tile.rotor_count):
-            step = minimum(step, _room(tile.rotors[index], i))
+        for rotor in tile.rotors:
+            step = minimum(step, _room(rotor, i))
         for rotor in tile.rotors:
             rotor.freedom[i] = where(_room(rotor, i) <= step + 1e-9, 0.0, rotor.freedom[i])
             rotor.mixed_rpm2[i] += where(moving, step * rotor.move[i], 0.0)

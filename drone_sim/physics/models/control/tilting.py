@@ -20,15 +20,14 @@ def _sine(angle: Real) -> Real:
 
 def steer(tile: Tile, _: int) -> None:
     """It adds to the servos' commands, which stay the user's."""
-    table = tile.steering
     for i in lanes(tile):
         is_on, lacking = tile.control_mode[i] > 0.0, tile.wanted_torque[i][2]
         for rotor in tile.rotors:
             lacking -= rotor.known_torque[i][2] * rotor.mixed_rpm2[i]
         able = 0.0
-        for row in range(len(table)):
-            servo = tile.servos[int(table[row, _SERVO])]
-            effect = table[row, _EFFECT] * tile.rotors[int(table[row, _ROTOR])].mixed_rpm2[i]
+        for row in tile.steering:
+            servo = tile.servos[int(row[_SERVO])]
+            effect = row[_EFFECT] * tile.rotors[int(row[_ROTOR])].mixed_rpm2[i]
             able += effect * servo.steering[i]
             lacking -= effect * _sine(servo.command[i])
         angle = clamp(lacking / maximum(able, 1e-12), -MOST_STEERING_RAD, MOST_STEERING_RAD)
@@ -39,10 +38,10 @@ def steer(tile: Tile, _: int) -> None:
             servo.expected_angle[i] += gap * lag_share(servo.time_constant[i],
                                                        tile.control_period[i])
         expected = 0.0
-        for row in range(len(table)):
-            rpm = tile.rotors[int(table[row, _ROTOR])].expected_rpm[i]
-            expected += table[row, _EFFECT] * rpm * rpm * _sine(
-                tile.servos[int(table[row, _SERVO])].expected_angle[i])
+        for row in tile.steering:
+            rpm = tile.rotors[int(row[_ROTOR])].expected_rpm[i]
+            expected += row[_EFFECT] * rpm * rpm * _sine(
+                tile.servos[int(row[_SERVO])].expected_angle[i])
         tile.steering_torque[i] = where(is_on, expected, 0.0)
 
 

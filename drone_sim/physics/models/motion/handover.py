@@ -11,6 +11,7 @@ from drone_sim.kernel.vectors import (
     ZERO,
     add_scaled,
     choose,
+    choose_parts,
     normalized,
     quaternion_product,
     rotate,
@@ -21,15 +22,15 @@ from drone_sim.kernel.vectors import (
 from drone_sim.physics.model import Model
 from drone_sim.physics.models.contact.collisions import note_collision
 from drone_sim.physics.models.motion.accelerations import angular_acceleration
-from drone_sim.physics.models.motion.propagate import get_motion, is_bounded, set_motion, set_start
+from drone_sim.physics.models.motion.propagate import START, get_motion, is_bounded, set_motion
 
 # Where Bullet keeps a vehicle that has diverged, since NaN would spoil its search for contacts.
-_PARKED = (0.0, 0.0, 1e6)
+_PARKED = (0.0, 0.0, 1e6, *ZERO, 1.0, *ZERO, *ZERO)
 
 
 def note_start(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        set_start(tile, i, get_motion(tile, i))
+        set_motion(tile, i, get_motion(tile, i), START)
 
 
 def hand_over(tile: Tile, stage: int) -> None:
@@ -46,11 +47,9 @@ def hand_over(tile: Tile, stage: int) -> None:
             later = angular_acceleration(tile, i, add_scaled(rate, dt, now), ZERO)
             rate = add_scaled(rate, -0.5 * dt, subtract(later, now))
         sound = is_bounded((position, velocity, q, rate))
-        x, y, z, w = quaternion_product(q, tile.body_from_principal[i])
-        tile.for_bullet[i] = (
-            choose(sound, position, _PARKED) + choose(sound, (x, y, z), ZERO)
-            + (where(sound, w, 1.0),) + choose(sound, velocity, ZERO)
-            + choose(sound, rotate(q, rate), ZERO))
+        principal = quaternion_product(q, tile.body_from_principal[i])
+        tile.for_bullet[i] = choose_parts(
+            sound, (*position, *principal, *velocity, *rotate(q, rate)), _PARKED)
         tile.is_parked[i] = where(sound, 0.0, 1.0)
 
 

@@ -8,17 +8,14 @@ from drone_sim.physics.model import INTEGRATION_SUFFIXES, STAGES, Model, Phase
 from drone_sim.physics.models.motion.propagate import stage_reach, stage_weight
 
 EULER = Phase.AFTER  # for an engine that takes the forces once in a step
-_EULER = int(EULER)
 
 
 def integrate(tile: Tile, stage: int) -> None:
-    for row in range(len(tile.integrated)):
-        value = row_at(tile, int(tile.integrated[row, 0]))
-        slope = row_at(tile, int(tile.integrated[row, 1]))
-        start = row_at(tile, int(tile.integrated[row, 2]))
-        total = row_at(tile, int(tile.integrated[row, 3]))
+    for places in tile.integrated:
+        value, slope = row_at(tile, int(places[0])), row_at(tile, int(places[1]))
+        start, total = row_at(tile, int(places[2])), row_at(tile, int(places[3]))
         for i in lanes(tile):
-            if stage == _EULER:
+            if stage == EULER:
                 value[i] += tile.dt * slope[i]
                 continue
             if stage == 0:

@@ -1,6 +1,5 @@
 """The classical Runge-Kutta method, on the centre of mass, the quaternion and the body rate."""
 
-
 from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, lanes
 from drone_sim.kernel.vectors import (
     add_scaled,
@@ -17,38 +16,28 @@ Motion = tuple[Vector, Vector, Quaternion, Vector]
 # For the sum of the state's squares. Below it, all that is reported is still finite.
 _DIVERGED = 1e60
 
+# The fields of the motion: now, as the latest step began, and the sum of its slopes.
+_NOW = ('position_world', 'velocity_world', 'orientation', 'rate_body')
+START = ('start_position', 'start_velocity', 'start_orientation', 'start_rate')
+_SUM = ('sum_position', 'sum_velocity', 'sum_orientation', 'sum_rate')
+_ROWS = (3, 3, 4, 3)
 
-def get_motion(tile: Tile, i: Lane) -> Motion:
-    return tile.position_world[i], tile.velocity_world[i], tile.orientation[i], tile.rate_body[i]
+
+def get_motion(tile: Tile, i: Lane, fields: tuple[str, ...] = _NOW) -> Motion:
+    position, velocity, orientation, rate = fields
+    return (getattr(tile, position)[i], getattr(tile, velocity)[i], getattr(tile, orientation)[i],
+            getattr(tile, rate)[i])
 
 
-def set_motion(tile: Tile, i: Lane, motion: Motion) -> None:
-    tile.position_world[i], tile.velocity_world[i], tile.orientation[i], tile.rate_body[i] = motion
+def set_motion(tile: Tile, i: Lane, motion: Motion, fields: tuple[str, ...] = _NOW) -> None:
+    for part in (0, 1, 2, 3):
+        getattr(tile, fields[part])[i] = motion[part]
 
 
 def is_bounded(motion: Motion) -> Real:
     position, velocity, q, rate = motion
     size = dot(position, position) + dot(velocity, velocity) + dot(rate, rate) + abs(q[3])
     return size < _DIVERGED
-
-
-def get_start(tile: Tile, i: Lane) -> Motion:
-    """The motion as it was when the latest step began."""
-    return (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
-            tile.start_rate[i])
-
-
-def set_start(tile: Tile, i: Lane, motion: Motion) -> None:
-    (tile.start_position[i], tile.start_velocity[i], tile.start_orientation[i],
-     tile.start_rate[i]) = motion
-
-
-def _get_sum(tile: Tile, i: Lane) -> Motion:
-    return tile.sum_position[i], tile.sum_velocity[i], tile.sum_orientation[i], tile.sum_rate[i]
-
-
-def _set_sum(tile: Tile, i: Lane, total: Motion) -> None:
-    tile.sum_position[i], tile.sum_velocity[i], tile.sum_orientation[i], tile.sum_rate[i] = total
 
 
 def _moved(motion: Motion, k: Real, slope: Motion) -> Motion:
@@ -74,24 +63,21 @@ def propagate(tile: Tile, stage: int) -> None:
         slope = (now[1], tile.acceleration_world[i], quaternion_rate(now[2], now[3]),
                  tile.angular_acceleration_body[i])
         if stage == 0:
-            set_start(tile, i, now)
-            _set_sum(tile, i, slope)
-            set_motion(tile, i, _moved(now, reach, slope))
-        elif stage < 3:
-            _set_sum(tile, i, _moved(_get_sum(tile, i), weight, slope))
-            set_motion(tile, i, _moved(get_start(tile, i), reach, slope))
+            set_motion(tile, i, now, START)
+        start = now if stage == 0 else get_motion(tile, i, START)
+        total = slope if stage == 0 else _moved(get_motion(tile, i, _SUM), weight, slope)
+        if stage < 3:
+            set_motion(tile, i, total, _SUM)
+            set_motion(tile, i, _moved(start, reach, slope))
         else:
-            end = _moved(get_start(tile, i), reach, _moved(_get_sum(tile, i), weight, slope))
-            set_motion(tile, i, (end[0], end[1], normalized(end[2]), end[3]))
+            position, velocity, q, rate = _moved(start, reach, total)
+            set_motion(tile, i, (position, velocity, normalized(q), rate))
             tile.step_count[i] += 1.0
 
-
-_ROWS = {'position': 3, 'velocity': 3, 'orientation': 4, 'rate': 3}
 
 PROPAGATE = Model(
     propagate, STAGES,
     # Position and velocity are those of the centre of mass.
-    state={'position_world': 3, 'velocity_world': 3, 'orientation': 4, 'rate_body': 3,
-           'step_count': 1, 'diverged': 1},
-    outputs={f'start_{name}': rows for name, rows in _ROWS.items()},
-    scratch={f'sum_{name}': rows for name, rows in _ROWS.items()}, constants={'random_key': 1})
+    state=dict(zip(_NOW, _ROWS, strict=True), step_count=1, diverged=1),
+    outputs=dict(zip(START, _ROWS, strict=True)), scratch=dict(zip(_SUM, _ROWS, strict=True)),
+    constants={'random_key': 1})

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from drone_sim.kernel.elementary import smooth_step
 from drone_sim.kernel.lanes import WIDTH, Tile, lanes, maximum, where
 from drone_sim.kernel.vectors import add_scaled, dot, up_in_body
 from drone_sim.physics.model import FORCES, Model, Phase
@@ -63,11 +64,6 @@ def _at_least(value: float, least: float) -> float:
     return max(value, least) + overlap * overlap / least
 
 
-def _smooth_step(x: float) -> float:
-    x = min(x, 1.0)
-    return x * x * (3.0 - 2.0 * x)
-
-
 def _width(table: Array, source: int, drop: float) -> float:
     return _at_least(table[source, _SPREAD] * (drop - table[source, _FOCUS]), table[source, _SIZE])
 
@@ -83,8 +79,8 @@ def _push(table: Array, source: int, below: int) -> float:
         return 0.0
     near = math.sqrt(table[below, _AREA])
     share = near / _at_least(drop, near)
-    fade = _smooth_step(drop / near) * _smooth_step((WAKE_LENGTH_M - drop) / _FADE_LENGTH_M)
-    return float(table[source, _THRUST] * share * share * fade * math.exp(-0.5 * widths_squared))
+    fade = smooth_step(drop / near) * smooth_step((WAKE_LENGTH_M - drop) / _FADE_LENGTH_M)
+    return table[source, _THRUST] * share * share * fade * math.exp(-0.5 * widths_squared)
 
 
 def _bucket(x: int, y: int, z: int, buckets: int) -> int:
@@ -94,7 +90,7 @@ def _bucket(x: int, y: int, z: int, buckets: int) -> int:
 
 
 def _is_placed(table: Array, row: int) -> bool:
-    return bool(abs(table[row, _X]) + abs(table[row, _Y]) + abs(table[row, _Z]) < 1e9)
+    return abs(table[row, _X]) + abs(table[row, _Y]) + abs(table[row, _Z]) < 1e9
 
 
 def sum_wakes(table: Array, first_in_bucket: Indices, next_in_bucket: Indices) -> None:

@@ -90,8 +90,8 @@ def delay_commands(tile: Tile, _: int) -> None:
 
 def restore_commands(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            tile.rotors[index].command_rpm[i] = tile.rotors[index].latest_rpm[i]
+        for rotor in tile.rotors:
+            rotor.command_rpm[i] = rotor.latest_rpm[i]
 
 
 def _check(tiles: Tiles) -> None:

@@ -38,10 +38,10 @@ _INFLOW, _INDUCED_DRAG, _BLADE_DRAG = 0.8, 0.4, 0.25
 AIRFLOW_STATE = {'rotor.airflow_torque': 1}
 
 
-def rpm_through_air(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> Real:
+def rpm_through_air(tile: Tile, rotor: Tile, i: Lane) -> Real:
     """The body's own spin adds to the rotor's."""
-    return rotor.rpm[i] + rotor.spin_sign[i] * dot(scale(1 / RADPS_PER_RPM, tile.rate_body[i]),
-                                                   axis)
+    body_rpm = scale(1 / RADPS_PER_RPM, tile.rate_body[i])
+    return rotor.rpm[i] + rotor.spin_sign[i] * dot(body_rpm, rotor.axis[i])
 
 
 def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
@@ -66,17 +66,16 @@ def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
 
 def _beyond_static(tile: Tile, rotor: Tile, i: Lane) -> tuple[Vector, Real]:
     """The force at the hub and the torque that the airflow adds, in standard air."""
-    axis = rotor.axis[i]
     lead, inflow, bend, thrust_gain, torque_gain = rotor.blades[i]
-    axial, in_plane = hub_airspeed(tile, rotor, i, axis, tile.propeller_airspeed[i])
-    screw, still = lead * rpm_through_air(tile, rotor, i, axis), lead * rotor.rpm[i]
+    axial, in_plane = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])
+    screw, still = lead * rpm_through_air(tile, rotor, i), lead * rotor.rpm[i]
     size, static, through = abs(screw), still * abs(still), axial + inflow * screw
     flow = sqrt(dot(in_plane, in_plane) + through * through)
 
     thrust = (screw - axial) * (size + bend * (flow - inflow * size)) - static
     torque = size * (screw + _TORQUE_SLOPE * axial) - static - _TORQUE_BEND * axial * abs(axial)
     drag = -_INDUCED_DRAG * abs(through) - _BLADE_DRAG * size
-    return (add_scaled(scale(thrust_gain * drag, in_plane), thrust_gain * thrust, axis),
+    return (add_scaled(scale(thrust_gain * drag, in_plane), thrust_gain * thrust, rotor.axis[i]),
             torque_gain * torque)
 
 

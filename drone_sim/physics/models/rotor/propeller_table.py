@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes, where
+from drone_sim.kernel.lanes import Tile, lanes, where
 from drone_sim.kernel.vectors import ZERO, scale
 from drone_sim.physics.curves import curves_at
 from drone_sim.physics.model import FORCES, Model, Write, WriteRule
@@ -18,14 +18,6 @@ from drone_sim.vehicle.xml.curve import corners_of
 _COLUMNS = 3  # of a corner of the curves: its J, and the bends of the thrust and the torque
 
 
-def _advance(tile: Tile, rotor: Tile, i: Lane, axis: Vector) -> tuple[Real, Real]:
-    """The advance ratio, and the rpm through the air."""
-    rpm = rpm_through_air(tile, rotor, i, axis)
-    axial = hub_airspeed(tile, rotor, i, axis, tile.propeller_airspeed[i])[0]
-    per_minute = rpm * rotor.diameter[i]
-    return 60.0 * axial / where(abs(per_minute) > 1e-9, per_minute, 1e-9), rpm
-
-
 def propeller_table(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
         tile.propeller_airspeed[i] = airspeed_body(tile, i)
@@ -35,7 +27,11 @@ def propeller_table(tile: Tile, phase: int) -> None:
                 rotor.added_force[i], rotor.added_torque[i] = ZERO, 0.0
             continue
         for i in lanes(tile):
-            tile.propeller_advance[i] = _advance(tile, rotor, i, rotor.axis[i])
+            rpm = rpm_through_air(tile, rotor, i)
+            axial = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])[0]
+            per_minute = rpm * rotor.diameter[i]
+            ratio = 60.0 * axial / where(abs(per_minute) > 1e-9, per_minute, 1e-9)
+            tile.propeller_advance[i] = ratio, rpm
         for i in lanes(tile):
             ratio, rpm = tile.propeller_advance[i]
             ct, cp = curves_at(tile.propeller_table, int(rotor.table_start[0]),

@@ -62,8 +62,8 @@ def aim_momentum(rotor: Tile, i: Lane) -> None:
 
 def _derive(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            aim_momentum(tile.rotors[index], i)
+        for rotor in tile.rotors:
+            aim_momentum(rotor, i)
 
 
 _SWITCHES = ('rotor.spin_inertia',)

@@ -16,13 +16,11 @@ from drone_sim.kernel.vectors import (
     scale,
     subtract,
 )
-from drone_sim.physics.model import FORCES, Model, Part, refusing
+from drone_sim.physics.model import FORCES, Model, numbered_part, refusing
 from drone_sim.quantity import FRACTION, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.allocation import wrench_per_rpm2
 from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, rotor_conflicts
-
-Wrench = tuple[Vector, Vector]
 
 ROTOR_QUANTITIES = tuple(replace(constant, name=f'rotor.{constant.name}', per_part=True)
                          for constant in ROTOR_CONSTANTS)
@@ -34,11 +32,9 @@ def rotor_thrust(tile: Tile, rotor: Tile, i: Lane) -> Real:
     return tile.density_ratio[i] * rotor.thrust_per_rpm2[i] * rpm * abs(rpm)
 
 
-def hub_airspeed(
-    tile: Tile, rotor: Tile, i: Lane, axis: Vector, airspeed: Vector,
-) -> tuple[Real, Vector]:
+def hub_airspeed(tile: Tile, rotor: Tile, i: Lane, airspeed: Vector) -> tuple[Real, Vector]:
     """Along the axis and across it, from the airspeed of the centre of mass."""
-    whole = add_cross(airspeed, tile.rate_body[i], rotor.arm[i])
+    whole, axis = add_cross(airspeed, tile.rate_body[i], rotor.arm[i]), rotor.axis[i]
     # In this form, specialised code sees that the second has no z, if the axis is upright.
     return dot(whole, axis), cross(axis, cross(whole, axis))
 
@@ -78,8 +74,8 @@ def aim_rotor(tile: Tile, rotor: Tile, i: Lane) -> None:
 
 def _derive_wrenches(tile: Tile) -> None:
     for i in lanes(tile):
-        for index in range(tile.rotor_count):
-            aim_rotor(tile, tile.rotors[index], i)
+        for rotor in tile.rotors:
+            aim_rotor(tile, rotor, i)
 
 
 def _checked_quantities() -> list[Quantity]:
@@ -91,8 +87,7 @@ def _checked_quantities() -> list[Quantity]:
 
 THRUST = Model(
     thrust, FORCES,
-    parts=(Part('rotor', 'rotors',
-                lambda vehicle: [(f'rotor.{n}',) for n in range(len(vehicle.rotors))]),),
+    parts=(numbered_part('rotor', lambda vehicle: vehicle.rotors),),
     quantities=(Quantity('rotor.efficiency', '1',
                          'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
                          default=1, per_part=True),),
