@@ -69,8 +69,8 @@ CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY)
 
 
 def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
-    mounts = sensor_mounts_model([sensor.name for sensor in sensors])
-    return mounts, DRIFT, VIBRATION, BEAMS, *sensors, delivery_model(sensors)
+    mounts = sensor_mounts_model([model.parts[0] for model in (*sensors, OPTICS)])
+    return mounts, DRIFT, VIBRATION, BEAMS, *sensors, *map(delivery_model, sensors)
 
 
 def order_with(

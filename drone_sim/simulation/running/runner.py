@@ -161,7 +161,7 @@ class Runner:
 
     def _compiled(self, model: Model) -> native.Compiled:
         if model not in self._code:
-            writable = model.writable if model.is_added else STANDARD.writable
+            writable = model.writable if model.is_added else STANDARD.writable | model.writable
             self._code[model] = native.model(model.run, self.tiles.layout, writable)
         return self._code[model]
 

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from drone_sim.kernel.lanes import Tile, lanes, row_at
-from drone_sim.kernel.layout import ROW_SHIFT
-from drone_sim.kernel.tiles import Tiles
+from drone_sim.kernel.lanes import Tile, lanes
 from drone_sim.kernel.vectors import quaternion_product, rotate
 from drone_sim.physics.geometry.tables import columns_at, vector_at
-from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.model import Model, Part, Phase
 from drone_sim.physics.models.airframe.servos import MOVING, moved_point
 from drone_sim.physics.models.rotor.rotor_inertia import aim_momentum
 from drone_sim.physics.models.rotor.thrust import aim_rotor
@@ -17,9 +15,8 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.parts.sensors import Sensor
 
-# A row of the table of sensors. Until it is prepared, two of the places hold a kind and an index.
-_HINGE, _POSITION_PLACE, _TURN_PLACE, _RATE_PLACE, _POSITION = range(5)
-_TURN, _COLUMNS = _POSITION + 3, _POSITION + 7
+# A row of the table of sensors, with the place and the attitude at rest.
+_HINGE, _KIND, _INDEX, _POSITION, _TURN, _COLUMNS = 0, 1, 2, 3, 6, 10
 
 
 def rotor_mounts(tile: Tile, _: int) -> None:
@@ -31,22 +28,6 @@ def rotor_mounts(tile: Tile, _: int) -> None:
                 rotor.axis[i] = rotate(hinge.turn[i], rotor.rest_axis[i])
                 aim_rotor(tile, rotor, i)
                 aim_momentum(rotor, i)
-
-
-def sensor_mounts(tile: Tile, _: int) -> None:
-    table = tile.sensor_mounts
-    for row in range(len(table)):
-        hinge = tile.hinges[int(table[row, _HINGE])]
-        for i in lanes(tile):
-            position = moved_point(hinge, i, vector_at(table, row, _POSITION))
-            turn = quaternion_product(hinge.turn[i], columns_at(table, row, _TURN, 4))
-            for part in range(4):
-                row_at(tile, int(table[row, _TURN_PLACE]) + (part << ROW_SHIFT))[i] = turn[part]
-            for part in range(3):
-                step = part << ROW_SHIFT
-                row_at(tile, int(table[row, _POSITION_PLACE]) + step)[i] = position[part]
-                if table[row, _RATE_PLACE] > 0.0:
-                    row_at(tile, int(table[row, _RATE_PLACE]) + step)[i] = hinge.rate[i][part]
 
 
 def _describe_rotors(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
@@ -66,28 +47,36 @@ ROTOR_MOUNTS = Model(
                'rotor.rest_axis': 3}, describe=_describe_rotors, starts=True)
 
 
-def sensor_mounts_model(sensor_kinds: Sequence[str]) -> Model:
-    kinds = (*sensor_kinds, 'optic')
+def sensor_mounts_model(kinds: Sequence[Part]) -> Model:
+    numbered = tuple((n, kind.plural, kind.name == 'imu') for n, kind in enumerate(kinds))
+
+    def sensor_mounts(tile: Tile, _: int) -> None:
+        table = tile.sensor_mounts
+        for row in range(len(table)):
+            hinge = tile.hinges[int(table[row, _HINGE])]
+            for i in lanes(tile):
+                position = moved_point(hinge, i, vector_at(table, row, _POSITION))
+                turn = quaternion_product(hinge.turn[i], columns_at(table, row, _TURN, 4))
+                for number, plural, is_imu in numbered:
+                    if table[row, _KIND] == number:
+                        sensor = getattr(tile, plural)[int(table[row, _INDEX])]
+                        sensor.position[i], sensor.body_from_sensor[i] = position, turn
+                        if is_imu:
+                            sensor.mount_rate[i] = hinge.rate[i]
 
     def describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
         hinge_of = vehicle.linkage.hinge_of
-        by_kind: list[Sequence[Sensor | Optic]] = [*map(vehicle.sensors_of, sensor_kinds),
-                                                   vehicle.optics]
+        by_kind: list[Sequence[Sensor | Optic]] = [
+            vehicle.optics if kind.name == 'optic' else vehicle.sensors_of(kind.name)
+            for kind in kinds]
         return {'sensor_mounts': [
-            (hinge_of[sensor.link], kind, index, 0, *sensor.body_from_sensor.position,
+            (hinge_of[sensor.link], kind, index, *sensor.body_from_sensor.position,
              *sensor.body_from_sensor.quaternion)
             for kind, sensors in enumerate(by_kind)
             for index, sensor in enumerate(sensors) if sensor.link in hinge_of]}
 
-    def find_places(tiles: Tiles) -> None:
-        for row in tiles.tables['sensor_mounts']:
-            kind, index = kinds[int(row[_POSITION_PLACE])], int(row[_TURN_PLACE])
-            row[_POSITION_PLACE] = tiles.place(f'{kind}.position', index)
-            row[_TURN_PLACE] = tiles.place(f'{kind}.body_from_sensor', index)
-            row[_RATE_PLACE] = tiles.place('imu.mount_rate', index) if kind == 'imu' else 0
-
     return Model(
         sensor_mounts, (Phase.AFTER, Phase.START), needs=('sensor_mounts',),
-        outputs={'imu.mount_rate': 3, **{f'{kind}.position': 3 for kind in kinds},
-                 **{f'{kind}.body_from_sensor': 4 for kind in kinds}},
-        tables={'sensor_mounts': _COLUMNS}, describe=describe, prepare=find_places)
+        outputs={'imu.mount_rate': 3, **{f'{kind.name}.position': 3 for kind in kinds},
+                 **{f'{kind.name}.body_from_sensor': 4 for kind in kinds}},
+        tables={'sensor_mounts': _COLUMNS}, describe=describe)
