@@ -67,14 +67,6 @@ def choose(condition: Real, a: Vector, b: Vector) -> Vector:
     return where(condition, a[0], b[0]), where(condition, a[1], b[1]), where(condition, a[2], b[2])
 
 
-def choose_parts(condition: Real, a: tuple[Real, ...], b: tuple[Real, ...]) -> Any:
-    """`choose`, for tuples of any length."""
-    chosen: tuple[Real, ...] = ()
-    for part in range(len(b)):
-        chosen += (where(condition, a[part], b[part]),)
-    return chosen
-
-
 def set_where(condition: Real, field: Any, i: Lane, a: Vector) -> None:
     field[i] = choose(condition, a, field[i])
 

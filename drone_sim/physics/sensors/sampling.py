@@ -21,7 +21,6 @@ from drone_sim.kernel.lanes import (
 from drone_sim.kernel.noise import normal_vector
 from drone_sim.kernel.vectors import (
     add,
-    choose_parts,
     dot,
     multiply,
     point_position,
@@ -133,10 +132,22 @@ def _faults(kind: str, constants: Iterable[Quantity]) -> tuple[Quantity, ...]:
           for bias in constants if bias.name.endswith('bias')))
 
 
+def _hold(due: Real, reading: Tile, i: Lane, value: Real, rows: tuple[int, ...]) -> None:
+    """Where a sample is due, the value replaces the reading."""
+    held = reading[i]
+    if len(rows) == 1:
+        reading[i] = where(due, value, held)
+    else:
+        chosen: tuple[Real, ...] = ()
+        for row in rows:
+            chosen = (*chosen, where(due, value[row], held[row]))
+        reading[i] = chosen
+
+
 def _sampler(
     plural: str, measure: Measure, readings: Sequence[Quantity],
 ) -> Callable[[Tile, int], None]:
-    places = tuple((n, reading.field.partition('.')[2], reading.size)
+    places = tuple((n, reading.field.partition('.')[2], tuple(range(reading.size)))
                    for n, reading in enumerate(readings))
 
     def sample(tile: Tile, phase: int) -> None:
@@ -145,11 +156,9 @@ def _sampler(
                 due = is_due(tile, sensor, i, phase)
                 if any_lane(due):
                     measured = measure(tile, sensor, i)
-                    for n, name, size in places:
+                    for n, name, rows in places:
                         value = measured if len(places) == 1 else measured[n]
-                        reading = getattr(sensor, name)
-                        reading[i] = (choose_parts(due, value, reading[i]) if size > 1
-                                      else where(due, value, reading[i]))
+                        _hold(due, getattr(sensor, name), i, value, rows)
 
     return sample
 

@@ -24,7 +24,6 @@ from drone_sim.kernel.vectors import (
     add_cross,
     add_scaled,
     choose,
-    choose_parts,
     dot,
     norm,
     rotate,
@@ -147,10 +146,11 @@ def ground(tile: Tile, _: int) -> None:
         touching = load > 0.0
         tile.on_ground[i] = where(touching, 1.0, 0.0)
         end_velocity, end_rate = add(free[1], rotate(midway, change[0])), add(rate, change[1])
+        q = turned(start[2], end_rate, dt)
         set_motion(tile, i, (
             choose(touching, add_scaled(start[0], dt, end_velocity), free[0]),
             choose(touching, end_velocity, free[1]),
-            choose_parts(touching, turned(start[2], end_rate, dt), free[2]),
+            (*choose(touching, q[:3], free[2][:3]), where(touching, q[3], free[2][3])),
             choose(touching, end_rate, rate)))
 
 

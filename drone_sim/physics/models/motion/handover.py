@@ -11,7 +11,6 @@ from drone_sim.kernel.vectors import (
     ZERO,
     add_scaled,
     choose,
-    choose_parts,
     normalized,
     quaternion_product,
     rotate,
@@ -25,7 +24,7 @@ from drone_sim.physics.models.motion.accelerations import angular_acceleration
 from drone_sim.physics.models.motion.propagate import START, get_motion, is_bounded, set_motion
 
 # Where Bullet keeps a vehicle that has diverged, since NaN would spoil its search for contacts.
-_PARKED = (0.0, 0.0, 1e6, *ZERO, 1.0, *ZERO, *ZERO)
+_PARKED = (0.0, 0.0, 1e6)
 
 
 def note_start(tile: Tile, _: int) -> None:
@@ -47,9 +46,11 @@ def hand_over(tile: Tile, stage: int) -> None:
             later = angular_acceleration(tile, i, add_scaled(rate, dt, now), ZERO)
             rate = add_scaled(rate, -0.5 * dt, subtract(later, now))
         sound = is_bounded((position, velocity, q, rate))
-        principal = quaternion_product(q, tile.body_from_principal[i])
-        tile.for_bullet[i] = choose_parts(
-            sound, (*position, *principal, *velocity, *rotate(q, rate)), _PARKED)
+        x, y, z, w = quaternion_product(q, tile.body_from_principal[i])
+        tile.for_bullet[i] = (
+            *choose(sound, position, _PARKED), *choose(sound, (x, y, z), ZERO),
+            where(sound, w, 1.0), *choose(sound, velocity, ZERO),
+            *choose(sound, rotate(q, rate), ZERO))
         tile.is_parked[i] = where(sound, 0.0, 1.0)
 
 
