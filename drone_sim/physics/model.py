@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.lanes import Tile
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model_source import reference_to
@@ -119,7 +119,14 @@ def refusing(conflicts: Conflicts, quantities: Sequence[Quantity], opening: str 
     fields = {quantity.name.rpartition('.')[2]: quantity.field for quantity in quantities}
 
     def apply(write: Write) -> None:
-        for conflict in conflicts(lambda name: write.tiles.read(fields[name])):
+        def value(name: str) -> Array:
+            if name not in fields:
+                raise InputError(f'A rule asks for "{name}", which is not the last word of one '
+                                 f'of its quantities. {suggest(name, fields)}')
+            return write.tiles.read(fields[name])
+
+        found = conflicts(value) or ()  # A user's function may return its sentence, or nothing.
+        for conflict in [found] if isinstance(found, str) else found:
             raise InputError(opening + conflict)
 
     return WriteRule(tuple(fields.values()), apply)

@@ -9,8 +9,9 @@ from typing import cast
 import numpy as np
 
 from drone_sim.kernel.fingerprint import fingerprint
-from drone_sim.kernel.layout import Layout
-from drone_sim.physics.model import SUMS, Model, Phase, Write, WriteRule
+from drone_sim.kernel.lanes import Tile, lanes
+from drone_sim.kernel.layout import Layout, part_of
+from drone_sim.physics.model import FORCES, SUMS, Model, Phase, Write, WriteRule
 from drone_sim.physics.model_checks import check_added, check_code
 from drone_sim.physics.model_source import source_digest_of
 from drone_sim.physics.models.motion.integrate import INTEGRATE
@@ -85,6 +86,8 @@ def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Mode
     """Return those that run among the forces, those after the step, and the sensors."""
     forces, after_step, sensors = [], [], []
     for given in added:
+        if given.integrated:
+            forces.append(_zeroing_slopes(given, added))
         model = replace(given, is_added=True, starts=Phase.START in given.phases,
                         rules=(*given.rules, *_clearing(given)))
         if model.sensor:
@@ -103,6 +106,25 @@ def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Mode
                 outputs={name: model.fields[name] for name in model.results},
                 scratch={**model.all_scratch, **SUMS}, workspaces=model.workspaces))
     return forces, after_step, sensors
+
+
+def _zeroing_slopes(model: Model, added: Sequence[Model]) -> Model:
+    """Slopes are scratch, so one that `model` skips would otherwise be another vehicle's."""
+    plurals = {part.name: part.plural for other in (STANDARD, *added) for part in other.parts}
+    slopes = {f'{name}_slope': rows for name, rows in model.integrated.items()}
+    places = tuple((plurals[part_of(name)] if part_of(name) else '', name.rpartition('.')[2],
+                    (0.0,) * rows if rows > 1 else 0.0) for name, rows in slopes.items())
+
+    def zero_slopes(tile: Tile, _: int) -> None:
+        for i in lanes(tile):
+            for plural, name, zero in places:
+                if plural:
+                    for part in getattr(tile, plural):
+                        getattr(part, name)[i] = zero
+                else:
+                    getattr(tile, name)[i] = zero
+
+    return Model(zero_slopes, FORCES, model.switches, model.needs, scratch=slopes, is_added=True)
 
 
 def _clearing(model: Model) -> list[WriteRule]:

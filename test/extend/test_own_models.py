@@ -3,6 +3,7 @@
 import math
 import pickle
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from drone_sim.extend import (
     Part,
     Phase,
     Quantity,
+    any_lane,
     apply_wrench,
     channel,
     lanes,
@@ -205,6 +207,31 @@ def test_each_part_has_its_own_integrated_state():
                     [-2 * drop**2 / 2, -6 * drop**2 / 2], rtol=1e-6)
 
 
+def soak(tile, _):
+    for i in lanes(tile):
+        wet = where(tile.position_world[i][2] < 10.0, 1.0, 0.0)
+        if any_lane(wet > 0.0):
+            tile.water_slope[i] = (wet, 2.0 * wet, 3.0 * wet)
+            for rotor in tile.rotors:
+                rotor.ice_slope[i] = wet
+
+
+SOAK = Model(soak, FORCES, integrated={'water': 3, 'rotor.ice': 1}, quantities=(
+    Quantity('water', 'kg', 'Water', components=XYZ),
+    Quantity('rotor.ice', 'kg', 'Ice', per_part=True)))
+
+
+@pytest.mark.parametrize('engine', ['native', 'pybullet'])
+def test_a_slope_that_is_not_written_is_zero(engine):
+    need('pybullet')
+    is_low = np.arange(40) < 8
+    sim = Simulation(quad(), 40, threads=1, engine=engine, models=[SOAK])
+    sim.reset(np.outer(np.where(is_low, 5, 50), [0, 0, 1]))
+    sim.step(steps=10)
+    assert_allclose(sim['water.z'], 0.03 * is_low)
+    assert_allclose(sim['rotor.3.ice'], 0.01 * is_low)
+
+
 def test_a_vehicle_may_have_none_of_a_part():
     sim = aloft(with_springs(''))
     sim.step(steps=10)
@@ -216,6 +243,23 @@ def test_a_rule_holds_for_a_write():
     with pytest.raises(InputError, match='stiffer than its limit'):
         sim['spring.0.stiffness'] = 51
     assert sim['spring.0.stiffness'][0] == 2
+
+
+def too_stiff(value):
+    return 'It is too stiff.' if value('stiffness').max() > 9 else None
+
+
+def test_a_rule_may_return_its_sentence():
+    rule = refusing(too_stiff, TETHER.quantities)
+    sim = Simulation(quad(), models=[replace(TETHER, rules=(rule,))])
+    with pytest.raises(InputError, match='It is too stiff'):
+        sim['tether.stiffness'] = 10
+
+
+def test_a_rule_that_asks_for_an_unknown_name_is_told_so():
+    rule = refusing(lambda value: value('tether.stiffness'), TETHER.quantities)
+    with pytest.raises(InputError, match=r'asks for "tether\.stiffness".*mean "stiffness"'):
+        Simulation(quad(), models=[replace(TETHER, rules=(rule,))])
 
 
 def test_a_rule_holds_for_a_description():
