@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Real, Tile, lanes
+from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.lanes import Real, Tile, any_lane, lanes, sqrt, where
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.delay_line import SLOTS, check_delay, whole_steps
-from drone_sim.physics.model import Model, Phase, Write, WriteRule, refusing
+from drone_sim.physics.estimate_rules import is_stated
+from drone_sim.physics.model import KernelRule, Model, Phase, Write, WriteRule, refusing
 from drone_sim.quantity import FRACTION, NOT_NEGATIVE, Array, Quantity
 from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
@@ -37,19 +38,19 @@ def throttle_of_pwm(pwm: Real, pwm_min: Real, pwm_max: Real) -> Real:
     return (pwm - pwm_min) / (pwm_max - pwm_min)
 
 
-def _command_from_throttle(write: Write) -> None:
-    tiles, given = write.tiles, write.given
-    throttle = given.get('rotor.throttle', np.nan)
-    if (pwm := given.get('rotor.pwm')) is not None:
-        low, high = (tiles.read(name)[:, None] for name in ('esc_pwm_min', 'esc_pwm_max'))
-        throttle = np.where(np.isnan(pwm), throttle, throttle_of_pwm(pwm, low, high).clip(0, 1))
-    is_given, top = ~np.isnan(throttle), tiles.read('rotor.max_rpm')
-    if np.isinf(top[is_given]).any():
-        raise InputError(NO_TOP_SPEED.capitalize())
-    if tiles.read('control_mode')[is_given.any(axis=1)].any():
-        raise InputError('The built-in controller commands the rotors; set control.mode to 0.')
-    rpm = rpm_of_throttle(throttle, tiles.read('esc_expo')[:, None], top)
-    tiles.write('rotor.command_rpm', np.where(is_given, rpm, tiles.read('rotor.command_rpm')))
+def _command_from_throttle(tile: Tile, _: Tile, given: Tile) -> int:
+    for index in range(tile.rotor_count):
+        rotor, new = tile.rotors[index], given.rotors[index]
+        for i in lanes(tile):
+            of_pwm = throttle_of_pwm(new.pwm[i], tile.esc_pwm_min[i], tile.esc_pwm_max[i])
+            throttle = where(is_stated(new.pwm[i]), clamp(of_pwm, 0.0, 1.0), new.throttle[i])
+            if any_lane(is_stated(throttle) & (rotor.max_rpm[i] == np.inf)):
+                return 1
+            if any_lane(is_stated(throttle) & (tile.control_mode[i] != 0.0)):
+                return 2
+            rpm = rotor.max_rpm[i] * sqrt(thrust_share(throttle, tile.esc_expo[i]))
+            rotor.command_rpm[i] = where(is_stated(throttle), rpm, rotor.command_rpm[i])
+    return 0
 
 
 def _held_commands(read: Callable[[str], Array]) -> list[Array]:
@@ -107,7 +108,9 @@ THROTTLE = Model(
     state={'rotor.throttle': 1, 'rotor.pwm': 1},
     rules=(refusing(CONFLICTS['esc'], constants_of('esc')),
            WriteRule(_CURVE, _follow_curve, switches=('rotor.throttle', 'rotor.pwm')),
-           WriteRule(('rotor.throttle', 'rotor.pwm'), _command_from_throttle)))
+           KernelRule(_command_from_throttle, (
+               NO_TOP_SPEED.capitalize(),
+               'The built-in controller commands the rotors; set control.mode to 0.'))))
 DELAY_COMMANDS = Model(
     delay_commands, (Phase.BEFORE,), switches=('esc_delay',),
     state={'line_step': 1, 'line_delay': 1}, outputs={'rotor.line': SLOTS},
