@@ -110,7 +110,8 @@ def _placed(added: Sequence[Model]) -> tuple[list[Model], list[Model], list[Mode
 
 def _zeroing_slopes(model: Model, added: Sequence[Model]) -> Model:
     """Slopes are scratch, so one that `model` skips would otherwise be another vehicle's."""
-    plurals = {part.name: part.plural for other in (STANDARD, *added) for part in other.parts}
+    plurals = {part.name: part.plural for other in (*STANDARD.ordered, *added)
+               for part in other.parts}
     slopes = {f'{name}_slope': rows for name, rows in model.integrated.items()}
     places = tuple((plurals[part_of(name)] if part_of(name) else '', name.rpartition('.')[2],
                     (0.0,) * rows if rows > 1 else 0.0) for name, rows in slopes.items())

@@ -1,1 +1,1 @@
-"""One file per model. physics/order.py lists them in the order in which they run."""
+"""The models, by subject. physics/order.py lists them in the order in which they run."""
