@@ -10,7 +10,6 @@ from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.analysis.polar import polar_of
 from drone_sim.autopilot.wiring import Wiring, wiring_of
 from drone_sim.errors import InputError
-from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.control.tuning import authority, compensated_lag, default_gains
 from drone_sim.physics.models.rotor.esc import throttle_of_share
@@ -63,7 +62,7 @@ class Airframe:
     @property
     def mixer(self) -> Array:
         """(outputs, 4): shares of full thrust for a unit of lift, and of each torque."""
-        return np.asarray(np.linalg.pinv(self.effect[2:]), float)
+        return np.linalg.pinv(self.effect[2:])
 
     @property
     def hover_shares(self) -> Array:
@@ -79,11 +78,15 @@ class Airframe:
     def throttle_for(self, share: float) -> float:
         return float(throttle_of_share(share, self.expo))
 
-    def mount_frd(self, kind: str) -> Vector:
-        """Where the first sensor of this kind is, from the centre of mass."""
-        x, y, z = ((self.vehicle.sensors_of(kind)[0].body_from_sensor.position
-                    - self.vehicle.center_of_mass) @ self.body_from_nose).tolist()
-        return swap_flu_frd((x, y, z))
+    def mounts(self, **prefixes: str) -> dict[str, float]:
+        """Parameters for where the first sensor of each kind is, from the centre of mass."""
+        values: dict[str, float] = {}
+        for kind, prefix in prefixes.items():
+            x, y, z = ((self.vehicle.sensors_of(kind)[0].body_from_sensor.position
+                        - self.vehicle.center_of_mass) @ self.body_from_nose).tolist()
+            values |= zip([f'{prefix}_{axis}' for axis in 'XYZ'], swap_flu_frd((x, y, z)),
+                          strict=True)
+        return values
 
     def gains(self, mixer: Array) -> Gains:
         """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output."""
@@ -115,8 +118,8 @@ def _is_tilt_rotor(vehicle: Vehicle) -> bool:
                 and flight_controls(vehicle).cruise_angles.any())
 
 
-def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: int = 0,
-                has_plane: bool = False) -> Airframe:
+def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: int,
+                has_plane: bool) -> Airframe:
     """Refuse a vehicle that the firmware can't fly. With no `channels`, it drives no servos."""
     def refuse(reason: str) -> InputError:
         return InputError(f'{vehicle.source}: {firmware} cannot fly it: {reason}')

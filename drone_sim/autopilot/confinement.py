@@ -5,7 +5,6 @@ is tied to the loopback interface. Unlike a network namespace, that takes no pri
 container, and leaves its ports where this machine's other programs expect them.
 """
 
-import contextlib
 import ctypes
 import errno
 import fcntl
@@ -17,7 +16,8 @@ import struct
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import ExitStack, suppress
+from subprocess import Popen
 
 from drone_sim.errors import InputError
 
@@ -38,34 +38,25 @@ _REQUEST = struct.Struct('=Q24xi4xi4xi28x')  # its id, and socket()'s three argu
 _RESPONSE = struct.Struct('=Qqi4x')  # the id, the result, and minus the error's number
 _ADD_FD = struct.Struct('=Q4xI4xI')  # the id, our descriptor, and the flags of its copy
 
-_Started = TypeVar('_Started')
 
+def start_confined(spawn: Callable[[], Popen[bytes]], cleanup: ExitStack) -> Popen[bytes]:
+    """For one program, and all that it starts. Once `cleanup` is closed, they get no new sockets.
 
-class Confinement:
-    """For one program, and all that it starts. Once this is closed, they get no new sockets."""
-
-    def __init__(self) -> None:
-        self._cleanup = contextlib.ExitStack()
-
-    def start(self, spawn: Callable[[], _Started]) -> _Started:
-        """A filter can't be taken off its thread, so `spawn` is called in one of its own."""
-        with ThreadPoolExecutor(1) as filtered_thread:
-            try:
-                listener = filtered_thread.submit(_install_filter).result()
-            except OSError as error:
-                raise InputError(
-                    f'The firmware cannot be kept off the network here: {error.strerror}. To '
-                    f'start it anyway, open to anyone on your network, set {OPEN_VARIABLE}=1.',
-                ) from None
-            closed, closing = os.pipe()
-            server = threading.Thread(target=_serve, args=(listener, closed), daemon=True)
-            server.start()
-            self._cleanup.callback(server.join)
-            self._cleanup.callback(os.close, closing)
-            return filtered_thread.submit(spawn).result()
-
-    def close(self) -> None:
-        self._cleanup.close()
+    A filter can't be taken off its thread, so `spawn` is called in one of its own.
+    """
+    with ThreadPoolExecutor(1) as filtered_thread:
+        try:
+            listener = filtered_thread.submit(_install_filter).result()
+        except OSError as error:
+            raise InputError(
+                f'The firmware cannot be kept off the network here: {error.strerror}. To start it '
+                f'anyway, open to anyone on your network, set {OPEN_VARIABLE}=1.') from None
+        closed, closing = os.pipe()
+        server = threading.Thread(target=_serve, args=(listener, closed), daemon=True)
+        server.start()
+        cleanup.callback(server.join)
+        cleanup.callback(os.close, closing)
+        return filtered_thread.submit(spawn).result()
 
 
 def _install_filter() -> int:
@@ -105,7 +96,7 @@ def _serve(listener: int, closed: int) -> None:
     poller.register(listener, select.POLLIN)
     poller.register(closed, select.POLLIN)
     while poller.poll() == [(listener, select.POLLIN)]:
-        with contextlib.suppress(FileNotFoundError):  # The caller has ended meanwhile.
+        with suppress(FileNotFoundError):  # The caller has ended meanwhile.
             _answer(listener)
     os.close(listener)
     os.close(closed)

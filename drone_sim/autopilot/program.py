@@ -10,7 +10,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from drone_sim.autopilot.confinement import Confinement
+from drone_sim.autopilot.confinement import start_confined
 from drone_sim.errors import FirmwareError, InputError
 
 CONSOLE = 'console.txt'
@@ -46,14 +46,14 @@ class Program:
         """Unless it `is_open`, only this machine can reach it."""
         self._name, self._console = name, folder / CONSOLE
         line = shell_line([*commands[:-1], ['exec', *commands[-1]]])
-        self._confinement = Confinement()
+        self._confinement = contextlib.ExitStack()
         with self._console.open('wb') as console:
             def spawn() -> subprocess.Popen[bytes]:
                 return subprocess.Popen(
                     ['/bin/sh', '-c', _WATCHED + line], cwd=folder, stdin=subprocess.PIPE,
                     stdout=console, stderr=subprocess.STDOUT, start_new_session=True)
 
-            self._process = spawn() if is_open else self._confinement.start(spawn)
+            self._process = spawn() if is_open else start_confined(spawn, self._confinement)
 
     def console_lines(self) -> list[str]:
         text = re.sub(r'\x1b\[[0-9;]*\w', '', self._console.read_text('utf-8', 'replace'))

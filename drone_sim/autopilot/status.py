@@ -6,10 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from drone_sim.kernel.lanes import Vector
-from drone_sim.physics.models.control.flight_controller import REPORTED
-from drone_sim.simulation.coupling.avionics import Avionics
+from drone_sim.simulation.coupling.avionics import REPORTED_FIELDS, Avionics
 
-_REPORTED = {quantity.name: quantity for quantity in REPORTED}
 _MOST_NEWS = 1000
 # A reason not to arm is taken to hold for this long after it was last given.
 _REFUSAL_S = 12.0
@@ -27,7 +25,7 @@ class News:
 
 class Status:
     def __init__(self, avionics: Avionics, on_news: Callable[[News], None]) -> None:
-        self._avionics, self._on_news = avionics, on_news
+        self._write, self._on_news = avionics.note, on_news
         self.news: collections.deque[News] = collections.deque(maxlen=_MOST_NEWS)
         self.forget()
 
@@ -38,7 +36,7 @@ class Status:
         self.is_ready = False  # whether it could be armed, at any time so far
         self.awaited = ''  # what our station waits for, where the firmware wouldn't say
         self._refusals: dict[str, float] = {}
-        for name in _REPORTED:
+        for name in REPORTED_FIELDS:
             self._write(name, 0.0)
 
     def __str__(self) -> str:
@@ -51,9 +49,6 @@ class Status:
     @property
     def refusals(self) -> list[str]:
         return [text for text, time in self._refusals.items() if time > self.time - _REFUSAL_S]
-
-    def _write(self, name: str, value: float | Vector) -> None:
-        self._avionics.note(_REPORTED[name], value)
 
     def tell(self, text: str, kind: str = 'message') -> None:
         self.news.append(News(self.time, kind, ''.join(filter(str.isprintable, text)).strip()))

@@ -154,10 +154,10 @@ class ArduPilotLink(Link):
         self._pwm_range, self._last_rotor = (0.0, 0.0), max(self.airframe.wiring.rotors)
 
     def _new_station(self, address: Address) -> None:
-        self._readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED,
-                                  sensor_paths(), REPLACED)
+        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED,
+                            sensor_paths(), REPLACED)
         kind = _PlaneStation if self.airframe.is_plane else _Station
-        self._station = kind(self, address, self._readback)
+        self._station = kind(self, address, readback)
 
     def read_outputs(self) -> bool:
         if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
@@ -255,10 +255,9 @@ class ArduPilotLink(Link):
             return
         mav = self._station.mav
         while self._untold:
-            name, self._told[name] = self._untold.popitem()
-            self._readback.note_set(name, self._told[name])
-            mav.param_set_send(0, 0, name.encode(), self._told[name],
-                               mavlink.MAV_PARAM_TYPE_REAL32)
+            name, value = self._untold.popitem()
+            self._told[name] = self._station.readback.wanted[name] = value
+            mav.param_set_send(0, 0, name.encode(), value, mavlink.MAV_PARAM_TYPE_REAL32)
         if self.avionics.is_due('gnss'):
             fix = self.avionics.fix()
             (latitude, longitude, altitude), velocity = fix or ((0, 0, 0), (0, 0, 0))

@@ -4,14 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from drone_sim.autopilot.missions.items import (
-    ABOVE_SEA,
-    WAYPOINT,
-    WORLD,
-    Item,
-    on_earth,
-    without_needless_frame,
-)
+from drone_sim.autopilot.missions.items import ABOVE_SEA, WAYPOINT, WORLD, Item, on_earth
 from drone_sim.kernel.lanes import Vector
 
 _LOITER_TIME = 19
@@ -27,5 +20,5 @@ def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, is_plane: 
     for item in (Item(WAYPOINT, ABOVE_SEA, home), *on_earth(items, home, start)):
         *numbers, x, y, z = (0.0 if math.isnan(value) else value for value in item.values)
         with_zeros = replace(item, numbers=tuple(numbers), place=(x, y, z))
-        converted.append(without_needless_frame(with_zeros))
+        converted.append(with_zeros.without_needless_frame())
     return converted

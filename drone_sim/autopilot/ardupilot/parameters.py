@@ -70,11 +70,8 @@ def parameters(airframe: Airframe, frame: Frame | None, home: Vector) -> dict[st
                   value for name, value in values.items()} | plane_parameters(airframe)
     if airframe.is_plane and frame:  # Its rotors help below that speed, and a return lands.
         values |= {'Q_ENABLE': 1, 'Q_ASSIST_SPEED': values['AIRSPEED_MIN'] - 1, 'Q_RTL_MODE': 1}
-    for prefix, kind in (('INS_POS1', 'imu'), ('GPS1_POS', 'gnss')):
-        values |= dict(zip((f'{prefix}_{axis}' for axis in 'XYZ'), airframe.mount_frd(kind),
-                           strict=True))
     constants = airframe.vehicle.constants
-    return values | {
+    return values | airframe.mounts(imu='INS_POS1', gnss='GPS1_POS') | {
         'GPS1_DELAY_MS': round(1000 * airframe.constant('gnss.delay')) + 10,
         **dict(zip(('SIM_OPOS_LAT', 'SIM_OPOS_LNG', 'SIM_OPOS_ALT'), home, strict=True)),
         **sensor_parameters(lambda name: constants.get(name, 0.0), home[2]), **_FIXED}

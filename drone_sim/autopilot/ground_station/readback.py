@@ -28,23 +28,11 @@ class Readback:
         """
         self._firmware, self._names_of, self._replaced = firmware, renamed.names_of, replaced
         self._given = {self._names_of(name): name for name in given}
-        self._wanted = {name: float(text) for name, text in written.items()}
+        self.wanted = {name: float(text) for name, text in written.items()}
         self._sensor_paths = {name: path for first, path in sensor_paths.items()
                               for name in self._names_of(first)}
-        self._unanswered = collections.deque(self._wanted)
+        self.unanswered = collections.deque(self.wanted)
         self._held: dict[str, tuple[float, bool]] = {}  # the value, and whether it is whole
-
-    @property
-    def unanswered(self) -> int:
-        return len(self._unanswered)
-
-    def next_name(self) -> str:
-        """The unanswered ones take turns."""
-        self._unanswered.rotate(-1)
-        return self._unanswered[-1]
-
-    def note_set(self, name: str, value: float) -> None:
-        self._wanted[name] = value
 
     def note_held(self, name: str, value: float, is_whole: bool) -> None:
         """A ground station may change one at any time, so a bypass is looked for each time."""
@@ -54,8 +42,8 @@ class Readback:
                      f'here; set the properties {properties} instead.')
         self._held[name] = value, is_whole
         for other in self._names_of(name):
-            if other in self._unanswered:
-                self._unanswered.remove(other)
+            if other in self.unanswered:
+                self.unanswered.remove(other)
         path = self._sensor_paths.get(name, SensorPath())
         if path.allowed and value not in path.allowed:
             raise FirmwareError(
@@ -65,7 +53,7 @@ class Readback:
 
     def conclude(self) -> None:
         """Those that are still unanswered are taken not to exist."""
-        lacking = list(dict.fromkeys(map(self._names_of, self._unanswered)))
+        lacking = list(dict.fromkeys(map(self._names_of, self.unanswered)))
         for names in lacking:
             if names in self._given:
                 raise FirmwareError(f'{self._firmware} has no parameter {self._given[names]}; '
@@ -79,7 +67,7 @@ class Readback:
                  f'{", ".join(sorted(names[0] for names in lacking))}, so it flies without what '
                  'was written there; give its own names for them as parameters.')
         differing = [f'{name} at {self._held[name][0]:g}, in place of {wanted:g}'
-                     for name, wanted in self._wanted.items()
+                     for name, wanted in self.wanted.items()
                      if name in self._held and not self._holds(name, wanted)]
         if differing:
             warn(f'{self._firmware} holds {"; ".join(differing)}; check the type and range.')

@@ -63,7 +63,7 @@ class Station(abc.ABC):
         self._items: list[Item] = []
         self._asked, self._is_landing = 0, False
         self._verdict: int | None = None  # on the mission
-        self._readback = readback
+        self.readback = readback
         self._held_items: list[Item] = []
         self._latest: dict[str, Message] = {}  # by type
         self._text = ''
@@ -169,17 +169,18 @@ class Station(abc.ABC):
             mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / rate))
 
     def _check_parameters(self) -> Procedure:
-        readback = self._readback
+        unanswered = self.readback.unanswered
 
         def ask() -> None:
-            for _ in range(min(readback.unanswered, _PARAMETERS_AT_ONCE)):
-                self.mav.param_request_read_send(*self._target, readback.next_name().encode(), -1)
+            for _ in range(min(len(unanswered), _PARAMETERS_AT_ONCE)):
+                self.mav.param_request_read_send(*self._target, unanswered[0].encode(), -1)
+                unanswered.rotate(-1)  # They take turns.
 
         left = math.inf
-        while 0 < readback.unanswered < left:  # for as long as answers come
-            left = readback.unanswered
-            yield from self._until(lambda: not readback.unanswered, ask, 0, _PARAMETER_S)
-        readback.conclude()
+        while 0 < len(unanswered) < left:  # for as long as answers come
+            left = len(unanswered)
+            yield from self._until(lambda: not unanswered, ask, 0, _PARAMETER_S)
+        self.readback.conclude()
 
     def _fly_mission(self) -> Procedure:
         link, status = self._link, self._status
@@ -244,7 +245,7 @@ class Station(abc.ABC):
         elif kind == 'STATUSTEXT':
             self._take_text(message)
         elif kind == 'PARAM_VALUE':
-            self._readback.note_held(message.param_id, self._value_of(message),
+            self.readback.note_held(message.param_id, self._value_of(message),
                                      message.param_type != mavlink.MAV_PARAM_TYPE_REAL32)
         elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
             self._take_mission(kind, message)

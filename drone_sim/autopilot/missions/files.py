@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drone_sim.autopilot.missions.checks import MAX_ITEMS
-from drone_sim.autopilot.missions.items import ABOVE_SEA_FRAMES, Item, flies_to_a_place
+from drone_sim.autopilot.missions.items import ABOVE_SEA_FRAMES, Item
 from drone_sim.autopilot.missions.plan import read_plan
 from drone_sim.autopilot.missions.waypoints import read_waypoints
 from drone_sim.errors import InputError, warn
@@ -33,7 +33,7 @@ def read_mission(path: Path) -> MissionFile:
         raise InputError(f'{path}: the mission has 0 items; give 1 to {MAX_ITEMS}.')
     mission = MissionFile(tuple(items), _home(path, stated_home, items))
     if mission.elevation is None and any(
-            flies_to_a_place(item) and item.frame in ABOVE_SEA_FRAMES for item in items):
+            item.flies_to_a_place and item.frame in ABOVE_SEA_FRAMES for item in items):
         warn(f'{path}: it has heights above sea level, but no altitude for home; state one, or '
              'check that atmosphere.elevation is that of the site.')
     return mission
@@ -42,7 +42,7 @@ def read_mission(path: Path) -> MissionFile:
 def _home(path: Path, stated: Sequence[float], items: Sequence[Item]) -> tuple[float, ...]:
     # A ground station writes zeros or nulls for what it doesn't know.
     if not any(angle and not math.isnan(angle) for angle in stated[:2]):
-        first = next(filter(flies_to_a_place, items), None)
+        first = next((item for item in items if item.flies_to_a_place), None)
         if first is None:
             return ()
         warn(f'{path}: it states no home, so the first place that it leads to stands for that; '

@@ -12,8 +12,8 @@ LANDINGS = LAND, RETURN, 85  # The last is a VTOL's.
 ABOVE_SEA, NO_FRAME, ABOVE_HOME = 0, 2, 3
 WORLD = -1  # Ours. There, NaN stands for the coordinate of the item before.
 # MAVLink has two numbers for each.
-ABOVE_SEA_FRAMES, ABOVE_HOME_FRAMES = (ABOVE_SEA, 5), (ABOVE_HOME, 6)
-ABOVE_TERRAIN_FRAMES = 10, 11
+ABOVE_SEA_FRAMES, ABOVE_TERRAIN_FRAMES = (ABOVE_SEA, 5), (10, 11)
+FRAMES = (NO_FRAME, ABOVE_HOME, 6, *ABOVE_SEA_FRAMES, *ABOVE_TERRAIN_FRAMES)
 
 # Waypoints, loiters, landings and take-offs
 _FLYING_COMMANDS = (16, 17, 18, 19, 21, 22, 31, 36, 82, 84, 85, 94)
@@ -36,6 +36,29 @@ class Item:
         """MAVLink's seven parameters."""
         return *self.numbers, *self.place
 
+    @property
+    def flies(self) -> bool:
+        """Its last number is a height to fly at."""
+        return self.command in _FLYING_COMMANDS and self.frame != NO_FRAME
+
+    @property
+    def has_a_place(self) -> bool:
+        """In any other, the last three numbers are plain parameters, whatever its frame."""
+        return self.flies or (self.command in _OTHERS_WITH_A_PLACE and self.frame != NO_FRAME)
+
+    @property
+    def flies_to_a_place(self) -> bool:
+        """Zeros and NaN stand for where the vehicle is."""
+        latitude, longitude, _ = self.place
+        return self.flies and bool(latitude or longitude) and not math.isnan(latitude + longitude)
+
+    def without_needless_frame(self) -> 'Item':
+        """Mission Planner gives each a frame, in which two of its numbers would be scaled."""
+        return self if self.has_a_place else replace(self, frame=NO_FRAME)
+
+    def jumping_to(self, number: float) -> 'Item':
+        return replace(self, numbers=(float(number), *self.numbers[1:]))
+
 
 def on_earth(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
     """The firmware counts heights from where it starts."""
@@ -50,24 +73,3 @@ def on_earth(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
                 else z - start[2]))
         placed.append(item)
     return placed
-
-
-def without_needless_frame(item: Item) -> Item:
-    """Mission Planner gives every item a frame, in which two of its numbers would be scaled."""
-    return item if has_a_place(item) else replace(item, frame=NO_FRAME)
-
-
-def flies(item: Item) -> bool:
-    """Its last number is a height to fly at."""
-    return item.command in _FLYING_COMMANDS and item.frame != NO_FRAME
-
-
-def has_a_place(item: Item) -> bool:
-    """In any other, the last three numbers are plain parameters, whatever its frame."""
-    return flies(item) or (item.command in _OTHERS_WITH_A_PLACE and item.frame != NO_FRAME)
-
-
-def flies_to_a_place(item: Item) -> bool:
-    """Zeros and NaN stand for where the vehicle is."""
-    latitude, longitude, _ = item.place
-    return flies(item) and bool(latitude or longitude) and not math.isnan(latitude + longitude)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from drone_sim.autopilot.missions.checks import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.checks import Listed, check_count, checked_item
 from drone_sim.autopilot.missions.items import (
     ABOVE_HOME,
     ABOVE_SEA,
@@ -65,13 +65,6 @@ class _Object:
         return values
 
 
-@dataclass(frozen=True)
-class _Listed:
-    where: str
-    item: Item
-    jump_id: float | None = None  # Jumps name their target by it.
-
-
 def read_plan(path: Path, text: str) -> tuple[list[Item], tuple[float, ...]]:
     """Return the items, and home if the plan has one."""
     plan = _parse(path, text)
@@ -79,7 +72,7 @@ def read_plan(path: Path, text: str) -> tuple[list[Item], tuple[float, ...]]:
         raise InputError(f'{path}: this is no plan, since it has no "mission"; open it in '
                          'QGroundControl, and save it as a .plan file.')
     mission = plan.part('mission')
-    listed: list[_Listed] = []
+    listed: list[Listed] = []
     for number, value in enumerate(mission.get('items', list), 1):
         for entry in _written_out(_Object.of(f'{path}: item {number}', value)):
             listed.append(entry)
@@ -106,21 +99,21 @@ def _parse(path: Path, text: str) -> _Object:
         raise InputError(f'{path}: lists nest too deeply; check the brackets.') from None
 
 
-def _jump(jump: _Listed, listed: list[_Listed]) -> Item:
+def _jump(jump: Listed, listed: list[Listed]) -> Item:
     target = jump.item.numbers[0]
     for number, entry in enumerate(listed, 1):
-        if entry.jump_id == target:
-            return jumping_to(jump.item, number)
+        if entry.label == target:
+            return jump.item.jumping_to(number)
     raise InputError(f'{jump.where}: a jump leads to no item, since none has the "doJumpId" '
                      f'{target:g}; {_SAVE_AGAIN}')
 
 
-def _written_out(entry: _Object) -> Iterator[_Listed]:
+def _written_out(entry: _Object) -> Iterator[Listed]:
     kind = entry.get('complexItemType', str, entry.get('type', str))
     if kind == 'SimpleItem':
         yield _simple_item(entry)
     elif kind in _LANDING_PATTERNS:
-        yield from (_Listed(entry.where, item) for item in _landing_pattern(entry, kind))
+        yield from (Listed(entry.where, item) for item in _landing_pattern(entry, kind))
     elif 'TransectStyleComplexItem' in entry:  # a survey or a corridor scan
         values = entry.part('TransectStyleComplexItem').get('Items', list, [])
         if not values:
@@ -136,7 +129,7 @@ def _written_out(entry: _Object) -> Iterator[_Listed]:
                          'again, and save that.')
 
 
-def _simple_item(entry: _Object) -> _Listed:
+def _simple_item(entry: _Object) -> Listed:
     # Older plans, and Mission Planner's, keep the place apart.
     if 'coordinate' in entry and len(entry.get('params', list)) == 4:
         values = entry.numbers('params', 4) + entry.numbers('coordinate', 3)
@@ -146,7 +139,7 @@ def _simple_item(entry: _Object) -> _Listed:
     # Scripts write 0 and 1 for false and true.
     autocontinue = entry.members.get('autoContinue') != 0
     item = checked_item(entry.where, command, frame, values, autocontinue)
-    return _Listed(entry.where, item, entry.get('doJumpId', float, math.nan))
+    return Listed(entry.where, item, entry.get('doJumpId', float, math.nan))
 
 
 def _landing_pattern(pattern: _Object, kind: str) -> Iterator[Item]:

@@ -1,10 +1,9 @@
 """The text format of Mission Planner and MAVProxy: a heading, and a row for each item."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
-from drone_sim.autopilot.missions.checks import check_count, checked_item, jumping_to
+from drone_sim.autopilot.missions.checks import Listed, check_count, checked_item
 from drone_sim.autopilot.missions.items import JUMP, WAYPOINT, Item
 from drone_sim.errors import InputError, warn
 
@@ -13,13 +12,6 @@ _COLUMNS = ('index', 'current flag', 'frame', 'command', 'first parameter', 'sec
             'autocontinue flag')
 _HEADING = re.compile(r'QGC\s+WPL\s+(110|120)[\s,;]*')
 _HOME_COMMANDS = WAYPOINT, 0, 99  # Mission Planner has written all three.
-
-
-@dataclass(frozen=True)
-class _Row:
-    where: str
-    index: float
-    item: Item
 
 
 def read_waypoints(path: Path, text: str) -> tuple[list[Item], tuple[float, ...]]:
@@ -33,11 +25,11 @@ def read_waypoints(path: Path, text: str) -> tuple[list[Item], tuple[float, ...]
                          'that begins with "QGC WPL 110".')
     # In version 110, row 0 is home. In 120 it is the first item.
     first_index = 1 if heading[1] == '110' else 0
-    rows: list[_Row] = []
+    rows: list[Listed] = []
     home: tuple[float, ...] = ()
     for number, line in lines:
         row = _read_row(f'{path}: line {number}', line)
-        if first_index == 1 and row.index == 0 and not rows and not home:
+        if first_index == 1 and row.label == 0 and not rows and not home:
             home = _home(row)
         else:
             rows.append(row)
@@ -46,7 +38,7 @@ def read_waypoints(path: Path, text: str) -> tuple[list[Item], tuple[float, ...]
             for row in rows], home
 
 
-def _read_row(where: str, line: str) -> _Row:
+def _read_row(where: str, line: str) -> Listed:
     # Where something else parts the values, a comma within one is a decimal comma.
     words = line.replace(', ', ' ').replace(';', ' ').split()
     if len(words) < 2:
@@ -61,10 +53,10 @@ def _read_row(where: str, line: str) -> _Row:
         except ValueError:
             raise InputError(f'{where}: the {column} is "{word:.40}"; give a number.') from None
     index, _, frame, command, *values, autocontinue = numbers
-    return _Row(where, index, checked_item(where, command, frame, values, autocontinue != 0))
+    return Listed(where, checked_item(where, command, frame, values, autocontinue != 0), index)
 
 
-def _home(row: _Row) -> tuple[float, ...]:
+def _home(row: Listed) -> tuple[float, ...]:
     """Ground stations take its altitude as above sea level, whatever its frame."""
     if row.item.command not in _HOME_COMMANDS:
         raise InputError(f'{row.where}: row 0 is home, which is never flown, but it has command '
@@ -73,14 +65,14 @@ def _home(row: _Row) -> tuple[float, ...]:
     return row.item.place
 
 
-def _jump(row: _Row, rows: list[_Row], first_index: int) -> Item:
+def _jump(row: Listed, rows: list[Listed], first_index: int) -> Item:
     """Ground stations number the rows anew, and leave a jump's number as it is."""
     index = row.item.numbers[0]
     if index - first_index not in range(len(rows)):
         raise InputError(f'{row.where}: a jump leads to no item; give it a first parameter from '
                          f'{first_index} to {first_index + len(rows) - 1}.')
     position = int(index) - first_index
-    if rows[position].index != index:
+    if rows[position].label != index:
         warn(f'{row.where}: the rows are not numbered in order, so this jump to {index:g} leads '
-             f'to the row that is numbered {rows[position].index:g}; number them anew.')
-    return jumping_to(row.item, position + 1)
+             f'to the row that is numbered {rows[position].label:g}; number them anew.')
+    return row.item.jumping_to(position + 1)

@@ -12,10 +12,7 @@ from drone_sim.autopilot.missions.items import (
     RETURN,
     WAYPOINT,
     Item,
-    flies,
-    flies_to_a_place,
     on_earth,
-    without_needless_frame,
 )
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
@@ -29,20 +26,19 @@ def for_px4(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
     at_start = Item(WAYPOINT, ABOVE_HOME, (*geodetic_from_world(home, start)[:2], 0.0))
     converted, before = [], at_start
     for item in on_earth(items, home, start):
-        if flies(item):
+        if item.flies:
             before = item = _placed(item, before)
         elif item.command == RETURN:
             before = at_start
-        converted.append(_px4_command(without_needless_frame(item)))
+        converted.append(_px4_command(item.without_needless_frame()))
     return converted
 
 
 def _placed(item: Item, before: Item) -> Item:
     latitude, longitude, height = item.place
-    has_place = flies_to_a_place(item)
-    if not has_place:
+    if not item.flies_to_a_place:
         latitude, longitude, _ = before.place
-    if math.isnan(height) or not (height or has_place):
+    if math.isnan(height) or not (height or item.flies_to_a_place):
         if item.command in LANDINGS:
             return replace(item, frame=ABOVE_HOME, place=(latitude, longitude, 0.0))
         return replace(item, frame=before.frame, place=(latitude, longitude, before.place[2]))
@@ -51,7 +47,7 @@ def _placed(item: Item, before: Item) -> Item:
 
 def _px4_command(item: Item) -> Item:
     if item.command == JUMP:  # It counts from 0.
-        return replace(item, numbers=(item.numbers[0] - 1, *item.numbers[1:]))
+        return item.jumping_to(item.numbers[0] - 1)
     is_mission_planners_roi = item.command == _OLD_ROI and not item.numbers[0]
     if item.frame != NO_FRAME and (is_mission_planners_roi or item.command == _ROI_LOCATION):
         if any(item.place):

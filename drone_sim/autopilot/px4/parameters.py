@@ -60,10 +60,7 @@ def parameters(airframe: Airframe) -> dict[str, float]:
         values |= {f'MC_{axis}RATE_K': 1.0, f'MC_{axis}RATE_P': gains.p[index],
                    f'MC_{axis}RATE_I': gains.i[index], f'MC_{axis}RATE_D': gains.d[index],
                    f'MC_{axis}_P': gains.angle[index]}
-    for prefix, kind in (('EKF2_IMU_POS', 'imu'), ('EKF2_GPS_POS', 'gnss')):
-        values |= dict(zip((f'{prefix}_{axis}' for axis in 'XYZ'), airframe.mount_frd(kind),
-                           strict=True))
-    return values | {
+    return values | airframe.mounts(imu='EKF2_IMU_POS', gnss='EKF2_GPS_POS') | {
         'THR_MDL_FAC': airframe.expo, 'MPC_THR_HOVER': hover,
         'MPC_THR_MIN': min(0.3 * hover, 0.12), 'MPC_MANTHR_MIN': min(0.2 * hover, 0.08),
         'MPC_TILTMAX_AIR': math.degrees(gains.max_tilt),

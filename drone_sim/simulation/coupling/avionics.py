@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.noise import channel, normal_vector
 from drone_sim.kernel.vectors import rotate
-from drone_sim.physics.models.control.flight_controller import RC_CHANNELS
+from drone_sim.physics.models.control.flight_controller import RC_CHANNELS, REPORTED
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
@@ -16,10 +16,11 @@ from drone_sim.physics.models.motion.report import (
     VELOCITY,
 )
 from drone_sim.physics.sensors.sampling import samples_taken
-from drone_sim.quantity import STANDARD_DENSITY, Array, Quantity
+from drone_sim.quantity import STANDARD_DENSITY, Array
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.vehicle.pose import Pose
 
+REPORTED_FIELDS = {quantity.name: quantity.field for quantity in REPORTED}
 _LEAST_GNSS_ERROR = 0.3  # in m and m/s; with less, estimators trust a receiver too far
 _NOTHING = (0.0, 0.0, 0.0)
 _BIAS_CHANNEL = 4  # among a sensor's, as in sampling.error
@@ -117,9 +118,9 @@ class Avionics:
         draw = normal_vector(key, 0.0, channel(kind) + _BIAS_CHANNEL)
         return np.asarray(value + stddev * (draw if stddev.ndim else draw[0]))
 
-    def note(self, quantity: Quantity, value: float | Vector) -> None:
+    def note(self, name: str, value: float | Vector) -> None:
         """Give its value to one of the properties in which a firmware tells of itself."""
-        self._handle.batch.tiles.write(quantity.field, value, self._handle.chosen)
+        self._handle.batch.tiles.write(REPORTED_FIELDS[name], value, self._handle.chosen)
 
     def _in_body(self, kind: str, reading: Vector) -> Vector:
         rotation = self._mount_rotations.get(kind)

@@ -106,8 +106,10 @@ def without_payload(simulation: Simulation, name: str) -> Array:
     return simulation.batch.tiles.read(f'bare_{name}')
 
 
-def _hang_loads(tiles: Tiles, swing: Array) -> None:
+def _hang_loads(tiles: Tiles, swing: Array | None) -> None:
     """Put each vehicle's load at the end of its taut cable, or let it go."""
+    if swing is None:
+        return
     position, velocity, orientation, rate = map(tiles.read, (
         'position_world', 'velocity_world', 'orientation', 'rate_body'))
     arm = tiles.read('slung_load_hook') - tiles.read('center_of_mass')
@@ -143,8 +145,7 @@ class Playback:
         if self._angles.size:
             executive.tiles.write('servo.angle', self._angles[starts])
             self._move_parts()
-        if swing is not None:
-            _hang_loads(executive.tiles, swing[starts])
+        _hang_loads(executive.tiles, None if swing is None else swing[starts])
         motion = np.empty((len(marks), ANGULAR_VELOCITY.stop, len(starts)))
         # A command holds from a step's start. A measured speed is reached by its end.
         ahead = 0 if self._is_commanded else 1
@@ -163,14 +164,14 @@ class ForceProbe:
         """Constants are worked out on the one vehicle of `model`, and then copied at no cost."""
         self._model, self._executive, self._swing = model.batch, many.batch.executive, swing
         self._tiles = many.batch.tiles
-        self._hang_loads()
+        _hang_loads(self._tiles, self._swing)
         # The momentum is noted once the servos have tilted the rotors.
         self._evaluate = self._executive.schedule([
             *lines_of(many.batch.models.forces, [Phase.OBSERVE]), (ROTOR_MOMENTUM, Phase.BEFORE)])
 
     @property
     def inertia(self) -> Array:
-        return np.asarray(inertia_matrix(self._model.tiles.read('inertia'))[0])
+        return inertia_matrix(self._model.tiles.read('inertia'))[0]
 
     def set_constants(self, values: Mapping[str, float]) -> None:
         model = self._model
@@ -179,7 +180,7 @@ class ForceProbe:
             self._tiles.write(field, model.tiles.read(field)[0])
         self._executive.settle()
         if 'center_of_mass' in fields:  # The hook has moved.
-            self._hang_loads()
+            _hang_loads(self._tiles, self._swing)
 
     def set_parts(self, rpm: Array, angles: Array) -> None:
         """(vehicles, rotors) and (vehicles, servos)."""
@@ -196,7 +197,3 @@ class ForceProbe:
     def rotor_momentum(self) -> Array | None:
         """As of the latest `accelerations`. It is None if the rotors have no inertia."""
         return self._tiles.read('start_momentum') if ROTOR_MOMENTUM in self._executive.on else None
-
-    def _hang_loads(self) -> None:
-        if self._swing is not None:
-            _hang_loads(self._tiles, self._swing)
