@@ -8,7 +8,7 @@ import numpy as np
 from drone_sim.display.flight_page import MOST_SAMPLES, Load, Track, write_flight_page
 from drone_sim.files.table import Table
 from drone_sim.kernel.vectors import point_position
-from drone_sim.logs.recording import Recording, Signal
+from drone_sim.logs.recording import Recording
 from drone_sim.logs.repair.kinematics import unit_rows
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation.properties import catalogue
@@ -34,13 +34,13 @@ def write_log_report(path: Path, recording: Recording, vehicle: Vehicle,
                          ('angular_velocity', recording.angular_velocity),
                          ('specific_force', recording.specific_force)):
         if signal:
-            plotted |= zip((f'{name}.{axis}' for axis in XYZ), _with_gaps(signal, times).T,
+            plotted |= zip((f'{name}.{axis}' for axis in XYZ), signal.with_gaps(times).T,
                            strict=True)
     plotted |= zip(_ATTITUDE, rpy_from_quaternion(orientation).T, strict=True)
     if recording.is_commanded:
         name, speeds = 'command_rpm', recording.rpm.at(times, hold=True)
     else:
-        name, speeds = 'rpm', _with_gaps(recording.rpm, times)
+        name, speeds = 'rpm', recording.rpm.with_gaps(times)
     plotted |= {f'rotor.{index}.{name}': rpm for index, rpm in enumerate(speeds.T)}
     angles = np.zeros((len(times), len(vehicle.servos)))
     for index, servo in sorted(recording.servos.items()):
@@ -49,16 +49,12 @@ def write_log_report(path: Path, recording: Recording, vehicle: Vehicle,
     load = None
     if recording.load and recording.has_position:
         load = _load(recording.load.at(times), position, orientation, vehicle)
-        plotted |= zip(_LOAD, _with_gaps(recording.load, times).T, strict=True)
+        plotted |= zip(_LOAD, recording.load.with_gaps(times).T, strict=True)
     notes = [] if recording.has_position else ['It has no position, so it only turns.']
     poses = np.hstack([position, orientation])[:, None]
     track = Track(times, poses, plotted, 0, angles, load=load)
     _write(path, vehicle, world, recording.source, track, np.ptp(logged),
            [*notes, *recording.notes])
-
-
-def _with_gaps(signal: Signal, times: Array) -> Array:
-    return np.where(signal.covers(times)[:, None], signal.at(times), np.nan)
 
 
 def _load(positions: Array, position: Array, orientation: Array, vehicle: Vehicle) -> Load:

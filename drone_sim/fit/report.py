@@ -10,8 +10,7 @@ import numpy as np
 from drone_sim.display.page import write_page
 from drone_sim.fit.estimate import Estimate
 from drone_sim.fit.rollouts import ERRORS, Rollouts
-from drone_sim.fit.score import Score
-from drone_sim.fit.verdict import Verdict, scored, short_name
+from drone_sim.fit.score import Score, Verdict, scored, short_name
 from drone_sim.logs.flights import Flights
 from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY, VELOCITY
 from drone_sim.quantity import RADPS_PER_RPM, XYZ, Array, Indices
@@ -106,21 +105,17 @@ def write_report(
         **_rollouts(vehicle, properties, flights, first.starts)})
 
 
-def _shown_starts(flights: Flights, span: slice, middle: int) -> Indices:
-    """One after another, and around that one, within its log."""
-    starts = flights.starts()
-    starts = starts[(starts >= span.start) & (starts < span.stop)]
-    starts = starts[(starts - middle) % flights.steps == 0]
-    return np.sort(starts[np.argsort(abs(starts - middle), kind='stable')[:_SHOWN_ROLLOUTS]])
-
-
 def _rollouts(
     vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, scored_starts: Indices,
 ) -> dict[str, object]:
     """Few starts are held out of a fit to one log, so those around them are drawn too."""
     middle = int(scored_starts[len(scored_starts) // 2])
     source, span = next(log for log in flights.logs if log[1].stop > middle)
-    chosen, marks = _shown_starts(flights, span, middle), np.arange(1, flights.steps + 1)
+    starts, marks = flights.starts(), np.arange(1, flights.steps + 1)
+    # One after another, and around the middle one, within its log.
+    starts = starts[(starts >= span.start) & (starts < span.stop)]
+    starts = starts[(starts - middle) % flights.steps == 0]
+    chosen = np.sort(starts[np.argsort(abs(starts - middle), kind='stable')[:_SHOWN_ROLLOUTS]])
     flown = np.concatenate([flights.motion[chosen, None],
                             Rollouts(vehicle, properties, flights, chosen).fly(marks)], axis=1)
     is_scored = np.isin(chosen, scored_starts)

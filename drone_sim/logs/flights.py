@@ -8,7 +8,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.logs.formats import logs_at, read_log
-from drone_sim.logs.recording import Recording
+from drone_sim.logs.recording import Recording, Signal
 from drone_sim.logs.resample import LONGEST_PERIOD_S, SHORTEST_PERIOD_S, resample
 from drone_sim.logs.units import Hints
 from drone_sim.quantity import Array, Indices, Mask
@@ -77,13 +77,14 @@ def read_flights(
         raise InputError(f'The logs are past the limit of {MAX_SAMPLES * horizon / steps:.0f} s '
                          f'in all, and {longest.source} lasts {np.ptp(longest.position.times):.3g}'
                          ' s; use fewer, and check the unit of time.')
-    parts = [resample(log, vehicle, horizon / steps, hints) for log in recordings]
-    ends = np.cumsum([0, *(len(part.usable) for part in parts)])
+    parts, usable = zip(*(resample(log, vehicle, horizon / steps, hints) for log in recordings),
+                        strict=True)
+    ends = np.cumsum([0, *map(len, usable)])
     flights = Flights(
         period=horizon / steps, steps=steps,
         motion=np.concatenate([part.motion for part in parts]),
         rpm=np.ascontiguousarray(np.concatenate([part.rpm for part in parts])),
-        usable=np.concatenate([part.usable for part in parts]),
+        usable=np.concatenate(usable),
         logs=[(log.source, slice(*ends[n:n + 2])) for n, log in enumerate(recordings)],
         is_commanded=recordings[0].is_commanded,
         notes=[f'{log.source}: {note}' for log in recordings for note in log.notes],
@@ -94,7 +95,7 @@ def read_flights(
                                 log.rpm.period * (not log.are_all_logged))
                             for log in recordings),
         servo_angles=np.concatenate([part.servo_angles for part in parts]),
-        swing=_joined([part.swing for part in parts]))
+        swing=_joined([part.swing and part.swing.values for part in parts]))
     starts = flights.starts()
     for recording, (source, span) in zip(recordings, flights.logs, strict=True):
         if not ((starts >= span.start) & (starts < span.stop)).any():
@@ -119,5 +120,4 @@ def _without_strays(recording: Recording) -> Recording:
         return recording
     recording.notes.append(f'{(~is_kept).sum()} of its samples are over {_STRAY_S} s from any '
                            'other, and are left out.')
-    return replace(recording, position=replace(
-        position, times=position.times[is_kept], values=position.values[is_kept]))
+    return replace(recording, position=Signal(position.times[is_kept], position.values[is_kept]))

@@ -29,6 +29,10 @@ class Signal:
             return self.values[self._before(times)]
         return np.column_stack([np.interp(times, self.times, part) for part in self.values.T])
 
+    def with_gaps(self, times: Array) -> Array:
+        """As `at`, but NaN at the times that it doesn't cover."""
+        return np.where(self.covers(times)[:, None], self.at(times), np.nan)
+
     def held_over(self, times: Array, period: float) -> Array:
         """The mean over the period after each time, if each sample holds until the next."""
         steps = np.diff(self.times, prepend=self.times[0])[:, None]
@@ -126,17 +130,6 @@ def if_usable(read: Callable[[], Signal | None], what: str, notes: list[str]) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Rotors:
-    """The part of a `Recording` that is about them."""
-
-    rpm: Signal
-    names: list[str]
-    is_commanded: bool = False
-    are_all_logged: bool = False
-    commands: Signal | None = None
-
-
-@dataclass(frozen=True, eq=False)
 class LoggedServo:
     angle: Signal
     is_commanded: bool = False  # or else it was measured
@@ -156,24 +149,14 @@ class Recording:
     rotor_names: list[str]  # as the file has them
     is_commanded: bool = False  # or else the speeds were measured
     are_all_logged: bool = False  # whether no command can have come between those logged
+    commands: Signal | None = None  # in any unit, where the speeds were measured too
     notes: list[str] = field(default_factory=list)
     estimator_resets: tuple[float, ...] = ()  # the times at which its estimate jumps
     specific_force: Signal | None = None  # the accelerometer, in the body's frame
-    commands: Signal | None = None  # in any unit, where the speeds were measured too
     has_position: bool = True  # or else it is zero, and so is the velocity
     servos: Mapping[int, LoggedServo] = field(default_factory=dict)  # those that it has
     load: Signal | None = None  # the position of a slung load
     mass: Signal | None = None  # in kg, with any payload
-
-    @classmethod
-    def of(
-        cls, source: str, position: Signal, orientation: Signal, velocity: Signal | None,
-        rate: Signal | None, force: Signal | None, rotors: Rotors, notes: list[str],
-        resets: tuple[float, ...] = (),
-    ) -> 'Recording':
-        return cls(source, position, orientation, velocity, rate, rotors.rpm, rotors.names,
-                   rotors.is_commanded, rotors.are_all_logged, notes, resets, force,
-                   rotors.commands)
 
     def lacks(self, what: str, subject: str) -> InputError:
         """With the notes on that subject, which say why a column was not read."""

@@ -1,7 +1,6 @@
 """One log on an even grid of times."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,19 +15,6 @@ from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
 
 SHORTEST_PERIOD_S, LONGEST_PERIOD_S = 0.002, 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class Resampled:
-    """One log's part of `Flights`."""
-
-    motion: Array
-    rpm: Array
-    usable: Mask
-    specific_force: Array
-    commands: Array | None
-    servo_angles: Array
-    swing: Array | None
 
 
 def _speeds(recording: Recording, grid: Array, period: float, commands: str | None) -> Array:
@@ -53,12 +39,6 @@ def _speeds(recording: Recording, grid: Array, period: float, commands: str | No
     return rpm.at(grid + period / 2) if commands == 'sampled' else rpm.held_over(grid, period)
 
 
-def _specific_force(recording: Recording, grid: Array, period: float) -> Array:
-    if not (force := recording.specific_force):
-        return np.full((len(grid), 3), np.nan)
-    return np.where(force.covers(grid)[:, None], force.filtered_at(grid, period), np.nan)
-
-
 def _motion(recording: Recording, grid: Array, period: float) -> Array:
     notes = recording.notes
     position, orientation = recording.position.at(grid), unit_rows(recording.orientation.at(grid))
@@ -80,13 +60,18 @@ def _motion(recording: Recording, grid: Array, period: float) -> Array:
     return np.column_stack([position, parts[0], orientation, parts[1]])
 
 
-def resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints) -> Resampled:
+def resample(
+    recording: Recording, vehicle: Vehicle, period: float, hints: Hints,
+) -> tuple[Samples, Mask]:
+    """Also return which of them can be fitted."""
     times, notes = recording.position.times, recording.notes
     # The sample past the end is not usable, which keeps the logs apart.
     grid = times[0] + period * np.arange(int((times[-1] - times[0] + 1e-6) / period) + 2)
     motion = _motion(recording, grid, period)
     rpm = _speeds(recording, grid, period, hints.commands)
-    force = _specific_force(recording, grid, period)
+    force = np.full((len(grid), 3), np.nan)
+    if felt := recording.specific_force:
+        force = np.where(felt.covers(grid)[:, None], felt.filtered_at(grid, period), np.nan)
     servos = servos_in_flight(recording, vehicle)
     swing = swing_on_grid(recording, vehicle, grid, period) if vehicle.slung_mass else None
     signals = (recording.position, recording.orientation, recording.velocity,
@@ -96,11 +81,11 @@ def resample(recording: Recording, vehicle: Vehicle, period: float, hints: Hints
     if recording.has_position and recording.position.period > 0.051:
         notes.append(f'The position is logged at {1 / recording.position.period:.2g} Hz, and is '
                      'interpolated in between, which blurs the motion.')
-    usable = usable_samples(recording, vehicle,
-                            Samples(grid, period, motion, rpm, force, covered, swing))
+    samples = Samples(
+        grid, period, motion, rpm, force, covered, swing,
+        recording.commands.held_over(grid, period) if recording.commands else None,
+        angles_on_grid(servos, vehicle, grid, period))
+    usable = usable_samples(recording, vehicle, samples)
     if usable.any():
         notes.extend(rotor_unit_warnings(recording.source, vehicle, rpm[usable], hints))
-    return Resampled(motion, rpm, usable, force,
-                     recording.commands.held_over(grid, period) if recording.commands else None,
-                     angles_on_grid(servos, vehicle, grid, period),
-                     swing.values if swing else None)
+    return samples, usable

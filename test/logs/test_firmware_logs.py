@@ -9,7 +9,7 @@ from drone_sim import InputError, load_vehicle
 from drone_sim.cli.main import main
 from drone_sim.logs.flights import read_flights
 from drone_sim.logs.formats import logs_at, read_log
-from drone_sim.logs.repair.rotor_order import rotor_order
+from drone_sim.logs.rotors import rotor_order
 from drone_sim.logs.units import Hints
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import CASES, need, quad, quad_text

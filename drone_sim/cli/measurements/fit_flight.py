@@ -24,9 +24,8 @@ from drone_sim.fit.report import (
     score_rows,
     write_report,
 )
-from drone_sim.fit.score import Score, score
+from drone_sim.fit.score import Score, Verdict, against_holding, score
 from drone_sim.fit.unknowns import Unknowns, usual_names
-from drone_sim.fit.verdict import Verdict, against_holding
 from drone_sim.logs.flights import Flights
 from drone_sim.simulation import Simulation
 from drone_sim.vehicle import Vehicle

@@ -10,8 +10,7 @@ from drone_sim.cli.progress import Progress
 from drone_sim.files.output import results_folder, whole
 from drone_sim.fit.report import HELD, Summary, score_rows, write_report
 from drone_sim.fit.rollouts import ERRORS
-from drone_sim.fit.score import score
-from drone_sim.fit.verdict import against_holding, scored
+from drone_sim.fit.score import against_holding, score, scored
 from drone_sim.quantity import Array
 from drone_sim.vehicle.summary import table
 

@@ -102,10 +102,10 @@ class Balance:
         return on_rows(rotate_back, self._orientation, vectors)
 
     def _between(self, values: Array) -> Array:
-        return np.asarray((values[1:] + values[:-1]).take(self._left, axis=0) / 2)
+        return (values[1:] + values[:-1]).take(self._left, axis=0) / 2
 
     def _slope(self, values: Array) -> Array:
-        return np.asarray(np.diff(values, axis=0).take(self._left, axis=0) / self.flights.period)
+        return np.diff(values, axis=0).take(self._left, axis=0) / self.flights.period
 
 
 def _between_rows(values: Array, places: Array) -> Array:

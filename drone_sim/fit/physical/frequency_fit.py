@@ -70,18 +70,17 @@ class FrequencyFit:
 
     def inertia(self) -> list[Regression]:
         """Of roll and pitch."""
-        force, residual = self._balance.loads()
-        # An error in the centre of mass gives a torque that follows the thrust.
-        others = np.dstack([self._quick_air, self._quick(force[:, 2:])])
-        torque = self._quick(residual)
-        return [_regress(torque[..., axis], self._acceleration[..., axis], others)
-                for axis in range(2)]
+        return self._by_axis(self._quick, self._quick_air, self._acceleration[..., :2])
 
     def damping(self) -> list[Regression]:
+        return self._by_axis(self._slow, self._slow_air, self._rate)
+
+    def _by_axis(self, band: _Band, air: Spectra, wanted: Spectra) -> list[Regression]:
         force, residual = self._balance.loads()
-        others = np.dstack([self._slow_air, self._slow(force[:, 2:])])
-        torque = self._slow(residual)
-        return [_regress(torque[..., axis], self._rate[..., axis], others) for axis in range(3)]
+        # An error in the centre of mass gives a torque that follows the thrust.
+        others, torque = np.dstack([air, band(force[:, 2:])]), band(residual)
+        return [_regress(torque[..., axis], wanted[..., axis], others)
+                for axis in range(wanted.shape[2])]
 
     def yawing(self, effects: Array) -> list[Regression]:
         """Each column of `effects` is how much residual yaw torque one constant removes."""
@@ -91,7 +90,7 @@ class FrequencyFit:
                           np.dstack([np.delete(columns, index, axis=2), air]))
                  for index in range(effects.shape[1])]
         taken = self._balance.inertia[2, 2] * self._middle(self._balance.angular_acceleration)
-        left, whole = (_power(found[0].weights * spectra, None)
+        left, whole = (_power(found[0].weights * spectra)
                        for spectra in (found[0].left, taken[..., 2]))
         return found if left < (1 - LEAST_EXPLAINED) * whole else [
             replace(regression, stddev=np.inf) for regression in found]
@@ -103,10 +102,20 @@ class FrequencyFit:
             moment = self._balance.inertia[axis, axis] + regression.change
             given = regression.weights * (moment * self._acceleration[..., axis] + regression.left)
             left = regression.weights * regression.left if moment > 0 else given
-            shares.append(_power(left, 1) / (_power(given, None) + 1e-300))
+            shares.append(_power(left, 1) / (_power(given) + 1e-300))
         return np.array(shares)
 
-    def delays(self) -> tuple[Array, Mask]:
+    def align(self) -> None:
+        """Shift each log's rotor speeds to where their torque best matches the turning."""
+        for _ in range(3):
+            changes, is_clear = self._delays()
+            self._balance.has_delay |= is_clear
+            if abs(changes).max() < 2e-5:
+                break
+            self._balance.delays += changes
+            self._balance.follow_speeds()
+
+    def _delays(self) -> tuple[Array, Mask]:
         """For each log: how much later the motion is than the model's torque, and if it shows."""
         residual = self._balance.loads()[1]
         moments = self._balance.inertia.diagonal()[:2]
@@ -119,15 +128,15 @@ class FrequencyFit:
             a, b = given[self._balance.logs == log], taken[self._balance.logs == log]
             cross_spectrum = (a * b.conj() / moments).sum(axis=(0, 2))
             correlation = (phase_shifts @ cross_spectrum).real / np.sqrt(
-                _power(a / moments, None) * _power(b, None) + 1e-300)
+                _power(a / moments) * _power(b) + 1e-300)
             best = int(correlation.argmax())
             is_clear[log] = correlation[best]**2 > LEAST_EXPLAINED and 0 < best < len(trials) - 1
             delays[log] = trials[best] * is_clear[log]
         return delays, is_clear > 0
 
 
-def _power(spectra: Spectra, axis: int | tuple[int, ...] | None) -> Array:
-    return np.asarray((abs(spectra)**2).sum(axis=axis))
+def _power(spectra: Spectra, axis: int | tuple[int, ...] | None = None) -> Array:
+    return (abs(spectra)**2).sum(axis=axis)
 
 
 def _moments_of_air(airspeed: Array, degree: int) -> Array:

@@ -4,7 +4,6 @@ import numpy as np
 
 from drone_sim.fit.physical.findings import Findings
 from drone_sim.fit.physical.frequency_fit import LEAST_EXPLAINED, FrequencyFit
-from drone_sim.fit.physical.timing import align
 from drone_sim.quantity import XYZ, Array
 
 _PASSES = 3  # Inertia, damping and delay each shift the others a little.
@@ -41,7 +40,7 @@ def find_inertia(found: Findings, spectra: FrequencyFit) -> None:
             found.record(name, max(balance.model[name][0] + regression.change, 0),
                          regression.stddev if shows else np.inf)
         found.apply()
-        align(balance, spectra)
+        spectra.align()
 
 
 def _yaw_inertia(stated: Array, xx: float, yy: float) -> float:

@@ -4,7 +4,6 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra
 from drone_sim.fit.lag import lag_in_flight
-from drone_sim.fit.physical.balance import Balance
 from drone_sim.fit.physical.findings import Findings
 from drone_sim.fit.physical.frequency_fit import LEAST_EXPLAINED, FrequencyFit
 from drone_sim.quantity import Array
@@ -13,20 +12,9 @@ _LAGS_S = (0.002, 1.0)
 _NUDGE = 0.1  # in the logarithm of a lag
 
 
-def align(balance: Balance, spectra: FrequencyFit) -> None:
-    """Shift each log's rotor speeds to where their torque best matches the turning."""
-    for _ in range(3):
-        changes, is_clear = spectra.delays()
-        balance.has_delay |= is_clear
-        if abs(changes).max() < 2e-5:
-            break
-        balance.delays += changes
-        balance.follow_speeds()
-
-
 def find_timing(found: Findings, spectra: FrequencyFit) -> None:
     flights = found.balance.flights
-    align(found.balance, spectra)
+    spectra.align()
     if found.unknowns.named('time_constant').any():
         if flights.is_commanded:
             _lag_from_turning(found, spectra)
@@ -53,14 +41,14 @@ def _lag_from_turning(found: Findings, spectra: FrequencyFit) -> None:
     def follow() -> None:
         found.apply()
         found.balance.follow_speeds()
-        align(found.balance, spectra)
+        spectra.align()
 
     def unexplained(logarithms: Array) -> Array:
         """By piece of flight."""
         found.x[indices] = [unknown.x_of(lag)
                             for unknown, lag in zip(lags, np.exp(logarithms), strict=True)]
         follow()
-        return np.asarray(spectra.unexplained(spectra.inertia()).mean(axis=0))
+        return spectra.unexplained(spectra.inertia()).mean(axis=0)
 
     start = np.log(np.clip([unknown.stated or unknown.scale for unknown in lags], _LAGS_S[0], 0.3))
     best = import_extra('scipy.optimize', 'fit').minimize(

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError
-from drone_sim.files.table import Table, read_table, read_text
+from drone_sim.files.table import read_table, read_text
 from drone_sim.logs.units import UNITS
 from drone_sim.quantity import Array
 from drone_sim.vehicle.parts.propeller import per_rpm2
@@ -29,7 +29,7 @@ class PropellerFit:
     static: Array  # the rows of rpm, ct and cp that were read
     moving: Array  # the same of J, ct and cp
     table: Array  # those, thinned and smoothed
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
 
 def is_propeller_table(path: Path) -> bool:
@@ -60,19 +60,22 @@ def _from_uiuc(paths: Sequence[Path]) -> PropellerFit:
     rows = {'rpm': np.zeros((0, 3)), 'j': np.zeros((0, 3))}
     for path in paths:
         table = read_table(path, _MAX_BYTES).without_cut_row()
-        first = 'j' if _column(table, 'j') is not None else 'rpm'
-        if None in (columns := [_column(table, name) for name in (first, 'ct', 'cp')]):
+        # A unit may follow the name, as in "CT [-]".
+        names = [re.split(r'\s*[\[(]', header.lower())[0] for header in table.names]
+        first = 'j' if 'j' in names else 'rpm'
+        if not {first, 'ct', 'cp'} <= {*names}:
             raise InputError(f"{path}: as one of UIUC's tables it needs the columns CT and CP, "
                              "with RPM or J; give a thrust stand's table alone.")
-        rows[first] = np.vstack([rows[first], np.column_stack(
-            [table.numbers(column or 0, may_be_missing=False) for column in columns])])
+        rows[first] = np.vstack([rows[first], np.column_stack([
+            table.numbers(names.index(name), may_be_missing=False)
+            for name in (first, 'ct', 'cp')])])
     sizes = {match.groups() for path in paths
              if (match := re.search(r'_(\d+(?:\.\d+)?)x(\d+(?:\.\d+)?)_', path.name))}
     if len(sizes) > 1:
         raise InputError(f'By their names, the files are of {len(sizes)} sizes of propeller; give '
                          'those of one.')
     # Larger numbers are millimetres, or have lost their decimal point.
-    inches = [float(size[0]) for size in sizes if float(size[0]) < 30]
+    diameter = next((float(size[0]) * _INCH for size in sizes if float(size[0]) < 30), None)
     static, moving, warnings = rows['rpm'], rows['j'], []
     if len(static):
         ct, cp = np.median(static[:, 1:], axis=0)
@@ -82,14 +85,7 @@ def _from_uiuc(paths: Sequence[Path]) -> PropellerFit:
                         'name the file with "static" in its name too.')
     else:
         raise InputError(f'{paths[0]}: there are fewer than three values of J; give more.')
-    return _checked(paths[0], PropellerFit(inches[0] * _INCH if inches else None, ct, cp, static,
-                                           moving, _thinned(moving, ct, cp), warnings))
-
-
-def _column(table: Table, name: str) -> int | None:
-    """A unit may follow the name, as in "CT [-]"."""
-    return next((index for index, header in enumerate(table.names)
-                 if re.split(r'\s*[\[(]', header.lower())[0] == name), None)
+    return _checked(paths[0], diameter, ct, cp, static, moving, warnings)
 
 
 def _from_apc(path: Path, text: str) -> PropellerFit:
@@ -109,7 +105,7 @@ def _from_apc(path: Path, text: str) -> PropellerFit:
     middle = static[len(static) // 2]
     ct, cp = np.median(static[:, 1:], axis=0)
     moving = rows[is_moving & (rpm == middle[0])] * (1, *(ct, cp) / middle[1:].clip(1e-9))
-    return _checked(path, PropellerFit(diameter, ct, cp, static, moving, _thinned(moving, ct, cp)))
+    return _checked(path, diameter, ct, cp, static, moving, [])
 
 
 def _apc_rows(path: Path, text: str) -> Array:
@@ -146,11 +142,15 @@ def _thinned(moving: Array, ct: float, cp: float) -> Array:
                      *(moving[bins == index].mean(axis=0) for index in np.unique(bins))])
 
 
-def _checked(path: Path, fit: PropellerFit) -> PropellerFit:
-    if not (0 < fit.ct < 2 and 0 < fit.cp < 2):
-        raise InputError(f'{path}: it gives ct = {fit.ct:.3g} and cp = {fit.cp:.3g}, and no '
-                         'propeller has those; check the columns.')
-    if len(fit.table) and fit.table[-1, 1] > 0.25 * fit.ct:
-        fit.warnings.append(f'The table ends at J = {fit.table[-1, 0]:.2g} with thrust to spare, '
-                            'and holds that beyond. Add the rest, or give pitch in its place.')
-    return fit
+def _checked(
+    path: Path, diameter: float | None, ct: float, cp: float, static: Array, moving: Array,
+    warnings: list[str],
+) -> PropellerFit:
+    if not (0 < ct < 2 and 0 < cp < 2):
+        raise InputError(f'{path}: it gives ct = {ct:.3g} and cp = {cp:.3g}, and no propeller has '
+                         'those; check the columns.')
+    table = _thinned(moving, ct, cp)
+    if len(table) and table[-1, 1] > 0.25 * ct:
+        warnings.append(f'The table ends at J = {table[-1, 0]:.2g} with thrust to spare, and '
+                        'holds that beyond. Add the rest, or give pitch in its place.')
+    return PropellerFit(diameter, ct, cp, static, moving, table, warnings)

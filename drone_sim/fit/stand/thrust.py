@@ -1,6 +1,6 @@
 """A rotor's constants, from a thrust stand's table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +32,7 @@ class StandFit:
     thrust: SquareLaw
     torque: SquareLaw | None
     lag: Lag | None
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
 
 def fit_stand(path: Path, hints: Hints, rotors: int | None) -> StandFit:

@@ -52,8 +52,10 @@ def read_dataflash(
             log = reader(str(path))
         with log.filehandle:
             messages = {name: columns for name in names if (columns := _numbers(log, name))}
+            form, rows = _rows(log, 'PARM')
+            named = (dict(zip(form.columns, row, strict=False)) for row in rows)
             parameters = {library.null_term(row['Name']): float(row['Value'])
-                          for row in _parameters(log) if np.isfinite(row['Value'])}
+                          for row in named if np.isfinite(row['Value'])}
     except Exception:  # A damaged log fails in many ways.
         raise InputError(f"{path}: this is ArduPilot's DataFlash log, but too damaged to be read; "
                          'copy it from the vehicle again.') from None
@@ -76,8 +78,3 @@ def _numbers(log: Any, name: str) -> Columns:
     form, rows = _rows(log, name)
     return {column: (factor or 1) * values for column, factor, values in zip(
         form.columns, form.msg_mults, np.array(rows, float).T, strict=False)} if rows else {}
-
-
-def _parameters(log: Any) -> list[dict[str, Any]]:
-    form, rows = _rows(log, 'PARM')
-    return [dict(zip(form.columns, row, strict=False)) for row in rows]

@@ -6,7 +6,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.logs.recording import Signal
-from drone_sim.logs.repair.rotor_order import mixer_of
+from drone_sim.logs.rotors import mixer_of
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm, throttle_of_share, thrust_share
 from drone_sim.quantity import Array, Mask

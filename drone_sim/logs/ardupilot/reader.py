@@ -11,12 +11,11 @@ from drone_sim.errors import InputError
 from drone_sim.logs.ardupilot import motors as ardupilot_motors
 from drone_sim.logs.ardupilot.dataflash import Columns, read_dataflash
 from drone_sim.logs.formats import LogFormat
-from drone_sim.logs.recording import Recording, Rotors, Signal, held_signal, if_usable, signal
+from drone_sim.logs.recording import Recording, Signal, held_signal, if_usable, signal
 from drone_sim.logs.repair.mounting import from_center_of_mass
-from drone_sim.logs.repair.rotor_order import rotor_order
 from drone_sim.logs.repair.without_position import where_position_is_valid
+from drone_sim.logs.rotors import Rotors, commanded_rpm, rotor_order
 from drone_sim.logs.servos import servos_of_pulses
-from drone_sim.logs.throttles import commanded_rpm
 from drone_sim.logs.units import OF_FULL_SPEED, Hints
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
@@ -96,27 +95,20 @@ def _recording(log: _Log, vehicle: Vehicle, hints: Hints, notes: list[str]) -> R
     angles = log.rows('the attitude', fastest, ['Roll', 'Pitch', 'Yaw'])
     orientation = signal(log.place, 'orientation', angles.times,
                          quaternion_from_rpy(np.radians(angles.values)))
-    rate = _imu(log, 'Gyr', 'INS_GYRO_FILTER').where(
-        log.flag('IMU', 'GH', _is_on), 'it marks its gyro as unhealthy', notes)
-    force = _imu(log, 'Acc', 'INS_ACCEL_FILTER').where(
-        log.flag('IMU', 'AH', _is_on), 'it marks its accelerometer as unhealthy', notes)
+    rate = _imu(log, 'Gyr', 'INS_GYRO_FILTER', 'GH', 'gyro', notes)
+    force = _imu(log, 'Acc', 'INS_ACCEL_FILTER', 'AH', 'accelerometer', notes)
     if max(rate.period, orientation.period) > 0.015:
         notes.append(f'The gyro is logged at {1 / rate.period:.0f} Hz and the attitude at '
                      f'{1 / orientation.period:.0f} Hz; for the inertia, {_BITS}.')
     lifting, pushing = ardupilot_motors.outputs(log.place, log.parameters, vehicle)
-    recording = Recording.of(
-        log.place, position, orientation, velocity, rate, force,
-        _rotors(log, vehicle, lifting, pushing, hints, notes), notes, tuple(resets.tolist()))
-    if vehicle.servos:
-        recording = replace(recording, servos=servos_of_pulses(
-            vehicle, _servo_pulses(log, vehicle, lifting + pushing), notes))
+    rotors = _rotors(log, vehicle, lifting, pushing, hints, notes)
+    pulses = _servo_pulses(log, vehicle, lifting + pushing) if vehicle.servos else {}
+    servos = servos_of_pulses(vehicle, pulses, notes)
+    recording = Recording(log.place, position, orientation, velocity, rate, *rotors, notes,
+                          tuple(resets.tolist()), force, servos=servos)
     recording = from_center_of_mass(recording.from_ned(), vehicle, [
         log.parameters.get(f'INS_POS1_{axis}', 0) for axis in 'XYZ'])
     return where_position_is_valid(recording, log.flag(f'{estimator}4', 'SS', _is_solved, core))
-
-
-def _is_on(flag: Array) -> Mask:
-    return flag > 0
 
 
 def _is_solved(status: Array) -> Mask:
@@ -148,13 +140,15 @@ def _primary_core(log: _Log, message: str) -> tuple[int, Array]:
     return core, np.unique(np.concatenate(resets)) / 1e6
 
 
-def _imu(log: _Log, prefix: str, cutoff: str) -> Signal:
+def _imu(log: _Log, prefix: str, cutoff: str, health: str, name: str, notes: list[str]) -> Signal:
     """The attitude has the board's trim taken out, and the IMU's readings have not."""
     readings = log.rows('the IMU', 'IMU', [prefix + axis for axis in 'XYZ'])
     trim = rotation_from_rpy(np.array([log.parameters.get(f'AHRS_TRIM_{axis}', 0)
                                        for axis in 'XYZ']))
-    return Signal(readings.times, readings.values @ trim.T).before_filter(
-        log.parameters.get(cutoff, 0))
+    is_healthy = log.flag('IMU', health, lambda flag: flag > 0)
+    trimmed = Signal(readings.times, readings.values @ trim.T)
+    return trimmed.before_filter(log.parameters.get(cutoff, 0)).where(
+        is_healthy, f'it marks its {name} as unhealthy', notes)
 
 
 def _rotors(
@@ -186,8 +180,7 @@ def _rotors(
     speeds = [log.rows(f'the speed of ESC {escs[motor]}', 'ESC', [field], escs[motor])
               for motor in order]
     times = speeds[0].times
-    rpm = np.hstack([np.where(speed.covers(times)[:, None], speed.at(times), np.nan)
-                     for speed in speeds])
+    rpm = np.hstack([speed.with_gaps(times) for speed in speeds])
     return Rotors(signal(log.place, 'the rotor speed', times, factor * abs(rpm)),
                   [f'ESC[{escs[motor]}].{field}' for motor in order], commands=throttles)
 

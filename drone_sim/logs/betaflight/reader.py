@@ -10,10 +10,9 @@ import numpy as np
 from drone_sim.errors import InputError, read_limited
 from drone_sim.logs.betaflight.blackbox import SIGNATURE, Log, read_blackbox
 from drone_sim.logs.formats import LogFormat
-from drone_sim.logs.recording import Recording, Rotors, Signal, signal
-from drone_sim.logs.repair.rotor_order import mixer_of, rotor_order
+from drone_sim.logs.recording import Recording, Signal, signal
 from drone_sim.logs.repair.without_position import recording_of_imu
-from drone_sim.logs.throttles import commanded_rpm
+from drone_sim.logs.rotors import Rotors, commanded_rpm, mixer_of, rotor_order
 from drone_sim.logs.units import OF_FULL_SPEED, Hints
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm
 from drone_sim.quantity import STANDARD_GRAVITY, Array
@@ -114,7 +113,7 @@ def _rpm(log: Log) -> Array:
 
 def _throttles(log: Log) -> Array:
     is_dshot = log.number('motorOutput', _PWM[0]) < 900
-    return np.asarray(throttle_of_pwm(_field(log, 'motor'), *(_DSHOT if is_dshot else _PWM)))
+    return throttle_of_pwm(_field(log, 'motor'), *(_DSHOT if is_dshot else _PWM))
 
 
 def _torques(log: Log, count: int) -> Array | None:

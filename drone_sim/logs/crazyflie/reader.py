@@ -1,7 +1,6 @@
 """A flight in a log of the Crazyflie's micro-SD deck."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,14 +8,13 @@ import numpy as np
 from drone_sim.errors import InputError
 from drone_sim.logs.crazyflie.usd import read_usd
 from drone_sim.logs.formats import LogFormat
-from drone_sim.logs.recording import Recording, Rotors, Signal, held_signal, signal
-from drone_sim.logs.repair.rotor_order import rotor_order
+from drone_sim.logs.recording import Recording, Signal, held_signal, signal
 from drone_sim.logs.repair.without_position import (
     recording_of_imu,
     where_position_is_valid,
     without_position,
 )
-from drone_sim.logs.throttles import commanded_rpm
+from drone_sim.logs.rotors import Rotors, commanded_rpm, rotor_order
 from drone_sim.logs.units import OF_FULL_SPEED, UNITS, Hints
 from drone_sim.quantity import STANDARD_GRAVITY, Array, Mask
 from drone_sim.vehicle import Vehicle
@@ -73,14 +71,15 @@ def read_crazyflie_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     if not position and not rate:
         raise log.lack('position', 'stateEstimate.x, .y and .z')
     rotors = _rotors(log, vehicle, hints, notes)
-    rotors = replace(rotors, rpm=rotors.rpm.where(
+    rotors = rotors._replace(rpm=rotors.rpm.where(
         _is_upright(log), 'its supervisor marks it as tumbled or crashed', notes))
     if not position:
         assert rate
         return recording_of_imu(log.place, rate, force, rotors, notes)
     velocity = log.vector('velocity', {'stateEstimate.v@': 1, 'stateEstimateZ.v@': 1e-3})
-    recording = if_position_is_estimated(Recording.of(
-        log.place, position, _orientation(log), velocity, rate, force, rotors, notes))
+    recording = if_position_is_estimated(Recording(
+        log.place, position, _orientation(log), velocity, rate, *rotors, notes,
+        specific_force=force))
     return where_position_is_valid(recording, _is_certain(log)) if (
         recording.has_position) else recording
 

@@ -65,23 +65,21 @@ class Column:
 
     def replaces(self, other: 'Column') -> bool:
         """One that is named by hand replaces those that were recognised in its role."""
-        if self.group == other.group and (self.group == 'rotors' or self.part == other.part):
-            return True
-        return self.index == other.index
+        return self.index == other.index or (
+            self.group == other.group and (self.group == 'rotors' or self.part == other.part))
 
 
 class Columns:
     def __init__(self, table: Table, hints: Hints, groups: Collection[str]) -> None:
-        self.table, self._hints = table, hints
-        is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
-        self.is_crazyflie = is_crazyflie
-        self.has_our_names = not is_crazyflie and {'position.z', 'time'} <= {*table.names}
-        self.is_z_up = is_crazyflie or self.has_our_names
+        self.table, self.place, self._hints = table, str(table.path), hints
+        self.is_crazyflie = any(_plain(name).startswith(_CRAZYFLIE) for name in table.names)
+        self.has_our_names = not self.is_crazyflie and {'position.z', 'time'} <= {*table.names}
+        self.is_z_up = self.is_crazyflie or self.has_our_names
         given = list(self._given(groups))
         if len({column.index for column in given}) < len(given):
             raise self.error('--column gives one column two roles; name one for each.')
         found = [column for index, name in enumerate(table.names)
-                 if (column := _recognise(index, name, groups, is_crazyflie))]
+                 if (column := _recognise(index, name, groups, self.is_crazyflie))]
         self._columns = given + [column for column in found
                                  if not any(other.replaces(column) for other in given)]
         for place, column in enumerate(self._columns if self.has_our_names else ()):
@@ -116,7 +114,7 @@ class Columns:
         for column, factor in zip(chosen, factors, strict=True):
             stated = _plain(_split_unit(self.table.names[column.index])[1])
             if factor is None and (known or (stated not in _NO_UNITS and group != 'orientation')):
-                raise ask_for_unit(str(self.table.path), group,
+                raise ask_for_unit(self.place, group,
                                    f'{self.names([column])} has no unit that is known')
         if not known:
             return np.column_stack(numbers), None
@@ -127,11 +125,11 @@ class Columns:
 
     def missing(self, role: str) -> InputError:
         return MissingColumnError(
-            f'{self.table.path}: no column was recognised as {role}; name one with --column '
+            f'{self.place}: no column was recognised as {role}; name one with --column '
             f'{role}=NAME. The columns are: {", ".join(self.table.names)[:600]}.')
 
     def error(self, problem: str) -> InputError:
-        return InputError(f'{self.table.path}: {problem}')
+        return InputError(f'{self.place}: {problem}')
 
     def _given(self, groups: Collection[str]) -> Iterator[Column]:
         roles = [f'{group}.{part}'.rstrip('.') for group in groups

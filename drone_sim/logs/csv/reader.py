@@ -35,12 +35,9 @@ def read_measurements(path: Path) -> Table:
 
 
 def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    return read_flight_table(replace(read_measurements(path), may_diverge=True), vehicle, hints)
-
-
-def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording:
+    table = replace(read_measurements(path), may_diverge=True)
     columns = Columns(table, hints, ['time', *PARTS, 'rotors', 'servos'])
-    place, times, notes = str(table.path), read_times(columns), list[str]()
+    place, times, notes = columns.place, read_times(columns), list[str]()
 
     def read(group: str) -> tuple[Signal, float | None]:
         values, factor = columns.read(group)
@@ -91,11 +88,11 @@ def read_flight_table(table: Table, vehicle: Vehicle, hints: Hints) -> Recording
 
     if vehicle.slung_mass and columns.of('slung_load.position'):
         recording = replace(recording, load=if_usable(load, 'slung load is', notes))
-    recording.notes.extend(_unused_rows(columns, times, recording))
+    notes.extend(_unused_rows(columns, times, recording))
     if columns.is_crazyflie:
         recording = if_position_is_estimated(recording)
     if frame == 'ned':
-        recording.notes.append('It is north-east-down, and was converted.')
+        notes.append('It is north-east-down, and was converted.')
     return recording.from_ned() if frame == 'ned' else recording
 
 
@@ -108,7 +105,7 @@ def _commands(columns: Columns, times: Array, count: int, notes: list[str]) -> S
 
     def read() -> Signal:
         values = np.column_stack([columns.table.numbers(column.index) for column in found])
-        return signal(str(columns.table.path), 'the command', times, values)
+        return signal(columns.place, 'the command', times, values)
 
     return if_usable(read, 'commands are', notes)
 
@@ -131,7 +128,7 @@ def _servos(
 
 
 def _servo_angle(columns: Columns, column: Column, times: Array) -> Signal:
-    place, name = str(columns.table.path), columns.names([column])
+    place, name = columns.place, columns.names([column])
     values, factor = columns.values([column])
     if factor is None:
         raise ask_for_unit(place, 'servos', f'{name} has no unit of angle')
@@ -172,7 +169,7 @@ def read_times(columns: Columns) -> Array:
     values, factor = columns.read('time')
     rows = np.flatnonzero(np.isfinite(values[:, 0]))
     times = values[:, 0] - values[rows, 0].min()
-    times *= factor or conventions.time_factor(str(columns.table.path), times)
+    times *= factor or conventions.time_factor(columns.place, times)
     steps = np.diff(times[rows])
     if (steps > 0).any() and (steps < -0.5).any():
         index = np.argmax(steps < -0.5)
@@ -183,11 +180,10 @@ def read_times(columns: Columns) -> Array:
 
 def _orientations(columns: Columns, times: Array) -> list[Signal]:
     """One for each way in which the columns could be read."""
-    place = str(columns.table.path)
     if columns.of('orientation') or not columns.of('attitude'):
-        return [signal(place, 'orientation', times, columns.read('orientation')[0])]
+        return [signal(columns.place, 'orientation', times, columns.read('orientation')[0])]
     angles, known = columns.read('attitude')
-    return [signal(place, 'orientation', times, quaternion_from_rpy(factor * angles))
+    return [signal(columns.place, 'orientation', times, quaternion_from_rpy(factor * angles))
             for factor in ([known] if known else UNITS['attitude'].values())
             if known or factor < 1 or np.nanmax(abs(angles[:, :2])) < 3.2]
 

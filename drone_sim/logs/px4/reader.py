@@ -1,13 +1,11 @@
 """A flight in a PX4 ULog."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from drone_sim.logs.formats import LogFormat
-from drone_sim.logs.px4.motors import read_rotors
-from drone_sim.logs.px4.servos import servo_pulses
+from drone_sim.logs.px4.outputs import read_rotors, servo_pulses
 from drone_sim.logs.px4.ulog import Topics
 from drone_sim.logs.recording import Recording, Signal, if_usable
 from drone_sim.logs.repair.mounting import from_center_of_mass
@@ -36,11 +34,10 @@ def read_ulog(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     rotors = read_rotors(log, vehicle, hints, notes)
     force = if_usable(lambda: _force(log, notes), 'accelerometer is', notes) if (
         log['sensor_combined']) else None
-    recording = Recording.of(log.place, position, orientation, velocity, _rate(log, notes), force,
-                             rotors, notes, _resets(log))
-    if vehicle.servos:
-        recording = replace(recording,
-                            servos=servos_of_pulses(vehicle, servo_pulses(log, notes), notes))
+    rate = _rate(log, notes)
+    servos = servos_of_pulses(vehicle, servo_pulses(log, notes), notes) if vehicle.servos else {}
+    recording = Recording(log.place, position, orientation, velocity, rate, *rotors, notes,
+                          _resets(log), force, servos=servos)
     recording = from_center_of_mass(recording.from_ned(), vehicle, [
         log.parameters.get(f'EKF2_IMU_POS_{axis}', 0) for axis in 'XYZ'])
     return where_position_is_valid(recording, is_valid)

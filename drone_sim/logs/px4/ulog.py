@@ -59,4 +59,4 @@ class Topics:
 
 def _times(data: Fields) -> Array:
     is_sampled = np.all(data.get('timestamp_sample', 0))
-    return np.asarray(data['timestamp_sample' if is_sampled else 'timestamp'] / 1e6)
+    return data['timestamp_sample' if is_sampled else 'timestamp'] / 1e6

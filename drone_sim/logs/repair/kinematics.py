@@ -14,7 +14,7 @@ def smoothed(values: Array, period: float, width_s: float) -> Array:
 
 
 def derivative(values: Array, period: float) -> Array:
-    return np.asarray(np.gradient(values, period, axis=0))
+    return np.gradient(values, period, axis=0)
 
 
 def unit_rows(quaternions: Array) -> Array:
@@ -34,8 +34,7 @@ def body_rate(orientation: Array, period: float) -> Array:
 
 def lever_arm_acceleration(rate: Array, angular_acceleration: Array, offset: Array) -> Array:
     """What the body's rotation adds to the acceleration of a point at this offset."""
-    return np.asarray(np.cross(angular_acceleration, offset)
-                      + np.cross(rate, np.cross(rate, offset)))
+    return np.cross(angular_acceleration, offset) + np.cross(rate, np.cross(rate, offset))
 
 
 def integrated_attitude(times: Array, rates: Array) -> Array:

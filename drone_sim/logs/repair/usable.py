@@ -7,8 +7,7 @@ import numpy as np
 from drone_sim.logs.recording import Recording
 from drone_sim.logs.repair import faults, weight
 from drone_sim.logs.repair.cable import Swing
-from drone_sim.logs.repair.lost_thrust import after_lost_thrust
-from drone_sim.logs.repair.rotor_faults import rotor_glitches
+from drone_sim.logs.repair.rotor_faults import after_lost_thrust, rotor_glitches
 from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY
 from drone_sim.quantity import Array, Mask
 from drone_sim.vehicle import Vehicle
@@ -27,6 +26,8 @@ class Samples:
     specific_force: Array
     covered: Mask  # where no signal has a gap
     swing: Swing | None
+    commands: Array | None
+    servo_angles: Array
 
 
 def usable_samples(recording: Recording, vehicle: Vehicle, samples: Samples) -> Mask:

@@ -26,7 +26,7 @@ def logged_mass(logged: Signal, vehicle: Vehicle, grid: Array, notes: list[str])
     if abs(nearest - vehicle.mass) > _SAME_MASS * vehicle.mass:
         notes.append(f'By its own column it weighs {nearest:.4g} kg, and the description '
                      f'{vehicle.mass:.4g} kg; state what it carries, with --set payload.mass=KG.')
-    return np.asarray(masses / nearest)
+    return masses / nearest
 
 
 def inferred_mass(
@@ -85,8 +85,8 @@ def _flies_alike(before: Array, after: Array) -> bool:
 def hovers(vehicle: Vehicle, rpm: Array) -> Mask:
     """Where the thrust is that of the description's hover."""
     weight = vehicle.mass * STANDARD_GRAVITY
-    return np.asarray(abs(rpm**2 @ vehicle.allocation[2] - weight) < _LEAST_STEP * weight)
+    return abs(rpm**2 @ vehicle.allocation[2] - weight) < _LEAST_STEP * weight
 
 
 def is_another_mass(ratios: Array) -> Mask:
-    return np.asarray(abs(ratios - 1) > _SAME_MASS)
+    return abs(ratios - 1) > _SAME_MASS

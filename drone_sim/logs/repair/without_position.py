@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from drone_sim.logs.recording import Recording, Rotors, Signal
+from drone_sim.logs.recording import Recording, Signal
 from drone_sim.logs.repair.kinematics import integrated_attitude
+from drone_sim.logs.rotors import Rotors
 
 _LEAST_VALID = 0.25  # of the flight; with less, all of its turning shows more than that part
 
@@ -14,8 +15,9 @@ def recording_of_imu(
     place: str, rate: Signal, force: Signal | None, rotors: Rotors, notes: list[str],
 ) -> Recording:
     attitude = Signal(rate.times, integrated_attitude(rate.times, rate.values))
-    return without_position(Recording.of(place, rate, attitude, None, rate, force, rotors, notes),
-                            'It has no position')
+    return without_position(
+        Recording(place, rate, attitude, None, rate, *rotors, notes, specific_force=force),
+        'It has no position')
 
 
 def without_position(recording: Recording, why: str) -> Recording:

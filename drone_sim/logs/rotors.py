@@ -1,12 +1,26 @@
-"""Which of a firmware's motors is which of the description's rotors."""
+"""A firmware's motors as the description's rotors: which is which, and their speeds."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from drone_sim.errors import import_extra
+from drone_sim.errors import InputError, import_extra
+from drone_sim.logs.recording import Signal
+from drone_sim.physics.models.rotor.esc import rpm_of_throttle
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
 
 _MOST_MISFIT = 0.45  # of the largest torque; a hexacopter's X is 0.5 from its plus
+
+
+class Rotors(NamedTuple):
+    """The fields of a `Recording` that are about them, in its order."""
+
+    rpm: Signal
+    names: list[str]
+    is_commanded: bool = False
+    are_all_logged: bool = False
+    commands: Signal | None = None
 
 
 def _scaled(torques: Array) -> Array:
@@ -41,7 +55,7 @@ def rotor_order(torques: Array | None, vehicle: Vehicle, notes: list[str]) -> li
     if len(opposed := np.flatnonzero(is_opposed[as_numbered, order])):
         notes.append(f'Rotors {", ".join(map(str, opposed))} spin the other way in its firmware '
                      'than in the description, which spoils the yaw; check their spins.')
-    return list(order)
+    return order
 
 
 def mixer_of(demands: Array, outputs: Array) -> tuple[Array, float]:
@@ -57,3 +71,19 @@ def mixer_of(demands: Array, outputs: Array) -> tuple[Array, float]:
         mixer = np.linalg.lstsq(weights * causes, weights * effects, rcond=None)[0]
         errors = np.linalg.norm(effects - causes @ mixer, axis=1)
     return mixer, float(1 - np.median(errors / sizes))
+
+
+def commanded_rpm(
+    place: str, throttles: Signal, vehicle: Vehicle, notes: list[str], expo: float | Array = 1,
+) -> Signal:
+    """`expo` is the curve of all ESCs or of each, for a description that states none."""
+    if not np.isfinite(vehicle.max_rpm).all():
+        raise InputError(f'{place}: it has commands but no measured rotor speeds, so it needs the '
+                         'speed at full throttle; give each rotor its max_rpm, or log the speeds.')
+    expos = np.broadcast_to(vehicle.constants.get('esc.expo', expo), len(vehicle.rotors)).tolist()
+    shown = ' and '.join(f'{value:.2g}' for value in dict.fromkeys(expos))
+    notes.append('No measured rotor speeds are used. They follow from its commands, by max_rpm '
+                 f'and an esc.expo of {shown}, so kf is only as right as those are.')
+    return Signal(throttles.times, np.column_stack([
+        rpm_of_throttle(*motor) for motor in zip(throttles.values.clip(0, 1).T, expos,
+                                                 vehicle.max_rpm, strict=True)]))

@@ -1,20 +1,23 @@
-"""The rotors' speeds in a PX4 ULog: from the ESCs, or else from what they were told."""
+"""The rotors and servos in a PX4 ULog: what the ESCs measured, or else what they were told."""
 
+import functools
+import itertools
 from dataclasses import replace
 
 import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.logs.px4.ulog import Fields, Topics
-from drone_sim.logs.recording import Rotors, Signal, if_usable
-from drone_sim.logs.repair.rotor_order import rotor_order
-from drone_sim.logs.throttles import commanded_rpm
+from drone_sim.logs.recording import Signal, if_usable
+from drone_sim.logs.rotors import Rotors, commanded_rpm, rotor_order
 from drone_sim.logs.units import OF_FULL_SPEED, Hints, in_rpm
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm, throttle_of_share
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle import Vehicle
 
-_FIRST_MOTOR = 101  # PX4's number for the output function "Motor 1"
+_FIRST_MOTOR, _FIRST_SERVO = 101, 201  # PX4's numbers for the functions "Motor 1" and "Servo 1"
+_MOST_SERVOS = 8
+_BANKS, _PINS = ('PWM_AUX', 'PWM_MAIN'), range(1, 17)
 _FULL_DSHOT = 1999
 _LOCKSTEP_S = 0.005  # A simulation that is logged this often misses no step.
 
@@ -112,8 +115,8 @@ def _throttles(log: Topics, motors: list[int], notes: list[str]) -> tuple[Signal
 def _outputs(log: Topics, motors: list[int], notes: list[str]) -> tuple[Signal, list[str]]:
     """From pulses or DShot values. Before 1.13, the motors were on the first main outputs."""
     parameters, bank, channels = log.parameters, 'PWM_MAIN', [motor + 1 for motor in motors]
-    for option in ('PWM_AUX', 'PWM_MAIN'):
-        by_function = {parameters.get(f'{option}_FUNC{pin}'): pin for pin in range(1, 17)}
+    for option in _BANKS:
+        by_function = {parameters.get(f'{option}_FUNC{pin}'): pin for pin in _PINS}
         if all(_FIRST_MOTOR + motor in by_function for motor in motors):
             bank, channels = option, [by_function[_FIRST_MOTOR + motor] for motor in motors]
     names = [f'output[{channel - 1}]' for channel in channels]
@@ -137,3 +140,18 @@ def _outputs(log: Topics, motors: list[int], notes: list[str]) -> tuple[Signal, 
                          'actuator_motors, with a flight.')
     notes.append(f'The commands are actuator_outputs, from {low.min():g} to {high.max():g}.')
     return replace(outputs, values=throttle_of_pwm(outputs.values, low, high).clip(0, 1)), names
+
+
+def servo_pulses(log: Topics, notes: list[str]) -> dict[int, Signal]:
+    """In µs, by pin from 1. Of two pins with one number, that of the main outputs counts."""
+    pulses = {}
+    for bank, pin in itertools.product(_BANKS, _PINS) if log['actuator_servos'] else ():
+        servo = int(log.parameters.get(f'{bank}_FUNC{pin}', 0)) - _FIRST_SERVO
+        read = functools.partial(log.read, 'the command', 'actuator_servos', [f'control[{servo}]'])
+        if 0 <= servo < _MOST_SERVOS and (told := if_usable(read, f'servo {servo + 1} is', notes)):
+            ends = [log.parameters.get(f'{bank}_{name}{pin}', usual)
+                    for name, usual in (('MIN', 1000), ('MAX', 2000))]
+            is_reversed = int(log.parameters.get(f'{bank}_REV', 0)) >> (pin - 1) & 1
+            controls = -told.values if is_reversed else told.values
+            pulses[pin] = Signal(told.times, np.interp(controls, (-1, 1), ends))
+    return pulses
