@@ -62,7 +62,7 @@ class Airframe:
     @property
     def mixer(self) -> Array:
         """(outputs, 4): shares of full thrust for a unit of lift, and of each torque."""
-        return np.linalg.pinv(self.effect[2:])
+        return np.asarray(np.linalg.pinv(self.effect[2:]), float)
 
     @property
     def hover_shares(self) -> Array:

@@ -34,6 +34,11 @@ def as_flown(
     return simulation
 
 
+def start_from(simulation: Simulation, motion: Array, rpm: Array | float = 0) -> None:
+    simulation.reset(motion[:, POSITION], motion[:, ORIENTATION], motion[:, VELOCITY],
+                     motion[:, ANGULAR_VELOCITY], rpm)
+
+
 class Rollouts:
     def __init__(
         self, vehicle: Vehicle, properties: Mapping[str, float], flights: Flights, starts: Indices,
@@ -48,14 +53,11 @@ class Rollouts:
 
     def fly(self, marks: Indices, values: Mapping[str, float] | None = None) -> Array:
         """Return the motion after these counts of steps: (starts, marks, 13)."""
-        flights = self._flights
-        first = flights.motion[self._starts]
+        flights, starts = self._flights, self._starts
         if values:
             self.simulation.update(values)
-        self.simulation.reset(first[:, POSITION], first[:, ORIENTATION], first[:, VELOCITY],
-                              first[:, ANGULAR_VELOCITY],
-                              flights.rpm[self._starts - flights.lead_in])
-        return self._playback.fly(self._starts, flights.swing, marks)
+        start_from(self.simulation, flights.motion[starts], flights.rpm[starts - flights.lead_in])
+        return self._playback.fly(starts, flights.swing, marks)
 
 
 def deviations(flown: Array, logged: Array) -> Array:

@@ -127,13 +127,12 @@ class Px4Link(Link):
             for name, (text, is_whole) in _values(airframe, overrides).items())}
 
     def files(self) -> dict[str, str]:
-        values = _values(self.airframe, self.options.parameters)
         port = _STATION_PORT + self.options.instance
         return super().files() | {
             'start.sh': _START.format(address=self._server.getsockname()[0], port=port,
                                       port_unused=port + 100),
             'parameters.sh': ''.join(f'param set {name} {text}\n'
-                                     for name, (text, _) in values.items()),
+                                     for name, text in self._written.items()),
             'hooks/px4-rc.simulator': _SIMULATOR_HOOK,
             'hooks/px4-rc.mavlink': '' if self.options.is_scripted
             else '. etc/init.d-posix/px4-rc.mavlink\n'}
@@ -155,6 +154,8 @@ class Px4Link(Link):
         if self.options.program:
             self._reserve_instance()
         self._socket: socket.socket | None = None
+        self._written = {name: text for name, (text, _)
+                         in _values(self.airframe, self.options.parameters).items()}
         self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
         self.exit_stack.callback(self._hang_up)
@@ -175,9 +176,7 @@ class Px4Link(Link):
 
     def _new_station(self, address: Address) -> None:
         """No parameter gives PX4 other sensors than ours."""
-        given = self.options.parameters
-        written = {name: text for name, (text, _) in _values(self.airframe, given).items()}
-        readback = Readback(self.NAME, written, given, RENAMED, {}, {})
+        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED, {}, {})
         self._station = _Station(self, address, readback)
 
     def write(self, data: bytes) -> None:

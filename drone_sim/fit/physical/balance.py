@@ -10,16 +10,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from drone_sim.errors import import_extra
-from drone_sim.fit.rollouts import as_flown
+from drone_sim.fit.rollouts import as_flown, start_from
 from drone_sim.kernel.vectors import rotate_back
 from drone_sim.logs.flights import Flights
 from drone_sim.logs.repair.faults import runs
-from drone_sim.physics.models.motion.report import (
-    ANGULAR_VELOCITY,
-    ORIENTATION,
-    POSITION,
-    VELOCITY,
-)
+from drone_sim.physics.models.motion.report import ANGULAR_VELOCITY, ORIENTATION, VELOCITY
 from drone_sim.quantity import XYZ, Array, Mask
 from drone_sim.simulation.rigs.playback import ForceProbe, rotor_speeds
 from drone_sim.vehicle import Vehicle
@@ -54,8 +49,7 @@ class Balance:
             self.model['battery.capacity_ah'] = 1e9
         many = as_flown(vehicle, properties, flights, len(self._rows))
         motion = flights.motion[self._rows]
-        many.reset(motion[:, POSITION], motion[:, ORIENTATION], motion[:, VELOCITY],
-                   motion[:, ANGULAR_VELOCITY])
+        start_from(many, motion)
         swing = None if flights.swing is None else flights.swing[self._rows]
         self._probe = ForceProbe(self.model, many, swing)
         self._orientation, self._gravity = motion[:, ORIENTATION], (0, 0, self.model['gravity'][0])
