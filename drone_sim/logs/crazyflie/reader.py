@@ -71,8 +71,8 @@ def read_crazyflie_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     if not position and not rate:
         raise log.lack('position', 'stateEstimate.x, .y and .z')
     rotors = _rotors(log, vehicle, hints, notes)
-    rotors = rotors._replace(rpm=rotors.rpm.where(
-        _is_upright(log), 'its supervisor marks it as tumbled or crashed', notes))
+    flaw = 'its supervisor marks it as tumbled or crashed'
+    rotors = Rotors(rotors.rpm.where(_is_upright(log), flaw, notes), *rotors[1:])
     if not position:
         assert rate
         return recording_of_imu(log.place, rate, force, rotors, notes)
