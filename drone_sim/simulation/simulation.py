@@ -211,11 +211,13 @@ class Simulation:
             raise self._divergence()
 
     def _command(self, rpm: ArrayLike) -> None:
-        executive, rotors = self.batch.executive, len(self.batch.vehicle.rotors)
-        speeds = inputs.flat_speeds(rpm, executive.tiles.count, rotors)
-        rows = executive.tiles.count if len(speeds) > rotors else 1
-        if not executive.command(speeds.reshape(rows, rotors)):
+        executive, speeds = self.batch.executive, inputs.as_array(rpm, 'biuf')
+        if speeds is None or speeds.ndim not in (1, 2) or not executive.command(
+                np.array(speeds, float, order='C', ndmin=2)):
+            # That leaves a single number, and mistakes.
+            speeds = inputs.flat_speeds(rpm, self.count, len(self.vehicle.rotors))
             inputs.check_range('rpm', speeds)
+            executive.command(speeds[None])
 
     def _divergence(self) -> DivergenceError:
         lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())
