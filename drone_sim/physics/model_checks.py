@@ -45,9 +45,12 @@ def check_added(models: Sequence[Model], standard: Layout, quantities: Sequence[
 def check_code(model: Model, layout: Layout) -> None:
     """Compile it now, or a mistake would only show when a write switches it on."""
     if model.derive:
-        for field in sorted(native.accesses(model.derive, layout).writes - {*model.fields}):
-            raise InputError(f'The model "{model.name}": derive writes "{field}", which it has '
-                             'not declared; write only to fields that it lists in constants.')
+        found = native.accesses(model.derive, layout)
+        # A reset would clear the others, so it may only amend them.
+        cleared = {*model.memory, *model.all_scratch} - {*model.constants} - found.reads
+        for field in sorted(found.writes - (model.fields.keys() - cleared)):
+            raise InputError(f'The model "{model.name}": derive writes "{field}", which is none '
+                             'of its constants; write only to fields that it lists there.')
     try:
         reads = native.model(model.run, layout, model.writable).reads
     except InputError as error:

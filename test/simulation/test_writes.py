@@ -229,6 +229,14 @@ def test_a_users_derived_values_hold_in_an_export():
     assert slopes == pytest.approx(np.zeros_like(slopes))
 
 
+def test_a_derived_value_that_a_reset_would_clear_is_refused():
+    shown = Quantity('ballast.mass', 'kg', 'Its mass')
+    with pytest.raises(InputError, match='derive writes "ballast_mass"'):
+        Simulation(quad(), models=[replace(MASS, quantities=(SHARE, shown), constants={})])
+    sim = Simulation(quad(), models=[replace(MASS, quantities=(SHARE, shown))])
+    assert sim['ballast.mass'] == 0.25 * sim['mass']
+
+
 def test_a_layout_needs_a_world(f450):
     sim = Simulation(f450)
     sim['world.layout'] = 0
