@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from functools import partial
 
 import pytest
 
@@ -49,23 +50,22 @@ class Viewer:
         words = f'mousemove {x} {y} sleep {held_s} mousedown 1 sleep {held_s} mouseup 1'.split()
         subprocess.run([need_program('xdotool'), *words], env=self._screen, check=True, timeout=60)
 
-    def press(self, y, answer):
-        for held_s in (0.4, 1, 2, 4):
+    def press(self, y, answer, prepare=lambda held_s: None):
+        for held_s in (0.4, 0.8, 1.6, 3.2):
+            prepare(held_s)
             self.click(y, held_s=held_s)
             if line := self.line_with(answer, 15):
                 return line
         pytest.fail(f'The button at {y} does not answer.')
 
-    def after(self, y, is_there, slider=None):
-        """Press a button, which prints the position, until it has got there."""
-        for attempt in range(20):
-            if slider:  # It gives no answer, so it is set each time.
-                self.click(*slider, held_s=0.4 + 0.1 * attempt)
-            mode, _, place = self.press(y, ', at ').partition(', at ')
-            if is_there(*map(float, place.split()[:3])):
-                return mode
+    def after(self, y, mode, is_there, prepare=lambda held_s: None):
+        """Press a button, which prints the mode and the position, until it has got there."""
+        for _ in range(20):
+            said, _, place = self.press(y, ', at ', prepare).partition(', at ')
+            if said.endswith(mode) and is_there(*map(float, place.split()[:3])):
+                return
             time.sleep(0.5)
-        pytest.fail(f'{mode} is still at {place}')
+        pytest.fail(f'{said} is still at {place}')
 
 
 @pytest.fixture
@@ -76,13 +76,16 @@ def viewer(screen):
 
 
 def test_the_sliders_and_switches_fly_it_on_both_engines(viewer):
-    after = viewer.after
+    after, click = viewer.after, viewer.click
     assert viewer.line_with('Ctrl-C ends it', 120)
-    assert after(ENGINE, lambda x, y, z: z == 1) == 'pybullet, rotor sliders'
-    assert after(ENGINE, lambda x, y, z: z < 0.05, (ALL_ROTORS, 1080)).endswith('rotor sliders')
-    assert after(CONTROL, lambda *_: True).endswith('position control')
-    after(ENGINE, lambda x, y, z: abs(x - 2) < 0.1 and abs(z - 1) < 0.02, (TARGET_X, 1184))
-    after(RESET, lambda x, y, z: (x, y, z) == (0, 0, 1))
+    # With no controller it drifts up in time. A slider gives no answer, so it is set each time.
+    after(ENGINE, 'pybullet, rotor sliders', lambda x, y, z: z == 1,
+          lambda _: viewer.press(RESET, ', at '))
+    after(ENGINE, 'rotor sliders', lambda x, y, z: z < 0.05, partial(click, ALL_ROTORS, 1080))
+    after(CONTROL, 'position control', lambda *_: True)
+    after(ENGINE, 'position control', lambda x, y, z: abs(x - 2) < 0.1 and abs(z - 1) < 0.02,
+          partial(click, TARGET_X, 1184))
+    after(RESET, 'position control', lambda x, y, z: (x, y, z) == (0, 0, 1))
     assert 'position control' in viewer.press(QUIT, 'Ended with')
     assert viewer.process.wait(60) == 0
 
