@@ -23,7 +23,7 @@ def follow(tmp_path, monkeypatch):
         return opened[-1]
 
     yield open_page
-    assert [step for each in opened for step in each.steps] == []
+    assert [step for tutorial in opened for step in tutorial.steps] == []
 
 
 def test_first_flight(domain, follow, tmp_path):
@@ -31,7 +31,8 @@ def test_first_flight(domain, follow, tmp_path):
     tutorial = follow('first_flight')
     demo = tutorial.run('drone-sim demo', *FASTER, near=CENTIMETRES)
     assert 0 < max(map(float, re.findall(r'([\d.]+) cm', demo))) < 2
-    assert all(f's  {stage}\n' in demo for stage in ('taking off', 'figure of eight', 'landing'))
+    for stage in ('taking off', 'figure of eight', 'landing'):
+        assert f' left  {stage}\n' in demo
     assert need('matplotlib.image').imread(tmp_path / 'demo_flight.png').std() > 0.05
     with tutorial.running('simulator_node'):
         tutorial.run('python hop.py', near={r'([\d.]+) m/s': 0.25})
@@ -67,8 +68,9 @@ def test_autopilot(follow, tmp_path, monkeypatch):
 
 
 def test_every_tutorial_has_its_test():
-    for page in (ROOT / 'docs' / 'tutorials').iterdir():
-        assert f'test_{page.stem}' in globals()
+    tests = ''.join(path.read_text('utf-8') for path in (ROOT / 'test').rglob('test_*.py'))
+    followed = set(re.findall(r"(?:follow|Tutorial)\('(\w+)'", tests))
+    assert {page.stem for page in (ROOT / 'docs' / 'tutorials').iterdir()} == followed
 
 
 @pytest.mark.parametrize(('printed', 'is_alike'), [
