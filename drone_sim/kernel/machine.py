@@ -53,7 +53,9 @@ def _engine() -> Any:
     binding.add_symbol('pending_error', key)
     for name in _OF_PYTHON:
         binding.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
-    return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine())
+    # This memory manager keeps code beside its constants, which it can't reach from over 2 GB away.
+    return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine(),
+                                         use_lmm=True)
 
 
 @interrupts_held()

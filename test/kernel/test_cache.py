@@ -133,3 +133,22 @@ def test_closures_differ_by_their_constants():
 
     assert [native.entry_point(adding((term,)), 0.0)(1.0) for term in (1, 2, 1)] == [2, 3, 2]
     assert len({fingerprint(adding((term,))) for term in (0, 0.0, -0.0, False, 0)}) == 4
+
+
+SCATTERED_MEMORY = """import mmap
+from drone_sim.kernel import native
+
+held = []
+for i in range(9):
+    pages = [mmap.mmap(-1, mmap.PAGESIZE) for _ in range(3000)]
+    held += [pages, mmap.mmap(-1, 3 << 30, flags=mmap.MAP_PRIVATE, prot=0)]
+    for page in pages[:1 + i % 3]:  # The next free page after these is 3 GB away.
+        page.close()
+    function = native.function_from_source(f'def f(x):\\n    return x * {i}.25 + 0.5', 'f', {})
+    print(native.entry_point(function, 1.0)(2.0))
+"""
+
+
+def test_code_loads_in_a_process_whose_free_memory_is_far_apart():
+    result = run_python('-c', SCATTERED_MEMORY)
+    assert result.stdout.split() == [str(2.0 * i + 1) for i in range(9)], result.stderr
