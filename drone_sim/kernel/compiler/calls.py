@@ -63,7 +63,7 @@ def _parameters(function: FunctionType, arguments: Sequence[Anything],
 def inline(code: Code, function: Anything, arguments: Sequence[Anything],
            keywords: Mapping[str, Anything], callers: _Callers = ()) -> Anything:
     body = getattr(function, 'on_numbers', function)
-    if not isinstance(body, FunctionType) or str(body.__module__).startswith('numpy.'):
+    if not isinstance(body, FunctionType) or str(body.__module__).split('.')[0] == 'numpy':
         name = getattr(function, '__name__', describe(function))
         if vars(np).get(name) is function:
             name = f'numpy.{name}'
