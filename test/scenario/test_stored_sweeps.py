@@ -23,7 +23,7 @@ def contents(folder):
 
 def results(*words):
     arguments = parser_for('results').parse_args(['results', *map(str, words)])
-    return arguments.run(arguments)
+    return arguments.run(arguments) or 0  # the exit status, as in main
 
 
 def on_legs(folder, length, text=ON_LEGS):
