@@ -53,7 +53,7 @@ def _engine() -> Any:
     binding.add_symbol('pending_error', key)
     for name in _OF_PYTHON:
         binding.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
-    # This memory manager keeps code beside its constants, which it can't reach from over 2 GB away.
+    # Code must lie within 2 GB of its constants. Only llvmlite's memory manager sees to that.
     return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine(),
                                          use_lmm=True)
 
