@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -19,10 +20,7 @@ IDENTITY = (f'{llvmlite.__version__} {binding.get_process_triple()} {binding.get
             f'{_FEATURES.flatten()}')
 
 _FASTCALL = 0x80
-_OF_PYTHON = ('PyErr_BadArgument', 'PyErr_Occurred', 'PyErr_SetString', 'PyEval_RestoreThread',
-              'PyEval_SaveThread', 'PyFloat_AsDouble', 'PyLong_AsLongLong', 'PyLong_AsVoidPtr',
-              'PyLong_FromLongLong', 'PyObject_IsTrue', 'PyThread_tss_get', 'PyThread_tss_set',
-              'Py_BuildValue')
+_LIBRARY_NUMBERS = itertools.count()
 
 
 def _target_machine() -> Any:
@@ -45,25 +43,29 @@ def object_file(text: str) -> bytes:
 
 
 @functools.cache
-def _engine() -> Any:
-    binding.add_symbol('numpy_ndarray', id(np.ndarray))
-    binding.add_symbol('input_error', id(InputError))
+def _linker() -> Any:
+    # LLVM's older linker aborts when code and its constants happen to land over 2 GB apart.
+    return binding.create_lljit_compiler(_target_machine(), use_jit_link=True)
+
+
+@functools.cache
+def _symbols() -> dict[str, int]:
+    """What the code refers to, besides the functions of Python and of the C library."""
     key = ctypes.PYFUNCTYPE(ctypes.c_void_p)(('PyThread_tss_alloc', ctypes.pythonapi))()
     ctypes.pythonapi.PyThread_tss_create(ctypes.c_void_p(key))
-    binding.add_symbol('pending_error', key)
-    for name in _OF_PYTHON:
-        binding.add_symbol(name, ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p).value)
-    # Code must lie within 2 GB of its constants. Only llvmlite's memory manager sees to that.
-    return binding.create_mcjit_compiler(binding.parse_assembly(''), _target_machine(),
-                                         use_lmm=True)
+    return {'numpy_ndarray': id(np.ndarray), 'input_error': id(InputError), 'pending_error': key}
 
 
 @interrupts_held()
 def load(content: bytes, name: str) -> int:
     """Return the address of the function. It holds until the process ends."""
-    _engine().add_object_file(binding.ObjectFileRef.from_data(content))
-    _engine().finalize_object()
-    return int(_engine().get_function_address(name))
+    builder = binding.JITLibraryBuilder().add_object_img(content).add_current_process()
+    for symbol, address in _symbols().items():
+        builder.import_symbol(symbol, address)
+    # After Ctrl-C the same code may be loaded again, and no two libraries can share a name.
+    library = builder.export_symbol(name).link(_linker(), f'library_{next(_LIBRARY_NUMBERS)}')
+    library.detach()  # or the code would be unloaded with this object
+    return int(library[name])
 
 
 class _MethodDefinition(ctypes.Structure):

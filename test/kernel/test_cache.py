@@ -9,7 +9,7 @@ import pytest
 
 from drone_sim.kernel import cache, native
 from drone_sim.kernel.fingerprint import fingerprint
-from support import run_python
+from support import need, run_python
 
 FILES = {
     'constants.py': 'GAIN = 2.0\nHELP = "Twice."\n',
@@ -152,3 +152,20 @@ for i in range(9):
 def test_code_loads_in_a_process_whose_free_memory_is_far_apart():
     result = run_python('-c', SCATTERED_MEMORY)
     assert result.stdout.split() == [str(2.0 * i + 1) for i in range(9)], result.stderr
+
+
+def test_code_can_be_loaded_again_after_ctrl_c(monkeypatch):
+    machine = need('drone_sim.kernel.machine')
+    load = machine.load
+
+    def interrupted(*arguments):
+        load(*arguments)
+        raise KeyboardInterrupt
+
+    def halve(x):
+        return x / 2
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(machine, 'load', interrupted)
+        native.entry_point(halve, 0.0)
+    assert native.entry_point(halve, 0.0)(3.0) == 1.5
