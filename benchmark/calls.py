@@ -52,6 +52,8 @@ def main() -> None:
             'Writing `wind.x`': writing('wind.x'),
             'Writing `setpoint.yaw`': writing('setpoint.yaw'),
             'Writing `mass`, from which other constants follow': writing('mass'),
+            "Writing a motor's time constant, which is checked against others":
+                writing('rotor.0.time_constant_up'),
             '`reset`, into the air': loop(resetting, lambda z: resetting.reset((0, 0, z))),
             '`restore`': loop(restoring, lambda _: restoring.restore(saved)),
             "A live view's `update`, with no browser open": loop(watched, lambda _: view.update()),

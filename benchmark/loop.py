@@ -30,7 +30,7 @@ print({COUNT} * 1000 / timed(flight({COUNT}, 1, 1000)))
 
 def plot(panels: dict[str, dict[str, float]]) -> None:
     from matplotlib.figure import Figure
-    drawing = Figure((10, 2.4), layout='constrained')
+    drawing = Figure((10, 2.7), layout='constrained')
     for axes, (title, rates) in zip(drawing.subplots(1, 2), panels.items(), strict=True):
         names = sorted(rates, key=rates.get)
         bars = axes.barh(names, [rates[name] for name in names],
@@ -39,6 +39,7 @@ def plot(panels: dict[str, dict[str, float]]) -> None:
         axes.set(title=title, xticks=[], xlim=(0, 1.4 * max(rates.values())),
                  xlabel='vehicle-steps per second, on one core')
         axes.spines[['top', 'right', 'bottom']].set_visible(False)
+    drawing.suptitle('A command, a step and a reading of the state in each call')
     drawing.savefig(PAGE.parent / 'images' / 'speed.png', dpi=90)
 
 
@@ -60,9 +61,8 @@ def write_headline(rates: dict[str, float]) -> None:
         f'{batch / rates[DEFAULT]:.1f} times crazyflow at its default, Euler in float32.',
         page=ROOT / 'README.md')
     ours = 'drone_sim, RK4 in float64'
-    plot({'One vehicle: command, step, read': {ours: one, MUJOCO: rates[MUJOCO], L2F: rates[L2F]},
-          f'{COUNT} vehicles: command, step, read': {
-              ours: batch, DEFAULT: rates[DEFAULT], ALIKE: rates[ALIKE]}})
+    plot({'One vehicle': {ours: one, MUJOCO: rates[MUJOCO], L2F: rates[L2F]},
+          f'{COUNT} vehicles': {ours: batch, DEFAULT: rates[DEFAULT], ALIKE: rates[ALIKE]}})
 
 
 def main() -> None:
