@@ -78,7 +78,8 @@ def exp(x: Real) -> Real:
 def log(x: Real) -> Real:
     """For positive x only."""
     bits = to_bits(x)
-    doublings = from_bits((bits >> 52) | _BITS_OF_LOW_BITS) - (1023 + _LOW_BITS)
+    exponent = (bits >> 52) & 0xFFF
+    doublings = from_bits(exponent | _BITS_OF_LOW_BITS) - (1023 + _LOW_BITS)
     rest = mantissa(bits)
     large = rest > _SQRT2
     rest = where(large, 0.5 * rest, rest)

@@ -120,7 +120,7 @@ def floor(x: Real) -> Real:
 
 
 def to_bits(x: Real) -> Any:
-    """The float's 64 bits, as an unsigned integer."""
+    """The float's 64 bits, as an integer. Mask it after >>: compiled code gives it a sign."""
     if type(x) is Symbol:
         raise TypeError('An export has no random numbers.')
     return int.from_bytes(struct.pack('<d', x), 'little')

@@ -22,11 +22,16 @@ def channel(name: str) -> int:
     return zlib.crc32(name.encode()) << 8
 
 
+def _shift_right(bits: Any, count: int) -> Any:
+    """Compiled code takes the top bit for a sign, and >> copies it."""
+    return (bits >> count) & (_WORD >> count)
+
+
 def mix(bits: Any) -> Any:
     """The output function of Steele, Lea and Flood's SplitMix64."""
-    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _WORD
-    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _WORD
-    return bits ^ (bits >> 31)
+    bits = ((bits ^ _shift_right(bits, 30)) * 0xBF58476D1CE4E5B9) & _WORD
+    bits = ((bits ^ _shift_right(bits, 27)) * 0x94D049BB133111EB) & _WORD
+    return bits ^ _shift_right(bits, 31)
 
 
 def _hash(key: Real, step: Real, number: int) -> Any:

@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from drone_sim import InputError
 from drone_sim.kernel import native, symbols
 from drone_sim.kernel.compiler.request import Facts, Target
-from drone_sim.kernel.lanes import run_model, where
+from drone_sim.kernel.lanes import lanes, run_model, where
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
@@ -75,6 +75,22 @@ def test_a_random_model_gives_what_python_gives_in_lanes_and_specialised(seed, m
     fused = native.fused([(function, 0), (function, 3)], LAYOUT, facts, frozenset({'spare'}),
                          (1, 4, pack)[seed % 3], may_compile=True)
     assert_array_equal(at(fused.address, 0), expected, text)
+
+
+def halve_a_negative_number(tile, phase):
+    for i in lanes(tile):
+        tile.result[i] = ((tile.a[i] > 0.0) - 5) >> 1
+
+
+def test_a_whole_number_of_each_vehicle_keeps_its_sign_in_a_shift():
+    model = native.model(halve_a_negative_number, LAYOUT)
+
+    def run(tiles):
+        batch = native.for_kernel(tiles)
+        native.entry_point(run_at, batch, 0, 0)(batch, model.address, 0)
+
+    a, result = results_of(run, seed=0).T[:2]
+    assert_array_equal(result, np.where(a > 0, -2, -3))
 
 
 def imported(tmp_path, text):

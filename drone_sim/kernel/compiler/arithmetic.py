@@ -9,7 +9,6 @@ from drone_sim.kernel.compiler.values import (
     BOOLS,
     FLOAT,
     INT,
-    INTS,
     Anything,
     Kind,
     Number,
@@ -87,8 +86,6 @@ def _bitwise(code: Code, name: str, a: Number, b: Number) -> Number:
 
 def _shift(code: Code, name: str, a: Number, bits: Number) -> Number:
     kind, instruction = common_kind(kind_of(a), kind_of(bits), INT), _BITWISE[name]
-    if kind is INTS and name == 'rshift':
-        instruction = 'lshr'  # The result of to_bits has no sign.
     # LLVM leaves a shift by any other count undefined.
     is_within = binary(code, 'and_', compare(code, 'ge', bits, 0), compare(code, 'lt', bits, 64))
     shifted = _instruction(code, instruction, kind, a, bits)
