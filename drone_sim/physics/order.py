@@ -55,6 +55,7 @@ from drone_sim.physics.sensors.drift import DRIFT
 from drone_sim.physics.sensors.gnss import GNSS
 from drone_sim.physics.sensors.imu import IMU
 from drone_sim.physics.sensors.magnetometer import MAGNETOMETER
+from drone_sim.physics.sensors.motion_capture import MOTION_CAPTURE
 from drone_sim.physics.sensors.optics import OPTICS
 from drone_sim.physics.sensors.range_finder import BEAMS, RANGE_FINDER
 from drone_sim.physics.sensors.vibration import VIBRATION
@@ -64,7 +65,7 @@ LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
 # The PyBullet engine runs the second group in place of the first.
 INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)
 HANDOVER = (NOTE_START, HAND_OVER, TAKE_BACK)
-STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED)
+STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED, MOTION_CAPTURE)
 CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY)
 
 

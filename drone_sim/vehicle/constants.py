@@ -100,6 +100,7 @@ CONFLICTS: dict[str, Conflicts] = {
     'magnetometer': _magnetometer_conflicts, 'esc': _esc_conflicts,
     'slung_load': _slung_load_conflicts}
 
+_OWN_READINGS = {'airspeed': ('indicated',), 'motion_capture': ('pose',)}
 SCHEMAS = {tag: Schema(tag, constants_of(tag), Form.SENSOR if tag in SENSORS else Form.SINGLE,
-                       CONFLICTS.get(tag), ('indicated',) if tag == 'airspeed' else ())
+                       CONFLICTS.get(tag), _OWN_READINGS.get(tag, ()))
            for tag in dict.fromkeys(constant.tag for constant in VEHICLE_CONSTANTS)}

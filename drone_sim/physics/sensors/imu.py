@@ -25,6 +25,7 @@ from drone_sim.physics.sensors.messages import IMU_MESSAGES
 from drone_sim.physics.sensors.sampling import (
     error,
     is_due,
+    noisy_orientation,
     sensor_arm,
     sensor_kind,
     sensor_velocity_world,
@@ -32,7 +33,7 @@ from drone_sim.physics.sensors.sampling import (
 from drone_sim.quantity import XYZ, Quantity
 from drone_sim.vehicle.constants import constants_of
 
-_GYRO, _ACCELEROMETER = channel('gyro'), channel('accelerometer')
+_GYRO, _ACCELEROMETER, _ORIENTATION = map(channel, ('gyro', 'accelerometer', 'imu orientation'))
 _ERRORS = (*(constant.field for constant in constants_of('imu')
              if not constant.default and constant.name != 'imu.rate'),
            'imu.gyro_jump', 'imu.accel_jump', 'imu.failed', 'imu.frozen')
@@ -71,6 +72,8 @@ def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: V
         sensor.gyro_range[i])
     set_where(due, sensor.specific_force, i, force)
     set_where(due, sensor.angular_velocity, i, rate)
+    (x, y, z, w), held = noisy_orientation(tile, sensor, i, _ORIENTATION), sensor.orientation[i]
+    sensor.orientation[i] = (*choose(due, (x, y, z), held[:3]), where(due, w, held[3]))
     set_where(due, sensor.force_sum, i, ZERO)
     set_where(due, sensor.rate_sum, i, ZERO)
     sensor.steps[i] = where(due, 0.0, sensor.steps[i])
@@ -106,7 +109,9 @@ def _sample_with_errors(write: Write) -> None:
 
 _READINGS = (
     Quantity('imu.specific_force', 'm/s²', 'Accelerometer: +g upward at rest', components=XYZ),
-    Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ))
+    Quantity('imu.angular_velocity', 'rad/s', 'Gyroscope', components=XYZ),
+    Quantity('imu.orientation', '1', 'Quaternion from its frame to the world, with '
+             'orientation_noise', components=(*XYZ, 'w')))
 IMU = replace(
     sensor_kind('imu', 'imus', _READINGS), run=imu,
     phases=(Phase.BEFORE, Phase.AFTER, Phase.START),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-WORLD_FRAME = 'odom'
+WORLD_FRAME = 'odom'  # In a sensor's header, the node puts its own world_frame for this.
 
 # From the last word of one of a sensor's properties to its value: a float, or a list of
 # components. `orientation` gives the quaternion from the sensor's frame to the world.
@@ -26,11 +26,17 @@ class Message:
     constants: Callable[[Read], Fields] = lambda _: {}
     suffix: str = ''  # what follows the sensor's name in the topic, such as /velocity
     definition: str = ''  # the text of its .msg file, for a bag, unless the type comes with ROS
+    # Whether it is sent at all, from the sensor's writable properties.
+    applies: Callable[[Read], bool] = lambda _: True
 
 
 # Constants of sensor_msgs.
 _STATUS_NO_FIX, _STATUS_FIX, _SERVICE_GPS, _COVARIANCE_TYPE_DIAGONAL_KNOWN = -1, 0, 1, 2
 _INFRARED = 1
+_NOT_MEASURED = [-1.0, *[0.0] * 8]  # as a covariance, by REP 145
+
+_IMU_ERRORS = tuple(f'{part}_{error}' for part in ('gyro', 'accel')
+                    for error in ('noise', 'bias', 'bias_stddev', 'drift', 'vibration'))
 
 
 def is_missing(reading: float | list[float]) -> bool:
@@ -52,17 +58,36 @@ def _reading_as(field: str, word: str) -> Callable[[Read], Fields | None]:
     return sample
 
 
+def _gives_orientation(read: Read) -> bool:
+    """The truth would hand an estimator the answer, so only an ideal IMU gives it."""
+    return any(read('orientation_noise')) or not any(any(read(word)) for word in _IMU_ERRORS)
+
+
 def _imu(read: Read) -> Fields | None:
     rate = read('angular_velocity')
     if is_missing(rate):
         return None
-    return {'orientation': read('orientation'), 'angular_velocity': rate,
-            'linear_acceleration': read('specific_force')}
+    return {'angular_velocity': rate, 'linear_acceleration': read('specific_force')}
 
 
-def _imu_constants(read: Read) -> Fields:
-    return {'angular_velocity_covariance': _covariance(read('gyro_noise')),
+def _imu_with_orientation(read: Read) -> Fields | None:
+    fields = _imu(read)
+    return fields and {'orientation': read('orientation'), **fields}
+
+
+def _imu_constants(read: Read, orientation_covariance: list[float]) -> Fields:
+    return {'orientation': (0.0, 0.0, 0.0, 1.0), 'orientation_covariance': orientation_covariance,
+            'angular_velocity_covariance': _covariance(read('gyro_noise')),
             'linear_acceleration_covariance': _covariance(read('accel_noise'))}
+
+
+def _captured_pose(read: Read) -> Fields | None:
+    pose = read('pose')
+    return None if is_missing(pose) else {'pose': {'position': pose[:3], 'orientation': pose[3:]}}
+
+
+def _in_world(_: Read) -> Fields:
+    return {'header': {'frame_id': WORLD_FRAME}}
 
 
 def _gnss_fix(read: Read) -> Fields:
@@ -96,16 +121,21 @@ def _indicated_airspeed(read: Read) -> Fields | None:
 _PRESSURE = Message('sensor_msgs/FluidPressure', _reading_as('fluid_pressure', 'pressure'),
                     lambda read: {'variance': read('noise')**2})
 
-IMU_MESSAGES = (Message('sensor_msgs/Imu', _imu, _imu_constants),)
+IMU_MESSAGES = (
+    Message('sensor_msgs/Imu', _imu_with_orientation,
+            lambda read: _imu_constants(read, _covariance(read('orientation_noise'))),
+            applies=_gives_orientation),
+    Message('sensor_msgs/Imu', _imu, lambda read: _imu_constants(read, _NOT_MEASURED),
+            applies=lambda read: not _gives_orientation(read)))
 MAGNETOMETER_MESSAGES = (
     Message('sensor_msgs/MagneticField', _reading_as('magnetic_field', 'field'),
             lambda read: {'magnetic_field_covariance': _covariance(read('noise'))}),)
 BAROMETER_MESSAGES = (_PRESSURE,)
 GNSS_MESSAGES = (
     Message('sensor_msgs/NavSatFix', _gnss_fix, _gnss_constants),
-    Message('geometry_msgs/TwistStamped', _gnss_velocity,
-            lambda _: {'header': {'frame_id': WORLD_FRAME}}, suffix='/velocity'))
+    Message('geometry_msgs/TwistStamped', _gnss_velocity, _in_world, suffix='/velocity'))
 RANGE_FINDER_MESSAGES = (
     Message('sensor_msgs/Range', _reading_as('range', 'range'), _range_constants),)
 AIRSPEED_MESSAGES = (
     _PRESSURE, Message('geometry_msgs/TwistStamped', _indicated_airspeed, suffix='/velocity'))
+MOTION_CAPTURE_MESSAGES = (Message('geometry_msgs/PoseStamped', _captured_pose, _in_world),)

@@ -9,13 +9,16 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import InputError
+from drone_sim.kernel.elementary import cos_sin
 from drone_sim.kernel.lanes import (
     Lane,
+    Quaternion,
     Real,
     Tile,
     Vector,
     any_lane,
     lanes,
+    maximum,
     where,
 )
 from drone_sim.kernel.noise import normal_vector
@@ -23,8 +26,11 @@ from drone_sim.kernel.vectors import (
     add,
     dot,
     multiply,
+    norm,
     point_position,
     point_velocity,
+    quaternion_product,
+    scale,
     subtract,
 )
 from drone_sim.physics.delay_line import whole_steps
@@ -119,6 +125,19 @@ def scalar_error(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Real:
     bias = sensor.bias[i] + sensor.jump[i]
     return error(tile, sensor, i, first_channel, (noise, noise, noise), (bias, bias, bias),
                  (bias_stddev, bias_stddev, bias_stddev))[0]
+
+
+def noisy_orientation(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Quaternion:
+    """From the sensor's frame to the world, with an error about the world's axes."""
+    true = quaternion_product(tile.orientation[i], sensor.body_from_sensor[i])
+    noise = sensor.orientation_noise[i]
+    if not any_lane(dot(noise, noise) > 0.0):
+        return true
+    turn = multiply(noise, normal_vector(sensor_key(tile, sensor, i), tile.step_count[i],
+                                         first_channel))
+    angle = norm(turn)
+    cosine, sine = cos_sin(0.5 * angle / math.tau)
+    return quaternion_product((*scale(sine / maximum(angle, 1e-300), turn), cosine), true)
 
 
 def _faults(kind: str, constants: Iterable[Quantity]) -> tuple[Quantity, ...]:

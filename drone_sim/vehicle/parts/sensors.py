@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, XYZ, Quantity, Range
+from drone_sim.quantity import FINITE, FRACTION, NOT_NEGATIVE, POSITIVE, XYZ, Quantity, Range
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 
-SENSORS = ('imu', 'magnetometer', 'barometer', 'gnss', 'range_finder', 'airspeed')
+SENSORS = ('imu', 'magnetometer', 'barometer', 'gnss', 'range_finder', 'airspeed',
+           'motion_capture')
 # Such a name can be part of a topic, a frame and a property.
 ROS_NAME = re.compile('[A-Za-z](_?[A-Za-z0-9]){0,60}')
 ROS_NAME_REMEDY = 'use up to 60 letters, digits and single underscores, and begin with a letter.'
@@ -136,4 +137,12 @@ SENSOR_CONSTANTS = tuple(replace(constant, per_part=True) for constant in (
              required=True),
     *error_constants('range_finder.', 'm'),
     *error_constants('airspeed.', 'Pa'),
+    *(Quantity(f'{kind}.orientation_noise', 'rad', 'Standard deviation of the white noise in the '
+               "orientation, about the world's axes", NOT_NEGATIVE, XYZ)
+      for kind in ('imu', 'motion_capture')),
+    *error_constants('motion_capture.', 'm', XYZ),
+    Quantity('motion_capture.dropout', '1', 'Share of the time in which the markers are lost',
+             FRACTION),
+    Quantity('motion_capture.dropout_time', 's', 'Length of one dropout; 0 is one sample',
+             NOT_NEGATIVE),
 ))
