@@ -44,8 +44,8 @@ setup(
         *data_files('config', 'examples', 'launch', 'urdf'),
     ],
     install_requires=[
-        'beautifulsoup4>=4.10', 'filelock>=3.6', 'numpy>=1.21', 'plotly>=5.4', 'PyYAML',
-        'tqdm>=4.57', 'xacro>=2.1,<2.3', PACKAGES['COMPILER'],
+        'beautifulsoup4>=4.10', 'filelock>=3.6', 'numpy>=1.21', 'PyYAML', 'tqdm>=4.57',
+        'xacro>=2.1,<2.3', *PACKAGES['NOT_IN_ROSDEP'],
     ],
     extras_require={**EXTRAS, 'docs': DOCS, 'test': TEST},
     entry_points={
@@ -54,6 +54,7 @@ setup(
             'drone-sim = drone_sim.cli.main:main',
             'simulator_node = drone_sim.ros.process:simulator_main',
         ],
+        'pytest11': ['drone_sim = drone_sim.ros.testing.plugin'],
         'drone_sim.firmwares': [
             'ardupilot = drone_sim.autopilot.ardupilot.link:ArduPilotLink',
             'betaflight = drone_sim.autopilot.betaflight.link:BetaflightLink',

@@ -1,4 +1,5 @@
 # The parameters of controller_node, with their defaults:
+#   ros2 launch drone_sim sim.launch.py controller:=true params_file:=FILE
 #   controller_node --ros-args --params-file FILE
 /**:
   ros__parameters:

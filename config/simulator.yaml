@@ -10,7 +10,9 @@
     allow_xacro: false        # whether a description that is spawned may use xacro, which can run any code
     fleet: ''                 # a file like fleet.yaml, for several vehicles
     scenario: ''              # a scenario to run live; it gives the vehicle, its start and the step
-    frame_prefix: ''          # goes before the frames of links, and never before odom
+    frame_prefix: ''          # goes before the frames of links, and never before world_frame
+    world_frame: odom         # the name of the world's frame
+    publish_tf: true          # whether the true pose goes on /tf; false leaves that to your estimator
 
     physics_rate: 1000.0      # steps per simulated second
     publish_rate: 250.0       # states per simulated second
@@ -19,6 +21,7 @@
 
     real_time_factor: 1.0     # live; 0 is as fast as possible
     lockstep: false           # wait for a command after each state
+    command_rate: 0.0         # in lockstep, the rate of a controller that runs on a timer; give publish_rate the same
     start_paused: false
     command_timeout: 0.0      # live; simulated seconds until the rotors stop; 0 holds the command
     engine: native            # or pybullet

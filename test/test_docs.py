@@ -8,7 +8,7 @@ import pytest
 
 from drone_sim import Simulation
 from drone_sim.cli.main import parser_for
-from drone_sim.ros.launch.plan import ARGUMENTS
+from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.loader import vehicle_from_text

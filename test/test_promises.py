@@ -21,7 +21,7 @@ from drone_sim.autopilot.program import variable_of
 from drone_sim.cli.main import COMMANDS, parser_for
 from drone_sim.files.document import Entry
 from drone_sim.ros.configuration.fleet_file import read_fleet
-from drone_sim.ros.launch.plan import ARGUMENTS
+from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.ros.launch.ros2_control import controllers
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS

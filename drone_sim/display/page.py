@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from drone_sim.errors import import_extra
+
 
 def _plain(value: object) -> object:
     if isinstance(value, Mapping):
@@ -22,7 +24,7 @@ def _plain(value: object) -> object:
 
 
 def write_page(path: Path, scripts: list[str], data: Mapping[str, object]) -> None:
-    from plotly.offline import get_plotlyjs
+    plotly = import_extra('plotly.offline', '').get_plotlyjs()
 
     def asset(name: str) -> str:
         return (resources.files('drone_sim.display') / 'assets' / name).read_text('utf-8')
@@ -30,6 +32,6 @@ def write_page(path: Path, scripts: list[str], data: Mapping[str, object]) -> No
     # With no "<" in it, no name can end the script.
     text = json.dumps(_plain(data), separators=(',', ':')).replace('<', '\\u003c')
     code = ''.join(asset(f'{name}.js') for name in ('common', *scripts))
-    path.write_text(f'{asset("page.html")}<script>\n{get_plotlyjs()}\n</script>\n<script>\n'
+    path.write_text(f'{asset("page.html")}<script>\n{plotly}\n</script>\n<script>\n'
                     f'"use strict";\nconst data = {text};\n{code}</script>\n</body>\n</html>\n',
                     encoding='utf-8')

@@ -123,8 +123,8 @@ class Entry:
         return [item.number(valid) for item in items]
 
 
-def read_document(path: Path) -> Entry:
-    content = read_limited(path, MAX_DOCUMENT_BYTES, 'is it the right one?')
+def read_document(path: Path, max_bytes: int = MAX_DOCUMENT_BYTES) -> Entry:
+    content = read_limited(path, max_bytes, 'is it the right one?')
     try:
         node = yaml.compose(content, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

@@ -18,8 +18,7 @@ from drone_sim.simulation import VehicleHandle
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import Pose
 
-WORLD_FRAME, LOAD_FRAME = messages.WORLD_FRAME, 'slung_load'
-IN_WORLD: Fields = {'frame_id': WORLD_FRAME}  # a header
+WORLD_FRAME = messages.WORLD_FRAME
 
 
 def odometry_numbers(report: Any) -> list[float]:
@@ -41,25 +40,9 @@ def twist_fields(numbers: Sequence[float]) -> Fields:
     return {'linear': numbers[:3], 'angular': numbers[3:]}
 
 
-def odometry_fields(body_frame: str, numbers: Sequence[float]) -> Fields:
-    return {'header': IN_WORLD, 'child_frame_id': body_frame,
+def odometry_fields(world_frame: str, body_frame: str, numbers: Sequence[float]) -> Fields:
+    return {'header': {'frame_id': world_frame}, 'child_frame_id': body_frame,
             'pose': {'pose': pose_fields(numbers)}, 'twist': {'twist': twist_fields(numbers[7:])}}
-
-
-def transform_fields(parent: str, child: str, numbers: Sequence[float]) -> Fields:
-    return {'header': {'frame_id': parent}, 'child_frame_id': child,
-            'transform': {'translation': numbers[:3], 'rotation': numbers[3:]}}
-
-
-def tf_fields(frames: Sequence[str], numbers: Sequence[float]) -> Fields:
-    """From the world to each frame, whose poses follow one another in `numbers`."""
-    return {'transforms': [transform_fields(WORLD_FRAME, frame, numbers[7 * n:7 * n + 7])
-                           for n, frame in enumerate(frames)]}
-
-
-def load_pose(handle: VehicleHandle) -> list[float]:
-    """A slung load is a point, so its frame has the world's axes."""
-    return [*handle.latest('slung_load.position'), 0.0, 0.0, 0.0, 1.0]
 
 
 class Joints:

@@ -9,8 +9,7 @@ from typing import Any
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.messages.fields import NewItem, put_fields
-from drone_sim.messages.motion import pose_numbers, transform_fields
-from drone_sim.physics.sensors.messages import Fields, Message, Read
+from drone_sim.physics.sensors.messages import WORLD_FRAME, Fields, Message, Read
 from drone_sim.simulation.handle import VehicleHandle
 from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
 
@@ -43,10 +42,13 @@ class SensorSource:
     read: Read
     declared: Message
 
-    def constants(self, message: object, frame_prefix: str = '') -> Fields:
+    def constants(self, message: object, frame_prefix: str = '',
+                  world_frame: str = WORLD_FRAME) -> Fields:
         """With the sensor's frame, if this message has a header and no other frame is declared."""
         fields = dict(self.declared.constants(self.read))
-        if hasattr(message, 'header'):
+        if fields.get('header') == {'frame_id': WORLD_FRAME}:
+            fields['header'] = {'frame_id': world_frame}
+        elif hasattr(message, 'header'):
             fields.setdefault('header', {'frame_id': frame_prefix + self.sensor.frame})
         return fields
 
@@ -72,8 +74,9 @@ def sensors_that_are_on(handle: VehicleHandle) -> Iterator[SensorSource]:
                 continue
             sensor = vehicle.sensors_of(kind)[index]
             read = _reader(handle, sensor, index)
+            messages = [message for message in model.messages if message.applies(read)]
             for prefix in sensor.prefixes:
-                for message in model.messages:
+                for message in messages:
                     yield SensorSource(prefix.replace('.', '/') + message.suffix, sensor,
                                        min(rate * dt, 1), read, message)
     if handle.latest('battery.capacity_ah') > 0:
@@ -85,24 +88,11 @@ def sensors_that_are_on(handle: VehicleHandle) -> Iterator[SensorSource]:
 def _reader(handle: VehicleHandle, sensor: Sensor, index: int) -> Read:
     # It is slow to work out, and few sensors need it.
     body_from_sensor = functools.cache(lambda: sensor.body_from_sensor.quaternion.tolist())
+    measures_orientation = f'{sensor.kind}.orientation' in handle.batch.property_fields
 
     def read(word: str) -> Any:
-        if word == 'orientation':
+        if word == 'orientation' and not measures_orientation:
             return list(quaternion_product(handle.latest('orientation'), body_from_sensor()))
         return handle.latest(f'{sensor.kind}.{word}')[index]
 
     return read
-
-
-def static_transforms(handle: VehicleHandle, frame_prefix: str = '') -> list[Fields]:
-    """To each frame that a sensor has besides its link's."""
-    vehicle, transforms = handle.vehicle, []
-    sensors = [source.sensor for source in sensors_that_are_on(handle)]
-    mounts = {sensor.frame: (sensor.link, sensor.body_from_sensor)
-              for sensor in sensors if not sensor.is_link_frame}
-    mounts |= {optic.frame: (optic.link, optic.body_from_frame) for optic in vehicle.optics}
-    for frame, (link, body_from_frame) in mounts.items():
-        parent, pose = vehicle.linkage.mount(link, vehicle.body_frame, body_from_frame)
-        transforms.append(transform_fields(frame_prefix + parent, frame_prefix + frame,
-                                           pose_numbers(pose)))
-    return transforms

@@ -19,5 +19,4 @@ class BaseNode(Node):  # type: ignore[misc]
             raise InputError(str(error)) from None
         show_warnings(lambda text: self.get_logger().warning(text))
         self.parameters, self.inbox = Parameters(self), Inbox(self)
-        self.inbox.before_parameter_request = self.parameters.refresh
         self.complaints = Complaints(self)

@@ -23,11 +23,11 @@ _NUMBERED_NAME = re.compile(r'([\w.]+\.\d[\w.]*):=(.*)')
 
 
 def simulator_main() -> int:
-    return _run('simulator_node', 'SimulatorNode', ['tf2_msgs'])
+    return _run('simulator_node', 'SimulatorNode')
 
 
 def controller_main() -> int:
-    return _run('controller_node', 'ControllerNode', [])
+    return _run('controller_node', 'ControllerNode')
 
 
 def require_ros(packages: Iterable[str] = ()) -> None:
@@ -41,7 +41,7 @@ def require_ros(packages: Iterable[str] = ()) -> None:
                              f'{drone_sim_command()} setup-ros')
 
 
-def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
+def _run(name: str, class_name: str) -> int:
     if {'-h', '--help'} & set(sys.argv[1:]):
         print(f'usage: {name} [--ros-args -p NAME:=VALUE ... --params-file FILE -r FROM:=TO]\n\n'
               f'The parameters are described in config/{name.removesuffix("_node")}.yaml.')
@@ -49,7 +49,7 @@ def _run(name: str, class_name: str, packages: Sequence[str]) -> int:
     # An exception can't be relied on to pass through the compiler, and nothing is running yet.
     _on_signal(lambda *_: os._exit(0))
     try:
-        require_ros(packages)
+        require_ros(['tf2_msgs'])
         import rclpy
         _init_ros(sys.argv)
         try:

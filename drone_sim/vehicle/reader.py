@@ -82,6 +82,7 @@ def read_vehicle(
         contact_points=frozen(read_contact_points(tree, rotors, remarks)),
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in driven),
+        attachments=tree.attachments(),
         optics=read_optics([*optics, *optics_in_gazebo_blocks(robot, tree, remarks)], tree),
         linkage=linkage, wings=wings, models=models, warnings=(), notes=tuple(remarks.notes),
         repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})

@@ -60,6 +60,16 @@ class Joint:
                          Pose(rotation_about(axis, position)))
 
 
+@dataclass(frozen=True, eq=False)
+class Attachment:
+    """How a link hangs on its parent, with every joint at zero."""
+
+    joint: str
+    parent: str
+    is_fixed: bool
+    parent_from_link: Pose
+
+
 @dataclass(frozen=True)
 class Tree:
     """The links that fly, with every joint at zero but those that mimic with an offset."""
@@ -74,6 +84,13 @@ class Tree:
         while joint := self.joint_above.get(link):
             yield joint
             link = joint.parent
+
+    def attachments(self) -> dict[str, Attachment]:
+        """By link, each after its parent."""
+        poses = self.body_from_link
+        return {link: Attachment(joint.name, joint.parent, joint.kind == 'fixed',
+                                 poses[joint.parent].inverse @ poses[link])
+                for link, joint in self.joint_above.items()}
 
 
 def read_tree(robot: Element, remarks: Remarks) -> Tree:

@@ -20,6 +20,7 @@ from drone_sim.vehicle.parts.rotor import Rotor
 from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
 from drone_sim.vehicle.parts.servo import Linkage, Servo
 from drone_sim.vehicle.parts.wings import Wings
+from drone_sim.vehicle.tree import Attachment
 
 _LIFTING = 0.7  # the upward part of the axis of a rotor that is meant for hovering
 
@@ -40,6 +41,7 @@ class Vehicle:
     sensors: Mapping[str, tuple[Sensor, ...]] = field(repr=False)  # those described, by kind
     contact_points: Array = field(repr=False)  # (points, 4): x, y, z, radius
     locked_joints: tuple[str, ...] = field(repr=False)  # movable, but held at zero
+    attachments: Mapping[str, Attachment] = field(repr=False)  # by link, for TF
     warnings: tuple[str, ...]  # likely mistakes, and what can't be simulated
     notes: tuple[str, ...] = field(repr=False)  # what was assumed or left out, to no harm
     optics: tuple[Optic, ...] = field(repr=False)  # its cameras and lidars

@@ -2,22 +2,18 @@
 
 import contextlib
 import posixpath
-import subprocess
 import time
 
 import numpy as np
-import rclpy
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters, GetParameterTypes, SetParametersAtomically
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter, parameter_value_to_python
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
 
-from drone_sim.ros.sandbox import node_command, running
+from drone_sim.ros.sandbox import node_command
+from drone_sim.ros.testing.session import PATIENCE_S, Session
 
-# Only a failing test waits this long.
-PATIENCE_S = 120
 LOCKSTEP = {'lockstep': True, 'real_time_factor': 0}
 ALOFT = {'initial_position': [0, 0, 50]}
 
@@ -44,27 +40,10 @@ def numbers(odometry):
     return [*xyz(pose.position), *xyzw(pose.orientation), *xyz(twist.linear), *xyz(twist.angular)]
 
 
-class Probe(contextlib.ExitStack):
+class Probe(Session):
     def __init__(self, folder):
-        super().__init__()
-        self._log_path, self._processes, self._clients = folder / 'log.txt', [], {}
-        context = rclpy.Context()
-        rclpy.init(args=[], context=context)
-        self.callback(rclpy.shutdown, context=context)
-        self.node = rclpy.create_node('probe', context=context)
-        self.callback(self.node.destroy_node)
-        self._executor = SingleThreadedExecutor(context=context)
-        self._executor.add_node(self.node)
-
-    @property
-    def log(self):
-        return self._log_path.read_text() if self._log_path.exists() else ''
-
-    def run(self, command, **options):
-        with self._log_path.open('a') as log:
-            self._processes.append(self.enter_context(
-                running(command, stdout=log, stderr=subprocess.STDOUT, **options)))
-        return self._processes[-1]
+        super().__init__(folder)
+        self._clients = {}
 
     def start(self, name, parameters=(), namespace='', **options):
         return self.run(node_command(name, dict(parameters), namespace), **options)
@@ -84,25 +63,12 @@ class Probe(contextlib.ExitStack):
         self.until(lambda: states)
         return states
 
-    def until(self, condition):
-        deadline = time.monotonic() + PATIENCE_S
-        while not (result := condition()):
-            assert time.monotonic() < deadline, self.log
-            assert not any(process.poll() for process in self._processes), self.log
-            self._executor.spin_once(0.02)
-        return result
-
     def idle(self, duration):
         end = time.monotonic() + duration
         self.until(lambda: time.monotonic() > end)
 
     def until_logged(self, text):
         self.until(lambda: text in self.log)
-
-    def listen(self, kind, topic, qos=1000):
-        messages = []
-        self.node.create_subscription(kind, topic, messages.append, qos)
-        return messages
 
     def publisher(self, kind, topic, qos=1000):
         publisher = self.node.create_publisher(kind, topic, qos)

@@ -12,7 +12,7 @@ from rclpy.subscription import Subscription
 
 from drone_sim.ros.configuration.settings import CONTROLLER, SIMULATOR, Setting, initial_settings
 from drone_sim.ros.controller.node import ControllerNode
-from drone_sim.ros.launch.plan import ARGUMENTS
+from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.ros.sandbox import private_domain
 from drone_sim.ros.simulator.node import SimulatorNode
 from tools.reference import EVERY_SENSOR

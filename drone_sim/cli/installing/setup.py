@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.extras import COMPILER, EXTRAS
+from drone_sim.extras import EXTRAS, NOT_IN_ROSDEP
 from drone_sim.installation import in_virtual_environment, is_in_environment, private_environment
 
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     extras = ' '.join(arguments.extras).replace(',', ' ').lower().split()
-    requirements = [COMPILER]
+    requirements = list(NOT_IN_ROSDEP)
     for extra in extras:
         if extra not in EXTRAS:
             raise InputError(f'There is no extra "{extra}". {suggest(extra, EXTRAS)}')

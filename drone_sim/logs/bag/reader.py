@@ -21,7 +21,7 @@ from drone_sim.logs.recording import (
 from drone_sim.logs.repair.conventions import force_in_body
 from drone_sim.logs.repair.mounting import at_body_origin
 from drone_sim.logs.units import Hints
-from drone_sim.messages.motion import LOAD_FRAME
+from drone_sim.messages.frames import LOAD_FRAME
 from drone_sim.quantity import RADPS_PER_RPM, Array
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.loader import vehicle_from_text

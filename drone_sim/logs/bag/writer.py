@@ -8,9 +8,10 @@ from drone_sim.logs.bag.types import MessageTypes
 from drone_sim.messages import motion
 from drone_sim.messages.due import SensorSchedule
 from drone_sim.messages.fields import put_fields, put_stamp
+from drone_sim.messages.frames import VehicleFrames, static_fields, tf_fields
 from drone_sim.messages.optics import OpticSource
-from drone_sim.messages.sensors import SensorSource, declared_messages, static_transforms
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION, REPORT_ROWS
+from drone_sim.messages.sensors import SensorSource, declared_messages
+from drone_sim.physics.models.motion.report import REPORT_ROWS
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.simulation import VehicleHandle
@@ -28,6 +29,7 @@ class BagWriter:
         for message in declared_messages(handle):
             types.declare(message)
         self._joints, self._sensors = motion.Joints(handle.vehicle), SensorSchedule(handle)
+        self._frames = VehicleFrames(handle)
         self._optics_seen: set[str] = set()
         self._revision: object = None
         self.next_step = self._next_state = self._stamp_ns = 0
@@ -37,8 +39,8 @@ class BagWriter:
     def write_latched(self) -> None:
         description = {'data': self._handle.vehicle.urdf}
         self._write('robot_description', 'std_msgs/String', description, is_latched=True)
-        if static := static_transforms(self._handle):
-            self._write('tf_static', 'tf2_msgs/TFMessage', {'transforms': static}, is_latched=True)
+        if static := self._frames.static():
+            self._write('tf_static', 'tf2_msgs/TFMessage', static_fields(static), is_latched=True)
 
     def write_due(self, step: int, is_last: bool) -> None:
         self._stamp_ns = round(step * 1e9 / self._rate)
@@ -78,13 +80,10 @@ class BagWriter:
 
     def _write_state(self, report: list[float], time: float) -> None:
         vehicle, joints, rpm = self._handle.vehicle, self._joints, report[REPORT_ROWS:]
-        self._write('odom', 'nav_msgs/Odometry',
-                    motion.odometry_fields(vehicle.body_frame, motion.odometry_numbers(report)))
-        frames, poses = [vehicle.body_frame], report[POSITION] + report[ORIENTATION]
-        if vehicle.slung_mass:
-            frames.append(motion.LOAD_FRAME)
-            poses += motion.load_pose(self._handle)
-        self._write('tf', 'tf2_msgs/TFMessage', motion.tf_fields(frames, poses))
+        self._write('odom', 'nav_msgs/Odometry', motion.odometry_fields(
+            motion.WORLD_FRAME, vehicle.body_frame, motion.odometry_numbers(report)))
+        self._write('tf', 'tf2_msgs/TFMessage',
+                    tf_fields(self._frames.edges, self._frames.poses(report)))
         joints.advance(time, rpm, self._handle)
         self._write('joint_states', 'sensor_msgs/JointState',
                     joints.fields(joints.angles + joints.speeds))

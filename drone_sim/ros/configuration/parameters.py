@@ -1,6 +1,7 @@
 """Described parameters. A value is applied or refused with the reason, and never ignored."""
 
 import contextlib
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -8,11 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rcl_interfaces.srv import ListParameters, SetParameters
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from drone_sim.errors import InputError, suggest_property
-from drone_sim.ros.configuration.settings import Setting
+from drone_sim.ros.configuration.settings import Setting, parse_property
 from drone_sim.simulation import Property
 
 _BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
@@ -27,6 +29,7 @@ class PropertyGroup:
     properties: Mapping[str, Property]
     read: Callable[[str], float]
     update: Callable[[Mapping[str, float]], None]
+    is_shared: bool = False  # A write reaches several vehicles, which a read cannot speak for.
 
     @property
     def names(self) -> list[str]:
@@ -53,6 +56,9 @@ class Parameters:
         self._undeclared: dict[str, None] = {}
         self._on_change: Callable[[set[str]], None] = lambda _: None
         self._refreshing = False
+        for service in node.services:
+            if 'Parameter' in service.srv_type.__name__:
+                service.callback = functools.partial(self._answer, service.callback)
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -103,18 +109,18 @@ class Parameters:
     def refresh(self, names: list[str] | None) -> None:
         """Bring these up to date in ROS, or with None declare all that are not yet.
 
-        A property may have followed another, as mass follows payload.mass.
+        A property may have followed another, as mass follows payload.mass, and a number may have
+        been set as text.
         """
         self._refreshing, changed = True, []
         for name in list(self._undeclared) if names is None else names:
             if name not in self._values:
                 continue
-            shown = self._values[name]
             if group := self._groups.get(name):
                 self._values[name] = group.read(name.removeprefix(group.prefix))
             if name in self._undeclared:
                 self._declare(name)
-            elif self._values[name] != shown:
+            elif self._values[name] != self._node.get_parameter(name).value:
                 changed.append(Parameter(name, value=self._values[name]))
         if changed:
             self._node.set_parameters_atomically(changed)
@@ -134,6 +140,45 @@ class Parameters:
                                          dynamic_typing=True, read_only=not is_live)
         self._node.declare_parameter(name, self._values[name], descriptor, ignore_override=True)
 
+    def _answer(self, rclpy_answer: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+        """One of the services about parameters."""
+        if isinstance(request, ListParameters.Request):
+            self.refresh(None)
+            result = rclpy_answer(request, response).result
+            # YAML can't hold both world and world.layout, so ros2 param dump would crash.
+            result.names = [name for name in result.names
+                            if name.partition('.')[0] not in self._values or '.' not in name]
+            return response
+        if not hasattr(request, 'parameters'):
+            self.refresh(request.names)
+            return rclpy_answer(request, response)
+        self.refresh([parameter.name for parameter in request.parameters])
+        if not isinstance(request, SetParameters.Request):
+            return rclpy_answer(request, response)
+        response.results = self._load(list(map(Parameter.from_parameter_msg, request.parameters)))
+        return response
+
+    def _load(self, parameters: list[Parameter]) -> list[SetParametersResult]:
+        """Set them together if that can be done, since one may follow from another."""
+        node = self._node
+        live = [parameter for parameter in parameters if parameter.name in self._values
+                and not node.describe_parameter(parameter.name).read_only]
+        done = set()
+        if len(live) > 1 and node.set_parameters_atomically(live).successful:
+            done = {parameter.name for parameter in live}
+        return [SetParametersResult(successful=True)
+                if parameter.name in done or self._is_kept(parameter)
+                else node.set_parameters_atomically([parameter]) for parameter in parameters]
+
+    def _is_kept(self, parameter: Parameter) -> bool:
+        """Whether it can't change, and is only given the value that it has."""
+        node, name = self._node, parameter.name
+        if not (node.has_parameter(name) and node.describe_parameter(name).read_only):
+            return False
+        present, given = node.get_parameter(name).value, parameter.value
+        # On its way through YAML, text is folded.
+        return bool(given == present or str(given).split() == str(present).split())
+
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         if not self._refreshing:
             values = {parameter.name: parameter.value for parameter in parameters
@@ -147,26 +192,39 @@ class Parameters:
 
     def _apply(self, values: Mapping[str, Any]) -> None:
         settings = {}
-        by_group: dict[PropertyGroup, dict[str, float]] = {}
+        by_group: dict[PropertyGroup, dict[str, Any]] = {}
         for name, value in values.items():
             if name in self._settings:
                 settings[name] = self._settings[name].parse(value)
             elif group := self._groups.get(name):
-                is_switch = type(value) is bool
-                number = float(value) if is_switch else Setting(name, 0.0, '').parse(value)
-                by_group.setdefault(group, {})[name.removeprefix(group.prefix)] = number
+                by_group.setdefault(group, {})[name.removeprefix(group.prefix)] = value
             else:
                 raise self._unknown(name)
         with contextlib.ExitStack() as undo:
-            for group, numbers in by_group.items():
-                before = {name: group.read(name) for name in numbers
-                          if group.properties[name].valid}
-                group.update(numbers)
-                undo.callback(group.update, before)
+            for group in sorted(by_group, key=lambda group: not group.is_shared):
+                _write(group, by_group[group], undo)
             undo.pop_all()
-        self._values |= settings | {name: None for name in values
-                                    if name in self._values and name in self._groups}
+        self._values |= settings
 
     def _unknown(self, name: str) -> InputError:
         remedy = suggest_property(name, self._values)
         return InputError(f'There is no parameter "{name}". {remedy}')
+
+
+def _write(group: PropertyGroup, values: Mapping[str, Any], undo: contextlib.ExitStack) -> None:
+    """Of several, only those that differ are written.
+
+    A dump holds every property. Written whole, it would fix each estimate at its present value.
+    """
+    def differs(name: str) -> bool:
+        if len(values) == 1 or group.is_shared or not group.properties[name].valid:
+            return True
+        present = group.read(name)
+        return values[name] != present and str(values[name]) != str(present)
+
+    numbers: dict[str, float] = {}
+    while changed := [name for name in values if name not in numbers and differs(name)]:
+        numbers |= {name: parse_property(group.prefix + name, values[name]) for name in changed}
+        before = {name: group.read(name) for name in numbers if group.properties[name].valid}
+        group.update(numbers)
+        undo.callback(group.update, before)

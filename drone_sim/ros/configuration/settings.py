@@ -1,5 +1,6 @@
 """The nodes' own parameters."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +13,10 @@ from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
 from drone_sim.vehicle.vehicle import Vehicle
 
-# What people call the fixed frame. There is only the one.
-WORLD_FRAMES = ('', WORLD_FRAME, 'map', 'world')
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
 SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
+SWITCH_WORDS = {**dict.fromkeys(('true', 'yes', 'on', '1'), True),
+                **dict.fromkeys(('false', 'no', 'off', '0'), False)}
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,12 @@ class Setting:
         return {bool: 'true or false', str: 'text'}.get(type(self.default), str(self.valid))
 
     def parse(self, value: Any) -> Any:
+        """It may come as text, from a launch argument or from ros2 param load."""
         kind = type(self.default)
+        if type(value) is str and kind is bool:
+            value = SWITCH_WORDS.get(value.lower(), value)
+        elif type(value) is str and kind is list:
+            value = re.findall(r'[^\s,\[\]]+', value)
         items = list(value) if isinstance(value, Sequence) and type(value) is not str else [value]
         try:
             if kind is bool and type(value) is bool:
@@ -88,15 +94,21 @@ SIMULATOR = (
     Setting('fleet', '', 'The path of a file that lists several vehicles'),
     Setting('scenario', '',
             'A scenario to run live, which gives the vehicle, its start and the step'),
-    Setting('frame_prefix', '', 'Goes before the frames of links, and never before odom'),
+    Setting('frame_prefix', '', 'Goes before the frames of links, and never before world_frame'),
+    Setting('world_frame', WORLD_FRAME, "The name of the world's frame"),
+    Setting('publish_tf', True, 'Whether the true pose goes on /tf; false leaves that to your '
+            'estimator'),
     Setting('physics_rate', 1000.0, 'Steps per simulated second', _RATE),
-    Setting('publish_rate', 250.0, 'States per simulated second', Range(0.01, 1e6)),
+    Setting('publish_rate', 250.0, 'States per simulated second; command_rate, if that is set',
+            Range(0.01, 1e6)),
     Setting('tf_rate', 0.0, 'Transforms per simulated second; 0 is one with every state',
             NOT_NEGATIVE),
     Setting('publish_clock', True, 'Whether to publish /clock'),
     Setting('real_time_factor', 1.0, 'Simulated over real time; 0 is as fast as possible',
             NOT_NEGATIVE, is_live=True),
     Setting('lockstep', False, 'Whether to wait for a command after each state'),
+    Setting('command_rate', 0.0, 'In lockstep, the rate of a controller that runs on a timer of '
+            'simulated time; 0 is one that answers each state', Range(0, 1e6)),
     Setting('start_paused', False, 'Whether to begin paused'),
     Setting('command_timeout', 0.0, 'Simulated seconds without a command after which the rotors '
             'stop; 0 holds the last command', NOT_NEGATIVE, is_live=True),
@@ -130,6 +142,13 @@ INITIAL = {
     'angular_velocity': 'rad/s, body frame',
     'rpm': 'one speed for all the rotors, or one for each',
 }
+
+
+def parse_property(name: str, value: Any) -> float:
+    """Its range is left for its owner to check."""
+    if type(value) is str:
+        value = SWITCH_WORDS.get(value.lower(), value)
+    return float(value) if type(value) is bool else float(Setting(name, 0.0, '').parse(value))
 
 
 def initial_settings(rotors: int) -> Iterator[Setting]:

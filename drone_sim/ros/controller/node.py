@@ -16,21 +16,18 @@ from drone_sim.angles import degrees_remark
 from drone_sim.control.guidance import Guidance, heading
 from drone_sim.control.pilot import Pilot
 from drone_sim.control.trajectory import MAX_POINTS
-from drone_sim.errors import InputError, warn
-from drone_sim.kernel.vectors import rotate
+from drone_sim.errors import InputError
+from drone_sim.kernel.vectors import quaternion_product, rotate
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import MODERATE, RADPS_PER_RPM, STANDARD_GRAVITY
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.parameters import PropertyGroup
 from drone_sim.ros.configuration.settings import CONTROLLER, DESCRIPTION, described_vehicle
-from drone_sim.ros.transport.conversion import (
-    get_quaternion,
-    get_vector,
-    require_world_frame,
-    to_nanoseconds,
-)
+from drone_sim.ros.controller.frame_lookup import FrameLookup
+from drone_sim.ros.transport.conversion import get_quaternion, get_vector, to_nanoseconds
 from drone_sim.ros.transport.inbox import LATCHED, RELIABLE, STREAM
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.pose import Pose
 
 _CHORES_S = 0.2
 # A trajectory stamped further from now than this was stamped by another clock.
@@ -56,7 +53,7 @@ class ControllerNode:
         parameters.listen(lambda _: None)
         parameters.refresh(None)
 
-        self._world_frame = WORLD_FRAME  # that of the odometry
+        self._frames = FrameLookup(node, WORLD_FRAME)
         self._stamp_ns: int | None = None
         self._position, self._moves_unstamped = None, 0
         self._jump_ns: int | None = None  # of a jump whose state has yet to come
@@ -84,6 +81,7 @@ class ControllerNode:
             self._chores_at = time.monotonic() + _CHORES_S
             self._match_cmd_vel()
         self._inbox.deliver(_CHORES_S)
+        self._frames.update()
 
     def _find_vehicle(self) -> Vehicle:
         values = {setting.name: self._parameters[setting.name] for setting in DESCRIPTION}
@@ -110,6 +108,7 @@ class ControllerNode:
                 action(self._pilot.guidance)
             except InputError as error:
                 return False, str(error)
+            self._frames.cancel()
             return True, done
 
         self._inbox.serve(Trigger, name, answer)
@@ -151,7 +150,9 @@ class ControllerNode:
                     f'Ready to fly {self._vehicle.name}: call takeoff, or send a goal_pose.')
             if was_reset:
                 self._jump_ns, self._clock_restarts = None, False
-            self._world_frame = message.header.frame_id.lstrip('/') or WORLD_FRAME
+                self._frames.cancel()
+            self._frames.own_frame = message.header.frame_id.lstrip('/') or WORLD_FRAME
+            self._frames.time = stamp_ns / 1e9
             self._stamp_ns, self._command.header.stamp = stamp_ns, message.header.stamp
             self._command.velocity = [speed * RADPS_PER_RPM for speed in rpm]
             if self._steers:
@@ -165,23 +166,16 @@ class ControllerNode:
                                       'it is ignored; stamp each message with its time.')
         self._command_topic.publish(self._command)
 
-    def _check_frame(self, header: Header) -> None:
-        """The controller reads no TF, so it knows only the frame of its odometry."""
-        frame, world = header.frame_id.lstrip('/'), self._world_frame
-        require_world_frame(header, world)
-        if frame not in (world, ''):
-            warn(f'A request is in the frame "{frame}", and the odometry in "{world}". The '
-                 'controller reads no TF, and takes the two to be the same; transform the request '
-                 'if they are not.')
-
     def _on_attitude(self, message: Float64MultiArray) -> None:
         command = self._four_numbers(message, 'roll, pitch and yaw in rad')
         if remark := degrees_remark(command[:3]):
             self._complaints.warn('degrees', f'cmd_attitude: {remark}')
+        self._frames.cancel()
         self._pilot.guidance.hold_attitude(command, self._parameters['cmd_vel_timeout'])
 
     def _on_rates(self, message: Float64MultiArray) -> None:
         command = self._four_numbers(message, 'the body rate in rad/s')
+        self._frames.cancel()
         self._pilot.guidance.hold_rates(command, self._parameters['cmd_vel_timeout'])
 
     def _four_numbers(self, message: Float64MultiArray, first_three: str) -> list[float]:
@@ -197,30 +191,54 @@ class ControllerNode:
         twist = message.twist if is_stamped else message
         frame = message.header.frame_id if is_stamped else ''
         in_world = bool(frame) and not frame.endswith(self._vehicle.body_frame)
-        if in_world:
-            self._check_frame(message.header)
-        self._pilot.guidance.fly_at(get_vector(twist.linear), get_vector(twist.angular)[2],
-                                    in_world, self._parameters['cmd_vel_timeout'])
+        linear, angular = get_vector(twist.linear), get_vector(twist.angular)
+
+        def fly(own_from_given: Pose) -> None:
+            (x, y, z), rate = ((own_from_given.rotation @ part).tolist()
+                               for part in (linear, angular))
+            self._pilot.guidance.fly_at((x, y, z), rate[2], in_world,
+                                        self._parameters['cmd_vel_timeout'])
+
+        if any(linear) or any(angular):
+            self._frames.request('cmd_vel', frame if in_world else '', fly)
+        else:  # A joystick at rest must not cancel a goal that waits for its frame.
+            fly(Pose())
 
     def _on_goal(self, message: PoseStamped) -> None:
-        self._check_frame(message.header)
-        self._pilot.guidance.go_to(
-            get_vector(message.pose.position), heading(get_quaternion(message.pose.orientation)),
-            self._parameters['takeoff_height'])
+        position = get_vector(message.pose.position)
+        orientation = get_quaternion(message.pose.orientation)
+
+        def go(own_from_given: Pose) -> None:
+            x, y, z = own_from_given.apply(np.array(position)).tolist()
+            # Exactly 0 means "keep the height", in whichever frame it was given.
+            z = (z or 1e-9) if position[2] else 0.0
+            turn: Any = tuple(own_from_given.quaternion.tolist())
+            self._pilot.guidance.go_to((x, y, z), heading(quaternion_product(turn, orientation)),
+                                       self._parameters['takeoff_height'])
+
+        self._frames.request('goal_pose', message.header.frame_id, go)
 
     def _on_trajectory(self, message: MultiDOFJointTrajectory) -> None:
-        self._check_frame(message.header)
+        self._frames.request('command_trajectory', message.header.frame_id,
+                             lambda own_from_given: self._follow(message, own_from_given))
+
+    def _follow(self, message: MultiDOFJointTrajectory, own_from_given: Pose) -> None:
         guidance, points = self._pilot.guidance, message.points
         have_one_pose = all(len(point.transforms) == 1 for point in points)
         if not (1 <= len(points) <= MAX_POINTS and have_one_pose):
             raise InputError(f'it needs from 1 to {MAX_POINTS} points, with one transform each.')
         knots = np.full((len(points), 3, 4), np.nan)
+        turn: Any = tuple(own_from_given.quaternion.tolist())
         for knot, point in zip(knots, points, strict=True):
             pose = point.transforms[0]
-            knot[0] = *get_vector(pose.translation), heading(get_quaternion(pose.rotation))
+            orientation = quaternion_product(turn, get_quaternion(pose.rotation))
+            knot[0] = *get_vector(pose.translation), heading(orientation)
             for order, twists in ((1, point.velocities), (2, point.accelerations)):
                 if twists:
-                    knot[order] = *get_vector(twists[0].linear), get_vector(twists[0].angular)[2]
+                    yaw_rate = rotate(turn, get_vector(twists[0].angular))[2]
+                    knot[order] = *get_vector(twists[0].linear), yaw_rate
+        knots[..., :3] = knots[..., :3] @ own_from_given.rotation.T
+        knots[:, 0, :3] += own_from_given.position
         start = to_nanoseconds(message.header.stamp) / 1e9
         if abs(start - (self._stamp_ns or 0) / 1e9) > _OTHER_CLOCK_S and start:
             start = 0

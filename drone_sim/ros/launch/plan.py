@@ -5,7 +5,6 @@ import os
 import posixpath
 import shutil
 import tempfile
-from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,38 +13,14 @@ from typing import Any
 import yaml
 
 from drone_sim.errors import InputError
+from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.ros.configuration.fleet_file import FleetEntry, read_fleet
-from drone_sim.ros.configuration.settings import SIMULATOR, described_vehicle, starts_empty
+from drone_sim.ros.configuration.settings import SURROUNDINGS, described_vehicle, starts_empty
 from drone_sim.ros.launch import ros2_control
-from drone_sim.ros.launch.params_file import read_sections
+from drone_sim.ros.launch.arguments import Arguments
 from drone_sim.ros.launch.rviz import rviz_config
 from drone_sim.scenario import load_scenario
-
-_SETTINGS = {setting.name: setting for setting in SIMULATOR}
-# Most decide what else is started, so the plan needs them even when they are in params_file.
-_PLANNED = ('vehicle', 'xacro_args', 'robot_description', 'fleet', 'scenario', 'frame_prefix',
-            'engine', 'world', 'autopilot', 'autopilot_program', 'autopilot_parameters',
-            'lockstep')
-
-# The default and the meaning of each launch argument.
-ARGUMENTS = {
-    **{name: ('', f'{_SETTINGS[name].meaning}. If empty, as in params_file, or else {fallback}.')
-       for name, fallback in (('vehicle', 'f450'), ('xacro_args', 'none'), ('fleet', 'none'),
-                              ('scenario', 'none'), ('engine', 'native'), ('world', 'none'),
-                              ('frame_prefix', 'the namespace and a slash'),
-                              ('lockstep', 'false'), ('real_time_factor', '1'),
-                              ('allow_xacro', 'false'), ('autopilot', 'none'),
-                              ('autopilot_program', "the firmware's variable"),
-                              ('autopilot_parameters', 'none'), ('view', 'false'),
-                              ('record', 'none'))},
-    'namespace': ('', 'The namespace of the nodes and topics.'),
-    'params_file': ('', "A file of the simulator's parameters, like config/simulator.yaml."),
-    'controller': ('false', 'Whether to start a controller_node for each vehicle.'),
-    'ros2_control': ('false', 'Whether to start a controller_manager for each vehicle.'),
-    'robot_state_publisher': ('true', 'Whether to start one for each vehicle.'),
-    'rviz': ('true', 'Whether to start rviz2.'),
-    'rviz_config': ('', 'A config for rviz2. If empty, one is fitted to the vehicles.'),
-}
+from drone_sim.simulation.rigs.controller import tunable_properties
 
 
 @dataclass(frozen=True)
@@ -59,74 +34,87 @@ class Program:
 
 
 def plan(given: Mapping[str, str]) -> list[Program]:
-    namespace = given['namespace'].strip('/')
-    files = [os.path.expanduser(given['params_file'])] if given['params_file'] else []
-    sections = read_sections(Path(files[0]), namespace, _PLANNED) if files else {}
-    values = {**dict.fromkeys(_PLANNED, ''), **dict(ChainMap(*reversed(sections.values()))),
-              **{name: value for name, value in given.items() if value or name not in _PLANNED}}
-    lockstep = _is_on({'lockstep': values['lockstep'] or 'false'}, 'lockstep')
-    parameters: dict[str, Any] = {'lockstep': lockstep}
-    if values['real_time_factor']:
-        parameters['real_time_factor'] = _SETTINGS['real_time_factor'].parse(
-            values['real_time_factor'])
-    parameters |= {name: _is_on(values, name) for name in ('allow_xacro', 'view') if values[name]}
-    if values['record']:
-        parameters['record'] = values['record']
-
-    # The simulator refuses those that make no sense together.
-    parameters |= {name: values[name] for name in _PLANNED[:-1] if values[name]}
-    if values['fleet']:
-        fleet = read_fleet(values['fleet'])
-    else:
-        # The simulator reads the file itself, so that its messages can name it.
-        parameters |= {'vehicle': values['vehicle'] or 'f450', 'xacro_args': values['xacro_args'],
-                       'robot_description': '' if given['vehicle']
-                       else values['robot_description']}
-        fleet = []
-        if values['scenario'] or not starts_empty(parameters):
-            vehicle = load_scenario(values['scenario']).vehicle if values['scenario'] else (
-                described_vehicle(parameters))
-            prefix = values['frame_prefix'] or (f'{namespace}/' if namespace else '')
-            fleet, parameters['frame_prefix'] = [FleetEntry('', vehicle, prefix)], prefix
-    if values['autopilot'] and (_is_on(values, 'controller') or _is_on(values, 'ros2_control')):
+    arguments = Arguments(given)
+    namespace, parameters = arguments.namespace, arguments.for_simulator()
+    if arguments['vehicle'] and not arguments['robot_description']:
+        parameters.pop('robot_description', None)  # The file's would win over the argument.
+    fleet = _fleet(parameters, namespace)
+    properties = arguments.properties(fleet)
+    parameters |= properties
+    if parameters.get('autopilot') and any(map(arguments.is_on, ('controller', 'ros2_control'))):
         raise InputError('The autopilot commands the rotors; leave out controller and '
                          'ros2_control.')
-    if _is_on(values, 'ros2_control'):
-        if os.getenv('ROS_DISTRO') == 'humble':
-            raise InputError('ros2_control needs Jazzy or later: joint_state_topic_hardware_'
-                             'interface is not released for Humble, and its controller_manager '
-                             'takes the description on another topic. Use controller:=true, or '
-                             'publish on joint_commands.')
-        if lockstep or values['fleet'] or values['scenario'] or not fleet or (
-                _is_on(values, 'controller')):
-            raise InputError('ros2_control flies one vehicle on its own timer; leave out '
-                             'lockstep, fleet, scenario and controller.')
-        fleet[0] = replace(fleet[0], vehicle=ros2_control.with_hardware(vehicle, namespace))
-        parameters |= {'robot_description': fleet[0].vehicle.urdf, 'xacro_args': ''}
+    if arguments.is_on('ros2_control'):
+        fleet = [_with_ros2_control(fleet, parameters, arguments)]
+    if parameters.get('fleet') and arguments.is_on('controller'):
+        # Without a vehicle's name before it, a gain is for all the controllers.
+        gains = {name for entry in fleet for name in tunable_properties(entry.vehicle)
+                 if name.partition('.')[0] not in SURROUNDINGS}
+        parameters = {name: value for name, value in parameters.items() if name not in gains}
 
-    # launch gives its values under /**, and ROS lets a later section of a file override those.
-    if others := [name for name in sections if name != '/**']:
-        files.append(_temporary('arguments.yaml', {name: {'ros__parameters': dict(parameters)}
-                                                   for name in others}))
-    programs = [Program('drone_sim', 'simulator_node', namespace, parameters, files)]
+    programs = [Program('drone_sim', 'simulator_node', namespace, parameters)]
     for entry in fleet:
-        programs += _companions(entry, posixpath.join(namespace, entry.name).strip('/'), values)
-    if _is_on(values, 'rviz'):
-        config = os.path.expanduser(values['rviz_config']) or (
-            _temporary('drone_sim.rviz', rviz_config(fleet)))
+        programs += _companions(entry, arguments, properties)
+    if arguments.is_on('rviz'):
+        config = os.path.expanduser(arguments['rviz_config']) or _temporary(
+            'drone_sim.rviz', rviz_config(fleet, parameters.get('world_frame', WORLD_FRAME),
+                                          shows_truth=not parameters.get('publish_tf', True)))
         programs.append(Program('rviz2', 'rviz2', namespace, arguments=['-d', config]))
+    arguments.warn_of_unused()
     return programs
 
 
-def _companions(entry: FleetEntry, namespace: str, values: Mapping[str, str]) -> Iterator[Program]:
+def _fleet(parameters: dict[str, Any], namespace: str) -> list[FleetEntry]:
+    """It completes the parameters. The simulator refuses those that make no sense together."""
+    if parameters.get('fleet'):
+        return read_fleet(parameters['fleet'])
+    parameters['vehicle'] = parameters.get('vehicle') or 'f450'
+    description = {'xacro_args': '', 'robot_description': '', **parameters}
+    if parameters.get('scenario'):
+        vehicle = load_scenario(parameters['scenario']).vehicle
+    elif starts_empty(description):
+        return []
+    else:
+        vehicle = described_vehicle(description)
+    prefix = parameters.get('frame_prefix') or (f'{namespace}/' if namespace else '')
+    parameters['frame_prefix'] = prefix
+    return [FleetEntry('', vehicle, prefix)]
+
+
+def _with_ros2_control(fleet: list[FleetEntry], parameters: dict[str, Any],
+                       arguments: Arguments) -> FleetEntry:
+    """The one vehicle with its hardware entry, which the parameters get too."""
+    if os.getenv('ROS_DISTRO') == 'humble':
+        raise InputError('ros2_control needs Jazzy or later: joint_state_topic_hardware_'
+                         'interface is not released for Humble, and its controller_manager '
+                         'takes the description on another topic. Use controller:=true, or '
+                         'publish on joint_commands.')
+    if any(map(parameters.get, ('lockstep', 'fleet', 'scenario'))) or not fleet or (
+            arguments.is_on('controller')):
+        raise InputError('ros2_control flies one vehicle on its own timer; leave out '
+                         'lockstep, fleet, scenario and controller.')
+    vehicle = ros2_control.with_hardware(fleet[0].vehicle, arguments.namespace)
+    parameters |= {'robot_description': vehicle.urdf, 'xacro_args': ''}
+    return replace(fleet[0], vehicle=vehicle)
+
+
+def _companions(entry: FleetEntry, arguments: Arguments,
+                properties: Mapping[str, Any]) -> Iterator[Program]:
+    namespace = posixpath.join(arguments.namespace, entry.name).strip('/')
     described = {'use_sim_time': True, 'robot_description': entry.vehicle.urdf}
-    if _is_on(values, 'robot_state_publisher'):
+    if arguments.is_on('robot_state_publisher'):
         # Its default of 20 Hz would leave the rotors behind the body.
         yield Program('robot_state_publisher', 'robot_state_publisher', namespace, {
             **described, 'frame_prefix': entry.frame_prefix, 'publish_frequency': 100.0})
-    if _is_on(values, 'controller'):
-        yield Program('drone_sim', 'controller_node', namespace, described)
-    if _is_on(values, 'ros2_control'):
+    if arguments.is_on('controller'):
+        given = arguments.for_controller(entry, properties)
+        parameters = described | given
+        if not (given.get('vehicle') or given.get('robot_description')):
+            parameters['robot_description'] = entry.vehicle.urdf
+        elif 'robot_description' not in given:  # It is meant to believe in another vehicle.
+            del parameters['robot_description']
+        yield Program('drone_sim', 'controller_node', namespace, parameters)
+    if arguments.is_on('ros2_control'):
         config = _temporary('ros2_control.yaml', ros2_control.controllers(entry.vehicle))
         yield Program('controller_manager', 'ros2_control_node', namespace, files=[config])
         controllers = [ros2_control.CONTROLLER]
@@ -136,12 +124,6 @@ def _companions(entry: FleetEntry, namespace: str, values: Mapping[str, str]) ->
         yield Program('controller_manager', 'spawner', namespace, arguments=[
             *controllers, '--param-file', config,
             '--switch-timeout', '120', '--service-call-timeout', '130'])
-
-
-def _is_on(values: Mapping[str, str], name: str) -> bool:
-    if values[name].lower() not in ('true', 'false', '1', '0'):
-        raise InputError(f'{name} is "{values[name]}"; use true or false.')
-    return values[name].lower() in ('true', '1')
 
 
 def _temporary(name: str, content: object) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 import yaml
 
 from drone_sim.errors import warn
-from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.messages.optics import topic_of
 from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.share import share_directory
@@ -19,20 +18,29 @@ from drone_sim.vehicle.parts.optics import Optic
 _MOST_PIXELS_SHOWN = 640 * 480
 
 
-def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
-    """Each gets its model, path, cameras and lidars. The view and the tools are for the first."""
+def rviz_config(fleet: Sequence[FleetEntry], world_frame: str,
+                shows_truth: bool) -> dict[str, Any]:
+    """Each gets its model, path, cameras and lidars. The view and the tools are for the first.
+
+    Where TF holds an estimate, the model follows that, and `shows_truth` adds the true pose.
+    """
     config = yaml.safe_load((share_directory() / 'config' / 'sim.rviz').read_bytes())
     manager = config['Visualization Manager']
     size = max((radius_of(entry.vehicle) for entry in fleet), default=0.5)
     displays = {display['Name']: display for display in manager['Displays']}
-    model, path = displays.pop('Model'), displays.pop('Path')
+    manager['Global Options']['Fixed Frame'] = world_frame
+    of_each = [(displays.pop('Model'), 'Description Topic'), (displays.pop('Path'), 'Topic')]
+    truth = displays.pop('True pose')
+    truth['Shape'] |= {'Axes Length': round(size, 3), 'Axes Radius': round(0.04 * size, 4)}
+    if shows_truth:
+        of_each.append((truth, 'Topic'))
     displays['TF']['Marker Scale'] = round(0.5 * size, 3)
     manager['Displays'] = list(displays.values())
     for entry in fleet:
         if entry.frame_prefix and not entry.frame_prefix.endswith('/'):
             warn('rviz cannot show the model unless frame_prefix ends in a slash; use '
                  f'"{entry.frame_prefix}/".')
-        for display, key in ((model, 'Description Topic'), (path, 'Topic')):
+        for display, key in of_each:
             copied = copy.deepcopy(display)
             copied['Name'] = f'{entry.name} {copied["Name"]}'.strip()
             copied[key]['Value'] = entry.topic(copied[key]['Value'])
@@ -42,7 +50,7 @@ def rviz_config(fleet: Sequence[FleetEntry]) -> dict[str, Any]:
         manager['Displays'] += [display for optic in entry.vehicle.optics
                                 for display in _optic_displays(entry, optic, entry is fleet[0])]
     if not fleet:
-        manager['Views']['Current']['Target Frame'] = WORLD_FRAME
+        manager['Views']['Current']['Target Frame'] = world_frame
         return config
     first = fleet[0]
     for tool in manager['Tools']:

@@ -1,5 +1,6 @@
 """How the run is going: /diagnostics, and warnings about what is wrong with it."""
 
+import re
 import time
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -8,6 +9,7 @@ from drone_sim.errors import install_hint
 from drone_sim.kernel.native import can_compile
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.entities import Entities
+from drone_sim.ros.simulator.stalls import explain_stall
 from drone_sim.ros.transport.conversion import to_stamp
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.simulation.coupling.schedule import Schedule
@@ -21,7 +23,7 @@ class Diagnostics:
         self._schedule, self._entities = schedule, entities
         self._topic = node.create_publisher(DiagnosticArray, '/diagnostics', RELIABLE)
         self._real, self._simulated = time.monotonic(), schedule.time
-        self._slow_reports = 0
+        self._slow_reports = self._stalled_reports = 0
 
     def report(self, activity: str) -> None:
         """`activity` is running, waiting, paused or diverged."""
@@ -39,25 +41,25 @@ class Diagnostics:
                 f'The physics runs uncompiled, without llvmlite. {install_hint()}')
             self._complaints.warn('slow', f'The simulation runs at {achieved:.2f} times real '
                                   f'time, and real_time_factor is {wanted:g}. {remedy}', 30)
-        if activity == 'waiting' and stalled:
-            self._say_what_is_awaited()
+        is_stuck = activity == 'waiting' and stalled and self._parameters['lockstep']
+        self._stalled_reports = self._stalled_reports + 1 if is_stuck else 0
+        values = {'real_time_factor': f'{achieved:.4g}', 'time': f'{self._schedule.time:.3f}'}
+        if is_stuck:
+            values['stall'] = self._explain_stall()
         if self._parameters['publish_clock'] and self._node.count_publishers('/clock') > 1:
             self._complaints.warn('clock', 'Something else publishes /clock too; stop it, or set '
                                   'publish_clock to false on one of the two.', period=30)
-        self._publish(level, activity, achieved)
+        self._publish(level, activity, values)
 
-    def _say_what_is_awaited(self) -> None:
-        awaited = [entity for entity in self._entities if not entity.commands.queue.is_ready]
-        wanted = self._schedule.state_stamp_ns
-        if awaited and (ignored := awaited[0].commands.queue.ignored_stamp_ns) is not None:
-            topic = awaited[0].entry.topic('odom')
-            self._complaints.warn(
-                'stamp', f'Lockstep waits for a command stamped {wanted / 1e9:.9f}, and got one '
-                f'stamped {ignored / 1e9:.9f}; copy the stamp from {topic}. '
-                'To copy it from the IMU, set publish_rate to imu.rate.')
+    def _explain_stall(self) -> str:
+        awaited, cause = explain_stall(self._node, self._schedule, self._entities)
+        text = f'Lockstep waits at {self._schedule.time:.3f} s for {awaited}. {cause}'
+        # Nodes that start together take a moment to find each other.
+        if self._stalled_reports >= 2:
+            self._complaints.warn(f'stall {awaited} ' + re.sub(r'\d', '', cause), text, period=30)
+        return text
 
-    def _publish(self, level: bytes, activity: str, achieved: float) -> None:
-        values = {'real_time_factor': f'{achieved:.4g}', 'time': f'{self._schedule.time:.3f}'}
+    def _publish(self, level: bytes, activity: str, values: dict[str, str]) -> None:
         for entity in self._entities:
             age = entity.commands.age
             values[entity.entry.parameter('command_age')] = 'inf' if age is None else f'{age:.6g}'

@@ -3,12 +3,12 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from drone_sim.errors import warn
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.ros.configuration.parameters import PropertyGroup
 from drone_sim.ros.configuration.settings import SURROUNDINGS
 from drone_sim.ros.simulator.autopilots import Autopilots
-from drone_sim.ros.simulator.frame_claim import FrameClaim
 from drone_sim.ros.simulator.obstacle_markers import Obstacles
 from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
@@ -30,7 +30,7 @@ class Entities:
         self._airspace, self.listed, self.recorder = airspace, listed, recorder
         self._by_name: dict[str, Entity] = {}
         self.obstacles = Obstacles(node, airspace.engine, recorder)
-        self._claim = FrameClaim(node)
+        self.world_frame: str = node.parameters['world_frame']
         self.on_moved: Callable[[], None] = lambda: None
         self.autopilots = Autopilots(node)
         self._known = {name: location for name, location in common_catalogue().items()
@@ -40,7 +40,7 @@ class Entities:
         self._in_world = {**world.properties, 'ground.height': world.ground_height}
         node.parameters.add_properties(PropertyGroup(
             '', {name: location.description for name, location in self._known.items()},
-            self._read_surroundings, self.update_surroundings))
+            self._read_surroundings, self.update_surroundings, is_shared=True))
 
     def __iter__(self) -> Iterator[Entity]:
         return iter(self._by_name.values())
@@ -61,6 +61,11 @@ class Entities:
 
     def add(self, entry: FleetEntry) -> Entity:
         """It has yet to be restarted. If it is refused, nothing has changed."""
+        if self.world_frame in (entry.frame_prefix + link for link in (
+                entry.vehicle.body_frame, *entry.vehicle.attachments)):
+            warn(f"{entry.vehicle.source}: a link has the name of the world's frame, "
+                 f'"{self.world_frame}", which makes a loop in TF; set another world_frame, or a '
+                 'frame_prefix.')
         vehicle = self.autopilots.prepare(entry.vehicle, self.obstacles.world.site)
         rate = self._parameters['publish_rate']
         ideal_imu = {} if 'imu' in vehicle.sensors else {'imu.rate': rate}
@@ -80,7 +85,6 @@ class Entities:
         if stream is not None:  # One that comes back takes its old place.
             names = [listed.entity_name for listed in self.listed]
             self._by_name = {name: self._by_name[name] for name in names if name in self._by_name}
-        self._claim.set_frames([entity.entry.body_frame for entity in self])
         if is_new:
             self._log(entry)
         return entity
@@ -88,7 +92,6 @@ class Entities:
     def remove(self, entity: Entity) -> None:
         del self._by_name[entity.name]
         entity.close()
-        self._claim.set_frames([entity.entry.body_frame for entity in self])
 
     def warn_of_parameters(self, names: Iterable[str]) -> None:
         for batch in self.batches:

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import PoseStamped
-from rclpy.node import Node
 
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import IN_WORLD
 from drone_sim.quantity import Array
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import RELIABLE
 from drone_sim.scenario import Result, Scenario
@@ -21,11 +20,11 @@ from drone_sim.simulation import VehicleHandle
 class LiveScenario:
     """It steps in place of the Airspace. Its setpoint goes out as goal_pose, to any controller."""
 
-    def __init__(self, node: Node, scenario: Scenario, handle: VehicleHandle) -> None:
+    def __init__(self, node: BaseNode, scenario: Scenario, handle: VehicleHandle) -> None:
         if scenario.neighbours:
             raise InputError(f'{scenario.source}: the node flies no neighbours; use a fleet.')
         self._scenario, self._handle = replace(scenario, controller=None), handle
-        logger = node.get_logger()
+        logger, self._header = node.get_logger(), {'frame_id': node.parameters['world_frame']}
         self._director = director_of(self._scenario, handle.batch, 1,
                                      lambda mark: logger.info(str(mark)))
         atexit.register(self._director.close)
@@ -65,4 +64,4 @@ class LiveScenario:
             pose = {'position': (x, y, z or 1e-9),
                     'orientation': (0, 0, math.sin(yaw / 2), math.cos(yaw / 2))}
             self._goal_topic.publish(
-                to_message(PoseStamped, {'header': IN_WORLD, 'pose': pose}, stamp_ns))
+                to_message(PoseStamped, {'header': self._header, 'pose': pose}, stamp_ns))

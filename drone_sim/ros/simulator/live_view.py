@@ -8,7 +8,6 @@ from rclpy.publisher import Publisher
 from drone_sim.display.live.host import Host
 from drone_sim.display.live.view import LiveView
 from drone_sim.errors import InputError
-from drone_sim.messages.motion import IN_WORLD
 from drone_sim.physics.models.motion.report import ORIENTATION
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.run_control import RunControl
@@ -68,7 +67,8 @@ class NodeHost(Host):
         elif not topic.get_subscription_count():
             raise InputError('Nothing listens on goal_pose; start controller_node.')
         pose = {'position': position, 'orientation': handle.report()[ORIENTATION]}
-        topic.publish(to_message(PoseStamped, {'header': IN_WORLD, 'pose': pose}))
+        header = {'frame_id': self._node.parameters['world_frame']}
+        topic.publish(to_message(PoseStamped, {'header': header, 'pose': pose}))
 
     def command(self, handle: VehicleHandle, rpm: Sequence[float]) -> None:
         if entity := self._control.entities.get(handle.name):

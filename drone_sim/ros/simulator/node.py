@@ -1,6 +1,7 @@
 """The simulator's node: it wires an Airspace to ROS, and keeps it going."""
 
 import importlib.util
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -23,13 +24,13 @@ from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.live_view import NodeHost
 from drone_sim.ros.simulator.recorder import Recorder
+from drone_sim.ros.simulator.repeats import Repeats
 from drone_sim.ros.simulator.run_control import RunControl
-from drone_sim.ros.simulator.timeline import Timeline, check_rates
+from drone_sim.ros.simulator.timeline import Timeline, check_rates, timer_rate
 from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.cautions import check_spin
 
-_REPEAT_S = 0.2
 _CHORES_S = 0.2
 _LONGEST_STEP_S = 2.0
 # Nearer than this to a tick, it sleeps through messages, which saves a wake-up for each.
@@ -43,6 +44,7 @@ class SimulatorNode:
         self._parameters = parameters = node.parameters
         scenario = _add_settings(parameters)
         check_rates(parameters)
+        _check_world_frame(parameters['world_frame'])
         if parameters['view']:
             import_extra('viser', 'view')  # before anything is compiled
         listed = _listed_vehicles(parameters, scenario)
@@ -57,14 +59,14 @@ class SimulatorNode:
             _refuse_beside('scenario', (f'initial_{name}' for name in INITIAL), parameters)
         parameters.listen(self._on_parameters)
         if parameters['lockstep']:
-            node.get_logger().info('In lockstep: time stands still until each state has its '
-                                   'command.')
+            node.get_logger().info(_about_lockstep(parameters))
 
         live_scenario = LiveScenario(node, scenario, first[0].handle) if scenario else None
         self._timeline = Timeline(node, airspace, entities, live_scenario)
         recorder.stamp_ns = lambda: self._timeline.schedule.stamp_ns
         self._control = RunControl(node, entities, self._timeline)
-        self._control.on_pause = self._count_listeners
+        self._repeats = Repeats(node, self._timeline, entities)
+        self._control.on_pause = self._repeats.count_listeners
         inbox.serve(Trigger, 'reset', self._reset)
         inbox.serve(Trigger, 'step', self._step)
         inbox.serve(SetBool, 'pause', self._pause)
@@ -72,8 +74,6 @@ class SimulatorNode:
         self._diagnostics = Diagnostics(node, self._timeline.schedule, entities)
         entities.warn_of_parameters(parameters.given)
         self._live = NodeHost(node, airspace.engine, self._control, lambda: self._step(None))
-        self._listeners, self._repeat_until = 0, 0.0
-        self._repeated_ns, self._repeat_at = -1, 0.0
         self._chores_at, self._report_at = 0.0, time.monotonic() + PERIOD_S
         self._control.carry_on()
 
@@ -102,12 +102,12 @@ class SimulatorNode:
         elif activity == 'waiting' and self._entities.autopilots.links:
             control.tick()  # It waits a moment for the firmware.
             if control.activity == 'waiting':
-                self._repeat_state('paused', now)
+                self._repeats.update('paused', now)
                 self._inbox.deliver(0)
         else:
-            self._repeat_state(activity, now)
+            self._repeats.update(activity, now)
             is_busy = activity != 'waiting' and self._parameters.declare_some()
-            self._inbox.deliver(0 if is_busy else self._repeat_at - now)
+            self._inbox.deliver(0 if is_busy else self._repeats.due_at - now)
         if control.activity == 'running' and control.pacer.delay(timeline.next_time) <= 0:
             control.tick()
 
@@ -122,27 +122,6 @@ class SimulatorNode:
         states.StateServices(self._inbox, self._control)
         spawning.SpawningServices(self._node, self._control)
 
-    def _repeat_state(self, activity: str, now: float) -> None:
-        if (stamp_ns := self._timeline.schedule.stamp_ns) != self._repeated_ns:
-            self._repeated_ns, self._repeat_at = stamp_ns, now + _REPEAT_S
-        elif now >= self._repeat_at:
-            self._repeat_at = now + _REPEAT_S
-            if activity == 'waiting' or (activity == 'paused' and self._is_state_wanted(now)):
-                self._recorder.is_muted = True
-                self._timeline.repeat_state(with_sensors=activity == 'waiting')
-                self._recorder.is_muted = False
-
-    def _count_listeners(self) -> None:
-        self._listeners = sum(entity.state.listeners for entity in self._entities)
-
-    def _is_state_wanted(self, now: float) -> bool:
-        """While paused, the state is repeated for a moment after someone new subscribes."""
-        before = self._listeners
-        self._count_listeners()
-        if self._listeners > before:
-            self._repeat_until = now + 1.0
-        return now < self._repeat_until
-
     def _do_chores(self, now: float) -> None:
         self._chores_at = now + _CHORES_S
         self._parameters.declare_some()
@@ -152,6 +131,7 @@ class SimulatorNode:
         if now >= self._report_at:
             self._report_at = now + PERIOD_S
             self._diagnostics.report(self._control.activity)
+            self._timeline.transforms.look_around()
             for batch in self._entities.batches:
                 check_spin(batch)
 
@@ -189,16 +169,34 @@ class SimulatorNode:
         self._entities.warn_of_parameters(names)
 
 
+def _check_world_frame(name: str) -> None:
+    if not re.fullmatch(r'[^/\s]\S*', name):
+        raise InputError(f'The parameter world_frame is "{name[:80]}"; give a name such as map, '
+                         'with no space, and no slash at its start.')
+
+
+def _about_lockstep(parameters: Parameters) -> str:
+    if not (rate := timer_rate(parameters)):
+        return 'In lockstep: time stands still until each state has its command.'
+    text = f'In lockstep: time runs {1000 / rate:.4g} ms ahead, and then waits for a command.'
+    if parameters['publish_rate'] != rate:
+        text += ' For a flight that repeats, leave publish_rate at the command_rate.'
+    return text
+
+
 def _add_settings(parameters: Parameters) -> Scenario | None:
-    """A scenario gives the defaults of the step, the seed and the engine."""
+    """Some defaults follow from the scenario, and from the controller's timer."""
     settings = {setting.name: setting for setting in SIMULATOR}
-    parameters.add_settings([settings.pop('scenario')])
+    parameters.add_settings(map(settings.pop, ('scenario', 'lockstep', 'command_rate')))
     scenario = load_scenario(parameters['scenario']) if parameters['scenario'] else None
+    defaults: dict[str, object] = {}
     if scenario:
         defaults = {'physics_rate': scenario.rate, 'publish_rate': min(scenario.rate, 250.0),
                     'seed': scenario.seed, 'engine': scenario.engine}
-        for name, default in defaults.items():
-            settings[name] = replace(settings[name], default=default)
+    if timer_rate(parameters):
+        defaults['publish_rate'] = timer_rate(parameters)
+    for name, default in defaults.items():
+        settings[name] = replace(settings[name], default=default)
     parameters.add_settings(settings.values())
     if scenario and scenario.autopilot:
         scenario = replace(scenario, autopilot=replace(

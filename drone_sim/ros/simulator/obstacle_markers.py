@@ -8,12 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 from geometry_msgs.msg import Point
-from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
 from drone_sim.display.meshes import meshes_of
-from drone_sim.messages.motion import WORLD_FRAME, pose_fields, pose_numbers, tf_fields
+from drone_sim.messages.frames import tf_fields
+from drone_sim.messages.motion import pose_fields, pose_numbers
+from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED
@@ -29,8 +30,8 @@ _MOST_HEIGHTS_SHOWN = 65  # along each side
 _MOST_TRIANGLES_SHOWN = 2 * (_MOST_HEIGHTS_SHOWN - 1)**2
 
 
-def _marker(shape: Shape, frame: str, name: str, number: int) -> Marker:
-    fields = {'header': {'frame_id': frame}, 'frame_locked': frame != WORLD_FRAME, 'ns': name,
+def _marker(shape: Shape, frame: str, moves: bool, name: str, number: int) -> Marker:
+    fields = {'header': {'frame_id': frame}, 'frame_locked': moves, 'ns': name,
               'id': number, 'pose': pose_fields(pose_numbers(shape.pose)),
               'color': dict(zip('rgba', shape.color, strict=True))}
     # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
@@ -54,8 +55,9 @@ def _corners(shape: Shape) -> list[list[float]]:
 
 
 class Obstacles:
-    def __init__(self, node: Node, engine: Engine, recorder: Recorder) -> None:
+    def __init__(self, node: BaseNode, engine: Engine, recorder: Recorder) -> None:
         self._engine, self._at_start = engine, engine.surroundings
+        self._world_frame = node.parameters['world_frame']
         self._topic = recorder.tap(node.create_publisher(MarkerArray, 'obstacles', LATCHED))
         self._publish()
 
@@ -101,7 +103,7 @@ class Obstacles:
         self.frames: dict[Obstacle, str] = {}
         markers, uses = [Marker(action=Marker.DELETEALL)], collections.Counter[str]()
         for obstacle in self.world.obstacles:
-            frame, shapes = WORLD_FRAME, obstacle.visuals
+            frame, shapes = self._world_frame, obstacle.visuals
             if obstacle.path is not None:
                 frame = 'obstacles/' + re.sub(r'\W', '_', obstacle.name)
                 uses[frame] += 1
@@ -109,8 +111,8 @@ class Obstacles:
                     frame += f'/{uses[frame]}'
                 self.frames[obstacle] = frame
                 shapes = tuple(shape.moved(obstacle.pose.inverse) for shape in shapes)
-            markers += [_marker(shape, frame, obstacle.name, number)
+            markers += [_marker(shape, frame, obstacle in self.frames, obstacle.name, number)
                         for number, shape in enumerate(shapes, len(markers))]
         self._topic.publish(MarkerArray(markers=markers))
-        frames = list(self.frames.values())
-        self._transforms = Packed(TFMessage, functools.partial(tf_fields, frames), 7 * len(frames))
+        edges = [(self._world_frame, frame) for frame in self.frames.values()]
+        self._transforms = Packed(TFMessage, functools.partial(tf_fields, edges), 7 * len(edges))

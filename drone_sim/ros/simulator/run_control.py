@@ -44,7 +44,7 @@ class RunControl:
             return 'diverged'
         if self.is_paused:
             return 'paused'
-        if self._parameters['lockstep'] and self.timeline.schedule.period_begins:
+        if self._parameters['lockstep'] and self.timeline.schedule.is_command_due:
             are_commanded = [entity.commands.queue.is_ready for entity in self.entities]
             if not (are_commanded and all(are_commanded)):
                 return 'waiting'

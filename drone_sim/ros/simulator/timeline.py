@@ -1,42 +1,41 @@
 """Stepping the vehicles to the next thing that is due, and publishing it."""
 
-import functools
 import math
 
 from rosgraph_msgs.msg import Clock
-from tf2_msgs.msg import TFMessage
 
 from drone_sim.autopilot.link import step_with
-from drone_sim.errors import InputError
-from drone_sim.messages.motion import LOAD_FRAME, load_pose, tf_fields
-from drone_sim.physics.models.motion.report import ORIENTATION, POSITION
-from drone_sim.physics.sensors.messages import Fields
+from drone_sim.errors import InputError, warn
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.parameters import Parameters
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
+from drone_sim.ros.simulator.transforms import Transforms
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.ros.transport.conversion import to_message
-from drone_sim.ros.transport.inbox import LATCHED, RELIABLE
-from drone_sim.ros.transport.packing import Packed, pack_stamp
+from drone_sim.ros.transport.inbox import RELIABLE
+from drone_sim.ros.transport.packing import pack_stamp
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.coupling.schedule import Schedule
 from drone_sim.simulation.start import restart
 
 
 def check_rates(parameters: Parameters) -> None:
-    for slow, fast in (('publish_rate', 'physics_rate'), ('tf_rate', 'publish_rate')):
+    for slow, fast in (('command_rate', 'physics_rate'), ('publish_rate', 'physics_rate'),
+                       ('tf_rate', 'publish_rate')):
         if parameters[slow] > parameters[fast]:
             raise InputError(f'The parameter {slow} is {parameters[slow]:g}, above the {fast} of '
                              f'{parameters[fast]:g}; lower the one, or raise the other.')
+    if parameters['command_rate'] and not parameters['lockstep']:
+        warn('The parameter command_rate has no effect without lockstep; set lockstep to true.')
+    if timer_rate(parameters) and not parameters['publish_clock']:
+        raise InputError("With command_rate, /clock drives the controller's timer; leave "
+                         'publish_clock at true.')
 
 
-def _packed_transforms(entities: list[Entity]) -> Packed:
-    """The bodies' frames, and then those of their slung loads."""
-    frames = [entity.entry.body_frame for entity in entities]
-    frames += [entity.entry.frame_prefix + LOAD_FRAME for entity in entities if entity.has_load]
-    return Packed(TFMessage, functools.partial(tf_fields, frames), 7 * len(frames))
+def timer_rate(parameters: Parameters) -> float:
+    """That of the controller's timer, if lockstep goes by one."""
+    return float(parameters['command_rate']) if parameters['lockstep'] else 0.0
 
 
 class Timeline:
@@ -48,16 +47,12 @@ class Timeline:
         self._entities, self.scenario = entities, scenario
         self._step = (scenario or airspace).step
         rate = parameters['physics_rate']
-        self.schedule = Schedule(rate, parameters['publish_rate'])
+        self.schedule = Schedule(rate, parameters['publish_rate'], timer_rate(parameters))
         self._transforms_per_step = (parameters['tf_rate'] or parameters['publish_rate']) / rate
         self._clock_topic = None
         if parameters['publish_clock']:
             self._clock_topic = node.create_publisher(Clock, '/clock', RELIABLE)
-        tap = entities.recorder.tap
-        self._tf_topic = tap(node.create_publisher(TFMessage, '/tf', RELIABLE))
-        self._static_topic = tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
-        self._clock, self._static = Clock(), list[Fields]()
-        self._tf: Packed | None = None
+        self._clock, self.transforms = Clock(), Transforms(node, entities)
         self._next_tf = self._steps_ahead = 0
 
     @property
@@ -103,7 +98,7 @@ class Timeline:
         if schedule.period_begins or not self._parameters['lockstep']:
             reports = [entity.handle.report()]
             entity.sensors.publish(schedule.step, schedule.stamp_ns, everything=True)
-            self._publish_transforms([entity], reports, _packed_transforms([entity]))
+            self.transforms.publish([entity], reports, schedule.stamp_ns)
             self._publish_states([entity], reports, jumped=True)
 
     def configure_sensors(self) -> None:
@@ -113,19 +108,15 @@ class Timeline:
 
     def refresh_fleet(self) -> None:
         """After a change to the vehicles or their sensors."""
-        self._tf = None
         self._find_next_tick()
-        static = [transform for entity in self._entities
-                  for transform in entity.sensors.static_transforms]
-        if static != self._static:
-            self._static = static
-            self._static_topic.publish(to_message(TFMessage, {'transforms': static}))
+        self.transforms.refresh()
 
     def tick(self, steps_left: float = math.inf, most_steps: float = math.inf) -> int:
         """Return the steps taken. After the last of `steps_left`, a state goes out in any case."""
         timeout, time = self._parameters['command_timeout'], self._vehicle_time
+        is_command_due = self.schedule.is_command_due
         for entity in self._entities:
-            entity.commands.apply(time, timeout, self.schedule.period_begins)
+            entity.commands.apply(time, timeout, is_command_due)
         links = self._entities.autopilots.links
         steps = int(min(self._steps_ahead, steps_left, most_steps))
         try:
@@ -141,9 +132,6 @@ class Timeline:
         return steps
 
     def repeat_state(self, with_sensors: bool) -> None:
-        """With the sensors goes the clock, for a stack that is driven by either."""
-        if with_sensors:
-            self._publish_clock(self.schedule.state_stamp_ns)
         for entity in self._entities:
             if with_sensors:
                 entity.sensors.repeat()
@@ -166,40 +154,28 @@ class Timeline:
         is_state = self.schedule.take_state(in_any_case=is_state)
         due = [entity for entity in self._entities
                if is_state or step >= entity.sensors.schedule.next_step]
-        if due or is_state:
-            self._publish_clock(stamp_ns)
+        has_timer = self.schedule.has_timer
+        if (due or is_state) and not has_timer:
+            self.publish_clock(stamp_ns)
         reports = [entity.handle.report() for entity in due]
         for entity in due:
             entity.sensors.publish(step, stamp_ns, everything=jumped)
         if is_state:
             if jumped or step >= self._next_tf:
                 self._next_tf = next_sample_step(step, self._transforms_per_step)
-                self._tf = self._tf or _packed_transforms(due)
-                self._publish_transforms(due, reports, self._tf)
-                obstacles = self._entities.obstacles
-                if obstacles.frames:
-                    self._tf_topic.publish(obstacles.transforms(stamp_ns))
+                self.transforms.publish(due, reports, stamp_ns)
             if self.scenario:
                 self.scenario.publish_goal(stamp_ns)
             self._publish_states(due, reports, jumped)
+        # Last, so that the timer which it sets off finds the state there already.
+        if has_timer and (due or is_state or self.schedule.is_command_due):
+            self.publish_clock(stamp_ns)
         self._find_next_tick()
 
-    def _publish_clock(self, stamp_ns: int) -> None:
+    def publish_clock(self, stamp_ns: int) -> None:
         if self._clock_topic and self._clock_topic.get_subscription_count():
             self._clock.clock.sec, self._clock.clock.nanosec = divmod(stamp_ns, 10**9)
             self._clock_topic.publish(self._clock)
-
-    def _publish_transforms(
-        self, due: list[Entity], reports: list[list[float]], packed: Packed,
-    ) -> None:
-        if reports and self._tf_topic.get_subscription_count():
-            numbers: list[float] = []
-            for report in reports:
-                numbers += report[POSITION] + report[ORIENTATION]
-            for entity in due:
-                if entity.has_load:
-                    numbers += load_pose(entity.handle)
-            self._tf_topic.publish(packed.pack(pack_stamp(self.schedule.stamp_ns), numbers))
 
     def _publish_states(self, due: list[Entity], reports: list[list[float]], jumped: bool) -> None:
         time, stamp_ns = self._vehicle_time, self.schedule.stamp_ns

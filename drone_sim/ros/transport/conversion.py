@@ -13,10 +13,8 @@ from rclpy.node import Node
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.messages.fields import put_fields, put_stamp
-from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.quantity import MODERATE
-from drone_sim.ros.configuration.settings import WORLD_FRAMES
 
 _WARNING_PERIOD_S = 5.0
 
@@ -67,9 +65,15 @@ def get_quaternion(message: Any) -> Quaternion:
     return x / length, y / length, z / length, w / length
 
 
-def require_world_frame(header: Any, world_frame: str = WORLD_FRAME) -> None:
-    if header.frame_id.lstrip('/') not in (world_frame, *WORLD_FRAMES):
-        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{world_frame}".')
+def is_world_frame(name: str, world_frame: str) -> bool:
+    """To a simulator, as to simulation_interfaces, "world" can only mean its own."""
+    return name.lstrip('/') in ('', 'world', world_frame)
+
+
+def require_world_frame(header: Any, world_frame: str) -> None:
+    if not is_world_frame(header.frame_id, world_frame):
+        raise InputError(f'its frame is "{header.frame_id[:80]}"; give it in "{world_frame}", or '
+                         'set the parameter world_frame.')
 
 
 class Complaints:

@@ -18,6 +18,7 @@ STREAM = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 COUNTED_STREAM = QoSProfile(depth=2000, reliability=ReliabilityPolicy.BEST_EFFORT)
 RELIABLE = QoSProfile(depth=100)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)  # as tf2 reads
 
 # Each service adds to the cost of a wait. While none is in use, they are looked at this often.
 _SERVICE_PERIOD_S, _IN_USE_S = 0.005, 0.5
@@ -35,8 +36,6 @@ class Inbox:
         self._actions: list[Any] = []
         self._wait_set: Any = None
         self._services_due_at = self._in_use_until = 0.0
-        # Called with the names, or with None for all, before a service about parameters answers.
-        self.before_parameter_request: Callable[[list[str] | None], None] = lambda _: None
 
     def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None],
                   qos: QoSProfile | int, **options: object) -> Subscription:
@@ -132,9 +131,4 @@ class Inbox:
             answer(request,
                    lambda **fields: service.send_response(kind.Response(**fields), header))
             return
-        if 'Parameter' in kind.__name__:
-            names = getattr(request, 'names', None)
-            if hasattr(request, 'parameters'):
-                names = [parameter.name for parameter in request.parameters]
-            self.before_parameter_request(names)
         service.send_response(service.callback(request, kind.Response()), header)

@@ -45,7 +45,7 @@ _NOT_FLOWN: dict[type, tuple[str, ...]] = {
     Event: ('name', 'message'),
     Expectation: ('name', 'text'),
     Autopilot: ('program',),
-    Vehicle: ('name', 'urdf', 'body_frame', 'locked_joints'),
+    Vehicle: ('name', 'urdf', 'body_frame', 'locked_joints', 'attachments'),
     Linkage: ('hinge_of', 'body_from_link'),
     Obstacle: ('name', 'visuals', 'label'),
     Shape: ('color', 'mesh', 'link'),

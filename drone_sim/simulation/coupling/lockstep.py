@@ -1,4 +1,4 @@
-"""One vehicle's commands from outside. In lockstep, each is matched to a state."""
+"""One vehicle's commands from outside. In lockstep, each is matched to a state or a timer."""
 
 import collections
 from collections.abc import Mapping
@@ -10,8 +10,10 @@ _MAX_WAITING = 100_000
 
 
 class CommandQueue:
-    def __init__(self, handle: VehicleHandle, lockstep: bool) -> None:
+    def __init__(self, handle: VehicleHandle, lockstep: bool, has_timer: bool = False) -> None:
         self._handle, self._lockstep = handle, lockstep
+        self._answers_states = lockstep and not has_timer
+        self.taken = 0  # how many have been given to the rotors
         self._waiting: collections.deque[tuple[list[float], Mapping[int, float]]] = (
             collections.deque())
         self._wanted_stamp_ns: int | None = None
@@ -37,7 +39,7 @@ class CommandQueue:
 
     def offer(self, rpm: list[float], stamp_ns: int | None, angles: Mapping[int, float]) -> bool:
         """Return whether it is kept. One without a stamp counts for the next period."""
-        if not self._lockstep:
+        if not self._answers_states:
             # A command that is overtaken may have named other servos.
             angles = {**self._waiting.pop()[1], **angles} if self._waiting else angles
         elif stamp_ns is not None:
@@ -49,12 +51,12 @@ class CommandQueue:
         self._waiting.append((rpm, angles))
         return True
 
-    def apply(self, period_begins: bool) -> list[float] | None:
+    def apply(self, is_due: bool) -> list[float] | None:
         """Give the rotors their command for the steps that follow, and return it if it is new."""
-        if not self._waiting or (self._lockstep and not period_begins):
+        if not self._waiting or (self._lockstep and not is_due):
             return None
         rpm, angles = self._waiting.popleft()
         self._handle.hold(rpm)
         self._handle.hold_servos(angles)
-        self._wanted_stamp_ns = None
+        self._wanted_stamp_ns, self.taken = None, self.taken + 1
         return rpm

@@ -39,6 +39,11 @@ class Setpoint:
     on_ground: bool = False
 
 
+def tunable_properties(vehicle: Vehicle) -> dict[str, Property]:
+    return {name: location.description for name, location in catalogue(vehicle).items()
+            if location.quantity.name in _TUNABLE}
+
+
 class Controller:
     """Its gains follow the period and the delay of its states, unless they were set."""
 
@@ -51,9 +56,7 @@ class Controller:
         self._executive = Executive(self._tiles, vehicle, 1, FLIGHT_CONTROL)
         self._executive.write({MODE.name: POSITION})
         self._chosen: dict[str, float] = {}
-        self.properties: dict[str, Property] = {
-            name: location.description for name, location in self._known.items()
-            if location.quantity.name in _TUNABLE}
+        self.properties = tunable_properties(vehicle)
 
     def read(self, name: str) -> float:
         location = locate(name, self._known)

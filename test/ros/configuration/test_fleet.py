@@ -87,6 +87,7 @@ def test_a_second_simulator_on_the_same_frames_gets_a_warning_and_one_on_others_
     for namespace, prefix in (('a', ''), ('b', 'b/'), ('c', '')):
         probe.simulate({'frame_prefix': prefix, 'publish_clock': False, 'publish_rate': 10},
                        f'{namespace}/odom', namespace=namespace)
-    for other in 'ac':
-        probe.until_logged(f'/{other}/simulator_node, publishes the TF frame "base_link" too')
-    assert probe.log.count('Another simulator') == 2
+    for others in ('/a/simulator_node, /b/simulator_node', '/b/simulator_node, /c/simulator_node'):
+        probe.until_logged(f'The others on /tf are: {others}')
+    assert 'transform from "odom" to "base_link"' in probe.log
+    assert '[WARN]' not in ''.join(line for line in probe.log.splitlines() if '[b.' in line)

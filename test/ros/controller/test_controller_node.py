@@ -10,9 +10,13 @@ from nav_msgs.msg import Odometry
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 from std_msgs.msg import Float64MultiArray
+from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import MultiDOFJointTrajectory, MultiDOFJointTrajectoryPoint
 
+from drone_sim.messages.frames import tf_fields
 from drone_sim.ros.sandbox import node_command, running
+from drone_sim.ros.transport.conversion import to_message
+from drone_sim.ros.transport.inbox import LATCHED
 from support import ROOT, need, scaled
 from support.ros import ALOFT, LOCKSTEP, numbers, position, seconds, xyz, xyzw
 
@@ -160,16 +164,42 @@ def test_it_passes_on_attitude_and_rates_and_holds_once_they_stop(probe, topic, 
     assert position(states[-1])[2] > 20
 
 
-def test_a_goal_in_another_frame_gets_a_warning(probe):
+def test_a_goal_in_a_frame_that_tf_lacks_is_refused(probe):
     states = fly(probe, ALOFT)
-    publisher, goal = probe.publisher(PoseStamped, 'goal_pose'), PoseStamped()
-    for frame, x, said in (('camera', 9.0, 'its frame is "camera"; give it in "odom"'),
-                           ('map', 1.0, 'in the frame "map", and the odometry in "odom"')):
-        goal.header.frame_id, goal.pose.position.x = frame, x
-        publisher.publish(goal)
-        probe.until_logged(said)
-    settle(probe, states, (1, 0, 50))
-    assert max(position(state)[0] for state in states) < 1.1
+    goal = PoseStamped()
+    goal.header.frame_id, goal.pose.position.x = 'map', 1.0
+    probe.publisher(PoseStamped, 'goal_pose').publish(goal)
+    probe.until_logged('its frame is "map", which TF does not connect to "odom"')
+    assert max(abs(position(state)[0]) for state in states) < 0.01
+
+
+def test_requests_in_another_frame_are_looked_up_in_tf(probe):
+    """odom lies at (1, 2, -3) in map and faces north there, by way of a third frame."""
+    states = fly(probe, ALOFT)
+    north = Rotation.from_euler('z', np.pi / 2).as_quat()
+    static = probe.node.create_publisher(TFMessage, '/tf_static', LATCHED)
+    static.publish(to_message(TFMessage, tf_fields([('map', 'site')], [1, 0, -3, *north])))
+    moving = probe.node.create_publisher(TFMessage, '/tf', 10)
+    probe.node.create_timer(0.05, lambda: moving.publish(
+        to_message(TFMessage, tf_fields([('site', 'odom')], [2, 0, 0, 0, 0, 0, 1]))))
+    in_map = {'frame_id': 'map'}
+
+    probe.publisher(PoseStamped, 'goal_pose').publish(to_message(PoseStamped, {
+        'header': in_map, 'pose': {'position': (0, 3, 48)}}))
+    settle(probe, states, (1, 1, 51))
+    probe.until(lambda: np.allclose(xyzw(states[-1].pose.pose.orientation),
+                                    north * (1, 1, -1, 1), atol=0.01))
+
+    probe.publisher(MultiDOFJointTrajectory, 'command_trajectory').publish(to_message(
+        MultiDOFJointTrajectory, {'header': in_map, 'points': [
+            {'transforms': [{'translation': (1, 3, 48)}], 'time_from_start': {'sec': 2}}]}))
+    settle(probe, states, (1, 0, 51))
+
+    assert probe.set({'cmd_vel_timeout': 0}, 'controller_node').successful
+    probe.publisher(TwistStamped, 'cmd_vel_stamped').publish(to_message(
+        TwistStamped, {'header': in_map, 'twist': {'linear': (0, 1, 0)}}))
+    probe.until(lambda: position(states[-1])[0] > 2)
+    assert_allclose(position(states[-1])[1:], (0, 51), atol=0.05)
 
 
 def test_odometry_without_stamps_and_a_thrust_in_the_wrong_unit_are_pointed_out(probe):

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,8 +9,9 @@ from nav_msgs.msg import Odometry
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError
-from drone_sim.ros.configuration.settings import described_vehicle
-from drone_sim.ros.launch.plan import ARGUMENTS, plan
+from drone_sim.ros.configuration.settings import SIMULATOR, described_vehicle, initial_settings
+from drone_sim.ros.launch.arguments import ARGUMENTS
+from drone_sim.ros.launch.plan import plan
 from drone_sim.ros.sandbox import node_command
 from drone_sim.vehicle.xml.packages import in_workspace
 from support import ROOT, quad_text
@@ -59,7 +61,7 @@ def test_the_params_file_counts_unless_an_argument_overrides_it(tmp_path):
     path.write_text((ROOT / 'config' / 'simulator.yaml').read_text()
                     .replace('f450', 'crazyflie').replace('lockstep: false', 'lockstep: true'))
     simulator, publisher, _ = planned(params_file=str(path))
-    assert simulator.parameters['lockstep'] and simulator.files == [str(path)]
+    assert simulator.parameters['lockstep'] and simulator.parameters['publish_rate'] == 250
     assert 'name="crazyflie"' in publisher.parameters['robot_description']
     assert 'name="f450"' in planned(params_file=str(path), vehicle='f450')[1].parameters[
         'robot_description']
@@ -83,8 +85,8 @@ def test_all_nodes_get_the_vehicle_that_ros_gives_the_simulator(
     # As launch_ros passes them.
     (tmp_path / 'launch.yaml').write_text(
         yaml.safe_dump({'/**': {'ros__parameters': simulator.parameters}}))
-    probe.run([*node_command('simulator_node', {}, 'a'), *(word for path in (
-        *simulator.files, str(tmp_path / 'launch.yaml')) for word in ('--params-file', path))])
+    probe.run([*node_command('simulator_node', {}, 'a'), '--params-file',
+               tmp_path / 'launch.yaml'])
     assert [probe.get(name, 'a/simulator_node') for name in ('mass', 'seed', 'lockstep')] == (
         pytest.approx([mass, 3, not arguments], 1e-4))
 
@@ -93,6 +95,58 @@ def test_a_params_file_that_is_for_no_simulator_gets_a_warning(tmp_path, caplog)
     (tmp_path / 'p.yaml').write_text('planner: {ros__parameters: {vehicle: rover}}')
     assert planned(params_file=str(tmp_path / 'p.yaml'))[0].parameters['vehicle'] == 'f450'
     assert 'no section is for /simulator_node' in caplog.text
+
+
+def test_every_parameter_is_an_argument(caplog):
+    assert {setting.name for setting in (*SIMULATOR, *initial_settings(1))} < {*ARGUMENTS}
+    simulator = planned(seed='7', initial_position='[1, 0, 2.5]', publish_tf='False', mass='2',
+                        intial_rpm='1', use_joystick='true',
+                        **{'wind.x': '-1e-1', 'rotor.9.kv': '1', 'planner.horizon': '3'})[0]
+    assert simulator.parameters == {
+        'vehicle': 'f450', 'frame_prefix': '', 'seed': 7, 'initial_position': '[1, 0, 2.5]',
+        'publish_tf': False, 'mass': 2, 'wind.x': -0.1, 'rotor.9.kv': 1}
+    assert caplog.messages == [
+        'sim.launch.py has no argument "intial_rpm". Did you mean "initial_rpm"?']
+
+
+def own_parameters(program):
+    return {name: value for name, value in program.parameters.items()
+            if name not in ('use_sim_time', 'robot_description', 'vehicle', 'frame_prefix')}
+
+
+@pytest.mark.parametrize('text', [
+    'controller_node: {ros__parameters: {takeoff_height: 2.5}}\n'
+    'simulator_node: {ros__parameters: {wind.x: 1.5}}',
+    '/**: {ros__parameters: {takeoff_height: 2.5, wind: {x: 1.5}}}'])
+@pytest.mark.parametrize('namespace', ['', 'a'])
+def test_each_node_gets_its_own_from_the_params_file(tmp_path, caplog, text, namespace):
+    (tmp_path / 'p.yaml').write_text(text)
+    simulator, _, controller = planned(params_file=str(tmp_path / 'p.yaml'), controller='true',
+                                       rviz='false', namespace=namespace, state_delay='0.02')
+    assert own_parameters(simulator) == {'wind.x': 1.5} and not caplog.messages
+    assert own_parameters(controller) == {'takeoff_height': 2.5, 'state_delay': 0.02}
+
+
+def test_in_a_fleet_a_gain_reaches_every_controller_or_the_one_that_is_named():
+    simulator, quad, hexa, _ = planned(
+        fleet='fleet.yaml', controller='true', rviz='false', robot_state_publisher='false',
+        **{'control.max_speed': '1', 'hexa.control.max_speed': '2'})
+    assert [own_parameters(node) for node in (quad, hexa)] == [
+        {'control.max_speed': 1}, {'control.max_speed': 2}]
+    assert 'control.max_speed' not in simulator.parameters
+
+
+def test_a_mistake_in_the_params_file_is_named_with_its_line(tmp_path):
+    (tmp_path / 'p.yaml').write_text('/**:\n  ros__parameters:\n    seed: -1\n')
+    with pytest.raises(InputError, match=r'p.yaml: line 3: The parameter seed'):
+        planned(params_file=str(tmp_path / 'p.yaml'))
+
+
+def test_beside_an_estimate_rviz_shows_the_truth_in_the_worlds_frame():
+    shown = rviz_of(planned(publish_tf='false', world_frame='map'))
+    assert shown['Global Options']['Fixed Frame'] == 'map'
+    assert [display['Topic']['Value'] for display in shown['Displays']
+            if display['Name'] == 'True pose'] == ['odom']
 
 
 def test_ros2_control_on_humble_is_refused_with_the_reason(monkeypatch):
@@ -153,3 +207,13 @@ def test_a_launched_fleet_flies_in_lockstep_with_separate_frames(probe):
     probe.until(lambda: states and position(states[-1])[2] > 0.9)
     assert {'quad/rotor_3', 'hexa/rotor_5', 'cf/rotor_0', 'cf/base_link'} < {
         frame.child_frame_id for message in transforms for frame in message.transforms}
+
+
+@needs_launch
+@pytest.mark.parametrize(('expected', 'status'), [('< 100', 0), ('> 100', 1)])
+def test_launch_exits_as_the_scenario_ends(domain, tmp_path, expected, status):
+    (tmp_path / 'a.yaml').write_text(
+        f'vehicle: f450\nduration: 0.2\nexpect: [at_end: position.z {expected}]')
+    assert subprocess.run(
+        ['ros2', 'launch', '--noninteractive', ROOT / 'launch' / 'sim.launch.py', 'rviz:=false',
+         f'scenario:={tmp_path / "a.yaml"}'], timeout=120).returncode == status

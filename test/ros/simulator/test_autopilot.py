@@ -10,7 +10,8 @@ from sensor_msgs.msg import Joy, NavSatFix
 from std_msgs.msg import Float64MultiArray
 
 from drone_sim import InputError
-from drone_sim.ros.launch.plan import ARGUMENTS, plan
+from drone_sim.ros.launch.arguments import ARGUMENTS
+from drone_sim.ros.launch.plan import plan
 from support import need, scenario_file
 from support.autopilots import HOP, assert_ends, own_instance, toy_program
 from support.gazebo_worlds import GROUND, world_file

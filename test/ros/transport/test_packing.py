@@ -14,7 +14,7 @@ NUMBER = st.floats(allow_nan=False, allow_infinity=False)
 @given(st.text('ab/_', max_size=9), st.integers(0, 2**60), st.lists(NUMBER, min_size=13,
                                                                    max_size=13))
 def test_a_packed_message_is_the_one_that_was_meant(frame, nanoseconds, numbers):
-    packed = Packed(Odometry, lambda marks: odometry_fields(frame, marks), 13)
+    packed = Packed(Odometry, lambda marks: odometry_fields('odom', frame, marks), 13)
     meant = Odometry(child_frame_id=frame)
     meant.header.stamp, meant.header.frame_id = to_stamp(nanoseconds), 'odom'
     pose, twist, left = meant.pose.pose, meant.twist.twist, iter(numbers)

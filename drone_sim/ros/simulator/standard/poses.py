@@ -18,18 +18,16 @@ from drone_sim.kernel.vectors import (
     rotate_back,
     subtract,
 )
-from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
     POSITION,
     VELOCITY,
 )
-from drone_sim.ros.configuration.settings import WORLD_FRAMES
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.standard.results import RefusedError
 from drone_sim.ros.simulator.vehicle.entity import Entity
-from drone_sim.ros.transport.conversion import get_quaternion, get_vector
+from drone_sim.ros.transport.conversion import get_quaternion, get_vector, is_world_frame
 from drone_sim.world import Obstacle
 
 
@@ -82,7 +80,7 @@ def placement_of(entities: Entities, header: Header, pose: Pose | None, twist: T
 
 
 def _frame(entities: Entities, name: str) -> Placement:
-    if name in WORLD_FRAMES:
+    if is_world_frame(name, entities.world_frame):
         return _AT_ORIGIN
     for entity in entities:
         if name in (entity.name, entity.entry.body_frame):
@@ -92,5 +90,5 @@ def _frame(entities: Entities, name: str) -> Placement:
     for obstacle in entities.obstacles.world.obstacles:
         if name in (obstacle.name, entities.obstacles.frames.get(obstacle)):
             return present_placement(entities, obstacle)
-    raise InputError(f'its frame is "{name[:80]}"; give it in "{WORLD_FRAME}", in the body frame '
-                     "of a vehicle, or by an obstacle's name.")
+    raise InputError(f'its frame is "{name[:80]}"; give it in "{entities.world_frame}", in the '
+                     "body frame of a vehicle, or by an obstacle's name.")

@@ -9,7 +9,6 @@ from simulation_interfaces.msg import EntityState, Result
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.vectors import rotate
-from drone_sim.messages.motion import IN_WORLD
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.run_control import RunControl
 from drone_sim.ros.simulator.standard.filters import matching
@@ -64,7 +63,8 @@ class StateServices:
     def _state_of(self, entity: Entity | Obstacle) -> EntityState:
         now = present_placement(self._entities, entity)
         rate_world = rotate(now.orientation, now.rate_body)
-        fields = {'header': IN_WORLD, 'twist': {'linear': now.velocity, 'angular': rate_world},
+        fields = {'header': {'frame_id': self._entities.world_frame},
+                  'twist': {'linear': now.velocity, 'angular': rate_world},
                   'pose': {'position': now.position, 'orientation': now.orientation}}
         if not isinstance(entity, Obstacle):
             if entity.handle.has_diverged:

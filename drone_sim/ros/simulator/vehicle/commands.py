@@ -55,9 +55,10 @@ def _by_joint(
 class Commands:
     """Times are the vehicle's own, in seconds since the reset."""
 
-    def __init__(self, endpoints: Endpoints, handle: VehicleHandle, lockstep: bool) -> None:
+    def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._entry, self._handle, self._complaints = endpoints.entry, handle, endpoints.complaints
-        self.queue = CommandQueue(handle, lockstep)
+        self._node, lockstep = endpoints.node, endpoints.node.parameters['lockstep']
+        self.queue = CommandQueue(handle, lockstep, self._node.parameters['command_rate'] > 0)
         rotors = handle.vehicle.rotors
         self._rotors_on = {rotor.joint: [index for index, other in enumerate(rotors)
                                          if other.joint == rotor.joint]
@@ -77,10 +78,15 @@ class Commands:
                   (Float64MultiArray, 'cmd_pwm', self._on_pwm),
                   (JointState, 'joint_commands', self._on_joints),
                   (Actuators, 'actuators', self._on_actuators)]
-        for kind, name, callback in topics:
-            if kind is not None:
-                endpoints.subscribe(kind, name, callback, COUNTED_STREAM if lockstep else STREAM,
-                                    raw=kind is Float64MultiArray)
+        self.subscriptions = [
+            endpoints.subscribe(kind, name, callback, COUNTED_STREAM if lockstep else STREAM,
+                                raw=kind is Float64MultiArray)
+            for kind, name, callback in topics if kind is not None]
+
+    @property
+    def publishers(self) -> int:
+        return sum(self._node.count_publishers(subscription.topic_name)
+                   for subscription in self.subscriptions)
 
     @property
     def age(self) -> float | None:
@@ -94,9 +100,9 @@ class Commands:
         self._commanded_at: float | None = None
         self._low_since: float | None = None
 
-    def apply(self, time: float, timeout: float, period_begins: bool) -> None:
+    def apply(self, time: float, timeout: float, is_due: bool) -> None:
         """Give the rotors their command for the steps that follow."""
-        if (rpm := self.queue.apply(period_begins)) is not None:
+        if (rpm := self.queue.apply(is_due)) is not None:
             self._commanded_at = time
             if not 0 < max(rpm, default=0) < 0.2 * self._hover_rpm:
                 self._low_since = None

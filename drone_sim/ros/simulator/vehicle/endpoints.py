@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.exceptions import NameValidationException
 from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 
 from drone_sim.errors import TopicError
 from drone_sim.ros.base_node import BaseNode
@@ -22,7 +23,7 @@ class Endpoints(contextlib.ExitStack):
     def __init__(self, node: BaseNode, entry: FleetEntry, recorder: Recorder) -> None:
         super().__init__()
         self.node, self.entry, self.recorder = node, entry, recorder
-        self.complaints = Complaints(node)
+        self.complaints, self.world_frame = Complaints(node), node.parameters['world_frame']
         # The node's own group would keep a reference for each of them for ever.
         self._group = ReentrantCallbackGroup()
 
@@ -35,12 +36,13 @@ class Endpoints(contextlib.ExitStack):
         return self.recorder.tap(publisher).handle
 
     def subscribe(self, kind: Any, name: str, callback: Callable[[Any], None], qos: QoSProfile,
-                  raw: bool = False) -> None:
+                  raw: bool = False) -> Subscription:
         with self._naming(name) as topic:
             subscription = self.node.inbox.subscribe(
                 kind, topic, self.complaints.guard(topic, callback), qos, raw=raw,
                 callback_group=self._group)
         self.callback(self.node.inbox.unsubscribe, subscription)
+        return subscription
 
     @contextlib.contextmanager
     def _naming(self, name: str) -> Iterator[str]:

@@ -30,8 +30,7 @@ class Entity:
         self._parameters = parameters = endpoints.node.parameters
         self.name, self.handle, self._endpoints = handle.name, handle, endpoints
         self.close, self.on_close, self._on_moved = endpoints.close, endpoints.callback, on_moved
-        self.commands = Commands(endpoints, handle, parameters['lockstep'])
-        self.has_load = bool(handle.vehicle.slung_mass)
+        self.commands = Commands(endpoints, handle)
         self.state = StateTopics(endpoints, handle)
         self.sensors = SensorTopics(endpoints, handle)
         endpoints.subscribe(Odometry, 'set_state', self._on_state, RELIABLE)
@@ -82,7 +81,7 @@ class Entity:
 
     def _move_to(self, message: Odometry | PoseWithCovarianceStamped, velocity_body: Vector,
                  rate_body: Vector) -> None:
-        require_world_frame(message.header)
+        require_world_frame(message.header, self._endpoints.world_frame)
         orientation = get_quaternion(message.pose.pose.orientation)
         self.move(get_vector(message.pose.pose.position), orientation,
                   rotate(orientation, velocity_body), rate_body)
@@ -91,6 +90,6 @@ class Entity:
         entry = self.entry
         in_body = message.header.frame_id in (entry.body_frame, entry.vehicle.body_frame)
         if not in_body:
-            require_world_frame(message.header)
+            require_world_frame(message.header, self._endpoints.world_frame)
         self.handle.push([*get_vector(message.wrench.force), *get_vector(message.wrench.torque)],
                          in_body)

@@ -7,7 +7,7 @@ from rclpy.qos import QoSProfile
 from drone_sim.messages.due import SensorSchedule
 from drone_sim.messages.fields import put_stamp
 from drone_sim.messages.optics import OpticSource
-from drone_sim.messages.sensors import SensorSource, declared_messages, static_transforms
+from drone_sim.messages.sensors import SensorSource, declared_messages
 from drone_sim.physics.sensors.messages import Fields
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.transport.conversion import message_class, new_item, to_message
@@ -20,7 +20,7 @@ _LARGE = QoSProfile(depth=5)
 class _SensorTopic:
     def __init__(self, endpoints: Endpoints, source: SensorSource) -> None:
         self._class = message_class(source.declared.type_name)
-        self._frame_prefix = endpoints.entry.frame_prefix
+        self._frames = endpoints.entry.frame_prefix, endpoints.world_frame
         self._publisher = endpoints.publisher(self._class, source.name)
         self._stamp_ns: int | None = None  # of its latest sample
         self.configure(source)
@@ -29,7 +29,7 @@ class _SensorTopic:
 
     def configure(self, source: SensorSource) -> None:
         self._source, self._message = source, self._class()
-        source.put(self._message, source.constants(self._message, self._frame_prefix), new_item)
+        source.put(self._message, source.constants(self._message, *self._frames), new_item)
 
     def publish(self, stamp_ns: int) -> None:
         self._stamp_ns = stamp_ns
@@ -52,13 +52,14 @@ class _ImuTopic(_SensorTopic):
 
     def configure(self, source: SensorSource) -> None:
         self._source = source
-        constants = source.constants(self._class, self._frame_prefix)
+        constants = source.constants(self._class, *self._frames)
+        self._no_orientation = list(constants['orientation'])
         self._packed = Packed(self._class, lambda numbers: {
             **constants, 'orientation': numbers[:4], 'angular_velocity': numbers[4:7],
             'linear_acceleration': numbers[7:]}, 10)
 
     def _send(self, fields: Fields, stamp_ns: int) -> None:
-        numbers = (fields['orientation'] + fields['angular_velocity']
+        numbers = (fields.get('orientation', self._no_orientation) + fields['angular_velocity']
                    + fields['linear_acceleration'])
         self._publisher.publish_raw(self._packed.pack(pack_stamp(stamp_ns), numbers))
 
@@ -104,8 +105,6 @@ class SensorTopics:
         if self._topics:  # Compile now, so that the first subscriber doesn't stall the flight.
             handle.batch.imaging.prepare()
         self._stamp_ns = 0  # of the latest call of `publish`
-        # The frames of sensors that are offset from their links.
-        self.static_transforms: list[Fields] = []
 
     def configure(self, step: int) -> None:
         """Take up the sensors' properties, at this step since the reset."""
@@ -114,8 +113,6 @@ class SensorTopics:
         for source in self.schedule.sources:
             if isinstance(source, SensorSource):
                 self._configure_sensor(source)
-        self.static_transforms = static_transforms(self._handle,
-                                                   self._endpoints.entry.frame_prefix)
 
     def publish(self, step: int, stamp_ns: int, everything: bool) -> None:
         """Publish the samples of this step, or else the latest of every sensor."""

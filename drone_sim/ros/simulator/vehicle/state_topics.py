@@ -13,7 +13,7 @@ from std_msgs.msg import Float64MultiArray, Header, String
 from drone_sim.kernel.vectors import rotate
 from drone_sim.messages import motion
 from drone_sim.messages.fields import put_fields, put_stamp
-from drone_sim.messages.motion import IN_WORLD, WORLD_FRAME, Joints, odometry_numbers
+from drone_sim.messages.motion import Joints, odometry_numbers
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
@@ -31,13 +31,13 @@ from drone_sim.simulation import VehicleHandle
 _PATH_POINTS, _PATH_SPACING_M, _PATH_PERIOD_S = 600, 0.02, 0.05
 
 
-def _world_twist(numbers: list[float]) -> Fields:
-    return {'header': IN_WORLD, 'twist': motion.twist_fields(numbers)}
+def _world_twist(frame: str, numbers: list[float]) -> Fields:
+    return {'header': {'frame_id': frame}, 'twist': motion.twist_fields(numbers)}
 
 
 class StateTopics:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
-        self._handle = handle
+        self._handle, self._frame = handle, endpoints.world_frame
         publisher, self._vehicle = endpoints.publisher, endpoints.entry.vehicle
         publisher(String, 'robot_description', LATCHED).publish(String(data=self._vehicle.urdf))
         # Topics are discovered in order, so whoever hears the odometry can hear of a jump.
@@ -52,8 +52,9 @@ class StateTopics:
         self._path_shown: object = None
         self.forget(0.0)
         joints, body_frame = self._joint_motion, endpoints.entry.body_frame
-        self._odometry = Packed(Odometry, partial(motion.odometry_fields, body_frame), 13)
-        self._twist = Packed(TwistStamped, _world_twist, 6)
+        self._odometry = Packed(
+            Odometry, partial(motion.odometry_fields, self._frame, body_frame), 13)
+        self._twist = Packed(TwistStamped, partial(_world_twist, self._frame), 6)
         self._joints = Packed(JointState, joints.fields, 2 * len(joints.names))
         self._rpm = Packed(Float64MultiArray, lambda rpm: {'data': rpm}, len(self._vehicle.rotors))
         self._stamp_ns, self._latest_odometry = 0, b''
@@ -73,7 +74,7 @@ class StateTopics:
         """Publish all but the odometry, which is only made ready. `stamp` is the packed one."""
         if self._has_jumped:
             self._has_jumped = False
-            self._jump_topic.publish(Header(stamp=to_stamp(stamp_ns), frame_id=WORLD_FRAME))
+            self._jump_topic.publish(Header(stamp=to_stamp(stamp_ns), frame_id=self._frame))
         self._stamp_ns, rpm, joint_motion = stamp_ns, report[REPORT_ROWS:], self._joint_motion
         self._latest_odometry = self._odometry.pack(stamp, odometry_numbers(report))
         if self._twist_topic.get_subscription_count():
@@ -103,7 +104,7 @@ class StateTopics:
         """It is long, so it only goes out when it, or who listens, has changed."""
         listeners = self._path_topic.get_subscription_count()
         if listeners and self._path_shown != (listeners, self._marked_at, self._mark):
-            header = Header(stamp=to_stamp(self._stamp_ns), frame_id=WORLD_FRAME)
+            header = Header(stamp=to_stamp(self._stamp_ns), frame_id=self._frame)
             self._path_topic.publish(Path(header=header, poses=list(self._path)))
         self._path_shown = (listeners, self._marked_at, self._mark)
 
@@ -112,6 +113,6 @@ class StateTopics:
             self._marked_at, self._mark = time, position
             point = self._path.popleft() if len(self._path) == _PATH_POINTS else PoseStamped()
             pose = {'position': position, 'orientation': orientation}
-            put_fields(point, {'header': IN_WORLD, 'pose': pose}, new_item)
+            put_fields(point, {'header': {'frame_id': self._frame}, 'pose': pose}, new_item)
             put_stamp(point, self._stamp_ns)
             self._path.append(point)

@@ -137,5 +137,5 @@ def test_servos_take_positions_and_show_on_joint_states(probe, tmp_path):
 
         probe.until(has_arrived)
     assert states[-1].name[3:] == ['tail_joint']
-    mount, = probe.until(lambda: static)[-1].transforms
+    mount = probe.until(lambda: static)[-1].transforms[0]
     assert (mount.header.frame_id, mount.transform.translation.z) == ('tail', pytest.approx(0.02))

@@ -68,7 +68,7 @@ def test_what_is_seen_lies_on_the_wall_by_the_rules_of_ros(probe, tmp_path):
 
 
 def test_rviz_gets_a_display_for_each():
-    displays = rviz_config([FleetEntry('a', load_vehicle(QUAD), 'a/')])[
+    displays = rviz_config([FleetEntry('a', load_vehicle(QUAD), 'a/')], 'odom', False)[
         'Visualization Manager']['Displays']
     assert {shown['Topic']['Value']: shown['Enabled'] for shown in displays
             if shown['Class'].endswith(('Image', 'PointCloud2'))} == {

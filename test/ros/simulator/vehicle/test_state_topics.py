@@ -122,8 +122,7 @@ def test_sensors_come_at_their_own_rates_with_the_librarys_values(probe, equippe
                     vector(at('imu'), 'imu.specific_force')[0])
     assert_allclose(xyz(last['imu'].angular_velocity),
                     vector(at('imu'), 'imu.angular_velocity')[0])
-    assert_allclose(xyzw(last['imu'].orientation), (Rotation.from_quat(
-        at('imu').state.orientation[0]) * Rotation.from_euler('z', np.pi / 2)).as_quat())
+    assert last['imu'].orientation_covariance[0] == -1
     assert_allclose(xyz(last['magnetometer'].magnetic_field),
                     vector(at('magnetometer'), 'magnetometer.field')[0])
     assert last['barometer'].fluid_pressure == at('barometer')['barometer.pressure'][0]
@@ -149,3 +148,23 @@ def test_a_slung_load_has_a_frame_of_its_own(probe):
     assert (load.header.frame_id, load.child_frame_id) == ('odom', 'slung_load')
     assert_allclose(np.subtract(xyz(load.transform.translation), xyz(body.transform.translation)),
                     (0, 0, -1.03), atol=1e-6)
+
+
+def test_an_imu_gives_an_orientation_only_if_it_is_ideal_or_its_error_is_stated(probe):
+    heading = Rotation.from_euler('z', 1.5).as_quat()
+    imus = {name: probe.listen(Imu, f'imu/{name}') for name in ('ideal', 'raw', 'fused')}
+    probe.simulate({**ALOFT, 'initial_attitude': [0, 0, 1], 'robot_description': quad_text(
+        '<imu name="ideal" link="body" rpy="0 0 0.5" rate="100"/>'
+        '<imu name="raw" link="body" rate="100" gyro_bias="0 0 0.01"/>'
+        '<imu name="fused" link="body" rpy="0 0 0.5" rate="100" gyro_noise="0.01" '
+        'orientation_noise="0.01 0.01 0.05"/>')})
+    ideal, raw, fused = probe.until(lambda: all(imus.values()) and [
+        messages[-1] for messages in imus.values()])
+    assert_allclose(xyzw(ideal.orientation), heading, atol=1e-12)
+    assert (raw.orientation_covariance[0], *xyzw(raw.orientation)) == (-1, 0, 0, 0, 1)
+    assert_allclose(fused.orientation_covariance, np.diag([1e-4, 1e-4, 25e-4]).ravel())
+    assert 1e-5 < np.linalg.norm(xyzw(fused.orientation) - heading) < 0.15
+
+    assert probe.set({'imu.ideal.accel_noise.x': 0.1}).successful
+    probe.until(lambda: imus['ideal'][-1].orientation_covariance[0] == -1)
+    assert list(xyzw(imus['ideal'][-1].orientation)) == [0, 0, 0, 1]

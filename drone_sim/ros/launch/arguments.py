@@ -1,0 +1,154 @@
+"""The arguments of sim.launch.py, and the parameters that each node gets from them and a file."""
+
+import contextlib
+import difflib
+import json
+import posixpath
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from drone_sim.errors import warn
+from drone_sim.files.document import Entry
+from drone_sim.ros.configuration.fleet_file import FleetEntry
+from drone_sim.ros.configuration.settings import (
+    CONTROLLER,
+    SIMULATOR,
+    SURROUNDINGS,
+    SWITCH_WORDS,
+    Setting,
+    initial_settings,
+)
+from drone_sim.ros.launch.params_file import Section, read_sections, text_in
+from drone_sim.simulation.properties import catalogue
+from drone_sim.simulation.rigs.controller import tunable_properties
+
+_OF_SIMULATOR = {setting.name: setting for setting in SIMULATOR}
+_OF_CONTROLLER = {setting.name: setting for setting in CONTROLLER
+                  if setting.name not in _OF_SIMULATOR}
+_SETTINGS = _OF_SIMULATOR | _OF_CONTROLLER
+_YAML_NUMBERS = {'.inf': 'inf', '-.inf': '-inf', '.nan': 'nan'}
+
+
+def _meaning(setting: Setting) -> str:
+    default = json.dumps(setting.default).strip('"') or 'none'
+    if setting.name == 'frame_prefix':
+        default = 'the namespace and a slash'
+    owner = 'For controller_node: ' if setting.name in _OF_CONTROLLER else ''
+    return f'{owner}{setting.meaning}. If empty, as in params_file, or else {default}.'
+
+
+# The default and the meaning of each.
+ARGUMENTS = {
+    'namespace': ('', 'The namespace of the nodes and topics.'),
+    'params_file': ('', 'A file of parameters for the simulator and the controller, like '
+                    'config/simulator.yaml.'),
+    'controller': ('false', 'Whether to start a controller_node for each vehicle.'),
+    'ros2_control': ('false', 'Whether to start a controller_manager for each vehicle.'),
+    'robot_state_publisher': ('true', 'Whether to start one for each vehicle.'),
+    'rviz': ('true', 'Whether to start rviz2.'),
+    'rviz_config': ('', 'A config for rviz2. If empty, one is fitted to the vehicles.'),
+    **{setting.name: ('', _meaning(setting))
+       for setting in (*SIMULATOR, *initial_settings(1), *_OF_CONTROLLER.values())},
+}
+
+
+class Arguments:
+    """`given` holds all of launch's configurations, among them those of a file that includes ours.
+
+    A property needs no declared argument.
+    """
+
+    def __init__(self, given: Mapping[str, str]) -> None:
+        self._given = given
+        self.namespace = given['namespace'].strip('/')
+        self._path = given['params_file']
+        self._sections = read_sections(Path(self._path).expanduser()) if self._path else []
+        self._simulator = self._node_name(self.namespace, 'simulator_node')
+        self._used: set[str] = set()  # sections
+
+    def __getitem__(self, name: str) -> str:
+        return self._given[name]
+
+    def is_on(self, name: str) -> bool:
+        return bool(Setting(name, False, '').parse(self._given[name]))
+
+    def for_simulator(self) -> dict[str, Any]:
+        """All but the properties among the arguments, for which the vehicles have to be known."""
+        values: dict[str, Any] = {}
+        for section in self._sections_for(self._simulator):
+            values |= _parsed(section.entries)
+        values |= {name: _typed(name, self._given[name]) for name in ARGUMENTS
+                   if self._given[name] and (name in _SETTINGS or name.startswith('initial_'))}
+        return {name: value for name, value in values.items() if name not in _OF_CONTROLLER}
+
+    def properties(self, fleet: Sequence[FleetEntry]) -> dict[str, Any]:
+        """A misspelt one goes to the simulator too, which says what was meant."""
+        heads = set(SURROUNDINGS)
+        for entry in fleet:
+            heads |= {entry.name, *(name.partition('.')[0] for name in catalogue(entry.vehicle)
+                                    if '.' in name)}
+        found = {}
+        for name, text in self._given.items():
+            if name in ARGUMENTS or not text:
+                continue
+            if name in ('mass', 'gravity') or ('.' in name and name.partition('.')[0] in heads):
+                found[name] = _typed(name, text)
+            elif near := difflib.get_close_matches(name, ARGUMENTS, n=1, cutoff=0.85):
+                warn(f'sim.launch.py has no argument "{name}". Did you mean "{near[0]}"?')
+        return found
+
+    def for_controller(self, entry: FleetEntry, properties: Mapping[str, Any]) -> dict[str, Any]:
+        """Of what is meant for the simulator too, it takes the names that it knows."""
+        known = [*_OF_CONTROLLER, *tunable_properties(entry.vehicle)]
+
+        def its_share(shared: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: shared[key] for name in known for key in (name, entry.parameter(name))
+                    if key in shared}
+
+        values: dict[str, Any] = {}
+        node = self._node_name(posixpath.join(self.namespace, entry.name), 'controller_node')
+        for section in self._sections_for(node):
+            parsed = _parsed(section.entries)
+            values |= its_share(parsed) if section.is_for(self._simulator) else parsed
+        return values | its_share({**properties, **{
+            name: _typed(name, self._given[name]) for name in _OF_CONTROLLER
+            if self._given[name]}})
+
+    def warn_of_unused(self) -> None:
+        if self._path and not self._used:
+            warn(f'{self._path}: no section is for {self._simulator}, so the file has no effect; '
+                 'name one "/**".')
+        for name in _OF_CONTROLLER:
+            if self._given[name] and not self.is_on('controller'):
+                warn(f'{name} is for controller_node, so it has no effect; add controller:=true.')
+
+    def _node_name(self, namespace: str, name: str) -> str:
+        # launch_ros keeps the namespace that an including file has pushed under this name.
+        return posixpath.join('/', self._given.get('ros_namespace', ''), namespace, name)
+
+    def _sections_for(self, node: str) -> list[Section]:
+        sections = [section for section in self._sections if section.is_for(node)]
+        self._used.update(section.name for section in sections)
+        return sections
+
+
+def _parsed(entries: Mapping[str, Entry]) -> dict[str, Any]:
+    values = {}
+    for name, entry in entries.items():
+        text = text_in(entry)
+        with entry.locating_errors():
+            values[name] = _typed(name, text)
+    return values
+
+
+def _typed(name: str, text: str) -> Any:
+    """What only a node can check stays text, unless it is a switch or a number."""
+    if name in _SETTINGS:
+        return _SETTINGS[name].parse(text)
+    if text.isalpha() and text.lower() in SWITCH_WORDS:
+        return SWITCH_WORDS[text.lower()]
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(_YAML_NUMBERS.get(text, text))
+    return text

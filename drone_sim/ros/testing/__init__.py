@@ -1,0 +1,1 @@
+"""Flying ROS nodes under pytest."""
