@@ -16,8 +16,8 @@ from sensor_msgs.msg import Imu, JointState
 from std_msgs.msg import Float64MultiArray
 
 
-def fleet(node: Node, count: int) -> None:
-    """At 100 Hz, it sends those who listen four unchanging messages for each vehicle."""
+def fleet(node: Node, count: int, factor: int) -> None:
+    """It sends those who listen four unchanging messages for each vehicle, stamped at 100 Hz."""
     state = Odometry()
     topics = [(node.create_publisher(type(message), f'v{number}/{name}', 100), message)
               for number in range(count) for name, message in (
@@ -25,8 +25,9 @@ def fleet(node: Node, count: int) -> None:
                   ('rpm', Float64MultiArray()))]
     due = time.monotonic()
     for tick in itertools.count():
-        due = max(due + 0.01, time.monotonic() - 0.05)
-        time.sleep(max(due - time.monotonic(), 0))
+        if factor:
+            due = max(due + 0.01 / factor, time.monotonic() - 0.05)
+            time.sleep(max(due - time.monotonic(), 0))
         state.header.stamp.sec, state.header.stamp.nanosec = divmod(tick * 10**7, 10**9)
         for topic, message in topics:
             if topic.get_subscription_count():
@@ -38,7 +39,7 @@ def main(role: str) -> None:
     node = rclpy.create_node(role.split()[0])
     if role.startswith('fleet'):
         with contextlib.suppress(KeyboardInterrupt):
-            fleet(node, int(role.split()[1]))
+            fleet(node, *map(int, role.split()[1:]))
         return
     if role == 'echo':
         commands, command = node.create_publisher(JointState, 'joint_commands', 10), JointState()

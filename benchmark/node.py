@@ -125,7 +125,7 @@ def round_trips(command: list[str]) -> float:
         return (after[1] - before[1]) / 4e6 / (after[0] - before[0])
 
 
-def fleet_run(count: int, others: Topics, is_bare: bool = False) -> dict[str, float]:
+def fleet_run(count: int, others: Topics, factor: int, is_bare: bool) -> dict[str, float]:
     """The node has one core to itself, for all of its threads."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, 'fleet.yaml')
@@ -136,7 +136,8 @@ def fleet_run(count: int, others: Topics, is_bare: bool = False) -> dict[str, fl
         os.sched_setaffinity(0, rest or cores)
         try:
             return free_run(['taskset', '-c', str(first), *(
-                bare(f'fleet {count}') if is_bare else simulator(fleet=str(path), publish_rate=100)
+                bare(f'fleet {count} {factor}') if is_bare
+                else simulator(fleet=str(path), publish_rate=100, real_time_factor=factor)
             )], tuple(f'v{n}/' for n in range(count)), others)
         finally:
             os.sched_setaffinity(0, cores)
@@ -185,9 +186,10 @@ def main() -> None:
     rows.append(('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
                  f'{fast / plain:.2f}'))
 
-    for count, others, label in ((16, OTHERS, 'four topics'), (64, (), '`odom`'),
-                                 (64, OTHERS, 'four topics')):
-        ours, peer = (median([fleet_run(count, others, is_bare) for _ in range(ROUNDS)])
+    for count, others, factor, label in (
+            (16, OTHERS, 1, 'four topics'), (64, (), 1, '`odom`'), (64, OTHERS, 1, 'four topics'),
+            (64, OTHERS, 0, 'four topics, as fast as possible')):
+        ours, peer = (median([fleet_run(count, others, factor, is_bare) for _ in range(ROUNDS)])
                       for is_bare in (False, True))
         rows.append((f'{count} vehicles at 100 Hz with {label}: real-time factor, share of a core',
                      *(f'{run["pace"]:.3f}, {run["cpu"]:.0%}' for run in (ours, peer)),

@@ -14,7 +14,7 @@ from drone_sim.share import share_directory
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.parts.optics import Optic
 
-# Each display that is on makes the simulator cast rays, so larger images start switched off.
+# Each display makes the simulator cast rays, and rviz2 switches on every Image that it is given.
 _MOST_PIXELS_SHOWN = 640 * 480
 
 
@@ -64,16 +64,17 @@ def rviz_config(fleet: Sequence[FleetEntry], world_frame: str,
 
 
 def _optic_displays(entry: FleetEntry, optic: Optic, is_first: bool) -> list[dict[str, Any]]:
-    def display(kind: str, word: str, is_on: bool, **settings: Any) -> dict[str, Any]:
+    def display(kind: str, word: str, **settings: Any) -> dict[str, Any]:
         topic = entry.topic(topic_of(optic, word))
-        return {'Class': f'rviz_default_plugins/{kind}', 'Name': topic, 'Enabled': is_on,
-                'Value': is_on, 'Topic': {'Value': topic, 'Depth': 1}, **settings}
+        return {'Class': f'rviz_default_plugins/{kind}', 'Name': topic, 'Enabled': True,
+                'Value': True, 'Topic': {'Value': topic, 'Depth': 1}, **settings}
 
     if optic.kind == 'lidar':
-        return [display('PointCloud2', 'points', True, **{
+        return [display('PointCloud2', 'points', **{
             'Style': 'Points', 'Size (Pixels)': 3, 'Color Transformer': 'AxisColor', 'Axis': 'Z'})]
+    if not is_first or optic.rows * optic.columns > _MOST_PIXELS_SHOWN:
+        return []
+    word = optic.images[0]
     # Infinite depths would spoil the automatic range.
-    return [display('Image', word, is_first and word == optic.images[0]
-                    and optic.rows * optic.columns <= _MOST_PIXELS_SHOWN,
-                    **{'Normalize Range': word != 'depth', 'Min Value': 0,
-                       'Max Value': optic.constants['max_range']}) for word in optic.images]
+    return [display('Image', word, **{'Normalize Range': word != 'depth', 'Min Value': 0,
+                                      'Max Value': optic.constants['max_range']})]

@@ -67,13 +67,12 @@ def test_what_is_seen_lies_on_the_wall_by_the_rules_of_ros(probe, tmp_path):
     assert np.diff(sorted({*map(seconds, heard[0])}))[:5] == pytest.approx(0.02)
 
 
-def test_rviz_gets_a_display_for_each():
+def test_rviz_gets_a_display_for_each_lidar_and_each_cameras_first_image():
     displays = rviz_config([FleetEntry('a', load_vehicle(QUAD), 'a/')], 'odom', False)[
         'Visualization Manager']['Displays']
     assert {shown['Topic']['Value']: shown['Enabled'] for shown in displays
             if shown['Class'].endswith(('Image', 'PointCloud2'))} == {
-        'a/camera/front/depth': True, 'a/camera/front/color': False, 'a/camera/front/label': False,
-        'a/lidar/ring/points': True, 'a/lidar/top/points': True}
+        'a/camera/front/depth': True, 'a/lidar/ring/points': True, 'a/lidar/top/points': True}
 
 
 def test_the_example_flies_through_the_forest_on_its_lidar(probe):
