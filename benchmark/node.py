@@ -72,8 +72,11 @@ def peak_megabytes(pid: int) -> float:
 
 
 def free_run(command: list[str], names: tuple[str, ...] = ('',),
-             others: Topics = OTHERS) -> dict[str, float]:
-    """Every state is answered with a command, and the `others` topics are listened to."""
+             others: Topics = OTHERS, is_flown: bool = True) -> dict[str, float]:
+    """The `others` topics are listened to.
+
+    With `is_flown`, so are TF and the clock, and each state gets a command. Bare nodes have none.
+    """
     arrivals: list[tuple[float, int]] = []
     with session(command) as (node, inbox, pid):
         started = time.monotonic()
@@ -85,18 +88,19 @@ def free_run(command: list[str], names: tuple[str, ...] = ('',),
                        name: str = name) -> None:
                 if name == names[0]:
                     arrivals.append((time.monotonic(), to_nanoseconds(state.header.stamp)))
-                commands.publish(hover)
+                if is_flown:
+                    commands.publish(hover)
 
             # Only the first is unpacked, or this process could not keep up with a fleet.
             inbox.subscribe(Odometry, f'{name}odom', answer, RELIABLE, raw=name != names[0])
             # Never read, so that this process costs little. The sender's work is the same.
             for kind, topic in others:
                 node.create_subscription(kind, name + topic, print, 1)
-        for kind, topic in ((TFMessage, '/tf'), (Clock, '/clock')):
+        for kind, topic in ((TFMessage, '/tf'), (Clock, '/clock')) if is_flown else ():
             node.create_subscription(kind, topic, print, 1)
         listen(inbox, 120, until=arrivals)
         first = arrivals[0][0] - started
-        listen(inbox, 2 + len(names) / 6)  # The node declares its parameters meanwhile.
+        listen(inbox, 2 + len(names) / 3)  # The node declares its parameters meanwhile.
         arrivals.clear()
         cpu = cpu_seconds(pid)
         listen(inbox, SECONDS)
@@ -125,7 +129,8 @@ def round_trips(command: list[str]) -> float:
         return (after[1] - before[1]) / 4e6 / (after[0] - before[0])
 
 
-def fleet_run(count: int, others: Topics, factor: int, is_bare: bool) -> dict[str, float]:
+def fleet_run(count: int, others: Topics, factor: int, is_flown: bool,
+              is_bare: bool) -> dict[str, float]:
     """The node has one core to itself, for all of its threads."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, 'fleet.yaml')
@@ -138,7 +143,7 @@ def fleet_run(count: int, others: Topics, factor: int, is_bare: bool) -> dict[st
             return free_run(['taskset', '-c', str(first), *(
                 bare(f'fleet {count} {factor}') if is_bare
                 else simulator(fleet=str(path), publish_rate=100, real_time_factor=factor)
-            )], tuple(f'v{n}/' for n in range(count)), others)
+            )], tuple(f'v{n}/' for n in range(count)), others, is_flown)
         finally:
             os.sched_setaffinity(0, cores)
 
@@ -186,10 +191,13 @@ def main() -> None:
     rows.append(('Lockstep round trips per second', f'{fast:.0f}', f'{plain:.0f}',
                  f'{fast / plain:.2f}'))
 
-    for count, others, factor, label in (
-            (16, OTHERS, 1, 'four topics'), (64, (), 1, '`odom`'), (64, OTHERS, 1, 'four topics'),
-            (64, OTHERS, 0, 'four topics, as fast as possible')):
-        ours, peer = (median([fleet_run(count, others, factor, is_bare) for _ in range(ROUNDS)])
+    for count, others, factor, is_flown, label in (
+        (16, OTHERS, 1, True, 'four topics'), (64, OTHERS, 1, True, 'four topics'),
+        (64, OTHERS, 0, True, 'four topics, flat out'),
+        (64, OTHERS, 0, False, 'four topics, flat out, and no commands or TF'),
+    ):
+        ours, peer = (median([fleet_run(count, others, factor, is_flown, is_bare)
+                              for _ in range(ROUNDS)])
                       for is_bare in (False, True))
         rows.append((f'{count} vehicles at 100 Hz with {label}: real-time factor, share of a core',
                      *(f'{run["pace"]:.3f}, {run["cpu"]:.0%}' for run in (ours, peer)),

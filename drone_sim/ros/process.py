@@ -48,6 +48,7 @@ def _run(name: str, class_name: str) -> int:
         return 0
     # An exception can't be relied on to pass through the compiler, and nothing is running yet.
     _on_signal(lambda *_: os._exit(0))
+    gc.disable()  # All that is loaded stays, so collecting meanwhile only delays the start.
     try:
         require_ros(['tf2_msgs'])
         import rclpy
@@ -57,6 +58,7 @@ def _run(name: str, class_name: str) -> int:
             node = getattr(importlib.import_module(module), class_name)()
             # A full collection would take a tenth of a second to go through all that is loaded.
             gc.freeze()
+            gc.enable()
             signals: list[int] = []
             _on_signal(lambda number, _: signals.append(number))
             while not signals and node.exit_status is None:

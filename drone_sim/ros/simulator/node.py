@@ -98,7 +98,7 @@ class SimulatorNode:
                 delay = 0
             if 0 < delay < _SLEEP_S:
                 time.sleep(delay)
-            self._inbox.deliver(min(delay - _SLEEP_S, _CHORES_S))
+            self._inbox.deliver(min(delay - _SLEEP_S, _CHORES_S), self._parameters['lockstep'])
         elif activity == 'waiting' and self._entities.autopilots.links:
             control.tick()  # It waits a moment for the firmware.
             if control.activity == 'waiting':

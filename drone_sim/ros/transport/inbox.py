@@ -22,6 +22,8 @@ ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 # Each service adds to the cost of a wait. While none is in use, they are looked at this often.
 _SERVICE_PERIOD_S, _IN_USE_S = 0.005, 0.5
+# So does each topic. A fleet has hundreds, of which few are in use.
+_MANY_TOPICS, _IDLE_TOPIC_PERIOD_S = 100, 0.05
 
 Reply = Callable[..., None]  # It takes the fields of a response.
 
@@ -33,9 +35,10 @@ class Inbox:
         self._services: dict[int, Service] = {}
         self._offered: dict[int, Callable[[Any, Reply], None]] = {}
         self._handles: list[Any] = []
+        self._in_use: dict[int, Any] = {}  # the handles of topics that have had a message
         self._actions: list[Any] = []
         self._wait_set: Any = None
-        self._services_due_at = self._in_use_until = 0.0
+        self._services_due_at = self._in_use_until = self._idle_topics_due_at = 0.0
 
     def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None],
                   qos: QoSProfile | int, **options: object) -> Subscription:
@@ -46,6 +49,7 @@ class Inbox:
 
     def unsubscribe(self, subscription: Subscription) -> None:
         del self._subscriptions[subscription.handle.pointer]
+        self._in_use.pop(subscription.handle.pointer, None)
         self._wait_set, self._handles = None, []
         self._node.destroy_subscription(subscription)
 
@@ -66,23 +70,31 @@ class Inbox:
         self._actions.append(action_server)
         self._wait_set = None
 
-    def deliver(self, timeout: float) -> None:
+    def deliver(self, timeout: float, in_order: bool = True) -> None:
         """Wait up to `timeout` seconds for anything to arrive, and hand over all that has.
 
         Topics come in the order in which they were subscribed to, and services after them.
+        Without `in_order`, the first message of a topic may come after later ones of others.
         """
         now = time.monotonic()
-        if self._in_use_until < now < self._services_due_at:
+        is_idle = self._in_use_until < now
+        if (is_idle and not in_order and timeout <= 0 and now < self._idle_topics_due_at
+                and len(self._subscriptions) > _MANY_TOPICS):
+            if self._in_use:
+                self._wait(0, with_services=False, with_idle_topics=False)
+            return
+        self._idle_topics_due_at = now + _IDLE_TOPIC_PERIOD_S
+        if is_idle and now < self._services_due_at:
             self._wait(min(timeout, self._services_due_at - now), with_services=False)
         else:
             self._services_due_at = now + _SERVICE_PERIOD_S
             self._wait(timeout, with_services=True)
 
-    def _wait(self, timeout: float, with_services: bool) -> None:
+    def _wait(self, timeout: float, with_services: bool, with_idle_topics: bool = True) -> None:
         wait_set = self._wait_set = self._wait_set or self._new_wait_set()
         wait_set.clear_entities()
         add = wait_set.add_subscription
-        for handle in self._handles:
+        for handle in self._handles if with_idle_topics else self._in_use.values():
             add(handle)
         if with_services:
             for service in self._services.values():
@@ -92,7 +104,9 @@ class Inbox:
         wait_set.wait(max(int(timeout * 1e9), 0))
         if ready := set(wait_set.get_ready_entities('subscription')):
             for pointer in [pointer for pointer in self._subscriptions if pointer in ready]:
-                self.take(self._subscriptions[pointer])
+                subscription = self._subscriptions[pointer]
+                self._in_use[pointer] = subscription.handle
+                self.take(subscription)
         if with_services:
             actions = [action for action in self._actions if action.is_ready(wait_set)]
             for pointer in wait_set.get_ready_entities('service'):
