@@ -27,6 +27,7 @@ nav:
       - tutorials/first_flight.md
       - tutorials/your_drone.md
       - tutorials/your_controller.md
+      - tutorials/your_package.md
       - tutorials/autopilot.md
       - tutorials/your_model.md
   - Vehicles:

@@ -26,7 +26,7 @@ from drone_sim.ros.sandbox import node_command, private_domain, running
 from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE, Inbox
 
-SECONDS, ROUNDS = 5.0, 3
+SECONDS, ROUNDS, STARTS = 5.0, 3, 9
 HOVER = {'initial_position': [0, 0, 100], 'initial_rpm': 4899.19}
 OTHERS = ((Imu, 'imu'), (JointState, 'joint_states'), (Float64MultiArray, 'rpm'))
 
@@ -79,7 +79,6 @@ def free_run(command: list[str], names: tuple[str, ...] = ('',),
     """
     arrivals: list[tuple[float, int]] = []
     with session(command) as (node, inbox, pid):
-        started = time.monotonic()
         hover = serialize_message(Float64MultiArray(data=[4899.19] * 4))
         for name in names:
             commands = node.create_publisher(Float64MultiArray, f'{name}cmd_rpm', 10)
@@ -99,15 +98,26 @@ def free_run(command: list[str], names: tuple[str, ...] = ('',),
         for kind, topic in ((TFMessage, '/tf'), (Clock, '/clock')) if is_flown else ():
             node.create_subscription(kind, topic, print, 1)
         listen(inbox, 120, until=arrivals)
-        first = arrivals[0][0] - started
         listen(inbox, 2 + len(names) / 3)  # The node declares its parameters meanwhile.
         arrivals.clear()
         cpu = cpu_seconds(pid)
         listen(inbox, SECONDS)
         real, stamps = np.array(arrivals).T
-        return {'start': first, 'cpu': (cpu_seconds(pid) - cpu) / SECONDS,
+        return {'cpu': (cpu_seconds(pid) - cpu) / SECONDS,
                 'memory': peak_megabytes(pid), 'p99': np.percentile(np.diff(real), 99),
                 'pace': (stamps[-1] - stamps[0]) / 1e9 / (real[-1] - real[0])}
+
+
+def first_odometry(command: list[str]) -> float:
+    """The least of several. In some starts of any node, DDS takes a third of a second more."""
+    def once() -> float:
+        with session(command) as (_, inbox, _):
+            started, states = time.monotonic(), []
+            inbox.subscribe(Odometry, 'odom', states.append, RELIABLE)
+            listen(inbox, 120, until=states)
+            return time.monotonic() - started
+
+    return min(once() for _ in range(STARTS))
 
 
 def round_trips(command: list[str]) -> float:
@@ -172,13 +182,13 @@ def median(results: list[dict[str, float]]) -> dict[str, float]:
 
 
 def main() -> None:
-    print('The node; it takes about ten minutes.', flush=True)
-    free_run(simulator())  # to fill the compiler's cache
-    rows = []
+    print('The node; it takes about a quarter of an hour.', flush=True)
+    start, plain = first_odometry(simulator(**HOVER)), first_odometry(bare('timer'))
+    rows = [('Start to the first odometry, s', f'{start:.2f}', f'{plain:.2f}',
+             f'{start / plain:.2f}')]
     ours, peer = map(median, zip(*[(free_run(simulator(**HOVER)), free_run(bare('timer')))
                                    for _ in range(ROUNDS)], strict=True))
     for label, key, form in (
-        ('Start to the first odometry, s', 'start', '.2f'),
         ('250 Hz: real-time factor', 'pace', '.3f'),
         ('250 Hz: share of a core', 'cpu', '.0%'), ('250 Hz: peak memory, MB', 'memory', '.0f'),
         ('250 Hz: 99th percentile of the period, s', 'p99', '.5f'),

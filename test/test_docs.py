@@ -10,6 +10,7 @@ from drone_sim import Simulation
 from drone_sim.cli.main import parser_for
 from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.scenario import load_scenario, run_scenario
+from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS
@@ -97,7 +98,7 @@ def commands_in(page):
 
 @pytest.mark.parametrize('page', [page for page in ALL_PAGES if commands_in(page)],
                          ids=lambda page: page.name)
-def test_commands_run(page, tmp_path):
+def test_commands_run(page, tmp_path, f450):
     """Those that need a screen, a cluster, DDS, firmware or pip are only parsed."""
     need('matplotlib')
     for name in ('my_quad.urdf.xacro', 'my_drone.urdf.xacro'):
@@ -112,8 +113,9 @@ def test_commands_run(page, tmp_path):
             write_csv(tmp_path / f'flight{number}.csv', HEADER, rows)
     for words in commands_in(page):
         if words[:2] == ['ros2', 'launch']:
-            assert (ROOT / 'launch' / words[3]).is_file()
-            assert {word.split(':=')[0] for word in words[4:]} <= {*ARGUMENTS}
+            package = ROOT if words[2] == 'drone_sim' else ROOT / 'examples' / words[2]
+            assert (package / 'launch' / words[3]).is_file()
+            assert {word.split(':=')[0] for word in words[4:]} <= {*ARGUMENTS, *catalogue(f450)}
         elif 'drone-sim' in words:
             words = words[words.index('drone-sim') + 1:]
             if {'view', '--view', 'teleop', 'demo', '--scheduler', 'sitl', 'setup',

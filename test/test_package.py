@@ -62,10 +62,10 @@ def test_importing_and_loading_need_nothing_heavy():
 
 def test_the_manifest_declares_all_that_is_imported():
     declared = {tag.text for tag in ElementTree.parse(ROOT / 'package.xml').iter('exec_depend')}
-    # llvmlite comes from drone-sim setup, and the others are optional.
+    # llvmlite comes from drone-sim setup, pytest loads its plug-in, and the others are optional.
     used = {parts[0] for path in SOURCES for parts in imports(path)} - {
-        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'actuator_msgs', 'gymnasium',
-        'simulation_interfaces', 'pymavlink', 'viser', 'websockets', 'msgspec'}
+        *sys.stdlib_module_names, 'drone_sim', 'llvmlite', 'pytest', 'gymnasium', 'pymavlink',
+        'viser', 'websockets', 'msgspec'}
     assert {name for name in used if not {name, f'python3-{name}'} & declared} == set()
 
 

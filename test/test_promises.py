@@ -148,6 +148,13 @@ def test_python_names_for_policies():
     assert_pinned('policy', python_names(['drone_sim.rl.sb3', 'drone_sim.ros.policy']))
 
 
+def test_the_fixture():
+    need('rclpy')
+    from drone_sim.ros.testing.simulator import PrivateSimulator
+    assert_pinned('fixture', [f'simulator.{member}' for kind in PrivateSimulator.__mro__[:2]
+                                     for member in members_of(kind)])
+
+
 def test_operators_and_the_attributes_of_instances():
     need('viser')
     from drone_sim.display import LiveView
@@ -192,7 +199,7 @@ def test_what_is_chosen_by_name():
 
 
 def test_the_elements_of_descriptions(monkeypatch):
-    """The stored descriptions have every element, and each reader says what it would allow."""
+    """These descriptions have every element, and each reader says what it would allow."""
     def note(element, attributes, children=()):
         lines.extend(f'{element.xml.tag} {name}'
                      for name in (*attributes, *(f'<{tag}>' for tag in children)))
@@ -202,6 +209,7 @@ def test_the_elements_of_descriptions(monkeypatch):
     monkeypatch.setattr(Element, 'allow_only', note)
     for folder in (STORED, ADDITIONS):
         load_vehicle(folder / 'vehicle.urdf')
+    load_vehicle(ROOT / 'examples' / 'my_drone' / 'urdf' / 'my_drone.urdf.xacro')
     assert_pinned('element', lines)
 
 

@@ -1,8 +1,9 @@
 import re
+import shutil
 
 import pytest
 
-from support import ROOT, need
+from support import ROOT, need, need_program
 from support.autopilots import own_instance, toy_program
 from support.tutorials import Tutorial, agrees
 
@@ -51,6 +52,18 @@ def test_your_controller(domain, follow):
     tutorial = follow('your_controller')
     with tutorial.running('simulator_node'):
         tutorial.run('python hold_height.py')
+
+
+def test_your_package(follow, tmp_path):
+    need('tf2_msgs'), need('scipy'), need_program('colcon')
+    shutil.copytree(ROOT / 'examples' / 'my_drone', tmp_path / 'src' / 'my_drone')
+    tutorial = follow('your_package')
+    tutorial.run('colcon build')
+    tutorial.run('colcon test')
+    assert 'Summary: 0 tests' not in tutorial.run('colcon test-result')
+    for name in ('lib/my_drone/estimator', 'lib/my_drone/controller',
+                 'share/my_drone/launch/flight.launch.py'):
+        assert (tmp_path / 'install' / 'my_drone' / name).is_file()
 
 
 def test_autopilot(follow, tmp_path, monkeypatch):

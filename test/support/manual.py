@@ -23,7 +23,7 @@ PAGES = [words_in_code(page) for page in (ROOT / 'README.md', *(ROOT / 'docs').r
 def words_to_look_for(line):
     kind, *words = re.split(r'\(|=| \[', line)[0].split()
     name = words[2] if kind in ('ros', 'topic') else words[-1]
-    if kind in ('python', 'policy', 'attribute'):
+    if kind in ('python', 'policy', 'attribute', 'fixture'):
         return {name.rpartition('.')[2]}
     if kind == 'operator':  # It has no name, so its class stands for it.
         return {name.partition('.')[0]}

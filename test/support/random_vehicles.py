@@ -27,7 +27,8 @@ _SETTINGS = {
     'imu': ({'rate': 300}, {'delay': 0.01, 'drift_time': 5, **{
         f'{kind}_{name}': value for kind in ('gyro', 'accel') for name, value in (
             ('noise', 0.01), ('bias', (0.01,) * 3), ('bias_stddev', 0.01), ('drift', 0.01),
-            ('vibration', 0.5), ('range', 30))}}),
+            ('vibration', 0.5), ('range', 30))}, 'orientation_noise': 0.01}),
+    'motion_capture': ({'rate': 90}, {**_ERRORS, 'bias': (0.1,) * 3, 'orientation_noise': 0.01}),
     'gnss': ({'rate': 40, 'home_latitude': 45, 'home_longitude': 10},
              {**_ERRORS, 'bias': (0.1,) * 3, 'drift': 1, 'drift_time': 5, 'velocity_noise': 0.1}),
     'magnetometer': ({'rate': 100}, {'earth_field': (1e-6, 2e-5, -4e-5), 'delay': 0.02,
@@ -54,7 +55,8 @@ _USUAL = {
     **{f'servo.{name}': value for name, value in _SERVO.items()},
     'wind': 3, 'wind.gust': 3, 'wind.turbulence': 1, 'atmosphere.elevation': 1000,
     'setpoint.position': 1, 'servo.command': 0.4, 'center_of_mass': 0.01, 'inertia': 5e-4}
-_MOUNTED = ('imu', 'gnss', 'magnetometer', 'barometer', 'airspeed', 'range_finder', 'camera')
+_MOUNTED = ('imu', 'gnss', 'magnetometer', 'barometer', 'airspeed', 'range_finder', 'camera',
+            'motion_capture')
 
 
 def _element(tag, attributes, children=''):

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 
 from rclpy.serialization import deserialize_message, serialize_message
 from std_msgs.msg import Float64MultiArray
@@ -26,22 +27,29 @@ class Packed:
 
     def __init__(self, kind: type, fields_of: Callable[[list[float]], Fields], count: int) -> None:
         marks = [1.234567890123e200 * (1 + number / 4099) for number in range(count)]
-        self._bytes = bytearray(serialize_message(to_message(kind, fields_of(marks), _MARK_NS)))
-        stamp_mark = re.escape(pack_stamp(_MARK_NS))
-        self._stamps = [found.start() for found in re.finditer(stamp_mark, self._bytes)]
-        offsets = [self._bytes.index(struct.pack('=d', mark)) for mark in marks]
-        # Numbers that lie one after the other are written in one go.
-        starts = [n for n in range(count) if not n or offsets[n] != offsets[n - 1] + 8]
-        self._runs = [(struct.Struct(f'={stop - start}d').pack_into, offsets[start], start, stop)
-                      for start, stop in zip(starts, [*starts[1:], count], strict=False)]
+        serialized = serialize_message(to_message(kind, fields_of(marks), _MARK_NS))
+        # By offset: which of the stamp and the numbers goes there.
+        slots = {found.start(): 0
+                 for found in re.finditer(re.escape(pack_stamp(_MARK_NS)), serialized)}
+        slots |= {serialized.index(struct.pack('=d', mark)): 1 + number
+                  for number, mark in enumerate(marks)}
+        self._constant_parts: list[bytes] = []
+        layout, order, end = '=', [], 0
+        for offset in sorted({*slots, len(serialized)}):
+            if offset > end or offset not in slots:
+                layout += f'{offset - end}s'
+                order.append(1 + count + len(self._constant_parts))
+                self._constant_parts.append(serialized[end:offset])
+            if offset in slots:
+                layout += 'd' if slots[offset] else '8s'
+                order.append(slots[offset])
+            end = offset + 8
+        # A last, empty part makes it a tuple, whatever the message.
+        self._constant_parts.append(b'')
+        self._pack, self._in_order = struct.Struct(layout + '0s').pack, itemgetter(*order, -1)
 
     def pack(self, stamp: bytes, numbers: Sequence[float]) -> bytes:
-        packed = self._bytes
-        for offset in self._stamps:
-            packed[offset:offset + 8] = stamp
-        for write, offset, start, stop in self._runs:
-            write(packed, offset, *numbers[start:stop])
-        return bytes(packed)
+        return self._pack(*self._in_order([stamp, *numbers, *self._constant_parts]))
 
 
 class NumbersReader:

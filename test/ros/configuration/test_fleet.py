@@ -2,6 +2,7 @@ import pytest
 from nav_msgs.msg import Odometry
 from numpy.testing import assert_allclose
 from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import InputError, Simulation, load_vehicle
@@ -91,3 +92,12 @@ def test_a_second_simulator_on_the_same_frames_gets_a_warning_and_one_on_others_
         probe.until_logged(f'The others on /tf are: {others}')
     assert 'transform from "odom" to "base_link"' in probe.log
     assert '[WARN]' not in ''.join(line for line in probe.log.splitlines() if '[b.' in line)
+
+
+def test_in_a_large_fleet_the_first_message_on_an_idle_topic_gets_through(probe, tmp_path):
+    (tmp_path / 'f.yaml').write_text('vehicles:\n' + ''.join(
+        f'- {{name: v{n}, vehicle: crazyflie, initial_position: [{n}, 0, 0]}}\n'
+        for n in range(14)))
+    states = probe.simulate({'fleet': str(tmp_path / 'f.yaml'), 'publish_rate': 100}, 'v13/odom')
+    probe.publisher(Float64MultiArray, 'v13/cmd_rpm').publish(Float64MultiArray(data=[2e4] * 4))
+    probe.until(lambda: position(states[-1])[2] > 0.1)
