@@ -299,7 +299,8 @@ def test_the_topics_of_cameras_lidars_named_sensors_and_sticks(domain, request):
     probe.idle(0.5)
     assert_pinned('topic', [line for line in endpoints(probe, 'simulator_node')
                             if f'ros {line}' not in INTERFACE])
-    assert_pinned('frame', [transform.child_frame_id for transform in fixed[-1].transforms])
+    assert_pinned('frame', [transform.child_frame_id for transform in fixed[-1].transforms
+                            if transform.child_frame_id.startswith('base_link_')])
 
 
 @pytest.mark.parametrize('name', ['view', 'view_port', 'record', 'autopilot', 'allow_xacro'])

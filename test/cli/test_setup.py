@@ -15,7 +15,7 @@ from support import ADDITIONS, ROOT, need, run_python
 
 PYTHON = f'python{sys.version_info.major}.{sys.version_info.minor}'
 INSTALLED = [('numpy', '1.21.5'), ('llvmlite', '0.38'), ('casadi', '3.5'), ('jax', '0.1')]
-OFFERED = [('numpy', '2.0'), ('llvmlite', '0.45'), ('casadi', '3.6', 'numpy'),
+OFFERED = [('numpy', '2.0'), ('llvmlite', '0.45'), ('plotly', '5.4'), ('casadi', '3.6', 'numpy'),
            ('casadi', '3.7', 'numpy>=2'), ('jax', '0.6', 'numpy>=2')]
 VERSIONS = ('import drone_sim, casadi, llvmlite, numpy;'
             'print(casadi.version, llvmlite.version, numpy.version)')
@@ -77,8 +77,8 @@ def test_in_a_virtual_environment_it_installs_there(system, tmp_path):
     system('-m', 'venv', '--without-pip', '--system-site-packages', 'venv')
     result = system('-m', 'drone_sim', 'setup', python=tmp_path / 'venv' / 'bin' / 'python')
     assert result.returncode == 0, result.stderr
-    assert [path.name for path in tmp_path.glob('venv/**/*.dist-info')] == [
-        'llvmlite-0.45.dist-info']
+    assert {path.name for path in tmp_path.glob('venv/**/*.dist-info')} == {
+        'llvmlite-0.45.dist-info', 'plotly-5.4.dist-info'}
     assert not (tmp_path / '.local').exists()
 
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim.autopilot.missions.files import read_mission
-from drone_sim.ros.launch.params_file import read_sections
+from drone_sim.ros.launch.arguments import ARGUMENTS, Arguments
 from drone_sim.scenario import load_scenario, run_scenario
 from support import ADDITIONS, STORED, need, read_csv
 
@@ -44,5 +44,7 @@ def test_missions(name):
 
 
 def test_a_file_of_parameters():
-    assert read_sections(ADDITIONS / 'parameters.yaml', 'team', ['autopilot', 'record']) == {
-        '/**': {'autopilot': 'px4'}, 'team/simulator_node': {'record': 'flight.mcap'}}
+    given = {name: default for name, (default, _) in ARGUMENTS.items()} | {
+        'params_file': str(ADDITIONS / 'parameters.yaml'), 'namespace': 'team'}
+    assert Arguments(given).for_simulator() == {'autopilot': 'px4', 'world': 'yard',
+                                                'vehicle': 'x500', 'record': 'flight.mcap'}

@@ -1,13 +1,12 @@
 """Seeded damage to scenarios, missions and parameters. Only our own errors may come out."""
 
 import contextlib
-import functools
 
 import pytest
 
 from drone_sim import InputError
 from drone_sim.autopilot.missions.files import read_mission
-from drone_sim.ros.launch.params_file import read_sections
+from drone_sim.ros.launch.arguments import ARGUMENTS, Arguments
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.expression import parse
 from support import need, scaled
@@ -45,5 +44,8 @@ def test_missions(additions, name):
 
 
 def test_a_file_of_parameters(additions):
-    survives_in_place(additions / 'parameters.yaml', functools.partial(
-        read_sections, namespace='team', keys=['vehicle', 'autopilot']), 50, long_count=5000)
+    def read(path):
+        given = {name: default for name, (default, _) in ARGUMENTS.items()}
+        return Arguments(given | {'params_file': str(path), 'namespace': 'team'}).for_simulator()
+
+    survives_in_place(additions / 'parameters.yaml', read, 50, long_count=5000)

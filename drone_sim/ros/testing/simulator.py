@@ -11,6 +11,8 @@ from drone_sim.ros.sandbox import node_command
 from drone_sim.ros.testing.session import PATIENCE_S, Session
 from drone_sim.ros.transport.conversion import to_nanoseconds
 
+_ROUNDING_S = 1e-10
+
 
 class PrivateSimulator(Session):
     def __init__(self, folder: Path) -> None:
@@ -24,7 +26,10 @@ class PrivateSimulator(Session):
                  for name, value in (parameters or {}).items()}
         # An autopilot has a lockstep of its own.
         usual = {'lockstep': not given.get('autopilot'), 'real_time_factor': 0}
-        self._process = self.run(node_command('simulator_node', usual | given))
+        self._process = process = self.run(node_command('simulator_node', usual | given))
+        # A controller that is started next would otherwise fly off before the test can see it.
+        if not (given.get('fleet') or given.get('vehicle') == 'none'):
+            self.until(lambda: self.states or process.poll() == 0)
 
     def fly_until(self, time: float, timeout: float = PATIENCE_S) -> Odometry:
         """Return the first true state from this simulated time on.
@@ -32,9 +37,9 @@ class PrivateSimulator(Session):
         The test fails if time stands still for `timeout` real seconds.
         """
         for state in self.states:
-            if _time_of(state) >= time:
+            if _time_of(state) >= time - _ROUNDING_S:
                 return state
-        while self._next_time(timeout) < time:
+        while self._next_time(timeout) < time - _ROUNDING_S:
             pass
         return self.states[-1]
 

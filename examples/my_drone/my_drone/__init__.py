@@ -19,6 +19,10 @@ def description() -> str:
     return str(Path(get_package_share_directory('my_drone'), 'urdf', 'my_drone.urdf.xacro'))
 
 
+def seconds(message: Any) -> float:
+    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+
+
 def vector(message: Any) -> np.ndarray:
     return np.array([message.x, message.y, message.z])
 

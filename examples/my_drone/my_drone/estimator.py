@@ -14,14 +14,10 @@ from sensor_msgs.msg import Imu
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
-from my_drone import GRAVITY, rotation, spin, vector
+from my_drone import GRAVITY, rotation, seconds, spin, vector
 
 # The share of a pose's error that corrects each part. The velocity's is per second.
 POSITION_GAIN, VELOCITY_GAIN, ATTITUDE_GAIN = 0.15, 0.8, 0.02
-
-
-def seconds(message: Any) -> float:
-    return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
 
 
 def fill(message: Any, values: np.ndarray) -> None:

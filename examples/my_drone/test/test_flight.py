@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from my_drone import description, vector
+from my_drone import description, seconds, vector
 from nav_msgs.msg import Odometry
 
 
@@ -15,7 +15,10 @@ def test_it_reaches_its_goal_in_wind_on_its_own_estimate(simulator):
     simulator.run([sys.executable, '-m', 'my_drone.controller',
                    '--ros-args', '-p', 'goal:=[1.0, -1.0, 2.0]'])
 
-    truth = vector(simulator.fly_until(6).pose.pose.position)
+    # An estimate from 6 s on, and the truth at the same time.
+    simulator.until(lambda: estimates and seconds(estimates[-1]) >= 6)
+    estimate = estimates[-1]
+    truth = vector(simulator.fly_until(seconds(estimate)).pose.pose.position)
 
     assert np.linalg.norm(truth - [1, -1, 2]) < 0.05
-    assert np.linalg.norm(truth - vector(estimates[-1].pose.pose.position)) < 0.02
+    assert np.linalg.norm(truth - vector(estimate.pose.pose.position)) < 0.02

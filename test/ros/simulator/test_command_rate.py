@@ -44,7 +44,7 @@ def test_a_timer_controller_flies_as_in_python_however_it_is_held_up(
         probe.idle(duration)
         held.send_signal(signal.SIGCONT)
         probe.newer(states, states[-1], 0.1)
-    probe.until(lambda: seconds(states[-1]) > 3)
+    probe.newer(states, states[0], 3)
 
     flown = {round(1000 * seconds(state)): position(state)[2] for state in states
              if seconds(state)}

@@ -125,7 +125,9 @@ def test_a_spawned_vehicle_gets_all_that_one_has_and_leaves_nothing(probe, tmp_p
     probe.until(lambda: states and tips and static and len(transforms[-1].transforms) == 4)
     assert_allclose(position(states[-1]), (1, 2, 0.02), atol=1e-3)
     assert_allclose(xyz(state_of(probe, 'b').pose.position)[:2], (1, 5), atol=1e-3)
-    assert tips[-1].header.frame_id == static[-1].transforms[0].child_frame_id == 'b/body_imu_tip'
+    assert tips[-1].header.frame_id == 'b/body_imu_tip'
+    assert [stamped.child_frame_id for stamped in static[-1].transforms
+            if stamped.header.frame_id == 'b/body'] == ['b/body_imu_tip']
     assert (probe.get('b.mass'), probe.get('quad.wind.x')) == (2, 2)
     assert probe.set({'wind.x': 3, 'b.imu.tip.rate': 10}).successful and probe.get('a.wind.x') == 3
 
