@@ -167,6 +167,8 @@ class VehicleHandle:
         motion = batch.placer.checked(1, position, orientation, velocity, angular_velocity, 0)
         batch.placer.move(self.chosen, *motion[:4])
         batch.tiles.write('control_running', 0, self.chosen)
+        for kind in batch.models.sensors:  # Each samples the new state, unless it is frozen.
+            batch.tiles.write(f'{kind}.has_sample', self.field(f'{kind}.frozen'), self.chosen)
         batch.settle(self.chosen, were_moved=True)
 
     def push(self, wrench: Sequence[float], in_body_frame: bool) -> None:

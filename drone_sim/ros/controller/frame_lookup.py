@@ -52,9 +52,10 @@ class FrameLookup:
         self._waiting = _Request(topic, frame, carry_out, deadline)
         self.update()
 
-    def cancel(self) -> None:
+    def cancel(self, only_topic: str = '') -> None:
         """A request that waits must not overtake a later one."""
-        self._waiting = None
+        if self._waiting and only_topic in ('', self._waiting.topic):
+            self._waiting = None
 
     def update(self) -> None:
         if request := self._waiting:

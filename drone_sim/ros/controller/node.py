@@ -202,6 +202,7 @@ class ControllerNode:
         if any(linear) or any(angular):
             self._frames.request('cmd_vel', frame if in_world else '', fly)
         else:  # A joystick at rest must not cancel a goal that waits for its frame.
+            self._frames.cancel(only_topic='cmd_vel')
             fly(Pose())
 
     def _on_goal(self, message: PoseStamped) -> None:

@@ -101,19 +101,17 @@ def _with_ros2_control(fleet: list[FleetEntry], parameters: dict[str, Any],
 def _companions(entry: FleetEntry, arguments: Arguments,
                 properties: Mapping[str, Any]) -> Iterator[Program]:
     namespace = posixpath.join(arguments.namespace, entry.name).strip('/')
-    described = {'use_sim_time': True, 'robot_description': entry.vehicle.urdf}
     if arguments.is_on('robot_state_publisher'):
         # Its default of 20 Hz would leave the rotors behind the body.
         yield Program('robot_state_publisher', 'robot_state_publisher', namespace, {
-            **described, 'frame_prefix': entry.frame_prefix, 'publish_frequency': 100.0})
+            'use_sim_time': True, 'robot_description': entry.vehicle.urdf,
+            'frame_prefix': entry.frame_prefix, 'publish_frequency': 100.0})
     if arguments.is_on('controller'):
         given = arguments.for_controller(entry, properties)
-        parameters = described | given
+        # Its own section may make it believe in another vehicle.
         if not (given.get('vehicle') or given.get('robot_description')):
-            parameters['robot_description'] = entry.vehicle.urdf
-        elif 'robot_description' not in given:  # It is meant to believe in another vehicle.
-            del parameters['robot_description']
-        yield Program('drone_sim', 'controller_node', namespace, parameters)
+            given['robot_description'] = entry.vehicle.urdf
+        yield Program('drone_sim', 'controller_node', namespace, {'use_sim_time': True, **given})
     if arguments.is_on('ros2_control'):
         config = _temporary('ros2_control.yaml', ros2_control.controllers(entry.vehicle))
         yield Program('controller_manager', 'ros2_control_node', namespace, files=[config])

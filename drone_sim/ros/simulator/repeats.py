@@ -17,7 +17,7 @@ _REWIND_EVERY, _STATE_EVERY = 5, 25
 class _Controller:
     """What is known of whatever commands one vehicle."""
 
-    publishers: int
+    publishers: frozenset[bytes]
     commands: int
     is_new: bool  # It has sent none since its publisher came.
 
@@ -38,6 +38,8 @@ class Repeats:
         timeline, recorder = self._timeline, self._entities.recorder
         if timeline.schedule.stamp_ns != self._stamp_ns:
             self._stamp_ns, self.due_at = timeline.schedule.stamp_ns, now + _PERIOD_S
+            if timeline.schedule.has_timer:
+                self._note_first_commands()
         elif now >= self.due_at:
             self.due_at, recorder.is_muted = now + _PERIOD_S, True
             if activity == 'waiting' and timeline.schedule.has_timer:
@@ -82,8 +84,17 @@ class Repeats:
                 clock_ns = int(max((clock_ns + 1) // period_ns - 1, 0) * period_ns)
         timeline.publish_clock(clock_ns)
 
+    def _note_first_commands(self) -> None:
+        """So that a controller which takes another's place is seen to be new."""
+        for entity in self._entities:
+            if entity.commands.queue.taken == 1:
+                self._controllers[entity.name] = _Controller(entity.commands.publishers, 1, False)
+
     def _controller_of(self, entity: Entity) -> _Controller:
-        before = self._controllers.get(entity.name, _Controller(0, 0, True))
+        before = self._controllers.get(entity.name, _Controller(frozenset(), 0, True))
         publishers, taken = entity.commands.publishers, entity.commands.queue.taken
-        is_new = taken == before.commands and (before.is_new or publishers != before.publishers)
-        return _Controller(publishers, taken, is_new or not taken)
+        if taken == before.commands:
+            is_new = before.is_new or publishers != before.publishers
+        else:
+            is_new = bool(before.publishers) and publishers.isdisjoint(before.publishers)
+        return _Controller(publishers, taken, is_new or taken <= 0)

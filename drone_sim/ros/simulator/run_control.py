@@ -77,6 +77,8 @@ class RunControl:
             self.halted_by = ''
             self.timeline.restart()
             entities.autopilots.restart()
+        for entity in entities if time else ():
+            entity.commands.queue.taken = -1  # One from before may still be on its way.
         if self.halted_by and time:
             self.timeline.schedule.rewind()
         elif state or time:

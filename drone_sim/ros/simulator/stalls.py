@@ -31,6 +31,8 @@ def _cause(node: BaseNode, schedule: Schedule, entity: Entity) -> str:
         topics = ', '.join(topic.topic_name for topic in entity.commands.subscriptions)
         return f'Nothing publishes on {topics}; start a controller, or remap its topic.'
     sender = senders[0]
+    if 'UNKNOWN' in sender:
+        return 'A controller has only just started.'
     if schedule.has_timer:
         clocks = node.get_subscriptions_info_by_topic(node.resolve_topic_name('/clock'))
         if sender not in [subscriber.node_name for subscriber in clocks]:

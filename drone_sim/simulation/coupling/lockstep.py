@@ -13,7 +13,7 @@ class CommandQueue:
     def __init__(self, handle: VehicleHandle, lockstep: bool, has_timer: bool = False) -> None:
         self._handle, self._lockstep = handle, lockstep
         self._answers_states = lockstep and not has_timer
-        self.taken = 0  # how many have been given to the rotors
+        self.taken = 0  # how many the rotors have had since the stamps began
         self._waiting: collections.deque[tuple[list[float], Mapping[int, float]]] = (
             collections.deque())
         self._wanted_stamp_ns: int | None = None

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32MultiArray, Float64MultiArray
@@ -11,6 +12,7 @@ from drone_sim import Simulation
 from drone_sim.kernel.vectors import rotate_back
 from support import ROOT
 from support.ros import LOCKSTEP, position, seconds
+from support.standard import code
 
 
 def start_controller(probe, rate, ticks_to_skip=0):
@@ -102,3 +104,25 @@ def test_a_stall_names_a_timer_that_is_not_on_simulated_time_or_is_too_slow(prob
     probe.until_logged('does not read /clock; set its use_sim_time')
     probe.listen(Clock, '/clock')
     probe.until_logged('check that its timer runs at 50 Hz')
+
+
+def test_after_time_starts_over_a_timer_that_missed_it_is_set_off_again(probe):
+    clock = probe.listen(Clock, '/clock')
+    probe.simulate({**LOCKSTEP, 'command_rate': 50})
+    commands = probe.publisher(Float64MultiArray, 'cmd_rpm')
+    commands.publish(Float64MultiArray(data=[0.0] * 4))
+    probe.until(lambda: clock and seconds(clock[-1]) == 0.04)
+    assert code(probe, 'reset_simulation') == 1
+    probe.idle(0.3)
+    clock.clear()
+    probe.until(lambda: [seconds(message) for message in clock[-2:]] == [0, 0.02])
+
+
+def test_a_controller_that_takes_anothers_place_at_once_gets_the_state(probe):
+    states = probe.simulate({**LOCKSTEP, 'command_rate': 50})
+    commands = probe.publisher(Float64MultiArray, 'cmd_rpm')
+    commands.publish(Float64MultiArray(data=[0.0] * 4))
+    probe.until(lambda: seconds(states[-1]) == 0.04)
+    probe.node.destroy_publisher(commands)
+    probe.node.create_publisher(Float64MultiArray, 'cmd_rpm', 1)
+    assert seconds(probe.until(probe.listen(Odometry, 'odom').copy)[0]) == 0.04

@@ -84,9 +84,11 @@ class Commands:
             for kind, name, callback in topics if kind is not None]
 
     @property
-    def publishers(self) -> int:
-        return sum(self._node.count_publishers(subscription.topic_name)
-                   for subscription in self.subscriptions)
+    def publishers(self) -> frozenset[bytes]:
+        """Their ids."""
+        return frozenset(
+            bytes(publisher.endpoint_gid) for subscription in self.subscriptions
+            for publisher in self._node.get_publishers_info_by_topic(subscription.topic_name))
 
     @property
     def age(self) -> float | None:

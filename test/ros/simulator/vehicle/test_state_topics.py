@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import PoseStamped, TwistStamped
 from nav_msgs.msg import Odometry, Path
 from numpy.testing import assert_allclose
 from rclpy.qos import qos_profile_sensor_data
@@ -168,3 +168,13 @@ def test_an_imu_gives_an_orientation_only_if_it_is_ideal_or_its_error_is_stated(
     assert probe.set({'imu.ideal.accel_noise.x': 0.1}).successful
     probe.until(lambda: imus['ideal'][-1].orientation_covariance[0] == -1)
     assert list(xyzw(imus['ideal'][-1].orientation)) == [0, 0, 0, 1]
+
+
+def test_the_samples_that_go_with_a_set_state_are_of_that_state(probe):
+    imus, poses = probe.listen(Imu, 'imu'), probe.listen(PoseStamped, 'motion_capture')
+    states = probe.simulate({**LOCKSTEP, 'initial_attitude': [0, 0, 1], 'motion_capture.rate': 10})
+    state = Odometry()
+    state.pose.pose.position.z = 5.0
+    moved = probe.after(states, lambda: probe.publisher(Odometry, 'set_state').publish(state))
+    probe.until(lambda: imus and poses and seconds(imus[-1]) == seconds(poses[-1]) > 0)
+    assert (imus[-1].orientation, poses[-1].pose) == (moved.pose.pose.orientation, moved.pose.pose)
