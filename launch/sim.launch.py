@@ -6,10 +6,11 @@ from ament_index_python import get_packages_with_prefixes
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
 from launch.events.process import ProcessExited
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from drone_sim.errors import InputError
+from drone_sim.errors import InputError, show_warnings
 from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.ros.launch.plan import Program, plan
 
@@ -39,6 +40,7 @@ def _node(program: Program) -> Node:
 
 
 def _nodes(context: LaunchContext) -> list[Node]:
+    show_warnings(get_logger('sim.launch.py').warning)
     programs = plan({name: value for name, value in context.launch_configurations.items()
                      if isinstance(value, str)})
     # launch itself would only notice after starting the first, and would leave that running.

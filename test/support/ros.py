@@ -7,6 +7,7 @@ import time
 import numpy as np
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import GetParameters, GetParameterTypes, SetParametersAtomically
+from rclpy.node import NodeNameNonExistentError
 from rclpy.parameter import Parameter, parameter_value_to_python
 from sensor_msgs.msg import JointState
 from std_srvs.srv import SetBool, Trigger
@@ -73,31 +74,40 @@ class Probe(Session):
     def publisher(self, kind, topic, qos=1000):
         publisher = self.node.create_publisher(kind, topic, qos)
         self.until(publisher.get_subscription_count)
-        self._until_known_to(topic)
+        for other in self.until(lambda: [
+                other for other in self.node.get_subscriptions_info_by_topic(publisher.topic_name)
+                if 'UNKNOWN' not in other.node_name]):
+            self._until_known_to(other.node_name, other.node_namespace)
         return publisher
 
-    def _until_known_to(self, topic):
-        """The other side learns of a match later, and drops a best-effort message until then.
+    def _until_known_to(self, node, namespace):
+        """It learns of a match later, and until then drops a best-effort message, or an answer.
 
         Endpoints are announced in order, so it knows once it has answered a client made since.
         """
-        others = self.until(lambda: [
-            other for other in self.node.get_subscriptions_info_by_topic(
-                self.node.resolve_topic_name(topic)) if 'UNKNOWN' not in other.node_name])
-        for other in others:
-            name = posixpath.join(other.node_namespace, other.node_name, 'get_parameter_types')
-            client, answers = self.node.create_client(GetParameterTypes, name), []
-            self.until(client.service_is_ready)
-            while not any(answer.done() for answer in answers):
-                assert len(answers) < 10 * PATIENCE_S, self.log
-                answers.append(client.call_async(GetParameterTypes.Request(names=[])))
-                self._executor.spin_until_future_complete(answers[-1], 0.1)
+        name = posixpath.join(namespace, node, 'get_parameter_types')
+        client, answers = self.node.create_client(GetParameterTypes, name), []
+        self.until(client.service_is_ready)
+        while not any(answer.done() for answer in answers):
+            assert len(answers) < 10 * PATIENCE_S, self.log
+            answers.append(client.call_async(GetParameterTypes.Request(names=[])))
+            self._executor.spin_until_future_complete(answers[-1], 0.1)
+        self.node.destroy_client(client)
+
+    def _servers_of(self, service):
+        servers = []
+        for node in self.node.get_node_names_and_namespaces():
+            with contextlib.suppress(NodeNameNonExistentError):  # It has just ended.
+                if service in dict(self.node.get_service_names_and_types_by_node(*node)):
+                    servers.append(node)
+        return servers
 
     def call(self, name, kind=Trigger, /, **fields):
         if name not in self._clients:
             self._clients[name] = self.node.create_client(kind, name)
             self.until(self._clients[name].service_is_ready)
-            self.idle(0.1)  # The answer would be lost if the server had yet to see this client.
+            servers = self.until(lambda: self._servers_of(posixpath.join('/', name)))
+            self._until_known_to(*servers[0])
         future = self._clients[name].call_async(kind.Request(**fields))
         self.until(future.done)
         return future.result()

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import itertools
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,10 +13,9 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from drone_sim.errors import InputError, suggest_property
-from drone_sim.ros.configuration.settings import Setting, parse_property
+from drone_sim.ros.configuration.settings import BUILT_INTO_ROS, Setting, parse_property
 from drone_sim.simulation import Property
 
-_BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 _DECLARED_AT_ONCE = 8  # It takes about a millisecond.
 
 
@@ -47,9 +45,10 @@ class Parameters:
         self._node = node
         self.given = {name: parameter.value
                       for name, parameter in node.get_parameters_by_prefix('').items()
-                      if not _BUILT_INTO_ROS.fullmatch(name)}  # at the start
+                      if not BUILT_INTO_ROS.fullmatch(name)}  # at the start
         for name in self.given:
             node.undeclare_parameter(name)
+        self.replaced: list[str] = []  # the properties that those have changed
         self._settings: dict[str, Setting] = {}
         self._values: dict[str, Any] = {}
         self._groups: dict[str, PropertyGroup] = {}  # by each property's name, read-only ones too
@@ -80,7 +79,12 @@ class Parameters:
         """Apply the values that were given, and offer the writable ones."""
         self._groups |= dict.fromkeys(group.names, group)
         if use_given:
-            self._apply({name: self.given[name] for name in group.names if name in self.given})
+            given = {name: self.given[name] for name in group.names if name in self.given}
+            before = {name: group.read(name.removeprefix(group.prefix)) for name in given
+                      if group.properties[name.removeprefix(group.prefix)].valid}
+            self._apply(given)
+            self.replaced += [name for name in before
+                              if group.read(name.removeprefix(group.prefix)) != before[name]]
         writable = {group.prefix + name: None for name, described in group.properties.items()
                     if described.valid}
         self._values |= writable
@@ -182,7 +186,7 @@ class Parameters:
     def _set(self, parameters: list[Parameter]) -> SetParametersResult:
         if not self._refreshing:
             values = {parameter.name: parameter.value for parameter in parameters
-                      if not _BUILT_INTO_ROS.fullmatch(parameter.name)}
+                      if not BUILT_INTO_ROS.fullmatch(parameter.name)}
             try:
                 self._apply(values)
             except InputError as error:

@@ -15,6 +15,7 @@ from drone_sim.vehicle.vehicle import Vehicle
 
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
 SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
+BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 SWITCH_WORDS = {**dict.fromkeys(('true', 'yes', 'on', '1'), True),
                 **dict.fromkeys(('false', 'no', 'off', '0'), False)}
 
@@ -38,7 +39,7 @@ class Setting:
 
     def parse(self, value: Any) -> Any:
         """It may come as text, from a launch argument or from ros2 param load."""
-        kind = type(self.default)
+        kind, given = type(self.default), value
         if type(value) is str and kind is bool:
             value = SWITCH_WORDS.get(value.lower(), value)
         elif type(value) is str and kind is list:
@@ -57,6 +58,8 @@ class Setting:
         except (TypeError, ValueError):
             pass
         shown = items if len(items) != 1 else items[0]
+        if type(given) is str:
+            shown = given
         raise InputError(f'The parameter {self.name} is {shown!r:.80}; it must be {self.wanted}.')
 
 

@@ -4,14 +4,15 @@ import contextlib
 import difflib
 import json
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from drone_sim.errors import warn
+from drone_sim.errors import InputError, warn
 from drone_sim.files.document import Entry
 from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.ros.configuration.settings import (
+    BUILT_INTO_ROS,
     CONTROLLER,
     SIMULATOR,
     SURROUNDINGS,
@@ -22,11 +23,13 @@ from drone_sim.ros.configuration.settings import (
 from drone_sim.ros.launch.params_file import Section, read_sections, text_in
 from drone_sim.simulation.properties import catalogue
 from drone_sim.simulation.rigs.controller import tunable_properties
+from drone_sim.vehicle.xml.remarks import listing
 
 _OF_SIMULATOR = {setting.name: setting for setting in SIMULATOR}
 _OF_CONTROLLER = {setting.name: setting for setting in CONTROLLER
                   if setting.name not in _OF_SIMULATOR}
 _SETTINGS = _OF_SIMULATOR | _OF_CONTROLLER
+_SIMULATORS_NAMES = [setting.name for setting in (*SIMULATOR, *initial_settings(1))]
 _YAML_NUMBERS = {'.inf': 'inf', '-.inf': '-inf', '.nan': 'nan'}
 
 
@@ -66,6 +69,7 @@ class Arguments:
         self._sections = read_sections(Path(self._path).expanduser()) if self._path else []
         self._simulator = self._node_name(self.namespace, 'simulator_node')
         self._used: set[str] = set()  # sections
+        self._shared: set[str] = set()  # the names in those that other nodes read too
 
     def __getitem__(self, name: str) -> str:
         return self._given[name]
@@ -77,26 +81,46 @@ class Arguments:
         """All but the properties among the arguments, for which the vehicles have to be known."""
         values: dict[str, Any] = {}
         for section in self._sections_for(self._simulator):
-            values |= _parsed(section.entries)
-        values |= {name: _typed(name, self._given[name]) for name in ARGUMENTS
-                   if self._given[name] and (name in _SETTINGS or name.startswith('initial_'))}
-        return {name: value for name, value in values.items() if name not in _OF_CONTROLLER}
+            parsed = _parsed(section.entries)
+            if section.is_for(self._node_name(self.namespace, 'controller_node')):
+                parsed = {name: parsed[name] for name in parsed if name not in _OF_CONTROLLER}
+                self._shared.update(parsed)
+            values |= parsed
+        typed = {name: _typed(name, self._given[name]) for name in _SIMULATORS_NAMES
+                 if self._given[name]}
+        if {'mass', 'inertia.xx', 'rotor.0.kf_per_rpm2', 'vehicle'} <= values.keys():
+            for name in ('vehicle', 'xacro_args', 'robot_description'):
+                if name in typed and typed[name] != values.get(name):
+                    raise InputError(f"{self._path}: it holds a whole vehicle's constants, as a "
+                                     f'dump does, and they would win over {name}; leave that '
+                                     'argument out, or keep only the lines that you need.')
+        return values | typed
 
     def properties(self, fleet: Sequence[FleetEntry]) -> dict[str, Any]:
-        """A misspelt one goes to the simulator too, which says what was meant."""
-        heads = set(SURROUNDINGS)
-        for entry in fleet:
-            heads |= {entry.name, *(name.partition('.')[0] for name in catalogue(entry.vehicle)
-                                    if '.' in name)}
-        found = {}
+        """A misspelt ending goes to the simulator too, which says what was meant."""
+        heads, found = _first_words(fleet), {}
         for name, text in self._given.items():
             if name in ARGUMENTS or not text:
                 continue
-            if name in ('mass', 'gravity') or ('.' in name and name.partition('.')[0] in heads):
+            head, dot, _ = name.partition('.')
+            if name in ('mass', 'gravity') or (dot and head in heads):
                 found[name] = _typed(name, text)
-            elif near := difflib.get_close_matches(name, ARGUMENTS, n=1, cutoff=0.85):
-                warn(f'sim.launch.py has no argument "{name}". Did you mean "{near[0]}"?')
+            elif name in SURROUNDINGS:
+                warn(f'sim.launch.py has no argument "{name}"; name a part, as in wind.x.')
+            elif near := _nearest(head, heads if dot else ARGUMENTS):
+                warn(f'sim.launch.py has no argument "{name}". Did you mean '
+                     f'"{near}{name.removeprefix(head)}"?')
         return found
+
+    def for_others(self, fleet: Sequence[FleetEntry]) -> set[str]:
+        """The names in sections such as /** that are like none of the simulator's."""
+        known = {*_first_words(fleet), *_SIMULATORS_NAMES}
+        others = {name for name in self._shared if not BUILT_INTO_ROS.fullmatch(name)
+                  and not _nearest(name.partition('.')[0], known)}
+        if others:
+            warn(f'{self._path}: these are taken to be for other nodes, since the simulator has '
+                 f'none like them: {listing(sorted(others))}.')
+        return others
 
     def for_controller(self, entry: FleetEntry, properties: Mapping[str, Any]) -> dict[str, Any]:
         """Of what is meant for the simulator too, it takes the names that it knows."""
@@ -131,6 +155,18 @@ class Arguments:
         sections = [section for section in self._sections if section.is_for(node)]
         self._used.update(section.name for section in sections)
         return sections
+
+
+def _first_words(fleet: Sequence[FleetEntry]) -> set[str]:
+    """Of the names of the properties."""
+    words = set(SURROUNDINGS)
+    for entry in fleet:
+        words |= {entry.name, *(name.partition('.')[0] for name in catalogue(entry.vehicle))}
+    return words
+
+
+def _nearest(word: str, known: Collection[str]) -> str:
+    return ''.join(difflib.get_close_matches(word, known, n=1, cutoff=0.8))
 
 
 def _parsed(entries: Mapping[str, Entry]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import atexit
 import os
 import posixpath
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -15,7 +16,12 @@ import yaml
 from drone_sim.errors import InputError
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.ros.configuration.fleet_file import FleetEntry, read_fleet
-from drone_sim.ros.configuration.settings import SURROUNDINGS, described_vehicle, starts_empty
+from drone_sim.ros.configuration.settings import (
+    SURROUNDINGS,
+    described_vehicle,
+    initial_settings,
+    starts_empty,
+)
 from drone_sim.ros.launch import ros2_control
 from drone_sim.ros.launch.arguments import Arguments
 from drone_sim.ros.launch.rviz import rviz_config
@@ -40,6 +46,8 @@ def plan(given: Mapping[str, str]) -> list[Program]:
         parameters.pop('robot_description', None)  # The file's would win over the argument.
     fleet = _fleet(parameters, namespace)
     properties = arguments.properties(fleet)
+    for name in arguments.for_others(fleet):
+        del parameters[name]
     parameters |= properties
     if parameters.get('autopilot') and any(map(arguments.is_on, ('controller', 'ros2_control'))):
         raise InputError('The autopilot commands the rotors; leave out controller and '
@@ -67,6 +75,12 @@ def plan(given: Mapping[str, str]) -> list[Program]:
 def _fleet(parameters: dict[str, Any], namespace: str) -> list[FleetEntry]:
     """It completes the parameters. The simulator refuses those that make no sense together."""
     if parameters.get('fleet'):
+        # The shipped files state these with no value, or with zeros.
+        for setting in initial_settings(1):
+            if not re.search('[1-9]', str(parameters.get(setting.name, '1'))):
+                del parameters[setting.name]
+        if parameters.get('vehicle') == '':
+            del parameters['vehicle']
         return read_fleet(parameters['fleet'])
     parameters['vehicle'] = parameters.get('vehicle') or 'f450'
     description = {'xacro_args': '', 'robot_description': '', **parameters}

@@ -30,6 +30,7 @@ from drone_sim.ros.simulator.timeline import Timeline, check_rates, timer_rate
 from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.cautions import check_spin
+from drone_sim.vehicle.xml.remarks import listing
 
 _CHORES_S = 0.2
 _LONGEST_STEP_S = 2.0
@@ -58,6 +59,9 @@ class SimulatorNode:
         if scenario:
             _refuse_beside('scenario', (f'initial_{name}' for name in INITIAL), parameters)
         parameters.listen(self._on_parameters)
+        if parameters.replaced:
+            node.get_logger().info('Parameters replace the described or usual values of '
+                                   f'{listing(parameters.replaced)}.')
         if parameters['lockstep']:
             node.get_logger().info(_about_lockstep(parameters))
 
@@ -178,10 +182,7 @@ def _check_world_frame(name: str) -> None:
 def _about_lockstep(parameters: Parameters) -> str:
     if not (rate := timer_rate(parameters)):
         return 'In lockstep: time stands still until each state has its command.'
-    text = f'In lockstep: time runs {1000 / rate:.4g} ms ahead, and then waits for a command.'
-    if parameters['publish_rate'] != rate:
-        text += ' For a flight that repeats, leave publish_rate at the command_rate.'
-    return text
+    return f'In lockstep: time runs {1000 / rate:.4g} ms ahead, and then waits for a command.'
 
 
 def _add_settings(parameters: Parameters) -> Scenario | None:

@@ -1,6 +1,7 @@
 """The simulator with this package's drone, estimator and controller.
 
-It takes the arguments of sim.launch.py too, such as rviz:=false or wind.x:=3.
+Arguments such as rviz:=false or wind.x:=3 reach sim.launch.py, unless they are fixed below. The
+nodes here expect no namespace.
 """
 
 from pathlib import Path

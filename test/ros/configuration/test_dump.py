@@ -5,6 +5,7 @@ import yaml
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from rclpy.parameter import parameter_dict_from_yaml_file, parameter_value_to_python
 
+from drone_sim import InputError
 from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.ros.launch.plan import plan
 from drone_sim.ros.sandbox import node_command
@@ -59,14 +60,17 @@ def test_a_dump_loads_back_into_a_running_node_and_into_a_new_one(probe, tmp_pat
     assert values_of(probe, 'b/simulator_node') == dumped
 
     probe.run([*node_command('simulator_node', {}, 'c'), '--params-file', path])
-    launched = plan({name: default for name, (default, _) in ARGUMENTS.items()}
-                    | {'params_file': path})[0].parameters
+    given = {name: default for name, (default, _) in ARGUMENTS.items()} | {'params_file': path}
+    launched = plan(given)[0].parameters
+    with pytest.raises(InputError, match='they would win over xacro_args'):
+        plan(given | {'xacro_args': 'mass:=2'})
     probe.run([*node_command('simulator_node', {}, 'd'), '--params-file',
                dump(launched, tmp_path / 'launched.yaml')])
     for namespace in 'abcd':
         probe.call(f'{namespace}/reset')
     first, *others = (values_of(probe, f'{namespace}/simulator_node') for namespace in 'abcd')
     assert others == [first] * 3 and first['payload.mass'] == 0.3
+    assert probe.log.count('Parameters replace the described') == 2
 
 
 def test_loading_a_dump_leaves_estimates_free_to_follow(probe, tmp_path):

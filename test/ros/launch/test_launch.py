@@ -136,6 +136,22 @@ def test_in_a_fleet_a_gain_reaches_every_controller_or_the_one_that_is_named():
     assert 'control.max_speed' not in simulator.parameters
 
 
+def test_a_teams_shared_section_may_hold_other_nodes_names_but_no_misspelt_one(tmp_path, caplog):
+    (tmp_path / 'p.yaml').write_text(
+        '/**: {ros__parameters: {my_gain: 2.0, publish_rat: 5, use_sim_time: true}}\n'
+        'simulator_node: {ros__parameters: {takeoff_height: 2.0}}')
+    simulator = planned(params_file=str(tmp_path / 'p.yaml'), **{'wnd.x': '3'})[0]
+    assert own_parameters(simulator) == {'publish_rat': 5, 'takeoff_height': 2}
+    assert 'none like them: my_gain.' in caplog.text and 'Did you mean "wind.x"' in caplog.text
+
+
+@pytest.mark.parametrize('name', ['simulator', 'controller'])
+def test_a_fleet_starts_with_either_shipped_params_file(probe, name):
+    simulator = planned(fleet='fleet.yaml', controller='true',
+                        params_file=str(ROOT / 'config' / f'{name}.yaml'))[0]
+    assert probe.simulate(simulator.parameters, 'hexa/odom')[0].child_frame_id == 'hexa/base_link'
+
+
 def test_a_mistake_in_the_params_file_is_named_with_its_line(tmp_path):
     (tmp_path / 'p.yaml').write_text('/**:\n  ros__parameters:\n    seed: -1\n')
     with pytest.raises(InputError, match=r'p.yaml: line 3: The parameter seed'):
@@ -214,6 +230,7 @@ def test_a_launched_fleet_flies_in_lockstep_with_separate_frames(probe):
 def test_launch_exits_as_the_scenario_ends(domain, tmp_path, expected, status):
     (tmp_path / 'a.yaml').write_text(
         f'vehicle: f450\nduration: 0.2\nexpect: [at_end: position.z {expected}]')
-    assert subprocess.run(
+    result = subprocess.run(
         ['ros2', 'launch', '--noninteractive', ROOT / 'launch' / 'sim.launch.py', 'rviz:=false',
-         f'scenario:={tmp_path / "a.yaml"}'], timeout=120).returncode == status
+         f'scenario:={tmp_path / "a.yaml"}', 'sed:=1'], timeout=120, capture_output=True)
+    assert result.returncode == status and b'Did you mean "seed"' in result.stdout

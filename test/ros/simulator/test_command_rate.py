@@ -67,7 +67,7 @@ def test_time_runs_one_period_ahead_of_each_command_whatever_its_stamp(probe):
         probe.until(lambda end=end: seconds(clock[-1]) == end)
     probe.idle(0.3)
     assert (seconds(clock[-1]), seconds(states[-1])) == (0.15, 0.148)
-    assert 'leave publish_rate at the command_rate' in probe.log
+    assert 'publish_rate of 250 is above the command_rate of 20' in probe.log
     probe.call('reset')
     probe.until(lambda: seconds(clock[-1]) == 0.2)
 
