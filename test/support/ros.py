@@ -74,9 +74,10 @@ class Probe(Session):
     def publisher(self, kind, topic, qos=1000):
         publisher = self.node.create_publisher(kind, topic, qos)
         self.until(publisher.get_subscription_count)
-        for other in self.until(lambda: [
-                other for other in self.node.get_subscriptions_info_by_topic(publisher.topic_name)
-                if 'UNKNOWN' not in other.node_name]):
+        others = self.until(lambda: [
+            other for other in self.node.get_subscriptions_info_by_topic(publisher.topic_name)
+            if 'UNKNOWN' not in other.node_name])
+        for other in others:
             self._until_known_to(other.node_name, other.node_namespace)
         return publisher
 
