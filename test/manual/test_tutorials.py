@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 
@@ -54,8 +55,9 @@ def test_your_controller(domain, follow):
         tutorial.run('python hold_height.py')
 
 
-def test_your_package(follow, tmp_path):
-    need('tf2_msgs'), need('scipy'), need_program('colcon')
+def test_your_package(follow, tmp_path, monkeypatch):
+    need('tf2_msgs'), need('scipy')
+    monkeypatch.setenv('PATH', os.path.dirname(need_program('colcon')), prepend=os.pathsep)
     shutil.copytree(ROOT / 'examples' / 'my_drone', tmp_path / 'src' / 'my_drone')
     tutorial = follow('your_package')
     tutorial.run('colcon build')

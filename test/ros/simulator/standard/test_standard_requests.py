@@ -1,5 +1,7 @@
 """What the standard's own text asks of its services, in whichever release is installed."""
 
+import hashlib
+import json
 import math
 import os
 import shutil
@@ -110,7 +112,10 @@ def test_requests_are_answered_as_the_standard_says(probe):
 @pytest.mark.skipif(not is_in_environment('rclpy'),
                     reason='It builds that release with the generator of the ROS wheels')
 def test_they_are_in_release_2_1_too(tmp_path):
-    definitions = shutil.copytree(interfaces.DEFINITIONS, tmp_path / 'definitions')
+    """The digest is of the hashes that ROS's generator gives the files of release 2.1.0."""
+    not_served = shutil.ignore_patterns('*World*', '*NamedPose*', '*EntityInfo*', '*EntityBounds*')
+    definitions = shutil.copytree(interfaces.DEFINITIONS, tmp_path / 'definitions',
+                                  ignore=not_served)
     for name, old, new in (
         ('msg/Spawnable.msg', 'string uri', 'Resource entity_resource'),
         ('srv/SpawnEntity.srv', 'string uri\nstring resource_string', 'Resource entity_resource'),
@@ -121,6 +126,10 @@ def test_they_are_in_release_2_1_too(tmp_path):
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
     interfaces.generate('simulation_interfaces', definitions, str(tmp_path))
+    hashes = [json.loads(path.read_text())['type_hashes'][0]['hash_string']
+              for path in tmp_path.glob('share/simulation_interfaces/*/*.json')]
+    assert hashlib.sha256(' '.join(sorted(hashes)).encode()).hexdigest().startswith(
+        '503e5091a83b0527')
     (package,) = tmp_path.glob('**/site-packages/simulation_interfaces')
     paths = {'PYTHONPATH': package.parent, 'LD_LIBRARY_PATH': tmp_path / 'lib'}
     environment = os.environ | {name: os.pathsep.join(filter(None, [str(path), os.getenv(name)]))
