@@ -5,6 +5,8 @@ from simulation_interfaces import msg, srv
 
 
 def ask(probe, name, **fields):
+    if name == 'set_entity_state' and hasattr(srv.SetEntityState.Request, 'set_pose'):
+        fields = {'set_pose': True, 'set_twist': True, **fields}
     return probe.call(name, getattr(srv, name.title().replace('_', '')), **fields)
 
 
