@@ -74,7 +74,7 @@ class VehicleFrames:
             numbers += self._link_pose(link)
         return numbers
 
-    def static(self) -> dict[Edge, list[float]]:
+    def static(self) -> Fields:
         """Each frame that a sensor has besides its link's, and the fixed links."""
         vehicle, poses = self._handle.vehicle, {}
         sensors = [source.sensor for source in sensors_that_are_on(self._handle)]
@@ -84,7 +84,8 @@ class VehicleFrames:
         for frame, (link, body_from_frame) in mounts.items():
             parent, pose = vehicle.linkage.mount(link, vehicle.body_frame, body_from_frame)
             poses[self._prefix + parent, self._prefix + frame] = pose_numbers(pose)
-        return poses | {self._edge_to(link): self._at_rest[link] for link in self._fixed}
+        poses |= {self._edge_to(link): self._at_rest[link] for link in self._fixed}
+        return tf_fields(list(poses), [number for pose in poses.values() for number in pose])
 
     def _edge_to(self, link: str) -> Edge:
         return self._prefix + self._handle.vehicle.attachments[link].parent, self._prefix + link
@@ -100,7 +101,3 @@ class VehicleFrames:
         turn: Any = (*(np.sin(half) * axis).tolist(), float(np.cos(half)))
         rest: Any = at_rest[3:]
         return [*at_rest[:3], *quaternion_product(rest, turn)]
-
-
-def static_fields(poses: dict[Edge, list[float]]) -> Fields:
-    return tf_fields(list(poses), [number for pose in poses.values() for number in pose])

@@ -8,7 +8,7 @@ from drone_sim.logs.bag.types import MessageTypes
 from drone_sim.messages import motion
 from drone_sim.messages.due import SensorSchedule
 from drone_sim.messages.fields import put_fields, put_stamp
-from drone_sim.messages.frames import VehicleFrames, static_fields, tf_fields
+from drone_sim.messages.frames import VehicleFrames, tf_fields
 from drone_sim.messages.optics import OpticSource
 from drone_sim.messages.sensors import SensorSource, declared_messages
 from drone_sim.physics.models.motion.report import REPORT_ROWS
@@ -39,8 +39,9 @@ class BagWriter:
     def write_latched(self) -> None:
         description = {'data': self._handle.vehicle.urdf}
         self._write('robot_description', 'std_msgs/String', description, is_latched=True)
-        if static := self._frames.static():
-            self._write('tf_static', 'tf2_msgs/TFMessage', static_fields(static), is_latched=True)
+        static = self._frames.static()
+        if static['transforms']:
+            self._write('tf_static', 'tf2_msgs/TFMessage', static, is_latched=True)
 
     def write_due(self, step: int, is_last: bool) -> None:
         self._stamp_ns = round(step * 1e9 / self._rate)

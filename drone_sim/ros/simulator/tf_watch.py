@@ -26,9 +26,10 @@ class TfWatch:
         self._frames: set[str] = set()
         self._static_parents: dict[str, str] = {}
         self._sent = collections.Counter[bytes]()  # while it listens, and not yet heard again
+        self._static_sent = b''
         self._subscription: Subscription | None = None
         self._publishers, self._begun_at, self._read = 1, 0.0, 0
-        node.inbox.subscribe(TFMessage, '/tf_static', self._on_static, ALL_LATCHED)
+        node.inbox.subscribe(TFMessage, '/tf_static', self._on_static, ALL_LATCHED, raw=True)
 
     @property
     def has_others(self) -> bool:
@@ -41,6 +42,9 @@ class TfWatch:
     def note_sent(self, serialized: bytes) -> None:
         if self._subscription:
             self._sent[_content(serialized)] += 1
+
+    def note_static_sent(self, serialized: bytes) -> None:
+        self._static_sent = _content(serialized)
 
     def update(self) -> None:
         """Call it about once a second."""
@@ -61,11 +65,12 @@ class TfWatch:
             self._sent[content] -= 1
         elif self._read < _MOST_READ:
             self._read += 1
-            self._check(_parents(deserialize_message(serialized, TFMessage)), '/tf')
+            self._check(_parents(serialized), '/tf')
 
-    def _on_static(self, message: TFMessage) -> None:
-        self._static_parents |= _parents(message)
-        self._check(self._static_parents, '/tf_static')
+    def _on_static(self, serialized: bytes) -> None:
+        if _content(serialized) != self._static_sent:  # A fleet's own is slow to read.
+            self._static_parents |= _parents(serialized)
+            self._check(self._static_parents, '/tf_static')
 
     def _check(self, parents: dict[str, str], topic: str) -> None:
         if shared := sorted(self._frames & parents.keys()):
@@ -85,6 +90,6 @@ def _content(serialized: bytes) -> bytes:
     return serialized[4:].rstrip(b'\0')
 
 
-def _parents(message: TFMessage) -> dict[str, str]:
+def _parents(serialized: bytes) -> dict[str, str]:
     return {transform.child_frame_id.lstrip('/'): transform.header.frame_id
-            for transform in message.transforms}
+            for transform in deserialize_message(serialized, TFMessage).transforms}

@@ -108,6 +108,7 @@ class Timeline:
     def configure_sensors(self) -> None:
         for entity in self._entities:
             entity.sensors.configure(self.schedule.step)
+        self.transforms.take_up_sensors()
         self.refresh_fleet()
 
     def refresh_fleet(self) -> None:

@@ -2,9 +2,11 @@
 
 import functools
 
+from geometry_msgs.msg import TransformStamped
+from rclpy.serialization import serialize_message
 from tf2_msgs.msg import TFMessage
 
-from drone_sim.messages.frames import Edge, VehicleFrames, static_fields, tf_fields
+from drone_sim.messages.frames import VehicleFrames, tf_fields
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.tf_watch import TfWatch
@@ -21,20 +23,28 @@ class Transforms:
         self._static_topic = tap(node.create_publisher(TFMessage, '/tf_static', LATCHED))
         self._watch = TfWatch(node)
         self._frames: dict[Entity, VehicleFrames] = {}
-        self._static: dict[Edge, list[float]] = {}
+        self._static: dict[Entity, list[TransformStamped]] = {}
+        self._static_sent: list[TransformStamped] = []
         self._packed: Packed | None = None  # of all the vehicles
 
+    def take_up_sensors(self) -> None:
+        """A sensor that comes on may bring a frame. `refresh` has to follow."""
+        self._static = {}
+
     def refresh(self) -> None:
-        """After a change to the vehicles or their sensors."""
+        """After a change to the vehicles. The others' frames are kept, for a quick spawn."""
         self._frames = {entity: self._frames.get(entity) or self._frames_of(entity)
                         for entity in self._entities}
+        self._static = {entity: self._static.get(entity)
+                        or to_message(TFMessage, frames.static()).transforms
+                        for entity, frames in self._frames.items()}
         self._packed = None
-        static: dict[Edge, list[float]] = {}
-        for frames in self._frames.values():
-            static |= frames.static()
-        if static != self._static:
-            self._static = static
-            self._static_topic.publish(to_message(TFMessage, static_fields(static)))
+        static = [stamped for of_one in self._static.values() for stamped in of_one]
+        if static != self._static_sent:
+            self._static_sent = static
+            serialized = serialize_message(TFMessage(transforms=static))
+            self._watch.note_static_sent(serialized)
+            self._static_topic.publish(serialized)
         if self._node.parameters['publish_tf']:
             self._watch.set_frames([entity.entry.body_frame for entity in self._entities])
 
@@ -44,7 +54,7 @@ class Transforms:
         outdated = [entity for entity, frames in self._frames.items()
                     if frames.has_links == self._has_state_publisher(entity)]
         for entity in outdated:
-            del self._frames[entity]
+            del self._frames[entity], self._static[entity]
         if outdated:
             self.refresh()
 
