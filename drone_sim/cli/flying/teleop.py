@@ -6,6 +6,7 @@ import sys
 
 from drone_sim.cli.flying.keys import next_key, single_keys
 from drone_sim.errors import InputError
+from drone_sim.kernel.elementary import clamp
 from drone_sim.kernel.lanes import Vector
 from drone_sim.quantity import POSITIVE
 from drone_sim.ros.process import require_ros
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
             was_moving, key = any(speeds), next_key(0.05)
             if key in _STEPS:
                 axis, step = _STEPS[key]
-                speeds[axis] = min(max(speeds[axis] + step, -limits[axis]), limits[axis])
+                speeds[axis] = clamp(speeds[axis] + step, -limits[axis], limits[axis])
             elif key in (' ', 'x', *_SERVICES):
                 speeds = [0.0] * 4
             if key in _SERVICES:

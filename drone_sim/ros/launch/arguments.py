@@ -115,8 +115,9 @@ class Arguments:
     def for_others(self, fleet: Sequence[FleetEntry]) -> set[str]:
         """The names in sections such as /** that are like none of the simulator's."""
         known = {*_first_words(fleet), *_SIMULATORS_NAMES}
-        others = {name for name in self._shared if not BUILT_INTO_ROS.fullmatch(name)
-                  and not _nearest(name.partition('.')[0], known)}
+        unknown = {name for name in self._shared
+                   if name.partition('.')[0] not in known and not BUILT_INTO_ROS.fullmatch(name)}
+        others = {name for name in unknown if not _nearest(name.partition('.')[0], known)}
         if others:
             warn(f'{self._path}: these are taken to be for other nodes, since the simulator has '
                  f'none like them: {listing(sorted(others))}.')

@@ -3,7 +3,6 @@
 import atexit
 import os
 import posixpath
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -77,7 +76,8 @@ def _fleet(parameters: dict[str, Any], namespace: str) -> list[FleetEntry]:
     if parameters.get('fleet'):
         # The shipped files state these with no value, or with zeros.
         for setting in initial_settings(1):
-            if not re.search('[1-9]', str(parameters.get(setting.name, '1'))):
+            if setting.name in parameters and (
+                    setting.parse(parameters[setting.name]) == setting.default):
                 del parameters[setting.name]
         if parameters.get('vehicle') == '':
             del parameters['vehicle']
