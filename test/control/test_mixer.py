@@ -21,6 +21,8 @@ def mixed(vehicle, thrust, torque):
     sim['setpoint.thrust'] = thrust
     set_vector(sim, 'setpoint.angular_velocity',
                np.linalg.solve(vehicle.inertia, torque) / vector(sim, 'control.rate_gain')[0])
+    # The mixed speeds are scratch, which specialised code does not store.
+    sim.batch.executive.specialiser.take_programs()
     sim.step()
     shares = sim.batch.tiles.read('rotor.mixed_rpm2')[0] / vehicle.max_rpm**2
     assert (shares > -1e-9).all() and (shares < 1 + 1e-9).all()
