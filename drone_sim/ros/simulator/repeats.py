@@ -66,9 +66,9 @@ class Repeats:
         """
         timeline, clock_ns = self._timeline, self._stamp_ns
         self._controllers = {entity.name: self._controller_of(entity) for entity in self._entities}
-        awaited = [self._controllers[entity.name] for entity in self._entities
-                   if not entity.commands.queue.is_ready]
-        newcomers = [controller for controller in awaited if controller.is_new]
+        awaited = [entity for entity in self._entities if not entity.commands.queue.is_ready]
+        controllers = [self._controllers[entity.name] for entity in awaited]
+        newcomers = [controller for controller in controllers if controller.is_new]
         if newcomers:
             self.count_listeners()
             peers = self._listeners, newcomers, self._node.count_subscribers('/clock')
@@ -82,6 +82,8 @@ class Repeats:
             if self._quiet % _REWIND_EVERY == 0 and any(new.publishers for new in newcomers):
                 period_ns = 1e9 / self._node.parameters['command_rate']
                 clock_ns = int(max((clock_ns + 1) // period_ns - 1, 0) * period_ns)
+        elif not all(entity.is_delivered for entity in awaited):
+            return  # If a state was lost with its clock, this one would overtake it.
         timeline.publish_clock(clock_ns)
 
     def _note_first_commands(self) -> None:

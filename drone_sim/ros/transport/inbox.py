@@ -26,12 +26,14 @@ _SERVICE_PERIOD_S, _IN_USE_S = 0.005, 0.5
 _MANY_TOPICS, _IDLE_TOPIC_PERIOD_S = 100, 0.05
 
 Reply = Callable[..., None]  # It takes the fields of a response.
+Filter = Callable[[int], bool]  # Whether to hand over a message that was sent at this time, in ns.
 
 
 class Inbox:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._subscriptions: dict[int, Subscription] = {}
+        self._filters: dict[int, Filter | None] = {}
         self._services: dict[int, Service] = {}
         self._offered: dict[int, Callable[[Any, Reply], None]] = {}
         self._handles: list[Any] = []
@@ -41,14 +43,17 @@ class Inbox:
         self._services_due_at = self._in_use_until = self._idle_topics_due_at = 0.0
 
     def subscribe(self, kind: Any, topic: str, callback: Callable[[Any], None],
-                  qos: QoSProfile | int, **options: object) -> Subscription:
+                  qos: QoSProfile | int, accept: Filter | None = None,
+                  **options: object) -> Subscription:
         subscription = self._node.create_subscription(kind, topic, callback, qos, **options)
         self._subscriptions[subscription.handle.pointer] = subscription
+        self._filters[subscription.handle.pointer] = accept
         self._wait_set = None
         return subscription
 
     def unsubscribe(self, subscription: Subscription) -> None:
         del self._subscriptions[subscription.handle.pointer]
+        del self._filters[subscription.handle.pointer]
         self._in_use.pop(subscription.handle.pointer, None)
         self._wait_set, self._handles = None, []
         self._node.destroy_subscription(subscription)
@@ -106,7 +111,7 @@ class Inbox:
             for pointer in [pointer for pointer in self._subscriptions if pointer in ready]:
                 subscription = self._subscriptions[pointer]
                 self._in_use[pointer] = subscription.handle
-                self.take(subscription)
+                self.take(subscription, self._filters[pointer])
         if with_services:
             actions = [action for action in self._actions if action.is_ready(wait_set)]
             for pointer in wait_set.get_ready_entities('service'):
@@ -127,14 +132,16 @@ class Inbox:
                                             0, self._node.context.handle)
 
     @staticmethod
-    def take(subscription: Subscription) -> None:
+    def take(subscription: Subscription, accept: Filter | None = None) -> None:
         """Hand over the messages that wait on one topic."""
         # No more than the queue holds, or a flood would keep the simulation waiting.
         take, kind, raw = subscription.handle.take_message, subscription.msg_type, subscription.raw
         for _ in range(subscription.qos_profile.depth):
             if (taken := take(kind, raw)) is None:
                 return
-            subscription.callback(taken[0])
+            message, info = taken
+            if accept is None or accept(info['source_timestamp']):
+                subscription.callback(message)
 
     def _answer(self, service: Service) -> None:
         request, header = service.handle.service_take_request(service.srv_type.Request)

@@ -55,6 +55,19 @@ def test_a_timer_controller_flies_as_in_python_however_it_is_held_up(
     assert len(flown) > 2 * rate and flown[max(flown)] == pytest.approx(1, abs=0.1)
 
 
+def test_the_clock_is_not_repeated_until_the_controller_has_the_state(probe):
+    clock = probe.listen(Clock, '/clock')
+    states = probe.simulate({'lockstep': True, 'command_rate': 50})
+    controller = start_controller(probe, 50)
+    probe.until(lambda: seconds(states[-1]) > 0.1)
+    controller.send_signal(signal.SIGSTOP)
+    probe.call('step')
+    probe.idle(0.7)
+    stamps = [seconds(message) for message in clock]
+    controller.send_signal(signal.SIGCONT)
+    assert stamps.count(stamps[-1]) == 1
+
+
 def test_time_runs_one_period_ahead_of_each_command_whatever_its_stamp(probe):
     clock = probe.listen(Clock, '/clock')
     states = probe.simulate({**LOCKSTEP, 'command_rate': 20, 'publish_rate': 250})

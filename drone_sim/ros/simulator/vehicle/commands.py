@@ -1,9 +1,11 @@
 """One vehicle's commands: checked, and converted to rpm and the servos' angles."""
 
+import functools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray, Header
 
@@ -58,7 +60,8 @@ class Commands:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._entry, self._handle, self._complaints = endpoints.entry, handle, endpoints.complaints
         self._node, lockstep = endpoints.node, endpoints.node.parameters['lockstep']
-        self.queue = CommandQueue(handle, lockstep, self._node.parameters['command_rate'] > 0)
+        has_timer = lockstep and self._node.parameters['command_rate'] > 0
+        self.queue = CommandQueue(handle, lockstep, has_timer)
         rotors = handle.vehicle.rotors
         self._rotors_on = {rotor.joint: [index for index, other in enumerate(rotors)
                                          if other.joint == rotor.joint]
@@ -78,10 +81,12 @@ class Commands:
                   (Float64MultiArray, 'cmd_pwm', self._on_pwm),
                   (JointState, 'joint_commands', self._on_joints),
                   (Actuators, 'actuators', self._on_actuators)]
-        self.subscriptions = [
-            endpoints.subscribe(kind, name, callback, COUNTED_STREAM if lockstep else STREAM,
-                                raw=kind is Float64MultiArray)
-            for kind, name, callback in topics if kind is not None]
+        subscribe: Callable[..., Subscription] = functools.partial(
+            endpoints.subscribe, qos=COUNTED_STREAM if lockstep else STREAM)
+        if has_timer:  # A timer does not answer again, so a lost command would stop time for good.
+            subscribe = endpoints.subscribe_without_loss
+        self.subscriptions = [subscribe(kind, name, callback, raw=kind is Float64MultiArray)
+                              for kind, name, callback in topics if kind is not None]
 
     @property
     def publishers(self) -> frozenset[bytes]:

@@ -55,6 +55,10 @@ class Entity:
         return Start(**{name: self._parameters[self.entry.parameter(f'initial_{name}')]
                         for name in INITIAL})
 
+    @property
+    def is_delivered(self) -> bool:
+        return self._endpoints.is_delivered
+
     def attach_link(self, link: Link) -> None:
         link.on_restart, self.commands.autopilot = self._return_to_start, link.NAME
         if link.HAS_STICKS:
