@@ -90,7 +90,8 @@ class Repeats:
         """So that a controller which takes another's place is seen to be new."""
         for entity in self._entities:
             if entity.commands.queue.taken == 1:
-                self._controllers[entity.name] = _Controller(entity.commands.publishers, 1, False)
+                publishers = entity.commands.first_publishers
+                self._controllers[entity.name] = _Controller(publishers, 1, False)
 
     def _controller_of(self, entity: Entity) -> _Controller:
         before = self._controllers.get(entity.name, _Controller(frozenset(), 0, True))

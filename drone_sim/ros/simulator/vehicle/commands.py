@@ -60,8 +60,9 @@ class Commands:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._entry, self._handle, self._complaints = endpoints.entry, handle, endpoints.complaints
         self._node, lockstep = endpoints.node, endpoints.node.parameters['lockstep']
-        has_timer = lockstep and self._node.parameters['command_rate'] > 0
-        self.queue = CommandQueue(handle, lockstep, has_timer)
+        self._has_timer = lockstep and self._node.parameters['command_rate'] > 0
+        self.queue = CommandQueue(handle, lockstep, self._has_timer)
+        self.first_publishers: frozenset[bytes] = frozenset()  # at a timer's first command
         rotors = handle.vehicle.rotors
         self._rotors_on = {rotor.joint: [index for index, other in enumerate(rotors)
                                          if other.joint == rotor.joint]
@@ -83,7 +84,8 @@ class Commands:
                   (Actuators, 'actuators', self._on_actuators)]
         subscribe: Callable[..., Subscription] = functools.partial(
             endpoints.subscribe, qos=COUNTED_STREAM if lockstep else STREAM)
-        if has_timer:  # A timer does not answer again, so a lost command would stop time for good.
+        # A timer does not answer again, so a lost command would stop time for good.
+        if self._has_timer:
             subscribe = endpoints.subscribe_without_loss
         self.subscriptions = [subscribe(kind, name, callback, raw=kind is Float64MultiArray)
                               for kind, name, callback in topics if kind is not None]
@@ -111,6 +113,8 @@ class Commands:
         """Give the rotors their command for the steps that follow."""
         if (rpm := self.queue.apply(is_due)) is not None:
             self._commanded_at = time
+            if self._has_timer and self.queue.taken == 1:
+                self.first_publishers = self.publishers
             if not 0 < max(rpm, default=0) < 0.2 * self._hover_rpm:
                 self._low_since = None
             elif self._low_since is None:
