@@ -15,6 +15,7 @@ from drone_sim.quantity import FINITE, Range
 
 MAX_DOCUMENT_BYTES = 200_000
 MAX_VALUES = 110_000  # with aliases written out; more than a file without them can hold
+FLAG_WORDS = {'true': True, 'false': False, 'yes': True, 'no': False, 'on': True, 'off': False}
 
 _MERGE, _NULL = 'tag:yaml.org,2002:merge', 'tag:yaml.org,2002:null'
 _DEEPEST = 100
@@ -100,7 +101,7 @@ class Entry:
         return text
 
     def flag(self) -> bool:
-        return self.choice(['true', 'false', 'yes', 'no', 'on', 'off']) in ('true', 'yes', 'on')
+        return FLAG_WORDS[self.choice(list(FLAG_WORDS))]
 
     def number(self, valid: Range = FINITE) -> float:
         text = self.text()

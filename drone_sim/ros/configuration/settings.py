@@ -8,6 +8,7 @@ from typing import Any
 
 from drone_sim.autopilot import LOOPBACK
 from drone_sim.errors import InputError
+from drone_sim.files.document import FLAG_WORDS
 from drone_sim.messages.motion import WORLD_FRAME
 from drone_sim.quantity import FINITE, MODERATE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_text
@@ -16,8 +17,7 @@ from drone_sim.vehicle.vehicle import Vehicle
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
 SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
 BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
-SWITCH_WORDS = {**dict.fromkeys(('true', 'yes', 'on', '1'), True),
-                **dict.fromkeys(('false', 'no', 'off', '0'), False)}
+_SWITCH_WORDS = {**FLAG_WORDS, '1': True, '0': False}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Setting:
         """It may come as text, from a launch argument or from ros2 param load."""
         kind, given = type(self.default), value
         if type(value) is str and kind is bool:
-            value = SWITCH_WORDS.get(value.lower(), value)
+            value = _SWITCH_WORDS.get(value.lower(), value)
         elif type(value) is str and kind is list:
             value = re.findall(r'[^\s,\[\]]+', value)
         items = list(value) if isinstance(value, Sequence) and type(value) is not str else [value]
@@ -150,7 +150,7 @@ INITIAL = {
 def parse_property(name: str, value: Any) -> float:
     """Its range is left for its owner to check."""
     if type(value) is str:
-        value = SWITCH_WORDS.get(value.lower(), value)
+        value = _SWITCH_WORDS.get(value.lower(), value)
     return float(value) if type(value) is bool else float(Setting(name, 0.0, '').parse(value))
 
 

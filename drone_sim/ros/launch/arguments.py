@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from drone_sim.errors import InputError, warn
-from drone_sim.files.document import Entry
+from drone_sim.files.document import FLAG_WORDS, Entry
 from drone_sim.ros.configuration.fleet_file import FleetEntry
 from drone_sim.ros.configuration.settings import (
     BUILT_INTO_ROS,
     CONTROLLER,
     SIMULATOR,
     SURROUNDINGS,
-    SWITCH_WORDS,
     Setting,
     initial_settings,
 )
@@ -183,8 +182,8 @@ def _typed(name: str, text: str) -> Any:
     """What only a node can check stays text, unless it is a switch or a number."""
     if name in _SETTINGS:
         return _SETTINGS[name].parse(text)
-    if text.isalpha() and text.lower() in SWITCH_WORDS:
-        return SWITCH_WORDS[text.lower()]
+    if text.lower() in FLAG_WORDS:
+        return FLAG_WORDS[text.lower()]
     for kind in (int, float):
         with contextlib.suppress(ValueError):
             return kind(_YAML_NUMBERS.get(text, text))

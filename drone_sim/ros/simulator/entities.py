@@ -53,6 +53,11 @@ class Entities:
         return list(dict.fromkeys(entity.handle.batch for entity in self))
 
     @property
+    def awaited(self) -> list[Entity]:
+        """Those that have no command for the next period."""
+        return [entity for entity in self if not entity.commands.queue.is_ready]
+
+    @property
     def with_obstacles(self) -> list[Entity | Obstacle]:
         return [*self, *self.obstacles.world.obstacles]
 

@@ -12,6 +12,7 @@ from drone_sim.errors import InputError, import_extra
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.fleet_file import FleetEntry, origin_of, read_fleet
 from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.configuration.rates import check_rates, timer_rate
 from drone_sim.ros.configuration.settings import (
     DESCRIPTION,
     INITIAL,
@@ -26,7 +27,7 @@ from drone_sim.ros.simulator.live_view import NodeHost
 from drone_sim.ros.simulator.recorder import Recorder
 from drone_sim.ros.simulator.repeats import Repeats
 from drone_sim.ros.simulator.run_control import RunControl
-from drone_sim.ros.simulator.timeline import Timeline, check_rates, timer_rate
+from drone_sim.ros.simulator.timeline import Timeline
 from drone_sim.scenario import Scenario, load_scenario
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.cautions import check_spin

@@ -66,7 +66,7 @@ class Repeats:
         """
         timeline, clock_ns = self._timeline, self._stamp_ns
         self._controllers = {entity.name: self._controller_of(entity) for entity in self._entities}
-        awaited = [entity for entity in self._entities if not entity.commands.queue.is_ready]
+        awaited = self._entities.awaited
         controllers = [self._controllers[entity.name] for entity in awaited]
         newcomers = [controller for controller in controllers if controller.is_new]
         if newcomers:

@@ -44,10 +44,9 @@ class RunControl:
             return 'diverged'
         if self.is_paused:
             return 'paused'
-        if self._parameters['lockstep'] and self.timeline.schedule.is_command_due:
-            are_commanded = [entity.commands.queue.is_ready for entity in self.entities]
-            if not (are_commanded and all(are_commanded)):
-                return 'waiting'
+        is_due = self._parameters['lockstep'] and self.timeline.schedule.is_command_due
+        if is_due and (not self.entities or self.entities.awaited):
+            return 'waiting'
         return 'waiting' if self.entities.autopilots.silent else 'running'
 
     def carry_on(self) -> None:

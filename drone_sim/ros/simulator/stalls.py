@@ -11,7 +11,7 @@ _TIMER = 'If it runs on a timer, set command_rate to the rate of that.'
 
 def explain_stall(node: BaseNode, schedule: Schedule, entities: Entities) -> tuple[str, str]:
     """Return what is awaited, and the likely cause with its remedy."""
-    awaited = [entity for entity in entities if not entity.commands.queue.is_ready]
+    awaited = entities.awaited
     if not awaited:
         return 'a vehicle', 'Spawn one.'
     names = listing([entity.name for entity in awaited])

@@ -5,10 +5,9 @@ import math
 from rosgraph_msgs.msg import Clock
 
 from drone_sim.autopilot.link import step_with
-from drone_sim.errors import InputError, warn
 from drone_sim.physics.sensors.sampling import next_sample_step
 from drone_sim.ros.base_node import BaseNode
-from drone_sim.ros.configuration.parameters import Parameters
+from drone_sim.ros.configuration.rates import timer_rate
 from drone_sim.ros.simulator.entities import Entities
 from drone_sim.ros.simulator.live_scenario import LiveScenario
 from drone_sim.ros.simulator.transforms import Transforms
@@ -18,28 +17,6 @@ from drone_sim.ros.transport.packing import pack_stamp
 from drone_sim.simulation import Airspace
 from drone_sim.simulation.coupling.schedule import Schedule
 from drone_sim.simulation.start import restart
-
-
-def check_rates(parameters: Parameters) -> None:
-    for slow, fast in (('command_rate', 'physics_rate'), ('publish_rate', 'physics_rate'),
-                       ('tf_rate', 'publish_rate')):
-        if parameters[slow] > parameters[fast]:
-            raise InputError(f'The parameter {slow} is {parameters[slow]:g}, above the {fast} of '
-                             f'{parameters[fast]:g}; lower the one, or raise the other.')
-    if parameters['command_rate'] and not parameters['lockstep']:
-        warn('The parameter command_rate has no effect without lockstep; set lockstep to true.')
-    if 0 < timer_rate(parameters) < parameters['publish_rate']:
-        warn(f'The publish_rate of {parameters["publish_rate"]:g} is above the command_rate of '
-             f'{parameters["command_rate"]:g}, so the timer may act on an old state; for a flight '
-             'that repeats, make the two equal.')
-    if timer_rate(parameters) and not parameters['publish_clock']:
-        raise InputError("With command_rate, /clock drives the controller's timer; leave "
-                         'publish_clock at true.')
-
-
-def timer_rate(parameters: Parameters) -> float:
-    """That of the controller's timer, if lockstep goes by one."""
-    return float(parameters['command_rate']) if parameters['lockstep'] else 0.0
 
 
 class Timeline:

@@ -13,6 +13,7 @@ from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.elementary import clamp
 from drone_sim.physics.models.rotor.esc import NO_TOP_SPEED, rpm_of_throttle, throttle_of_pwm
 from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.ros.configuration.rates import timer_rate
 from drone_sim.ros.simulator.vehicle.endpoints import Endpoints
 from drone_sim.ros.transport.conversion import to_nanoseconds
 from drone_sim.ros.transport.inbox import COUNTED_STREAM, STREAM
@@ -60,7 +61,7 @@ class Commands:
     def __init__(self, endpoints: Endpoints, handle: VehicleHandle) -> None:
         self._entry, self._handle, self._complaints = endpoints.entry, handle, endpoints.complaints
         self._node, lockstep = endpoints.node, endpoints.node.parameters['lockstep']
-        self._has_timer = lockstep and self._node.parameters['command_rate'] > 0
+        self._has_timer = timer_rate(self._node.parameters) > 0
         self.queue = CommandQueue(handle, lockstep, self._has_timer)
         self.first_publishers: frozenset[bytes] = frozenset()  # at a timer's first command
         rotors = handle.vehicle.rotors
