@@ -42,7 +42,8 @@ def errors(folder: Path, left_out: Path, fit: Fit) -> dict[str, Array]:
     sim.reset(columns('{}'), columns('q{}', 'xyzw'), columns('v{}'), rate, np.transpose(speeds))
     measured = vehicle.mass * columns('a{}_body')
     at_centre = vehicle.mass * sim.state.specific_force - measured
-    lever = np.cross(columns('dw{}'), fit.offset) + np.cross(rate, np.cross(rate, fit.offset))
+    place = fit.imu_position
+    lever = np.cross(columns('dw{}'), place) + np.cross(rate, np.cross(rate, place))
     return {'NeuroBEM': columns('ref_f{}') - measured, 'ours': at_centre + vehicle.mass * lever,
             'ours, at the centre of mass': at_centre}
 

@@ -9,7 +9,7 @@
       min_rpm:=0 time_constant:=0 spin_inertia:=0 drag_in_plane:=0 drag_axial:=0 ground_effect:=0
       battery_mass:=0 battery_size:='' battery_xyz:='' payload_mass:=0 payload_xyz:='0 0 0'
       pitch:=0 blades:=0 ct_table:=0 cp_table:=0 kv:=0 resistance:=0 idle_current:=0
-      reversible:=0 coaxial_loss:=''">
+      reversible:=0 coaxial_loss:='' wake:=true">
     <xacro:unless value="${arms in (3, 4, 5, 6, 7, 8)}">${xacro.fatal('arms must be from 3 to 8.')}</xacro:unless>
     <xacro:unless value="${layout in ('x', 'X', 'plus', '+')}">${xacro.fatal('layout must be x or plus.')}</xacro:unless>
     <xacro:unless value="${coaxial in (True, False)}">${xacro.fatal('coaxial must be true or false.')}</xacro:unless>
@@ -33,6 +33,9 @@
     </xacro:if>
     <xacro:if value="${payload_mass != 0}">
       <drone_sim version="1"><payload mass="${payload_mass}" position="${payload_xyz}"/></drone_sim>
+    </xacro:if>
+    <xacro:if value="${wake}">
+      <drone_sim version="1"><wake downwash="1" ground_effect="1"/></drone_sim>
     </xacro:if>
     <xacro:multirotor_arms n="0"/>
   </xacro:macro>

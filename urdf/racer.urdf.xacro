@@ -11,7 +11,7 @@
       motor_mass="0.033" kv="1750" resistance="0.15" idle_current="1.1"
       propeller_mass="0.004" diameter="${5.1 * 0.0254}" pitch="${4.3 * 0.0254}" blades="3"/>
   <drone_sim version="1">
-    <battery capacity_ah="1.3" voltage_full="25.2" voltage_empty="21" resistance="0.03" idle_power="8"/>
+    <battery capacity_ah="1.3" cells="6" resistance="0.03" idle_power="8"/>
     <drag from_shapes="true"/>
   </drone_sim>
 </robot>

@@ -31,5 +31,8 @@
   <xacro:tricopter_arm index="1" bearing="${pi / 3}" spin="cw"/>
   <xacro:tricopter_arm index="2" bearing="${pi}" spin="ccw"/>
 
-  <drone_sim version="1"><drag from_shapes="true"/></drone_sim>
+  <drone_sim version="1">
+    <drag from_shapes="true"/>
+    <wake downwash="1" ground_effect="1"/>
+  </drone_sim>
 </robot>

@@ -16,7 +16,8 @@ from drone_sim.vehicle import Vehicle
 FASTEST = 200.0  # in m/s. A limit beyond it counts as none.
 
 _SURVEY = np.append(0, np.geomspace(0.5, FASTEST, 31))
-_CHARGES = np.linspace(1, 1e-9, 21)
+_CHARGES = np.r_[np.linspace(1, 0.1, 19), 0.08, 0.05, 0.03, 0.015, 1e-9]  # closer in the knee
+_SCATTER = 1.17  # the factor by which an estimate of the torque, or of the efficiency, may be off
 _CURVE_POINTS, _LIMIT_POINTS = 48, 9
 
 Cases = tuple[Array, Array]  # velocities, and the shares of the charge that are left
@@ -39,6 +40,9 @@ class Performance:
     speeds: Array  # of level flight
     powers: Array
     is_wing_borne: bool  # that flight
+    # Where real drones' figures lie. They are None if none rests on an estimate.
+    hover_power_range: Array | None = None
+    endurance_range: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +61,17 @@ class SteadyFlight:
 
 def performance(vehicle: Vehicle) -> Performance | None:
     """None if it can neither hover nor keep its height on its wings."""
-    if not vehicle.mass:
-        return None
+    figures = _figures(vehicle) if vehicle.mass else None
+    estimates = (('battery.efficiency' in vehicle.estimated)
+                 + any('km_per_rpm2' in rotor.estimated for rotor in vehicle.rotors))
+    if not (figures and figures.hover_power and estimates):
+        return figures
+    factors = _SCATTER**(math.sqrt(estimates) * np.array([-1, 1]))
+    return replace(figures, hover_power_range=figures.hover_power * factors,
+                   endurance_range=figures.endurance * factors if figures.endurance else None)
+
+
+def _figures(vehicle: Vehicle) -> Performance | None:
     on_rotors = _on_rotors(vehicle) if vehicle.can_balance else None
     polar = polar_of(vehicle)
     if not polar or not flight_controls(vehicle).pushes.any():

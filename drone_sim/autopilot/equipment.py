@@ -50,7 +50,8 @@ def equip(
             added.append(kind)
         else:  # A firmware takes a reading that never changes for a broken sensor.
             values = {name: value for name, value in values.items() if kind != 'gnss'
-                      and name.endswith('noise') and f'{kind}.{name}' not in constants}
+                      and name.endswith('noise')
+                      and not {f'{kind}.{name}', f'{kind}.{name}_density'} & constants.keys()}
             noisy += [f'{kind}.{name}' for name in values]
         for constant in constants_of(kind):
             if (name := constant.name.split('.')[1]) in values:

@@ -13,8 +13,8 @@ from drone_sim.kernel.tiles import Tiles
 from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import ModelSet, models_of, with_models
 from drone_sim.physics.models.air.turbulence import TURBULENCE
-from drone_sim.physics.models.rotor.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.models.rotor.esc import DELAY_COMMANDS, RESTORE_COMMANDS
+from drone_sim.physics.models.wake.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.order import CONTACT, FLIGHT_CONTROL
 from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array
@@ -87,4 +87,4 @@ def _left_out_of(models: ModelSet, tiles: Tiles) -> list[str]:
     """Those that this vehicle has."""
     return [name for name, group in _left_out(models).items()
             if models_on(group, tiles.any, tiles.tables)
-            or (name == 'downwash' and tiles.any('downwash_area'))]
+            or (name == 'downwash' and any(map(tiles.any, ('downwash_area', 'wake_downwash'))))]

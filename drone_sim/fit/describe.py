@@ -8,13 +8,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from numpy.typing import ArrayLike
 
+from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.rigs.playback import without_payload
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
 from drone_sim.vehicle.mass import MEASURED_ATTRIBUTES
 from drone_sim.vehicle.parts.coaxial import upper_rotors
 from drone_sim.vehicle.parts.rotor import LAGS, ROTOR_CONSTANTS
 from drone_sim.vehicle.parts.sensors import SENSORS
+from drone_sim.vehicle.xml.element import Element as Described
 from drone_sim.vehicle.xml.expand import parse_tree
 
 # The other ways to state a rotor's constant.
@@ -22,9 +25,11 @@ _FORMS = {'kf_per_rpm2': ('kf_per_radps2', 'ct'), 'km_per_rpm2': ('km_per_radps2
 # Estimates that would change with a fitted constant, were they not written down.
 _PINNED = (*_FORMS, 'spin_inertia')
 _SERVO_CONSTANTS = ('time_constant', 'max_rate', 'integral_gain')
+_SAME_PLACE_M, _IMU_RATE_HZ = 0.003, '500'
 
 
-def described(simulation: Simulation, changed: Collection[str], comment: str) -> str:
+def described(simulation: Simulation, changed: Collection[str], comment: str,
+              imu_position: Array | None = None) -> str:
     """The vehicle's URDF, in which these properties are as the simulation now has them."""
     robot = parse_tree(simulation.vehicle.urdf)
     _describe_rotors(robot, simulation, changed)
@@ -43,6 +48,8 @@ def described(simulation: Simulation, changed: Collection[str], comment: str) ->
     if 'drag.parasitic' in wholes:
         for drag in robot.findall('drone_sim/drag[@from_shapes]'):
             drag.set('from_shapes', 'false')
+    if imu_position is not None:
+        _place_imu(robot, simulation.vehicle, imu_position)
     ElementTree.indent(robot)
     safe = re.sub(r'-(?=-)', '- ', re.sub(r'[\x00-\x09\x0b-\x1f\ud800-\udfff]', '?', comment))
     return f'<?xml version="1.0"?>\n<!--\n{safe}\n-->\n{ElementTree.tostring(robot, "unicode")}\n'
@@ -64,6 +71,20 @@ def _describe_rotors(robot: Element, simulation: Simulation, changed: Collection
             for other in _FORMS.get(name, ()):
                 rotor.attrib.pop(other, None)
             rotor.set(name, _words(simulation[f'rotor.{index}.{name}']))
+
+
+def _place_imu(robot: Element, vehicle: Vehicle, position: Array) -> None:
+    """The first one keeps its link and its axes."""
+    imu = vehicle.sensors_of('imu')[0]
+    shift = position - imu.body_from_sensor.position
+    if np.linalg.norm(shift) < _SAME_PLACE_M:
+        return
+    if 'imu' not in vehicle.sensors:
+        _element_for(robot, 'imu', '', 'link').attrib |= {'link': imu.link, 'rate': _IMU_RATE_HZ}
+    mount = _element_for(robot, 'imu', imu.name, 'link')
+    in_link = Described(mount, '').pose()
+    moved = in_link.position + in_link.rotation @ imu.body_from_sensor.rotation.T @ shift
+    mount.set('xyz', _words(moved.round(4)))
 
 
 def _vehicle_constants(simulation: Simulation, wholes: Collection[str]) -> dict[str, ArrayLike]:

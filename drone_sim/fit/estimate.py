@@ -30,7 +30,7 @@ class Fit:
     estimates: list[Estimate]
     values: dict[str, float]  # the properties that the fitted ones give
     delays: list[float] = field(default_factory=list)  # by log: how late its motion is, or NaN
-    offset: Array | None = None  # of the accelerometer, from the centre of mass
+    imu_position: Array | None = None  # in the body frame
     notes: list[str] = field(default_factory=list)
 
 

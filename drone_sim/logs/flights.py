@@ -33,6 +33,7 @@ class Flights:
     notes: list[str]
     # (samples, 3): the accelerometer, in m/s² along the body's axes; NaN where a log has none
     specific_force: Array
+    imu_position: Array  # from where the readers have moved those readings to the origin
     has_position: bool  # or else position and velocity are zero
     # (samples, rotors), in any unit, over the period after each sample; only if every log has
     # them beside measured speeds
@@ -89,6 +90,8 @@ def read_flights(
         is_commanded=recordings[0].is_commanded,
         notes=[f'{log.source}: {note}' for log in recordings for note in log.notes],
         specific_force=np.concatenate([part.specific_force for part in parts]),
+        imu_position=np.mean([log.imu_position for log in recordings if log.specific_force]
+                             or np.zeros((1, 3)), axis=0),
         has_position=recordings[0].has_position,
         commands=_joined([part.commands for part in parts]),
         coarsest_period=max(max((log.angular_velocity or log.orientation).period,

@@ -70,7 +70,7 @@ def logs_at(path: Path) -> list[Path]:
 
 
 def read_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
-    log_format = LOG_FORMATS.load(_format_of(path))
+    log_format = LOG_FORMATS.load(format_of(path))
     recording = log_format.read(path, vehicle, hints)
     names_columns = hints.columns or hints.frame or {*hints.units} - {'rotors'}
     if names_columns and not log_format.has_columns:
@@ -79,7 +79,7 @@ def read_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     return recording
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     # Reading from a pipe would use it up.
     start = start_of(path) if os.path.isfile(path) or not os.path.exists(path) else b''
     if is_bag(path):

@@ -153,6 +153,8 @@ class Recording:
     notes: list[str] = field(default_factory=list)
     estimator_resets: tuple[float, ...] = ()  # the times at which its estimate jumps
     specific_force: Signal | None = None  # the accelerometer, in the body's frame
+    # Where that was taken to be, since its readings are moved to the body's origin.
+    imu_position: Array = field(default_factory=lambda: np.zeros(3))
     has_position: bool = True  # or else it is zero, and so is the velocity
     servos: Mapping[int, LoggedServo] = field(default_factory=dict)  # those that it has
     load: Signal | None = None  # the position of a slung load

@@ -31,11 +31,14 @@ UNITS: dict[str, dict[str, float]] = {
                'fraction': OF_FULL_SPEED},
     'thrust': {'N': 1, 'mN': 1e-3, 'g': _GRAM_FORCE, 'kg': STANDARD_GRAVITY,
                'lbf': 453.59237 * _GRAM_FORCE, 'oz': 28.349523 * _GRAM_FORCE},
+    'voltage': {'V': 1, 'mV': 1e-3},
+    'current': {'A': 1, 'mA': 1e-3},
     'torque': {'N*m': 1, 'N*cm': 0.01, 'N*mm': 1e-3, 'mN*m': 1e-3, 'kgf*m': STANDARD_GRAVITY,
                'gf*cm': _GRAM_FORCE / 100},
 }
 _SPELLINGS = ((r'µ|μ', 'u'), (r'°|degrees?', 'deg'), (r'radians?', 'rad'), (r'met(er|re)s?', 'm'),
               (r'sec(ond)?s?', 's'), (r'^milli', 'm'), (r'^micro', 'u'), (r'^nano', 'n'),
+              (r'volts?$', 'v'), (r'amp(ere)?s?$', 'a'),
               (r'newtons?', 'n'), (r'^grams?$|^gf$', 'g'), (r'^kgf$', 'kg'), (r'^lbs?$', 'lbf'),
               (r'^dps$', 'degs'), (r'^rps$|^revs$', 'hz'), (r'^1min$|^revmin$', 'rpm'),
               (r'(?<=..)per|(?<=[md])p(?=s$)', ''), (r'^mp?s[2s]$', 'ms2'))

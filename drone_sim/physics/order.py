@@ -36,21 +36,26 @@ from drone_sim.physics.models.motion.report import REPORT
 from drone_sim.physics.models.rotor.airflow import (
     AXIAL_FADE,
     COAXIAL_LOSS,
-    GROUND_EFFECT,
     ROTOR_AERODYNAMICS,
 )
 from drone_sim.physics.models.rotor.battery import BATTERY, BROWNOUT
 from drone_sim.physics.models.rotor.dc_motor import DC_MOTOR
-from drone_sim.physics.models.rotor.downwash import DOWNWASH, WAKE_SOURCE
 from drone_sim.physics.models.rotor.esc import DELAY_COMMANDS, RESTORE_COMMANDS, THROTTLE
 from drone_sim.physics.models.rotor.motors import LOGGED_SPEEDS, MOTOR_LAG, MOTOR_LIMITS
 from drone_sim.physics.models.rotor.propeller import PROPELLER
 from drone_sim.physics.models.rotor.propeller_table import PROPELLER_TABLE
 from drone_sim.physics.models.rotor.rotor_inertia import ROTOR_INERTIA, ROTOR_MOMENTUM
 from drone_sim.physics.models.rotor.thrust import THRUST
+from drone_sim.physics.models.wake.downwash import DOWNWASH, WAKE_SOURCE
+from drone_sim.physics.models.wake.ground_effect import (
+    GROUND_EFFECT,
+    STATED_GROUND_EFFECT,
+    SURFACES_BELOW,
+)
 from drone_sim.physics.sensors.airspeed import AIRSPEED
 from drone_sim.physics.sensors.barometer import BAROMETER
 from drone_sim.physics.sensors.delivery import delivery_model
+from drone_sim.physics.sensors.densities import RANDOM_WALKS
 from drone_sim.physics.sensors.drift import DRIFT
 from drone_sim.physics.sensors.gnss import GNSS
 from drone_sim.physics.sensors.imu import IMU
@@ -66,12 +71,13 @@ LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
 INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)
 HANDOVER = (NOTE_START, HAND_OVER, TAKE_BACK)
 STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED, MOTION_CAPTURE)
-CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY)
+CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY, SURFACES_BELOW)
 
 
 def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
     mounts = sensor_mounts_model([model.parts[0] for model in (*sensors, OPTICS)])
-    return mounts, DRIFT, VIBRATION, BEAMS, *sensors, *map(delivery_model, sensors)
+    return (mounts, DRIFT, RANDOM_WALKS, VIBRATION, BEAMS, *sensors,
+            *map(delivery_model, sensors))
 
 
 def order_with(
@@ -100,6 +106,7 @@ def order_with(
         AXIAL_FADE,
         COAXIAL_LOSS,
         ROTOR_AERODYNAMICS,
+        STATED_GROUND_EFFECT,
         GROUND_EFFECT,
         WINGS,
         LIFT_DRAG,
@@ -120,6 +127,7 @@ def order_with(
         CABLE_IMPULSES,  # after contact, since a vehicle that stands does not give way
         TOUCHES,
         SURVEY,  # from here on, the models see the step's final state
+        SURFACES_BELOW,
         TURBULENCE,
         WAKE_SOURCE,
         BATTERY,

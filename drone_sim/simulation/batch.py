@@ -13,6 +13,7 @@ from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
+from drone_sim.physics.sensors.densities import RANDOM_WALKS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engines.engine import Engine
@@ -81,7 +82,7 @@ class Batch:
     def property_fields(self) -> dict[str, str]:
         """Where each quantity is stored, by its name without a part's number or a component."""
         fields = {quantity.name: quantity.field for quantity in self.models.quantities}
-        return {**fields, 'orientation': 'orientation'}
+        return fields | {name: name for name in ('orientation', *RANDOM_WALKS.constants)}
 
     @property
     def state(self) -> State:

@@ -40,9 +40,14 @@ VEHICLE_CONSTANTS = (
              NOT_NEGATIVE),
     Quantity('buoyancy.volume', 'm³', 'Volume of the displaced air', NOT_NEGATIVE, required=True),
     Quantity('buoyancy.center', 'm', 'Centre of that volume, body frame', FINITE, XYZ),
+    Quantity('wake.downwash', '1', "1: it has a wake and feels others', as its rotors' sizes "
+             'say. It is a factor on what it feels.', NOT_NEGATIVE),
+    Quantity('wake.ground_effect', '1', "Factor on the ground effect that its rotors' sizes give",
+             NOT_NEGATIVE),
     Quantity('downwash.area', 'm²', 'How much it feels a wake: force·Δz² over the thrust above',
              NOT_NEGATIVE, required=True),
-    Quantity('downwash.spread', '1', "Growth of its own wake's width with depth; 0 is no wake",
+    Quantity('downwash.spread', '1', "Growth of its own wake's width with depth; 0 leaves it to "
+             'wake.downwash',
              FRACTION, required=True),
     Quantity('downwash.focus', 'm', 'Depth from which that width grows', Range(-10, 10)),
     Quantity('battery.capacity_ah', 'A·h', 'Capacity; 0 is no battery', NOT_NEGATIVE,

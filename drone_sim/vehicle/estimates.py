@@ -9,6 +9,7 @@ import numpy as np
 from drone_sim.quantity import STANDARD_DENSITY, Array, frozen
 from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.geometry.shapes import Shape, read_shapes
+from drone_sim.vehicle.parts.battery import usual_efficiency
 from drone_sim.vehicle.parts.coaxial import USUAL_LOSS, upper_rotors
 from drone_sim.vehicle.parts.contact import readable
 from drone_sim.vehicle.parts.motor import STALLS, motor_line, stalls, top_speed, usual_lag
@@ -41,7 +42,7 @@ def with_estimates(vehicle: Vehicle, robot: Element, tree: Tree, wants_drag: boo
             rotor = replace(rotor, coaxial_loss=USUAL_LOSS,
                             estimated=(*rotor.estimated, 'coaxial_loss'))
         rotors.append(_with_top_speed(rotor, volts))
-    vehicle = _with_earth_fields(replace(vehicle, rotors=tuple(rotors)))
+    vehicle = _with_efficiency(_with_earth_fields(replace(vehicle, rotors=tuple(rotors))))
     if any(rotor.kv for rotor in rotors):
         lagging = map(_with_lag, rotors, vehicle.hover_rpm.tolist())
         vehicle = replace(vehicle, rotors=tuple(lagging))
@@ -70,6 +71,16 @@ def _with_lag(rotor: Rotor, hover_rpm: float) -> Rotor:
     line = motor_line(rotor.kv, rotor.resistance, rotor.idle_current)
     lag = float(usual_lag(line, rotor.km_per_rpm2, rotor.spin_inertia, hover_rpm, rotor.max_rpm))
     return replace(rotor, time_constant_up=lag, time_constant_down=lag)
+
+
+def _with_efficiency(vehicle: Vehicle) -> Vehicle:
+    constants, name = vehicle.constants, 'battery.efficiency'
+    if 'battery.capacity_ah' not in constants or name in constants:
+        return vehicle
+    usual = usual_efficiency(constants['battery.capacity_ah'],
+                             sum(rotor.kv for rotor in vehicle.rotors))
+    return replace(vehicle, constants={**constants, name: frozen(usual)},
+                   estimated=(*vehicle.estimated, name))
 
 
 def _with_earth_fields(vehicle: Vehicle) -> Vehicle:

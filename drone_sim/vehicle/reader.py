@@ -22,6 +22,7 @@ from drone_sim.vehicle.mass import (
     point_mass,
     read_mass_properties,
 )
+from drone_sim.vehicle.parts.battery import CURVE_ATTRIBUTES, read_voltage_curve
 from drone_sim.vehicle.parts.contact import read_contact_points
 from drone_sim.vehicle.parts.optics import MAX_RAYS, read_optics
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS, Rotor, read_rotor
@@ -38,7 +39,8 @@ FORMAT_VERSION = '1'
 _PART_TAGS = ('rotor', 'servo', *WING_TAGS)
 STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
-_SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',)}
+_SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',),
+            'battery': CURVE_ATTRIBUTES}
 
 
 def read_vehicle(
@@ -60,6 +62,7 @@ def read_vehicle(
     rotors = _read_rotors(robot, by_tag['rotor'], tree)
     stated = {tag: merge(schema, by_tag[tag], _SPECIAL.get(tag, ()))
               for tag, schema in schemas.items()}
+    battery_curve = read_voltage_curve(stated.get('battery', {}).get('', {}))
     constants, sensors = _read_settings(robot, tree, schemas, stated)
     spinning = {rotor.joint for rotor in rotors}
     linkage = read_linkage(robot.numbered('drone_sim/servo'), tree, spinning)
@@ -85,6 +88,7 @@ def read_vehicle(
         attachments=tree.attachments(),
         optics=read_optics([*optics, *optics_in_gazebo_blocks(robot, tree, remarks)], tree),
         linkage=linkage, wings=wings, models=models, warnings=(), notes=tuple(remarks.notes),
+        battery_curve=battery_curve,
         repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})
     warn_of_unread(remarks, is_scenery=False)
     vehicle = with_estimates(vehicle, robot, tree, wants_drag)

@@ -50,6 +50,8 @@ class Vehicle:
     models: tuple[AddedModel, ...] = field(repr=False, compare=False)  # users' own
     # How many it has of each element of theirs that can be repeated.
     repeated: Mapping[str, int] = field(repr=False)
+    # Rows of the charge, and of the share of the way from voltage_empty to voltage_full.
+    battery_curve: Array = field(repr=False)
     estimated: tuple[str, ...] = field(default=(), repr=False)  # of the constants
 
     @property

@@ -1,10 +1,10 @@
-"""Find a vehicle's constants, from a thrust stand or from flights."""
+"""Find a vehicle's constants, from a thrust stand, from flights or from a battery's logs."""
 
 import argparse
 
-from drone_sim.cli.measurements import fit_flight, fit_thrust
+from drone_sim.cli.measurements import fit_battery, fit_flight, fit_thrust
 
-_KINDS = {'thrust': fit_thrust, 'flight': fit_flight}
+_KINDS = {'thrust': fit_thrust, 'flight': fit_flight, 'battery': fit_battery}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -45,7 +45,7 @@ _WORSE_THAN_STATED = ('On the held-out flight, the fit is worse than the stated 
                       'that, or log more, with measured speeds.')
 _DRIFTS = ('A real vehicle feels moments that this fit lacks, so its constants may be right all '
            'the same.')
-_OFFSET = 'The accelerometer seems to be at {:.3f} {:.3f} {:.3f} m from the centre of mass.'
+_OFFSET = 'The accelerometer is at {:.3f} {:.3f} {:.3f} m, in the body frame.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,13 +167,13 @@ def _describe(
     simulation.update(fit.values)
     text = described(simulation, {*properties, *fit.values}, '\n'.join([
         f'{Path(stated.source).name}, fitted by drone-sim fit flight.', caution, *table(rows),
-        *_offset_note(fit)]))
+        *_offset_note(fit)]), fit.imu_position)
     return _Fitted(text, vehicle_from_text(text, str(path)), {
         name: value for name, value in properties.items() if name not in fit.values}, rows)
 
 
 def _offset_note(fit: Fit) -> list[str]:
-    return [] if fit.offset is None else [_OFFSET.format(*fit.offset.round(3) + 0.0)]
+    return [] if fit.imu_position is None else [_OFFSET.format(*fit.imu_position.round(3) + 0.0)]
 
 
 def _paths(arguments: argparse.Namespace) -> list[Path]:

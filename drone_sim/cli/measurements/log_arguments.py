@@ -44,6 +44,10 @@ def add_hints(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--commands', choices=('held', 'sampled'),
                         help='whether each logged command held until the next, or the controller '
                         'ran faster than the log')
+    add_namespace(parser)
+
+
+def add_namespace(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--namespace', help='the vehicle, in a bag that holds several')
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.analysis.performance import FASTEST, Performance
 from drone_sim.analysis.polar import Polar
+from drone_sim.quantity import Array
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.summary import table
 
@@ -36,10 +37,11 @@ def as_text(vehicle: Vehicle, figures: Performance) -> str:
     if figures.climb_rate is not None:
         current, endurance = figures.hover_current, figures.endurance
         rows += [('climb rate', _speed(figures.climb_rate)),
-                 ('hover power', f'{figures.hover_power:.4g} W {power_source(vehicle)}'),
+                 ('hover power', f'{figures.hover_power:.4g} W {power_source(vehicle)}'
+                  + _likely(figures.hover_power_range, 1, 'W')),
                  ('hover current', f'{current:.3g} A' if current else _NEEDS_BATTERY),
                  ('endurance', f'{endurance / 60:.3g} min in hover, with no reserve'
-                  if endurance else _NEEDS_BATTERY)]
+                  + _likely(figures.endurance_range, 60, 'min') if endurance else _NEEDS_BATTERY)]
     best = _NOT_FOUND if math.isnan(figures.top_speed) else 'none, since speed costs no power'
     if figures.best_range_speed:
         best = _speed(figures.best_range_speed)
@@ -50,6 +52,13 @@ def as_text(vehicle: Vehicle, figures: Performance) -> str:
     if lacks := _lacks(vehicle):
         lines.append(f'  Speed comes too easily here: {"; ".join(lacks)}.')
     return '\n'.join(lines)
+
+
+def _likely(ends: Array | None, per_unit: float, unit: str) -> str:
+    if ends is None:
+        return ''
+    low, high = (f'{float(f"{end / per_unit:.2g}"):g}' for end in ends)
+    return f'; likely {low} to {high} {unit}'
 
 
 def power_source(vehicle: Vehicle) -> str:

@@ -92,6 +92,10 @@ class Balance:
     def inertia(self) -> Array:
         return self._probe.inertia
 
+    @property
+    def center_of_mass(self) -> Array:
+        return np.asarray(self.model.batch.tiles.read('center_of_mass')[0])
+
     def _in_body(self, vectors: Array) -> Array:
         return on_rows(rotate_back, self._orientation, vectors)
 

@@ -43,8 +43,8 @@ class Residuals:
     def of_all(self, values: Mapping[str, float]) -> Array:
         self._balance.set_constants(values)
         force, torque = (self._mean @ load for load in self._balance.loads())
-        force -= self._measured
-        # The motion is that of some point on the body. Where, is found along with the rest.
+        force -= self._measured + self._levers @ self._balance.center_of_mass
+        # The motion is that of some point near the origin. Where, is found along with the rest.
         sizes = force.std(axis=0) + self.least[0]
         levers = (self._levers / sizes[:, None]).reshape(-1, 3)
         self.offset = -np.linalg.solve(levers.T @ levers + np.eye(3) * 100 / _USUAL_OFFSET_M**2,

@@ -53,7 +53,8 @@ def fit_physical(
     residuals.of_forces(unknowns.properties(found.x))
     return Fit(*summarize(unknowns, found.x, found.stddevs, found.fitted),
                np.where(balance.has_delay, balance.delays, np.nan).tolist(),
-               residuals.offset if balance.has_accelerometer and flights.has_position else None,
+               flights.imu_position + residuals.offset
+               if balance.has_accelerometer and flights.has_position else None,
                found.notes)
 
 

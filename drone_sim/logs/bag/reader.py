@@ -100,7 +100,8 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         return force_in_body(place, at_body_origin(centred, recording.angular_velocity, vehicle),
                              1, recording.position, recording.orientation, 'enu')
 
-    return replace(recording, specific_force=if_usable(force, 'accelerometer is', recording.notes))
+    return replace(recording, specific_force=if_usable(force, 'accelerometer is', recording.notes),
+                   imu_position=vehicle.sensors_of('imu')[0].body_from_sensor.position)
 
 
 def _xyz(vector: Message) -> list[float]:

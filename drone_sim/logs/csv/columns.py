@@ -29,6 +29,8 @@ _USUAL = {
     'slung_load.position': r'(slung_)?load_((p|pos|position)_?)?@',
     'thrust': r'(total_)?(thrust|force|weight|lift|load)',
     'torque': r'torque|moment',
+    'voltage': r'((bat|batt|battery|pack)_)?(v|u|volts?|voltage)|v_?batt?',
+    'current': r'((bat|batt|battery|pack)_)?(i|amps?|amperes|amperage|curr|current)|i_?batt?',
     'command': r'(esc_signal|esc|pwm|throttle|command|cmd|signal|duty)',
 }
 _OTHER_SPELLINGS = {'p': 'wx', 'q': 'wy', 'r': 'wz', 'roll_rate': 'wx', 'pitch_rate': 'wy',

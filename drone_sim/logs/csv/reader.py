@@ -38,6 +38,8 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     table = replace(read_measurements(path), may_diverge=True)
     columns = Columns(table, hints, ['time', *PARTS, 'rotors', 'servos'])
     place, times, notes = columns.place, read_times(columns), list[str]()
+    is_mounted = any(table.names[column.index].startswith('imu.')
+                     for column in columns.of('specific_force'))
 
     def read(group: str) -> tuple[Signal, float | None]:
         values, factor = columns.read(group)
@@ -47,7 +49,6 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         """In m/s² if its unit is stated. The simulator's own IMU has the description's mount."""
         readings, factor = read('specific_force')
         readings = Signal(readings.times, (factor or 1) * readings.values)
-        is_mounted = table.names[columns.of('specific_force')[0].index].startswith('imu.')
         return at_body_origin(readings, rate, vehicle) if is_mounted else readings
 
     if not columns.of('position') and any(name.startswith('gyroADC') for name in table.names):
@@ -78,6 +79,7 @@ def read_csv_log(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
         place, position, orientation, velocity, rate, rpm,
         [columns.names([column]) for column in rotors], is_commanded, notes=notes,
         specific_force=force,
+        imu_position=vehicle.sensors_of('imu')[0].body_from_sensor.position * is_mounted,
         commands=None if is_commanded else _commands(columns, times, len(rotors), notes),
         servos=_servos(columns, times, vehicle, notes),
         mass=if_usable(lambda: _mass(columns, times, vehicle), 'mass is', notes))

@@ -35,10 +35,11 @@ def from_center_of_mass(
         return Signal(old.times, old.values - on_rows(rotate, attitude, offsets))
 
     x, y, z = imu_frd
+    place = center + swap_flu_frd((x, y, z))
     return replace(
         recording, position=moved(recording.position, center),
         velocity=moved(recording.velocity, np.cross(rate.at(recording.velocity.times), center)),
-        specific_force=force and _felt_at_origin(force, rate, center + swap_flu_frd((x, y, z))))
+        specific_force=force and _felt_at_origin(force, rate, place), imu_position=place)
 
 
 def _felt_at_origin(force: Signal, rate: Signal | None, place: Array) -> Signal:

@@ -22,6 +22,7 @@ from drone_sim.quantity import STANDARD_GRAVITY
 from drone_sim.vehicle import Vehicle, allocation
 from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.parts import motor, propeller
+from drone_sim.vehicle.parts.battery import usual_efficiency
 from drone_sim.vehicle.parts.coaxial import USUAL_LOSS, upper_rotors
 from drone_sim.vehicle.parts.contact import usual_damping, usual_stiffness
 from drone_sim.vehicle.parts.rotor import LAGS
@@ -124,6 +125,13 @@ def _usual_lag(_: Tile, rotor: Tile, i: Lane) -> Real:
     return where(rotor.kv[i] > 0.0, lag, 0.0)
 
 
+def _battery_efficiency(tile: Tile, _: Tile, i: Lane) -> Real:
+    kv = 0.0
+    for rotor in tile.rotors:
+        kv += rotor.kv[i]
+    return usual_efficiency(tile.battery_capacity_ah[i], kv)
+
+
 def _area(_: Tile, wing: Tile, i: Lane) -> Real:
     return wing.chord[i] * wing.span[i]
 
@@ -190,10 +198,11 @@ def _described_max_rpm(vehicle: Vehicle) -> ArrayLike:
 
 
 def _stated(vehicle: Vehicle, field: str) -> ArrayLike:
-    """What the description gives for a field of each rotor or wing, or of the contact."""
+    """What the description gives for a field of each rotor or wing, or of the whole vehicle."""
     kind, _, name = field.rpartition('.')
     if not kind:
-        return vehicle.constants.get(field.replace('_', '.', 1), np.nan)
+        name = field.replace('_', '.', 1)
+        return np.nan if name in vehicle.estimated else vehicle.constants.get(name, np.nan)
     if kind == 'rotor':
         return [rotor.stated.get(name, np.nan) for rotor in vehicle.rotors]
     return [wing.stated.get(name, np.nan) for wing in vehicle.wings.panels]
@@ -223,6 +232,7 @@ _AFTER_HOVER = (
     Estimate('rotor.lag_follows', _lag_follows),
     _property('rotor.time_constant_up', _usual_lag, in_free_flight=False),
     _property('rotor.time_constant_down', _usual_lag, in_free_flight=False),
+    _property('battery_efficiency', _battery_efficiency, in_free_flight=False),
     _property('wing.area', _area),
     _by_aspect_ratio('lift_slope', lift_slope),
     _by_aspect_ratio('induced_drag', induced_drag),

@@ -60,15 +60,15 @@ def _clipped(reading: Vector, limit: Real) -> Vector:
 
 
 def _sample(tile: Tile, sensor: Tile, i: Lane, due: Real, force: Vector, rate: Vector) -> None:
-    bias = add(add(sensor.accel_bias[i], sensor.accel_jump[i]),
+    bias = add(add(add(sensor.accel_bias[i], sensor.accel_jump[i]), sensor.accel_walk[i]),
                multiply(sensor.accel_drift[i], sensor.accel_wander[i]))
     force = _clipped(add(rotate_back(sensor.body_from_sensor[i], force), error(
-        tile, sensor, i, _ACCELEROMETER, sensor.accel_noise[i], bias,
+        tile, sensor, i, _ACCELEROMETER, sensor.accel_total_noise[i], bias,
         sensor.accel_bias_stddev[i])), sensor.accel_range[i])
-    bias = add(add(sensor.gyro_bias[i], sensor.gyro_jump[i]),
+    bias = add(add(add(sensor.gyro_bias[i], sensor.gyro_jump[i]), sensor.gyro_walk[i]),
                multiply(sensor.gyro_drift[i], sensor.gyro_wander[i]))
     rate = _clipped(add(rotate_back(sensor.body_from_sensor[i], rate), error(
-        tile, sensor, i, _GYRO, sensor.gyro_noise[i], bias, sensor.gyro_bias_stddev[i])),
+        tile, sensor, i, _GYRO, sensor.gyro_total_noise[i], bias, sensor.gyro_bias_stddev[i])),
         sensor.gyro_range[i])
     set_where(due, sensor.specific_force, i, force)
     set_where(due, sensor.angular_velocity, i, rate)

@@ -12,9 +12,10 @@ _CHANNEL = channel('magnetometer')
 
 def magnetometer(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     in_body = rotate_back(tile.orientation[i], sensor.earth_field[i])
-    bias = add(sensor.bias[i], sensor.jump[i])
+    bias = add(add(sensor.bias[i], sensor.jump[i]), sensor.walk[i])
     return add(rotate_back(sensor.body_from_sensor[i], in_body),
-               error(tile, sensor, i, _CHANNEL, sensor.noise[i], bias, sensor.bias_stddev[i]))
+               error(tile, sensor, i, _CHANNEL, sensor.total_noise[i], bias,
+                     sensor.bias_stddev[i]))
 
 
 MAGNETOMETER = sensor_model('magnetometer', 'magnetometers', magnetometer, (

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 WORLD_FRAME = 'odom'  # In a sensor's header, the node puts its own world_frame for this.
@@ -36,7 +36,8 @@ _INFRARED = 1
 _NOT_MEASURED = [-1.0, *[0.0] * 8]  # as a covariance, by REP 145
 
 _IMU_ERRORS = tuple(f'{part}_{error}' for part in ('gyro', 'accel')
-                    for error in ('noise', 'bias', 'bias_stddev', 'drift', 'vibration'))
+                    for error in ('total_noise', 'bias', 'bias_stddev', 'drift', 'random_walk',
+                                  'vibration'))
 
 
 def is_missing(reading: float | list[float]) -> bool:
@@ -77,8 +78,8 @@ def _imu_with_orientation(read: Read) -> Fields | None:
 
 def _imu_constants(read: Read, orientation_covariance: list[float]) -> Fields:
     return {'orientation': (0.0, 0.0, 0.0, 1.0), 'orientation_covariance': orientation_covariance,
-            'angular_velocity_covariance': _covariance(read('gyro_noise')),
-            'linear_acceleration_covariance': _covariance(read('accel_noise'))}
+            'angular_velocity_covariance': _covariance(read('gyro_total_noise')),
+            'linear_acceleration_covariance': _covariance(read('accel_total_noise'))}
 
 
 def _captured_pose(read: Read) -> Fields | None:
@@ -129,8 +130,9 @@ IMU_MESSAGES = (
             applies=lambda read: not _gives_orientation(read)))
 MAGNETOMETER_MESSAGES = (
     Message('sensor_msgs/MagneticField', _reading_as('magnetic_field', 'field'),
-            lambda read: {'magnetic_field_covariance': _covariance(read('noise'))}),)
-BAROMETER_MESSAGES = (_PRESSURE,)
+            lambda read: {'magnetic_field_covariance': _covariance(read('total_noise'))}),)
+BAROMETER_MESSAGES = (
+    replace(_PRESSURE, constants=lambda read: {'variance': read('total_noise')**2}),)
 GNSS_MESSAGES = (
     Message('sensor_msgs/NavSatFix', _gnss_fix, _gnss_constants),
     Message('geometry_msgs/TwistStamped', _gnss_velocity, _in_world, suffix='/velocity'))

@@ -121,8 +121,11 @@ def error(
 
 
 def scalar_error(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Real:
-    noise, bias_stddev = sensor.noise[i], sensor.bias_stddev[i]
-    bias = sensor.bias[i] + sensor.jump[i]
+    return error_of_size(tile, sensor, i, first_channel, sensor.noise[i])
+
+
+def error_of_size(tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: Real) -> Real:
+    bias, bias_stddev = sensor.bias[i] + sensor.jump[i], sensor.bias_stddev[i]
     return error(tile, sensor, i, first_channel, (noise, noise, noise), (bias, bias, bias),
                  (bias_stddev, bias_stddev, bias_stddev))[0]
 

@@ -15,7 +15,8 @@ from drone_sim.world import World, make_world
 from drone_sim.world.world import NO_LABEL, labelled
 
 # Whether and how vehicles in shared air meet follows from these.
-_OF_MEETING = frozenset({'downwash_area', 'downwash_spread', 'collision_with_vehicles'})
+_OF_MEETING = frozenset({'wake_downwash', 'downwash_area', 'downwash_spread',
+                         'collision_with_vehicles'})
 
 
 class Engine:

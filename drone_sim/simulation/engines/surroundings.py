@@ -152,7 +152,8 @@ class Surroundings:
             self.set_tables(tiles)
             allocate_workspaces(tiles)
             # What the vehicles have found out is of other obstacles.
-            tiles.clear(('clearance', 'surface_rise', 'range_finder.obstacle'), None)
+            tiles.clear(('clearance', 'surface_rise', 'rotor.surface_rise', 'highest_rise',
+                         'range_finder.obstacle'), None)
             if self.worlds:
                 tiles.write('world_layout', tiles.read('world_layout') % len(self.worlds))
         if self.worlds:

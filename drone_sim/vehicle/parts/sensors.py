@@ -102,8 +102,16 @@ def _drift(prefix: str, unit: str) -> Quantity:
                     NOT_NEGATIVE, XYZ)
 
 
+def _densities(prefix: str, unit: str, components: tuple[str, ...] = XYZ) -> Iterator[Quantity]:
+    yield Quantity(f'{prefix}noise_density', f'{unit}/√Hz', 'More white noise; in each sample, '
+                   'this times √rate', NOT_NEGATIVE, components)
+    yield Quantity(f'{prefix}random_walk', f'{unit}/√s', 'An error that wanders off; after a time '
+                   't, its standard deviation is this times √t', NOT_NEGATIVE, components)
+
+
 def _imu_errors(prefix: str, unit: str) -> Iterator[Quantity]:
     yield from error_constants(prefix, unit, XYZ)
+    yield from _densities(prefix, unit)
     yield _drift(prefix, unit)
     yield Quantity(f'{prefix}vibration', unit, 'Root mean square of what the rotors add in hover',
                    NOT_NEGATIVE, XYZ)
@@ -120,7 +128,9 @@ SENSOR_CONSTANTS = tuple(replace(constant, per_part=True) for constant in (
     Quantity('magnetometer.earth_field', 'T', "The Earth's field: east, north and up",
              Range(-1e-3, 1e-3), XYZ),
     *error_constants('magnetometer.', 'T', XYZ),
+    *_densities('magnetometer.', 'T'),
     *error_constants('barometer.', 'Pa'),
+    *_densities('barometer.', 'Pa', ()),
     Quantity('barometer.reference_altitude', 'm',
              'Altitude that it takes z = 0 to have; 0 is atmosphere.elevation',
              Range(-1000, 20000)),

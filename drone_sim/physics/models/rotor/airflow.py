@@ -2,14 +2,12 @@
 
 from drone_sim.kernel.elementary import clamp
 from drone_sim.kernel.lanes import Lane, Real, Tile, lanes, maximum, minimum, where
-from drone_sim.kernel.vectors import add, add_cross, add_scaled, cross, dot, scale, up_in_body
+from drone_sim.kernel.vectors import add, add_cross, add_scaled, cross, dot, scale
 from drone_sim.physics.model import FORCES, Model
-from drone_sim.physics.models.air.wind import airspeed_body, height_above_ground
+from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.rotor.thrust import apply_wrench, hub_airspeed, rotor_thrust
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.vehicle.parts.coaxial import upper_rotors
-
-_LARGEST_GAIN = 4 / 15
 
 
 def rotor_aerodynamics(tile: Tile, _: int) -> None:
@@ -31,24 +29,6 @@ def rotor_aerodynamics(tile: Tile, _: int) -> None:
             # The advancing blade lifts more, so the moment turns over with the spin.
             rolling = turning * rotor.rolling_moment[i] * rotor.spin_sign[i]
             force, torque = add(force, at_hub), add_scaled(torque, -rolling, in_plane)
-        tile.force_body[i], tile.torque_body[i] = force, torque
-
-
-def ground_effect(tile: Tile, _: int) -> None:
-    """Over a surface, after gym-pybullet-drones: ΔT = T·k·(R/4h)², up to 4/15 of T."""
-    for i in lanes(tile):
-        up = up_in_body(tile.orientation[i])
-        force, torque = tile.force_body[i], tile.torque_body[i]
-        for rotor in tile.rotors:
-            arm, axis = rotor.arm[i], rotor.axis[i]
-            height = height_above_ground(tile, i) - tile.surface_rise[i] + dot(arm, up)
-            ratio = 0.125 * rotor.diameter[i] / maximum(height, 1e-6)
-            gain = minimum(rotor.ground_effect[i] * ratio * ratio, _LARGEST_GAIN)
-            # It fades from 60° of tilt to nothing at 90°, where the wake misses the ground.
-            facing = where(rotor.rpm[i] < 0.0, -2.0, 2.0) * dot(axis, up)
-            extra = clamp(facing, 0.0, 1.0) * gain * rotor_thrust(tile, rotor, i)
-            force = add_scaled(force, extra, axis)
-            torque = add_scaled(torque, extra, cross(arm, axis))
         tile.force_body[i], tile.torque_body[i] = force, torque
 
 
@@ -83,7 +63,6 @@ def axial_fade(tile: Tile, _: int) -> None:
 ROTOR_AERODYNAMICS = Model(rotor_aerodynamics, FORCES, switches=(
     'rotor.drag_in_plane', 'rotor.drag_axial', 'rotor.translational_lift', 'rotor.flapping',
     'rotor.rolling_moment'))
-GROUND_EFFECT = Model(ground_effect, FORCES, switches=('rotor.ground_effect',))
 COAXIAL_LOSS = Model(
     coaxial_loss, FORCES, switches=('rotor.coaxial_loss',), constants={'rotor.upper': 1},
     describe=lambda vehicle, _: {'rotor.upper': upper_rotors(vehicle.rotors)})

@@ -1,4 +1,4 @@
-"""A battery: an open-circuit voltage that falls linearly with charge, behind a resistance."""
+"""A battery: an open-circuit voltage that falls with the charge, behind a resistance."""
 
 from drone_sim.kernel.elementary import power
 from drone_sim.kernel.lanes import (
@@ -12,11 +12,13 @@ from drone_sim.kernel.lanes import (
     sqrt,
     where,
 )
+from drone_sim.physics.curves import curve_at
 from drone_sim.physics.model import INSTANTS, Model, Phase, refusing
 from drone_sim.physics.models.rotor.dc_motor import motor_watts
 from drone_sim.physics.models.rotor.motors import within_limits
 from drone_sim.quantity import FRACTION, Quantity
 from drone_sim.vehicle.constants import CONFLICTS, constants_of
+from drone_sim.vehicle.xml.curve import corners_of
 
 # The speed limit follows the voltage this slowly, or sag and load would chase each other.
 _LIMIT_LAG_S = 0.02
@@ -35,7 +37,8 @@ def source_of(tile: Tile, i: Lane) -> tuple[Real, Real]:
     """The charge, and the open-circuit voltage E."""
     charge = maximum(tile.battery_initial_charge[i] - tile.battery_charge_used[i], 0.0)
     full, empty = tile.battery_voltage_full[i], tile.battery_voltage_empty[i]
-    return charge, where(charge > 0.0, empty + charge * (full - empty), 0.0)
+    share = curve_at(tile.battery_curve, 0, len(tile.battery_curve), 0.0, charge)
+    return charge, where(charge > 0.0, empty + share * (full - empty), 0.0)
 
 
 def brown_out(tile: Tile, _: int) -> None:
@@ -99,5 +102,7 @@ BATTERY = Model(
         Quantity('battery.voltage', 'V', 'Voltage under the load', needs='battery.capacity_ah'),
         Quantity('battery.current', 'A', 'Current drawn', needs='battery.capacity_ah')),
     state={'battery_charge_used': 1, 'battery_sag': 1},
+    tables={'battery_curve': 2},
+    describe=lambda vehicle, _: {'battery_curve': corners_of(vehicle.battery_curve)},
     derive=_no_sag_while_off,
     rules=(refusing(CONFLICTS['battery'], constants_of('battery')),))

@@ -1,13 +1,13 @@
 """How a propeller's thrust and torque follow the airflow, from its pitch.
 
 The blades screw through the air at a speed s, and give no thrust when the air comes as fast. The
-form is that of blade elements with momentum inflow, written so that nothing divides by a speed.
+form is that of blade elements with momentum inflow, written to stay finite at any speed.
 Its numbers were fitted to half of the propellers in UIUC's database; docs/propellers.md has more.
 """
 
 import math
 
-from drone_sim.kernel.elementary import clamp
+from drone_sim.kernel.elementary import TINY_SQUARE, clamp
 from drone_sim.kernel.lanes import (
     Lane,
     Real,
@@ -33,6 +33,9 @@ from drone_sim.quantity import RADPS_PER_RPM, STANDARD_DENSITY, Quantity
 _TORQUE_SLOPE, _TORQUE_BEND = 0.23, 0.91
 # These act only in descent and in forward flight, and come from a racing quad's logs.
 _INFLOW, _INDUCED_DRAG, _BLADE_DRAG = 0.8, 0.4, 0.25
+# The true induced speed is that of _INFLOW over 0.8, and costs 15% more than an even one would.
+_INDUCED_SPEED, _REST_OF_INFLOW = 1.15 / _INFLOW, 1 / _INFLOW**2 - 1
+_GLAUERT = 0.27  # At x times that speed, 1/(1 + 0.27·x²) is the root of his equation, within 0.04.
 
 # The torque that the airflow adds to km·n², as the motor and the battery see it.
 AIRFLOW_STATE = {'rotor.airflow_torque': 1}
@@ -66,17 +69,28 @@ def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
 
 def _beyond_static(tile: Tile, rotor: Tile, i: Lane) -> tuple[Vector, Real]:
     """The force at the hub and the torque that the airflow adds, in standard air."""
-    lead, inflow, bend, thrust_gain, torque_gain = rotor.blades[i]
+    lead, inflow, bend, thrust_gain, torque_gain, power_gain = rotor.blades[i]
     axial, in_plane = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])
     screw, still = lead * rpm_through_air(tile, rotor, i), lead * rotor.rpm[i]
     size, static, through = abs(screw), still * abs(still), axial + inflow * screw
-    flow = sqrt(dot(in_plane, in_plane) + through * through)
+    across, slip = dot(in_plane, in_plane), screw - axial
+    flow = sqrt(across + through * through)
 
-    thrust = (screw - axial) * (size + bend * (flow - inflow * size)) - static
+    thrust = slip * (size + bend * (flow - inflow * size))
     torque = size * (screw + _TORQUE_SLOPE * axial) - static - _TORQUE_BEND * axial * abs(axial)
-    drag = -_INDUCED_DRAG * abs(through) - _BLADE_DRAG * size
-    return (add_scaled(scale(thrust_gain * drag, in_plane), thrust_gain * thrust, rotor.axis[i]),
-            torque_gain * torque)
+    drag = _INDUCED_DRAG * abs(through) + _BLADE_DRAG * size
+
+    # Air from the side changes the power by what momentum theory says. The induced speed falls to
+    # the share ahead/whole, and the work against the drag is no longer the shaft's.
+    gained, induced = slip * bend * (flow - abs(through)), _INDUCED_SPEED * inflow * slip
+    ahead = through * through + _REST_OF_INFLOW * (inflow * screw) * (inflow * screw)
+    whole = ahead + _GLAUERT * across
+    power = (whole * (gained * (axial + induced) - drag * across)
+             - _GLAUERT * across * thrust * induced)
+    # That is over `whole`. The torque is the power over the speed, but fades as a rotor stops.
+    sideways = power * screw / (whole * (screw * screw + across) + TINY_SQUARE)
+    return (add_scaled(scale(-thrust_gain * drag, in_plane), thrust_gain * (thrust - static),
+                       rotor.axis[i]), torque_gain * torque + power_gain * sideways)
 
 
 def propeller(tile: Tile, phase: int) -> None:
@@ -100,7 +114,9 @@ def _derive(tile: Tile) -> None:
             induced = sqrt(kf / (0.5 * math.pi * STANDARD_DENSITY)) / diameter
             rotor.blades[i] = (lead, clamp(_INFLOW * induced / lead, 0.0, 0.9),
                                clamp(1.1 * rotor.pitch[i] / diameter - 0.177, 0.1, 1.0),
-                               share * kf, share * rotor.km_per_rpm2[i])
+                               share * kf, share * rotor.km_per_rpm2[i],
+                               where(rotor.km_per_rpm2[i] > 0.0, share * kf * lead / RADPS_PER_RPM,
+                                     0.0))
             rotor.airflow_torque[i] = where(is_on | (rotor.table_end[i] > 0.0),
                                             rotor.airflow_torque[i], 0.0)
 
@@ -110,5 +126,5 @@ PROPELLER = Model(
     quantities=(Quantity('rotor.airflow_torque', 'N·m', 'What the airflow added to its torque, as '
                          'the latest step began', per_part=True),),
     scratch={'propeller_airspeed': 3, 'rotor.added_force': 3, 'rotor.added_torque': 1},
-    constants={'rotor.blades': 5},
+    constants={'rotor.blades': 6},
     derive=_derive)

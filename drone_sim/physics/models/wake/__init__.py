@@ -1,0 +1,1 @@
+"""What the air that rotors blow does to other vehicles, and over a surface."""
