@@ -33,6 +33,7 @@ class Phase(IntEnum):
 
 
 STAGES = (Phase.STAGE_0, Phase.STAGE_1, Phase.STAGE_2, Phase.STAGE_3)
+LATER_STAGES = STAGES[1:]
 STEP = (Phase.BEFORE, *STAGES, Phase.AFTER)
 INSTANTS = (Phase.OBSERVE, Phase.START)
 FORCES = (*STAGES, *INSTANTS)

@@ -10,6 +10,8 @@ from drone_sim.physics.models.air.wind import WIND
 from drone_sim.physics.models.airframe.aerodynamics import AERODYNAMICS
 from drone_sim.physics.models.airframe.body import BODY_DAMPING, BODY_DRAG, BUOYANCY
 from drone_sim.physics.models.airframe.external import EXTERNAL, PUSH
+from drone_sim.physics.models.airframe.fuselage import FUSELAGES
+from drone_sim.physics.models.airframe.interference import INTERFERENCE
 from drone_sim.physics.models.airframe.lift_drag import LIFT_DRAG
 from drone_sim.physics.models.airframe.mass_balance import MASS_BALANCE
 from drone_sim.physics.models.airframe.mounts import ROTOR_MOUNTS, sensor_mounts_model
@@ -108,8 +110,10 @@ def order_with(
         ROTOR_AERODYNAMICS,
         STATED_GROUND_EFFECT,
         GROUND_EFFECT,
+        INTERFERENCE,
         WINGS,
         LIFT_DRAG,
+        FUSELAGES,
         BODY_DRAG,
         BODY_DAMPING,
         DOWNWASH,

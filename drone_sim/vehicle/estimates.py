@@ -14,6 +14,7 @@ from drone_sim.vehicle.parts.coaxial import USUAL_LOSS, upper_rotors
 from drone_sim.vehicle.parts.contact import readable
 from drone_sim.vehicle.parts.motor import STALLS, motor_line, stalls, top_speed, usual_lag
 from drone_sim.vehicle.parts.rotor import LAGS, NEEDS_BATTERY, Rotor
+from drone_sim.vehicle.parts.wings import Wings
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
 from drone_sim.vehicle.xml.element import Element
@@ -48,8 +49,10 @@ def with_estimates(vehicle: Vehicle, robot: Element, tree: Tree, wants_drag: boo
         vehicle = replace(vehicle, rotors=tuple(lagging))
     if not wants_drag:
         return vehicle
-    drag = _parasitic_drag(readable(read_shapes(tree, 'collision', {}), []), rotors)
-    if not drag.any():
+    shapes = readable(read_shapes(tree, 'collision', {}), [])
+    drag = _parasitic_drag([shape for shape in shapes if not _has_own_drag(shape, vehicle.wings)],
+                           rotors)
+    if not drag.any() and not (shapes and vehicle.wings):
         raise robot.error('<drag>: from_shapes needs collision shapes on the body, and there are '
                           'none; add them, or give parasitic.')
     return replace(vehicle, constants={**vehicle.constants, 'drag.parasitic': drag},
@@ -103,16 +106,29 @@ def with_propellers_stated(vehicle: Vehicle) -> Vehicle:
         for rotor in vehicle.rotors))
 
 
+def _has_own_drag(shape: Shape, wings: Wings) -> bool:
+    """Whether it is a fuselage's, or is a wing's: flat as that wing is, and near it."""
+    if any(shape.link == body.link for body in wings.fuselages):
+        return True
+    for surface in wings.surfaces:
+        up, forward = surface.upward, surface.forward
+        flat, *edges = _frontal_areas(shape, np.array([up, forward, np.cross(forward, up)]))
+        gap = np.linalg.norm(shape.pose.position - surface.position)
+        if flat > 2 * max(edges) and (shape.link == surface.link or gap**2 < 4 * surface.area):
+            return True
+    return False
+
+
 def _parasitic_drag(shapes: Sequence[Shape], rotors: Sequence[Rotor]) -> Array:
     """½·ρ·C_D·area for each body axis. No shape shields another, and propellers don't count."""
     turning = {rotor.link for rotor in rotors if rotor.joint}
     return frozen(0.5 * STANDARD_DENSITY * _CLUTTER * sum(
-        (_DRAG_COEFFICIENTS[shape.kind] * _frontal_areas(shape) for shape in shapes
-         if shape.link not in turning), np.zeros(3)))
+        (_DRAG_COEFFICIENTS[shape.kind] * _frontal_areas(shape, np.eye(3))
+         for shape in shapes if shape.link not in turning), np.zeros(3)))
 
 
-def _frontal_areas(shape: Shape) -> Array:
-    rotation, (x, y, z) = shape.pose.rotation, shape.size
+def _frontal_areas(shape: Shape, axes: Array) -> Array:
+    rotation, (x, y, z) = axes @ shape.pose.rotation, shape.size
     if shape.kind == 'box':
         return np.asarray(abs(rotation) @ (y * z, x * z, x * y))
     if shape.kind == 'mesh':

@@ -19,10 +19,9 @@
 
     <xacro:wing name="${prefix}wing" parent="${prefix}airframe" xyz="0 0 0.06" span="1.5" chord="0.22" mass="0.35"
         dihedral="0.05" incidence="0.02" cl0="0.25" cm0="-0.05" control_chord="0.25"/>
-    <!-- The wing's downwash takes about a third of the tailplane's lift slope. -->
-    <xacro:panel name="${prefix}tailplane" parent="${prefix}airframe" xyz="-0.68 0 0.035" rpy="0 0.04 0"
-        span="0.5" chord="0.14" mass="0.04" lift_slope="2.6" stall_angle="0.35" control_chord="0.35"/>
-    <xacro:panel name="${prefix}fin" parent="${prefix}airframe" xyz="-0.68 0 0.15" rpy="${pi / 2} 0 0"
+    <xacro:panel name="${prefix}tailplane" parent="${prefix}airframe" xyz="-0.68 0 0.035" rpy="0 0.01 0"
+        span="0.5" chord="0.14" mass="0.04" stall_angle="0.35" control_chord="0.35"/>
+    <xacro:fin name="${prefix}fin" parent="${prefix}airframe" xyz="-0.68 0 0.04"
         span="0.22" chord="0.15" mass="0.02" stall_angle="0.4" control_chord="0.35"/>
 
     <xacro:insert_block name="rotors"/>
@@ -30,7 +29,9 @@
         diameter="${10 * 0.0254}" pitch="${7 * 0.0254}" max_rpm="10000" time_constant="0.04"/>
 
     <drone_sim version="1">
-      <drag parasitic="0.004 0.03 0.03"/>
+      <fuselage link="${prefix}airframe" xyz="0.02 0 0" length="0.45" width="0.09" height="0.1"/>
+      <!-- Of the skids, the boom and the motor. -->
+      <drag quadratic="0.002 0.012 0.012"/>
       <airspeed link="${prefix}airframe" xyz="0.1 0.45 0.07" rate="50"/>
     </drone_sim>
   </xacro:macro>

@@ -144,7 +144,8 @@ def sensor_parameters(read: Callable[[str], float | Array], altitude: float) -> 
         'SIM_BARO_DELAY': round(1000 * float(read('barometer.delay'))),
         'SIM_BARO_DISABLE': is_silent['barometer'],
         'SIM_BARO_FREEZE': float(read('barometer.frozen')),
-        'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(read('magnetometer.total_noise').max()),
+        'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(
+            np.max(read('magnetometer.total_noise'))),
         'SIM_MAG_DELAY': round(1000 * float(read('magnetometer.delay'))),
         'SIM_MAG1_FAIL': is_silent['magnetometer'] or 2 * float(read('magnetometer.frozen')),
         'SIM_MAG1_OFS_X': _FIXED['COMPASS_OFS_X'] + x, 'SIM_MAG1_OFS_Y': y, 'SIM_MAG1_OFS_Z': z}

@@ -94,7 +94,7 @@ class Balance:
 
     @property
     def center_of_mass(self) -> Array:
-        return np.asarray(self.model.batch.tiles.read('center_of_mass')[0])
+        return np.array([self.model[f'center_of_mass.{axis}'][0] for axis in XYZ])
 
     def _in_body(self, vectors: Array) -> Array:
         return on_rows(rotate_back, self._orientation, vectors)

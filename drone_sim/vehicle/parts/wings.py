@@ -7,14 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.lattice.interference import with_interference
 from drone_sim.vehicle.parts.aerodynamics import Aerodynamics, read_aerodynamics
+from drone_sim.vehicle.parts.fuselage import Fuselage, read_fuselage
 from drone_sim.vehicle.parts.lift_drag import LiftDrag, read_lift_drag
 from drone_sim.vehicle.parts.servo import Linkage
 from drone_sim.vehicle.parts.wing import MAX_WINGS, Surface, Wing, read_wing
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 
-WING_TAGS = ('wing', 'lift_drag', 'aerodynamics')
+WING_TAGS = ('wing', 'lift_drag', 'aerodynamics', 'fuselage')
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class Wings:
     panels: tuple[Wing, ...]
     lift_drags: tuple[LiftDrag, ...]
     whole: Aerodynamics | None
+    fuselages: tuple[Fuselage, ...]
+    coupling: Array  # what each panel's lift coefficient gains from the own one of each
 
     def __bool__(self) -> bool:
         return bool(self.panels or self.lift_drags or self.whole)
@@ -73,12 +77,14 @@ def read_wings(
              for xml in robot.xml.iterfind('drone_sim/aerodynamics')]
     if whole[1:]:
         raise whole[1].error('there is one already, for the whole aircraft; add them up.')
-    for element in (*panels[MAX_WINGS:], *lift_drags[MAX_WINGS:]):
+    bodies = robot.numbered('drone_sim/fuselage')
+    for element in (*panels[MAX_WINGS:], *lift_drags[MAX_WINGS:], *bodies[MAX_WINGS:]):
         raise element.error(f'there are more than the limit of {MAX_WINGS}; merge neighbours.')
     for element in (*panels, *lift_drags):
         if any(joint.name in spinning for joint in tree.joints_over(element.text('link'))):
             raise element.error('its link spins with a rotor, whose constants already stand for '
                                 'its blades; put it on another link.')
-    return Wings(tuple(read_wing(element, tree, linkage) for element in panels),
-                 tuple(read_lift_drag(element, tree, linkage) for element in lift_drags),
-                 read_aerodynamics(whole[0], tree, linkage) if whole else None)
+    wings, coupling = with_interference([read_wing(element, tree, linkage) for element in panels])
+    return Wings(wings, tuple(read_lift_drag(element, tree, linkage) for element in lift_drags),
+                 read_aerodynamics(whole[0], tree, linkage) if whole else None,
+                 tuple(read_fuselage(element, tree) for element in bodies), coupling)

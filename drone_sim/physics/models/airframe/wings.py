@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, cos_sin, smooth_step
 from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, sqrt
-from drone_sim.kernel.vectors import add_scaled, choose, subtract
+from drone_sim.kernel.vectors import add, add_scaled, choose, subtract
 from drone_sim.physics.model import Model
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.airframe.surfaces import (
@@ -19,10 +19,15 @@ from drone_sim.vehicle.parts.wing import WING_CONSTANTS
 STALL_WIDTH_RAD = math.radians(10)  # from its beginning until the flow has all separated
 
 
-def _coefficients(wing: Tile, i: Lane, cosine: Real, sine: Real, angle: Real) -> Vector:
-    """Of lift, drag and moment, at an angle of attack and a deflection."""
-    lift = wing.cl0[i] + wing.control_lift[i] * angle + wing.lift_slope[i] * sine
-    drag = wing.induced_drag[i] * lift * lift + wing.control_drag[i] * angle * angle
+def _coefficients(wing: Tile, i: Lane, cosine: Real, sine: Real, angle: Real,
+                  gained: Real) -> Vector:
+    """Of lift, drag and moment, at an angle of attack and a deflection.
+
+    The lift that it has gained from other wings is tilted by their downwash.
+    """
+    lift = wing.cl0[i] + wing.control_lift[i] * angle + wing.lift_slope[i] * sine + gained
+    drag = (wing.induced_drag[i] * lift - gained * wing.per_slope[i]) * lift
+    drag += wing.control_drag[i] * angle * angle
     moment = wing.cm0[i] + wing.control_moment[i] * angle
     onset, per_cosine = wing.stall[i]
     is_past = cosine < onset
@@ -40,16 +45,23 @@ def wings(tile: Tile, _: int) -> None:
     """It has several short loops, since a processor overlaps those better than one long one."""
     for i in lanes(tile):
         tile.wing_airspeed[i] = airspeed_body(tile, i)
+        if tile.has_planforms[0] > 0.0:
+            tile.torque_body[i] = add(tile.torque_body[i], tile.wing_couple[i])
     for wing in tile.wings:
         for i in lanes(tile):
             ahead, up = local_airspeed(wing, i, tile.wing_airspeed[i], tile.rate_body[i])[0:2]
+            if wing.is_washed[0] > 0.0:
+                ahead += wing.wash[i]
             speed = sqrt(ahead * ahead + up * up + TINY_SQUARE)
             wing.flow[i] = ahead, up, speed, 1.0 / speed
     for wing in tile.wings:
         for i in lanes(tile):
             ahead, up, speed, inverse = wing.flow[i]
+            gained = 0.0
+            if wing.per_area[0] > 0.0:
+                gained = wing.gained[i] * inverse
             lift, drag, moment = _coefficients(wing, i, ahead * inverse, -up * inverse,
-                                               deflection(tile, wing, i))
+                                               deflection(tile, wing, i), gained)
             per_speed = 0.5 * tile.atmosphere_density[i] * wing.area[i] * speed
             apply_loads(tile, wing, i, (ahead, up), (
                 per_speed * lift, per_speed * drag, per_speed * speed * wing.chord[i] * moment))

@@ -25,7 +25,7 @@ from drone_sim.kernel.vectors import (
     dot,
     scale,
 )
-from drone_sim.physics.model import FORCES, Model, Phase
+from drone_sim.physics.model import FORCES, LATER_STAGES, Model, Phase
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.rotor.thrust import apply_wrench, hub_airspeed
 from drone_sim.quantity import RADPS_PER_RPM, STANDARD_DENSITY, Quantity
@@ -53,6 +53,7 @@ def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
         density, force, torque = tile.density_ratio[i], ZERO, ZERO
         for rotor in tile.rotors:
             force = add(force, rotor.added_force[i])
+            rotor.thrust[i] += density * dot(rotor.added_force[i], rotor.axis[i])
             torque = add_cross(add_scaled(torque, rotor.added_torque[i], rotor.twist[i]),
                                rotor.arm[i], rotor.added_force[i])
         apply_wrench(tile, i, scale(density, force), scale(density, torque))
@@ -67,30 +68,55 @@ def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
                         rotor.airflow_torque[i])
 
 
-def _beyond_static(tile: Tile, rotor: Tile, i: Lane) -> tuple[Vector, Real]:
-    """The force at the hub and the torque that the airflow adds, in standard air."""
-    lead, inflow, bend, thrust_gain, torque_gain, power_gain = rotor.blades[i]
+def _flow(tile: Tile, rotor: Tile, i: Lane) -> tuple[Real, Real, Vector, Real, Real]:
+    """The blades' speed, the airspeed along the axis and across it, and the flow through the disc.
+
+    The last is the whole speed of that flow.
+    """
+    lead, inflow = rotor.blades[i][0:2]
     axial, in_plane = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])
-    screw, still = lead * rpm_through_air(tile, rotor, i), lead * rotor.rpm[i]
-    size, static, through = abs(screw), still * abs(still), axial + inflow * screw
+    screw = lead * rpm_through_air(tile, rotor, i)
+    through = axial + inflow * screw
+    return screw, axial, in_plane, through, sqrt(dot(in_plane, in_plane) + through * through)
+
+
+def _drag(screw: Real, through: Real) -> Real:
+    return _INDUCED_DRAG * abs(through) + _BLADE_DRAG * abs(screw)
+
+
+def _thrust(rotor: Tile, i: Lane, screw: Real, axial: Real, flow: Real) -> Real:
+    inflow, bend = rotor.blades[i][1:3]
+    return (screw - axial) * (abs(screw) + bend * (flow - inflow * abs(screw)))
+
+
+def _sideways_torque(tile: Tile, rotor: Tile, i: Lane) -> Real:
+    """Air from the side changes the power by what momentum theory says.
+
+    The induced speed falls to the share ahead/whole, and the work against the drag is no longer
+    the shaft's. The torque is that power over the speed, but fades as the rotor stops.
+    """
+    _, inflow, bend, _, _, power_gain = rotor.blades[i]
+    screw, axial, in_plane, through, flow = _flow(tile, rotor, i)
     across, slip = dot(in_plane, in_plane), screw - axial
-    flow = sqrt(across + through * through)
-
-    thrust = slip * (size + bend * (flow - inflow * size))
-    torque = size * (screw + _TORQUE_SLOPE * axial) - static - _TORQUE_BEND * axial * abs(axial)
-    drag = _INDUCED_DRAG * abs(through) + _BLADE_DRAG * size
-
-    # Air from the side changes the power by what momentum theory says. The induced speed falls to
-    # the share ahead/whole, and the work against the drag is no longer the shaft's.
     gained, induced = slip * bend * (flow - abs(through)), _INDUCED_SPEED * inflow * slip
     ahead = through * through + _REST_OF_INFLOW * (inflow * screw) * (inflow * screw)
     whole = ahead + _GLAUERT * across
-    power = (whole * (gained * (axial + induced) - drag * across)
-             - _GLAUERT * across * thrust * induced)
-    # That is over `whole`. The torque is the power over the speed, but fades as a rotor stops.
-    sideways = power * screw / (whole * (screw * screw + across) + TINY_SQUARE)
-    return (add_scaled(scale(-thrust_gain * drag, in_plane), thrust_gain * (thrust - static),
-                       rotor.axis[i]), torque_gain * torque + power_gain * sideways)
+    power_by_whole = (whole * (gained * (axial + induced) - _drag(screw, through) * across)
+                      - _GLAUERT * across * induced * _thrust(rotor, i, screw, axial, flow))
+    return power_gain * power_by_whole * screw / (whole * (screw * screw + across) + TINY_SQUARE)
+
+
+def _beyond_static(tile: Tile, rotor: Tile, i: Lane) -> tuple[Vector, Real]:
+    """The force at the hub and the torque that the airflow adds, in standard air."""
+    lead, _, _, thrust_gain, torque_gain, _ = rotor.blades[i]
+    screw, axial, in_plane, through, flow = _flow(tile, rotor, i)
+    still = lead * rotor.rpm[i]
+    static = still * abs(still)
+    thrust = _thrust(rotor, i, screw, axial, flow) - static
+    torque = (abs(screw) * (screw + _TORQUE_SLOPE * axial) - static
+              - _TORQUE_BEND * axial * abs(axial))
+    return (add_scaled(scale(-thrust_gain * _drag(screw, through), in_plane), thrust_gain * thrust,
+                       rotor.axis[i]), torque_gain * torque + rotor.sideways_torque[i])
 
 
 def propeller(tile: Tile, phase: int) -> None:
@@ -99,6 +125,8 @@ def propeller(tile: Tile, phase: int) -> None:
         tile.propeller_airspeed[i] = airspeed_body(tile, i)
     for rotor in tile.rotors:
         for i in lanes(tile):
+            if phase not in LATER_STAGES:  # It is small, and is held over a step.
+                rotor.sideways_torque[i] = _sideways_torque(tile, rotor, i)
             rotor.added_force[i], rotor.added_torque[i] = _beyond_static(tile, rotor, i)
     apply_added(tile, phase, False)
 
@@ -125,6 +153,7 @@ PROPELLER = Model(
     propeller, FORCES, switches=('rotor.pitch',), state=AIRFLOW_STATE,
     quantities=(Quantity('rotor.airflow_torque', 'N·m', 'What the airflow added to its torque, as '
                          'the latest step began', per_part=True),),
-    scratch={'propeller_airspeed': 3, 'rotor.added_force': 3, 'rotor.added_torque': 1},
+    scratch={'propeller_airspeed': 3, 'rotor.added_force': 3, 'rotor.added_torque': 1,
+             'rotor.sideways_torque': 1},
     constants={'rotor.blades': 6},
     derive=_derive)

@@ -50,6 +50,7 @@ def thrust(tile: Tile, _: int) -> None:
         force, torque = ZERO, ZERO
         for rotor in tile.rotors:
             rpm2 = rotor.rpm[i] * abs(rotor.rpm[i])
+            rotor.thrust[i] = rotor_thrust(tile, rotor, i)
             force = add_scaled(force, rpm2, rotor.force_per_rpm2[i])
             torque = add_scaled(torque, rpm2, rotor.torque_per_rpm2[i])
         density = tile.density_ratio[i]
@@ -91,7 +92,8 @@ THRUST = Model(
     quantities=(Quantity('rotor.efficiency', '1',
                          'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
                          default=1, per_part=True),),
-    scratch={'force_body': 3, 'torque_body': 3},  # The torque is about the centre of mass.
+    # The torque is about the centre of mass. A propeller adds to its rotor's thrust.
+    scratch={'force_body': 3, 'torque_body': 3, 'rotor.thrust': 1},
     constants={'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
                'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1,
                'rotor.twist': 3},

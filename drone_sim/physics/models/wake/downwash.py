@@ -17,7 +17,7 @@ from drone_sim.kernel.vectors import (
     subtract,
     up_in_body,
 )
-from drone_sim.physics.model import FORCES, Model, Phase
+from drone_sim.physics.model import FORCES, LATER_STAGES, Model, Phase
 from drone_sim.physics.models.rotor.thrust import apply_wrench, rotor_thrust
 from drone_sim.physics.models.wake.shapes import BELL_LENGTH_M, JET_FIRST_WIDTH, JET_LENGTH
 from drone_sim.physics.models.wake.table import FIXED_COLUMNS, MOVING_COLUMNS
@@ -80,7 +80,7 @@ def _jet_wrench(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
 def downwash(tile: Tile, phase: int) -> None:
     """Like the wind, it is held over a step."""
     for i in lanes(tile):
-        if phase not in (Phase.STAGE_1, Phase.STAGE_2, Phase.STAGE_3):
+        if phase not in LATER_STAGES:
             force, torque, up = ZERO, ZERO, up_in_body(tile.orientation[i])
             if any_lane(dot(tile.wake_flow[i], tile.wake_flow[i]) > 0.0):
                 force, torque = _jet_wrench(tile, i)

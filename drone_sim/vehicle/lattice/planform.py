@@ -1,0 +1,72 @@
+"""The outline of a wing: one trapezoid, or two that mirror each other."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_sim.errors import suggest
+from drone_sim.quantity import Array, Range
+from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.xml.element import Element
+
+PLANFORM_ATTRIBUTES = ('planform', 'sweep', 'taper', 'thickness')
+_SIDES = {'left': 1, 'right': -1, 'whole': 0}
+_SWEEPS, _TAPERS = Range(-1.2, 1.2), Range(0.01, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Planform:
+    """Places along it are shares of the way from the root to a tip, negative to the right."""
+
+    root: Pose  # on the quarter chord
+    side: int  # 1 for left, -1 for right, and 0 for both
+    reach: float  # from the root to a tip
+    root_chord: float
+    sweep: float
+    taper: float
+    control_span: float
+
+    def edges(self, strips: int) -> Array:
+        """From right to left, closer at the ends of each side. Every other one is a middle."""
+        shares = (1 - np.cos(np.linspace(0, math.pi, 2 * strips + 1))) / 2
+        if self.side:
+            return shares if self.side > 0 else -shares[::-1]
+        return np.r_[-shares[:0:-1], shares]
+
+    def quarter_chord(self, places: Array) -> Array:
+        """(places, 3), in the body frame."""
+        forward, left, _ = self.root.rotation.T
+        return np.asarray(self.root.position + self.reach * (
+            np.outer(places, left) - np.outer(abs(places), forward) * math.tan(self.sweep)))
+
+    def chords(self, places: Array) -> Array:
+        return self.root_chord * (1 + (self.taper - 1) * abs(places))
+
+    def controlled(self, starts: Array, ends: Array) -> Array:
+        """The share of each strip that has the control surface. A half has it at its tip."""
+        if not self.side:
+            return np.full(len(starts), self.control_span)
+        outer = np.maximum(abs(starts), abs(ends))
+        return np.asarray(((outer - 1 + self.control_span) / abs(ends - starts)).clip(0, 1))
+
+    def mirrors(self, other: 'Planform') -> bool:
+        """Whether the two are the halves of one wing."""
+        gap = np.linalg.norm(self.root.position - other.root.position)
+        return self.side * other.side == -1 and bool(gap < 0.01 * self.root_chord)
+
+
+def read_planform(element: Element, root: Pose, span: float, chord: float,
+                  control_span: float) -> Planform | None:
+    if 'planform' not in element:
+        if idle := [name for name in PLANFORM_ATTRIBUTES if name in element]:
+            raise element.error(f'{idle[0]} needs the outline; add planform="left", "right" or '
+                                '"whole", and put xyz at the root.')
+        return None
+    if (name := element.text('planform')) not in _SIDES:
+        raise element.error(f'planform is "{name[:80]}". {suggest(name, _SIDES)}')
+    if abs(sweep := element.number_or('sweep', 0)) > _SWEEPS.high:
+        raise element.error(f'sweep is {sweep:g}; it must be {_SWEEPS}, in rad and not degrees.')
+    side, taper = _SIDES[name], element.number_or('taper', 1, _TAPERS)
+    return Planform(root, side, span if side else span / 2, 2 * chord / (1 + taper), sweep, taper,
+                    control_span)
