@@ -5,7 +5,7 @@ pitch. Each wing takes a share of the own lift of each. What that leaves of the 
 a couple.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from drone_sim.vehicle.parts.rotor import Rotor
 from drone_sim.vehicle.parts.wing import Spread, Wing
 
 _SLIPSTREAM = 0.85  # Its width is that of the propeller at speed, and 0.71 of it at rest.
+_FACING = 0.1
 _NEGLIGIBLE = 1e-9
 
 
@@ -114,7 +115,8 @@ def _end_plated(wing: Wing, gain: float) -> Wing:
     return replace(wing, induced_drag=drag, stated={**wing.stated, 'induced_drag': drag})
 
 
-def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor]) -> Array:
+def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor],
+                  moving_links: Collection[str]) -> Array:
     """(wings, rotors): the share of the wing that is right behind the rotor, over its disc."""
     shares = np.zeros((len(wings), len(rotors)))
     for row, wing in zip(shares, wings, strict=True):
@@ -126,6 +128,7 @@ def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor]) -> Array:
             offsets = wing.planform.quarter_chord(edges[1::2]) - rotor.position
             aside = np.linalg.norm(np.cross(offsets, wing.forward), axis=1)
             is_washed = (offsets @ wing.forward < 0) & (aside < _SLIPSTREAM * rotor.diameter / 2)
-            if is_washed.any():
+            could_face = rotor.axis @ wing.forward > _FACING or rotor.link in moving_links
+            if could_face and is_washed.any():
                 row[index] = areas @ is_washed / (areas.sum() * np.pi * rotor.diameter**2 / 4)
     return shares

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.kernel.elementary import TINY_SQUARE, smooth_step
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes, maximum, sqrt, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, maximum, sqrt, where
 from drone_sim.kernel.vectors import ZERO, add_scaled, dot, in_axes, out_of_axes
 from drone_sim.physics.model import INSTANTS, Model, Phase
 from drone_sim.physics.models.air.wind import airspeed_body
@@ -23,8 +23,9 @@ def _wash(tile: Tile, index: int, i: Lane, ahead: Real) -> Real:
     wing, pressure = tile.wings[index], 0.0
     for number in range(tile.rotor_count):
         rotor = tile.rotors[number]
-        pressure += tile.wing_washes[index, number] * (
-            rotor.thrust[i] * maximum(dot(rotor.axis[i], wing.axes[i][0:3]), 0.0))
+        if rotor.washes[0] > 0.0:
+            pressure += tile.wing_washes[index, number] * (
+                rotor.thrust[i] * maximum(dot(rotor.axis[i], wing.axes[i][0:3]), 0.0))
     free, added = maximum(ahead, 0.0), pressure * (2.0 / tile.atmosphere_density[i])
     return sqrt(free * free + maximum(added, 0.0) + TINY_SQUARE) - free
 
@@ -41,8 +42,10 @@ def _own_lift(tile: Tile, index: int, i: Lane) -> Vector:
         wash = _wash(tile, index, i, ahead)
     ahead += wash
     speed = sqrt(ahead * ahead + up * up + TINY_SQUARE)
-    inverse, (onset, per_cosine) = 1.0 / speed, wing.stall[i]
-    attached = 1.0 - smooth_step((onset - ahead * inverse) * per_cosine)
+    attached, (onset, per_cosine) = 1.0, wing.stall[i]
+    if any_lane(ahead < onset * speed):
+        attached = where(ahead < onset * speed,
+                         1.0 - smooth_step((onset - ahead / speed) * per_cosine), 1.0)
 
     (by_roll, by_pitch, plain_roll, flap_roll, roll_damping, plain_pitch, flap_pitch,
      pitch_damping, by_slip, variance) = wing.spread[i]
@@ -69,13 +72,13 @@ def interference(tile: Tile, _: int) -> None:
     for index in range(tile.wing_count):
         for i in lanes(tile):
             tile.wings[index].circulation[i] = 0.0
-            if tile.wings[index].per_area[0] > 0.0:
+            if tile.wings[index].has_planform[0] > 0.0:
                 tile.wing_couple[i] = add_scaled(tile.wing_couple[i],
                                                  0.5 * tile.atmosphere_density[i],
                                                  _own_lift(tile, index, i))
     for index in range(tile.wing_count):
         wing = tile.wings[index]
-        if wing.per_area[0] > 0.0:
+        if wing.has_planform[0] > 0.0:
             for i in lanes(tile):
                 gained = wing.gained[i]
                 for other in range(tile.wing_count):
@@ -91,21 +94,23 @@ def _derive(tile: Tile) -> None:
 
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    panels, washes = vehicle.wings.panels, washed_shares(vehicle.wings.panels, vehicle.rotors)
+    panels = vehicle.wings.panels
+    washes = washed_shares(panels, vehicle.rotors, vehicle.linkage.hinge_of)
     return {'has_planforms': any(wing.planform for wing in panels),
             'wing.spread': [wing.spread for wing in panels],
-            'wing.per_area': [bool(wing.planform) / wing.area for wing in panels],
-            'wing.is_washed': washes.any(axis=1),
+            'wing.has_planform': [bool(wing.planform) for wing in panels],
+            'wing.per_area': [1 / wing.area for wing in panels],
+            'wing.is_washed': washes.any(axis=1), 'rotor.washes': washes.any(axis=0),
             'wing_washes': np.pad(washes, ((0, 0), (0, MAX_ROTORS - len(vehicle.rotors)))),
             'wing_coupling': np.pad(vehicle.wings.coupling,
                                     ((0, 0), (0, MAX_WINGS - len(panels))))}
 
 
-# per_area is over the area that was described, and is 0 without a planform.
+# per_area is of the area that was described.
 INTERFERENCE = Model(
     interference, (Phase.STAGE_0, *INSTANTS), switches=('has_planforms',),
     scratch={'wing.wash': 1, 'wing.gained': 1, 'wing.circulation': 1, 'wing_couple': 3},
     constants={'has_planforms': 1, 'wing.per_slope': 1, 'wing.spread': len(Spread._fields),
-               'wing.per_area': 1, 'wing.is_washed': 1},
+               'wing.has_planform': 1, 'wing.per_area': 1, 'wing.is_washed': 1, 'rotor.washes': 1},
     tables={'wing_coupling': MAX_WINGS, 'wing_washes': MAX_ROTORS}, describe=_describe,
     derive=_derive)

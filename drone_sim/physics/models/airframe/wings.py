@@ -58,7 +58,7 @@ def wings(tile: Tile, _: int) -> None:
         for i in lanes(tile):
             ahead, up, speed, inverse = wing.flow[i]
             gained = 0.0
-            if wing.per_area[0] > 0.0:
+            if wing.has_planform[0] > 0.0:
                 gained = wing.gained[i] * inverse
             lift, drag, moment = _coefficients(wing, i, ahead * inverse, -up * inverse,
                                                deflection(tile, wing, i), gained)
