@@ -53,7 +53,8 @@ def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
         density, force, torque = tile.density_ratio[i], ZERO, ZERO
         for rotor in tile.rotors:
             force = add(force, rotor.added_force[i])
-            rotor.thrust[i] += density * dot(rotor.added_force[i], rotor.axis[i])
+            if phase not in LATER_STAGES:
+                rotor.thrust[i] += density * dot(rotor.added_force[i], rotor.axis[i])
             torque = add_cross(add_scaled(torque, rotor.added_torque[i], rotor.twist[i]),
                                rotor.arm[i], rotor.added_force[i])
         apply_wrench(tile, i, scale(density, force), scale(density, torque))

@@ -16,7 +16,7 @@ from drone_sim.kernel.vectors import (
     scale,
     subtract,
 )
-from drone_sim.physics.model import FORCES, Model, numbered_part, refusing
+from drone_sim.physics.model import FORCES, LATER_STAGES, Model, numbered_part, refusing
 from drone_sim.quantity import FRACTION, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.allocation import wrench_per_rpm2
@@ -45,12 +45,13 @@ def apply_wrench(tile: Tile, i: Lane, force: Vector, torque: Vector) -> None:
     tile.torque_body[i] = add(tile.torque_body[i], torque)
 
 
-def thrust(tile: Tile, _: int) -> None:
+def thrust(tile: Tile, phase: int) -> None:
     for i in lanes(tile):
         force, torque = ZERO, ZERO
         for rotor in tile.rotors:
             rpm2 = rotor.rpm[i] * abs(rotor.rpm[i])
-            rotor.thrust[i] = rotor_thrust(tile, rotor, i)
+            if phase not in LATER_STAGES:
+                rotor.thrust[i] = rotor_thrust(tile, rotor, i)
             force = add_scaled(force, rpm2, rotor.force_per_rpm2[i])
             torque = add_scaled(torque, rpm2, rotor.torque_per_rpm2[i])
         density = tile.density_ratio[i]
@@ -92,7 +93,7 @@ THRUST = Model(
     quantities=(Quantity('rotor.efficiency', '1',
                          'Factor on thrust and torque; 0 is a failed rotor', FRACTION,
                          default=1, per_part=True),),
-    # The torque is about the centre of mass. A propeller adds to its rotor's thrust.
+    # The torque is about the centre of mass. The thrust, with the airflow's, is that at the start.
     scratch={'force_body': 3, 'torque_body': 3, 'rotor.thrust': 1},
     constants={'rotor.thrust_per_rpm2': 1, 'rotor.force_per_rpm2': 3, 'rotor.torque_per_rpm2': 3,
                'rotor.position': 3, 'rotor.arm': 3, 'rotor.axis': 3, 'rotor.spin_sign': 1,
