@@ -67,6 +67,7 @@ nav:
       - troubleshooting.md
   - The project:
       - validation.md
+      - cross-checks.md
       - benchmarks.md
       - architecture.md
       - development.md

@@ -57,16 +57,15 @@ def on_the_ground(shares: tuple[float, float], speed: float = 0) -> Round:
     return run
 
 
-def swarm(side: int) -> Round:
-    """Two layers of Crazyflies in shared air, 2 m apart, however many there are."""
-    vehicle = load_vehicle('crazyflie')
-    sim = Simulation(vehicle, 2 * side**2, threads=1, shared_air=True)
-    sim.reset(position=2.0 * np.array(list(np.ndindex(side, side, 2))) + 500,
-              rpm=vehicle.hover_rpm)
+def swarm(shape: tuple[int, int, int], shared_air: bool = True) -> Round:
+    """Crazyflies that hover 1.5 m apart."""
+    vehicle, places = load_vehicle('crazyflie'), 1.5 * np.array(list(np.ndindex(shape))) + 500
+    sim = Simulation(vehicle, len(places), threads=1, shared_air=shared_air)
 
     def run() -> int:
-        sim.step(steps=10)
-        return sim.count * 10
+        sim.reset(places, rpm=vehicle.hover_rpm)
+        sim.step(steps=500)
+        return sim.count * 500
 
     return run
 
@@ -132,7 +131,9 @@ def main() -> None:
     for source in ('f450', 'crazyflie'):
         cases += beside('A batch in shared air', neighbours(source, is_airspace=False), {
             f'64 `{source}` in an `Airspace`, a step per call': neighbours(source, True)})
-    cases += beside('1,800 of them', swarm(30), {'16,200 `crazyflie` in shared air': swarm(90)})
+    cases += beside('1,000 alone', swarm((10, 10, 10), shared_air=False), {
+        f'{x * y * z:,} `crazyflie` in shared air, {x} by {y} by {z}': swarm((x, y, z))
+        for x, y, z in ((40, 25, 1), (100, 100, 1), (10, 10, 10), (40, 25, 10))})
     write_section('features', comparison(cases), machine('gymnasium'))
 
 

@@ -52,12 +52,19 @@ def in_plane_and_axial(error: Array) -> Array:
     return np.sqrt([np.mean(error[:, :2]**2), np.mean(error[:, 2]**2)])
 
 
-def main(folder: Path) -> None:
+def all_errors(folder: Path) -> dict[str, dict[str, Array]]:
+    """By flight, and then for all."""
     paths = sorted(folder.glob('*.csv'), key=lambda path: (len(path.name), path.name))
     flights = {path.stem: errors(folder, path, fit_without(folder, path)) for path in paths}
     models = [*flights[paths[0].stem]]
     flights['all'] = {name: np.vstack([by_model[name] for by_model in flights.values()])
                       for name in models}
+    return flights
+
+
+def main(folder: Path) -> None:
+    flights = all_errors(folder)
+    models = [*flights['all']]
     rows = [('RMS in N, in plane / axial', *models)]
     for flight, by_model in flights.items():
         sizes = [in_plane_and_axial(by_model[name]) for name in models]

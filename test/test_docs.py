@@ -108,6 +108,8 @@ def test_commands_run(page, tmp_path, f450):
         need('scipy')
         (tmp_path / 'my_drone.urdf').write_text(quad_text())
         (tmp_path / 'stand.csv').write_text('rpm,thrust [N]\n1000,0.1\n2000,0.4\n3000,0.91\n')
+        (tmp_path / 'discharge.csv').write_text('time,volts,amps\n' + ''.join(
+            f'{10 * n},{16.8 - 0.03 * n - 0.5 * (n > 2)},{15 * (n > 2)}\n' for n in range(60)))
         shutil.copy(CASES / 'files' / 'prop_blocks.dat', tmp_path / 'PER3_8x4.dat')
         for number, rows in enumerate(np.split(lively_flight(6)[0], 3), 1):
             write_csv(tmp_path / f'flight{number}.csv', HEADER, rows)

@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- The Crazyflie as an X: gym-pybullet-drones' cf2x.urdf. Argument: prefix. -->
+<!-- The Crazyflie as an X: gym-pybullet-drones' cf2x.urdf. Arguments: prefix, time_constant. -->
 <robot name="crazyflie" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:include filename="families/crazyflie.xacro"/>
   <xacro:property name="offset" value="0.028"/>

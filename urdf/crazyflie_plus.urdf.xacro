@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- The Crazyflie as a plus: gym-pybullet-drones' cf2p.urdf. Argument: prefix. -->
+<!-- The Crazyflie as a plus: gym-pybullet-drones' cf2p.urdf. Arguments: prefix, time_constant. -->
 <robot name="crazyflie_plus" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:include filename="families/crazyflie.xacro"/>
   <xacro:property name="arm_length" value="0.0397"/>

@@ -10,8 +10,8 @@
   <xacro:macro name="wing" params="name parent xyz span chord mass dihedral:=0 incidence:=0 thickness:=0.1
       color:=white cl0:=0 cd0:='' cm0:=0 stall_angle:=0.22 lift_slope:=0 control_chord:=0
       control_span:=0.5 max_deflection:=0.4 time_constant:=0.02 max_rate:=8 sweep:=0 taper:=1">
-    <xacro:trapezoids name="${name}_left" side="1" rpy="${dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
-    <xacro:trapezoids name="${name}_right" side="-1" rpy="${-dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
+    <xacro:wing_trapezoids name="${name}_left" side="1" rpy="${dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
+    <xacro:wing_trapezoids name="${name}_right" side="-1" rpy="${-dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
   </xacro:macro>
 
   <!-- One flat surface with one control surface, such as a tailplane. xyz is on the quarter chord, and
@@ -21,7 +21,7 @@
       color:=white aspect_ratio:=0 cl0:=0 cd0:='' cm0:=0 stall_angle:=0.22 lift_slope:=0
       control_chord:=0 control_span:=1 max_deflection:=0.4 time_constant:=0.02 max_rate:=8
       middle_y:=0 force_y:=0 sweep:=0 taper:=1">
-    <xacro:trapezoids name="${name}" side="0" rpy="${rpy}" span="${span}" mass="${mass}" middle="${middle_y}"
+    <xacro:wing_trapezoids name="${name}" side="0" rpy="${rpy}" span="${span}" mass="${mass}" middle="${middle_y}"
         ratio="${aspect_ratio}" acts_at="${force_y}"/>
   </xacro:macro>
 
@@ -29,7 +29,7 @@
   <xacro:macro name="fin" params="name parent xyz span chord mass sweep:=0 taper:=1 thickness:=0.08
       color:=white cl0:=0 cd0:='' cm0:=0 stall_angle:=0.35 lift_slope:=0 control_chord:=0
       control_span:=1 max_deflection:=0.4 time_constant:=0.02 max_rate:=8">
-    <xacro:trapezoids name="${name}" side="1" rpy="${pi / 2} 0 0" span="${span}" mass="${mass}"/>
+    <xacro:wing_trapezoids name="${name}" side="1" rpy="${pi / 2} 0 0" span="${span}" mass="${mass}"/>
   </xacro:macro>
 
   <!-- A fuselage, a pod or a boom. xyz is its middle. -->
@@ -41,7 +41,7 @@
 
   <!-- The left side of a wing, its right side, or with a side of 0 both. The macros from here on read
        the parameters of those above. A share is of the way from the root to the tip. -->
-  <xacro:macro name="trapezoids" params="name side rpy span mass middle:=0 ratio:=0 acts_at:=0">
+  <xacro:macro name="wing_trapezoids" params="name side rpy span mass middle:=0 ratio:=0 acts_at:=0">
     <xacro:unless value="${span > 0 and chord > 0}">
       ${xacro.fatal('The wing', name, 'has no area; give it a span and a chord above 0.')}
     </xacro:unless>
@@ -70,11 +70,11 @@
             ixy="${mass * side * back * reach * variance}" ixz="0" iyz="0"/>
       </inertial>
       <xacro:if value="${side == 0 and strips == 1}">
-        <xacro:strip way="1" inner="-1" outer="1"/>
+        <xacro:wing_strip way="1" inner="-1" outer="1"/>
       </xacro:if>
       <xacro:unless value="${side == 0 and strips == 1}">
-        <xacro:if value="${side >= 0}"><xacro:strips_from way="1" n="0"/></xacro:if>
-        <xacro:if value="${0 >= side}"><xacro:strips_from way="-1" n="0"/></xacro:if>
+        <xacro:if value="${side >= 0}"><xacro:wing_strips_from way="1" n="0"/></xacro:if>
+        <xacro:if value="${0 >= side}"><xacro:wing_strips_from way="-1" n="0"/></xacro:if>
       </xacro:unless>
     </contents></xacro:fixed_link>
 
@@ -86,8 +86,8 @@
           xyz="${(flap_share - 0.75) * hinge_chord - hinge_at * reach * tan(sweep)} ${middle + side * hinge_at * reach} 0"
           rpy="0 0 ${side * hinge_sweep}" time_constant="${time_constant}" max_rate="${max_rate}"/>
       <xacro:fixed_link name="${name}_flap" parent="${name}_hinge" xyz="${-hinge_chord * flap_share / 2} 0 0" rpy="0 0 0"><contents>
-        <xacro:if value="${side != 0}"><xacro:flap way="0"/></xacro:if>
-        <xacro:if value="${side == 0}"><xacro:flap way="1"/><xacro:flap way="-1"/></xacro:if>
+        <xacro:if value="${side != 0}"><xacro:wing_flap way="0"/></xacro:if>
+        <xacro:if value="${side == 0}"><xacro:wing_flap way="1"/><xacro:wing_flap way="-1"/></xacro:if>
       </contents></xacro:fixed_link>
     </xacro:if>
 
@@ -110,20 +110,20 @@
     </drone_sim>
   </xacro:macro>
 
-  <xacro:macro name="strips_from" params="way n">
-    <xacro:strip way="${way}" inner="${n / strips}" outer="${(n + 1) / strips}"/>
-    <xacro:if value="${strips > n + 1}"><xacro:strips_from way="${way}" n="${n + 1}"/></xacro:if>
+  <xacro:macro name="wing_strips_from" params="way n">
+    <xacro:wing_strip way="${way}" inner="${n / strips}" outer="${(n + 1) / strips}"/>
+    <xacro:if value="${strips > n + 1}"><xacro:wing_strips_from way="${way}" n="${n + 1}"/></xacro:if>
   </xacro:macro>
 
   <!-- A URDF has no trapezoid, so this is a box. It is drawn without the control surface. -->
-  <xacro:macro name="strip" params="way inner outer">
+  <xacro:macro name="wing_strip" params="way inner outer">
     <xacro:property name="cut" value="${min(max(flap_from, inner), outer) if side else inner}"/>
-    <xacro:if value="${cut > inner}"><xacro:slab first="${inner}" last="${cut}" front="1" is_drawn="true"/></xacro:if>
-    <xacro:if value="${outer > cut}"><xacro:slab first="${cut}" last="${outer}" front="${1 - flap_share}" is_drawn="true"/></xacro:if>
-    <xacro:slab first="${inner}" last="${outer}" front="1" is_drawn="false"/>
+    <xacro:if value="${cut > inner}"><xacro:wing_slab first="${inner}" last="${cut}" front="1" is_drawn="true"/></xacro:if>
+    <xacro:if value="${outer > cut}"><xacro:wing_slab first="${cut}" last="${outer}" front="${1 - flap_share}" is_drawn="true"/></xacro:if>
+    <xacro:wing_slab first="${inner}" last="${outer}" front="1" is_drawn="false"/>
   </xacro:macro>
 
-  <xacro:macro name="slab" params="first last front is_drawn">
+  <xacro:macro name="wing_slab" params="first last front is_drawn">
     <xacro:property name="share" value="${(first + last) / 2}"/>
     <xacro:property name="local" value="${root * (1 + (taper - 1) * share)}"/>
     <xacro:property name="slant" value="${atan(tan(sweep) + (front / 2 - 0.25) * root * (taper - 1) / reach)}"/>
@@ -137,7 +137,7 @@
     </xacro:unless>
   </xacro:macro>
 
-  <xacro:macro name="flap" params="way">
+  <xacro:macro name="wing_flap" params="way">
     <xacro:picture color="nose" xyz="0 ${way * reach / 2} 0" rpy="0 0 ${way * hinge_sweep}">
       <box size="${hinge_chord * flap_share} ${(1 - flap_from) * reach / cos(hinge_sweep)} ${thickness * hinge_chord / 2}"/>
     </xacro:picture>

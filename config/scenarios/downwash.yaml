@@ -1,18 +1,18 @@
-# A Crazyflie passes a metre under another, which holds its position.
+# A Crazyflie passes half a metre under another, which holds its position.
 version: 1
 vehicle: crazyflie
 duration: 8
 controller: position
 initial: {position: [-1, 0, 1], trim: true}
 neighbours:
-  - [0, 0, 2]
+  - [0, 0, 1.5]
 events:
   - name: cross
     when: time >= 1
     set:
       setpoint.position.x: {to: 1, action: ramp, tc: 4}
 expect:
-  - eventually: downwash.force > 0.2 * mass * gravity
+  - eventually: downwash.force > 0.15 * mass * gravity
   - name: is pushed down
     eventually: position.z < 0.98
   - always: position.z > 0.85

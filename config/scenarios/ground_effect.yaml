@@ -13,7 +13,7 @@ events:
       setpoint.position.z: {to: 0.05, action: ramp, tc: 4}
 expect:
   - always: not on_ground
-  - name: hovers on 7% less speed at 5 cm
-    at_end: 0.925 < rotor.0.rpm / free_rpm < 0.935
+  - name: hovers on 3% less speed at 5 cm
+    at_end: 0.965 < rotor.0.rpm / free_rpm < 0.975
 output:
   properties: [position.z, rotor.0.rpm]

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from support import HOVER, KF, KM, RADPS, G, aloft, drone_sim, quad, quad_text
 
 def test_it_has_the_closed_forms_of_a_plain_quad():
     found = performance(quad('<drag parasitic="0.03"/><battery capacity_ah="2" voltage_full="16" '
-                             'voltage_empty="14"/>'))
+                             'voltage_empty="14" efficiency="1"/>'))
     thrust, watts = 4 * KF * 8000**2, 4 * KM * HOVER**3 * RADPS
     assert [found.top_speed, found.climb_rate, found.hover_power, found.hover_current,
             found.endurance] == pytest.approx(
@@ -81,3 +82,13 @@ def test_info_marks_estimates_and_says_when_nothing_limits_the_speed():
     figures = json.loads(drone_sim('info', 'x500', '--json').stdout)['performance']
     assert figures['climb_rate'] is None and figures['endurance'] is None
     assert figures['hover_power'] == figures['powers'][0] == pytest.approx(249.2, abs=0.05)
+
+
+def test_info_gives_a_range_for_what_rests_on_estimates(capsys):
+    found = performance(load_vehicle('racer'))
+    assert found.hover_power_range / found.hover_power == pytest.approx([0.8, 1.25], rel=0.01)
+    assert found.endurance_range[0] < found.endurance < found.endurance_range[1]
+    assert performance(quad('<battery capacity_ah="2" cells="4" efficiency="0.7"/>')
+                       ).hover_power_range is None
+    assert main(['info', 'racer']) == 0
+    assert re.search(r'no reserve; likely [\d.]+ to [\d.]+ min', capsys.readouterr().out)

@@ -52,7 +52,8 @@ def test_a_glider_descends_at_the_glide_ratio_that_info_gives():
 def test_the_speeds_that_info_gives_are_those_at_which_trim_ends():
     slowest, fastest = polar_of(AEROPLANE).stall_speed, performance(AEROPLANE).top_speed
     find_trim(AEROPLANE, slowest), find_trim(AEROPLANE, 0.99 * fastest)
-    for airspeed, said in ((0.93 * slowest, 'it stalls below 7.22 m/s'), (0, 'give an airspeed'),
+    # The stall speed is that with no wash from the propeller.
+    for airspeed, said in ((0.88 * slowest, 'it stalls below 7.48 m/s'), (0, 'give an airspeed'),
                            (1.01 * fastest, 'nothing within the limits'), (-1, 'less than 0'),
                            (np.nan, 'finite')):
         with pytest.raises(InputError, match=said):
@@ -93,7 +94,7 @@ expect:
 
 def test_info_speaks_of_wings_and_not_of_hovering():
     text = drone_sim('info', 'aeroplane', '--linearize', '--airspeed', 15).stdout
-    assert all(part in text for part in ('stall speed    7.22 m/s', 'glide ratio', 'static margin',
+    assert all(part in text for part in ('stall speed    7.48 m/s', 'glide ratio', 'static margin',
                                          '2 elevator, 3 rudder', 'At a velocity of 15 0 0'))
     assert 'hover' not in text and 'warning' not in text
     figures = json.loads(drone_sim('info', 'quadplane', '--json').stdout)

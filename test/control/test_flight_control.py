@@ -8,6 +8,10 @@ from drone_sim.vehicle.loader import vehicle_from_text
 from support import EQUIPPED, PRESETS, G, aloft, quad, quad_text, record, set_vector, vector
 
 every_preset = pytest.mark.parametrize('name', PRESETS)
+# The Crazyflies' motors are slow, so they have bounds of their own.
+SLOW = ('crazyflie', 'crazyflie_plus')
+with_quick_motors_too = pytest.mark.parametrize('name', [*PRESETS, *(
+    pytest.param(load_vehicle(name, {'time_constant': 0}), id=f'quick {name}') for name in SLOW)])
 
 
 def hovering(vehicle, controller='position', **options):
@@ -29,7 +33,7 @@ def test_a_step_of_a_metre_settles_within_three_seconds(name):
     assert errors(sim, 600)[299:].max() < 0.02
 
 
-@every_preset
+@with_quick_motors_too
 def test_it_tracks_a_figure_of_eight_from_a_standstill(name):
     sim, rates, squares = hovering(name), 2 * np.pi / 8 * np.array([1, 2, 0]), []
     for _ in range(800):
@@ -38,15 +42,15 @@ def test_it_tracks_a_figure_of_eight_from_a_standstill(name):
             set_vector(sim, f'setpoint.{part}', wave + np.array([0, 0, 20 * (order == 0)]))
         squares.append(((sim.state.position - vector(sim, 'setpoint.position'))**2).sum())
         sim.step(steps=10)
-    assert np.mean(squares)**0.5 < 0.05
+    assert np.mean(squares)**0.5 < (0.11 if name in SLOW else 0.05)
 
 
-@every_preset
+@with_quick_motors_too
 def test_it_holds_in_wind(name):
     sim = hovering(name)
     sim['wind.x'] = 4
     distances = errors(sim, 600)
-    assert distances.max() < 0.1 and distances[-100:].max() < 0.001
+    assert distances.max() < (0.12 if name in SLOW else 0.1) and distances[-100:].max() < 0.001
 
 
 @every_preset

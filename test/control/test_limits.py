@@ -46,7 +46,8 @@ def test_it_keeps_its_height_at_a_speed_that_it_cannot_reach(vehicle, bound):
 
 
 @pytest.mark.parametrize(('vehicle', 'sideways', 'sinks'), [
-    (load_vehicle('crazyflie'), 0.1, 0.05), (load_vehicle('crazyflie_plus'), 0.1, 0.05),
+    *((load_vehicle(name, {'time_constant': 0}), 0.1, 0.05)
+      for name in ('crazyflie', 'crazyflie_plus')),
     (racer(''), 1, 0.1), (load_vehicle('f450'), 0.3, 4)], ids=['x', 'plus', 'racer', 'f450'])
 def test_told_of_any_lost_rotor_a_quadrotor_spins_and_holds_its_position(vehicle, sideways, sinks):
     sim = aloft(vehicle, count=4, controller='position', position=START, rpm=vehicle.hover_rpm)
@@ -59,3 +60,12 @@ def test_told_of_any_lost_rotor_a_quadrotor_spins_and_holds_its_position(vehicle
 
     sim.update({'setpoint.position.x': 2, 'wind.y': 2})
     assert abs(track(sim, 15)[-20:] - (2, 0, 0)).max() < 0.1
+
+
+def test_a_crazyflie_with_its_slow_motors_strays_on_three_and_comes_back():
+    vehicle = load_vehicle('crazyflie')
+    sim = aloft(vehicle, controller='position', position=START, rpm=vehicle.hover_rpm)
+    sim.step(steps=100)
+    sim.update({'rotor.0.efficiency': 0, 'rotor.0.known_loss': 1})
+    way = track(sim, 18)
+    assert np.linalg.norm(way, axis=-1).max() < 3.2 and abs(way[-20:]).max() < 0.05

@@ -15,8 +15,9 @@ RATE = 100
 
 
 class Flight:
-    def __init__(self, name, noise=0.0, delay=0.0):
-        self.sim, self.pilot = Simulation(vehicle := load_vehicle(name)), Pilot(vehicle)
+    def __init__(self, name, noise=0.0, delay=0.0, arguments=None):
+        vehicle = load_vehicle(name, arguments)
+        self.sim, self.pilot = Simulation(vehicle), Pilot(vehicle)
         self._noise, self._random = noise, np.random.default_rng(0)
         self._states = collections.deque(maxlen=round(delay * RATE) + 1)
         self.error, self.time = np.zeros(3), 0.0
@@ -106,16 +107,18 @@ def test_a_failed_rotor_is_not_taken_for_a_delay(told_after):
     assert flight.pilot.delay == 0
 
 
-@pytest.mark.parametrize('name', ['f450', 'crazyflie'])
+@pytest.mark.parametrize(('name', 'arguments', 'seconds'), [
+    ('f450', None, 6), ('crazyflie', {'time_constant': 0}, 6), ('crazyflie', None, 13)])
 @pytest.mark.parametrize('descend', [lambda guidance: guidance.go_to((0, 0, 0.1), 0, 1),
                                      lambda guidance: guidance.fly_at((0, 0, -0.5), 0, True, 4)])
-def test_it_finds_a_ground_that_the_estimate_puts_lower_and_leaves_it_again(name, descend):
-    flight = Flight(name, 0.02)
+def test_it_finds_a_ground_that_the_estimate_puts_lower_and_leaves_it_again(name, arguments,
+                                                                           seconds, descend):
+    flight = Flight(name, 0.02, arguments=arguments)
     flight.pilot.guidance.take_off(1)
     flight.run(3)
     flight.error[2] = 0.2
     descend(flight.pilot.guidance)
-    flight.run(6)
+    flight.run(seconds)
     assert flight.sim.state.rpm.max() < 1
     flight.pilot.guidance.go_to((3, 0, 1), 0, 1)
     assert_allclose(flight.run(5)[-1], (3, 0, 0.8), atol=0.1)

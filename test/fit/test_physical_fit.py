@@ -112,3 +112,17 @@ def test_on_the_fastest_racing_flight_it_is_near_neurobem_without_having_seen_it
     ours, theirs = (racing.in_plane_and_axial(errors[name]) for name in ('ours', 'NeuroBEM'))
     assert (ours / theirs < (1.35, 1.175)).all()
     assert 0.0021 < fit.values['inertia.yy'] < 1.5 * 0.0021
+
+
+@pytest.mark.parametrize('stated', ['', '<imu link="body" rate="200" xyz="0.1 0 0" rpy="0 0 1"/>'])
+def test_the_accelerometers_place_becomes_the_imus(rough_logs, tmp_path, stated):
+    place, paths = np.array([0.03, -0.02, 0.025]), [tmp_path / f'{n}.csv' for n in range(2)]
+    for path, log in zip(paths, rough_logs, strict=True):
+        rate, moved = log[:, 11:14], log.copy()
+        moved[:, -3:] += (np.cross(np.gradient(rate, log[:, 0], axis=0), place)
+                          + np.cross(rate, np.cross(rate, place)))
+        write_csv(path, [*HEADER, 'ax_body', 'ay_body', 'az_body'], moved)
+    vehicle = fitted(tmp_path, GUESS.replace('</drone_sim>', f'{stated}</drone_sim>'), *paths)
+    imu, = vehicle.sensors['imu']
+    assert imu.body_from_sensor.position == pytest.approx(place, abs=0.006)
+    assert vehicle.constants['imu.rate'] == (200 if stated else 500)

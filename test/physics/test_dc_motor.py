@@ -14,7 +14,7 @@ KT = 1 / (KV * RADPS)
 def driven(rotor='', resistance=0.0):
     return vehicle_from_text(quad_text(
         f'<battery capacity_ah="1e6" voltage_full="16" voltage_empty="12" '
-        f'resistance="{resistance}"/>',
+        f'resistance="{resistance}" efficiency="1"/>',
         f'kv="{KV}" resistance="{OHM}" idle_current="{IDLE}" spin_inertia="{INERTIA}" {rotor}',
     ).replace('max_rpm="8000"', ''), 'a.urdf')
 

@@ -1,8 +1,11 @@
+"""The wakes of vehicles that state gym-pybullet-drones' constants."""
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import Simulation
+from support import gym_crazyflie
 
 # gym-pybullet-drones' hover, for which its fit holds.
 RPM, WEIGHT = 14468.43, 0.027 * 9.8
@@ -10,7 +13,7 @@ RPM, WEIGHT = 14468.43, 0.027 * 9.8
 
 def pushes(below, name='crazyflie', rpm=RPM, shared_air=True):
     """The force at each offset under one source. Those below have stopped rotors."""
-    sim = Simulation(load_vehicle(name), 1 + len(below), shared_air=shared_air)
+    sim = Simulation(gym_crazyflie(name), 1 + len(below), shared_air=shared_air)
     speeds = np.zeros((sim.count, 4))
     speeds[0] = rpm
     sim.reset(position=(0, 0, 50) - np.array([(0, 0, 0), *below]), rpm=speeds)
@@ -42,7 +45,7 @@ def test_it_follows_the_thrust_and_needs_shared_air():
 
 
 def test_it_pushes_the_lower_vehicle_down():
-    vehicle = load_vehicle('crazyflie')
+    vehicle = gym_crazyflie('crazyflie')
     sim = Simulation(vehicle, 2, shared_air=True)
     sim.reset(position=[(0, 0, 500), (0, 0, 498)], rpm=vehicle.hover_rpm)
     force = sim['downwash.force'][1]
@@ -52,7 +55,7 @@ def test_it_pushes_the_lower_vehicle_down():
 
 def test_the_neighbour_search_misses_no_pair():
     positions = np.random.default_rng(0).uniform((-9, -9, 20), (9, 9, 45), (60, 3))
-    vehicle = load_vehicle('crazyflie')
+    vehicle = gym_crazyflie('crazyflie')
     crowd, pair = (Simulation(vehicle, count, shared_air=True) for count in (60, 2))
     crowd.reset(position=positions, rpm=RPM)
     total = np.zeros(60)

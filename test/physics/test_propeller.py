@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import InputError, Simulation, load_vehicle
+from drone_sim.analysis.performance import performance
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import HOVER, KF, KM, RADPS, G, aloft, need, quad, shared_file, whole_state
+from support.measured import multirotor
 
 PITCHED = 'diameter="0.23" pitch="0.115"'
 TABLED = ('diameter="0.25" ct_table="-0.2 0.11  0 0.1  0.3 0.07  0.8 -0.03" '
@@ -172,3 +174,17 @@ def test_reading_and_neighbours_change_no_bit_of_a_racers_flight(engine):
 def test_a_pitch_is_refused_beside_a_table():
     with pytest.raises(InputError, match='pitch and ct_table'):
         aloft(quad(rotor=TABLED), {'rotor.0.pitch': 0.1})
+
+
+def test_in_level_flight_the_power_dips_as_glauerts_theory_says():
+    """With no drag on the body, the rest of the hover's power stays as it is."""
+    vehicle = multirotor('arm_length="0.25" body_mass="1.2" body_size="0.1 0.1 0.1" '
+                         'motor_mass="0.05" diameter="0.254" pitch="0.114" max_rpm="12000"')
+    found, weight = performance(vehicle), vehicle.mass * G
+    hover = (weight / (2 * 1.225 * np.pi * 0.254**2))**0.5
+    speeds = hover * np.array([0.5, 1, 1.25])
+    induced = np.sqrt(np.hypot(speeds**2 / 2, hover**2) - speeds**2 / 2)
+    theory = 1 - 1.15 * weight * (hover - induced) / found.hover_power
+    assert np.interp(speeds, found.speeds, found.powers) / found.hover_power == pytest.approx(
+        theory, abs=0.1)
+    assert found.powers.min() < 0.87 * found.hover_power

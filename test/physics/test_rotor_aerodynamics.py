@@ -3,9 +3,22 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import Simulation
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import HOVER, INERTIA, KF, RADPS, G, aloft, need, quad, record, words, wrench
+from support import (
+    HOVER,
+    INERTIA,
+    KF,
+    RADPS,
+    G,
+    aloft,
+    gym_crazyflie,
+    need,
+    quad,
+    record,
+    words,
+    wrench,
+)
 
 SPEED = HOVER * RADPS
 
@@ -83,7 +96,7 @@ def test_a_flight_agrees_with_rotorpy(name):
 
 @pytest.mark.parametrize('name', ['crazyflie', 'crazyflie_plus'])
 def test_crazyflie_drag_and_ground_effect_are_gym_pybullet_drones(name):
-    vehicle, rpm = load_vehicle(name), 14_000
+    vehicle, rpm = gym_crazyflie(name), 14_000
     thrust, heights = 4 * 3.16e-10 * rpm**2, np.array([0.02, 0.04, 0.1, 0.5])
     sim = aloft(vehicle, count=4, position=np.outer(heights, (0, 0, 1)), rpm=rpm)
     gain = 11.36859 * (0.0231348 / (4 * np.maximum(heights, 0.037764)))**2

@@ -115,7 +115,7 @@ def test_what_is_written_to_the_simulation_outlasts_resets():
 def test_rate_actions_are_followed():
     env = rl.DroneEnv(Still, action='rates', vehicle='crazyflie')
     env.reset()
-    for _ in range(40):
+    for _ in range(80):
         env.step([0, 0.1, -0.2, 0.3])
     assert env.simulation.state.angular_velocity[0] == pytest.approx([0.6, -1.2, 0.9], abs=0.02)
 

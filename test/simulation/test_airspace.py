@@ -69,7 +69,8 @@ def stack_with_visitors(visits, crowd):
     for n, name in enumerate(visitors):
         airspace.add(name, vehicle, position=(100 + n, 0, 5), rpm=14000)
     stack = [airspace.add(f's{n}', vehicle, position=(0.01 * n, 0, 5 + 0.3 * n), rpm=14000,
-                          properties={**WEATHER, 'imu.gyro_noise.x': 0.1}) for n in range(4)]
+                          properties={**WEATHER, 'wind.x': 0.2, 'wind.turbulence': 0.1,
+                                      'imu.gyro_noise.x': 0.1}) for n in range(4)]
     for number in range(10):
         airspace.step(7)
         action, which = visits[number] if number < len(visits) else ('', 0)

@@ -33,7 +33,8 @@ OBSTACLES = ('a', 'b', 'c')
 # They switch models on and off, so they are written more often than the rest.
 SWITCHES = ('control.mode', 'wind.turbulence', 'wind.gust.x', 'slung_load.released', '.rate',
             'slung_load.mass', 'payload.mass', '.delay', '.failed', '.frozen', '.command',
-            'ground.height', 'world.layout', 'with_vehicles', 'downwash.area', 'follows_height')
+            'ground.height', 'world.layout', 'with_vehicles', 'downwash.area', 'wake.downwash',
+            'follows_height')
 
 
 @pytest.fixture(params=ENGINES)
@@ -289,10 +290,14 @@ def test_a_second_flight_has_the_ground_effect_of_the_first():
     cart = {'box': [1, 1, 1], 'position': [50, 0, 0.5],
             'path': [{'time': 5, 'position': [60, 0, 0.5]}]}
     sim = Simulation(vehicle, world=make_world([table, cart]))
+    over_ground = Simulation(vehicle)
+    over_ground.reset(position=(0, 0, 0.03), rpm=vehicle.hover_rpm)
+    over_ground.step(steps=2000)
+    assert over_ground['position.z'][0] > 0.3
     for _ in range(2):
         sim.reset(position=(0, 0, 1.03), rpm=vehicle.hover_rpm)
         sim.step(steps=2000)
-        assert sim['position.z'][0] - 1 == pytest.approx(0.7541, abs=1e-4)
+        assert sim['position.z'] - 1 == pytest.approx(over_ground['position.z'], abs=1e-4)
 
 
 def test_an_obstacle_that_came_late_hits_the_copies_too(f450):

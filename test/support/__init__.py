@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drone_sim import Simulation
+from drone_sim import Simulation, load_vehicle
 from drone_sim.autopilot.program import variable_of
 from drone_sim.vehicle.loader import presets, vehicle_from_text
 
@@ -103,6 +103,15 @@ def racer(settings):
       <xacro:multirotor arm_length="0.11" arm_mass="0.015" body_mass="0.5" motor_mass="0.04"
           body_size="0.1 0.04 0.06" diameter="0.13" kf_per_rpm2="1.9e-8" km_per_rpm2="2.4e-10"
           max_rpm="30000" time_constant="0.03"/><drone_sim>{settings}</drone_sim></robot>""", 'a')
+
+
+def gym_crazyflie(name='crazyflie'):
+    """A preset with instant motors, and gym-pybullet-drones' ground effect and downwash."""
+    area = 2267.18 * (0.0231348 / 4)**2 / (0.027 * 9.8)
+    text = load_vehicle(name, {'time_constant': 0}).urdf
+    return vehicle_from_text(text.replace('<rotor ', '<rotor ground_effect="11.36859" ').replace(
+        '<wake downwash="1" ground_effect="1"/>',
+        f'<downwash area="{area}" spread="0.16" focus="{0.11 / 0.16}"/>'), name)
 
 
 def aloft(vehicle, properties=None, count=1, dt=0.001, controller=None, **state):

@@ -11,6 +11,8 @@ from support import need, words
 
 ALPHA, SPEED, DENSITY = math.radians(3), 15.0, 1.225
 CONTROL_CHORD = 0.25
+MAIN_DERIVATIVES = ('CL_alpha', 'Cm_alpha', 'CL_q', 'Cm_q', 'CY_beta', 'Cl_beta', 'Cn_beta',
+                    'Cl_p', 'CY_r', 'Cl_r', 'Cn_r')
 
 
 @dataclass
@@ -28,9 +30,9 @@ class Part:
     def as_xacro(self):
         dihedral = f'dihedral="{self.dihedral}"' * (self.macro == 'wing')
         control = f'control_chord="{CONTROL_CHORD}" control_span="{self.control_span}"'
-        return (f'<xacro:{self.macro} name="{self.name}" parent="airframe" xyz="{words(self.xyz)}" '
-                f'span="{self.span}" chord="{self.chord}" sweep="{self.sweep}" mass="1e-9" '
-                f'taper="{self.taper}" {dihedral} {control * bool(self.control_span)}/>')
+        return (f'<xacro:{self.macro} name="{self.name}" parent="airframe" mass="1e-9" '
+                f'xyz="{words(self.xyz)}" span="{self.span}" chord="{self.chord}" {dihedral} '
+                f'sweep="{self.sweep}" taper="{self.taper}" {control * bool(self.control_span)}/>')
 
     def as_avl(self):
         """AVL's x points back, and its y to the right. One component has no cores in its wake."""
@@ -62,8 +64,8 @@ AIRFRAMES = {
     'V-tail': ((-0.02, 0, 0), [
         Part('wing', 'wing', (0, 0, 0), 2.4, 0.2, 0.03, 0.6, 0.06, control_span=0.4),
         Part('wing', 'tail', (-0.9, 0, 0.02), 0.75, 0.13, 0.1, 0.7, 0.65, control_span=1)])}
-# The span and the area are from krisgry/x8. The rest is from pictures of it, and the centre of mass
-# gives it the usual static margin of a tenth.
+# The span and the area are from krisgry/x8. The sweep, the taper and the winglets are guesses, and
+# the centre of mass gives it a usual static margin.
 X8 = ((-0.17, 0, 0), [
     Part('wing', 'wing', (0, 0, 0), 2.1, 0.75 / 2.1, 0.42, 0.45, control_span=0.6),
     *(Part('fin', name, (-1.05 * math.tan(0.42), y, 0), 0.2, 0.16, 0.5, 0.45)

@@ -7,7 +7,17 @@ from numpy.testing import assert_allclose
 
 from drone_sim import DescriptionError, Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import CORNERS, RADPS, G, aloft, need_program, shared_file, whole_state, wrench
+from support import (
+    CORNERS,
+    RADPS,
+    G,
+    aloft,
+    gym_crazyflie,
+    need_program,
+    shared_file,
+    whole_state,
+    wrench,
+)
 
 INERTIAL = '<inertial><mass value="1"/><inertia ixx="0.01" iyy="0.01" izz="0.02"/></inertial>'
 SDF_BODY = """<link name="body"><pose>0 0 0.3 0 0 0</pose>
@@ -144,7 +154,8 @@ def test_public_files_fly_like_their_presets(name, preset):
     # The preset x500 has no spinning links. Those are held against Gazebo's own flight.
     ends, path = [], shared_file(f'descriptions/{name}')
     public = path.read_text().replace('multicopter-motor-model', 'motor-model')
-    for vehicle in (vehicle_from_text(public, str(path)), load_vehicle(preset)):
+    ours = load_vehicle(preset) if preset == 'x500' else gym_crazyflie(preset)
+    for vehicle in (vehicle_from_text(public, str(path)), ours):
         sim = aloft(vehicle, position=(0, 0, 0.4), velocity=(2, 1, 0), rpm=vehicle.hover_rpm)
         sim.step(vehicle.hover_rpm * (1.05, 1.04, 1.03, 1.045), 300)
         ends.append(whole_state(sim))

@@ -6,10 +6,11 @@
   <xacro:include filename="../parts.xacro"/>
 
   <xacro:arg name="prefix" default=""/>
+  <xacro:arg name="time_constant" default="0.072"/>
   <xacro:property name="cf2" value="${xacro.dotify(dict(
       mass=0.027, radius=0.06, height=0.025, prop_radius=0.0231348,
       kf_per_rpm2=3.16e-10, km_per_rpm2=7.94e-12, thrust_to_weight=2.25, gravity=9.8,
-      drag_xy=9.1785e-7, drag_z=10.311e-7, lag=0.072))}"/>
+      drag_xy=9.1785e-7, drag_z=10.311e-7))}"/>
 
   <!-- The inertia is that of the whole vehicle, so the rotors add no mass. -->
   <xacro:macro name="crazyflie_airframe" params="ixx_and_iyy izz">
@@ -33,7 +34,7 @@
     <xacro:rotor name="$(arg prefix)rotor_${index}" parent="$(arg prefix)airframe"
         xyz="${x} ${y} 0" spin="${spin}" diameter="${2 * cf2.prop_radius}"
         kf_per_rpm2="${cf2.kf_per_rpm2}" km_per_rpm2="${cf2.km_per_rpm2}"
-        drag_in_plane="${cf2.drag_xy}" drag_axial="${cf2.drag_z}" time_constant="${cf2.lag}"
+        drag_in_plane="${cf2.drag_xy}" drag_axial="${cf2.drag_z}" time_constant="$(arg time_constant)"
         max_rpm="${sqrt(cf2.thrust_to_weight * cf2.mass * cf2.gravity / (4 * cf2.kf_per_rpm2))}"/>
   </xacro:macro>
 

@@ -5,7 +5,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
-from drone_sim import InputError, Simulation, load_vehicle
+from drone_sim import Airspace, InputError, load_vehicle
 from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import RADPS, quad_text
 from support.ros import LOCKSTEP, position, seconds
@@ -50,11 +50,12 @@ def test_lockstep_waits_for_all_and_they_share_the_air(probe, tmp_path):
     assert seconds(states[-1]) == 0
     state = probe.answer(lower, states, [14000 * RADPS] * 4)
 
-    pair = Simulation(load_vehicle('crazyflie'), 2, shared_air=True)
-    pair.reset([(0, 0, 12), (0, 0, 10)], rpm=14000)
-    pair.step(steps=4)
-    assert state.twist.twist.linear.z == pytest.approx(pair.state.velocity[1, 2], rel=1e-6)
-    assert pair.state.velocity[1, 2] < 1.5 * pair.state.velocity[0, 2] < 0
+    pair = Airspace()
+    above, below = (pair.add(name, load_vehicle(name), position=(0, 0, z), rpm=14000)
+                    for name, z in (('crazyflie', 12), ('crazyflie_plus', 10)))
+    pair.step(4)
+    assert state.twist.twist.linear.z == pytest.approx(below['velocity.z'][0], rel=1e-6)
+    assert below['velocity.z'] < 1.5 * above['velocity.z'] < 0
 
 
 def test_vehicle_files_are_relative_to_the_fleet_file(tmp_path):

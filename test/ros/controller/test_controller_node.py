@@ -218,7 +218,8 @@ def test_odometry_without_stamps_and_a_thrust_in_the_wrong_unit_are_pointed_out(
 
 
 def test_told_of_a_failed_rotor_the_quadrotor_spins_in_place(probe):
-    states = fly(probe, {**ALOFT, 'vehicle': 'crazyflie', 'publish_rate': 250})
+    states = fly(probe, {**ALOFT, 'vehicle': 'crazyflie', 'xacro_args': 'time_constant:=0',
+                         'publish_rate': 250})
     probe.pause()
     assert probe.set({'rotor.2.efficiency': 0}).successful
     assert probe.set({'rotor.2.known_loss': 1}, 'controller_node').successful

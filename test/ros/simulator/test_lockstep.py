@@ -21,7 +21,7 @@ def test_it_waits_and_repeats_the_state_and_the_latest_samples(probe):
 
 def test_only_the_states_own_stamp_advances_and_only_once(probe):
     speeds = probe.listen(Float64MultiArray, 'rpm')
-    states = probe.simulate({**LOCKSTEP, 'vehicle': 'crazyflie'})
+    states = probe.simulate({**LOCKSTEP, 'vehicle': 'crazyflie', 'xacro_args': 'time_constant:=0'})
     commands = probe.publisher(JointState, 'joint_commands')
     first = states[-1]
     second = probe.answer(commands, states, [500] * 4)

@@ -32,7 +32,7 @@ from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY
 
 _LARGEST_STATED_GAIN = 4 / 15
 # Fitted to the flights of Neural-Swarm2. The depth is in diameters.
-_GAIN, _DEPTH = 0.27, 3.7
+_GAIN, _DEPTH = 0.275, 3.5
 _LOOK_AGAIN = 0.125  # diameters
 
 
