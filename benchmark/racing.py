@@ -42,7 +42,7 @@ def errors(folder: Path, left_out: Path, fit: Fit) -> dict[str, Array]:
     sim.reset(columns('{}'), columns('q{}', 'xyzw'), columns('v{}'), rate, np.transpose(speeds))
     measured = vehicle.mass * columns('a{}_body')
     at_centre = vehicle.mass * sim.state.specific_force - measured
-    place = fit.imu_position
+    place = np.zeros(3) if fit.imu_position is None else fit.imu_position
     lever = np.cross(columns('dw{}'), place) + np.cross(rate, np.cross(rate, place))
     return {'NeuroBEM': columns('ref_f{}') - measured, 'ours': at_centre + vehicle.mass * lever,
             'ours, at the centre of mass': at_centre}

@@ -10,13 +10,14 @@
   <xacro:macro name="wing" params="name parent xyz span chord mass dihedral:=0 incidence:=0 thickness:=0.1
       color:=white cl0:=0 cd0:='' cm0:=0 stall_angle:=0.22 lift_slope:=0 control_chord:=0
       control_span:=0.5 max_deflection:=0.4 time_constant:=0.02 max_rate:=8 sweep:=0 taper:=1">
+    <xacro:unless value="${1.6 > dihedral > -1.6}">${xacro.fatal('Give the dihedral in rad, not degrees.')}</xacro:unless>
     <xacro:wing_trapezoids name="${name}_left" side="1" rpy="${dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
     <xacro:wing_trapezoids name="${name}_right" side="-1" rpy="${-dihedral} ${-incidence} 0" span="${span / 2}" mass="${mass / 2}"/>
   </xacro:macro>
 
-  <!-- One flat surface with one control surface, such as a tailplane. xyz is on the quarter chord, and
-       its middle is at middle_y from there. With an aspect_ratio or a force_y it has no planform: its
-       force acts at force_y, and it feels no other wing. -->
+  <!-- One flat surface with one control surface, such as a tailplane. xyz is on the quarter chord, in
+       the middle of its span. With an aspect_ratio, a middle_y or a force_y it has no planform: its
+       middle is at middle_y, its force acts at force_y, and it feels no other wing. -->
   <xacro:macro name="panel" params="name parent xyz span chord mass rpy:='0 0 0' thickness:=0.08
       color:=white aspect_ratio:=0 cl0:=0 cd0:='' cm0:=0 stall_angle:=0.22 lift_slope:=0
       control_chord:=0 control_span:=1 max_deflection:=0.4 time_constant:=0.02 max_rate:=8
@@ -91,10 +92,10 @@
       </contents></xacro:fixed_link>
     </xacro:if>
 
-    <xacro:property name="is_plain" value="${bool(ratio or acts_at)}"/>
+    <xacro:property name="is_plain" value="${bool(ratio or acts_at or middle)}"/>
     <drone_sim version="1">
       <!-- xacro has no conditional attribute, so one that is left out sets link once more. -->
-      <wing link="${name}" xyz="0 ${acts_at if is_plain else middle} 0" span="${span}" chord="${chord}"
+      <wing link="${name}" xyz="0 ${acts_at} 0" span="${span}" chord="${chord}"
           cl0="${cl0}" cm0="${cm0}" stall_angle="${stall_angle}">
         <xacro:attribute name="${'link' if is_plain else 'planform'}" value="${name if is_plain else ('whole', 'left', 'right')[side]}"/>
         <xacro:attribute name="${'link' if is_plain else 'thickness'}" value="${str(name if is_plain else thickness)}"/>

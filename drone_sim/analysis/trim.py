@@ -14,13 +14,15 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy
 
 
-def trim(batch: Batch, position: Array, attitude: Array, velocity: Array) -> Trims:
+def trim(batch: Batch, position: Array, attitude: Array, velocity: Array,
+         hovering: int = 0) -> Trims:
     """Find the flight without acceleration. The batch is left in no particular state.
 
     On its wings, a vehicle points into the air. On its rotors, which is where the built-in
     controller flies it, it keeps the given yaw. The returned velocities are over the ground.
+    The last `hovering` vehicles are not trimmed: they stay level, so that their wakes stand still.
     """
-    vehicle, tunnel = batch.vehicle, BatchTunnel(batch, position)
+    vehicle, tunnel = batch.vehicle, BatchTunnel(batch, position, hovering)
     airspeed = velocity - tunnel.wind
     if not vehicle.wings:
         found = _on_rotors(tunnel, vehicle, airspeed, attitude[:, 2])

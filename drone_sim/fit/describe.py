@@ -25,7 +25,7 @@ _FORMS = {'kf_per_rpm2': ('kf_per_radps2', 'ct'), 'km_per_rpm2': ('km_per_radps2
 # Estimates that would change with a fitted constant, were they not written down.
 _PINNED = (*_FORMS, 'spin_inertia')
 _SERVO_CONSTANTS = ('time_constant', 'max_rate', 'integral_gain')
-_SAME_PLACE_M, _IMU_RATE_HZ = 0.003, '500'
+_IMU_RATE_HZ = '500'
 
 
 def described(simulation: Simulation, changed: Collection[str], comment: str,
@@ -77,8 +77,6 @@ def _place_imu(robot: Element, vehicle: Vehicle, position: Array) -> None:
     """The first one keeps its link and its axes."""
     imu = vehicle.sensors_of('imu')[0]
     shift = position - imu.body_from_sensor.position
-    if np.linalg.norm(shift) < _SAME_PLACE_M:
-        return
     if 'imu' not in vehicle.sensors:
         _element_for(robot, 'imu', '', 'link').attrib |= {'link': imu.link, 'rate': _IMU_RATE_HZ}
     mount = _element_for(robot, 'imu', imu.name, 'link')

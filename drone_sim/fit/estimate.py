@@ -30,7 +30,7 @@ class Fit:
     estimates: list[Estimate]
     values: dict[str, float]  # the properties that the fitted ones give
     delays: list[float] = field(default_factory=list)  # by log: how late its motion is, or NaN
-    imu_position: Array | None = None  # in the body frame
+    imu_position: Array | None = None  # in the body frame, if it is clearly not as described
     notes: list[str] = field(default_factory=list)
 
 

@@ -22,6 +22,7 @@ from drone_sim.quantity import Array
 
 _SHORTEST_S = 20.0  # Without a unit of time, a log is taken to last from this to 1000 times it.
 _MOST_VOLTS, _MOST_AMPERES = 900.0, 2000.0
+_FEWEST_ROWS = 20
 
 # Rows of the time, the voltage and the current: one array for each time that a battery was used.
 _Reader = Callable[[Path, Hints, list[str]], list[Array]]
@@ -48,8 +49,14 @@ def read_discharges(path: Path, hints: Hints, notes: list[str]) -> list[Discharg
     for number, rows in enumerate(runs, 1):
         source = f'{path}, run {number}' if len(runs) > 1 else str(path)
         # A monitor reads no voltage until it has started.
-        rows = rows[rows[:, 1] > 0]
-        found = signal(source, 'the battery', rows[:, 0], rows[:, 1:])
+        is_whole = np.isfinite(rows).all(axis=1) & (rows[:, 1] > 0)
+        if not is_whole.all():
+            notes.append(f'{source}: {(~is_whole).sum()} of its rows lack a number, and are left '
+                         'out.')
+        if len(rows) < _FEWEST_ROWS <= max(map(len, runs)):
+            notes.append(f'{source}: it has only {len(rows)} rows, and is left out.')
+            continue
+        found = signal(source, 'the battery', rows[is_whole, 0], rows[is_whole, 1:])
         volts, amperes = found.values.T
         # ROS counts charging as positive.
         discharges.append(Discharge(source, found.times - found.times[0], volts,
@@ -64,14 +71,15 @@ def _of_csv(path: Path, hints: Hints, _: list[str]) -> list[Array]:
     for group, (values, factor), most in zip(('voltage', 'current'), electric,
                                              (_MOST_VOLTS, _MOST_AMPERES), strict=True):
         if np.nanmedian(abs(values)) * (factor or 1) > most:
-            raise ask_for_unit(columns.place, group, f'the {group} is too high to be in '
-                               f'{next(iter(UNITS[group]))}')
+            unit, small = UNITS[group]
+            raise columns.error(f'the {group} is too high to be in {unit}; add --unit '
+                                f'{group}={small}.')
     rows = np.hstack([times, *(values * (factor or 1) for values, factor in electric)])
-    rows = rows[np.isfinite(rows[:, 0])]
     # Where time goes back by more than a few rows, another flight begins.
-    steps = np.diff(rows[:, 0])
-    runs = np.split(rows, np.flatnonzero(steps < -5 * np.median(np.r_[abs(steps), 0])) + 1)
-    longest = max(np.ptp(run[:, 0]) for run in runs)
+    timed = np.flatnonzero(np.isfinite(rows[:, 0]))
+    steps = np.diff(rows[timed, 0])
+    runs = np.split(rows, timed[1:][steps < -5 * np.median(np.r_[abs(steps), 0])])
+    longest = max(np.nanmax(run[:, 0]) - np.nanmin(run[:, 0]) for run in runs)
     per_time = per_time or next((factor for factor in UNITS['time'].values()
                                  if 1 <= factor * longest / _SHORTEST_S < 1000), None)
     if per_time is None:
@@ -111,7 +119,7 @@ def _of_betaflight(path: Path, *_: object) -> list[Array]:
                          re.compile('|'.join(names)))
     return [np.column_stack([(log.columns['time'] - log.columns['time'][0]) % 2**32 / 1e6,
                              *(log.columns[name] / 100 for name in names)])
-            for log in logs if {*names} <= log.columns.keys() and len(log.columns['time']) > 100]
+            for log in logs if {*names} <= log.columns.keys()]
 
 
 _READERS: dict[str, _Reader] = {'csv': _of_csv, 'bag': _of_bag, 'px4': _of_px4,

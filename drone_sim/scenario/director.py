@@ -38,6 +38,11 @@ def write_each(batch: Batch, values: Mapping[str, Array]) -> dict[int, str]:
     return write(touched) if values and len(touched) else {}
 
 
+def is_wind(name: str) -> bool:
+    """Neighbours get these properties too, since the wind bends their wakes."""
+    return name.startswith('wind.')
+
+
 class Director:
     """The first `count` vehicles follow the script. `on_event` is for a run that is alone."""
 
@@ -86,6 +91,7 @@ class Director:
             while self.step < until and not self.is_over:
                 self.batch.engine.advance(1)
                 self._follow(0, at_once=True)
+                self._share_wind()
         else:
             self.runs.stepper.expect(min(until, self._scenario.steps) - self.step)
             self._follow(until, at_once=False)
@@ -108,6 +114,11 @@ class Director:
                 self._mark_firings(self._on_event)
             at_once = False
         self.step = self.batch.engine.steps = self.runs.stepper.latest_step()
+
+    def _share_wind(self) -> None:
+        for name in filter(is_wind, self.written_names if self._scenario.neighbours else ()):
+            if np.ptp(values := self.batch[name]):
+                self.batch.update({name: values[0]})
 
     def _mark_firings(self, on_event: Callable[[Mark], None]) -> None:
         before, self._firings = self._firings, self.runs.firings[0]

@@ -12,7 +12,7 @@ from drone_sim.kernel import noise
 from drone_sim.physics.models.control.settings import POSITION, mode_number
 from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Scenario, Variation
-from drone_sim.scenario.director import Director, write_each
+from drone_sim.scenario.director import Director, is_wind, write_each
 from drone_sim.scenario.flight_test import FlightTest
 from drone_sim.scenario.outcome import Mark
 from drone_sim.scenario.reading.names import INITIAL_PARTS, is_command
@@ -102,7 +102,8 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
         return np.concatenate([of_runs, np.full(others, of_others)])
 
     def write(names: list[str]) -> dict[int, str]:
-        return write_each(batch, {name: column(name) for name in names})
+        return write_each(batch, {name: column(name, values[name][0] if is_wind(name) else np.nan)
+                                  for name in names})
 
     properties = [name for name in values if name in batch.catalogue]
     # A reset overwrites these, and the mode refuses commands, so they come after it.
@@ -120,10 +121,12 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
             np.arange(batch.count) >= batch.count - others, POSITION, np.nan)})
     position, attitude = level_start(batch, position, attitude)
     if scenario.is_trimmed:
-        found = trim(batch, position, attitude, velocity)
-        attitude, velocity, rpm = found.attitude, found.velocity, found.rpm
+        found = trim(batch, position, attitude, velocity, others)
+        runs = slice(batch.count - others)
+        attitude[runs], velocity[runs], rpm[runs] = (
+            found.attitude[runs], found.velocity[runs], found.rpm[runs])
         suspects = 'the mass and the airspeed' if scenario.vehicle.wings else 'the mass'
-        for run in np.flatnonzero(~found.is_steady[:batch.count - others]).tolist():
+        for run in np.flatnonzero(~found.is_steady[runs]).tolist():
             errors.setdefault(run, 'no rotor speeds hold it steady, so it cannot be trimmed; '
                                    f'check {suspects}.')
     batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)

@@ -14,6 +14,7 @@ from drone_sim.vehicle.xml.remarks import listing
 _UNIT_FACTOR = RADPS_PER_RPM**-2
 _USUAL_THRUST_TO_WEIGHT = (1.1, 16)
 _LARGEST_M = 10
+_MOST_WH_PER_KG = 5000  # of the whole vehicle; far beyond any battery or fuel cell
 
 
 def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
@@ -26,6 +27,7 @@ def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
         yield 'There are no rotors; add a <drone_sim> element with a <rotor> for each.'
         return
     yield from _missing_constants(vehicle)
+    yield from _battery(vehicle)
     if not vehicle.is_aeroplane:
         yield from _authority(vehicle)
         yield from _thrust(vehicle)
@@ -125,6 +127,13 @@ def _missing_constants(vehicle: Vehicle) -> Iterator[str]:
     if torqueless := [index for index, rotor in rotors if rotor.km_per_rpm2 == 0]:
         yield (f'Rotor {listing(torqueless)}: there is no reaction torque; add km_per_rpm2, '
                'km_per_radps2 or cp.')
+
+
+def _battery(vehicle: Vehicle) -> Iterator[str]:
+    capacity, volts = (vehicle.constants.get(f'battery.{name}', 0)
+                       for name in ('capacity_ah', 'voltage_full'))
+    if capacity * volts > _MOST_WH_PER_KG * vehicle.mass:
+        yield f'No battery of {capacity:g} A·h is this light; give capacity_ah in A·h, not mAh.'
 
 
 def _authority(vehicle: Vehicle) -> Iterator[str]:

@@ -36,6 +36,9 @@ def with_estimates(vehicle: Vehicle, robot: Element, tree: Tree, wants_drag: boo
             raise robot.error(f'{place}: {NEEDS_BATTERY}')
         if stalls(rotor.resistance, rotor.idle_current, volts):
             raise robot.error(f'{place}: at {volts:g} V {STALLS}')
+        if not rotor.diameter and any(vehicle.constants.get(f'wake.{name}')
+                                      for name in ('downwash', 'ground_effect')):
+            raise robot.error(f'{place}: <wake> needs its diameter; give that too.')
         if rotor.coaxial_loss and upper == index:
             raise robot.error(f'{place}: coaxial_loss is for the lower rotor of a pair, and no '
                               'rotor is right above this one; remove it, or check the positions.')

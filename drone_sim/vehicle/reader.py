@@ -67,7 +67,7 @@ def read_vehicle(
     spinning = {rotor.joint for rotor in rotors}
     linkage = read_linkage(robot.numbered('drone_sim/servo'), tree, spinning)
     wants_drag = _wants_drag(stated.get('drag', {}).get('', {}))
-    wings = read_wings(robot, tree, linkage, spinning)
+    wings = read_wings(robot, tree, linkage, spinning, remarks.warnings)
 
     body = read_mass_properties(tree, stated.get('mass_properties', {}).get('', {}))
     if flaw := _flaw(body):

@@ -67,6 +67,8 @@ def merge(
         for attribute in element.xml.attrib:
             if stated.setdefault(attribute, element) is not element and attribute != 'name':
                 remedy = 'keep one, or give a second sensor a name' if is_sensor else 'keep one'
+                if schema.tag == 'wake':
+                    remedy += '. The multirotor macro gives it, unless that has wake="false"'
                 raise element.error(f'{attribute} is given twice; {remedy}.')
     return merged
 

@@ -100,3 +100,15 @@ def test_a_log_that_cannot_be_fitted_is_refused(flight, tmp_path, capsys, header
     path = saved(tmp_path / 'a.csv', header, flight * factors)
     assert main(['fit', 'battery', str(path), *options, '--plot', str(tmp_path / 'a.png')]) != 0
     assert said in capsys.readouterr().err
+
+
+def test_a_sensor_that_reads_high_and_a_spike_add_no_cell(flight, tmp_path, capsys):
+    rows = flight * (1, 1.03, 1)
+    rows[40, 1] = 65.535
+    assert 'cells="4"' in fitted(capsys, tmp_path, saved(tmp_path / 'a.csv', 't,volts,amps', rows))
+
+
+def test_a_pack_that_is_swapped_while_time_runs_on_is_warned_of(flight, tmp_path):
+    rows = np.vstack([flight, np.add(flight, (flight[-1, 0] + 1, 0, 0))])
+    path = saved(tmp_path / 'a.csv', 't,volts,amps', rows)
+    assert 'was swapped' in drone_sim('fit', 'battery', path, cwd=tmp_path).stderr

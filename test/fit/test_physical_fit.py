@@ -126,3 +126,5 @@ def test_the_accelerometers_place_becomes_the_imus(rough_logs, tmp_path, stated)
     imu, = vehicle.sensors['imu']
     assert imu.body_from_sensor.position == pytest.approx(place, abs=0.006)
     assert vehicle.constants['imu.rate'] == (200 if stated else 500)
+    kept = fitted(tmp_path, GUESS, *paths, '--fix', 'imu', '--overwrite')
+    assert 'imu' not in kept.sensors

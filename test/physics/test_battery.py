@@ -63,7 +63,7 @@ def test_a_chemistry_has_a_plateau_and_a_knee():
 
 
 @pytest.mark.parametrize('attributes', ['voltage_table="0 9  0.2 11  1 12.6"',
-                                        'cells="2" voltage_table="0 4.5  0.2 5.5  1 6.3"'])
+                                        'cells="4" voltage_table="0 2.25  0.2 2.75  1 3.15"'])
 def test_a_table_is_followed(attributes):
     assert volts_at(attributes, [0.1, 0.2, 0.6, 1]) == pytest.approx([10, 11, 11.8, 12.6])
 

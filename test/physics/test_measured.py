@@ -21,10 +21,11 @@ def test_so_is_ground_effect(size, factor):
 
 
 @pytest.mark.parametrize('with_motors', [False, True])
-def test_endurance_and_hover_power_are_within_15_percent_on_average(with_motors):
+def test_endurance_is_within_15_percent_on_average_and_hover_power_leans_neither_way(with_motors):
     published, ours = measured.endurance(with_motors)
     slowest = [watts[0] / real[0] for _, real, watts in measured.power(with_motors).values()]
     assert abs(ours / published - 1).mean() < 0.15
+    # Two of these sources differ by 60% on one drone, so no model is near each.
     assert abs(np.mean(slowest) - 1) < 0.15
 
 

@@ -86,6 +86,7 @@ def test_at_rest_the_elevator_works_in_the_propellers_wash():
         lifts.append(G + tunnel.accelerations((0, 0, 0, 1), 0, 10_000, 0.1)[0, 2])
     # In the jet the dynamic pressure is the thrust over the disc, and it covers 0.255 m of 0.4.
     pressure, tail = 10 / (math.pi * 0.15**2), vehicle.wings.panels[0]
+    pressure *= (1 - 0.1 / math.sqrt(2 * 0.6375 * pressure / DENSITY))**2  # less the calm
     assert lifts == pytest.approx([pressure * 0.0255 * tail.control_lift * 0.1, 0], 0.02, 1e-6)
 
 
@@ -138,3 +139,36 @@ def test_a_tumble_through_every_angle_stays_finite_and_only_loses_energy():
 def test_a_mistake_is_refused_with_its_remedy(settings, said):
     with pytest.raises(DescriptionError, match=said):
         quad(settings)
+
+
+@pytest.mark.parametrize(('part', 'axis', 'start'), [
+    (Part('fin', 'fin', (0, 0, 0), 0.15, 0.15), 1, 0.3),
+    (Part('fin', 'fin', (0, 0, 0), 0.15, 0.15), 1, 0.75),
+    (Part('fin', 'fin', (0, 0.4, 0), 0.15, 0.15), 2, -0.1),
+    (Part('panel', 'canard', (0.35, 0, 0), 0.4, 0.1), 1, 0.1),
+    (Part('panel', 'tip', (0, 0, 0), 0.3, 0.2), 1, 0.925)])
+def test_a_surface_that_is_moved_along_another_changes_it_little_by_little(part, axis, start):
+    found = []
+    for place in start + np.arange(0, 0.052, 0.0037):
+        moved = replace(part, xyz=np.add(part.xyz, place * np.eye(3)[axis]))
+        vehicle = described(CENTER, [WING, moved])
+        found.append([coefficients(vehicle, WING)['CL'],
+                      coefficients(vehicle, WING, alpha=0, p=0.01)['Cl']])
+    # The largest step is where a fin counts as being at the tip.
+    assert abs(np.diff(found, axis=0) / found[0]).max() < 0.05
+
+
+def test_panels_that_continue_each_other_fly_as_one_wing():
+    pieces = [Part('panel', f'p{n}', (0, y, 0), span, 0.2)
+              for n, (y, span) in enumerate([(0.65, 0.3), (0, 1), (-0.65, 0.3)])]
+    rest = ''.join(part.as_xacro().replace('/>', ' cl0="0.3"/>') for part in pieces)
+    whole = WING.as_xacro().replace('/>', ' cl0="0.3"/>')
+    one, other = (coefficients(described(CENTER, [], text), WING) for text in (rest, whole))
+    assert [one['CL'], one['CD']] == pytest.approx([other['CL'], other['CD']], rel=0.03)
+
+
+def test_a_wing_that_lies_on_another_is_warned_of_and_left_to_itself():
+    vehicle = described(CENTER, [TAIL, replace(TAIL, name='twin')])
+    assert any('"twin" lies on that on "tail"' in warning for warning in vehicle.warnings)
+    assert coefficients(vehicle, TAIL)['CL'] == pytest.approx(
+        2 * coefficients(described(CENTER, [TAIL]), TAIL)['CL'])

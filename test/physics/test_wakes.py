@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
 from drone_sim import Airspace, Simulation, load_vehicle
+from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.world import make_world
 from support import ARM, HOVER, G, aloft, need, quad, whole_state
 
@@ -57,7 +58,9 @@ def test_a_running_rotor_also_loses_thrust_to_it():
     stopped = lower['downwash.force'][0]
     lower.reset((0, 0, 47), rpm=HOVER)
     speed, inflow = math.sqrt(stopped / (0.34 * 1.225 * 4 * DISC)), math.sqrt(G / (9.8 * DISC))
-    assert lower['downwash.force'][0] == pytest.approx(stopped * (1 + inflow / speed))
+    width = 0.37 * SPAN + 0.096 * 3
+    share = width / math.hypot(width, DIAMETER / 2)
+    assert lower['downwash.force'][0] == pytest.approx(stopped * (1 + share * inflow / speed))
 
 
 def test_it_is_smooth_and_ends_after_thirty_spans():
@@ -188,3 +191,23 @@ def test_a_rotor_that_turns_out_over_the_edge_loses_its_gain():
         sim.step(steps=50)
         gains.append(sim['specific_force.z'][0] / G - 1)
     assert gains == pytest.approx(gain_at([0.15, 9, 0.15, 9]) / 4, abs=0.001)
+
+
+def test_a_small_drone_pushes_a_large_one_by_about_its_own_weight_at_most():
+    airspace, small = Airspace(), load_vehicle('crazyflie')
+    upper = airspace.add('upper', small, properties={'collision.with_vehicles': 0})
+    lower, forces = airspace.add('lower', VEHICLE, position=(0, 0, 50), rpm=HOVER), []
+    for height in (0.1, 0.2, 0.4, 1):
+        upper.reset((ARM, ARM, 50 + height), rpm=small.hover_rpm)
+        forces.append(lower['downwash.force'][0] / (small.mass * G))
+    assert min(forces) > 0.5 and max(forces) < 1.3
+
+
+@pytest.mark.parametrize('wind', ['properties: {wind.x: 5}',
+                                  'events: [{when: time > 0.1, set: {wind.x: 5}}]'])
+def test_a_scenarios_wind_blows_its_neighbours_wake_away(tmp_path, wind):
+    (tmp_path / 'a.yaml').write_text(
+        'version: 1\nvehicle: racer\nduration: 0.3\ncontroller: position\n'
+        f'neighbours: [[0, 0, 13]]\ninitial: {{position: [0, 0, 10], trim: true}}\n{wind}\n'
+        'expect: [{at_end: downwash.force == 0}, {always: wind.x > 0 or downwash.force > 0.3}]\n')
+    assert run_scenario(load_scenario(tmp_path / 'a.yaml')).passed

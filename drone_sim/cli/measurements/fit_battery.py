@@ -9,7 +9,7 @@ from drone_sim.cli.figures import new_figure, save_figure
 from drone_sim.cli.measurements.log_arguments import add_columns, add_namespace, chosen_hints
 from drone_sim.cli.progress import Progress
 from drone_sim.errors import InputError
-from drone_sim.fit.battery import BatteryFit, fit_battery
+from drone_sim.fit.battery import BatteryFit, doubts_about, fit_battery
 from drone_sim.logs.discharges import read_discharges
 from drone_sim.logs.formats import logs_at
 from drone_sim.quantity import POSITIVE
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--chemistry', choices=list(CHEMISTRIES), default='lipo',
                         help='whose curve the fit starts from (lipo)')
     parser.add_argument('--cells', type=int, metavar='N',
-                        help='in series (the fewest that the voltage allows)')
+                        help='in series (as the voltage shows)')
     parser.add_argument('--capacity', type=float, metavar='AH', help='if it is known')
     add_columns(parser)
     add_namespace(parser)
@@ -55,14 +55,15 @@ def run(arguments: argparse.Namespace) -> None:
     print_remarks('note', notes)
     fit = fit_battery(discharges, arguments.chemistry, arguments.cells, arguments.capacity)
     rows = '  '.join(f'{charge:.3g} {volts:.3f}' for charge, volts in fit.table)
-    flights = f'{len(discharges)} flights' if len(discharges) > 1 else 'one flight'
-    print(f'{fit.cells} cells, from {flights}. The RMS error is {1000 * fit.error:.0f} mV a cell.',
-          'In <drone_sim>, in place of those attributes and of any voltage_full, voltage_empty or '
-          'chemistry:',
+    error = f'The RMS error is {1000 * fit.error:.0f} mV a cell'
+    if len(discharges) > 1:
+        error += (f' in the median of {len(discharges)} flights, and '
+                  f'{1000 * fit.errors.max():.0f} in the worst')
+    print(f'{error}. In the description, write this, with any efficiency and idle_power:',
           f'  <battery cells="{fit.cells}" capacity_ah="{fit.capacity_ah:.4g}" '
-          f'resistance="{fit.resistance:.3g}"\n      voltage_table="{rows}"/>',
-          sep='\n', flush=True)
-    print_remarks('warning', fit.warnings)
+          f'resistance="{fit.resistance:.3g}"', f'      voltage_table="{rows}"/>', sep='\n',
+          flush=True)
+    print_remarks('warning', [*doubts_about(fit, arguments.chemistry, bool(arguments.capacity))])
     _draw(figure, fit)
     save_figure(figure, arguments.plot)
     print(f'The plot is in {arguments.plot}.')

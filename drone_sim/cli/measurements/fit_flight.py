@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drone_sim.cli.arguments import print_remarks
@@ -45,7 +45,8 @@ _WORSE_THAN_STATED = ('On the held-out flight, the fit is worse than the stated 
                       'that, or log more, with measured speeds.')
 _DRIFTS = ('A real vehicle feels moments that this fit lacks, so its constants may be right all '
            'the same.')
-_OFFSET = 'The accelerometer is at {:.3f} {:.3f} {:.3f} m, in the body frame.'
+_OFFSET = ('The IMU is now at {:.3f} {:.3f} {:.3f} m in the body frame, where the accelerometer '
+           'seems to be; --fix imu keeps it.')
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +139,7 @@ def _fit(
 ) -> list[Fit]:
     def unknowns(is_physical: bool) -> Unknowns:
         return Unknowns(simulation, usual_names(flights, is_physical), arguments.free,
-                        arguments.fix)
+                        [name for name in arguments.fix if name != 'imu'])
 
     wanted, is_held_out, vehicle = unknowns(True), held_out(flights), simulation.vehicle
     training = flights.starts(~is_held_out)
@@ -152,6 +153,8 @@ def _fit(
     with Progress(rounds, 'rounds', after_s=1) as progress:
         fits = [physical.fit_physical(vehicle, properties, flights, ~is_held_out, wanted,
                                       progress.show)]
+        if 'imu' in arguments.fix:
+            fits[0] = replace(fits[0], imu_position=None)
         if arguments.effective:
             fits.append(effective.fit_effective(
                 vehicle, properties, flights, training, unknowns(False),

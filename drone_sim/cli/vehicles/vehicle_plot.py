@@ -62,6 +62,9 @@ def _draw_surfaces(axes: 'Axes', vehicle: Vehicle, shown: list[int]) -> None:
         line = surface.position + np.outer([0, 0.5 * surface.area**0.5], surface.upward)
         axes.plot(*line[:, shown].T, marker='D', markevery=[0], color='#2a9d5c',
                   label=None if index else 'lifting surfaces')
+    for wing in vehicle.wings.panels:
+        if wing.planform:
+            axes.fill(*wing.planform.corners()[:, shown].T, fill=False, color='#2a9d5c')
 
 
 def _draw_power(axes: 'Axes', vehicle: Vehicle, figures: Performance) -> None:

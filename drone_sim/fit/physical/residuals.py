@@ -12,7 +12,7 @@ from drone_sim.quantity import Array
 # The longer is for a force that is derived from the velocity, and is mostly noise up close.
 _WINDOW_S, _LONG_WINDOW_S = 0.04, 0.12
 _ALIKE_S = 0.5
-_USUAL_OFFSET_M = 0.1
+_USUAL_OFFSET_M, _CLEARLY_WORSE = 0.1, 1.2
 _IN_PLANE_AND_AXIAL = np.array([(1, 1, 0), (0, 0, 1)])
 
 
@@ -36,6 +36,13 @@ class Residuals:
         self._levers = np.stack([self._mean @ lever_arm_acceleration(
             balance.rate, balance.angular_acceleration, axis) for axis in np.eye(3)], axis=-1)
         self.offset = np.zeros(3)
+
+    def shows_offset(self, values: Mapping[str, float], described: Array) -> bool:
+        """Whether `offset` explains the forces clearly better than this one does."""
+        errors = self.of_forces(values).sum(axis=1)
+        others = errors + self._levers @ (described - self.offset)
+        sizes = errors.var(axis=0) + self.least[0]**2
+        return bool((others.var(axis=0) / sizes).mean() > _CLEARLY_WORSE)
 
     def of_forces(self, values: Mapping[str, float]) -> Array:
         return self.of_all(values)[:, :2]

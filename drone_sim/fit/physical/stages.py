@@ -50,12 +50,12 @@ def fit_physical(
 
     if (unknowns.named('inertia.xx', 'inertia.yy') & ~found.fitted).any():
         found.notes.append(_NO_INERTIA)
-    residuals.of_forces(unknowns.properties(found.x))
+    described = vehicle.sensors_of('imu')[0].body_from_sensor.position - flights.imu_position
+    is_elsewhere = balance.has_accelerometer and flights.has_position and residuals.shows_offset(
+        unknowns.properties(found.x), described)
     return Fit(*summarize(unknowns, found.x, found.stddevs, found.fitted),
                np.where(balance.has_delay, balance.delays, np.nan).tolist(),
-               flights.imu_position + residuals.offset
-               if balance.has_accelerometer and flights.has_position else None,
-               found.notes)
+               flights.imu_position + residuals.offset if is_elsewhere else None, found.notes)
 
 
 def _find_forces(found: Findings, residuals: Residuals, on_progress: Progress) -> None:

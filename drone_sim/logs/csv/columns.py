@@ -17,7 +17,7 @@ PARTS = {'position': XYZ, 'velocity': XYZ, 'angular_velocity': XYZ, 'orientation
 
 # Names are in lower case, with underscores between their words. Each @ stands for the part.
 _USUAL = {
-    'time': r't|time|timestamp|time_stamp|stamp|elapsed|elapsed_time|sim_time|time_elapsed',
+    'time': r't|time|timeus|timestamp|time_stamp|stamp|elapsed|elapsed_time|sim_time|time_elapsed',
     'position': r'(p|pos|position|(.*_)?pose_position)?_?@|@_(pos|position)',
     'velocity': r'(v|vel|velocity|linear_velocity|(.*_)?twist_linear)_?@|@_(vel|velocity|dot)',
     'angular_velocity': r'(w|omega|gyro?|g|rate|ang_vel|angular_velocity|angular_rate|'
@@ -29,8 +29,9 @@ _USUAL = {
     'slung_load.position': r'(slung_)?load_((p|pos|position)_?)?@',
     'thrust': r'(total_)?(thrust|force|weight|lift|load)',
     'torque': r'torque|moment',
-    'voltage': r'((bat|batt|battery|pack)_)?(v|u|volts?|voltage)|v_?batt?',
-    'current': r'((bat|batt|battery|pack)_)?(i|amps?|amperes|amperage|curr|current)|i_?batt?',
+    'voltage': r'((bat|batt|battery|pack)_)?(v|u|volts?|voltage)|v_?batt?(latest)?',
+    'current': r'((bat|batt|battery|pack)_)?(i|amps?|amperes|amperage(latest)?|curr|current)|'
+               r'i_?batt?',
     'command': r'(esc_signal|esc|pwm|throttle|command|cmd|signal|duty)',
 }
 _OTHER_SPELLINGS = {'p': 'wx', 'q': 'wy', 'r': 'wz', 'roll_rate': 'wx', 'pitch_rate': 'wy',

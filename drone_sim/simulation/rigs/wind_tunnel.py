@@ -133,22 +133,26 @@ class WindTunnel:
 class BatchTunnel:
     """The vehicles of a batch at given positions, with their properties, wind and ground.
 
-    It resets the batch again and again, and leaves it in no particular state.
+    It resets the batch again and again, and leaves it in no particular state. The last `hovering`
+    vehicles are held level and still, and count as steady.
     """
 
-    def __init__(self, batch: Batch, position: Array) -> None:
+    def __init__(self, batch: Batch, position: Array, hovering: int = 0) -> None:
         self._batch, self._position = batch, position
+        self._is_held = (np.arange(batch.count) >= batch.count - hovering)[:, None]
         self.wind = batch.tiles.read('wind')
         self.max_rpm = batch.tiles.read('rotor.max_rpm')
 
     def hold(self, orientation: Array, airspeed: Array, rpm: Array, servo_angles: Array,
              rate: ArrayLike = (0, 0, 0)) -> Array:
         """Put each vehicle in one state, and return its accelerations."""
-        batch = self._batch
-        batch.reset(self._position, orientation, self.wind + airspeed, rate, rpm)
+        batch, is_held = self._batch, self._is_held
+        batch.reset(self._position, np.where(is_held, (0, 0, 0, 1), orientation),
+                    np.where(is_held, 0, self.wind + airspeed), rate,
+                    np.where(is_held, batch.vehicle.hover_rpm, rpm))
         set_servos(batch, servo_angles)
         batch.executive.observe()
-        return _read_accelerations(batch.tiles)
+        return np.where(is_held, 0, _read_accelerations(batch.tiles))
 
     def accelerations(self, *trials: Array) -> Array:
         """As `hold`, with a first axis of trials in each argument."""

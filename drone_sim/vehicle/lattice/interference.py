@@ -11,34 +11,57 @@ from dataclasses import replace
 import numpy as np
 
 from drone_sim.quantity import Array, frozen
-from drone_sim.vehicle.lattice.planform import Planform
+from drone_sim.vehicle.lattice.joints import Outline, join, lies_on
 from drone_sim.vehicle.lattice.vortices import Lattice
 from drone_sim.vehicle.parts.rotor import Rotor
-from drone_sim.vehicle.parts.wing import Spread, Wing
+from drone_sim.vehicle.parts.wing import Spread, Wing, induced_drag
 
 _SLIPSTREAM = 0.85  # Its width is that of the propeller at speed, and 0.71 of it at rest.
-_FACING = 0.1
+_FACING, _TURNED_ASIDE = 0.1, 0.2  # cosines
 _NEGLIGIBLE = 1e-9
 
 
-def with_interference(wings: Sequence[Wing]) -> tuple[tuple[Wing, ...], Array]:
+def with_interference(wings: Sequence[Wing],
+                      warnings: list[str]) -> tuple[tuple[Wing, ...], Array]:
     """Also return what each wing's lift coefficient gains from the own one of each."""
     found, coupling = list(wings), np.zeros((len(wings), len(wings)))
-    axes = np.vstack([np.eye(3), -np.eye(3)])
-    for index, nose in enumerate(axes):
-        chosen = [number for number, wing in enumerate(wings)
-                  if wing.planform and np.argmax(axes @ wing.forward) == index]
-        if chosen:
-            solved, coupling[np.ix_(chosen, chosen)] = _solved([wings[n] for n in chosen], nose)
-            for number, wing in zip(chosen, solved, strict=True):
-                found[number] = wing
+    for outlines, nose in _lattices(wings, warnings):
+        chosen = list(outlines)
+        solved, coupling[np.ix_(chosen, chosen)] = _solved(
+            [wings[number] for number in chosen], list(outlines.values()), nose)
+        for number, wing in zip(chosen, solved, strict=True):
+            found[number] = wing
     return tuple(found), frozen(coupling * (abs(coupling) > _NEGLIGIBLE))
 
 
-def _solved(wings: Sequence[Wing], nose: Array) -> tuple[list[Wing], Array]:
-    planforms = [wing.planform for wing in wings if wing.planform]
-    groups = _groups(planforms)
-    lattice = Lattice(planforms, groups, nose)
+def _lattices(wings: Sequence[Wing],
+              warnings: list[str]) -> list[tuple[dict[int, Outline], Array]]:
+    """Wings that point along one axis share one. Each is by the wings' numbers, with its nose."""
+    axes = np.vstack([np.eye(3), -np.eye(3)])
+    shared: list[tuple[dict[int, Outline], Array]] = [({}, nose) for nose in axes]
+    alone = []
+    for number, wing in enumerate(wings):
+        if not wing.planform:
+            continue
+        others, nose = shared[int(np.argmax(axes @ wing.forward))]
+        outline = Outline(wing.planform, nose)
+        covered = [other for other in others if lies_on(outline, others[other])]
+        if covered:
+            warnings.append(f'The wing on "{wing.link}" lies on that on '
+                            f'"{wings[covered[0]].link}", so it feels no other wing; place it '
+                            'beside that, or behind.')
+        # One that is turned aside meets the air as if that came along its own chord.
+        if covered or abs(wing.planform.root.rotation[:, 1] @ nose) > _TURNED_ASIDE:
+            alone.append(({number: Outline(wing.planform, wing.forward)}, wing.forward))
+        else:
+            others[number] = outline
+    return [lattice for lattice in (*shared, *alone) if lattice[0]]
+
+
+def _solved(wings: Sequence[Wing], outlines: Sequence[Outline],
+            nose: Array) -> tuple[list[Wing], Array]:
+    groups = join(outlines)
+    lattice = Lattice(outlines, groups, nose)
     owns = lattice.owners == np.arange(len(wings))[:, None]
     sizes = np.linalg.norm(lattice.lifts, axis=1)
     # Each whole wing alone: at an angle of attack, and with its control surfaces down.
@@ -60,7 +83,7 @@ def _solved(wings: Sequence[Wing], nose: Array) -> tuple[list[Wing], Array]:
                    - np.outer(own, shares[:, index] @ np.cross(centers - center, ups)))
         roll, pitch = couples @ nose, couples @ -left
         slipping = (owns[index] * alone[:, 0]) @ lattice.torques_in(
-            left, planforms[index].root.position) @ nose
+            left, outlines[index].planform.root.position) @ nose
         spread = Spread(
             lift_by_roll=own[2] / wing.area, lift_by_pitch=own[3] / wing.area,
             roll_by_lift=roll[0] / own[0], roll_by_flap=roll[1] / own[1],
@@ -70,23 +93,19 @@ def _solved(wings: Sequence[Wing], nose: Array) -> tuple[list[Wing], Array]:
             variance=loading[index] @ ((lattice.middles - center) @ left)**2 / plain[index])
         solved.append(_restated(wing, center, plain[index] / wing.area,
                                 flapped[index] / plain[index], spread))
-    solved = [_end_plated(wing, shares[index, index]) if groups.count(groups[index]) == 1 else wing
-              for index, wing in enumerate(solved)]
+    for index, wing in enumerate(solved):
+        whole = [outline for outline, group in zip(outlines, groups, strict=True)
+                 if group == groups[index]]
+        if 'induced_drag' not in wing.stated:
+            drag = _induced_drag(wing, whole, shares[index, index])
+            solved[index] = replace(wing, induced_drag=drag,
+                                    stated={**wing.stated, 'induced_drag': drag})
 
     areas = np.array([wing.area for wing in wings])
     coupling = (shares - np.eye(len(wings))) * areas / areas[:, None]
     # A slope that is stated is the one that it has behind the others.
     is_stated = np.array(['lift_slope' in wing.stated for wing in wings])
     return solved, coupling * (~is_stated[:, None] | np.equal.outer(groups, groups))
-
-
-def _groups(planforms: Sequence[Planform]) -> list[int]:
-    """The halves of a wing follow each other."""
-    groups = list(range(len(planforms)))
-    for index in range(1, len(planforms)):
-        if groups[index - 1] == index - 1 and planforms[index].mirrors(planforms[index - 1]):
-            groups[index] = index - 1
-    return groups
 
 
 def _modes(lattice: Lattice, nose: Array, up: Array, center: Array) -> Array:
@@ -106,13 +125,16 @@ def _restated(wing: Wing, center: Array, slope: float, flapped: float, spread: S
                    stated={**wing.stated, 'lift_slope': slope})
 
 
-def _end_plated(wing: Wing, gain: float) -> Wing:
-    """Lift that it owes to a wing at its end brings no more pull on its leading edge."""
-    slope = wing.lift_slope
-    if 'induced_drag' in wing.stated or gain <= 1 or slope * wing.induced_drag >= 1:
-        return wing
-    drag = float((1 - (1 - slope * wing.induced_drag) / gain) / slope)
-    return replace(wing, induced_drag=drag, stated={**wing.stated, 'induced_drag': drag})
+def _induced_drag(wing: Wing, whole: Sequence[Outline], gain: float) -> float:
+    """`whole` are the parts of its wing, and `gain` is what other wings make of its own lift."""
+    if len(whole) > 1:
+        span = sum(outline.area / outline.chord for outline in whole)
+        return float(induced_drag(span**2 / sum(outline.area for outline in whole)))
+    slope, drag = wing.lift_slope, wing.induced_drag
+    if gain <= 1 or not 0 < slope * drag < 1:
+        return drag
+    # Lift that it owes to a wing at its end brings no more pull on its leading edge.
+    return float((1 - (1 - slope * drag) / gain) / slope)
 
 
 def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor],
@@ -122,7 +144,8 @@ def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor],
     for row, wing in zip(shares, wings, strict=True):
         if not wing.planform:
             continue
-        edges = wing.planform.edges(100)
+        right, left = Outline(wing.planform, wing.forward).ends
+        edges = np.linspace(right, left, 801)
         areas = np.diff(edges[::2]) * wing.planform.chords(edges[1::2])
         for index, rotor in enumerate(rotors):
             offsets = wing.planform.quarter_chord(edges[1::2]) - rotor.position

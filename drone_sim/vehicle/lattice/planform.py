@@ -27,12 +27,9 @@ class Planform:
     taper: float
     control_span: float
 
-    def edges(self, strips: int) -> Array:
-        """From right to left, closer at the ends of each side. Every other one is a middle."""
-        shares = (1 - np.cos(np.linspace(0, math.pi, 2 * strips + 1))) / 2
-        if self.side:
-            return shares if self.side > 0 else -shares[::-1]
-        return np.r_[-shares[:0:-1], shares]
+    @property
+    def mean_chord(self) -> float:
+        return self.root_chord * (1 + self.taper) / 2
 
     def quarter_chord(self, places: Array) -> Array:
         """(places, 3), in the body frame."""
@@ -43,6 +40,13 @@ class Planform:
     def chords(self, places: Array) -> Array:
         return self.root_chord * (1 + (self.taper - 1) * abs(places))
 
+    def corners(self) -> Array:
+        """In order, in the body frame."""
+        places = np.array([-1.0 * (self.side <= 0), 0, 1.0 * (self.side >= 0)])
+        chords = np.outer(self.chords(places), self.root.rotation[:, 0])
+        line = self.quarter_chord(places)
+        return np.vstack([line + 0.25 * chords, (line - 0.75 * chords)[::-1]])
+
     def controlled(self, starts: Array, ends: Array) -> Array:
         """The share of each strip that has the control surface. A half has it at its tip."""
         if not self.side:
@@ -50,18 +54,14 @@ class Planform:
         outer = np.maximum(abs(starts), abs(ends))
         return np.asarray(((outer - 1 + self.control_span) / abs(ends - starts)).clip(0, 1))
 
-    def mirrors(self, other: 'Planform') -> bool:
-        """Whether the two are the halves of one wing."""
-        gap = np.linalg.norm(self.root.position - other.root.position)
-        return self.side * other.side == -1 and bool(gap < 0.01 * self.root_chord)
-
 
 def read_planform(element: Element, root: Pose, span: float, chord: float,
                   control_span: float) -> Planform | None:
     if 'planform' not in element:
         if idle := [name for name in PLANFORM_ATTRIBUTES if name in element]:
             raise element.error(f'{idle[0]} needs the outline; add planform="left", "right" or '
-                                '"whole", and put xyz at the root.')
+                                '"whole", and put xyz at the root. In a macro, leave out '
+                                'aspect_ratio, middle_y and force_y.')
         return None
     if (name := element.text('planform')) not in _SIDES:
         raise element.error(f'planform is "{name[:80]}". {suggest(name, _SIDES)}')

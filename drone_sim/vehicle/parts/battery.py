@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from drone_sim.errors import suggest
 from drone_sim.kernel.lanes import Real, where
 from drone_sim.quantity import POSITIVE, Array, Range, frozen
 from drone_sim.vehicle.schema import Stated
@@ -12,7 +11,7 @@ from drone_sim.vehicle.xml.curve import read_curve
 from drone_sim.vehicle.xml.element import Element
 
 CURVE_ATTRIBUTES = ('chemistry', 'cells', 'voltage_table')
-MAX_CELLS = 200
+MAX_CELLS, _MOST_CELL_VOLTS = 200, 5.0
 STRAIGHT = frozen([(0, 0), (1, 1)])
 
 # A cell's voltage in flight at each of these charges, without the drop over its resistance. Above
@@ -38,6 +37,9 @@ def read_voltage_curve(stated: Stated) -> Array:
     """
     given = [stated[name] for name in CURVE_ATTRIBUTES if name in stated]
     if not given:
+        if stated and not {'voltage_full', 'voltage_empty'} & stated.keys():
+            raise next(iter(stated.values())).error(
+                'its voltage is missing; add cells, as cells="4" for a 4S lithium polymer pack.')
         return STRAIGHT
     charges, volts = _table(stated) if 'voltage_table' in stated else _chemistry(stated)
     for name, usual in (('voltage_empty', volts[0]), ('voltage_full', volts[-1])):
@@ -52,6 +54,7 @@ def read_voltage_curve(stated: Stated) -> Array:
             'voltage_empty and voltage_full to the curve.')
     # Voltages that are stated cut the curve off. They don't stretch it.
     low, high = np.interp((empty, full), volts, charges)
+    low *= not np.isclose(empty, volts[0])  # It may begin level.
     inner = (charges > low + 1e-9) & (charges < high - 1e-9)
     return frozen(np.column_stack([(np.r_[low, charges[inner], high] - low) / (high - low),
                                    (np.r_[empty, volts[inner], full] - empty) / (full - empty)]))
@@ -66,7 +69,8 @@ def _chemistry(stated: Stated) -> tuple[Array, Array]:
     cell = CHEMISTRIES.get(name.lower().replace('-', '_'))
     if cell is None:
         raise stated['chemistry'].error(
-            f'chemistry is "{name[:80]}". {suggest(name, CHEMISTRIES)}')
+            f'chemistry is "{name[:80]}"; use one of {", ".join(CHEMISTRIES)}, or give a '
+            'voltage_table.')
     if 'cells' in stated:
         cells = _cells(stated)
     elif 'voltage_full' in stated:
@@ -87,4 +91,7 @@ def _table(stated: Stated) -> tuple[Array, Array]:
     if volts[0] <= 0 or (np.diff(volts) < 0).any() or volts[0] == volts[-1]:
         raise element.error('the voltages of voltage_table must be above 0, and rise with the '
                             'charge; each row is a charge and then its voltage.')
+    if 'cells' in stated and volts[-1] > _MOST_CELL_VOLTS:
+        raise element.error(f"with cells, voltage_table is one cell's, and it reaches "
+                            f'{volts[-1]:g} V; leave out cells, or divide by them.')
     return charges, volts * (_cells(stated) if 'cells' in stated else 1)

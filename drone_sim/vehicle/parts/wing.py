@@ -10,6 +10,7 @@ import numpy as np
 from drone_sim.kernel.lanes import Real, minimum
 from drone_sim.quantity import (
     FINITE,
+    NOT_NEGATIVE,
     POSITIVE,
     Array,
     Range,
@@ -109,7 +110,7 @@ def read_wing(element: Element, tree: Tree, linkage: Linkage) -> Wing:
         'broadside_drag': broadside_drag(ratio), **stated}
     stated |= {name: element.number(name) for name in ('span', 'aspect_ratio') if name in element}
     if planform:
-        thickness = element.number_or('thickness', 0.1, Range(0, 0.5))
+        thickness = min(element.number_or('thickness', 0.1, NOT_NEGATIVE), 0.4)
         # Hoerner's factor for an aerofoil.
         constants.setdefault('cd0', 2 * skin_drag(chord) * (1 + 2 * thickness + 60 * thickness**4))
         stated['aspect_ratio'] = ratio

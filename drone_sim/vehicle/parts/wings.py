@@ -71,6 +71,7 @@ class Wings:
 
 def read_wings(
     robot: Element, tree: Tree, linkage: Linkage, spinning: Collection[str | None],
+    warnings: list[str],
 ) -> Wings:
     panels, lift_drags = robot.numbered('drone_sim/wing'), robot.numbered('drone_sim/lift_drag')
     whole = [Element(xml, f'{robot.place}: aerodynamics')
@@ -84,7 +85,8 @@ def read_wings(
         if any(joint.name in spinning for joint in tree.joints_over(element.text('link'))):
             raise element.error('its link spins with a rotor, whose constants already stand for '
                                 'its blades; put it on another link.')
-    wings, coupling = with_interference([read_wing(element, tree, linkage) for element in panels])
+    wings, coupling = with_interference([read_wing(element, tree, linkage) for element in panels],
+                                        warnings)
     return Wings(wings, tuple(read_lift_drag(element, tree, linkage) for element in lift_drags),
                  read_aerodynamics(whole[0], tree, linkage) if whole else None,
                  tuple(read_fuselage(element, tree) for element in bodies), coupling)

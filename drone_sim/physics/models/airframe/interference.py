@@ -17,6 +17,8 @@ from drone_sim.vehicle.lattice.interference import washed_shares
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 from drone_sim.vehicle.parts.wing import MAX_WINGS, Spread
 
+_CALM_MPS = 0.1  # Without it, the slope by the thrust would be endless at rest.
+
 
 def _wash(tile: Tile, index: int, i: Lane, ahead: Real) -> Real:
     """Behind a propeller, the square of the speed is greater by 2T/ρA."""
@@ -27,7 +29,8 @@ def _wash(tile: Tile, index: int, i: Lane, ahead: Real) -> Real:
             pressure += tile.wing_washes[index, number] * (
                 rotor.thrust[i] * maximum(dot(rotor.axis[i], wing.axes[i][0:3]), 0.0))
     free, added = maximum(ahead, 0.0), pressure * (2.0 / tile.atmosphere_density[i])
-    return sqrt(free * free + maximum(added, 0.0) + TINY_SQUARE) - free
+    calm = free * free + _CALM_MPS**2
+    return sqrt(calm + maximum(added, 0.0)) - sqrt(calm)
 
 
 def _own_lift(tile: Tile, index: int, i: Lane) -> Vector:

@@ -129,7 +129,8 @@ def _look_again(write: Write) -> None:
     write.tiles.write('clearance', 0, np.flatnonzero(np.any(reached, axis=0)))
 
 
-_SURVEYED = ('world_layout', 'ground_height', 'center_of_mass', 'payload_mass', 'payload_position')
+_SURVEYED = ('world_layout', 'ground_height', 'center_of_mass', 'payload_mass', 'payload_position',
+             'rotor.diameter', 'wake_ground_effect', 'rotor.ground_effect')
 
 OBSTACLES = Model(
     obstacles, (Phase.AFTER,), needs=('layouts',), state={'guessed_count': 1},

@@ -3,7 +3,18 @@
 import math
 
 from drone_sim.kernel.elementary import TINY_SQUARE
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, maximum, sqrt, where
+from drone_sim.kernel.lanes import (
+    Lane,
+    Real,
+    Tile,
+    Vector,
+    any_lane,
+    lanes,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
 from drone_sim.kernel.vectors import (
     ZERO,
     add_scaled,
@@ -64,7 +75,10 @@ def wake_source(tile: Tile, phase: int) -> None:
 def _jet_wrench(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
     """Air that comes through a rotor takes thrust away, and it drags whatever is there."""
     flow = rotate_back(tile.orientation[i], tile.wake_flow[i])
-    direction = scale(1.0 / maximum(norm(flow), 1e-30), flow)
+    direction, squares = scale(1.0 / maximum(norm(flow), 1e-30), flow), 0.0
+    for rotor in tile.rotors:
+        squares += rotor.squared_wake_speed[i]
+    evenness = minimum(norm(flow) / maximum(squares, 1e-30), 1.0)
     density, total, moment = STANDARD_DENSITY * tile.density_ratio[i], 0.0, ZERO
     factor = _PUSH * where(tile.wake_downwash[i] > 0.0, tile.wake_downwash[i], 1.0)
     for rotor in tile.rotors:
@@ -72,7 +86,7 @@ def _jet_wrench(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
         squared, facing = rotor.squared_wake_speed[i], dot(direction, rotor.axis[i])
         # ρ·A times the speeds of the jet and of the rotor's own inflow, which is √(T/2ρA).
         lost = abs(facing) * sqrt(0.5 * per_speed * squared * abs(rotor_thrust(tile, rotor, i)))
-        push = factor * (lost + per_speed * squared)
+        push = factor * (evenness * lost + per_speed * squared)
         total, moment = total + push, add_scaled(moment, push, rotor.arm[i])
     return scale(total, direction), cross(moment, direction)
 

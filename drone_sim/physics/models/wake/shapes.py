@@ -79,7 +79,7 @@ def _add_jet(table: Array, source: int, below: int) -> None:
     if dot(aside, aside) > reach * reach:
         return
     # A rotor feels the mean over its disc, which is like a wider jet at its hub.
-    per_area = 1.0 / (width * width + 0.125 * diameter * diameter)
+    per_area = 1.0 / (width * width + 0.25 * diameter * diameter)
     strength = table[source, column.STRENGTH]
     if left < 0.5 or along < table[source, column.SIZE]:  # It fades at both ends.
         strength *= smooth_step(2.0 * left) * smooth_step(along / table[source, column.SIZE])
@@ -93,6 +93,8 @@ def _add_jet(table: Array, source: int, below: int) -> None:
         squared_speed = peak * (share * share)
         add_exactly(table, below, first + column.SQUARED_SPEED, squared_speed)
         total += squared_speed
+    # The mean speed over a disc is this share of the root of the mean square.
+    total *= width * math.sqrt(per_area)
     for axis in (0, 1, 2):
         add_exactly(table, below, column.FLOW + axis, total * direction[axis])
 

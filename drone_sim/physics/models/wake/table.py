@@ -11,7 +11,7 @@ STRENGTH, MOVING_COLUMNS = 9, 10
 # What it puts in after a write. With a SPREAD, its wake is a bell and not a jet.
 LENGTH, SIZE, SPREAD, FOCUS, AREA, REACH, DIAMETER, ROTORS = range(10, 18)
 FIXED_COLUMNS = 8
-# What it gets: the force of bells, and the sum of the jets' directions.
+# What it gets: the force of bells, and the sum of the jets' weighted directions.
 PUSH, FLOW = 18, 19
 # Then come, for each rotor, its arm and the square of the jets' speed there.
 FIRST_ROTOR, SQUARED_SPEED, PER_ROTOR = 22, 3, 4
