@@ -7,7 +7,7 @@ import pytest
 
 from drone_sim.cli.main import main
 from support import HOVER, aloft, drone_sim, need, quad, scenario_file
-from support.firmware_logs import dataflash
+from support.firmware_logs import blackbox, dataflash
 
 need('scipy')
 
@@ -72,6 +72,13 @@ def test_ardupilots_log_gives_its_first_battery(flight, tmp_path, capsys):
     (tmp_path / 'a.bin').write_bytes(dataflash(
         {'BAT': ('Inst,Volt,Curr', 'Bff', np.repeat(flight[:, 0], 2), rows)}, {}))
     assert_is_true(fitted(capsys, tmp_path, tmp_path / 'a.bin'))
+
+
+def test_betaflights_log_gives_it_too(flight, tmp_path, capsys):
+    rows = np.repeat(flight, 8, axis=0)
+    (tmp_path / 'a.bbl').write_bytes(blackbox({'time': 62_500 * np.arange(len(rows))}, {},
+                                              rows[:, 1:]))
+    assert_is_true(fitted(capsys, tmp_path, tmp_path / 'a.bbl'))
 
 
 def test_a_scenarios_bag_is_read(tmp_path, capsys):

@@ -71,11 +71,15 @@ _CODING = {'time': (1, 0, 2), 'motor[0]': (1, 11, 3), 'motor': (0, 5, 3), 'eRPM'
            'axisP': (0, 0, 1)}
 
 
-def blackbox(columns, settings):
-    """One log, of whole numbers by field. The first is the time."""
+def blackbox(columns, settings, battery=None):
+    """One log, of whole numbers by field. The first is the time.
+
+    `battery` has rows of the volts and the amperes, which only go into the I frames.
+    """
     coding = [_CODING.get(name, _CODING.get(name.partition('[')[0], (0, 0, 3)))
               for name in columns]
-    fillers = [(name, 0, 0, encoding, 1) for names, encoding, _ in _FILLERS
+    fillers = [(name, *((3, 9) if name == 'vbatLatest' else (0, 0)), encoding, 1)
+               for names, encoding, _ in _FILLERS
                for name in names.split(',')]
     fields = [('loopIteration', 1, 0, 9, 6), *fillers, *(
         (name, encoding, first, 0, later)
@@ -85,13 +89,15 @@ def blackbox(columns, settings):
                  for index, title in enumerate(('I name', 'I encoding', 'I predictor',
                                                 'P encoding', 'P predictor'))},
               'Field S name': 'flightModeFlags', 'Field S encoding': 1, 'Field S predictor': 0,
-              'gyro_scale': '0x3f800000', 'motorOutput': '158,2047', **settings}
+              'gyro_scale': '0x3f800000', 'motorOutput': '158,2047', 'vbatref': 1600, **settings}
     parts = [''.join(f'H {name}:{value}\n' for name, value in header.items()).encode()]
     last = before = None
     for index, row in enumerate(np.column_stack([*columns.values()]).round().astype(int).tolist()):
         if index % 8 == 0:
             offsets = {0: 0, 11: 158, 5: dict(zip(columns, row, strict=True)).get('motor[0]')}
-            parts += [b'E\x1e\x81\x01\x00S\x03I', _unsigned(index), bytes(len(fillers)), *(
+            volts, amperes = (0, 0) if battery is None else map(round, 100 * battery[index])
+            filled = bytes(7) + _unsigned((1600 - volts) & 0x3FFF) + _signed(amperes) + bytes(1)
+            parts += [b'E\x1e\x81\x01\x00S\x03I', _unsigned(index), filled, *(
                 (_signed, _unsigned)[encoding](value - offsets[first])
                 for value, (encoding, first, _) in zip(row, coding, strict=True))]
             last = row

@@ -28,6 +28,7 @@ _EVENT = (rb'E(?:[\x00\x0f]@|[\x0e\x1e]@@|\x0d(?:[\x00-\x7f]@|[\x80-\xff].{4})'
 
 # The predictors.
 _PREVIOUS, _LINE, _MEAN_OF_TWO, _MIN_THROTTLE, _FIRST_MOTOR, _MIN_MOTOR = 1, 2, 3, 4, 5, 11
+_FIRST_VOLTAGE = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,10 @@ def _group(encoding: int, count: int) -> bytes:
 
 
 def _frame(place: str, kind: str, encodings: list[int], kept: Mapping[str, int]) -> bytes:
-    """A pattern that captures the kept fields. None of those is ever in a group."""
+    """A pattern that captures the kept fields.
+
+    In a P frame's group they count as unchanged, so they only follow the I frames.
+    """
     pattern, index, captured = kind.encode(), 0, {*kept.values()}
     while index < len(encodings):
         encoding, count = encodings[index], 1
@@ -93,7 +97,9 @@ def _frame(place: str, kind: str, encodings: list[int], kept: Mapping[str, int])
         elif encoding in (_TAG8_8SVB, _TAG2_3S32, _TAG8_4S16):
             count = {_TAG2_3S32: 3, _TAG8_4S16: 4}.get(encoding) or len(list(itertools.takewhile(
                 lambda other: other == _TAG8_8SVB, encodings[index:index + 8])))
-            pattern += _group(encoding, count)
+            held = captured & {*range(index, index + count)} if kind == 'P' else set()
+            pattern += _group(encoding, count) + b'()' * len(held)
+            captured -= held
         elif encoding != _NULL:
             break
         index += count
@@ -141,10 +147,13 @@ def _predicted(
 
     def signed(kind: str, rows: Indices) -> Indices:
         numbers = np.where(of_kept(kind, 'encoding') == _SIGNED, (rows >> 1) ^ -(rows & 1), rows)
+        numbers = np.where(of_kept(kind, 'encoding') == _NEGATED,  # of 14 bits
+                           0x2000 - (rows ^ 0x2000), numbers)
         return numbers.astype(np.int32).astype(np.int64)  # The firmware's sums wrap around.
 
     offsets = {0: 0, _FIRST_MOTOR: 0, _MIN_THROTTLE: [*_integers(header, 'minthrottle'), 0][0],
-               _MIN_MOTOR: [*_integers(header, 'motorOutput'), 0][0]}
+               _MIN_MOTOR: [*_integers(header, 'motorOutput'), 0][0],
+               _FIRST_VOLTAGE: [*_integers(header, 'vbatref'), 0][0]}
     first, later = of_kept('I', 'predictor'), of_kept('P', 'predictor')
     if not ({*first} <= {*offsets} and {*later} <= {0, _PREVIOUS, _LINE, _MEAN_OF_TWO}):
         raise InputError(f'{place}: its fields are predicted in a way that is not read; log with '
