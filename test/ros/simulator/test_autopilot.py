@@ -91,6 +91,7 @@ def test_throttle_and_pwm_go_in_and_a_receiver_tells_its_velocity_and_its_loss(p
     velocities = probe.listen(TwistStamped, 'gnss/velocity')
     states = probe.simulate({
         **LOCKSTEP, 'vehicle': 'crazyflie', 'esc.expo': 0, 'gnss.rate': 250, 'gravity': 0,
+        'xacro_args': 'time_constant:=0',
         'initial_position': [0, 0, 50], 'initial_velocity': [1, 2, 3],
         **{f'rotor.{n}.max_rpm': 1000 for n in range(4)}})
     for topic, data in (('cmd_throttle', [0, 0.25, 0.64, 1]), ('cmd_pwm', [2000, 1640, 1250, 0])):

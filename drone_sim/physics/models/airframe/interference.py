@@ -113,7 +113,7 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 INTERFERENCE = Model(
     interference, (Phase.STAGE_0, *INSTANTS), switches=('has_planforms',),
     scratch={'wing.wash': 1, 'wing.gained': 1, 'wing.circulation': 1, 'wing_couple': 3},
-    constants={'has_planforms': 1, 'wing.per_slope': 1, 'wing.spread': len(Spread._fields),
+    constants={'has_planforms': 1, 'wing.per_slope': 1, 'wing.spread': len(Spread()),
                'wing.has_planform': 1, 'wing.per_area': 1, 'wing.is_washed': 1, 'rotor.washes': 1},
     tables={'wing_coupling': MAX_WINGS, 'wing_washes': MAX_ROTORS}, describe=_describe,
     derive=_derive)
