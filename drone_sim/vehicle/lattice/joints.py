@@ -56,7 +56,7 @@ class Outline:
 
     def is_abreast(self, place: float, other: 'Outline', its_place: float) -> bool:
         """Whether the two chords overlap along the nose."""
-        (front, back), (its_front, its_back) = self._chord_at(place), other._chord_at(its_place)
+        (front, back), (its_front, its_back) = self.chord_at(place), other.chord_at(its_place)
         return bool(min(front, its_front) - max(back, its_back) > 0.01 * self.chord)
 
     def joint_near(self, place: float, within_m: float) -> float:
@@ -69,7 +69,7 @@ class Outline:
     def move_end(self, place: float, to: Array) -> None:
         self._shifts[int(place == self.ends[1])] += to - self.from_front(place)
 
-    def _chord_at(self, place: float) -> Array:
+    def chord_at(self, place: float) -> Array:
         places = np.array([place])
         return np.asarray(self.quarter_chord(places) @ self._nose
                           + self.planform.chords(places) * (0.25, -0.75))
