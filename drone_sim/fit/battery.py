@@ -45,6 +45,10 @@ class BatteryFit:
         return np.asarray(self.cells * np.interp(charge, *self.table.T)
                           - self.resistance * points.amperes)
 
+    def unloaded(self, points: Points) -> Array:
+        """A cell's measured voltage, without the sag."""
+        return (points.volts + self.resistance * points.amperes) / self.cells
+
     @property
     def errors(self) -> Array:
         """The RMS of each discharge, in volts for each cell."""
@@ -147,14 +151,15 @@ def _solve(points: Sequence[Points], cells: int, usual: Array, most_ah: float,
 
 def doubts_about(fit: BatteryFit, chemistry: str, is_capacity_given: bool) -> Iterator[str]:
     usual = CHEMISTRIES[chemistry]
-    unloaded = [(each.volts + fit.resistance * each.amperes) / fit.cells for each in fit.points]
+    unloaded = [fit.unloaded(each) for each in fit.points]
     if (poor := int((fit.errors > _GOOD_V).sum())):
         which = f'{poor} of the flights' if len(fit.points) > 1 else 'the flight'
         yield (f'The fit misses {which} by over {1000 * _GOOD_V:.0f} mV a cell. A pack that is '
                'worn or was swapped does that; if none is, check --cells and --chemistry.')
-    if max(each.max() for each in unloaded) > usual[-1] + _GOOD_V:
-        yield (f'A cell reaches {max(each.max() for each in unloaded):.2f} V, which is high for '
-               f'{chemistry}; check --chemistry, and the voltage sensor.')
+    highest = max(each.max() for each in unloaded)
+    if highest > usual[-1] + _GOOD_V:
+        yield (f'A cell reaches {highest:.2f} V, which is high for {chemistry}; check '
+               '--chemistry, and the voltage sensor.')
     begins_full = any(first > _NEARLY_FULL and each.is_at_rest
                       for first, each in zip(fit.first_charges, fit.points, strict=True))
     if not begins_full:

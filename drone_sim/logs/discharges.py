@@ -9,7 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, read_limited
 from drone_sim.logs.ardupilot.dataflash import read_dataflash
-from drone_sim.logs.bag.messages import read_messages
+from drone_sim.logs.bag.messages import read_messages, stamp_seconds
 from drone_sim.logs.betaflight.blackbox import read_blackbox
 from drone_sim.logs.betaflight.reader import MAX_BYTES
 from drone_sim.logs.csv.columns import Columns
@@ -90,8 +90,7 @@ def _of_csv(path: Path, hints: Hints, _: list[str]) -> list[Array]:
 def _of_bag(path: Path, hints: Hints, _: list[str]) -> list[Array]:
     messages = read_messages(path, hints.namespace,
                              {'battery_state': 'sensor_msgs/msg/BatteryState'})['battery_state']
-    rows = [(message.header.stamp.sec + message.header.stamp.nanosec / 1e9, message.voltage,
-             message.current) for _, message in messages]
+    rows = [(stamp_seconds(message), message.voltage, message.current) for _, message in messages]
     return [np.array(rows)] if rows else []
 
 
@@ -117,8 +116,7 @@ def _of_betaflight(path: Path, *_: object) -> list[Array]:
     names = ('vbatLatest', 'amperageLatest')
     logs = read_blackbox(str(path), read_limited(path, MAX_BYTES, 'log a shorter flight.'),
                          re.compile('|'.join(names)))
-    return [np.column_stack([(log.columns['time'] - log.columns['time'][0]) % 2**32 / 1e6,
-                             *(log.columns[name] / 100 for name in names)])
+    return [np.column_stack([log.seconds, *(log.columns[name] / 100 for name in names)])
             for log in logs if {*names} <= log.columns.keys()]
 
 

@@ -80,8 +80,7 @@ def _draw(figure: 'Figure', fit: BatteryFit) -> None:
     logged.set(xlabel='drawn, A·h', ylabel='voltage, V')
     logged.legend()
     for first, points in zip(fit.first_charges, fit.points, strict=True):
-        curve.plot(first - points.used_ah / fit.capacity_ah,
-                   (points.volts + fit.resistance * points.amperes) / fit.cells, '.',
+        curve.plot(first - points.used_ah / fit.capacity_ah, fit.unloaded(points), '.',
                    markersize=2, color='0.6')
     curve.plot(*fit.table.T)
     curve.set(xlabel='charge', ylabel="a cell's voltage without the sag, V", xlim=(1.02, -0.02))

@@ -26,6 +26,10 @@ def is_bag_folder(path: Path) -> bool:
     return os.path.exists(path / 'metadata.yaml')
 
 
+def stamp_seconds(message: Message) -> float:
+    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
+
+
 def read_messages(
     path: Path, namespace: str | None, topics: dict[str, str],
 ) -> dict[str, list[tuple[float, Message]]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.vectors import rotate
-from drone_sim.logs.bag.messages import SUFFIXES, Message, read_messages
+from drone_sim.logs.bag.messages import SUFFIXES, Message, read_messages, stamp_seconds
 from drone_sim.logs.formats import LogFormat
 from drone_sim.logs.recording import (
     LoggedServo,
@@ -40,12 +40,12 @@ def read_bag(path: Path, vehicle: Vehicle, hints: Hints) -> Recording:
     if not messages['odom']:
         raise InputError(f'{place}: its odometry cannot be read; run ros2 bag reindex on it.')
     arrivals, odometry = zip(*messages['odom'], strict=True)
-    times = np.array([_seconds(message) for message in odometry])
+    times = np.array([stamp_seconds(message) for message in odometry])
     motion = np.array([_motion(message) for message in odometry])
 
     def times_of(topic: str) -> Array:
         # A message without a stamp belongs to the state that was recorded nearest to it.
-        stamps = np.array([_seconds(message) if hasattr(message, 'header') else np.nan
+        stamps = np.array([stamp_seconds(message) if hasattr(message, 'header') else np.nan
                            for _, message in messages[topic]])
         nearest = np.interp([arrival for arrival, _ in messages[topic]], arrivals,
                             np.arange(len(times))).round().astype(int)
@@ -134,7 +134,7 @@ def _of_load(messages: list[Message], odometry: Message) -> list[Message]:
 
 
 def _translations(place: str, transforms: list[Message]) -> Signal:
-    times = np.array([_seconds(stamped) for stamped in transforms])
+    times = np.array([stamp_seconds(stamped) for stamped in transforms])
     positions = np.array([_xyz(stamped.transform.translation) for stamped in transforms])
     return signal(place, "the load's position", times, positions)
 
@@ -144,10 +144,6 @@ def described_in(path: Path, namespace: str | None) -> Vehicle | None:
     texts = read_messages(path, namespace, {'robot_description': 'std_msgs/msg/String'})
     return next((vehicle_from_text(message.data, f'{path}: robot_description', may_run_xacro=False)
                  for _, message in texts['robot_description']), None)
-
-
-def _seconds(message: Message) -> float:
-    return float(message.header.stamp.sec + message.header.stamp.nanosec / 1e9)
 
 
 def _rpm(message: Message, vehicle: Vehicle, is_measured: bool) -> Array:

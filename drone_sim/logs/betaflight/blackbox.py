@@ -37,6 +37,12 @@ class Log:
     columns: dict[str, Array]  # as the firmware's whole numbers; the time is in µs
     skipped_bytes: int  # that were no frames
 
+    @property
+    def seconds(self) -> Array:
+        """From its first frame. The firmware's clock wraps around."""
+        times = self.columns['time']
+        return np.asarray((times - times[0]) % 2**32 / 1e6)
+
     def number(self, name: str, default: float) -> float:
         return float(numbers[0]) if (numbers := _integers(self.header, name)) else default
 

@@ -80,7 +80,7 @@ def _usable(
 
 
 def _end_to_end(logs: list[Log]) -> Array:
-    times = [(log.columns['time'] - log.columns['time'][0]) % 2**32 / 1e6 for log in logs]
+    times = [log.seconds for log in logs]
     starts = np.cumsum([0, *(part.max() + _PAUSE_S for part in times)])
     return np.concatenate([start + part for start, part in zip(starts, times, strict=False)])
 

@@ -144,11 +144,12 @@ def washed_shares(wings: Sequence[Wing], rotors: Sequence[Rotor],
     for row, wing in zip(shares, wings, strict=True):
         if not wing.planform:
             continue
-        right, left = Outline(wing.planform, wing.forward).ends
+        right, left = wing.planform.ends
         edges = np.linspace(right, left, 801)
         areas = np.diff(edges[::2]) * wing.planform.chords(edges[1::2])
+        middles = wing.planform.quarter_chord(edges[1::2])
         for index, rotor in enumerate(rotors):
-            offsets = wing.planform.quarter_chord(edges[1::2]) - rotor.position
+            offsets = middles - rotor.position
             aside = np.linalg.norm(np.cross(offsets, wing.forward), axis=1)
             is_washed = (offsets @ wing.forward < 0) & (aside < _SLIPSTREAM * rotor.diameter / 2)
             could_face = rotor.axis @ wing.forward > _FACING or rotor.link in moving_links

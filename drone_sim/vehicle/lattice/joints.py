@@ -18,8 +18,7 @@ class Outline:
     """A planform in a lattice. Seen from the front it is a line, whose ends may be moved."""
 
     def __init__(self, planform: Planform, nose: Array) -> None:
-        self.planform, self._nose = planform, nose
-        self.ends = np.array([-1.0 * (planform.side <= 0), 1.0 * (planform.side >= 0)])
+        self.planform, self.ends, self._nose = planform, planform.ends, nose
         self._shifts, self._joints = np.zeros((2, 3)), {*self.ends.tolist(), 0.0}
         self.normal, self.chord = planform.root.rotation[:, 2], planform.mean_chord
         self.area = planform.reach * np.ptp(self.ends) * self.chord

@@ -31,6 +31,11 @@ class Planform:
     def mean_chord(self) -> float:
         return self.root_chord * (1 + self.taper) / 2
 
+    @property
+    def ends(self) -> Array:
+        """Its right place and its left one."""
+        return np.array([-1.0 * (self.side <= 0), 1.0 * (self.side >= 0)])
+
     def quarter_chord(self, places: Array) -> Array:
         """(places, 3), in the body frame."""
         forward, left, _ = self.root.rotation.T
@@ -42,7 +47,7 @@ class Planform:
 
     def corners(self) -> Array:
         """In order, in the body frame."""
-        places = np.array([-1.0 * (self.side <= 0), 0, 1.0 * (self.side >= 0)])
+        places = np.insert(self.ends, 1, 0)
         chords = np.outer(self.chords(places), self.root.rotation[:, 0])
         line = self.quarter_chord(places)
         return np.vstack([line + 0.25 * chords, (line - 0.75 * chords)[::-1]])
