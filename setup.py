@@ -14,6 +14,7 @@ DOCS = ['mkdocs>=1.6,<2', 'pygments', 'scipy']
 TEST = [
     'colcon-core', 'colcon-ros', 'colcon-test-result', 'foundation-policy', 'hypothesis',
     'jsbsim>=1.2,<2', 'kiss-icp>=1.3,<1.4', 'mcap-ros2-support', 'optvl>=2.5,<3', 'playwright',
+    'opencv-python-headless>=4.8', 'pycolmap>=4,<5',
     'mypy>=2.5,<2.6', 'pytest', 'pytest-xdist', 'rotorpy>=3,<4', 'ruff>=0.17,<0.18', 'scipy',
     'types-PyYAML', 'types-tqdm', 'wheel', *DOCS,
     *(package for name in EXTRAS if name not in ('ros', 'sb3') for package in EXTRAS[name]),

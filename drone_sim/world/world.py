@@ -7,6 +7,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
+from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.geometry.shapes import ALL_BITS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.world.path import BEGINNING, path_at
@@ -15,6 +16,8 @@ MAX_SHAPES = 50_000
 TOO_MANY_SHAPES = f'there are more shapes than the limit of {MAX_SHAPES}; join them into a mesh.'
 # In a camera's labels. The obstacles' follow.
 NO_LABEL, GROUND_LABEL, VEHICLE_LABEL, FIRST_LABEL, LAST_LABEL = 0, 1, 2, 3, 65_535
+# The ground's texture lies with +x to the right and +y up, and its middle at the origin.
+USUAL_GROUND = Material((0.5, 0.55, 0.48, 1.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +91,7 @@ class World:
     ground_height: float = 0.0  # the z of the level ground, in m
     properties: Mapping[str, float] = field(default_factory=dict)
     ground_bitmask: int = ALL_BITS  # as a shape's collide_bitmask
+    ground_material: Material = USUAL_GROUND  # With a texture, it needs a size.
 
     def __post_init__(self) -> None:
         if len(self.collisions) + len(self.visuals) > MAX_SHAPES:

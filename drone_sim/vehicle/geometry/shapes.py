@@ -14,6 +14,7 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import NOT_NEGATIVE, Array
+from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.geometry.mesh_file import mesh_stamp, read_submesh, read_triangles
 from drone_sim.vehicle.geometry.polyhedra import prism, unit_cone, unit_sphere
 from drone_sim.vehicle.pose import Pose
@@ -37,7 +38,7 @@ class Shape:
     kind: str  # one of SOLID_KINDS, mesh, terrain, triangles, or a tag that is not known
     size: tuple[float, ...]  # the extents along its own axes; for a mesh, the scale
     pose: Pose = field(default_factory=Pose)
-    color: tuple[float, ...] = GREY
+    color: tuple[float, ...] = GREY  # where textures are not drawn, and without a material
     mesh: str = ''  # an address, as the description has it
     link: str = ''
     heights: Array | None = None  # of terrain, in rows from +y to -y, and columns from -x to +x
@@ -45,6 +46,7 @@ class Shape:
     friction: float = math.inf  # In a contact, the smaller of the two sides' applies.
     collide_bitmask: int = ALL_BITS  # Two shapes collide if they share a bit.
     visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
+    material: Material | None = None  # It takes the place of those in a mesh's file.
     stamp: tuple[int, ...] = field(default=(), compare=False)  # of the mesh's file, when named
 
     def __post_init__(self) -> None:

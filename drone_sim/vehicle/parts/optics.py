@@ -25,6 +25,15 @@ OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part
     ('max_range', 'm', 'Anything further reads as infinity', Range(0, 1e6, includes_low=False)),
     ('noise', 'm', 'Standard deviation of the white noise in each depth or range', NOT_NEGATIVE),
     ('bias', 'm', 'Constant error of each depth or range', FINITE)))
+# Only cameras have these. Each is 0 unless stated, but for the exposure, which is 1.
+CAMERA_CONSTANTS = tuple(Quantity(f'camera.{name}', unit, meaning, valid, per_part=True)
+                         for name, unit, meaning, valid in (
+    ('exposure', '1', "Factor on each pixel's value", Range(0, 1000)),
+    ('pixel_noise', '1', "Standard deviation of each pixel's value, as a share of white",
+     Range(0, 1)),
+    ('exposure_time', 's', 'How long each row is exposed; motion in that time blurs it',
+     Range(0, 1)),
+    ('readout_time', 's', "A rolling shutter's time from the top row to the bottom", Range(0, 1))))
 
 _IMAGE_KINDS = ('depth', 'color', 'label')
 

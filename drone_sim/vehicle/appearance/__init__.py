@@ -1,0 +1,1 @@
+"""How shapes look: their materials and textures, and where those lie on them."""

@@ -1,0 +1,79 @@
+"""Any shape as triangles with a skin."""
+
+import numpy as np
+
+from drone_sim.quantity import Array
+from drone_sim.vehicle.appearance import mapping
+from drone_sim.vehicle.appearance.materials import Material
+from drone_sim.vehicle.appearance.skins import Skin
+from drone_sim.vehicle.geometry.polyhedra import revolved
+from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
+
+_THINNEST_M = 1e-9
+
+
+def material_of(shape: Shape) -> Material:
+    """That of a solid, and of a mesh whose file has none."""
+    return shape.material or Material(shape.color)
+
+
+def solid_triangles(shape: Shape, sides: int) -> Array:
+    """In its own frame. A round one has this many sides, with an edge towards -x."""
+    radius, angles = 0.5, np.linspace(-np.pi, np.pi, sides + 1)
+    if shape.kind == 'box':
+        radius, angles = 0.5**0.5, np.linspace(-np.pi, np.pi, 5) + np.pi / 4
+    radii, heights = np.array([0, radius, radius, 0]), np.array([-0.5, -0.5, 0.5, 0.5])
+    if shape.kind == 'sphere':
+        from_bottom = np.linspace(0, np.pi, sides // 2 + 1)
+        radii, heights = radius * np.sin(from_bottom), -radius * np.cos(from_bottom)
+    return revolved(radii, heights, angles) * shape.size
+
+
+def projected_skin(shape: Shape, corners: Array) -> Skin:
+    """The shape's one material, on these triangles of it."""
+    material, material_of_each = material_of(shape), np.zeros(len(corners), np.intp)
+    if material.texture is None:
+        return Skin((material,), material_of_each)
+    low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
+    size = tuple(np.maximum(high - low, _THINNEST_M))
+    x, y, z = np.moveaxis(corners - (low + high) / 2, 2, 0)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    if shape.kind == 'terrain':  # as an aerial photograph lies on it, with +y up
+        place: mapping.Place = (x, -y), size[:2]
+    else:
+        place = mapping.on_box((x, y, z), tuple(normals.T[..., None]), size)
+    if shape.kind in ('cylinder', 'sphere'):
+        # Measured from each triangle's middle, so that none spans the seam.
+        middle = (x + 1j * y).mean(axis=1, keepdims=True)
+        azimuth = np.angle(middle) + np.angle((x + 1j * y) * middle.conj())
+        if shape.kind == 'sphere':
+            place = mapping.on_sphere(azimuth, np.arctan2(z, np.hypot(x, y)), size)
+        else:
+            is_side = np.ptp(z, axis=1, keepdims=True) > 0
+            side = mapping.on_cylinder(azimuth, z, size)
+            place = tuple(tuple(np.where(is_side, *parts) for parts in zip(*pairs, strict=True))
+                          for pairs in zip(side, place, strict=True))
+    coordinates, _ = mapping.coordinates_at(place, material.size or (0.0, 0.0), material.offset)
+    return Skin((material,), material_of_each, np.stack(coordinates, axis=-1))
+
+
+def skin_of(shape: Shape) -> Skin:
+    """For `shape.triangles()`, in that order. Shapes with the same `skin_key` share it."""
+    return projected_skin(shape, shape.triangles())
+
+
+def skin_key(shape: Shape) -> object:
+    return shape.mesh_key, material_of(shape)
+
+
+def may_have_holes(shape: Shape) -> bool:
+    """Whether a material has a cutoff. Depth needs to know, so this must be quick."""
+    return shape.material is not None and shape.material.cutoff > 0
+
+
+def dressed(shape: Shape, sides: int) -> tuple[Array, Skin]:
+    """Its triangles in its own frame, and their skin."""
+    if shape.kind in SOLID_KINDS:
+        corners = solid_triangles(shape, sides)
+        return corners, projected_skin(shape, corners)
+    return shape.triangles(), skin_of(shape)
