@@ -1,5 +1,7 @@
 """Any shape as triangles with a skin."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from drone_sim.quantity import Array
@@ -14,7 +16,8 @@ _THINNEST_M = 1e-9
 
 def material_of(shape: Shape) -> Material:
     """That of a solid, and of a mesh whose file has none."""
-    return shape.material or Material(shape.color)
+    material = shape.material or Material(shape.color)
+    return material if shape.is_lit else replace(material, is_lit=False)
 
 
 def solid_triangles(shape: Shape, sides: int) -> Array:

@@ -47,6 +47,7 @@ class Shape:
     collide_bitmask: int = ALL_BITS  # Two shapes collide if they share a bit.
     visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
     material: Material | None = None  # It takes the place of those in a mesh's file.
+    is_lit: bool = True  # Without it, none of its materials is, as suits a scan.
     stamp: tuple[int, ...] = field(default=(), compare=False)  # of the mesh's file, when named
 
     def __post_init__(self) -> None:
