@@ -76,8 +76,9 @@ def test_the_load_the_esc_and_the_sensors(vehicle):
     camera, lidar = vehicle.optics
     assert (camera.prefix, camera.link, camera.columns, camera.rows, camera.horizontal,
             camera.images) == ('camera.front', 'gimbal', 8, 6, (0.6, -0.6), ('depth', 'label'))
-    assert camera.constants == {'rate': 30, 'min_range': 0.1, 'max_range': 20, 'noise': 0.01,
-                                'bias': 0}
+    assert camera.constants == {
+        'rate': 30, 'min_range': 0.1, 'max_range': 20, 'noise': 0.01, 'bias': 0, 'exposure': 1,
+        'pixel_noise': 0, 'exposure_time': 0, 'readout_time': 0}
     assert (lidar.prefix, lidar.columns, lidar.rows, lidar.horizontal, lidar.vertical) == (
         'lidar.top', 12, 3, (-1.5, 1.5), (-0.2, 0.1))
 

@@ -9,6 +9,8 @@ import numpy as np
 from drone_sim.angles import degrees_remark
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Indices, Quantity, Range
+from drone_sim.vehicle.optics.lens import Lens, centered_lens
+from drone_sim.vehicle.optics.scan import Grid, Pattern
 from drone_sim.vehicle.parts.sensors import read_name
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.schema import MOUNT_ATTRIBUTES
@@ -35,7 +37,8 @@ CAMERA_CONSTANTS = tuple(Quantity(f'camera.{name}', unit, meaning, valid, per_pa
      Range(0, 1)),
     ('readout_time', 's', "A rolling shutter's time from the top row to the bottom", Range(0, 1))))
 
-_IMAGE_KINDS = ('depth', 'color', 'label')
+_USUAL_IMAGES = ('depth', 'color', 'label')
+_IMAGE_KINDS = (*_USUAL_IMAGES, 'grey')
 
 _ATTRIBUTES = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
         'lidar': ('columns', 'rows', 'horizontal', 'vertical')}
@@ -57,6 +60,8 @@ class Optic:
     constants: Mapping[str, float]
     images: tuple[str, ...]  # the kinds that a camera has topics for
     visibility_mask: int = ALL_VISIBLE  # It sees the shapes whose flags share a bit with this.
+    lens: Lens | None = None  # a camera's
+    scan: Grid | Pattern | None = None  # a lidar's
 
     @property
     def prefix(self) -> str:
@@ -75,27 +80,55 @@ class Optic:
     @property
     def is_planar(self) -> bool:
         """Whether it is a lidar with one level row."""
-        return self.kind == 'lidar' and self.rows == 1 and abs(self.vertical[0]) < 1e-6
+        return isinstance(self.scan, Grid) and self.rows == 1 and abs(self.vertical[0]) < 1e-6
 
     @property
     def focal_length_px(self) -> float:
         return self.columns / 2 / math.tan(self.horizontal[0])
 
+    @property
+    def is_scanning(self) -> bool:
+        """Whether it is a lidar that takes its rays one after another."""
+        return bool(self.scan.spin) if isinstance(self.scan, Grid) else self.scan is not None
+
+    @property
+    def scan_count(self) -> int:
+        """How many different scans it has. The columns of each follow those of the one before."""
+        return self.scan.scan_count if self.scan else 1
+
     def directions(self, rows: Indices, columns: Indices) -> tuple[Array, Array, Array]:
-        """The x, y and z of these rays. A lidar's have a length of 1, and a camera's an x of 1."""
-        if self.kind == 'camera':
-            left = (self.columns / 2 - 0.5 - columns) / self.focal_length_px
-            up = (self.rows / 2 - 0.5 - rows) / self.focal_length_px
-            return np.ones(()), left, up
-        azimuth = _spread(self.horizontal, self.columns, columns)
-        elevation = _spread(self.vertical, self.rows, rows)
+        """The x, y and z of these rays, or NaN for a pixel that has none.
+
+        A pinhole camera's have an x of 1. A fisheye's and a lidar's have a length of 1.
+        """
+        if not self.scan:
+            lens = self.lens or centered_lens(self.rows, self.columns, 2 * self.horizontal[0])
+            return lens.rays(rows, columns)
+        azimuth, elevation = self.scan.angles(*np.broadcast_arrays(rows, columns))
         return (np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth),
                 np.sin(elevation))
 
+    def shares(self, rows: Indices, columns: Indices) -> Array:
+        """When these rays are taken, from 0 to 1 of the readout time or of a lidar's period."""
+        shares = self.scan.shares(columns) if self.scan else rows / max(self.rows - 1, 1)
+        return np.broadcast_to(shares, np.broadcast(rows, columns).shape)
 
-def _spread(span: tuple[float, float], count: int, indices: Indices) -> Array:
+    def rings(self, rows: Indices, columns: Indices) -> Indices:
+        """The number of each ray's laser."""
+        rings = self.scan.rings(rows, columns) if self.scan else rows
+        return np.broadcast_to(rings, np.broadcast(rows, columns).shape)
+
+
+def pinhole_camera(rows: int, columns: int, horizontal_fov: float) -> Optic:
+    """One that is on no vehicle."""
+    return Optic('camera', '', '', Pose(), rows, columns,
+                 (horizontal_fov / 2, -horizontal_fov / 2), (0.0, 0.0), {}, (),
+                 lens=centered_lens(rows, columns, horizontal_fov))
+
+
+def _spread(span: tuple[float, float], count: int) -> Array:
     first, last = span
-    return first + (last - first) * indices / max(count - 1, 1)
+    return first + (last - first) * np.arange(count) / max(count - 1, 1)
 
 
 def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
@@ -113,8 +146,13 @@ def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
 def read_optic(element: Element, tree: Tree) -> Optic:
     kind = element.xml.tag
     valid = {quantity.attribute: quantity.valid for quantity in OPTIC_CONSTANTS if quantity.valid}
+    if kind == 'camera':
+        valid |= {quantity.attribute: quantity.valid for quantity in CAMERA_CONSTANTS
+                  if quantity.valid}
     element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_ATTRIBUTES[kind], *valid])
     constants = dict.fromkeys(valid, 0.0)
+    if kind == 'camera':
+        constants['exposure'] = 1.0
     for name in valid:
         if name in element or name in ('rate', 'max_range'):
             constants[name] = element.number(name, POSITIVE if name == 'rate' else valid[name])
@@ -134,13 +172,16 @@ def read_optic(element: Element, tree: Tree) -> Optic:
     if rows * columns > MAX_RAYS[kind]:
         raise element.error(f'{columns} by {rows} is past the limit of {MAX_RAYS[kind]:,} '
                             f'{"pixels" if kind == "camera" else "rays"}; use fewer.')
-    images = element.text('images').split() if 'images' in element else _IMAGE_KINDS
+    images = element.text('images').split() if 'images' in element else _USUAL_IMAGES
     for word in {*images} - {*_IMAGE_KINDS}:
         raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
     mask = element.number_or('visibility_mask', ALL_VISIBLE, Range(0, ALL_VISIBLE, whole=True))
     return Optic(kind, read_name(element), element.text('link'),
                  element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
-                 constants, tuple(dict.fromkeys(images)) if kind == 'camera' else (), int(mask))
+                 constants, tuple(dict.fromkeys(images)) if kind == 'camera' else (), int(mask),
+                 centered_lens(rows, columns, 2 * half) if kind == 'camera' else None,
+                 None if kind == 'camera' else Grid(_spread(horizontal, columns),
+                                                    _spread(vertical, rows)))
 
 
 def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:

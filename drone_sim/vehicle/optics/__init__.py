@@ -1,0 +1,1 @@
+"""How cameras and lidars are described: lenses, stereo pairs, calibrations and scan patterns."""
