@@ -31,6 +31,7 @@ EXTRAS = {
     'elevation': ['rasterio>=1.3'],
     'fit': [*_BAG, *_PLOT, _MAVLINK, 'pyulog', 'scipy'],
     'jax': ['jax>=0.6'],
+    'markers': ['opencv-python-headless>=4.7'],
     'mesh': _MESH,
     'mjcf': ['mujoco>=3.2'],
     'plot': _PLOT,

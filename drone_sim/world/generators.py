@@ -8,14 +8,16 @@ import numpy as np
 
 from drone_sim.errors import InputError
 from drone_sim.quantity import Array, Range
+from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
-from drone_sim.world.world import FIRST_LABEL, MAX_SHAPES, Obstacle, World
+from drone_sim.world import finishes
+from drone_sim.world.world import FIRST_LABEL, MAX_SHAPES, USUAL_GROUND, Obstacle, World
 
 _LENGTH, _DISTANCE = Range(0.01, 1e4), Range(0, 1e4)
 _WALL_M, _BAR_M = 0.15, 0.1
 _UPRIGHT = np.eye(3)
-_PLASTER, _CRATE, _ORANGE = (0.82, 0.8, 0.74, 1.0), (0.6, 0.45, 0.3, 1.0), (0.9, 0.45, 0.1, 1.0)
+_PLASTER, _CRATE = (0.82, 0.8, 0.74, 1.0), (0.6, 0.45, 0.3, 1.0)
 
 
 def forest(
@@ -47,7 +49,8 @@ def forest(
         length = lowest + (highest - lowest) * growth
         pose = Pose(_UPRIGHT, np.array([*places[index], length / 2]))
         bark = (0.35 + 0.2 * shade, 0.25 + 0.15 * shade, 0.18, 1.0)
-        trunk = Shape('cylinder', (width, width, length), pose, bark)
+        trunk = Shape('cylinder', (width, width, length), pose, bark,
+                      material=finishes.bark(index))
         parts.append((f'tree {index + 1}', (trunk,), pose))
     return _world('forest', parts)
 
@@ -81,19 +84,22 @@ def rooms(
                      (left + width, size / 2, 0.0)]
         pose = _standing(size * (x + 0.5 - 0.5 * axis), size * (y + 0.5 * axis), 0,
                          axis * math.pi / 2)
-        boxes = [_box((_WALL_M, b - a, height - z), (0, (a + b) / 2, (height + z) / 2), _PLASTER)
-                 for a, b, z in spans]
+        boxes = [_box((_WALL_M, b - a, height - z), (0, (a + b) / 2, (height + z) / 2), _PLASTER,
+                      finishes.plaster(index + len(walls) * piece))
+                 for piece, (a, b, z) in enumerate(spans)]
         parts.append((f'wall {index + 1}', tuple(box.moved(pose) for box in boxes), pose))
     for number, (x, y) in enumerate(cells, 1):
         shares = random.random(4)
         corner, side = np.sign(shares[:2] - 0.5) * 0.3 * size, size * (0.08 + 0.05 * shares[2])
         pose = _standing(size * x + corner[0], size * y + corner[1], side / 2, math.pi * shares[3])
-        parts.append((f'crate {number}', (Shape('box', (side,) * 3, pose, _CRATE),), pose))
+        crate = Shape('box', (side,) * 3, pose, _CRATE, material=finishes.boards(number))
+        parts.append((f'crate {number}', (crate,), pose))
     if ceiling:
         pose = _standing(size * (columns - 1) / 2, size * (rows - 1) / 2, height + _WALL_M / 2, 0)
-        parts.append(('ceiling', (Shape('box', (size * columns, size * rows, _WALL_M), pose,
-                                        _PLASTER),), pose))
-    return _world('rooms', parts)
+        slab = Shape('box', (size * columns, size * rows, _WALL_M), pose, _PLASTER,
+                     material=finishes.CEILING)
+        parts.append(('ceiling', (slab,), pose))
+    return _world('rooms', parts, finishes.FLOOR)
 
 
 def gates(
@@ -118,9 +124,12 @@ def gates(
         z = heights[0] + rise * (heights[1] - heights[0])
         pose = _standing(place[0], place[1], z, (before + heading) / 2)
         outer = opening + 2 * _BAR_M
-        bars = [*(_box((_BAR_M, _BAR_M, outer), (0, y, 0), _ORANGE) for y in (-reach, reach)),
-                *(_box((_BAR_M, opening, _BAR_M), (0, 0, up), _ORANGE) for up in (-reach, reach)),
-                _box((_BAR_M, _BAR_M, z - outer / 2), (0, 0, -(z + outer / 2) / 2), _PLASTER)]
+        frame = [*(((_BAR_M, _BAR_M, outer), (0, y, 0)) for y in (-reach, reach)),
+                 *(((_BAR_M, opening, _BAR_M), (0, 0, up)) for up in (-reach, reach))]
+        bars = [_box(sides, center, finishes.ORANGE, finishes.paint(4 * number + bar))
+                for bar, (sides, center) in enumerate(frame)]
+        bars.append(_box((_BAR_M, _BAR_M, z - outer / 2), (0, 0, -(z + outer / 2) / 2), _PLASTER,
+                         finishes.plaster(number)))
         parts.append((f'gate {number}', tuple(bar.moved(pose) for bar in bars), pose))
     return _world('gates', parts)
 
@@ -152,11 +161,13 @@ def _standing(x: float, y: float, z: float, yaw: float) -> Pose:
     return Pose(rotation_from_rpy(np.array([0, 0, yaw])), np.array([x, y, z], float))
 
 
-def _box(size: tuple[float, ...], center: Sequence[float], color: tuple[float, ...]) -> Shape:
-    return Shape('box', size, Pose(_UPRIGHT, np.array(center, float)), color)
+def _box(size: tuple[float, ...], center: Sequence[float], color: tuple[float, ...],
+         material: Material) -> Shape:
+    return Shape('box', size, Pose(_UPRIGHT, np.array(center, float)), color, material=material)
 
 
-def _world(source: str, parts: Sequence[tuple[str, tuple[Shape, ...], Pose]]) -> World:
-    return World(source, tuple(Obstacle(name, shapes, shapes, pose, label=label)
-                             for label, (name, shapes, pose) in
-                               enumerate(parts, FIRST_LABEL)))
+def _world(source: str, parts: Sequence[tuple[str, tuple[Shape, ...], Pose]],
+           ground: Material = USUAL_GROUND) -> World:
+    obstacles = tuple(Obstacle(name, shapes, shapes, pose, label=label)
+                      for label, (name, shapes, pose) in enumerate(parts, FIRST_LABEL))
+    return World(source, obstacles, ground_material=ground)

@@ -13,13 +13,17 @@ import yaml
 from drone_sim.angles import warn_of_degrees
 from drone_sim.errors import InputError, warn
 from drone_sim.files.document import Entry, check_version, entry_of, read_document
-from drone_sim.quantity import FRACTION, Array, Range
+from drone_sim.quantity import Array, Range
 from drone_sim.share import in_config
-from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
+from drone_sim.vehicle.appearance.images import header_of
+from drone_sim.vehicle.appearance.materials import MAX_TEXELS, Material, Texture
+from drone_sim.vehicle.geometry.shapes import SHEET_M, SOLID_KINDS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.vehicle.xml.packages import resolve_uri
-from drone_sim.world import scenery, terrain
+from drone_sim.world import finishes, scenery, terrain
 from drone_sim.world.generators import GENERATORS
+from drone_sim.world.looks import LOOK_KEYS, Look, read_ground
+from drone_sim.world.marker_sheets import read_marker
 from drone_sim.world.path import PLACE, read_path
 from drone_sim.world.world import (
     FIRST_LABEL,
@@ -27,6 +31,7 @@ from drone_sim.world.world import (
     MAX_SHAPES,
     NO_LABEL,
     TOO_MANY_SHAPES,
+    USUAL_GROUND,
     Obstacle,
     World,
 )
@@ -34,8 +39,10 @@ from drone_sim.world.world import (
 MAX_OBSTACLES = 2000
 _DESCRIPTION_SUFFIXES = ('.sdf', '.world', '.urdf', '.xacro')
 
-_KINDS = (*SOLID_KINDS, 'urdf', 'mesh', 'terrain', *GENERATORS)
-KEYS = ('name', *_KINDS, 'xacro_args', 'position', 'attitude', 'color', 'label', 'path', 'repeat')
+_KINDS = (*SOLID_KINDS, 'urdf', 'mesh', 'terrain', 'picture', *GENERATORS)
+KEYS = ('name', *_KINDS, 'xacro_args', 'position', 'attitude', *LOOK_KEYS, 'marker', 'label',
+        'path', 'repeat')
+_MARKED_KINDS = ('box', 'cylinder', 'picture', 'marker')
 _LENGTH = Range(0, 1e4, includes_low=False)
 _EXTENT = Range(0, 1e5, includes_low=False)
 _CONCRETE = (0.72, 0.68, 0.6, 1.0)
@@ -53,17 +60,18 @@ def load_world(source: WorldSource) -> World:
     path = in_config(os.fspath(source), 'worlds')
     if path.suffix.lower() in _DESCRIPTION_SUFFIXES:
         return scenery.world_of(str(path))
-    top = read_document(path).mapping(['version', 'obstacles'], required=['obstacles'])
+    top = read_document(path).mapping(['version', 'ground', 'obstacles'], required=['obstacles'])
     check_version(top, 1)
     entries = top['obstacles'].items()
     if len(entries) > MAX_OBSTACLES:
         raise top['obstacles'].error(f'there are more obstacles than the limit of '
                                      f'{MAX_OBSTACLES}; join them into a mesh.')
-    return _world(str(path), [(entry, None) for entry in entries])
+    return _world(str(path), [(entry, None) for entry in entries], top.get('ground'))
 
 
-def make_world(obstacles: Iterable[Mapping[str, Any]]) -> World:
-    """Each obstacle has the keys of the world file. Terrain's heights may be an array."""
+def make_world(obstacles: Iterable[Mapping[str, Any]],
+               ground: Mapping[str, Any] | None = None) -> World:
+    """Both have the keys of the world file. Terrain's heights may be an array."""
     if not isinstance(obstacles, Iterable) or isinstance(obstacles, str | Mapping):
         raise InputError(f'obstacles is {obstacles!r:.80}; give a list, as in '
                          "[{'box': [1, 1, 2]}].")
@@ -75,7 +83,9 @@ def make_world(obstacles: Iterable[Mapping[str, Any]]) -> World:
             given = {**given, 'terrain': {**given['terrain'], 'heights': []}}
         entry = replace(entry_of(f'obstacle {number}', given), path=Path(_place_of(given, number)))
         entries.append((entry, heights if is_array else None))
-    return _world('the world', entries)
+    if ground is None:
+        return _world('the world', entries, None)
+    return _world('the world', entries, replace(entry_of('ground', ground), path=Path('ground')))
 
 
 def _place_of(given: object, number: int) -> str:
@@ -83,8 +93,9 @@ def _place_of(given: object, number: int) -> str:
     return f'obstacle "{name!s:.80}"' if name else f'obstacle {number}'
 
 
-def _world(source: str, entries: list[tuple[Entry, Array | None]]) -> World:
+def _world(source: str, entries: list[tuple[Entry, Array | None]], ground: Entry | None) -> World:
     obstacles, names, loaded, shape_count = list[Obstacle](), set[str](), Loaded(), 0
+    ground_material, texels = USUAL_GROUND, dict[Texture, int]()
     for number, (entry, heights) in enumerate(entries, 1):
         new = read_obstacles(entry, f'obstacle {number}', loaded, heights)
         if any(obstacle.name in names for obstacle in new):
@@ -94,13 +105,30 @@ def _world(source: str, entries: list[tuple[Entry, Array | None]]) -> World:
         shape_count += sum(len(obstacle.collisions + obstacle.visuals) for obstacle in new)
         if shape_count > MAX_SHAPES:
             raise entry.error(TOO_MANY_SHAPES)
-    world = World(source, tuple(obstacles))
+        _count_texels(entry, [shape.material for obstacle in new for shape in obstacle.visuals],
+                      texels)
+        if 'rooms' in entry.mapping():
+            ground_material = finishes.FLOOR
+    if ground:
+        ground_material = read_ground(ground, ground_material)
+        _count_texels(ground, [ground_material], texels)
+    world = World(source, tuple(obstacles), ground_material=ground_material)
     scenery.check_total_triangles(source, world.collisions)
-    scenery.warn_of_mesh_colors(source, [shape for shape in world.visuals
-                                         if shape.color == _CONCRETE])
     valleys = [scenery.lowest_point(shape) for shape in world.collisions
                if shape.kind == 'terrain']
     return replace(world, ground_height=min([0.0, *valleys]))
+
+
+def _count_texels(entry: Entry, materials: list[Material | None],
+                  texels: dict[Texture, int]) -> None:
+    """`texels` has the count of each texture so far."""
+    for material in materials:
+        if material and material.texture and material.texture not in texels:
+            header = header_of(material.texture)
+            texels[material.texture] = header.width * header.height
+            if sum(texels.values()) > MAX_TEXELS:
+                raise entry.error(f'with {material.texture.name}, the textures are past the limit '
+                                  f'of {MAX_TEXELS:,} pixels in all; use fewer or smaller ones.')
 
 
 def read_obstacles(
@@ -110,17 +138,28 @@ def read_obstacles(
     """One entry gives one obstacle, or a generator's many."""
     given = entry.mapping(keys)
     kinds = [kind for kind in _KINDS if kind in given]
+    if not kinds and 'marker' in given:
+        kinds = ['marker']
     if len(kinds) != 1:
         raise entry.error(f'an obstacle needs one of {", ".join(_KINDS)}, as in "box: [1, 1, 2]".')
     kind, name = kinds[0], given['name'].text() if 'name' in given else name
     for key, needed in (('xacro_args', 'urdf'), ('repeat', 'path')):
         if key in given and needed not in given:
             raise given[key].error(f'{key} only goes with {needed}; remove it.')
+    if 'marker' in given and kind not in _MARKED_KINDS:
+        raise given['marker'].error(f'a marker needs a flat face, which {kind} does not have; '
+                                    'make it an obstacle of its own, with a size.')
     try:
         if kind in GENERATORS:
             obstacles = _generated(given, kind)
         elif kind == 'urdf':
             obstacles = [replace(_read_urdf(given, loaded), name=name)]
+        elif kind == 'picture':
+            width, height = given[kind].numbers([2], _LENGTH)
+            sheet = Shape('box', (height, width, SHEET_M), color=_CONCRETE)  # Its top is at +x.
+            obstacles = [Obstacle(name, (), (sheet,))]
+        elif kind == 'marker':
+            obstacles = [Obstacle(name, (), ())]
         else:
             shapes = (_read_shape(given[kind], heights),)
             obstacles = [Obstacle(name, shapes, shapes)]
@@ -128,11 +167,25 @@ def read_obstacles(
         if str(error).startswith(str(entry.path)):
             raise
         raise given[kind].error(str(error)) from None
+    look = Look(given)
+    obstacles = [look.applied_to(obstacle) for obstacle in obstacles]
+    if 'marker' in given:
+        obstacles = [_marked(obstacles[0], given, look)]
     return _placed(obstacles, given)
 
 
+def _marked(obstacle: Obstacle, given: dict[str, Entry], look: Look) -> Obstacle:
+    carrier = obstacle.visuals[0] if obstacle.visuals else None
+    for key in ('color', 'texture'):
+        if key in given and not carrier:
+            raise given[key].error(f'a marker is black and white; remove the {key}, or add a '
+                                   'picture or a box for it to lie on.')
+    sheets = read_marker(given['marker'], carrier, look.is_lit)
+    return replace(obstacle, visuals=obstacle.visuals + sheets)
+
+
 def _placed(obstacles: list[Obstacle], given: dict[str, Entry]) -> list[Obstacle]:
-    """With the entry's pose, label, path and colour."""
+    """With the entry's pose, label and path."""
     attitude, position = (np.array(given[key].numbers([3], PLACE)) if key in given
                           else np.zeros(3) for key in ('attitude', 'position'))
     if 'attitude' in given:
@@ -142,16 +195,8 @@ def _placed(obstacles: list[Obstacle], given: dict[str, Entry]) -> list[Obstacle
         label = int(given['label'].number(Range(FIRST_LABEL, LAST_LABEL, whole=True)))
     if 'path' in given:
         path = read_path(given['path'], position, attitude[2], given.get('repeat'))
-    if 'color' in given:
-        rgba = (*given['color'].numbers([3, 4], FRACTION), 1.0)[:4]
-        obstacles = [_painted(obstacle, rgba) for obstacle in obstacles]
     pose = Pose(rotation_from_rpy(attitude), position)
     return [replace(obstacle.moved(pose), label=label, path=path) for obstacle in obstacles]
-
-
-def _painted(obstacle: Obstacle, color: tuple[float, ...]) -> Obstacle:
-    visuals = tuple(replace(shape, color=color) for shape in obstacle.visuals)
-    return replace(obstacle, visuals=visuals)
 
 
 def _generated(given: dict[str, Entry], kind: str) -> list[Obstacle]:

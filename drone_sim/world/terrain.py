@@ -9,6 +9,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra, start_of
 from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.appearance.patterns import pattern_material
 from drone_sim.vehicle.geometry.mesh_file import check_triangles
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.world.elevation import DRIVERS, read_elevations
@@ -18,7 +19,8 @@ _GEOTIFF_TAGS = {33550, 34264, 42113}  # the cells' size, their transformation, 
 
 
 def terrain(heights: Array, size: Sequence[float]) -> Shape:
-    return Shape('terrain', (size[0], size[1], 1.0), color=_GRASS, heights=frozen(heights))
+    return Shape('terrain', (size[0], size[1], 1.0), color=_GRASS, heights=frozen(heights),
+                 material=pattern_material('grass'))
 
 
 def check_grid(place: str, rows: int, columns: int) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from drone_sim.errors import InputError, suggest
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance.materials import Material
+from drone_sim.vehicle.appearance.patterns import pattern_material
 from drone_sim.vehicle.geometry.shapes import ALL_BITS, Shape
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.world.path import BEGINNING, path_at
@@ -17,7 +18,7 @@ TOO_MANY_SHAPES = f'there are more shapes than the limit of {MAX_SHAPES}; join t
 # In a camera's labels. The obstacles' follow.
 NO_LABEL, GROUND_LABEL, VEHICLE_LABEL, FIRST_LABEL, LAST_LABEL = 0, 1, 2, 3, 65_535
 # The ground's texture lies with +x to the right and +y up, and its middle at the origin.
-USUAL_GROUND = Material((0.5, 0.55, 0.48, 1.0))
+USUAL_GROUND = pattern_material('grass')
 
 
 @dataclass(frozen=True, eq=False)

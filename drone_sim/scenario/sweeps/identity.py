@@ -20,7 +20,7 @@ from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.geometry.shapes import MeshKey, Shape
 from drone_sim.vehicle.parts.contact import collision_shapes
 from drone_sim.vehicle.parts.servo import Linkage
-from drone_sim.world.world import Obstacle
+from drone_sim.world.world import Obstacle, World
 
 Identity = dict[str, str]  # a digest for each aspect
 
@@ -48,7 +48,8 @@ _NOT_FLOWN: dict[type, tuple[str, ...]] = {
     Vehicle: ('name', 'urdf', 'body_frame', 'locked_joints', 'attachments'),
     Linkage: ('hinge_of', 'body_from_link'),
     Obstacle: ('name', 'visuals', 'label'),
-    Shape: ('color', 'mesh', 'link'),
+    Shape: ('color', 'material', 'is_lit', 'mesh', 'link'),
+    World: ('ground_material',),
 }
 
 
