@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -22,9 +23,12 @@ from drone_sim.vehicle.mass import (
     point_mass,
     read_mass_properties,
 )
+from drone_sim.vehicle.optics.calibration import apply_calibration
+from drone_sim.vehicle.optics.files import portable_address
+from drone_sim.vehicle.optics.reader import read_optics
 from drone_sim.vehicle.parts.battery import CURVE_ATTRIBUTES, read_voltage_curve
 from drone_sim.vehicle.parts.contact import read_contact_points
-from drone_sim.vehicle.parts.optics import MAX_RAYS, read_optics
+from drone_sim.vehicle.parts.optics import MAX_OPTICS, MAX_RAYS
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS, Rotor, read_rotor
 from drone_sim.vehicle.parts.sensors import Sensor, read_sensor
 from drone_sim.vehicle.parts.servo import read_linkage
@@ -78,6 +82,9 @@ def read_vehicle(
         body += point_mass(constants['payload.mass'], constants['payload.position'])
     driven = spinning | {servo.joint for servo in linkage.servos}
     optics = [entry for entry in entries if entry.xml.tag in MAX_RAYS]
+    if _resolve_optics_files(robot, optics, remarks):
+        urdf = ElementTree.tostring(robot.xml, 'unicode')
+    optics += optics_in_gazebo_blocks(robot, tree, remarks)
     vehicle = Vehicle(
         name=robot.xml.get('name', Path(robot.place).stem), source=robot.place, urdf=urdf,
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
@@ -86,7 +93,7 @@ def read_vehicle(
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in driven),
         attachments=tree.attachments(),
-        optics=read_optics([*optics, *optics_in_gazebo_blocks(robot, tree, remarks)], tree),
+        optics=read_optics(optics, tree, remarks),
         linkage=linkage, wings=wings, models=models, warnings=(), notes=tuple(remarks.notes),
         battery_curve=battery_curve,
         repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})
@@ -132,6 +139,19 @@ def _with_installed(blocks: list[Element], given: Sequence[AddedModel]) -> tuple
                 "belongs to a model from another package, install that, or pass the model in "
                 "load_vehicle's models.")
     return tuple(dict.fromkeys(models))
+
+
+def _resolve_optics_files(robot: Element, optics: list[Element], remarks: Remarks) -> bool:
+    """Make the description load from its text alone, in any folder. Return whether it changed."""
+    has_changed = False
+    for optic in optics[:MAX_OPTICS + 1]:  # Reading stops there, with an error.
+        attribute = 'calibration' if optic.xml.tag == 'camera' else 'pattern'
+        if attribute in optic:
+            optic.xml.set(attribute, portable_address(optic, attribute, Path(robot.place)))
+            if attribute == 'calibration':
+                apply_calibration(optic, remarks)
+            has_changed = True
+    return has_changed
 
 
 def _read_rotors(robot: Element, elements: list[Element], tree: Tree) -> tuple[Rotor, ...]:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from drone_sim.quantity import Array
+from drone_sim.vehicle.optics.scan import Grid, Pattern
 from drone_sim.vehicle.parts.contact import contact_constants
+from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.parts.rotor import ROTOR_CONSTANTS, Rotor
 from drone_sim.vehicle.parts.wing import WING_CONSTANTS, Surface
 from drone_sim.vehicle.vehicle import Vehicle
@@ -42,14 +44,25 @@ def as_json(vehicle: Vehicle, dt: float) -> dict[str, object]:
         'thrust_to_weight': finite_or_none(vehicle.thrust_to_weight),
         'constants': {name: value.tolist() for name, value in vehicle.constants.items()},
         'estimated': list(vehicle.estimated),
-        'optics': {optic.prefix: {'frame': optic.frame, 'rows': optic.rows,
-                                  'columns': optic.columns, **optic.constants}
-                   for optic in vehicle.optics},
+        'optics': {optic.prefix: _optic_json(optic) for optic in vehicle.optics},
         'contact': {'dt': dt, 'points': len(vehicle.contact_points),
                     **contact_constants(vehicle.mass, dt, vehicle.constants)},
         'warnings': list(vehicle.warnings),
         'notes': list(vehicle.notes),
     }
+
+
+def _optic_json(optic: Optic) -> dict[str, object]:
+    figures: dict[str, object] = {'frame': optic.frame, 'rows': optic.rows,
+                                  'columns': optic.columns, **optic.constants}
+    if lens := optic.lens:
+        figures |= {'intrinsics': [lens.fx, lens.fy, lens.cx, lens.cy],
+                    'distortion_model': lens.model, 'distortion': list(lens.distortion),
+                    'stereo_with': optic.stereo_with}
+    else:
+        spin = optic.scan.spin if isinstance(optic.scan, Grid) else ''
+        figures |= {'spin': spin or None, 'scan_count': optic.scan_count}
+    return figures
 
 
 def as_text(vehicle: Vehicle, dt: float) -> str:
@@ -87,6 +100,27 @@ def _figures(vehicle: Vehicle, dt: float) -> Iterator[Row]:
         yield optic.prefix, (f'{optic.columns} by {optic.rows} at {optic.constants["rate"]:g} Hz, '
                              f'up to {optic.constants["max_range"]:g} m, in the frame '
                              f'{optic.frame}')
+        for line in _optic_details(optic):
+            yield '', line
+
+
+def _optic_details(optic: Optic) -> Iterator[str]:
+    if lens := optic.lens:
+        left, right = optic.horizontal
+        axis = _vector(optic.body_from_sensor.rotation[:, 0].round(3))
+        yield (f'{"fisheye" if lens.is_fisheye else "pinhole"}, {math.degrees(left - right):.1f}° '
+               f'wide, looking along {axis}; fx {lens.fx:g}, fy {lens.fy:g}, cx {lens.cx:g}, '
+               f'cy {lens.cy:g}')
+        if any(lens.distortion):
+            yield f'{lens.model} distortion {" ".join(f"{k:g}" for k in lens.distortion)}'
+    if optic.stereo_with is not None and optic.rectification:
+        yield (f'a stereo pair with {optic.stereo_with}, at a baseline of '
+               f'{math.hypot(*optic.rectification.offset):.4g} m')
+    if isinstance(optic.scan, Pattern):
+        yield (f'a pattern of {len(optic.scan.azimuths):,} rays, which makes {optic.scan_count} '
+               'scans')
+    elif optic.scan and optic.scan.spin:
+        yield f'it spins {optic.scan.spin}'
 
 
 def _rotors(vehicle: Vehicle) -> Iterator[Row]:

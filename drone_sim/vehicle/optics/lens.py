@@ -29,6 +29,7 @@ class Lens:
     # A pinhole's k1 k2 p1 p2 k3, perhaps with k4 k5 k6. A fisheye's k1 k2 k3 k4.
     distortion: tuple[float, ...] = (0.0,) * 5
     is_fisheye: bool = False
+    cutoff_angle: float = math.pi  # A fisheye sees no further from its axis.
 
     @property
     def model(self) -> str:
@@ -66,6 +67,14 @@ class Lens:
         ahead, left, up = rays.reshape(3, *shape)
         return ahead, left, up
 
+    def edge_angles(self, columns: int) -> tuple[float, float]:
+        """How far to the left it sees at each side of the image, by the radial distortion."""
+        offsets = (self.cx - np.array([-0.5, columns - 0.5])) / self.fx
+        before, after = self._radii
+        radii = abs(offsets) if self.is_ideal else np.interp(abs(offsets), after, before)
+        left, right = np.sign(offsets) * (radii if self.is_fisheye else np.arctan(radii))
+        return float(left), float(right)
+
     @functools.cached_property
     def _radii(self) -> tuple[Array, Array]:
         """Radii before and after the radial distortion, for as far as both grow.
@@ -74,7 +83,7 @@ class Lens:
         radius before distortion is the angle from its axis.
         """
         if self.is_fisheye:
-            before = np.linspace(0, math.pi, _TABLE_ROWS)
+            before = np.linspace(0, self.cutoff_angle, _TABLE_ROWS)
         else:
             before = np.tan(np.linspace(0, _WIDEST_PINHOLE_RAD, _TABLE_ROWS))
         with np.errstate(all='ignore'):
@@ -147,6 +156,20 @@ class Lens:
         return ((yy * miss_x - xy * miss_y) / determinant,
                 (xx * miss_y - xy * miss_x) / determinant,
                 self.fx * abs(miss_x) + self.fy * abs(miss_y))
+
+
+@dataclass(frozen=True, eq=False)
+class Rectification:
+    """The ideal camera whose image is made from a real one's, at the same place."""
+
+    rotation: Array  # CameraInfo's R, from the real camera's optical frame to the ideal one's
+    projection: Array  # CameraInfo's P, (3, 4)
+
+    @property
+    def offset(self) -> Array:
+        """Where it is, seen from the ideal camera of the first of a stereo pair."""
+        (fx, _, _, tx), (_, fy, _, ty), _ = self.projection
+        return np.array([-tx / fx, -ty / fy, 0.0])
 
 
 def _polynomial(x: Array, coefficients: tuple[float, ...]) -> tuple[Array, Array]:

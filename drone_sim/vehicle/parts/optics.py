@@ -1,21 +1,14 @@
 """Cameras and lidars. Both look along their x axis."""
 
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from drone_sim.angles import degrees_remark
-from drone_sim.errors import suggest
-from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Array, Indices, Quantity, Range
-from drone_sim.vehicle.optics.lens import Lens, centered_lens
+from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array, Indices, Quantity, Range
+from drone_sim.vehicle.optics.lens import Lens, Rectification, centered_lens
 from drone_sim.vehicle.optics.scan import Grid, Pattern
-from drone_sim.vehicle.parts.sensors import read_name
 from drone_sim.vehicle.pose import Pose
-from drone_sim.vehicle.schema import MOUNT_ATTRIBUTES
-from drone_sim.vehicle.tree import Tree
-from drone_sim.vehicle.xml.element import Element
 
 MAX_OPTICS = 64
 ALL_VISIBLE = 0xFFFFFFFF
@@ -37,14 +30,8 @@ CAMERA_CONSTANTS = tuple(Quantity(f'camera.{name}', unit, meaning, valid, per_pa
      Range(0, 1)),
     ('readout_time', 's', "A rolling shutter's time from the top row to the bottom", Range(0, 1))))
 
-_USUAL_IMAGES = ('depth', 'color', 'label')
-_IMAGE_KINDS = (*_USUAL_IMAGES, 'grey')
-
-_ATTRIBUTES = {'camera': ('width', 'height', 'horizontal_fov', 'images'),
-        'lidar': ('columns', 'rows', 'horizontal', 'vertical')}
-_COUNT = Range(1, 65_535, whole=True)
 # REP 103: x to the right, y down and z ahead.
-_OPTICAL = Pose(np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
+SENSOR_FROM_OPTICAL = Pose(np.array([[0.0, 0, 1], [-1, 0, 0], [0, -1, 0]]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +49,10 @@ class Optic:
     visibility_mask: int = ALL_VISIBLE  # It sees the shapes whose flags share a bit with this.
     lens: Lens | None = None  # a camera's
     scan: Grid | Pattern | None = None  # a lidar's
+    rectification: Rectification | None = None  # Without one, a rectified image keeps its K.
+    # The second camera of a stereo pair has the first one's name and frame.
+    stereo_with: str | None = None
+    stereo_frame: str = field(default='', compare=False)
 
     @property
     def prefix(self) -> str:
@@ -70,12 +61,24 @@ class Optic:
 
     @property
     def frame(self) -> str:
-        """That of its messages."""
+        """Its own frame on TF."""
         return f'{self.link}_{self.prefix.replace(".", "_")}{"_optical" * (self.kind == "camera")}'
+
+    def frame_of(self, word: str) -> str:
+        """That of its messages, by the last word of their topic.
+
+        ROS has both cameras of a pair in the first one's frame, from which P counts. But what
+        turns depths into points ignores P's baseline, so those stay in the camera's own.
+        """
+        if self.stereo_frame and word not in ('depth', 'label'):
+            return self.stereo_frame
+        return self.frame
 
     @property
     def body_from_frame(self) -> Pose:
-        return self.body_from_sensor @ _OPTICAL if self.kind == 'camera' else self.body_from_sensor
+        if self.kind == 'camera':
+            return self.body_from_sensor @ SENSOR_FROM_OPTICAL
+        return self.body_from_sensor
 
     @property
     def is_planar(self) -> bool:
@@ -84,7 +87,7 @@ class Optic:
 
     @property
     def focal_length_px(self) -> float:
-        return self.columns / 2 / math.tan(self.horizontal[0])
+        return self.lens.fx if self.lens else 0.0
 
     @property
     def is_scanning(self) -> bool:
@@ -124,78 +127,3 @@ def pinhole_camera(rows: int, columns: int, horizontal_fov: float) -> Optic:
     return Optic('camera', '', '', Pose(), rows, columns,
                  (horizontal_fov / 2, -horizontal_fov / 2), (0.0, 0.0), {}, (),
                  lens=centered_lens(rows, columns, horizontal_fov))
-
-
-def _spread(span: tuple[float, float], count: int) -> Array:
-    first, last = span
-    return first + (last - first) * np.arange(count) / max(count - 1, 1)
-
-
-def read_optics(elements: Iterable[Element], tree: Tree) -> tuple[Optic, ...]:
-    optics: dict[str, Optic] = {}
-    for element in elements:
-        optic = read_optic(element, tree)
-        if optics.setdefault(optic.prefix, optic) is not optic:
-            raise element.error(f'another {optic.kind} has this name; give each its own.')
-        if len(optics) > MAX_OPTICS:
-            raise element.error(f'there are more than the limit of {MAX_OPTICS} cameras and '
-                                'lidars; remove some.')
-    return tuple(optics.values())
-
-
-def read_optic(element: Element, tree: Tree) -> Optic:
-    kind = element.xml.tag
-    valid = {quantity.attribute: quantity.valid for quantity in OPTIC_CONSTANTS if quantity.valid}
-    if kind == 'camera':
-        valid |= {quantity.attribute: quantity.valid for quantity in CAMERA_CONSTANTS
-                  if quantity.valid}
-    element.allow_only(['name', 'visibility_mask', *MOUNT_ATTRIBUTES, *_ATTRIBUTES[kind], *valid])
-    constants = dict.fromkeys(valid, 0.0)
-    if kind == 'camera':
-        constants['exposure'] = 1.0
-    for name in valid:
-        if name in element or name in ('rate', 'max_range'):
-            constants[name] = element.number(name, POSITIVE if name == 'rate' else valid[name])
-    if constants['max_range'] <= constants['min_range']:
-        raise element.error('max_range must be above min_range; raise it.')
-    if kind == 'camera':
-        columns, rows = (int(element.number(name, _COUNT)) for name in ('width', 'height'))
-        half = _angles(element, 'horizontal_fov', [1], Range(1e-4, 3.1))[0] / 2
-        horizontal, vertical = (half, -half), (0.0, 0.0)
-    else:
-        columns = int(element.number('columns', _COUNT))
-        rows = int(element.number_or('rows', 1, _COUNT))
-        horizontal = _span(element, 'horizontal', columns, math.tau + 0.01) if (
-            'horizontal' in element) else (-math.pi, math.pi - math.tau / columns)
-        vertical = _span(element, 'vertical', rows, math.pi / 2 + 0.01) if (
-            rows > 1 or 'vertical' in element) else (0.0, 0.0)
-    if rows * columns > MAX_RAYS[kind]:
-        raise element.error(f'{columns} by {rows} is past the limit of {MAX_RAYS[kind]:,} '
-                            f'{"pixels" if kind == "camera" else "rays"}; use fewer.')
-    images = element.text('images').split() if 'images' in element else _USUAL_IMAGES
-    for word in {*images} - {*_IMAGE_KINDS}:
-        raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
-    mask = element.number_or('visibility_mask', ALL_VISIBLE, Range(0, ALL_VISIBLE, whole=True))
-    return Optic(kind, read_name(element), element.text('link'),
-                 element.link_pose(tree.body_from_link), rows, columns, horizontal, vertical,
-                 constants, tuple(dict.fromkeys(images)) if kind == 'camera' else (), int(mask),
-                 centered_lens(rows, columns, 2 * half) if kind == 'camera' else None,
-                 None if kind == 'camera' else Grid(_spread(horizontal, columns),
-                                                    _spread(vertical, rows)))
-
-
-def _angles(element: Element, name: str, sizes: list[int], valid: Range) -> list[float]:
-    angles = element.numbers(name, sizes).tolist()
-    if not valid.holds(angles):
-        raise element.error(f'{name} is "{element.text(name)[:80]}"; it must be in rad, and '
-                            f'{valid}. {degrees_remark(angles)}'.strip())
-    return list(angles)
-
-
-def _span(element: Element, name: str, count: int, most: float) -> tuple[float, float]:
-    first, last = _angles(element, name, [2], Range(-round(most, 2), round(most, 2)))
-    if count == 1:
-        return (first + last) / 2, (first + last) / 2
-    if first >= last:
-        raise element.error(f'{name} must rise from its first angle to its last; swap them.')
-    return first, last

@@ -14,7 +14,8 @@ from drone_sim.quantity import XYZ
 from drone_sim.vehicle.importers.reading import left_out_if_wrong
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope, stated_pose
 from drone_sim.vehicle.importers.writing import Value, add, add_entries, new, placed, update
-from drone_sim.vehicle.parts.optics import ALL_VISIBLE, MAX_OPTICS, read_optic
+from drone_sim.vehicle.optics.reader import read_optic
+from drone_sim.vehicle.parts.optics import ALL_VISIBLE, MAX_OPTICS
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree, read_tree
 from drone_sim.vehicle.xml.element import Element
