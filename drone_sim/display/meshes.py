@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.errors import InputError, warn
-from drone_sim.quantity import Array, Indices
+from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.vehicle.geometry.polyhedra import revolved
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
+
+FEWEST_TRIANGLES = 200  # to which a mesh is simplified
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,15 @@ def _unit_solid(kind: str) -> tuple[Array, Indices]:
 
 
 def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
-    """Corners in one cell of a grid become one. The cells grow until few enough faces are left."""
+    chosen, faces, _ = clustered(triangles, most)
+    return triangles.reshape(-1, 3)[chosen], faces
+
+
+def clustered(triangles: Array, most: float) -> tuple[Indices, Indices, Mask]:
+    """Corners in one cell of a grid become one. The cells grow until few enough faces are left.
+
+    Return the corner that stands for each cell, the faces between those, and which were kept.
+    """
     corners = triangles.reshape(-1, 3)
     size = float(np.ptp(corners, axis=0).max()) or 1.0
     cells = 1e6 if len(triangles) <= most else most**0.5
@@ -42,9 +52,9 @@ def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:
         _, first, inverse = np.unique(grid @ (1, 2**21, 2**42), return_index=True,
                                       return_inverse=True)
         faces = inverse.reshape(-1, 3)
-        faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
-        if len(faces) <= most or cells < 4:
-            return corners[first], faces
+        kept = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
+        if kept.sum() <= most or cells < 4:
+            return first, faces[kept], kept
         cells /= 1.5
 
 
@@ -63,7 +73,7 @@ def meshes_of(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
 def placed_meshes(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
     """One for each shape that can be read. Meshes and terrain share the limit."""
     sharing = sum(shape.kind not in SOLID_KINDS for shape in shapes)
-    share = max(most_triangles / max(sharing, 1), 200)
+    share = max(most_triangles / max(sharing, 1), FEWEST_TRIANGLES)
     meshes, simplified = [], dict[MeshKey, tuple[Array, Indices]]()
     for shape in shapes:
         if shape.kind in SOLID_KINDS:

@@ -1,6 +1,6 @@
 """A vehicle's picture, in the pieces that move against each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -18,13 +18,14 @@ _NEGLIGIBLE = 0.001  # of a rotor's efficiency
 class Rig:
     """Piece 0 is the body, and piece n + 1 is what hinge n carries. All are in the body frame."""
 
-    def __init__(self, vehicle: Vehicle, most_triangles: int) -> None:
+    def __init__(self, vehicle: Vehicle, most_triangles: int,
+                 make_meshes: Callable[[Sequence[Shape], int], list[Mesh]] = meshes_of) -> None:
         self.vehicle, self.radius = vehicle, radius_of(vehicle)
         shapes = shapes_of(vehicle, 'visual') or shapes_of(vehicle, 'collision')
         spinning = {rotor.link for rotor in vehicle.rotors if rotor.joint}
 
         def meshes(chosen: list[Shape]) -> list[Mesh]:
-            return meshes_of(chosen, most_triangles * len(chosen) // max(len(shapes), 1))
+            return make_meshes(chosen, most_triangles * len(chosen) // max(len(shapes), 1))
 
         fixed = [shape for shape in shapes if shape.link not in spinning]
         self.pieces = [meshes([shape for shape in fixed if self.piece_of(shape.link) == piece])

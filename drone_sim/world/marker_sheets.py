@@ -46,7 +46,7 @@ def read_marker(entry: Entry, carrier: Shape | None, is_lit: bool) -> tuple[Shap
     for face in faces:
         axis, sign = _FACES[face]
         size, position = [side / marker.share] * 3, np.zeros(3)
-        size[axis] = SHEET_M
+        size[axis] = 2 * SHEET_M  # It shows on a picture at the same place.
         if carrier:
             position[axis] = sign * carrier.size[axis] / 2
         sheets.append(Shape('box', tuple(size), Pose(position=position), _PAPER,

@@ -65,7 +65,7 @@ class Instruments:
             if optic.kind == 'camera':
                 self.folders.append(gui.add_folder(optic.prefix))
                 with self.folders[-1]:
-                    self._images[optic] = (gui.add_dropdown('Image', ['color', 'depth']),
+                    self._images[optic] = (gui.add_dropdown('Image', ['color', 'grey', 'depth']),
                                            gui.add_image(np.zeros((1, 1, 3), np.uint8)))
 
     def draw(self, is_full_frame: bool, after_gap: bool) -> None:
@@ -80,8 +80,10 @@ class Instruments:
 
     def _pixels(self, camera: Optic, kind: str) -> NDArray[np.uint8]:
         pixels = self._handle.image(camera.name, kind)[0]
-        if kind == 'depth':  # Near is bright.
-            pixels = np.dstack([255 / (1 + 0.2 * np.maximum(pixels, 0))] * 3).astype(np.uint8)
+        if kind == 'depth':  # Near is bright, and a pixel with no ray is black.
+            pixels = np.nan_to_num(255 / (1 + 0.2 * np.maximum(pixels, 0))).astype(np.uint8)
+        if pixels.ndim == 2:
+            pixels = np.dstack([pixels] * 3)
         stride, zoom = camera.columns // _WIDEST_PX + 1, max(_WIDEST_PX // camera.columns, 1)
         return np.asarray(pixels[::stride, ::stride].repeat(zoom, axis=0).repeat(zoom, axis=1))
 

@@ -2,15 +2,18 @@
 
 import collections
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import viser
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.display.live.crash import CrashDetector
-from drone_sim.display.meshes import Mesh, meshes_of, still_and_moving
+from drone_sim.display.live.gltf import glb_of, longest_side
+from drone_sim.display.live.ground import Ground
+from drone_sim.display.meshes import Mesh, still_and_moving
 from drone_sim.display.rig import FAILED_COLOR, Rig, has_failed, turned
+from drone_sim.display.skinned import SkinnedMesh, skinned_meshes
 from drone_sim.display.surfaces import Surfaces
 from drone_sim.quantity import Array
 from drone_sim.simulation import VehicleHandle
@@ -18,6 +21,7 @@ from drone_sim.simulation.engines.engine import Engine
 from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world import Obstacle, World
+from drone_sim.world.world import USUAL_GROUND
 
 _VEHICLE_TRIANGLES, _WORLD_TRIANGLES, _TRAIL_POINTS, _MOST_POINTS = 200_000, 500_000, 600, 20_000
 _TRAIL_COLOR, _POINT_COLOR, _GOAL_COLOR = (208, 80, 168), (20, 160, 184), (34, 160, 88)
@@ -45,19 +49,22 @@ class Scene:
         api.add_light_hemisphere('/sky', ground_color=(130, 130, 130), intensity=2.6,
                                  position=(0, 0, 1))
         self.root = api.add_frame('/world', show_axes=False)
-        self._ground = api.add_grid('/world/ground', infinite_grid=True, cell_size=1.0,
-                                    section_size=5.0, shadow_opacity=0.25,
-                                    cell_color=(150, 165, 180), section_color=(110, 125, 140))
+        self._ground = Ground(api, '/world/ground')
         self._world: World | None = None
         self._still: Node | None = None
         self._still_meshes: list[Mesh] = []
         self._movers: list[tuple[Obstacle, list[Mesh], Node]] = []
         self.pictures: dict[VehicleHandle, Picture] = {}
 
-    def frame(self, parent: Node, meshes: Iterable[Mesh] = ()) -> Node:
+    def frame(self, parent: Node, meshes: Sequence[Mesh] = ()) -> Node:
         """Nodes are numbered, since users' names might not be valid ones."""
         node = self.api.add_frame(self.name_under(parent), show_axes=False)
+        longest = longest_side(mesh for mesh in meshes if isinstance(mesh, SkinnedMesh))
         for mesh in meshes:
+            if isinstance(mesh, SkinnedMesh):
+                # With two sides, it would lie in its own shadow.
+                self.api.add_glb(self.name_under(node), glb_of(mesh, longest), receive_shadow=False)
+                continue
             red, green, blue, alpha = mesh.color
             self.api.add_mesh_simple(
                 self.name_under(node), mesh.vertices, mesh.faces, color=(red, green, blue),
@@ -78,30 +85,31 @@ class Scene:
         for handle in handles:
             if handle not in self.pictures:
                 if handle.batch not in rigs:
-                    rigs[handle.batch] = Rig(handle.vehicle, _VEHICLE_TRIANGLES)
+                    rigs[handle.batch] = Rig(handle.vehicle, _VEHICLE_TRIANGLES, skinned_meshes)
                 self.pictures[handle] = Picture(self, handle, rigs[handle.batch])
             self.pictures[handle].draw(handle is chosen, is_full_frame, after_gap)
         if chosen:
-            self._ground.position = (0, 0, chosen.latest('ground.height'))
             if follows:
                 self.root.position = -self.pictures[chosen].body.position
+            self._ground.put(chosen.latest('ground.height'), -self.root.position)
 
     def surfaces(self, time: float) -> Surfaces:
         """The world as it is drawn, at this time of its paths."""
         moved = [Mesh(obstacle.displacement_at(time).apply(mesh.vertices), mesh.faces, mesh.color)
                  for obstacle, meshes, _ in self._movers for mesh in meshes]
-        return Surfaces([*self._still_meshes, *moved], self._ground.position[2])
+        return Surfaces([*self._still_meshes, *moved], self._ground.height)
 
     def _draw_world(self, engine: Engine) -> None:
+        self._ground.cover(engine.world.ground_material if engine.world else USUAL_GROUND)
         if engine.world is not self._world:
             if self._still:
                 self._still.remove()
             self._world = engine.world
             shapes, movers = still_and_moving(self._world)
-            self._still_meshes = meshes_of(shapes, _WORLD_TRIANGLES)
+            self._still_meshes = skinned_meshes(shapes, _WORLD_TRIANGLES)
             self._still, self._movers = self.frame(self.root, self._still_meshes), []
             for obstacle in movers:
-                meshes = meshes_of(obstacle.visuals, _VEHICLE_TRIANGLES)
+                meshes = skinned_meshes(obstacle.visuals, _VEHICLE_TRIANGLES)
                 self._movers.append((obstacle, meshes, self.frame(self._still, meshes)))
         for obstacle, _, node in self._movers:
             _put(node, obstacle.displacement_at(engine.path_time))

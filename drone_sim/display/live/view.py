@@ -46,6 +46,7 @@ class LiveView(contextlib.AbstractContextManager['LiveView']):
             size = radius_of(host.handles()[0].vehicle) if host.handles() else 0.3
             server.initial_camera.position = (-5 * size, -6 * size, 3.5 * size)
             server.initial_camera.look_at = (0, 0, 0)
+            server.initial_camera.near = size / 4  # Nearer, pictures would flicker on walls.
             self._panel = Panel(server.gui, Scene(server.scene), host)
             self._draw()
             self._has_gap = True  # Nothing is sampled until a browser is there.

@@ -37,10 +37,16 @@ def _marker(shape: Shape, frame: str, moves: bool, name: str, number: int) -> Ma
     # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
     if shape.kind in _TYPES and not shape.mesh.lower().endswith(('.glb', '.gltf')):
         fields |= {'type': _TYPES[shape.kind], 'mesh_resource': shape.mesh, 'scale': shape.size}
+        if _has_own_materials(shape):  # rviz would tint them with any colour but this.
+            fields |= {'mesh_use_embedded_materials': True, 'color': dict.fromkeys('rgba', 0.0)}
         return to_message(Marker, fields)
     marker = to_message(Marker, fields | {'type': Marker.TRIANGLE_LIST, 'scale': (1, 1, 1)})
     marker.points = [Point(x=x, y=y, z=z) for x, y, z in _corners(shape)]
     return marker
+
+
+def _has_own_materials(shape: Shape) -> bool:
+    return shape.material is None and shape.mesh.lower().endswith(('.dae', '.obj'))
 
 
 def _corners(shape: Shape) -> list[list[float]]:
