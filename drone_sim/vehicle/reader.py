@@ -45,6 +45,8 @@ STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
 _SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',),
             'battery': CURVE_ATTRIBUTES}
+_OPTICS_FILES = ('drone_sim/camera[@calibration]', 'drone_sim/lidar[@pattern]',
+                 'gazebo/sensor/plugin/csv_file_name')
 
 
 def read_vehicle(
@@ -82,9 +84,11 @@ def read_vehicle(
         body += point_mass(constants['payload.mass'], constants['payload.position'])
     driven = spinning | {servo.joint for servo in linkage.servos}
     optics = [entry for entry in entries if entry.xml.tag in MAX_RAYS]
-    if _resolve_optics_files(robot, optics, remarks):
-        urdf = ElementTree.tostring(robot.xml, 'unicode')
+    names_files = any(robot.xml.find(path) is not None for path in _OPTICS_FILES)
+    _resolve_optics_files(robot, optics, remarks)
     optics += optics_in_gazebo_blocks(robot, tree, remarks)
+    if names_files:
+        urdf = ElementTree.tostring(robot.xml, 'unicode')
     vehicle = Vehicle(
         name=robot.xml.get('name', Path(robot.place).stem), source=robot.place, urdf=urdf,
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
@@ -141,17 +145,14 @@ def _with_installed(blocks: list[Element], given: Sequence[AddedModel]) -> tuple
     return tuple(dict.fromkeys(models))
 
 
-def _resolve_optics_files(robot: Element, optics: list[Element], remarks: Remarks) -> bool:
-    """Make the description load from its text alone, in any folder. Return whether it changed."""
-    has_changed = False
+def _resolve_optics_files(robot: Element, optics: list[Element], remarks: Remarks) -> None:
+    """Change the description so that it loads from its text, in any folder."""
     for optic in optics[:MAX_OPTICS + 1]:  # Reading stops there, with an error.
         attribute = 'calibration' if optic.xml.tag == 'camera' else 'pattern'
         if attribute in optic:
             optic.xml.set(attribute, portable_address(optic, attribute, Path(robot.place)))
             if attribute == 'calibration':
                 apply_calibration(optic, remarks)
-            has_changed = True
-    return has_changed
 
 
 def _read_rotors(robot: Element, elements: list[Element], tree: Tree) -> tuple[Rotor, ...]:

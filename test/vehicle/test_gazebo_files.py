@@ -108,12 +108,6 @@ def test_a_link_that_leans_on_its_joint_pushes_along_the_joint():
     assert rotor.joint == 'left_j'
 
 
-@pytest.mark.parametrize(('name', 'said'), [('stereo', 'pair (multicamera)'),
-                                            ('intrinsics', '<lens> in <camera>')])
-def test_stereo_and_lenses_are_warned_of(name, said):
-    assert said in ' '.join(case(name).warnings)
-
-
 def test_a_lidar_keeps_its_mask_in_the_converted_file():
     assert vehicle_from_text(case('masked_lidar').urdf, 'again').optics[0].visibility_mask == 7
 

@@ -119,8 +119,8 @@ def _kalibr(top: Entry, choices: Mapping[str, str], remarks: Remarks) -> Calibra
         attributes['readout_time'] = (height - 1) * entries['line_delay'].number(
             Range(0, 1 / height))
     if 'timeshift_cam_imu' in entries and entries['timeshift_cam_imu'].number():
-        remarks.gather('The timeshift_cam_imu of {} is left out, since images have true stamps; '
-                       'give your estimator 0.', name)
+        remarks.notes.append(f'The timeshift_cam_imu of {name} is left out, since images have '
+                             'true stamps; give your estimator 0.')
 
     imu_from_optical = _imu_from_optical(entries)
     origins = ['imu', *cameras] if imu_from_optical else [*cameras]

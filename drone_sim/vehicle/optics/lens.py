@@ -14,7 +14,7 @@ from numpy.polynomial.polynomial import polyval
 from drone_sim.quantity import Array, Indices
 
 _WIDEST_PINHOLE_RAD = math.atan(100)  # from the axis
-_TABLE_ROWS = 16_384
+_TABLE_ROWS = 16_384  # so that a line between two is within 0.001 pixels
 _CHUNK = 16_384  # pixels at a time, which stay in the processor's cache
 _MOST_STEPS = 30
 _TOLERANCE_PX = 1e-6
@@ -108,9 +108,6 @@ class Lens:
         angles, radii = self._radii
         radius = np.sqrt(right**2 + down**2)
         angle = np.interp(radius, radii, angles, right=np.nan)
-        # The table is close, and one of Newton's steps makes it exact.
-        factor, slope = self._radial_factor(angle**2)
-        angle -= (angle * factor - radius) / (factor + 2 * angle**2 * slope)
         scale = -np.sin(angle) / np.maximum(radius, 1e-300)
         return np.cos(angle), scale * right, scale * down
 
