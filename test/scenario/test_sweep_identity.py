@@ -187,3 +187,15 @@ def test_gazebos_files_are_the_same_in_any_folder(tmp_path, vehicle):
         identities.append(identity_of(load_scenario(scenario_file(
             folder, 'vehicle: own.sdf\nworld: world.sdf'))))
     assert identities[0] == identities[1]
+
+
+def test_how_a_world_looks_is_no_part_of_it(tmp_path):
+    need('PIL.Image').new('RGB', (2, 2)).save(tmp_path / 'a.png')
+    identities = []
+    for text in ('obstacles: [{box: [1, 1, 1]}, {forest: {trees: 2}}]',
+                 'ground: {texture: {file: a.png, size: 1}}\nobstacles: [{box: [1, 1, 1], '
+                 'texture: a.png, lit: false}, {forest: {trees: 2}, texture: wood}]'):
+        (tmp_path / 'w.yaml').write_text(text)
+        (tmp_path / 's.yaml').write_text('vehicle: f450\nworld: w.yaml\nduration: 1')
+        identities.append(identity_of(load_scenario(tmp_path / 's.yaml')))
+    assert identities[0] == identities[1]

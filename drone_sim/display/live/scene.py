@@ -63,7 +63,8 @@ class Scene:
         for mesh in meshes:
             if isinstance(mesh, SkinnedMesh):
                 # With two sides, it would lie in its own shadow.
-                self.api.add_glb(self.name_under(node), glb_of(mesh, longest), receive_shadow=False)
+                self.api.add_glb(self.name_under(node), glb_of(mesh, longest),
+                                 receive_shadow=False)
                 continue
             red, green, blue, alpha = mesh.color
             self.api.add_mesh_simple(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from geometry_msgs.msg import Point, Pose, PoseStamped
+from geometry_msgs.msg import Point, Pose, PoseStamped, Vector3
 from sensor_msgs.msg import Range
 from simulation_interfaces import msg, srv
 from tf2_msgs.msg import TFMessage
@@ -76,3 +76,28 @@ def test_obstacles_are_spawned_moved_and_deleted_and_one_that_moves_has_a_frame(
     ask('reset_simulation')
     assert ask('get_entities', filters=still).entities == [
         'platform', 'wall', 'pole', 'ball', 'gate']
+
+
+def test_a_picture_is_spawned_shown_and_found_but_stops_nothing(probe):
+    states = probe.simulate({'real_time_factor': 4})
+    arrays = probe.listen(MarkerArray, 'obstacles', LATCHED)
+    spawned = probe.call('spawn_entity', srv.SpawnEntity, name='pad',
+                         resource_string='{picture: [2, 2], texture: concrete}',
+                         initial_pose=PoseStamped(pose=Pose(position=Point(z=0.02))))
+    assert spawned.result.result == 1
+    probe.until(lambda: arrays and arrays[-1].markers[-1].ns == 'pad')
+    near = msg.EntityFilters(bounds=msg.Bounds(
+        type=msg.Bounds.TYPE_SPHERE, points=[Vector3(x=0.9), Vector3(x=0.1)]))
+    assert probe.call('get_entities', srv.GetEntities, filters=near).entities == ['pad']
+    assert position(probe.newer(states, states[-1], 0.5))[2] == pytest.approx(0.02, abs=1e-3)
+
+
+def test_rviz_takes_a_meshs_own_materials_unless_it_has_a_colour(probe, tmp_path):
+    (tmp_path / 'a.obj').write_text('mtllib a.mtl\nusemtl red\nv 5 0 0\nv 6 0 0\nv 5 1 0\nf 1 2 3')
+    (tmp_path / 'a.mtl').write_text('newmtl red\nKd 1 0 0\n')
+    (tmp_path / 'w.yaml').write_text('obstacles: [{mesh: a.obj}, {mesh: a.obj, color: [0, 0, 1]}]')
+    probe.simulate({'world': str(tmp_path / 'w.yaml')})
+    arrays = probe.listen(MarkerArray, 'obstacles', LATCHED)
+    probe.until(lambda: arrays)
+    assert [(marker.mesh_use_embedded_materials, marker.color.a)
+            for marker in arrays[0].markers[1:]] == [(True, 0), (False, 1)]
