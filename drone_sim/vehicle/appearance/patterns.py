@@ -25,7 +25,7 @@ PATTERNS = {
     'grass': Design(procedural.grass, (2048, 2048), (12.0, 12.0), (0.33, 0.42, 0.21)),
     'bark': Design(procedural.bark, (512, 2048), (1.25, 5.0), (0.41, 0.34, 0.26)),
     'plaster': Design(procedural.plaster, (1024, 1024), (5.0, 5.0), (0.83, 0.81, 0.76)),
-    'wood': Design(procedural.wood, (2048, 2048), (8.0, 8.0), (0.63, 0.46, 0.3)),
+    'wood': Design(procedural.wood, (2048, 2048), (8.0, 8.0), (0.62, 0.45, 0.29)),
     'concrete': Design(procedural.concrete, (1024, 1024), (4.0, 4.0), (0.64, 0.64, 0.62)),
     'checker': Design(procedural.checker, (512, 512), (1.0, 1.0), (0.5, 0.5, 0.5), False),
 }
