@@ -39,5 +39,5 @@ EXTRAS = {
     'rl': _RL,
     'ros': [*_ROS, *_PLOT],
     'sb3': [*_RL, 'stable-baselines3>=2.6'],
-    'view': ['msgspec', 'pillow>=9.1', 'viser>=1.1,<2', 'websockets>=13.1', *_TRIMESH],
+    'view': ['msgspec', 'pillow', 'viser>=1.1,<2', 'websockets>=13.1', *_TRIMESH],
 }

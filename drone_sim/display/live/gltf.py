@@ -11,10 +11,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from drone_sim.display.skinned import SkinnedMesh
-from drone_sim.errors import InputError, warn
+from drone_sim.errors import InputError, import_extra, warn
 from drone_sim.vehicle.appearance.images import header_of
 from drone_sim.vehicle.appearance.materials import Material, Texture
 
@@ -83,14 +82,14 @@ def _material(material: Material, has_image: bool, is_two_sided: bool) -> dict[s
 def _encoded(texture: Texture, longest: int, has_holes: bool) -> tuple[str, bytes] | None:
     """Its media type, and the image file."""
     try:
-        image = Image.fromarray(texture.pixels())
+        image = import_extra('PIL.Image', 'view').fromarray(texture.pixels())
     except InputError as error:
         warn(f'A texture is not drawn: {error}')
         return None
     if not has_holes:
         image = image.convert('RGB')
     size = min(image.width, longest), min(image.height, longest)
-    image, file = image.resize(size, Image.Resampling.BOX), io.BytesIO()
+    image, file = image.resize(size), io.BytesIO()
     kind = 'png' if has_holes else 'jpeg'
     image.save(file, kind, quality=88, compress_level=1)
     return f'image/{kind}', file.getvalue()
