@@ -65,7 +65,7 @@ def apply_calibration(camera: Element, remarks: Remarks) -> None:
 def _document(path: Path) -> Entry:
     """OpenCV, and so OpenVINS, begins a file with a line that is not YAML."""
     text = read_text(path, MAX_DOCUMENT_BYTES, 'is it the right one?')
-    text, count = re.subn(r'(?m)^%YAML:.*', '', text, count=1)
+    text, count = re.subn(r'(?m)^%YAML:[^\r\n]*', '', text, count=1)
     if not count:
         return read_document(path)
     return replace(entry_of(str(path), text), path=path, name='the file', has_lines=True)
