@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 from drone_sim import load_vehicle
 from drone_sim.messages.camera_info import camera_info
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import CASES, quad
+from support import CASES, quad, quad_text
 from support.cameras import described, matrices, optical_rays
+from support.damage import survives
 
 SIZE = '<image><width>64</width><height>48</height></image>'
 INTRINSICS = '<intrinsics><fx>50</fx><fy>51</fy><cx>30</cx><cy>20</cy><s>0</s></intrinsics>'
@@ -140,3 +141,11 @@ def test_livoxs_plugin_gives_a_pattern_that_is_found_again(tmp_path):
     assert vehicle.warnings == quad().warnings
     (optic,) = vehicle_from_text(vehicle.urdf, 'robot_description').optics
     assert (optic.columns, optic.scan_count, optic.constants['max_range']) == (2, 3, 200)
+
+
+def test_damaged_sensors_are_read_or_left_out(tmp_path):
+    wide = ('<horizontal_fov>3</horizontal_fov><lens><type>custom</type><custom_function><c1>1.05'
+            '</c1><c2>4</c2><fun>tan</fun></custom_function><cutoff_angle>3</cutoff_angle></lens>')
+    text = quad_text(rest=block(sensor(wide, 'wideanglecamera', 'a') + sensor(
+        f'<lens>{INTRINSICS}{PROJECTION.format(-4)}</lens>{DISTORTION}')))
+    survives(tmp_path / 'quad.urdf', text.encode(), load_vehicle, 60)

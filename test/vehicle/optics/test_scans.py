@@ -1,14 +1,17 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import DescriptionError
+from drone_sim.scenario import load_scenario
+from drone_sim.scenario.sweeps.identity import differences, identity_of
 from drone_sim.vehicle.loader import vehicle_from_text
 from drone_sim.vehicle.optics.pattern_file import MAX_PATTERN_RAYS
 from drone_sim.vehicle.summary import as_text
-from support import quad
+from support import quad, quad_text, scenario_file
 from support.cameras import described
 from support.damage import survives
 
@@ -115,3 +118,16 @@ def test_a_wrong_pattern_is_refused(tmp_path, said):
 def test_a_damaged_pattern_is_read_or_refused(tmp_path):
     survives(tmp_path / 'rays.csv', LIVOX.encode(),
              lambda path: described(tmp_path, LIDAR.format('pattern="rays.csv" columns="2"')), 60)
+
+
+def test_a_sweep_takes_its_pattern_along_and_notices_a_change(tmp_path):
+    table = tmp_path / 'rays.csv'
+    table.write_text(LIVOX)
+    (tmp_path / 'quad.urdf').write_text(quad_text(LIDAR.format('pattern="rays.csv" columns="2"')))
+    path = scenario_file(tmp_path, 'vehicle: quad.urdf\nduration: 1')
+    first = load_scenario(path)
+    table.write_text(LIVOX.replace('60', '61'))
+    assert differences(identity_of(first), identity_of(load_scenario(path))) == [
+        'the vehicle has changed']
+    table.unlink()
+    assert identity_of(pickle.loads(pickle.dumps(first))) == identity_of(first)
