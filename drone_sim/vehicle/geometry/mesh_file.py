@@ -1,10 +1,11 @@
-"""Reading a mesh's file, through trimesh."""
+"""Reading a mesh's file."""
 
 import codecs
 import contextlib
 import functools
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,11 +15,16 @@ import numpy as np
 from drone_sim.errors import InputError, import_extra, read_limited, warn
 from drone_sim.files.stamps import file_stamp
 from drone_sim.quantity import Array, frozen
+from drone_sim.vehicle.geometry.formats.collada import collada_parts, with_materials_hidden
+from drone_sim.vehicle.geometry.formats.gltf import gltf_parts
+from drone_sim.vehicle.geometry.formats.obj import obj_parts
+from drone_sim.vehicle.geometry.formats.part import Indexed, Part
 from drone_sim.vehicle.geometry.submesh import NoSubmeshError, submesh_in
 
 MAX_MESH_BYTES, MAX_TRIANGLES = 200_000_000, 2_100_000
 _FORMATS = ('stl', 'obj', 'dae', 'glb', 'gltf')
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES = 84, 50
+_MAX_SURFACE_BYTES = _STL_HEADER_BYTES + _STL_TRIANGLE_BYTES * MAX_TRIANGLES
 _GLTF_COMPRESSION = re.compile(rb'KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression')
 
 
@@ -29,56 +35,73 @@ def import_mesh_libraries(path: Path) -> ModuleType:
     return trimesh
 
 
-def read_mesh(path: Path, is_limited: bool = False, submesh: str = '') -> Any:
-    """With `is_limited`, it may have MAX_TRIANGLES, and is left as the file has it."""
-    kind = path.suffix.lower().lstrip('.')
-    if kind not in _FORMATS:
-        raise InputError(f'{path}: give an STL, OBJ, DAE or glTF file.')
-    trimesh = import_mesh_libraries(path)
-    most = _STL_HEADER_BYTES + _STL_TRIANGLE_BYTES * MAX_TRIANGLES if is_limited else (
-        MAX_MESH_BYTES)
+def mesh_kind(path: Path) -> str:
+    return path.suffix.lower().lstrip('.')
+
+
+def mesh_content(path: Path, most: int = _MAX_SURFACE_BYTES) -> bytes:
     if path.is_file() and path.stat().st_size > most:
         raise InputError(f'{path}: the file is past the limit of {most // 10**6} MB; export a '
                          'coarser mesh.')
     content = read_limited(path, most, 'export a coarser mesh.')
-    content = content.removeprefix(codecs.BOM_UTF8) if kind == 'obj' else content
+    return content.removeprefix(codecs.BOM_UTF8) if mesh_kind(path) == 'obj' else content
+
+
+def read_parts(path: Path, submesh: str = '', is_limited: bool = True) -> list[Part]:
+    """With `is_limited`, they may have MAX_TRIANGLES."""
+    kind = mesh_kind(path)
+    if kind not in _FORMATS:
+        raise InputError(f'{path}: give an STL, OBJ, DAE or glTF file.')
+    import_mesh_libraries(path)
+    content = mesh_content(path, _MAX_SURFACE_BYTES if is_limited else MAX_MESH_BYTES)
     if is_limited and kind == 'obj':
         check_triangles(str(path), content.count(b'\nf '))
     if kind in ('glb', 'gltf') and (packed := _GLTF_COMPRESSION.search(content)):
         raise InputError(f'{path}: it is compressed with {packed[0].decode()}; export it again '
                          'without compression.')
-    content = _without_materials(content) if kind == 'dae' else content
+    content = with_materials_hidden(content) if kind == 'dae' else content
     try:
         content = submesh_in(content, kind, submesh) if submesh else content
-        # A glTF file may keep its numbers in files beside it.
-        beside = trimesh.resolvers.FilePathResolver(path) if kind in ('glb', 'gltf') else None
-        scene = trimesh.load_scene(io.BytesIO(content), file_type=kind, resolver=beside,
-                                   process=not is_limited, skip_materials=True)
-        scene.delete_geometry([name for name, part in scene.geometry.items()
-                               if not isinstance(part, trimesh.Trimesh)])  # lines and points
+        parts = [part for part in _parts_in(content, path) if len(part)]
         if is_limited:  # A small file can place one part many times.
-            check_triangles(str(path), sum(len(scene.geometry[scene.graph[node][1]].faces)
-                                           for node in scene.graph.nodes_geometry))
-        # Only DAE states its unit.
-        mesh = (scene.convert_units('meters') if kind == 'dae' and scene.units
-                else scene).to_mesh()
-        if len(mesh.faces) and mesh.triangles.shape[1:] != (3, 3):
-            raise InputError(f'{path}: a corner does not have three coordinates; export it again.')
-        return mesh
+            check_triangles(str(path), sum(map(len, parts)))
+        for points, indices in (part.points for part in parts):
+            if points.shape[1:] != (3,):
+                raise InputError(f'{path}: a corner does not have three coordinates; export it '
+                                 'again.')
+            if indices.min() < -len(points) or indices.max() >= len(points):
+                raise IndexError
+        return parts
     except InputError:
         raise
-    except Exception:  # Its readers fail in many ways.
+    except Exception:  # The readers fail in many ways.
         lacking = ', or a file that it names is missing' if kind == 'gltf' else ''
         raise InputError(f'{path}: this is not valid {kind.upper()}{lacking}; export it again.'
                          ) from None
 
 
-def _without_materials(collada: bytes) -> bytes:
-    """Only its shape is wanted, and the library stumbles over the effects of many a file."""
-    for tag in (b'library_images', b'library_effects', b'library_materials', b'bind_material'):
-        kept, *others = collada.split(b'<%s>' % tag)
-        collada = b''.join([kept, *(part.partition(b'</%s>' % tag)[2] for part in others)])
-    return collada
+def _parts_in(content: bytes, path: Path) -> Iterable[Part]:
+    kind = mesh_kind(path)
+    if kind == 'dae':
+        return collada_parts(content)
+    if kind == 'obj':
+        return obj_parts(content)
+    if kind != 'stl':
+        return gltf_parts(content, path)
+    scene = import_mesh_libraries(path).load_scene(io.BytesIO(content), 'stl', process=False)
+    return [Part(Indexed(np.asarray(mesh.vertices), np.asarray(mesh.faces)))
+            for mesh in scene.geometry.values()]
+
+
+def read_mesh(path: Path) -> Any:
+    """As a mesh of trimesh's, whose triangles share their corners."""
+    parts, trimesh = read_parts(path, is_limited=False), import_mesh_libraries(path)
+    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(_joined(parts)))
+
+
+def _joined(parts: list[Part]) -> Array:
+    with np.errstate(all='ignore'):  # What is not finite is refused later.
+        return np.concatenate([np.empty((0, 3, 3)), *(part.triangles() for part in parts)])
 
 
 def has_colors(path: Path) -> bool:
@@ -117,13 +140,13 @@ def mesh_stamp(path: Path) -> tuple[int, ...]:
 
 @functools.lru_cache(32)
 def _triangles(path: Path, *_: int) -> Array:
-    return _checked(path, np.asarray(read_mesh(path, is_limited=True).triangles))
+    return _checked(path, _joined(read_parts(path)))
 
 
 @functools.lru_cache(256)
 def _submesh(path: Path, name: str, is_centered: bool, *_: int) -> Array:
     try:
-        corners = np.asarray(read_mesh(path, is_limited=True, submesh=name).triangles)
+        corners = _joined(read_parts(path, name))
     except NoSubmeshError:
         warn(f'{path} has no submesh "{name[:80]}", so the whole file is taken.')
         return read_triangles(path)

@@ -1,12 +1,9 @@
 """A mesh's file with only one of its parts, named as Gazebo names them."""
 
-import json
-import struct
 from xml.etree import ElementTree
 
 from drone_sim.errors import InputError
-
-_GLB_HEAD = struct.Struct('<4sIII4s')  # its mark, version and length; the JSON's length and mark
+from drone_sim.vehicle.geometry.formats.gltf import joined_gltf, split_gltf
 
 
 class NoSubmeshError(InputError):
@@ -15,7 +12,7 @@ class NoSubmeshError(InputError):
 
 def submesh_in(content: bytes, kind: str, name: str) -> bytes:
     """`kind` is the file's suffix. An STL file has no parts."""
-    cutters = {'dae': _in_collada, 'obj': _in_obj, 'gltf': _in_gltf, 'glb': _in_glb}
+    cutters = {'dae': _in_collada, 'obj': _in_obj, 'gltf': _in_gltf, 'glb': _in_gltf}
     kept = cutters[kind](content, name) if kind in cutters else b''
     if not kept:
         raise NoSubmeshError(name)
@@ -55,20 +52,9 @@ def _in_obj(content: bytes, name: str) -> bytes:
 
 
 def _in_gltf(content: bytes, name: str) -> bytes:
-    document = json.loads(content)
+    document, chunks = split_gltf(content)
     nodes = document.get('nodes', [])
     for node in nodes:
         if node.get('name') != name:
             node.pop('mesh', None)
-    return json.dumps(document).encode() if any('mesh' in node for node in nodes) else b''
-
-
-def _in_glb(content: bytes, name: str) -> bytes:
-    mark, version, _, length, text_mark = _GLB_HEAD.unpack_from(content)
-    end = _GLB_HEAD.size + length
-    text, buffers = _in_gltf(content[_GLB_HEAD.size:end], name), content[end:]
-    if not text:
-        return b''
-    text += b' ' * (-len(text) % 4)
-    total = _GLB_HEAD.size + len(text) + len(buffers)
-    return _GLB_HEAD.pack(mark, version, total, len(text), text_mark) + text + buffers
+    return joined_gltf(document, chunks) if any('mesh' in node for node in nodes) else b''

@@ -1,0 +1,1 @@
+"""The parts of a mesh, from each kind of file."""

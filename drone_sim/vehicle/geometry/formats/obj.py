@@ -1,0 +1,45 @@
+"""The parts of an OBJ file, through trimesh."""
+
+import importlib
+import io
+import re
+from collections.abc import Iterator
+
+from drone_sim.errors import import_extra
+from drone_sim.vehicle.geometry.formats.part import Indexed, Part
+
+_USE_MATERIAL = re.compile(rb'\nusemtl[ \t]+([^\r\n]*)')
+
+
+def material_name(word: bytes) -> str:
+    """These files state no encoding, so a name only has to be the same in both."""
+    return word.strip().decode('latin-1')
+
+
+def obj_parts(content: bytes) -> Iterator[Part]:
+    """A part's material is a name in an MTL file."""
+    trimesh = import_extra('trimesh', 'mesh')
+    numbers: dict[str, int] = {}
+
+    def by_number(use: re.Match[bytes]) -> bytes:
+        return b'\nusemtl %d' % numbers.setdefault(material_name(use[1]), len(numbers))
+
+    # The library would decode the textures. It gets empty materials, only to tell them apart.
+    content = _USE_MATERIAL.sub(by_number, b'mtllib empty\n' + content)
+    empty = ''.join(f'newmtl {number}\n' for number in numbers.values())
+    names = {str(number): name for name, number in numbers.items()}
+    loaded = importlib.import_module('trimesh.exchange.obj').load_obj(
+        io.BytesIO(content), resolver={'empty': empty})
+    for mesh in loaded.get('geometry', {}).values():
+        faces, visual = mesh['faces'], mesh.get('visual')
+        if faces.shape[1] > 3:
+            faces = trimesh.geometry.triangulate_quads(faces)
+        coordinates, material = {}, ''
+        if visual is not None:
+            material = names.get(visual.material.name, '')
+            if visual.uv is not None:
+                coordinates[0] = Indexed(visual.uv, faces)
+        normals, colors = (Indexed(mesh[key], faces) if key in mesh else None
+                           for key in ('vertex_normals', 'vertex_colors'))
+        yield Part(Indexed(mesh['vertices'], faces), material=material, coordinates=coordinates,
+                   normals=normals, colors=colors)
