@@ -6,7 +6,10 @@ import numpy as np
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance import mapping
+from drone_sim.vehicle.appearance.library import Library
 from drone_sim.vehicle.appearance.materials import Material
+from drone_sim.vehicle.appearance.mesh_materials import library_of
+from drone_sim.vehicle.appearance.mesh_skins import mesh_skin, skinned_file
 from drone_sim.vehicle.appearance.skins import Skin
 from drone_sim.vehicle.geometry.polyhedra import revolved
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape
@@ -54,24 +57,38 @@ def projected_skin(shape: Shape, corners: Array) -> Skin:
         else:
             is_side = np.ptp(z, axis=1, keepdims=True) > 0
             side = mapping.on_cylinder(azimuth, z, size)
-            place = tuple(tuple(np.where(is_side, *parts) for parts in zip(*pairs, strict=True))
-                          for pairs in zip(side, place, strict=True))
+            right, down, width, height = (
+                np.where(is_side, on_side, on_end) for on_side, on_end in zip(
+                    (*side[0], *side[1]), (*place[0], *place[1]), strict=True))
+            place = (right, down), (width, height)
     coordinates, _ = mapping.coordinates_at(place, material.size or (0.0, 0.0), material.offset)
     return Skin((material,), material_of_each, np.stack(coordinates, axis=-1))
 
 
 def skin_of(shape: Shape) -> Skin:
     """For `shape.triangles()`, in that order. Shapes with the same `skin_key` share it."""
-    return projected_skin(shape, shape.triangles())
+    corners, path = shape.triangles(), skinned_file(shape)
+    projected = projected_skin(shape, corners)
+    return (path and mesh_skin(shape, path, corners, projected)) or projected
 
 
 def skin_key(shape: Shape) -> object:
-    return shape.mesh_key, material_of(shape)
+    library = _own_materials(shape)
+    other_files = library and tuple(library.stamps.values())
+    return shape.mesh_key, material_of(shape), other_files
 
 
 def may_have_holes(shape: Shape) -> bool:
     """Whether a material has a cutoff. Depth needs to know, so this must be quick."""
-    return shape.material is not None and shape.material.cutoff > 0
+    if library := _own_materials(shape):
+        return any(stated.approximation.material.cutoff > 0
+                   for stated in library.materials.values())
+    return material_of(shape).cutoff > 0
+
+
+def _own_materials(shape: Shape) -> Library | None:
+    path = None if shape.material else skinned_file(shape)
+    return library_of(path) if path else None
 
 
 def dressed(shape: Shape, sides: int) -> tuple[Array, Skin]:

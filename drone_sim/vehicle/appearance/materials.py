@@ -46,3 +46,4 @@ class Material:
     is_lit: bool = True  # A scan is not, since its photographs hold the light already.
     cutoff: float = 0.0  # Where the texture's alpha is below this, the surface has a hole.
     is_clamped: bool = False  # Its edges then don't blend with the opposite ones.
+    repeats: tuple[float, float] = (1.0, 1.0)  # It scales a mesh's own coordinates, about 0.5.

@@ -48,6 +48,7 @@ class Shape:
     visibility_flags: int = ALL_BITS  # A camera or a lidar sees it if its mask shares a bit.
     material: Material | None = None  # It takes the place of those in a mesh's file.
     is_lit: bool = True  # Without it, none of its materials is, as suits a scan.
+    submesh: str = ''  # the part of the mesh's file that `corners` are
     stamp: tuple[int, ...] = field(default=(), compare=False)  # of the mesh's file, when named
 
     def __post_init__(self) -> None:
@@ -157,7 +158,7 @@ def _cut_out(mesh: Shape, element: Element) -> Shape:
     name, is_centered = element.text('submesh'), 'center' in element and element.flag('center')
     if mesh.mesh_path and mesh.is_usable:
         with contextlib.suppress(InputError):
-            return replace(mesh, kind='triangles',
+            return replace(mesh, kind='triangles', submesh=name,
                            corners=read_submesh(mesh.mesh_path, name, is_centered))
     return mesh
 

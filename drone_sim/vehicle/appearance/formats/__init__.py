@@ -1,0 +1,1 @@
+"""Materials, from each kind of file that states them."""
