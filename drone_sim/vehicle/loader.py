@@ -9,7 +9,7 @@ from drone_sim.errors import DescriptionError, suggest
 from drone_sim.files.document import Entry
 from drone_sim.share import share_directory
 from drone_sim.vehicle.added_models import AddedModel
-from drone_sim.vehicle.geometry.pictures import resolve_meshes
+from drone_sim.vehicle.geometry.pictures import resolve_meshes, resolve_textures
 from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
 from drone_sim.vehicle.importers.sdf.model_files import TEMPLATE_SUFFIXES, model_in, render_first
@@ -106,6 +106,7 @@ def _read_robot(
             raise DescriptionError(render_first(Path(source))) from None
         raise error if source in str(error) else type(error)(f'{source}: {error}') from None
     resolve_meshes(robot, Path(source), remarks)
+    resolve_textures(robot, Path(source), remarks)
     remarks.warnings.extend(() if is_scenery and is_converted else find_typos(robot))
     # The user's own text, comments and all, unless something had to be rewritten.
     rewritten = ElementTree.tostring(robot.xml, 'unicode')

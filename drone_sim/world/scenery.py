@@ -9,9 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.errors import InputError, warn
+from drone_sim.vehicle.appearance.dressing import material_of
+from drone_sim.vehicle.appearance.materials import Material
+from drone_sim.vehicle.appearance.patterns import Pattern
 from drone_sim.vehicle.geometry.mesh_file import check_triangles, has_colors
 from drone_sim.vehicle.geometry.shapes import (
     GREY,
+    PLANE_FROM_SHEET,
     SHEET_M,
     SOLID_KINDS,
     MeshKey,
@@ -24,10 +28,12 @@ from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 from drone_sim.world.terrain import read_height_map
-from drone_sim.world.world import Obstacle, World
+from drone_sim.world.world import USUAL_GROUND, Obstacle, World
 
 _SLAB = (2000.0, 2000.0, 1.0)  # what stands for a plane that is not the ground
 _WALL = 0.1  # the upward part of the normal of a plane on which nothing stands
+# A ground plane has one of these if its author chose none.
+_STOCK_GREYS = (GREY[:3], (0.7, 0.7, 0.7), (0.8, 0.8, 0.8))
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,6 @@ def read_scenery(source: str, mappings: Mapping[str, object], content: bytes | s
     for remark in dict.fromkeys([*remarks.warnings,
                                  *(note for note in remarks.notes if 'meshes' in note)]):
         warn(f'{source}: {remark}')
-    warn_of_mesh_colors(source, [shape for shape in visuals if shape.color == GREY])
     moves = {link.text('name') for link in robot.children('*[@moves]')}
     model_poses = {model.text('name'): model.origin() for model in robot.children('model')}
     return Scenery(robot.xml.get('name', ''), collisions, visuals, robot.origin(), moves,
@@ -134,12 +139,40 @@ def _slab(plane: Shape) -> Shape:
 
 
 def _sheet(plane: Shape) -> Shape:
-    return replace(plane, kind='box', size=(*plane.size[:2], SHEET_M))
+    length, width = plane.size[:2]
+    if plane.material and plane.material.texture:
+        return replace(plane, kind='box', size=(width, length, SHEET_M),
+                       pose=plane.pose @ PLANE_FROM_SHEET)
+    return replace(plane, kind='box', size=(length, width, SHEET_M))
+
+
+def _as_ground(plane: Shape) -> Material | None:
+    """The ground's material, if that can look as this level plane does."""
+    material = material_of(plane)
+    if material.texture is None:
+        return USUAL_GROUND if material.color[:3] in _STOCK_GREYS else material
+    if isinstance(material.texture, Pattern):
+        return material
+    if material.cutoff or plane.pose.rotation[0, 0] < 1 - 1e-9 or not min(plane.size[:2]) > 0:
+        return None
+    (width, height), (x, y, _) = material.size or plane.size[:2], plane.pose.position.tolist()
+    return replace(material, size=(width, height), offset=(-x / width % 1, y / height % 1))
+
+
+def _ground_visual(grounds: Sequence[Shape], visuals: Iterable[Shape]) -> Shape | None:
+    """The largest of the planes that are drawn where these are solid, and by their links."""
+    links = {plane.link for plane in grounds}
+    drawn = [shape for shape in visuals if shape.link in links
+             and _height_if_level(shape) == _height_if_level(grounds[0])]
+    return max(drawn, key=lambda plane: plane.size[0] * plane.size[1], default=None)
 
 
 def obstacle_of(source: str, name: str, collisions: Sequence[Shape], visuals: Sequence[Shape],
                 ground_height: float | None = 0.0) -> Obstacle:
-    """Its collision meshes are read, to be sure of them. A plane at that height is left out."""
+    """Its collision meshes are read, to be sure of them.
+
+    A solid plane at that height is left out, and so is its visual unless that has a texture.
+    """
     def is_ground(shape: Shape) -> bool:
         return ground_height is not None and _height_if_level(shape) == ground_height
 
@@ -152,7 +185,7 @@ def obstacle_of(source: str, name: str, collisions: Sequence[Shape], visuals: Se
             raise InputError(f'{source}: link "{shape.link}": {error}') from None
     ground_links = {shape.link for shape in collisions if is_ground(shape)}
     shown = [_sheet(shape) if shape.kind == 'plane' else shape for shape in visuals
-             if not (is_ground(shape) and shape.link in ground_links)]
+             if shape.material or not (is_ground(shape) and shape.link in ground_links)]
     usable = [shape for shape in shown if shape.is_usable]
     if not usable:
         return Obstacle(name, solid, solid)
@@ -190,8 +223,12 @@ def world_of(source: str) -> World:
         warn(f'{source}: these are not static, and stand still all the same: {listing(moving)}.')
     grounds = _highest_planes([shape for solid, _ in by_model.values() for shape in solid])
     ground_height = float(grounds[0].pose.position[2]) if grounds else 0.0
-    obstacles = [obstacle_of(source, name, *shapes, ground_height)
-                 for name, shapes in by_model.items()]
+    drawn = _ground_visual(grounds, (shape for _, shown in by_model.values() for shape in shown))
+    ground_material = _as_ground(drawn) if drawn else None
+    obstacles = []
+    for name, (collisions, visuals) in by_model.items():
+        shown = [shape for shape in visuals if not (ground_material and shape is drawn)]
+        obstacles.append(obstacle_of(source, name, collisions, shown, ground_height))
     solid = [shape for obstacle in obstacles for shape in obstacle.collisions]
     check_total_triangles(source, solid)
     placed = tuple(
@@ -206,7 +243,8 @@ def world_of(source: str) -> World:
     friction = max(plane.friction for plane in grounds)
     if math.isfinite(friction):
         properties['ground.friction'] = friction
-    return World(source, placed, ground_height, properties, combined_bitmask(grounds))
+    return World(source, placed, ground_height, properties, combined_bitmask(grounds),
+                 ground_material or USUAL_GROUND)
 
 
 def without_ground_plane(world: World) -> World:

@@ -164,9 +164,8 @@ def test_public_files_fly_like_their_presets(name, preset):
 
 @pytest.mark.parametrize(('name', 'mass', 'spins', 'warnings'), [
     ('gym_pybullet_drones/racer.urdf', 0.83, 'cw ccw cw ccw', []),
-    ('rotors/hummingbird.urdf', 0.73102, 'cw ccw cw ccw', ['imu_plugin', 'Textures']),
-    ('rotors/firefly.urdf', 1.54502, 'ccw cw ccw cw ccw cw',
-     ['imu_plugin', 'Textures', 'triangle']),
+    ('rotors/hummingbird.urdf', 0.73102, 'cw ccw cw ccw', ['imu_plugin']),
+    ('rotors/firefly.urdf', 1.54502, 'ccw cw ccw cw ccw cw', ['imu_plugin', 'triangle']),
     ('px4_x500/x500/model.sdf', 2.064308, 'ccw ccw cw cw', ['MotorFailure', 'navsat', 'Textures']),
 ])
 def test_public_files_load_and_fly(name, mass, spins, warnings):

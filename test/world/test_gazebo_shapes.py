@@ -114,12 +114,11 @@ def test_a_binary_gltf_is_read():
     assert_allclose(bounds(shape)[:, 0], (-0.5, 0.5))
 
 
-def test_a_meshs_materials_give_one_warning_and_no_traceback(caplog):
+def test_a_meshs_materials_are_not_read_with_its_triangles(caplog):
     need('collada')
     path = str(CASES / 'files' / 'worlds' / 'bumpy.dae')
     make_world([{'mesh': path}, {'mesh': path}])
-    assert [record.name for record in caplog.records] == ['drone_sim']
-    assert 'plain grey: bumpy.dae' in caplog.text
+    assert caplog.text == ''
 
 
 def test_a_drawn_plane_is_a_patch_with_its_colour_and_label(tmp_path):

@@ -1,11 +1,13 @@
-"""Making a description's meshes reachable for rviz, and standing in for those that are not."""
+"""Making a description's meshes and textures reachable, and standing in for any that is not."""
 
 import copy
 import os
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.geometry.shapes import GREY
+from drone_sim.errors import InputError
+from drone_sim.vehicle.appearance.images import header_of
+from drone_sim.vehicle.geometry.urdf_materials import GREY, texture_at
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.packages import in_workspace, resolve_uri
 from drone_sim.vehicle.xml.remarks import Remarks, listing
@@ -26,7 +28,7 @@ def resolve_meshes(robot: Element, near: Path, remarks: Remarks) -> None:
                     continue
                 missing.append(uri.rpartition('/')[2])
                 lost[part] = uri
-            elif not (uri.startswith('package://') and in_workspace(uri.split('/')[2])):
+            elif not _is_in_workspace(uri):
                 mesh.set('filename', f'file://{os.path.abspath(path)}')
         visuals = link.findall('visual')
         if visuals and all(visual in lost for visual in visuals):
@@ -39,6 +41,29 @@ def resolve_meshes(robot: Element, near: Path, remarks: Remarks) -> None:
     if missing:
         remarks.notes.append(f'These meshes were not found, so collision shapes stand in for them '
                              f'in the picture: {listing(missing)}.')
+
+
+def resolve_textures(robot: Element, near: Path, remarks: Remarks) -> None:
+    """Only their headers are read."""
+    for element in robot.xml.iterfind('.//material/texture'):
+        if uri := element.get('filename', '').strip():
+            texture = texture_at(uri, near)
+            try:
+                header_of(texture)
+            except InputError as error:
+                warn_of_texture(str(error), remarks)
+                continue
+            if not _is_in_workspace(uri):
+                element.set('filename', f'file://{texture.name}')
+
+
+def warn_of_texture(error: str, remarks: Remarks) -> None:
+    remarks.gather('Textures that cannot be used leave their surfaces a plain colour. {}', error,
+                   separator=' ')
+
+
+def _is_in_workspace(uri: str) -> bool:
+    return uri.startswith('package://') and in_workspace(uri.split('/')[2]) is not None
 
 
 def _as_visual(collision: ElementTree.Element) -> ElementTree.Element:

@@ -17,6 +17,8 @@ from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.geometry.mesh_file import mesh_stamp, read_submesh, read_triangles
 from drone_sim.vehicle.geometry.polyhedra import prism, unit_cone, unit_sphere
+from drone_sim.vehicle.geometry.urdf_materials import GREY as GREY
+from drone_sim.vehicle.geometry.urdf_materials import Look, read_look
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree, read_tree
 from drone_sim.vehicle.vehicle import Vehicle
@@ -26,9 +28,10 @@ from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.vehicle.xml.remarks import Remarks
 
 SOLID_KINDS = ('box', 'cylinder', 'sphere')
-GREY = (0.62, 0.64, 0.68, 1.0)
 ALL_BITS = 0xFFFF_FFFF
 SHEET_M = 2e-4  # the thickness of a plane that is drawn, so that it shows on what it lies on
+# A texture's top is towards +y on a plane, and towards +x on top of the box that stands for it.
+PLANE_FROM_SHEET = Pose(np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]]))
 
 MeshKey = tuple[str, tuple[int, ...], tuple[float, ...], int]
 
@@ -105,27 +108,47 @@ def shapes_of(vehicle: Vehicle, tag: str) -> list[Shape]:
 def shapes_in(robot: Element, tag: str) -> list[Shape]:
     named = {}
     for material in robot.children('.//material'):
-        if color := material.find('color'):
-            named[material.xml.get('name')] = color
+        if _is_defined(material):
+            named[material.xml.get('name')] = material
     return read_shapes(read_tree(robot, Remarks()), tag, named)
 
 
-def read_shapes(tree: Tree, tag: str, colors: dict[str | None, Element]) -> list[Shape]:
+def _is_defined(material: Element) -> bool:
+    """Else it only names one."""
+    return any(child.tag in ('color', 'texture') for child in material.xml)
+
+
+def read_shapes(tree: Tree, tag: str, materials: dict[str | None, Element]) -> list[Shape]:
     shapes = []
     for name, link in tree.links.items():
         for part in link.children(tag):
             material = next(part.children('material'), None)
-            color = material and (material.find('color') or colors.get(material.xml.get('name')))
-            rgba = tuple(color.numbers('rgba', [4]).clip(0, 1).tolist()) if color else GREY
+            if material and not _is_defined(material):
+                material = materials.get(material.xml.get('name'))
+            look = read_look(material) if material else Look()
             pose = tree.body_from_link[name] @ part.origin()
             friction = part.number_or('friction', math.inf, NOT_NEGATIVE)
-            shapes += [replace(shape, pose=pose @ shape.pose, color=rgba, link=name,
-                               friction=friction,
+            shapes += [replace(shape, pose=pose @ shape.pose, link=name, friction=friction,
+                               color=look.color, material=_fitted(look.material, shape),
+                               is_lit=look.is_lit,
                                collide_bitmask=read_mask(part, 'collide_bitmask'),
                                visibility_flags=read_mask(part, 'visibility_flags'))
                        for element in part.child('geometry').children()
                        for shape in _read_geometry(element)]
     return shapes
+
+
+def _fitted(material: Material | None, shape: Shape) -> Material | None:
+    """A solid has no coordinates to repeat, so the repeats on its largest face give a size."""
+    if material is None or material.repeats == (1, 1) or material.size:
+        return material
+    x, y, z = shape.size
+    faces = {'box': max((y, x), (y, z), (x, z), key=math.prod), 'plane': (x, y),
+             'cylinder': (math.pi * x, z), 'sphere': (math.pi * x, math.pi * x / 2)}
+    if shape.kind not in faces:
+        return material
+    (width, height), (across, down) = faces[shape.kind], material.repeats
+    return replace(material, size=(width / across, height / down))
 
 
 def combined_bitmask(shapes: Iterable[Shape]) -> int:

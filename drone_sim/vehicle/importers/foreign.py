@@ -25,6 +25,9 @@ def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool
         robot = _converted(top, remarks, budget, is_scenery)
         _check_counts(robot, is_scenery)  # now with what it includes
     _quaternions_to_rpy(robot)
+    if robot.xml.find('gazebo[@reference]//material') is not None:
+        from drone_sim.vehicle.importers.gazebo.materials import import_block_materials
+        import_block_materials(robot, remarks, is_scenery)
     if is_scenery:
         return robot
     if robot.xml.find('gazebo') is not None or robot.xml.find('properties') is not None:

@@ -13,11 +13,12 @@ from drone_sim.vehicle.geometry.formats.part import Indexed, Part
 
 _OF_MATERIALS = re.compile(rb'<(/?)(library_images|library_effects|library_materials'
                            rb'|bind_material)\b')
+_COMMENT = re.compile(rb'<!--.*?(-->|\Z)', re.DOTALL)
 
 
 def with_materials_hidden(content: bytes) -> bytes:
-    """The library stumbles over the effects of many a file, and passes over unknown tags."""
-    return _OF_MATERIALS.sub(rb'<\1hidden_\2', content)
+    """The library stumbles over comments and many an effect, but passes over unknown tags."""
+    return _OF_MATERIALS.sub(rb'<\1hidden_\2', _COMMENT.sub(b'', content))
 
 
 def collada_parts(content: bytes) -> Iterator[Part]:

@@ -14,8 +14,8 @@ _ALWAYS = """
     @name sdf/@version gazebo/@reference plugin:*/@filename drone_sim
     # Gazebo's window, its lighting, and how surfaces shine
     world/{gui,scene,audio} light sensor/visualize visual/{cast_shadows,meta}
-    visual/material/{ambient,specular,emissive,shininess,lighting,render_order,double_sided}
-    visual/material/{pbr/metal/metalness,pbr/metal/roughness,shader/@type}
+    visual/material/{ambient,specular,shininess,render_order,double_sided,shader/@type}
+    material/pbr/{metal,specular}/{metalness*,roughness*,specular_map,glossiness*,environment_map}
     shader/normal_map=default
     # Gazebo's solvers. Here a vehicle is one rigid body in the wind, and contact is hard.
     world/physics/{@type,@default,ode,bullet,dart,simbody,max_*,real_time_*} joint/physics
@@ -28,7 +28,7 @@ _ALWAYS = """
     axis/limit/{effort,stiffness,dissipation} axis/dynamics/{damping,spring_reference}
     plugin:*motor*/{rotorVelocitySlowdownSim,joint_control_pid} {plugin:*,control}/i_min
     # How Gazebo passes messages on, and its systems that every simulation needs
-    sensor/{always_on,topic,*frame_id} camera/{*_topic,optical_frame_id} camera/image/format
+    sensor/{always_on,topic,*frame_id} camera/{*_topic,optical_frame_id}
     {plugin:*,control}/{*opic,topic_name,*amespace}
     plugin:*/{fdm_*,listen_*,connectionTimeoutMaxCount,lock_step,no_time_sync}
     plugin:*/{have_32_channels,imuName,gazeboXYZToNED}

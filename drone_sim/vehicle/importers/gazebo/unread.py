@@ -15,11 +15,9 @@ _MOST_NAMES = 40
 _MAKES_FORCES = re.compile(
     'lift|drag|aero|wind|buoyan|hydro|thruster|servo|gimbal|joint.?(position|controller)|fluid'
     '|catapult|parachute|dynamics', re.IGNORECASE)
-_IS_TEXTURE = re.compile('material/(script|pbr|shader)|heightmap/(texture|blend)|gazebo/material$')
 _FORCES = 'These plugins are not simulated, so their forces are missing: {}.'
 _PLUGINS = 'These plugins are left out: {}.'
 _SENSORS = 'These sensors are left out: {}.'
-_TEXTURES = 'Textures and material scripts are left out, so surfaces have one plain colour: {}.'
 _OTHERS = 'These are not read, and have no effect here: {}.'
 
 
@@ -39,12 +37,8 @@ def warn_of_unread(remarks: Remarks, is_scenery: bool) -> None:
             elif xml.tag == 'sensor':
                 name, kind = (xml.attrib.get(key, '')[:80] for key in ('name', 'type'))
                 by_warning[_SENSORS].append(f'{name} ({kind})')
-            elif _IS_TEXTURE.search(_path(trail)):
-                by_warning[_TEXTURES].append(f'<{_short(xml.tag)}>')
             else:
                 by_holder[_label(trail[:-1])].append(f'<{_short(xml.tag)}>')
-        if top.tag == 'robot' and top.find('.//material/texture') is not None:
-            by_warning[_TEXTURES].append('<texture>')
     for warning, names in by_warning.items():
         remarks.warnings.append(warning.format(listing(names, _MOST_NAMES)))
     if by_holder:

@@ -4,6 +4,7 @@ What URDF lacks goes into tags and attributes that shapes.py reads. A vehicle's 
 too, so only scenery gets such tags.
 """
 
+import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,10 +13,11 @@ from xml.etree import ElementTree
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, Array
-from drone_sim.vehicle.geometry.shapes import ALL_BITS, GREY, SHEET_M, read_mask
+from drone_sim.vehicle.geometry.shapes import ALL_BITS, PLANE_FROM_SHEET, SHEET_M, read_mask
+from drone_sim.vehicle.importers.gazebo.materials import MaterialReader
 from drone_sim.vehicle.importers.reading import is_true, read_limit
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope
-from drone_sim.vehicle.importers.writing import Value, add, add_material, new, placed
+from drone_sim.vehicle.importers.writing import Value, add, new, placed, update
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.packages import resolve_uri
@@ -28,6 +30,10 @@ SOLID_SIZES = {'box': {'size': [1.0] * 3}, 'sphere': {'radius': [1.0]},
                **{kind: {'radius': [1.0], 'length': [1.0]} for kind in ('cylinder', 'cone')}}
 _OF_VEHICLES = ('box', 'sphere', 'cylinder', 'capsule', 'mesh')
 _OF_SCENERY = (*_OF_VEHICLES, 'cone', 'ellipsoid', 'polyline', 'plane', 'heightmap')
+# On Gazebo's cylinder, a texture's middle is towards -y and its top towards -z. On its sphere,
+# they are towards -z and +y.
+_TEXTURE_TURNS = {'cylinder': Pose(np.array([[0.0, -1, 0], [-1, 0, 0], [0, 0, -1]])),
+                  'sphere': Pose(np.array([[0.0, -1, 0], [0, 0, 1], [-1, 0, 0]]))}
 _LEFT_OUT = {
     'collision': 'These collision shapes are left out: {}. Use a box, a cylinder, a sphere or a '
                  'mesh.',
@@ -83,19 +89,29 @@ class LinkWriter:
             if kind == 'plane':
                 pose @= _facing(shape)
             copy = add(ours, part.xml.tag, **attributes)
-            add(copy, 'origin', **placed(pose))
-            self._add_geometry(add(copy, 'geometry'), geometry, shape, scope, name)
+            origin, solid = add(copy, 'origin'), add(copy, 'geometry')
+            self._add_geometry(solid, geometry, shape, scope, name)
             if is_visual:
-                add_material(copy, self._color(part))
-            elif kind == 'capsule' and not self.is_scenery:
+                copy.append(self._material(part, shape, scope))
+            if copy.find('material/texture[@filename]') is not None:
+                pose @= _texture_turn(kind, solid[0])
+            update(origin, **placed(pose))
+            if kind == 'heightmap' and not is_visual:
+                shape.skip('texture', 'blend')
+            if kind == 'capsule' and not (is_visual or self.is_scenery):
                 self.model.remarks.notes.append(
                     f'The capsule of link "{name}" is taken as the cylinder around it.')
 
-    def _color(self, visual: Element) -> list[str]:
-        color = visual.xml.findtext('material/diffuse', '').split()
-        if not color and self.is_scenery:
-            color = visual.xml.findtext('material/ambient', '').split()
-        return [*(color or map(str, GREY[:3])), '1'][:4]
+    def _material(self, visual: Element, shape: Element, scope: Scope) -> ElementTree.Element:
+        if shape.xml.tag == 'heightmap':
+            layered = self._materials.of_height_map(shape, scope.source)
+            if layered is not None:
+                return layered
+        return self._materials.of_visual(visual, scope.source, shape.xml.tag == 'mesh')
+
+    @functools.cached_property
+    def _materials(self) -> MaterialReader:
+        return MaterialReader(self.model.remarks, self.is_scenery)
 
     def _appearance(self, visual: Element) -> dict[str, Value] | None:
         """The attributes of our visual, or None if nothing can see it."""
@@ -213,6 +229,15 @@ def _facing(plane: Element) -> Pose:
     y = np.cross(z, (1, 0, 0) if abs(z[0]) < 1 - 1e-12 else (0, 1, 0))
     y /= np.linalg.norm(y)
     return Pose(np.column_stack([np.cross(y, z), y, z]))
+
+
+def _texture_turn(kind: str, ours: ElementTree.Element) -> Pose:
+    """What turns our solid into itself, so that a texture lies on it as on Gazebo's."""
+    if kind == 'plane' and ours.tag == 'box':
+        length, width, thickness = ours.attrib['size'].split()
+        ours.set('size', f'{width} {length} {thickness}')
+        return PLANE_FROM_SHEET
+    return _TEXTURE_TURNS.get(kind, Pose())
 
 
 def _add_prism(ours: ElementTree.Element, geometry: Element, scale: Array) -> None:
