@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 
 import numpy as np
 
-from drone_sim.kernel import lanes
+from drone_sim.kernel import lanes, pixels
 
 MISSING = object()
 _PLAIN = (int, float, str, slice, type(None), np.generic)
@@ -66,7 +66,7 @@ def _words(thing: object, seen: dict[FunctionType, int]) -> Iterator[str]:
 
 def _words_of_function(function: FunctionType, seen: dict[FunctionType, int]) -> Iterator[str]:
     yield f'{function.__name__} {is_ours(function)} {lanes.is_large(function)}'
-    if function.__module__ == lanes.__name__:  # That file counts as part of the compiler.
+    if function.__module__ in (lanes.__name__, pixels.__name__):  # These count as the compiler.
         return
     function = getattr(function, 'on_numbers', function)
     code = function.__code__

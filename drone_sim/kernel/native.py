@@ -19,7 +19,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, install_hint, warn
 from drone_sim.kernel import cache
-from drone_sim.kernel.compiler.request import ArrayType, Call, Facts, Parameter, Target
+from drone_sim.kernel.compiler.request import ArrayType, Call, Facts, Parameter, RecordType, Target
 from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
@@ -92,15 +92,18 @@ def for_kernel(tiles: Tiles) -> Any:
 
 
 def entry_point(function: Callable[..., _Result], *examples: Any,
-                fma: bool = True) -> Callable[..., _Result]:
+                fma: bool = True, is_single: bool = False) -> Callable[..., _Result]:
     """Compile for arguments like these, with arrays in C order. No index is checked.
 
-    Without `fma`, it gives the same bits as it does when numpy runs it.
+    Without `fma`, it gives the same bits as it does when numpy runs it. pixels.py explains
+    `is_single`; arrays of different types must not overlap then.
     """
     machine = _machine()
     if machine is None:
         return function
     chosen = target() if fma else Target(target().pack, False, is_like_numpy=True)
+    if is_single:
+        chosen = Target(2 * chosen.pack, chosen.has_fma, is_single=True)
     compiled = _get('entry_point', chosen, function, tuple(map(_type_of, examples)))
     return machine.builtin(compiled.address, function.__name__)
 
@@ -110,6 +113,9 @@ def _type_of(example: Any) -> Parameter:
         return example.tiles.layout
     if isinstance(example, np.ndarray):
         return ArrayType(example.dtype.name, example.ndim)
+    if isinstance(example, tuple):  # a named one, whose names `match` goes by too
+        return RecordType(vars(type(example))['__match_args__'],
+                          tuple(ArrayType(array.dtype.name, array.ndim) for array in example))
     if isinstance(example, bool | np.bool_):
         return bool
     return int if isinstance(example, int | np.integer) else float
@@ -155,7 +161,7 @@ def function_from_source(text: str, name: str, namespace: Mapping[str, Any]) -> 
 def _compiler_digest() -> str:
     here = Path(__file__).parent
     paths = [*sorted(here.glob('compiler/*.py')),
-             *(here / f'{name}.py' for name in ('lanes', 'layout', 'machine', 'native'))]
+             *(here / f'{name}.py' for name in ('lanes', 'layout', 'machine', 'native', 'pixels'))]
     digest = hashlib.sha256(b''.join(path.read_bytes() for path in paths)).hexdigest()
     return f'{digest} {sys.version} {getattr(_machine(), "IDENTITY", "")}'
 

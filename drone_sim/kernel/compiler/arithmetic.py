@@ -87,12 +87,14 @@ def _bitwise(code: Code, name: str, a: Number, b: Number) -> Number:
 def _shift(code: Code, name: str, a: Number, bits: Number) -> Number:
     kind, instruction = common_kind(kind_of(a), kind_of(bits), INT), _BITWISE[name]
     # LLVM leaves a shift by any other count undefined.
-    is_within = binary(code, 'and_', compare(code, 'ge', bits, 0), compare(code, 'lt', bits, 64))
+    width = code.bits(kind)
+    is_within = binary(code, 'and_', compare(code, 'ge', bits, 0),
+                       compare(code, 'lt', bits, width))
     shifted = _instruction(code, instruction, kind, a, bits)
     if is_within is True:
         return shifted
     return where(code, is_within, shifted,
-                 _instruction(code, 'ashr', kind, a, 63) if instruction == 'ashr' else 0)
+                 _instruction(code, 'ashr', kind, a, width - 1) if instruction == 'ashr' else 0)
 
 
 def _instruction(code: Code, name: str, kind: Kind, a: Number, b: Number) -> Value:
@@ -177,6 +179,6 @@ def function(code: Code, name: str, *arguments: Number) -> Value:
     kind = common_kind(FLOAT, *map(kind_of, arguments))
     if name not in _INSTRUCTIONS:
         code.module.is_exact = False
-    suffix = f'v{code.pack}f64' if kind.per_lane else 'f64'
+    suffix = f'v{code.pack}f{code.bits(kind)}' if kind.per_lane else 'f64'
     converted = [Value(kind, code.operand(argument, kind)) for argument in arguments]
     return code.call(kind, f'llvm.{name}.{suffix}', *converted)

@@ -7,8 +7,8 @@ import numpy as np
 from drone_sim.kernel.compiler.arithmetic import binary, compare
 from drone_sim.kernel.compiler.code import GIVE_UP, Code
 from drone_sim.kernel.compiler.guards import PENDING_ERROR
-from drone_sim.kernel.compiler.memory import Array, Batch, offset
-from drone_sim.kernel.compiler.request import ArrayType, Parameter
+from drone_sim.kernel.compiler.memory import Array, Batch, Record, offset
+from drone_sim.kernel.compiler.request import ArrayType, Parameter, RecordType
 from drone_sim.kernel.compiler.values import (
     BOOL,
     C_CHAR,
@@ -89,6 +89,11 @@ def _member(code: Code, structure: Value, place: int, kind: Kind) -> Value:
 def _argument(code: Code, given: Value, parameter: Parameter) -> Anything:
     if isinstance(parameter, ArrayType):
         return _array(code, given, parameter)
+    if isinstance(parameter, RecordType):
+        _require_equal(code, code.call(INT, 'PyTuple_Size', given), len(parameter.members))
+        return Record(parameter.names, tuple(
+            _array(code, code.call(POINTER, 'PyTuple_GetItem', given, place), member)
+            for place, member in enumerate(parameter.members)))
     if isinstance(parameter, Layout):
         address = code.call(POINTER, 'PyLong_AsVoidPtr', given)
         return Batch(Array(address, (DIRECTORY_ROWS, parameter.size), 'int64', 'directory'),
@@ -114,7 +119,8 @@ def _array(code: Code, given: Value, expected: ArrayType) -> Array:
     _require(code, code.compute(BOOL, f'icmp ne {order}, {ord(">")}'))
     lengths = _member(code, given, _SHAPE, POINTER)
     shape = tuple(_member(code, lengths, 8 * axis, INT) for axis in range(expected.dimensions))
-    return Array(_member(code, given, _DATA, POINTER), shape, expected.dtype, 'array')
+    region = f'array/{expected.dtype}' if code.module.target.is_single else 'array'
+    return Array(_member(code, given, _DATA, POINTER), shape, expected.dtype, region)
 
 
 def _python_object(code: Code, result: Anything) -> Value:

@@ -3,6 +3,7 @@
 import itertools
 import struct
 from collections.abc import Collection, Sequence
+from ctypes import c_float
 from dataclasses import dataclass, field
 
 from drone_sim.kernel.compiler.request import Facts, Target
@@ -26,6 +27,7 @@ Phi = tuple[Value, Sequence[Number]]  # a value where paths meet, and what it is
 GIVE_UP = 'give_up'
 
 _CONVERSIONS = {(0, 1): 'zext', (0, 2): 'uitofp', (1, 2): 'sitofp', (2, 1): 'fptosi'}
+_SINGLE = {'double': 'float', 'i64': 'i32'}
 
 
 @dataclass
@@ -81,8 +83,16 @@ class Code:
         self.is_in_users_call = self.is_in_lanes = False
         self._numbers = itertools.count()
 
+    def element(self, kind: Kind) -> str:
+        is_single = kind.per_lane and self.module.target.is_single
+        return _SINGLE.get(kind.element, kind.element) if is_single else kind.element
+
+    def bits(self, kind: Kind) -> int:
+        """Of one number that is no condition."""
+        return 64 if self.element(kind) == kind.element else 32
+
     def type(self, kind: Kind) -> str:
-        return f'<{self.pack} x {kind.element}>' if kind.per_lane else kind.element
+        return f'<{self.pack} x {self.element(kind)}>' if kind.per_lane else kind.element
 
     def new_value(self, kind: Kind) -> Value:
         return Value(kind, f'%v{next(self._numbers)}')
@@ -101,11 +111,12 @@ class Code:
     def operand(self, number: Number, kind: Kind) -> str:
         if isinstance(number, Value):
             return self.convert(number, kind).name
+        bits = self.bits(kind)
         if kind.element == 'double':
-            text = '0x' + struct.pack('>d', number).hex()
+            text = '0x' + struct.pack('>d', number if bits == 64 else c_float(number).value).hex()
         else:
-            text = str((int(number) + 2**63) % 2**64 - 2**63)
-        return f'splat ({kind.element} {text})' if kind.per_lane else text
+            text = str((int(number) + 2**(bits - 1)) % 2**bits - 2**(bits - 1))
+        return f'splat ({self.element(kind)} {text})' if kind.per_lane else text
 
     def typed(self, number: Number, kind: Kind | None = None) -> str:
         kind = kind or kind_of(number)
@@ -120,6 +131,9 @@ class Code:
         assert value.kind.rank is not None and kind.rank is not None
         if kind.per_lane and not value.kind.per_lane:
             one = self.typed(value, (BOOL, INT, FLOAT)[kind.rank])
+            if self.bits(kind) == 32:
+                narrowing, element = 'fptrunc' if kind.rank == 2 else 'trunc', self.element(kind)
+                one = self.typed(self.compute(Kind(element), f'{narrowing} {one} to {element}'))
             first = self.compute(kind, f'insertelement {self.type(kind)} poison, {one}, i32 0')
             return self.compute(kind, f'shufflevector {self.typed(first)}, {self.type(kind)} '
                                       f'poison, <{self.pack} x i32> zeroinitializer')

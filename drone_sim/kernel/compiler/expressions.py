@@ -7,7 +7,7 @@ from drone_sim.errors import suggest
 from drone_sim.kernel.compiler import arithmetic, memory
 from drone_sim.kernel.compiler.frame import RESULT, Frame
 from drone_sim.kernel.compiler.guards import guarded
-from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Tile
+from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Record, Tile
 from drone_sim.kernel.compiler.values import (
     Anything,
     Number,
@@ -176,6 +176,8 @@ def _attribute(frame: Frame, node: ast.Attribute) -> Anything:
                       'count a property.')
     if isinstance(owner, Tile | Part):
         return memory.attribute(frame.code, owner, node.attr)
+    if isinstance(owner, Record) and node.attr in owner.names:
+        return owner.members[owner.names.index(node.attr)]
     if isinstance(owner, Array) and node.attr in ('shape', 'flat'):
         return owner.shape if node.attr == 'shape' else memory.flattened(frame.code, owner)
     remedy = ('Take the parts of a vector as v[0], v[1] and v[2].' if type(owner) is tuple

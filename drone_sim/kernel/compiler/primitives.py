@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from drone_sim.kernel import lanes
+from drone_sim.kernel import lanes, pixels
 from drone_sim.kernel.compiler import arithmetic, memory
 from drone_sim.kernel.compiler.arithmetic import binary, compare, where
 from drone_sim.kernel.compiler.code import Code
 from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Tile, whole
 from drone_sim.kernel.compiler.values import (
     BOOL,
+    BOOLS,
     FLOAT,
     FLOATS,
     INT,
     INTS,
     POINTER,
     Anything,
+    Kind,
     Number,
     Refusal,
     Value,
@@ -43,6 +45,10 @@ class Lanes(NamedTuple):
 
     def __str__(self) -> str:
         return 'the lanes of a tile'
+
+
+class Packs(NamedTuple):
+    lane_count: Number
 
 
 def _range(code: Code, first: Number, stop: Number | None = None, step: Number = 1) -> Range:
@@ -146,6 +152,31 @@ def _from_bits(code: Code, bits: Number) -> Number:
     return code.compute(FLOATS, f'bitcast {code.typed(bits, INTS)} to {code.type(FLOATS)}')
 
 
+def _to_whole(code: Code, x: Number) -> Number:
+    if not kind_of(x).per_lane:
+        return _int(code, x)
+    return code.compute(INTS, f'freeze {code.typed(x, INTS)}')
+
+
+def _highest_lane(code: Code, x: Number) -> Number:
+    if not kind_of(x).per_lane:
+        return arithmetic.as_float(code, x)
+    element, vector = code.element(FLOATS), code.type(FLOATS)
+    name = f'@llvm.vector.reduce.fmax.v{code.pack}f{code.bits(FLOATS)}'
+    code.module.define(f'declare {element} {name}({vector})')
+    highest = code.compute(FLOAT, f'call nnan nsz {element} {name}({code.typed(x, FLOATS)})')
+    if element == 'double':
+        return highest
+    return code.compute(FLOAT, f'fpext float {highest.name} to double')
+
+
+def _lane_bits(code: Code, condition: Number, lane: Value) -> Number:
+    narrow = Kind(f'i{code.pack}')
+    bits = code.compute(narrow, f'bitcast {code.typed(condition, BOOLS)} to {narrow.element}')
+    return binary(code, 'lshift', code.compute(INT, f'zext {code.typed(bits)} to i64'),
+                  Value(INT, lane.name))
+
+
 def _row_at(code: Code, tile: Tile, place: Number) -> Field:
     return Field(tile, ANY_FIELD, binary(code, 'and_', place, 2**ROW_SHIFT - 1),
                  binary(code, 'rshift', place, ROW_SHIFT))
@@ -183,6 +214,11 @@ PRIMITIVES: dict[object, Callable[..., Anything]] = {
     lanes.minus_product: lambda code, c, a, b: arithmetic.plus_product(
         code, c, arithmetic.negative(code, a), b),
     lanes.to_bits: _to_bits, lanes.from_bits: _from_bits,
+    pixels.in_packs: lambda code, count: Packs(count), pixels.to_whole: _to_whole,
+    pixels.single_bits: _to_bits, pixels.from_single_bits: _from_bits,
+    pixels.highest_lane: _highest_lane, pixels.lane_bits: _lane_bits,
+    pixels.lowest_bit: lambda code, bits: code.call(INT, 'llvm.cttz.i64', bits, False),
+    pixels.bit_count: lambda code, bits: code.call(INT, 'llvm.ctpop.i64', bits),
     lanes.row_at: _row_at, lanes.put_rows: _put_rows, lanes.run_model: _run_model,
     lanes.sqrt: _unary('sqrt'), lanes.exact_exp: _unary('exp'), lanes.floor: _unary('floor'),
     np.floor: _unary('floor'), math.atan2: _binary('atan2'), np.arctan2: _binary('atan2'),

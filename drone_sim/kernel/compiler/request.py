@@ -12,6 +12,7 @@ class Target(NamedTuple):
     pack: int  # lanes that one instruction covers
     has_fma: bool  # whether plus_product rounds only once
     is_like_numpy: bool = False  # It then keeps the sign of a zero that it stores.
+    is_single: bool = False  # Values for each lane then have 32 bits.
 
 
 class Facts(NamedTuple):
@@ -29,5 +30,12 @@ class ArrayType(NamedTuple):
     dimensions: int
 
 
+class RecordType(NamedTuple):
+    """A named tuple of arrays."""
+
+    names: tuple[str, ...]
+    members: tuple[ArrayType, ...]
+
+
 # Of an entry point. A layout stands for a batch of tiles.
-Parameter = Layout | ArrayType | type[bool] | type[int] | type[float]
+Parameter = Layout | ArrayType | RecordType | type[bool] | type[int] | type[float]

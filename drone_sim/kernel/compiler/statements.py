@@ -16,7 +16,7 @@ from drone_sim.kernel.compiler.expressions import (
 )
 from drone_sim.kernel.compiler.frame import RESULT, Frame, Loop, Path
 from drone_sim.kernel.compiler.memory import Array, Field, Pack, Part, Parts, Tile
-from drone_sim.kernel.compiler.primitives import Lanes, Range, length
+from drone_sim.kernel.compiler.primitives import Lanes, Packs, Range, length
 from drone_sim.kernel.compiler.source import assigned_in
 from drone_sim.kernel.compiler.values import (
     INT,
@@ -156,6 +156,8 @@ def _run_for(frame: Frame, node: ast.For) -> bool:
     if isinstance(items, Array):
         return _run_counted(frame, node, Range(0, length(code, items), 1),
                             lambda row: memory.read_array(code, items, row))
+    if isinstance(items, Packs):
+        return _run_over_packs(frame, node, items.lane_count)
     if isinstance(items, Lanes):
         return _run_over_lanes(frame, node, items.tile)
     raise Refusal('A for loop goes over range(), lanes(), parts or a tuple, and this is '
@@ -177,10 +179,14 @@ def _run_over_lanes(frame: Frame, node: ast.For, tile: Tile) -> bool:
     if isinstance(tile, Pack):
         goes_on = _run_unrolled(frame, node, [Value(LANE, '0')])
     else:
-        goes_on = _run_counted(frame, node, Range(0, tile.lane_count, code.pack),
-                               lambda first: Value(LANE, code.operand(first, INT)))
+        goes_on = _run_over_packs(frame, node, tile.lane_count)
     code.is_in_lanes, frame.lanes_depth = was_in_lanes, 0
     return goes_on
+
+
+def _run_over_packs(frame: Frame, node: ast.For, lane_count: Number) -> bool:
+    return _run_counted(frame, node, Range(0, lane_count, frame.code.pack),
+                        lambda first: Value(LANE, frame.code.operand(first, INT)))
 
 
 def _run_counted(frame: Frame, node: ast.For, counts: Range,

@@ -24,6 +24,7 @@ BOOL, INT, FLOAT = Kind('i1', 0), Kind('i64', 1), Kind('double', 2)
 BOOLS, INTS, FLOATS = Kind('i1', 0, True), Kind('i64', 1, True), Kind('double', 2, True)
 LANE = Kind('i64')  # the `i` of `for i in lanes(tile)`: the first of several lanes
 POINTER, C_INT, C_CHAR = Kind('ptr'), Kind('i32'), Kind('i8')
+POINTERS = Kind('ptr', per_lane=True)
 
 
 @dataclass(slots=True, eq=False)
