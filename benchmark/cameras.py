@@ -26,7 +26,8 @@ from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_quaternion
 from drone_sim.world import World, forest
 
-FIELD_OF_VIEW, NEAR, SPEED, FRAME_RATE = 1.2, 0.05, 3.0, 20
+FIELD_OF_VIEW, NEAR = 1.2, 0.05
+SPEED, TURN_RATE, FRAME_RATE, MOST_FRAMES = 3.0, 0.6, 20, 50
 SUN, SKY = (0.36, 0.48, 0.8), (0.62, 0.76, 0.92)
 GL_AXES = np.array([[0.0, 0, -1], [-1, 0, 0], [0, 1, 0]])  # right, up and back, as columns
 VERTEX_SHADER = """#version 330
@@ -156,16 +157,19 @@ def with_ours(sim: Simulation) -> Draw:
 
 
 def flight(sim: Simulation) -> Iterator[Poses]:
-    """Each camera circles from where it stands, so that no image is drawn twice."""
-    start, random = sim.state.position.copy(), np.random.default_rng(2)
-    attitudes = random.uniform((-0.2, -0.2, -3), (0.2, 0.2, 3), (sim.count, 3))
-    position, turn = start, 0.0
-    while True:
-        yaws = attitudes[:, 2] + turn
-        yield position, quaternion_from_rpy(np.column_stack([attitudes[:, :2], yaws]))
-        position = position + SPEED / FRAME_RATE * np.column_stack(
+    """Each camera circles from where it stands, and waits at a trunk. No image is drawn twice."""
+    trunks = np.array([(*shape.pose.position[:2], shape.size[0] / 2) for shape in
+                       sim.world.collisions if shape.kind == 'cylinder']).reshape(-1, 3)
+    attitudes = np.random.default_rng(2).uniform((-0.2, -0.2, -3), (0.2, 0.2, 3), (sim.count, 3))
+    position, poses = sim.state.position.copy(), []
+    for _ in range(MOST_FRAMES):
+        poses.append((position, quaternion_from_rpy(attitudes)))
+        yaws = attitudes[:, 2] = attitudes[:, 2] + TURN_RATE / FRAME_RATE
+        ahead = position + SPEED / FRAME_RATE * np.column_stack(
             [np.cos(yaws), np.sin(yaws), 0 * yaws])
-        turn += 0.6 / FRAME_RATE
+        gaps = np.linalg.norm(ahead[:, None, :2] - trunks[:, :2], axis=2) - trunks[:, 2]
+        position = np.where((gaps > 0.2).all(axis=1)[:, None], ahead, position)
+    return iter(poses)
 
 
 def rounds(world: World, count: int, width: int, height: int, frames: int) -> dict[str, Round]:
@@ -197,7 +201,8 @@ def main() -> None:
     use_one_core()
     cases = []
     with tempfile.TemporaryDirectory() as folder:
-        for scene, world in (('200 trunks', forest()), ('100,352 triangles', grassy(hills(folder)))):
+        worlds = {'200 trunks': forest(), '100,352 triangles': grassy(hills(folder))}
+        for scene, world in worlds.items():
             for label, *sizes in (('64 images of 64×48', 64, 64, 48, 2),
                                   ('4 images of 640×480', 4, 640, 480, 5)):
                 rates = best_rates(rounds(world, *sizes))

@@ -33,7 +33,7 @@ _SINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(17, 0, -2))
 _COSINE = tuple((-1)**(n // 2) / math.factorial(n) for n in range(18, -1, -2))
 
 
-def _polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
+def polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
     """Horner's rule on the even and the odd powers apart, which halves its latency."""
     square = x * x
     first, second = coefficients[0], coefficients[1]
@@ -71,7 +71,7 @@ def exp(x: Real) -> Real:
     x = clamp(x, -700.0, 700.0)
     doublings = floor(x * (1 / _LN2) + 0.5)
     power_of_two = from_bits(to_bits(doublings + (1023 + _LOW_BITS)) << 52)
-    return _polynomial(_EXP, x - doublings * _LN2) * power_of_two
+    return polynomial(_EXP, x - doublings * _LN2) * power_of_two
 
 
 @primitive(lambda x: apply('log', x))
@@ -85,7 +85,7 @@ def log(x: Real) -> Real:
     rest = where(large, 0.5 * rest, rest)
     ratio = (rest - 1.0) / (rest + 1.0)
     return (where(large, doublings + 1.0, doublings) * _LN2
-            + 2.0 * ratio * _polynomial(_ATANH, ratio * ratio))
+            + 2.0 * ratio * polynomial(_ATANH, ratio * ratio))
 
 
 def power(base: Real, exponent: Real) -> Real:
@@ -96,7 +96,7 @@ def power(base: Real, exponent: Real) -> Real:
 def cos_sin(turns: Real) -> tuple[Real, Real]:
     """Of the angle 2π·turns."""
     half = math.pi * (turns - floor(turns + 0.5))
-    sine, cosine = half * _polynomial(_SINE, half * half), _polynomial(_COSINE, half * half)
+    sine, cosine = half * polynomial(_SINE, half * half), polynomial(_COSINE, half * half)
     return 1.0 - 2.0 * sine * sine, 2.0 * sine * cosine
 
 
@@ -108,7 +108,7 @@ def atan2(y: Real, x: Real) -> Real:
     low, high = where(is_steep, run, rise), where(is_steep, rise, run)
     is_diagonal = low > (_SQRT2 - 1.0) * high
     ratio = where(is_diagonal, low - high, low) / (where(is_diagonal, low + high, high) + 1e-300)
-    angle = where(is_diagonal, math.pi / 4, 0.0) + ratio * _polynomial(_ATAN, ratio * ratio)
+    angle = where(is_diagonal, math.pi / 4, 0.0) + ratio * polynomial(_ATAN, ratio * ratio)
     angle = where(is_steep, math.pi / 2 - angle, angle)
     angle = where(x < 0.0, math.pi - angle, angle)
     return where(y < 0.0, -angle, angle)

@@ -114,8 +114,8 @@ def _type_of(example: Any) -> Parameter:
     if isinstance(example, np.ndarray):
         return ArrayType(example.dtype.name, example.ndim)
     if isinstance(example, tuple):  # a named one, whose names `match` goes by too
-        return RecordType(vars(type(example))['__match_args__'],
-                          tuple(ArrayType(array.dtype.name, array.ndim) for array in example))
+        return RecordType(vars(type(example))['__match_args__'], tuple(
+            ArrayType(array.dtype.name, array.ndim, array.shape[1:]) for array in example))
     if isinstance(example, bool | np.bool_):
         return bool
     return int if isinstance(example, int | np.integer) else float

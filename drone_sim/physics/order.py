@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from drone_sim.physics.model import Model
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.air.atmosphere import ATMOSPHERE
+from drone_sim.physics.models.air.light import LIGHT
 from drone_sim.physics.models.air.turbulence import TURBULENCE
 from drone_sim.physics.models.air.wind import WIND
 from drone_sim.physics.models.airframe.aerodynamics import AERODYNAMICS
@@ -63,7 +64,7 @@ from drone_sim.physics.sensors.gnss import GNSS
 from drone_sim.physics.sensors.imu import IMU
 from drone_sim.physics.sensors.magnetometer import MAGNETOMETER
 from drone_sim.physics.sensors.motion_capture import MOTION_CAPTURE
-from drone_sim.physics.sensors.optics import OPTICS
+from drone_sim.physics.sensors.optics import OPTICS, TRAILS
 from drone_sim.physics.sensors.range_finder import BEAMS, RANGE_FINDER
 from drone_sim.physics.sensors.vibration import VIBRATION
 
@@ -79,7 +80,7 @@ CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY, SURFACES_BELOW)
 def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
     mounts = sensor_mounts_model([model.parts[0] for model in (*sensors, OPTICS)])
     return (mounts, DRIFT, RANDOM_WALKS, VIBRATION, BEAMS, *sensors,
-            *map(delivery_model, sensors))
+            *map(delivery_model, sensors), TRAILS)
 
 
 def order_with(
@@ -145,5 +146,6 @@ def order_with(
         FLIGHT_CONTROLLER,
         CROWD,
         OPTICS,
+        LIGHT,
         STALL,
     )

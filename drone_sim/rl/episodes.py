@@ -1,5 +1,6 @@
 """Episodes on a batch of vehicles. The single and the vector environment both rest on this."""
 
+import functools
 import os
 from typing import Any
 
@@ -20,7 +21,7 @@ from drone_sim.rl.world_tasks import Avoid, Race
 from drone_sim.simulation import Simulation, inputs
 from drone_sim.simulation.engines.surroundings import Worlds, load_worlds
 from drone_sim.simulation.learning.reset_pool import ResetPool
-from drone_sim.simulation.learning.spectator import picture
+from drone_sim.simulation.learning.spectator import Spectator
 from drone_sim.simulation.simulation import MAX_COUNT
 from drone_sim.vehicle import Vehicle, load_vehicle
 
@@ -153,7 +154,11 @@ class Episodes:
         return observations
 
     def picture(self, index: int) -> NDArray[np.uint8]:
-        return picture(self.simulation.batch, index, self.flight.target[index])
+        return self._spectator.picture(index, self.flight.target[index])
+
+    @functools.cached_property
+    def _spectator(self) -> Spectator:
+        return Spectator(self.simulation.batch)
 
     def _per_environment(self, method: str, values: ArrayLike, kind: type) -> NDArray[Any]:
         if np.shape(values) not in ((), (self.count,)):

@@ -12,7 +12,7 @@ from drone_sim.kernel.vectors import rotate_back
 from drone_sim.physics.models.motion import report
 from drone_sim.quantity import Array, Mask
 from drone_sim.simulation import Simulation
-from drone_sim.simulation.imaging import find_optic
+from drone_sim.simulation.imaging.imaging import find_optic
 from drone_sim.simulation.learning.transfer import DISTANCE, TOUCHES, FeatureReader
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import Optic

@@ -12,13 +12,14 @@ from std_msgs.msg import Float64MultiArray, Header
 
 from drone_sim.errors import InputError, warn
 from drone_sim.kernel.vectors import rotate
-from drone_sim.messages.optics import ENCODINGS, topic_of
+from drone_sim.messages.optics import ENCODINGS, stamp_age_ns, topic_of
 from drone_sim.quantity import RADPS_PER_RPM
 from drone_sim.rl.deployment import Deployment, Policy
 from drone_sim.rl.tasks import Hover, TaskSource
 from drone_sim.ros.transport.conversion import get_quaternion, get_vector, to_nanoseconds
 from drone_sim.ros.transport.inbox import RELIABLE, STREAM, Inbox
-from drone_sim.simulation.imaging import IMAGES
+from drone_sim.simulation.imaging.clouds import POINT
+from drone_sim.simulation.imaging.renderer import OUTPUTS
 from drone_sim.vehicle.parts.optics import Optic
 
 __all__ = ['fly_policy']
@@ -44,15 +45,20 @@ def fly_policy(policy: Policy, task: TaskSource = Hover, *, namespace: str = '',
 
 def _pixels(message: Any, optic: Optic, kind: str) -> Any:
     if isinstance(message, LaserScan):
-        values = np.array([message.ranges], np.float32)
+        values = np.array([message.ranges[::-1 if message.angle_increment < 0 else 1]], np.float32)
+    elif isinstance(message, PointCloud2) and optic.is_scanning:  # It holds only the returns.
+        returns = np.frombuffer(message.data, POINT)
+        values = np.full((optic.rows, optic.columns), np.inf, np.float32)
+        values[returns['ring'] % optic.rows, returns['column'] % optic.columns] = np.linalg.norm(
+            [returns[axis] for axis in 'xyz'], axis=0)
     elif isinstance(message, PointCloud2):  # It doesn't tell too near from too far.
         points = np.frombuffer(message.data, np.float32).reshape(message.height, message.width, -1)
         values = np.nan_to_num(np.linalg.norm(points[..., :3], axis=2), nan=np.inf)
     elif message.encoding != ENCODINGS[kind]:
         raise InputError(f'{topic_of(optic, kind)} is {message.encoding}; send {ENCODINGS[kind]}.')
     else:
-        values = np.frombuffer(message.data, IMAGES[kind][0]).reshape(
-            message.height, message.width, *IMAGES[kind][1])
+        values = np.frombuffer(message.data, OUTPUTS[kind][0]).reshape(
+            message.height, message.width, *OUTPUTS[kind][1])
     if values.shape[:2] != (optic.rows, optic.columns):
         raise InputError(f'{optic.prefix} sends {values.shape[1]} by {values.shape[0]}, and the '
                          f'task has {optic.columns} by {optic.rows}; give both the same vehicle.')
@@ -65,14 +71,16 @@ class _PolicyNode:
         # By topic: the latest messages, and how much older than a state one may be, in ns.
         self._received: dict[str, list[Any]] = {}
         self._ages: dict[str, float] = {}
+        self._lags: dict[str, int] = {}  # from a sample's stamp to its end
         self._joints = [rotor.joint for rotor in deployment.vehicle.rotors]
         self._topics = {}
         for optic, kind in deployment.images:
             word, message = kind, Image
             if optic.kind == 'lidar':
                 word, message = ('scan', LaserScan) if optic.is_planar else ('points', PointCloud2)
-            self._topics[optic, kind] = self._listen(message, topic_of(optic, word),
-                                                     1e9 / optic.constants['rate'])
+            topic = self._listen(message, topic_of(optic, word), 1e9 / optic.constants['rate'])
+            self._topics[optic, kind] = topic
+            self._lags[topic] = stamp_age_ns(optic, optic.constants)
         # Only the first has stamps.
         if all(self._joints):
             self._speeds = self._listen(JointState, 'joint_states', 1)
@@ -94,6 +102,7 @@ class _PolicyNode:
 
     def _as_of(self, topic: str, stamp_ns: int) -> Any:
         """The sample that goes with a state, or None if it has yet to come."""
+        stamp_ns = max(stamp_ns - self._lags.get(topic, 0), 0)
         for message in reversed(self._received[topic]):
             if not self._ages[topic] or (
                     0 <= stamp_ns - to_nanoseconds(message.header.stamp) < self._ages[topic]):

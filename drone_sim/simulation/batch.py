@@ -18,7 +18,7 @@ from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.engines.world_settings import WorldSettings
-from drone_sim.simulation.imaging import Imaging
+from drone_sim.simulation.imaging.imaging import Imaging
 from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.simulation.running.loading import described_values, tiles_for

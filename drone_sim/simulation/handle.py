@@ -101,6 +101,15 @@ class VehicleHandle:
         """As `Simulation.image`."""
         return self.batch.imaging.image(name, kind, self.chosen)
 
+    def images(self, name: str | None = None, kinds: Sequence[str] | None = None,
+               ) -> dict[str, NDArray[Any]]:
+        """As `Simulation.images`."""
+        return self.batch.imaging.images(name, kinds, self.chosen)
+
+    def points(self, name: str | None = None) -> NDArray[np.void]:
+        """As `Simulation.points`."""
+        return self.batch.imaging.points(name, self.chosen)
+
     def ranges(self, name: str | None = None) -> NDArray[np.float32]:
         """As `Simulation.ranges`."""
         return self.batch.imaging.ranges(name, self.chosen)

@@ -145,14 +145,28 @@ class Simulation:
         """What a camera sees now: (count, height, width), with row 0 at the top.
 
         'depth' is along its axis, in float32, and infinite out of range. 'label' is uint16, and
-        'color' has a last axis of red, green and blue, in uint8.
+        'color' has a last axis of red, green and blue, in uint8. 'grey' is uint8 too.
         """
         return self.batch.imaging.image(name, kind, self._chosen(vehicles))
+
+    def images(self, name: str | None = None, kinds: Sequence[str] | None = None, *,
+               vehicles: ArrayLike | None = None) -> dict[str, NDArray[Any]]:
+        """Several kinds of `image` from one cast; by default those that the camera publishes."""
+        return self.batch.imaging.images(name, kinds, self._chosen(vehicles))
 
     def ranges(self, name: str | None = None, *,
                vehicles: ArrayLike | None = None) -> NDArray[np.float32]:
         """What a lidar measures now: (count, rows, columns), from the lowest angles on."""
         return self.batch.imaging.ranges(name, self._chosen(vehicles))
+
+    def points(self, name: str | None = None, *,
+               vehicles: ArrayLike | None = None) -> NDArray[np.void]:
+        """The same scan as a structured array, with the fields of a spinning lidar's cloud.
+
+        They are x, y and z, which are NaN where nothing is in range, intensity, ring, column, and
+        the time since the scan began.
+        """
+        return self.batch.imaging.points(name, self._chosen(vehicles))
 
     def add_obstacle(self, name: str, **keys: Any) -> None:
         """The keys are those of the world file, as in box=(1, 1, 2), position=(3, 0, 1)."""

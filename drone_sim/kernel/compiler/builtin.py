@@ -118,9 +118,13 @@ def _array(code: Code, given: Value, expected: ArrayType) -> Array:
     order = code.typed(_member(code, dtype, _BYTE_ORDER, C_CHAR))
     _require(code, code.compute(BOOL, f'icmp ne {order}, {ord(">")}'))
     lengths = _member(code, given, _SHAPE, POINTER)
-    shape = tuple(_member(code, lengths, 8 * axis, INT) for axis in range(expected.dimensions))
+    shape: list[Number] = [_member(code, lengths, 8 * axis, INT)
+                           for axis in range(expected.dimensions)]
+    for axis, length in enumerate(expected.row_shape, 1):
+        _require(code, compare(code, 'eq', shape[axis], length))
+        shape[axis] = length
     region = f'array/{expected.dtype}' if code.module.target.is_single else 'array'
-    return Array(_member(code, given, _DATA, POINTER), shape, expected.dtype, region)
+    return Array(_member(code, given, _DATA, POINTER), tuple(shape), expected.dtype, region)
 
 
 def _python_object(code: Code, result: Anything) -> Value:

@@ -144,12 +144,18 @@ def _any_lane(code: Code, condition: Number) -> Number:
     return code.call(BOOL, f'llvm.vector.reduce.or.v{code.pack}i1', mask)
 
 
+def _bitcast(code: Code, number: Number, given: Kind, wanted: Kind) -> Number:
+    return code.compute(wanted, f'bitcast {code.typed(number, given)} to {code.type(wanted)}')
+
+
 def _to_bits(code: Code, x: Number) -> Number:
-    return code.compute(INTS, f'bitcast {code.typed(x, FLOATS)} to {code.type(INTS)}')
+    """Where lanes have 32 bits, only a number that they share has 64."""
+    return _bitcast(code, x, *((FLOAT, INT) if code.module.target.is_single else (FLOATS, INTS)))
 
 
 def _from_bits(code: Code, bits: Number) -> Number:
-    return code.compute(FLOATS, f'bitcast {code.typed(bits, INTS)} to {code.type(FLOATS)}')
+    return _bitcast(code, bits,
+                    *((INT, FLOAT) if code.module.target.is_single else (INTS, FLOATS)))
 
 
 def _to_whole(code: Code, x: Number) -> Number:
@@ -161,12 +167,9 @@ def _to_whole(code: Code, x: Number) -> Number:
 def _highest_lane(code: Code, x: Number) -> Number:
     if not kind_of(x).per_lane:
         return arithmetic.as_float(code, x)
-    element, vector = code.element(FLOATS), code.type(FLOATS)
-    name = f'@llvm.vector.reduce.fmax.v{code.pack}f{code.bits(FLOATS)}'
-    code.module.define(f'declare {element} {name}({vector})')
-    highest = code.compute(FLOAT, f'call nnan nsz {element} {name}({code.typed(x, FLOATS)})')
-    if element == 'double':
-        return highest
+    name = f'@llvm.vector.reduce.fmax.v{code.pack}f32'
+    code.module.define(f'declare float {name}({code.type(FLOATS)})')
+    highest = code.compute(FLOAT, f'call nnan nsz float {name}({code.typed(x, FLOATS)})')
     return code.compute(FLOAT, f'fpext float {highest.name} to double')
 
 
@@ -215,7 +218,8 @@ PRIMITIVES: dict[object, Callable[..., Anything]] = {
         code, c, arithmetic.negative(code, a), b),
     lanes.to_bits: _to_bits, lanes.from_bits: _from_bits,
     pixels.in_packs: lambda code, count: Packs(count), pixels.to_whole: _to_whole,
-    pixels.single_bits: _to_bits, pixels.from_single_bits: _from_bits,
+    pixels.single_bits: lambda code, x: _bitcast(code, x, FLOATS, INTS),
+    pixels.from_single_bits: lambda code, bits: _bitcast(code, bits, INTS, FLOATS),
     pixels.highest_lane: _highest_lane, pixels.lane_bits: _lane_bits,
     pixels.lowest_bit: lambda code, bits: code.call(INT, 'llvm.cttz.i64', bits, False),
     pixels.bit_count: lambda code, bits: code.call(INT, 'llvm.ctpop.i64', bits),

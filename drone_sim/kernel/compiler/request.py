@@ -28,10 +28,11 @@ class Facts(NamedTuple):
 class ArrayType(NamedTuple):
     dtype: str
     dimensions: int
+    row_shape: tuple[int, ...] = ()  # all lengths but the first, if they are fixed
 
 
 class RecordType(NamedTuple):
-    """A named tuple of arrays."""
+    """A named tuple of arrays, whose rows always have the same shape."""
 
     names: tuple[str, ...]
     members: tuple[ArrayType, ...]

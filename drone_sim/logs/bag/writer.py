@@ -69,9 +69,9 @@ class BagWriter:
             self._add(source.name, message)
 
     def _write_optic(self, source: OpticSource) -> None:
-        size = 0
+        size, age_ns = 0, self._stamp_ns - source.stamp_ns(self._stamp_ns)
         for word, fields in source.sample(source.types).items():
-            self._write(source.topic(word), source.types[word], fields)
+            self._write(source.topic(word), source.types[word], fields, age_ns=age_ns)
             size += len(fields.get('data', ()))
         megabytes = size * source.samples_per_step * self._rate / 1e6
         if megabytes > _LARGE_MB_PER_S and source.name not in self._optics_seen:
@@ -90,11 +90,12 @@ class BagWriter:
                     joints.fields(joints.angles + joints.speeds))
         self._write('rpm', 'std_msgs/Float64MultiArray', {'data': rpm})
 
-    def _write(self, topic: str, type_name: str, fields: Fields, is_latched: bool = False) -> None:
+    def _write(self, topic: str, type_name: str, fields: Fields, is_latched: bool = False,
+               age_ns: int = 0) -> None:
         message = self._types.new(type_name)
         put_fields(message, fields, self._types.new_item)
-        self._add(topic, message, is_latched)
+        self._add(topic, message, is_latched, age_ns)
 
-    def _add(self, topic: str, message: object, is_latched: bool = False) -> None:
-        put_stamp(message, self._stamp_ns)
+    def _add(self, topic: str, message: object, is_latched: bool = False, age_ns: int = 0) -> None:
+        put_stamp(message, self._stamp_ns - age_ns)
         self._folder.add(f'/{topic}', self._stamp_ns, message, is_latched)

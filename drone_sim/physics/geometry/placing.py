@@ -8,7 +8,7 @@ from drone_sim.kernel.vectors import UP, ZERO, add_scaled, cross, norm, subtract
 from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.bodies import piece_of
 from drone_sim.physics.geometry.distances import clearance
-from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh
+from drone_sim.physics.geometry.rays import NOTHING, cast_ray, hit_mesh, start_in
 from drone_sim.physics.geometry.tables import (
     IS_FILLED,
     KIND,
@@ -41,8 +41,8 @@ def _look(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector,
     if shape == NOTHING or tile.shapes[shape, KIND] < MESH:
         return distance, shape, 0.0
     center, axes = frame_at(scene_of(tile), shape, time)
-    _, row = hit_mesh(tile.nodes, tile.triangles, tile.stack, 0, int(tile.shapes[shape, ROOT]),
-                      along(axes, subtract(origin, center)), along(axes, direction), math.inf)
+    row = hit_mesh(tile.nodes, tile.triangles, tile.stack, 0, int(tile.shapes[shape, ROOT]),
+                   start_in((origin,), center, axes), along(axes, direction), math.inf)[1]
     _, edge, other_edge = axes_at(tile.triangles, int(row), 0)
     normal = combined(axes, cross(edge, other_edge))
     return distance, shape, normal[2] / norm(normal)

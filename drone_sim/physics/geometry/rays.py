@@ -1,9 +1,11 @@
-"""Where rays from one point meet shapes. A direction may be one ray's, or one per lane.
+"""Where rays meet shapes. A direction may be one ray's, or one per lane.
 
 Distances are in units of the direction's length. A ray that starts inside a solid meets its wall.
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 from drone_sim.kernel.lanes import (
     Real,
@@ -16,7 +18,7 @@ from drone_sim.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.kernel.vectors import cross, dot, multiply, subtract
+from drone_sim.kernel.vectors import ZERO, choose, cross, dot, scale, subtract
 from drone_sim.physics.geometry.bodies import bitmask_of, root_of
 from drone_sim.physics.geometry.tables import (
     BOX,
@@ -30,18 +32,29 @@ from drone_sim.physics.geometry.tables import (
     MESH,
     ROOT,
     SPHERE,
+    Axes,
+    Scene,
     Table,
     along,
     axes_at,
     children,
     frame_at,
     scene_of,
+    stretched,
     vector_at,
 )
 
+# The point from which all the rays start. If they don't, each one's shift from it follows. Kept
+# apart, the two stay exact in lanes of 32 bits, however far from the world's origin they are.
+Start = tuple[Vector, ...]
+# The distance, the triangle, the shares of its two edges, and its normal along the ray.
+MeshHit = tuple[Real, Real, Real, Real, Vector]
+# It takes a mesh's skin, a triangle and those shares, and says whether there is no hole there.
+SurfaceTest = Callable[[Any, int, Real, Real], Any]
+
 NOTHING = -1
 _SMALLEST = 1e-30  # in place of a direction's part that is zero
-_OVERLAP = 1e-9  # of a triangle's size, so that no ray slips between two
+_OVERLAP = 2e-7  # in rad, so that no ray slips between two triangles, or between their boxes
 
 
 def inverse_of(part: Real) -> Real:
@@ -52,120 +65,170 @@ def inverses_of(direction: Vector) -> Vector:
     return inverse_of(direction[0]), inverse_of(direction[1]), inverse_of(direction[2])
 
 
-def _slab(low: float, high: float, inverse: Real, offset: Real) -> tuple[Real, Real]:
-    """Where a ray enters and leaves it. `offset` is its origin times `inverse`."""
-    a, b = low * inverse - offset, high * inverse - offset
-    return minimum(a, b), maximum(a, b)
+def offset_to(start: Start, point: Vector) -> Vector:
+    offset = subtract(point, start[0])
+    return subtract(offset, start[1]) if len(start) > 1 else offset
 
 
-def _through_box(low: Vector, high: Vector, inverse: Vector, offset: Vector) -> tuple[Real, Real]:
-    x = _slab(low[0], high[0], inverse[0], offset[0])
-    y = _slab(low[1], high[1], inverse[1], offset[1])
-    z = _slab(low[2], high[2], inverse[2], offset[2])
+def start_in(start: Start, center: Vector, axes: Axes) -> Start:
+    """In the frame that has this centre and these axes."""
+    origin = along(axes, subtract(start[0], center))
+    return (origin, along(axes, start[1])) if len(start) > 1 else (origin,)
+
+
+def _slab(low: Real, high: Real, inverse: Real) -> tuple[Real, Real]:
+    """Where a ray enters and leaves it. Its planes are measured from the ray's start."""
+    return minimum(low * inverse, high * inverse), maximum(low * inverse, high * inverse)
+
+
+def _through_box(start: Start, inverse: Vector, low: Vector, high: Vector) -> tuple[Real, Real]:
+    low, high = offset_to(start, low), offset_to(start, high)
+    x, y = _slab(low[0], high[0], inverse[0]), _slab(low[1], high[1], inverse[1])
+    z = _slab(low[2], high[2], inverse[2])
     return maximum(maximum(x[0], y[0]), z[0]), minimum(minimum(x[1], y[1]), z[1])
 
 
-def _meets_node(nodes: Table, node: int, origin: Vector, inverse: Vector, limit: Real) -> bool:
-    enter, leave = _through_box(vector_at(nodes, node, LOW), vector_at(nodes, node, HIGH), inverse,
-                                multiply(origin, inverse))
-    return any_lane((enter <= minimum(leave, limit)) & (leave >= 0.0))
+def _meets_node(nodes: Table, node: int, start: Start, inverse: Vector, limit: Real) -> bool:
+    enter, leave = _through_box(start, inverse, vector_at(nodes, node, LOW),
+                                vector_at(nodes, node, HIGH))
+    return any_lane(maximum(enter, 0.0) <= minimum(leave, limit) * (1.0 + 2.0 * _OVERLAP))
 
 
 def _nearest(enter: Real, leave: Real) -> Real:
     return where((enter <= leave) & (leave > 0.0), where(enter > 0.0, enter, leave), math.inf)
 
 
-def hit_solid(kind: int, origin: Vector, direction: Vector) -> Real:
+def hit_solid(kind: int, start: Start, direction: Vector) -> Real:
     """In the frame in which the solid reaches from -1 to 1 along each axis."""
     if kind == BOX:
-        inverses = inverses_of(direction)
-        return _nearest(*_through_box((-1.0, -1.0, -1.0), (1.0, 1.0, 1.0), inverses,
-                                      multiply(origin, inverses)))
+        return _nearest(*_through_box(start, inverses_of(direction), (-1.0, -1.0, -1.0),
+                                      (1.0, 1.0, 1.0)))
     # A cylinder is round in x and y alone.
-    share = 1.0 if kind == SPHERE else 0.0
-    start, heading = (origin[0], origin[1], share * origin[2]), (
-        direction[0], direction[1], share * direction[2])
-    square, moment = dot(heading, heading) + _SMALLEST, cross(start, heading)
-    discriminant = square - dot(moment, moment) - _SMALLEST * dot(start, start)
+    share, (x, y, z) = 1.0 if kind == SPHERE else 0.0, offset_to(start, ZERO)
+    center, heading = (x, y, share * z), (direction[0], direction[1], share * direction[2])
+    square, moment = dot(heading, heading) + _SMALLEST, cross(center, heading)
+    discriminant = square - dot(moment, moment) - _SMALLEST * dot(center, center)
     if not any_lane(discriminant >= 0.0):
         return math.inf
     inverse = 1.0 / square
-    middle, half = -dot(start, heading) * inverse, sqrt(maximum(discriminant, 0.0)) * inverse
-    steepness = inverse_of(direction[2])
-    enter, leave = _slab(-1.0, 1.0, steepness, origin[2] * steepness)
+    middle, half = dot(center, heading) * inverse, sqrt(maximum(discriminant, 0.0)) * inverse
+    enter, leave = _slab(z - 1.0, z + 1.0, inverse_of(direction[2]))
     distance = _nearest(maximum(middle - half, enter), minimum(middle + half, leave))
     return where(discriminant >= 0.0, distance, math.inf)
 
 
+def _extent(a: Vector) -> Real:
+    return abs(a[0]) + abs(a[1]) + abs(a[2])
+
+
+def _has_no_holes(skin: Any, triangle: int, first: Real, second: Real) -> bool:
+    return True
+
+
+def _hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, hit: MeshHit,
+                  is_surface: SurfaceTest, skin: Any) -> MeshHit:
+    """Möller and Trumbore's test, with all that the rays share worked out first."""
+    corner, a, b = axes_at(triangles, row, 0)
+    offset, normal = offset_to(start, corner), cross(b, a)
+    height = dot(offset, normal)
+    side = where(height < 0.0, -1.0, 1.0)
+    offset, normal = scale(side, offset), scale(side, normal)
+    across_b, across_a = cross(offset, b), cross(a, offset)
+    u, v = dot(direction, across_b), dot(direction, across_a)
+    w = dot(direction, subtract(subtract(normal, across_a), across_b))
+    slack = _OVERLAP * (_extent(offset) + _extent(a)) * (_extent(a) + _extent(b))
+    is_inside = minimum(minimum(u, v), w) >= -slack
+    if not any_lane(is_inside):
+        return hit
+    facing = dot(direction, normal)
+    inverse = inverse_of(facing)
+    distance, u, v = abs(height) * inverse, u * inverse, v * inverse
+    is_nearer = is_inside & (facing > 4.0 * slack) & (distance > 0.0) & (distance < hit[0])
+    is_nearer &= is_surface(skin, row, u, v)
+    return (where(is_nearer, distance, hit[0]), where(is_nearer, row, hit[1]),
+            where(is_nearer, u, hit[2]), where(is_nearer, v, hit[3]),
+            choose(is_nearer, normal, hit[4]))
+
+
 @large_kernel
 def hit_mesh(
-    nodes: Table, triangles: Table, stack: Table, base: int, root: int, origin: Vector,
-    direction: Vector, limit: Real,
-) -> tuple[Real, Real]:
-    """Return the distance and the triangle, or `limit`. The stack is free from `base` on."""
-    inverse, found = inverses_of(direction), -1.0
+    nodes: Table, triangles: Table, stack: Table, base: int, root: int, start: Start,
+    direction: Vector, limit: Real, is_surface: SurfaceTest = _has_no_holes, skin: Any = (),
+) -> MeshHit:
+    """The distance is `limit` if none is nearer. The stack is free from `base` on."""
+    inverse = inverses_of(direction)
+    hit: MeshHit = limit, -1.0, 0.0, 0.0, ZERO
     backward = (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
                 + 4 * any_lane(direction[2] < 0.0))
     stack[base, 0], depth = root, base + 1
     while depth > base:
         depth -= 1
         node = int(stack[depth, 0])
-        is_met = _meets_node(nodes, node, origin, inverse, limit)
+        is_met = _meets_node(nodes, node, start, inverse, hit[0])
         while is_met and nodes[node, COUNT] <= 0:
             # Both at once, and with few branches, since those are hard to foresee.
             near, far = children(nodes, node, (backward >> -int(nodes[node, COUNT])) & 1 == 1)
-            meets_near = _meets_node(nodes, near, origin, inverse, limit)
-            meets_far = _meets_node(nodes, far, origin, inverse, limit)
+            meets_near = _meets_node(nodes, near, start, inverse, hit[0])
+            meets_far = _meets_node(nodes, far, start, inverse, hit[0])
             stack[depth, 0], depth = far, depth + (meets_near & meets_far)
             node, is_met = near if meets_near else far, meets_near | meets_far
         first = int(nodes[node, FIRST])
         for row in range(first, first + int(nodes[node, COUNT]) * is_met):
-            # Möller and Trumbore's test, with all that the rays share worked out first.
-            corner, a, b = axes_at(triangles, row, 0)
-            offset, normal = subtract(origin, corner), cross(b, a)
-            facing = dot(direction, normal)
-            u = facing * dot(direction, cross(b, offset))
-            v = facing * dot(direction, cross(offset, a))
-            whole = facing * facing
-            inside = minimum(minimum(u, v), whole - u - v) > -_OVERLAP * whole
-            if any_lane(inside):
-                distance = -dot(offset, normal) * inverse_of(facing)
-                is_nearer = inside & (distance > 0.0) & (distance < limit)
-                limit, found = where(is_nearer, distance, limit), where(is_nearer, row, found)
-    return limit, found
+            hit = _hit_triangle(triangles, row, start, direction, hit, is_surface, skin)
+    return hit
 
 
-@large_kernel
-def cast_ray(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector, limit: float,
-             ) -> tuple[float, int]:
-    """One ray of a vehicle, which passes through the shapes that the vehicle passes through.
+def unit_frame_at(scene: Scene, row: int, time: float) -> tuple[Vector, Axes]:
+    """A shape's centre, and the axes of the frame that `hit_solid` or `hit_mesh` takes."""
+    center, axes = frame_at(scene, row, time)
+    if scene[0][row, KIND] < MESH:
+        axes = stretched(axes, vector_at(scene[0], row, INVERSE_HALF))
+    return center, axes
 
-    Return the distance and the shape, or `limit` and NOTHING.
+
+def nearest_shape(
+    scene: Scene, stack: Table, root: int, time: float, start: Start, direction: Vector,
+    limit: Real, sight_of: Callable[[Any, Table, int], tuple[bool, Any]], viewer: Any,
+    is_surface: SurfaceTest = _has_no_holes,
+) -> tuple[Real, Real]:
+    """Return the distance and the shape, or `limit` and NOTHING.
+
+    `sight_of(viewer, shapes, row)` says whether a shape counts, and gives its skin.
     """
-    shapes, nodes, stack = tile.shapes, tile.nodes, tile.stack
-    root, collide_bitmask = root_of(tile, lane), bitmask_of(tile)
+    shapes, nodes, triangles, _ = scene
     inverse, found = inverses_of(direction), NOTHING
     stack[0, 0], depth = root, int(root >= 0)
     while depth:
         depth -= 1
         node = int(stack[depth, 0])
-        if not _meets_node(nodes, node, origin, inverse, limit):
+        if not _meets_node(nodes, node, start, inverse, limit):
             continue
         row = int(nodes[node, FIRST])
         if nodes[node, COUNT] <= 0:
             stack[depth, 0], stack[depth + 1, 0] = row, row + 1
             depth += 2
             continue
-        if int(shapes[row, COLLIDE_BITMASK]) & collide_bitmask == 0:
+        is_seen, skin = sight_of(viewer, shapes, row)
+        if not is_seen:
             continue
-        (center, axes), kind = frame_at(scene_of(tile), row, time), int(shapes[row, KIND])
-        start, heading = along(axes, subtract(origin, center)), along(axes, direction)
+        (center, axes), kind = unit_frame_at(scene, row, time), int(shapes[row, KIND])
+        within, heading = start_in(start, center, axes), along(axes, direction)
         if kind >= MESH:
-            distance = hit_mesh(nodes, tile.triangles, stack, depth, int(shapes[row, ROOT]), start,
-                                heading, limit)[0]
+            distance = hit_mesh(nodes, triangles, stack, depth, int(shapes[row, ROOT]), within,
+                                heading, limit, is_surface, skin)[0]
         else:
-            shrink = vector_at(shapes, row, INVERSE_HALF)
-            distance = hit_solid(kind, multiply(shrink, start), multiply(shrink, heading))
-        if distance < limit:
-            limit, found = distance, row
+            distance = hit_solid(kind, within, heading)
+        limit, found = minimum(limit, distance), where(distance < limit, row, found)
     return limit, found
+
+
+def _collides(bitmask: int, shapes: Table, row: int) -> tuple[bool, Any]:
+    return int(shapes[row, COLLIDE_BITMASK]) & bitmask != 0, ()
+
+
+@large_kernel
+def cast_ray(tile: Tile, lane: int, time: float, origin: Vector, direction: Vector, limit: float,
+             ) -> tuple[float, int]:
+    """One ray of a vehicle, which passes through the shapes that the vehicle passes through."""
+    return nearest_shape(scene_of(tile), tile.stack, root_of(tile, lane), time, (origin,),
+                         direction, limit, _collides, bitmask_of(tile))

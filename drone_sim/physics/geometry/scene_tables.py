@@ -5,13 +5,14 @@ import itertools
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.tables import AXES, CENTER, HALF, KIND, ROOT, SCENE_TABLES
 from drone_sim.physics.geometry.tree import build_tree, shift_tree
-from drone_sim.quantity import Array
+from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
 from drone_sim.world.path import speeds_on
@@ -21,18 +22,27 @@ _KINDS = {'box': tables.BOX, 'cylinder': tables.CYLINDER, 'sphere': tables.SPHER
 _TRIANGLES_IN_LEAF = 8
 _THINNEST_M = 1e-9
 
-Trees = dict[MeshKey, tuple[Shape, Array, Array]]  # with its nodes and its triangles
+
+class MeshTree(NamedTuple):
+    shape: Shape  # Its key holds only while it lives.
+    nodes: Array
+    triangles: Array
+    order: Indices  # which of the shape's triangles each of those is
 
 
-def _mesh_tree(shape: Shape) -> tuple[Shape, Array, Array]:
+Trees = dict[MeshKey, MeshTree]
+
+
+def _mesh_tree(shape: Shape) -> MeshTree:
     corners = shape.triangles()
     boxes, edges = np.hstack([corners.min(axis=1), corners.max(axis=1)]), corners.copy()
     edges[:, 1:] -= corners[:, :1]
     kept = np.flatnonzero((np.cross(edges[:, 1], edges[:, 2])**2).sum(axis=1) > 1e-40)
     if not len(kept):  # A scale of 0 has left a speck.
-        return shape, build_tree(boxes[:1], 1)[0], _THINNEST_M * np.eye(3).reshape(1, 9)
+        nodes, order = build_tree(boxes[:1], 1)
+        return MeshTree(shape, nodes, _THINNEST_M * np.eye(3).reshape(1, 9), order)
     nodes, order = build_tree(boxes[kept], _TRIANGLES_IN_LEAF)
-    return shape, nodes, edges[kept[order]].reshape(-1, 9)
+    return MeshTree(shape, nodes, edges[kept[order]].reshape(-1, 9), kept[order])
 
 
 class Meshes:
@@ -42,10 +52,11 @@ class Meshes:
         by_key = {shape.mesh_key: shape for shape in shapes if shape.kind not in SOLID_KINDS}
         self.trees = {key: known.get(key) or _mesh_tree(shape) for key, shape in by_key.items()}
         self.roots: dict[MeshKey, int] = {}
+        self.first_triangles: dict[MeshKey, int] = {}
         nodes, triangles = [np.zeros((0, SCENE_TABLES['nodes']))], [np.zeros((0, 9))]
         first_node = first_triangle = 0
-        for key, (_, mesh_nodes, mesh_triangles) in self.trees.items():
-            self.roots[key] = first_node
+        for key, (_, mesh_nodes, mesh_triangles, _) in self.trees.items():
+            self.roots[key], self.first_triangles[key] = first_node, first_triangle
             nodes.append(shift_tree(mesh_nodes, first_node, first_triangle))
             triangles.append(mesh_triangles)
             first_node += len(mesh_nodes)
@@ -67,9 +78,10 @@ class Meshes:
             rows[:, tables.OWNER] = -1
             rows[:, tables.IS_FILLED] = [shape.kind == 'triangles' and not shape.mesh
                                          for shape in shapes]
-            rows[:, tables.FRICTION:] = [(shape.friction, shape.collide_bitmask,
-                                          shape.visibility_flags, *shape.color[:3])
-                                         for shape in shapes]
+            rows[:, tables.NUMBER] = np.arange(len(shapes))
+            rows[:, tables.FRICTION:] = [
+                (shape.friction, shape.collide_bitmask, shape.visibility_flags)
+                for shape in shapes]
         return rows
 
     def boxes(self, rows: Array) -> Array:
@@ -88,7 +100,8 @@ class Meshes:
 @dataclass(frozen=True, eq=False)
 class SceneTables:
     by_name: dict[str, Array]  # those of SCENE_TABLES, and the layouts
-    trees: Trees
+    shapes: Sequence[Shape]  # by their NUMBER
+    meshes: Meshes
 
     @functools.cached_property
     def digest(self) -> list[int]:
@@ -128,7 +141,8 @@ def scene_tables(worlds: Sequence[World], shapes_of: Callable[[Obstacle], Sequen
     nodes, layouts, root = [meshes.nodes], [], len(meshes.nodes)
     bounds = starts[np.cumsum([0, *(len(world.obstacles) for world in worlds)])].tolist()
     for first, stop in itertools.pairwise(bounds):
-        layouts.append((root if stop > first else -1, speeds[first:stop].max(initial=0)))
+        layouts.append((root if stop > first else -1, speeds[first:stop].max(initial=0),
+                        np.count_nonzero(rows[first:stop, tables.PATH])))
         if stop > first:
             tree, order = build_tree(boxes[first:stop], 1)
             rows[first:stop] = rows[first + order]
@@ -136,4 +150,4 @@ def scene_tables(worlds: Sequence[World], shapes_of: Callable[[Obstacle], Sequen
             root += len(tree)
     return SceneTables({'shapes': rows, 'nodes': np.concatenate(nodes),
                         'triangles': meshes.triangles, 'paths': np.concatenate(paths),
-                        'layouts': np.array(layouts, float)}, meshes.trees)
+                        'layouts': np.array(layouts, float)}, shapes, meshes)

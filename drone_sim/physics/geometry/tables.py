@@ -16,16 +16,18 @@ BOX, CYLINDER, SPHERE, MESH, TERRAIN, HULL, TRIANGLE = range(7)
 # shapes: in the world at time 0. ROOT is a mesh's first node, and PATH is 0 if it stands still.
 KIND, CENTER, AXES, HALF, INVERSE_HALF = 0, 1, 4, 13, 16
 # IS_FILLED marks triangles that stand for a solid, such as a cone.
-(ROOT, PATH, LABEL, OWNER, IS_FILLED, FRICTION, COLLIDE_BITMASK, VISIBILITY_FLAGS,
- COLOR) = range(19, 28)
+# NUMBER is its place among the shapes as they were given.
+(ROOT, PATH, LABEL, OWNER, IS_FILLED, NUMBER, FRICTION, COLLIDE_BITMASK,
+ VISIBILITY_FLAGS) = range(19, 28)
 # nodes: boxes around shapes or triangles. A leaf has COUNT of those from FIRST on. Any other has
 # two nodes there, the lower one first, and its COUNT is minus the axis that divides them.
 LOW, HIGH, FIRST, COUNT = 0, 3, 6, 7
 # triangles: a corner and the two edges from it, in the mesh's own frame.
-# layouts: the first node of each, or -1 if it is empty, and the top speed of its obstacles.
-LAYOUT_ROOT, TOP_SPEED = range(2)
+# layouts: the first node of each, or -1 if it is empty; the top speed of its obstacles; and how
+# many of its shapes have a path.
+LAYOUT_ROOT, TOP_SPEED, MOVERS, LAYOUT_COLUMNS = range(4)
 
-SCENE_TABLES = {'shapes': COLOR + 3, 'nodes': 8, 'triangles': 9, 'paths': path.COLUMNS}
+SCENE_TABLES = {'shapes': VISIBILITY_FLAGS + 1, 'nodes': 8, 'triangles': 9, 'paths': path.COLUMNS}
 STACK_ROWS = 256  # the nodes that wait, in a world's tree and then in a mesh's
 
 

@@ -17,9 +17,11 @@ from drone_sim.physics.geometry.placing import find_floors, find_overlaps
 from drone_sim.physics.geometry.scene_tables import SceneTables, Trees, scene_tables
 from drone_sim.physics.geometry.tables import KIND, STACK_ROWS, TERRAIN
 from drone_sim.physics.models.contact.collisions import MAX_LAYOUTS
+from drone_sim.physics.rendering.looks import with_holes
 from drone_sim.quantity import Array, Indices, Mask
 from drone_sim.simulation.writing.placement import raise_by
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.appearance.dressing import may_have_holes
 from drone_sim.vehicle.geometry.drawing import radius_of
 from drone_sim.vehicle.parts.contact import seen_shapes
 from drone_sim.world import Obstacle, World, WorldSource, load_world
@@ -105,7 +107,7 @@ class Surroundings:
 
     def changed(self, change: Callable[[World], World]) -> 'Surroundings':
         return Surroundings([change(world) for world in self.worlds or [World('the world', ())]],
-                            self.solid.trees)
+                            self.solid.meshes.trees)
 
     def without(self, is_dropped: Callable[[Obstacle], bool]) -> 'Surroundings':
         return self.changed(lambda world: replace(
@@ -132,14 +134,15 @@ class Surroundings:
     @functools.cached_property
     def visible(self) -> SceneTables:
         """What cameras and lidars see."""
-        if all(obstacle.visuals is obstacle.collisions for obstacle in self.obstacles):
+        is_as_solid = all(obstacle.visuals is obstacle.collisions for obstacle in self.obstacles)
+        if is_as_solid and not any(map(may_have_holes, self.solid.shapes)):
             return self.solid
-        shown = {obstacle: seen_shapes(f'"{obstacle.name}"', obstacle.visuals,
-                                       obstacle.collisions)
+        shown = {obstacle: with_holes(seen_shapes(f'"{obstacle.name}"', obstacle.visuals,
+                                                  obstacle.collisions))
                  for obstacle in self.obstacles}
         check_total_triangles("The world's visuals", [shape for seen in shown.values()
                                                       for shape in seen])
-        return scene_tables(self.worlds, shown.__getitem__, self.solid.trees)
+        return scene_tables(self.worlds, shown.__getitem__, self.solid.meshes.trees)
 
     def set_tables(self, tiles: Tiles) -> None:
         for name, table in self.solid.by_name.items():

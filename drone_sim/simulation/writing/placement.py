@@ -19,7 +19,7 @@ from drone_sim.simulation import inputs
 from drone_sim.vehicle.pose import heading
 
 # What a vehicle has found out about its place, and what a reset sets besides clearing its memory.
-_OF_THE_PLACE = ('clearance', 'crowd_status', 'slung_load_is_placed')
+_OF_THE_PLACE = ('clearance', 'crowd_status', 'slung_load_is_placed', 'optic.knot_count')
 PLACED = ('position_world', 'velocity_world', 'orientation', 'rate_body', 'start_velocity',
           'start_rate', 'on_ground', 'point.impulse', 'setpoint_position', 'setpoint_yaw',
           'rotor.rpm', 'rotor.command_rpm')

@@ -23,7 +23,7 @@ from drone_sim.physics.geometry import bodies, contacts
 from drone_sim.physics.geometry.distances import clearance
 from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.solver import prepare_body, solve
-from drone_sim.physics.geometry.tables import SCENE_TABLES, TOP_SPEED
+from drone_sim.physics.geometry.tables import LAYOUT_COLUMNS, SCENE_TABLES, TOP_SPEED
 from drone_sim.physics.model import Model, Phase, Write, WriteRule
 from drone_sim.quantity import Quantity, Range
 
@@ -152,6 +152,6 @@ SURVEY = Model(
     # surface_rise is the height above the ground of what is below.
     state={'world_steps': 1, 'clearance': 1, 'surface_rise': 1},
     outputs={'surveyed_at': 3, 'surveyed_step': 1, 'obstacle_speed': 1},
-    tables={**SCENE_TABLES, 'layouts': 2}, workspaces={'stack': 1},
+    tables={**SCENE_TABLES, 'layouts': LAYOUT_COLUMNS}, workspaces={'stack': 1},
     rules=(WriteRule(('world_layout',), _check_layout),
            WriteRule(_SURVEYED, _look_again, switches=('clearance',))))

@@ -86,8 +86,9 @@ class _OpticTopics:
                   if publisher.get_subscription_count()]
         missing = [word for word in wanted if word not in self._messages]
         if missing and now_ns == self._stamp_ns:
+            stamp_ns = self._source.stamp_ns(now_ns)
             for word, fields in self._source.sample(missing, self._frame_prefix).items():
-                self._messages[word] = to_message(self._classes[word], fields, now_ns)
+                self._messages[word] = to_message(self._classes[word], fields, stamp_ns)
         for word in wanted:
             if word in self._messages:
                 self._publishers[word].publish(self._messages[word])

@@ -1,0 +1,134 @@
+"""Textures in one array of texels, each with its mip-maps.
+
+A texture's sides are made powers of two. Its levels follow one another from the smallest up, so
+that one of n texels begins n // 3 after the texture's place.
+"""
+
+import math
+import weakref
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from drone_sim.errors import InputError, import_extra, warn
+from drone_sim.vehicle.appearance.materials import MAX_TEXELS, Pixels, Texture
+
+Image = tuple[Texture, bool]  # and whether its alpha cuts holes
+_MOST_SHRINKING = 1.1  # A side is otherwise stretched to the next power of two.
+
+
+class Place(NamedTuple):
+    first: int
+    width_bits: int
+    height_bits: int
+
+    @property
+    def span(self) -> slice:
+        return slice(self.first, self.first + (4 << self.width_bits + self.height_bits) // 3)
+
+
+WHITE = Place(0, 0, 0)  # for what has no texture, or one that can't be read
+
+
+class Atlas:
+    """Don't change it: simulations that need the same images share one."""
+
+    def __init__(self, images: Collection[Image], others: Collection['Atlas']) -> None:
+        self.places, end = dict.fromkeys(images, WHITE), WHITE.span.stop
+        for image, bits in _sides(images).items():
+            self.places[image] = Place(end, *bits)
+            end = self.places[image].span.stop
+        self.texels = np.empty(end, np.int32)  # red, green, blue and alpha, from the lowest byte
+        self.texels[WHITE.span] = -1
+        for image, place in self.places.items():
+            if place is not WHITE:
+                self._fill(image, place, others)
+
+    def _fill(self, image: Image, place: Place, others: Collection['Atlas']) -> None:
+        texels = self.texels[place.span]
+        for other in others:
+            if other.places.get(image, WHITE) is not WHITE:
+                texels[:] = other.texels[other.places[image].span]
+                return
+        try:
+            pixels = image[0].pixels()
+        except InputError as error:
+            _warn_of(error)
+            self.places[image] = WHITE
+            return
+        for level in _levels(_resized(pixels, place, image[1]), image[1]):
+            count = level.size // 4
+            texels[count // 3:][:count] = level.reshape(-1).view(np.int32)
+
+
+_in_use: 'weakref.WeakSet[Atlas]' = weakref.WeakSet()
+
+
+def atlas_of(images: Collection[Image]) -> Atlas:
+    others = list(_in_use)
+    for atlas in others:
+        if atlas.places.keys() == set(images):
+            return atlas
+    atlas = Atlas(images, others)
+    _in_use.add(atlas)
+    return atlas
+
+
+def _warn_of(error: InputError) -> None:
+    warn(f'A surface has a plain colour in place of its texture: {error}')
+
+
+def _sides(images: Collection[Image]) -> dict[Image, list[int]]:
+    """As powers of two. It reads only the headers."""
+    sides = {}
+    for image in images:
+        try:
+            header = image[0].header()
+        except InputError as error:
+            _warn_of(error)
+            continue
+        sides[image] = [math.ceil(math.log2(side / _MOST_SHRINKING)) for side in header[:2]]
+    total = sum(2**sum(bits) for bits in sides.values())
+    if total > MAX_TEXELS:
+        largest = max(sides, key=lambda image: sum(sides[image]))[0]
+        raise InputError(f'The textures have {total:,} pixels, with their sides rounded up to '
+                         f'powers of two, which is past the limit of {MAX_TEXELS:,}; scale some '
+                         f'down, such as {largest.name}.')
+    return sides
+
+
+def _resized(pixels: Pixels, place: Place, has_holes: bool) -> Pixels:
+    size = 1 << place.width_bits, 1 << place.height_bits
+    if pixels.shape[1::-1] == size:
+        return np.ascontiguousarray(pixels)
+    images = import_extra('PIL.Image', 'mesh')
+    picture = images.fromarray(pixels).convert('RGBA' if has_holes else 'RGB')
+    return np.asarray(picture.resize(size, images.Resampling.BICUBIC).convert('RGBA'))
+
+
+def _summed(numbers: NDArray[np.uint16 | np.uint32]) -> NDArray[np.uint16 | np.uint32]:
+    """Over each square of four."""
+    rows = numbers[::2] + numbers[1::2]
+    return rows[:, ::2] + rows[:, 1::2]
+
+
+def _levels(pixels: Pixels, has_holes: bool) -> Iterator[Pixels]:
+    """From the smallest up."""
+    if min(pixels.shape[:2]) > 1:
+        coarser = pixels
+        for coarser in _levels(_halved(pixels, has_holes), has_holes):
+            yield coarser
+        if has_holes:  # A hole takes the colour around it, or its own would tinge the edges.
+            pixels, (rows, columns) = pixels.copy(), np.nonzero(pixels[..., 3] == 0)
+            pixels[rows, columns, :3] = coarser[rows // 2, columns // 2, :3]
+    yield pixels
+
+
+def _halved(pixels: Pixels, has_holes: bool) -> Pixels:
+    halved = ((_summed(pixels.astype(np.uint16)) + 2) >> 2).astype(np.uint8)
+    if has_holes:
+        weights = pixels[..., 3:].astype(np.uint32)
+        halved[..., :3] = _summed(pixels[..., :3] * weights) // np.maximum(_summed(weights), 1)
+    return halved
