@@ -119,7 +119,8 @@ def _parts(corners: Array, skin: Skin) -> Iterator[Mesh]:
         else:
             vertices = rows.reshape(-1, 8)[first].astype(float)
             color = (*WHITE[:3], material.color[3])
-            shared = replace(material, color=color, size=None, offset=(0.0, 0.0))
+            shared = Material(color, material.texture, is_lit=material.is_lit,
+                              cutoff=material.cutoff, is_clamped=material.is_clamped)
             yield SkinnedMesh(positions, faces, color, shared, vertices[:, 3:5], vertices[:, 5:])
 
 

@@ -11,7 +11,7 @@ from drone_sim.display.skinned import skinned_meshes
 from drone_sim.vehicle.appearance.patterns import pattern_material
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.world import forest, make_world
-from support import need
+from support import need, quad
 from support.live import free_port
 from support.pages import opened
 
@@ -71,6 +71,32 @@ def test_the_ground_moves_by_whole_repeats_of_its_texture():
         place = view._panel._scene._ground._surface.position[:2]
     assert place == pytest.approx((5000, -700), abs=60)
     assert place % 12 == pytest.approx((0, 0))
+
+
+@pytest.mark.filterwarnings('error')
+@pytest.mark.parametrize('kind', ['color', 'grey', 'depth'])
+def test_the_panel_shows_a_fisheye_whose_corners_have_no_ray(kind):
+    sim = Simulation(quad('<camera name="c" link="body" rate="30" width="40" height="40" '
+                          'max_range="50" intrinsics="6 6 19.5 19.5" lens="fisheye"/>'))
+    sim.reset((0, 0, 1))
+    with LiveView(sim, free_port()) as view:
+        (menu, shown), = view._panel._instruments._images.values()
+        menu.value = kind
+        view._panel._instruments.draw(True, False)
+        assert shown.image.shape == (320, 320, 3)
+        assert not shown.image[-1, -1].any() and shown.image[200, 160].all()
+
+
+def test_a_mesh_keeps_the_materials_of_its_file(tmp_path):
+    Image.new('RGB', (2, 2)).save(tmp_path / 'a.png')
+    (tmp_path / 'a.mtl').write_text('newmtl red\nKd 1 0 0\nnewmtl image\nmap_Kd a.png\n')
+    (tmp_path / 'a.obj').write_text(
+        'mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nvt 0.25 1\n'
+        'usemtl red\nf 1 2 3\nusemtl image\nf 1/1 2/1 4/1\n')
+    plain, textured = skinned_meshes(make_world([{'mesh': tmp_path / 'a.obj'}]).visuals, 100)
+    assert plain.color == pytest.approx((1, 0, 0, 1))
+    assert textured.material.texture.name == str(tmp_path / 'a.png')
+    assert textured.coordinates.tolist() == [[0.25, 0]] * 3
 
 
 def test_opencv_reads_a_marker_on_the_grass_in_a_browser():

@@ -9,8 +9,9 @@ from drone_sim.vehicle.appearance.images import FileTexture
 from drone_sim.vehicle.appearance.markers import Marker
 from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.appearance.patterns import Pattern
+from drone_sim.vehicle.pose import Pose, rotation_from_rpy
 from drone_sim.world import forest, gates, load_world, make_world, rooms
-from support import ROOT, need
+from support import ROOT, need, quad
 
 TAG = {'family': 'apriltag_36h11', 'id': 7}
 TAG_TEXT = 'family: apriltag_36h11, id: 7'
@@ -134,6 +135,39 @@ def test_a_marker_is_square_on_the_faces_that_hold_the_largest(keys, places, sid
         shares = [is_black.any(axis=axis).mean() for axis in (0, 1)]
         assert np.multiply(shares, sheet.material.size) == pytest.approx([side, side])
         assert sorted(sheet.size)[1:] == pytest.approx([1.25 * side] * 2)
+
+
+def photograph(keys, camera):
+    """The camera's focal length is 320 pixels."""
+    sim = Simulation(quad('<camera name="c" link="body" rate="30" width="640" height="480" '
+                          f'horizontal_fov="{np.pi / 2}" max_range="50"/>'),
+                     world=make_world([keys]))
+    sim.reset(camera.position, camera.quaternion)
+    return sim.image('c', 'color')[0]
+
+
+@pytest.mark.parametrize(('face', 'pitch', 'yaw'), [
+    ('-x', 0, 0), ('+x', 0, 180), ('-y', 0, 90), ('+y', 0, -90), ('+z', 90, 0), ('-z', -90, 0)])
+def test_opencv_finds_a_marker_upright_and_at_its_distance_on_each_face(face, pitch, yaw):
+    cv2 = need('cv2')
+    sides, middle = np.array([1, 2, 3]), np.array([0, 0, 9])
+    rotation = rotation_from_rpy(np.radians([0, pitch, yaw]))
+    marker = {'family': 'aruco_5x5_50', 'id': 3, 'size': 0.7, 'face': face}
+    image = photograph({'box': sides, 'position': middle, 'marker': marker},
+                       Pose(rotation, middle - rotation[:, 0] * (sides / 2 + 1.5)))
+    parameters = cv2.aruco.DetectorParameters()
+    parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    (corners,), _, _ = cv2.aruco.ArucoDetector(
+        cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_5X5_50), parameters).detectMarkers(image)
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 320 * 0.35 / 1.5
+    assert corners[0] - (319.5, 239.5) == pytest.approx(square, rel=0.01)
+
+
+def test_a_camera_sees_a_tinted_pattern_in_that_colour():
+    wall = {'box': [1, 12, 12], 'position': [4, 0, 6], 'texture': 'bark', 'lit': False,
+            'color': [0.2, 0.35, 0.5]}
+    image = photograph(wall, Pose(position=np.array([0, 0, 6.0])))
+    assert image.mean(axis=(0, 1)) / 255 == pytest.approx(wall['color'], abs=0.02)
 
 
 @pytest.mark.parametrize('engine', ['native', 'pybullet'])

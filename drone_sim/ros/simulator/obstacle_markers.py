@@ -20,6 +20,8 @@ from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation.engines.engine import Engine
+from drone_sim.vehicle.appearance.mesh_materials import library_of
+from drone_sim.vehicle.appearance.mesh_skins import skinned_file
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose
 from drone_sim.world import Obstacle, World
@@ -46,7 +48,8 @@ def _marker(shape: Shape, frame: str, moves: bool, name: str, number: int) -> Ma
 
 
 def _has_own_materials(shape: Shape) -> bool:
-    return shape.material is None and shape.mesh.lower().endswith(('.dae', '.obj'))
+    path = None if shape.material else skinned_file(shape)
+    return bool(path and library_of(path).materials)
 
 
 def _corners(shape: Shape) -> list[list[float]]:
