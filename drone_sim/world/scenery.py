@@ -12,7 +12,7 @@ from drone_sim.errors import InputError, warn
 from drone_sim.vehicle.appearance.dressing import material_of
 from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.appearance.patterns import Pattern
-from drone_sim.vehicle.geometry.mesh_file import check_triangles, has_colors
+from drone_sim.vehicle.geometry.mesh_file import check_triangles
 from drone_sim.vehicle.geometry.shapes import (
     GREY,
     PLANE_FROM_SHEET,
@@ -100,14 +100,6 @@ def _drawable(source: str, visuals: list[Shape], terrains: dict[MeshKey, Shape],
             remarks.warnings.append('A visual is left out: '
                                     + str(error).removeprefix(f'{source}: '))
     return kept
-
-
-def warn_of_mesh_colors(source: str, uncolored: Iterable[Shape]) -> None:
-    meshes = {shape.mesh: shape for shape in uncolored if shape.mesh}
-    paths = [shape.mesh_path for shape in meshes.values() if shape.is_usable]
-    if colored := [path.name for path in paths if path and has_colors(path)]:
-        warn(f"{source}: A mesh's own colours and textures are not read, so these are plain grey: "
-             f'{listing(colored)}.')
 
 
 def _with_heights(source: str, shape: Shape, terrains: dict[MeshKey, Shape]) -> Shape:

@@ -83,9 +83,10 @@ def test_a_texture_lies_on_a_solid_as_in_gazebo(tmp_path, caplog, geometry, poin
 
 def test_a_vehicles_plane_has_its_texture_after_a_reload(tmp_path):
     drawn = part('visual', PLANE, f'<material>{ALBEDO}</material>')
-    (tmp_path / 'a.sdf').write_text('<sdf version="1.9"><model name="m"><link name="l"><inertial>'
-                                    f'<mass>1</mass><inertia/></inertial>{drawn}</link></model>'
-                                    '</sdf>')
+    inertia = '<inertia><ixx>1</ixx><iyy>1</iyy><izz>1</izz></inertia>'
+    (tmp_path / 'a.sdf').write_text(
+        '<sdf version="1.9"><model name="m"><link name="l">'
+        f'<inertial><mass>1</mass>{inertia}</inertial>{drawn}</link></model></sdf>')
     vehicle = vehicle_from_text(load_vehicle(tmp_path / 'a.sdf').urdf, 'robot_description')
     assert colors_at(*shapes_of(vehicle, 'visual'), ON_PLANE) == QUARTERS
 

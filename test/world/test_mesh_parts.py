@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from drone_sim import Simulation
 from support import need, quad
 from support.gazebo_worlds import GROUND, bounds, gazebo_world, model
+from support.textured_files import save_obj
 from support.worlds import BOX, CAMERA, CUBE
 
 _COLLADA = """<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -70,11 +71,12 @@ def test_a_vehicle_falls_through_the_rest_of_the_file(tmp_path, engine):
     assert sim['position.z'][0] == pytest.approx(2.05, abs=5e-3)
 
 
-def test_the_colours_of_a_vehicles_mesh_are_warned_of_when_a_camera_may_see_it(tmp_path, caplog):
+def test_a_camera_sees_the_colour_of_another_vehicles_mesh(tmp_path):
     need('trimesh')
-    path = tmp_path / 'shell.obj'
-    path.write_text('usemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n')
+    wall = 'v 0 -1 -1\nv 0 1 -1\nv 0 0 1\nusemtl my paint\nf 1 2 3\n'
+    path = save_obj(tmp_path, 'Kd 1 0 0', wall)
     shell = f'<visual><geometry><mesh filename="file://{path}"/></geometry></visual>'
     sim = Simulation(quad(CAMERA.format(''), link=BOX + shell), count=2, shared_air=True)
-    sim.image('front', 'color')
-    assert 'plain grey: shell.obj' in caplog.text
+    sim.reset(position=[(0, 0, 5), (3, 0, 5)])
+    red, green, blue = sim.image('front', 'color')[0, 24, 32]
+    assert red > 100 and green == blue == 0

@@ -1,7 +1,6 @@
 """Reading a mesh's file."""
 
 import codecs
-import contextlib
 import functools
 import io
 import re
@@ -102,18 +101,6 @@ def read_mesh(path: Path) -> Any:
 def _joined(parts: list[Part]) -> Array:
     with np.errstate(all='ignore'):  # What is not finite is refused later.
         return np.concatenate([np.empty((0, 3, 3)), *(part.triangles() for part in parts)])
-
-
-def has_colors(path: Path) -> bool:
-    """Whether the file gives its surfaces materials, which are not read."""
-    marks = {'.dae': b'<instance_material', '.obj': b'usemtl', '.glb': b'"materials"',
-             '.gltf': b'"materials"'}
-    mark = marks.get(path.suffix.lower())
-    if mark is None or path.stat().st_size > MAX_MESH_BYTES:
-        return False
-    with contextlib.suppress(OSError):  # Whoever reads its triangles will say so.
-        return mark in path.read_bytes()
-    return False
 
 
 def check_triangles(place: str, count: int) -> None:

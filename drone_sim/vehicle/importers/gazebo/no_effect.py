@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 _ALWAYS = """
     # Names, and our own element, whose reader refuses what it doesn't know
     @name sdf/@version gazebo/@reference plugin:*/@filename drone_sim
-    # Gazebo's window, its lighting, and how surfaces shine
+    # Gazebo's window, its lighting beyond the sun and the fog, and how surfaces shine
     world/{gui,scene,audio} light sensor/visualize visual/{cast_shadows,meta}
     visual/material/{ambient,specular,shininess,render_order,double_sided,shader/@type}
     material/pbr/{metal,specular}/{metalness*,roughness*,specular_map,glossiness*,environment_map}

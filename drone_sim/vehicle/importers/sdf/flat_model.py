@@ -45,6 +45,7 @@ class FlatModel:
     is_world: bool = False
     deleted: set[str] = field(default_factory=set)  # the models that a world's state removes
     missing: list[str] = field(default_factory=list)  # a world's includes that were not found
+    included_lights: list[Element] = field(default_factory=list)
     name_counts: Counter[str] = field(default_factory=Counter)  # how often each was taken again
     states_canonical: bool = False  # whether it names the link that its frame is attached to
     resolved: dict[str, Pose] = field(default_factory=lambda: {'': Pose()})
@@ -238,6 +239,7 @@ def _include(model: FlatModel, include: Element, scope: Scope, depth: int) -> st
     if not models and (is_light or model.is_world):
         if not is_light:  # such as an actor
             model.remarks.warnings.append(f'The include "{uri}" holds no model, and is left out.')
+        model.included_lights += top.children('light')
         include.skip()
         return ''
     if len(models) != 1:

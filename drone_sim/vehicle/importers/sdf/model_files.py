@@ -16,7 +16,8 @@ TEMPLATE_SUFFIXES = ('.jinja', '.j2', '.erb', '.em')
 # Gazebo's own ground and light, which nearly every world includes.
 _STOCK_ADDRESS = re.compile(r'(?:^model:/|/models)/(ground(?:[_ ]|%20)plane|sun)(?:/\d+)?/?$',
                             re.IGNORECASE)
-_SUN = '<sdf><light/></sdf>'
+_SUN = ('<sdf><light name="sun" type="directional"><cast_shadows>true</cast_shadows>'
+        '<direction>-0.5 0.1 -0.9</direction></light></sdf>')
 _GROUND = ('<sdf><model name="ground_plane"><static>true</static><link name="link"><collision '
            'name="collision"><geometry><plane/></geometry></collision></link></model></sdf>')
 

@@ -8,6 +8,7 @@ from drone_sim.quantity import POSITIVE, Array
 from drone_sim.vehicle.importers.reading import is_true
 from drone_sim.vehicle.importers.sdf.environment import read_environment
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, flatten, stated_pose
+from drone_sim.vehicle.importers.sdf.lighting import read_lighting
 from drone_sim.vehicle.importers.sdf.links import LinkWriter
 from drone_sim.vehicle.importers.sdf.top_model import scenery_in
 from drone_sim.vehicle.importers.writing import add, add_joint, placed
@@ -42,7 +43,8 @@ def scenery_to_urdf(sdf: Element, remarks: Remarks, budget: Budget) -> Element:
 
     robot = ElementTree.Element('robot', name=top.xml.get('name') or Path(sdf.place).stem)
     add(robot, 'origin', **placed(top_pose))
-    for name, value in read_environment(sdf, remarks).items():
+    stated = read_environment(sdf, remarks) | read_lighting(sdf, model.included_lights, remarks)
+    for name, value in stated.items():
         add(robot, 'world_property', name=name, value=value)
     for name in vehicles:
         add(robot, 'vehicle', name=name, moves='true')
