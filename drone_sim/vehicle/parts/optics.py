@@ -86,10 +86,6 @@ class Optic:
         return isinstance(self.scan, Grid) and self.rows == 1 and abs(self.vertical[0]) < 1e-6
 
     @property
-    def focal_length_px(self) -> float:
-        return self.lens.fx if self.lens else 0.0
-
-    @property
     def is_scanning(self) -> bool:
         """Whether it is a lidar that takes its rays one after another."""
         return bool(self.scan.spin) if isinstance(self.scan, Grid) else self.scan is not None
@@ -104,9 +100,9 @@ class Optic:
 
         A pinhole camera's have an x of 1. A fisheye's and a lidar's have a length of 1.
         """
-        if not self.scan:
-            lens = self.lens or centered_lens(self.rows, self.columns, 2 * self.horizontal[0])
-            return lens.rays(rows, columns)
+        if self.lens:
+            return self.lens.rays(rows, columns)
+        assert self.scan, 'What has no lens is a lidar.'
         azimuth, elevation = self.scan.angles(*np.broadcast_arrays(rows, columns))
         return (np.cos(elevation) * np.cos(azimuth), np.cos(elevation) * np.sin(azimuth),
                 np.sin(elevation))

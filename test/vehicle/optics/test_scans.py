@@ -123,8 +123,8 @@ def test_a_damaged_pattern_is_read_or_refused(tmp_path):
 def test_a_sweep_takes_its_pattern_along_and_notices_a_change(tmp_path):
     table = tmp_path / 'rays.csv'
     table.write_text(LIVOX)
-    (tmp_path / 'quad.urdf').write_text(quad_text(LIDAR.format('pattern="rays.csv" columns="2"')))
-    path = scenario_file(tmp_path, 'vehicle: quad.urdf\nduration: 1')
+    (tmp_path / 'own.urdf').write_text(quad_text(LIDAR.format('pattern="rays.csv" columns="2"')))
+    path = scenario_file(tmp_path, 'vehicle: own.urdf')
     first = load_scenario(path)
     table.write_text(LIVOX.replace('60', '61'))
     assert differences(identity_of(first), identity_of(load_scenario(path))) == [
