@@ -18,7 +18,7 @@ from drone_sim.kernel.lanes import (
     sqrt,
     where,
 )
-from drone_sim.kernel.vectors import ZERO, choose, cross, dot, scale, subtract
+from drone_sim.kernel.vectors import ZERO, choose, cross, dot, subtract
 from drone_sim.physics.geometry.bodies import bitmask_of, root_of
 from drone_sim.physics.geometry.tables import (
     BOX,
@@ -47,7 +47,7 @@ from drone_sim.physics.geometry.tables import (
 # The point from which all the rays start. If they don't, each one's shift from it follows. Kept
 # apart, the two stay exact in lanes of 32 bits, however far from the world's origin they are.
 Start = tuple[Vector, ...]
-# The distance, the triangle, the shares of its two edges, and its normal along the ray.
+# The distance, the triangle, the shares of its two edges, and its normal.
 MeshHit = tuple[Real, Real, Real, Real, Vector]
 # It takes a mesh's skin, a triangle and those shares, and says whether there is no hole there.
 SurfaceTest = Callable[[Any, int, Real, Real], Any]
@@ -125,26 +125,26 @@ def _has_no_holes(skin: Any, triangle: int, first: Real, second: Real) -> bool:
     return True
 
 
-def _hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, hit: MeshHit,
-                  is_surface: SurfaceTest, skin: Any) -> MeshHit:
+def _slack(offset: Vector, size: Real) -> Real:
+    """For a triangle this far off, whose two edges are together no longer than `size`."""
+    return _OVERLAP * (_extent(offset) + size) * size
+
+
+def _hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, most_slack: Real,
+                  hit: MeshHit, is_surface: SurfaceTest, skin: Any) -> MeshHit:
     """Möller and Trumbore's test, with all that the rays share worked out first."""
     corner, a, b = axes_at(triangles, row, 0)
     offset, normal = offset_to(start, corner), cross(b, a)
-    height = dot(offset, normal)
-    side = where(height < 0.0, -1.0, 1.0)
-    offset, normal = scale(side, offset), scale(side, normal)
-    across_b, across_a = cross(offset, b), cross(a, offset)
-    u, v = dot(direction, across_b), dot(direction, across_a)
-    w = dot(direction, subtract(subtract(normal, across_a), across_b))
-    slack = _OVERLAP * (_extent(offset) + _extent(a)) * (_extent(a) + _extent(b))
-    is_inside = minimum(minimum(u, v), w) >= -slack
-    if not any_lane(is_inside):
-        return hit
+    u, v = dot(direction, cross(offset, b)), dot(direction, cross(a, offset))
     facing = dot(direction, normal)
-    inverse = inverse_of(facing)
-    distance, u, v = abs(height) * inverse, u * inverse, v * inverse
-    is_nearer = is_inside & (facing > 4.0 * slack) & (distance > 0.0) & (distance < hit[0])
-    is_nearer &= is_surface(skin, row, u, v)
+    w = facing - u - v
+    outside = minimum(-minimum(minimum(u, v), w), maximum(maximum(u, v), w))
+    if not any_lane(outside <= most_slack):
+        return hit
+    slack, inverse = _slack(offset, _extent(a) + _extent(b)), inverse_of(facing)
+    distance, u, v = dot(offset, normal) * inverse, u * inverse, v * inverse
+    is_nearer = (outside <= slack) & (abs(facing) > 4.0 * slack)
+    is_nearer &= (distance > 0.0) & (distance < hit[0]) & is_surface(skin, row, u, v)
     return (where(is_nearer, distance, hit[0]), where(is_nearer, row, hit[1]),
             where(is_nearer, u, hit[2]), where(is_nearer, v, hit[3]),
             choose(is_nearer, normal, hit[4]))
@@ -172,9 +172,13 @@ def hit_mesh(
             meets_far = _meets_node(nodes, far, start, inverse, hit[0])
             stack[depth, 0], depth = far, depth + (meets_near & meets_far)
             node, is_met = near if meets_near else far, meets_near | meets_far
-        first = int(nodes[node, FIRST])
-        for row in range(first, first + int(nodes[node, COUNT]) * is_met):
-            hit = _hit_triangle(triangles, row, start, direction, hit, is_surface, skin)
+        if not is_met:
+            continue
+        first, low = int(nodes[node, FIRST]), vector_at(nodes, node, LOW)
+        slack = _slack(offset_to(start, low), 3.0 * _extent(subtract(vector_at(nodes, node, HIGH),
+                                                                     low)))
+        for row in range(first, first + int(nodes[node, COUNT])):
+            hit = _hit_triangle(triangles, row, start, direction, slack, hit, is_surface, skin)
     return hit
 
 

@@ -1,7 +1,8 @@
 """Textures in one array of texels, each with its mip-maps.
 
 A texture's sides are made powers of two. Its levels follow one another from the smallest up, so
-that one of n texels begins n // 3 after the texture's place.
+that one of n texels begins n // 3 after the texture's place. A level is stored in bands of four
+rows, column by column, so that a cache line holds a square.
 """
 
 import math
@@ -13,9 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drone_sim.errors import InputError, import_extra, warn
+from drone_sim.physics.rendering.records import RAYS, aligned_zeros
 from drone_sim.vehicle.appearance.materials import MAX_TEXELS, Pixels, Texture
 
 Image = tuple[Texture, bool]  # and whether its alpha cuts holes
+BAND_BITS = 2
 _MOST_SHRINKING = 1.1  # A side is otherwise stretched to the next power of two.
 
 
@@ -38,9 +41,10 @@ class Atlas:
     def __init__(self, images: Collection[Image], others: Collection['Atlas']) -> None:
         self.places, end = dict.fromkeys(images, WHITE), WHITE.span.stop
         for image, bits in _sides(images).items():
+            end += -(end + 2**sum(bits) // 3) % RAYS  # The largest level begins a cache line.
             self.places[image] = Place(end, *bits)
             end = self.places[image].span.stop
-        self.texels = np.empty(end, np.int32)  # red, green, blue and alpha, from the lowest byte
+        self.texels = aligned_zeros((end,), np.int32)  # red, green, blue and alpha, from byte 0
         self.texels[WHITE.span] = -1
         for image, place in self.places.items():
             if place is not WHITE:
@@ -59,8 +63,9 @@ class Atlas:
             self.places[image] = WHITE
             return
         for level in _levels(_resized(pixels, place, image[1]), image[1]):
-            count = level.size // 4
-            texels[count // 3:][:count] = level.reshape(-1).view(np.int32)
+            count, band = level.size // 4, min(len(level), 2**BAND_BITS)
+            bands = level.view(np.int32).reshape(len(level) // band, band, -1).swapaxes(1, 2)
+            texels[count // 3:][:count].reshape(bands.shape)[:] = bands
 
 
 _in_use: 'weakref.WeakSet[Atlas]' = weakref.WeakSet()

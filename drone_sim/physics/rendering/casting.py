@@ -27,7 +27,8 @@ from drone_sim.physics.rendering.records import (
     set_rows,
     vectors_at,
 )
-from drone_sim.physics.rendering.shading import color_of, intensity_of
+from drone_sim.physics.rendering.shading import color_of, intensity_of, shade
+from drone_sim.physics.rendering.surfaces import put_surfaces
 from drone_sim.physics.rendering.tracing import Sight, trace
 from drone_sim.physics.sensors import views
 from drone_sim.physics.sensors.views import pose_before
@@ -68,8 +69,8 @@ def _label(stage: Stage, code: int) -> int:
     return GROUND_LABEL if code == records.GROUND else NO_LABEL
 
 
-def _put_geometry(stage: Stage, view: Array, sight: Sight, bundle: Table, pixels: Table,
-                  images: Images, first: int) -> None:
+def _put_geometry(stage: Stage, view: Array, bundle: Table, pixels: Table, images: Images,
+                  first: int) -> None:
     if len(images.depth):
         if view[views.NOISE] > 0.0:
             _draw(view, bundle, pixels, _OF_DEPTH, 1)
@@ -79,7 +80,7 @@ def _put_geometry(stage: Stage, view: Array, sight: Sight, bundle: Table, pixels
             images.depth[first + int(pixels[lane])] = bundle[READING, lane]
     if len(images.intensity):
         for i in in_packs(RAYS):
-            bundle[READING, i] = intensity_of(stage, view, sight, bundle, i)
+            bundle[READING, i] = intensity_of(bundle, i)
         for lane in range(RAYS):
             images.intensity[first + int(pixels[lane])] = bundle[READING, lane]
     for lane in range(RAYS if len(images.label) else 0):
@@ -165,14 +166,18 @@ def _cast_patch(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Arr
         if is_swept and number == 0 and wants_color and view[views.EXPOSURE_TIME] > 0.0:
             pairs = _blur_pairs(stage, work, view, _age(view, rays.patches[patch]), pitches[0],
                                 count)
+        if wants_color or len(images.intensity):
+            met = put_surfaces(stage, work, view, sight, count)
+            if wants_color:
+                shade(stage, work, view, sight, pitches, met)
         for index in range(count):
             bundle, pixels = work.bundles[index], rays.pixels[patch * count + index]
             if number == 0:
-                _put_geometry(stage, view, sight, bundle, pixels, images, first)
+                _put_geometry(stage, view, bundle, pixels, images, first)
             if not wants_color:
                 continue
             for i in in_packs(RAYS):
-                color = color_of(stage, work, view, sight, pitches[index], bundle, i)
+                color = color_of(view, bundle, i)
                 set_rows(bundle, TOTAL, i,
                          add(color, vectors_at(bundle, TOTAL, i)) if number else color)
             if number == 2 * pairs:

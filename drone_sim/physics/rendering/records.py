@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from drone_sim.kernel.lanes import Lane, Vector
+from drone_sim.kernel.lanes import Lane, Vector, where
 from drone_sim.physics.geometry.tables import NUMBER, OWNER, STACK_ROWS, Scene, Table
 
 RAYS = 16  # in a bundle, such as 4 by 4 pixels
 BUNDLES = 16  # in a patch
 
-# What a bundle holds for each ray. SHIFT is that of its start. A mesh's hit takes up the rows
-# from DISTANCE to NORMAL. TOTAL sums the colours of the casts that blur it. UNIFORMS are
-# for its noise.
-HEADING, SHIFT, SHAPE, DISTANCE, TRIANGLE, SHARES, NORMAL, TOTAL, READING, UNIFORMS, _ROWS = (
-    0, 3, 6, 7, 8, 9, 11, 14, 17, 18, 22)
+# What a bundle holds for each ray. SHIFT is that of its start. A mesh's hit takes up the rows from
+# DISTANCE to NORMAL.
+HEADING, SHIFT, SHAPE, DISTANCE, TRIANGLE, SHARES, NORMAL = 0, 3, 6, 7, 8, 9, 11
+# The surface there: its NORMAL, now towards the ray; how squarely it faces the sun; its colour;
+# the spot on its texture, and the texels in a metre; and how well it gives back a lidar's light.
+FACING, COLOR, SPOT, DENSITY, BRIGHTNESS = 14, 15, 18, 22, 23
+# TOTAL sums the colours of the casts that blur it, and UNIFORMS are for its noise.
+TOTAL, READING, UNIFORMS, _ROWS = 24, 27, 28, 32
 # SHAPE is a row of the world's shapes, or NOTHING, or the ground, or this less a vehicle's row.
 GROUND, VEHICLES = -2, -3
 
@@ -96,3 +99,9 @@ def vectors_at(table: Table, row: int, i: Lane) -> Vector:
 def set_rows(table: Table, row: int, i: Lane, numbers: tuple[Any, ...]) -> None:
     for part in range(len(numbers)):
         table[row + part, i] = numbers[part]
+
+
+def set_rows_where(condition: Any, table: Table, row: int, i: Lane,
+                   numbers: tuple[Any, ...]) -> None:
+    for part in range(len(numbers)):
+        table[row + part, i] = where(condition, numbers[part], table[row + part, i])

@@ -15,7 +15,7 @@ from typing import Any
 from drone_sim.kernel.elementary import clamp
 from drone_sim.kernel.lanes import Real, Vector, any_lane, floor, large_kernel, maximum, where
 from drone_sim.kernel.pixels import Whole, highest_lane, in_packs, to_whole
-from drone_sim.kernel.single import power_of_two
+from drone_sim.kernel.single import power_of_two, rough_log2
 from drone_sim.kernel.vectors import add_scaled
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.rays import Start, nearest_shape
@@ -92,7 +92,7 @@ def _share_above(heights: Table, corner: Whole, across: Real, up: Real, z: Real)
 
 def _from_map(stage: Stage, work: Workspace, view: Array, origin: Vector, point: Vector,
               normal: Vector, pixel_size: Real, is_wanted: Any) -> Real:
-    level = to_whole(clamp(pixel_size + (1.0 - _FINEST), 0.0, _LEVELS - 1.0))
+    level = to_whole(clamp(rough_log2(pixel_size) + (1.0 - _FINEST), 0.0, _LEVELS - 1.0))
     cell, per_block = power_of_two(level + _FINEST), power_of_two(-level - _FINEST) / _CELLS
     # From this far off a flat surface, no corner of the cell is under that surface.
     point = add_scaled(point, cell * (abs(normal[0]) + abs(normal[1]) + 0.1) + _CLEARANCE_M,
@@ -151,7 +151,7 @@ def _is_clear(stage: Stage, work: Workspace, view: Array, is_crowd: bool, time: 
 
 def sunlight(stage: Stage, work: Workspace, view: Array, time: float, origin: Vector,
              point: Vector, normal: Vector, pixel_size: Real, is_wanted: Any) -> Real:
-    """From 0 to 1. The point is measured from the origin, and `pixel_size` is a power of two."""
+    """From 0 to 1. The point is measured from the origin, and the pixel's size is in m."""
     share, start = 1.0, (origin, add_scaled(point, _CLEARANCE_M, normal))
     if root_in(stage, view, False) >= 0:
         share = _from_map(stage, work, view, origin, point, normal, pixel_size, is_wanted)

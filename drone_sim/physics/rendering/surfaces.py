@@ -3,16 +3,43 @@
 import math
 from typing import Any
 
-from drone_sim.kernel.lanes import Lane, Real, Vector, any_lane, maximum, minimum, sqrt, where
-from drone_sim.kernel.pixels import Whole, from_single_bits, highest_lane, to_whole
+from drone_sim.kernel.lanes import (
+    Lane,
+    Real,
+    Vector,
+    any_lane,
+    large_kernel,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
+from drone_sim.kernel.pixels import (
+    Whole,
+    from_single_bits,
+    highest_lane,
+    in_packs,
+    lowest_bit,
+    to_whole,
+)
 from drone_sim.kernel.single import angle_of
 from drone_sim.kernel.vectors import UP, absolute, add, add_scaled, choose, dot, scale, subtract
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.rays import NOTHING
 from drone_sim.physics.geometry.tables import Axes, Table, along, combined, frame_at, vector_at
 from drone_sim.physics.rendering import looks, records
-from drone_sim.physics.rendering.records import Stage, look_of, scene_in, vectors_at
+from drone_sim.physics.rendering.records import (
+    RAYS,
+    SHAPE,
+    Stage,
+    Workspace,
+    look_of,
+    scene_in,
+    set_rows_where,
+    vectors_at,
+)
 from drone_sim.physics.rendering.texturing import Spot, spot_on
+from drone_sim.physics.rendering.tracing import Sight, point_of
 from drone_sim.physics.sensors import views
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance import mapping
@@ -39,12 +66,6 @@ def _mapped(look: Array, normal: Vector, place: mapping.Place) -> Surface:
 
 def _within_repeat(x: float, size: float) -> float:
     return x - size * math.floor(x / size) if size > 0.0 else x
-
-
-def _on_ground(look: Array, origin: Vector, point: Vector) -> Surface:
-    x = _within_repeat(origin[0], look[looks.SIZE]) + point[0]
-    y = _within_repeat(origin[1], look[looks.SIZE + 1]) + point[1]
-    return _mapped(look, UP, ((x, -y), (1.0, 1.0)))
 
 
 def _against(heading: Vector, normal: Vector) -> Vector:
@@ -95,7 +116,8 @@ def _unit(a: Vector) -> Vector:
 
 def _on_mesh(look: Array, skins: Table, axes: Axes, bundle: Table, i: Lane,
              is_here: Any) -> Surface:
-    normal = scale(-1.0, combined(axes, _unit(vectors_at(bundle, records.NORMAL, i))))
+    normal = _against(vectors_at(bundle, records.HEADING, i),
+                      combined(axes, _unit(vectors_at(bundle, records.NORMAL, i))))
     flags = int(look[looks.FLAGS])
     if not flags:
         return _plain(look, normal)
@@ -116,39 +138,79 @@ def _on_mesh(look: Array, skins: Table, axes: Axes, bundle: Table, i: Lane,
             look[looks.BRIGHTNESS])
 
 
-def _chosen_parts(condition: Any, a: tuple[Real, ...], b: tuple[Real, ...]) -> Any:
-    parts: tuple[Real, ...] = ()
-    for part in range(len(a)):
-        parts += (where(condition, a[part], b[part]),)
-    return parts
-
-
 def _chosen(condition: Any, a: mapping.Place, b: mapping.Place) -> mapping.Place:
-    return _chosen_parts(condition, a[0], b[0]), _chosen_parts(condition, a[1], b[1])
+    return ((where(condition, a[0][0], b[0][0]), where(condition, a[0][1], b[0][1])),
+            (where(condition, a[1][0], b[1][0]), where(condition, a[1][1], b[1][1])))
 
 
-def surface_at(stage: Stage, view: Array, time: float, origin: Vector, point: Vector,
-               bundle: Table, i: Lane) -> Surface:
-    """The point is measured from the origin. The shapes of the lanes are taken one at a time."""
-    codes, heading = bundle[records.SHAPE, i], vectors_at(bundle, records.HEADING, i)
-    ground = stage.looks[len(stage.looks) - 1 - int(view[views.LAYOUT])]
-    normal, smoothed, tint, spot, density, brightness = _on_ground(ground, origin, point)
-    spot = spot[0] + to_whole(0.0 * codes), spot[1] + to_whole(0.0 * codes), spot[2], spot[3]
-    codes = where((codes == NOTHING) | (codes == records.GROUND), -math.inf, codes)
-    while any_lane(codes > -math.inf):
-        code = highest_lane(codes)
-        is_here, scene = codes == code, scene_in(stage, code < 0.0)
-        shapes, row = scene[0], int(records.VEHICLES - code if code < 0.0 else code)
-        (center, axes), kind = frame_at(scene, row, time), int(shapes[row, tables.KIND])
-        look = look_of(stage, shapes, row)
-        if kind >= tables.MESH:
-            found = _on_mesh(look, stage.skins, axes, bundle, i, is_here)
-        else:
-            found = _on_solid(look, kind, vector_at(shapes, row, tables.HALF), axes,
-                              along(axes, add(subtract(origin, center), point)),
-                              along(axes, heading))
-        normal, smoothed = choose(is_here, found[0], normal), choose(is_here, found[1], smoothed)
-        tint, spot = choose(is_here, found[2], tint), _chosen_parts(is_here, found[3], spot)
-        density, brightness = _chosen_parts(is_here, found[4:], (density, brightness))
-        codes = where(is_here, -math.inf, codes)
-    return normal, smoothed, tint, spot, density, brightness
+def _rows(view: Array, surface: Surface) -> tuple[Real, ...]:
+    """As a bundle holds it, from NORMAL on."""
+    normal, smoothed, tint, (place, form, u, v), density, brightness = surface
+    facing = dot(smoothed, (view[views.SUN], view[views.SUN + 1], view[views.SUN + 2]))
+    return (*normal, facing, *tint, from_single_bits(place), from_single_bits(form), u, v, density,
+            brightness)
+
+
+def _put_shape(stage: Stage, work: Workspace, view: Array, sight: Sight, bits: int,
+               code: int) -> None:
+    scene, row = scene_in(stage, code < 0), records.VEHICLES - code if code < 0 else code
+    (center, axes), kind = frame_at(scene, row, sight[2]), int(scene[0][row, tables.KIND])
+    look, half = look_of(stage, scene[0], row), vector_at(scene[0], row, tables.HALF)
+    origin = along(axes, subtract(sight[0], center))
+    while bits:
+        bundle, bits = work.bundles[lowest_bit(bits)], bits & (bits - 1)
+        for i in in_packs(RAYS):
+            is_here = bundle[SHAPE, i] == code
+            if kind >= tables.MESH:
+                surface = _on_mesh(look, stage.skins, axes, bundle, i, is_here)
+            else:
+                surface = _on_solid(look, kind, half, axes,
+                                    add(origin, along(axes, point_of(sight, bundle, i))),
+                                    along(axes, vectors_at(bundle, records.HEADING, i)))
+            set_rows_where(is_here, bundle, records.NORMAL, i, _rows(view, surface))
+
+
+def _next_shape(work: Workspace, count: int, above: float) -> float:
+    """The highest code below this one."""
+    highest = -math.inf
+    for index in range(count):
+        for i in in_packs(RAYS):
+            codes = work.bundles[index, SHAPE, i]
+            highest = maximum(highest, where(codes < above, codes, -math.inf))
+    return highest_lane(highest)
+
+
+def _bundles_with(work: Workspace, count: int, code: float) -> int:
+    bits = 0
+    for index in range(count):
+        for i in in_packs(RAYS):
+            bits |= any_lane(work.bundles[index, SHAPE, i] == code) << index
+    return bits
+
+
+@large_kernel
+def put_surfaces(stage: Stage, work: Workspace, view: Array, sight: Sight, count: int) -> int:
+    """Of a patch that has been traced. Return a bit for each bundle that has met anything.
+
+    In those, a ray that has met nothing gets the ground's, so that all lanes can be shaded.
+    """
+    met, code = 0, _next_shape(work, count, math.inf)
+    while code > -math.inf:
+        if code != NOTHING:
+            bits = _bundles_with(work, count, code)
+            if code != records.GROUND:
+                _put_shape(stage, work, view, sight, bits, int(code))
+            met |= bits
+        code = _next_shape(work, count, code)
+    ground, bits = stage.looks[len(stage.looks) - 1 - int(view[views.LAYOUT])], met
+    x, y, _ = sight[0]
+    corner = _within_repeat(x, ground[looks.SIZE]), _within_repeat(y, ground[looks.SIZE + 1])
+    while bits:
+        bundle, bits = work.bundles[lowest_bit(bits)], bits & (bits - 1)
+        for i in in_packs(RAYS):
+            is_here = (bundle[SHAPE, i] == NOTHING) | (bundle[SHAPE, i] == records.GROUND)
+            if any_lane(is_here):
+                x, y, _ = point_of(sight, bundle, i)
+                surface = _mapped(ground, UP, ((corner[0] + x, -corner[1] - y), (1.0, 1.0)))
+                set_rows_where(is_here, bundle, records.NORMAL, i, _rows(view, surface))
+    return met

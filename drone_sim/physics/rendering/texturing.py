@@ -8,6 +8,7 @@ from drone_sim.kernel.pixels import Whole, from_single_bits, to_whole
 from drone_sim.kernel.single import power_of_two
 from drone_sim.physics.geometry.tables import Table
 from drone_sim.physics.rendering import looks
+from drone_sim.physics.rendering.atlas import BAND_BITS
 from drone_sim.physics.rendering.records import Stage, look_of
 
 Spot = tuple[Whole, Whole, Real, Real]  # a texture's place and format, and u and v
@@ -31,6 +32,11 @@ def _neighbours(at: Real, bits: Whole, is_clamped: Any) -> tuple[Whole, Whole, W
     return (steps >> 8) & last, ((steps >> 8) + 1) & last, steps & 255
 
 
+def _row_start(row: Whole, width_bits: Whole, band_bits: Whole) -> Whole:
+    within = row & ((1 << band_bits) - 1)
+    return ((row - within) << (width_bits & _SIDE)) + within
+
+
 def _bilinear(texels: Table, spot: Spot, level: Whole) -> tuple[Whole, Whole]:
     """Red with blue, and green with alpha."""
     place, form, u, v = spot
@@ -39,7 +45,10 @@ def _bilinear(texels: Table, spot: Spot, level: Whole) -> tuple[Whole, Whole]:
     left, right, across = _neighbours(u, width_bits, is_clamped)
     top, bottom, down = _neighbours(v, height_bits, is_clamped)
     first = place + (_THIRDS >> ((31 - width_bits - height_bits) & 31))
-    top, bottom = first + (top << (width_bits & _SIDE)), first + (bottom << (width_bits & _SIDE))
+    band_bits = minimum(height_bits, BAND_BITS) & _SIDE
+    left, right = left << band_bits, right << band_bits
+    top = first + _row_start(top, width_bits, band_bits)
+    bottom = first + _row_start(bottom, width_bits, band_bits)
     corners = (to_whole(texels[top + left]), to_whole(texels[top + right]),
                to_whole(texels[bottom + left]), to_whole(texels[bottom + right]))
     return _between(corners, 0, across, down), _between(corners, 8, across, down)

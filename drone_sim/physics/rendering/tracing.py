@@ -42,6 +42,7 @@ from drone_sim.physics.rendering.records import (
     Workspace,
     scene_in,
     set_rows,
+    set_rows_where,
     vectors_at,
 )
 from drone_sim.physics.rendering.texturing import holes_of, is_surface
@@ -58,6 +59,12 @@ _FEW = 2  # Where no more bundles meet a branch, their own rays are the better g
 
 def start_of(sight: Sight, bundle: Table, i: int) -> Start:
     return (sight[0], vectors_at(bundle, SHIFT, i)) if sight[3] else (sight[0],)
+
+
+def point_of(sight: Sight, bundle: Table, i: int) -> Vector:
+    """Where the ray ends, measured from the sight's origin."""
+    point = scale(bundle[DISTANCE, i], vectors_at(bundle, HEADING, i))
+    return add(point, vectors_at(bundle, SHIFT, i)) if sight[3] else point
 
 
 def root_in(stage: Stage, view: Array, is_crowd: bool) -> int:
@@ -157,8 +164,8 @@ def _test_solid(work: Workspace, bits: int, kind: int, code: int, center: Vector
             distance = hit_solid(kind, start_in(start_of(sight, bundle, i), center, axes),
                                  along(axes, vectors_at(bundle, HEADING, i)))
             if any_lane(distance < limit):
-                bundle[SHAPE, i] = where(distance < limit, code, bundle[SHAPE, i])
-                bundle[DISTANCE, i], was_met = minimum(limit, distance), True
+                set_rows_where(distance < limit, bundle, SHAPE, i, (code, distance))
+                was_met = True
         if was_met:
             _note_furthest(work, index)
 
@@ -185,10 +192,8 @@ def _test_mesh(stage: Stage, work: Workspace, bounds: Table, is_crowd: bool, row
                                along(axes, vectors_at(bundle, HEADING, i)), limit, is_surface,
                                holes)
                 if any_lane(hit[0] < limit):
-                    numbers, was_met = (code, *hit[:4], *hit[4]), True
-                    for part in range(len(numbers)):
-                        bundle[SHAPE + part, i] = where(hit[0] < limit, numbers[part],
-                                                        bundle[SHAPE + part, i])
+                    set_rows_where(hit[0] < limit, bundle, SHAPE, i, (code, *hit[:4], *hit[4]))
+                    was_met = True
             if was_met:
                 _note_furthest(work, index)
 
