@@ -15,10 +15,21 @@ from drone_sim.kernel.lanes import (
     large_kernel,
     maximum,
     minimum,
+    plus_product,
     sqrt,
     where,
 )
-from drone_sim.kernel.vectors import ZERO, choose, cross, dot, subtract
+from drone_sim.kernel.vectors import (
+    ZERO,
+    absolute,
+    add,
+    choose,
+    cross,
+    dot,
+    multiply,
+    scale,
+    subtract,
+)
 from drone_sim.physics.geometry.bodies import bitmask_of, root_of
 from drone_sim.physics.geometry.tables import (
     BOX,
@@ -51,6 +62,8 @@ Start = tuple[Vector, ...]
 MeshHit = tuple[Real, Real, Real, Real, Vector]
 # It takes a mesh's skin, a triangle and those shares, and says whether there is no hole there.
 SurfaceTest = Callable[[Any, int, Real, Real], Any]
+# One over a direction; and that times its start, as moved by a margin for low and for high planes.
+_Probe = tuple[Vector, Vector, Vector]
 
 NOTHING = -1
 _SMALLEST = 1e-30  # in place of a direction's part that is zero
@@ -76,22 +89,34 @@ def start_in(start: Start, center: Vector, axes: Axes) -> Start:
     return (origin, along(axes, start[1])) if len(start) > 1 else (origin,)
 
 
-def _slab(low: Real, high: Real, inverse: Real) -> tuple[Real, Real]:
-    """Where a ray enters and leaves it. Its planes are measured from the ray's start."""
-    return minimum(low * inverse, high * inverse), maximum(low * inverse, high * inverse)
+def _slab(a: Real, b: Real) -> tuple[Real, Real]:
+    return minimum(a, b), maximum(a, b)
 
 
-def _through_box(start: Start, inverse: Vector, low: Vector, high: Vector) -> tuple[Real, Real]:
-    low, high = offset_to(start, low), offset_to(start, high)
-    x, y = _slab(low[0], high[0], inverse[0]), _slab(low[1], high[1], inverse[1])
-    z = _slab(low[2], high[2], inverse[2])
+def _through_box(to_low: Vector, to_high: Vector) -> tuple[Real, Real]:
+    """Where a ray enters and leaves it, from the distances to its planes."""
+    x, y = _slab(to_low[0], to_high[0]), _slab(to_low[1], to_high[1])
+    z = _slab(to_low[2], to_high[2])
     return maximum(maximum(x[0], y[0]), z[0]), minimum(minimum(x[1], y[1]), z[1])
 
 
-def _meets_node(nodes: Table, node: int, start: Start, inverse: Vector, limit: Real) -> bool:
-    enter, leave = _through_box(start, inverse, vector_at(nodes, node, LOW),
-                                vector_at(nodes, node, HIGH))
-    return any_lane(maximum(enter, 0.0) <= minimum(leave, limit) * (1.0 + 2.0 * _OVERLAP))
+def _probe_of(start: Start, direction: Vector) -> _Probe:
+    origin = add(*start) if len(start) > 1 else start[0]
+    inverse, margin = inverses_of(direction), scale(2.0 * _OVERLAP, absolute(origin))
+    return (inverse, multiply(add(origin, margin), inverse),
+            multiply(subtract(origin, margin), inverse))
+
+
+def _distances(corner: Vector, inverse: Vector, offset: Vector) -> Vector:
+    return (plus_product(-offset[0], corner[0], inverse[0]),
+            plus_product(-offset[1], corner[1], inverse[1]),
+            plus_product(-offset[2], corner[2], inverse[2]))
+
+
+def _meets_node(nodes: Table, node: int, probe: _Probe, limit: Real) -> bool:
+    enter, leave = _through_box(_distances(vector_at(nodes, node, LOW), probe[0], probe[1]),
+                                _distances(vector_at(nodes, node, HIGH), probe[0], probe[2]))
+    return any_lane(maximum(enter, 0.0) <= minimum(leave * (1.0 + 2.0 * _OVERLAP), limit))
 
 
 def _nearest(enter: Real, leave: Real) -> Real:
@@ -101,8 +126,9 @@ def _nearest(enter: Real, leave: Real) -> Real:
 def hit_solid(kind: int, start: Start, direction: Vector) -> Real:
     """In the frame in which the solid reaches from -1 to 1 along each axis."""
     if kind == BOX:
-        return _nearest(*_through_box(start, inverses_of(direction), (-1.0, -1.0, -1.0),
-                                      (1.0, 1.0, 1.0)))
+        inverses = inverses_of(direction)
+        return _nearest(*_through_box(multiply(offset_to(start, (-1.0, -1.0, -1.0)), inverses),
+                                      multiply(offset_to(start, (1.0, 1.0, 1.0)), inverses)))
     # A cylinder is round in x and y alone.
     share, (x, y, z) = 1.0 if kind == SPHERE else 0.0, offset_to(start, ZERO)
     center, heading = (x, y, share * z), (direction[0], direction[1], share * direction[2])
@@ -112,7 +138,8 @@ def hit_solid(kind: int, start: Start, direction: Vector) -> Real:
         return math.inf
     inverse = 1.0 / square
     middle, half = dot(center, heading) * inverse, sqrt(maximum(discriminant, 0.0)) * inverse
-    enter, leave = _slab(z - 1.0, z + 1.0, inverse_of(direction[2]))
+    steepness = inverse_of(direction[2])
+    enter, leave = _slab((z - 1.0) * steepness, (z + 1.0) * steepness)
     distance = _nearest(maximum(middle - half, enter), minimum(middle + half, leave))
     return where(discriminant >= 0.0, distance, math.inf)
 
@@ -156,7 +183,7 @@ def hit_mesh(
     direction: Vector, limit: Real, is_surface: SurfaceTest = _has_no_holes, skin: Any = (),
 ) -> MeshHit:
     """The distance is `limit` if none is nearer. The stack is free from `base` on."""
-    inverse = inverses_of(direction)
+    probe = _probe_of(start, direction)
     hit: MeshHit = limit, -1.0, 0.0, 0.0, ZERO
     backward = (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
                 + 4 * any_lane(direction[2] < 0.0))
@@ -164,12 +191,12 @@ def hit_mesh(
     while depth > base:
         depth -= 1
         node = int(stack[depth, 0])
-        is_met = _meets_node(nodes, node, start, inverse, hit[0])
+        is_met = _meets_node(nodes, node, probe, hit[0])
         while is_met and nodes[node, COUNT] <= 0:
             # Both at once, and with few branches, since those are hard to foresee.
             near, far = children(nodes, node, (backward >> -int(nodes[node, COUNT])) & 1 == 1)
-            meets_near = _meets_node(nodes, near, start, inverse, hit[0])
-            meets_far = _meets_node(nodes, far, start, inverse, hit[0])
+            meets_near = _meets_node(nodes, near, probe, hit[0])
+            meets_far = _meets_node(nodes, far, probe, hit[0])
             stack[depth, 0], depth = far, depth + (meets_near & meets_far)
             node, is_met = near if meets_near else far, meets_near | meets_far
         if not is_met:
@@ -200,12 +227,12 @@ def nearest_shape(
     `sight_of(viewer, shapes, row)` says whether a shape counts, and gives its skin.
     """
     shapes, nodes, triangles, _ = scene
-    inverse, found = inverses_of(direction), NOTHING
+    probe, found = _probe_of(start, direction), NOTHING
     stack[0, 0], depth = root, int(root >= 0)
     while depth:
         depth -= 1
         node = int(stack[depth, 0])
-        if not _meets_node(nodes, node, start, inverse, limit):
+        if not _meets_node(nodes, node, probe, limit):
             continue
         row = int(nodes[node, FIRST])
         if nodes[node, COUNT] <= 0:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.tables import AXES, CENTER, HALF, KIND, ROOT, SCENE_TABLES
@@ -63,6 +64,11 @@ class Meshes:
             first_triangle += len(mesh_triangles)
         self.nodes = np.concatenate(nodes)
         self.triangles = triangles[1] if len(triangles) == 2 else np.concatenate(triangles)
+
+    @functools.cached_property
+    def short_nodes(self) -> NDArray[np.float32]:
+        """For lanes of 32 bits, which then have nothing to convert."""
+        return self.nodes.astype(np.float32)
 
     def rows(self, shapes: Sequence[Shape]) -> Array:
         """For the table of shapes, with no label, path or owner."""

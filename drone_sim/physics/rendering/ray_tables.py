@@ -40,6 +40,10 @@ def bundle_count(rays: Rays) -> int:
 def _arrangement(optic: Optic) -> tuple[Indices, Indices]:
     """The row and the column of each ray within its patch."""
     high = 4 if optic.rows > 2 else optic.rows
+    if optic.kind == 'lidar' and optic.rows > 2:  # Its rows are often much further apart.
+        up, around = (abs(last - first) for first, last in (optic.vertical, optic.horizontal))
+        high = min((4, 2, 1), key=lambda count: count * up / optic.rows
+                   + RAYS / count * around / optic.columns)
     wide = RAYS // high
     stacked = min((4, 3, 2, 1), key=lambda count: -optic.rows % (count * high) // (
         high + optic.rows // 16))

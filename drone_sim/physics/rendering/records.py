@@ -35,9 +35,11 @@ class Stage(NamedTuple):
     triangles: Table
     paths: Table
     layouts: Table
+    short_nodes: Table  # those of the meshes again, in 32 bits
     crowd_shapes: Table
     crowd_nodes: Table
     crowd_triangles: Table
+    crowd_short_nodes: Table
     looks: Table  # Without rows, nothing has holes, and nothing can be shaded.
     skins: Table
     texels: Table

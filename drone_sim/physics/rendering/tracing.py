@@ -54,7 +54,7 @@ from drone_sim.quantity import Array
 Sight = tuple[Vector, Axes, float, tuple[()] | tuple[Vector, Axes]]
 
 _IN_WORLD, _IN_MESH = 0, 1
-_FEW = 2  # Where no more bundles meet a branch, their own rays are the better guide.
+_FEW = 4  # Where no more bundles meet a branch, their own rays are the better guide.
 
 
 def start_of(sight: Sight, bundle: Table, i: int) -> Start:
@@ -176,6 +176,7 @@ def _test_mesh(stage: Stage, work: Workspace, bounds: Table, is_crowd: bool, row
     shapes, nodes, triangles, _ = scene = scene_in(stage, is_crowd)
     (center, axes), holes = unit_frame_at(scene, row, sight[2]), holes_of(stage, shapes, row)
     code = records.VEHICLES - row if is_crowd else row
+    short_nodes = stage.crowd_short_nodes if is_crowd else stage.short_nodes
     origin, ahead = along(axes, subtract(sight[0], center)), along(axes, ahead)
     _set_slopes(work.slopes[_IN_MESH], bounds, sight,
                 (along(axes, sight[1][0]), along(axes, sight[1][1]), along(axes, sight[1][2])))
@@ -187,7 +188,7 @@ def _test_mesh(stage: Stage, work: Workspace, bounds: Table, is_crowd: bool, row
             bundle, was_met = work.bundles[index], False
             for i in in_packs(RAYS):
                 limit = bundle[DISTANCE, i]
-                hit = hit_mesh(nodes, triangles, work.stack, depth, node,
+                hit = hit_mesh(short_nodes, triangles, work.stack, depth, node,
                                start_in(start_of(sight, bundle, i), center, axes),
                                along(axes, vectors_at(bundle, HEADING, i)), limit, is_surface,
                                holes)

@@ -38,8 +38,9 @@ _OF_A_MAP = np.r_[views.LAYOUT:views.SHADOW_MAP, views.MASK, views.POSITION:view
 def _stage(surroundings: Surroundings, crowd: Crowd, looks: tuple[Table, ...]) -> Stage:
     world = surroundings.visible.by_name
     return Stage(world['shapes'], world['nodes'], world['triangles'], world['paths'],
-                 world['layouts'].reshape(-1, LAYOUT_COLUMNS), crowd.rows, crowd.nodes,
-                 crowd.meshes.triangles, *looks)
+                 world['layouts'].reshape(-1, LAYOUT_COLUMNS),
+                 surroundings.visible.meshes.short_nodes, crowd.rows, crowd.nodes,
+                 crowd.meshes.triangles, crowd.meshes.short_nodes, *looks)
 
 
 @functools.cache
