@@ -101,11 +101,10 @@ def test_a_mesh_keeps_the_materials_of_its_file(tmp_path):
 
 def test_opencv_reads_a_marker_on_the_grass_in_a_browser():
     cv2 = need('cv2')
-    tag = {'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 1}, 'position': [1, 0, 0]}
+    tag = {'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 0.5}, 'position': [0, -0.7, 0]}
     world = make_world([tag])
     dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11)
     with LiveView(Simulation(load_vehicle('f450'), world=world), free_port()) as view:
-        view._server.initial_camera.position = (0, -1, 3)
         with opened(view.url, 900, 500) as page:
             for _ in range(100):
                 page.wait_for_timeout(300)
@@ -113,5 +112,5 @@ def test_opencv_reads_a_marker_on_the_grass_in_a_browser():
                 if found := cv2.aruco.ArucoDetector(dictionary).detectMarkers(pixels)[0]:
                     break
     assert len(found) == 1
-    red, green, blue = pixels[400:, :400].mean(axis=(0, 1))
+    red, green, blue = pixels[400:, :200].mean(axis=(0, 1))
     assert green > red > blue

@@ -12,6 +12,7 @@ _REACH_M = 1000.0  # as far as the page's camera sees
 _CELLS = 30  # Depths across larger triangles would be too coarse for what lies on them.
 _STRIDE_M = 100.0
 _SINK_M = 1e-3  # so that a floor at the same height shows
+_UNDER_GRID_M = 0.02  # The grid is two huge triangles, with coarse depths.
 
 
 def _stride(material: Material) -> Array:
@@ -38,7 +39,7 @@ class Ground:
         self._material: Material | None = None
         self._grid = api.add_grid(f'{name}_grid', infinite_grid=True, cell_size=1.0,
                                   section_size=5.0, shadow_opacity=0.0,
-                                  cell_color=(150, 165, 180), section_color=(110, 125, 140))
+                                  cell_color=(100, 110, 120), section_color=(60, 70, 80))
 
     def cover(self, material: Material) -> None:
         if material != self._material:
@@ -51,4 +52,5 @@ class Ground:
     def put(self, height: float, under: Array) -> None:
         self.height = height
         x, y = np.round(under[:2] / self._stride) * self._stride
-        self._surface.position, self._grid.position = (x, y, height - _SINK_M), (0, 0, height)
+        sink = _UNDER_GRID_M if self._grid.visible else _SINK_M
+        self._surface.position, self._grid.position = (x, y, height - sink), (0, 0, height)
