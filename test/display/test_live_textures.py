@@ -104,13 +104,13 @@ def test_opencv_reads_a_marker_on_the_grass_in_a_browser():
     tag = {'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 0.5}, 'position': [0, -0.7, 0]}
     world = make_world([tag])
     dictionary = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_APRILTAG_36h11)
-    with LiveView(Simulation(load_vehicle('f450'), world=world), free_port()) as view:
-        with opened(view.url, 900, 500) as page:
-            for _ in range(100):
-                page.wait_for_timeout(300)
-                pixels = np.array(Image.open(io.BytesIO(page.screenshot())).convert('RGB'))
-                if found := cv2.aruco.ArucoDetector(dictionary).detectMarkers(pixels)[0]:
-                    break
+    sim = Simulation(load_vehicle('f450'), world=world)
+    with LiveView(sim, free_port()) as view, opened(view.url, 900, 500) as page:
+        for _ in range(100):
+            page.wait_for_timeout(300)
+            pixels = np.array(Image.open(io.BytesIO(page.screenshot())).convert('RGB'))
+            if found := cv2.aruco.ArucoDetector(dictionary).detectMarkers(pixels)[0]:
+                break
     assert len(found) == 1
     red, green, blue = pixels[400:, :200].mean(axis=(0, 1))
     assert green > red > blue
