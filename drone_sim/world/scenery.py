@@ -32,8 +32,6 @@ from drone_sim.world.world import USUAL_GROUND, Obstacle, World
 
 _SLAB = (2000.0, 2000.0, 1.0)  # what stands for a plane that is not the ground
 _WALL = 0.1  # the upward part of the normal of a plane on which nothing stands
-# A ground plane has one of these if its author chose none.
-_STOCK_GREYS = (GREY[:3], (0.7, 0.7, 0.7), (0.8, 0.8, 0.8))
 
 
 @dataclass(frozen=True)
@@ -141,9 +139,10 @@ def _sheet(plane: Shape) -> Shape:
 def _as_ground(plane: Shape) -> Material | None:
     """The ground's material, if that can look as this level plane does."""
     material = material_of(plane)
-    if material.texture is None:
-        return USUAL_GROUND if material.color[:3] in _STOCK_GREYS else material
-    if isinstance(material.texture, Pattern):
+    if material == Material(GREY):  # It states none.
+        return USUAL_GROUND
+    # Even a stock grey stays, since markers with no white margin count on it.
+    if material.texture is None or isinstance(material.texture, Pattern):
         return material
     if material.cutoff or plane.pose.rotation[0, 0] < 1 - 1e-9 or not min(plane.size[:2]) > 0:
         return None

@@ -101,7 +101,7 @@ def test_a_scan_shows_its_photograph_unlit(image, kind):
 
 
 FOLIAGE = {
-    'obj': WRITERS['obj'],
+    'obj': lambda image: save_obj(image.parent, 'map_Kd a.png\nmap_d a.png'),
     'dae': lambda image: save_dae(image.parent, f'<diffuse>{DAE_TEXTURE}</diffuse><transparent '
                                   f'opaque="RGB_ZERO">{DAE_TEXTURE}</transparent>'),
     'gltf': lambda image: save_gltf(image.parent / 'a.glb', {**TEXTURED, 'alphaMode': 'MASK'},
@@ -115,7 +115,7 @@ def test_alpha_cuts_holes(image, kind):
     assert may_have_holes(shape) and colors_at(shape, MIDDLES) == [RED, None, BLUE, YELLOW]
 
 
-@pytest.mark.parametrize('kind', ['dae', 'glb'])
+@pytest.mark.parametrize('kind', ['obj', 'dae', 'glb'])
 def test_an_opaque_material_ignores_alpha(image, kind):
     shape = mesh(WRITERS[kind](save_quarters(image, ONE_HOLE)))
     assert not may_have_holes(shape) and colors_at(shape, MIDDLES) == QUARTERS

@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
+from drone_sim import Simulation
 from drone_sim.vehicle.appearance.dressing import material_of, may_have_holes
+from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.appearance.patterns import Pattern
 from drone_sim.vehicle.geometry.shapes import GREY, shapes_of
 from drone_sim.vehicle.loader import load_vehicle, vehicle_from_text
 from drone_sim.world import make_world
 from drone_sim.world.world import USUAL_GROUND
+from support import quad
 from support.gazebo_worlds import GROUND, box, gazebo_world, model, part
 from support.textured_files import (
     BLUE,
@@ -72,6 +76,7 @@ def urdf(folder, material, geometry=URDF_BOX, more=''):
 # The places are those of the quarters on the meshes that gz-common makes.
 @pytest.mark.parametrize(('geometry', 'points'), [
     (PLANE, ON_PLANE),
+    (PLANE.replace('0 0 1', '1 0 0'), [(z, y, -x) for x, y, z in ON_PLANE]),
     (box('2 2 2'), ON_FRONT),
     (box('2 2 2'), [(0.5, 0.6, 1), (0.5, -0.6, 1), (-0.5, 0.6, 1), (-0.5, -0.6, 1)]),
     ('<cylinder/>', [(1, 0.1, -0.3), (-1, 0.1, -0.3), (1, 0.1, 0.3), (-1, 0.1, 0.3)]),
@@ -137,8 +142,9 @@ def test_a_submesh_keeps_its_material(tmp_path):
     assert colors_at(visual(tmp_path, sign, ''), np.subtract(MIDDLES, (0.5, 0.5, 0))) == QUARTERS
 
 
-def test_a_script_gives_its_texture(tmp_path, caplog):
-    shape = scripted(tmp_path, one_pass())
+@pytest.mark.parametrize('line_end', ['\n', '\r\n', '\r'])
+def test_a_script_gives_its_texture(tmp_path, caplog, line_end):
+    shape = scripted(tmp_path, one_pass().replace('\n', line_end))
     assert colors_at(shape, ON_PLANE) == QUARTERS
     assert material_of(shape).is_lit and not may_have_holes(shape) and caplog.text == ''
 
@@ -227,9 +233,21 @@ def test_a_turned_ground_plane_keeps_its_heading(tmp_path):
     assert colors_at(shape, ON_PLANE) == [YELLOW, BLUE, GREEN, RED]
 
 
-def test_the_ground_has_its_planes_colour_unless_that_is_the_stock_grey(tmp_path):
-    assert ground(tmp_path, '<diffuse>0 0 1</diffuse>').ground_material.color == (0, 0, 1, 1)
-    assert ground(tmp_path, '<diffuse>.8 .8 .8</diffuse>').ground_material == USUAL_GROUND
+def test_the_ground_has_its_planes_colour_if_that_states_one(tmp_path):
+    grey = ground(tmp_path, '<diffuse>.8 .8 .8</diffuse>').ground_material
+    assert grey == Material((0.8, 0.8, 0.8, 1))
+    assert ground(tmp_path, '').ground_material == USUAL_GROUND
+
+
+def test_a_camera_sees_a_plane_with_the_top_of_its_texture_towards_y(tmp_path, image):
+    save_image(image, np.reshape(QUARTERS, (2, 2, 3)).repeat(8, 0).repeat(8, 1).astype(np.uint8))
+    pad = model('pad', PLANE, tag='visual', more=f'<material>{ALBEDO}<lighting>0</lighting>'
+                                                 '</material>')
+    down = ('<camera name="down" link="body" rpy="0 1.5707963 1.5707963" rate="30" width="40" '
+            'height="20" horizontal_fov="1.5707963" max_range="30"/>')
+    sim = Simulation(quad(down), world=gazebo_world(tmp_path, GROUND, pad))
+    sim.reset(position=(0, 0, 2))
+    assert_allclose(sim.image('down', 'color')[0, 5::10, 10::20].reshape(4, 3), QUARTERS, atol=2)
 
 
 @pytest.mark.parametrize('address', ['a.png', 'package://mine/a.png'])

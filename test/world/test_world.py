@@ -101,7 +101,8 @@ def test_a_gazebo_world_gives_its_ground_and_its_saved_poses_and_names_all_else(
     assert [obstacle.name for obstacle in loaded.obstacles] == ['wall', 'high', 'crate']
     assert loaded.ground_height == -2 and tops(loaded)[1:] == [(1, 0, 5.5), (3, 0, 1)]
     assert loaded.collisions[0].pose.position == pytest.approx([0.5, 0, 0])
-    assert loaded.properties == {'gravity': 1.6}
+    assert loaded.properties == pytest.approx({
+        'gravity': 1.6, 'sun.azimuth': -0.1974, 'sun.elevation': 1.0553, 'sun.shadows': 1}, 1e-4)
     for said in ('model://cafe', '<actor>', 'left out: drone', 'the same: crate'):
         assert said in caplog.text
     assert 'sun' not in caplog.text

@@ -25,6 +25,9 @@ _FORMATS = ('stl', 'obj', 'dae', 'glb', 'gltf')
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES = 84, 50
 _MAX_SURFACE_BYTES = _STL_HEADER_BYTES + _STL_TRIANGLE_BYTES * MAX_TRIANGLES
 _GLTF_COMPRESSION = re.compile(rb'KHR_draco_mesh_compression|(EXT|KHR)_meshopt_compression')
+_MOST_KEPT = 2 * MAX_TRIANGLES  # a world's collisions and its visuals, in however many files
+
+_recent: dict[tuple[Path, tuple[int, ...]], Array] = {}  # the one that was used last is last
 
 
 def import_mesh_libraries(path: Path) -> ModuleType:
@@ -111,7 +114,14 @@ def check_triangles(place: str, count: int) -> None:
 
 def read_triangles(path: Path) -> Array:
     """(triangles, 3 corners, 3)."""
-    return _triangles(path, *mesh_stamp(path))
+    key = path, mesh_stamp(path)
+    corners = _recent.pop(key, None)
+    if corners is None:
+        corners = _checked(path, _joined(read_parts(path)))
+        while sum(map(len, list(_recent.values()))) + len(corners) > _MOST_KEPT and _recent:
+            _recent.pop(next(iter(_recent)), None)
+    _recent[key] = corners
+    return corners
 
 
 def read_submesh(path: Path, name: str, is_centered: bool) -> Array:
@@ -123,11 +133,6 @@ def mesh_stamp(path: Path) -> tuple[int, ...]:
     """It changes with the file, and with the buffers that a glTF file keeps beside it."""
     buffers = sorted(path.parent.glob('*.bin')) if path.suffix.lower() == '.gltf' else []
     return tuple(number for file in (path, *buffers) for number in file_stamp(file))
-
-
-@functools.lru_cache(32)
-def _triangles(path: Path, *_: int) -> Array:
-    return _checked(path, _joined(read_parts(path)))
 
 
 @functools.lru_cache(256)

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from drone_sim.errors import InputError, read_limited
-from drone_sim.vehicle.appearance.images import USUAL_CUTOFF
 from drone_sim.vehicle.appearance.library import Library
 from drone_sim.vehicle.appearance.materials import WHITE
 from drone_sim.vehicle.appearance.stated import BLACK, TRANSLUCENCY, StatedMaterial, color_in
@@ -54,7 +53,7 @@ def _statements_by_material(text: bytes) -> dict[str, dict[str, str]]:
 
 
 def _add_material(name: str, statements: dict[str, str], path: Path, library: Library) -> None:
-    stated = StatedMaterial(color_in(statements.get('kd', '').split()), cutoff=USUAL_CUTOFF,
+    stated = StatedMaterial(color_in(statements.get('kd', '').split()),
                             emissive=color_in(statements.get('ke', '').split()) or BLACK,
                             is_lit=statements.get('illum') != '0')
     options: dict[str, str] = {}

@@ -1,5 +1,6 @@
 """Ogre's material scripts, which Gazebo Classic uses."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -31,7 +32,7 @@ Blocks = Mapping[tuple[str, str], Block]  # those at the top of scripts, by thei
 
 def parse_script(text: str) -> Blocks:
     open_blocks, words, is_line_over = [Block()], list[str](), False
-    for token in [*_TOKEN.findall(text), '}']:
+    for token in [*_TOKEN.findall(text.replace('\r', '\n')), '}']:
         if token.startswith(('//', '/*')):
             continue
         if token == '\n':
@@ -157,6 +158,7 @@ def _read_alpha(rejection: list[str], blend: list[str], stated: StatedMaterial) 
 
 def _numbers(words: list[str]) -> list[float]:
     try:
-        return [float(word) for word in words]
+        numbers = [float(word) for word in words]
     except ValueError:
         return []
+    return numbers if all(map(math.isfinite, numbers)) else []

@@ -226,9 +226,12 @@ def _facing(plane: Element) -> Pose:
     if not z.any():
         raise plane.error('the normal is zero; write "0 0 1" for a level plane.')
     z = z / np.linalg.norm(z)
-    y = np.cross(z, (1, 0, 0) if abs(z[0]) < 1 - 1e-12 else (0, 1, 0))
-    y /= np.linalg.norm(y)
-    return Pose(np.column_stack([np.cross(y, z), y, z]))
+    # It takes the shortest turn from +z, and turns over about x.
+    halfway = z + np.array([0, 0, 1])
+    x = np.array([1.0, 0, 0])
+    if halfway @ halfway > 1e-12:
+        x -= 2 * halfway[0] * halfway / (halfway @ halfway)
+    return Pose(np.column_stack([x, np.cross(z, x), z]))
 
 
 def _texture_turn(kind: str, ours: ElementTree.Element) -> Pose:
