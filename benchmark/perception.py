@@ -1,4 +1,4 @@
-"""simulator_node on one core, with a depth camera and a lidar in the forest. It needs Linux."""
+"""simulator_node on one core, with a stereo pair and a lidar in the forest. It needs Linux."""
 
 import os
 import tempfile
@@ -16,14 +16,20 @@ from drone_sim.ros.transport.inbox import RELIABLE
 
 DESCRIPTION = """<robot name="a" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:include filename="$(find drone_sim)/urdf/f450.urdf.xacro"/>
+  <xacro:macro name="eye" params="name y">
+    <camera name="${name}" link="base_link" xyz="0.1 ${y} 0" rate="20" width="640" height="480"
+            intrinsics="430 430 319.5 239.5" distortion="-0.26 0.08 0 0" max_range="30"
+            noise="0.01" pixel_noise="0.01"/>
+  </xacro:macro>
   <drone_sim>
-    <camera name="front" link="base_link" rate="30" width="640" height="480" horizontal_fov="1.2"
-            max_range="30" noise="0.01"/>
+    <xacro:eye name="left" y="0.05"/>
+    <xacro:eye name="right" y="-0.05"/>
     <lidar name="top" link="base_link" rate="10" columns="1024" rows="16" vertical="-0.26 0.26"
-           max_range="30" noise="0.01"/>
+           spin="cw" max_range="30" noise="0.01"/>
   </drone_sim></robot>"""
-DEPTH, COLOR, CLOUD = ((Image, 'camera/front/depth'), (Image, 'camera/front/color'),
-                       (PointCloud2, 'lidar/top/points'))
+LEFT, RIGHT, DEPTH = ((Image, f'camera/{topic}')
+                      for topic in ('left/color', 'right/color', 'left/depth'))
+CLOUD = PointCloud2, 'lidar/top/points'
 
 
 def run(vehicle: str, *topics: tuple[type, str]) -> tuple[str, str, str]:
@@ -54,9 +60,9 @@ def main() -> None:
         path = Path(folder, 'a.urdf.xacro')
         path.write_text(DESCRIPTION)
         rows = [('No camera or lidar', *run('f450')),
-                ('Both, with no subscriber', *run(str(path))),
+                ('All three, with no subscriber', *run(str(path))),
                 ('Depth and points', *run(str(path), DEPTH, CLOUD)),
-                ('Depth, colour and points', *run(str(path), DEPTH, COLOR, CLOUD))]
+                ('Both colour images and points', *run(str(path), LEFT, RIGHT, CLOUD))]
     write_section('perception', table(
         ['Case', 'Real-time factor', 'Share of a core', 'Messages received per second'], rows),
         machine('rclpy'))

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -126,6 +127,8 @@ class Entry:
 
 def read_document(path: Path, max_bytes: int = MAX_DOCUMENT_BYTES) -> Entry:
     content = read_limited(path, max_bytes, 'is it the right one?')
+    # OpenCV begins its files with a line that is not YAML.
+    content = re.sub(rb'(?m)^%YAML:[^\r\n]*', b'', content, count=1)
     try:
         node = yaml.compose(content, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:

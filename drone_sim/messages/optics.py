@@ -49,8 +49,8 @@ class OpticSource:
     def sample(self, words: Collection[str], frame_prefix: str = '') -> dict[str, Fields]:
         """The messages of these topics as of now."""
         fields = self._of_camera(words) if self.optic.kind == 'camera' else self._of_lidar(words)
-        header = {'frame_id': frame_prefix + self.optic.frame}
-        return {word: {'header': header, **fields[word]} for word in words}
+        return {word: {'header': {'frame_id': frame_prefix + self.optic.frame_of(word)},
+                       **fields[word]} for word in words}
 
     def _of_camera(self, words: Collection[str]) -> dict[str, Fields]:
         kinds = [word for word in words if word in ENCODINGS]

@@ -22,6 +22,13 @@ class Arrays(NamedTuple):
     found: Any
 
 
+def unguarded(function):
+    """As the package's own code is. A user's has no lanes in arrays."""
+    function.__module__ = 'drone_sim.tested'
+    return function
+
+
+@unguarded
 def look_up(arrays):
     bits, highest = 0, -1.0
     for i in in_packs(32):
@@ -43,6 +50,7 @@ def test_lanes_read_arrays_as_plain_python_does():
         function(compiled._replace(table=np.zeros((9, 3), 'i4')))
 
 
+@unguarded
 def evaluate(arrays):
     for row in range(len(arrays.given)):
         for i in in_packs(16):

@@ -7,13 +7,11 @@ file, from robot_description or from a bag.
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from drone_sim.errors import InputError, suggest
-from drone_sim.files.document import MAX_DOCUMENT_BYTES, Entry, entry_of, read_document
-from drone_sim.files.table import read_text
+from drone_sim.files.document import Entry, read_document
 from drone_sim.quantity import Array, Range
 from drone_sim.vehicle.importers.writing import Value, placed, update
 from drone_sim.vehicle.optics.files import named_file
@@ -43,7 +41,7 @@ def apply_calibration(camera: Element, remarks: Remarks) -> None:
             raise camera.error(f'the calibration gives the lens; remove {name}.')
     choices = {name: camera.text(name) for name in _CHOICES if name in camera}
     with named_file(camera, 'calibration') as path:
-        top = _document(path)
+        top = read_document(path)
         if 'camera_matrix' not in top.mapping():
             attributes, stated_from_optical = _kalibr(top, choices, remarks)
         elif choices:
@@ -60,15 +58,6 @@ def apply_calibration(camera: Element, remarks: Remarks) -> None:
     update(camera.xml, **placed(pose))
     for name in ('calibration', *choices):
         del camera.xml.attrib[name]
-
-
-def _document(path: Path) -> Entry:
-    """OpenCV, and so OpenVINS, begins a file with a line that is not YAML."""
-    text = read_text(path, MAX_DOCUMENT_BYTES, 'is it the right one?')
-    text, count = re.subn(r'(?m)^%YAML:[^\r\n]*', '', text, count=1)
-    if not count:
-        return read_document(path)
-    return replace(entry_of(str(path), text), path=path, name='the file', has_lines=True)
 
 
 def _ros(top: Entry, remarks: Remarks) -> Calibration:

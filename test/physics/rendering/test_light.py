@@ -54,7 +54,8 @@ def test_another_vehicle_casts_a_shadow():
 
 @pytest.mark.parametrize('shape', ['box', 'sphere', 'mesh'])
 def test_a_convex_shape_casts_no_shadow_on_itself(shape, tmp_path):
-    size = {'box': [2, 2, 2], 'sphere': {'radius': 1.5}, 'mesh': save_stl(tmp_path / 'a.stl', CUBE)}
+    size = {'box': [2, 2, 2], 'sphere': {'radius': 1.5},
+            'mesh': save_stl(tmp_path / 'a.stl', CUBE)}
     world = make_world([{shape: size[shape], 'position': [4, 0, 20], 'attitude': [0.3, 0.5, 0.7],
                          **WHITE}])
     sim = looking(world, [(0, 0, 20)] * 8, sensors=FINE)
@@ -69,9 +70,11 @@ def test_a_convex_shape_casts_no_shadow_on_itself(shape, tmp_path):
 def test_an_image_is_the_same_in_any_batch_and_after_any_other(seed):
     random = np.random.default_rng(seed)
     worlds = [forest(seed), rooms(seed), make_world(random_solids(random, 20))]
-    places, attitudes = random.uniform((-1, -1, 1), (1, 1, 2), (9, 3)), random.uniform(-1, 1, (9, 3))
+    places = random.uniform((-1, -1, 1), (1, 1, 2), (9, 3))
+    attitudes = random.uniform(-1, 1, (9, 3))
     light = {'sun.azimuth': random.uniform(-3, 3, 9), 'sun.elevation': random.uniform(0.1, 1.5, 9),
-             'fog.density': random.choice([0, 0.1], 9), 'camera.front.pixel_noise': np.full(9, 0.01),
+             'fog.density': random.choice([0, 0.1], 9),
+             'camera.front.pixel_noise': np.full(9, 0.01),
              'camera.front.exposure_time': random.choice([0, 0.02], 9),
              'camera.front.readout_time': random.choice([0, 0.03], 9)}
     options = {'sensors': camera(size=(160, 120)), 'velocity': (1, 2, 0), 'rate': (0, 0.5, 1)}

@@ -5,12 +5,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from drone_sim import Airspace
-from drone_sim.messages.camera_info import camera_info
 from drone_sim.messages.optics import OpticSource
 from drone_sim.simulation.imaging.clouds import POINT
 from drone_sim.vehicle.pose import rotation_from_rpy
 from drone_sim.world import load_world, make_world, rooms
 from support import need, quad
+from support.cameras import matrices
 from support.looking import camera, looking, poses_of
 
 VGA = (640, 480)
@@ -32,7 +32,7 @@ def test_opencv_finds_a_markers_pose_to_a_hundredth_of_its_distance(family, dict
     positions = facing(place + random.uniform(-0.2, 0.2, 3) * (1, 1, 0), np.linspace(1.2, 4, 12),
                        attitudes)
     sim = looking(world, positions, attitudes, camera(f'{LENS} pixel_noise="0.01"', VGA))
-    optic, info = sim.vehicle.optics[0], camera_info(sim.vehicle.optics[0])
+    (optic,) = sim.vehicle.optics
     settings = cv2.aruco.DetectorParameters()
     settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
     detector = cv2.aruco.ArucoDetector(
@@ -40,8 +40,8 @@ def test_opencv_finds_a_markers_pose_to_a_hundredth_of_its_distance(family, dict
     square = 0.25 * np.array([(-1, 1, 0), (1, 1, 0), (1, -1, 0), (-1, -1, 0)], float)
     for image, body in zip(sim.image(kind='grey'), poses_of(sim), strict=True):
         (corners,), numbers, _ = detector.detectMarkers(image)
-        _, turn, shift = cv2.solvePnP(square, corners.reshape(4, 2), info['k'].reshape(3, 3),
-                                      info['d'], flags=cv2.SOLVEPNP_SQPNP)
+        _, turn, shift = cv2.solvePnP(square, corners.reshape(4, 2), *matrices(optic)[:2],
+                                      flags=cv2.SOLVEPNP_SQPNP)
         seen_from = body @ optic.body_from_frame
         error = np.linalg.norm(seen_from.apply(shift.ravel()) - place)
         assert numbers.ravel().tolist() == [7]
@@ -75,17 +75,15 @@ def test_opencv_gets_depth_from_a_distorted_stereo_pair(world, attitude):
     sensors = (camera(f'{LENS} xyz="0 0.1 0"', VGA, 'left')
                + camera(f'{LENS} xyz="0 -0.1 0" rpy="0.01 0.01 0.02"', VGA, 'right'))
     sim = looking(load_world(world), (-0.5, -0.5, 1.5), attitude, sensors)
-    infos, images = [camera_info(optic) for optic in sim.vehicle.optics], []
-    maps = [cv2.initUndistortRectifyMap(info['k'].reshape(3, 3), info['d'], info['r'].reshape(3, 3),
-                                        info['p'].reshape(3, 4), VGA, cv2.CV_32FC1)
-            for info in infos]
+    lenses, images = [matrices(optic) for optic in sim.vehicle.optics], []
+    maps = [cv2.initUndistortRectifyMap(*lens, VGA, cv2.CV_32FC1) for lens in lenses]
     for name, places in zip(('left', 'right'), maps, strict=True):
         images.append(cv2.remap(sim.image(name, 'grey')[0], *places, cv2.INTER_LINEAR))
     matcher = cv2.StereoSGBM.create(0, 96, 7, P1=400, P2=1600, uniquenessRatio=10)
     disparity = matcher.compute(*images) / 16
     true = cv2.remap(sim.image('left')[0], *maps[0], cv2.INTER_NEAREST)
     is_matched = (disparity > 0) & np.isfinite(true)
-    errors = -infos[1]['p'][3] / disparity[is_matched] / true[is_matched] - 1
+    errors = -lenses[1][3][0, 3] / disparity[is_matched] / true[is_matched] - 1
     assert is_matched.mean() > 0.5 and np.mean(abs(errors) < 0.05) > 0.8
 
 

@@ -47,31 +47,38 @@ def test_each_point_is_on_a_wall_as_seen_from_the_pose_at_its_time(columns, rows
     points, mount = sim.points()[0].ravel(), sim.vehicle.optics[0].body_from_sensor
     steps = 149 + 1000 * points['time'].astype(float)
     poses = np.column_stack([np.interp(steps, range(250), part) for part in np.transpose(trail)])
+    in_body = mount.apply(xyz(points))
     seen = np.array([Pose(rotation_from_quaternion(pose[3:]), pose[:3]).apply(point)
-                     for pose, point in zip(poses[::7], mount.apply(xyz(points))[::7], strict=True)])
+                     for pose, point in zip(poses[::7], in_body[::7], strict=True)])
     assert_allclose(abs(seen - (0, 0, 20)).max(axis=1), 5, atol=0.004)
-    at_once = poses_of(sim)[0].apply(mount.apply(xyz(points)))
+    at_once = poses_of(sim)[0].apply(in_body)
     assert np.ptp(abs(at_once - (0, 0, 20)).max(axis=1)) > 0.5
 
 
-def test_a_scan_after_a_jump_or_a_restore_is_of_the_new_flight_alone():
-    def start():
-        airspace = Airspace(world=rooms())
-        return airspace, airspace.add('a', quad(SPINNING.format(90, 4, 'cw')), position=(1, 0, 2),
-                                      velocity=(1, 0, 0), properties={'gravity': 0})
-
-    (_, fresh), (airspace, flown) = start(), start()
+def test_a_scan_after_a_jump_is_of_the_new_flight_alone():
+    airspace = Airspace(world=rooms())
+    vehicle = airspace.add('a', quad(SPINNING.format(90, 4, 'cw')), position=(1, 0, 2),
+                           velocity=(1, 0, 0), properties={'gravity': 0})
+    first = vehicle.ranges()
     airspace.step(150)
-    snapshot, ranges = airspace.snapshot(), flown.ranges()
-    flown.move((1, 0, 2), (0, 0, 0, 1), (1, 0, 0), (0, 0, 0))
-    assert_allclose(flown.ranges(), fresh.ranges(), rtol=1e-5)
-    airspace.restore(snapshot)
-    assert_array_equal(flown.ranges(), ranges)
+    vehicle.move((1, 0, 2), (0, 0, 0, 1), (1, 0, 0), (0, 0, 0))
+    assert_allclose(vehicle.ranges(), first, rtol=1e-5)
+
+
+def test_a_snapshot_holds_the_motion_during_the_scan():
+    sim = Simulation(quad(SPINNING.format(90, 4, 'cw')), world=rooms())
+    sim.reset((1, 0, 2), velocity=(1, 0, 1))
+    sim.step(steps=150)
+    snapshot, ranges = sim.snapshot(), sim.ranges()
+    sim.step(steps=70)
+    sim.restore(snapshot)
+    assert_array_equal(sim.ranges(), ranges)
 
 
 def test_a_spinning_lidar_sees_a_moving_obstacle_where_it_was():
     lidar = '<lidar link="body" rate="10" columns="720" max_range="30" spin="ccw"/>'
-    wall = {'box': [1, 90, 9], 'position': [3.5, 0, 5], 'path': [{'time': 1, 'position': [8.5, 0, 5]}]}
+    wall = {'box': [1, 90, 9], 'position': [3.5, 0, 5],
+            'path': [{'time': 1, 'position': [8.5, 0, 5]}]}
     sim = looking(make_world([wall]), (0, 0, 5), sensors=lidar)
     sim.step(steps=300)
     points = sim.points()[0, 0, 240:480]
@@ -87,8 +94,8 @@ def test_intensity_is_the_surfaces_brightness_times_the_cosine():
 
 def test_a_spinning_lidars_messages_are_in_the_order_of_time_from_the_scans_start():
     airspace = Airspace(world=rooms())
-    sensors = (SPINNING.format(90, 4, 'cw')
-               + '<lidar name="ring" link="body" rate="10" columns="90" max_range="30" spin="cw"/>')
+    sensors = SPINNING.format(90, 4, 'cw') + (
+        '<lidar name="ring" link="body" rate="10" columns="90" max_range="30" spin="cw"/>')
     vehicle = airspace.add('a', quad(sensors), position=(0, 0, 2.5))
     cloud = OpticSource(vehicle, 0).sample(['points'])['points']
     points, every = cloud['data'].view(POINT), vehicle.points('top')[0]
@@ -107,7 +114,8 @@ def test_a_spinning_lidars_messages_are_in_the_order_of_time_from_the_scans_star
 def test_each_scan_of_a_pattern_takes_the_next_rays(tmp_path):
     azimuths = np.random.default_rng(0).uniform(-0.6, 0.6, 300)
     (tmp_path / 'a.csv').write_text('azimuth,elevation\n' + ''.join(f'{a},0\n' for a in azimuths))
-    lidar = f'<lidar link="body" rate="10" columns="100" pattern="{tmp_path}/a.csv" max_range="30"/>'
+    lidar = (f'<lidar link="body" rate="10" columns="100" pattern="{tmp_path}/a.csv" '
+             'max_range="30"/>')
     sim = looking(make_world([BLACK_WALL]), (0, 0, 5), sensors=lidar)
     for scan in (0, 1, 2, 0):
         points = sim.points()[0, 0]

@@ -8,7 +8,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import InputError
 from drone_sim.physics.rendering import atlas
-from drone_sim.vehicle.appearance.dressing import dressed
 from drone_sim.vehicle.appearance.materials import Material, Texture
 from drone_sim.world import Obstacle, World, forest, make_world
 from drone_sim.world.world import GROUND_LABEL
@@ -63,22 +62,22 @@ def test_a_far_checkerboard_does_not_shimmer():
                                    {'cylinder': {'radius': 0.7, 'length': 1.5}}])
 @pytest.mark.parametrize('size', [{}, {'size': 1.3}])
 def test_a_solid_looks_like_its_triangles(tmp_path, solid, size):
-    """The live view draws those. Here a hole in one texel makes the camera take them too."""
+    """The live view draws those. Here an image with alpha makes the camera take them too."""
     down, across = np.indices((32, 32)) * np.pi / 16
     pixels = np.dstack([128 + 100 * np.sin(across), 128 + 100 * np.sin(down),
                         128 + 100 * np.cos(across), np.full((32, 32), 255)])
     images = []
-    for name in ('whole', 'holed'):
-        texture = {'file': save_image(tmp_path / f'{name}.png', pixels[..., :3 + (name == 'holed')]),
-                   **size}
+    for channels in (3, 4):
+        path = save_image(tmp_path / f'{channels}.png', pixels[..., :channels])
+        texture = {'file': path, **size}
         world = make_world([{**solid, 'texture': texture, 'position': [0, 0, 5], 'lit': False,
                              'attitude': [0.3, 0.5, 1]}])
-        sim = looking(world, [(-3, 0, 5), (3, 0, 5), (0, 0, 8)], [(0, 0, 0), (0, 0, np.pi), DOWN])
+        sim = looking(world, [(-3, 0, 5), (3, 0, 5), (0, 0, 8)], [(0, 0, 0), (0, 0, np.pi), DOWN],
+                      camera(size=(320, 240)))
         images.append(sim.image(kind='color').astype(int))
         assert (len(sim.batch.engine.surroundings.visible.by_name['triangles']) > 0) == (
-            name == 'holed')
-    assert np.mean(abs(images[0] - images[1]).max(axis=-1) > 6) < 0.02
-    assert dressed(world.visuals[0], 8)[1].coordinates.std() > 0.1
+            channels == 4)
+    assert np.mean(abs(images[0] - images[1]).max(axis=-1) > 6) < 0.005
 
 
 def fence(tmp_path, **keys):
@@ -121,7 +120,7 @@ def test_no_ray_slips_between_triangles():
 
 def test_a_scene_far_from_the_origin_looks_the_same(tmp_path):
     def seen_at(x):
-        mesh = {'mesh': save_stl(tmp_path / 'a.stl', CUBE + (x, 0, 0)), 'texture': 'wood',
+        mesh = {'mesh': save_stl(tmp_path / 'a.stl', np.add(CUBE, (x, 0, 0))), 'texture': 'wood',
                 'name': 'a', 'position': [4, 1, 1]}
         box = {'box': [1, 1, 3], 'texture': 'bark', 'name': 'b', 'position': [x + 3, -1, 1]}
         return looking(make_world([mesh, box]), (x, 0, 2), (0, 0.3, 0)).images()
@@ -208,14 +207,15 @@ def test_plain_python_draws_the_same_picture(tmp_path):
         sys.path.insert(0, {str(ROOT / 'test')!r})
         from support.looking import camera, looking
         from drone_sim.world import make_world
-        world = make_world(pickle.loads(bytes.fromhex(sys.argv[1])), ground={{'texture': 'checker'}})
-        sim = looking(world, (0, 0, 2), (0, 0.4, 0), camera(
-            'horizontal_fov="1.2" pixel_noise="0.01" readout_time="0.05"', (16, 12)), rate=(0, 0, 1))
+        world = make_world(pickle.loads(bytes.fromhex(sys.argv[1])), {{'texture': 'checker'}})
+        sim = looking(world, (0, 0, 2), (0, 0.4, 0), rate=(0, 0, 1), sensors=camera(
+            'horizontal_fov="1.2" pixel_noise="0.01" readout_time="0.05"', (16, 12)))
         sim['fog.density'] = 0.05
         print(pickle.dumps(sim.images()).hex())"""
     obstacles = pickle.dumps([
         fence(tmp_path, position=[3, 0, 1]),
-        {'cylinder': {'radius': 0.4, 'length': 2}, 'position': [4, 1.5, 1], 'texture': 'checker'},
+        {'cylinder': {'radius': 0.37, 'length': 2}, 'position': [4, 1.5, 1],
+         'texture': 'checker'},
     ]).hex()
     results = [run_python('-c', script, obstacles,
                           env={**os.environ, 'DRONE_SIM_UNCOMPILED': flag})

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from drone_sim import DescriptionError
+from drone_sim import Airspace, DescriptionError
+from drone_sim.messages.optics import OpticSource
 from drone_sim.vehicle.summary import as_text
 from support import need, quad, words
 from support.cameras import camera, matrices
@@ -117,3 +118,11 @@ def test_a_camera_is_in_one_pair_only():
     right = f'{RIGHT} stereo_with="a"'
     with pytest.raises(DescriptionError, match=r'camera "c": .*only one stereo pair'):
         quad(camera(PLAIN, 'a') + camera(right, 'b') + camera(right, 'c'))
+
+
+def test_the_messages_of_a_pair_have_the_frames_that_stereo_image_proc_wants():
+    vehicle = Airspace().add('a', pair())
+    messages = OpticSource(vehicle, 1).sample(['camera_info', 'color', 'depth'])
+    assert [fields['header']['frame_id'] for fields in messages.values()] == [
+        f'body_camera_{name}_optical' for name in ('left', 'left', 'right')]
+    assert messages['camera_info']['p'][3] == pytest.approx(-0.1 * 400)
