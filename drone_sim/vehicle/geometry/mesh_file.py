@@ -68,7 +68,7 @@ def read_parts(path: Path, submesh: str = '', is_limited: bool = True) -> list[P
         if is_limited:  # A small file can place one part many times.
             check_triangles(str(path), sum(map(len, parts)))
         for points, indices in (part.points for part in parts):
-            if points.shape[1:] != (3,):
+            if points.shape[1:] != (3,) or indices.shape[1:] != (3,):
                 raise InputError(f'{path}: a corner does not have three coordinates; export it '
                                  'again.')
             if indices.min() < -len(points) or indices.max() >= len(points):

@@ -49,7 +49,8 @@ class _Reader:
                                 is_lit='KHR_materials_unlit' not in extensions)
         mode = material.get('alphaMode', 'OPAQUE')
         if mode == 'MASK':  # The factor's alpha multiplies the texture's.
-            stated.cutoff = min(material.get('alphaCutoff', 0.5) / max(factor[3], 1e-3), 1.0)
+            cutoff = material.get('alphaCutoff', 0.5) / max(factor[3], 1e-3)
+            stated.cutoff = min(max(0.0, cutoff), 1.0)
         elif mode == 'BLEND':
             stated.cutoff = USUAL_CUTOFF
         if (mode == 'BLEND' and factor[3] < 1) or 'KHR_materials_transmission' in extensions:
