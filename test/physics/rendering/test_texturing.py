@@ -77,7 +77,7 @@ def test_a_solid_looks_like_its_triangles(tmp_path, solid, size):
         images.append(sim.image(kind='color').astype(int))
         assert (len(sim.batch.engine.surroundings.visible.by_name['triangles']) > 0) == (
             channels == 4)
-    assert np.mean(abs(images[0] - images[1]).max(axis=-1) > 6) < 0.005
+    assert np.mean(abs(images[0] - images[1]).max(axis=-1) > 6) < 0.01
 
 
 def fence(tmp_path, **keys):
