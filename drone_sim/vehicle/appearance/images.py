@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
@@ -23,9 +23,6 @@ from drone_sim.vehicle.appearance.materials import (
     Pixels,
     Texture,
 )
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 MAX_IMAGE_PIXELS = 8192**2
 USUAL_CUTOFF = 0.5
@@ -53,7 +50,7 @@ class _Encoded(Texture):
             return np.asarray(image.convert('RGBA'))
 
     @contextlib.contextmanager
-    def _opened(self) -> Iterator['Image']:
+    def _opened(self) -> Iterator[Any]:
         """With only its header read, and within the limits."""
         source = self._source()
         try:
@@ -69,7 +66,7 @@ class _Encoded(Texture):
                         raise InputError(f'{self.name}: {width:,} by {height:,} pixels are past '
                                          + _LIMITS)
                     yield image
-        except (InputError, MemoryError):
+        except InputError:
             raise
         except pillow.DecompressionBombError:
             raise InputError(f'{self.name}: its pixels are past {_LIMITS}') from None
@@ -78,7 +75,7 @@ class _Encoded(Texture):
                              'save it again as PNG or JPEG.') from None
 
 
-def _from_deep_grey(image: 'Image') -> Pixels:
+def _from_deep_grey(image: Any) -> Pixels:
     """Pillow would clip 16 bits to 8, where they have to be scaled."""
     levels = np.asarray(image)
     white = 1.0 if image.mode == 'F' else 65_535.0

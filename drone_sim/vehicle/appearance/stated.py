@@ -46,7 +46,8 @@ class MaskedTexture(Texture):
     is_inverted: bool
 
     def header(self) -> Header:
-        return (self.colors or self.mask).header()._replace(has_alpha=True)
+        width, height, _ = (self.colors or self.mask).header()
+        return Header(width, height, has_alpha=True)
 
     def pixels(self) -> Pixels:
         mask = self.mask.pixels()

@@ -97,8 +97,9 @@ def _parts_in(content: bytes, path: Path) -> Iterable[Part]:
 
 def read_mesh(path: Path) -> Any:
     """As a mesh of trimesh's, whose triangles share their corners."""
-    parts, trimesh = read_parts(path, is_limited=False), import_mesh_libraries(path)
-    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(_joined(parts)))
+    corners, trimesh = _joined(read_parts(path, is_limited=False)), import_mesh_libraries(path)
+    _check_finite(path, corners)
+    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(corners))
 
 
 def _joined(parts: list[Part]) -> Array:
@@ -148,9 +149,13 @@ def _submesh(path: Path, name: str, is_centered: bool, *_: int) -> Array:
     return corners
 
 
-def _checked(path: Path, corners: Array) -> Array:
+def _check_finite(path: Path, corners: Array) -> None:
     if not (abs(corners) < 1e9).all():
         raise InputError(f'{path}: some corners are not finite; export it again.')
+
+
+def _checked(path: Path, corners: Array) -> Array:
+    _check_finite(path, corners)
     if not np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]).any():
         raise InputError(f'{path}: no triangles were found in it; export it again.')
     return frozen(corners)
