@@ -41,7 +41,8 @@ class _Encoded(Texture):
 
     def header(self) -> Header:
         with self._opened() as image:
-            return Header(*image.size, image.mode in _ALPHA_MODES or 'transparency' in image.info)
+            has_alpha = image.mode in _ALPHA_MODES or 'transparency' in image.info
+            return Header(image.width, image.height, has_alpha)
 
     def pixels(self) -> Pixels:
         with self._opened() as image:
