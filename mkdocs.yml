@@ -46,7 +46,11 @@ nav:
       - autopilots.md
       - watching.md
       - worlds.md
+  - Cameras and lidars:
       - perception.md
+      - lenses.md
+      - textures.md
+      - textures_from_files.md
   - Testing and learning:
       - scenarios.md
       - sweeps.md

@@ -97,7 +97,7 @@ def shade(stage: Stage, work: Workspace, view: Array, sight: Sight, pitches: Tab
 
 def color_of(view: Array, bundle: Table, i: Lane) -> tuple[Real, Real, Real]:
     """As it reaches the camera."""
-    daylight = view[views.AMBIENT] + view[views.SUNSHINE]
+    daylight = min(view[views.AMBIENT] + view[views.SUNSHINE], 1.0)
     color = choose(bundle[SHAPE, i] == NOTHING, scale(daylight, _SKY),
                    vectors_at(bundle, COLOR, i))
     if view[views.FOG] > 0.0:
