@@ -15,11 +15,17 @@ import numpy as np
 from drone_sim.kernel.lanes import Lane, Real
 
 Whole = Any  # a whole number, or one per lane
+ROW_LENGTH = 16
 
 
 def in_packs(count: int) -> Any:
     """As `lanes`, for this many. It has to be a multiple of 16."""
     return range(count)
+
+
+def row_of(table: Any, row: Whole) -> Any:
+    """Each lane's own row, of a table that has ROW_LENGTH columns."""
+    return table[row]
 
 
 def to_whole(x: Real) -> Whole:

@@ -12,6 +12,7 @@ from drone_sim.kernel.pixels import (
     in_packs,
     lane_bits,
     lowest_bit,
+    row_of,
     to_whole,
 )
 
@@ -48,6 +49,22 @@ def test_lanes_read_arrays_as_plain_python_does():
     assert_array_equal(compiled.found, plain.found)
     with pytest.raises(TypeError):  # Its rows have another shape.
         function(compiled._replace(table=np.zeros((9, 3), 'i4')))
+
+
+@unguarded
+def transpose(arrays):
+    for i in in_packs(16):
+        row = row_of(arrays.table, to_whole(arrays.given[0, i]))
+        for column in range(16):
+            arrays.found[column, i] = row[column]
+
+
+def test_each_lane_can_read_a_whole_row():
+    random = np.random.default_rng(0)
+    rows, table = random.integers(40, size=(1, 16), dtype='i4'), random.random((40, 16), 'f4')
+    arrays = Arrays(rows, table, np.zeros((16, 16), 'f4'))
+    entry_point(transpose, arrays, is_single=True)(arrays)
+    assert_array_equal(arrays.found, table[rows[0]].T)
 
 
 @unguarded

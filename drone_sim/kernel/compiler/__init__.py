@@ -5,6 +5,7 @@ out. For the rest it writes instructions, and goes on with the `Value` that they
 
     values, code        what an expression can be, and the instructions of one function
     arithmetic, memory  the meaning of operators, and of tiles and arrays
+    gathers             arrays that lanes of 32 bits index
     primitives          the functions that are not compiled from their source
     frame, source       a function that is being translated, and where its tree comes from
     expressions, statements, calls      the walk through the tree

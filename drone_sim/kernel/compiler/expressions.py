@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from drone_sim.errors import suggest
-from drone_sim.kernel.compiler import arithmetic, memory
+from drone_sim.kernel.compiler import arithmetic, gathers, memory
 from drone_sim.kernel.compiler.frame import RESULT, Frame
 from drone_sim.kernel.compiler.guards import guarded
 from drone_sim.kernel.compiler.memory import Array, Batch, Field, Part, Parts, Record, Tile
@@ -197,6 +197,8 @@ def _item(frame: Frame, owner: Anything, index: Anything) -> Anything:
         return _part_of_tuple(frame, owner, index)
     if isinstance(owner, Field):
         return memory.read_field(code, owner, index)
+    if isinstance(owner, Array) and gathers.differs_by_lane(code, index):
+        return gathers.read_lanes(code, owner, index)
     if isinstance(owner, Array):
         return memory.read_array(code, owner, index)
     if isinstance(owner, Parts):

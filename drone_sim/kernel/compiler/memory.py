@@ -7,15 +7,12 @@ from drone_sim.kernel.compiler.arithmetic import as_float, binary, compare, wher
 from drone_sim.kernel.compiler.code import Code
 from drone_sim.kernel.compiler.request import Facts
 from drone_sim.kernel.compiler.values import (
-    BOOLS,
     C_INT,
     FLOAT,
     FLOATS,
     INT,
-    INTS,
     LANE,
     POINTER,
-    POINTERS,
     Anything,
     Kind,
     Number,
@@ -24,7 +21,6 @@ from drone_sim.kernel.compiler.values import (
     describe,
     is_number,
     kind_of,
-    numbers_in,
 )
 from drone_sim.kernel.lanes import WIDTH
 from drone_sim.kernel.layout import ANY_FIELD, COUNT_SLOT, DT_SLOT, Layout, part_of
@@ -304,56 +300,7 @@ def flattened(code: Code, array: Array) -> Array:
     return Array(array.data, (size,), array.dtype, array.region)
 
 
-def _differs_by_lane(code: Code, index: Anything) -> bool:
-    positions = numbers_in(index) if code.module.target.is_single else []
-    return any(kind_of(position) in (LANE, INTS) for position in positions)
-
-
-def _lanes_in(code: Code, array: Array, index: Anything) -> tuple[Kind, Value, Number | None]:
-    """What the lanes hold, and where they begin. Unless they are in a row, also their offsets."""
-    positions = index if type(index) is tuple else (index,)
-    if array.dtype not in ('float32', 'int32') or len(positions) != len(array.shape):
-        raise Refusal('Lanes come from arrays of float32 or int32, with all of their indices.')
-    kind = FLOATS if array.dtype == 'float32' else INTS
-    if kind_of(positions[-1]) is LANE:
-        first_lane = Value(INT, positions[-1].name)
-        return kind, _within(code, array, (*positions[:-1], first_lane)).data, None
-    first = array.data
-    offsets: Number = 0
-    stride: Number = 1
-    for position, length in reversed(list(zip(positions, array.shape, strict=True))):
-        step = binary(code, 'mul', position, stride)
-        if kind_of(step).per_lane:
-            offsets = binary(code, 'add', offsets, step)
-        else:
-            first = offset(code, first, step, code.element(kind))
-        stride = binary(code, 'mul', stride, length)
-    return kind, first, offsets
-
-
-def _read_lanes(code: Code, array: Array, index: Anything) -> Value:
-    kind, first, offsets = _lanes_in(code, array, index)
-    vector, tag = code.type(kind), code.module.tag(array.region)
-    if offsets is None:
-        return code.compute(kind, f'load {vector}, ptr {first.name}, align 4, {tag}')
-    addresses = code.compute(POINTERS, f'getelementptr {code.element(kind)}, ptr {first.name}, '
-                                       + code.typed(offsets))
-    name = f'llvm.masked.gather.v{code.pack}{array.dtype[0]}32.v{code.pack}p0'
-    return code.call(kind, name, addresses, Value(C_INT, '4'),
-                     Value(BOOLS, code.operand(True, BOOLS)), Value(kind, 'poison'))
-
-
-def _write_lanes(code: Code, array: Array, index: Anything, number: Number) -> None:
-    kind, first, offsets = _lanes_in(code, array, index)
-    if offsets is not None:
-        raise Refusal('Lanes can only be written in a row.')
-    code.emit(f'store {code.typed(number, kind)}, ptr {first.name}, align 4, '
-              + code.module.tag(array.region))
-
-
 def read_array(code: Code, array: Array, index: Anything) -> Anything:
-    if _differs_by_lane(code, index):
-        return _read_lanes(code, array, index)
     item = _within(code, array, index)
     if item.shape:
         return item
@@ -368,9 +315,6 @@ def read_array(code: Code, array: Array, index: Anything) -> Anything:
 def write_array(code: Code, array: Array, index: Anything, number: Number) -> None:
     if array.region.startswith('table') and code.module.writable is not None:
         raise Refusal('A model cannot write to a table. Declare it in its workspaces.')
-    if _differs_by_lane(code, index):
-        _write_lanes(code, array, index, number)
-        return
     item = _within(code, array, index)
     if item.shape:
         raise Refusal(f'Write one number at a time, with {len(array.shape)} indices.')

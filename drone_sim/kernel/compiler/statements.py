@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from drone_sim.kernel.compiler import memory
+from drone_sim.kernel.compiler import gathers, memory
 from drone_sim.kernel.compiler.arithmetic import binary, compare
 from drone_sim.kernel.compiler.code import Phi
 from drone_sim.kernel.compiler.expressions import (
@@ -122,6 +122,8 @@ def _assign(frame: Frame, target: ast.expr, thing: Anything) -> None:
             owner, index = owner_and_index(frame, target)
             if isinstance(owner, Field):
                 memory.write_field(frame.code, owner, index, thing)
+            elif isinstance(owner, Array) and gathers.differs_by_lane(frame.code, index):
+                gathers.write_lanes(frame.code, owner, index, thing)
             elif isinstance(owner, Array):
                 memory.write_array(frame.code, owner, index, thing)
             else:

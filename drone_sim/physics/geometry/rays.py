@@ -50,6 +50,7 @@ from drone_sim.physics.geometry.tables import (
     axes_at,
     children,
     frame_at,
+    rows_at,
     scene_of,
     stretched,
     vector_at,
@@ -157,8 +158,19 @@ def _slack(offset: Vector, size: Real) -> Real:
     return _OVERLAP * (_extent(offset) + size) * size
 
 
-def _hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, most_slack: Real,
-                  hit: MeshHit, is_surface: SurfaceTest, skin: Any) -> MeshHit:
+def slack_in(nodes: Table, leaf: int, start: Start) -> Real:
+    """The most that any of its triangles has."""
+    low = vector_at(nodes, leaf, LOW)
+    size = _extent(subtract(vector_at(nodes, leaf, HIGH), low))
+    return _slack(offset_to(start, low), 3.0 * size)
+
+
+def no_hit(limit: Real) -> MeshHit:
+    return limit, -1.0, 0.0, 0.0, ZERO
+
+
+def hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, most_slack: Real,
+                 hit: MeshHit, is_surface: SurfaceTest, skin: Any) -> MeshHit:
     """Möller and Trumbore's test, with all that the rays share worked out first."""
     corner, a, b = axes_at(triangles, row, 0)
     offset, normal = offset_to(start, corner), cross(b, a)
@@ -183,8 +195,7 @@ def hit_mesh(
     direction: Vector, limit: Real, is_surface: SurfaceTest = _has_no_holes, skin: Any = (),
 ) -> MeshHit:
     """The distance is `limit` if none is nearer. The stack is free from `base` on."""
-    probe = _probe_of(start, direction)
-    hit: MeshHit = limit, -1.0, 0.0, 0.0, ZERO
+    probe, hit = _probe_of(start, direction), no_hit(limit)
     backward = (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
                 + 4 * any_lane(direction[2] < 0.0))
     stack[base, 0], depth = root, base + 1
@@ -201,11 +212,9 @@ def hit_mesh(
             node, is_met = near if meets_near else far, meets_near | meets_far
         if not is_met:
             continue
-        first, low = int(nodes[node, FIRST]), vector_at(nodes, node, LOW)
-        slack = _slack(offset_to(start, low), 3.0 * _extent(subtract(vector_at(nodes, node, HIGH),
-                                                                     low)))
-        for row in range(first, first + int(nodes[node, COUNT])):
-            hit = _hit_triangle(triangles, row, start, direction, slack, hit, is_surface, skin)
+        slack = slack_in(nodes, node, start)
+        for row in rows_at(nodes, node, FIRST):
+            hit = hit_triangle(triangles, row, start, direction, slack, hit, is_surface, skin)
     return hit
 
 

@@ -29,6 +29,7 @@ class MeshTree(NamedTuple):
     nodes: Array
     triangles: Array
     order: Indices  # which of the shape's triangles each of those is
+    triangle_count: int  # the shape's, with those that have no area
 
 
 Trees = dict[MeshKey, MeshTree]
@@ -41,9 +42,10 @@ def _mesh_tree(shape: Shape) -> MeshTree:
     kept = np.flatnonzero((np.cross(edges[:, 1], edges[:, 2])**2).sum(axis=1) > 1e-40)
     if not len(kept):  # A scale of 0 has left a speck.
         nodes, order = build_tree(boxes[:1], 1)
-        return MeshTree(shape, nodes, _THINNEST_M * np.eye(3).reshape(1, 9), order)
+        return MeshTree(shape, nodes, _THINNEST_M * np.eye(3).reshape(1, 9), order, len(corners))
     nodes, order = build_tree(boxes[kept], _TRIANGLES_IN_LEAF)
-    return MeshTree(shape, nodes, edges[kept[order]].reshape(-1, 9), kept[order])
+    return MeshTree(shape, nodes, edges[kept[order]].reshape(-1, 9), kept[order],
+                    len(corners))
 
 
 class Meshes:
@@ -56,7 +58,7 @@ class Meshes:
         self.first_triangles: dict[MeshKey, int] = {}
         nodes, triangles = [np.zeros((0, SCENE_TABLES['nodes']))], [np.zeros((0, 9))]
         first_node = first_triangle = 0
-        for key, (_, mesh_nodes, mesh_triangles, _) in self.trees.items():
+        for key, (_, mesh_nodes, mesh_triangles, *_) in self.trees.items():
             self.roots[key], self.first_triangles[key] = first_node, first_triangle
             nodes.append(shift_tree(mesh_nodes, first_node, first_triangle))
             triangles.append(mesh_triangles)

@@ -7,11 +7,10 @@ rows, column by column, so that a cache line holds a square.
 
 import math
 import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from drone_sim.errors import InputError, import_extra, warn
 from drone_sim.physics.rendering.records import RAYS, aligned_zeros
@@ -19,6 +18,7 @@ from drone_sim.vehicle.appearance.materials import MAX_TEXELS, Pixels, Texture
 
 Image = tuple[Texture, bool]  # and whether its alpha cuts holes
 BAND_BITS = 2
+_QUICK_TEXELS = 2**25
 _MOST_SHRINKING = 1.1  # A side is otherwise stretched to the next power of two.
 
 
@@ -46,9 +46,13 @@ class Atlas:
             end = self.places[image].span.stop
         self.texels = aligned_zeros((end,), np.int32)  # red, green, blue and alpha, from byte 0
         self.texels[WHITE.span] = -1
-        for image, place in self.places.items():
-            if place is not WHITE:
-                self._fill(image, place, others)
+        readable: Iterable[Image] = [
+            image for image, place in self.places.items() if place is not WHITE]
+        if end > _QUICK_TEXELS:
+            from tqdm import tqdm  # Quick work need not wait for it.
+            readable = tqdm(readable, 'Reading textures', leave=False, delay=1, disable=None)
+        for image in readable:
+            self._fill(image, self.places[image], others)
 
     def _fill(self, image: Image, place: Place, others: Collection['Atlas']) -> None:
         texels = self.texels[place.span]
@@ -64,8 +68,9 @@ class Atlas:
             return
         for level in _levels(_resized(pixels, place, image[1]), image[1]):
             count, band = level.size // 4, min(len(level), 2**BAND_BITS)
-            bands = level.view(np.int32).reshape(len(level) // band, band, -1).swapaxes(1, 2)
-            texels[count // 3:][:count].reshape(bands.shape)[:] = bands
+            bands = texels[count // 3:][:count].reshape(len(level) // band, -1, band)
+            for row in range(band):
+                bands[..., row] = level[row::band].view(np.int32)[..., 0]
 
 
 _in_use: 'weakref.WeakSet[Atlas]' = weakref.WeakSet()
@@ -109,14 +114,9 @@ def _resized(pixels: Pixels, place: Place, has_holes: bool) -> Pixels:
     if pixels.shape[1::-1] == size:
         return np.ascontiguousarray(pixels)
     images = import_extra('PIL.Image', 'mesh')
-    picture = images.fromarray(pixels).convert('RGBA' if has_holes else 'RGB')
-    return np.asarray(picture.resize(size, images.Resampling.BICUBIC).convert('RGBA'))
-
-
-def _summed(numbers: NDArray[np.uint16 | np.uint32]) -> NDArray[np.uint16 | np.uint32]:
-    """Over each square of four."""
-    rows = numbers[::2] + numbers[1::2]
-    return rows[:, ::2] + rows[:, 1::2]
+    picture = images.frombuffer('RGBA' if has_holes else 'RGBX', pixels.shape[1::-1],
+                                np.ascontiguousarray(pixels))
+    return np.asarray(picture.resize(size, images.Resampling.BICUBIC))
 
 
 def _levels(pixels: Pixels, has_holes: bool) -> Iterator[Pixels]:
@@ -132,8 +132,19 @@ def _levels(pixels: Pixels, has_holes: bool) -> Iterator[Pixels]:
 
 
 def _halved(pixels: Pixels, has_holes: bool) -> Pixels:
-    halved = ((_summed(pixels.astype(np.uint16)) + 2) >> 2).astype(np.uint8)
+    """In strips, which stay in the processor's cache."""
+    strips = np.array_split(pixels.reshape(-1, 2, *pixels.shape[1:]), 1 + pixels.size // 2**19)
+    return np.concatenate([_means(strip, has_holes) for strip in strips])
+
+
+def _means(rows: Pixels, has_holes: bool) -> Pixels:
+    """Of each square of four. The rows come in pairs."""
+    sums = np.add(rows[:, 0], rows[:, 1], dtype=np.uint16).view(np.uint64)  # a pixel's four parts
+    means = (((sums[:, ::2] + sums[:, 1::2]).view(np.uint16) + 2) >> 2).astype(np.uint8)
     if has_holes:
-        weights = pixels[..., 3:].astype(np.uint32)
-        halved[..., :3] = _summed(pixels[..., :3] * weights) // np.maximum(_summed(weights), 1)
-    return halved
+        squares = rows.reshape(len(rows), 2, means.shape[1], 2, 4).astype(np.uint32)
+        squares[..., :3] *= squares[..., 3:]
+        columns = squares[:, 0] + squares[:, 1]
+        weighed = columns[:, :, 0] + columns[:, :, 1]
+        means[..., :3] = weighed[..., :3] // np.maximum(weighed[..., 3:], 1)
+    return means

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import InputError, warn
+from drone_sim.kernel.pixels import ROW_LENGTH
 from drone_sim.physics.geometry.scene_tables import Meshes, MeshTree
 from drone_sim.physics.rendering.atlas import WHITE, Atlas, Image, atlas_of
+from drone_sim.physics.rendering.records import aligned_zeros
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance.dressing import (
     dressed,
@@ -32,12 +34,12 @@ HAS_SKIN, HAS_NORMALS, HAS_COLORS, HAS_HOLES = 1, 2, 4, 8
 SIDE_BITS, IS_CLAMPED, IS_UNLIT, CUTOFF_SHIFT = 4, 1 << 8, 1 << 9, 10
 # skins: a row for each triangle, with its own PLACE and FORMAT. DENSITY, in texels per metre, and
 # each corner's u and v are the bits of floats. Its normal and its colour have 10 bits a part.
-DENSITY, COORDINATES, NORMALS, COLORS, _SKIN_COLUMNS = 2, 3, 9, 12, 16
+DENSITY, COORDINATES, NORMALS, COLORS = 2, 3, 9, 12
 NORMAL_UNIT, COLOR_UNIT = 511, 255
 
 LUMA = (0.299, 0.587, 0.114)  # as OpenCV makes grey of a colour
 _ROUND_SIDES = 64
-NO_LOOKS = np.zeros((0, FLAGS + 1)), np.zeros((0, _SKIN_COLUMNS), np.int32), np.zeros(0, np.int32)
+NO_LOOKS = np.zeros((0, FLAGS + 1)), np.zeros((0, ROW_LENGTH), np.int32), np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +72,11 @@ class Looks:
     def __init__(self, groups: Sequence[tuple[Sequence[Shape], Meshes]],
                  grounds: Sequence[Material], has_colors: bool) -> None:
         self.has_colors = has_colors
-        self._skins: dict[object, tuple[Skin, MeshTree, int] | None] = {}  # with its first row
+        self._skins: dict[object, tuple[Skin, MeshTree, int]] = {}  # with its first row
         self._triangle_count = 0
         shapes = [shape for group, _ in groups for shape in group]
         on_meshes = [self._add_skin(shape, meshes) for group, meshes in groups for shape in group]
-        skins = list(filter(None, self._skins.values()))
+        skins = self._skins.values()
         materials = [*(material for material, *_ in on_meshes), *reversed(grounds)]
         numbers = {material: number for number, material in enumerate(dict.fromkeys(materials))}
         every = [*numbers, *(material for skin, *_ in skins for material in skin.materials)]
@@ -84,7 +86,7 @@ class Looks:
             self.looks[:len(shapes), BRIGHTNESS] = np.dot([shape.color[:3] for shape in shapes],
                                                           LUMA)
             self.looks[:len(shapes), SKIN:] = [columns for _, *columns in on_meshes]
-        self.skins = np.zeros((self._triangle_count + 1, _SKIN_COLUMNS), np.int32)
+        self.skins = aligned_zeros((self._triangle_count + 1, ROW_LENGTH), np.int32)
         for skin, tree, first in skins:
             _fill_skin(self.skins[first:][:len(tree.order)], skin, tree,
                        self._rows(skin.materials))
@@ -98,28 +100,31 @@ class Looks:
         """Return the shape's own material, and its SKIN and FLAGS."""
         if shape.kind in SOLID_KINDS or not (self.has_colors or may_have_holes(shape)):
             return material_of(shape), 0, 0
-        key = skin_key(shape)
+        key, tree = skin_key(shape), meshes.trees[shape.mesh_key]
         if key not in self._skins:
-            self._skins[key] = None
-            try:
-                skin = shape.skin if isinstance(shape, _Shell) else skin_of(shape)
-            except InputError as error:
-                warn(f'A mesh has a plain colour in place of its materials: {error}')
-            else:
-                self._skins[key] = skin, meshes.trees[shape.mesh_key], self._triangle_count
-                if _flags_of(skin):
-                    self._triangle_count += len(meshes.trees[shape.mesh_key].order)
-                    check_triangles('The meshes with textures, each once for each material',
-                                    self._triangle_count)
-        found = self._skins[key]
-        if not found:
-            return Material(shape.color), 0, 0
-        skin, _, first = found
-        return (skin.materials[0], first - meshes.first_triangles[shape.mesh_key], _flags_of(skin))
+            skin = _skin_for(shape, tree)
+            self._skins[key] = skin, tree, self._triangle_count
+            if _flags_of(skin):
+                self._triangle_count += len(tree.order)
+                check_triangles('The meshes with textures, each once for each material',
+                                self._triangle_count)
+        skin, _, first = self._skins[key]
+        return skin.materials[0], first - meshes.first_triangles[shape.mesh_key], _flags_of(skin)
 
     def _rows(self, materials: Iterable[Material]) -> Array:
         return np.array([_row_of(material, self.atlas, self._image_of(material))
                          for material in materials], float)
+
+
+def _skin_for(shape: Shape, tree: MeshTree) -> Skin:
+    try:
+        skin = shape.skin if isinstance(shape, _Shell) else skin_of(shape)
+        if len(skin.material_of) != tree.triangle_count:
+            raise InputError(f'{shape.mesh} has changed since it was read; load it again.')
+    except InputError as error:
+        warn(f'A mesh has a plain colour in place of its materials: {error}')
+        return Skin((Material(shape.color),), np.zeros(tree.triangle_count, np.intp))
+    return skin
 
 
 def _row_of(material: Material, atlas: Atlas, image: Image | None) -> tuple[float, ...]:

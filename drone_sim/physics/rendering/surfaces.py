@@ -20,6 +20,7 @@ from drone_sim.kernel.pixels import (
     highest_lane,
     in_packs,
     lowest_bit,
+    row_of,
     to_whole,
 )
 from drone_sim.kernel.single import angle_of
@@ -104,10 +105,10 @@ def _unpacked(bits: Whole) -> Vector:
     return float(bits & 1023), float((bits >> 10) & 1023), float((bits >> 20) & 1023)
 
 
-def _interpolated(skins: Table, row: Whole, column: int, first: Real, second: Real) -> Vector:
-    return add_scaled(add_scaled(scale(1.0 - first - second, _unpacked(skins[row, column])),
-                                 first, _unpacked(skins[row, column + 1])),
-                      second, _unpacked(skins[row, column + 2]))
+def _interpolated(skin: Table, column: int, first: Real, second: Real) -> Vector:
+    return add_scaled(add_scaled(scale(1.0 - first - second, _unpacked(skin[column])),
+                                 first, _unpacked(skin[column + 1])),
+                      second, _unpacked(skin[column + 2]))
 
 
 def _unit(a: Vector) -> Vector:
@@ -121,20 +122,21 @@ def _on_mesh(look: Array, skins: Table, axes: Axes, bundle: Table, i: Lane,
     flags = int(look[looks.FLAGS])
     if not flags:
         return _plain(look, normal)
-    row = where(is_here, to_whole(bundle[records.TRIANGLE, i]) + int(look[looks.SKIN]), 0)
+    row = to_whole(bundle[records.TRIANGLE, i]) + int(look[looks.SKIN])
+    skin = row_of(skins, where(is_here, row, 0))
     first, second = bundle[records.SHARES, i], bundle[records.SHARES + 1, i]
     smoothed = normal
     if flags & looks.HAS_NORMALS:
-        stated = subtract(_interpolated(skins, row, looks.NORMALS, first, second),
+        stated = subtract(_interpolated(skin, looks.NORMALS, first, second),
                           scale(looks.NORMAL_UNIT, (1.0, 1.0, 1.0)))
         stated = _against(scale(-1.0, normal), combined(axes, stated))
         smoothed = _unit(add(stated, normal))  # The true one counts only where a file has zeros.
     if flags & looks.HAS_COLORS:
-        tint = _interpolated(skins, row, looks.COLORS, first, second)
+        tint = _interpolated(skin, looks.COLORS, first, second)
     else:
-        tint = _unpacked(skins[row, looks.COLORS])
+        tint = _unpacked(skin[looks.COLORS])
     return (normal, smoothed, scale(1.0 / looks.COLOR_UNIT, tint),
-            spot_on(skins, row, first, second), from_single_bits(skins[row, looks.DENSITY]),
+            spot_on(skin, first, second), from_single_bits(skin[looks.DENSITY]),
             look[looks.BRIGHTNESS])
 
 

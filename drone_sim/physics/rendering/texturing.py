@@ -81,14 +81,14 @@ def color_at(texels: Table, spot: Spot, coarseness: Real) -> Vector:
     return float(even & 255), float(odd & 255), float(even >> 16)
 
 
-def spot_on(skins: Table, row: Whole, first: Real, second: Real) -> Spot:
-    """On a triangle, at these shares of its two edges."""
+def spot_on(skin: Table, first: Real, second: Real) -> Spot:
+    """From a triangle's row of the skins, at these shares of its two edges."""
     at: tuple[Real, ...] = ()
     for column in (looks.COORDINATES, looks.COORDINATES + 1):
-        corner = from_single_bits(skins[row, column])
-        at += (corner + first * (from_single_bits(skins[row, column + 2]) - corner)
-               + second * (from_single_bits(skins[row, column + 4]) - corner),)
-    return to_whole(skins[row, looks.PLACE]), to_whole(skins[row, looks.FORMAT]), at[0], at[1]
+        corner = from_single_bits(skin[column])
+        at += (corner + first * (from_single_bits(skin[column + 2]) - corner)
+               + second * (from_single_bits(skin[column + 4]) - corner),)
+    return to_whole(skin[looks.PLACE]), to_whole(skin[looks.FORMAT]), at[0], at[1]
 
 
 def holes_of(stage: Stage, shapes: Table, row: int) -> tuple[Table, Table, bool, int]:
@@ -105,7 +105,7 @@ def is_surface(holes: tuple[Table, Table, bool, int], triangle: int, first: Real
     skins, texels, has_holes, skin = holes
     if not has_holes:
         return True
-    spot = spot_on(skins, triangle + skin, first, second)
+    spot = spot_on(skins[triangle + skin], first, second)
     cutoff = spot[1] >> looks.CUTOFF_SHIFT
     if not cutoff:
         return True

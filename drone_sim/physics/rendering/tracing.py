@@ -5,6 +5,7 @@ of a mesh, is then tested against the rays of those bundles that may meet it.
 """
 
 import math
+from typing import Any
 
 from drone_sim.kernel.lanes import (
     Real,
@@ -20,15 +21,19 @@ from drone_sim.kernel.vectors import absolute, add, add_scaled, dot, scale, subt
 from drone_sim.physics.geometry import tables
 from drone_sim.physics.geometry.rays import (
     NOTHING,
+    MeshHit,
     Start,
     hit_mesh,
     hit_solid,
+    hit_triangle,
     inverse_of,
     inverses_of,
+    no_hit,
+    slack_in,
     start_in,
     unit_frame_at,
 )
-from drone_sim.physics.geometry.tables import Axes, Table, along, combined, vector_at
+from drone_sim.physics.geometry.tables import Axes, Table, along, combined, rows_at, vector_at
 from drone_sim.physics.rendering import ray_tables, records
 from drone_sim.physics.rendering.ray_tables import Rays, bundle_count
 from drone_sim.physics.rendering.records import (
@@ -52,9 +57,11 @@ from drone_sim.quantity import Array
 # Where the sensor is in the middle of a patch's time: its origin, its axes and that time. If it
 # is swept, how far the origin and the axes move from the patch's first ray to its last follows.
 Sight = tuple[Vector, Axes, float, tuple[()] | tuple[Vector, Axes]]
+_Frame = tuple[Vector, Axes]
+_Mesh = tuple[Table, Table, Any, int, _Frame]  # its nodes, triangles, holes, code and frame
 
 _IN_WORLD, _IN_MESH = 0, 1
-_FEW = 4  # Where no more bundles meet a branch, their own rays are the better guide.
+_FEW = 3  # Where no more bundles meet a branch, their own rays are the better guide.
 
 
 def start_of(sight: Sight, bundle: Table, i: int) -> Start:
@@ -106,7 +113,7 @@ def _slab(low: float, high: float, least: Real, most: Real) -> tuple[Real, Real]
             where(least > 0.0, above, where(most < 0.0, below, math.inf)))
 
 
-def _bundles_meeting(work: Workspace, frame: int, nodes: Table, node: int, origin: Vector,
+def _bundles_meeting(work: Workspace, slot: int, nodes: Table, node: int, origin: Vector,
                      sight: Sight) -> int:
     """A bit for each that may."""
     low = subtract(vector_at(nodes, node, tables.LOW), origin)
@@ -116,7 +123,7 @@ def _bundles_meeting(work: Workspace, frame: int, nodes: Table, node: int, origi
         low, high = subtract(low, (travel, travel, travel)), add(high, (travel, travel, travel))
     bits = 0
     for i in in_packs(BUNDLES):
-        least, most = vectors_at(work.slopes[frame], 0, i), vectors_at(work.slopes[frame], 3, i)
+        least, most = vectors_at(work.slopes[slot], 0, i), vectors_at(work.slopes[slot], 3, i)
         x, y = _slab(low[0], high[0], least[0], most[0]), _slab(low[1], high[1], least[1], most[1])
         z = _slab(low[2], high[2], least[2], most[2])
         leave = minimum(minimum(x[1], y[1]), minimum(z[1], work.furthest[i]))
@@ -124,7 +131,7 @@ def _bundles_meeting(work: Workspace, frame: int, nodes: Table, node: int, origi
     return bits
 
 
-def _next_branch(work: Workspace, frame: int, nodes: Table, base: int, depth: int, origin: Vector,
+def _next_branch(work: Workspace, slot: int, nodes: Table, base: int, depth: int, origin: Vector,
                  ahead: Vector, sight: Sight) -> tuple[int, int, int]:
     """Go on through the nodes that wait above `base`, the nearest first.
 
@@ -135,11 +142,11 @@ def _next_branch(work: Workspace, frame: int, nodes: Table, base: int, depth: in
         depth -= 1
         node = int(work.stack[depth, 0])
         while True:
-            bits = _bundles_meeting(work, frame, nodes, node, origin, sight)
+            bits = _bundles_meeting(work, slot, nodes, node, origin, sight)
             if not bits:
                 break
             count = int(nodes[node, tables.COUNT])
-            if count > 0 or (frame == _IN_MESH and bit_count(bits) <= _FEW):
+            if count > 0 or (slot == _IN_MESH and bit_count(bits) <= _FEW):
                 return node, bits, depth
             is_reversed = (backward >> -count) & 1 == 1
             node, work.stack[depth, 0] = tables.children(nodes, node, is_reversed)
@@ -147,56 +154,90 @@ def _next_branch(work: Workspace, frame: int, nodes: Table, base: int, depth: in
     return 0, 0, depth
 
 
-def _note_furthest(work: Workspace, index: int) -> None:
-    furthest = 0.0
-    for i in in_packs(RAYS):
-        furthest = maximum(furthest, highest_lane(work.bundles[index, DISTANCE, i]))
-    work.furthest[index] = furthest
+def _note_furthest(work: Workspace, bits: int) -> None:
+    while bits:
+        index, bits, furthest = lowest_bit(bits), bits & (bits - 1), 0.0
+        for i in in_packs(RAYS):
+            furthest = maximum(furthest, work.bundles[index, DISTANCE, i])
+        work.furthest[index] = highest_lane(furthest)
 
 
-def _test_solid(work: Workspace, bits: int, kind: int, code: int, center: Vector, axes: Axes,
+def _test_solid(work: Workspace, bits: int, kind: int, code: int, frame: _Frame,
                 sight: Sight) -> None:
+    met = 0
     while bits:
         index, bits = lowest_bit(bits), bits & (bits - 1)
-        bundle, was_met = work.bundles[index], False
+        bundle = work.bundles[index]
         for i in in_packs(RAYS):
-            limit = bundle[DISTANCE, i]
-            distance = hit_solid(kind, start_in(start_of(sight, bundle, i), center, axes),
-                                 along(axes, vectors_at(bundle, HEADING, i)))
-            if any_lane(distance < limit):
-                set_rows_where(distance < limit, bundle, SHAPE, i, (code, distance))
-                was_met = True
-        if was_met:
-            _note_furthest(work, index)
+            distance = hit_solid(kind, *_ray_in(frame, sight, bundle, i))
+            is_nearer = distance < bundle[DISTANCE, i]
+            if any_lane(is_nearer):
+                set_rows_where(is_nearer, bundle, SHAPE, i, (code, distance))
+                met |= 1 << index
+    _note_furthest(work, met)
+
+
+def _keep(bundle: Table, i: int, code: int, hit: MeshHit) -> bool:
+    """Return whether it is nearer for any ray."""
+    is_nearer = hit[0] < bundle[DISTANCE, i]
+    if any_lane(is_nearer):
+        set_rows_where(is_nearer, bundle, SHAPE, i, (code, *hit[:4], *hit[4]))
+    return any_lane(is_nearer)
+
+
+def _ray_in(frame: _Frame, sight: Sight, bundle: Table, i: int) -> tuple[Start, Vector]:
+    return (start_in(start_of(sight, bundle, i), *frame),
+            along(frame[1], vectors_at(bundle, HEADING, i)))
+
+
+def _test_leaf(work: Workspace, bits: int, mesh: _Mesh, leaf: int, sight: Sight) -> int:
+    """Each triangle is set up once for all the bundles. Return those that have met one."""
+    (nodes, triangles, holes, code, frame), met = mesh, 0
+    for triangle in rows_at(nodes, leaf, tables.FIRST):
+        left = bits
+        while left:
+            index, left = lowest_bit(left), left & (left - 1)
+            bundle = work.bundles[index]
+            for i in in_packs(RAYS):
+                start, heading = _ray_in(frame, sight, bundle, i)
+                hit = hit_triangle(triangles, triangle, start, heading,
+                                   slack_in(nodes, leaf, start), no_hit(bundle[DISTANCE, i]),
+                                   is_surface, holes)
+                met |= _keep(bundle, i, code, hit) << index
+    return met
+
+
+def _test_branch(work: Workspace, bits: int, mesh: _Mesh, node: int, base: int,
+                 sight: Sight) -> int:
+    (nodes, triangles, holes, code, frame), met = mesh, 0
+    while bits:
+        index, bits = lowest_bit(bits), bits & (bits - 1)
+        bundle = work.bundles[index]
+        for i in in_packs(RAYS):
+            hit = hit_mesh(nodes, triangles, work.stack, base, node,
+                           *_ray_in(frame, sight, bundle, i), bundle[DISTANCE, i], is_surface,
+                           holes)
+            met |= _keep(bundle, i, code, hit) << index
+    return met
 
 
 @large_kernel
 def _test_mesh(stage: Stage, work: Workspace, bounds: Table, is_crowd: bool, row: int, base: int,
                ahead: Vector, sight: Sight) -> None:
     shapes, nodes, triangles, _ = scene = scene_in(stage, is_crowd)
-    (center, axes), holes = unit_frame_at(scene, row, sight[2]), holes_of(stage, shapes, row)
-    code = records.VEHICLES - row if is_crowd else row
-    short_nodes = stage.crowd_short_nodes if is_crowd else stage.short_nodes
+    center, axes = frame = unit_frame_at(scene, row, sight[2])
+    mesh = (stage.crowd_short_nodes if is_crowd else stage.short_nodes, triangles,
+            holes_of(stage, shapes, row), records.VEHICLES - row if is_crowd else row, frame)
     origin, ahead = along(axes, subtract(sight[0], center)), along(axes, ahead)
     _set_slopes(work.slopes[_IN_MESH], bounds, sight,
                 (along(axes, sight[1][0]), along(axes, sight[1][1]), along(axes, sight[1][2])))
     work.stack[base, 0], depth = shapes[row, tables.ROOT], base + 1
     while depth > base:
         node, bits, depth = _next_branch(work, _IN_MESH, nodes, base, depth, origin, ahead, sight)
-        while bits:
-            index, bits = lowest_bit(bits), bits & (bits - 1)
-            bundle, was_met = work.bundles[index], False
-            for i in in_packs(RAYS):
-                limit = bundle[DISTANCE, i]
-                hit = hit_mesh(short_nodes, triangles, work.stack, depth, node,
-                               start_in(start_of(sight, bundle, i), center, axes),
-                               along(axes, vectors_at(bundle, HEADING, i)), limit, is_surface,
-                               holes)
-                if any_lane(hit[0] < limit):
-                    set_rows_where(hit[0] < limit, bundle, SHAPE, i, (code, *hit[:4], *hit[4]))
-                    was_met = True
-            if was_met:
-                _note_furthest(work, index)
+        if bit_count(bits) > _FEW:
+            _note_furthest(work, _test_leaf(work, bits, mesh, node, sight))
+        else:
+            _note_furthest(work, _test_branch(work, bits, mesh, node, depth, sight))
 
 
 def _start(work: Workspace, rays: Rays, patch: int, view: Array, sight: Sight,
@@ -221,7 +262,7 @@ def _start(work: Workspace, rays: Rays, patch: int, view: Array, sight: Sight,
             set_rows(bundle, HEADING, i, heading)
             bundle[SHAPE, i] = where(meets, records.GROUND, NOTHING)
             bundle[DISTANCE, i] = where(meets, distance, reach)
-        _note_furthest(work, index)
+    _note_furthest(work, (1 << count) - 1)
 
 
 @large_kernel
@@ -250,4 +291,4 @@ def trace(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array,
                 _test_mesh(stage, work, rays.bounds[patch], is_crowd, row, depth, ahead, sight)
             else:
                 _test_solid(work, bits, kind, records.VEHICLES - row if is_crowd else row,
-                            *unit_frame_at(scene, row, time), sight)
+                            unit_frame_at(scene, row, time), sight)
