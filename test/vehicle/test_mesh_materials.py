@@ -1,6 +1,7 @@
 """The materials in OBJ, DAE and glTF files."""
 
 import math
+import textwrap
 
 import numpy as np
 import pytest
@@ -221,3 +222,32 @@ def test_invalid_materials_leave_the_triangles_plain(tmp_path, caplog):
     shape = mesh(save_gltf(tmp_path / 'a.glb', TEXTURED), color=(0, 1, 0, 1))
     assert colors_at(shape, MIDDLES[:1]) == [GREEN]
     assert 'a.glb: its materials are not valid' in caplog.text
+
+
+SAVED = {
+    'non-breaking spaces': lambda text: text.replace(' ', '\xa0').encode(),
+    'tabs': lambda text: text.replace(' ', '\t').encode(),
+    'indents': lambda text: textwrap.indent(text, '  ').encode(),
+    'old line ends': lambda text: text.replace('\n', '\r').encode(),
+    'comments': lambda text: ('# mtllib old.mtl\n' + text.replace('.mtl', '.mtl # new')).encode(),
+    'Latin-1': lambda text: text.encode('latin-1'),
+    'UTF-16': lambda text: text.encode('utf-16'),
+}
+
+
+@pytest.mark.parametrize('name', ['a.obj', 'a b.mtl'])
+@pytest.mark.parametrize('manner', SAVED)
+def test_an_obj_looks_the_same_however_it_is_saved(tmp_path, caplog, name, manner):
+    save_quarters(tmp_path / 'grün.png')
+    path = save_obj(tmp_path, 'newmtl grün\nmap_Kd grün.png', OBJ.replace('my paint', 'grün'))
+    (tmp_path / name).write_bytes(SAVED[manner]((tmp_path / name).read_text()))
+    assert colors_at(mesh(path), MIDDLES) == QUARTERS and caplog.text == ''
+
+
+def test_an_undefined_material_is_named_as_it_is_written(tmp_path, caplog):
+    skin_of(mesh(save_obj(tmp_path, 'Kd 1 0 0', OBJ.replace('my paint', 'grün'))))
+    assert 'a plain colour: grün.' in caplog.text
+
+
+def test_an_objs_faces_with_two_corners_are_passed_over(tmp_path):
+    assert len(mesh(save_obj(tmp_path, 'Kd 1 0 0', OBJ + 'usemtl wire\nf 1 2\n')).triangles()) == 2

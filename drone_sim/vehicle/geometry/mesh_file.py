@@ -1,6 +1,5 @@
 """Reading a mesh's file."""
 
-import codecs
 import functools
 import io
 import re
@@ -16,7 +15,7 @@ from drone_sim.files.stamps import file_stamp
 from drone_sim.quantity import Array, frozen
 from drone_sim.vehicle.geometry.formats.collada import collada_parts, with_materials_hidden
 from drone_sim.vehicle.geometry.formats.gltf import gltf_parts
-from drone_sim.vehicle.geometry.formats.obj import obj_parts
+from drone_sim.vehicle.geometry.formats.obj import obj_parts, plain_text
 from drone_sim.vehicle.geometry.formats.part import Indexed, Part
 from drone_sim.vehicle.geometry.submesh import NoSubmeshError, submesh_in
 
@@ -46,7 +45,7 @@ def mesh_content(path: Path, most: int = _MAX_SURFACE_BYTES) -> bytes:
         raise InputError(f'{path}: the file is past the limit of {most // 10**6} MB; export a '
                          'coarser mesh.')
     content = read_limited(path, most, 'export a coarser mesh.')
-    return content.removeprefix(codecs.BOM_UTF8) if mesh_kind(path) == 'obj' else content
+    return plain_text(content) if mesh_kind(path) == 'obj' else content
 
 
 def read_parts(path: Path, submesh: str = '', is_limited: bool = True) -> list[Part]:

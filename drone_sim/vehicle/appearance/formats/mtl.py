@@ -1,6 +1,5 @@
 """The materials of an OBJ file, from the MTL files that it names."""
 
-import codecs
 import os
 import re
 from pathlib import Path
@@ -9,7 +8,7 @@ from drone_sim.errors import InputError, read_limited
 from drone_sim.vehicle.appearance.library import Library
 from drone_sim.vehicle.appearance.materials import WHITE
 from drone_sim.vehicle.appearance.stated import BLACK, TRANSLUCENCY, StatedMaterial, color_in
-from drone_sim.vehicle.geometry.formats.obj import material_name
+from drone_sim.vehicle.geometry.formats.obj import plain_text
 
 _MAX_BYTES = 10_000_000
 _NUMBER = r'[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?'
@@ -19,36 +18,37 @@ _BUMP_KEYS = ('bump', 'map_bump', 'norm', 'disp')
 
 
 def read_mtl(content: bytes, library: Library) -> None:
-    """`content` is the OBJ file's."""
-    for line in dict.fromkeys(re.findall(rb'mtllib[ \t]+([^\r\n]+)', content)):
+    """`content` is the OBJ file's plain text."""
+    for line in dict.fromkeys(re.findall(rb'\nmtllib (.+)', b'\n' + content)):
         # It is one name with spaces in it, or several names.
-        names = os.fsdecode(line).strip()
+        names = _without_comment(line.decode())
         paths = [library.find(names, library.mesh)]
         if not os.path.isfile(paths[0]):
             paths = [library.find(name, library.mesh)
                      for name in re.split(r'(?i)(?<=\.mtl)\s+', names)]
         for path in paths:
             try:
-                text = read_limited(path, _MAX_BYTES, 'check that it is an MTL file.')
+                mtl = read_limited(path, _MAX_BYTES, 'check that it is an MTL file.')
             except InputError as error:
                 library.errors.append(str(error))
                 continue
-            for name, statements in _statements_by_material(text).items():
+            for name, statements in _statements_by_material(plain_text(mtl).decode()).items():
                 _add_material(name, statements, path, library)
 
 
-def _statements_by_material(text: bytes) -> dict[str, dict[str, str]]:
+def _without_comment(words: str) -> str:
+    return words.partition(' # ')[0].strip()
+
+
+def _statements_by_material(text: str) -> dict[str, dict[str, str]]:
     materials: dict[str, dict[str, str]] = {}
     statements: dict[str, str] = {}
-    for line in text.removeprefix(codecs.BOM_UTF8).splitlines():
-        words = line.split(maxsplit=1)
-        if len(words) < 2:
-            continue
-        if words[0].lower() == b'newmtl':
-            statements = materials[material_name(words[1])] = {}
-        else:
-            statements[os.fsdecode(words[0].lower())] = os.fsdecode(
-                words[1].partition(b' # ')[0].strip())
+    for line in text.split('\n'):
+        key, _, words = line.rstrip(' ').partition(' ')
+        if key.lower() == 'newmtl':
+            statements = materials[words.lstrip(' ')] = {}
+        elif words:
+            statements[key.lower()] = _without_comment(words)
     return materials
 
 

@@ -8,21 +8,27 @@ from collections.abc import Iterator
 from drone_sim.errors import import_extra
 from drone_sim.vehicle.geometry.formats.part import Indexed, Part
 
-_USE_MATERIAL = re.compile(rb'\nusemtl[ \t]+([^\r\n]*)')
+_USE_MATERIAL = re.compile(rb'\nusemtl (.*)')
+_INDENT = re.compile(rb'\n +')
 
 
-def material_name(word: bytes) -> str:
-    """These files state no encoding, so a name only has to be the same in both."""
-    return word.strip().decode('latin-1')
+def plain_text(content: bytes) -> bytes:
+    """An OBJ or MTL file as UTF-8, with plain spaces and line ends, and no indents."""
+    if not content.isascii():
+        from bs4 import UnicodeDammit  # It is slow to import.
+        text = UnicodeDammit(content, user_encodings=['utf-8', 'latin-1']).unicode_markup or ''
+        content = text.replace('\xa0', ' ').encode()
+    content = content.replace(b'\r\n', b'\n').replace(b'\r', b'\n').replace(b'\t', b' ')
+    return _INDENT.sub(b'\n', content.lstrip())
 
 
 def obj_parts(content: bytes) -> Iterator[Part]:
-    """A part's material is a name in an MTL file."""
+    """From plain text. A part's material is a name in an MTL file."""
     trimesh = import_extra('trimesh', 'mesh')
     numbers: dict[str, int] = {}
 
     def by_number(use: re.Match[bytes]) -> bytes:
-        return b'\nusemtl %d' % numbers.setdefault(material_name(use[1]), len(numbers))
+        return b'\nusemtl %d' % numbers.setdefault(use[1].strip().decode(), len(numbers))
 
     # The library would decode the textures. It gets empty materials, only to tell them apart.
     content = _USE_MATERIAL.sub(by_number, b'mtllib empty\n' + content)
@@ -32,6 +38,8 @@ def obj_parts(content: bytes) -> Iterator[Part]:
         io.BytesIO(content), resolver={'empty': empty})
     for mesh in loaded.get('geometry', {}).values():
         faces, visual = mesh['faces'], mesh.get('visual')
+        if faces.shape[1] < 3:  # Some exporters write lines as faces.
+            continue
         if faces.shape[1] > 3:
             faces = trimesh.geometry.triangulate_quads(faces)
         coordinates, material = {}, ''
