@@ -251,3 +251,10 @@ def test_an_undefined_material_is_named_as_it_is_written(tmp_path, caplog):
 
 def test_an_objs_faces_with_two_corners_are_passed_over(tmp_path):
     assert len(mesh(save_obj(tmp_path, 'Kd 1 0 0', OBJ + 'usemtl wire\nf 1 2\n')).triangles()) == 2
+
+
+@pytest.mark.parametrize(('name', 'content'), [('a.glb', b'glTF\2'), ('a.gltf', b'[' * 100_000)],
+                         ids=['cut short', 'nested'])
+def test_a_damaged_gltf_file_has_no_holes(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert not may_have_holes(mesh(tmp_path / name))

@@ -33,6 +33,6 @@ def _read_library(mesh: Path) -> Library:
         READERS[mesh_kind(mesh)](mesh_content(mesh), library)
     except InputError as error:
         library.errors.append(str(error))
-    except (ValueError, LookupError, TypeError, AttributeError, SyntaxError, ArithmeticError):
+    except Exception:  # A damaged file fails in many ways.
         library.errors.append(f'{mesh}: its materials are not valid; export it again.')
     return library
