@@ -258,3 +258,8 @@ def test_an_objs_faces_with_two_corners_are_passed_over(tmp_path):
 def test_a_damaged_gltf_file_has_no_holes(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
     assert not may_have_holes(mesh(tmp_path / name))
+
+
+def test_a_daes_quoted_text_starts_no_comment(image):
+    nodes = f'<extra><![CDATA[<!--]]></extra><node id="n">{DAE_INSTANCE.format("paint")}</node>'
+    assert colors_at(mesh(save_dae(image.parent, nodes=nodes)), MIDDLES) == QUARTERS

@@ -13,12 +13,13 @@ from drone_sim.vehicle.geometry.formats.part import Indexed, Part
 
 _OF_MATERIALS = re.compile(rb'<(/?)(library_images|library_effects|library_materials'
                            rb'|bind_material)\b')
-_COMMENT = re.compile(rb'<!--.*?(-->|\Z)', re.DOTALL)
+_COMMENT = re.compile(rb'<!(?:--.*?(?:-->|\Z)|(\[CDATA\[.*?(?:]]>|\Z)))', re.DOTALL)
 
 
 def with_materials_hidden(content: bytes) -> bytes:
     """The library stumbles over comments and many an effect, but passes over unknown tags."""
-    return _OF_MATERIALS.sub(rb'<\1hidden_\2', _COMMENT.sub(b'', content))
+    content = _COMMENT.sub(lambda found: found[0] if found[1] else b'', content)  # CDATA stays.
+    return _OF_MATERIALS.sub(rb'<\1hidden_\2', content)
 
 
 def collada_parts(content: bytes) -> Iterator[Part]:
