@@ -263,3 +263,14 @@ def test_a_damaged_gltf_file_has_no_holes(tmp_path, name, content):
 def test_a_daes_quoted_text_starts_no_comment(image):
     nodes = f'<extra><![CDATA[<!--]]></extra><node id="n">{DAE_INSTANCE.format("paint")}</node>'
     assert colors_at(mesh(save_dae(image.parent, nodes=nodes)), MIDDLES) == QUARTERS
+
+
+def test_a_texture_that_lacks_coordinates_is_warned_of(image, caplog):
+    skin_of(mesh(save_obj(image.parent, 'map_Kd a.png', OBJ + 'v 2 0 0\nf 2 5 3\n')))
+    assert 'show one colour of the texture: my paint.' in caplog.text
+
+
+@pytest.mark.parametrize(('level', 'is_warned_of'), [(0, False), (0.5, True), (1, False)])
+def test_an_objs_tr_is_translucency_between_its_ends(tmp_path, caplog, level, is_warned_of):
+    skin_of(mesh(save_obj(tmp_path, f'Tr {level}')))
+    assert ('translucency' in caplog.text) == is_warned_of

@@ -53,7 +53,8 @@ def mesh_skin(shape: Shape, path: Path, corners: Array, projected: Skin) -> Skin
         pieces = [_covered(part, plain, is_gltf) for part in parts]
     else:
         library = library_of(path)
-        _warn_of_losses(library, frozenset(part.material for part in parts))
+        unmapped = frozenset(part.material for part in parts if _lacks_coordinates(part, library))
+        _warn_of_losses(library, frozenset(part.material for part in parts), unmapped)
         pieces = [_as_stated(part, library, plain, is_gltf) for part in parts]
     numbers: dict[Material, int] = {}
     material_of = np.repeat([numbers.setdefault(piece.material, len(numbers))
@@ -89,8 +90,15 @@ def _parts(path: Path, submesh: str, stamp: tuple[int, ...]) -> list[Part]:
         return read_parts(path)
 
 
+def _lacks_coordinates(part: Part, library: Library) -> bool:
+    stated = library.materials.get(part.material)
+    if stated is None or stated.approximation.material.texture is None:
+        return False
+    return stated.coordinate_set not in part.coordinates
+
+
 @functools.lru_cache(256)  # so that a mesh with several scales is warned of once
-def _warn_of_losses(library: Library, used: frozenset[str]) -> None:
+def _warn_of_losses(library: Library, used: frozenset[str], unmapped: frozenset[str]) -> None:
     approximations = [material.approximation for name, material in library.materials.items()
                       if name in used]
     errors = [*library.errors, *(error for some in approximations for error in some.errors)]
@@ -100,6 +108,10 @@ def _warn_of_losses(library: Library, used: frozenset[str]) -> None:
     if unknown and not library.errors:
         warn(f'{library.mesh}: these materials are not defined, so their surfaces have a plain '
              f'colour: {listing(unknown)}. Export it again with its materials.')
+    if unmapped:
+        warn(f'{library.mesh}: faces with these materials lack texture coordinates, so they show '
+             f'one colour of the texture: {listing(sorted(unmapped))}. Export it again with '
+             'coordinates on every face.')
     if left_out := [words for some in approximations for words in some.left_out]:
         warn(f'{library.mesh}: this is left out of its materials: {listing(left_out)}.')
 

@@ -72,7 +72,10 @@ def _add_material(name: str, statements: dict[str, str], path: Path, library: Li
             stated.color = None
     stated.is_clamped = options.get('clamp') == 'on'
     opacity = color_in(statements.get('d', '').split()[-1:])
-    if opacity and opacity[0] < 1 and not stated.mask:
+    # Exporters don't agree on which end of Tr is opaque.
+    clearness = color_in(statements.get('tr', '').split())
+    is_translucent = (opacity and opacity[0] < 1) or (clearness and 0 < clearness[0] < 1)
+    if is_translucent and not stated.mask:
         stated.left_out.append(TRANSLUCENCY)
     if any(key in statements for key in _BUMP_KEYS):
         stated.left_out.append('a normal map')
