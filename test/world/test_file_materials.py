@@ -276,3 +276,10 @@ def test_a_gazebo_block_gives_a_links_material(tmp_path, stated):
     vehicle = load_vehicle(path)
     assert colors_at(*shapes_of(vehicle, 'visual'), ON_FRONT[:1]) == [RED]
     assert not any('material' in warning for warning in vehicle.warnings)
+
+
+@pytest.mark.parametrize('address', ['', 'missing.png'])
+def test_a_named_colour_stays_beside_a_texture_that_is_no_use(tmp_path, address):
+    path = urdf(tmp_path, f'<material name="m"><texture filename="{address}"/></material>',
+                more='<material name="m"><color rgba="0 0 1 1"/></material>')
+    assert colors_at(*shapes_of(load_vehicle(path), 'visual'), ON_FRONT[:1]) == [BLUE]

@@ -18,7 +18,7 @@ from drone_sim.vehicle.appearance.materials import Material
 from drone_sim.vehicle.geometry.mesh_file import mesh_stamp, read_submesh, read_triangles
 from drone_sim.vehicle.geometry.polyhedra import prism, unit_cone, unit_sphere
 from drone_sim.vehicle.geometry.urdf_materials import GREY as GREY
-from drone_sim.vehicle.geometry.urdf_materials import Look, read_look
+from drone_sim.vehicle.geometry.urdf_materials import Look, NamedParts, named_parts, read_look
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree, read_tree
 from drone_sim.vehicle.vehicle import Vehicle
@@ -106,26 +106,15 @@ def shapes_of(vehicle: Vehicle, tag: str) -> list[Shape]:
 
 
 def shapes_in(robot: Element, tag: str) -> list[Shape]:
-    named = {}
-    for material in robot.children('.//material'):
-        if _is_defined(material):
-            named[material.xml.get('name')] = material
-    return read_shapes(read_tree(robot, Remarks()), tag, named)
+    return read_shapes(read_tree(robot, Remarks()), tag, named_parts(robot))
 
 
-def _is_defined(material: Element) -> bool:
-    """Else it only names one."""
-    return any(child.tag in ('color', 'texture') for child in material.xml)
-
-
-def read_shapes(tree: Tree, tag: str, materials: dict[str | None, Element]) -> list[Shape]:
+def read_shapes(tree: Tree, tag: str, named: NamedParts) -> list[Shape]:
     shapes = []
     for name, link in tree.links.items():
         for part in link.children(tag):
             material = next(part.children('material'), None)
-            if material and not _is_defined(material):
-                material = materials.get(material.xml.get('name'))
-            look = read_look(material) if material else Look()
+            look = read_look(material, named) if material else Look()
             pose = tree.body_from_link[name] @ part.origin()
             friction = part.number_or('friction', math.inf, NOT_NEGATIVE)
             shapes += [replace(shape, pose=pose @ shape.pose, link=name, friction=friction,

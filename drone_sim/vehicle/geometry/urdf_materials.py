@@ -17,6 +17,8 @@ from drone_sim.vehicle.xml.packages import resolve_uri
 
 GREY = (0.62, 0.64, 0.68, 1.0)
 
+NamedParts = dict[tuple[str | None, str], Element]  # by a material's name, and the part's tag
+
 
 class Look(NamedTuple):
     """These fields of a Shape."""
@@ -46,11 +48,19 @@ def texture_at(uri: str, near: Path) -> Texture:
     return _Unfound(uri[:200]) if path is None else file_texture(path)
 
 
-def read_look(material: Element) -> Look:
+def named_parts(robot: Element) -> NamedParts:
+    """The <color> and <texture> of every material, for the visuals that only name one."""
+    return {(material.xml.get('name'), part.xml.tag): part
+            for material in robot.children('.//material') for part in material.children()}
+
+
+def read_look(material: Element, named: NamedParts) -> Look:
     """As in rviz, its colour doesn't tint its texture, and a mesh's own materials win over it."""
-    color = material.find('color')
-    rgba = tuple(color.numbers('rgba', [4]).clip(0, 1).tolist()) if color else GREY
+    name, color = material.xml.get('name'), material.find('color')
     texture = next(material.children('texture'), None)
+    if color is None:
+        color, texture = named.get((name, 'color')), texture or named.get((name, 'texture'))
+    rgba = tuple(color.numbers('rgba', [4]).clip(0, 1).tolist()) if color else GREY
     textured = _read_texture(texture, rgba) if texture else None
     if textured is None and 'overrides' in material and material.flag('overrides'):
         textured = Material(rgba)
