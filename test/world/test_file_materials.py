@@ -275,7 +275,7 @@ def test_a_gazebo_block_gives_a_links_material(tmp_path, stated):
                 more=f'<gazebo reference="l">{stated}</gazebo>')
     vehicle = load_vehicle(path)
     assert colors_at(*shapes_of(vehicle, 'visual'), ON_FRONT[:1]) == [RED]
-    assert not any('material' in warning for warning in vehicle.warnings)
+    assert not any('material' in warning or '<visual>' in warning for warning in vehicle.warnings)
 
 
 @pytest.mark.parametrize('address', ['', 'missing.png'])
@@ -283,3 +283,14 @@ def test_a_named_colour_stays_beside_a_texture_that_is_no_use(tmp_path, address)
     path = urdf(tmp_path, f'<material name="m"><texture filename="{address}"/></material>',
                 more='<material name="m"><color rgba="0 0 1 1"/></material>')
     assert colors_at(*shapes_of(load_vehicle(path), 'visual'), ON_FRONT[:1]) == [BLUE]
+
+
+@pytest.mark.parametrize(('stated', 'is_lit'), [
+    ('<script><name>Not/Found</name></script>', True), ('<lighting>false</lighting>', False),
+    ('<pbr><metal><roughness>1</roughness></metal></pbr>', True),
+    (ALBEDO.replace('a.png', 'missing.png'), True)])
+def test_a_gazebo_block_with_no_colour_leaves_the_urdfs(tmp_path, stated, is_lit):
+    block = f'<gazebo reference="l"><visual><material>{stated}</material></visual></gazebo>'
+    path = urdf(tmp_path, '<material name="m"><color rgba="0 0 1 1"/></material>', more=block)
+    shape, = shapes_of(load_vehicle(path), 'visual')
+    assert material_of(shape) == Material((0, 0, 1, 1), is_lit=is_lit)

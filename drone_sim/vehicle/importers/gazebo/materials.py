@@ -54,6 +54,7 @@ class MaterialReader:
     def of_block(self, stated: Element, near: Path, is_mesh: bool) -> ElementTree.Element | None:
         """It is a <material> with a script's name, or a <visual> as SDF has it."""
         if stated.xml.tag == 'visual':
+            stated.fields()  # It counts as read, even once its material has been taken out.
             is_shine_only = all(part.tag in _SHINE for part in stated.xml.iterfind('material/*'))
             return None if is_shine_only else self.of_visual(stated, near, is_mesh)
         name = stated.content or stated.xml.get('value', '').strip()
@@ -159,7 +160,13 @@ def import_block_materials(robot: Element, remarks: Remarks, is_scenery: bool) -
 
 def _replace_material(robot: ElementTree.Element, visual: ElementTree.Element,
                       ours: ElementTree.Element) -> None:
+    # A name of ours says its colour and texture. With neither, the URDF's own are better.
+    is_blank = ours.get('name') == material_element(Material(GREY)).get('name')
     for theirs in visual.findall('material'):
+        if is_blank:
+            if 'lit' in ours.attrib:
+                theirs.set('lit', ours.attrib['lit'])
+            return
         visual.remove(theirs)
         # Another visual may use it by its name.
         if len(theirs) and all(material.get('name') != theirs.get('name')
