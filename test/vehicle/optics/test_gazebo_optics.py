@@ -69,6 +69,11 @@ def test_the_format_chooses_the_image(stated, images):
     assert (optic.images, warnings) == (images, '')
 
 
+def test_a_repeated_format_is_not_warned_of():
+    twice = '<image><format>R8G8B8</format><format>R8G8B8</format>'
+    assert imported(sensor('').replace('<image>', twice))[1] == ''
+
+
 @pytest.mark.parametrize(('text', 'said'), [
     (sensor(DISTORTION, 'depth_camera'), '<k1>'),
     (sensor(DISTORTION.replace('0.5 0.5', '0.4 0.5')), '<center>'),

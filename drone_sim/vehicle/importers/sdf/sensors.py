@@ -269,6 +269,7 @@ def _camera(part: _Found, remarks: Remarks) -> dict[str, Value]:
 
 def _in_format(images: str, camera: Element, remarks: Remarks) -> str:
     stated = camera.xml.findtext('image/format', '').strip()
+    camera.skip('image/format')  # PX4's gimbal states it twice.
     if 'color' in images and re.match('BAYER|L16|L_INT16', stated):
         remarks.gather('Images are rgb8 or mono8, in place of the format {}.', stated[:80])
     is_grey = stated in ('L8', 'L_INT8', 'L16', 'L_INT16')
