@@ -63,7 +63,7 @@ def _columns(path: Path) -> tuple[Sequence[str], Callable[[int], Array]]:
     # NumPy reads a plain table 30 times as fast. What it refuses is read with more care.
     header, _, body = content.partition(b'\n')
     with contextlib.suppress(ValueError):
-        names = [name.strip() for name in header.decode('ascii').split(',')]
+        names = [name.strip() for name in header.decode('utf-8-sig').split(',')]
         if all(name[:1].isalpha() for name in names) and body.strip():
             rows = np.loadtxt(io.BytesIO(body), delimiter=',', comments=None, ndmin=2)
             if rows.shape[1] == len(names) and np.isfinite(rows).all():

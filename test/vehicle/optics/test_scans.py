@@ -71,6 +71,12 @@ def test_other_tables(tmp_path, text):
     assert_array_equal(optic.rings(ROW, np.arange(2)), [3, 1])
 
 
+def test_a_spreadsheets_table_is_read_the_quick_way(tmp_path, monkeypatch):
+    monkeypatch.delattr('drone_sim.vehicle.optics.pattern_file.read_table')
+    (optic,) = with_pattern(tmp_path, '\ufeff' + LIVOX.replace('\n', '\r\n')).optics
+    assert_allclose(rays_of(optic, 5), RAYS, atol=1e-12)
+
+
 def test_the_text_loads_again_in_another_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = with_pattern(tmp_path.relative_to(tmp_path)).urdf
