@@ -9,11 +9,12 @@ import numpy as np
 
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array, Indices, Mask
-from drone_sim.vehicle.geometry.polyhedra import revolved
+from drone_sim.vehicle.appearance.dressing import solid_triangles
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, MeshKey, Shape
 from drone_sim.world import Obstacle, World
 
 FEWEST_TRIANGLES = 200  # to which a mesh is simplified
+SIDES = 16  # of a round solid
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +26,7 @@ class Mesh:
 
 @functools.cache
 def _unit_solid(kind: str) -> tuple[Array, Indices]:
-    sides, radius = (4, 0.5**0.5) if kind == 'box' else (16, 0.5)
-    radii, heights = np.array([0, radius, radius, 0]), np.array([-0.5, -0.5, 0.5, 0.5])
-    if kind == 'sphere':
-        from_bottom = np.linspace(0, np.pi, 9)
-        radii, heights = radius * np.sin(from_bottom), -radius * np.cos(from_bottom)
-    angles = (np.arange(sides + 1) + 0.5) * 2 * np.pi / sides
-    return _simplified(revolved(radii, heights, angles), np.inf)
+    return _simplified(solid_triangles(Shape(kind, (1.0, 1.0, 1.0)), SIDES), np.inf)
 
 
 def _simplified(triangles: Array, most: float) -> tuple[Array, Indices]:

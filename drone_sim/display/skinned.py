@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drone_sim.display.meshes import FEWEST_TRIANGLES, Mesh, clustered, joined, placed_meshes
+from drone_sim.display.meshes import (
+    FEWEST_TRIANGLES,
+    SIDES,
+    Mesh,
+    clustered,
+    joined,
+    placed_meshes,
+)
 from drone_sim.errors import InputError, warn
 from drone_sim.quantity import Array, Indices
 from drone_sim.vehicle.appearance.dressing import dressed, material_of, skin_key
@@ -14,7 +21,6 @@ from drone_sim.vehicle.appearance.materials import WHITE, Material
 from drone_sim.vehicle.appearance.skins import Skin
 from drone_sim.vehicle.geometry.shapes import SHEET_M, SOLID_KINDS, Shape
 
-_SIDES = 16
 _SHEET_GROWTH = 10  # A browser's depths are too coarse to tell a sheet from what it lies on.
 _LARGEST_STRETCH = 4.0  # of a texture within one piece of it, from one triangle to the next
 
@@ -39,7 +45,7 @@ def skinned_meshes(shapes: Sequence[Shape], most_triangles: int) -> list[Mesh]:
     read = []
     for placements in irregular.values():
         try:
-            read.append((placements, *dressed(placements[0], _SIDES)))
+            read.append((placements, *dressed(placements[0], SIDES)))
         except InputError as error:
             warn(f'A mesh is not drawn: {error}')
     counts = [len(corners) for placements, corners, _ in read for _ in placements]
@@ -59,7 +65,7 @@ def _solid_meshes(shape: Shape) -> list[Mesh]:
     material = material_of(shape)
     if _is_plain(material):
         return placed_meshes([replace(shape, color=material.color)], 0)
-    return [_placed(part, shape) for part in _parts(*dressed(shape, _SIDES))]
+    return [_placed(part, shape) for part in _parts(*dressed(shape, SIDES))]
 
 
 def _is_plain(material: Material) -> bool:
