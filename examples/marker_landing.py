@@ -4,7 +4,7 @@
         world:=examples/marker_world.yaml controller:=true
     python examples/marker_landing.py --ros-args -p marker_id:=7
 
-It needs OpenCV: drone-sim setup markers
+It needs OpenCV 4.7 or later: drone-sim setup markers
 """
 
 import contextlib
