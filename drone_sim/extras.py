@@ -18,7 +18,7 @@ _ROS = [
 _BAG = ['mcap>=1.6', 'rosbags>=0.11.6']
 _MAVLINK = 'pymavlink>=2.4.47'
 # Its version 5 says that it suits Humble's numpy 1.21, and does not. viser needs it too.
-_TRIMESH = ['trimesh>=4.6', 'trimesh<5; python_version < "3.11"']
+_TRIMESH = ['trimesh>=4.6.13', 'trimesh<5; python_version < "3.11"']
 _MESH = ['networkx', 'pillow', 'pycollada', 'scipy', 'shapely>=2.1', *_TRIMESH]
 _PLOT = ['matplotlib>=3.5']
 _RL = ['gymnasium>=1.1']

@@ -37,11 +37,14 @@ class OpticSource:
     def samples_per_step(self) -> float:
         return float(min(self._constant('rate') * self._handle.batch.dt, 1))
 
-    def stamp_ns(self, now_ns: int) -> int:
-        """Of a sample that ends now."""
+    def stamp_ns(self, now_ns: int) -> int | None:
+        """Of a sample that ends now. Odometry could not use a scan that began before time 0."""
         names = ('exposure_time', 'readout_time') if self.optic.kind == 'camera' else ('rate',)
         constants = {name: float(self._handle[f'{self.name}.{name}'][0]) for name in names}
-        return max(now_ns - stamp_age_ns(self.optic, constants), 0)
+        stamp_ns = now_ns - stamp_age_ns(self.optic, constants)
+        if stamp_ns < 0:
+            return None if self.optic.is_scanning else 0
+        return stamp_ns
 
     def topic(self, word: str) -> str:
         return topic_of(self.optic, word)
@@ -88,7 +91,7 @@ class OpticSource:
         steps = max(len(ranges) - 1, 1)
         start, end = self.optic.shares(np.zeros(1, int), np.array([0, len(ranges) - 1]))
         if end < start:
-            first, last, ranges = last, first, ranges[::-1]
+            first, last, ranges = last, first, ranges[::-1].copy()
         return {'angle_min': first, 'angle_max': last, 'angle_increment': (last - first) / steps,
                 'time_increment': abs(end - start) * period / steps, 'scan_time': period,
                 'range_min': self._constant('min_range'),

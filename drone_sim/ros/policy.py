@@ -43,14 +43,27 @@ def fly_policy(policy: Policy, task: TaskSource = Hover, *, namespace: str = '',
         rclpy.try_shutdown(context=context)
 
 
+def _ranges_of_returns(cloud: PointCloud2, optic: Optic) -> Any:
+    ranges = np.full((optic.rows, optic.columns), np.inf, np.float32)
+    if not cloud.width:
+        return ranges
+    if tuple(field.name for field in cloud.fields) != POINT.names:
+        raise InputError(f"{topic_of(optic, 'points')} lacks the simulator's fields; send "
+                         f"{', '.join(POINT.names or ())}.")
+    returns = np.frombuffer(cloud.data, POINT)
+    rows = returns['ring'] if optic.rows > 1 else 0 * returns['ring']  # as for a pattern
+    if rows.max() >= optic.rows or returns['column'].max() >= optic.columns:
+        raise InputError(f'{optic.prefix} sends more rays than the task has; give both the same '
+                         'vehicle.')
+    ranges[rows, returns['column']] = np.linalg.norm([returns[axis] for axis in 'xyz'], axis=0)
+    return ranges
+
+
 def _pixels(message: Any, optic: Optic, kind: str) -> Any:
     if isinstance(message, LaserScan):
-        values = np.array([message.ranges[::-1 if message.angle_increment < 0 else 1]], np.float32)
-    elif isinstance(message, PointCloud2) and optic.is_scanning:  # It holds only the returns.
-        returns = np.frombuffer(message.data, POINT)
-        values = np.full((optic.rows, optic.columns), np.inf, np.float32)
-        values[returns['ring'] % optic.rows, returns['column'] % optic.columns] = np.linalg.norm(
-            [returns[axis] for axis in 'xyz'], axis=0)
+        values = np.array([message.ranges], np.float32)
+    elif optic.is_scanning:
+        values = _ranges_of_returns(message, optic)
     elif isinstance(message, PointCloud2):  # It doesn't tell too near from too far.
         points = np.frombuffer(message.data, np.float32).reshape(message.height, message.width, -1)
         values = np.nan_to_num(np.linalg.norm(points[..., :3], axis=2), nan=np.inf)
@@ -77,7 +90,8 @@ class _PolicyNode:
         for optic, kind in deployment.images:
             word, message = kind, Image
             if optic.kind == 'lidar':
-                word, message = ('scan', LaserScan) if optic.is_planar else ('points', PointCloud2)
+                is_scan = optic.is_planar and not optic.is_scanning
+                word, message = ('scan', LaserScan) if is_scan else ('points', PointCloud2)
             topic = self._listen(message, topic_of(optic, word), 1e9 / optic.constants['rate'])
             self._topics[optic, kind] = topic
             self._lags[topic] = stamp_age_ns(optic, optic.constants)
@@ -102,7 +116,10 @@ class _PolicyNode:
 
     def _as_of(self, topic: str, stamp_ns: int) -> Any:
         """The sample that goes with a state, or None if it has yet to come."""
-        stamp_ns = max(stamp_ns - self._lags.get(topic, 0), 0)
+        stamp_ns -= self._lags.get(topic, 0)
+        if stamp_ns < 0 and topic.endswith('/points'):  # The first scan is still being taken.
+            return PointCloud2()
+        stamp_ns = max(stamp_ns, 0)
         for message in reversed(self._received[topic]):
             if not self._ages[topic] or (
                     0 <= stamp_ns - to_nanoseconds(message.header.stamp) < self._ages[topic]):

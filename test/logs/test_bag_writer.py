@@ -70,3 +70,12 @@ def test_a_mistake_in_a_declaration_is_named(tmp_path, compass, message, said):
     compass(message)
     with pytest.raises(InputError, match=said):
         bag_of(tmp_path, COMPASS)
+
+
+def test_a_sample_that_takes_time_has_the_stamp_of_its_start_or_its_middle(tmp_path):
+    topics = bag_of(tmp_path, '<camera link="body" rate="20" width="4" height="3" max_range="9" '
+                              'horizontal_fov="1" exposure_time="0.004" readout_time="0.01"/>'
+                              '<lidar link="body" rate="25" columns="8" max_range="9" spin="cw"/>')
+    assert [[message.header.stamp.nanosec / 1e6 for message in topics[topic]]
+            for topic in ('/camera/color', '/camera/camera_info', '/lidar/points')] == [
+        [0, 43, 93], [0, 43, 93], [0, 40]]

@@ -69,7 +69,10 @@ class BagWriter:
             self._add(source.name, message)
 
     def _write_optic(self, source: OpticSource) -> None:
-        size, age_ns = 0, self._stamp_ns - source.stamp_ns(self._stamp_ns)
+        stamp_ns = source.stamp_ns(self._stamp_ns)
+        if stamp_ns is None:
+            return
+        size, age_ns = 0, self._stamp_ns - stamp_ns
         for word, fields in source.sample(source.types).items():
             self._write(source.topic(word), source.types[word], fields, age_ns=age_ns)
             size += len(fields.get('data', ()))

@@ -23,6 +23,7 @@ from drone_sim.kernel.vectors import (
     ZERO,
     absolute,
     add,
+    add_scaled,
     choose,
     cross,
     dot,
@@ -165,6 +166,12 @@ def slack_in(nodes: Table, leaf: int, start: Start) -> Real:
     return _slack(offset_to(start, low), 3.0 * size)
 
 
+def backward_axes(direction: Vector) -> int:
+    """A bit for each axis along which it goes down."""
+    return (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
+            + 4 * any_lane(direction[2] < 0.0))
+
+
 def no_hit(limit: Real) -> MeshHit:
     return limit, -1.0, 0.0, 0.0, ZERO
 
@@ -180,9 +187,11 @@ def hit_triangle(triangles: Table, row: int, start: Start, direction: Vector, mo
     outside = minimum(-minimum(minimum(u, v), w), maximum(maximum(u, v), w))
     if not any_lane(outside <= most_slack):
         return hit
-    slack, inverse = _slack(offset, _extent(a) + _extent(b)), inverse_of(facing)
+    size, inverse = _extent(a) + _extent(b), inverse_of(facing)
     distance, u, v = dot(offset, normal) * inverse, u * inverse, v * inverse
-    is_nearer = (outside <= slack) & (abs(facing) > 4.0 * slack)
+    # A ray within the triangle's plane seems to be inside, at any distance.
+    is_near = _extent(add_scaled(offset, -distance, direction)) <= size + 1e-3 * _extent(offset)
+    is_nearer = (outside <= _slack(offset, size)) & is_near
     is_nearer &= (distance > 0.0) & (distance < hit[0]) & is_surface(skin, row, u, v)
     return (where(is_nearer, distance, hit[0]), where(is_nearer, row, hit[1]),
             where(is_nearer, u, hit[2]), where(is_nearer, v, hit[3]),
@@ -196,8 +205,7 @@ def hit_mesh(
 ) -> MeshHit:
     """The distance is `limit` if none is nearer. The stack is free from `base` on."""
     probe, hit = _probe_of(start, direction), no_hit(limit)
-    backward = (any_lane(direction[0] < 0.0) + 2 * any_lane(direction[1] < 0.0)
-                + 4 * any_lane(direction[2] < 0.0))
+    backward = backward_axes(direction)
     stack[base, 0], depth = root, base + 1
     while depth > base:
         depth -= 1

@@ -1,8 +1,7 @@
 """Textures in one array of texels, each with its mip-maps.
 
-A texture's sides are made powers of two. Its levels follow one another from the smallest up, so
-that one of n texels begins n // 3 after the texture's place. A level is stored in bands of four
-rows, column by column, so that a cache line holds a square.
+A texture's sides are made powers of two. Its levels follow one another from the smallest up. A
+level is stored in bands of four rows, column by column, so that a cache line holds a square.
 """
 
 import math
@@ -27,9 +26,14 @@ class Place(NamedTuple):
     width_bits: int
     height_bits: int
 
+    def start_of(self, count: int) -> int:
+        """Of the level that has this many texels."""
+        return self.first + min(count, 1 << abs(self.width_bits - self.height_bits)) + count // 3
+
     @property
     def span(self) -> slice:
-        return slice(self.first, self.first + (4 << self.width_bits + self.height_bits) // 3)
+        count = 1 << self.width_bits + self.height_bits
+        return slice(self.first, self.start_of(count) + count)
 
 
 WHITE = Place(0, 0, 0)  # for what has no texture, or one that can't be read
@@ -41,7 +45,7 @@ class Atlas:
     def __init__(self, images: Collection[Image], others: Collection['Atlas']) -> None:
         self.places, end = dict.fromkeys(images, WHITE), WHITE.span.stop
         for image, bits in _sides(images).items():
-            end += -(end + 2**sum(bits) // 3) % RAYS  # The largest level begins a cache line.
+            end += -Place(end, *bits).start_of(2**sum(bits)) % RAYS  # It begins a cache line.
             self.places[image] = Place(end, *bits)
             end = self.places[image].span.stop
         self.texels = aligned_zeros((end,), np.int32)  # red, green, blue and alpha, from byte 0
@@ -55,10 +59,9 @@ class Atlas:
             self._fill(image, self.places[image], others)
 
     def _fill(self, image: Image, place: Place, others: Collection['Atlas']) -> None:
-        texels = self.texels[place.span]
         for other in others:
             if other.places.get(image, WHITE) is not WHITE:
-                texels[:] = other.texels[other.places[image].span]
+                self.texels[place.span] = other.texels[other.places[image].span]
                 return
         try:
             pixels = image[0].pixels()
@@ -68,7 +71,8 @@ class Atlas:
             return
         for level in _levels(_resized(pixels, place, image[1]), image[1]):
             count, band = level.size // 4, min(len(level), 2**BAND_BITS)
-            bands = texels[count // 3:][:count].reshape(len(level) // band, -1, band)
+            texels = self.texels[place.start_of(count):][:count]
+            bands = texels.reshape(len(level) // band, -1, band)
             for row in range(band):
                 bands[..., row] = level[row::band].view(np.int32)[..., 0]
 
@@ -121,7 +125,7 @@ def _resized(pixels: Pixels, place: Place, has_holes: bool) -> Pixels:
 
 def _levels(pixels: Pixels, has_holes: bool) -> Iterator[Pixels]:
     """From the smallest up."""
-    if min(pixels.shape[:2]) > 1:
+    if pixels.size > 4:
         coarser = pixels
         for coarser in _levels(_halved(pixels, has_holes), has_holes):
             yield coarser
@@ -133,6 +137,9 @@ def _levels(pixels: Pixels, has_holes: bool) -> Iterator[Pixels]:
 
 def _halved(pixels: Pixels, has_holes: bool) -> Pixels:
     """In strips, which stay in the processor's cache."""
+    for axis in (0, 1):
+        if pixels.shape[axis] == 1:
+            pixels = pixels.repeat(2, axis)
     strips = np.array_split(pixels.reshape(-1, 2, *pixels.shape[1:]), 1 + pixels.size // 2**19)
     return np.concatenate([_means(strip, has_holes) for strip in strips])
 
@@ -140,7 +147,8 @@ def _halved(pixels: Pixels, has_holes: bool) -> Pixels:
 def _means(rows: Pixels, has_holes: bool) -> Pixels:
     """Of each square of four. The rows come in pairs."""
     sums = np.add(rows[:, 0], rows[:, 1], dtype=np.uint16).view(np.uint64)  # a pixel's four parts
-    means = (((sums[:, ::2] + sums[:, 1::2]).view(np.uint16) + 2) >> 2).astype(np.uint8)
+    sums = (sums[:, ::2] + sums[:, 1::2]).view(np.uint16)
+    means = ((sums + 1 + ((sums >> 2) & 1)) >> 2).astype(np.uint8)  # Halves go to the even one.
     if has_holes:
         squares = rows.reshape(len(rows), 2, means.shape[1], 2, 4).astype(np.uint32)
         squares[..., :3] *= squares[..., 3:]

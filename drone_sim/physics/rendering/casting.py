@@ -3,7 +3,7 @@
 import math
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Lane, Real, Vector, maximum, where
+from drone_sim.kernel.lanes import Lane, Real, Vector, maximum, minimum, where
 from drone_sim.kernel.noise import uniform
 from drone_sim.kernel.pixels import Whole, highest_lane, in_packs, to_whole
 from drone_sim.kernel.single import normals_of
@@ -83,8 +83,9 @@ def _put_geometry(stage: Stage, view: Array, bundle: Table, pixels: Table, image
             bundle[READING, i] = intensity_of(bundle, i)
         for lane in range(RAYS):
             images.intensity[first + int(pixels[lane])] = bundle[READING, lane]
-    for lane in range(RAYS if len(images.label) else 0):
-        images.label[first + int(pixels[lane])] = _label(stage, int(bundle[SHAPE, lane]))
+    if len(images.label):
+        for lane in range(RAYS):
+            images.label[first + int(pixels[lane])] = _label(stage, int(bundle[SHAPE, lane]))
 
 
 def _bytes(view: Array, color: Vector, bundle: Table, i: Lane) -> Whole:
@@ -137,35 +138,37 @@ def _motion(view: Array, age: float, later_age: float) -> tuple[Vector, tables.A
                                   subtract(after[2], before[2]))
 
 
-def _blur_pairs(stage: Stage, work: Workspace, view: Array, age: float, pitch: float,
-                count: int) -> int:
+def _blur_pairs(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array) -> int:
     """Enough that nothing in the patch moves by more than a pixel from one cast to the next."""
+    trace(stage, work, rays, patch, view, _sight(view, rays.patches[patch], 0.0, True))
     nearest = math.inf
-    for index in range(count):
+    for index in range(bundle_count(rays)):
         for i in in_packs(RAYS):
-            nearest = min(nearest, -highest_lane(-work.bundles[index, DISTANCE, i]))
-    duration = view[views.EXPOSURE_TIME]
+            nearest = minimum(nearest, work.bundles[index, DISTANCE, i])
+    age, duration = _age(view, rays.patches[patch]), view[views.EXPOSURE_TIME]
     shift, turn = _motion(view, age + 0.5 * duration, age - 0.5 * duration)
     travel = norm(shift)
     if len(stage.layouts):
         travel += duration * stage.layouts[int(view[views.LAYOUT]), tables.TOP_SPEED]
-    pixels = (travel / max(nearest, 1e-3) + max(norm(turn[0]), norm(turn[1]))) / pitch
+    angle = travel / max(-highest_lane(-nearest), 1e-3) + max(norm(turn[0]), norm(turn[1]))
+    pixels = angle / rays.bounds[patch, ray_tables.PITCH, 0]
     return int(0.5 * pixels + 0.5) if pixels < 2 * _MOST_BLUR_PAIRS else _MOST_BLUR_PAIRS
 
 
+def _wants_color(images: Images) -> bool:
+    return len(images.color) + len(images.grey) > 0
+
+
 def _cast_patch(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array, images: Images,
-                first: int, is_swept: bool) -> None:
+                first: int, pairs: int, is_swept: bool) -> None:
     count, pitches = bundle_count(rays), rays.bounds[patch, ray_tables.PITCH]
-    wants_color, pairs, number = len(images.color) + len(images.grey) > 0, 0, 0
-    while number <= 2 * pairs:
+    wants_color = _wants_color(images)
+    for number in range(2 * pairs + 1):
         # The first is at the middle, and the others on either side by turns.
         steps = (number + 1) // 2 * (1 if number & 1 else -1)
         sight = _sight(view, rays.patches[patch],
                        view[views.EXPOSURE_TIME] * steps / (2 * pairs + 1), is_swept)
         trace(stage, work, rays, patch, view, sight)
-        if is_swept and number == 0 and wants_color and view[views.EXPOSURE_TIME] > 0.0:
-            pairs = _blur_pairs(stage, work, view, _age(view, rays.patches[patch]), pitches[0],
-                                count)
         if wants_color or len(images.intensity):
             met = put_surfaces(stage, work, view, sight, count)
             if wants_color:
@@ -183,7 +186,6 @@ def _cast_patch(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Arr
             if number == 2 * pairs:
                 _put_colors(work, view, bundle, pixels, view[views.EXPOSURE] / (number + 1),
                             images, first)
-        number += 1
 
 
 def _cast(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,
@@ -191,9 +193,14 @@ def _cast(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows:
     patch_count = len(rays.patches) // scan_count
     for number in range(len(view_rows)):
         view = view_rows[number]
-        first = int(view[views.SCAN]) % scan_count * patch_count
+        first, pairs = int(view[views.SCAN]) % scan_count * patch_count, 0
+        if is_swept and _wants_color(images) and view[views.EXPOSURE_TIME] > 0.0:
+            # The same for all patches, since what is near in one sweeps over others.
+            for patch in range(first, first + patch_count):
+                pairs = max(pairs, _blur_pairs(stage, work, rays, patch, view))
         for patch in range(first, first + patch_count):
-            _cast_patch(stage, work, rays, patch, view, images, number * ray_count, is_swept)
+            _cast_patch(stage, work, rays, patch, view, images, number * ray_count, pairs,
+                        is_swept)
 
 
 def cast_at_once(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,

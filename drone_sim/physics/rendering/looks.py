@@ -1,7 +1,7 @@
 """The materials of shapes, as tables."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,20 +66,32 @@ def _dressed_solid(kind: str, size: tuple[float, ...], material: Material) -> tu
     return dressed(Shape(kind, size, material=material), _ROUND_SIDES)
 
 
+@dataclass
+class _Skinned:
+    skin: Skin
+    tree: MeshTree
+    first: int  # of its rows in the skins
+    materials: Array = field(init=False)  # as rows of looks
+    rows: NDArray[np.int32] = field(init=False)
+
+
 class Looks:
     """Of groups of shapes, each with its meshes. Without colours, only holes are read."""
 
     def __init__(self, groups: Sequence[tuple[Sequence[Shape], Meshes]],
-                 grounds: Sequence[Material], has_colors: bool) -> None:
+                 grounds: Sequence[Material], has_colors: bool,
+                 earlier: 'Looks | None' = None) -> None:
         self.has_colors = has_colors
-        self._skins: dict[object, tuple[Skin, MeshTree, int]] = {}  # with its first row
+        self.by_mesh: dict[object, _Skinned] = {}
+        known = earlier.by_mesh if earlier else {}
         self._triangle_count = 0
         shapes = [shape for group, _ in groups for shape in group]
-        on_meshes = [self._add_skin(shape, meshes) for group, meshes in groups for shape in group]
-        skins = self._skins.values()
+        on_meshes = [self._add_skin(shape, meshes, known)
+                     for group, meshes in groups for shape in group]
         materials = [*(material for material, *_ in on_meshes), *reversed(grounds)]
         numbers = {material: number for number, material in enumerate(dict.fromkeys(materials))}
-        every = [*numbers, *(material for skin, *_ in skins for material in skin.materials)]
+        every = [*numbers, *(material for mesh in self.by_mesh.values()
+                             for material in mesh.skin.materials)]
         self.atlas = atlas_of(dict.fromkeys(filter(None, map(self._image_of, every))))
         self.looks = self._rows(numbers)[[numbers[material] for material in materials]]
         if shapes:
@@ -87,28 +99,31 @@ class Looks:
                                                           LUMA)
             self.looks[:len(shapes), SKIN:] = [columns for _, *columns in on_meshes]
         self.skins = aligned_zeros((self._triangle_count + 1, ROW_LENGTH), np.int32)
-        for skin, tree, first in skins:
-            _fill_skin(self.skins[first:][:len(tree.order)], skin, tree,
-                       self._rows(skin.materials))
+        for key, mesh in self.by_mesh.items():
+            if _flags_of(mesh.skin):
+                mesh.materials = self._rows(mesh.skin.materials)
+                mesh.rows = self.skins[mesh.first:][:len(mesh.tree.order)]
+                _fill_skin(mesh, known.get(key))
 
     def _image_of(self, material: Material) -> Image | None:
         if material.texture and (self.has_colors or material.cutoff > 0):
             return material.texture, material.cutoff > 0
         return None
 
-    def _add_skin(self, shape: Shape, meshes: Meshes) -> tuple[Material, int, int]:
+    def _add_skin(self, shape: Shape, meshes: Meshes,
+                  known: Mapping[object, _Skinned]) -> tuple[Material, int, int]:
         """Return the shape's own material, and its SKIN and FLAGS."""
         if shape.kind in SOLID_KINDS or not (self.has_colors or may_have_holes(shape)):
             return material_of(shape), 0, 0
         key, tree = skin_key(shape), meshes.trees[shape.mesh_key]
-        if key not in self._skins:
-            skin = _skin_for(shape, tree)
-            self._skins[key] = skin, tree, self._triangle_count
+        if key not in self.by_mesh:
+            skin = known[key].skin if key in known else _skin_for(shape, tree)
+            self.by_mesh[key] = _Skinned(skin, tree, self._triangle_count)
             if _flags_of(skin):
                 self._triangle_count += len(tree.order)
                 check_triangles('The meshes with textures, each once for each material',
                                 self._triangle_count)
-        skin, _, first = self._skins[key]
+        skin, first = self.by_mesh[key].skin, self.by_mesh[key].first
         return skin.materials[0], first - meshes.first_triangles[shape.mesh_key], _flags_of(skin)
 
     def _rows(self, materials: Iterable[Material]) -> Array:
@@ -157,11 +172,14 @@ def _packed(parts: ArrayLike) -> NDArray[np.int32]:
     return whole[..., 0] | whole[..., 1] << 10 | whole[..., 2] << 20
 
 
-def _fill_skin(rows: NDArray[np.int32], skin: Skin, tree: MeshTree, materials: Array) -> None:
-    if not _flags_of(skin):
-        return
+def _fill_skin(mesh: _Skinned, earlier: _Skinned | None) -> None:
+    skin, tree, materials, rows = mesh.skin, mesh.tree, mesh.materials, mesh.rows
     order = tree.order
     material = skin.material_of[order]
+    if earlier and np.array_equal(earlier.materials[:, FORMAT:], materials[:, FORMAT:]):
+        rows[:] = earlier.rows
+        rows[:, PLACE] = materials[material, PLACE]
+        return
     rows[:, :DENSITY] = materials[:, :WIDTH].astype(np.int32)[material]
     tints = COLOR_UNIT * materials[:, None, TINT:SIZE]
     rows[:, COLORS:COLORS + 3] = _packed(tints)[material] if skin.colors is None else _packed(

@@ -13,7 +13,7 @@ import math
 from typing import Any
 
 from drone_sim.kernel.elementary import clamp
-from drone_sim.kernel.lanes import Real, Vector, any_lane, floor, large_kernel, maximum, where
+from drone_sim.kernel.lanes import Real, Vector, any_lane, floor, large_kernel, where
 from drone_sim.kernel.pixels import Whole, highest_lane, in_packs, to_whole
 from drone_sim.kernel.single import power_of_two, rough_log2
 from drone_sim.kernel.vectors import add_scaled
@@ -33,8 +33,7 @@ from drone_sim.physics.rendering.tracing import is_seen, root_in
 from drone_sim.physics.sensors import views
 from drone_sim.quantity import Array
 
-# A map's number stands for a layout and a sun, as seen from one region of this size.
-MAX_MAPS, REGION_M = 2**13 - 1, 1000.0
+MAX_MAPS = 2**13 - 1  # A map's number stands for a layout, a sun and a region.
 
 _FINEST, _LEVELS = -5, 16  # The finest cell is 2 to that power, in m.
 _CELLS = 3  # along a block, which holds the corners of them all
@@ -61,8 +60,8 @@ def _cast_block(stage: Stage, work: Workspace, view: Array, slot: int, x: float,
                 cell: float) -> bool:
     """From its corner at x and y. Return whether any ray meets a surface."""
     top = stage.nodes[root_in(stage, view, False), tables.HIGH + 2] + 1.0
-    lean_x, lean_y = _lean(view)
-    origin, is_occupied = (x + top * lean_x, y + top * lean_y, top), False
+    lean_x, lean_y, is_occupied = view[views.LEAN], view[views.LEAN + 1], False
+    origin = view[views.REGION] + x + top * lean_x, view[views.REGION + 1] + y + top * lean_y, top
     for lane in range(RAYS):
         work.shadow_heights[slot, lane] = lane
     for i in in_packs(RAYS):
@@ -75,10 +74,10 @@ def _cast_block(stage: Stage, work: Workspace, view: Array, slot: int, x: float,
     return is_occupied
 
 
-def _lean(view: Array) -> tuple[float, float]:
-    """How far the sun's rays go along x and y for each metre up."""
-    rise = maximum(view[views.SUN + 2], 0.01)
-    return view[views.SUN] / rise, view[views.SUN + 1] / rise
+def _on_map(view: Array, origin: Vector, point: Vector, axis: int) -> Real:
+    lean = view[views.LEAN + axis]
+    start = origin[axis] - origin[2] * lean - view[views.REGION + axis]
+    return point[axis] - point[2] * lean + start
 
 
 def _share_above(heights: Table, corner: Whole, across: Real, up: Real, z: Real) -> Real:
@@ -97,9 +96,7 @@ def _from_map(stage: Stage, work: Workspace, view: Array, origin: Vector, point:
     # From this far off a flat surface, no corner of the cell is under that surface.
     point = add_scaled(point, cell * (abs(normal[0]) + abs(normal[1]) + 0.1) + _CLEARANCE_M,
                        normal)
-    lean_x, lean_y = _lean(view)
-    x = (point[0] - point[2] * lean_x + (origin[0] - origin[2] * lean_x)) * per_block
-    y = (point[1] - point[2] * lean_y + (origin[1] - origin[2] * lean_y)) * per_block
+    x, y = _on_map(view, origin, point, 0) * per_block, _on_map(view, origin, point, 1) * per_block
     z, block_x, block_y = point[2] + origin[2], floor(x), floor(y)
     x, y = clamp(_CELLS * (x - block_x), 0.0, 2.999), clamp(_CELLS * (y - block_y), 0.0, 2.999)
     number, column, row = int(view[views.SHADOW_MAP]), to_whole(block_x), to_whole(block_y)

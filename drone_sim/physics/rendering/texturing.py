@@ -41,10 +41,13 @@ def _bilinear(texels: Table, spot: Spot, level: Whole) -> tuple[Whole, Whole]:
     """Red with blue, and green with alpha."""
     place, form, u, v = spot
     width_bits, height_bits = (form & _SIDE) - level, ((form >> looks.SIDE_BITS) & _SIDE) - level
+    oblong_bits = abs(width_bits - height_bits)
+    width_bits, height_bits = maximum(width_bits, 0), maximum(height_bits, 0)
     is_clamped = (form & looks.IS_CLAMPED) != 0
     left, right, across = _neighbours(u, width_bits, is_clamped)
     top, bottom, down = _neighbours(v, height_bits, is_clamped)
-    first = place + (_THIRDS >> ((31 - width_bits - height_bits) & 31))
+    bits = width_bits + height_bits  # What follows is the atlas's start_of.
+    first = place + (1 << (minimum(bits, oblong_bits) & _SIDE)) + (_THIRDS >> ((31 - bits) & 31))
     band_bits = minimum(height_bits, BAND_BITS) & _SIDE
     left, right = left << band_bits, right << band_bits
     top = first + _row_start(top, width_bits, band_bits)
@@ -69,7 +72,7 @@ def _wrapped(spot: Spot) -> Spot:
 def color_at(texels: Table, spot: Spot, coarseness: Real) -> Vector:
     """From 0 to 255. A pixel spans 2 to the power of `coarseness` texels."""
     spot, form = _wrapped(spot), spot[1]
-    coarsest = minimum(form & _SIDE, (form >> looks.SIDE_BITS) & _SIDE)
+    coarsest = maximum(form & _SIDE, (form >> looks.SIDE_BITS) & _SIDE)
     whole = floor(coarseness)
     coarseness = whole + clamp((coarseness - whole - 0.5) * _SHARPNESS + 0.5, 0.0, 1.0)
     steps = minimum(maximum(to_whole(256.0 * coarseness), 0), coarsest << 8)

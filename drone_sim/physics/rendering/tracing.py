@@ -23,6 +23,7 @@ from drone_sim.physics.geometry.rays import (
     NOTHING,
     MeshHit,
     Start,
+    backward_axes,
     hit_mesh,
     hit_solid,
     hit_triangle,
@@ -137,7 +138,7 @@ def _next_branch(work: Workspace, slot: int, nodes: Table, base: int, depth: int
 
     Return a leaf or a small branch, the bundles that may meet it, and the stack's depth.
     """
-    backward = (ahead[0] < 0.0) + 2 * (ahead[1] < 0.0) + 4 * (ahead[2] < 0.0)
+    backward = backward_axes(ahead)
     while depth > base:
         depth -= 1
         node = int(work.stack[depth, 0])
@@ -273,9 +274,11 @@ def trace(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array,
     # A vehicle that has diverged sees nothing.
     is_sound = dot(origin, origin) + dot(axes[0], axes[0]) < 1e24
     _start(work, rays, patch, view, sight, view[views.MAX_RANGE] if is_sound else 0.0)
+    if not is_sound:
+        return
     _set_slopes(work.slopes[_IN_WORLD], rays.bounds[patch], sight, axes)
     ahead = combined(axes, vector_at(rays.patches, patch, ray_tables.AHEAD))
-    for which in range(2 * is_sound):
+    for which in range(2):
         is_crowd = which > 0
         shapes, nodes, _, _ = scene = scene_in(stage, is_crowd)
         root = root_in(stage, view, is_crowd)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from drone_sim.kernel.lanes import WIDTH, Tile, Vector
+from drone_sim.kernel.lanes import WIDTH, Tile, Vector, floor
 from drone_sim.kernel.vectors import (
     add_scaled,
     add_scaled_quaternion,
@@ -12,31 +12,51 @@ from drone_sim.kernel.vectors import (
     rotate_back,
     subtract,
 )
-from drone_sim.physics.geometry.tables import Axes, set_columns
+from drone_sim.physics.geometry.tables import Axes, set_columns, vector_at
 from drone_sim.physics.models.contact.impulses import turned
 from drone_sim.physics.sensors.optics import KNOT_SIZE, KNOTS, pose_of, times_of
 from drone_sim.physics.sensors.sampling import samples_taken, sensor_velocity_world
 from drone_sim.quantity import Array, Indices
 
-# The world and its light. SUN is the way to it. SHADOW_MAP is 0 for no shadows.
-LAYOUT, SUN, SHADOW_MAP, SUNSHINE, AMBIENT, FOG, GROUND, TIME = 0, 1, 4, 5, 6, 7, 8, 9
-# The sensor. KEY, STEP and CHANNEL give its noise. SCAN counts its samples.
+# All that a shadow map depends on: the layout, the sensor's visibility mask, the way to the sun,
+# how far that leans along x and y for each metre up, and the middle of the map's region.
+LAYOUT, MASK, SUN, LEAN, REGION = 0, 1, 2, 5, 7
+# The rest of the light. SHADOW_MAP is 0 for no shadows.
+SHADOW_MAP, SUNSHINE, AMBIENT, FOG = range(9, 13)
+# The ground's height, the world's time, the vehicle's number in the crowd, and the crowd's tree.
+GROUND, TIME, VIEWER, CROWD_ROOT = range(13, 17)
+# The sensor. SCAN counts its samples. KEY, STEP and CHANNEL give its noise.
 (MIN_RANGE, MAX_RANGE, NOISE, BIAS, SWEEP_TIME, EXPOSURE_TIME, SCAN, EXPOSURE, PIXEL_NOISE,
- KEY, STEP, CHANNEL) = range(10, 22)
-# Its vehicle's number in the crowd, the root of the crowd's tree, and its visibility mask.
-VIEWER, CROWD_ROOT, MASK = 22, 23, 24
+ KEY, STEP, CHANNEL) = range(17, 29)
 # Its pose now, and then its trail, as knots of rising age.
-POSES, POSITION = 25, 26
+POSES, POSITION = 29, 30
 COLUMNS = POSES + (KNOTS + 1) * KNOT_SIZE
 
+_REGION_M = 1024.0
 
-def describe_world(tile: Tile, lane: int, views: Array, view: int) -> None:
+
+def describe_world(tile: Tile, lane: int, mask: int, viewer: int, crowd_root: int, views: Array,
+                   view: int) -> None:
+    set_columns(views, view, LAYOUT, (tile.world_layout[lane], mask, 0.0, 0.0, 0.0))
+    set_columns(views, view, GROUND, (tile.ground_height[lane], tile.world_steps[lane] * tile.dt,
+                                      viewer, crowd_root))
+
+
+def _region(place: float) -> float:
+    return _REGION_M * floor(place / _REGION_M + 0.5)
+
+
+def describe_light(tile: Tile, lane: int, views: Array, view: int) -> None:
+    """The view has its pose already."""
     azimuth, elevation = tile.sun_azimuth[lane], tile.sun_elevation[lane]
-    set_columns(views, view, LAYOUT, (
-        tile.world_layout[lane], math.cos(elevation) * math.cos(azimuth),
-        math.cos(elevation) * math.sin(azimuth), math.sin(elevation), tile.sun_shadows[lane],
-        tile.sun_intensity[lane] if elevation > 0.0 else 0.0, tile.light_ambient[lane],
-        tile.fog_density[lane], tile.ground_height[lane], tile.world_steps[lane] * tile.dt))
+    level, rise = math.cos(elevation), math.sin(elevation)
+    sun = level * math.cos(azimuth), level * math.sin(azimuth), rise
+    lean_x, lean_y = sun[0] / max(rise, 0.01), sun[1] / max(rise, 0.01)
+    x, y, z = vector_at(views, view, POSITION)
+    set_columns(views, view, SUN, (
+        *sun, lean_x, lean_y, _region(x - z * lean_x), _region(y - z * lean_y),
+        tile.sun_shadows[lane], tile.sun_intensity[lane] if elevation > 0.0 else 0.0,
+        tile.light_ambient[lane], tile.fog_density[lane]))
 
 
 def _describe_trail(tile: Tile, sensor: Tile, lane: int, duration: float, views: Array,
@@ -54,7 +74,10 @@ def _describe_trail(tile: Tile, sensor: Tile, lane: int, duration: float, views:
         age_before = age
         while age == age_before and newest >= max(int(sensor.knot_count[lane]) - KNOTS, 0):
             first, trail = newest % KNOTS * KNOT_SIZE, sensor.trail
-            age, newest = (tile.step_count[lane] - trail[first, lane]) * tile.dt, newest - 1
+            knot_age = (tile.step_count[lane] - trail[first, lane]) * tile.dt
+            if knot_age > age + duration:  # It was laid before the sensor's times were changed.
+                break
+            age, newest = knot_age, newest - 1
             position = trail[first + 1, lane], trail[first + 2, lane], trail[first + 3, lane]
             q = (trail[first + 4, lane], trail[first + 5, lane], trail[first + 6, lane],
                  trail[first + 7, lane])
@@ -65,7 +88,7 @@ def _describe_trail(tile: Tile, sensor: Tile, lane: int, duration: float, views:
 
 
 def aim(tiles: Sequence[Tile], chosen: Indices, index: int, channel: int, mask: int,
-        first_owner: int, crowd_root: int, views: Array) -> bool:
+        first_owner: int, crowd_root: int, with_light: bool, views: Array) -> bool:
     """Return whether the sensor of any of them takes time."""
     takes_time = False
     for view in range(len(chosen)):
@@ -75,13 +98,14 @@ def aim(tiles: Sequence[Tile], chosen: Indices, index: int, channel: int, mask: 
         if sensor.camera[lane] >= 0.0:
             camera = tile.cameras[int(sensor.camera[lane])]
             exposure, pixel_noise = camera.exposure[lane], camera.pixel_noise[lane]
-        describe_world(tile, lane, views, view)
+        describe_world(tile, lane, mask, first_owner + chosen[view], crowd_root, views, view)
         set_columns(views, view, MIN_RANGE, (
             sensor.min_range[lane], sensor.max_range[lane], sensor.noise[lane], sensor.bias[lane],
             sweep, exposure_time, samples_taken(step, min(sensor.rate[lane] * tile.dt, 1.0)),
-            exposure, pixel_noise, key, step, channel, first_owner + chosen[view], crowd_root,
-            mask))
+            exposure, pixel_noise, key, step, channel))
         _describe_trail(tile, sensor, lane, sweep + exposure_time, views, view)
+        if with_light:
+            describe_light(tile, lane, views, view)
         takes_time |= sweep + exposure_time > 0.0
     return takes_time
 

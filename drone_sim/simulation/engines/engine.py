@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from drone_sim.errors import InputError
 from drone_sim.kernel.tiles import Chosen, Contents
@@ -18,6 +19,9 @@ from drone_sim.world.world import NO_LABEL, labelled
 _OF_MEETING = frozenset({'wake_downwash', 'downwash_area', 'downwash_spread',
                          'collision_with_vehicles'})
 
+if TYPE_CHECKING:
+    from drone_sim.simulation.imaging.viewing import Viewing
+
 
 class Engine:
     """The native one, in which the executives do all of the work."""
@@ -28,6 +32,7 @@ class Engine:
         self.has_one_clock = shares_air
         self.steps = 0  # since all were reset; whoever steps the engine counts them
         self.vehicles: dict[Executive, Vehicle] = {}
+        self.viewing: Viewing | None = None  # made for the first image or scan
         self._air = SharedAir()
         self._crowd: Crowd | None = None
         self._is_arranged = False  # whether `advance` suits the batches and the world

@@ -9,18 +9,16 @@ from numpy.typing import NDArray
 from drone_sim.errors import InputError, suggest
 from drone_sim.kernel.noise import channel
 from drone_sim.kernel.tiles import Chosen
-from drone_sim.kernel.vectors import rotate
 from drone_sim.physics.geometry.tree import build_tree
 from drone_sim.physics.sensors import views
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.imaging.clouds import Clouds
-from drone_sim.simulation.imaging.crowd import Crowd, Placements, appearance_of
-from drone_sim.simulation.imaging.renderer import NOBODY, Renderer, compiled
+from drone_sim.simulation.imaging.renderer import compiled, needs_light
+from drone_sim.simulation.imaging.viewing import Viewing
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.optics import Optic
-from drone_sim.vehicle.pose import on_rows
 
 MAX_RAYS_AT_ONCE = 2**28
 IMAGE_KINDS = ('depth', 'color', 'label', 'grey')
@@ -38,29 +36,18 @@ def find_optic(vehicle: Vehicle, kind: str, name: str | None) -> Optic:
                      + suggest(str(name), [optic.name for optic in of_kind]))
 
 
-def _placements(executive: Executive) -> Placements:
-    """Of the body frames."""
-    read = executive.tiles.read
-    orientations = read('orientation')
-    with np.errstate(all='ignore'):
-        offsets = on_rows(rotate, orientations, read('center_of_mass'))
-        return read('position_world') - offsets, orientations
-
-
 class Imaging:
     def __init__(self, executive: Executive, vehicle: Vehicle, engine: Engine,
                  threads: int) -> None:
         self._executive, self._vehicle, self._engine = executive, vehicle, engine
         self._threads = threads
-        self._renderer: Renderer | None = None
-        self._crowd, self._in_crowd = NOBODY, list[Executive]()
         self._clouds: dict[Optic, Clouds] = {}
         self._aim: Any = None
 
     def prepare(self) -> None:
         """Compile what the first images will need."""
         for optic in self._vehicle.optics:
-            compiled(self._views(optic, self._executive.tiles.everyone, 0, -1)[1])
+            compiled(self._views(optic, self._executive.tiles.everyone, 0, -1, False)[1])
         build_tree(np.zeros((1, 6)), 1)
 
     def images(self, name: str | None, kinds: Sequence[str] | None, chosen: Chosen = None,
@@ -99,30 +86,19 @@ class Imaging:
         if len(some) * ray_count > MAX_RAYS_AT_ONCE:
             raise InputError(f'{len(some):,} times {ray_count:,} rays are past the limit of '
                              f'{MAX_RAYS_AT_ONCE:,} at once; read some, with vehicles=.')
-        if self._renderer is None:
-            self._renderer = Renderer(self._threads if self._executive.compiled else 1)
-        crowd, first_owner = self._gather_crowd()
-        rows, is_swept = self._views(optic, some, first_owner, crowd.root)
-        return self._renderer.render(self._engine.surroundings, crowd, optic, rows, kinds,
-                                     is_swept), rows
+        engine = self._engine
+        if engine.viewing is None:
+            engine.viewing = Viewing(self._threads if self._executive.compiled else 1)
+        crowd, first_owner = engine.viewing.crowd_in(engine, self._executive)
+        rows, is_swept = self._views(optic, some, first_owner, crowd.root, needs_light(kinds))
+        return engine.viewing.renderer.render(engine.surroundings, crowd, optic, rows, kinds,
+                                              is_swept), rows
 
-    def _views(self, optic: Optic, some: Indices, first_owner: int,
-               crowd_root: int) -> tuple[Array, bool]:
+    def _views(self, optic: Optic, some: Indices, first_owner: int, crowd_root: int,
+               with_light: bool) -> tuple[Array, bool]:
         rows = np.empty((len(some), views.COLUMNS))
         arguments = (some, self._vehicle.optics.index(optic), channel(optic.prefix),
-                     optic.visibility_mask, first_owner, crowd_root, rows)
+                     optic.visibility_mask, first_owner, crowd_root, with_light, rows)
         if self._aim is None:
             self._aim = self._executive.bind(views.aim, *arguments)
         return rows, bool(self._aim(*arguments))
-
-    def _gather_crowd(self) -> tuple[Crowd, int]:
-        """Those that share the air, and the number of our first vehicle among them."""
-        vehicles = self._engine.vehicles
-        counts = [executive.tiles.count for executive in vehicles]
-        if not self._engine.shares_air or sum(counts) < 2:
-            return NOBODY, 0
-        if self._in_crowd != list(vehicles):
-            self._crowd = Crowd([appearance_of(vehicle) for vehicle in vehicles.values()])
-            self._in_crowd = list(vehicles)
-        self._crowd.place([_placements(executive) for executive in vehicles])
-        return self._crowd, sum(counts[:self._in_crowd.index(self._executive)])

@@ -2,7 +2,8 @@
 
 import functools
 import math
-from collections.abc import Callable, Collection
+import weakref
+from collections.abc import Callable, Collection, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,10 @@ NOBODY = Crowd([])
 _UNWANTED = {kind: np.empty((0, *pixel), dtype) for kind, (dtype, pixel) in OUTPUTS.items()}
 # The least that repays starting a thread, and the most that Ctrl-C waits for.
 _RAYS_PER_THREAD, _RAYS_PER_CALL = 50_000, 2_000_000
-# The columns of a view on which its shadow map depends.
-_OF_A_MAP = np.r_[views.LAYOUT:views.SHADOW_MAP, views.MASK, views.POSITION:views.POSITION + 3]
+
+
+def needs_light(kinds: Collection[str]) -> bool:
+    return 'color' in kinds or 'grey' in kinds
 
 
 def _stage(surroundings: Surroundings, crowd: Crowd, looks: tuple[Table, ...]) -> Stage:
@@ -66,19 +69,17 @@ class _Memory:
         is_full = len(self._maps) + len(rows) > shadows.MAX_MAPS
         if is_full or surroundings is not self._surroundings:
             self._work, self._surroundings, self._maps = new_workspace(True), surroundings, {}
-        keys = rows[:, _OF_A_MAP]
-        keys[:, -3:] = np.floor(keys[:, -3:] / shadows.REGION_M + 0.5)
         rows[:, views.SHADOW_MAP] *= [self._maps.setdefault(key.tobytes(), len(self._maps) + 1)
-                                      for key in keys]
+                                      for key in rows[:, :views.SHADOW_MAP]]
         return self._work
 
 
 class Renderer:
     def __init__(self, threads: int) -> None:
         self._memories = [_Memory() for _ in range(threads)]
-        self._rays: dict[Optic, tuple[Rays, Indices]] = {}
+        self._rays: MutableMapping[Optic, tuple[Rays, Indices]] = weakref.WeakKeyDictionary()
         self._shown: tuple[Surroundings, Crowd] | None = None
-        # Looks that are out of date stay until new ones are made, which take over their textures.
+        # Looks that are out of date stay until new ones are made, which take over what they can.
         self._looks: Looks | None = None
         self._is_current = self._has_holes = False
 
@@ -89,7 +90,7 @@ class Renderer:
             self._rays[optic] = ray_tables(optic)
         (rays, blind), cast = self._rays[optic], compiled(is_swept)
         count, ray_count = len(rows), optic.rows * optic.columns
-        has_colors = 'color' in kinds or 'grey' in kinds
+        has_colors = needs_light(kinds)
         stage = _stage(surroundings, crowd,
                        self._tables(surroundings, crowd, has_colors, 'intensity' in kinds))
         outputs = {kind: np.empty((count * ray_count, *OUTPUTS[kind][1]), OUTPUTS[kind][0])
@@ -127,9 +128,9 @@ class Renderer:
         if not (has_colors or has_intensity or self._has_holes):
             return NO_LOOKS
         had_colors = self._looks is not None and self._looks.has_colors
-        if self._looks is None or not self._is_current or has_colors > had_colors:
+        if self._looks is None or not self._is_current or (has_colors and not had_colors):
             grounds = [world.ground_material for world in surroundings.worlds] or [USUAL_GROUND]
             self._looks = Looks([(visible.shapes, visible.meshes), (crowd.shapes, crowd.meshes)],
-                                grounds, has_colors or had_colors)
+                                grounds, has_colors or had_colors, self._looks)
             self._is_current = True
         return self._looks.looks, self._looks.skins, self._looks.atlas.texels

@@ -48,10 +48,11 @@ class Spectator:
 
     def _cast(self, index: int, camera: Optic, position: Array, turn: Pose, crowd_root: int,
               kind: str) -> NDArray[Any]:
-        view, (tile, lane) = np.zeros((1, views.COLUMNS)), divmod(index, WIDTH)
-        views.describe_world(PythonTiles(self._batch.tiles)[tile], lane, view, 0)
+        view, lane = np.zeros((1, views.COLUMNS)), index % WIDTH
+        tile = PythonTiles(self._batch.tiles)[index // WIDTH]
+        views.describe_world(tile, lane, ALL_VISIBLE, _NO_VEHICLE, crowd_root, view, 0)
         view[0, [views.MAX_RANGE, views.EXPOSURE]] = _RANGE_M, 1
-        view[0, views.VIEWER:views.POSES] = _NO_VEHICLE, crowd_root, ALL_VISIBLE
         view[0, views.POSITION:][:7] = *position, *turn.quaternion
+        views.describe_light(tile, lane, view, 0)
         return self._renderer.render(self._batch.engine.surroundings, self._crowd, camera, view,
                                      [kind], False)[kind][0]

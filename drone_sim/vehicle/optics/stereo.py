@@ -32,8 +32,9 @@ def with_stereo_pairs(
         else:
             of_left, of_right = _rectified(left, right)
         paired[left] = replace(left, rectification=of_left)
+        is_stated = _has_baseline(right) or 'stereo_with' in elements[right]
         paired[right] = replace(right, rectification=of_right, stereo_with=left.name,
-                                stereo_frame=left.frame)
+                                stereo_frame=left.frame if is_stated else '')
         if of_right and of_right.offset[0] <= 0:
             remarks.warnings.append(
                 f'In their images, {right.prefix} is not to the right of {left.prefix}, as '

@@ -88,6 +88,15 @@ def test_an_image_is_the_same_in_any_batch_and_after_any_other(seed):
         assert_array_equal(image[0], images[kind][index])
 
 
+def test_a_shadow_far_from_the_origin_is_as_sharp():
+    def seen_at(x):
+        world = make_world([{**BALL, 'position': [x + 2.7, 3.6, 6]}], ground=WHITE)
+        return looking(world, (x, 0, 4), DOWN, FINE).image(kind='grey').astype(int)
+
+    assert np.ptp(seen_at(0)) > 50
+    assert_allclose(seen_at(800 * 1024), seen_at(0), atol=1)
+
+
 def test_shadows_stay_right_when_the_suns_outnumber_the_maps(monkeypatch):
     monkeypatch.setattr(shadows, 'MAX_MAPS', 8)
     sim = looking(forest(), [(0, 0, 3)] * 20, (0, 0.6, 0))

@@ -108,7 +108,7 @@ def test_a_spinning_lidars_messages_are_in_the_order_of_time_from_the_scans_star
     assert_array_equal(scan['ranges'], vehicle.ranges('ring')[0, 0, ::-1])
     assert (scan['angle_increment'], scan['time_increment']) == pytest.approx(
         (-np.pi / 45, 0.1 / 90))
-    assert [ring.stamp_ns(now) for now in (0, 10**9)] == [0, 9 * 10**8]
+    assert [ring.stamp_ns(now) for now in (0, 10**8, 10**9)] == [None, 0, 9 * 10**8]
 
 
 def test_each_scan_of_a_pattern_takes_the_next_rays(tmp_path):
@@ -142,6 +142,27 @@ def test_motion_blurs_an_edge_over_the_pixels_that_it_crosses(motion):
     expected = 255 * np.clip((79.5 - np.arange(160)) / 10, 0, 1)
     assert_allclose(images['grey'][0, 60], expected, atol=20)
     assert (images['depth'][0, 60] < 6).sum() == 75  # as at the middle of the exposure
+
+
+def test_a_near_thing_blurs_over_parts_of_the_image_that_it_only_passes():
+    pole = {'box': [0.001, 0.1, 40], 'position': [1, -0.13, 20], 'color': [1, 1, 1], 'lit': False}
+    world, size = make_world([pole]), (160, 120)
+    blurred = looking(world, (0, 0, 20), velocity=(0, 5, 0),
+                      sensors=camera(f'{LENS} exposure_time="0.03"', size)).image(kind='grey')
+    passed = [(0, y, 20) for y in np.linspace(-0.15, 0, 60)]
+    sharp = looking(world, passed, sensors=camera(LENS, size)).image(kind='grey')
+    assert_allclose(blurred[0, 60], sharp[:, 60].mean(axis=0), atol=6)
+
+
+def test_a_shutter_that_is_switched_on_again_forgets_the_flight_before():
+    sim = looking(make_world([BLACK_WALL]), (0, 0, 20), velocity=(-3, 0, 0),
+                  sensors=camera(f'{LENS} readout_time="0.1"', (160, 120)))
+    sim.step(steps=200)
+    sim.update({'camera.front.readout_time': 0, 'external.force.x': 6 * sim['mass']})
+    sim.step(steps=1000)
+    sim['camera.front.readout_time'] = 0.1
+    depths = sim.image()[0, :, 80]
+    assert depths[0] - depths[-1] == pytest.approx(0.1 * sim['velocity.x'][0], abs=1e-3)
 
 
 def test_a_camera_that_stands_still_is_sharp_however_long_it_takes():

@@ -118,6 +118,23 @@ def test_no_ray_slips_between_triangles():
     assert GROUND_LABEL not in sim.image(kind='label')
 
 
+def test_a_ray_that_grazes_fine_triangles_meets_them():
+    world = make_world([{'terrain': {'heights': np.ones((401, 401)), 'size': [40, 40]}}])
+    lidar = ('<lidar link="body" rate="10" columns="16" horizontal="0.7 0.85" rows="64" '
+             'vertical="-0.003 -0.0012" max_range="60"/>')
+    sim = looking(world, (-19.9, -19.9, 1.06), sensors=lidar)
+    assert_allclose(sim.ranges()[0].T, np.tile(0.06 / np.sin(np.linspace(0.003, 0.0012, 64)),
+                                               (16, 1)), rtol=1e-3)
+
+
+@pytest.mark.parametrize('rows', [1, 16])
+def test_a_long_thin_texture_is_averaged_too(tmp_path, rows):
+    stripes = np.random.default_rng(0).integers(0, 256, (1, 4096, 3)).repeat(rows, axis=0)
+    sim = looking(picture_of(tmp_path / 'a.png', stripes), ABOVE, DOWN, NARROW)
+    assert_allclose(sim.image(kind='color')[0, 32], stripes[0].reshape(64, 64, 3).mean(axis=1),
+                    atol=2)
+
+
 def test_a_scene_far_from_the_origin_looks_the_same(tmp_path):
     def seen_at(x):
         mesh = {'mesh': save_stl(tmp_path / 'a.stl', np.add(CUBE, (x, 0, 0))), 'texture': 'wood',
@@ -167,10 +184,12 @@ def test_too_many_texels_are_refused_before_any_is_read(monkeypatch):
 
 
 def test_an_added_obstacle_brings_its_texture():
-    sim = looking(forest(), (0, 0, 2), DOWN)
+    hill = {'terrain': {'heights': [[0, 1], [0, 0]], 'size': [2, 2]}, 'position': [1.6, 0, 0]}
+    sim = looking(make_world([hill], {'texture': 'wood'}), (0, 0, 2), DOWN)
     before = sim.image(kind='color')
     sim.add_obstacle('pad', picture=(1, 1), texture='checker', lit=False)
     assert np.ptp(sim.image(kind='grey')[0, 20:28, 28:36]) > 150
+    assert_array_equal(sim.image(kind='color')[0, :8], before[0, :8])
     sim.remove_obstacle('pad')
     assert_array_equal(sim.image(kind='color'), before)
 

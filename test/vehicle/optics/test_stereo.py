@@ -73,7 +73,7 @@ def test_the_middle_of_a_rolled_pairs_view_stays_in_the_middle():
 
 
 def test_only_the_right_cameras_depths_and_labels_stay_in_its_frame():
-    left, right = pair().optics
+    left, right = pair(f'{RIGHT} stereo_with="left"').optics
     assert [right.frame_of(word) for word in ('camera_info', 'color', 'grey')] == [left.frame] * 3
     assert [right.frame_of(word) for word in ('depth', 'label')] == [right.frame] * 2
 
@@ -121,8 +121,13 @@ def test_a_camera_is_in_one_pair_only():
 
 
 def test_the_messages_of_a_pair_have_the_frames_that_stereo_image_proc_wants():
-    vehicle = Airspace().add('a', pair())
+    vehicle = Airspace().add('a', pair(f'{RIGHT} stereo_with="left"'))
     messages = OpticSource(vehicle, 1).sample(['camera_info', 'color', 'depth'])
     assert [fields['header']['frame_id'] for fields in messages.values()] == [
         f'body_camera_{name}_optical' for name in ('left', 'left', 'right')]
     assert messages['camera_info']['p'][3] == pytest.approx(-0.1 * 400)
+
+
+def test_a_pair_by_its_names_alone_keeps_its_frames():
+    right = pair().optics[1]
+    assert right.stereo_with == 'left' and right.frame_of('color') == right.frame

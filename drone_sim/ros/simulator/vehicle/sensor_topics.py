@@ -87,6 +87,8 @@ class _OpticTopics:
         missing = [word for word in wanted if word not in self._messages]
         if missing and now_ns == self._stamp_ns:
             stamp_ns = self._source.stamp_ns(now_ns)
+            if stamp_ns is None:
+                return
             for word, fields in self._source.sample(missing, self._frame_prefix).items():
                 self._messages[word] = to_message(self._classes[word], fields, stamp_ns)
         for word in wanted:

@@ -113,3 +113,43 @@ print('Flown.')""")
     probe.until_logged('Flown.')
     assert_allclose(np.load(tmp_path / 'seen.npy'), [
         np.concatenate([seen['nearness'].ravel(), seen['state']]) for seen in expected], atol=1e-5)
+
+
+SCANNING_TASK = """
+from drone_sim.rl import Hover
+class Scanning(Hover):
+    def start(self, random, goal):
+        return {'position': (0, 0, 2), 'velocity': (2, 1, 0), 'rpm': 4800}
+    def observe(self, flight):
+        return [flight.ranges().reshape(1, -1).clip(0, 30),
+                flight.image(None, 'depth').reshape(1, -1).clip(0, 30)]
+"""
+
+
+def test_a_policy_gets_a_spinning_lidar_and_a_rolling_shutter_as_in_training(probe, tmp_path):
+    rl, vehicle, names = need('drone_sim.rl'), tmp_path / 'a.urdf', {}
+    vehicle.write_text(load_vehicle('f450').urdf.replace('</robot>', """<drone_sim>
+      <lidar link="base_link" rate="25" columns="32" rows="2" vertical="-0.3 0" max_range="20"
+             spin="cw"/>
+      <camera link="base_link" rate="25" width="4" height="4" horizontal_fov="1" max_range="20"
+              readout_time="0.02"/></drone_sim></robot>"""))
+    options = {'vehicle': str(vehicle), 'world': 'forest', 'steps_per_action': 40}
+    (tmp_path / 'fly.py').write_text(f"""{SCANNING_TASK}
+import numpy as np
+from drone_sim.ros.policy import fly_policy
+seen = []
+fly_policy(lambda observation: seen.append(observation) or np.zeros(4), Scanning, duration=0.2,
+           **{options!r})
+np.save({str(tmp_path / 'seen.npy')!r}, seen)
+print('Flown.')""")
+    exec(SCANNING_TASK, names)
+    env = rl.DroneEnv(names['Scanning'], **options)
+    env.reset(seed=0)
+    expected = [env.step(np.zeros(4))[0] for _ in range(5)]
+    probe.run([sys.executable, str(tmp_path / 'fly.py')])
+    probe.simulate({**LOCKSTEP, 'vehicle': str(vehicle), 'world': 'forest', 'initial_rpm': 4800,
+                    'initial_position': [0, 0, 2], 'initial_velocity': [2, 1, 0]})
+    probe.until_logged('Flown.')
+    first, *later = np.load(tmp_path / 'seen.npy')
+    assert (first[:64] == 30).all() and np.min(later) < 5
+    assert_allclose(later, expected, atol=1e-4)
