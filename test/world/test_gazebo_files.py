@@ -3,6 +3,7 @@
 import pytest
 
 from drone_sim import InputError
+from drone_sim.vehicle.xml.packages import resolve_uri
 from drone_sim.world import load_world
 from support.gazebo_worlds import GROUND, box, gazebo_world, model, part, save_model, world_file
 from support.worlds import CUBE, save_stl
@@ -153,3 +154,10 @@ def test_the_states_scale_sizes_the_shapes(tmp_path, caplog, geometry, size):
     world = load_world(world_file(tmp_path, GROUND, model('a', geometry),
                                   '<state><model name="a"><scale>2 3 4</scale></model></state>'))
     assert world.collisions[0].size == size and caplog.text == ''
+
+
+def test_a_path_from_the_top_of_a_repository_is_found(tmp_path):
+    mesh = tmp_path / 'models' / 'shelf' / 'a.dae'
+    mesh.parent.mkdir(parents=True)
+    mesh.touch()
+    assert resolve_uri('file://models/shelf/a.dae', mesh.parent / 'model.sdf') == mesh

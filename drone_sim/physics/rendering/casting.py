@@ -36,6 +36,7 @@ from drone_sim.quantity import Array
 from drone_sim.world.world import GROUND_LABEL, NO_LABEL
 
 _MOST_BLUR_PAIRS = 15  # of casts, before and after that at the middle of the exposure
+_BLUR_STEP_PX = 1.5
 _OF_DEPTH, _OF_COLOR = 0, 2  # the first of the sensor's channels of noise
 
 
@@ -139,7 +140,7 @@ def _motion(view: Array, age: float, later_age: float) -> tuple[Vector, tables.A
 
 
 def _blur_pairs(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array) -> int:
-    """Enough that nothing in the patch moves by more than a pixel from one cast to the next."""
+    """Enough that nothing in the patch moves far from one cast to the next."""
     trace(stage, work, rays, patch, view, _sight(view, rays.patches[patch], 0.0, True))
     nearest = math.inf
     for index in range(bundle_count(rays)):
@@ -151,8 +152,8 @@ def _blur_pairs(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Arr
     if len(stage.layouts):
         travel += duration * stage.layouts[int(view[views.LAYOUT]), tables.TOP_SPEED]
     angle = travel / max(-highest_lane(-nearest), 1e-3) + max(norm(turn[0]), norm(turn[1]))
-    pixels = angle / rays.bounds[patch, ray_tables.PITCH, 0]
-    return int(0.5 * pixels + 0.5) if pixels < 2 * _MOST_BLUR_PAIRS else _MOST_BLUR_PAIRS
+    casts = angle / (_BLUR_STEP_PX * rays.bounds[patch, ray_tables.PITCH, 0])
+    return int(0.5 * casts + 0.5) if casts < 2 * _MOST_BLUR_PAIRS else _MOST_BLUR_PAIRS
 
 
 def _wants_color(images: Images) -> bool:

@@ -44,6 +44,7 @@ from drone_sim.physics.rendering.tracing import Sight, point_of
 from drone_sim.physics.sensors import views
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance import mapping
+from drone_sim.vehicle.geometry.shapes import SHEET_M
 
 # Its normal towards the ray, the same as smoothed for shading, its tint, the spot on its texture,
 # the texels in a metre, and how brightly it gives back a lidar's light.
@@ -81,6 +82,7 @@ def _on_solid(look: Array, kind: int, half: Vector, axes: Axes, point: Vector,
     is_level = gaps[2] <= abs(radius * radius - x * x - y * y) * (0.5 / radius)
     if kind == tables.BOX:
         is_level, is_x = gaps[2] <= minimum(gaps[0], gaps[1]), gaps[0] <= gaps[1]
+        is_level |= half[2] < SHEET_M  # The edge of a sheet goes on as its face.
         normal = choose(is_level, UP, (where(is_x, 1.0, 0.0), where(is_x, 0.0, 1.0), 0.0))
     elif kind == tables.CYLINDER:
         normal = choose(is_level, UP, scale(1.0 / radius, (x, y, 0.0)))

@@ -62,6 +62,7 @@ _Frame = tuple[Vector, Axes]
 _Mesh = tuple[Table, Table, Any, int, _Frame]  # its nodes, triangles, holes, code and frame
 
 _IN_WORLD, _IN_MESH = 0, 1
+_PAST_GROUND = 1 + 2.0**-16  # Rays go this much further, so that a floor at its height shows.
 _FEW = 3  # Where no more bundles meet a branch, their own rays are the better guide.
 
 
@@ -262,8 +263,17 @@ def _start(work: Workspace, rays: Rays, patch: int, view: Array, sight: Sight,
             meets = (heading[2] < 0.0) & (distance >= 0.0) & (distance < reach)
             set_rows(bundle, HEADING, i, heading)
             bundle[SHAPE, i] = where(meets, records.GROUND, NOTHING)
-            bundle[DISTANCE, i] = where(meets, distance, reach)
+            bundle[DISTANCE, i] = where(meets, distance * _PAST_GROUND, reach)
+            bundle[records.READING, i] = distance
     _note_furthest(work, (1 << count) - 1)
+
+
+def _finish(work: Workspace, count: int) -> None:
+    for index in range(count):
+        bundle = work.bundles[index]
+        for i in in_packs(RAYS):
+            set_rows_where(bundle[SHAPE, i] == records.GROUND, bundle, DISTANCE, i,
+                           (bundle[records.READING, i],))
 
 
 @large_kernel
@@ -295,3 +305,4 @@ def trace(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array,
             else:
                 _test_solid(work, bits, kind, records.VEHICLES - row if is_crowd else row,
                             unit_frame_at(scene, row, time), sight)
+    _finish(work, bundle_count(rays))

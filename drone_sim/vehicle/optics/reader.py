@@ -48,10 +48,22 @@ def read_optics(elements: Iterable[Element], tree: Tree, remarks: Remarks) -> tu
         if any(other.prefix == optic.prefix for other in optics):
             raise element.error(f'another {optic.kind} has this name; give each its own.')
         optics[optic] = element
+        if 'intrinsics' in element and not _suits_its_size(optic):
+            remarks.warnings.append(
+                f'The intrinsics of {optic.prefix} do not suit its {optic.columns} by '
+                f'{optic.rows} pixels; give "fx fy cx cy" in pixels of that size.')
         if len(optics) > MAX_OPTICS:
             raise element.error(f'there are more than the limit of {MAX_OPTICS} cameras and '
                                 'lidars; remove some.')
     return with_stereo_pairs(optics, tree, remarks)
+
+
+def _suits_its_size(camera: Optic) -> bool:
+    """Not if its intrinsics are for a larger image, or are shares of the size."""
+    assert camera.lens
+    (fx, _, cx), (_, _, cy), _ = camera.lens.matrix
+    is_centered_within = 0 <= cx <= camera.columns and 0 <= cy <= camera.rows
+    return bool(is_centered_within and fx > camera.columns / 100)
 
 
 def read_optic(element: Element, tree: Tree) -> Optic:

@@ -35,6 +35,9 @@ def with_stereo_pairs(
         is_stated = _has_baseline(right) or 'stereo_with' in elements[right]
         paired[right] = replace(right, rectification=of_right, stereo_with=left.name,
                                 stereo_frame=left.frame if is_stated else '')
+        if left.constants['rate'] != right.constants['rate']:
+            remarks.warnings.append(f'{left.prefix} and {right.prefix} are a stereo pair, but '
+                                    'their rates differ; give both the same.')
         if of_right and of_right.offset[0] <= 0:
             remarks.warnings.append(
                 f'In their images, {right.prefix} is not to the right of {left.prefix}, as '
@@ -117,6 +120,8 @@ def _with_left_for_right(name: str) -> Iterator[str]:
     for start in reversed(range(len(name))):
         if name.startswith('right', start):
             yield name[:start] + name[start:].replace('right', 'left', 1)
+    if 'cam1' in name:  # as Kalibr names a pair
+        yield name.replace('cam1', 'cam0')
 
 
 def _rectified(left: Optic, right: Optic) -> tuple[Rectification, Rectification]:

@@ -50,6 +50,8 @@ def _possible_paths(uri: str, near: Path) -> Iterator[Path]:
     if scheme in (uri, 'file'):
         yield near.parent / (rest or uri)
         yield from (folder / (rest or uri) for folder in _resource_folders())
+        if rest.startswith('models/'):  # from the top of a repository, where Gazebo is started
+            yield from (above / rest for above in Path(os.path.abspath(near)).parents)
     elif scheme == 'model':
         yield from (folder / inside for folder in _model_folders(name, near)
                     if os.path.isdir(folder))

@@ -118,6 +118,13 @@ def test_no_ray_slips_between_triangles():
     assert GROUND_LABEL not in sim.image(kind='label')
 
 
+@pytest.mark.parametrize('floor', [{'box': [40, 40, 1], 'position': [0, 0, -0.5]},
+                                   {'terrain': {'heights': np.zeros((9, 9)), 'size': [40, 40]}}])
+def test_a_floor_at_the_height_of_the_ground_hides_it(floor):
+    sim = looking(make_world([floor]), (0.3, 0.1, 2), (0.2, 0.9, 1))
+    assert GROUND_LABEL not in sim.image(kind='label')
+
+
 def test_a_ray_that_grazes_fine_triangles_meets_them():
     world = make_world([{'terrain': {'heights': np.ones((401, 401)), 'size': [40, 40]}}])
     lidar = ('<lidar link="body" rate="10" columns="16" horizontal="0.7 0.85" rows="64" '

@@ -122,3 +122,9 @@ def test_the_summary_shows_the_lens():
 def test_a_wrong_lens_is_refused(attributes, said):
     with pytest.raises(DescriptionError, match=f'camera "eye": .*{said}'):
         lens(attributes)
+
+
+@pytest.mark.parametrize('intrinsics', ['1400 1400 960 540', '0.6 0.8 0.5 0.5'])
+def test_intrinsics_for_another_size_are_warned_of(intrinsics):
+    vehicle = quad(camera(f'width="640" height="480" intrinsics="{intrinsics}"'))
+    assert 'do not suit its 640 by 480 pixels' in vehicle.warnings[0]

@@ -131,3 +131,12 @@ def test_the_messages_of_a_pair_have_the_frames_that_stereo_image_proc_wants():
 def test_a_pair_by_its_names_alone_keeps_its_frames():
     right = pair().optics[1]
     assert right.stereo_with == 'left' and right.frame_of('color') == right.frame
+
+
+def test_kalibrs_names_make_a_pair():
+    assert pair(names=('cam0', 'cam1')).optics[1].stereo_with == 'cam0'
+
+
+def test_a_pair_with_two_rates_is_warned_of():
+    vehicle = quad(camera(PLAIN, 'left') + camera(RIGHT, 'right').replace('"20"', '"30"'))
+    assert 'their rates differ' in vehicle.warnings[0]
