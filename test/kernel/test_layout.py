@@ -15,7 +15,6 @@ from drone_sim.kernel.layout import Layout
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import PythonTiles
 from drone_sim.physics.model_set import STANDARD
-from drone_sim.physics.sensors.ray_tiles import RAYS
 from support import ROOT, aloft, whole_state
 
 LAYOUT, MODELS = STANDARD.layout, STANDARD.ordered
@@ -33,8 +32,7 @@ def unknown_fields(path, text):
             name = node.slice
         else:
             continue
-        if isinstance(name, ast.Constant) and name.value not in (
-                RAYS if path.stem == 'ray_tiles' else LAYOUT).fields:
+        if isinstance(name, ast.Constant) and name.value not in LAYOUT.fields:
             yield name.value
 
 

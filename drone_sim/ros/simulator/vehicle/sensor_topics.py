@@ -1,5 +1,6 @@
 """One vehicle's sensors, cameras, lidars and battery, each on its topics at its own rate."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from rclpy.qos import QoSProfile
@@ -77,13 +78,19 @@ class _OpticTopics:
         self._messages: dict[str, Any] = {}
 
     def publish(self, stamp_ns: int) -> None:
+        """Only the CameraInfo. `publish_large` has to follow."""
         self._stamp_ns, self._messages = stamp_ns, {}
-        self.repeat(stamp_ns)
+        self._send(self._publishers.keys() & {'camera_info'}, stamp_ns)
+
+    def publish_large(self, stamp_ns: int) -> None:
+        self._send([word for word in self._publishers if word != 'camera_info'], stamp_ns)
 
     def repeat(self, now_ns: int) -> None:
         """For one who has only just subscribed, it is cast now if time has not moved on."""
-        wanted = [word for word, publisher in self._publishers.items()
-                  if publisher.get_subscription_count()]
+        self._send(self._publishers, now_ns)
+
+    def _send(self, words: Iterable[str], now_ns: int) -> None:
+        wanted = [word for word in words if self._publishers[word].get_subscription_count()]
         missing = [word for word in wanted if word not in self._messages]
         if missing and now_ns == self._stamp_ns:
             stamp_ns = self._source.stamp_ns(now_ns)
@@ -120,8 +127,14 @@ class SensorTopics:
     def publish(self, step: int, stamp_ns: int, everything: bool) -> None:
         """Publish the samples of this step, or else the latest of every sensor."""
         self._stamp_ns, due = stamp_ns, self.schedule.take_due(step)
-        for source in self.schedule.sources if everything else due:
-            self._topics[source.name].publish(stamp_ns)
+        topics = [self._topics[source.name]
+                  for source in (self.schedule.sources if everything else due)]
+        for topic in topics:
+            topic.publish(stamp_ns)
+        # Last, since an image fills Fast DDS's buffer, and a small message after it may be lost.
+        for topic in topics:
+            if isinstance(topic, _OpticTopics):
+                topic.publish_large(stamp_ns)
 
     def repeat(self) -> None:
         """Publish each sensor's latest sample again, with its own stamp."""
