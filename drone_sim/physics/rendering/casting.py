@@ -1,6 +1,7 @@
 """Whole images and scans. One cast gives all the kinds that are wanted."""
 
 import math
+from collections.abc import Callable
 
 from drone_sim.kernel.elementary import clamp
 from drone_sim.kernel.lanes import Lane, Real, Vector, maximum, minimum, where
@@ -156,21 +157,17 @@ def _blur_pairs(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Arr
     return int(0.5 * casts + 0.5) if casts < 2 * _MOST_BLUR_PAIRS else _MOST_BLUR_PAIRS
 
 
-def _wants_color(images: Images) -> bool:
-    return len(images.color) + len(images.grey) > 0
-
-
 def _cast_patch(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Array, images: Images,
-                first: int, pairs: int, is_swept: bool) -> None:
+                first: int, pairs: int, needs: tuple[bool, bool, bool]) -> None:
     count, pitches = bundle_count(rays), rays.bounds[patch, ray_tables.PITCH]
-    wants_color = _wants_color(images)
+    is_swept, is_shaded, wants_color = needs
     for number in range(2 * pairs + 1):
         # The first is at the middle, and the others on either side by turns.
         steps = (number + 1) // 2 * (1 if number & 1 else -1)
         sight = _sight(view, rays.patches[patch],
                        view[views.EXPOSURE_TIME] * steps / (2 * pairs + 1), is_swept)
         trace(stage, work, rays, patch, view, sight)
-        if wants_color or len(images.intensity):
+        if is_shaded:
             met = put_surfaces(stage, work, view, sight, count)
             if wants_color:
                 shade(stage, work, view, sight, pitches, met)
@@ -189,27 +186,24 @@ def _cast_patch(stage: Stage, work: Workspace, rays: Rays, patch: int, view: Arr
                             images, first)
 
 
-def _cast(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,
-          images: Images, ray_count: int, is_swept: bool) -> None:
-    patch_count = len(rays.patches) // scan_count
-    for number in range(len(view_rows)):
-        view = view_rows[number]
-        first, pairs = int(view[views.SCAN]) % scan_count * patch_count, 0
-        if is_swept and _wants_color(images) and view[views.EXPOSURE_TIME] > 0.0:
-            # The same for all patches, since what is near in one sweeps over others.
+def caster(is_swept: bool, is_shaded: bool) -> Callable[..., None]:
+    """Swept, it casts each ray from where the sensor was at that ray's time.
+
+    Unless it is shaded, it gives only depths and labels, and is far quicker to compile.
+    """
+    def cast(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,
+             images: Images, ray_count: int) -> None:
+        patch_count = len(rays.patches) // scan_count
+        wants_color = is_shaded and len(images.color) + len(images.grey) > 0
+        for number in range(len(view_rows)):
+            view = view_rows[number]
+            first, pairs = int(view[views.SCAN]) % scan_count * patch_count, 0
+            if is_swept and wants_color and view[views.EXPOSURE_TIME] > 0.0:
+                # The same for all patches, since what is near in one sweeps over others.
+                for patch in range(first, first + patch_count):
+                    pairs = max(pairs, _blur_pairs(stage, work, rays, patch, view))
             for patch in range(first, first + patch_count):
-                pairs = max(pairs, _blur_pairs(stage, work, rays, patch, view))
-        for patch in range(first, first + patch_count):
-            _cast_patch(stage, work, rays, patch, view, images, number * ray_count, pairs,
-                        is_swept)
+                _cast_patch(stage, work, rays, patch, view, images, number * ray_count, pairs,
+                            (is_swept, is_shaded, wants_color))
 
-
-def cast_at_once(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,
-                 images: Images, ray_count: int) -> None:
-    _cast(stage, work, rays, scan_count, view_rows, images, ray_count, False)
-
-
-def cast_swept(stage: Stage, work: Workspace, rays: Rays, scan_count: int, view_rows: Array,
-               images: Images, ray_count: int) -> None:
-    """Each ray is cast from where the sensor was at its own time."""
-    _cast(stage, work, rays, scan_count, view_rows, images, ray_count, True)
+    return cast

@@ -47,7 +47,10 @@ class Imaging:
     def prepare(self) -> None:
         """Compile what the first images will need."""
         for optic in self._vehicle.optics:
-            compiled(self._views(optic, self._executive.tiles.everyone, 0, -1, False)[1])
+            _, is_swept = self._views(optic, self._executive.tiles.everyone, 0, -1, False)
+            compiled(is_swept, False)
+            if needs_light(optic.images) or optic.is_scanning:
+                compiled(is_swept, True)
         build_tree(np.zeros((1, 6)), 1)
 
     def images(self, name: str | None, kinds: Sequence[str] | None, chosen: Chosen = None,

@@ -47,9 +47,9 @@ def _stage(surroundings: Surroundings, crowd: Crowd, looks: tuple[Table, ...]) -
 
 
 @functools.cache
-def compiled(is_swept: bool) -> Callable[..., None]:
+def compiled(is_swept: bool, is_shaded: bool) -> Callable[..., None]:
     return native.entry_point(
-        casting.cast_swept if is_swept else casting.cast_at_once,
+        casting.caster(is_swept, is_shaded),
         _stage(Surroundings(), NOBODY, NO_LOOKS), new_workspace(False),
         ray_tables(pinhole_camera(1, 1, 1))[0], 1, np.zeros((1, 1)), Images(**_UNWANTED), 1,
         is_single=True)
@@ -88,11 +88,12 @@ class Renderer:
         """`rows` are views."""
         if optic not in self._rays:
             self._rays[optic] = ray_tables(optic)
-        (rays, blind), cast = self._rays[optic], compiled(is_swept)
         count, ray_count = len(rows), optic.rows * optic.columns
         has_colors = needs_light(kinds)
+        is_shaded = has_colors or 'intensity' in kinds
+        (rays, blind), cast = self._rays[optic], compiled(is_swept, is_shaded)
         stage = _stage(surroundings, crowd,
-                       self._tables(surroundings, crowd, has_colors, 'intensity' in kinds))
+                       self._tables(surroundings, crowd, has_colors, is_shaded))
         outputs = {kind: np.empty((count * ray_count, *OUTPUTS[kind][1]), OUTPUTS[kind][0])
                    for kind in kinds}
         step = min(max(_RAYS_PER_CALL // ray_count, 1), shadows.MAX_MAPS // 4)
@@ -119,13 +120,13 @@ class Renderer:
         return outputs
 
     def _tables(self, surroundings: Surroundings, crowd: Crowd, has_colors: bool,
-                has_intensity: bool) -> tuple[Table, ...]:
+                is_shaded: bool) -> tuple[Table, ...]:
         """The looks, the skins and the texels, with no more in them than has been asked for."""
         visible = surroundings.visible
         if self._shown != (surroundings, crowd):
             self._shown, self._is_current = (surroundings, crowd), False
             self._has_holes = any(map(may_have_holes, (*visible.shapes, *crowd.shapes)))
-        if not (has_colors or has_intensity or self._has_holes):
+        if not (is_shaded or self._has_holes):
             return NO_LOOKS
         had_colors = self._looks is not None and self._looks.has_colors
         if self._looks is None or not self._is_current or (has_colors and not had_colors):
