@@ -44,6 +44,11 @@ def on_rows(function: Callable[..., Any], *arrays: Array) -> Array:
     return np.stack(function(*(array.T for array in arrays)), axis=-1)
 
 
+def is_rotation(matrix: Array) -> bool:
+    """To the few digits that a file may give."""
+    return np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) and bool(np.linalg.det(matrix) > 0)
+
+
 def rotation_from_rpy(rpy: Array) -> Array:
     """Roll about x, then pitch about y, then yaw about z, all fixed axes."""
     (sr, sp, sy), (cr, cp, cy) = map(math.sin, rpy), map(math.cos, rpy)

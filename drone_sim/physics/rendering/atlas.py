@@ -13,6 +13,7 @@ import numpy as np
 
 from drone_sim.errors import InputError, import_extra, warn
 from drone_sim.physics.rendering.records import RAYS, aligned_zeros
+from drone_sim.vehicle.appearance.images import header_of
 from drone_sim.vehicle.appearance.materials import MAX_TEXELS, Pixels, Texture
 
 Image = tuple[Texture, bool]  # and whether its alpha cuts holes
@@ -99,7 +100,7 @@ def _sides(images: Collection[Image]) -> dict[Image, list[int]]:
     sides = {}
     for image in images:
         try:
-            header = image[0].header()
+            header = header_of(image[0])
         except InputError as error:
             _warn_of(error)
             continue

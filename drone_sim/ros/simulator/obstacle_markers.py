@@ -20,8 +20,7 @@ from drone_sim.ros.transport.conversion import to_message
 from drone_sim.ros.transport.inbox import LATCHED
 from drone_sim.ros.transport.packing import Packed, pack_stamp
 from drone_sim.simulation.engines.engine import Engine
-from drone_sim.vehicle.appearance.mesh_materials import library_of
-from drone_sim.vehicle.appearance.mesh_skins import skinned_file
+from drone_sim.vehicle.appearance.dressing import own_materials
 from drone_sim.vehicle.geometry.shapes import Shape
 from drone_sim.vehicle.pose import Pose
 from drone_sim.world import Obstacle, World
@@ -39,17 +38,13 @@ def _marker(shape: Shape, frame: str, moves: bool, name: str, number: int) -> Ma
     # rviz may turn glTF from y up to z up, which Gazebo and this simulator don't.
     if shape.kind in _TYPES and not shape.mesh.lower().endswith(('.glb', '.gltf')):
         fields |= {'type': _TYPES[shape.kind], 'mesh_resource': shape.mesh, 'scale': shape.size}
-        if _has_own_materials(shape):  # rviz would tint them with any colour but this.
+        library = own_materials(shape)
+        if library and library.materials:  # rviz would tint them with any colour but this.
             fields |= {'mesh_use_embedded_materials': True, 'color': dict.fromkeys('rgba', 0.0)}
         return to_message(Marker, fields)
     marker = to_message(Marker, fields | {'type': Marker.TRIANGLE_LIST, 'scale': (1, 1, 1)})
     marker.points = [Point(x=x, y=y, z=z) for x, y, z in _corners(shape)]
     return marker
-
-
-def _has_own_materials(shape: Shape) -> bool:
-    path = None if shape.material else skinned_file(shape)
-    return bool(path and library_of(path).materials)
 
 
 def _corners(shape: Shape) -> list[list[float]]:

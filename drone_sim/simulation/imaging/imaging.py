@@ -18,10 +18,9 @@ from drone_sim.simulation.imaging.renderer import compiled, needs_light
 from drone_sim.simulation.imaging.viewing import Viewing
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.parts.optics import Optic
+from drone_sim.vehicle.parts.optics import IMAGE_KINDS, Optic
 
 MAX_RAYS_AT_ONCE = 2**28
-IMAGE_KINDS = ('depth', 'color', 'label', 'grey')
 
 
 def find_optic(vehicle: Vehicle, kind: str, name: str | None) -> Optic:

@@ -73,20 +73,21 @@ def skin_of(shape: Shape) -> Skin:
 
 
 def skin_key(shape: Shape) -> object:
-    library = _own_materials(shape)
+    library = own_materials(shape)
     other_files = library and tuple(library.stamps.values())
     return shape.mesh_key, material_of(shape), other_files
 
 
 def may_have_holes(shape: Shape) -> bool:
     """Whether a material has a cutoff. Depth needs to know, so this must be quick."""
-    if library := _own_materials(shape):
+    if library := own_materials(shape):
         return any(stated.approximation.material.cutoff > 0
                    for stated in library.materials.values())
     return material_of(shape).cutoff > 0
 
 
-def _own_materials(shape: Shape) -> Library | None:
+def own_materials(shape: Shape) -> Library | None:
+    """Those of its file, unless the shape replaces them."""
     path = None if shape.material else skinned_file(shape)
     return library_of(path) if path else None
 

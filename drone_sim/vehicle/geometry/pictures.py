@@ -9,7 +9,7 @@ from drone_sim.errors import InputError
 from drone_sim.vehicle.appearance.images import header_of
 from drone_sim.vehicle.geometry.urdf_materials import GREY, texture_at
 from drone_sim.vehicle.xml.element import Element
-from drone_sim.vehicle.xml.packages import in_workspace, resolve_uri
+from drone_sim.vehicle.xml.packages import full_address, resolve_uri
 from drone_sim.vehicle.xml.remarks import Remarks, listing
 
 
@@ -28,8 +28,8 @@ def resolve_meshes(robot: Element, near: Path, remarks: Remarks) -> None:
                     continue
                 missing.append(uri.rpartition('/')[2])
                 lost[part] = uri
-            elif not _is_in_workspace(uri):
-                mesh.set('filename', f'file://{os.path.abspath(path)}')
+            else:
+                mesh.set('filename', full_address(uri, path))
         visuals = link.findall('visual')
         if visuals and all(visual in lost for visual in visuals):
             link.extend(_as_visual(collision) for collision in link.findall('collision')
@@ -53,17 +53,12 @@ def resolve_textures(robot: Element, near: Path, remarks: Remarks) -> None:
             except InputError as error:
                 warn_of_texture(str(error), remarks)
                 continue
-            if not _is_in_workspace(uri):
-                element.set('filename', f'file://{texture.name}')
+            element.set('filename', full_address(uri, texture.name))
 
 
 def warn_of_texture(error: str, remarks: Remarks) -> None:
     remarks.gather('Textures that cannot be used leave their surfaces a plain colour. {}', error,
                    separator=' ')
-
-
-def _is_in_workspace(uri: str) -> bool:
-    return uri.startswith('package://') and in_workspace(uri.split('/')[2]) is not None
 
 
 def _as_visual(collision: ElementTree.Element) -> ElementTree.Element:

@@ -17,7 +17,7 @@ from drone_sim.vehicle.importers.writing import Value, placed, update
 from drone_sim.vehicle.optics.files import named_file
 from drone_sim.vehicle.optics.lens import Rectification
 from drone_sim.vehicle.parts.optics import SENSOR_FROM_OPTICAL
-from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.pose import Pose, is_rotation
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
@@ -194,6 +194,6 @@ def _transform(entry: Entry) -> Pose:
 
 
 def _rotation(entry: Entry, matrix: Array) -> Array:
-    if not np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) or np.linalg.det(matrix) < 0:
+    if not is_rotation(matrix):
         raise entry.error(f'{entry.name} holds no rotation; check its numbers and their signs.')
     return matrix

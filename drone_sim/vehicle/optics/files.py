@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drone_sim.errors import InputError
 from drone_sim.vehicle.xml.element import Element
-from drone_sim.vehicle.xml.packages import in_workspace, resolve_uri
+from drone_sim.vehicle.xml.packages import full_address, resolve_uri
 
 
 def portable_address(element: Element, attribute: str, near: Path) -> str:
@@ -17,9 +17,7 @@ def portable_address(element: Element, attribute: str, near: Path) -> str:
     if path is None or not os.path.isfile(path):
         raise element.error(f'{attribute} is "{address[:300]}", and there is no such file; give '
                             'a path from this description, or a package:// address.')
-    if address.startswith('package://') and in_workspace(address.split('/')[2]):
-        return address
-    return f'file://{os.path.abspath(path)}'
+    return full_address(address, path)
 
 
 @contextlib.contextmanager

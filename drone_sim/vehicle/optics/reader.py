@@ -17,19 +17,20 @@ from drone_sim.vehicle.optics.stereo import with_stereo_pairs
 from drone_sim.vehicle.parts.optics import (
     ALL_VISIBLE,
     CAMERA_CONSTANTS,
+    IMAGE_KINDS,
     MAX_OPTICS,
     MAX_RAYS,
     OPTIC_CONSTANTS,
     Optic,
 )
 from drone_sim.vehicle.parts.sensors import read_name
+from drone_sim.vehicle.pose import is_rotation
 from drone_sim.vehicle.schema import MOUNT_ATTRIBUTES
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
 _USUAL_IMAGES = ('depth', 'color', 'label')
-_IMAGE_KINDS = (*_USUAL_IMAGES, 'grey')
 _GRID_ATTRIBUTES = ('rows', 'horizontal', 'vertical', 'spin')
 _ATTRIBUTES = {
     'camera': ('width', 'height', 'images', 'horizontal_fov', 'intrinsics', 'distortion', 'lens',
@@ -107,8 +108,8 @@ def _camera(element: Element, mounted: Optic) -> Optic:
     _check_size(element, rows, columns)
     images = element.text('images').split() if 'images' in element else _USUAL_IMAGES
     for word in images:
-        if word not in _IMAGE_KINDS:
-            raise element.error(f'images holds "{word[:80]}". {suggest(word, _IMAGE_KINDS)}')
+        if word not in IMAGE_KINDS:
+            raise element.error(f'images holds "{word[:80]}". {suggest(word, IMAGE_KINDS)}')
     lens = _lens(element, rows, columns)
     if lens.is_ideal and 'horizontal_fov' in element:
         half = element.number('horizontal_fov') / 2
@@ -164,7 +165,7 @@ def _rectification(element: Element, lens: Lens) -> Rectification | None:
     if 'rectification' not in element and 'projection' not in element:
         return None
     rotation = element.numbers_or('rectification', np.eye(3).ravel().tolist()).reshape(3, 3)
-    if not np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3) or np.linalg.det(rotation) < 0:
+    if not is_rotation(rotation):
         raise element.error("rectification is no rotation; give CameraInfo's R, row by row.")
     unchanged = lens.matrix @ np.eye(3, 4)
     projection = element.numbers_or('projection', unchanged.ravel().tolist()).reshape(3, 4)

@@ -11,6 +11,7 @@ from drone_sim.vehicle.optics.scan import Grid, Pattern
 from drone_sim.vehicle.pose import Pose
 
 MAX_OPTICS = 64
+IMAGE_KINDS = ('depth', 'color', 'label', 'grey')
 ALL_VISIBLE = 0xFFFFFFFF
 MAX_RAYS = {'camera': 4096 * 2160, 'lidar': 2**20}
 OPTIC_CONSTANTS = tuple(Quantity(f'optic.{name}', unit, meaning, valid, per_part=True)

@@ -44,6 +44,13 @@ def resolve_uri(uri: str, near: Path) -> Path | None:
     return first
 
 
+def full_address(uri: str, path: str | Path) -> str:
+    """One for the file found at `path` that holds in any folder."""
+    if uri.startswith('package://') and in_workspace(uri.split('/')[2]):
+        return uri
+    return f'file://{os.path.abspath(path)}'
+
+
 def _possible_paths(uri: str, near: Path) -> Iterator[Path]:
     scheme, _, rest = uri.partition('://')
     name, _, inside = rest.partition('/')
