@@ -81,8 +81,10 @@ def _on_solid(look: Array, kind: int, half: Vector, axes: Axes, point: Vector,
     gaps = absolute(subtract(half, absolute(point)))
     is_level = gaps[2] <= abs(radius * radius - x * x - y * y) * (0.5 / radius)
     if kind == tables.BOX:
+        # The edge of a sheet goes on as its face.
+        gaps = (where(half[0] <= SHEET_M, -1.0, gaps[0]), where(half[1] <= SHEET_M, -1.0, gaps[1]),
+                where(half[2] <= SHEET_M, -1.0, gaps[2]))
         is_level, is_x = gaps[2] <= minimum(gaps[0], gaps[1]), gaps[0] <= gaps[1]
-        is_level |= half[2] < SHEET_M  # The edge of a sheet goes on as its face.
         normal = choose(is_level, UP, (where(is_x, 1.0, 0.0), where(is_x, 0.0, 1.0), 0.0))
     elif kind == tables.CYLINDER:
         normal = choose(is_level, UP, scale(1.0 / radius, (x, y, 0.0)))

@@ -252,3 +252,14 @@ def test_plain_python_draws_the_same_picture(tmp_path):
     assert_allclose(plain['depth'], compiled['depth'], rtol=1e-5)
     assert_allclose(plain['color'].astype(int), compiled['color'], atol=2)
     assert len(np.unique(compiled['label'])) == 4
+
+
+def test_the_edge_of_a_marker_is_as_white_as_its_margin():
+    world = make_world([{'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 0.4}}],
+                       {'color': [1, 1, 1]})
+    sim = looking(world, (-1, 0.1, 0.27), (0.3, 0.26, 0), camera(size=(1280, 960)))
+    images = sim.images()
+    is_edge = abs(points_seen(sim)[..., :2]).max(axis=-1) > 0.245
+    is_edge &= images['label'][0] > GROUND_LABEL
+    assert is_edge.sum() > 1000
+    assert images['color'][0][is_edge].min() > 200
