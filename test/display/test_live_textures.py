@@ -87,6 +87,24 @@ def test_the_panel_shows_a_fisheye_whose_corners_have_no_ray(kind):
         assert not shown.image[-1, -1].any() and shown.image[200, 160].all()
 
 
+def test_the_points_of_every_scan_of_a_pattern_lie_on_the_ground(tmp_path):
+    (tmp_path / 'rays.csv').write_text('azimuth,elevation\n0,-0.3\n1,-0.4\n2,-0.9\n3,-1.2\n')
+    sim = Simulation(quad('<lidar name="top" link="body" rate="10" max_range="50" columns="2" '
+                          f'pattern="{tmp_path / "rays.csv"}"/>'))
+    drawn = []
+    with LiveView(sim, free_port()) as view:
+        sim['gravity'] = 0
+        sim.reset((0, 0, 5))
+        for _ in range(2):
+            sim.step(steps=round(0.1 / sim.dt))
+            (picture,) = view._panel._scene.pictures.values()
+            picture.draw(True, True, False)
+            (cloud,) = picture._clouds.values()
+            assert cloud.points[:, 2] + cloud.position[2] == pytest.approx([0, 0], abs=1e-3)
+            drawn.extend(np.arctan2(cloud.points[:, 1], cloud.points[:, 0]))
+    assert sorted(drawn) == pytest.approx([0, 1, 2, 3], abs=1e-5)
+
+
 def test_a_mesh_keeps_the_materials_of_its_file(tmp_path):
     Image.new('RGB', (2, 2)).save(tmp_path / 'a.png')
     (tmp_path / 'a.mtl').write_text('newmtl red\nKd 1 0 0\nnewmtl image\nmap_Kd a.png\n')

@@ -196,8 +196,7 @@ class Picture:
 
     def _draw_points(self, optic: Optic, cloud: viser.PointCloudHandle,
                      world_from_piece: Pose) -> None:
-        ranges = self._handle.ranges(optic.name)[0]
-        rows, columns = np.argwhere(np.isfinite(ranges))[::ranges.size // _MOST_POINTS + 1].T
-        directions = np.column_stack(optic.directions(rows, columns))
-        cloud.points = directions * ranges[rows, columns, None]
+        ranges, points = self._handle.batch.imaging.scan(optic, self._handle.chosen, ['depth'])
+        hits = points[np.isfinite(ranges)][::ranges.size // _MOST_POINTS + 1]
+        cloud.points = np.column_stack([hits[axis] for axis in 'xyz'])
         _put(cloud, world_from_piece @ optic.body_from_sensor)

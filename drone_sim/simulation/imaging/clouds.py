@@ -1,7 +1,7 @@
 """A lidar's ranges as points."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.parts.optics import Optic
@@ -20,7 +20,7 @@ class Clouds:
         self._rays['ring'] = lidar.rings(rows, columns)
         self._rays['time'] = lidar.shares(rows, columns)
 
-    def points(self, ranges: NDArray[np.float32], intensities: NDArray[np.float32], scans: Array,
+    def points(self, ranges: NDArray[np.float32], intensities: ArrayLike, scans: Array,
                periods: Array) -> NDArray[np.void]:
         """Each argument has a row for each vehicle."""
         points = self._rays.take(scans.astype(np.intp) % len(self._rays), axis=0)
@@ -28,6 +28,6 @@ class Clouds:
         ranges = np.where(is_valid, ranges, np.float32('nan'))
         for axis in 'xyz':
             points[axis] *= ranges
-        points['intensity'] = intensities * is_valid
+        points['intensity'] = is_valid * intensities
         points['time'] *= periods.astype(np.float32)[:, None, None]
         return points

@@ -73,13 +73,15 @@ class Imaging:
     def points(self, name: str | None, chosen: Chosen = None) -> NDArray[np.void]:
         return self.scan(find_optic(self._vehicle, 'lidar', name), chosen)[1]
 
-    def scan(self, lidar: Optic, chosen: Chosen) -> tuple[NDArray[np.float32], NDArray[np.void]]:
-        """The ranges and the points."""
+    def scan(self, lidar: Optic, chosen: Chosen, kinds: Collection[str] = ('depth', 'intensity'),
+             ) -> tuple[NDArray[np.float32], NDArray[np.void]]:
+        """The ranges and the points. Depth alone is quicker, and leaves the intensities at 0."""
         if lidar not in self._clouds:
             self._clouds[lidar] = Clouds(lidar)
-        cast, rows = self._cast(lidar, ['depth', 'intensity'], chosen)
+        cast, rows = self._cast(lidar, kinds, chosen)
         return cast['depth'], self._clouds[lidar].points(
-            cast['depth'], cast['intensity'], rows[:, views.SCAN], rows[:, views.SWEEP_TIME])
+            cast['depth'], cast.get('intensity', 0), rows[:, views.SCAN],
+            rows[:, views.SWEEP_TIME])
 
     def _cast(self, optic: Optic, kinds: Collection[str], chosen: Chosen,
               ) -> tuple[dict[str, NDArray[Any]], Array]:
