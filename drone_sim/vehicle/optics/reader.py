@@ -197,7 +197,7 @@ def _pattern_lidar(element: Element, mounted: Optic) -> Optic:
     for name in _GRID_ATTRIBUTES:
         if name in element:
             raise element.error(f'the pattern gives every ray and its time; remove {name}.')
-    columns = int(element.number('columns', Range(1, MAX_RAYS['lidar'], whole=True)))
+    columns = int(element.number('columns', _COUNT))
     with named_file(element, 'pattern') as path:
         azimuths, elevations, lasers = read_pattern(path)
     if columns > len(azimuths):

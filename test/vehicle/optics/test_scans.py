@@ -106,6 +106,7 @@ def test_a_wrong_scan_is_refused(attributes, said):
 
 REFUSED = {
     'has only 5 rays': (LIVOX, 'columns="6"'),
+    '65,?535': (LIVOX, 'columns="65536"'),
     'remove spin': (LIVOX, 'columns="2" spin="cw"'),
     'Azimuth is 90 for ray 2.*call it "azimuth/deg"': (LIVOX.replace('/deg', ''),),
     'line 4: Zenith/deg is "nan"': (LIVOX.replace('60', 'nan'),),
