@@ -74,8 +74,9 @@ class Atlas:
             count, band = level.size // 4, min(len(level), 2**BAND_BITS)
             texels = self.texels[place.start_of(count):][:count]
             bands = texels.reshape(len(level) // band, -1, band)
+            words = np.ascontiguousarray(level).view(np.int32)[..., 0]
             for row in range(band):
-                bands[..., row] = level[row::band].view(np.int32)[..., 0]
+                bands[..., row] = words[row::band]
 
 
 _in_use: 'weakref.WeakSet[Atlas]' = weakref.WeakSet()

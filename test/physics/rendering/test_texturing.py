@@ -255,6 +255,7 @@ def test_plain_python_draws_the_same_picture(tmp_path):
 
 
 def test_the_edge_of_a_marker_is_as_white_as_its_margin():
+    need('cv2')
     world = make_world([{'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 0.4}}],
                        {'color': [1, 1, 1]})
     sim = looking(world, (-1, 0.1, 0.27), (0.3, 0.26, 0), camera(size=(1280, 960)))
