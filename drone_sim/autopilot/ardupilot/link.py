@@ -13,14 +13,15 @@ from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, frame_of, mixer_script
 from drone_sim.autopilot.ardupilot.missions import for_ardupilot
-from drone_sim.autopilot.ardupilot.parameters import (
+from drone_sim.autopilot.ardupilot.parameters import parameters
+from drone_sim.autopilot.ardupilot.sensors import (
     RATE_HZ,
-    RENAMED,
-    REPLACED,
-    parameters,
+    basic_parameters,
     sensor_parameters,
     sensor_paths,
 )
+from drone_sim.autopilot.ardupilot.sim_parameters import SimParameters
+from drone_sim.autopilot.ardupilot.versions import RENAMED
 from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.autopilot.ground_station.station import Station
 from drone_sim.autopilot.link import WAIT_S, Link, Overrides
@@ -75,8 +76,8 @@ class _Station(Station):
             raise FirmwareError('This build of ArduPilot is for another kind of vehicle; start '
                                 f'{self._link.usual_program(self._link.handle.vehicle)}.')
 
-    def _for_firmware(self, items: list[Item]) -> list[Item]:
-        return for_ardupilot(items, self._link.home, self._link.start, self.IS_PLANE)
+    def for_firmware(self, items: list[Item]) -> list[Item]:
+        return for_ardupilot(items, self._link.home, self._link.start, self._link.airframe)
 
     @property
     def streams(self) -> dict[int, float]:
@@ -85,7 +86,7 @@ class _Station(Station):
     @property
     def can_arm(self) -> bool:
         """Its checks pass sooner, for the modes that need no position."""
-        estimator = self._latest.get('EKF_STATUS_REPORT')
+        estimator = self.latest.get('EKF_STATUS_REPORT')
         has_position = bool(estimator and estimator.flags & mavlink.EKF_POS_HORIZ_ABS)
         self._status.awaited = '' if has_position else _NO_POSITION
         return has_position and super().can_arm
@@ -97,7 +98,8 @@ class _PlaneStation(_Station):
 
 def _values(airframe: Airframe, home: Vector, overrides: Overrides) -> dict[str, str]:
     frame = frame_of(airframe) if airframe.count else None
-    return RENAMED.merged(parameters(airframe, frame, home), overrides)
+    return RENAMED.merged(parameters(airframe, frame) | basic_parameters(airframe, home),
+                          overrides)
 
 
 class ArduPilotLink(Link):
@@ -142,6 +144,7 @@ class ArduPilotLink(Link):
         self._newcomer: tuple[bytes, Address] | None = None
         self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
         self._written = _values(self.airframe, self.home, self.options.parameters)
+        self._sim_parameters = SimParameters(self)
         self._new_station((LOOPBACK, 0))
         self._body_from_nose = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
         self.exit_stack.callback(lambda: self._station.close())
@@ -155,9 +158,10 @@ class ArduPilotLink(Link):
 
     def _new_station(self, address: Address) -> None:
         readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED,
-                            sensor_paths(), REPLACED)
+                            sensor_paths())
         kind = _PlaneStation if self.airframe.is_plane else _Station
         self._station = kind(self, address, readback)
+        self._station.on_parameter = self._sim_parameters.note
 
     def read_outputs(self) -> bool:
         if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
@@ -253,6 +257,7 @@ class ArduPilotLink(Link):
         self._station.service()
         if not self.status.is_heard:
             return
+        self._sim_parameters.service()
         mav = self._station.mav
         while self._untold:
             name, value = self._untold.popitem()

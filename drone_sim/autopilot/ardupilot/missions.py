@@ -4,16 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.missions.items import ABOVE_SEA, WAYPOINT, WORLD, Item, on_earth
 from drone_sim.kernel.lanes import Vector
 
 _LOITER_TIME = 19
 
 
-def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, is_plane: bool,
+def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, airframe: Airframe,
                   ) -> list[Item]:
     """Home comes first, and 0 stands where others have NaN."""
-    if is_plane:  # It doesn't wait at a waypoint, so our own hold is flown in circles.
+    if airframe.is_plane:  # It doesn't wait at a waypoint, so our own hold is flown in circles.
         items = [replace(item, command=_LOITER_TIME) if item.frame == WORLD and item.numbers[0] > 0
                  else item for item in items]
     converted = []

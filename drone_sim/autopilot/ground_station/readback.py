@@ -5,7 +5,6 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from drone_sim.autopilot.missions.items import Item
 from drone_sim.autopilot.parameters import Renamed
 from drone_sim.errors import FirmwareError, warn
 
@@ -20,13 +19,9 @@ class SensorPath:
 
 class Readback:
     def __init__(self, firmware: str, written: Mapping[str, str], given: Collection[str],
-                 renamed: Renamed, sensor_paths: Mapping[str, SensorPath],
-                 replaced: Mapping[str, str]) -> None:
-        """`written` has each parameter under all its names. The user has `given` some.
-
-        `replaced` has the starts of the names that have no effect here, and what to set instead.
-        """
-        self._firmware, self._names_of, self._replaced = firmware, renamed.names_of, replaced
+                 renamed: Renamed, sensor_paths: Mapping[str, SensorPath]) -> None:
+        """`written` has each parameter under all its names. The user has `given` some."""
+        self._firmware, self._names_of = firmware, renamed.names_of
         self._given = {self._names_of(name): name for name in given}
         self.wanted = {name: float(text) for name, text in written.items()}
         self._sensor_paths = {name: path for first, path in sensor_paths.items()
@@ -36,10 +31,6 @@ class Readback:
 
     def note_held(self, name: str, value: float, is_whole: bool) -> None:
         """A ground station may change one at any time, so a bypass is looked for each time."""
-        for start, properties in self._replaced.items():
-            if name.startswith(start) and name not in self._held:
-                warn(f"{name} belongs to {self._firmware}'s own simulator, and has no effect "
-                     f'here; set the properties {properties} instead.')
         self._held[name] = value, is_whole
         for other in self._names_of(name):
             if other in self.unanswered:
@@ -77,20 +68,3 @@ class Readback:
         held, is_whole = self._held[name]
         rounding = 0.999 if is_whole and self._names_of(name) not in self._given else 1e-7
         return math.isclose(held, wanted, rel_tol=1e-5, abs_tol=rounding)
-
-
-def changes(sent: Item, held: Item) -> list[str]:
-    """What a firmware has not kept of an item. Zeros and NaN are left to its defaults."""
-    if held.command != sent.command:
-        return [f'the command is {held.command}, not {sent.command}']
-    found = []
-    tolerances = (1e-3, 1e-3, 1e-3, 1e-3, 2e-7, 2e-7, 0.011)  # It may keep heights in cm.
-    for number, (given, kept, tolerance) in enumerate(
-            zip(sent.values, held.values, tolerances, strict=True), 1):
-        is_same_heading = number == 4 and abs(kept - given % 360) <= tolerance
-        if given and not math.isnan(given) and not is_same_heading and not math.isclose(
-                kept, given, rel_tol=1e-7, abs_tol=tolerance):
-            found.append(f'param{number} is {kept:g}, not {given:g}')
-    if held.autocontinue and not sent.autocontinue:
-        found.append('autocontinue is 1, not 0')
-    return found

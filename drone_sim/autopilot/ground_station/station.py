@@ -13,11 +13,11 @@ from typing import Any, ClassVar
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from drone_sim.autopilot.ground_station.readback import Readback, changes
+from drone_sim.autopilot.ground_station.mission_upload import MissionUpload
+from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.autopilot.link import Link
-from drone_sim.autopilot.missions.items import LANDINGS, NO_FRAME, Item
-from drone_sim.autopilot.missions.terrain_heights import above_home
-from drone_sim.errors import FirmwareError, warn
+from drone_sim.autopilot.missions.items import Item
+from drone_sim.errors import warn
 from drone_sim.physics.frames import swap_enu_ned
 from drone_sim.physics.geodesy import world_from_geodetic
 
@@ -25,8 +25,6 @@ _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
 _PARAMETERS_AT_ONCE = 8  # ArduPilot queues 20 requests, and drops any more.
-_NO_NUMBER = 2**31 - 1  # for NaN, among whole numbers
-_MOST_CHANGES_TOLD = 5
 
 Procedure = Iterator[None]  # It yields to let time pass.
 Message = Any  # pymavlink's have no types
@@ -38,17 +36,6 @@ def new_protocol(sender: object, system: int, component: int) -> Any:
     return protocol
 
 
-def _scale(frame: int) -> float:
-    return 1 if frame == NO_FRAME else 1e7
-
-
-def _item_of(message: Message) -> Item:
-    scale = _scale(message.frame)
-    return Item(message.command, message.frame, (message.x / scale, message.y / scale, message.z),
-                (message.param1, message.param2, message.param3, message.param4),
-                bool(message.autocontinue))
-
-
 class Station(abc.ABC):
     AUTO_MODE: ClassVar[tuple[int, ...]]  # the numbers that ask for it
     AUTO_NAME: ClassVar[str]
@@ -58,14 +45,12 @@ class Station(abc.ABC):
         self._link, self._status, self._address = link, link.status, address
         self.mav = new_protocol(self, 254, mavlink.MAV_COMP_ID_MISSIONPLANNER)
         self._socket: socket.socket | None = None
-        self._target = (0, 0)
+        self.target = (0, 0)
         self._heartbeat_at = self._connect_at = 0.0
-        self._items: list[Item] = []
-        self._asked, self._is_landing = 0, False
-        self._verdict: int | None = None  # on the mission
         self.readback = readback
-        self._held_items: list[Item] = []
-        self._latest: dict[str, Message] = {}  # by type
+        self.on_parameter: Callable[[str, float], None] = lambda name, value: None
+        self._mission = MissionUpload(self, link)
+        self.latest: dict[str, Message] = {}  # by type
         self._text = ''
         self._procedure = self._run()
 
@@ -77,7 +62,7 @@ class Station(abc.ABC):
     def _mode_name(self, custom_mode: int) -> str: ...
 
     @abc.abstractmethod
-    def _for_firmware(self, items: list[Item]) -> list[Item]: ...
+    def for_firmware(self, items: list[Item]) -> list[Item]: ...
 
     def _check_vehicle_type(self, mav_type: int) -> None:  # noqa: B027
         """For a firmware that has a program for each."""
@@ -95,7 +80,7 @@ class Station(abc.ABC):
 
     @property
     def can_arm(self) -> bool:
-        status = self._latest.get('SYS_STATUS')
+        status = self.latest.get('SYS_STATUS')
         return bool(status and status.onboard_control_sensors_health
                     & mavlink.MAV_SYS_STATUS_PREARM_CHECK)
 
@@ -134,10 +119,10 @@ class Station(abc.ABC):
             self.mav.heartbeat_send(mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, 0)
         next(self._procedure, None)
 
-    def _command(self, command: int, *numbers: float) -> None:
-        self.mav.command_long_send(*self._target, command, 0, *numbers, *[0] * (7 - len(numbers)))
+    def command(self, command: int, *numbers: float) -> None:
+        self.mav.command_long_send(*self.target, command, 0, *numbers, *[0] * (7 - len(numbers)))
 
-    def _until(self, is_done: Callable[[], object], ask: Callable[[], None],
+    def until(self, is_done: Callable[[], object], ask: Callable[[], None],
                period: float = 1.0, longest: float = math.inf) -> Procedure:
         ask_at, end = 0.0, self._link.time + longest
         while not is_done() and self._link.time < end:
@@ -148,24 +133,24 @@ class Station(abc.ABC):
 
     def _run(self) -> Procedure:
         link, status = self._link, self._status
-        yield from self._until(lambda: status.is_heard, lambda: None, longest=_UNHEARD_S)
+        yield from self.until(lambda: status.is_heard, lambda: None, longest=_UNHEARD_S)
         if not status.is_heard:
             warn(f'{link.NAME} flies, but does not answer over MAVLink, so its modes and messages '
                  'are not shown; start it with the command that was printed.')
-            yield from self._until(lambda: status.is_heard, lambda: None)
-        self._check_vehicle_type(self._latest['HEARTBEAT'].type)
+            yield from self.until(lambda: status.is_heard, lambda: None)
+        self._check_vehicle_type(self.latest['HEARTBEAT'].type)
         for stream, rate in self.streams.items():
             yield from self._ask_for(stream, rate)
         yield from self._check_parameters()
-        yield from self._until(lambda: self.can_arm or status.is_armed,
-                               lambda: self._command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
+        yield from self.until(lambda: self.can_arm or status.is_armed,
+                               lambda: self.command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
         status.note_ready()
         if link.options.mission:
-            yield from self._fly_mission()
+            yield from self._mission.fly()
 
     def _ask_for(self, stream: int, rate: float) -> Procedure:
-        self._latest.pop('COMMAND_ACK', None)
-        return self._until(lambda: 'COMMAND_ACK' in self._latest, lambda: self._command(
+        self.latest.pop('COMMAND_ACK', None)
+        return self.until(lambda: 'COMMAND_ACK' in self.latest, lambda: self.command(
             mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, stream, 1e6 / rate))
 
     def _check_parameters(self) -> Procedure:
@@ -173,68 +158,25 @@ class Station(abc.ABC):
 
         def ask() -> None:
             for _ in range(min(len(unanswered), _PARAMETERS_AT_ONCE)):
-                self.mav.param_request_read_send(*self._target, unanswered[0].encode(), -1)
+                self.mav.param_request_read_send(*self.target, unanswered[0].encode(), -1)
                 unanswered.rotate(-1)  # They take turns.
 
         left = math.inf
         while 0 < len(unanswered) < left:  # for as long as answers come
             left = len(unanswered)
-            yield from self._until(lambda: not unanswered, ask, 0, _PARAMETER_S)
+            yield from self.until(lambda: not unanswered, ask, 0, _PARAMETER_S)
         self.readback.conclude()
-
-    def _fly_mission(self) -> Procedure:
-        link, status = self._link, self._status
-        status.awaited = 'it does not take the mission'
-        self._items = self._for_firmware(above_home(
-            link.options.mission, link.home, link.start, link.handle.batch.engine.world))
-        yield from self._until(lambda: self._verdict is not None, lambda: (
-            self.mav.mission_count_send(*self._target, len(self._items))),
-            5 + len(self._items) / 5)
-        if self._verdict != mavlink.MAV_MISSION_ACCEPTED:
-            reason = mavlink.enums['MAV_MISSION_RESULT'].get(self._verdict)
-            raise FirmwareError(f'{link.NAME} refuses the mission at item {self._asked}, with '
-                                f'{reason.name if reason else self._verdict}; change that item.')
-        yield from self._check_mission()
-        status.awaited = f'it does not enter the mode {self.AUTO_NAME}; check the mission'
-        yield from self._until(lambda: status.mode == self.AUTO_NAME, lambda: self._command(
-            mavlink.MAV_CMD_DO_SET_MODE, mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED,
-            *self.AUTO_MODE))
-        status.awaited = ''
-        yield from self._until(lambda: status.is_armed, lambda: self._command(
-            mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
-
-    def _check_mission(self) -> Procedure:
-        """A firmware keeps only some of an item's numbers, and rounds others."""
-        yield from self._until(lambda: 'MISSION_COUNT' in self._latest,
-                               lambda: self.mav.mission_request_list_send(*self._target))
-        if (count := self._latest['MISSION_COUNT'].count) != len(self._items):
-            raise FirmwareError(f'{self._link.NAME} holds {count} items of the mission, and '
-                                f'{len(self._items)} were sent; shorten it.')
-        yield from self._until(lambda: len(self._held_items) == count, self._ask_for_item)
-        self.mav.mission_ack_send(*self._target, mavlink.MAV_MISSION_ACCEPTED)
-        pairs = list(zip(self._items, self._held_items, strict=True))[self.FIRST_ITEM:]
-        changed = [f'in item {number} (command {sent.command}), {change}'
-                   for number, (sent, held) in enumerate(pairs, 1)
-                   for change in changes(sent, held)]
-        if len(changed) > _MOST_CHANGES_TOLD:
-            changed[_MOST_CHANGES_TOLD:] = [f'and {len(changed) - _MOST_CHANGES_TOLD} more']
-        if changed:
-            warn(f'{self._link.NAME} does not keep all of the mission: {"; ".join(changed)}.')
-
-    def _ask_for_item(self) -> None:
-        if len(self._held_items) < len(self._items):
-            self.mav.mission_request_int_send(*self._target, len(self._held_items))
 
     def _take(self, message: Message) -> None:
         kind, status = message.get_type(), self._status
         if kind == 'HEARTBEAT' and message.autopilot != mavlink.MAV_AUTOPILOT_INVALID:
-            self._target = message.get_srcSystem(), message.get_srcComponent()
+            self.target = message.get_srcSystem(), message.get_srcComponent()
             status.note_mode(self._mode_name(message.custom_mode),
                              bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED))
-        elif (message.get_srcSystem(), message.get_srcComponent()) != self._target and (
+        elif (message.get_srcSystem(), message.get_srcComponent()) != self.target and (
                 kind != 'STATUSTEXT'):
             return
-        self._latest[kind] = message
+        self.latest[kind] = message
         if kind == 'ATTITUDE':
             status.note_attitude(message.roll, message.pitch, message.yaw)
         elif kind == 'GLOBAL_POSITION_INT' and (message.lat or message.lon):
@@ -245,10 +187,12 @@ class Station(abc.ABC):
         elif kind == 'STATUSTEXT':
             self._take_text(message)
         elif kind == 'PARAM_VALUE':
-            self.readback.note_held(message.param_id, self._value_of(message),
-                                     message.param_type != mavlink.MAV_PARAM_TYPE_REAL32)
+            name, value = message.param_id, self._value_of(message)
+            self.readback.note_held(name, value,
+                                    message.param_type != mavlink.MAV_PARAM_TYPE_REAL32)
+            self.on_parameter(name, value)
         elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
-            self._take_mission(kind, message)
+            self._mission.take(kind, message)
 
     def _take_text(self, message: Message) -> None:
         """A long one comes in pieces, all but the last of which are full."""
@@ -259,34 +203,3 @@ class Station(abc.ABC):
                 self._status.refuse(text[refusal.end():])
             else:
                 self._status.tell(text)
-
-    def _take_mission(self, kind: str, message: Message) -> None:
-        status, last = self._status, len(self._items) - 1
-        if kind in ('MISSION_REQUEST', 'MISSION_REQUEST_INT') and message.seq <= last:
-            self._send_item(message.seq)
-        elif kind == 'MISSION_ITEM_INT' and message.seq == len(self._held_items) <= last:
-            self._held_items.append(_item_of(message))
-            self._ask_for_item()
-        elif kind == 'MISSION_ACK' and self._verdict is None and self._items and (
-                message.type != mavlink.MAV_MISSION_INVALID_SEQUENCE):
-            self._verdict = message.type
-        elif kind == 'MISSION_ITEM_REACHED' and message.seq == last and (
-                self._items[last].command not in LANDINGS):
-            status.note_mission_done()  # PX4 tells it in no other way.
-        elif kind == 'MISSION_CURRENT':
-            # After a landing, it disarms and goes back to the first item, in either order.
-            if status.is_armed and not self._is_landing:
-                status.note_mission_item(message.seq + 1 - self.FIRST_ITEM)
-                self._is_landing = message.seq == last and (
-                    self._items[last].command in LANDINGS)
-            if message.mission_state == mavlink.MISSION_STATE_COMPLETE or (
-                    self._is_landing and not status.is_armed):
-                status.note_mission_done()
-
-    def _send_item(self, number: int) -> None:
-        item, self._asked = self._items[number], number + 1 - self.FIRST_ITEM
-        x, y = (_NO_NUMBER if math.isnan(value) else round(value * _scale(item.frame))
-                for value in item.place[:2])
-        self.mav.mission_item_int_send(*self._target, number, item.frame, item.command,
-                                       number == 0, item.autocontinue, *item.numbers, x, y,
-                                       item.place[2])

@@ -19,7 +19,10 @@ from drone_sim.autopilot.missions.items import Item
 from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.autopilot.px4.missions import for_px4
-from drone_sim.autopilot.px4.parameters import RENAMED, parameters
+from drone_sim.autopilot.px4.parameters import parameters
+from drone_sim.autopilot.px4.sensors import basic_parameters
+from drone_sim.autopilot.px4.startup import startup_files
+from drone_sim.autopilot.px4.versions import RENAMED
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
 from drone_sim.errors import BusyPortError
 from drone_sim.kernel.lanes import Vector
@@ -31,7 +34,7 @@ from drone_sim.quantity import STANDARD_GRAVITY
 _PORT, _STATION_PORT, _OFFBOARD_PORT = 4560, 19600, 14580
 # It packs readings into 16 bits, and one past these would change its sign.
 _MOST_RATE, _MOST_FORCE = math.radians(1999), 15.99 * STANDARD_GRAVITY
-_IMU, _COMPASS, _BAROMETER = 0x3F, 0x1C0, 0x1A00  # in fields_updated
+_IMU, _COMPASS, _PITOT, _BAROMETER = 0x3F, 0x1C0, 0x400, 0x1A00  # in fields_updated
 _TRUTH_PERIOD = 5
 # While it boots, some of its answers never come.
 _BOOT_S = 3.0
@@ -42,22 +45,6 @@ _WHOLE_SINCE_RENAMED = ('SENS_GPS0_DELAY', 'SENS_GNSS0_DELAY')
 _MODES = dict(enumerate(('MANUAL', 'ALTITUDE', 'POSITION', 'AUTO', 'ACRO', 'OFFBOARD',
                          'STABILIZED'), 1))
 _AUTO_MODES = dict(enumerate(('READY', 'TAKEOFF', 'HOLD', 'MISSION', 'RETURN', 'LAND'), 1))
-
-# PX4 finds the parts of its start-up script on the PATH. Ours comes first, and then runs its own.
-_START = """PATH="$PWD/hooks:$PATH"
-PX4_SIM_MODEL=none_iris
-unset PX4_SYS_AUTOSTART PX4_SIMULATOR PX4_SIM_HOSTNAME
-PX4_SIM_HOST_ADDR={address}
-rm -f parameters.bson parameters_backup.bson dataman
-. etc/init.d-posix/rcS
-mavlink start -x -u {port} -o {port_unused} -r 400000 -m custom
-"""
-# PX4 doesn't store a value that equals the default, and its script changes some defaults. So ours
-# are set again after it. What came of them is read back, and not printed.
-_SIMULATOR_HOOK = """. ./parameters.sh >/dev/null
-. etc/init.d-posix/px4-rc.simulator
-. ./parameters.sh >/dev/null
-"""
 
 
 class _Station(Station):
@@ -72,8 +59,8 @@ class _Station(Station):
         main, inner = custom_mode >> 16 & 255, custom_mode >> 24
         return (_AUTO_MODES.get(inner) if main == 4 else _MODES.get(main)) or f'{main}.{inner}'
 
-    def _for_firmware(self, items: list[Item]) -> list[Item]:
-        return for_px4(items, self._link.home, self._link.start)
+    def for_firmware(self, items: list[Item]) -> list[Item]:
+        return for_px4(items, self._link.home, self._link.start, self._link.airframe)
 
     def _value_of(self, parameter: Message) -> float:
         """A whole number comes in the bits of the float."""
@@ -101,7 +88,7 @@ def _scaled(place: Vector) -> tuple[int, int, int]:
 
 def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bool]]:
     """The text of each, and whether it is whole."""
-    derived = parameters(airframe)
+    derived = parameters(airframe) | basic_parameters(airframe)
     values = {}
     for name, text in RENAMED.merged(derived, overrides).items():
         if name in _WHOLE_SINCE_RENAMED:
@@ -116,7 +103,7 @@ def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bo
 class Px4Link(Link):
     NAME, RATE_HZ, OUTPUTS, CHANNELS, INSTANCES = 'PX4', 250, 12, 16, 64
     USUAL_PROGRAM, PARAMETER_FILE = 'build/px4_sitl_default/bin/px4', 'drone_sim.params'
-    FLIGHT_LOGS = 'log/*/*.ulg'
+    PLANE_PROGRAM, FLIGHT_LOGS = USUAL_PROGRAM, 'log/*/*.ulg'
 
     @classmethod
     def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
@@ -127,15 +114,10 @@ class Px4Link(Link):
             for name, (text, is_whole) in _values(airframe, overrides).items())}
 
     def files(self) -> dict[str, str]:
-        port = _STATION_PORT + self.options.instance
-        return super().files() | {
-            'start.sh': _START.format(address=self._server.getsockname()[0], port=port,
-                                      port_unused=port + 100),
-            'parameters.sh': ''.join(f'param set {name} {text}\n'
-                                     for name, text in self._written.items()),
-            'hooks/px4-rc.simulator': _SIMULATOR_HOOK,
-            'hooks/px4-rc.mavlink': '' if self.options.is_scripted
-            else '. etc/init.d-posix/px4-rc.mavlink\n'}
+        settings = ''.join(f'param set {name} {text}\n' for name, text in self._written.items())
+        return super().files() | {'parameters.sh': settings} | startup_files(
+            self.airframe, self._server.getsockname()[0], _STATION_PORT + self.options.instance,
+            self.options.is_scripted)
 
     def commands(self, program: Path) -> Commands:
         without_shell = ['-d'] if self.options.program else []
@@ -176,7 +158,7 @@ class Px4Link(Link):
 
     def _new_station(self, address: Address) -> None:
         """No parameter gives PX4 other sensors than ours."""
-        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED, {}, {})
+        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED, {})
         self._station = _Station(self, address, readback)
 
     def write(self, data: bytes) -> None:
@@ -263,9 +245,15 @@ class Px4Link(Link):
         if avionics.is_due('barometer') and (pressure := avionics.pressure()):
             updated |= _BAROMETER
             hectopascals = pressure / 100
+        dynamic_hectopascals = 0.0
+        if self.airframe.is_plane and avionics.is_due('airspeed') and (
+                pressure := avionics.dynamic_pressure()) is not None:
+            updated |= _PITOT
+            dynamic_hectopascals = pressure / 100
         self._mav.hil_sensor_send(  # last, since it moves PX4's clock on
             now_us, *_clipped(swap_flu_frd(force), _MOST_FORCE),
-            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, hectopascals, 0, 0, 20, updated)
+            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, hectopascals,
+            dynamic_hectopascals, 0, 20, updated)
         try:
             self._socket.sendall(b''.join(self._outgoing))
         except OSError:

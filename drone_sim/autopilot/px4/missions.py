@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.missions.items import (
     ABOVE_HOME,
     JUMP,
@@ -21,7 +22,8 @@ _SET_HOME, _LAND_START = 179, 189
 _ROI_LOCATION, _ROI_NONE, _OLD_ROI = 195, 197, 201
 
 
-def for_px4(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
+def for_px4(items: Sequence[Item], home: Vector, start: Vector, airframe: Airframe,
+            ) -> list[Item]:
     """It takes 0°N 0°E at its word, where Mission Planner means the place of the item before."""
     at_start = Item(WAYPOINT, ABOVE_HOME, (*geodetic_from_world(home, start)[:2], 0.0))
     converted, before = [], at_start

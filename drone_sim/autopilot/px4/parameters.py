@@ -5,23 +5,14 @@ import math
 import numpy as np
 
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.parameters import Renamed
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.quantity import Array
 
 _VEHICLE_TYPES = {6: 13, 8: 14, 10: 35, 12: 29}
 _FIXED: dict[str, float] = {
     'CA_AIRFRAME': 0,
-    # We send one IMU and one compass.
-    'EKF2_MULTI_IMU': 0, 'EKF2_MULTI_MAG': 0, 'SENS_IMU_MODE': 1, 'SENS_MAG_MODE': 1,
     'IMU_GYRO_CUTOFF': 60.0, 'MC_YAW_TQ_CUTOFF': 10.0,  # the filters that the gains allow for
-    'SIM_BAT_MIN_PCT': 100.0,  # It has a battery of its own, which has nothing to do with ours.
 }
-# Until March 2026, until September 2026, and since.
-RENAMED = Renamed([
-    {'EKF2_GPS_DELAY': 1, 'SENS_GPS0_DELAY': 1, 'SENS_GNSS0_DELAY': 1},
-    *({f'EKF2_GPS_POS_{axis}': 1, f'SENS_GPS0_OFF{axis}': 1, f'SENS_GNSS0_OFF{axis}': 1}
-      for axis in 'XYZ')])
 
 
 def _mixer(airframe: Airframe) -> tuple[Array, float]:
@@ -60,9 +51,7 @@ def parameters(airframe: Airframe) -> dict[str, float]:
         values |= {f'MC_{axis}RATE_K': 1.0, f'MC_{axis}RATE_P': gains.p[index],
                    f'MC_{axis}RATE_I': gains.i[index], f'MC_{axis}RATE_D': gains.d[index],
                    f'MC_{axis}_P': gains.angle[index]}
-    return values | airframe.mounts(imu='EKF2_IMU_POS', gnss='EKF2_GPS_POS') | {
+    return values | {
         'THR_MDL_FAC': airframe.expo, 'MPC_THR_HOVER': hover,
         'MPC_THR_MIN': min(0.3 * hover, 0.12), 'MPC_MANTHR_MIN': min(0.2 * hover, 0.08),
-        'MPC_TILTMAX_AIR': math.degrees(gains.max_tilt),
-        **{f'EKF2_{name}_DELAY': 1000 * airframe.constant(f'{kind}.delay') for name, kind in (
-            ('GPS', 'gnss'), ('BARO', 'barometer'), ('MAG', 'magnetometer'))}, **_FIXED}
+        'MPC_TILTMAX_AIR': math.degrees(gains.max_tilt), **_FIXED}

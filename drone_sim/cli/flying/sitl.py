@@ -6,27 +6,23 @@ import sys
 import time
 from pathlib import Path
 
-from drone_sim.autopilot import LOOPBACK
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options, Overrides, home_of, step_with
-from drone_sim.autopilot.program import find_program
+from drone_sim.autopilot.link import Link, Options, home_of, step_with
 from drone_sim.cli.arguments import (
     add_vehicle,
     chosen_vehicle,
     numbers_by_name,
-    pairs,
     print_remarks,
 )
 from drone_sim.cli.flying import sticks
+from drone_sim.cli.flying.firmware_arguments import add_firmware_arguments, firmware_options
 from drone_sim.cli.flying.keys import next_key, single_keys
 from drone_sim.cli.live import add_view, open_view, require_view
 from drone_sim.cli.progress import StatusLine
 from drone_sim.display import LiveView
 from drone_sim.display.live.host import Host
 from drone_sim.errors import InputError
-from drone_sim.files.document import entry_of
 from drone_sim.files.output import whole
-from drone_sim.quantity import NOT_NEGATIVE
 from drone_sim.simulation import Airspace, VehicleHandle
 
 _STEPS_AT_ONCE = 20
@@ -36,22 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('firmware', choices=FIRMWARES.names, type=str.lower, metavar='FIRMWARE',
                         help=', '.join(FIRMWARES.names))
     add_vehicle(parser)
-    parser.add_argument('--program', default='', metavar='PATH',
-                        help="the firmware's SITL build, to be started and stopped for you")
+    add_firmware_arguments(parser)
     parser.add_argument('--parameters', type=Path, metavar='FILE',
                         help="only write the firmware's parameters to this file")
     parser.add_argument('--overwrite', action='store_true', help='replace that file')
-    parser.add_argument('--param', action='append', default=[], metavar='NAME=VALUE',
-                        help="override one of the firmware's parameters")
     parser.add_argument('--set', action='append', default=[], metavar='NAME=VALUE',
                         help='set a property, such as wind.x')
-    parser.add_argument('--real-time-factor', default='1', metavar='X',
-                        help='simulated over real time; 0 is as fast as possible (1)')
-    parser.add_argument('--instance', type=int, default=0, metavar='N',
-                        help="which of the firmware's sets of ports to use (0)")
-    parser.add_argument('--address', default=LOOPBACK, help=f'where to listen ({LOOPBACK})')
-    parser.add_argument('--folder', type=Path, metavar='DIR',
-                        help='where the firmware works and keeps its logs (a new one in /tmp)')
     parser.add_argument('--seed', type=int, default=0, metavar='N', help='of the noise (0)')
     add_view(parser)
 
@@ -60,21 +46,17 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.view:
         require_view()
     kind = FIRMWARES.load(arguments.firmware)
-    overrides = kind.checked_parameters(pairs(arguments.param))
-    factor = entry_of('--real-time-factor', arguments.real_time_factor).number(NOT_NEGATIVE)
+    options = firmware_options(kind, arguments)
     properties = numbers_by_name(arguments.set)
     vehicle, notes = kind.prepare(chosen_vehicle(arguments))
     print_remarks('note', [*vehicle.notes, *notes])
     airspace = Airspace(seed=arguments.seed)
     handle = airspace.add('vehicle', vehicle, properties=properties)
     if arguments.parameters:
-        _write_parameters(kind, handle, overrides, arguments.parameters, arguments.overwrite)
+        _write_parameters(kind, handle, options, arguments.parameters, arguments.overwrite)
         return
     if handle.is_controlled:
         raise InputError(f'{kind.NAME} commands the rotors; leave out control.mode.')
-    options = Options(arguments.instance, arguments.address,
-                      find_program(arguments.firmware, arguments.program), arguments.folder,
-                      overrides, real_time_factor=factor)
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         line = stack.enter_context(StatusLine())
         link = kind(handle, options, lambda news: line.print(f'{news.time:7.1f} s  {news}'))
@@ -89,9 +71,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _write_parameters(
-    kind: type[Link], handle: VehicleHandle, overrides: Overrides, path: Path, overwrite: bool,
+    kind: type[Link], handle: VehicleHandle, options: Options, path: Path, overwrite: bool,
 ) -> None:
-    files = kind.parameter_files(kind.airframe_of(handle.vehicle), home_of(handle), overrides)
+    files = kind.parameter_files(kind.airframe_of(handle.vehicle), home_of(handle),
+                                 options.parameters)
     paths = [path if name == kind.PARAMETER_FILE else Path(f'{path}{Path(name).suffix}')
              for name in files]
     with whole(*paths, overwrite=overwrite) as drafts:

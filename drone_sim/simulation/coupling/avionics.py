@@ -80,6 +80,11 @@ class Avionics:
             return 0.0
         return indicated * math.sqrt(STANDARD_DENSITY / self._field('atmosphere_density'))
 
+    def dynamic_pressure(self) -> float | None:
+        """The airspeed sensor's. A failed one gives None."""
+        indicated: float = self._field('airspeed.indicated')[0]
+        return None if math.isnan(indicated) else STANDARD_DENSITY * indicated * abs(indicated) / 2
+
     def fix(self) -> tuple[Vector, Vector] | None:
         """Latitude, longitude and altitude, and the velocity in the world's frame; or None."""
         place = (self._field('gnss.latitude')[0], self._field('gnss.longitude')[0],

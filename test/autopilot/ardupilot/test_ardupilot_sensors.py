@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from drone_sim import Airspace
 from drone_sim.autopilot.ardupilot.link import ArduPilotLink
-from drone_sim.autopilot.ardupilot.parameters import sensor_parameters
+from drone_sim.autopilot.ardupilot.sensors import sensor_parameters
 from drone_sim.simulation.coupling.avionics import Avionics
 from support import quad
 from support.links import EXACT

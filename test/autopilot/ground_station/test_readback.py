@@ -2,7 +2,8 @@
 
 import pytest
 
-from drone_sim.autopilot.ardupilot.parameters import RENAMED, REPLACED, sensor_paths
+from drone_sim.autopilot.ardupilot.sensors import sensor_paths
+from drone_sim.autopilot.ardupilot.versions import RENAMED
 from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.errors import FirmwareError
@@ -38,7 +39,7 @@ def test_px4_gets_the_names_and_types_of_each_version():
 
 def read_back(written, held, given=()):
     readback = Readback('ArduPilot', RENAMED.under_all_names(written), given, RENAMED,
-                        sensor_paths(), REPLACED)
+                        sensor_paths())
     for name, value in held.items():
         readback.note_held(name, value, isinstance(value, int))
     readback.conclude()
@@ -64,13 +65,6 @@ def test_what_is_missing_or_held_otherwise_is_named(caplog):
 def test_a_way_round_our_sensors_is_an_error_whoever_set_it(name, value):
     with pytest.raises(FirmwareError, match=f'has {name} at {value}, .* would not reach it'):
         read_back({}, {name: value})
-
-
-def test_a_fault_that_only_ardupilots_own_simulator_heeds_is_warned_of(caplog):
-    read_back({}, {'SIM_GPS1_GLTCH_X': 0.001, 'SIM_WIND_SPD': 15.0, 'SIM_ACC1_BIAS_X': 1.0})
-    glitch, wind = caplog.messages
-    assert glitch.startswith('SIM_GPS1_GLTCH_X') and 'set the properties gnss.*' in glitch
-    assert wind.startswith('SIM_WIND_SPD') and 'set the properties wind.*' in wind
 
 
 @pytest.mark.parametrize(('overrides', 'lacks', 'error'), [

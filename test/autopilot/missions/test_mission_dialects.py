@@ -4,8 +4,10 @@ import math
 
 import pytest
 
+from drone_sim import load_vehicle
+from drone_sim.autopilot.ardupilot.link import ArduPilotLink
 from drone_sim.autopilot.ardupilot.missions import for_ardupilot
-from drone_sim.autopilot.ground_station.readback import changes
+from drone_sim.autopilot.ground_station.mission_upload import changes
 from drone_sim.autopilot.missions.items import Item
 from drone_sim.autopilot.px4.missions import for_px4
 from drone_sim.scenario import load_scenario, run_scenario
@@ -13,6 +15,7 @@ from support import scenario_file
 from support.autopilots import HOP, toy_program
 
 HOME, START, THERE = (47.0, 8.0, 400.0), (0.0, 0.0, 0.0), (47.001, 8.002)
+COPTER, PLANE = (ArduPilotLink.airframe_of(load_vehicle(name)) for name in ('f450', 'aeroplane'))
 
 
 def row(command, *numbers, place=(0, 0, 0), frame=3):
@@ -22,33 +25,33 @@ def row(command, *numbers, place=(0, 0, 0), frame=3):
 
 def test_zeros_mean_here_for_px4():
     items = for_px4([row(22, place=(0, 0, 10)), row(16, place=(*THERE, 420), frame=0), row(19, 5),
-                     row(16, place=(math.nan, math.nan, 30)), row(21)], HOME, START)
+                     row(16, place=(math.nan, math.nan, 30)), row(21)], HOME, START, COPTER)
     assert [(item.frame, *item.place) for item in items] == [
         (3, 47, 8, 10), (0, *THERE, 420), (0, *THERE, 420), (3, *THERE, 30), (3, *THERE, 0)]
 
 
 def test_px4_gets_commands_without_a_frame():
     items = for_px4([row(178, 1, 3), row(177, 1, 2), row(189, place=(*THERE, 5)), row(20)],
-                    HOME, START)
+                    HOME, START, COPTER)
     assert [(item.command, item.frame, *item.numbers[:2]) for item in items] == [
         (178, 2, 1, 3), (177, 2, 0, 2), (189, 2, 0, 0), (20, 2, 0, 0)]
 
 
 def test_px4_does_not_take_a_region_of_interest_for_none():
-    items = for_px4([row(201, place=(*THERE, 2)), row(201)], HOME, START)
+    items = for_px4([row(201, place=(*THERE, 2)), row(201)], HOME, START, COPTER)
     assert [(item.command, item.frame, *item.place) for item in items] == [
         (195, 3, *THERE, 2), (197, 2, 0, 0, 0)]
 
 
 def test_a_cameras_command_is_not_scaled_as_a_latitude():
     _, shot, landing = for_ardupilot([row(203, place=(1, 0, 0)), row(189, place=(*THERE, 5))],
-                                     HOME, START, is_plane=False)
+                                     HOME, START, COPTER)
     assert (shot.frame, shot.place, landing.frame) == (2, (1, 0, 0), 3)
 
 
 def test_only_our_own_hold_becomes_a_loiter_under_arduplane():
     ours, written = Item(16, numbers=(8, 0, 0, math.nan)), row(16, 8, place=(*THERE, 50))
-    _, hold, waypoint = for_ardupilot([ours, written], HOME, START, is_plane=True)
+    _, hold, waypoint = for_ardupilot([ours, written], HOME, START, PLANE)
     assert (hold.command, hold.numbers[0], waypoint) == (19, 8, written)
 
 
