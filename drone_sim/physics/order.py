@@ -64,6 +64,7 @@ from drone_sim.physics.sensors.gnss import GNSS
 from drone_sim.physics.sensors.imu import IMU
 from drone_sim.physics.sensors.magnetometer import MAGNETOMETER
 from drone_sim.physics.sensors.motion_capture import MOTION_CAPTURE
+from drone_sim.physics.sensors.optical_flow import FLOW_BEAMS, OPTICAL_FLOW
 from drone_sim.physics.sensors.optics import OPTICS, TRAILS
 from drone_sim.physics.sensors.range_finder import BEAMS, RANGE_FINDER
 from drone_sim.physics.sensors.vibration import VIBRATION
@@ -73,13 +74,14 @@ LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
 # The PyBullet engine runs the second group in place of the first.
 INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)
 HANDOVER = (NOTE_START, HAND_OVER, TAKE_BACK)
-STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED, MOTION_CAPTURE)
+STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED, MOTION_CAPTURE,
+                    OPTICAL_FLOW)
 CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY, SURFACES_BELOW)
 
 
 def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
     mounts = sensor_mounts_model([model.parts[0] for model in (*sensors, OPTICS)])
-    return (mounts, DRIFT, RANDOM_WALKS, VIBRATION, BEAMS, *sensors,
+    return (mounts, DRIFT, RANDOM_WALKS, VIBRATION, BEAMS, FLOW_BEAMS, *sensors,
             *map(delivery_model, sensors), TRAILS)
 
 

@@ -85,6 +85,11 @@ def _range_finder_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
         yield 'A range finder needs range_finder.max_range above its min_range; raise it.'
 
 
+def _optical_flow_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
+    if np.any((value('rate') > 0) & (value('max_range') <= value('min_range'))):
+        yield 'An optical-flow sensor needs optical_flow.max_range above its min_range; raise it.'
+
+
 def _magnetometer_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
     if np.any((value('rate') > 0) & ~value('earth_field').any(axis=-1)):
         yield 'A magnetometer needs magnetometer.earth_field; give it, in tesla.'
@@ -103,9 +108,10 @@ def _esc_conflicts(value: Callable[[str], Array]) -> Iterator[str]:
 CONFLICTS: dict[str, Conflicts] = {
     'battery': _battery_conflicts, 'range_finder': _range_finder_conflicts,
     'magnetometer': _magnetometer_conflicts, 'esc': _esc_conflicts,
-    'slung_load': _slung_load_conflicts}
+    'slung_load': _slung_load_conflicts, 'optical_flow': _optical_flow_conflicts}
 
-_OWN_READINGS = {'airspeed': ('indicated',), 'motion_capture': ('pose',)}
+_OWN_READINGS = {'airspeed': ('indicated',), 'motion_capture': ('pose',),
+                 'optical_flow': ('flow', 'quality')}
 SCHEMAS = {tag: Schema(tag, constants_of(tag), Form.SENSOR if tag in SENSORS else Form.SINGLE,
                        CONFLICTS.get(tag), _OWN_READINGS.get(tag, ()))
            for tag in dict.fromkeys(constant.tag for constant in VEHICLE_CONSTANTS)}

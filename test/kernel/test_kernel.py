@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 from drone_sim import Simulation
 from drone_sim.kernel.elementary import cos_sin, exp, log
-from support import MOTION_CAPTURE, run_python
+from support import OTHER_SENSORS, run_python
 
 WITHOUT_LLVMLITE = "import sys; sys.modules['llvmlite'] = None\n"
 CONTINUE = """
@@ -32,7 +32,7 @@ def test_every_model_gives_the_same_uncompiled(equipped, tmp_path):
     sim = Simulation(equipped, 3, seed=5, shared_air=True)
     sim.update({'wind.x': 3, 'wind.turbulence': 1, 'wind.gust.y': 2, 'wind.shear.exponent': 0.1,
                 'atmosphere.follows_height': 1, 'external.force.x': 0.3,
-                'control.mode': [1, 0, 3], **MOTION_CAPTURE})
+                'control.mode': [1, 0, 3], **OTHER_SENSORS})
     sim.reset(position=[(0, 0, 2), (0, 0, 0.1), (0.1, 0, 1)], angular_velocity=(1, 2, 3), rpm=3000)
     path = tmp_path / 'sim.pickle'
     path.write_bytes(pickle.dumps(sim))

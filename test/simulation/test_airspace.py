@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import Airspace, DivergenceError, InputError, Simulation, load_vehicle
-from support import EQUIPPED, MOTION_CAPTURE, G, need, quad, whole_state
+from support import EQUIPPED, OTHER_SENSORS, G, need, quad, whole_state
 
 load = functools.cache(load_vehicle)
 WEATHER = {'wind.x': 2, 'wind.turbulence': 1, 'atmosphere.follows_height': 1}
@@ -40,7 +40,7 @@ def test_a_vehicle_flies_as_a_simulation_of_one_on_its_stream(equipped, engine):
     handle = airspace.add('mine', equipped)
     alone = Simulation(equipped, dt=0.002, seed=7, streams=handle.stream, engine=engine)
     for each in (handle, alone):
-        each.update({**WEATHER, **MOTION_CAPTURE, 'payload.mass': 0.2})
+        each.update({**WEATHER, **OTHER_SENSORS, 'payload.mass': 0.2})
         each.reset((0, 0, 9), angular_velocity=(1, 0, 0), rpm=4000)
     handle.command([5000, 5100, 5200, 5300])
     airspace.step(200)

@@ -5,7 +5,7 @@ import pytest
 
 from drone_sim import DivergenceError, InputError, Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import HOVER, MOTION_CAPTURE, G, need, quad, quad_text, record, whole_state, words
+from support import HOVER, OTHER_SENSORS, G, need, quad, quad_text, record, whole_state, words
 from support.worlds import BEAM, BOX, CUBE
 
 need('pybullet')
@@ -66,7 +66,7 @@ def test_every_model_and_sensor_gives_what_it_gives_natively(equipped):
     def fly(engine):
         sim = Simulation(equipped, engine=engine, controller='position', seed=3)
         sim.update({'wind.x': 2, 'wind.turbulence': 0.3, 'setpoint.position.z': 0.3,
-                    **MOTION_CAPTURE})
+                    **OTHER_SENSORS})
         sim.step(steps=2000)
         return {name: sim[name][0] for name in sim.properties}
 

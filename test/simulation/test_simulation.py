@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from drone_sim import DivergenceError, InputError, Simulation
-from support import MOTION_CAPTURE, aloft, quad, run_python, whole_state
+from support import OTHER_SENSORS, aloft, quad, run_python, whole_state
 
 
 def test_a_reset_sets_the_state_of_the_origin():
@@ -83,7 +83,7 @@ def test_a_bad_property_is_refused_with_the_reason(f450, name, value, said):
 
 def test_every_property_is_described_and_keeps_what_is_written(equipped):
     sim = Simulation(equipped, 2)
-    sim.update(MOTION_CAPTURE)
+    sim.update(OTHER_SENSORS)
     # Under the controller, a throttle would be refused.
     for name, each in sorted(sim.properties.items(), key=lambda pair: pair[0] == 'control.mode'):
         assert each.unit and each.meaning

@@ -19,9 +19,10 @@ from drone_sim.vehicle.loader import presets, vehicle_from_text
 
 ROOT = Path(__file__).parents[2]
 EQUIPPED = ROOT / 'test' / 'data' / 'equipped.urdf.xacro'
-# The one sensor that it lacks.
-MOTION_CAPTURE = {'motion_capture.rate': 100, 'motion_capture.noise.x': 0.001,
-                  'motion_capture.orientation_noise.z': 0.01}
+# The sensors that it lacks.
+OTHER_SENSORS = {'motion_capture.rate': 100, 'motion_capture.noise.x': 0.001,
+                 'motion_capture.orientation_noise.z': 0.01, 'optical_flow.rate': 50,
+                 'optical_flow.noise.x': 0.01, 'optical_flow.gyro_noise.y': 0.01}
 CASES = ROOT / 'test' / 'data' / 'cases'
 STORED, ADDITIONS = (ROOT / 'test' / 'data' / f'version_1{end}' for end in ('', '_additions'))
 ALL_PRESETS = list(presets())

@@ -38,6 +38,8 @@ _SETTINGS = {
     'barometer': ({'rate': 70}, {**_ERRORS, 'noise_density': 0.1, 'random_walk': 0.1}),
     'airspeed': ({'rate': 70}, _ERRORS),
     'range_finder': ({'rate': 70, 'max_range': 8}, {**_ERRORS, 'min_range': 0.01}),
+    'optical_flow': ({'rate': 60}, {**_ERRORS, 'bias': (0.1,) * 2, 'gyro_noise': 0.01,
+                                    'min_range': 0.01, 'texture': 0.7}),
     'camera': ({'rate': 10, 'max_range': 20}, {'min_range': 0.05, 'noise': 0.01}),
 }
 _ROTOR = {'min_rpm': 500, 'max_rpm': 9000, 'spin_inertia': 3e-5, 'drag_in_plane': 8e-5,
@@ -58,7 +60,7 @@ _USUAL = {
     'wind': 3, 'wind.gust': 3, 'wind.turbulence': 1, 'atmosphere.elevation': 1000,
     'setpoint.position': 1, 'servo.command': 0.4, 'center_of_mass': 0.01, 'inertia': 5e-4}
 _MOUNTED = ('imu', 'gnss', 'magnetometer', 'barometer', 'airspeed', 'range_finder', 'camera',
-            'motion_capture')
+            'motion_capture', 'optical_flow')
 
 
 def _element(tag, attributes, children=''):

@@ -9,6 +9,7 @@
     <gnss link="base_link" xyz="0 0 0.1" rate="10" home_latitude="47.4" home_longitude="8.5"/>
     <magnetometer link="base_link" rate="50" earth_field="1e-6 2e-5 -4.4e-5"/>
     <motion_capture link="base_link" rate="100"/>
+    <optical_flow link="base_link" rate="50"/>
     <range_finder link="base_link" rate="50" max_range="10"/>
     <camera name="NAME" link="base_link" rate="10" width="4" height="3" horizontal_fov="1.6" max_range="10"/>
     <lidar name="NAME" link="base_link" rate="10" columns="8" max_range="10"/>

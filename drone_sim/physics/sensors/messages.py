@@ -119,6 +119,11 @@ def _indicated_airspeed(read: Read) -> Fields | None:
     return {'twist': {'linear': {'x': read('indicated')}}}
 
 
+def _flow(read: Read) -> Fields | None:
+    """The message has no room for the quality, so a flow that means nothing is not sent."""
+    return {'vector': [*read('flow'), 0.0]} if read('quality') > 0 else None
+
+
 _PRESSURE = Message('sensor_msgs/FluidPressure', _reading_as('fluid_pressure', 'pressure'),
                     lambda read: {'variance': read('noise')**2})
 
@@ -141,3 +146,8 @@ RANGE_FINDER_MESSAGES = (
 AIRSPEED_MESSAGES = (
     _PRESSURE, Message('geometry_msgs/TwistStamped', _indicated_airspeed, suffix='/velocity'))
 MOTION_CAPTURE_MESSAGES = (Message('geometry_msgs/PoseStamped', _captured_pose, _in_world),)
+OPTICAL_FLOW_MESSAGES = (
+    Message('geometry_msgs/Vector3Stamped', _flow),
+    Message('geometry_msgs/Vector3Stamped', _reading_as('vector', 'angular_velocity'),
+            suffix='/angular_velocity'),
+    Message('std_msgs/Float64', _reading_as('data', 'quality'), suffix='/quality'))

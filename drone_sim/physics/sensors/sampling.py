@@ -90,6 +90,11 @@ def sensor_position_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     return point_position(tile.position_world[i], tile.orientation[i], sensor_arm(tile, sensor, i))
 
 
+def sensor_orientation(tile: Tile, sensor: Tile, i: Lane) -> Quaternion:
+    """From the sensor's frame to the world."""
+    return quaternion_product(tile.orientation[i], sensor.body_from_sensor[i])
+
+
 def sensor_velocity_world(tile: Tile, sensor: Tile, i: Lane) -> Vector:
     return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
                           sensor_arm(tile, sensor, i))
@@ -131,8 +136,8 @@ def error_of_size(tile: Tile, sensor: Tile, i: Lane, first_channel: int, noise: 
 
 
 def noisy_orientation(tile: Tile, sensor: Tile, i: Lane, first_channel: int) -> Quaternion:
-    """From the sensor's frame to the world, with an error about the world's axes."""
-    true = quaternion_product(tile.orientation[i], sensor.body_from_sensor[i])
+    """With an error about the world's axes."""
+    true = sensor_orientation(tile, sensor, i)
     noise = sensor.orientation_noise[i]
     if not any_lane(dot(noise, noise) > 0.0):
         return true

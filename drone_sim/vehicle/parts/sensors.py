@@ -13,7 +13,7 @@ from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.xml.element import Element
 
 SENSORS = ('imu', 'magnetometer', 'barometer', 'gnss', 'range_finder', 'airspeed',
-           'motion_capture')
+           'motion_capture', 'optical_flow')
 # Such a name can be part of a topic, a frame and a property.
 ROS_NAME = re.compile('[A-Za-z](_?[A-Za-z0-9]){0,60}')
 ROS_NAME_REMEDY = 'use up to 60 letters, digits and single underscores, and begin with a letter.'
@@ -155,4 +155,17 @@ SENSOR_CONSTANTS = tuple(replace(constant, per_part=True) for constant in (
              FRACTION),
     Quantity('motion_capture.dropout_time', 's', 'Length of one dropout; 0 is one sample',
              NOT_NEGATIVE),
+    # The PMW3901's, as PX4's driver quotes its data sheet. The 30 m is that driver's own.
+    Quantity('optical_flow.min_range', 'm', 'The quality is 0 this near, and full from twice as '
+             'far', NOT_NEGATIVE, default=0.08),
+    Quantity('optical_flow.max_range', 'm', 'The quality is 0 this far, and full up to half as '
+             'far', POSITIVE, default=30),
+    Quantity('optical_flow.max_flow', 'rad/s', 'The quality is 0 at this flow, and full up to '
+             'half of it', POSITIVE, default=7.4),
+    Quantity('optical_flow.min_light', '1', 'The quality is 0 in this light, and full from twice '
+             'as much; 0 needs none', NOT_NEGATIVE, default=0.05),
+    Quantity('optical_flow.texture', '1', 'How much the surface shows to track, as a factor of '
+             'the quality; 0 is none', FRACTION, default=1),
+    *error_constants('optical_flow.', 'rad/s', ('x', 'y')),
+    *error_constants('optical_flow.gyro_', 'rad/s', XYZ),
 ))

@@ -1,4 +1,4 @@
-"""The light and the fog, which only cameras see."""
+"""The light and the fog, which only cameras and optical-flow sensors see."""
 
 import math
 
