@@ -69,18 +69,23 @@ def test_a_full_disk_leaves_a_readable_log(tmp_path):
     assert_whole_rows(tmp_path / 'flight.csv')
 
 
-def test_an_independent_reader_finds_the_flight_in_the_bag(tmp_path):
+def bagged(scenario, tmp_path):
     reader, decoder = need('mcap.reader'), need('mcap_ros2.decoder')
-    scenario = load_scenario(scenario_file(tmp_path, f"""vehicle: {EQUIPPED}
-controller: position
-initial: {{position: [0, 0, 3], attitude: [0, 0, 1.5707963267948966], velocity: [1, 0, 0]}}
-output: {{properties: [position.x, barometer.pressure]}}"""))
     run_scenario(scenario, tmp_path / 'out', bag=True)
     topics = {}
     with (tmp_path / 'out' / 'bag' / 'bag.mcap').open('rb') as file:
         for _, channel, _, message in reader.make_reader(
                 file, decoder_factories=[decoder.DecoderFactory()]).iter_decoded_messages():
             topics.setdefault(channel.topic[1:], []).append(message)
+    return topics
+
+
+def test_an_independent_reader_finds_the_flight_in_the_bag(tmp_path):
+    scenario = load_scenario(scenario_file(tmp_path, f"""vehicle: {EQUIPPED}
+controller: position
+initial: {{position: [0, 0, 3], attitude: [0, 0, 1.5707963267948966], velocity: [1, 0, 0]}}
+output: {{properties: [position.x, barometer.pressure]}}"""))
+    topics = bagged(scenario, tmp_path)
     assert {name: len(messages) for name, messages in topics.items()} == {
         'airspeed': 51, 'airspeed/velocity': 51,
         'odom': 101, 'tf': 101, 'joint_states': 101, 'rpm': 101, 'imu': 251, 'magnetometer': 101,
@@ -137,3 +142,14 @@ def test_the_reports_work_in_a_browser_offline_and_names_stay_text(tmp_path):
         page.get_by_text('1.00 s').wait_for()
     failures = {row['failure'][:4] for row in read_csv(tmp_path / 'many' / 'runs.csv')}
     assert failures == {'', "'=</"}
+
+
+def test_optical_flow_goes_into_the_bag_only_while_it_has_a_quality(tmp_path):
+    scenario = load_scenario(scenario_file(tmp_path, """properties:
+  {gravity: 0, optical_flow.rate: 50}
+initial: {position: [0, 0, 2], velocity: [1, 0, 0]}
+events: [{when: time >= 0.49, set: {optical_flow.texture: 0}}]"""))
+    topics = bagged(scenario, tmp_path)
+    assert [message.data for message in topics['optical_flow/quality']] == [1] * 25 + [0] * 26
+    assert len(topics['optical_flow/angular_velocity']) == 51
+    assert_allclose([message.vector.y for message in topics['optical_flow']], [-0.5] * 25, 0.1)

@@ -17,6 +17,7 @@ from drone_sim.quantity import POSITIVE, XYZ
 from drone_sim.vehicle.importers.reading import left_out_if_wrong
 from drone_sim.vehicle.importers.sdf.flat_model import FlatModel, Scope, stated_pose
 from drone_sim.vehicle.importers.sdf.lenses import peek_number, pinhole_lens, wide_lens
+from drone_sim.vehicle.importers.sdf.optical_flow import add_optical_flow
 from drone_sim.vehicle.importers.writing import Value, add, add_entries, new, placed, update
 from drone_sim.vehicle.optics.files import portable_address
 from drone_sim.vehicle.optics.reader import read_optic
@@ -80,6 +81,7 @@ def add_sensors(robot: ElementTree.Element, model: FlatModel, body: str, remarks
             for settings in sensor.children('air_pressure'):
                 if altitude := settings.fields().number_or('reference_altitude', 0):
                     update(entry, reference_altitude=altitude)
+    add_optical_flow(robot, model, remarks)
 
 
 def _is_switched_off(noise: Element) -> bool:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped, TwistStamped
+from geometry_msgs.msg import PoseStamped, TwistStamped, Vector3Stamped
 from nav_msgs.msg import Odometry, Path
 from numpy.testing import assert_allclose
 from rclpy.qos import qos_profile_sensor_data
@@ -15,7 +15,7 @@ from sensor_msgs.msg import (
     NavSatFix,
     Range,
 )
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Float64, Float64MultiArray, String
 from tf2_msgs.msg import TFMessage
 
 from drone_sim import Simulation
@@ -178,3 +178,14 @@ def test_the_samples_that_go_with_a_set_state_are_of_that_state(probe):
     moved = probe.after(states, lambda: probe.publisher(Odometry, 'set_state').publish(state))
     probe.until(lambda: imus and poses and seconds(imus[-1]) == seconds(poses[-1]) > 0)
     assert (imus[-1].orientation, poses[-1].pose) == (moved.pose.pose.orientation, moved.pose.pose)
+
+
+def test_optical_flow_comes_with_its_gyro_and_its_quality(probe):
+    flows, rates, qualities = (probe.listen(kind, f'optical_flow{suffix}') for kind, suffix in (
+        (Vector3Stamped, ''), (Vector3Stamped, '/angular_velocity'), (Float64, '/quality')))
+    probe.simulate({'robot_description': quad_text('<optical_flow link="body" rate="50"/>'),
+                    'gravity': 0, 'initial_position': [0, 0, 24], 'initial_velocity': [6, 0, 0]})
+    probe.until(lambda: flows and rates and qualities)
+    assert_allclose(xyz(flows[0].vector), (0, -0.25, 0), atol=1e-9)
+    assert_allclose(xyz(rates[0].vector), 0, atol=1e-9)
+    assert (flows[0].header.frame_id, qualities[0].data) == ('body', pytest.approx(0.4))
