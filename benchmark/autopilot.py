@@ -9,8 +9,9 @@ from common import children_seconds, figure, machine, table, write_section
 
 from drone_sim import Airspace, load_vehicle
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Options, step_with
+from drone_sim.autopilot.link import step_with
 from drone_sim.autopilot.missions.items import TAKEOFF, WAYPOINT, Item
+from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.program import find_program, variable_of
 
 MISSION = (Item(TAKEOFF, place=(math.nan, math.nan, 10)), Item(WAYPOINT, place=(2000, 0, 10)))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from drone_sim.autopilot import FLOW, GNSS, MOTION_CAPTURE
 from drone_sim.autopilot.airframe import is_plane
 from drone_sim.quantity import STANDARD_GRAVITY, frozen
 from drone_sim.vehicle import Vehicle
@@ -13,6 +14,11 @@ from drone_sim.vehicle.geomagnetism import earth_field
 from drone_sim.vehicle.pose import Pose
 
 USUAL_HOME = (47.397742, 8.545594)  # in Zurich, as in PX4's own simulations
+_FOR_NAVIGATION: dict[str, dict[str, dict[str, object]]] = {
+    FLOW: {'optical_flow': {'rate': 50, 'noise': 0.02, 'min_range': 0},
+           'range_finder': {'rate': 50, 'max_range': 30, 'noise': 0.01}},
+    MOTION_CAPTURE: {'motion_capture': {'rate': 100, 'noise': 0.001, 'orientation_noise': 0.002,
+                                        'delay': 0.01}}}
 
 
 def _typical(imu_rate: float, home: tuple[float, float]) -> dict[str, dict[str, object]]:
@@ -34,8 +40,14 @@ def described_home(vehicle: Vehicle) -> tuple[float, float]:
     return float(constants['gnss.home_latitude']), float(constants['gnss.home_longitude'])
 
 
+def _has_single_beam(vehicle: Vehicle) -> bool:
+    return any(optic.kind == 'lidar' and optic.rows * optic.columns == 1
+               and optic.body_from_sensor.rotation[2, 0] < -0.5 for optic in vehicle.optics)
+
+
 def equip(
     vehicle: Vehicle, imu_rate: float, home: tuple[float, float] = USUAL_HOME,
+    navigation: str = GNSS,
 ) -> tuple[Vehicle, list[str]]:
     """Return the vehicle with what it lacked, and sentences that say what that was."""
     constants, sensors = dict(vehicle.constants), dict(vehicle.sensors)
@@ -44,6 +56,9 @@ def equip(
     typical, added, noisy = _typical(imu_rate, home), [], []
     if is_plane(vehicle):
         typical['airspeed'] = {'rate': 50, 'noise': 1.0}
+    for kind, values in _FOR_NAVIGATION.get(navigation, {}).items():
+        if kind not in sensors and not (kind == 'range_finder' and _has_single_beam(vehicle)):
+            typical[kind] = values
     for kind, values in typical.items():
         sensors[kind] = vehicle.sensors_of(kind)
         if kind not in vehicle.sensors:

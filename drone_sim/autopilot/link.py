@@ -11,21 +11,24 @@ import socket
 import tempfile
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot import GNSS, LOOPBACK
 from drone_sim.autopilot.airframe import Airframe, airframe_of, is_plane
 from drone_sim.autopilot.confinement import OPEN_VARIABLE
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home, equip
-from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.options import Options, Overrides, Setup
 from drone_sim.autopilot.parameters import check_parameter_name, number_text
 from drone_sim.autopilot.ports import open_port, wait_at_most
 from drone_sim.autopilot.program import Commands, Program, shell_line
+from drone_sim.autopilot.readings.gimbal import Axis
+from drone_sim.autopilot.readings.inventory import KINDS, readings_of
 from drone_sim.autopilot.status import News, Status
+from drone_sim.autopilot.tuning.dialect import Dialect, listed
+from drone_sim.autopilot.tuning.parameter_file import read_parameter_files
 from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError, warn
 from drone_sim.kernel.lanes import Vector
@@ -39,20 +42,7 @@ from drone_sim.vehicle.geomagnetism import earth_field
 
 WAIT_S = 0.05  # the longest for which a call waits for the firmware
 _SILENT_S = 5.0
-
-Overrides = Mapping[str, str]  # parameters of the firmware, by name
-
-
-@dataclass(frozen=True)
-class Options:
-    instance: int = 0
-    address: str = LOOPBACK
-    program: Path | None = None  # Without one, the user starts it.
-    folder: Path | None = None  # where the firmware works; by default a temporary one
-    parameters: Overrides = field(default_factory=dict)
-    mission: Sequence[Item] = ()
-    is_scripted: bool = False  # No ground station is to disturb it.
-    real_time_factor: float = 0.0  # 0 is as fast as the firmware allows
+SKIPPED_FILE = 'skipped_parameters.txt'
 
 
 class Link(abc.ABC):
@@ -69,22 +59,25 @@ class Link(abc.ABC):
     FLIGHT_LOGS: ClassVar[str]  # a pattern, in its folder
     HAS_STICKS: ClassVar[bool] = False  # It is flown by the rc properties, and not by missions.
     FASTEST: ClassVar[float] = math.inf  # times real time
+    READINGS: ClassVar[Collection[str]] = ()  # those of KINDS that it takes
+    DIALECT: ClassVar[Dialect | None] = None  # With one, it takes a real vehicle's parameters.
+    TAKES_ORDERS: ClassVar[bool] = False  # for a mode or a parameter, in flight
 
     def __init__(self, handle: VehicleHandle, options: Options,
                  on_news: Callable[[News], None]) -> None:
         """The vehicle has to come from `prepare`."""
         self.handle, self.options = handle, options
-        self.airframe = self.airframe_of(handle.vehicle)
+        self.setup = self.setup_of(handle, options)
+        self.airframe, self.home = self.setup.airframe, self.setup.home
         self._period = self.steps_per_exchange(handle.batch.dt)
         if options.instance and self.INSTANCES == 1:
             raise InputError(f'{self.NAME} has ports for one vehicle only; fly one at a time.')
         if not 0 <= options.instance < self.INSTANCES:
             raise InputError(f'{self.NAME} has ports for the instances 0 to {self.INSTANCES - 1}, '
                              f'and none for {options.instance}; choose one of those.')
-        self.home = home_of(handle)
         self.start: Vector = (0.0, 0.0, 0.0)  # where it stood when the firmware got ready
         self.avionics = Avionics(handle, self.airframe.body_from_nose)
-        self.status = Status(self.avionics, on_news)
+        self.status = Status(self.avionics, on_news, self.modes_of(handle.vehicle))
         self.on_restart: Callable[[], None] = lambda: None
         self.steps_left = self.exchanges = 0
         self.is_connected = False
@@ -92,8 +85,11 @@ class Link(abc.ABC):
         self._silent_since: float | None = None
         self._revision: object = None
         self._warned: set[str] = set()
+        self._began_with_battery = bool(handle.latest('battery.capacity_ah'))
         self._servos = [(channel, pulse_table(servo)) for channel, servo in zip(
             self.airframe.wiring.servos, handle.vehicle.servos, strict=False)]
+        for axis in (self.setup.readings.gimbal or {}).values():
+            self._servos[axis.servo] = axis.channel, axis.pulse_table(*self.gimbal_range_deg(axis))
         self._servo_pulses: dict[int, float] = {}
         self._factor = min(options.real_time_factor or math.inf, self.FASTEST)
         self._pacer = Pacer()
@@ -104,13 +100,17 @@ class Link(abc.ABC):
             self._write_files()
             self.exit_stack.callback(self.stop_program)
             self.start_program()
+            self._announce()
             self.exit_stack = self.exit_stack.pop_all()
 
     @classmethod
     def prepare(cls, vehicle: Vehicle, home: tuple[float, float] = USUAL_HOME,
-                ) -> tuple[Vehicle, list[str]]:
+                navigation: str = GNSS) -> tuple[Vehicle, list[str]]:
         """Return it with all that the firmware needs, and sentences on what was assumed."""
-        vehicle, notes = equip(vehicle, cls.RATE_HZ, home)
+        if navigation != GNSS and navigation not in cls.READINGS:
+            raise InputError(f'{cls.NAME} cannot navigate by {navigation} here; leave out the '
+                             'navigation.')
+        vehicle, notes = equip(vehicle, cls.RATE_HZ, home, navigation)
         airframe = cls.airframe_of(vehicle)
         rotors = [channel + 1 for channel in airframe.wiring.rotors]
         servos = [channel + 1 for channel in airframe.wiring.servos]
@@ -124,6 +124,32 @@ class Link(abc.ABC):
     @classmethod
     def airframe_of(cls, vehicle: Vehicle) -> Airframe:
         return airframe_of(vehicle, cls.NAME, cls.OUTPUTS, cls.CHANNELS, bool(cls.PLANE_PROGRAM))
+
+    @classmethod
+    def setup_of(cls, handle: VehicleHandle, options: Options) -> Setup:
+        """For the vehicle with the properties that it has now."""
+        airframe = cls.airframe_of(handle.vehicle)
+        if not cls.DIALECT and options.has_stock_gains:
+            raise InputError(f'{cls.NAME} cannot keep its stock gains here; give them by name.')
+        readings = readings_of(handle, airframe, cls.READINGS)
+        if cls.DIALECT:
+            name, off = cls.DIALECT.no_gimbal
+            if float(options.parameters.get(name, math.nan)) == off:
+                readings.gimbal = None
+        if missing := readings.missing_for(options.navigation):
+            raise InputError(f'{handle.vehicle.source}: navigation by {options.navigation} needs '
+                             f'{missing}, fixed to the body and with a rate; add that.')
+        return Setup(airframe, home_of(handle), readings, options)
+
+    @classmethod
+    def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
+        """A number for each name of a flight mode. Of several names, its own comes first."""
+        return {}
+
+    @classmethod
+    def gimbal_range_deg(cls, axis: Axis) -> tuple[float, float]:
+        """The angles that it means by its shortest and its longest pulse."""
+        return axis.limits_deg
 
     @classmethod
     def usual_program(cls, vehicle: Vehicle) -> str:
@@ -140,6 +166,13 @@ class Link(abc.ABC):
     @classmethod
     def checked_parameters(cls, given: Overrides) -> dict[str, str]:
         return dict(cls.checked_parameter(name, value) for name, value in given.items())
+
+    @classmethod
+    def read_parameter_files(cls, paths: Sequence[Path]) -> dict[str, str]:
+        if paths and not cls.DIALECT:
+            raise InputError(f'{paths[0]}: {cls.NAME} takes no parameter file here; give its '
+                             'parameters by name.')
+        return read_parameter_files(paths, cls.checked_parameter)
 
     @classmethod
     def checked_parameter(cls, name: str, value: str) -> tuple[str, str]:
@@ -159,8 +192,7 @@ class Link(abc.ABC):
 
     @classmethod
     @abc.abstractmethod
-    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
-                        ) -> dict[str, str]:
+    def parameter_files(cls, setup: Setup) -> dict[str, str]:
         """The text of PARAMETER_FILE, and of any other that it needs."""
 
     @abc.abstractmethod
@@ -182,6 +214,14 @@ class Link(abc.ABC):
     @abc.abstractmethod
     def send_readings(self) -> None:
         """The sensors, at the end of a period."""
+
+    def held_parameter(self, name: str) -> float:
+        """One of `set_in_flight`, as the firmware holds it. Only if it TAKES_ORDERS."""
+        raise NotImplementedError
+
+    def set_parameter(self, name: str, value: float) -> None:
+        """Likewise."""
+        raise NotImplementedError
 
     @property
     def time(self) -> float:
@@ -299,10 +339,9 @@ class Link(abc.ABC):
         if self.handle.is_controlled:
             warn(f'{self.NAME} commands the rotors, so control.mode goes back to 0.')
             self.handle['control.mode'] = 0
-        if self.handle.latest('battery.capacity_ah'):
-            self.warn_once('battery', f"{self.NAME} does not get the battery's voltage or charge, "
-                           'so its battery failsafes never act; the rotors still feel the '
-                           'battery.')
+        if self.handle.latest('battery.capacity_ah') and not self._began_with_battery:
+            self.warn_once('battery', f'{self.NAME} was set up without a battery, so its battery '
+                           'failsafes never act; give the vehicle one from the start.')
         self._expo = self.handle.latest('esc.expo')
         self._wiring = list(zip(self.airframe.wiring.rotors, self.handle.latest('rotor.max_rpm'),
                                 strict=True))
@@ -332,7 +371,27 @@ class Link(abc.ABC):
                                 in zip(XYZ, earth_field(*self.home[:2]), strict=True)})
 
     def files(self) -> dict[str, str]:
-        return self.parameter_files(self.airframe, self.home, self.options.parameters)
+        files = self.parameter_files(self.setup)
+        if self.DIALECT and (skipped := self.DIALECT.skipped(self.options)):
+            files[SKIPPED_FILE] = ''.join(f'{name}\n' for name in skipped)
+        return files
+
+    def _announce(self) -> None:
+        """Say what it gets of the vehicle and of the user's files, and what it doesn't."""
+        readings = self.setup.readings
+        if readings.kinds:
+            self.status.tell(f'gets {", ".join(KINDS[kind] for kind in readings.kinds)}', 'note')
+        for text in readings.left_out:
+            warn(f'{self.NAME} does not get {text}.')
+        if not self.DIALECT:
+            return
+        if skipped := self.DIALECT.skipped(self.options):
+            self.status.tell(
+                f'takes {len(self.DIALECT.kept(self.options))} of the saved parameters, and skips '
+                f'{len(skipped)} that belong to the hardware: {listed(skipped)}', 'note')
+        for device in self.DIALECT.missing_devices(self.setup):
+            warn(f'The saved parameters use {device}, which {self.NAME} does not get from this '
+                 'vehicle and world; describe that, or the flight goes without it.')
 
     def _temporary_folder(self) -> Path:
         """It stays if it has flight logs, but for a scenario's, which are copied to its output."""

@@ -33,14 +33,17 @@ class Renamed:
     def names_of(self, name: str) -> tuple[str, ...]:
         return tuple(self._factors.get(name, [name]))
 
+    def ratio(self, name: str, other: str) -> float:
+        """What a value is multiplied by, from one of its names to another."""
+        return 1.0 if name == other else self._factors[name][other] / self._factors[name][name]
+
     def under_all_names(self, values: Mapping[str, str]) -> dict[str, str]:
         """A name that is given keeps its own value."""
         converted = {}
         for name, text in values.items():
-            factors = self._factors.get(name, {})
-            for other, factor in factors.items():
+            for other in self.names_of(name):
                 if other not in values:
-                    converted[other] = number_text(float(text) * factor / factors[name])
+                    converted[other] = number_text(float(text) * self.ratio(name, other))
         return {**values, **converted}
 
     def merged(self, derived: Mapping[str, float], overrides: Mapping[str, str]) -> dict[str, str]:

@@ -2,10 +2,11 @@
 
 import collections
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from drone_sim.kernel.lanes import Vector
+from drone_sim.physics.models.control.flight_controller import NO_MODE
 from drone_sim.simulation.coupling.avionics import REPORTED_FIELDS, Avionics
 
 _MOST_NEWS = 1000
@@ -16,7 +17,7 @@ _REFUSAL_S = 12.0
 @dataclass(frozen=True)
 class News:
     time: float  # since the firmware started
-    kind: str  # mode, message or refusal
+    kind: str  # mode, message, refusal, or a note of ours
     text: str
 
     def __str__(self) -> str:
@@ -24,8 +25,9 @@ class News:
 
 
 class Status:
-    def __init__(self, avionics: Avionics, on_news: Callable[[News], None]) -> None:
-        self._write, self._on_news = avionics.note, on_news
+    def __init__(self, avionics: Avionics, on_news: Callable[[News], None],
+                 modes: Mapping[str, int]) -> None:
+        self._write, self._on_news, self.modes = avionics.note, on_news, modes
         self.news: collections.deque[News] = collections.deque(maxlen=_MOST_NEWS)
         self.forget()
 
@@ -38,6 +40,7 @@ class Status:
         self._refusals: dict[str, float] = {}
         for name in REPORTED_FIELDS:
             self._write(name, 0.0)
+        self._write('autopilot.mode', NO_MODE)
 
     def __str__(self) -> str:
         if self.is_armed:
@@ -49,6 +52,9 @@ class Status:
     @property
     def refusals(self) -> list[str]:
         return [text for text, time in self._refusals.items() if time > self.time - _REFUSAL_S]
+
+    def name_of(self, mode: float) -> str:
+        return next((name for name, number in self.modes.items() if number == mode), f'{mode:g}')
 
     def tell(self, text: str, kind: str = 'message') -> None:
         self.news.append(News(self.time, kind, ''.join(filter(str.isprintable, text)).strip()))
@@ -63,6 +69,7 @@ class Status:
         self.is_heard = True
         if mode != self.mode:
             self.mode = mode
+            self._write('autopilot.mode', self.modes.get(mode, NO_MODE))
             self.tell(mode, 'mode')
         if is_armed != self.is_armed:
             self.is_armed, self.is_ready = is_armed, True

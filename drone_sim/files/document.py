@@ -50,7 +50,7 @@ class Entry:
     def mapping(
         self, known: Collection[str] | None = None, required: Collection[str] = (),
     ) -> dict[str, 'Entry']:
-        if self._is_empty and not required:
+        if self.is_empty and not required:
             return {}
         if not isinstance(self.node, yaml.MappingNode):
             raise self.error(f'{self.name} must be a mapping; write "name: value" lines.')
@@ -75,7 +75,7 @@ class Entry:
         return entries
 
     def items(self) -> list['Entry']:
-        if self._is_empty:
+        if self.is_empty:
             return []
         if not isinstance(self.node, yaml.SequenceNode):
             raise self.error(f'{self.name} must be a list; write [a, b], or "- " before each.')
@@ -89,7 +89,7 @@ class Entry:
         return str(self.node.value).encode('utf-16', 'surrogatepass').decode('utf-16', 'replace')
 
     @property
-    def _is_empty(self) -> bool:
+    def is_empty(self) -> bool:
         return self.node.value == '' or self.node.tag == _NULL
 
     def relative_path(self) -> Path:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from drone_sim.autopilot import GNSS
 from drone_sim.autopilot.missions.items import Item
 from drone_sim.quantity import Array
 from drone_sim.scenario.expression import Tree
@@ -67,6 +68,9 @@ class Autopilot:
     notes: tuple[str, ...]  # on what the vehicle was given for it
     elevation: float | None = None  # of its mission file's home
     program: str = ''  # No file can set it. If empty, the firmware's variable names it.
+    saved_parameters: Mapping[str, str] = field(default_factory=dict)  # from its files
+    has_stock_gains: bool = False
+    navigation: str = GNSS
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from drone_sim.errors import InputError, suggest
@@ -28,7 +28,8 @@ _NUMBER = re.compile(r'(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?', re.ASCII)
 _NAME = re.compile(r'(?!(?:and|or|not)$)[A-Za-z_][\w.]*', re.ASCII)
 _TOKEN = re.compile(_NUMBER.pattern + r'|[A-Za-z_][\w.]*|\*\*|[<>=!]=|&&|\|\||\S', re.ASCII)
 _OTHER_SPELLINGS = {'=': '==', '&&': 'and', '&': 'and', '||': 'or', '|': 'or', '!': 'not',
-                    '^': '**', 'AND': 'and', 'OR': 'or', ',': 'a decimal point'}
+                    '^': '**', 'AND': 'and', 'OR': 'or', ',': 'a decimal point',
+                    '"': 'names without quotes', "'": 'names without quotes'}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ def names_in(tree: Tree) -> Iterator[str]:
     elif isinstance(tree, Call):
         for operand in tree.operands:
             yield from names_in(operand)
+
+
+def with_values(tree: Tree, values: Mapping[str, float]) -> Tree:
+    """These names become their numbers."""
+    if isinstance(tree, Call):
+        return Call(tree.operation, tuple(with_values(part, values) for part in tree.operands))
+    return float(values[tree]) if isinstance(tree, str) and tree in values else tree
 
 
 def parse(text: str, check_name: Callable[[str], None]) -> Tree:

@@ -2,14 +2,18 @@
 
 import contextlib
 import math
+import re
 import shutil
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options, step_with
+from drone_sim.autopilot.link import SKIPPED_FILE, Link, step_with
+from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.parameters import number_text
 from drone_sim.autopilot.program import CONSOLE, find_program, variable_of
 from drone_sim.autopilot.status import News
@@ -18,13 +22,14 @@ from drone_sim.quantity import Array
 from drone_sim.scenario.definition import Autopilot, Scenario
 from drone_sim.scenario.director import Director
 from drone_sim.scenario.outcome import Mark, Result
-from drone_sim.scenario.reading.names import FIRMWARE_PARAMETER
+from drone_sim.scenario.reading.names import FIRMWARE_PARAMETER, MODE, REQUESTED_MODE
 from drone_sim.simulation import VehicleHandle
 from drone_sim.simulation.batch import Batch
 from drone_sim.vehicle import Vehicle
 
 _LONGEST_SILENCE_S, _LONGEST_START_S = 30.0, 120.0  # the first is real, the second simulated
 _STEPS_AT_ONCE = 40
+_HOVER_STICK = 0.5  # With it there, a piloted mode holds the height.
 
 
 class _RunIsOver(Exception):
@@ -54,6 +59,11 @@ class FlightTest(Director):
         self._handle = VehicleHandle('vehicle', scenario.vehicle, 0, batch, 0)
         self._link: Link | None = None
         self._zero = math.nan  # by the firmware's clock
+        # The script's variables that are the firmware's parameters, each with its name there.
+        self._parameters = {
+            name: self._kind.checked_parameter(name.removeprefix(FIRMWARE_PARAMETER), '0')[0]
+            for name in scenario.variables if name.startswith(FIRMWARE_PARAMETER)}
+        self._sent: dict[str, float] = {}
         self.steps_at_once = min(self.steps_at_once, 5 * _STEPS_AT_ONCE)
 
     def begin(self, values: Mapping[str, Array], errors: Mapping[int, str]) -> None:
@@ -66,6 +76,10 @@ class FlightTest(Director):
             except FirmwareError as error:
                 errors = {0: str(error)}
             self._zero = link.time
+            self._sent = {name: link.held_parameter(own) for name, own in self._parameters.items()}
+            values = {**values, **{name: np.array([held]) for name, held in self._sent.items()}}
+            if link.options.has_radio and 'rc.throttle' not in values:
+                self._handle['rc.throttle'] = _HOVER_STICK
         self.runs.stepper.restart_clocks()
         super().begin(values, errors)
 
@@ -73,6 +87,7 @@ class FlightTest(Director):
         try:
             while self._link and self.step < until and not (self.is_over or self._stop.is_set()):
                 self._step(self._link, self._follow_script, min(until - self.step, _STEPS_AT_ONCE))
+                self._send_parameters(self._link)
         except FirmwareError as error:
             self.runs.fail({0: str(error)})
         except _RunIsOver:
@@ -80,13 +95,17 @@ class FlightTest(Director):
 
     def result(self, run: int) -> Result:
         news = self._link.status.news if self._link else ()
-        return replace(super().result(run), firmware=tuple(map(self._as_mark, news)))
+        result = super().result(run)
+        checks = tuple(replace(check, detail=self._with_mode_name(check.detail))
+                       for check in result.checks)
+        return replace(result, checks=checks, firmware=tuple(map(self._as_mark, news)))
 
     def close(self, folder: Path | None = None) -> None:
         if self._link:
             with contextlib.closing(self._link) as link:
                 link.stop_program()
-                for pattern in (CONSOLE, link.PARAMETER_FILE, link.FLIGHT_LOGS) if folder else ():
+                patterns = (CONSOLE, link.PARAMETER_FILE, SKIPPED_FILE, link.FLIGHT_LOGS)
+                for pattern in patterns if folder else ():
                     for path in link.folder.glob(pattern):
                         (kept := Path(folder or '', 'firmware')).mkdir(exist_ok=True)
                         shutil.copyfile(path, kept / path.name)
@@ -96,10 +115,17 @@ class FlightTest(Director):
         """It takes a free instance, so that runs fly side by side. The usual one comes last."""
         autopilot = self._autopilot
         varied = {name.removeprefix(FIRMWARE_PARAMETER): number_text(value[0])
-                  for name, value in values.items() if name.startswith(FIRMWARE_PARAMETER)}
-        options = Options(program=self._program, mission=autopilot.mission, is_scripted=True,
-                          parameters={**autopilot.parameters,
-                                      **self._kind.checked_parameters(varied)})
+                  for name, value in values.items()
+                  if name.startswith(FIRMWARE_PARAMETER) and not math.isnan(value[0])}
+        # A piloted mode needs a radio as much as the sticks do.
+        has_radio = self._kind.TAKES_ORDERS and any(
+            name.startswith(('rc.', REQUESTED_MODE)) for name in (*self.written_names, *values))
+        options = Options(
+            program=self._program, mission=autopilot.mission, is_scripted=True,
+            parameters={**autopilot.parameters, **self._kind.checked_parameters(varied)},
+            saved_parameters=autopilot.saved_parameters, has_stock_gains=autopilot.has_stock_gains,
+            navigation=autopilot.navigation, has_radio=has_radio,
+            set_in_flight=tuple(self._parameters.values()))
         for instance in range(1, self._kind.INSTANCES):
             with contextlib.suppress(BusyPortError):
                 return self._kind(self._handle, replace(options, instance=instance), self._on_news)
@@ -127,6 +153,19 @@ class FlightTest(Director):
         super().advance(self.step + steps)
         if self.is_over:
             raise _RunIsOver
+
+    def _send_parameters(self, link: Link) -> None:
+        for name, own in self._parameters.items():
+            value = float(self.runs.variable(name)[0])
+            if value != self._sent[name]:
+                self._sent[name] = value
+                link.set_parameter(own, value)
+
+    def _with_mode_name(self, detail: str) -> str:
+        if not self._link:
+            return detail
+        name_of = self._link.status.name_of
+        return re.sub(rf'(?<={MODE} = )\d+', lambda number: name_of(int(number[0])), detail)
 
     def _as_mark(self, news: News) -> Mark:
         return Mark(round(news.time - self._zero, 6), news.kind, news.text)

@@ -15,7 +15,7 @@ from drone_sim import InputError, load_vehicle
 from drone_sim.autopilot import link as link_module
 from drone_sim.autopilot.ardupilot import link as ardupilot_module
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Options
+from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.px4 import link as px4_module
 from support import G
 from support.links import Px4, Rig, ardupilot, servos

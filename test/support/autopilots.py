@@ -4,8 +4,12 @@ import os
 import shlex
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
+from drone_sim import Airspace
+from drone_sim.autopilot.firmwares import FIRMWARES
+from drone_sim.autopilot.options import Options
 from support import need, quad_text
 
 # No firmware has a frame for this one.
@@ -23,6 +27,13 @@ events: [{name: done, when: autopilot.mission_done, end: true}]
 def own_instance():
     """The first of four that neither another worker nor a user's firmware is likely to have."""
     return 20 + 4 * (int(os.getenv('PYTEST_XDIST_WORKER', 'gw0')[2:]) % 10)
+
+
+def written_files(firmware, vehicle, parameters=None, home=(50, 10, 0), **options):
+    kind = FIRMWARES.load(firmware)
+    options = Options(parameters=parameters or {}, **options)
+    handle = Airspace().add('a', kind.prepare(vehicle, navigation=options.navigation)[0])
+    return kind.parameter_files(replace(kind.setup_of(handle, options), home=home))
 
 
 def toy_program(folder, script='toy_ardupilot.py'):

@@ -8,7 +8,8 @@ from pymavlink.dialects.v20 import common as mavlink
 
 from drone_sim import Airspace
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Options, step_with
+from drone_sim.autopilot.link import step_with
+from drone_sim.autopilot.options import Options
 from support import quad
 from support.autopilots import own_instance
 

@@ -5,15 +5,27 @@ import math
 import socket
 import struct
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
-from pymavlink.dialects.v20 import ardupilotmega as mavlink
-
-from drone_sim.autopilot import LOOPBACK
-from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot import GNSS, LOOPBACK
+from drone_sim.autopilot.airframe import is_plane
+from drone_sim.autopilot.ardupilot.dialect import DIALECT
+from drone_sim.autopilot.ardupilot.esc_telemetry import (
+    ESC_PORT,
+    PULSES_US,
+    EscTelemetry,
+    esc_parameters,
+    with_digital_pulses,
+)
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, frame_of, mixer_script
-from drone_sim.autopilot.ardupilot.missions import for_ardupilot
 from drone_sim.autopilot.ardupilot.parameters import parameters
+from drone_sim.autopilot.ardupilot.readings import (
+    ArduPilotFeed,
+    range_field,
+    reading_parameters,
+    reading_paths,
+)
 from drone_sim.autopilot.ardupilot.sensors import (
     RATE_HZ,
     basic_parameters,
@@ -21,18 +33,18 @@ from drone_sim.autopilot.ardupilot.sensors import (
     sensor_paths,
 )
 from drone_sim.autopilot.ardupilot.sim_parameters import SimParameters
+from drone_sim.autopilot.ardupilot.station import CopterStation, PlaneStation, modes_of
 from drone_sim.autopilot.ardupilot.versions import RENAMED
+from drone_sim.autopilot.ground_station.link import MavlinkLink
 from drone_sim.autopilot.ground_station.readback import Readback
-from drone_sim.autopilot.ground_station.station import Station
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.ports import Address
 from drone_sim.autopilot.program import Commands
-from drone_sim.errors import FirmwareError
-from drone_sim.kernel.lanes import Vector
+from drone_sim.autopilot.readings.feed import RANGE_HZ
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import Pose
 
 # Each instance adds 10. The serial ports are the firmware's, and the station takes the third.
@@ -52,65 +64,32 @@ _FIRST_STAMP_S = 10.0
 _START_UTC_S, _GPS_EPOCH_UTC_S = 1767225600, 315964800 - 18  # 2026; with the leap seconds
 _SERVICE_PERIOD = 10
 _STALL_S, _HURRY_S = 0.5, 60.0
-_PLANE_TYPES = (mavlink.MAV_TYPE_FIXED_WING, *range(19, 26))  # The others are VTOLs.
 _BOOT_PULSES_US = (1000, 1500)  # on all its outputs, until it first writes them
-_NO_POSITION = ('drone_sim waits for its estimator to have a position from GNSS; flight by '
-                'optical flow or motion capture alone is not set up')
 
 
-class _Station(Station):
-    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (3,), 'AUTO', 1
-    MODES, IS_PLANE = 'COPTER_MODE', False
-
-    def _connect(self) -> socket.socket:
-        connection = socket.create_connection(self._address, WAIT_S)
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return connection
-
-    def _mode_name(self, custom_mode: int) -> str:
-        mode = mavlink.enums[self.MODES].get(custom_mode)
-        return mode.name.removeprefix(f'{self.MODES}_') if mode else str(custom_mode)
-
-    def _check_vehicle_type(self, mav_type: int) -> None:
-        if (mav_type in _PLANE_TYPES) != self.IS_PLANE:
-            raise FirmwareError('This build of ArduPilot is for another kind of vehicle; start '
-                                f'{self._link.usual_program(self._link.handle.vehicle)}.')
-
-    def for_firmware(self, items: list[Item]) -> list[Item]:
-        return for_ardupilot(items, self._link.home, self._link.start, self._link.airframe)
-
-    @property
-    def streams(self) -> dict[int, float]:
-        return {**super().streams, mavlink.MAVLINK_MSG_ID_EKF_STATUS_REPORT: 2}
-
-    @property
-    def can_arm(self) -> bool:
-        """Its checks pass sooner, for the modes that need no position."""
-        estimator = self.latest.get('EKF_STATUS_REPORT')
-        has_position = bool(estimator and estimator.flags & mavlink.EKF_POS_HORIZ_ABS)
-        self._status.awaited = '' if has_position else _NO_POSITION
-        return has_position and super().can_arm
+def _values(setup: Setup) -> dict[str, str]:
+    airframe = setup.airframe
+    derived = (parameters(airframe, frame_of(airframe) if airframe.count else None)
+               | basic_parameters(airframe, setup.home) | reading_parameters(setup))
+    if escs := esc_parameters(setup):
+        derived |= escs | with_digital_pulses(derived, setup)
+    return DIALECT.merged(derived, setup.options)
 
 
-class _PlaneStation(_Station):
-    AUTO_MODE, MODES, IS_PLANE = (10,), 'PLANE_MODE', True
-
-
-def _values(airframe: Airframe, home: Vector, overrides: Overrides) -> dict[str, str]:
-    frame = frame_of(airframe) if airframe.count else None
-    return RENAMED.merged(parameters(airframe, frame) | basic_parameters(airframe, home),
-                          overrides)
-
-
-class ArduPilotLink(Link):
+class ArduPilotLink(MavlinkLink):
     NAME, RATE_HZ, OUTPUTS, CHANNELS, INSTANCES = 'ArduPilot', RATE_HZ, 12, 16, 64
     USUAL_PROGRAM, PLANE_PROGRAM = 'build/sitl/bin/arducopter', 'build/sitl/bin/arduplane'
     PARAMETER_FILE, FLIGHT_LOGS = 'drone_sim.parm', 'logs/*.BIN'
+    DIALECT = DIALECT
 
     @classmethod
-    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
-                        ) -> dict[str, str]:
-        lines = [f'{name} {text}\n' for name, text in _values(airframe, home, overrides).items()]
+    def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
+        return modes_of(is_plane(vehicle))
+
+    @classmethod
+    def parameter_files(cls, setup: Setup) -> dict[str, str]:
+        airframe = setup.airframe
+        lines = [f'{name} {text}\n' for name, text in _values(setup).items()]
         files = {cls.PARAMETER_FILE: ''.join(lines)}
         if airframe.count and (frame := frame_of(airframe)).kind == SCRIPTED:
             files['scripts/drone_sim.lua'] = mixer_script(frame)
@@ -139,15 +118,18 @@ class ArduPilotLink(Link):
 
     def listen(self) -> None:
         self._socket = self.open_port(socket.SOCK_DGRAM, self._port(_PORT))
-        self.require_free(socket.SOCK_STREAM, [*map(self._port, _SERIAL_PORTS)])
+        self.require_free(socket.SOCK_STREAM, [*map(self._port, (*_SERIAL_PORTS, ESC_PORT))])
         self._peer: Address | None = None
         self._newcomer: tuple[bytes, Address] | None = None
         self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
-        self._written = _values(self.airframe, self.home, self.options.parameters)
+        self._written = _values(self.setup)
+        self._escs: EscTelemetry | None = None
+        self._range_fields = [b''] * len(self.setup.readings.range_finders)
+        self._ranges = b''
         self._sim_parameters = SimParameters(self)
         self._new_station((LOOPBACK, 0))
         self._body_from_nose = tuple(Pose(self.airframe.body_from_nose).quaternion.tolist())
-        self.exit_stack.callback(lambda: self._station.close())
+        self.exit_stack.callback(self._hang_up)
         constants = self.handle.vehicle.constants
         self._described = sensor_parameters(lambda name: constants.get(name, 0.0), self.home[2])
         self._told: dict[str, float] = {}  # of those, the ones that have been set since
@@ -157,11 +139,19 @@ class ArduPilotLink(Link):
         self._pwm_range, self._last_rotor = (0.0, 0.0), max(self.airframe.wiring.rotors)
 
     def _new_station(self, address: Address) -> None:
-        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED,
-                            sensor_paths())
-        kind = _PlaneStation if self.airframe.is_plane else _Station
-        self._station = kind(self, address, readback)
-        self._station.on_parameter = self._sim_parameters.note
+        readback = Readback(self.NAME, self._written, self.options, RENAMED,
+                            sensor_paths() | reading_paths(self.setup.readings))
+        kind = PlaneStation if self.airframe.is_plane else CopterStation
+        self.station = kind(self, address, readback)
+        self.station.on_parameter = self._sim_parameters.note
+        self._feed = ArduPilotFeed(self, self.station.mav, self.station.mav)
+        if esc_parameters(self.setup):
+            self._escs = EscTelemetry(self.handle, self.setup, (address[0], self._port(ESC_PORT)))
+
+    def _hang_up(self) -> None:
+        self.station.close()
+        if self._escs:
+            self._escs.close()
 
     def read_outputs(self) -> bool:
         if self._newcomer and time.monotonic() - self._replied_at > _STALL_S and self.silence_s:
@@ -211,7 +201,7 @@ class ArduPilotLink(Link):
 
     def _take_up(self, sender: Address) -> None:
         self._peer = sender
-        self._station.close()
+        self._hang_up()
         self._new_station((sender[0], self._port(_SERIAL_PORTS[2])))
         self._written_channels.clear()
         # It keeps them over a reboot, but not over a new start, so they are all set again.
@@ -222,22 +212,27 @@ class ArduPilotLink(Link):
         super().take_up_properties()
         self._pulses = ()
         self._pwm_range = self.handle.latest('esc.pwm_min'), self.handle.latest('esc.pwm_max')
+        if self._escs:
+            self._pwm_range = PULSES_US
         wanted = sensor_parameters(self.avionics.sensor_constant, self.home[2])
+        wanted['SIM_RC_FAIL'] = self.handle.latest('rc.failed')
         self._untold = {name: value for name, value in wanted.items()
-                        if value != self._told.get(name, self._described[name])}
+                        if value != self._told.get(name, self._described.get(name, 0))}
 
     def send_readings(self) -> None:
         if not self.exchanges % _SERVICE_PERIOD:
             self._serve_station()
+        if self._escs:
+            self._escs.service()
         position, velocity, orientation, _ = self.avionics.true_motion()
-        airspeed = b''
+        fields = self._ranges
         if self.airframe.is_plane:
             orientation = quaternion_product(orientation, self._body_from_nose)
-            airspeed = b'"airspeed":%.3f,' % self.avionics.true_airspeed()
+            fields += b'"airspeed":%.3f,' % self.avionics.true_airspeed()
         (rate, force), (x, y, z, w) = self.avionics.imu(), swap_orientation(orientation)
         self._reply = _STATE % (
             _FIRST_STAMP_S + self.exchanges * _STAMP_S, *swap_flu_frd(rate), *swap_flu_frd(force),
-            *swap_enu_ned(position), *swap_enu_ned(velocity), w, x, y, z, airspeed,
+            *swap_enu_ned(position), *swap_enu_ned(velocity), w, x, y, z, fields,
             self.status.is_heard or self.options.is_scripted)
         if self.exchanges == 1:  # It only reads a line that follows a newline.
             self._reply = b'\n' + self._reply
@@ -254,16 +249,23 @@ class ArduPilotLink(Link):
                 self._socket.recv(2048)
 
     def _serve_station(self) -> None:
-        self._station.service()
+        self.station.service()
+        for index, finder in enumerate(self.setup.readings.range_finders):
+            if self.avionics.is_due(finder.kind, finder.index, RANGE_HZ):
+                self._range_fields[index] = range_field(index + 1, finder)
+                self._ranges = b''.join(self._range_fields)
         if not self.status.is_heard:
             return
         self._sim_parameters.service()
-        mav = self._station.mav
+        self._feed.service()
+        if self._escs:
+            self._escs.connect()
+        mav = self.station.mav
         while self._untold:
             name, value = self._untold.popitem()
-            self._told[name] = self._station.readback.wanted[name] = value
-            mav.param_set_send(0, 0, name.encode(), value, mavlink.MAV_PARAM_TYPE_REAL32)
-        if self.avionics.is_due('gnss'):
+            self._told[name] = self.station.readback.wanted[name] = value
+            self.station.send_parameter(name, value)
+        if self.options.navigation == GNSS and self.avionics.is_due('gnss'):
             fix = self.avionics.fix()
             (latitude, longitude, altitude), velocity = fix or ((0, 0, 0), (0, 0, 0))
             horizontal, vertical, speed = self.avionics.gnss_accuracy()

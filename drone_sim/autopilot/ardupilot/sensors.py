@@ -19,6 +19,8 @@ _FIXED = {
     # One of each sensor, so that a fault is not hidden by a healthy twin.
     'SIM_IMU_COUNT': 1, 'SIM_BARO_COUNT': 1, **{f'SIM_MAG{n}_DEVID': 0 for n in range(2, 7)},
     'GPS1_TYPE': 14, 'GPS2_TYPE': 0,  # our receiver, over MAVLink
+    'SIM_GPS1_ENABLE': 1,  # It would be 0, for an outage, if no serial port were set to GPS.
+    'SIM_ESC_TELEM': 0,  # Its own ESCs would report that the rotors stand still.
     'AHRS_EKF_TYPE': 3,  # Later versions would default to the true state.
     # With offsets of exactly zero, it takes a sensor to be uncalibrated. It also refuses those
     # that its JSON backend gives to a second IMU, when there is none.
@@ -32,6 +34,8 @@ _FIXED = {
 def basic_parameters(airframe: Airframe, home: Vector) -> dict[str, float]:
     constants = airframe.vehicle.constants
     return airframe.mounts(imu='INS_POS1', gnss='GPS1_POS') | {
+        # It adds the noise of SIM_GYR1_RND, SIM_VIB_FREQ_X and the like only while these run.
+        'SIM_VIB_MOT_MASK': sum(1 << channel for channel in set(airframe.wiring.rotors)),
         'GPS1_DELAY_MS': round(1000 * airframe.constant('gnss.delay')) + 10,
         **dict(zip(('SIM_OPOS_LAT', 'SIM_OPOS_LNG', 'SIM_OPOS_ALT'), home, strict=True)),
         **sensor_parameters(lambda name: constants.get(name, 0.0), home[2]), **_FIXED}

@@ -14,14 +14,13 @@ import struct
 import time
 from pathlib import Path
 
-from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.betaflight.parameters import SECOND_PORT, configuration
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides
+from drone_sim.autopilot.link import WAIT_S, Link
+from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.parameters import check_parameter_name
 from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.errors import FirmwareError, InputError
-from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
 
 _PWM_PORT, _MOTOR_PORT, _STATE_PORT, _RC_PORT, _MSP_PORTS = 9001, 9002, 9003, 9004, (5761, 5762)
@@ -98,9 +97,8 @@ class BetaflightLink(Link):
         return name.lower(), value
 
     @classmethod
-    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
-                        ) -> dict[str, str]:
-        return {cls.PARAMETER_FILE: configuration(airframe, overrides)}
+    def parameter_files(cls, setup: Setup) -> dict[str, str]:
+        return {cls.PARAMETER_FILE: configuration(setup.airframe, setup.options.parameters)}
 
     def commands(self, program: Path) -> Commands:
         return [[str(program), '--config', self.PARAMETER_FILE],

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.link import Overrides
+from drone_sim.autopilot.options import Overrides
 
 _IDLE = 0.055
 # From its whole-number gains to a mixer's output over rad/s, over rad, and over rad/s².

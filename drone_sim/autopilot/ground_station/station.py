@@ -13,17 +13,20 @@ from typing import Any, ClassVar
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from drone_sim.autopilot import FLOW, GNSS
 from drone_sim.autopilot.ground_station.mission_upload import MissionUpload
+from drone_sim.autopilot.ground_station.orders import Orders
 from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.autopilot.link import Link
 from drone_sim.autopilot.missions.items import Item
 from drone_sim.errors import warn
 from drone_sim.physics.frames import swap_enu_ned
-from drone_sim.physics.geodesy import world_from_geodetic
+from drone_sim.physics.geodesy import geodetic_from_world, world_from_geodetic
 
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
+_STICKS_PERIOD_S = 0.02
 _PARAMETERS_AT_ONCE = 8  # ArduPilot queues 20 requests, and drops any more.
 
 Procedure = Iterator[None]  # It yields to let time pass.
@@ -43,13 +46,15 @@ class Station(abc.ABC):
 
     def __init__(self, link: Link, address: tuple[str, int], readback: Readback) -> None:
         self._link, self._status, self._address = link, link.status, address
-        self.mav = new_protocol(self, 254, mavlink.MAV_COMP_ID_MISSIONPLANNER)
+        # Where the user has no ground station, ours is the one whose loss is a failsafe.
+        system = 255 if link.options.is_scripted else 254
+        self.mav = new_protocol(self, system, mavlink.MAV_COMP_ID_MISSIONPLANNER)
         self._socket: socket.socket | None = None
         self.target = (0, 0)
-        self._heartbeat_at = self._connect_at = 0.0
+        self._heartbeat_at = self._connect_at = self._sticks_at = 0.0
         self.readback = readback
         self.on_parameter: Callable[[str, float], None] = lambda name, value: None
-        self._mission = MissionUpload(self, link)
+        self._mission, self.orders = MissionUpload(self, link), Orders(self, link)
         self.latest: dict[str, Message] = {}  # by type
         self._text = ''
         self._procedure = self._run()
@@ -59,7 +64,17 @@ class Station(abc.ABC):
         """It may raise OSError."""
 
     @abc.abstractmethod
-    def _mode_name(self, custom_mode: int) -> str: ...
+    def send_mode(self, mode: int) -> None: ...
+
+    @abc.abstractmethod
+    def send_sticks(self, sticks: list[float]) -> None:
+        """In the order of the rc properties, each from 0 to 1."""
+
+    def _mode_number(self, custom_mode: int) -> int:
+        return custom_mode
+
+    def send_parameter(self, name: str, value: float) -> None:
+        self.mav.param_set_send(*self.target, name.encode(), value, mavlink.MAV_PARAM_TYPE_REAL32)
 
     @abc.abstractmethod
     def for_firmware(self, items: list[Item]) -> list[Item]: ...
@@ -114,10 +129,31 @@ class Station(abc.ABC):
                 self.close()
             for message in self.mav.parse_buffer(data) or ():
                 self._take(message)
-        if now >= self._heartbeat_at:
+        if now >= self._heartbeat_at and not self._link.handle.latest('ground_link.failed'):
             self._heartbeat_at = now + 1
             self.mav.heartbeat_send(mavlink.MAV_TYPE_GCS, mavlink.MAV_AUTOPILOT_INVALID, 0, 0, 0)
+        if self._status.is_heard:
+            self.orders.service()
+            if self._link.options.has_radio and now >= self._sticks_at:
+                self._sticks_at = now + _STICKS_PERIOD_S
+                self._serve_radio()
         next(self._procedure, None)
+
+    def _serve_radio(self) -> None:
+        sticks = self._link.avionics.sticks()
+        if not self._status.is_armed:  # It would not arm with the throttle up.
+            sticks[:4] = 0.5, 0.5, 0.0, 0.5
+        if not self._link.handle.latest('rc.failed'):
+            self.send_sticks(sticks)
+
+    def _send_origin(self) -> None:
+        """With no GNSS, it is told where on Earth its estimate counts from."""
+        link = self._link
+        origin = link.start if link.options.navigation == FLOW else (0.0, 0.0, 0.0)
+        latitude, longitude, altitude = geodetic_from_world(link.home, origin)
+        self.mav.set_gps_global_origin_send(self.target[0], round(1e7 * latitude),
+                                            round(1e7 * longitude), round(1e3 * altitude))
+        self.command(mavlink.MAV_CMD_REQUEST_MESSAGE, mavlink.MAVLINK_MSG_ID_GPS_GLOBAL_ORIGIN)
 
     def command(self, command: int, *numbers: float) -> None:
         self.mav.command_long_send(*self.target, command, 0, *numbers, *[0] * (7 - len(numbers)))
@@ -142,6 +178,10 @@ class Station(abc.ABC):
         for stream, rate in self.streams.items():
             yield from self._ask_for(stream, rate)
         yield from self._check_parameters()
+        if link.options.navigation != GNSS:
+            status.awaited = 'it does not take an origin for its estimate'
+            yield from self.until(lambda: 'GPS_GLOBAL_ORIGIN' in self.latest, self._send_origin)
+            status.awaited = ''
         yield from self.until(lambda: self.can_arm or status.is_armed,
                                lambda: self.command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
         status.note_ready()
@@ -171,7 +211,7 @@ class Station(abc.ABC):
         kind, status = message.get_type(), self._status
         if kind == 'HEARTBEAT' and message.autopilot != mavlink.MAV_AUTOPILOT_INVALID:
             self.target = message.get_srcSystem(), message.get_srcComponent()
-            status.note_mode(self._mode_name(message.custom_mode),
+            status.note_mode(status.name_of(self._mode_number(message.custom_mode)),
                              bool(message.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED))
         elif (message.get_srcSystem(), message.get_srcComponent()) != self.target and (
                 kind != 'STATUSTEXT'):
@@ -188,8 +228,9 @@ class Station(abc.ABC):
             self._take_text(message)
         elif kind == 'PARAM_VALUE':
             name, value = message.param_id, self._value_of(message)
-            self.readback.note_held(name, value,
-                                    message.param_type != mavlink.MAV_PARAM_TYPE_REAL32)
+            is_whole = message.param_type != mavlink.MAV_PARAM_TYPE_REAL32
+            self.readback.note_held(name, value, is_whole)
+            self.orders.note_held(name, value, is_whole)
             self.on_parameter(name, value)
         elif kind.startswith('MISSION_') and not getattr(message, 'mission_type', 0):
             self._mission.take(kind, message)

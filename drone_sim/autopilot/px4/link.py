@@ -5,30 +5,32 @@ import math
 import os
 import select
 import socket
-import struct
+from collections.abc import Mapping
 from pathlib import Path
 
-from pymavlink.dialects.v20 import ardupilotmega as mavlink
-
-from drone_sim.autopilot import LOOPBACK
-from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot import GNSS, LOOPBACK
+from drone_sim.autopilot.ground_station.link import MavlinkLink
 from drone_sim.autopilot.ground_station.readback import Readback
-from drone_sim.autopilot.ground_station.station import Message, Station, new_protocol
-from drone_sim.autopilot.link import WAIT_S, Link, Overrides
-from drone_sim.autopilot.missions.items import Item
+from drone_sim.autopilot.ground_station.station import new_protocol
+from drone_sim.autopilot.link import WAIT_S
+from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
-from drone_sim.autopilot.px4.missions import for_px4
+from drone_sim.autopilot.px4.dialect import DIALECT
 from drone_sim.autopilot.px4.parameters import parameters
+from drone_sim.autopilot.px4.readings import Px4Feed, gimbal_reach_deg, reading_parameters
 from drone_sim.autopilot.px4.sensors import basic_parameters
 from drone_sim.autopilot.px4.startup import startup_files
+from drone_sim.autopilot.px4.station import MODES, Px4Station
 from drone_sim.autopilot.px4.versions import RENAMED
+from drone_sim.autopilot.readings.gimbal import Axis
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
-from drone_sim.errors import BusyPortError
+from drone_sim.errors import BusyPortError, warn
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.quantity import STANDARD_GRAVITY
+from drone_sim.vehicle import Vehicle
 
 # Each instance adds 1. All but the first are the firmware's.
 _PORT, _STATION_PORT, _OFFBOARD_PORT = 4560, 19600, 14580
@@ -41,32 +43,6 @@ _BOOT_S = 3.0
 _FIRST_ANSWER_S = 10.0
 _LOCK_FILE = '/tmp/px4_lock-{instance}'
 _WHOLE_SINCE_RENAMED = ('SENS_GPS0_DELAY', 'SENS_GNSS0_DELAY')
-
-_MODES = dict(enumerate(('MANUAL', 'ALTITUDE', 'POSITION', 'AUTO', 'ACRO', 'OFFBOARD',
-                         'STABILIZED'), 1))
-_AUTO_MODES = dict(enumerate(('READY', 'TAKEOFF', 'HOLD', 'MISSION', 'RETURN', 'LAND'), 1))
-
-
-class _Station(Station):
-    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (4, 4), 'MISSION', 0
-
-    def _connect(self) -> socket.socket:
-        connection = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        connection.connect(self._address)
-        return connection
-
-    def _mode_name(self, custom_mode: int) -> str:
-        main, inner = custom_mode >> 16 & 255, custom_mode >> 24
-        return (_AUTO_MODES.get(inner) if main == 4 else _MODES.get(main)) or f'{main}.{inner}'
-
-    def for_firmware(self, items: list[Item]) -> list[Item]:
-        return for_px4(items, self._link.home, self._link.start, self._link.airframe)
-
-    def _value_of(self, parameter: Message) -> float:
-        """A whole number comes in the bits of the float."""
-        if parameter.param_type == mavlink.MAV_PARAM_TYPE_REAL32:
-            return float(parameter.param_value)
-        return float(struct.unpack('<i', struct.pack('<f', parameter.param_value))[0])
 
 
 def _clipped(vector: Vector, most: float) -> Vector:
@@ -86,11 +62,12 @@ def _scaled(place: Vector) -> tuple[int, int, int]:
             round(1e3 * min(max(altitude, -1e6), 1e6)))
 
 
-def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bool]]:
+def _values(setup: Setup) -> dict[str, tuple[str, bool]]:
     """The text of each, and whether it is whole."""
-    derived = parameters(airframe) | basic_parameters(airframe)
+    airframe = setup.airframe
+    derived = parameters(airframe) | basic_parameters(airframe) | reading_parameters(setup)
     values = {}
-    for name, text in RENAMED.merged(derived, overrides).items():
+    for name, text in DIALECT.merged(derived, setup.options).items():
         if name in _WHOLE_SINCE_RENAMED:
             values[name] = str(round(float(text))), True
         elif name in derived:
@@ -100,18 +77,26 @@ def _values(airframe: Airframe, overrides: Overrides) -> dict[str, tuple[str, bo
     return values
 
 
-class Px4Link(Link):
+class Px4Link(MavlinkLink):
     NAME, RATE_HZ, OUTPUTS, CHANNELS, INSTANCES = 'PX4', 250, 12, 16, 64
     USUAL_PROGRAM, PARAMETER_FILE = 'build/px4_sitl_default/bin/px4', 'drone_sim.params'
     PLANE_PROGRAM, FLIGHT_LOGS = USUAL_PROGRAM, 'log/*/*.ulg'
+    DIALECT = DIALECT
 
     @classmethod
-    def parameter_files(cls, airframe: Airframe, home: Vector, overrides: Overrides,
-                        ) -> dict[str, str]:
+    def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
+        return MODES
+
+    @classmethod
+    def gimbal_range_deg(cls, axis: Axis) -> tuple[float, float]:
+        return -gimbal_reach_deg(axis), gimbal_reach_deg(axis)
+
+    @classmethod
+    def parameter_files(cls, setup: Setup) -> dict[str, str]:
         """As QGroundControl saves and loads them."""
         return {cls.PARAMETER_FILE: '# Vehicle-Id Component-Id Name Value Type\n' + ''.join(
             f'1\t1\t{name}\t{text}\t{6 if is_whole else 9}\n'
-            for name, (text, is_whole) in _values(airframe, overrides).items())}
+            for name, (text, is_whole) in _values(setup).items())}
 
     def files(self) -> dict[str, str]:
         settings = ''.join(f'param set {name} {text}\n' for name, text in self._written.items())
@@ -136,8 +121,11 @@ class Px4Link(Link):
         if self.options.program:
             self._reserve_instance()
         self._socket: socket.socket | None = None
-        self._written = {name: text for name, (text, _)
-                         in _values(self.airframe, self.options.parameters).items()}
+        self._written = {name: text for name, (text, _) in _values(self.setup).items()}
+        if float(self.options.saved_parameters.get('IMU_GYRO_DNF_EN', 0)) or float(
+                self.options.parameters.get('IMU_GYRO_DNF_EN', 0)):
+            warn("PX4 does not get the rotors' speeds, for which it has no input, so its dynamic "
+                 'notch filter cannot follow them; set IMU_GYRO_NF0_FRQ for a fixed one.')
         self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
         self.exit_stack.callback(self._hang_up)
@@ -158,15 +146,15 @@ class Px4Link(Link):
 
     def _new_station(self, address: Address) -> None:
         """No parameter gives PX4 other sensors than ours."""
-        readback = Readback(self.NAME, self._written, self.options.parameters, RENAMED, {})
-        self._station = _Station(self, address, readback)
+        readback = Readback(self.NAME, self._written, self.options, RENAMED, {})
+        self.station = Px4Station(self, address, readback)
 
     def write(self, data: bytes) -> None:
         """For pymavlink."""
         self._outgoing.append(data)
 
     def _hang_up(self) -> None:
-        self._station.close()
+        self.station.close()
         if self._socket:
             self._socket.close()
         self._socket, self.is_connected = None, False
@@ -181,6 +169,7 @@ class Px4Link(Link):
         wait_at_most(connection, 1 / self.RATE_HZ)
         self._socket, self._mav = connection, new_protocol(self, 1, 51)
         self._new_station((host, _STATION_PORT + self.options.instance))
+        self._feed = Px4Feed(self, self._mav, self.station)
         self._answered_at = math.inf  # the time of its first answer
         self._has_our_clock = False
         self.note_start()
@@ -232,11 +221,12 @@ class Px4Link(Link):
         if not self._socket:
             return
         avionics, now_us = self.avionics, round(1e6 * self.time)
-        if avionics.is_due('gnss'):
+        if self.options.navigation == GNSS and avionics.is_due('gnss'):
             self._put_fix(now_us)
         if not self.exchanges % _TRUTH_PERIOD:
             self._put_truth(now_us)
-            self._station.service()
+            self.station.service()
+        self._feed.service()
         rate, force = avionics.imu()
         updated, gauss, hectopascals = _IMU, [0.0, 0.0, 0.0], 0.0
         if avionics.is_due('magnetometer') and (field := avionics.magnetic_field()):

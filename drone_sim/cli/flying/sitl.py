@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options, home_of, step_with
+from drone_sim.autopilot.link import Link, step_with
+from drone_sim.autopilot.options import Options
 from drone_sim.cli.arguments import (
     add_vehicle,
     chosen_vehicle,
@@ -48,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     kind = FIRMWARES.load(arguments.firmware)
     options = firmware_options(kind, arguments)
     properties = numbers_by_name(arguments.set)
-    vehicle, notes = kind.prepare(chosen_vehicle(arguments))
+    vehicle, notes = kind.prepare(chosen_vehicle(arguments), navigation=options.navigation)
     print_remarks('note', [*vehicle.notes, *notes])
     airspace = Airspace(seed=arguments.seed)
     handle = airspace.add('vehicle', vehicle, properties=properties)
@@ -73,8 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _write_parameters(
     kind: type[Link], handle: VehicleHandle, options: Options, path: Path, overwrite: bool,
 ) -> None:
-    files = kind.parameter_files(kind.airframe_of(handle.vehicle), home_of(handle),
-                                 options.parameters)
+    files = kind.parameter_files(kind.setup_of(handle, options))
     paths = [path if name == kind.PARAMETER_FILE else Path(f'{path}{Path(name).suffix}')
              for name in files]
     with whole(*paths, overwrite=overwrite) as drafts:

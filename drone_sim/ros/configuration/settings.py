@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from drone_sim.autopilot import LOOPBACK
+from drone_sim.autopilot import GNSS, LOOPBACK
 from drone_sim.errors import InputError
 from drone_sim.files.document import FLAG_WORDS
 from drone_sim.messages.motion import WORLD_FRAME
@@ -78,6 +78,11 @@ AUTOPILOT = (
     Setting('autopilot_program', '', "The firmware's SITL build, which is then started for you"),
     Setting('autopilot_parameters', '', "Overrides of the firmware's parameters, as in "
             '"WPNAV_SPEED=800 RTL_ALT=500"'),
+    Setting('autopilot_parameter_file', '', "A real vehicle's parameters, from Mission Planner or "
+            'QGroundControl'),
+    Setting('autopilot_stock_gains', False, 'Whether the firmware keeps its own gains'),
+    Setting('autopilot_navigation', GNSS, 'What the firmware takes its position from: gnss, flow '
+            'or motion_capture'),
     Setting('autopilot_instance', 0, "The first vehicle's set of ports; the others follow",
             Range(0, 63, whole=True)),
     Setting('autopilot_address', LOOPBACK, 'Where to listen for the firmware'),

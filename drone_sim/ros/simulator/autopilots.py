@@ -6,11 +6,13 @@ import os
 import shlex
 from pathlib import Path
 
+from drone_sim.autopilot import NAVIGATIONS
 from drone_sim.autopilot.equipment import USUAL_HOME
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import Link, Options
+from drone_sim.autopilot.link import Link
+from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.program import find_program
-from drone_sim.errors import InputError, warn
+from drone_sim.errors import InputError, suggest, warn
 from drone_sim.ros.base_node import BaseNode
 from drone_sim.ros.configuration.settings import AUTOPILOT
 from drone_sim.ros.simulator.vehicle.entity import Entity
@@ -44,6 +46,12 @@ class Autopilots:
                 {name.removesuffix(':'): value for name, _, value in pairs})
         except ValueError as error:
             raise InputError(f'autopilot_parameters: {error}') from None
+        self._navigation = parameters['autopilot_navigation']
+        if self._navigation not in NAVIGATIONS:
+            raise InputError(f'autopilot_navigation is "{self._navigation:.80}". '
+                             + suggest(self._navigation, NAVIGATIONS))
+        path = parameters['autopilot_parameter_file']
+        self._saved = self._kind.read_parameter_files([Path(path).expanduser()] if path else [])
         self._program = find_program(firmware, parameters['autopilot_program'])
 
     @property
@@ -59,7 +67,7 @@ class Autopilots:
         """The `site` is the world's."""
         if not self._kind:
             return vehicle
-        vehicle, notes = self._kind.prepare(vehicle, site or USUAL_HOME)
+        vehicle, notes = self._kind.prepare(vehicle, site or USUAL_HOME, self._navigation)
         for note in (f'{vehicle.source}: {text}' for text in notes):
             if note not in self._notes:
                 self._notes.add(note)
@@ -76,7 +84,9 @@ class Autopilots:
         folder = parameters['autopilot_folder']
         options = Options(instance, parameters['autopilot_address'], self._program,
                           Path(os.path.expanduser(folder), str(instance)) if folder else None,
-                          self._overrides)
+                          self._overrides, saved_parameters=self._saved,
+                          has_stock_gains=parameters['autopilot_stock_gains'],
+                          navigation=self._navigation)
         link = self._kind(entity.handle, options,
                           lambda news: self._logger.info(f'{entity.name}: {news}'))
         self.links.append(link)

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 
 import yaml
 
+from drone_sim.autopilot import GNSS, NAVIGATIONS
 from drone_sim.autopilot.equipment import USUAL_HOME, described_home
 from drone_sim.autopilot.firmwares import FIRMWARES
+from drone_sim.autopilot.link import Link
 from drone_sim.autopilot.missions.checks import MAX_ITEMS
 from drone_sim.autopilot.missions.files import MissionFile, read_mission
 from drone_sim.autopilot.missions.items import LAND, NO_FRAME, RETURN, TAKEOFF, WAYPOINT, Item
@@ -14,11 +16,19 @@ from drone_sim.errors import warn
 from drone_sim.files.document import Entry
 from drone_sim.quantity import Range
 from drone_sim.scenario.definition import Autopilot, Scenario
-from drone_sim.scenario.reading.names import FIRMWARE_PARAMETER, Names, is_command
+from drone_sim.scenario.reading.names import (
+    FIRMWARE_PARAMETER,
+    MODE,
+    REQUESTED_MODE,
+    Names,
+    is_command,
+)
 from drone_sim.vehicle import Vehicle
 
-KEYS = ['firmware', 'parameters', 'mission']
+KEYS = ['firmware', 'parameters', 'mission', 'navigation', 'gains']
 _PLACE, _HOLD = Range(-1e5, 1e5), Range(0, 65535)
+_OF_A_FIRMWARE = ('autopilot.', 'estimate.', 'rc.', 'ground_link.', 'landing_target.')
+_OF_MISSIONS = ('estimate.position', 'estimate.velocity', 'autopilot.mission')
 _ITEMS = ('write {takeoff: HEIGHT}, {goto: [X, Y, Z]}, {hold: SECONDS}, {land: [X, Y]}, land or '
           'return.')
 
@@ -43,15 +53,43 @@ def read_autopilot(
                                       '[{takeoff: 5}, land]".')
     mission = _mission(given['mission']) if 'mission' in given else MissionFile((), ())
     latitude, longitude, *_ = mission.home or USUAL_HOME
-    vehicle, notes = kind.prepare(vehicle, site or (latitude, longitude))
+    navigation = given['navigation'].choice(NAVIGATIONS) if 'navigation' in given else GNSS
+    vehicle, notes = kind.prepare(vehicle, site or (latitude, longitude), navigation)
     if mission.home and math.dist(site or described_home(vehicle), (latitude, longitude)) > 0.01:
         home = "the world's site" if site else "the description's home"
         warn(f'{given["mission"].place}: the mission starts at {latitude:.6f}, {longitude:.6f}, '
              f'far from {home}; set gnss.home_latitude and gnss.home_longitude.')
+    saved: dict[str, str] = {}
+    named: dict[str, Entry] = {}
+    if 'parameters' in given:
+        _read_parameters(given['parameters'], firmware, saved, named)
     overrides = dict(_firmware_parameter(firmware, name, entry.text(), entry)
-                     for name, entry in parameters.items())
-    return Autopilot(firmware, overrides, mission.items, tuple(notes),
-                     mission.elevation), vehicle
+                     for name, entry in {**named, **parameters}.items())
+    has_stock_gains = 'gains' in given and given['gains'].choice(['derived', 'stock']) == 'stock'
+    return Autopilot(firmware, overrides, mission.items, tuple(notes), mission.elevation,
+                     saved_parameters=saved, has_stock_gains=has_stock_gains,
+                     navigation=navigation), vehicle
+
+
+def modes_of(autopilot: Autopilot | None, vehicle: Vehicle) -> Mapping[str, int]:
+    return FIRMWARES.load(autopilot.firmware).modes_of(vehicle) if autopilot else {}
+
+
+def _read_parameters(entry: Entry, firmware: str, saved: dict[str, str],
+                     named: dict[str, Entry]) -> None:
+    """A file, a mapping, or a list of those. What is under a firmware's name is for that one."""
+    if isinstance(entry.node, yaml.SequenceNode):
+        for item in entry.items():
+            _read_parameters(item, firmware, saved, named)
+    elif isinstance(entry.node, yaml.ScalarNode) and not entry.is_empty:
+        with entry.locating_errors():
+            saved |= FIRMWARES.load(firmware).read_parameter_files([entry.relative_path()])
+    else:
+        for name, value in entry.mapping().items():
+            if name == firmware:
+                _read_parameters(value, firmware, saved, named)
+            elif name not in FIRMWARES.names:
+                named[name] = value
 
 
 def _firmware_parameter(firmware: str, name: str, value: str, entry: Entry) -> tuple[str, str]:
@@ -96,6 +134,19 @@ def _item(entry: Entry) -> Item:
     return Item(WAYPOINT, place=(x, y, z))
 
 
+def _is_meaningless(name: str, kind: type[Link], names: Names) -> bool:
+    if name == MODE:
+        return not names.modes
+    if name.startswith(('ground_link.', REQUESTED_MODE)) or (
+            name.startswith(FIRMWARE_PARAMETER) and name in names.variables):
+        return not kind.TAKES_ORDERS
+    if name.startswith('landing_target.'):
+        return 'marker_camera' not in kind.READINGS
+    if kind.HAS_STICKS:
+        return name.startswith(_OF_MISSIONS)
+    return name.startswith(('rc.arm', 'rc.angle_mode') if kind.TAKES_ORDERS else 'rc.')
+
+
 def check_autopilot(
     scenario: Scenario, top: Mapping[str, Entry], sections: Mapping[str, Mapping[str, Entry]],
     names: Names,
@@ -103,12 +154,10 @@ def check_autopilot(
     """Refuse what would have no effect with this firmware, or without one."""
     firmware = scenario.autopilot.firmware if scenario.autopilot else ''
     kind = FIRMWARES.load(firmware) if firmware else None
-    has_sticks = bool(kind and kind.HAS_STICKS)
     for name, entry in {**names.read, **sections['sweep.vary']}.items():
-        if not kind and name.startswith(('autopilot.', 'estimate.', 'rc.')):
+        if not kind and name.startswith(_OF_A_FIRMWARE):
             raise entry.error(f'{name} belongs to a firmware; add an autopilot.')
-        if kind and name.startswith(('estimate.position', 'estimate.velocity', 'autopilot.mission')
-                                    if has_sticks else 'rc.'):
+        if kind and _is_meaningless(name, kind, names):
             raise entry.error(f'{name} has no meaning under {kind.NAME}; leave it out.')
         if name.startswith(FIRMWARE_PARAMETER):
             _firmware_parameter(firmware, name.removeprefix(FIRMWARE_PARAMETER), '0', entry)

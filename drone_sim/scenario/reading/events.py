@@ -4,7 +4,7 @@ import math
 
 import yaml
 
-from drone_sim.errors import warn
+from drone_sim.errors import suggest, warn
 from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
 from drone_sim.scenario.definition import (
@@ -16,7 +16,7 @@ from drone_sim.scenario.definition import (
     Expectation,
 )
 from drone_sim.scenario.expression import COMPARISONS, Call, Tree, names_in
-from drone_sim.scenario.reading.names import Names
+from drone_sim.scenario.reading.names import MODE, REQUESTED_MODE, Names
 from drone_sim.simulation.cautions import check_angles
 
 _CONDITIONS = ('on_ground', 'collision.active', 'autopilot.armed', 'autopilot.mission_done')
@@ -37,8 +37,14 @@ def read_event(entry: Entry, number: int, names: Names) -> Event:
 
 
 def _read_change(name: str, entry: Entry, names: Names) -> Change:
-    valid = names.writable(name, entry)
     names.spend(_PARTS_PER_CHANGE, entry)
+    if name == MODE and names.modes:  # It changes only once the firmware obeys.
+        names.writable(REQUESTED_MODE, entry)
+        if (mode := entry.text().upper()) not in names.modes:
+            raise entry.error(f'there is no flight mode "{mode:.80}". '
+                              + suggest(mode, names.modes))
+        return Change(REQUESTED_MODE, float(names.modes[mode]), False, 'step', 1.0)
+    valid = names.writable(name, entry)
     given = entry.mapping(['to', 'by', 'action', 'tc']) if (
         isinstance(entry.node, yaml.MappingNode)) else {'to': entry}
     if ('to' in given) == ('by' in given):

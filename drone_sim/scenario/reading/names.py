@@ -1,11 +1,11 @@
 """The names that a scenario may use, checked where they are written."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from drone_sim.errors import InputError, suggest, suggest_property
 from drone_sim.files.document import Entry
 from drone_sim.quantity import FINITE, XYZ, Range
-from drone_sim.scenario.expression import Call, Tree, parse
+from drone_sim.scenario.expression import Call, Tree, parse, with_values
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 
@@ -15,6 +15,7 @@ INITIAL_PARTS = {'position': XYZ, 'attitude': ('roll', 'pitch', 'yaw'), 'velocit
 INITIAL_NAMES = [f'initial.{name}.{part}' for name, parts in INITIAL_PARTS.items()
                  for part in parts]
 FIRMWARE_PARAMETER = 'autopilot.parameters.'  # goes before its name
+MODE, REQUESTED_MODE = 'autopilot.mode', 'autopilot.requested_mode'
 
 
 def is_command(name: str) -> bool:
@@ -34,7 +35,10 @@ def _count_parts(tree: Tree, most: int) -> int:
 
 
 class Names:
-    def __init__(self, vehicle: Vehicle, variables: Collection[str]) -> None:
+    def __init__(self, vehicle: Vehicle, variables: Collection[str],
+                 modes: Mapping[str, int]) -> None:
+        """The `modes` are the firmware's."""
+        self.modes = modes
         self._vehicle, self.variables = vehicle, dict.fromkeys(variables)
         self.properties = catalogue(vehicle)
         self.read: dict[str, Entry] = {}
@@ -60,12 +64,13 @@ class Names:
 
     def expression(self, entry: Entry, valid: Range = FINITE) -> Tree:
         def check(name: str) -> None:
-            self._check(name)
-            self.read.setdefault(name, entry)
+            if name not in self.modes:
+                self._check(name)
+                self.read.setdefault(name, entry)
 
         text = entry.text()
         try:
-            tree = parse(text, check)
+            tree = with_values(parse(text, check), self.modes)
         except InputError as error:
             raise entry.error(f'{entry.name}: {error}') from None
         self.spend(_count_parts(tree, self._parts_left), entry)
@@ -88,6 +93,10 @@ class Names:
                                   f'{name.split(".")[0]}; describe one, or set {needs}.')
 
     def _check(self, name: str) -> None:
-        if name not in self.properties and name not in self.variables:
+        if name.startswith(FIRMWARE_PARAMETER):  # The flight test passes it on when it changes.
+            self.variables.setdefault(name)
+        elif name not in self.properties and name not in self.variables:
+            if self.modes and '.' not in name and (name.isupper() or name.upper() in self.modes):
+                raise InputError(f'there is no flight mode "{name}". {suggest(name, self.modes)}')
             remedy = suggest_property(name, [*self.properties, *self.variables])
             raise InputError(f'there is no property or variable "{name}". {remedy}')

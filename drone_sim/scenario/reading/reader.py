@@ -1,8 +1,10 @@
 """Reading a scenario file. Every name and keyword is checked here, before anything runs."""
 
+import math
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import yaml
@@ -63,7 +65,8 @@ def load_scenario(
     autopilot, vehicle = read_autopilot.read_autopilot(
         sections['autopilot'], sections['autopilot.parameters'], vehicle,
         world.site if world else None)
-    names = Names(vehicle, tuple(sections['variables']))
+    names = Names(vehicle, tuple(sections['variables']),
+                  read_autopilot.modes_of(autopilot, vehicle))
     for name, entry in others.items():
         if name not in (known := [*names.properties, *INITIAL_NAMES]):
             raise entry.error(f'there is nothing named "{name}". '
@@ -89,7 +92,7 @@ def load_scenario(
         engine=engine, world=world,
         controller=top['controller'].choice(MODES) if 'controller' in top else None,
         is_trimmed='trim' in sections['initial'] and sections['initial']['trim'].flag(),
-        values=values, variables=tuple(names.variables),
+        values=values, variables=(),
         neighbours=tuple(tuple(entry.numbers([3], MODERATE))
                          for entry in _listed(top, 'neighbours')),
         events=tuple(read_event(entry, number, names)
@@ -105,6 +108,9 @@ def load_scenario(
         variations=read_variations(sections['sweep.vary'], names),
         runs=int(sweep['runs'].number(Range(1, MAX_RUNS, whole=True))) if 'runs' in sweep else 1,
         autopilot=autopilot, named_as=os.fspath(source), overrides=given)
+    # The firmware's parameters that were named are among them, and it knows their first values.
+    scenario = replace(scenario, variables=tuple(names.variables),
+                       values=dict.fromkeys(names.variables, math.nan) | values)
     names.check_sensors()
     read_autopilot.check_autopilot(scenario, top, sections, names)
     _check_together(scenario, top, sections, names)
@@ -136,9 +142,9 @@ def _sections(top: dict[str, Entry]) -> Sections:
         top['initial'] = read_document(path)
     sections = {name: top[name].mapping(known) if name in top else {}
                 for name, known in _SECTIONS.items()}
-    for outer, inner in (('sweep', 'vary'), ('autopilot', 'parameters')):
-        entry = sections[outer].get(inner)
-        sections[f'{outer}.{inner}'] = entry.mapping() if entry else {}
+    varied = sections['sweep'].get('vary')
+    sections['sweep.vary'] = varied.mapping() if varied else {}
+    sections['autopilot.parameters'] = {}  # for those that are set over the file's
     return sections
 
 

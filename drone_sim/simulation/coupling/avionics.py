@@ -8,7 +8,12 @@ import numpy as np
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.noise import channel, normal_vector
 from drone_sim.kernel.vectors import rotate
-from drone_sim.physics.models.control.flight_controller import RC_CHANNELS, REPORTED
+from drone_sim.physics.models.control.flight_controller import (
+    NO_MODE,
+    RC_CHANNELS,
+    REPORTED,
+    REQUESTED_MODE,
+)
 from drone_sim.physics.models.motion.report import (
     ANGULAR_VELOCITY,
     ORIENTATION,
@@ -43,7 +48,7 @@ class Avionics:
 
     def __init__(self, handle: VehicleHandle, body_from_nose: Array) -> None:
         self._handle, self._field = handle, handle.field
-        self._taken: dict[str, float] = {}
+        self._taken: dict[tuple[str, int], float] = {}
         self._mount_rotations: dict[str, Quaternion] = {}
         for kind in ('imu', 'magnetometer'):
             mount = Pose(body_from_nose.T) @ handle.vehicle.sensors_of(kind)[0].body_from_sensor
@@ -98,17 +103,25 @@ class Avionics:
         return (max(math.hypot(east, north), _LEAST_GNSS_ERROR), max(up, _LEAST_GNSS_ERROR),
                 max(*self._field('gnss.velocity_noise')[0], _LEAST_GNSS_ERROR / 2))
 
-    def is_due(self, kind: str) -> bool:
+    def is_due(self, kind: str, index: int = 0, highest_rate: float = math.inf) -> bool:
         """Whether a sensor, such as gnss, has taken a sample since this was last asked."""
-        per_step = self._field(f'{kind}.rate')[0] * self._handle.batch.dt
-        before = self._taken.get(kind)
-        self._taken[kind] = taken = samples_taken(self._field('step_count'), per_step)
+        per_step = min(self._field(f'{kind}.rate')[index], highest_rate) * self._handle.batch.dt
+        before = self._taken.get((kind, index))
+        self._taken[kind, index] = taken = samples_taken(self._field('step_count'), per_step)
         return bool(per_step) and taken != before
 
     def sticks(self) -> list[float]:
         """The rc properties in the order of the radio's channels, each from 0 to 1."""
         return [(self._field(stick.field) - stick.valid.low) / (stick.valid.high - stick.valid.low)
                 for stick in RC_CHANNELS if stick.valid]
+
+    def take_requested_mode(self) -> float | None:
+        """Each request is given once."""
+        mode: float = self._field(REQUESTED_MODE.field)
+        if mode == NO_MODE:
+            return None
+        self._handle.batch.tiles.write(REQUESTED_MODE.field, NO_MODE, self._handle.chosen)
+        return mode
 
     def sensor_constant(self, name: str) -> Array:
         """Such as barometer.noise. A bias includes the part that the seed has drawn."""

@@ -41,6 +41,8 @@ class Marker(Texture):
 
     cells: int  # along the black square's side
     code: bytes  # of the cells inside its border, row by row
+    family: str
+    number: int
 
     def header(self) -> Header:
         return Header(_TEXTURE_SIDE, _TEXTURE_SIDE, has_alpha=False)
@@ -66,4 +68,4 @@ class Marker(Texture):
 
 def marker_of(family: str, number: int) -> Marker:
     code = codes_of(family)[number]
-    return Marker(f'{family} {number}', len(code) + 2, code.tobytes())
+    return Marker(f'{family} {number}', len(code) + 2, code.tobytes(), family, number)

@@ -6,18 +6,18 @@ from drone_sim.autopilot.ardupilot.sensors import sensor_paths
 from drone_sim.autopilot.ardupilot.versions import RENAMED
 from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.ground_station.readback import Readback
+from drone_sim.autopilot.options import Options
 from drone_sim.errors import FirmwareError
 from drone_sim.scenario import flight_test, load_scenario, run_scenario
 from support import quad, scenario_file
-from support.autopilots import HOP, toy_program
+from support.autopilots import HOP, toy_program, written_files
 
 
 def parameter_file(firmware, **overrides):
     kind = FIRMWARES.load(firmware)
     vehicle = quad('<gnss link="body" xyz="0.1 0.2 0.3" rate="10" delay="0.1204" '
                    'home_latitude="50" home_longitude="10"/>')
-    airframe = kind.airframe_of(kind.prepare(vehicle)[0])
-    return kind.parameter_files(airframe, (50, 10, 0), overrides)[kind.PARAMETER_FILE]
+    return written_files(firmware, vehicle, overrides)[kind.PARAMETER_FILE]
 
 
 def test_ardupilot_gets_the_names_and_units_of_each_version():
@@ -38,8 +38,8 @@ def test_px4_gets_the_names_and_types_of_each_version():
 
 
 def read_back(written, held, given=()):
-    readback = Readback('ArduPilot', RENAMED.under_all_names(written), given, RENAMED,
-                        sensor_paths())
+    readback = Readback('ArduPilot', RENAMED.under_all_names(written),
+                        Options(parameters=dict.fromkeys(given, '')), RENAMED, sensor_paths())
     for name, value in held.items():
         readback.note_held(name, value, isinstance(value, int))
     readback.conclude()

@@ -1,0 +1,1 @@
+"""What a firmware gets beyond its IMU, GNSS receiver, barometer and compass."""

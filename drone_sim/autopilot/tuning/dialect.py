@@ -1,0 +1,58 @@
+"""What a firmware's parameters are for, by their names, and whose value holds for each."""
+
+import collections
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from drone_sim.autopilot.options import Options, Setup
+from drone_sim.autopilot.parameters import Renamed
+from drone_sim.autopilot.readings.inventory import KINDS
+
+_MOST_NAMES_TOLD = 12
+
+
+@dataclass(frozen=True)
+class Dialect:
+    renamed: Renamed
+    gains: str  # a pattern for the whole names of gains and their filters
+    # Patterns for the starts of the names that describe a board, its wiring or its calibration.
+    hardware: Collection[str]
+    # Those that are above 0 where a real vehicle has a device, and the kind of its readings.
+    devices: Mapping[str, str]
+    no_gimbal: tuple[str, float]  # the setting that leaves a gimbal's servos to the user
+
+    def skipped(self, options: Options) -> list[str]:
+        """Of a real vehicle's parameters, those that would be wrong for the simulated one."""
+        is_hardware = re.compile('|'.join(self.hardware)).match
+        return [name for name in options.saved_parameters if is_hardware(name)]
+
+    def kept(self, options: Options) -> dict[str, str]:
+        skipped = set(self.skipped(options))
+        return {name: text for name, text in options.saved_parameters.items()
+                if name not in skipped}
+
+    def merged(self, derived: Mapping[str, float], options: Options) -> dict[str, str]:
+        """Ours, then the real vehicle's, and then those that the user names."""
+        if options.has_stock_gains:
+            derived = {name: value for name, value in derived.items()
+                       if not re.fullmatch(self.gains, name)}
+        return (self.renamed.merged(derived, self.kept(options))
+                | self.renamed.under_all_names(options.parameters))
+
+    def missing_devices(self, setup: Setup) -> list[str]:
+        """Those that the real vehicle has, and the simulated one lacks."""
+        saved, kinds = setup.options.saved_parameters, setup.readings.kinds
+        return list(dict.fromkeys(KINDS[kind] for name, kind in self.devices.items()
+                                  if float(saved.get(name, 0)) > 0 and kind not in kinds))
+
+
+def listed(names: Collection[str]) -> str:
+    """Many are given by their first word, with their count."""
+    if len(names) <= _MOST_NAMES_TOLD:
+        return ', '.join(sorted(names))
+    groups = collections.defaultdict(list)
+    for name in sorted(names):
+        groups[re.split(r'[\d_]', name)[0]].append(name)
+    return ', '.join(group[0] if len(group) == 1 else f'{word}* ({len(group)})'
+                     for word, group in groups.items())
