@@ -26,9 +26,9 @@ _NOTCHES, _RPM_SENSOR, _ESC_SPEEDS, _SECOND_RPM_SENSOR = ('HNTCH', 'HNTC2', 'HNT
 
 
 def _crc_of(byte: int) -> int:
-    """CRC-8/DVB-S2."""
+    """CRC-8, with the polynomial 7."""
     for _ in range(8):
-        byte = (byte << 1 ^ (0xD5 if byte & 0x80 else 0)) & 0xFF
+        byte = (byte << 1 ^ (0x07 if byte & 0x80 else 0)) & 0xFF
     return byte
 
 
