@@ -79,6 +79,7 @@ class Link(abc.ABC):
         self.avionics = Avionics(handle, self.airframe.body_from_nose)
         self.status = Status(self.avionics, on_news, self.modes_of(handle.vehicle))
         self.on_restart: Callable[[], None] = lambda: None
+        self.clock_ns: Callable[[], int] = lambda: 0  # ROS's, where there is one
         self.steps_left = self.exchanges = 0
         self.is_connected = False
         self.program: Program | None = None

@@ -207,6 +207,7 @@ class ArduPilotLink(MavlinkLink):
         # It keeps them over a reboot, but not over a new start, so they are all set again.
         self._told = dict.fromkeys(self._told, math.nan)
         self.note_start()
+        self._sim_parameters.note_start(self.station.mav)
 
     def take_up_properties(self) -> None:
         super().take_up_properties()
@@ -275,4 +276,6 @@ class ArduPilotLink(MavlinkLink):
             mav.gps_input_send(
                 round(1e6 * self.time), 0, 0, milliseconds, week, 3 if fix else 1,
                 round(1e7 * latitude), round(1e7 * longitude), altitude, 0.8, 1.2,
-                *swap_enu_ned(velocity), speed, horizontal, vertical, 14 if fix else 0)
+                *swap_enu_ned(velocity), speed, self._sim_parameters.accuracy(horizontal),
+                self._sim_parameters.accuracy(vertical),
+                self._sim_parameters.satellites if fix else 0)

@@ -24,7 +24,7 @@ _FIXED = {
     'AHRS_EKF_TYPE': 3,  # Later versions would default to the true state.
     # With offsets of exactly zero, it takes a sensor to be uncalibrated. It also refuses those
     # that its JSON backend gives to a second IMU, when there is none.
-    'COMPASS_OFS_X': 1, 'INS_ACCOFFS_X': 0.001,
+    'COMPASS_OFS_X': 1, 'COMPASS_OFS_Y': 0, 'COMPASS_OFS_Z': 0, 'INS_ACCOFFS_X': 0.001,
     **{f'INS_ACC2{name}_{axis}': value for name, value in (('OFFS', 0), ('SCAL', 1))
        for axis in 'XYZ'},
     'LOG_DISARMED': 1,  # Or arming would wait for a thread to open the log, for no fixed time.

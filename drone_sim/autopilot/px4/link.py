@@ -172,6 +172,7 @@ class Px4Link(MavlinkLink):
         self._feed = Px4Feed(self, self._mav, self.station)
         self._answered_at = math.inf  # the time of its first answer
         self._has_our_clock = False
+        self._start_us = self.clock_ns() // 1000  # so that its stamps on ROS are those of /clock
         self.note_start()
         return True
 
@@ -197,10 +198,10 @@ class Px4Link(MavlinkLink):
             if not self.program:
                 self.status.tell('has gone; time stands still until it is started again')
             return False
-        controls, now_us = None, round(1e6 * self.time)
+        controls, now_us = None, self._start_us + round(1e6 * self.time)
         for message in self._mav.parse_buffer(data) or ():
             if (kind := message.get_type()) == 'HIL_ACTUATOR_CONTROLS':
-                self._has_our_clock |= 0 < message.time_usec == now_us
+                self._has_our_clock |= self._start_us < message.time_usec == now_us
                 if not self._has_our_clock or message.time_usec >= now_us:  # or else it is old
                     controls = message.controls
             elif kind == 'BAD_DATA':
@@ -220,7 +221,7 @@ class Px4Link(MavlinkLink):
     def send_readings(self) -> None:
         if not self._socket:
             return
-        avionics, now_us = self.avionics, round(1e6 * self.time)
+        avionics, now_us = self.avionics, self._start_us + round(1e6 * self.time)
         if self.options.navigation == GNSS and avionics.is_due('gnss'):
             self._put_fix(now_us)
         if not self.exchanges % _TRUTH_PERIOD:

@@ -4,6 +4,7 @@ import atexit
 import itertools
 import os
 import shlex
+from collections.abc import Callable
 from pathlib import Path
 
 from drone_sim.autopilot import NAVIGATIONS
@@ -26,6 +27,7 @@ class Autopilots:
         self._logger = node.get_logger()
         self._parameters = parameters = node.parameters
         self.links: list[Link] = []
+        self.clock_ns: Callable[[], int] = lambda: 0
         self._notes: set[str] = set()
         firmware = parameters['autopilot'].lower()
         self._kind = FIRMWARES.load(firmware) if firmware else None
@@ -89,6 +91,7 @@ class Autopilots:
                           navigation=self._navigation)
         link = self._kind(entity.handle, options,
                           lambda news: self._logger.info(f'{entity.name}: {news}'))
+        link.clock_ns = lambda: self.clock_ns()  # The timeline comes after the first vehicles.
         self.links.append(link)
         atexit.register(link.close)
         entity.on_close(self._remove, link)

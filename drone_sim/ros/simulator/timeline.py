@@ -29,6 +29,7 @@ class Timeline:
         self._step = (scenario or airspace).step
         rate = parameters['physics_rate']
         self.schedule = Schedule(rate, parameters['publish_rate'], timer_rate(parameters))
+        entities.autopilots.clock_ns = lambda: self.schedule.stamp_ns
         self._transforms_per_step = (parameters['tf_rate'] or parameters['publish_rate']) / rate
         self._clock_topic = None
         if parameters['publish_clock']:
