@@ -1,14 +1,14 @@
 """A vehicle as a firmware sees it: outputs, what each one does, and gains that suit them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from drone_sim.analysis.flight_controls import flight_controls
-from drone_sim.analysis.polar import polar_of
-from drone_sim.autopilot.wiring import Wiring, wiring_of
+from drone_sim.analysis.envelope import Envelope, envelope_of
+from drone_sim.autopilot.airframe_checks import check_hover, check_wings
+from drone_sim.autopilot.layout import ALIGNED, Kind, Tilt, kind_of, tilts_of
+from drone_sim.autopilot.wiring import Wiring, pulse_table, wiring_of
 from drone_sim.errors import InputError
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.control.tuning import authority, compensated_lag, default_gains
@@ -16,8 +16,6 @@ from drone_sim.physics.models.rotor.esc import throttle_of_share
 from drone_sim.quantity import STANDARD_GRAVITY, Array
 from drone_sim.vehicle import Vehicle
 
-_LEAST_UPWARD = math.cos(math.radians(45))
-_HIGHEST_HOVER = 0.9
 # The firmwares' filters take this much longer than the built-in controller's latency allows for.
 _FILTER_DELAY_S = 0.016
 
@@ -37,11 +35,37 @@ class Gains:
 @dataclass(frozen=True, eq=False)
 class Airframe:
     vehicle: Vehicle
+    firmware: str  # its name
     wiring: Wiring
-    is_plane: bool  # It flies on its wings, and perhaps hovers too.
+    kind: Kind
+    tilts: tuple[Tilt, ...]
     copter: Vehicle  # with only the rotors that it hovers on; the rest is about those
     outputs: tuple[int, ...]  # the mixer's output for each rotor
     effect: Array  # (6, outputs): force and torque at full thrust, about the centre of mass
+    is_level_in_hover: bool = False  # what a tailsitter's firmware takes for level
+
+    def refusal(self, reason: str) -> InputError:
+        return InputError(f'{self.vehicle.source}: {self.firmware} cannot fly it: {reason}')
+
+    @property
+    def is_plane(self) -> bool:
+        """It flies on its wings, and perhaps hovers too."""
+        return self.kind is not Kind.MULTIROTOR
+
+    @property
+    def envelope(self) -> Envelope:
+        envelope = envelope_of(self.vehicle)
+        if not envelope:
+            raise self.refusal('nothing holds it level on its wings, with a margin over the '
+                               'stall; see drone-sim info.')
+        return envelope
+
+    @property
+    def pulse_tables(self) -> list[Array]:
+        """By servo. Firmwares take it that a rotor tilts forward evenly with the pulse."""
+        even = {tilt.servo for tilt in self.tilts if tilt.cruise_angle}
+        return [pulse_table(servo, index in even)
+                for index, servo in enumerate(self.vehicle.servos)]
 
     @property
     def count(self) -> int:
@@ -57,12 +81,16 @@ class Airframe:
     @property
     def body_from_nose(self) -> Array:
         """The firmware's forward, left and up."""
-        return self.vehicle.wings.body_from_nose if self.is_plane else np.eye(3)
+        if not self.is_plane or (self.kind is Kind.TAILSITTER and self.is_level_in_hover):
+            return np.eye(3)
+        return self.vehicle.wings.body_from_nose
 
     @property
     def mixer(self) -> Array:
         """(outputs, 4): shares of full thrust for a unit of lift, and of each torque."""
-        return np.asarray(np.linalg.pinv(self.effect[2:]), float)
+        if not self.copter.needs_steering:
+            return np.asarray(np.linalg.pinv(self.effect[2:]), float)
+        return np.column_stack([np.linalg.pinv(self.effect[2:5]), np.zeros(self.count)])
 
     @property
     def hover_shares(self) -> Array:
@@ -88,12 +116,16 @@ class Airframe:
                           strict=True)
         return values
 
-    def gains(self, mixer: Array) -> Gains:
-        """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output."""
+    def gains(self, mixer: Array, tilt_torque: float = 0.0) -> Gains:
+        """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output.
+
+        `tilt_torque` is what the tilts add for a unit of the yaw loop's.
+        """
         vehicle = self.copter
         delay = _FILTER_DELAY_S + self.constant('imu.delay') + 0.5 / self.constant('imu.rate')
         wanted = default_gains(vehicle, 0.0, delay)
-        per_output = np.linalg.solve(vehicle.inertia, self.effect[3:] @ mixer).diagonal()
+        torques = self.effect[3:] @ mixer + np.diag([0, 0, tilt_torque])
+        per_output = np.linalg.solve(vehicle.inertia, torques).diagonal()
         bandwidth = np.array(wanted['control_rate_gain'])
         # Yaw has little authority, and more gain would only fill the outputs with noise.
         bandwidth[2] = min(bandwidth[2], 8.0, 0.8 * per_output[2])
@@ -107,83 +139,34 @@ class Airframe:
 
 
 def is_plane(vehicle: Vehicle) -> bool:
-    """Whether it is meant to fly on its wings. A multirotor with fins is not."""
-    forward = vehicle.wings.body_from_nose[:, 0]
-    return vehicle.is_aeroplane or _is_tilt_rotor(vehicle) or (bool(vehicle.wings) and any(
-        rotor.axis @ forward > _LEAST_UPWARD for rotor in vehicle.rotors))
-
-
-def _is_tilt_rotor(vehicle: Vehicle) -> bool:
-    return bool(vehicle.wings and vehicle.servos and polar_of(vehicle)
-                and flight_controls(vehicle).cruise_angles.any())
+    """Whether it is meant to fly on its wings."""
+    return kind_of(vehicle) is not Kind.MULTIROTOR
 
 
 def airframe_of(vehicle: Vehicle, firmware: str, most_outputs: int, channels: int,
                 has_plane: bool) -> Airframe:
     """Refuse a vehicle that the firmware can't fly. With no `channels`, it drives no servos."""
-    def refuse(reason: str) -> InputError:
-        return InputError(f'{vehicle.source}: {firmware} cannot fly it: {reason}')
-
-    copter, on_wings = vehicle, is_plane(vehicle)
-    if _is_tilt_rotor(vehicle):
-        raise refuse('its rotors tilt forward for flight on the wings, and that is not set up for '
-                     'any firmware; fix their joints, or use the built-in controller.')
-    if on_wings and not has_plane:
-        raise refuse('it flies on wings, and those are only set up for ArduPilot; use that.')
+    copter, kind = vehicle, kind_of(vehicle)
+    on_wings = kind is not Kind.MULTIROTOR
     if on_wings:
-        _check_plane(vehicle, refuse)
         copter = replace(vehicle, rotors=tuple(
-            rotor for rotor in vehicle.rotors if rotor.axis[2] >= _LEAST_UPWARD))
+            rotor for rotor in vehicle.rotors if rotor.axis[2] >= ALIGNED))
     outputs = _outputs(copter, most_outputs)
     motors = _by_channel(vehicle) if on_wings else outputs
     effect = (copter.allocation * copter.max_rpm**2) @ np.eye(len({*outputs}))[list(outputs)]
-    airframe = Airframe(
-        vehicle, wiring_of(vehicle, motors, channels) if channels else Wiring(outputs), on_wings,
-        copter, outputs, effect)
+    wiring = wiring_of(vehicle, motors, channels) if channels else Wiring(outputs)
+    airframe = Airframe(vehicle, firmware, wiring, kind, tilts_of(vehicle, kind), copter, outputs,
+                        effect)
+    if on_wings and not has_plane:
+        raise airframe.refusal('it flies on wings; use ArduPilot or PX4.')
+    if airframe.tilts and not channels:
+        raise airframe.refusal('it yaws by tilting a rotor, and no servo is driven; use ArduPilot '
+                               'or PX4.')
+    if on_wings:
+        check_wings(airframe)
     if copter.rotors or not on_wings:
-        _check_copter(airframe, most_outputs, refuse)
+        check_hover(airframe, most_outputs)
     return airframe
-
-
-def _check_plane(vehicle: Vehicle, refuse: Callable[[str], InputError]) -> None:
-    controls = flight_controls(vehicle)
-    if not polar_of(vehicle):
-        raise refuse('its wings give no lift; check them with drone-sim info.')
-    if not controls.pushes.any() or np.isinf(vehicle.max_rpm).any():
-        raise refuse('it needs a rotor that pushes it forward, with a max_rpm; add that.')
-    for index, axis in enumerate(('roll', 'pitch')):
-        if not controls.mix[:, index].any():
-            raise refuse(f'no surface controls its {axis}; add one, with a <servo>.')
-    if not vehicle.is_aeroplane and vehicle.wings.body_from_nose[0, 0] != 1:
-        raise refuse("its wings don't point along the body's x axis; turn the body's frame.")
-
-
-def _check_copter(
-    airframe: Airframe, most_outputs: int, refuse: Callable[[str], InputError],
-) -> None:
-    rotors, effect = airframe.copter.rotors, airframe.effect
-    if len(rotors) < 4:
-        raise refuse(f'it has {len(rotors)} rotors for hovering, and the mixer that is written '
-                     'takes four to control lift, roll, pitch and yaw; add rotors.')
-    for index, rotor in enumerate(rotors):
-        if rotor.axis[2] < _LEAST_UPWARD:
-            raise refuse(f"rotor {index} leans more than 45° from the body's z axis, and its "
-                         'mixer is for rotors that lift; turn that rotor, or leave it out.')
-    if airframe.count > most_outputs:
-        raise refuse(f'it has {most_outputs} outputs, too few even for pairs of rotors that spin '
-                     'the same way; use as many cw rotors as ccw ones.')
-    rows = effect[2:] / np.maximum(abs(effect[2:]).max(axis=1, keepdims=True), 1e-12)
-    for count, (axis, remedy) in enumerate([
-            ('roll', 'place rotors to both sides'), ('pitch', 'place rotors ahead and behind'),
-            ('yaw', 'state their torque constants, and let neighbours spin opposite ways')], 2):
-        if np.linalg.matrix_rank(rows[:count], tol=0.05) < count:
-            raise refuse(f'its rotors cannot control {axis} by itself; {remedy}.')
-    if airframe.hover_shares.min() <= 0:
-        raise refuse('no mix of its rotors lifts it without turning it; check their spins and the '
-                     'centre of mass, with drone-sim info.')
-    if (share := airframe.hover_shares.max()) > _HIGHEST_HOVER:
-        raise refuse(f"hovering takes {share:.0%} of a rotor's thrust, which leaves too little "
-                     'for control; lighten it, or raise max_rpm.')
 
 
 def _by_channel(vehicle: Vehicle) -> tuple[int, ...]:

@@ -29,7 +29,6 @@ from drone_sim.autopilot.readings.inventory import KINDS, readings_of
 from drone_sim.autopilot.status import News, Status
 from drone_sim.autopilot.tuning.dialect import Dialect, listed
 from drone_sim.autopilot.tuning.parameter_file import read_parameter_files
-from drone_sim.autopilot.wiring import pulse_table
 from drone_sim.errors import InputError, warn
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.models.rotor.esc import rpm_of_throttle
@@ -87,8 +86,8 @@ class Link(abc.ABC):
         self._revision: object = None
         self._warned: set[str] = set()
         self._began_with_battery = bool(handle.latest('battery.capacity_ah'))
-        self._servos = [(channel, pulse_table(servo)) for channel, servo in zip(
-            self.airframe.wiring.servos, handle.vehicle.servos, strict=False)]
+        self._servos = list(zip(self.airframe.wiring.servos, self.airframe.pulse_tables,
+                                strict=False))
         for axis in (self.setup.readings.gimbal or {}).values():
             self._servos[axis.servo] = axis.channel, axis.pulse_table(*self.gimbal_range_deg(axis))
         self._servo_pulses: dict[int, float] = {}

@@ -45,10 +45,22 @@ def wiring_of(vehicle: Vehicle, motors: Sequence[int], channels: int) -> Wiring:
                   tuple(found['servo', index] for index in range(len(vehicle.servos))))
 
 
-def pulse_table(servo: Servo) -> Array:
+def pulse_table(servo: Servo, is_even: bool = False) -> Array:
     """Two rows: pulses in µs, and their angles. By default the middle is the angle 0."""
     if servo.pwm_table:
         return np.transpose(servo.pwm_table)
     lower, upper = np.nan_to_num([servo.lower, servo.upper], neginf=-math.pi, posinf=math.pi)
+    middle = 0 if lower < 0 < upper and not is_even else (lower + upper) / 2
     return np.array([MIDDLE_PULSE_US + HALF_RANGE_US * np.array([-1, 0, 1]),
-                     [lower, 0 if lower < 0 < upper else (lower + upper) / 2, upper]])
+                     [lower, middle, upper]])
+
+
+def pulse_for(table: Array, angle: float) -> float:
+    pulses, angles = table
+    order = np.argsort(angles)
+    return float(np.interp(angle, angles[order], pulses[order]))
+
+
+def direction_of(table: Array) -> int:
+    """1 if a longer pulse gives a greater angle, and otherwise -1."""
+    return 1 if table[1, -1] > table[1, 0] else -1

@@ -13,7 +13,7 @@ from drone_sim import InputError, Simulation, find_trim, load_vehicle
 from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import INERTIA, PRESETS, G, aloft, drone_sim, quad, quad_text, shared_file, wrench
-from support.autopilots import LOPSIDED, layout_text
+from support.autopilots import LOPSIDED, layout_text, written_files
 from support.parts import with_servos
 
 # From ArduPilot's motor diagrams, by FRAME_CLASS and FRAME_TYPE: the bearings, and which are ccw.
@@ -31,7 +31,7 @@ def vehicle_of(name):
 def written(firmware, vehicle, **overrides):
     kind = FIRMWARES.load(firmware)
     airframe = kind.airframe_of(kind.prepare(vehicle)[0])
-    text, *others = kind.parameter_files(airframe, (50, 10, 0), overrides).values()
+    text, *others = written_files(firmware, vehicle, overrides).values()
     if firmware == 'betaflight':
         return text, airframe
     rows = [line.split()[-3:-1] if firmware == 'px4' else line.split()
@@ -204,9 +204,9 @@ def changed(name, old, new):
 
 
 @pytest.mark.parametrize(('firmware', 'make', 'said'), [
-    ('px4', lambda: load_vehicle('quadplane'), 'only set up for ArduPilot'),
-    ('betaflight', lambda: load_vehicle('aeroplane'), 'only set up for ArduPilot'),
-    ('ardupilot', lambda: load_vehicle('tricopter'), 'it has 3 rotors for hovering'),
+    ('betaflight', lambda: load_vehicle('aeroplane'), 'flies on wings; use ArduPilot or PX4'),
+    ('betaflight', lambda: load_vehicle('tricopter'), 'yaws by tilting a rotor'),
+    ('px4', lambda: changed('aeroplane', '"10000', '"1000'), 'nothing holds it level'),
     ('ardupilot', lambda: changed('aeroplane', '"10000', '"1000'), 'nothing holds it level'),
     ('ardupilot', lambda: with_servos('channel="7"', 'channel="7"'), 'have the channel 7')])
 def test_what_cannot_be_set_up_is_refused(firmware, make, said):

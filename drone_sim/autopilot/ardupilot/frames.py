@@ -27,6 +27,7 @@ _FRAMES = {
     (12, 0): '0+ 0- 60- 60+ 120+ 120- 180- 180+ 240+ 240- 300- 300+',
 }
 SCRIPTED = (15, 0)
+TRICOPTER, _REVERSED_TRICOPTER = (7, 0), (7, 6)  # The second has its single rotor in front.
 _MOST_MISFIT = 0.1  # in any factor, of which the largest is 0.5
 
 
@@ -51,6 +52,11 @@ def _factors(motors: str) -> Array:
 
 def frame_of(airframe: Airframe) -> Frame:
     torques = airframe.effect[3:].T
+    if airframe.count == 3:
+        return _tricopter(airframe)
+    if airframe.copter.needs_steering:
+        raise airframe.refusal("its rotors' torques don't balance, and only a frame of three "
+                               'rotors leaves that to a servo; let neighbours spin opposite ways.')
     ours = _scaled(torques - torques.mean(axis=0))
     for kind, motors in _FRAMES.items():
         if len(factors := _factors(motors)) == airframe.count:
@@ -61,6 +67,21 @@ def frame_of(airframe: Airframe) -> Frame:
     shares = airframe.hover_shares
     return Frame(SCRIPTED, list(range(airframe.count)), _scaled(airframe.mixer[:, 1:]),
                  shares / shares.max())
+
+
+def _tricopter(airframe: Airframe) -> Frame:
+    """Its motors 1, 2 and 4 are the right one, the left one and the single one."""
+    rolling, nose_down = airframe.effect[3:5]
+    right, single, left = np.argsort(rolling)
+    way = np.sign(nose_down[single])
+    if way * nose_down[right] >= 0 or way * nose_down[left] >= 0:
+        raise airframe.refusal('its frame for three rotors has a pair side by side, and one '
+                               "behind or ahead of them; turn the body's frame.")
+    motors, factors = np.zeros(3, int), np.zeros((3, 3))
+    motors[[right, left, single]] = 0, 1, 3
+    factors[[right, left, single], :2] = (-0.5, -0.5 * way), (0.5, -0.5 * way), (0, 0.5 * way)
+    return Frame(TRICOPTER if way > 0 else _REVERSED_TRICOPTER, motors.tolist(), factors,
+                 np.ones(3))
 
 
 def mixer_script(frame: Frame) -> str:

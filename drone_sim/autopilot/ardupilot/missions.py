@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.missions.items import ABOVE_SEA, WAYPOINT, WORLD, Item, on_earth
+from drone_sim.autopilot.missions.holds import with_circling_holds
+from drone_sim.autopilot.missions.items import ABOVE_SEA, WAYPOINT, Item, on_earth
 from drone_sim.kernel.lanes import Vector
-
-_LOITER_TIME = 19
 
 
 def for_ardupilot(items: Sequence[Item], home: Vector, start: Vector, airframe: Airframe,
                   ) -> list[Item]:
     """Home comes first, and 0 stands where others have NaN."""
-    if airframe.is_plane:  # It doesn't wait at a waypoint, so our own hold is flown in circles.
-        items = [replace(item, command=_LOITER_TIME) if item.frame == WORLD and item.numbers[0] > 0
-                 else item for item in items]
+    if airframe.is_plane:
+        items = with_circling_holds(items)
     converted = []
     for item in (Item(WAYPOINT, ABOVE_SEA, home), *on_earth(items, home, start)):
         *numbers, x, y, z = (0.0 if math.isnan(value) else value for value in item.values)

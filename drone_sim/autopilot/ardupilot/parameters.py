@@ -3,13 +3,17 @@
 import math
 import re
 
+from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, Frame
 from drone_sim.autopilot.ardupilot.plane import plane_parameters
+from drone_sim.autopilot.ardupilot.tilts import tilt_parameters
+from drone_sim.autopilot.layout import Kind
 from drone_sim.physics.models.rotor.esc import thrust_share
 from drone_sim.quantity import STANDARD_GRAVITY
 
 _LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs a margin to descend.
+_QHOVER = 18
 
 # The filters that the gains allow for.
 _FILTERS = {'ATC_RAT_YAW_FLTE': 10,
@@ -25,11 +29,23 @@ def parameters(airframe: Airframe, frame: Frame | None) -> dict[str, float]:
     if not airframe.is_plane:
         values['AUTO_OPTIONS'] = 3  # A mission may arm and take off with no pilot.
     else:
-        values = {re.sub('^[A-Z]+_', lambda start: _QUADPLANE_NAMES.get(start[0], start[0]), name):
-                  value for name, value in values.items()} | plane_parameters(airframe)
+        values = plane_parameters(airframe) | {
+            re.sub('^[A-Z]+_', lambda start: _QUADPLANE_NAMES.get(start[0], start[0]), name): value
+            for name, value in values.items()}
     if airframe.is_plane and frame:  # Its rotors help below that speed, and a return lands.
         values |= {'Q_ENABLE': 1, 'Q_ASSIST_SPEED': values['AIRSPEED_MIN'] - 1, 'Q_RTL_MODE': 1}
+    if airframe.kind in (Kind.TILT_ROTOR, Kind.TAILSITTER):
+        values['INITIAL_MODE'] = _QHOVER  # In MANUAL, one would tilt forward, and one not arm.
+    if airframe.kind is Kind.TAILSITTER and frame:
+        values |= _tailsitter(airframe, frame)
     return values | {'INS_GYRO_FILTER': 60}  # as the gains allow for
+
+
+def _tailsitter(airframe: Airframe, frame: Frame) -> dict[str, float]:
+    """Without surfaces for roll and pitch, the hover's loops fly it on the wings too."""
+    has_surfaces = flight_controls(airframe.vehicle).mix[:, :2].any(axis=0).all()
+    return {'Q_TAILSIT_ENABLE': 1 if has_surfaces else 2,
+            'Q_TAILSIT_MOTMX': sum(1 << motor for motor in frame.motors)}
 
 
 def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
@@ -39,8 +55,10 @@ def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
         values['SCR_ENABLE'] = 1
     for channel, motor in zip(airframe.channels, frame.motors, strict=True):
         values[f'SERVO{channel + 1}_FUNCTION'] = 33 + motor if motor < 8 else 74 + motor
-    values |= motors
-    gains = airframe.gains(span * frame.factors)
+    tilts, tilt_torque = tilt_parameters(airframe, frame)
+    values |= motors | tilts
+    # Where tilts give the yaw, it leaves the rotors' speeds out of that.
+    gains = airframe.gains(span * frame.factors * (1, 1, not tilt_torque), tilt_torque)
     for index, axis in enumerate(('RLL', 'PIT', 'YAW')):
         values |= {f'ATC_RAT_{axis}_P': gains.p[index], f'ATC_RAT_{axis}_I': gains.i[index],
                    f'ATC_RAT_{axis}_D': gains.d[index], f'ATC_ANG_{axis}_P': gains.angle[index],

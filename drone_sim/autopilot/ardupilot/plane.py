@@ -2,25 +2,14 @@
 
 import math
 
-import numpy as np
-
+from drone_sim.analysis.envelope import BANK_RAD
 from drone_sim.analysis.flight_controls import flight_controls
-from drone_sim.analysis.newton import Trims
-from drone_sim.analysis.polar import polar_of
-from drone_sim.analysis.wing_trim import TRIALS, solve_wing_trim
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.wiring import pulse_table
-from drone_sim.errors import InputError
-from drone_sim.quantity import STANDARD_GRAVITY, Array
-from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
-from drone_sim.vehicle import Vehicle
-from drone_sim.vehicle.pose import rotation_from_rpy
+from drone_sim.autopilot.layout import Kind
+from drone_sim.autopilot.wing_gains import wing_gains
+from drone_sim.autopilot.wiring import direction_of, pulse_for
 
-_SLOWEST, _CRUISE, _FASTEST = 1.25, 1.6, 2.2  # times the stall speed
-_SLOPES, _LEVEL = np.linspace(-0.4, 0.4, 41), 20  # the rates of climb over the airspeed
-_BANK_RAD, _NUDGE = math.radians(45), 0.01
 _FULL_OUTPUT_RAD = math.radians(45)  # Its loops take each servo's whole throw for this angle.
-_FILTER_DELAY_S = 0.03
 
 _THROTTLE = 70
 # By what a longer pulse does: it rolls right, pitches up and yaws right. The opposite is reversed.
@@ -38,81 +27,54 @@ _FIXED = {
 
 
 def plane_parameters(airframe: Airframe) -> dict[str, float]:
-    vehicle, polar = airframe.vehicle, polar_of(airframe.vehicle)
-    assert polar
-    tunnel, pushes = WindTunnel(vehicle, (TRIALS, len(_SLOPES))), flight_controls(vehicle).pushes
-
-    def trimmed(speeds: Array, slopes: Array) -> Trims:
-        return solve_wing_trim(
-            tunnel.accelerations,
-            speeds[:, None] * np.column_stack([np.sqrt(1 - slopes**2), 0 * slopes, slopes]),
-            vehicle, np.tile(vehicle.max_rpm, (len(slopes), 1)))
-
-    # The elevator may run out before the wing stalls.
-    speeds = polar.stall_speed * np.geomspace(1, 5, len(_SLOPES))
-    slowest = int(trimmed(speeds, 0 * _SLOPES).is_steady.argmax())
-    stall_speed = float(speeds[max(slowest - 1, 0)])
-    speed = _CRUISE * stall_speed
-    trims = trimmed(np.full(len(_SLOPES), speed), _SLOPES)
-    if not trims.is_steady[_LEVEL]:
-        raise InputError(f'{vehicle.source}: ArduPilot cannot fly it: nothing holds it level on '
-                         f'its wings at {speed:.3g} m/s; see drone-sim info.')
-    rotation, angles = rotation_from_rpy(trims.attitude[_LEVEL]), trims.servo_angles[_LEVEL]
-    share = float((trims.rpm[_LEVEL] / vehicle.max_rpm)[pushes].mean()**2)
-    climb, sink = speed * _SLOPES[trims.is_steady].max(), speed / polar.glide_ratio
-    radius = speed**2 / (STANDARD_GRAVITY * math.tan(_BANK_RAD))
-    pulses = {f'SERVO{channel + 1}_{name}': value
-              for channel in np.compress(pushes, airframe.wiring.rotors) for name, value in (
-                  ('FUNCTION', _THROTTLE), ('MIN', airframe.constant('esc.pwm_min', 1000)),
-                  ('MAX', airframe.constant('esc.pwm_max', 2000)))}
-    return pulses | _servos(airframe, angles) | _gains(vehicle, speed * rotation[0], angles) | {
-        'AIRSPEED_MIN': max(math.ceil(_SLOWEST * stall_speed), 5),
-        'AIRSPEED_MAX': math.ceil(_FASTEST * stall_speed), 'AIRSPEED_CRUISE': speed,
-        'AIRSPEED_STALL': stall_speed, 'SCALING_SPEED': speed,
-        'TRIM_THROTTLE': 100 * airframe.throttle_for(share),
-        'PTCH_TRIM_DEG': math.degrees(math.asin(rotation[2] @ vehicle.wings.body_from_nose[:, 0])),
-        'TECS_CLMB_MAX': max(0.8 * climb, 0.5), 'TECS_SINK_MIN': sink,
-        'TECS_SINK_MAX': max(0.25 * speed, 1.5 * sink), 'ROLL_LIMIT_DEG': math.degrees(_BANK_RAD),
+    envelope = airframe.envelope
+    cruise, radius = envelope.cruise, envelope.turn_radius
+    return _throttles(airframe) | _surfaces(airframe) | _gains(airframe) | {
+        'AIRSPEED_MIN': max(math.ceil(envelope.slowest.speed), 5),
+        'AIRSPEED_MAX': math.ceil(envelope.fastest.speed), 'AIRSPEED_CRUISE': cruise.speed,
+        'AIRSPEED_STALL': envelope.stall_speed, 'SCALING_SPEED': cruise.speed,
+        'PTCH_TRIM_DEG': math.degrees(cruise.pitch),
+        'TECS_CLMB_MAX': max(0.8 * envelope.climb.climb_rate, 0.5),
+        'TECS_SINK_MIN': envelope.sink_rate, 'TECS_SINK_MAX': envelope.steepest_sink_rate,
+        'ROLL_LIMIT_DEG': math.degrees(BANK_RAD),
         'WP_RADIUS': round(1.5 * radius), 'WP_LOITER_RAD': round(2 * radius),
-        'NAVL1_PERIOD': max(round(2 * math.pi * radius / speed), 10), **_FIXED}
+        'NAVL1_PERIOD': max(round(2 * math.pi * radius / cruise.speed), 10), **_FIXED}
 
 
-def _servos(airframe: Airframe, trim_angles: Array) -> dict[str, float]:
+def _throttles(airframe: Airframe) -> dict[str, float]:
+    """Rotors that also lift get their throttle through the hover's mixer, as a share of thrust."""
+    vehicle, envelope = airframe.vehicle, airframe.envelope
     values: dict[str, float] = {}
-    vehicle = airframe.vehicle
-    for servo, channel, mix, angle in zip(vehicle.servos, airframe.wiring.servos,
-                                          flight_controls(vehicle).mix, trim_angles, strict=True):
-        pulses, angles = pulse_table(servo)
-        way, order = np.sign(angles[-1] - angles[0]), np.argsort(angles)
-        effect = way * mix * (1, -1, -1)
+    for rotor, channel in zip(vehicle.rotors, airframe.wiring.rotors, strict=True):
+        if rotor not in airframe.copter.rotors:
+            values |= {f'SERVO{channel + 1}_FUNCTION': _THROTTLE,
+                       f'SERVO{channel + 1}_MIN': airframe.constant('esc.pwm_min', 1000),
+                       f'SERVO{channel + 1}_MAX': airframe.constant('esc.pwm_max', 2000)}
+    cruise, most = envelope.cruise.push, envelope.most_push
+    if airframe.kind is not Kind.TAILSITTER:
+        cruise, most = airframe.throttle_for(cruise), airframe.throttle_for(most)
+    return values | {'TRIM_THROTTLE': 100 * cruise, 'THR_MAX': min(math.ceil(110 * most), 100)}
+
+
+def _surfaces(airframe: Airframe) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for table, channel, mix, angle in zip(
+            airframe.pulse_tables, airframe.wiring.servos, flight_controls(airframe.vehicle).mix,
+            airframe.envelope.cruise.servo_angles, strict=True):
+        effect = direction_of(table) * mix * (1, -1, -1)
         forward, backward = (_FUNCTIONS.get(tuple(sign * effect), 0) for sign in (1, -1))
         values |= {f'SERVO{channel + 1}_{name}': round(value) for name, value in (
-            ('FUNCTION', forward or backward), ('REVERSED', bool(backward)), ('MIN', pulses[0]),
-            ('MAX', pulses[-1]), ('TRIM', np.interp(angle, angles[order], pulses[order])))}
+            ('FUNCTION', forward or backward), ('REVERSED', bool(backward)), ('MIN', table[0, 0]),
+            ('MAX', table[0, -1]), ('TRIM', pulse_for(table, angle)))}
     return values
 
 
-def _gains(vehicle: Vehicle, airspeed_body: Array, trim_angles: Array) -> dict[str, float]:
-    """The feed-forward holds a rate against the air's damping, and the feedback does the rest."""
-    controls, nose = flight_controls(vehicle), vehicle.wings.body_from_nose
-    speed, inertia = np.linalg.norm(airspeed_body), (nose.T @ vehicle.inertia @ nose).diagonal()
-    # As it is; rolling; pitching; and at more angle of attack.
-    cases = _NUDGE * np.eye(4)[:, 1:]
-    force, torque = (
-        (load[1:] - load[0]) @ nose / _NUDGE for load in WindTunnel(vehicle, (4,)).loads(
-            airspeed_body - speed * cases[:, 2:] * nose[:, 2], trim_angles,
-            cases[:, :2] @ nose.T[:2]))
-    damping = -torque.diagonal()[:2] / inertia[:2]
-    # A steady pitch rate also takes the angle of attack that bends the path as fast.
-    damping[1] += torque[2, 1] / inertia[1] * vehicle.mass * speed / force[2, 2]
-    throws = np.array([np.ptp(pulse_table(servo)[1]) / 2 for servo in vehicle.servos])
-    per_output = speed**2 * throws @ (controls.torques * controls.mix) / inertia / _FULL_OUTPUT_RAD
-    lag = _FILTER_DELAY_S + max(servo.time_constant for servo, mix in zip(
-        vehicle.servos, controls.mix, strict=True) if mix.any())
+def _gains(airframe: Airframe) -> dict[str, float]:
+    gains = wing_gains(airframe)
     values: dict[str, float] = {}
-    for name, axis in (('RLL', 0), ('PTCH', 1)):
-        forward, p = max(damping[axis], 0) / per_output[axis], 0.4 / lag / per_output[axis]
-        values |= {f'{name}_RATE_FF': forward, f'{name}_RATE_P': p, f'{name}_RATE_D': 0,
-                   f'{name}_RATE_I': max(forward, p) * min(1, 0.15 / lag),
-                   f'{name}2SRV_TCONST': max(0.5, 1.5 * lag)}
+    for axis, name in enumerate(('RLL', 'PTCH')):
+        values |= {f'{name}_RATE_FF': _FULL_OUTPUT_RAD * gains.feed_forward[axis],
+                   f'{name}_RATE_P': _FULL_OUTPUT_RAD * gains.p[axis],
+                   f'{name}_RATE_I': _FULL_OUTPUT_RAD * gains.i[axis], f'{name}_RATE_D': 0,
+                   f'{name}2SRV_TCONST': gains.time_constant[axis]}
     return values

@@ -6,9 +6,11 @@ import os
 import select
 import socket
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from drone_sim.autopilot import GNSS, LOOPBACK
+from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ground_station.link import MavlinkLink
 from drone_sim.autopilot.ground_station.readback import Readback
 from drone_sim.autopilot.ground_station.station import new_protocol
@@ -22,9 +24,9 @@ from drone_sim.autopilot.px4.readings import Px4Feed, gimbal_reach_deg, reading_
 from drone_sim.autopilot.px4.sensors import basic_parameters
 from drone_sim.autopilot.px4.startup import startup_files
 from drone_sim.autopilot.px4.station import MODES, Px4Station
+from drone_sim.autopilot.px4.tilts import pulses_of
 from drone_sim.autopilot.px4.versions import RENAMED
 from drone_sim.autopilot.readings.gimbal import Axis
-from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US
 from drone_sim.errors import BusyPortError, warn
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
@@ -36,6 +38,7 @@ from drone_sim.vehicle import Vehicle
 _PORT, _STATION_PORT, _OFFBOARD_PORT = 4560, 19600, 14580
 # It packs readings into 16 bits, and one past these would change its sign.
 _MOST_RATE, _MOST_FORCE = math.radians(1999), 15.99 * STANDARD_GRAVITY
+_RATE_COUNT = math.radians(2000 / 32768)
 _IMU, _COMPASS, _PITOT, _BAROMETER = 0x3F, 0x1C0, 0x400, 0x1A00  # in fields_updated
 _TRUTH_PERIOD = 5
 # While it boots, some of its answers never come.
@@ -49,6 +52,12 @@ def _clipped(vector: Vector, most: float) -> Vector:
     if -most < min(vector) and max(vector) < most:
         return vector
     x, y, z = (min(max(part, -most), most) for part in vector)
+    return x, y, z
+
+
+def _rounded_up(rate: Vector) -> Vector:
+    """It cuts off a count's fraction, so a quiet gyro would only read 0, and seem broken."""
+    x, y, z = (2 * part if _RATE_COUNT / 2 < abs(part) < _RATE_COUNT else part for part in rate)
     return x, y, z
 
 
@@ -82,6 +91,10 @@ class Px4Link(MavlinkLink):
     USUAL_PROGRAM, PARAMETER_FILE = 'build/px4_sitl_default/bin/px4', 'drone_sim.params'
     PLANE_PROGRAM, FLIGHT_LOGS = USUAL_PROGRAM, 'log/*/*.ulg'
     DIALECT = DIALECT
+
+    @classmethod
+    def airframe_of(cls, vehicle: Vehicle) -> Airframe:
+        return replace(super().airframe_of(vehicle), is_level_in_hover=True)
 
     @classmethod
     def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
@@ -214,8 +227,7 @@ class Px4Link(MavlinkLink):
             wait_at_most(self._socket, WAIT_S)
         self.drive_rotors(controls)
         if self._servos:
-            self.move_servos([MIDDLE_PULSE_US + HALF_RANGE_US * control
-                              for control in controls])
+            self.move_servos(pulses_of(controls, self.airframe))
         return True
 
     def send_readings(self) -> None:
@@ -243,7 +255,8 @@ class Px4Link(MavlinkLink):
             dynamic_hectopascals = pressure / 100
         self._mav.hil_sensor_send(  # last, since it moves PX4's clock on
             now_us, *_clipped(swap_flu_frd(force), _MOST_FORCE),
-            *_clipped(swap_flu_frd(rate), _MOST_RATE), *gauss, hectopascals,
+            *_clipped(_rounded_up(swap_flu_frd(rate)), _MOST_RATE),
+            *gauss, hectopascals,
             dynamic_hectopascals, 0, 20, updated)
         try:
             self._socket.sendall(b''.join(self._outgoing))

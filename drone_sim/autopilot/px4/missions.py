@@ -5,26 +5,38 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from drone_sim.autopilot.airframe import Airframe
+from drone_sim.autopilot.layout import Kind
+from drone_sim.autopilot.missions.holds import with_circling_holds
 from drone_sim.autopilot.missions.items import (
     ABOVE_HOME,
     JUMP,
     LANDINGS,
     NO_FRAME,
     RETURN,
+    TAKEOFF,
     WAYPOINT,
+    WORLD,
     Item,
     on_earth,
 )
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
 
-_SET_HOME, _LAND_START = 179, 189
+_AHEAD_M = 200.0
+_VTOL_TAKEOFF, _SET_HOME, _LAND_START = 84, 179, 189
 _ROI_LOCATION, _ROI_NONE, _OLD_ROI = 195, 197, 201
 
 
 def for_px4(items: Sequence[Item], home: Vector, start: Vector, airframe: Airframe,
-            ) -> list[Item]:
-    """It takes 0°N 0°E at its word, where Mission Planner means the place of the item before."""
+            yaw: float = 0.0) -> list[Item]:
+    """It takes 0°N 0°E at its word, where Mission Planner means the place of the item before.
+
+    `yaw` is that of the nose at the start, in the world's frame.
+    """
+    if airframe.kind is Kind.AEROPLANE:
+        items = _taking_off_ahead(with_circling_holds(items), home, start, yaw)
+    elif airframe.is_plane:
+        items = _with_transitions(items, start)
     at_start = Item(WAYPOINT, ABOVE_HOME, (*geodetic_from_world(home, start)[:2], 0.0))
     converted, before = [], at_start
     for item in on_earth(items, home, start):
@@ -34,6 +46,33 @@ def for_px4(items: Sequence[Item], home: Vector, start: Vector, airframe: Airfra
             before = at_start
         converted.append(_px4_command(item.without_needless_frame()))
     return converted
+
+
+def _taking_off_ahead(items: list[Item], home: Vector, start: Vector, yaw: float) -> list[Item]:
+    """It climbs out toward the take-off's place. At the start, noise would pick that bearing."""
+    x, y = start[0] + _AHEAD_M * math.cos(yaw), start[1] + _AHEAD_M * math.sin(yaw)
+    latitude, longitude, _ = geodetic_from_world(home, (x, y, start[2]))
+    placed = []
+    for item in items:
+        if item.command == TAKEOFF and not item.flies_to_a_place:
+            ahead = (x, y) if item.frame == WORLD else (latitude, longitude)
+            item = replace(item, place=(*ahead, item.place[2]))
+        placed.append(item)
+    return placed
+
+
+def _with_transitions(items: Sequence[Item], start: Vector) -> list[Item]:
+    """Our own missions go on the wings, as under ArduPlane. A file has its own transitions."""
+    if len(items) < 2 or items[0].frame != WORLD:
+        return list(items)
+    takeoff, *others = items
+    places = [item.place for item in others if item.flies and not math.isnan(item.place[0])]
+    if not places:
+        return list(items)
+    # It turns toward the take-off's place for the transition, and then flies there.
+    x, y = (start[0] + places[0][0]) / 2, (start[1] + places[0][1]) / 2
+    takeoff = replace(takeoff, command=_VTOL_TAKEOFF, place=(x, y, takeoff.place[2]))
+    return [takeoff, *with_circling_holds(others)]
 
 
 def _placed(item: Item, before: Item) -> Item:

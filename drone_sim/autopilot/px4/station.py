@@ -1,5 +1,6 @@
 """Our ground station, as PX4 needs it."""
 
+import math
 import socket
 import struct
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 from drone_sim.autopilot.ground_station.station import Message, Station
 from drone_sim.autopilot.missions.items import LAND, WORLD, Item
 from drone_sim.autopilot.px4.missions import for_px4
+from drone_sim.kernel.vectors import rotate
 
 # A mode's number is 100 times its main mode, and the one within that.
 _AUTO = 4
@@ -44,7 +46,9 @@ class Px4Station(Station):
         if link.setup.readings.marker_camera:  # A mission file says by itself how it lands.
             items = [replace(item, numbers=(0, _SEARCH_FOR_TARGET, *item.numbers[2:]))
                      if (item.command, item.frame) == (LAND, WORLD) else item for item in items]
-        return for_px4(items, link.home, link.start, link.airframe)
+        x, y, z = link.airframe.body_from_nose[:, 0]
+        east, north, _ = rotate(link.avionics.true_motion().orientation, (x, y, z))
+        return for_px4(items, link.home, link.start, link.airframe, math.atan2(north, east))
 
     def _mode_number(self, custom_mode: int) -> int:
         main, inner = custom_mode >> 16 & 255, custom_mode >> 24
