@@ -1,4 +1,4 @@
-"""The file that lists several vehicles for one simulator."""
+"""The file that lists several vehicles for the node, or for sitl. It needs no ROS."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +7,7 @@ from drone_sim.files.document import Entry, check_version, read_document
 from drone_sim.files.stamps import file_stamp
 from drone_sim.ros.configuration.settings import INITIAL, SURROUNDINGS, initial_settings
 from drone_sim.share import in_config
+from drone_sim.simulation.start import Start
 from drone_sim.vehicle.loader import load_listed_vehicle, presets
 from drone_sim.vehicle.parts.sensors import ROS_NAME, ROS_NAME_REMEDY
 from drone_sim.vehicle.vehicle import Vehicle
@@ -33,6 +34,13 @@ class FleetEntry:
     @property
     def entity_name(self) -> str:
         return self.name or self.vehicle.name or 'vehicle'
+
+    @property
+    def start(self) -> Start:
+        """As the file has it. On the node, parameters may change it."""
+        return Start(**{setting.name.removeprefix('initial_'):
+                        self.initial.get(setting.name, setting.default)
+                        for setting in initial_settings(len(self.vehicle.rotors))})
 
     def topic(self, name: str) -> str:
         return f'{self.namespace or self.name}/{name}' if self.name else name
