@@ -28,6 +28,7 @@
             width="320" height="240" horizontal_fov="1.4" pixel_noise="0.01"/>
     <servo joint="gimbal_yaw_joint" time_constant="0.05"/>
     <servo joint="gimbal_pitch_joint" time_constant="0.05"/>
-    <camera name="gimbal" link="gimbal_pitch" rate="10" width="320" height="240" max_range="100"/>
+    <camera name="gimbal" link="gimbal_pitch" rate="10" width="320" height="240"
+            horizontal_fov="1" max_range="100"/>
   </drone_sim>
 </robot>

@@ -5,7 +5,7 @@ duration: 120
 autopilot:
   firmware: ardupilot
   parameters:
-    ardupilot: {BATT_LOW_MAH: 120, BATT_LOW_TIMER: 2}    # It returns with 40% left.
+    ardupilot: {BATT_LOW_MAH: 150, RTL_ALT: 800}    # It returns with half left.
     px4: {COM_LOW_BAT_ACT: 3, BAT_LOW_THR: 0.5, BAT_CRIT_THR: 0.45, RTL_RETURN_ALT: 8.0}
   mission: [{takeoff: 5}, {goto: [20, 0, 5]}, {hold: 300}, land]
 properties:

@@ -27,6 +27,7 @@ class Options:
     has_stock_gains: bool = False
     navigation: str = GNSS
     has_radio: bool = False  # whether it gets the rc properties beside its mission
+    reads_mode: bool = False  # Each change of it is then to be known soon.
     set_in_flight: Collection[str] = ()  # parameters, which therefore have to exist
 
 

@@ -53,6 +53,7 @@ class Director:
         self._scenario, self.batch, self._count, self._on_event = scenario, batch, count, on_event
         script = Script(scenario, batch, is_watched=on_event is not None)
         self.written_names = [name for name in script.targets if name not in scenario.variables]
+        self.read_names = script.read
         if any(name.startswith('imu.') for name in script.read):
             self.use_imu(scenario.rate)
         self.runs = Runs(scenario, script, batch, count)

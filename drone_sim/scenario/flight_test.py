@@ -71,6 +71,8 @@ class FlightTest(Director):
         self._zero = math.nan
         if not errors:
             self._link = link = self._open(values)
+            if link.options.has_radio and 'rc.throttle' not in values:
+                self._handle['rc.throttle'] = _HOVER_STICK
             try:
                 self._start_up(link)
             except FirmwareError as error:
@@ -78,8 +80,6 @@ class FlightTest(Director):
             self._zero = link.time
             self._sent = {name: link.held_parameter(own) for name, own in self._parameters.items()}
             values = {**values, **{name: np.array([held]) for name, held in self._sent.items()}}
-            if link.options.has_radio and 'rc.throttle' not in values:
-                self._handle['rc.throttle'] = _HOVER_STICK
         self.runs.stepper.restart_clocks()
         super().begin(values, errors)
 
@@ -125,7 +125,7 @@ class FlightTest(Director):
             parameters={**autopilot.parameters, **self._kind.checked_parameters(varied)},
             saved_parameters=autopilot.saved_parameters, has_stock_gains=autopilot.has_stock_gains,
             navigation=autopilot.navigation, has_radio=has_radio,
-            set_in_flight=tuple(self._parameters.values()))
+            reads_mode=MODE in self.read_names, set_in_flight=tuple(self._parameters.values()))
         for instance in range(1, self._kind.INSTANCES):
             with contextlib.suppress(BusyPortError):
                 return self._kind(self._handle, replace(options, instance=instance), self._on_news)

@@ -53,6 +53,8 @@ class CopterStation(Station):
     def send_sticks(self, sticks: list[float]) -> None:
         """To its receiver. A pulse of 0 leaves a channel alone, as that of the mode has to be."""
         roll, pitch, throttle, yaw, _, _, aux3, aux4 = sticks
+        if not self._status.is_armed:  # It would not arm with the throttle up.
+            throttle = 0
         pulses = [round(1000 + 1000 * stick)
                   for stick in (roll, 1 - pitch, throttle, yaw, aux3, aux4)]
         address = self._address[0], _RADIO_PORT + 10 * self._link.options.instance

@@ -26,7 +26,7 @@ from drone_sim.physics.geodesy import geodetic_from_world, world_from_geodetic
 _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
-_STICKS_PERIOD_S = 0.02
+_STICKS_PERIOD_S, _MODE_PERIOD_S = 0.02, 0.1
 _PARAMETERS_AT_ONCE = 8  # ArduPilot queues 20 requests, and drops any more.
 
 Procedure = Iterator[None]  # It yields to let time pass.
@@ -51,7 +51,7 @@ class Station(abc.ABC):
         self.mav = new_protocol(self, system, mavlink.MAV_COMP_ID_MISSIONPLANNER)
         self._socket: socket.socket | None = None
         self.target = (0, 0)
-        self._heartbeat_at = self._connect_at = self._sticks_at = 0.0
+        self._heartbeat_at = self._connect_at = self._sticks_at = self._mode_at = 0.0
         self.readback = readback
         self.on_parameter: Callable[[str, float], None] = lambda name, value: None
         self._mission, self.orders = MissionUpload(self, link), Orders(self, link)
@@ -137,14 +137,15 @@ class Station(abc.ABC):
             if self._link.options.has_radio and now >= self._sticks_at:
                 self._sticks_at = now + _STICKS_PERIOD_S
                 self._serve_radio()
+        # PX4 sends its heartbeat, which has the mode, only once a second unless it is asked.
+        if self._link.options.reads_mode and self._status.is_armed and now >= self._mode_at:
+            self._mode_at = now + _MODE_PERIOD_S
+            self.command(mavlink.MAV_CMD_REQUEST_MESSAGE, mavlink.MAVLINK_MSG_ID_HEARTBEAT)
         next(self._procedure, None)
 
     def _serve_radio(self) -> None:
-        sticks = self._link.avionics.sticks()
-        if not self._status.is_armed:  # It would not arm with the throttle up.
-            sticks[:4] = 0.5, 0.5, 0.0, 0.5
         if not self._link.handle.latest('rc.failed'):
-            self.send_sticks(sticks)
+            self.send_sticks(self._link.avionics.sticks())
 
     def _send_origin(self) -> None:
         """With no GNSS, it is told where on Earth its estimate counts from."""
