@@ -73,6 +73,7 @@ class FlightTest(Director):
             self._link = link = self._open(values)
             if link.options.has_radio and 'rc.throttle' not in values:
                 self._handle['rc.throttle'] = _HOVER_STICK
+            self.batch.engine.hold_paths()  # How long it takes to start is no part of the test.
             try:
                 self._start_up(link)
             except FirmwareError as error:
@@ -81,6 +82,7 @@ class FlightTest(Director):
             self._sent = {name: link.held_parameter(own) for name, own in self._parameters.items()}
             values = {**values, **{name: np.array([held]) for name, held in self._sent.items()}}
         self.runs.stepper.restart_clocks()
+        self.batch.engine.rewind()
         super().begin(values, errors)
 
     def advance(self, until: int) -> None:

@@ -135,8 +135,9 @@ class World:
                                  'name, or remove that one first.')
         return replace(self, obstacles=self.obstacles + added)
 
-    def rewound(self) -> 'World':
-        return replace(self, obstacles=()).with_obstacles(self.obstacles, 0.0)
+    def rewound(self, time: float = 0.0) -> 'World':
+        """All its paths begin at this time."""
+        return replace(self, obstacles=()).with_obstacles(self.obstacles, time)
 
     def __contains__(self, name: str) -> bool:
         return len(self._others(name)) < len(self.obstacles)

@@ -13,6 +13,7 @@ _HARDWARE = (
     r'RC\d*_', 'RCMAP_', 'SYSID_', r'MAV\d*_', r'SR\d+_', 'GCS_', 'TELEM_', '(THR_FS|FS_THR)_VAL',
     # The outputs
     'SERVO', '(Q_)?FRAME_', '(MOT|Q_M)_PWM_', 'ESC_', r'RPM\d', 'Q_TILT_(ENABLE|MASK|TYPE)',
+    'Q_TILT_YAW_ANGLE', '(MOT|Q_M)_YAW_SV_ANGLE',
     'Q_TAILSIT_(ENABLE|MOTMX)', r'MNT\d?_(TYPE|DEVID|(ROLL|PITCH|YAW)_M|ANGM)',
     # The sensors, their calibration, and the choice among them
     'COMPASS_(?!ENABLE)', 'BARO', 'GND_(ABS|TEMP|PRIM|EXT|PROBE)', 'GPS(?!_HDOP)', 'ARSPD(?!_FBW)',

@@ -137,11 +137,18 @@ class Station(abc.ABC):
             if self._link.options.has_radio and now >= self._sticks_at:
                 self._sticks_at = now + _STICKS_PERIOD_S
                 self._serve_radio()
-        # PX4 sends its heartbeat, which has the mode, only once a second unless it is asked.
-        if self._link.options.reads_mode and self._status.is_armed and now >= self._mode_at:
+        if self._awaits_heartbeat and now >= self._mode_at:
             self._mode_at = now + _MODE_PERIOD_S
             self.command(mavlink.MAV_CMD_REQUEST_MESSAGE, mavlink.MAVLINK_MSG_ID_HEARTBEAT)
         next(self._procedure, None)
+
+    @property
+    def _awaits_heartbeat(self) -> bool:
+        """It tells of the mode and of arming, and PX4 sends only one a second unless asked."""
+        options, status = self._link.options, self._status
+        if status.is_armed:
+            return options.reads_mode
+        return options.is_scripted and status.mode == self.AUTO_NAME
 
     def _serve_radio(self) -> None:
         if not self._link.handle.latest('rc.failed'):

@@ -14,6 +14,7 @@ _HARDWARE = (
     r'RC\d*_', 'COM_RC_IN_MODE', 'MAV_',
     # The outputs. It invents its ESCs' speeds and currents, so nothing may depend on those.
     'PWM_', 'DSHOT', 'MOT_POLE', 'CA_(ROTOR|AIRFRAME|SV_CS|SV_TL|R_REV)', 'VT_TYPE',
+    'VT_TILT_(MC|FW)',
     'MNT_(MODE|RANGE|OFF|MAV|MIN_PITCH|MAX_PITCH)', 'FD_(ACT|ESCS)_', 'IMU_GYRO_DNF_EN',
     # The sensors, their calibration, and the choice among them
     'CAL_', 'TC_', 'SENS_', 'GPS_', 'ASPD_(SCALE|PRIMARY)', 'IMU_(INTEG_RATE|GYRO_RATEMAX)',

@@ -27,8 +27,8 @@ def reading_parameters(setup: Setup) -> dict[str, float]:
     readings, navigation = setup.readings, setup.options.navigation
     values: dict[str, float] = {}
     if battery := readings.battery:
-        # It takes the time that is left to be 0, and for that would return at once.
-        values |= {'SIM_BAT_ENABLE': 0, 'BAT1_N_CELLS': battery.cells, 'COM_FLTT_LOW_ACT': 0}
+        # Some versions take the time that is left to be 0, and would return, or pause, at once.
+        values |= {'SIM_BAT_ENABLE': 0, 'BAT1_N_CELLS': battery.cells, 'COM_FLTT_LOW_ACT': 1}
     if finder := readings.downward_range_finder:
         values |= {'EKF2_RNG_DELAY': finder.delay_ms, **finder.position_parameters('EKF2_RNG_POS')}
     if flow := readings.flow:

@@ -1,5 +1,6 @@
 """What moves the vehicles on. One engine may serve several batches, of different vehicles."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -103,6 +104,12 @@ class Engine:
         self.steps = 0
         if self.surroundings.has_late_paths:
             self.take_surroundings(self.surroundings.changed(World.rewound))
+
+    def hold_paths(self) -> None:
+        """The obstacles stay at the starts of their paths until the next `rewind`."""
+        if any(obstacle.path is not None for obstacle in self.surroundings.obstacles):
+            held = self.surroundings.changed(lambda world: world.rewound(math.inf))
+            self.take_surroundings(held)
 
     def take_surroundings(self, surroundings: Surroundings) -> None:
         """For when a reset or a restore follows: no vehicle is moved."""
