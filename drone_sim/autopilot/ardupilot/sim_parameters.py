@@ -46,6 +46,7 @@ _WITHOUT_EFFECT = {
      'SIM_FTOWESC_', 'SIM_VOLZ_'): 'it simulates that device only along with its own physics'}
 _DURATIONS = ('SIM_SHOVE_TIME', 'SIM_TWIST_TIME')  # in ms
 _ASKING_S = 10.0  # Some names are unknown to each version, and get no answer.
+_ASKING_PERIOD_S = 0.025  # More would fill its queue, and it would drop other stations' requests.
 _SATELLITES = 14
 
 
@@ -60,7 +61,7 @@ class SimParameters:
         self._former: Properties = {}  # of those that are held, to be put back
         self._ends: dict[str, float] = {}  # of a shove and a twist
         self._unanswered: collections.deque[str] = collections.deque()
-        self._ask_until = math.inf
+        self._ask_at, self._ask_until = 0.0, math.inf
         given = link.options.parameters
         self._given = {_OLD_NAMES.get(name, name) for name in given}
         for name, text in given.items():  # They hold before the firmware can be asked.
@@ -77,7 +78,8 @@ class SimParameters:
 
     def note_start(self, mav: Any) -> None:
         """The firmware has started. It may have kept its parameters or not, so all are read."""
-        self._mav, self._effects, self._ask_until = mav, new_effects(), math.inf
+        self._mav, self._effects = mav, new_effects()
+        self._ask_at, self._ask_until = 0.0, math.inf
         self._unanswered = collections.deque([*DEFAULTS, *_OLD_NAMES])
         self._written.clear()
         self._ends.clear()
@@ -122,11 +124,12 @@ class SimParameters:
                                      f'has no effect here; {remedy}.')
 
     def _ask(self) -> None:
-        """One at a time, since the firmware queues only a few requests."""
-        self._ask_until = min(self._ask_until, self._link.time + _ASKING_S)
-        if self._link.time > self._ask_until:
+        now = self._link.time
+        self._ask_until = min(self._ask_until, now + _ASKING_S)
+        if now > self._ask_until:
             self._unanswered.clear()
-        else:
+        elif now >= self._ask_at:
+            self._ask_at = now + _ASKING_PERIOD_S
             self._mav.param_request_read_send(0, 0, self._unanswered[0].encode(), -1)
             self._unanswered.rotate(-1)
 
