@@ -9,9 +9,11 @@ _HARDWARE = (
     'RSSI_', 'FRSKY_', 'BTN_', 'DID_', 'ADSB_', 'AIS_', 'EFI_', 'GEN_', 'TEMP', 'TCAL', 'EAHRS_',
     'KDE_', 'NMEA_', 'BCN_', 'CAM', 'GRIP_', 'WINCH_', 'CHUTE_', 'LGR_', 'SPRAY_', 'STAT_',
     'FORMAT_VERSION', 'SCHED_', 'FSTRATE_', 'LOG_(?!BITMASK)', 'SIM_',
+    '(MIS|FENCE|RALLY)_TOTAL',
     # The radio and the telemetry
     r'RC\d*_', 'RCMAP_', 'SYSID_', r'MAV\d*_', r'SR\d+_', 'GCS_', 'TELEM_', '(THR_FS|FS_THR)_VAL',
-    # The outputs
+    # The outputs. How fast a real ESC idles is not simulated.
+    'TKOFF_RPM_',
     'SERVO', '(Q_)?FRAME_', '(MOT|Q_M)_PWM_', 'ESC_', r'RPM\d', 'Q_TILT_(ENABLE|MASK|TYPE)',
     'Q_TILT_YAW_ANGLE', '(MOT|Q_M)_YAW_SV_ANGLE',
     'Q_TAILSIT_(ENABLE|MOTMX)', r'MNT\d?_(TYPE|DEVID|(ROLL|PITCH|YAW)_M|ANGM)',

@@ -52,7 +52,7 @@ def esc_parameters(setup: Setup) -> dict[str, float]:
     wanted: Mapping[str, str] = {**options.saved_parameters, **options.parameters}
     modes = {float(wanted.get(f'INS_{notch}_MODE', 0)) for notch in _NOTCHES
              if float(wanted.get(f'INS_{notch}_ENABLE', 0))}
-    checks_speeds = any(float(wanted.get(name, 0)) for name in ('TKOFF_RPM_MIN', 'TKOFF_RPM_MAX'))
+    checks_speeds = any(name.startswith('TKOFF_RPM_') for name in options.parameters)
     if not (setup.readings.battery or checks_speeds
             or modes & {_RPM_SENSOR, _ESC_SPEEDS, _SECOND_RPM_SENSOR}):
         return {}

@@ -73,7 +73,12 @@ def _values(setup: Setup) -> dict[str, str]:
                | basic_parameters(airframe, setup.home) | reading_parameters(setup))
     if escs := esc_parameters(setup):
         derived |= escs | with_digital_pulses(derived, setup)
-    return DIALECT.merged(derived, setup.options)
+    values = DIALECT.merged(derived, setup.options)
+    saved = setup.options.saved_parameters.get('AUTO_OPTIONS')
+    if saved and setup.options.mission and 'AUTO_OPTIONS' not in setup.options.parameters:
+        # A flight test has no pilot to arm it and to raise the throttle.
+        values['AUTO_OPTIONS'] = str(int(float(saved)) | int(derived.get('AUTO_OPTIONS', 0)))
+    return values
 
 
 class ArduPilotLink(MavlinkLink):
