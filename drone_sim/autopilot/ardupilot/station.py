@@ -33,6 +33,8 @@ def modes_of(is_plane: bool) -> Mapping[str, int]:
 class CopterStation(Station):
     AUTO_MODE, AUTO_NAME, FIRST_ITEM = (3,), 'AUTO', 1
     IS_PLANE = False
+    # Its SITL answers under 200 a second. With its queue full, it drops other stations' too.
+    PARAMETERS_AT_ONCE = 1
 
     def _connect(self) -> socket.socket:
         connection = socket.create_connection(self._address, WAIT_S)

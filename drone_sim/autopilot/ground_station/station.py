@@ -27,7 +27,6 @@ _REFUSAL = re.compile('(PreArm|Arm|Preflight Fail|Preflight|Arming denied): *')
 _ESTIMATE_HZ, _STATUS_HZ = 25, 5
 _UNHEARD_S, _PARAMETER_S = 20.0, 5.0
 _STICKS_PERIOD_S, _MODE_PERIOD_S = 0.02, 0.1
-_PARAMETERS_AT_ONCE = 8  # ArduPilot queues 20 requests, and drops any more.
 
 Procedure = Iterator[None]  # It yields to let time pass.
 Message = Any  # pymavlink's have no types
@@ -43,6 +42,7 @@ class Station(abc.ABC):
     AUTO_MODE: ClassVar[tuple[int, ...]]  # the numbers that ask for it
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
+    PARAMETERS_AT_ONCE: ClassVar[int] = 8  # that are asked for, in each service
 
     def __init__(self, link: Link, address: tuple[str, int], readback: Readback) -> None:
         self._link, self._status, self._address = link, link.status, address
@@ -205,7 +205,7 @@ class Station(abc.ABC):
         unanswered = self.readback.unanswered
 
         def ask() -> None:
-            for _ in range(min(len(unanswered), _PARAMETERS_AT_ONCE)):
+            for _ in range(min(len(unanswered), self.PARAMETERS_AT_ONCE)):
                 self.mav.param_request_read_send(*self.target, unanswered[0].encode(), -1)
                 unanswered.rotate(-1)  # They take turns.
 
