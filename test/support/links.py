@@ -21,15 +21,18 @@ EXACT = """
 
 
 class Rig(contextlib.ExitStack):
-    def open(self, firmware, vehicle=None, imu='', program=None, mission=(), **start):
+    def open(self, firmware, vehicle=None, imu='', program=None, mission=(), world=None,
+             options=None, **start):
         # Betaflight has one set of ports, so each worker has an address of its own too.
-        self.host, self.airspace, self.news = f'127.0.0.{own_instance()}', Airspace(), []
+        self.host, self.news = f'127.0.0.{own_instance()}', []
+        self.airspace = Airspace(world=world)
         self.instance = 0 if firmware == 'betaflight' else own_instance()
         kind = FIRMWARES.load(firmware)
         self.handle = self.airspace.add('a', kind.prepare(
             vehicle or quad(EXACT.format(imu=imu)))[0], **start)
         self.link = self.enter_context(contextlib.closing(kind(
-            self.handle, Options(self.instance, self.host, program, mission=mission),
+            self.handle, Options(self.instance, self.host, program, mission=mission,
+                                 **options or {}),
             self.news.append)))
         self.link.on_restart = self.handle.reset
 
@@ -69,7 +72,7 @@ class Px4:
         self.socket.sendall(data)
 
     def controls(self, time_us, controls=(0,) * 4):
-        self.mav.hil_actuator_controls_send(time_us, [*controls, *[0] * 12], 128, 1)
+        self.mav.hil_actuator_controls_send(time_us, [*controls, *[0] * 12][:16], 128, 1)
 
     def exchange(self, controls=None):
         if controls:
