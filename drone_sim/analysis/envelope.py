@@ -15,7 +15,8 @@ from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rotation_from_rpy
 
-BANK_RAD = math.radians(45)  # the steepest in a turn
+# Rotors that do an elevator's work have little to spare for a turn.
+_BANK_RAD, _BANK_WITHOUT_ELEVATOR_RAD = math.radians(45), math.radians(30)
 _SLOWEST, _CRUISE, _FASTEST = 1.25, 1.6, 2.2  # times the stall speed
 _CASES = 41
 _SLOPES, _LEVEL = np.linspace(-0.4, 0.4, _CASES), _CASES // 2  # rates of climb over the airspeed
@@ -41,11 +42,12 @@ class Envelope:
     climb: SteadyFlight  # the steepest, at the cruise speed
     stall_speed: float  # or that at which its controls run out, if it is higher
     sink_rate: float  # in a glide at the cruise speed
+    bank: float  # the steepest in a turn
     damping: Array  # of roll, pitch and yaw in the cruise, in 1/s
 
     @property
     def turn_radius(self) -> float:
-        return self.cruise.speed**2 / (STANDARD_GRAVITY * math.tan(BANK_RAD))
+        return self.cruise.speed**2 / (STANDARD_GRAVITY * math.tan(self.bank))
 
     @property
     def most_push(self) -> float:
@@ -82,10 +84,13 @@ def envelope_of(vehicle: Vehicle) -> Envelope | None:
     slowest, fastest = np.flatnonzero(level.is_steady)[[0, -1]]
     cruise = _flight(vehicle, sloping, _LEVEL)
     airspeed_body = cruise.speed * rotation_from_rpy(sloping.attitude[_LEVEL])[0]
+    has_elevator = flight_controls(vehicle).mix[:, 1].any()
     return Envelope(
         _flight(vehicle, level, slowest), cruise, _flight(vehicle, level, fastest),
         _flight(vehicle, sloping, np.flatnonzero(sloping.is_steady)[-1]), stall_speed,
-        cruise.speed / polar.glide_ratio, _damping(vehicle, airspeed_body, cruise.servo_angles))
+        cruise.speed / polar.glide_ratio,
+        _BANK_RAD if has_elevator else _BANK_WITHOUT_ELEVATOR_RAD,
+        _damping(vehicle, airspeed_body, cruise.servo_angles))
 
 
 def _flight(vehicle: Vehicle, trims: Trims, case: int) -> SteadyFlight:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from drone_sim.analysis.envelope import Envelope, envelope_of
+from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe_checks import check_hover, check_wings
 from drone_sim.autopilot.layout import ALIGNED, Kind, Tilt, kind_of, tilts_of
 from drone_sim.autopilot.wiring import Wiring, pulse_table, wiring_of
@@ -51,6 +52,11 @@ class Airframe:
     def is_plane(self) -> bool:
         """It flies on its wings, and perhaps hovers too."""
         return self.kind is not Kind.MULTIROTOR
+
+    @property
+    def steers_by_rotors(self) -> bool:
+        """On its wings, as a tailsitter does that lacks surfaces for roll or pitch."""
+        return self.is_plane and not flight_controls(self.vehicle).mix[:, :2].any(axis=0).all()
 
     @property
     def envelope(self) -> Envelope:
@@ -116,10 +122,11 @@ class Airframe:
                           strict=True)
         return values
 
-    def gains(self, mixer: Array, tilt_torque: float = 0.0) -> Gains:
+    def gains(self, mixer: Array, tilt_torque: float = 0.0, is_stiff: bool = False) -> Gains:
         """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output.
 
-        `tilt_torque` is what the tilts add for a unit of the yaw loop's.
+        `tilt_torque` is what the tilts add for a unit of the yaw loop's. Stiff gains also serve
+        on the wings, against the air's damping.
         """
         vehicle = self.copter
         delay = _FILTER_DELAY_S + self.constant('imu.delay') + 0.5 / self.constant('imu.rate')
@@ -128,14 +135,15 @@ class Airframe:
         per_output = np.linalg.solve(vehicle.inertia, torques).diagonal()
         bandwidth = np.array(wanted['control_rate_gain'])
         # Yaw has little authority, and more gain would only fill the outputs with noise.
-        bandwidth[2] = min(bandwidth[2], 8.0, 0.8 * per_output[2])
+        bandwidth[2] = min(bandwidth[2], math.inf if is_stiff else 8.0, 0.8 * per_output[2])
         p = bandwidth / per_output
         lead = max((rotor.time_constant_up + rotor.time_constant_down) / 2 - compensated_lag(rotor)
                    for rotor in vehicle.rotors)
         acceleration = 0.5 * authority(vehicle).angular_acceleration
         angle = np.minimum(np.minimum(0.3 * bandwidth, [7, 7, 3]), 1.5 * np.sqrt(acceleration))
-        return Gains(p, p * np.minimum(0.1 * bandwidth, 2), p * [lead, lead, 0], angle,
-                     acceleration, float(wanted['control_max_tilt']))
+        i = p * (0.3 * bandwidth if is_stiff else np.minimum(0.1 * bandwidth, 2))
+        return Gains(p, i, p * [lead, lead, 0], angle, acceleration,
+                     float(wanted['control_max_tilt']))
 
 
 def is_plane(vehicle: Vehicle) -> bool:

@@ -3,7 +3,6 @@
 import math
 import re
 
-from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, Frame
 from drone_sim.autopilot.ardupilot.plane import plane_parameters
@@ -35,17 +34,21 @@ def parameters(airframe: Airframe, frame: Frame | None) -> dict[str, float]:
     if airframe.is_plane and frame:  # Its rotors help below that speed, and a return lands.
         values |= {'Q_ENABLE': 1, 'Q_ASSIST_SPEED': values['AIRSPEED_MIN'] - 1, 'Q_RTL_MODE': 1}
     if airframe.kind in (Kind.TILT_ROTOR, Kind.TAILSITTER):
-        values['INITIAL_MODE'] = _QHOVER  # In MANUAL, one would tilt forward, and one not arm.
+        # These are MANUAL by default, in which the one tilts forward, and the other won't arm.
+        values |= dict.fromkeys(('INITIAL_MODE', 'FLTMODE5', 'FLTMODE6'), _QHOVER)
     if airframe.kind is Kind.TAILSITTER and frame:
         values |= _tailsitter(airframe, frame)
     return values | {'INS_GYRO_FILTER': 60}  # as the gains allow for
 
 
 def _tailsitter(airframe: Airframe, frame: Frame) -> dict[str, float]:
-    """Without surfaces for roll and pitch, the hover's loops fly it on the wings too."""
-    has_surfaces = flight_controls(airframe.vehicle).mix[:, :2].any(axis=0).all()
-    return {'Q_TAILSIT_ENABLE': 1 if has_surfaces else 2,
-            'Q_TAILSIT_MOTMX': sum(1 << motor for motor in frame.motors)}
+    values: dict[str, float] = {'Q_TAILSIT_ENABLE': 1,
+                                'Q_TAILSIT_MOTMX': sum(1 << motor for motor in frame.motors)}
+    if airframe.steers_by_rotors:
+        # The hover's loops then fly it throughout. In a turn, they are asked for too high a rate
+        # of yaw, and with a free integral they would spend the rotors' margin on a skid.
+        values |= {'Q_TAILSIT_ENABLE': 2, 'Q_A_RAT_RLL_IMAX': 0.05}
+    return values
 
 
 def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
@@ -58,7 +61,8 @@ def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
     tilts, tilt_torque = tilt_parameters(airframe, frame)
     values |= motors | tilts
     # Where tilts give the yaw, it leaves the rotors' speeds out of that.
-    gains = airframe.gains(span * frame.factors * (1, 1, not tilt_torque), tilt_torque)
+    gains = airframe.gains(span * frame.factors * (1, 1, not tilt_torque), tilt_torque,
+                           is_stiff=airframe.steers_by_rotors)
     for index, axis in enumerate(('RLL', 'PIT', 'YAW')):
         values |= {f'ATC_RAT_{axis}_P': gains.p[index], f'ATC_RAT_{axis}_I': gains.i[index],
                    f'ATC_RAT_{axis}_D': gains.d[index], f'ATC_ANG_{axis}_P': gains.angle[index],

@@ -2,10 +2,8 @@
 
 import math
 
-from drone_sim.analysis.envelope import BANK_RAD
 from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe import Airframe
-from drone_sim.autopilot.layout import Kind
 from drone_sim.autopilot.wing_gains import wing_gains
 from drone_sim.autopilot.wiring import direction_of, pulse_for
 
@@ -36,13 +34,12 @@ def plane_parameters(airframe: Airframe) -> dict[str, float]:
         'PTCH_TRIM_DEG': math.degrees(cruise.pitch),
         'TECS_CLMB_MAX': max(0.8 * envelope.climb.climb_rate, 0.5),
         'TECS_SINK_MIN': envelope.sink_rate, 'TECS_SINK_MAX': envelope.steepest_sink_rate,
-        'ROLL_LIMIT_DEG': math.degrees(BANK_RAD),
+        'ROLL_LIMIT_DEG': math.degrees(envelope.bank),
         'WP_RADIUS': round(1.5 * radius), 'WP_LOITER_RAD': round(2 * radius),
         'NAVL1_PERIOD': max(round(2 * math.pi * radius / cruise.speed), 10), **_FIXED}
 
 
 def _throttles(airframe: Airframe) -> dict[str, float]:
-    """Rotors that also lift get their throttle through the hover's mixer, as a share of thrust."""
     vehicle, envelope = airframe.vehicle, airframe.envelope
     values: dict[str, float] = {}
     for rotor, channel in zip(vehicle.rotors, airframe.wiring.rotors, strict=True):
@@ -51,7 +48,9 @@ def _throttles(airframe: Airframe) -> dict[str, float]:
                        f'SERVO{channel + 1}_MIN': airframe.constant('esc.pwm_min', 1000),
                        f'SERVO{channel + 1}_MAX': airframe.constant('esc.pwm_max', 2000)}
     cruise, most = envelope.cruise.push, envelope.most_push
-    if airframe.kind is not Kind.TAILSITTER:
+    if airframe.steers_by_rotors:  # The hover's mixer takes shares of thrust, and needs some.
+        values['THR_MIN'] = round(100 * envelope.slowest.push)
+    else:
         cruise, most = airframe.throttle_for(cruise), airframe.throttle_for(most)
     return values | {'TRIM_THROTTLE': 100 * cruise, 'THR_MAX': min(math.ceil(110 * most), 100)}
 

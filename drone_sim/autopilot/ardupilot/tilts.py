@@ -12,7 +12,13 @@ from drone_sim.autopilot.wiring import direction_of, pulse_for
 _TAIL_SERVO, _ALL_TILTS, _REAR_TILT, _LEFT_TILT, _RIGHT_TILT = 39, 41, 45, 75, 76
 _CONTINUOUS, _VECTORED = 0, 2  # Q_TILT_TYPE
 _LEAST_TAIL_RAD, _MOST_TAIL_RAD = math.radians(5), math.radians(45)
-_LEAST_VECTORING_RAD, _MOST_VECTORING_RAD = math.radians(8), math.radians(30)
+_LEAST_VECTORING_RAD, _MOST_VECTORING_RAD = math.radians(5), math.radians(30)
+_TRANSITION = {
+    # With its nose up, the wings would carry it early, and leave the rotors too idle to go faster.
+    'Q_TRAN_PIT_MAX': 0,
+    # It divides the thrust by the tilt's cosine, and cruises on with what that comes to. So the
+    # thrust fades as fast as the rotors tilt, and the transition ends 15° short of level.
+    'Q_TRANSITION_MS': 1200, 'Q_TILT_WING_FLAP': 15}
 
 
 def tilt_parameters(airframe: Airframe, frame: Frame) -> tuple[dict[str, float], float]:
@@ -41,10 +47,10 @@ def _output(airframe: Airframe, tilt: Tilt, function: int, first: float, last: f
     """The servo's angles are those for the least and for the greatest value of the function."""
     table = airframe.pulse_tables[tilt.servo]
     low, high = sorted(pulse_for(table, angle) for angle in (first, last))
+    is_reversed = bool(direction_of(table) * (last - first) < 0)
     return {f'SERVO{airframe.wiring.servos[tilt.servo] + 1}_{name}': round(value)
             for name, value in (('FUNCTION', function), ('MIN', low), ('MAX', high),
-                                ('TRIM', pulse_for(table, 0)),
-                                ('REVERSED', direction_of(table) * (last - first) < 0))}
+                                ('TRIM', pulse_for(table, 0)), ('REVERSED', is_reversed))}
 
 
 def _tail_servos(airframe: Airframe, tilts: list[Tilt]) -> tuple[dict[str, float], float]:
@@ -77,12 +83,11 @@ def _forward_tilts(airframe: Airframe, frame: Frame, tilts: list[Tilt], is_vecto
     back = yaw_angle = 0.0
     if is_vectored:
         back = min(*(_backward_reach(airframe, tilt) for tilt in tilts), _MOST_VECTORING_RAD)
+        # Rotors that can't lean so far back lean a little forward in a hover.
         yaw_angle = max(back, _LEAST_VECTORING_RAD)
-    # Rotors that can't lean so far back lean forward in a hover, which raising the nose undoes.
-    nose_up = (yaw_angle - back) * len(motors) / airframe.count
     values = {'Q_TILT_ENABLE': 1, 'Q_TILT_MASK': sum(1 << motor for motor in motors),
               'Q_TILT_TYPE': _VECTORED if is_vectored else _CONTINUOUS,
-              'Q_TILT_YAW_ANGLE': math.degrees(yaw_angle), 'Q_TRIM_PITCH': math.degrees(nose_up)}
+              'Q_TILT_YAW_ANGLE': math.degrees(yaw_angle), **_TRANSITION}
     for tilt in tilts:
         function = _ALL_TILTS
         if is_vectored:  # A rotor on the right yaws it to the left as it tilts forward.

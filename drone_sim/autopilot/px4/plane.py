@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from drone_sim.analysis.envelope import BANK_RAD, SteadyFlight
+from drone_sim.analysis.envelope import SteadyFlight
 from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.layout import Kind
@@ -84,7 +84,7 @@ def _performance(airframe: Airframe) -> dict[str, float]:
         'FW_AIRSPD_TRIM': cruise.speed, 'FW_AIRSPD_MAX': fastest.speed,
         'FW_THR_ASPD_MIN': slowest.push, 'FW_THR_TRIM': cruise.push,
         'FW_THR_ASPD_MAX': fastest.push, 'FW_THR_MAX': envelope.most_push,
-        'FW_PSP_OFF': math.degrees(cruise.pitch), 'FW_R_LIM': math.degrees(BANK_RAD),
+        'FW_PSP_OFF': math.degrees(cruise.pitch), 'FW_R_LIM': math.degrees(envelope.bank),
         'FW_T_CLMB_MAX': climb_rate, 'FW_T_CLMB_R_SP': 0.6 * climb_rate,
         'FW_T_SINK_MIN': envelope.sink_rate, 'FW_T_SINK_R_SP': envelope.sink_rate,
         'FW_T_SINK_MAX': envelope.steepest_sink_rate,
