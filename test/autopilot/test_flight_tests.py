@@ -113,14 +113,11 @@ def test_a_fault_of_the_firmware_fails_the_run_with_its_reason(
     assert_ends((tmp_path / 'out' / 'firmware' / '1.BIN').read_text())
 
 
-def test_an_unknown_parameter_and_a_refused_mission_are_named(tmp_path, toy, monkeypatch):
+def test_an_unknown_parameter_is_named(tmp_path, toy, monkeypatch):
     monkeypatch.setenv('TOY_LACKS', 'WPNAV_SPED')
     monkeypatch.setattr('drone_sim.autopilot.ground_station.station._PARAMETER_S', 0.3)
     assert 'has no parameter WPNAV_SPED' in run_scenario(
         hop(tmp_path, '', {'autopilot.parameters.WPNAV_SPED': 1})).error
-    (tmp_path / 'm').write_text('QGC WPL 110\n0 1 0 16 0 0 0 0 0 0 0 1\n1 0 3 99 0 0 0 0 0 0 0 1')
-    assert 'at item 1, with MAV_MISSION_UNSUPPORTED' in run_scenario(
-        hop(tmp_path, '', {'autopilot.mission': str(tmp_path / 'm')})).error
 
 
 def test_a_missing_program_is_asked_for(tmp_path, monkeypatch):

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot.link import Link
+from drone_sim.autopilot.missions import refusals
 from drone_sim.autopilot.missions.items import LANDINGS, NO_FRAME, Item
+from drone_sim.autopilot.missions.px4_events import event_in
 from drone_sim.autopilot.missions.terrain_heights import above_home
 from drone_sim.errors import FirmwareError, warn
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 _NO_NUMBER = 2**31 - 1  # for NaN, among whole numbers
 _MOST_CHANGES_TOLD = 5
+_LEFT_M = 0.5  # This far from its start, the vehicle is on its way.
+_PATIENCE_S = 15.0  # By then, a reason not to arm from before the upload has been forgotten.
 
 
 def _scale(frame: int) -> float:
@@ -37,41 +41,88 @@ class MissionUpload:
         self._asked, self._is_landing = 0, False
         self._verdict: int | None = None  # on the mission
         self._held_items: list[Item] = []
+        self._rejection = ''  # the first that has come as an event
 
     def fly(self) -> Procedure:
-        link, status = self._link, self._status
-        status.awaited = 'it does not take the mission'
-        self._items = self._station.for_firmware(above_home(
+        link, station, status = self._link, self._station, self._status
+        self._items = station.for_firmware(above_home(
             link.options.mission, link.home, link.start, link.handle.batch.engine.world))
-        yield from self._station.until(lambda: self._verdict is not None, lambda: (
-            self._station.mav.mission_count_send(*self._station.target, len(self._items))),
-            5 + len(self._items) / 5)
-        if self._verdict != mavlink.MAV_MISSION_ACCEPTED:
-            reason = mavlink.enums['MAV_MISSION_RESULT'].get(self._verdict)
-            raise FirmwareError(f'{link.NAME} refuses the mission at item {self._asked}, with '
-                                f'{reason.name if reason else self._verdict}; change that item.')
+        station.mav.set_callback(self._take_event)  # The station drops what pymavlink can't read.
+        status.awaited = 'it does not take the mission'
+        yield from self._upload()
         yield from self._check_mission()
-        status.awaited = f'it does not enter the mode {self._station.AUTO_NAME}; check the mission'
-        yield from self._station.until(lambda: status.mode == self._station.AUTO_NAME,
-                                       lambda: self._station.command(
-            mavlink.MAV_CMD_DO_SET_MODE, mavlink.MAV_MODE_FLAG_CUSTOM_MODE_ENABLED,
-            *self._station.AUTO_MODE))
+        status.awaited = f'it does not enter the mode {station.AUTO_NAME}; check the mission'
+        yield from self._unless_refused(station.until(
+            lambda: status.mode == station.AUTO_NAME,
+            lambda: station.send_mode(status.modes[station.AUTO_NAME])))
         status.awaited = ''
-        yield from self._station.until(lambda: status.is_armed, lambda: self._station.command(
-            mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1))
+        yield from self._unless_refused(station.until(
+            lambda: status.is_armed,
+            lambda: station.command(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1)))
+        station.mav.set_callback(None)
+        if link.NAME == 'ArduPilot':  # PX4 takes off by itself.
+            yield from self._watch_takeoff()
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether the firmware can't get ready without it, as with ARMING_MIS_ITEMS."""
+        reasons = self._status.refusals
+        return bool(self._link.options.mission and reasons) and all(
+            reason.startswith(refusals.MISSING_ITEM) for reason in reasons)
+
+    @property
+    def _users_items(self) -> list[Item]:
+        """As they are sent, but without the home that ArduPilot has before them."""
+        return self._items[self._station.FIRST_ITEM:]
+
+    def _upload(self) -> Procedure:
+        station, count = self._station, len(self._items)
+        yield from station.until(lambda: self._verdict is not None,
+                                 lambda: station.mav.mission_count_send(*station.target, count),
+                                 period=5 + count / 5)
+        if self._verdict:  # 0 accepts it.
+            raise FirmwareError(refusals.upload_refusal(
+                self._link.NAME, self._users_items, self._asked, self._verdict))
+
+    def _unless_refused(self, procedure: Procedure) -> Procedure:
+        """A firmware checks a mission only once it holds it."""
+        link = self._link
+        check_at = link.time + _PATIENCE_S
+        for _ in procedure:
+            if link.time > check_at:
+                check_at = link.time + _PATIENCE_S
+                refusal = self._rejection or refusals.arming_refusal(
+                    link.NAME, self._users_items, self._status.refusals)
+                if refusal:
+                    raise FirmwareError(refusal)
+            yield
+
+    def _take_event(self, message: Message) -> None:
+        event = event_in(bytes(message.get_msgbuf()))
+        if event and not self._rejection:
+            self._rejection = refusals.event_refusal(self._link.NAME, self._users_items, event)
+
+    def _watch_takeoff(self) -> Procedure:
+        """With no take-off to begin with, ArduCopter arms, waits, and disarms without a word."""
+        link = self._link
+        refusal = refusals.missing_takeoff(link.NAME, self._users_items)
+        while refusal and math.dist(link.avionics.true_motion().position, link.start) < _LEFT_M:
+            if not self._status.is_armed:
+                raise FirmwareError(refusal)
+            yield
 
     def _check_mission(self) -> Procedure:
         """A firmware keeps only some of an item's numbers, and rounds others."""
-        yield from self._station.until(lambda: 'MISSION_COUNT' in self._station.latest,
-                               lambda: self._station.mav.mission_request_list_send(
-                                   *self._station.target))
-        if (count := self._station.latest['MISSION_COUNT'].count) != len(self._items):
+        station = self._station
+        yield from station.until(lambda: 'MISSION_COUNT' in station.latest,
+                                 lambda: station.mav.mission_request_list_send(*station.target))
+        if (count := station.latest['MISSION_COUNT'].count) != len(self._items):
             raise FirmwareError(f'{self._link.NAME} holds {count} items of the mission, and '
                                 f'{len(self._items)} were sent; shorten it.')
-        yield from self._station.until(lambda: len(self._held_items) == count, self._ask_for_item)
-        self._station.mav.mission_ack_send(*self._station.target, mavlink.MAV_MISSION_ACCEPTED)
-        pairs = list(zip(self._items, self._held_items, strict=True))[self._station.FIRST_ITEM:]
-        changed = [f'in item {number} (command {sent.command}), {change}'
+        yield from station.until(lambda: len(self._held_items) == count, self._ask_for_item)
+        station.mav.mission_ack_send(*station.target, mavlink.MAV_MISSION_ACCEPTED)
+        pairs = zip(self._users_items, self._held_items[station.FIRST_ITEM:], strict=True)
+        changed = [f'in {refusals.item_text(number, sent)}, {change}'
                    for number, (sent, held) in enumerate(pairs, 1)
                    for change in changes(sent, held)]
         if len(changed) > _MOST_CHANGES_TOLD:
@@ -112,9 +163,8 @@ class MissionUpload:
         x, y = (_NO_NUMBER if math.isnan(value) else round(value * _scale(item.frame))
                 for value in item.place[:2])
         self._station.mav.mission_item_int_send(
-            *self._station.target, number, item.frame, item.command,
-                                       number == 0, item.autocontinue, *item.numbers, x, y,
-                                       item.place[2])
+            *self._station.target, number, item.frame, item.command, number == 0,
+            item.autocontinue, *item.numbers, x, y, item.place[2])
 
 
 def changes(sent: Item, held: Item) -> list[str]:

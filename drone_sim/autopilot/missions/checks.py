@@ -32,7 +32,7 @@ def checked_item(where: str, command: float, frame: float, values: Sequence[floa
         raise InputError(f'{where}: frame {frame:g} is not one for a mission; use 0 (above sea '
                          'level), 3 (above home), 10 (above terrain) or 2 (no place).')
     item = Item(int(command), int(frame), (latitude, longitude, altitude), tuple(numbers),
-                autocontinue)
+                autocontinue, where)
     if any(abs(value) > _LARGEST_FLOAT32 for value in values) or (
             not item.has_a_place and any(abs(value) > _LARGEST_INT32 for value in values[4:6])):
         raise InputError(f'{where}: a number is too large for MAVLink; correct it.')

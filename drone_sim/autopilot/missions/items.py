@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
@@ -30,6 +30,7 @@ class Item:
     place: Vector = (math.nan, math.nan, math.nan)
     numbers: tuple[float, ...] = (0.0, 0.0, 0.0, math.nan)  # The last is a heading.
     autocontinue: bool = True
+    source: str = field(default='', compare=False)  # its place in the user's file
 
     @property
     def values(self) -> tuple[float, ...]:

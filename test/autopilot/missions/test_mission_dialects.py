@@ -68,4 +68,5 @@ def test_what_the_firmware_did_not_keep_is_told(tmp_path, monkeypatch, caplog):
     monkeypatch.setenv('DRONE_SIM_ARDUPILOT', str(toy_program(tmp_path)))
     assert run_scenario(load_scenario(scenario_file(tmp_path, HOP), {
         'autopilot.mission': '[{takeoff: 1}, {hold: 2.5}, land]', 'duration': 0.1})).passed
-    assert 'all of the mission: in item 2 (command 16), param1 is 2, not 2.5.' in caplog.text
+    assert ('all of the mission: in item 2, command 16 (MAV_CMD_NAV_WAYPOINT), param1 is 2, not '
+            '2.5.') in caplog.text
