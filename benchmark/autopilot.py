@@ -13,17 +13,28 @@ from drone_sim.autopilot.link import step_with
 from drone_sim.autopilot.missions.items import TAKEOFF, WAYPOINT, Item
 from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.program import find_program, variable_of
+from drone_sim.share import share_directory
+from drone_sim.world import make_world
 
 MISSION = (Item(TAKEOFF, place=(math.nan, math.nan, 10)), Item(WAYPOINT, place=(2000, 0, 10)))
+# With every reading. It hovers over a marker, so that each image is rendered and searched.
+EQUIPPED = share_directory() / 'examples' / 'autopilot_quad.urdf.xacro'
+HOVER = (Item(TAKEOFF, place=(math.nan, math.nan, 5)), Item(WAYPOINT, numbers=(99, 0, 0, 0)))
+PAD_AND_WALL = [{'name': 'pad', 'marker': {'family': 'apriltag_36h11', 'id': 7, 'size': 0.8},
+                 'position': [1, 0, 0.01]},
+                {'name': 'wall', 'box': [0.5, 6, 12], 'position': [10, 0, 6]}]
 ROUND_STEPS, ROUNDS = 5000, 8
 
 
-def measure(firmware: str, cores: set[int]) -> list[str]:
+def measure(firmware: str, cores: set[int], is_equipped: bool) -> list[str]:
     os.sched_setaffinity(0, cores)  # The firmware inherits it.
-    kind, airspace = FIRMWARES.load(firmware), Airspace()
-    handle = airspace.add('f450', kind.prepare(load_vehicle('f450'))[0])
+    kind = FIRMWARES.load(firmware)
+    airspace = Airspace(world=make_world(PAD_AND_WALL) if is_equipped else None)
+    vehicle = load_vehicle(EQUIPPED if is_equipped else 'f450')
+    handle = airspace.add('f450', kind.prepare(vehicle)[0])
+    mission = HOVER if is_equipped else MISSION
     options = Options(program=find_program(firmware), is_scripted=True,
-                      mission=() if kind.HAS_STICKS else MISSION)
+                      mission=() if kind.HAS_STICKS else mission)
     before_s, physics_s, rounds = children_seconds(), 0.0, []
 
     def advance(steps: int) -> None:
@@ -55,9 +66,13 @@ def main() -> None:
         print(f'The autopilots are left out; set {", ".join(missing)} to include them.')
         return
     cores = os.sched_getaffinity(0)
-    rows = [[f'{name}, {"all cores" if len(chosen) > 1 else "one core"}', *figures]
-            for firmware in FIRMWARES.names for chosen in ({min(cores)}, cores)
-            for name, *figures in [measure(firmware, chosen)]]
+    rows = []
+    for firmware in FIRMWARES.names:
+        for is_equipped in (False, True) if FIRMWARES.load(firmware).READINGS else (False,):
+            for chosen, label in (({min(cores)}, 'one core'), (cores, 'all cores')):
+                name, *figures = measure(firmware, chosen, is_equipped)
+                readings = ' with every reading' if is_equipped else ''
+                rows.append([f'{name}{readings}, {label}', *figures])
     write_section('autopilot', table(
         ['Case', 'The link, µs', 'The physics, µs', 'The firmware, µs', 'Link over firmware',
          'Times real time'], rows), machine('pymavlink'))

@@ -1,4 +1,5 @@
-# The pilot flies straight at a wall. The firmware sees it with the lidar, and stops short.
+# The pilot flies straight at a wall. The firmware sees it with the lidar, and keeps clear:
+# ArduPilot stops short, and PX4 may slide along it.
 version: 1
 vehicle: ../../examples/autopilot_quad.urdf.xacro
 world: wall
@@ -12,4 +13,5 @@ events:
   - {name: hit the wall, when: collision.count > 0, delay: 1, end: true}
 expect:
   - always: collision.count == 0
-  - at_end: 10 < position.x < 14.5 and position.z > 2
+  - eventually: position.x > 10 and abs(position.y) < 2
+  - at_end: position.z > 2

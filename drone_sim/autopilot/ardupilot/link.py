@@ -33,7 +33,7 @@ from drone_sim.autopilot.ardupilot.sensors import (
     sensor_paths,
 )
 from drone_sim.autopilot.ardupilot.sim_parameters import SimParameters
-from drone_sim.autopilot.ardupilot.station import CopterStation, PlaneStation, modes_of
+from drone_sim.autopilot.ardupilot.station import ArduPilotStation, modes_of
 from drone_sim.autopilot.ardupilot.versions import RENAMED
 from drone_sim.autopilot.ground_station.link import MavlinkLink
 from drone_sim.autopilot.ground_station.readback import Readback
@@ -146,8 +146,7 @@ class ArduPilotLink(MavlinkLink):
     def _new_station(self, address: Address) -> None:
         readback = Readback(self.NAME, self._written, self.options, RENAMED,
                             sensor_paths() | reading_paths(self.setup.readings))
-        kind = PlaneStation if self.airframe.is_plane else CopterStation
-        self.station = kind(self, address, readback)
+        self.station = ArduPilotStation(self, address, readback)
         self.station.on_parameter = self._sim_parameters.note
         self._feed = ArduPilotFeed(self, self.station.mav, self.station.mav)
         if esc_parameters(self.setup):

@@ -30,9 +30,8 @@ def modes_of(is_plane: bool) -> Mapping[str, int]:
     return modes | {name: modes[own] for name, own in _PX4_NAMES.items() if own in modes}
 
 
-class CopterStation(Station):
-    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (3,), 'AUTO', 1
-    IS_PLANE = False
+class ArduPilotStation(Station):
+    AUTO_NAME, FIRST_ITEM = 'AUTO', 1
     # Its SITL answers under 200 a second. With its queue full, it drops other stations' too.
     PARAMETERS_AT_ONCE = 1
 
@@ -42,7 +41,7 @@ class CopterStation(Station):
         return connection
 
     def _check_vehicle_type(self, mav_type: int) -> None:
-        if (mav_type in _PLANE_TYPES) != self.IS_PLANE:
+        if (mav_type in _PLANE_TYPES) != self._link.airframe.is_plane:
             raise FirmwareError('This build of ArduPilot is for another kind of vehicle; start '
                                 f'{self._link.usual_program(self._link.handle.vehicle)}.')
 
@@ -76,7 +75,3 @@ class CopterStation(Station):
         source = 'GNSS' if navigation == GNSS else navigation
         self._status.awaited = '' if has_position else _NO_POSITION.format(source)
         return has_position and super().can_arm
-
-
-class PlaneStation(CopterStation):
-    AUTO_MODE, IS_PLANE = (10,), True

@@ -39,7 +39,6 @@ def new_protocol(sender: object, system: int, component: int) -> Any:
 
 
 class Station(abc.ABC):
-    AUTO_MODE: ClassVar[tuple[int, ...]]  # the numbers that ask for it
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
     PARAMETERS_AT_ONCE: ClassVar[int] = 8  # that are asked for, in each service
@@ -190,8 +189,8 @@ class Station(abc.ABC):
             status.awaited = 'it does not take an origin for its estimate'
             yield from self.until(lambda: 'GPS_GLOBAL_ORIGIN' in self.latest, self._send_origin)
             status.awaited = ''
-        yield from self.until(lambda: self.can_arm or status.is_armed,
-                               lambda: self.command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
+        yield from self.until(lambda: self.can_arm or status.is_armed or self._mission.is_missed,
+                              lambda: self.command(mavlink.MAV_CMD_RUN_PREARM_CHECKS), 5)
         status.note_ready()
         if link.options.mission:
             yield from self._mission.fly()

@@ -40,6 +40,7 @@ _PORT, _STATION_PORT, _OFFBOARD_PORT = 4560, 19600, 14580
 _MOST_RATE, _MOST_FORCE = math.radians(1999), 15.99 * STANDARD_GRAVITY
 _RATE_COUNT = math.radians(2000 / 32768)
 _IMU, _COMPASS, _PITOT, _BAROMETER = 0x3F, 0x1C0, 0x400, 0x1A00  # in fields_updated
+_LEAST_GYRO_NOISE = 2e-4
 _TRUTH_PERIOD = 5
 # While it boots, some of its answers never come.
 _BOOT_S = 3.0
@@ -139,6 +140,9 @@ class Px4Link(MavlinkLink):
                 self.options.parameters.get('IMU_GYRO_DNF_EN', 0)):
             warn("PX4 does not get the rotors' speeds, for which it has no input, so its dynamic "
                  'notch filter cannot follow them; set IMU_GYRO_NF0_FRQ for a fixed one.')
+        if max(self.handle.field('imu.gyro_total_noise')[0]) < _LEAST_GYRO_NOISE:
+            warn('PX4 takes a gyro that is this quiet for a broken one, and may stop answering; '
+                 f'give imu.gyro_noise at least {_LEAST_GYRO_NOISE:g} rad/s.')
         self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
         self.exit_stack.callback(self._hang_up)

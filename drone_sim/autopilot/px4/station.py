@@ -27,7 +27,7 @@ _POSE_HZ = 50
 
 
 class Px4Station(Station):
-    AUTO_MODE, AUTO_NAME, FIRST_ITEM = (4, 4), 'MISSION', 0
+    AUTO_NAME, FIRST_ITEM = 'MISSION', 0
 
     def _connect(self) -> socket.socket:
         connection = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)

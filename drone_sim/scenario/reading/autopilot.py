@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import yaml
 
@@ -104,7 +105,7 @@ def _mission(entry: Entry) -> MissionFile:
     entries = entry.items()
     if not 0 < len(entries) <= MAX_ITEMS:
         raise entry.error(f'the mission has {len(entries)} items; give 1 to {MAX_ITEMS}.')
-    items = tuple(map(_item, entries))
+    items = tuple(replace(_item(listed), source=listed.place) for listed in entries)
     if items[0].command != TAKEOFF:
         raise entries[0].error('a mission begins on the ground; put {takeoff: HEIGHT} first.')
     for later, before in zip(entries[1:], items, strict=False):

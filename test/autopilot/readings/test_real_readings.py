@@ -88,8 +88,8 @@ def test_ardupilots_notch_follows_the_rotors(tmp_path):
         for name, value in {'ENABLE': 1, 'MODE': 3, 'REF': 1, 'FREQ': 40}.items()})
     log = mavutil.mavlink_connection(str(next((tmp_path / 'out' / 'firmware').glob('*.BIN'))))
     notches = [message.NF for message in iter(lambda: log.recv_match(type='FTNS'), None)]
-    flight = read_csv(tmp_path / 'out' / 'flight.csv')
-    hertz = np.mean([flight[f'rotor.{n}.rpm'][-1] for n in range(4)]) / 60
+    last = read_csv(tmp_path / 'out' / 'flight.csv')[-1]
+    hertz = np.mean([float(last[f'rotor.{n}.rpm']) for n in range(4)]) / 60
     assert notches[-1] == pytest.approx(hertz, rel=0.02)
 
 
@@ -119,7 +119,7 @@ def test_a_gimbal_has_the_angles_that_the_firmware_reports(firmware, source):
             assert link.time < 120
         fly_for(10)
         station = link.station
-        station.command(mavlink.MAV_CMD_DO_GIMBAL_MANAGER_CONFIGURE, -2, -2, -1, -1)
+        station.command(mavlink.MAV_CMD_DO_GIMBAL_MANAGER_CONFIGURE, 255, 190, -1, -1)
         station.command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL,
                         mavlink.MAVLINK_MSG_ID_GIMBAL_DEVICE_ATTITUDE_STATUS, 1e5)
         for pitch, yaw in ((-45, 30), (15, -100)):
