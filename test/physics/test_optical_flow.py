@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from drone_sim import InputError, Simulation
 from support import quad
+from support.parts import joint
 from support.worlds import BOX, among
 
 LEVEL, STILL = (0, 0, 0, 1), (0, 0, 0)
@@ -98,6 +99,30 @@ def test_it_is_how_a_point_of_the_ground_moves_through_the_image(lean, mount, ar
 def test_it_sees_the_top_of_an_obstacle(engine):
     sim = among({'box': [4, 4, 1], 'position': [0, 0, 1]}, vehicle=vehicle(), engine=engine)
     assert_allclose(next_flow(coast(sim, velocity=(1, 0, 0))), [(0, -1 / 0.5)], atol=1e-6)
+
+
+def test_over_a_slope_it_follows_the_distance():
+    sim = among({'box': [9, 9, 0.002], 'position': [0, 0, 1], 'attitude': [0, -math.atan(0.5), 0]},
+                vehicle=vehicle())
+    coast(sim, position=(0, 0, 3 + 0.001 * math.sqrt(1.25)), velocity=(4, 0, 0))
+    assert next_flow(sim)[0, 1] == pytest.approx(math.log(1.96 / 2) / 0.5 / 0.02, rel=1e-4)
+
+
+def test_an_obstacle_that_is_taken_away_is_seen_no_more():
+    sim = among({'name': 'table', 'box': [4, 4, 1], 'position': [0, 0, 1]}, vehicle=vehicle())
+    next_flow(coast(sim, velocity=(1, 0, 0)))
+    sim.remove_obstacle('table')
+    next_flow(sim)
+    assert_allclose(next_flow(sim), [(0, -0.5)])
+
+
+def test_on_a_servo_it_reads_the_servos_rate():
+    entries = '<servo joint="a" max_rate="2"/><optical_flow link="a" rate="50"/>'
+    sim = coast(Simulation(quad(entries, rest=joint('a', 'body', '0 0 0', '0 1 0'))))
+    sim['servo.0.command'] = 0.5
+    next_flow(sim)
+    assert_allclose(next_flow(sim), [(0, 2)], atol=1e-6)
+    assert_allclose(gyro(sim), [(0, 2, 0)], atol=1e-6)
 
 
 def deck(**end):

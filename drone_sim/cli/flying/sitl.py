@@ -126,8 +126,11 @@ def _serve(links: Links, airspace: Airspace, line: StatusLine, view: LiveView | 
                 speed = (airspace.time - simulated) / (now - real)
                 real, simulated = now, airspace.time
             if first.is_connected and line.is_due():
-                text = _link_text(first, has_keys) if len(links) == 1 else _fleet_text(links)
-                line.put(f'{first.time:7.1f} s  {speed:.1f} x  {text}')
+                if len(links) == 1:
+                    clock, text = first.time, _link_text(first, has_keys)
+                else:  # A firmware's own clock starts again when it reboots.
+                    clock, text = airspace.time, _fleet_text(links)
+                line.put(f'{clock:7.1f} s  {speed:.1f} x  {text}')
 
 
 def _step(links: Links, airspace: Airspace) -> None:
