@@ -46,7 +46,7 @@ _WITHOUT_EFFECT = {
      'SIM_FTOWESC_', 'SIM_VOLZ_'): 'it simulates that device only along with its own physics'}
 _DURATIONS = ('SIM_SHOVE_TIME', 'SIM_TWIST_TIME')  # in ms
 _ASKING_S = 10.0  # Some names are unknown to each version, and get no answer.
-_ASKING_PERIOD_S = 0.025  # More would fill its queue, and it would drop other stations' requests.
+_ASKING_PERIOD_S = 0.035  # More would fill its queue, and it would drop other stations' requests.
 _SATELLITES = 14
 
 
