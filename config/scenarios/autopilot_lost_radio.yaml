@@ -11,7 +11,8 @@ autopilot:
 variables: {lost_at: 0}
 events:
   - {name: the pilot takes over, when: position.x > 10, set: {autopilot.mode: POSITION}}
-  - {name: radio lost, when: autopilot.mode == POSITION, delay: 5, set: {rc.failed: 1, lost_at: time}}
+  - {name: radio lost, when: autopilot.mode == POSITION, delay: 5, set: {rc.failed: 1}}
+  - {name: note the time, when: rc.failed, set: {lost_at: time}}
   - {name: down, when: on_ground and rc.failed, delay: 2, end: true}
 expect:
   - eventually: autopilot.mode == POSITION and not rc.failed

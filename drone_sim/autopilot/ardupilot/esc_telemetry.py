@@ -83,7 +83,7 @@ class EscTelemetry:
         # 12 bits and 11 for each throttle, and a checksum
         self._throttles_size = (12 + 11 * len(self._rotors) + 8 + 7) // 8
         self._socket: socket.socket | None = None
-        self._received = b''
+        self._received, self._pack = b'', (0, 0, 0.0)
 
     def connect(self) -> None:
         """It opens its port late in its start, so this is tried again and again."""
@@ -132,13 +132,13 @@ class EscTelemetry:
     def _telemetry(self, index: int) -> bytes:
         """It adds up the ESCs' currents and charges, so each tells an equal share."""
         counts = abs(self._handle.field('rotor.rpm')[self._rotors[index]]) / _RPM_PER_COUNT
-        volts = amperes = used_mah = 0.0
-        if battery := self._battery:
-            escs = len(self._rotors)
-            volts, amperes = battery['voltage'], battery['current'] / escs
-            used_mah = (max(battery.used_mah, 0) + index) // escs
-        return _TELEMETRY.pack(_TEMPERATURE_C, _whole(100 * volts), _whole(100 * amperes),
-                               _whole(counts, 32767), _whole(used_mah), 0)
+        escs = len(self._rotors)
+        if self._battery and not index:  # once for each round
+            self._pack = (_whole(100 * self._battery['voltage']),
+                          _whole(100 * self._battery['current'] / escs), self._battery.used_mah)
+        centivolts, centiamperes, used_mah = self._pack
+        return _TELEMETRY.pack(_TEMPERATURE_C, centivolts, centiamperes, _whole(counts, 32767),
+                               _whole((max(used_mah, 0) + index) // escs), 0)
 
 
 def _whole(value: float, most: int = 65535) -> int:

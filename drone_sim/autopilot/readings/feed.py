@@ -61,8 +61,9 @@ class Feed(abc.ABC):
     def _send_pose(self, capture: MotionCapture) -> None:
         if pose := capture.read():
             (position, attitude), covariance = pose, [0.0] * 21
+            errors = capture.errors
             for number, index in enumerate(_VARIANCES):
-                covariance[index] = capture.errors[number // 3]**2
+                covariance[index] = errors[number // 3]**2
             self.sensor_port.vision_position_estimate_send(self.now_us, *position, *attitude,
                                                            covariance)
 

@@ -18,6 +18,7 @@ from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world.world import Obstacle, World
 
 _SMALLEST_PX = 6  # No detector reads a narrower marker.
+_THRESHOLD_WINDOW_PX = 13
 _CORNERS = np.array([[-0.5, 0.5, 0], [0.5, 0.5, 0], [0.5, -0.5, 0], [-0.5, -0.5, 0]])
 
 
@@ -47,9 +48,13 @@ def sheets_in(world: World | None) -> list[Sheet]:
 def _detector(family: str) -> Callable[[Any], Any]:
     aruco = import_extra('cv2.aruco', 'markers')
     dictionary = aruco.getPredefinedDictionary(getattr(aruco, FAMILIES[family]))
-    if hasattr(aruco, 'ArucoDetector'):  # since OpenCV 4.7
-        return aruco.ArucoDetector(dictionary).detectMarkers
-    return functools.partial(aruco.detectMarkers, dictionary=dictionary)
+    is_new = hasattr(aruco, 'ArucoDetector')  # since OpenCV 4.7
+    settings = aruco.DetectorParameters() if is_new else aruco.DetectorParameters_create()
+    # By default it tries three sizes, which takes three times as long.
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = _THRESHOLD_WINDOW_PX
+    if is_new:
+        return aruco.ArucoDetector(dictionary, settings).detectMarkers
+    return functools.partial(aruco.detectMarkers, dictionary=dictionary, parameters=settings)
 
 
 class MarkerCamera(Device):
