@@ -43,9 +43,14 @@ nav:
       - ros.md
       - spawning.md
       - control.md
-      - autopilots.md
       - watching.md
       - worlds.md
+  - Autopilots:
+      - autopilots.md
+      - airframes.md
+      - autopilot-sensors.md
+      - companion.md
+      - ardupilot-suite.md
   - Cameras and lidars:
       - perception.md
       - lenses.md

@@ -63,6 +63,7 @@ ONLY = {'SB3VecEnv': '',  # Its methods are Stable-Baselines3's.
                 'send_readings time open_port note_start drive_rotors move_servos',
         'Airframe': 'vehicle mixer hover_shares throttle_for', 'Item': 'command frame values',
         'Avionics': 'imu pressure magnetic_field fix sticks true_motion is_due', 'Signal': '',
+        'Setup': 'airframe home options',
         'Options': 'instance address program parameters mission', 'Hints': 'columns units frame',
         'Recording': 'source position orientation velocity angular_velocity rpm rotor_names '
                      'is_commanded notes specific_force from_ned',

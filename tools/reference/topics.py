@@ -31,7 +31,7 @@ def blocks() -> Iterator[str]:
            '[Spawning](../spawning.md) does so for the standard services and for the action '
            "`simulate_steps`. A sensor's topics exist only if the vehicle has that sensor, and "
            "`NAME` is the sensor's name. Under Betaflight, the node also takes "
-           '[`joy`](../autopilots.md#betaflights-sticks). Every writable '
+           '[`joy`](../autopilots.md#sticks). Every writable '
            '[property](properties.md) is a live parameter too.')
     yield from _node(SimulatorNode, (*SIMULATOR, *initial_settings(1)), 'simulator')
     yield '## controller_node'

@@ -146,6 +146,7 @@ class ArduPilotLink(MavlinkLink):
     def _new_station(self, address: Address) -> None:
         readback = Readback(self.NAME, self._written, self.options, RENAMED,
                             sensor_paths() | reading_paths(self.setup.readings))
+        readback.follows_reboot = self.exchanges > 0
         self.station = ArduPilotStation(self, address, readback)
         self.station.on_parameter = self._sim_parameters.note
         self._feed = ArduPilotFeed(self, self.station.mav, self.station.mav)

@@ -32,8 +32,8 @@ def modes_of(is_plane: bool) -> Mapping[str, int]:
 
 class ArduPilotStation(Station):
     AUTO_NAME, FIRST_ITEM = 'AUTO', 1
-    # Its SITL answers under 200 a second. With its queue full, it drops other stations' too.
-    PARAMETERS_AT_ONCE = 1
+    # Its SITL answers 90 a second. With its queue full, it drops other stations' too.
+    PARAMETERS_AT_ONCE, PARAMETER_PERIOD_S = 1, 0.015
 
     def _connect(self) -> socket.socket:
         connection = socket.create_connection(self._address, WAIT_S)

@@ -32,6 +32,7 @@ class Readback:
         self.wanted = {name: float(text) for name, text in written.items()}
         self._sensor_paths = {name: path for first, path in sensor_paths.items()
                               for name in self._names_of(first)}
+        self.follows_reboot = False  # It then keeps what it has learnt, or was told since.
         self.unanswered = collections.deque(dict.fromkeys([*written, *(
             other for name in options.set_in_flight for other in self._names_of(name))]))
         self.held: dict[str, tuple[float, bool]] = {}  # the value, and whether it is whole
@@ -75,7 +76,7 @@ class Readback:
         differing = [f'{name} at {self.held[name][0]:g}, in place of {wanted:g}'
                      for name, wanted in self.wanted.items()
                      if name in self.held and not self._holds(name, wanted)]
-        if differing:
+        if differing and not self.follows_reboot:
             warn(f'{self._firmware} holds {"; ".join(differing)}; check the type and range.')
 
     def as_held(self, name: str, value: float) -> tuple[str, float]:

@@ -41,7 +41,8 @@ def new_protocol(sender: object, system: int, component: int) -> Any:
 class Station(abc.ABC):
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
-    PARAMETERS_AT_ONCE: ClassVar[int] = 8  # that are asked for, in each service
+    PARAMETERS_AT_ONCE: ClassVar[int] = 8  # that are asked for
+    PARAMETER_PERIOD_S: ClassVar[float] = 0  # 0 is in each service
 
     def __init__(self, link: Link, address: tuple[str, int], readback: Readback) -> None:
         self._link, self._status, self._address = link, link.status, address
@@ -211,7 +212,8 @@ class Station(abc.ABC):
         left = math.inf
         while 0 < len(unanswered) < left:  # for as long as answers come
             left = len(unanswered)
-            yield from self.until(lambda: not unanswered, ask, 0, _PARAMETER_S)
+            yield from self.until(lambda: not unanswered, ask, self.PARAMETER_PERIOD_S,
+                                  _PARAMETER_S + 2 * left * self.PARAMETER_PERIOD_S)
         self.readback.conclude()
 
     def _take(self, message: Message) -> None:
