@@ -14,6 +14,7 @@ import numpy as np
 
 import drone_sim
 from drone_sim.autopilot.program import find_program
+from drone_sim.autopilot.readings.marker import sheets_in
 from drone_sim.physics.model_set import models_of
 from drone_sim.scenario.definition import Autopilot, Event, Expectation, Inputs, Scenario
 from drone_sim.vehicle import Vehicle
@@ -31,6 +32,7 @@ DIFFERENCES = {
     'models': 'the code of an added model has changed',
     'shapes': "the vehicle's collision shapes or meshes have changed",
     'world': 'the world has changed',
+    'seen': "the shapes or markers that the autopilot's cameras and lidars see have changed",
     'inputs': 'the inputs have changed',
     'autopilot': "the autopilot's mission or parameters have changed",
     'firmware': 'another build of the firmware flew it',
@@ -69,7 +71,7 @@ def identity_of(scenario: Scenario) -> Identity:
                'models': models_of(vehicle).digest, 'shapes': collision_shapes(vehicle),
                'world': scenario.world, 'inputs': _columns(scenario.inputs),
                'autopilot': autopilot, 'firmware': program.read_bytes() if program else None,
-               'scenario': scenario}
+               'seen': _seen(scenario), 'scenario': scenario}
     return {name: digest(value).hex() for name, value in aspects.items()}
 
 
@@ -77,6 +79,13 @@ def differences(identity: Identity, other: Identity) -> list[str]:
     if identity['release'] != other.get('release'):  # Its other digests can't be compared.
         return [DIFFERENCES['release']]
     return [text for name, text in DIFFERENCES.items() if identity[name] != other.get(name)]
+
+
+def _seen(scenario: Scenario) -> object:
+    """Only a firmware acts on what cameras and lidars see."""
+    if not (scenario.autopilot and scenario.vehicle.optics and scenario.world):
+        return None
+    return scenario.world.visuals, [sheet.marker.name for sheet in sheets_in(scenario.world)]
 
 
 def _columns(inputs: Inputs | None) -> object:

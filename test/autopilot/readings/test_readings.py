@@ -8,8 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
+from drone_sim.scenario import load_scenario
+from drone_sim.scenario.sweeps.identity import DIFFERENCES, differences, identity_of
 from drone_sim.world import make_world
-from support import need, quad
+from support import ROOT, need, quad
 from support.links import Rig
 
 BATTERY = '<battery cells="4" capacity_ah="2" resistance="0.05" idle_power="30"/>'
@@ -286,3 +288,12 @@ def test_another_navigation_gets_no_gnss(peer, navigation, sensors):
     got = peer.start(sensors, options={'navigation': navigation}).fly(0.2)
     assert not got['GPS_INPUT'] and not got['HIL_GPS']
     assert peer.written.get('GPS1_TYPE', peer.written.get('SYS_HAS_GPS')) == 0
+
+
+def test_a_sweep_does_not_resume_with_another_marker(tmp_path):
+    need('cv2')
+    deck = (ROOT / 'config' / 'worlds' / 'marker_deck.yaml').read_text()
+    (tmp_path / 'deck.yaml').write_text(deck.replace('id: 7', 'id: 8'))
+    first, second = (identity_of(load_scenario('autopilot_marker', overrides))
+                     for overrides in ({}, {'world': str(tmp_path / 'deck.yaml')}))
+    assert differences(first, second) == [DIFFERENCES['seen']]
