@@ -28,8 +28,7 @@ _NUMBER = re.compile(r'(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?', re.ASCII)
 _NAME = re.compile(r'(?!(?:and|or|not)$)[A-Za-z_][\w.]*', re.ASCII)
 _TOKEN = re.compile(_NUMBER.pattern + r'|[A-Za-z_][\w.]*|\*\*|[<>=!]=|&&|\|\||\S', re.ASCII)
 _OTHER_SPELLINGS = {'=': '==', '&&': 'and', '&': 'and', '||': 'or', '|': 'or', '!': 'not',
-                    '^': '**', 'AND': 'and', 'OR': 'or', ',': 'a decimal point',
-                    '"': 'names without quotes', "'": 'names without quotes'}
+                    '^': '**', 'AND': 'and', 'OR': 'or', ',': 'a decimal point'}
 
 
 @dataclass(frozen=True)
@@ -153,4 +152,5 @@ def _unexpected(token: str, wanted: str) -> InputError:
     if token in _OTHER_SPELLINGS:
         return InputError(f'"{token}" is not understood; write {_OTHER_SPELLINGS[token]}.')
     found = f'has "{token}"' if token else 'ends'
-    return InputError(f'the expression {found} where it needs {wanted}.')
+    remedy = '; write names without quotes' if token in ('"', "'") else ''
+    return InputError(f'the expression {found} where it needs {wanted}{remedy}.')

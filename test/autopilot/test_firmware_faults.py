@@ -82,9 +82,10 @@ def test_a_temporary_folder_stays_if_it_has_a_flight_log(rig, has_flown):
 
 
 @pytest.mark.parametrize('capacity', [0, 2])
-def test_a_battery_that_the_firmware_does_not_get_is_warned_of(rig, caplog, capacity):
-    rig.open('ardupilot', properties={'battery.voltage_full': 12.6, 'battery.voltage_empty': 10,
-                                      'battery.capacity_ah': capacity})
+def test_a_battery_that_comes_after_the_start_is_warned_of(rig, caplog, capacity):
+    rig.open('ardupilot')
+    rig.handle.update({'battery.voltage_full': 12.6, 'battery.voltage_empty': 10,
+                       'battery.capacity_ah': capacity})
     ardupilot(rig).send(servos(0))
     rig.step(1)
     assert ('its battery failsafes never act' in caplog.text) == bool(capacity)
@@ -163,5 +164,6 @@ def test_rotors_that_state_one_channel_share_it():
 def test_a_tilt_rotor_is_not_taken_for_a_multirotor(firmware):
     wing = '<wing link="body" span="2" chord="0.25"/><servo joint="nacelle"/>'
     vehicle = quad(wing + rotor('nacelle'), rest=joint('nacelle', limit='lower="0" upper="1.57"'))
-    with pytest.raises(InputError, match='its rotors tilt forward'):
+    with pytest.raises(InputError, match='it flies on wings' if firmware == 'betaflight'
+                       else 'no surface controls its roll'):
         FIRMWARES.load(firmware).prepare(vehicle)

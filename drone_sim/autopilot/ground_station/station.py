@@ -209,10 +209,13 @@ class Station(abc.ABC):
                 self.mav.param_request_read_send(*self.target, unanswered[0].encode(), -1)
                 unanswered.rotate(-1)  # They take turns.
 
+        def is_answered() -> bool:
+            return len(unanswered) < left
+
         left = math.inf
-        while 0 < len(unanswered) < left:  # for as long as answers come
+        while unanswered and is_answered():  # for as long as answers come
             left = len(unanswered)
-            yield from self.until(lambda: not unanswered, ask, self.PARAMETER_PERIOD_S,
+            yield from self.until(is_answered, ask, self.PARAMETER_PERIOD_S,
                                   _PARAMETER_S + 2 * left * self.PARAMETER_PERIOD_S)
         self.readback.conclude()
 

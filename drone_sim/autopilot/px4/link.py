@@ -140,9 +140,6 @@ class Px4Link(MavlinkLink):
                 self.options.parameters.get('IMU_GYRO_DNF_EN', 0)):
             warn("PX4 does not get the rotors' speeds, for which it has no input, so its dynamic "
                  'notch filter cannot follow them; set IMU_GYRO_NF0_FRQ for a fixed one.')
-        if max(self.handle.field('imu.gyro_total_noise')[0]) < _LEAST_GYRO_NOISE:
-            warn('PX4 takes a gyro that is this quiet for a broken one, and may stop answering; '
-                 f'give imu.gyro_noise at least {_LEAST_GYRO_NOISE:g} rad/s.')
         self._new_station((LOOPBACK, 0))
         self._outgoing: list[bytes] = []
         self.exit_stack.callback(self._hang_up)
@@ -206,6 +203,10 @@ class Px4Link(MavlinkLink):
                                'PX4 does; the next to connect takes its place.')
                 if select.select([self._server], [], [], 0)[0]:
                     return self._accept()
+            if self.silence_s > 1 and (
+                    max(self.handle.field('imu.gyro_total_noise')[0]) < _LEAST_GYRO_NOISE):
+                self.warn_once('gyro', 'PX4 takes a gyro that is this quiet for a broken one, and '
+                               f'stops; give it a noise of {_LEAST_GYRO_NOISE:g} rad/s or more.')
             return self.time < self._answered_at + (_BOOT_S if self._has_our_clock else 0)
         except OSError:
             data = b''
