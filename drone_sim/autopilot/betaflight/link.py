@@ -12,6 +12,7 @@ import re
 import socket
 import struct
 import time
+from collections.abc import Mapping
 from pathlib import Path
 
 from drone_sim.autopilot.betaflight.parameters import SECOND_PORT, configuration
@@ -22,6 +23,7 @@ from drone_sim.autopilot.ports import Address, wait_at_most
 from drone_sim.autopilot.program import Commands
 from drone_sim.errors import FirmwareError, InputError
 from drone_sim.physics.geodesy import geodetic_from_world
+from drone_sim.vehicle import Vehicle
 
 _PWM_PORT, _MOTOR_PORT, _STATE_PORT, _RC_PORT, _MSP_PORTS = 9001, 9002, 9003, 9004, (5761, 5762)
 _MOTORS, _PWM = struct.Struct('<4f'), struct.Struct('<H2x16f')
@@ -88,6 +90,11 @@ class BetaflightLink(Link):
     USUAL_PROGRAM, PARAMETER_FILE = 'obj/main/betaflight_SITL.elf', 'drone_sim.txt'
     FLIGHT_LOGS = '*.BFL'
     HAS_STICKS, FASTEST = True, 1.0
+    READINGS = ()  # This target has no ADC and no DShot, and no driver for a range or a flow.
+
+    @classmethod
+    def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
+        return {'ACRO': 0, 'ANGLE': 1}
 
     @classmethod
     def checked_parameter(cls, name: str, value: str) -> tuple[str, str]:
@@ -186,7 +193,7 @@ class BetaflightLink(Link):
         return True
 
     def send_readings(self) -> None:
-        if not self.exchanges % _RC_PERIOD:
+        if not self.exchanges % _RC_PERIOD and not self.handle.latest('rc.failed'):
             self._send_sticks()
         if not self.exchanges % _MSP_PERIOD:
             self._serve_msp()

@@ -10,6 +10,7 @@ from drone_sim.autopilot.options import Overrides
 _IDLE = 0.055
 # From its whole-number gains to a mixer's output over rad/s, over rad, and over rad/s².
 _P, _I, _D = (scale * math.degrees(1) / 1000 for scale in (0.032029, 0.244381, 0.000529))
+_F = 0.00013754 * math.degrees(1) / 1000  # as _D, but of the setpoint
 _YAW_I_FACTOR = 2.5
 
 _FIXED = {
@@ -36,8 +37,10 @@ def configuration(airframe: Airframe, overrides: Overrides) -> str:
         p, i, d = np.clip(np.round([
             gains.p[index] / _P, gains.i[index] / _I / (_YAW_I_FACTOR if axis == 'yaw' else 1),
             gains.d[index] / _D]), [1, 1, 0], 250).astype(int)
+        # Its D sees only the gyro. With an F to match, a slow rotor's lag is made up for a
+        # stick's step too, which would otherwise wind up the integral.
         settings |= {f'p_{axis}': p, f'i_{axis}': i, f'd_{axis}': d, f'd_max_{axis}': d,
-                     f'f_{axis}': 0}
+                     f'f_{axis}': round(d * _D / _F)}
     return '\n'.join([
         'defaults nosave', 'mixer CUSTOM', 'mmix reset',
         # Its yaw factor is positive for a rotor that turns the body clockwise.
