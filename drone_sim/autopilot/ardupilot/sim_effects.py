@@ -21,13 +21,15 @@ DEFAULTS: dict[str, float] = {
     'SIM_GPS1_ENABLE': 1, 'SIM_GPS1_TYPE': 1, 'SIM_GPS1_LCKTIME': 0, 'SIM_GPS1_HZ': 5,
     'SIM_GPS1_LAG_MS': 100, 'SIM_GPS1_NUMSATS': 10, 'SIM_GPS1_ACC': 0.3,
     'SIM_GPS1_ALT_OFS': 0, 'SIM_GPS1_NOISE': 0, 'SIM_GPS1_DRFTALT': 0,
-    **{f'SIM_{vector}_{axis}': 0 for vector in ('GPS1_GLTCH', 'GPS1_VERR', 'SHOVE', 'TWIST')
-       for axis in 'XYZ'},
+    **{f'SIM_{vector}_{axis}': 0 for axis in 'XYZ'
+       for vector in ('GPS1_GLTCH', 'GPS1_VERR', 'SHOVE', 'TWIST', 'VICON_GLIT')},
     'SIM_SHOVE_TIME': 0, 'SIM_TWIST_TIME': 0,
+    'SIM_SONAR_RND': 0, 'SIM_FLOW_RND': 0.05, 'SIM_VICON_FAIL': 0,
     'SIM_BATT_VOLTAGE': 12.6, 'SIM_BATT_CAP_AH': 0, 'SIM_OPOS_HDG': 353}
 
 _CALM_S = 5.0  # after a start, while an airspeed sensor finds its zero
 _WIND_DIGITS = 2  # To write a property takes time, so a smaller change is let pass.
+_BOUND_PER_STDDEV = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
 _SQUARE_ROOT, _LINEAR = 0, 2  # of SIM_WIND_T
 _NOISE_RADPS, _DRIFT_RADPS = 0.5, 0.02  # Both of the receiver's errors in height are sines.
 
@@ -116,12 +118,33 @@ def gnss_jump(settings: Settings, link: Link) -> Properties:
 
 
 def gnss_velocity_noise(settings: Settings, link: Link) -> Properties:
-    """Its noise is uniform, and is given by its bounds."""
     bounds = settings.vector('SIM_GPS1_VERR')
     if not any(bounds):
         return {}
-    east, north, up = (abs(bound) / math.sqrt(3) for bound in swap_enu_ned(bounds))
+    east, north, up = (abs(bound) / _BOUND_PER_STDDEV for bound in swap_enu_ned(bounds))
     return _by_axis('gnss.velocity_noise', (east, north, up))
+
+
+def range_noise(settings: Settings, link: Link) -> Properties:
+    if not (settings['SIM_SONAR_RND'] and link.setup.readings.range_finders):
+        return {}
+    return {'range_finder.noise': settings['SIM_SONAR_RND'] / _BOUND_PER_STDDEV}
+
+
+def flow_noise(settings: Settings, link: Link) -> Properties:
+    if not ('SIM_FLOW_RND' in settings and link.setup.readings.flow):
+        return {}
+    noise = settings['SIM_FLOW_RND'] / _BOUND_PER_STDDEV
+    return {'optical_flow.noise.x': noise, 'optical_flow.noise.y': noise}
+
+
+def motion_capture_faults(settings: Settings, link: Link) -> Properties:
+    if not link.setup.readings.motion_capture:
+        return {}
+    properties = {'motion_capture.failed': 1.0} if settings['SIM_VICON_FAIL'] else {}
+    if any(glitch := settings.vector('SIM_VICON_GLIT')):
+        properties |= _by_axis('motion_capture.jump', swap_enu_ned(glitch))
+    return properties
 
 
 def _in_body(link: Link, forward_right_down: Vector) -> Vector:
@@ -196,6 +219,8 @@ def new_effects() -> dict[str, Effect]:
     return {'SIM_WIND_SPD': Wind(), 'SIM_WIND_TURB': turbulence, 'SIM_GPS1_ENABLE': gnss_outage,
             'SIM_GPS1_HZ or SIM_GPS1_LAG_MS': gnss_timing, 'SIM_GPS1_GLTCH': gnss_jump,
             'SIM_GPS1_VERR': gnss_velocity_noise, 'SIM_SHOVE': shove, 'SIM_TWIST': twist,
+            'SIM_SONAR_RND': range_noise, 'SIM_FLOW_RND': flow_noise,
+            'SIM_VICON_GLIT': motion_capture_faults,
             'SIM_BATT_CAP_AH': battery_capacity, 'SIM_BATT_VOLTAGE': BatteryCharge()}
 
 

@@ -44,6 +44,10 @@ _WITHOUT_EFFECT = {
     ('SIM_CLAMP_', 'SIM_TETH_'): 'set the properties external.force.* instead',
     ('SIM_PLD_', 'SIM_GRPS_', 'SIM_GRPE_', 'SIM_SPR_', 'SIM_PARA_', 'SIM_RICH_', 'SIM_IE24_',
      'SIM_FTOWESC_', 'SIM_VOLZ_'): 'it simulates that device only along with its own physics'}
+# These act on ArduPilot's own sensor, unless the vehicle has one: our reading, and its properties.
+_OWN_SENSORS = {'SIM_SONAR_': ('range_finders', 'range_finder'),
+                'SIM_FLOW_': ('flow', 'optical_flow'),
+                'SIM_VICON_': ('motion_capture', 'motion_capture')}
 _DURATIONS = ('SIM_SHOVE_TIME', 'SIM_TWIST_TIME')  # in ms
 _ASKING_S = 10.0  # Some names are unknown to each version, and get no answer.
 _ASKING_PERIOD_S = 0.035  # More would fill its queue, and it would drop other stations' requests.
@@ -118,7 +122,10 @@ class SimParameters:
         if name.startswith('SIM_BARO_WCF_'):
             self._link.warn_once('SIM_BARO_WCF', 'SIM_BARO_WCF_* do not act on the wind, of '
                                  'which ArduPilot is not told; set barometer.jump instead.')
-        for starts, remedy in _WITHOUT_EFFECT.items():
+        kinds = self._link.setup.readings.kinds
+        replaced = {(start,): f'set the properties {prefix}.* instead'
+                    for start, (kind, prefix) in _OWN_SENSORS.items() if kind in kinds}
+        for starts, remedy in (_WITHOUT_EFFECT | replaced).items():
             if name.startswith(starts):
                 self._link.warn_once(name, f"{name} belongs to ArduPilot's own simulator, and "
                                      f'has no effect here; {remedy}.')

@@ -19,6 +19,8 @@ from support.autopilots import own_instance
 from support.links import EXACT, servos
 
 BATTERY = '<battery capacity_ah="0.01" voltage_full="16" voltage_empty="12" idle_power="14"/>'
+SENSORS = ('<range_finder link="body" rate="50" max_range="30"/>'
+           '<optical_flow link="body" rate="50"/><motion_capture link="body" rate="50"/>')
 FLOATING = {'gravity': 0}
 
 
@@ -174,9 +176,14 @@ def test_the_receiver_claims_the_satellites_and_accuracy_that_are_set(firmware):
     ({'WIND_TURB': 2}, 'wind.turbulence', 2), ({'GPS1_HZ': 2}, 'gnss.rate', 2),
     ({'GPS1_TYPE': 0}, 'gnss.rate', 0), ({'GPS_LAG_MS': 20}, 'gnss.delay', 0.02),
     ({'GPS1_VERR_X': 3}, 'gnss.velocity_noise.y', math.sqrt(3)),
+    ({'SONAR_RND': 3}, 'range_finder.noise', math.sqrt(3)),
+    ({'FLOW_RND': 3}, 'optical_flow.noise.y', math.sqrt(3)),
+    ({'VICON_FAIL': 1}, 'motion_capture.failed', 1),
+    ({'VICON_GLIT_X': 2}, 'motion_capture.jump.y', 2),
+    ({'VICON_GLIT_Z': 2}, 'motion_capture.jump.z', -2),
     ({'BATT_CAP_AH': 2}, 'battery.capacity_ah', 2)])
 def test_a_parameter_sets_its_property_in_our_unit(firmware, values, name, expected):
-    firmware.start(elements=BATTERY)
+    firmware.start(elements=BATTERY + SENSORS)
     firmware.set(**values)
     assert firmware.handle[name] == pytest.approx(expected)
 
@@ -261,6 +268,7 @@ def test_each_start_has_the_heading_that_was_given(firmware):
     ({'GPS1_JAM': 1}, '', "SIM_GPS1_JAM belongs to ArduPilot's own simulator, and has no effect"),
     ({'GPS2_ENABLE': 1}, '', 'it gets one receiver, so use SIM_GPS1_*.'),
     ({'ACC2_BIAS_Z': 1}, '', 'it gets one IMU'),
+    ({'SONAR_GLITCH': 1}, SENSORS, 'set the properties range_finder.* instead'),
     ({'BARO_WCF_FWD': 1}, '', 'do not act on the wind'),
     ({'BATT_VOLTAGE': 11}, '', 'the vehicle has no battery'),
     ({'BATT_VOLTAGE': 11}, BATTERY, 'give a voltage that the battery has, from 12 to 16.'),
@@ -274,5 +282,6 @@ def test_what_cannot_act_gets_one_warning(firmware, caplog, values, elements, wa
 
 def test_what_acts_in_the_firmware_gets_no_warning(firmware, caplog):
     firmware.start()
-    firmware.set(ENGINE_FAIL=1, RC_FAIL=1, BARO_DISABLE=1, ACC1_BIAS_X=1, GPS1_JAM=0)
+    firmware.set(ENGINE_FAIL=1, RC_FAIL=1, BARO_DISABLE=1, ACC1_BIAS_X=1, SONAR_GLITCH=1,
+                 GPS1_JAM=0)
     assert caplog.text == ''
