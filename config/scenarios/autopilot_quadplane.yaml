@@ -1,4 +1,4 @@
-# ArduPlane takes a quadplane up on its rotors, round a circuit on its wings, and down on its rotors.
+# The firmware takes a quadplane up on its rotors, round a circuit on its wings, and down again.
 version: 1
 vehicle: quadplane
 duration: 240

@@ -62,6 +62,16 @@ def flight_controls(vehicle: Vehicle) -> FlightControls:
     return FlightControls(angles, pushes, mix, signs * (is_opposed & ~mix.any(axis=0)), torques)
 
 
+@functools.lru_cache(16)
+def washed_torques(vehicle: Vehicle) -> Array:
+    """(servos, 3): in the body frame and over the servo's angle, in the wash of a hover."""
+    count = len(vehicle.servos)
+    nudges = _NUDGE_RAD * np.eye(count + 1, count)
+    *nudged, still = WindTunnel(vehicle, (count + 1,)).accelerations(
+        (0, 0, 0, 1), 0, vehicle.hover_rpm, nudges)[:, 3:]
+    return np.asarray((np.reshape(nudged, (-1, 3)) - still) @ vehicle.inertia / _NUDGE_RAD)
+
+
 def _points_forward(vehicle: Vehicle) -> Mask:
     forward = vehicle.wings.body_from_nose[:, 0]
     return np.array([rotor.axis @ forward > _FORWARD for rotor in vehicle.rotors], bool)

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from drone_sim.analysis.envelope import Envelope, envelope_of
-from drone_sim.analysis.flight_controls import flight_controls
+from drone_sim.analysis.flight_controls import flight_controls, washed_torques
 from drone_sim.autopilot.airframe_checks import check_hover, check_wings
 from drone_sim.autopilot.layout import ALIGNED, Kind, Tilt, kind_of, tilts_of
 from drone_sim.autopilot.wiring import Wiring, pulse_table, wiring_of
@@ -74,6 +75,31 @@ class Airframe:
                 for index, servo in enumerate(self.vehicle.servos)]
 
     @property
+    def throws(self) -> Array:
+        """By servo: the angle for a loop's full output."""
+        return np.array([np.ptp(angles) / 2 for _, angles in self.pulse_tables])
+
+    @property
+    def washed_torques(self) -> Array:
+        """By body axis, of a hovering tailsitter's surfaces at their full throw."""
+        if self.kind is not Kind.TAILSITTER or not self.vehicle.servos:
+            return np.zeros(3)
+        mix = flight_controls(self.vehicle).mix @ self.vehicle.wings.body_from_nose.T
+        return np.asarray(self.throws @ (washed_torques(self.vehicle) * mix))
+
+    @property
+    def is_twin_tailsitter(self) -> bool:
+        """In a hover, its rotors only lift and roll it. Surfaces in their wash do the rest."""
+        return self.kind is Kind.TAILSITTER and self.count == 2
+
+    @property
+    def rotor_axes(self) -> int:
+        """How many of roll, pitch and yaw the rotors' speeds can control in a hover."""
+        if self.is_twin_tailsitter:
+            return 1
+        return 2 if self.copter.needs_steering else 3
+
+    @property
     def count(self) -> int:
         return int(self.effect.shape[1])
 
@@ -94,9 +120,13 @@ class Airframe:
     @property
     def mixer(self) -> Array:
         """(outputs, 4): shares of full thrust for a unit of lift, and of each torque."""
-        if not self.copter.needs_steering:
-            return np.asarray(np.linalg.pinv(self.effect[2:]), float)
-        return np.column_stack([np.linalg.pinv(self.effect[2:5]), np.zeros(self.count)])
+        return self.mixer_for(self.rotor_axes)
+
+    def mixer_for(self, axes: int) -> Array:
+        """The same, if only this many of roll, pitch and yaw are left to the rotors' speeds."""
+        mixer = np.zeros((self.count, 4))
+        mixer[:, :1 + axes] = np.linalg.pinv(self.effect[2:3 + axes])
+        return mixer
 
     @property
     def hover_shares(self) -> Array:
@@ -122,16 +152,17 @@ class Airframe:
                           strict=True)
         return values
 
-    def gains(self, mixer: Array, tilt_torque: float = 0.0, is_stiff: bool = False) -> Gains:
+    def gains(self, mixer: Array, servo_torques: ArrayLike = 0.0, is_stiff: bool = False,
+              ) -> Gains:
         """`mixer` is (outputs, 3): the shares of full thrust for a unit of each loop's output.
 
-        `tilt_torque` is what the tilts add for a unit of the yaw loop's. Stiff gains also serve
-        on the wings, against the air's damping.
+        `servo_torques` are what tilts and surfaces add for the same. Stiff gains also serve on
+        the wings, against the air's damping.
         """
         vehicle = self.copter
         delay = _FILTER_DELAY_S + self.constant('imu.delay') + 0.5 / self.constant('imu.rate')
         wanted = default_gains(vehicle, 0.0, delay)
-        torques = self.effect[3:] @ mixer + np.diag([0, 0, tilt_torque])
+        torques = self.effect[3:] @ mixer + np.eye(3) * np.asarray(servo_torques)
         per_output = np.linalg.solve(vehicle.inertia, torques).diagonal()
         bandwidth = np.array(wanted['control_rate_gain'])
         # Yaw has little authority, and more gain would only fill the outputs with noise.
@@ -139,7 +170,8 @@ class Airframe:
         p = bandwidth / per_output
         lead = max((rotor.time_constant_up + rotor.time_constant_down) / 2 - compensated_lag(rotor)
                    for rotor in vehicle.rotors)
-        acceleration = 0.5 * authority(vehicle).angular_acceleration
+        acceleration = 0.5 * (authority(vehicle).angular_acceleration
+                              + self.washed_torques / vehicle.inertia.diagonal())
         angle = np.minimum(np.minimum(0.3 * bandwidth, [7, 7, 3]), 1.5 * np.sqrt(acceleration))
         i = p * (0.3 * bandwidth if is_stiff else np.minimum(0.1 * bandwidth, 2))
         return Gains(p, i, p * [lead, lead, 0], angle, acceleration,

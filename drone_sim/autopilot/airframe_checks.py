@@ -38,8 +38,11 @@ def check_wings(airframe: 'Airframe') -> None:
 
 def check_hover(airframe: 'Airframe', most_outputs: int) -> None:
     rotors, effect, refuse = airframe.copter.rotors, airframe.effect, airframe.refusal
-    is_steered = any(tilt.yaw_torque for tilt in airframe.tilts)
-    if len(rotors) < (3 if is_steered else 4):
+    if airframe.is_twin_tailsitter:
+        if (airframe.washed_torques[1:] <= 0).any():
+            raise refuse('it hovers on two rotors, and no surfaces in their wash control its '
+                         'pitch and yaw; put elevons behind them, on wings with a planform.')
+    elif len(rotors) < max(airframe.rotor_axes + 1, 3):
         raise refuse(f'it has {len(rotors)} rotors for hovering, and the mixer that is written '
                      'takes four, or three with a servo that tilts one for yaw; add those.')
     for index, rotor in enumerate(rotors):
@@ -50,7 +53,7 @@ def check_hover(airframe: 'Airframe', most_outputs: int) -> None:
         raise refuse(f'it has {most_outputs} outputs, too few even for pairs of rotors that spin '
                      'the same way; use as many cw rotors as ccw ones.')
     rows = effect[2:] / np.maximum(abs(effect[2:]).max(axis=1, keepdims=True), 1e-12)
-    for count, (axis, remedy) in enumerate(_REMEDIES[:2] if is_steered else _REMEDIES, 2):
+    for count, (axis, remedy) in enumerate(_REMEDIES[:airframe.rotor_axes], 2):
         if np.linalg.matrix_rank(rows[:count], tol=0.05) < count:
             raise refuse(f'its rotors cannot control {axis} by itself; {remedy}.')
     if airframe.hover_shares.min() <= 0:

@@ -29,8 +29,7 @@ def wing_gains(airframe: Airframe, rotor_torques: Array | None = None) -> WingGa
     """
     vehicle, envelope = airframe.vehicle, airframe.envelope
     controls, nose = flight_controls(vehicle), vehicle.wings.body_from_nose
-    throws = np.array([np.ptp(angles) / 2 for _, angles in airframe.pulse_tables])
-    torques = envelope.cruise.speed**2 * throws @ (controls.torques * controls.mix)
+    torques = envelope.cruise.speed**2 * airframe.throws @ (controls.torques * controls.mix)
     lags = np.array([servo.time_constant for servo in vehicle.servos])
     lag = (lags[:, None] * abs(controls.mix)).max(axis=0, initial=0)
     if rotor_torques is not None:

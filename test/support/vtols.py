@@ -53,7 +53,7 @@ def tilt_rotor(back=0.3, rear=2, servos=2, spins=('cw', 'ccw'), right_back=None)
 def tailsitter(rotors=4, heading=0.0):
     """A flying wing with elevons, which stands on its tail."""
     body = """<xacro:box_inertial mass="0.7" x="0.06" y="0.1" z="0.25" xyz="0 0 0"/>
-      <xacro:surface color="dark" xyz="0 0 -0.3"><box size="0.5 0.6 0.01"/></xacro:surface>"""
+      <xacro:surface color="dark" xyz="0 0 -0.37"><box size="0.7 0.7 0.01"/></xacro:surface>"""
     parts = [f"""<link name="nose"/><joint name="nose_joint" type="fixed"><parent link="airframe"/>
         <child link="nose"/><origin rpy="0 {-math.pi / 2} {heading}"/></joint>
       <xacro:wing name="wing" parent="nose" xyz="-0.025 0 0" span="1.0" chord="0.28" mass="0.25"

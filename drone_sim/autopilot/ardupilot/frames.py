@@ -28,6 +28,7 @@ _FRAMES = {
 }
 SCRIPTED = (15, 0)
 TRICOPTER, _REVERSED_TRICOPTER = (7, 0), (7, 6)  # The second has its single rotor in front.
+TWIN_TAILSITTER = (10, 0)
 _MOST_MISFIT = 0.1  # in any factor, of which the largest is 0.5
 
 
@@ -37,6 +38,13 @@ class Frame:
     motors: list[int]  # ArduPilot's, from 0, for each output
     factors: Array  # (outputs, 3): the mixer, for torques about our body axes
     lift: Array  # its factors on the throttle
+
+    @property
+    def functions(self) -> list[int]:
+        """SERVOn_FUNCTION, for each output. A twin's are the left and the right throttle."""
+        if self.kind == TWIN_TAILSITTER:
+            return [73 + motor for motor in self.motors]
+        return [33 + motor if motor < 8 else 74 + motor for motor in self.motors]
 
 
 def _scaled(factors: Array) -> Array:
@@ -52,6 +60,10 @@ def _factors(motors: str) -> Array:
 
 def frame_of(airframe: Airframe) -> Frame:
     torques = airframe.effect[3:].T
+    if airframe.is_twin_tailsitter:
+        is_left = torques[:, 0] > torques[:, 0].mean()
+        return Frame(TWIN_TAILSITTER, np.where(is_left, 0, 1).tolist(),
+                     np.outer(is_left - 0.5, (1, 0, 0)), np.ones(2))
     if airframe.count == 3:
         return _tricopter(airframe)
     if airframe.copter.needs_steering:

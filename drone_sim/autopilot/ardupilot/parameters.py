@@ -3,6 +3,8 @@
 import math
 import re
 
+import numpy as np
+
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ardupilot.frames import SCRIPTED, Frame
 from drone_sim.autopilot.ardupilot.plane import plane_parameters
@@ -12,7 +14,7 @@ from drone_sim.physics.models.rotor.esc import thrust_share
 from drone_sim.quantity import STANDARD_GRAVITY
 
 _LOWEST_HOVER = 0.2  # ArduPilot takes none below 0.125, and needs a margin to descend.
-_QHOVER = 18
+_QHOVER, _WING_TIP_INTO_WIND = 18, 3
 
 # The filters that the gains allow for.
 _FILTERS = {'ATC_RAT_YAW_FLTE': 10,
@@ -42,8 +44,11 @@ def parameters(airframe: Airframe, frame: Frame | None) -> dict[str, float]:
 
 
 def _tailsitter(airframe: Airframe, frame: Frame) -> dict[str, float]:
-    values: dict[str, float] = {'Q_TAILSIT_ENABLE': 1,
-                                'Q_TAILSIT_MOTMX': sum(1 << motor for motor in frame.motors)}
+    """With its wings across a breeze, it could not hold its place."""
+    values = {'Q_TAILSIT_ENABLE': 1, 'Q_WVANE_ENABLE': _WING_TIP_INTO_WIND, 'Q_WVANE_GAIN': 0.5}
+    if airframe.is_twin_tailsitter:  # Its defaults for that frame have a feed-forward.
+        return values | {'Q_A_RAT_PIT_FF': 0, 'Q_A_RAT_YAW_FF': 0}
+    values['Q_TAILSIT_MOTMX'] = sum(1 << motor for motor in frame.motors)
     if airframe.steers_by_rotors:
         # The hover's loops then fly it throughout. In a turn, they are asked for too high a rate
         # of yaw, and with a free integral they would spend the rotors' margin on a skid.
@@ -56,12 +61,13 @@ def _hovering(airframe: Airframe, frame: Frame) -> dict[str, float]:
     values: dict[str, float] = {'FRAME_CLASS': frame.kind[0], 'FRAME_TYPE': frame.kind[1]}
     if frame.kind == SCRIPTED:
         values['SCR_ENABLE'] = 1
-    for channel, motor in zip(airframe.channels, frame.motors, strict=True):
-        values[f'SERVO{channel + 1}_FUNCTION'] = 33 + motor if motor < 8 else 74 + motor
+    for channel, function in zip(airframe.channels, frame.functions, strict=True):
+        values[f'SERVO{channel + 1}_FUNCTION'] = function
     tilts, tilt_torque = tilt_parameters(airframe, frame)
     values |= motors | tilts
     # Where tilts give the yaw, it leaves the rotors' speeds out of that.
-    gains = airframe.gains(span * frame.factors * (1, 1, not tilt_torque), tilt_torque,
+    gains = airframe.gains(span * frame.factors * (1, 1, not tilt_torque),
+                           airframe.washed_torques + np.array([0, 0, tilt_torque]),
                            is_stiff=airframe.steers_by_rotors)
     for index, axis in enumerate(('RLL', 'PIT', 'YAW')):
         values |= {f'ATC_RAT_{axis}_P': gains.p[index], f'ATC_RAT_{axis}_I': gains.i[index],

@@ -44,8 +44,9 @@ def _throttles(airframe: Airframe) -> dict[str, float]:
     values: dict[str, float] = {}
     for rotor, channel in zip(vehicle.rotors, airframe.wiring.rotors, strict=True):
         if rotor not in airframe.copter.rotors:
-            values |= {f'SERVO{channel + 1}_FUNCTION': _THROTTLE,
-                       f'SERVO{channel + 1}_MIN': airframe.constant('esc.pwm_min', 1000),
+            values[f'SERVO{channel + 1}_FUNCTION'] = _THROTTLE
+        if rotor not in airframe.copter.rotors or airframe.is_twin_tailsitter:
+            values |= {f'SERVO{channel + 1}_MIN': airframe.constant('esc.pwm_min', 1000),
                        f'SERVO{channel + 1}_MAX': airframe.constant('esc.pwm_max', 2000)}
     cruise, most = envelope.cruise.push, envelope.most_push
     if airframe.steers_by_rotors:  # The hover's mixer takes shares of thrust, and needs some.

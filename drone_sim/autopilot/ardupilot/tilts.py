@@ -13,12 +13,14 @@ _TAIL_SERVO, _ALL_TILTS, _REAR_TILT, _LEFT_TILT, _RIGHT_TILT = 39, 41, 45, 75, 7
 _CONTINUOUS, _VECTORED = 0, 2  # Q_TILT_TYPE
 _LEAST_TAIL_RAD, _MOST_TAIL_RAD = math.radians(5), math.radians(45)
 _LEAST_VECTORING_RAD, _MOST_VECTORING_RAD = math.radians(5), math.radians(30)
+_TRANSITION_RAD = math.radians(60)  # until it has the speed to fly on its wings
 _TRANSITION = {
+    'Q_TILT_MAX': round(math.degrees(_TRANSITION_RAD)),
     # With its nose up, the wings would carry it early, and leave the rotors too idle to go faster.
     'Q_TRAN_PIT_MAX': 0,
     # It divides the thrust by the tilt's cosine, and cruises on with what that comes to. So the
     # thrust fades as fast as the rotors tilt, and the transition ends 15° short of level.
-    'Q_TRANSITION_MS': 1200, 'Q_TILT_WING_FLAP': 15}
+    'Q_TRANSITION_MS': 800, 'Q_TILT_WING_FLAP': 15}
 
 
 def tilt_parameters(airframe: Airframe, frame: Frame) -> tuple[dict[str, float], float]:
@@ -31,6 +33,8 @@ def tilt_parameters(airframe: Airframe, frame: Frame) -> tuple[dict[str, float],
         values, torque = _tail_servos(airframe, steering)
     if forward:
         is_vectored = not steering and any(tilt.yaw_torque for tilt in forward)
+        if not steering and not is_vectored:
+            _check_yaw(airframe, frame, forward)
         tilting, yaw_angle = _forward_tilts(airframe, frame, forward, is_vectored)
         values |= tilting
         torque += yaw_angle * sum(abs(tilt.yaw_torque) / _gearing(tilt) for tilt in forward)
@@ -67,6 +71,21 @@ def _tail_servos(airframe: Airframe, tilts: list[Tilt]) -> tuple[dict[str, float
         values |= _output(airframe, tilt, _TAIL_SERVO, to_the_left, -to_the_left)
         torque += abs(tilt.yaw_torque) / _gearing(tilt) * math.sin(reach)
     return values, torque
+
+
+def _check_yaw(airframe: Airframe, frame: Frame, tilts: list[Tilt]) -> None:
+    """It yaws by the rotors' speeds as if they were upright, though their thrust then yaws too."""
+    vehicle = airframe.vehicle
+    factor_on = dict(zip(airframe.channels, frame.factors[:, 2], strict=True))
+    factors = [factor_on.get(channel, 0) for channel in airframe.wiring.rotors]
+    torques = vehicle.allocation[5].copy()
+    for tilt in tilts:
+        forward = vehicle.tilt_effects[tilt.servo, 5] * np.sign(tilt.cruise_angle) / _gearing(tilt)
+        torques[list(tilt.rotors)] *= math.cos(_TRANSITION_RAD)
+        torques += math.sin(_TRANSITION_RAD) * forward
+    if torques @ (vehicle.max_rpm**2 * factors) <= 0:
+        raise airframe.refusal('as its rotors tilt forward, their speeds would yaw it the wrong '
+                               "way; reverse every rotor's spin, or give each side its own servo.")
 
 
 def _backward_reach(airframe: Airframe, tilt: Tilt) -> float:

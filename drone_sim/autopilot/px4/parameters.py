@@ -16,6 +16,7 @@ from drone_sim.quantity import Array
 _TYPES = {Kind.AEROPLANE: (1, 1), Kind.QUADPLANE: (22, 2), Kind.TILT_ROTOR: (21, 3),
           Kind.TAILSITTER: (20, 4)}
 _MULTIROTOR_TYPES = {3: 15, 6: 13, 8: 14, 10: 35, 12: 29}
+_TWIN_TAILSITTER = 19  # a MAV_TYPE
 _FIXED_ROTORS, _TILTING_ROTORS = 0, 8
 # The first of each kind of function. MAV_CMD_DO_SET_ACTUATOR moves the actuator sets.
 _MOTOR, _SERVO, _ACTUATOR_SET = 101, 201, 301
@@ -69,20 +70,34 @@ def _rotor(motor: int, numbers: Sequence[float]) -> dict[str, float]:
 
 def _mixer(airframe: Airframe, yaws_by_tilts: bool) -> Array:
     """Its torque columns, scaled as PX4's control allocation scales them."""
-    torques = np.zeros((airframe.count, 3))
-    axes = 2 if yaws_by_tilts else 3
-    torques[:, :axes] = np.linalg.pinv(airframe.effect[2:3 + axes])[:, 1:]
+    torques = airframe.mixer_for(2 if yaws_by_tilts else airframe.rotor_axes)[:, 1:]
     used = (abs(torques) > 1e-3 * abs(torques).max(axis=0)).sum(axis=0)
-    tilt = np.sqrt((torques**2).sum(axis=0)[:2] / (used[:2] / 2)).max()
+    tilt = np.sqrt((torques**2).sum(axis=0) / (np.maximum(used, 1) / 2))[:2].max()
     return np.asarray(torques / [tilt, tilt, (-torques[:, 2]).max() or 1])
 
 
+def _twin(airframe: Airframe) -> dict[str, float]:
+    """Two rotors side by side, so that it leaves the pitch to the surfaces.
+
+    With no pitch, it only scales a mixer down. Their thrusts make that scale 1.
+    """
+    lift, rolling = airframe.effect[2:4]
+    scale = float(np.linalg.norm(airframe.mixer[:, 1]))
+    values: dict[str, float] = {'MAV_TYPE': _TWIN_TAILSITTER}
+    for motor in range(2):
+        values |= _rotor(motor, (0, -rolling[motor] / lift[motor], 0, 0, 0, -1, 0,
+                                 scale * lift[motor]))
+    return values
+
+
 def _lifting_rotors(airframe: Airframe) -> dict[str, float]:
+    if airframe.is_twin_tailsitter:
+        return _twin(airframe)
     vehicle = airframe.copter
     values: dict[str, float] = {}
     # PX4 drops an axis on which all effects are small, as they are on a small vehicle. Only
     # their ratios count, so the thrusts are scaled up until it drops none.
-    scale = max(1.0, 0.2 / abs(airframe.effect[2:]).max(axis=1).min())
+    scale = max(1.0, 0.2 / abs(airframe.effect[2:3 + airframe.rotor_axes]).max(axis=1).min())
     for output in range(airframe.count):
         rotors = [rotor for rotor, driver in zip(vehicle.rotors, airframe.outputs, strict=True)
                   if driver == output]
@@ -97,7 +112,8 @@ def _lifting_rotors(airframe: Airframe) -> dict[str, float]:
 
 
 def _hovering(airframe: Airframe, mixer: Array, tilt_torque: float) -> dict[str, float]:
-    gains, hover = airframe.gains(mixer, tilt_torque), float(airframe.hover_shares.mean())
+    servo_torques = airframe.washed_torques if airframe.is_twin_tailsitter else (0, 0, tilt_torque)
+    gains, hover = airframe.gains(mixer, servo_torques), float(airframe.hover_shares.mean())
     values: dict[str, float] = {}
     for index, axis in enumerate(('ROLL', 'PITCH', 'YAW')):
         values |= {f'MC_{axis}RATE_K': 1.0, f'MC_{axis}RATE_P': gains.p[index],

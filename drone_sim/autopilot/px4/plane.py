@@ -8,9 +8,9 @@ from drone_sim.analysis.envelope import SteadyFlight
 from drone_sim.analysis.flight_controls import flight_controls
 from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.layout import Kind
-from drone_sim.autopilot.wing_gains import wing_gains
+from drone_sim.autopilot.wing_gains import WingGains, wing_gains
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US, direction_of, pulse_for
-from drone_sim.quantity import Array
+from drone_sim.quantity import STANDARD_GRAVITY, Array
 
 _TO_FRD = np.array([1, -1, -1])
 # By what a longer pulse does: it rolls right, pitches up and yaws right. Only ground stations
@@ -20,6 +20,15 @@ _SURFACE_TYPES = {(-1, 0, 0): 1, (1, 0, 0): 2, (0, 1, 0): 3, (0, 0, 1): 4,
 _CUSTOM_SURFACE = 12
 _VTOL_TYPES = {Kind.TAILSITTER: 0, Kind.TILT_ROTOR: 1, Kind.QUADPLANE: 2}
 _ROTOR_STEERING_BITS = (2, 4, 1)  # in VT_FW_DIFTHR_EN, for roll, pitch and yaw
+_LONGEST_TRANSITION_S = 30.0
+_TAILSITTER = {
+    'VT_F_TRANS_DUR': 1.5, 'VT_B_TRANS_DUR': 4.0,
+    # Torque comes before thrust, or it could not raise its nose against the wings' stability.
+    # That mode won't arm if a stick's gesture could.
+    'MC_AIRMODE': 2, 'MAN_ARM_GESTURE': 0,
+    'MPC_TKO_RAMP_T': 0.5,  # While it is light on its tail, a breeze tips it over.
+    'WV_EN': 0,  # That would turn its wings across the wind.
+    'EKF2_FUSE_BETA': 0}  # It may have no fin, and so may fly with a sideslip.
 
 
 def surfaces_of(airframe: Airframe) -> list[int]:
@@ -108,9 +117,28 @@ def _gains(airframe: Airframe, mixer: Array) -> dict[str, float]:
     for index, axis in enumerate('RPY'):
         values |= {f'FW_{axis}R_FF': gains.feed_forward[index], f'FW_{axis}R_P': gains.p[index],
                    f'FW_{axis}R_I': gains.i[index]}
+    if airframe.is_twin_tailsitter:
+        values |= _hover_on_surfaces(airframe, gains)
     # A yaw rate that is a little off means a sideslip, which the fin resists without end.
     return values | {'FW_YR_I': 0.0, 'FW_R_TC': gains.time_constant[0],
                      'FW_P_TC': gains.time_constant[1]}
+
+
+def _hover_on_surfaces(airframe: Airframe, gains: WingGains) -> dict[str, float]:
+    """The wings' rate loops move them in a hover too, as if at the stall speed.
+
+    The wash is weak, so their feedback is doubled. There is no damping, so their feed-forward
+    only adds to the gain on the angle.
+    """
+    scale = airframe.envelope.cruise.speed / airframe.envelope.stall_speed
+    per_output = airframe.washed_torques / airframe.vehicle.inertia.diagonal()
+    values: dict[str, float] = {'VT_ELEV_MC_LOCK': 0}
+    for angle_gain, in_hover, rate_gain, on_wings in (('MC_PITCH_P', 1, 'FW_PR_P', 1),
+                                                      ('MC_YAW_P', 2, 'FW_RR_P', 0)):
+        values[rate_gain] = 2 * gains.p[on_wings]
+        p, feed_forward = scale**2 * values[rate_gain], scale * gains.feed_forward[on_wings]
+        values[angle_gain] = 0.4 * p * per_output[in_hover] * p / (p + feed_forward)
+    return values
 
 
 def _runway(airframe: Airframe) -> dict[str, float]:
@@ -126,11 +154,17 @@ def _runway(airframe: Airframe) -> dict[str, float]:
 
 def _transitions(airframe: Airframe) -> dict[str, float]:
     envelope = airframe.envelope
+    speed = (envelope.slowest.speed + envelope.cruise.speed) / 2
+    # The thrust that could climb speeds it up instead. It gives up after this time.
+    acceleration = STANDARD_GRAVITY * max(envelope.climb.climb_rate / envelope.cruise.speed, 0.05)
+    longest = min(5 + 2 * speed / acceleration, _LONGEST_TRANSITION_S)
     values = {'VT_TYPE': _VTOL_TYPES[airframe.kind], 'VT_ARSP_BLEND': envelope.stall_speed,
-              'VT_ARSP_TRANS': (envelope.slowest.speed + envelope.cruise.speed) / 2}
+              'VT_ARSP_TRANS': speed, 'VT_F_TR_OL_TM': longest,
+              'VT_TRANS_TIMEOUT': min(2 * longest, _LONGEST_TRANSITION_S)}
     if airframe.kind is Kind.QUADPLANE:
-        values['VT_F_TRANS_THR'] = min(1.5 * envelope.most_push, 1.0)
-    if airframe.kind is Kind.TAILSITTER:
-        values |= {'VT_F_TRANS_DUR': 1.5, 'VT_B_TRANS_DUR': 4.0, 'WV_EN': 0, 'EKF2_FUSE_BETA': 0,
-                   'MC_AIRMODE': 2, 'MAN_ARM_GESTURE': 0}
-    return values
+        return values | {'VT_F_TRANS_THR': min(1.5 * envelope.most_push, 1.0)}
+    if airframe.kind is Kind.TILT_ROTOR:
+        # Half tilted, the rotors push less the more the wings carry, so it can't wait for as much.
+        return values | {'VT_F_TRANS_DUR': 3.0, 'VT_ARSP_BLEND': 0.8 * envelope.stall_speed,
+                         'VT_ARSP_TRANS': 1.1 * envelope.stall_speed}
+    return values | _TAILSITTER

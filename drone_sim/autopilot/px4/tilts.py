@@ -10,7 +10,7 @@ from drone_sim.autopilot.layout import Kind, Tilt
 from drone_sim.autopilot.wiring import HALF_RANGE_US, MIDDLE_PULSE_US, direction_of
 
 _MOST_TILTS = 4
-_TRANSITION_RAD = math.radians(45)  # Its mixer follows the rotors only so far.
+_TRANSITION_RAD = math.radians(55)
 
 
 def pulses_of(controls: Sequence[float], airframe: Airframe) -> list[float]:

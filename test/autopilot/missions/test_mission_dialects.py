@@ -10,12 +10,14 @@ from drone_sim.autopilot.ardupilot.missions import for_ardupilot
 from drone_sim.autopilot.ground_station.mission_upload import changes
 from drone_sim.autopilot.missions.items import Item
 from drone_sim.autopilot.px4.missions import for_px4
+from drone_sim.physics.geodesy import world_from_geodetic
 from drone_sim.scenario import load_scenario, run_scenario
 from support import scenario_file
 from support.autopilots import HOP, toy_program
 
 HOME, START, THERE = (47.0, 8.0, 400.0), (0.0, 0.0, 0.0), (47.001, 8.002)
-COPTER, PLANE = (ArduPilotLink.airframe_of(load_vehicle(name)) for name in ('f450', 'aeroplane'))
+COPTER, PLANE, VTOL = (ArduPilotLink.airframe_of(load_vehicle(name))
+                       for name in ('f450', 'aeroplane', 'quadplane'))
 
 
 def row(command, *numbers, place=(0, 0, 0), frame=3):
@@ -70,3 +72,27 @@ def test_what_the_firmware_did_not_keep_is_told(tmp_path, monkeypatch, caplog):
         'autopilot.mission': '[{takeoff: 1}, {hold: 2.5}, land]', 'duration': 0.1})).passed
     assert ('all of the mission: in item 2, command 16 (MAV_CMD_NAV_WAYPOINT), param1 is 2, not '
             '2.5.') in caplog.text
+
+
+@pytest.mark.parametrize('takeoff', [Item(22, place=(math.nan, math.nan, 20)),
+                                     row(22, place=(0, 0, 20))], ids=['ours', 'of a file'])
+def test_px4s_aeroplane_takes_off_straight_ahead(takeoff):
+    item, = for_px4([takeoff], HOME, START, PLANE, yaw=math.pi / 2)
+    east, north, _ = world_from_geodetic(HOME, (*item.place[:2], HOME[2]))
+    assert (abs(east) < 0.01, north > 50, item.place[2]) == (True, True, 20)
+
+
+def test_a_files_takeoff_keeps_its_place_under_px4():
+    assert for_px4([row(22, place=(*THERE, 20))], HOME, START, PLANE)[0].place == (*THERE, 20)
+
+
+def test_our_mission_goes_on_the_wings_toward_its_first_waypoint_under_px4():
+    takeoff, *_ = for_px4([Item(22, place=(math.nan, math.nan, 20)), Item(16, place=(0, 300, 30))],
+                          HOME, START, VTOL)
+    east, north, _ = world_from_geodetic(HOME, (*takeoff.place[:2], HOME[2]))
+    assert (takeoff.command, round(east), round(north)) == (84, 0, 150)
+
+
+def test_a_files_vtol_stays_on_its_rotors_under_px4_unless_it_says_otherwise():
+    items = [row(22, place=(*THERE, 20)), row(16, 5, place=(*THERE, 30))]
+    assert for_px4(items, HOME, START, VTOL) == items
