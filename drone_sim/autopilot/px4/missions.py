@@ -34,9 +34,9 @@ def for_px4(items: Sequence[Item], home: Vector, start: Vector, airframe: Airfra
     `yaw` is that of the nose at the start, in the world's frame.
     """
     if airframe.kind is Kind.AEROPLANE:
-        items = _taking_off_ahead(with_circling_holds(items), home, start, yaw)
+        items = _taking_off_ahead(items, home, start, yaw)
     elif airframe.is_plane:
-        items = _with_transitions(items, start)
+        items = _with_transition(items, home, start)
     at_start = Item(WAYPOINT, ABOVE_HOME, (*geodetic_from_world(home, start)[:2], 0.0))
     converted, before = [], at_start
     for item in on_earth(items, home, start):
@@ -48,31 +48,32 @@ def for_px4(items: Sequence[Item], home: Vector, start: Vector, airframe: Airfra
     return converted
 
 
-def _taking_off_ahead(items: list[Item], home: Vector, start: Vector, yaw: float) -> list[Item]:
+def _moved(item: Item, home: Vector, x: float, y: float) -> Item:
+    latitude, longitude, _ = geodetic_from_world(home, (x, y, 0.0))
+    return replace(item, place=(latitude, longitude, item.place[2]))
+
+
+def _taking_off_ahead(items: Sequence[Item], home: Vector, start: Vector, yaw: float,
+                      ) -> list[Item]:
     """It climbs out toward the take-off's place. At the start, noise would pick that bearing."""
     x, y = start[0] + _AHEAD_M * math.cos(yaw), start[1] + _AHEAD_M * math.sin(yaw)
-    latitude, longitude, _ = geodetic_from_world(home, (x, y, start[2]))
-    placed = []
-    for item in items:
+    placed = on_earth(with_circling_holds(items), home, start)
+    for index, item in enumerate(items):
         if item.command == TAKEOFF and not item.flies_to_a_place:
-            ahead = (x, y) if item.frame == WORLD else (latitude, longitude)
-            item = replace(item, place=(*ahead, item.place[2]))
-        placed.append(item)
+            placed[index] = _moved(placed[index], home, x, y)
     return placed
 
 
-def _with_transitions(items: Sequence[Item], start: Vector) -> list[Item]:
+def _with_transition(items: Sequence[Item], home: Vector, start: Vector) -> list[Item]:
     """Our own missions go on the wings, as under ArduPlane. A file has its own transitions."""
-    if len(items) < 2 or items[0].frame != WORLD:
+    places = [item.place for item in items
+              if item.frame == WORLD and not math.isnan(item.place[0])]
+    if not places or items[0].command != TAKEOFF:
         return list(items)
-    takeoff, *others = items
-    places = [item.place for item in others if item.flies and not math.isnan(item.place[0])]
-    if not places:
-        return list(items)
+    takeoff, *others = on_earth(with_circling_holds(items), home, start)
     # It turns toward the take-off's place for the transition, and then flies there.
     x, y = (start[0] + places[0][0]) / 2, (start[1] + places[0][1]) / 2
-    takeoff = replace(takeoff, command=_VTOL_TAKEOFF, place=(x, y, takeoff.place[2]))
-    return [takeoff, *with_circling_holds(others)]
+    return [_moved(replace(takeoff, command=_VTOL_TAKEOFF), home, x, y), *others]
 
 
 def _placed(item: Item, before: Item) -> Item:

@@ -96,3 +96,10 @@ def test_our_mission_goes_on_the_wings_toward_its_first_waypoint_under_px4():
 def test_a_files_vtol_stays_on_its_rotors_under_px4_unless_it_says_otherwise():
     items = [row(22, place=(*THERE, 20)), row(16, 5, place=(*THERE, 30))]
     assert for_px4(items, HOME, START, VTOL) == items
+
+
+@pytest.mark.parametrize('airframe', [PLANE, VTOL], ids=['aeroplane', 'quadplane'])
+def test_our_hold_after_the_takeoff_circles_over_the_start_under_px4(airframe):
+    _, hold, _ = for_px4([Item(22, place=(math.nan, math.nan, 20)), Item(16, numbers=(9, 0, 0, 0)),
+                          Item(16, place=(0, 300, 30))], HOME, START, airframe)
+    assert (hold.command, hold.place) == (19, pytest.approx((*HOME[:2], 20)))
