@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from support import ROOT, need, need_program
-from support.autopilots import own_instance, toy_program
+from drone_sim import load_vehicle
+from drone_sim.scenario import load_scenario
+from support import ROOT, need, need_firmware, need_program, shared_file
 from support.tutorials import Tutorial, agrees
 
 FASTER = ('--real-time-factor', 3)
@@ -68,18 +69,33 @@ def test_your_package(follow, tmp_path, monkeypatch):
         assert (tmp_path / 'install' / 'my_drone' / name).is_file()
 
 
-def test_autopilot(follow, tmp_path, monkeypatch):
+def test_autopilots_first_step_needs_no_log_and_no_firmware(tmp_path, monkeypatch):
     need('pygeomag')
-    stand_in, tutorial = toy_program(tmp_path), follow('autopilot')
-    monkeypatch.delenv('DRONE_SIM_ARDUPILOT', raising=False)
+    monkeypatch.setenv('PYTHONUNBUFFERED', '1')
+    tutorial = Tutorial('autopilot', tmp_path)
     tutorial.run('drone-sim sitl')
     tutorial.run('grep')
-    with tutorial.running('drone-sim sitl', '--instance', own_instance(),
-                          near={r'TCP port (\d+)': 10 * own_instance()}):
-        pass
-    monkeypatch.setenv('DRONE_SIM_ARDUPILOT', str(stand_in))
-    tutorial.run('drone-sim run', near={r'([\d.]+) s\b': 0.2})
-    assert (tmp_path / 'hop' / 'firmware' / 'console.txt').is_file()
+
+
+def test_autopilots_flight_test_can_be_read(tmp_path):
+    need('pymavlink')
+    Tutorial('autopilot', tmp_path)
+    (tmp_path / 'fitted.urdf').write_text(load_vehicle(tmp_path / 'guess.urdf.xacro').urdf)
+    assert load_scenario(tmp_path / 'tuning.yaml').autopilot.firmware == 'px4'
+
+
+def test_autopilot(follow, tmp_path, monkeypatch):
+    need_firmware('px4')
+    if not (log := shared_file('flights/ekf_failure.ulg')).is_file():
+        pytest.skip(f'the log that the tutorial downloads is not at {log}')
+    shutil.copy(log, tmp_path)
+    monkeypatch.setenv('PATH', os.path.dirname(need_program('ulog_params')), prepend=os.pathsep)
+    tutorial = follow('autopilot')
+    for start in ('drone-sim sitl', 'grep', 'drone-sim fit', 'ulog_params', 'grep'):
+        tutorial.run(start)
+    tutorial.run('drone-sim run', status=1,
+                 near={r'([\d.]+) s: PX4: Landing detected': 3, r'at t = ([\d.]+) s': 3})
+    tutorial.run('drone-sim run', near={r'([\d.]+) s of flight': 3})
 
 
 def test_every_tutorial_has_its_test():

@@ -50,12 +50,12 @@ class Tutorial:
         program, *words = shlex.split(command)
         return [*PROGRAMS.get(program, [program]), *words, *map(str, more)], shown
 
-    def run(self, start, *more, near=None):
+    def run(self, start, *more, near=None, status=0):
         """Run the next command, which begins with `start`, with `more` arguments."""
         words, shown = self._next(start, more)
         result = subprocess.run(words, cwd=self.folder, text=True, timeout=300, check=False,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        assert result.returncode == 0 and agrees(result.stdout, shown, near), result.stdout
+        assert result.returncode == status and agrees(result.stdout, shown, near), result.stdout
         return result.stdout
 
     @contextlib.contextmanager
