@@ -54,5 +54,5 @@ def listed(names: Collection[str]) -> str:
     groups = collections.defaultdict(list)
     for name in sorted(names):
         groups[re.split(r'[\d_]', name)[0]].append(name)
-    return ', '.join(group[0] if len(group) == 1 else f'{word}* ({len(group)})'
+    return ', '.join(group[0] if len(group) == 1 else f'{len(group)} of {word}*'
                      for word, group in groups.items())

@@ -50,8 +50,9 @@ def test_each_vehicle_has_its_firmware_and_a_reset_starts_a_killed_one_again(pro
         assert_ends(pid)
 
 
-def test_time_waits_for_betaflight_and_a_joystick_moves_its_sticks(probe):
+def test_time_waits_for_betaflight_and_a_joystick_moves_its_sticks(probe, monkeypatch):
     need('pymavlink')
+    monkeypatch.delenv('DRONE_SIM_BETAFLIGHT', raising=False)
     host = f'127.0.0.{own_instance()}'
     with socket.socket(type=socket.SOCK_DGRAM) as peer:
         peer.bind((host, 9004))
