@@ -97,7 +97,7 @@ class Airframe:
         """How many of roll, pitch and yaw the rotors' speeds can control in a hover."""
         if self.is_twin_tailsitter:
             return 1
-        return 2 if self.copter.needs_steering else 3
+        return 2 if self.tilts and self.copter.needs_steering else 3
 
     @property
     def count(self) -> int:

@@ -94,6 +94,12 @@ def test_a_vtol_from_the_macros_flies_a_circuit(plane_firmware, name, tmp_path):
     assert_flies(tmp_path / 'vtol.urdf', plane_firmware, tmp_path)
 
 
+@pytest.mark.parametrize('firmware', ['ardupilot'], indirect=True)
+def test_a_quadplane_with_a_tail_servo_flies_a_circuit(plane_firmware, tmp_path):
+    (tmp_path / 'vtol.urdf').write_text(vtols.tricopter_quadplane().urdf)
+    assert_flies(tmp_path / 'vtol.urdf', plane_firmware, tmp_path)
+
+
 def test_a_twin_tailsitter_flies_a_circuit_in_calm_air(plane_firmware, tmp_path):
     (tmp_path / 'vtol.urdf').write_text(vtols.tailsitter(2).urdf)
     assert_flies(tmp_path / 'vtol.urdf', plane_firmware, tmp_path,

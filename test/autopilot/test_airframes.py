@@ -244,6 +244,7 @@ def test_arduplane_has_a_twins_left_and_right_throttle():
 
 @pytest.mark.parametrize(('firmware', 'make', 'said'), [
     ('ardupilot', lambda: vtols.tilt_rotor(servos=1, spins=('ccw', 'cw')), 'yaw it the wrong way'),
+    ('px4', vtols.tricopter_quadplane, 'tilts a rotor only for yaw'),
     ('px4', lambda: vtols.tilt_rotor(right_back=0), 'their ranges differ'),
     ('px4', lambda: vtols.tailsitter(heading=math.pi / 2), 'belly has to face'),
     ('px4', lambda: changed(TWIN, ' 0.12"', ' -0.6"'), 'no surfaces in their wash'),

@@ -50,6 +50,18 @@ def tilt_rotor(back=0.3, rear=2, servos=2, spins=('cw', 'ccw'), right_back=None)
                              'tilt_rotor.xacro')
 
 
+def tricopter_quadplane():
+    """It hovers on three rotors, and a servo tilts the rear one for yaw."""
+    parts = [_rotor('right', 'airframe', '0.25 -0.3 0.09', 'cw'),
+             _rotor('left', 'airframe', '0.25 0.3 0.09', 'ccw'),
+             _servo('tail', '-0.5 0 0.06', '1 0 0', -0.6, 0.6),
+             _rotor('rear', 'tail', '0 0 0.03', 'cw'),
+             _rotor('puller', 'airframe', '0.3 0 0', 'cw').replace(
+                 'spin=', f'rpy="0 {math.pi / 2} 0" spin=')]
+    return vehicle_from_text(_ROBOT.format(body=_SKIDS, parts=_TRAINER + ''.join(parts)),
+                             'quadplane.xacro')
+
+
 def tailsitter(rotors=4, heading=0.0):
     """A flying wing with elevons, which stands on its tail."""
     body = """<xacro:box_inertial mass="0.7" x="0.06" y="0.1" z="0.25" xyz="0 0 0"/>

@@ -18,6 +18,7 @@ _FIXED = {
     'SCHED_LOOP_RATE': 400, 'MIXING_GAIN': 1,
     'ARSPD_TYPE': 100, 'ARSPD_USE': 1, 'SIM_ARSPD_RND': 0,  # our sensor, with our errors
     'ARSPD_SKIP_CAL': 1,  # Or it would take the wind at its start for an offset.
+    'TKOFF_THR_MAX': 100,  # whatever steady flight takes
     'LAND_DISARMDELAY': 3,
     'RTL_AUTOLAND': 3,  # At 0 it won't arm with a landing pattern. A return still only circles.
     'FLIGHT_OPTIONS': 4,  # It may take off while it stands on its tail.
