@@ -7,6 +7,7 @@ import numpy as np
 
 from drone_sim.autopilot import FLOW, GNSS, MOTION_CAPTURE
 from drone_sim.autopilot.airframe import is_plane
+from drone_sim.autopilot.readings.ranging import DOWN, orientation_of
 from drone_sim.quantity import STANDARD_GRAVITY, frozen
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.constants import constants_of
@@ -42,7 +43,7 @@ def described_home(vehicle: Vehicle) -> tuple[float, float]:
 
 def _has_single_beam(vehicle: Vehicle) -> bool:
     return any(optic.kind == 'lidar' and optic.rows * optic.columns == 1
-               and optic.body_from_sensor.rotation[2, 0] < -0.5 for optic in vehicle.optics)
+               and orientation_of(optic.body_from_sensor) == DOWN for optic in vehicle.optics)
 
 
 def equip(

@@ -25,7 +25,7 @@ from drone_sim.autopilot.parameters import check_parameter_name, number_text
 from drone_sim.autopilot.ports import open_port, wait_at_most
 from drone_sim.autopilot.program import Commands, Program, shell_line
 from drone_sim.autopilot.readings.gimbal import Axis
-from drone_sim.autopilot.readings.inventory import KINDS, readings_of
+from drone_sim.autopilot.readings.inventory import FOR_HOVERING, KINDS, readings_of
 from drone_sim.autopilot.status import News, Status
 from drone_sim.autopilot.tuning.dialect import Dialect, listed
 from drone_sim.autopilot.tuning.parameter_file import read_parameter_files
@@ -131,7 +131,7 @@ class Link(abc.ABC):
         airframe = cls.airframe_of(handle.vehicle)
         if not cls.DIALECT and options.has_stock_gains:
             raise InputError(f'{cls.NAME} cannot keep its stock gains here; give them by name.')
-        readings = readings_of(handle, airframe, cls.READINGS)
+        readings = readings_of(handle, airframe, cls.readings_for(airframe))
         if cls.DIALECT:
             name, off = cls.DIALECT.no_gimbal
             if float(options.parameters.get(name, math.nan)) == off:
@@ -140,6 +140,11 @@ class Link(abc.ABC):
             raise InputError(f'{handle.vehicle.source}: navigation by {options.navigation} needs '
                              f'{missing}, fixed to the body and with a rate; add that.')
         return Setup(airframe, home_of(handle), readings, options)
+
+    @classmethod
+    def readings_for(cls, airframe: Airframe) -> Collection[str]:
+        """It has no use for a lidar or a landing marker unless it hovers."""
+        return cls.READINGS if airframe.count else set(cls.READINGS) - FOR_HOVERING
 
     @classmethod
     def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
@@ -172,7 +177,17 @@ class Link(abc.ABC):
         if paths and not cls.DIALECT:
             raise InputError(f'{paths[0]}: {cls.NAME} takes no parameter file here; give its '
                              'parameters by name.')
-        return read_parameter_files(paths, cls.checked_parameter)
+        return read_parameter_files(paths, cls._checked_saved_parameter)
+
+    @classmethod
+    def _checked_saved_parameter(cls, name: str, value: str) -> tuple[str, str]:
+        """A board keeps some odd ones, such as NaN. They are skipped, so they do no harm."""
+        try:
+            return cls.checked_parameter(name, value)
+        except InputError:
+            if cls.DIALECT and cls.DIALECT.is_hardware(name) and name.isidentifier():
+                return name, 'nan'
+            raise
 
     @classmethod
     def checked_parameter(cls, name: str, value: str) -> tuple[str, str]:
@@ -216,7 +231,7 @@ class Link(abc.ABC):
         """The sensors, at the end of a period."""
 
     def held_parameter(self, name: str) -> float:
-        """One of `set_in_flight`, as the firmware holds it. Only if it TAKES_ORDERS."""
+        """One of `set_in_flight`, or NaN while it is being set. Only if it TAKES_ORDERS."""
         raise NotImplementedError
 
     def set_parameter(self, name: str, value: float) -> None:
@@ -389,6 +404,9 @@ class Link(abc.ABC):
             self.status.tell(
                 f'takes {len(self.DIALECT.kept(self.options))} of the saved parameters, and skips '
                 f'{len(skipped)} that belong to the hardware: {listed(skipped)}', 'note')
+        if self.DIALECT.flies_without_gnss(self.options) and self.options.navigation == GNSS:
+            warn('The saved parameters are for a flight without GNSS, and this one has it; choose '
+                 'the navigation flow or motion_capture.')
         for device in self.DIALECT.missing_devices(self.setup):
             warn(f'The saved parameters use {device}, which {self.NAME} does not get from this '
                  'vehicle and world; describe that, or the flight goes without it.')

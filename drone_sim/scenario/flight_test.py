@@ -162,6 +162,9 @@ class FlightTest(Director):
             if value != self._sent[name]:
                 self._sent[name] = value
                 link.set_parameter(own, value)
+            elif abs((held := link.held_parameter(own)) - value) > 1e-6 * abs(value):
+                self._sent[name] = held  # It has changed that by itself, or has refused ours.
+                self.runs.set_variable(name, held)
 
     def _with_mode_name(self, detail: str) -> str:
         if not self._link:

@@ -19,7 +19,7 @@ class Peer(Rig):
     def start(self, elements='', rest='', properties=None, position=(0, 0, 5), **more):
         self.open(self.FIRMWARE, quad(EXACT.format(imu='') + elements, rest=rest),
                   position=position, properties=FLOATING | (properties or {}), **more)
-        self.mav, self.got = mavlink.MAVLink(self, 1, 1), collections.defaultdict(list)
+        self.mav, self.got = mavlink.MAVLink(self, 9, 1), collections.defaultdict(list)
         self.mode, self.is_armed, self.obeys = 0, True, True
         self.connect()
         self.fly(0.1)

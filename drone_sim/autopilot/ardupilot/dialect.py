@@ -11,7 +11,8 @@ _HARDWARE = (
     'FORMAT_VERSION', 'SCHED_', 'FSTRATE_', 'LOG_(?!BITMASK)', 'SIM_',
     '(MIS|FENCE|RALLY)_TOTAL',
     # The radio and the telemetry
-    r'RC\d*_', 'RCMAP_', 'SYSID_', r'MAV\d*_', r'SR\d+_', 'GCS_', 'TELEM_', '(THR_FS|FS_THR)_VAL',
+    r'RC\d*_(?!FS_)', 'RCMAP_', 'SYSID_', r'MAV\d*_', r'SR\d+_', 'GCS_', 'TELEM_',
+    '(THR_FS|FS_THR)_VAL',
     # The outputs. How fast a real ESC idles is not simulated.
     'TKOFF_RPM_',
     'SERVO', '(Q_)?FRAME_', '(MOT|Q_M)_PWM_', 'ESC_', r'RPM\d', 'Q_TILT_(ENABLE|MASK|TYPE)',
@@ -21,8 +22,8 @@ _HARDWARE = (
     'COMPASS_(?!ENABLE)', 'BARO', 'GND_(ABS|TEMP|PRIM|EXT|PROBE)', 'GPS(?!_HDOP)', 'ARSPD(?!_FBW)',
     r'INS\d', r'INS_(ACC|GYR)\d?(OFFS|SCAL|_)', 'INS_(POS|TCAL|USE|ENABLE|FAST|GYRO_RATE)',
     'INS_(LOG|RAW)', 'AHRS_(ORIENT|TRIM|CUSTOM|ORIGIN|EKF_TYPE)', 'CUST_ROT',
-    r'EK\d_(ENABLE|IMU_MASK|PRIMARY|AFFINITY|SRC|FLOW_DELAY)', 'RNGFND', 'FLOW_', r'PRX\d?_TYPE',
-    r'PRX\d?_(ORIENT|YAW)', 'VISO_(TYPE|POS_[XYZ]|ORIENT|SCALE|DELAY)',
+    r'EK\d_(ENABLE|IMU_MASK|PRIMARY|AFFINITY|SRC|FLOW_DELAY)', 'RNGFND(?!_LAND|_LND)',
+    'FLOW_', r'PRX\d?_(TYPE|ORIENT|YAW)', 'VISO_(TYPE|POS_[XYZ]|ORIENT|SCALE|DELAY)',
     'PLND_(TYPE|BUS|CAM_POS|YAW_ALIGN|ORIENT|LAG)', 'BATT[^_]',
     'BATT_(MONITOR|.*_PIN|VOLT_MULT|AMP_|VLT_|I2C|SHUNT|SERIAL|SUM_|ESC_|MAX_AMPS)', 'MOT_BAT_IDX')
 
@@ -33,4 +34,4 @@ DIALECT = Dialect(
     devices={'BATT_MONITOR': 'battery', 'RNGFND1_TYPE': 'range_finders', 'FLOW_TYPE': 'flow',
              'VISO_TYPE': 'motion_capture', 'PRX1_TYPE': 'lidar', 'MNT1_TYPE': 'gimbal',
              'PLND_ENABLED': 'marker_camera'},
-    no_gimbal=('MNT1_TYPE', 0))
+    no_gimbal=('MNT1_TYPE', 0), without_gnss=('EK3_SRC1_POSXY', (0, 6)))

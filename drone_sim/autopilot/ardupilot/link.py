@@ -5,11 +5,11 @@ import math
 import socket
 import struct
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from drone_sim.autopilot import GNSS, LOOPBACK
-from drone_sim.autopilot.airframe import is_plane
+from drone_sim.autopilot.airframe import Airframe, is_plane
 from drone_sim.autopilot.ardupilot.dialect import DIALECT
 from drone_sim.autopilot.ardupilot.esc_telemetry import (
     ESC_PORT,
@@ -41,6 +41,7 @@ from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.ports import Address
 from drone_sim.autopilot.program import Commands
 from drone_sim.autopilot.readings.feed import RANGE_HZ
+from drone_sim.autopilot.readings.inventory import FOR_HOVERING
 from drone_sim.kernel.vectors import quaternion_product
 from drone_sim.physics.frames import swap_enu_ned, swap_flu_frd, swap_orientation
 from drone_sim.physics.models.rotor.esc import throttle_of_pwm
@@ -90,6 +91,11 @@ class ArduPilotLink(MavlinkLink):
     @classmethod
     def modes_of(cls, vehicle: Vehicle) -> Mapping[str, int]:
         return modes_of(is_plane(vehicle))
+
+    @classmethod
+    def readings_for(cls, airframe: Airframe) -> Collection[str]:
+        """ArduPlane avoids nothing, and lands on a marker only by a script."""
+        return set(cls.READINGS) - FOR_HOVERING if airframe.is_plane else cls.READINGS
 
     @classmethod
     def parameter_files(cls, setup: Setup) -> dict[str, str]:
@@ -257,7 +263,7 @@ class ArduPilotLink(MavlinkLink):
     def _serve_station(self) -> None:
         self.station.service()
         for index, finder in enumerate(self.setup.readings.range_finders):
-            if self.avionics.is_due(finder.kind, finder.index, RANGE_HZ):
+            if self.avionics.is_due(finder.kind, finder.index, RANGE_HZ) or not finder['rate']:
                 self._range_fields[index] = range_field(index + 1, finder)
                 self._ranges = b''.join(self._range_fields)
         if not self.status.is_heard:

@@ -5,6 +5,7 @@ import math
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot import FLOW, GNSS, MOTION_CAPTURE
+from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ground_station.readback import SensorPath
 from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.readings.battery import Battery
@@ -25,10 +26,10 @@ _LONGEST_DELAY_MS = 250
 
 
 def reading_parameters(setup: Setup) -> dict[str, float]:
-    readings, is_plane = setup.readings, setup.airframe.is_plane
+    readings = setup.readings
     values: dict[str, float] = {}
     if readings.battery:
-        values |= _battery(readings.battery, is_plane)
+        values |= _battery(readings.battery, setup.airframe)
     for number, finder in enumerate(readings.range_finders, 1):
         values |= _range_finder(finder, f'RNGFND{number}')
     if flow := readings.flow:
@@ -52,13 +53,15 @@ def reading_parameters(setup: Setup) -> dict[str, float]:
     return values
 
 
-def _battery(battery: Battery, is_plane: bool) -> dict[str, float]:
+def _battery(battery: Battery, airframe: Airframe) -> dict[str, float]:
     """It returns when the charge is low, and lands when that is critical."""
-    capacity = battery.capacity_mah
+    capacity, (low, critical) = battery.capacity_mah, (2, 1)
+    if airframe.is_plane:  # With no rotors to land on, it takes the mission's landing, if any.
+        low, critical = 1, 4 if airframe.count else 2
     return {'BATT_MONITOR': _ESC_MONITOR, 'BATT_CAPACITY': round(capacity),
             'BATT_LOW_VOLT': battery['voltage_empty'], 'BATT_LOW_MAH': _LOW_CHARGE * capacity,
             'BATT_CRT_MAH': _CRITICAL_CHARGE * capacity,
-            'BATT_FS_LOW_ACT': 1 if is_plane else 2, 'BATT_FS_CRT_ACT': 2 if is_plane else 1}
+            'BATT_FS_LOW_ACT': low, 'BATT_FS_CRT_ACT': critical}
 
 
 def _range_finder(finder: RangeFinder, prefix: str) -> dict[str, float]:

@@ -9,6 +9,7 @@ from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
 from drone_sim.autopilot import FLOW, GNSS
 from drone_sim.autopilot.ardupilot.missions import for_ardupilot
+from drone_sim.autopilot.ground_station.link import SAME_MODES
 from drone_sim.autopilot.ground_station.station import Station
 from drone_sim.autopilot.link import WAIT_S
 from drone_sim.autopilot.missions.items import Item
@@ -17,21 +18,21 @@ from drone_sim.errors import FirmwareError
 _PLANE_TYPES = (mavlink.MAV_TYPE_FIXED_WING, *range(19, 26))  # The others are VTOLs.
 _NO_POSITION = ('drone_sim waits for its estimator to have a position from {}; for a flight by '
                 'other sensors, choose another navigation')
-_PX4_NAMES = {'MISSION': 'AUTO', 'RETURN': 'RTL', 'HOLD': 'LOITER', 'POSITION': 'LOITER',
-              'ALTITUDE': 'ALT_HOLD', 'STABILIZED': 'STABILIZE', 'OFFBOARD': 'GUIDED'}
+_OTHER_NAMES = {'POSITION': 'LOITER', 'FBWA': 'FLY_BY_WIRE_A', 'FBWB': 'FLY_BY_WIRE_B',
+                **{px4: own for own, px4 in SAME_MODES.items()}}
 _RADIO_PORT, _RADIO = 5501, struct.Struct('<8H')  # Each instance adds 10.
 
 
 def modes_of(is_plane: bool) -> Mapping[str, int]:
-    """PX4's names for the usual ones serve too, so that one scenario suits both."""
     enum = 'PLANE_MODE' if is_plane else 'COPTER_MODE'
     modes = {entry.name.removeprefix(f'{enum}_'): number
              for number, entry in mavlink.enums[enum].items() if not entry.name.endswith('_END')}
-    return modes | {name: modes[own] for name, own in _PX4_NAMES.items() if own in modes}
+    return modes | {name: modes[own] for name, own in _OTHER_NAMES.items() if own in modes}
 
 
 class ArduPilotStation(Station):
     AUTO_NAME, FIRST_ITEM = 'AUTO', 1
+    NEEDS_TAKEOFF = True
     # Its SITL answers 90 a second. With its queue full, it drops other stations' too.
     PARAMETERS_AT_ONCE, PARAMETER_PERIOD_S = 1, 0.015
 

@@ -1,8 +1,14 @@
 """What the links to firmwares that speak MAVLink share."""
 
+import math
+
 from drone_sim.autopilot.ground_station.station import Station
 from drone_sim.autopilot.link import Link
 from drone_sim.autopilot.readings.inventory import KINDS
+
+# ArduPilot's and PX4's names for the usual modes. Both serve, so that one scenario suits both.
+SAME_MODES = {'AUTO': 'MISSION', 'RTL': 'RETURN', 'LOITER': 'HOLD', 'ALT_HOLD': 'ALTITUDE',
+              'STABILIZE': 'STABILIZED', 'GUIDED': 'OFFBOARD'}
 
 
 class MavlinkLink(Link):
@@ -10,7 +16,10 @@ class MavlinkLink(Link):
     station: Station
 
     def held_parameter(self, name: str) -> float:
-        return self.station.readback.value_of(name)
+        readback = self.station.readback
+        if self.station.orders.is_pending(readback.as_held(name, 0)[0]):
+            return math.nan
+        return readback.value_of(name)
 
     def set_parameter(self, name: str, value: float) -> None:
         self.station.orders.set_parameter(*self.station.readback.as_held(name, value))

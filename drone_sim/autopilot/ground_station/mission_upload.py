@@ -60,7 +60,7 @@ class MissionUpload:
             lambda: status.is_armed,
             lambda: station.command(mavlink.MAV_CMD_COMPONENT_ARM_DISARM, 1)))
         station.mav.set_callback(None)
-        if link.NAME == 'ArduPilot':  # PX4 takes off by itself.
+        if station.NEEDS_TAKEOFF:
             yield from self._watch_takeoff()
 
     @property

@@ -35,6 +35,9 @@ class Orders:
         before = self._parameters.get(name)
         self._parameters[name] = _Order(value, self._link.time, before.send_at if before else 0.0)
 
+    def is_pending(self, name: str) -> bool:
+        return name in self._parameters
+
     def note_held(self, name: str, value: float, is_whole: bool) -> None:
         order = self._parameters.get(name)
         if order and math.isclose(value, order.value, rel_tol=1e-5,

@@ -41,6 +41,7 @@ def new_protocol(sender: object, system: int, component: int) -> Any:
 class Station(abc.ABC):
     AUTO_NAME: ClassVar[str]
     FIRST_ITEM: ClassVar[int]  # its number, in the firmware
+    NEEDS_TAKEOFF: ClassVar[bool] = False  # as an item, or else it takes off by itself
     PARAMETERS_AT_ONCE: ClassVar[int] = 8  # that are asked for
     PARAMETER_PERIOD_S: ClassVar[float] = 0  # 0 is in each service
 

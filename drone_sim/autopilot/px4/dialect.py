@@ -18,12 +18,12 @@ _HARDWARE = (
     'MNT_(MODE|RANGE|OFF|MAV|MIN_PITCH|MAX_PITCH)', 'FD_(ACT|ESCS)_', 'IMU_GYRO_DNF_EN',
     # The sensors, their calibration, and the choice among them
     'CAL_', 'TC_', 'SENS_', 'GPS_', 'ASPD_(SCALE|PRIMARY)', 'IMU_(INTEG_RATE|GYRO_RATEMAX)',
-    'EKF2_(MULTI|HGT_REF|RNG_PITCH|MAG_DECL|(GPS|EV)_CTRL|GPS_YAW|.*_POS_[XYZ]$|.*_DELAY$)',
+    'EKF2_(MULTI|HGT_REF|RNG_PITCH|MAG_DECL|(GPS|EV|OF)_CTRL|GPS_YAW|.*_POS_[XYZ]$|.*_DELAY$)',
     r'BAT\d_', 'BAT_(?!.*_THR|AVRG)', 'COM_FLTT_LOW_ACT')
 
 DIALECT = Dialect(
     RENAMED,
     gains=r'MC_(ROLL|PITCH|YAW).*|FW_[RPY]R_.*|FW_[RP]_TC|IMU_.*_CUTOFF|MPC_TILTMAX_AIR',
     hardware=_HARDWARE,
-    devices={'BAT1_N_CELLS': 'battery', 'EKF2_EV_CTRL': 'motion_capture', 'CP_DIST': 'lidar'},
-    no_gimbal=('MNT_MODE_IN', -1))
+    devices={'BAT1_N_CELLS': 'battery', 'CP_DIST': 'lidar'},
+    no_gimbal=('MNT_MODE_IN', -1), without_gnss=('EKF2_GPS_CTRL', (0,)))

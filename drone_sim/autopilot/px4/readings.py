@@ -66,15 +66,15 @@ def _gimbal(gimbal: Gimbal) -> dict[str, float]:
 
 class Px4Feed(Feed):
     def __init__(self, link: Link, sensor_port: Protocol, station: Station) -> None:
-        # It takes a battery only from its own system.
-        companion = new_protocol(station, link.options.instance + 1,
-                                 mavlink.MAV_COMP_ID_ONBOARD_COMPUTER)
+        companion = new_protocol(station, 0, mavlink.MAV_COMP_ID_ONBOARD_COMPUTER)
         super().__init__(link, sensor_port, companion)
         self._station, self._battery_at = station, 0.0
         for finder in self.readings.range_finders:
             self.add(finder, RANGE_HZ, self._send_range)
 
     def service(self) -> None:
+        # It takes a battery only from its own system.
+        self.companion_port.srcSystem = self._station.target[0]
         super().service()
         if self.readings.battery and self.link.time >= self._battery_at:
             self._battery_at = self.link.time + _BATTERY_PERIOD_S

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
+from drone_sim.autopilot.ground_station.link import SAME_MODES
 from drone_sim.autopilot.ground_station.station import Message, Station
 from drone_sim.autopilot.missions.items import LAND, WORLD, Item
 from drone_sim.autopilot.px4.missions import for_px4
@@ -18,10 +19,7 @@ _OWN_MODES = {
     'MANUAL': 100, 'ALTITUDE': 200, 'POSITION': 300, 'READY': 401, 'TAKEOFF': 402, 'HOLD': 403,
     'MISSION': 404, 'RETURN': 405, 'LAND': 406, 'FOLLOW': 408, 'PRECISION_LAND': 409,
     'VTOL_TAKEOFF': 410, 'ACRO': 500, 'OFFBOARD': 600, 'STABILIZED': 700, 'TERMINATION': 1000}
-_ARDUPILOT_NAMES = {'AUTO': 'MISSION', 'RTL': 'RETURN', 'LOITER': 'HOLD', 'ALT_HOLD': 'ALTITUDE',
-                    'STABILIZE': 'STABILIZED', 'GUIDED': 'OFFBOARD'}
-# ArduPilot's names for the usual ones serve too, so that one scenario suits both.
-MODES = _OWN_MODES | {name: _OWN_MODES[own] for name, own in _ARDUPILOT_NAMES.items()}
+MODES = _OWN_MODES | {name: _OWN_MODES[own] for name, own in SAME_MODES.items()}
 _SEARCH_FOR_TARGET = 2  # in a landing's second number
 _POSE_HZ = 50
 

@@ -6,6 +6,7 @@ from typing import Any
 from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.simulation import VehicleHandle
+from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import Pose
 
 
@@ -19,6 +20,11 @@ class Device:
     def __getitem__(self, name: str) -> Any:
         """One of its constants or readings."""
         return self.handle.field(f'{self.kind}.{name}')[self.index]
+
+    @property
+    def optic(self) -> Optic:
+        """Of a camera or a lidar."""
+        return self.handle.vehicle.optics[self.index]
 
     @property
     def position_frd(self) -> Vector:

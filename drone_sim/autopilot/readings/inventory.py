@@ -26,6 +26,7 @@ from drone_sim.vehicle.pose import Pose
 KINDS = {'battery': 'the battery', 'range_finders': 'the range finder',
          'flow': 'the optical flow', 'motion_capture': 'the motion capture', 'lidar': 'the lidar',
          'marker_camera': 'the landing marker', 'gimbal': 'the gimbal'}
+FOR_HOVERING = {'lidar', 'marker_camera'}
 MOST_RANGE_FINDERS = 4
 _DOWNWARD = 0.7  # of a camera's axis, for landing
 _UPRIGHT = 0.98  # of a flow sensor's z axis

@@ -13,7 +13,6 @@ from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.quantity import Array
 from drone_sim.vehicle.appearance.markers import FAMILIES, Marker
-from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 from drone_sim.world.world import Obstacle, World
 
@@ -58,10 +57,6 @@ def _detector(family: str) -> Callable[[Any], Any]:
 
 
 class MarkerCamera(Device):
-    @property
-    def optic(self) -> Optic:
-        return self.handle.vehicle.optics[self.index]
-
     @functools.cached_property
     def _widest_rad(self) -> float:
         """From its axis to a corner of the image."""

@@ -12,6 +12,12 @@ from drone_sim.vehicle.pose import euler_angles
 
 # With less, estimators trust it too far.
 _LEAST_POSITION_ERROR_M, _LEAST_ANGLE_ERROR_RAD = 0.01, 0.01
+_HUGE = 1e9  # A message's floats hold its square.
+
+
+def _bounded(vector: Vector) -> Vector:
+    x, y, z = (min(max(part, -_HUGE), _HUGE) for part in vector)
+    return x, y, z
 
 
 class Flow(NamedTuple):
@@ -33,9 +39,9 @@ class FlowSensor(Device):
         x, y = self['flow']
         if math.isnan(x):
             return None
-        forward, right, _ = swap_flu_frd(rotate(self._turn, (x, y, 0.0)))
-        return Flow(forward, right, swap_flu_frd(rotate(self._turn, self['angular_velocity'])),
-                    round(255 * self['quality']))
+        forward, right, _ = swap_flu_frd(rotate(self._turn, _bounded((x, y, 0.0))))
+        rate = swap_flu_frd(rotate(self._turn, _bounded(self['angular_velocity'])))
+        return Flow(forward, right, rate, round(255 * self['quality']))
 
 
 class MotionCapture(Device):
@@ -46,8 +52,8 @@ class MotionCapture(Device):
     @property
     def errors(self) -> tuple[float, float]:
         """The standard deviations that it claims, of the position and of the attitude."""
-        return (max(*self['noise'], _LEAST_POSITION_ERROR_M),
-                max(*self['orientation_noise'], _LEAST_ANGLE_ERROR_RAD))
+        return (max(*_bounded(self['noise']), _LEAST_POSITION_ERROR_M),
+                max(*_bounded(self['orientation_noise']), _LEAST_ANGLE_ERROR_RAD))
 
     def read(self) -> tuple[Vector, Vector] | None:
         """The centre of mass to the north, east and down; and roll, pitch and heading."""
@@ -56,5 +62,5 @@ class MotionCapture(Device):
             return None
         orientation = quaternion_product(pose[3:], self._sensor_from_nose)
         arm = rotate(orientation, swap_flu_frd(self.position_frd))
-        return (swap_enu_ned(subtract(pose[:3], arm)),
+        return (swap_enu_ned(subtract(_bounded(pose[:3]), arm)),
                 euler_angles(swap_orientation(orientation), math.atan2, math.hypot))

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from drone_sim.autopilot.readings.device import Device
 from drone_sim.quantity import Array
-from drone_sim.vehicle.parts.optics import Optic
-from drone_sim.vehicle.pose import Pose
+from drone_sim.vehicle.pose import Pose, rotation_from_quaternion
 
 # MAV_SENSOR_ORIENTATION. From 0 to 7 they are level, in eighths of a turn to the right.
 UP, DOWN = 24, 25
@@ -22,6 +21,7 @@ SECTORS, SECTOR_DEG = 72, 5
 UNSEEN_CM = 65535
 _FURTHEST_CM = 65000
 _LEVEL_RAD = math.radians(5)  # Steeper rays would mostly meet the ground.
+_GROUND_MARGIN_M = 0.3
 
 
 def centimetres(metres: float) -> int:
@@ -50,17 +50,15 @@ class RangeFinder(Device):
         return 0.0 if self.kind == 'optic' else super().delay_ms
 
     def distance(self) -> float:
-        """Infinite outside its limits, and NaN if it has failed."""
+        """Infinite outside its limits, and NaN if it has failed or is off."""
+        if not self['rate']:
+            return math.nan
         if self.kind == 'optic':
-            return float(self.handle.ranges(self.handle.vehicle.optics[self.index].name).item())
+            return float(self.handle.ranges(self.optic.name).item())
         return float(self['range'])
 
 
 class Lidar(Device):
-    @property
-    def optic(self) -> Optic:
-        return self.handle.vehicle.optics[self.index]
-
     @functools.cached_property
     def seen_sectors(self) -> NDArray[np.intp]:
         """Those into which it has a level ray."""
@@ -74,6 +72,7 @@ class Lidar(Device):
         scan = self.handle.batch.imaging.scan(self.optic, self.handle.chosen, ('depth',))[1]
         points = self._level(np.column_stack([scan[axis].ravel() for axis in 'xyz']))
         points += self.nose_from_sensor.position
+        points = points[self._are_off_the_ground(points)]
         furthest = centimetres(self['max_range'])
         distances = np.full(SECTORS, float(UNSEEN_CM))
         distances[self.seen_sectors] = furthest + 1
@@ -81,6 +80,15 @@ class Lidar(Device):
                        max(centimetres(self['min_range']), 1), furthest)
         np.minimum.at(distances, _sectors_of(points), hits)
         return list(distances.round().astype(int).tolist())
+
+    def _are_off_the_ground(self, points: Array) -> NDArray[np.bool_]:
+        """A tilted vehicle's rays meet the surface that is below it, which is no obstacle."""
+        handle, state = self.handle, self.handle.state
+        up_body = rotation_from_quaternion(state.orientation[0])[2]
+        up_nose = self.nose_from_sensor.rotation @ self.optic.body_from_sensor.rotation.T @ up_body
+        height = (handle.field('position_world')[2] - handle.latest('ground.height')
+                  - handle.field('surface_rise'))
+        return np.asarray(height + points @ up_nose > min(_GROUND_MARGIN_M, height / 2))
 
     def _level(self, vectors: Array) -> Array:
         """Of those in its own frame, the level ones, in the nose's axes. NaN is not level."""

@@ -21,11 +21,18 @@ class Dialect:
     # Those that are above 0 where a real vehicle has a device, and the kind of its readings.
     devices: Mapping[str, str]
     no_gimbal: tuple[str, float]  # the setting that leaves a gimbal's servos to the user
+    without_gnss: tuple[str, Collection[float]]  # a parameter, and its values for such flight
+
+    def is_hardware(self, name: str) -> bool:
+        return bool(re.match('|'.join(self.hardware), name))
+
+    def flies_without_gnss(self, options: Options) -> bool:
+        name, values = self.without_gnss
+        return float(options.saved_parameters.get(name, 'nan')) in values
 
     def skipped(self, options: Options) -> list[str]:
         """Of a real vehicle's parameters, those that would be wrong for the simulated one."""
-        is_hardware = re.compile('|'.join(self.hardware)).match
-        return [name for name in options.saved_parameters if is_hardware(name)]
+        return [name for name in options.saved_parameters if self.is_hardware(name)]
 
     def kept(self, options: Options) -> dict[str, str]:
         skipped = set(self.skipped(options))

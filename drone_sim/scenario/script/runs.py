@@ -49,6 +49,11 @@ class Runs:
     def variable(self, name: str) -> Array:
         return self._memory.read('target.value')[:, self._script.targets[name]]
 
+    def set_variable(self, name: str, value: float) -> None:
+        targets = self._memory.read('target.value')
+        targets[:, self._script.targets[name]] = value
+        self._memory.write('target.value', targets)
+
     def time(self, run: int) -> float:
         return self.stepper.step_count(run) / self._scenario.rate
 

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
+from drone_sim import load_vehicle
+from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.scenario import load_scenario
 from drone_sim.scenario.sweeps.identity import DIFFERENCES, differences, identity_of
 from drone_sim.world import make_world
@@ -38,7 +40,7 @@ def test_a_plain_vehicle_is_sent_nothing_more(peer):
 def test_px4_gets_the_battery_from_its_own_system(px4):
     px4.start(BATTERY, properties={'battery.initial_charge': 0.6})
     message = px4.fly(0.2)['BATTERY_STATUS'][-1]
-    assert message.get_srcSystem() == px4.instance + 1 and message.get_srcComponent() != 1
+    assert message.get_srcSystem() == px4.mav.srcSystem and message.get_srcComponent() != 1
     # A cell has 3.77 V at that charge. The load is 30 W behind 0.05 ohm.
     volts = (15.08 + math.sqrt(15.08**2 - 4 * 0.05 * 30)) / 2
     assert message.voltages[4:] == [65535] * 6
@@ -297,3 +299,31 @@ def test_a_sweep_does_not_resume_with_another_marker(tmp_path):
     first, second = (identity_of(load_scenario('autopilot_marker', overrides))
                      for overrides in ({}, {'world': str(tmp_path / 'deck.yaml')}))
     assert differences(first, second) == [DIFFERENCES['seen']]
+
+
+def test_a_tilted_lidar_sees_a_wall_and_not_the_ground(ardupilot):
+    wall = make_world([{'name': 'wall', 'box': [0.2, 0.3, 20], 'position': [5.1, 0, 10]}])
+    ardupilot.start(RING.format(''), world=wall, position=(0, 0, 3),
+                    orientation=turned(90, nose_up_deg=-20).as_quat())
+    ahead, *others = ardupilot.fly(0.1)['OBSTACLE_DISTANCE'][-1].distances
+    assert ahead == round(500 / math.cos(math.radians(20))) and set(others) == {1201}
+
+
+def test_a_range_finder_that_is_switched_off_tells_of_nothing(ardupilot):
+    ardupilot.start(RANGE).handle['range_finder.rate'] = 0
+    ardupilot.fly(0.02)
+    assert math.isnan(ardupilot.state['rng_1'])
+
+
+def test_a_huge_fault_still_fits_its_message(peer):
+    peer.start(FLOW.format('') + '<motion_capture link="body" rate="50"/>', properties={
+        'motion_capture.jump.x': 1e39, 'optical_flow.jump.x': 1e39,
+        'motion_capture.noise.z': 1e20})
+    assert peer.fly(0.1)['VISION_POSITION_ESTIMATE'][-1].y == 1e9
+
+
+@pytest.mark.parametrize(('firmware', 'preset', 'takes_it'), [
+    ('ardupilot', 'quadplane', False), ('px4', 'quadplane', True), ('px4', 'aeroplane', False)])
+def test_a_firmware_that_cannot_avoid_on_wings_takes_no_lidar(firmware, preset, takes_it):
+    kind = FIRMWARES.load(firmware)
+    assert ('lidar' in kind.readings_for(kind.airframe_of(load_vehicle(preset)))) == takes_it

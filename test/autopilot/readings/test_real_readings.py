@@ -61,6 +61,8 @@ def test_a_shipped_scenario_passes_by_its_feature_alone(firmware, name):
     if switched_off:
         result = fly(f'autopilot_{name}', firmware, **switched_off)
         assert not result.passed, story(result)
+        # With no flow, a firmware may not even arm.
+        assert not result.error or (name == 'flow' and 'would not arm' in result.error)
 
 
 def test_a_mission_by_motion_capture_follows_its_jump(firmware):
@@ -79,6 +81,24 @@ events:
   - {{when: autopilot.mode == RETURN, end: true}}
 expect: [{{at_end: autopilot.mode == RETURN and time > 19}}]"""), firmware)
     assert result.passed, story(result)
+
+
+def test_an_event_can_set_again_what_the_firmware_has_taken_back(tmp_path):
+    shove = 'autopilot.parameters.SIM_SHOVE_TIME'
+    result = fly(scenario_file(tmp_path, HOVER + f"""
+events: [{{when: time > 1, set: {{{shove}: 500}}}}, {{when: time > 4, set: {{{shove}: 500}}}}]
+expect:
+  - {{always: external.force.x == 0, during: [2, 4]}}
+  - {{eventually: abs(external.force.x) > 0.5, during: [4, 5]}}"""), need_firmware('ardupilot'),
+                 **{'duration': 5, 'autopilot.parameters.SIM_SHOVE_X': 1})
+    assert result.passed, story(result)
+
+
+def test_a_lidar_leaves_a_fast_low_flight_over_bare_ground_straight():
+    result = fly('autopilot_wall', need_firmware('ardupilot'), **{
+        'world': 'marker_deck', 'duration': 22, 'autopilot.parameters.WPNAV_SPEED': 1000,
+        'autopilot.mission': '[{takeoff: 3}, {goto: [-80, 0, 3]}, land]'})
+    assert result.final['position.x'] < -70 and abs(result.final['position.y']) < 1
 
 
 def test_ardupilots_notch_follows_the_rotors(tmp_path):

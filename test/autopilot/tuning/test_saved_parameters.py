@@ -119,3 +119,15 @@ def test_sitl_takes_a_file_stock_gains_and_a_navigation(tmp_path):
     lines = (tmp_path / 'out.parm').read_text().splitlines()
     assert {'ATC_RAT_RLL_P 0.08', 'FLOW_TYPE 5', 'EK3_SRC1_VELXY 5'} < set(lines)
     assert not [line for line in lines if line.startswith(('ATC_RAT_YAW', 'BRD_'))]
+
+
+def test_an_odd_value_of_the_hardwares_is_skipped_with_the_rest(tmp_path):
+    (tmp_path / 'a.params').write_text('_HASH_CHECK,7\nCAL_ACC0_TEMP,nan\nMC_ROLL_P,5\n')
+    saved = FIRMWARES.load('px4').read_parameter_files([tmp_path / 'a.params'])
+    values = values_of('px4', saved_parameters=saved)
+    assert values['MC_ROLL_P'] == 5 and not {'_HASH_CHECK', 'CAL_ACC0_TEMP'} & values.keys()
+
+
+def test_a_file_for_flight_without_gnss_is_warned_of_in_a_flight_with_it(ardupilot, caplog):
+    ardupilot.start(options={'saved_parameters': {'EK3_SRC1_POSXY': '6'}})
+    assert 'choose the navigation flow or motion_capture' in caplog.text
