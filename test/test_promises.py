@@ -41,7 +41,7 @@ MODULES = ('drone_sim', 'drone_sim.scenario', 'drone_sim.rl', 'drone_sim.ros.san
 OPAQUE = ('Check', 'Draws', 'Flight', 'Property', 'Result', 'Rotor', 'Scenario', 'Snapshot',
           'State', 'Summary', 'Vehicle', 'VehicleHandle', 'Obstacle', 'World', 'WorldSource',
           'LinearModel', 'Trim', 'ExportedModel', 'Airframe', 'Avionics', 'Hints', 'Item', 'Link',
-          'Options', 'Recording', 'Signal', 'Status',
+          'Options', 'Recording', 'Setup', 'Signal', 'Status',
           # Aliases for annotations; and classes whose arguments are pinned as their members.
           'Fields', 'Lane', 'Quaternion', 'Read', 'Real', 'Tile', 'Vector',
           'Message', 'Model', 'Phase', 'Quantity')
