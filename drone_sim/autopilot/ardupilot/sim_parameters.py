@@ -49,8 +49,9 @@ _OWN_SENSORS = {'SIM_SONAR_': ('range_finders', 'range_finder'),
                 'SIM_FLOW_': ('flow', 'optical_flow'),
                 'SIM_VICON_': ('motion_capture', 'motion_capture')}
 _DURATIONS = ('SIM_SHOVE_TIME', 'SIM_TWIST_TIME')  # in ms
-_ASKING_S = 10.0  # Some names are unknown to each version, and get no answer.
-_ASKING_PERIOD_S = 0.035  # More would fill its queue, and it would drop other stations' requests.
+_TRIES = 3  # Some names are unknown to each version, and get no answer.
+# It answers 50 requests a second, for all stations together, and drops those beyond its queue.
+_ASKING_PERIOD_S, _QUIET_S = 0.025, 0.2
 _SATELLITES = 14
 
 
@@ -65,7 +66,7 @@ class SimParameters:
         self._former: Properties = {}  # of those that are held, to be put back
         self._ends: dict[str, float] = {}  # of a shove and a twist
         self._unanswered: collections.deque[str] = collections.deque()
-        self._ask_at, self._ask_until = 0.0, math.inf
+        self._ask_at = 0.0
         given = link.options.parameters
         self._given = {_OLD_NAMES.get(name, name) for name in given}
         for name, text in given.items():  # They hold before the firmware can be asked.
@@ -82,9 +83,8 @@ class SimParameters:
 
     def note_start(self, mav: Any) -> None:
         """The firmware has started. It may have kept its parameters or not, so all are read."""
-        self._mav, self._effects = mav, new_effects()
-        self._ask_at, self._ask_until = 0.0, math.inf
-        self._unanswered = collections.deque([*DEFAULTS, *_OLD_NAMES])
+        self._mav, self._effects, self._ask_at = mav, new_effects(), 0.0
+        self._unanswered = collections.deque([*DEFAULTS, *_OLD_NAMES] * _TRIES)
         self._written.clear()
         self._ends.clear()
         if 'SIM_OPOS_HDG' in self._settings:
@@ -92,6 +92,8 @@ class SimParameters:
 
     def note(self, name: str, value: float) -> None:
         """The firmware holds this value."""
+        if name not in self._unanswered:  # Another reader is at work, and goes first.
+            self._ask_at = self._link.time + _QUIET_S
         if not name.startswith('SIM_') or not math.isfinite(value):
             return
         if name == 'SIM_GPS_DISABLE':
@@ -110,8 +112,9 @@ class SimParameters:
             self._settings[name] = value
 
     def service(self) -> None:
-        if self._unanswered:
-            self._ask()
+        if self._unanswered and self._link.time >= self._ask_at:
+            self._ask_at = self._link.time + _ASKING_PERIOD_S
+            self._mav.param_request_read_send(0, 0, self._unanswered.popleft().encode(), -1)
         if self._settings or self._former:
             self._end_pushes()
             self._apply()
@@ -129,16 +132,6 @@ class SimParameters:
             if name.startswith(starts):
                 self._link.warn_once(name, f"{name} belongs to ArduPilot's own simulator, and "
                                      f'has no effect here; {remedy}.')
-
-    def _ask(self) -> None:
-        now = self._link.time
-        self._ask_until = min(self._ask_until, now + _ASKING_S)
-        if now > self._ask_until:
-            self._unanswered.clear()
-        elif now >= self._ask_at:
-            self._ask_at = now + _ASKING_PERIOD_S
-            self._mav.param_request_read_send(0, 0, self._unanswered[0].encode(), -1)
-            self._unanswered.rotate(-1)
 
     def _end_pushes(self) -> None:
         """As in its own simulator, the time goes back to 0, so that it can be set again."""

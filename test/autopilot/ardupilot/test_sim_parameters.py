@@ -256,6 +256,17 @@ def test_what_a_firmware_holds_at_its_start_is_asked_for(firmware):
     assert (firmware.fix.fix_type, firmware.handle['wind.turbulence']) == (3, 2)
 
 
+def test_asking_waits_while_another_reader_gets_answers(firmware):
+    firmware.start()
+    firmware.held['SIM_WIND_TURB'] = 2
+    for _ in range(6):
+        firmware.tell('OTHER', 1)
+        firmware.fly(0.1)
+    assert firmware.handle['wind.turbulence'] == 0
+    firmware.fly(0.5)
+    assert firmware.handle['wind.turbulence'] == 2
+
+
 def test_each_start_has_the_heading_that_was_given(firmware):
     firmware.start({'SIM_OPOS_HDG': '330'})
     for _ in range(2):
