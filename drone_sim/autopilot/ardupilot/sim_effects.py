@@ -27,9 +27,10 @@ DEFAULTS: dict[str, float] = {
     'SIM_SONAR_RND': 0, 'SIM_FLOW_RND': 0.05, 'SIM_VICON_FAIL': 0,
     'SIM_BATT_VOLTAGE': 12.6, 'SIM_BATT_CAP_AH': 0, 'SIM_OPOS_HDG': 353}
 
+_SERVICE_S = 0.01  # An effect is asked this often, but only while some parameter is in force.
 _CALM_S = 5.0  # after a start, while an airspeed sensor finds its zero
 _WIND_DIGITS = 2  # To write a property takes time, so a smaller change is let pass.
-_BOUND_PER_STDDEV = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
+BOUND_PER_STDDEV = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
 _SQUARE_ROOT, _LINEAR = 0, 2  # of SIM_WIND_T
 _NOISE_RADPS, _DRIFT_RADPS = 0.5, 0.02  # Both of the receiver's errors in height are sines.
 
@@ -55,7 +56,7 @@ class Wind:
         self._time = self._speed = self._bearing = self._slope = 0.0
 
     def __call__(self, settings: Settings, link: Link) -> Properties:
-        elapsed, self._time = link.time - self._time, link.time
+        elapsed, self._time = min(link.time - self._time, _SERVICE_S), link.time
         wanted = settings['SIM_WIND_SPD'] if link.time > _CALM_S else 0.0
         if not round(self._speed, _WIND_DIGITS):
             self._bearing, self._slope = settings['SIM_WIND_DIR'], settings['SIM_WIND_DIR_Z']
@@ -121,20 +122,20 @@ def gnss_velocity_noise(settings: Settings, link: Link) -> Properties:
     bounds = settings.vector('SIM_GPS1_VERR')
     if not any(bounds):
         return {}
-    east, north, up = (abs(bound) / _BOUND_PER_STDDEV for bound in swap_enu_ned(bounds))
+    east, north, up = (abs(bound) / BOUND_PER_STDDEV for bound in swap_enu_ned(bounds))
     return _by_axis('gnss.velocity_noise', (east, north, up))
 
 
 def range_noise(settings: Settings, link: Link) -> Properties:
     if not (settings['SIM_SONAR_RND'] and link.setup.readings.range_finders):
         return {}
-    return {'range_finder.noise': settings['SIM_SONAR_RND'] / _BOUND_PER_STDDEV}
+    return {'range_finder.noise': settings['SIM_SONAR_RND'] / BOUND_PER_STDDEV}
 
 
 def flow_noise(settings: Settings, link: Link) -> Properties:
     if not ('SIM_FLOW_RND' in settings and link.setup.readings.flow):
         return {}
-    noise = settings['SIM_FLOW_RND'] / _BOUND_PER_STDDEV
+    noise = settings['SIM_FLOW_RND'] / BOUND_PER_STDDEV
     return {'optical_flow.noise.x': noise, 'optical_flow.noise.y': noise}
 
 

@@ -1,6 +1,7 @@
 """Following the SIM_ parameters that only ArduPilot's own simulator would heed."""
 
 import collections
+import contextlib
 import math
 from typing import Any
 
@@ -17,6 +18,7 @@ from drone_sim.autopilot.link import Link
 from drone_sim.errors import InputError
 
 # The names in 4.5 and 4.6, with today's. SIM_GPS_DISABLE also has the opposite sense.
+# RENAMED can't say that, and so writes SIM_GPS_TYPE where we write SIM_GPS1_ENABLE.
 _OLD_NAMES = {
     **{f'SIM_GPS_{name}': f'SIM_GPS1_{name}'
        for name in ('TYPE', 'HZ', 'LAG_MS', 'NUMSATS', 'ACC', 'ALT_OFS', 'NOISE')},
@@ -67,6 +69,7 @@ class SimParameters:
         self._ends: dict[str, float] = {}  # of a shove and a twist
         self._unanswered: collections.deque[str] = collections.deque()
         self._ask_at = 0.0
+        link.exit_stack.callback(self._close)
         given = link.options.parameters
         self._given = {_OLD_NAMES.get(name, name) for name in given}
         for name, text in given.items():  # They hold before the firmware can be asked.
@@ -145,7 +148,6 @@ class SimParameters:
                     self._mav.param_set_send(0, 0, name.encode(), 0, mavlink.MAV_PARAM_TYPE_INT32)
 
     def _apply(self) -> None:
-        handle = self._link.handle
         held: set[str] = set()
         for label, effect in self._effects.items():
             try:
@@ -154,9 +156,18 @@ class SimParameters:
                 self._hold(properties)
             except InputError as error:  # A ground station's slip is not to end the flight.
                 self._link.warn_once(label, f'{label} is not followed: {error}')
-        if released := self._former.keys() - held:
-            handle.update({name: self._former.pop(name) for name in released})
-            self._written = {name: value for name, value in self._written.items() if name in held}
+        self._release(self._former.keys() - held)
+
+    def _release(self, names: set[str]) -> None:
+        if names:
+            self._link.handle.update({name: self._former.pop(name) for name in names})
+            for name in names:
+                self._written.pop(name, None)
+
+    def _close(self) -> None:
+        """The vehicle may fly again, under a firmware that knows nothing of these."""
+        with contextlib.suppress(InputError):  # It may have left its airspace.
+            self._release(set(self._former))
 
     def _hold(self, properties: Properties) -> None:
         handle = self._link.handle

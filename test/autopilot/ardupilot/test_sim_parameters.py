@@ -111,6 +111,7 @@ def test_the_wind_at_100_m_has_its_direction_and_profile(firmware, values, east_
 
 def test_the_wind_rises_with_the_lag_of_its_filter(firmware):
     firmware.start()
+    firmware.fly(0.2)
     firmware.set(0.5, WIND_TC=math.pi, WIND_SPD=10)
     assert firmware.handle.latest('wind')[1] == pytest.approx(10 * (1 - 1 / math.e), abs=0.1)
 
@@ -194,6 +195,14 @@ def test_the_default_puts_back_what_the_property_was(firmware):
     assert firmware.handle['wind.x'] == 0
     firmware.set(0.2, WIND_SPD=0, GPS1_HZ=5)
     assert (firmware.handle.latest('wind'), firmware.handle['gnss.rate']) == ([3, 0, 0], 250)
+
+
+def test_a_fault_ends_with_the_link(firmware):
+    firmware.start()
+    firmware.set(GPS1_ENABLE=0)
+    assert firmware.handle['gnss.failed'] == 1
+    firmware.link.close()
+    assert firmware.handle['gnss.failed'] == 0
 
 
 def test_a_default_that_the_user_gave_is_followed(firmware):
