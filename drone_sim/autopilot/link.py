@@ -177,10 +177,10 @@ class Link(abc.ABC):
         if paths and not cls.DIALECT:
             raise InputError(f'{paths[0]}: {cls.NAME} takes no parameter file here; give its '
                              'parameters by name.')
-        return read_parameter_files(paths, cls._checked_saved_parameter)
+        return read_parameter_files(paths, cls.checked_saved_parameter)
 
     @classmethod
-    def _checked_saved_parameter(cls, name: str, value: str) -> tuple[str, str]:
+    def checked_saved_parameter(cls, name: str, value: str) -> tuple[str, str]:
         """A board keeps some odd ones, such as NaN. They are skipped, so they do no harm."""
         try:
             return cls.checked_parameter(name, value)

@@ -17,9 +17,9 @@ from drone_sim.autopilot.ardupilot import link as ardupilot_module
 from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.px4 import link as px4_module
-from support import G
+from support import G, quad
 from support.links import Px4, Rig, ardupilot, servos
-from support.parts import with_servos
+from support.parts import joint, with_servos
 
 # A pilot's words: heading 30°, nose up by 10°, right wing down by 20°.
 NED_FROM_FRD = Rotation.from_euler('ZYX', [30, 10, 20], degrees=True)
@@ -266,6 +266,15 @@ def test_px4s_servos_follow_its_motors(rig):
                                         [*[0.5] * 4, -0.5, 1, *[0] * 10], 128, 1)
     peer.exchange()
     assert_allclose(rig.handle.field('servo.angle'), [-1, 1])
+
+
+def test_a_flap_stays_in_until_px4_commands_it(rig):
+    rig.open('px4', quad('<servo joint="flap"/>', rest=joint('flap', limit='lower="0" upper="1"')))
+    peer = Px4(rig)
+    peer.exchange()
+    for control, angle in ((0, 0), (1, 1), (0, 0.5)):
+        peer.exchange([0, 0, 0, 0, control])
+        assert rig.handle.field('servo.angle') == [angle]
 
 
 def test_arduplane_gets_the_airspeed(rig):

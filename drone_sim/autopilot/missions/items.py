@@ -8,7 +8,8 @@ from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
 
 WAYPOINT, RETURN, LAND, TAKEOFF, JUMP = 16, 20, 21, 22, 177
-LANDINGS = LAND, RETURN, 85  # The last is a VTOL's.
+VTOL_TAKEOFF, VTOL_LAND, LAND_START = 84, 85, 189
+LANDINGS = LAND, RETURN, VTOL_LAND
 ABOVE_SEA, NO_FRAME, ABOVE_HOME = 0, 2, 3
 WORLD = -1  # Ours. There, NaN stands for the coordinate of the item before.
 # MAVLink has two numbers for each.

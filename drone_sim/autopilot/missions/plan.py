@@ -13,16 +13,18 @@ from drone_sim.autopilot.missions.items import (
     ABOVE_SEA,
     JUMP,
     LAND,
+    LAND_START,
     NO_FRAME,
+    VTOL_LAND,
     WAYPOINT,
     Item,
 )
 from drone_sim.errors import InputError, warn
 
-_LOITER_TO_HEIGHT, _VTOL_LAND, _CHANGE_SPEED, _LANDING_START = 31, 85, 178, 189
+_LOITER_TO_HEIGHT, _CHANGE_SPEED = 31, 178
 _TRIGGER_DISTANCE, _STOP_PHOTOS, _STOP_VIDEO = 206, 2001, 2501
 _LANDING_PATTERNS = {'fwLandingPattern': (LAND, 0.0),
-                     'vtolLandingPattern': (_VTOL_LAND, math.nan)}  # command and heading
+                     'vtolLandingPattern': (VTOL_LAND, math.nan)}  # command and heading
 _KIND_NAMES = {float: 'a number', bool: 'true or false', str: 'text', list: 'a list',
                dict: 'an object'}
 _SAVE_AGAIN = 'correct it, or save the plan again from QGroundControl.'
@@ -154,7 +156,7 @@ def _landing_pattern(pattern: _Object, kind: str) -> Iterator[Item]:
         return checked_item(pattern.where, command, frame, numbers + place)
 
     frame = ABOVE_HOME if _is_above_home(pattern) else ABOVE_SEA
-    yield order(_LANDING_START)
+    yield order(LAND_START)
     if pattern.get('useDoChangeSpeed', bool, False):
         _, speed = math.modf(pattern.get('finalApproachSpeed', float))  # It sends whole m/s.
         yield order(_CHANGE_SPEED, 0.0, speed, -1.0)  # an airspeed, at any throttle

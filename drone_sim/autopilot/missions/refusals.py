@@ -8,13 +8,22 @@ from collections.abc import Callable, Sequence
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from drone_sim.autopilot.missions.items import LAND, RETURN, TAKEOFF, WAYPOINT, Item
+from drone_sim.autopilot.missions.items import (
+    LAND,
+    LAND_START,
+    RETURN,
+    TAKEOFF,
+    VTOL_LAND,
+    VTOL_TAKEOFF,
+    WAYPOINT,
+    Item,
+)
 from drone_sim.autopilot.missions.px4_events import Event, event_number
 
 MISSING_ITEM = 'Missing mission item'  # ArduPilot's words, for one that it is set to require
 
-_VTOL_TAKEOFF, _VTOL_LAND, _RETURN_PATH_START, _LAND_START, _GATE = 84, 85, 188, 189, 4501
-_TAKEOFFS = TAKEOFF, _VTOL_TAKEOFF
+_RETURN_PATH_START, _GATE = 188, 4501
+_TAKEOFFS = TAKEOFF, VTOL_TAKEOFF
 _CHANGE = 'change or remove it'
 _MOST_SUSPECTS_TOLD = 3
 
@@ -37,7 +46,7 @@ def _late_takeoffs(items: Sequence[Item]) -> list[int]:
 
 
 def _landings_after_a_waypoint(items: Sequence[Item]) -> list[int]:
-    return [number for number in _with(LAND, _VTOL_LAND)(items)
+    return [number for number in _with(LAND, VTOL_LAND)(items)
             if number > 1 and items[number - 2].command == WAYPOINT]
 
 
@@ -69,11 +78,11 @@ _PX4_COMPLAINTS: dict[str, tuple[_Finder | None, str, str]] = {
                                         'put a waypoint or a loiter to a height before it'),
     'glide_slope_too_steep': (_with(LAND), 'the approach is steeper than FW_LND_ANG',
                               'lower the item before it, or move that further away'),
-    'multiple_land': (lambda items: _with(_LAND_START)(items)[1:],
+    'multiple_land': (lambda items: _with(LAND_START)(items)[1:],
                       'a landing has been started before', 'remove it'),
     'land_before_rtl': (_with(RETURN), 'a return follows the start of a landing',
                         'put a landing in its place'),
-    'invalid_land': (_with(_LAND_START), 'no approach and landing follow it', 'add them'),
+    'invalid_land': (_with(LAND_START), 'no approach and landing follow it', 'add them'),
     'takeoff_missing': _NEEDS_TAKEOFF,
     'add_to_or_rm_land': _NEEDS_TAKEOFF,
     'land_missing': _NEEDS_LANDING,
@@ -81,7 +90,7 @@ _PX4_COMPLAINTS: dict[str, tuple[_Finder | None, str, str]] = {
     'takeoff_or_land_missing': (
         lambda items: _last(items) if _with(*_TAKEOFFS)(items) else _first_flown(items),
         'MIS_TKO_LAND_REQ asks for a take-off and a landing', 'add what is missing'),
-    'vtol_items': (_with(_VTOL_TAKEOFF, _VTOL_LAND, mavlink.MAV_CMD_DO_VTOL_TRANSITION),
+    'vtol_items': (_with(VTOL_TAKEOFF, VTOL_LAND, mavlink.MAV_CMD_DO_VTOL_TRANSITION),
                    'the vehicle is no VTOL', _CHANGE),
     'wp_gate_too_close': (_with(_GATE), 'the gate is at the place of a waypoint', 'move it')}
 _PX4_EVENTS = {event_number(f'navigator_mis_{name}'): complaint
@@ -89,7 +98,7 @@ _PX4_EVENTS = {event_number(f'navigator_mis_{name}'): complaint
 
 # By a pattern for the words of its checks before arming.
 _ARDUPILOT_COMPLAINTS: dict[str, tuple[_Finder, str]] = {
-    'DO_LAND_START set': (_with(_LAND_START), 'remove it, or set RTL_AUTOLAND'),
+    'DO_LAND_START set': (_with(LAND_START), 'remove it, or set RTL_AUTOLAND'),
     'DO_RETURN_PATH_START set': (_with(_RETURN_PATH_START), 'remove it, or set RTL_AUTOLAND'),
     'VTOL land too short': (_landings_after_a_waypoint, 'move it away from the item before it'),
     'missing takeoff waypoint|In landing sequence': (_first_flown, _TAKE_OFF_FIRST),

@@ -14,8 +14,10 @@ _HARDWARE = (
     r'RC\d*_', 'COM_RC_IN_MODE', 'MAV_',
     # The outputs. It invents its ESCs' speeds and currents, so nothing may depend on those.
     'PWM_', 'DSHOT', 'MOT_POLE', 'CA_(ROTOR|AIRFRAME|SV_CS|SV_TL|R_REV)', 'VT_TYPE',
-    'VT_TILT_(MC|FW)',
+    'VT_TILT_', 'TRIM_(ROLL|PITCH|YAW)',
     'MNT_(MODE|RANGE|OFF|MAV|MIN_PITCH|MAX_PITCH)', 'FD_(ACT|ESCS)_', 'IMU_GYRO_DNF_EN',
+    # Nobody throws it, so it takes off from the ground.
+    'RWTO_TKOFF', 'FW_LAUN_',
     # The sensors, their calibration, and the choice among them
     'CAL_', 'TC_', 'SENS_', 'GPS_', 'ASPD_(SCALE|PRIMARY)', 'IMU_(INTEG_RATE|GYRO_RATEMAX)',
     'EKF2_(MULTI|HGT_REF|RNG_PITCH|MAG_DECL|(GPS|EV|OF)_CTRL|GPS_YAW|.*_POS_[XYZ]$|.*_DELAY$)',
@@ -23,7 +25,8 @@ _HARDWARE = (
 
 DIALECT = Dialect(
     RENAMED,
-    gains=r'MC_(ROLL|PITCH|YAW).*|FW_[RPY]R_.*|FW_[RP]_TC|IMU_.*_CUTOFF|MPC_TILTMAX_AIR',
+    gains='MC_(ROLL|PITCH|YAW).*|FW_[RPY]R_.*|FW_[RP]_TC|IMU_.*_CUTOFF|MPC_TILTMAX_AIR'
+    '|NPFG_PERIOD|VT_FW_DIFTHR_S_.*',
     hardware=_HARDWARE,
     devices={'BAT1_N_CELLS': 'battery', 'CP_DIST': 'lidar'},
     no_gimbal=('MNT_MODE_IN', -1), without_gnss=('EKF2_GPS_CTRL', (0,)))

@@ -186,6 +186,7 @@ class Px4Link(MavlinkLink):
         self._feed = Px4Feed(self, self._mav, self.station)
         self._answered_at = math.inf  # the time of its first answer
         self._has_our_clock = False
+        self._commanded = {axis.channel for axis in (self.setup.readings.gimbal or {}).values()}
         self._start_us = self.clock_ns() // 1000  # so that its stamps on ROS are those of /clock
         self.note_start()
         return True
@@ -232,8 +233,14 @@ class Px4Link(MavlinkLink):
             wait_at_most(self._socket, WAIT_S)
         self.drive_rotors(controls)
         if self._servos:
-            self.move_servos(pulses_of(controls, self.airframe))
+            self.move_servos(self._pulses_of(controls))
         return True
+
+    def _pulses_of(self, controls: list[float]) -> list[float]:
+        """It sends 0 for a servo that nobody has commanded, which would half lower a flap."""
+        self._commanded.update(channel for channel, control in enumerate(controls) if control)
+        return [pulse if channel in self._commanded else 0
+                for channel, pulse in enumerate(pulses_of(controls, self.airframe))]
 
     def send_readings(self) -> None:
         if not self._socket:

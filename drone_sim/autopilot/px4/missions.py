@@ -10,10 +10,12 @@ from drone_sim.autopilot.missions.holds import with_circling_holds
 from drone_sim.autopilot.missions.items import (
     ABOVE_HOME,
     JUMP,
+    LAND_START,
     LANDINGS,
     NO_FRAME,
     RETURN,
     TAKEOFF,
+    VTOL_TAKEOFF,
     WAYPOINT,
     WORLD,
     Item,
@@ -23,7 +25,7 @@ from drone_sim.kernel.lanes import Vector
 from drone_sim.physics.geodesy import geodetic_from_world
 
 _AHEAD_M = 200.0
-_VTOL_TAKEOFF, _SET_HOME, _LAND_START = 84, 179, 189
+_SET_HOME = 179
 _ROI_LOCATION, _ROI_NONE, _OLD_ROI = 195, 197, 201
 
 
@@ -73,7 +75,7 @@ def _with_transition(items: Sequence[Item], home: Vector, start: Vector) -> list
     takeoff, *others = on_earth(with_circling_holds(items), home, start)
     # It turns toward the take-off's place for the transition, and then flies there.
     x, y = (start[0] + places[0][0]) / 2, (start[1] + places[0][1]) / 2
-    return [_moved(replace(takeoff, command=_VTOL_TAKEOFF), home, x, y), *others]
+    return [_moved(replace(takeoff, command=VTOL_TAKEOFF), home, x, y), *others]
 
 
 def _placed(item: Item, before: Item) -> Item:
@@ -95,6 +97,6 @@ def _px4_command(item: Item) -> Item:
         if any(item.place):
             return replace(item, command=_ROI_LOCATION)
         return replace(item, command=_ROI_NONE, frame=NO_FRAME)
-    if item.command == _LAND_START or (item.command == _SET_HOME and item.numbers[0] == 1):
+    if item.command == LAND_START or (item.command == _SET_HOME and item.numbers[0] == 1):
         return replace(item, frame=NO_FRAME, place=(0.0, 0.0, 0.0))  # It has no use for theirs.
     return item

@@ -131,3 +131,9 @@ def test_an_odd_value_of_the_hardwares_is_skipped_with_the_rest(tmp_path):
 def test_a_file_for_flight_without_gnss_is_warned_of_in_a_flight_with_it(ardupilot, caplog):
     ardupilot.start(options={'saved_parameters': {'EK3_SRC1_POSXY': '6'}})
     assert 'choose the navigation flow or motion_capture' in caplog.text
+
+
+@pytest.mark.parametrize(('firmware', 'name'), [
+    ('ardupilot', 'TKOFF_THR_MINACC'), ('px4', 'RWTO_TKOFF'), ('px4', 'VT_TILT_TRANS')])
+def test_a_launch_by_hand_and_a_real_tilts_travel_are_skipped(firmware, name):
+    assert name not in values_of(firmware, saved_parameters={name: '0'})
