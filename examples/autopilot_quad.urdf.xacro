@@ -20,7 +20,7 @@
   <drone_sim version="1">
     <battery cells="3" capacity_ah="3.3" resistance="0.02"/>
     <range_finder link="base_link" rate="50" max_range="30" noise="0.01"/>
-    <optical_flow link="base_link" rate="50" min_range="0" noise="0.02"/>
+    <optical_flow link="base_link" rate="50" noise="0.02"/>
     <motion_capture link="base_link" rate="100" noise="0.001" delay="0.01"/>
     <lidar name="ring" link="base_link" xyz="0 0 0.08" rate="10" columns="360"
            horizontal="0 ${radians(359)}" min_range="0.2" max_range="15" noise="0.02"/>

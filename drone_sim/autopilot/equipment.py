@@ -16,7 +16,7 @@ from drone_sim.vehicle.pose import Pose
 
 USUAL_HOME = (47.397742, 8.545594)  # in Zurich, as in PX4's own simulations
 _FOR_NAVIGATION: dict[str, dict[str, dict[str, object]]] = {
-    FLOW: {'optical_flow': {'rate': 50, 'noise': 0.02, 'min_range': 0},
+    FLOW: {'optical_flow': {'rate': 50, 'noise': 0.02},
            'range_finder': {'rate': 50, 'max_range': 30, 'noise': 0.01}},
     MOTION_CAPTURE: {'motion_capture': {'rate': 100, 'noise': 0.001, 'orientation_noise': 0.002,
                                         'delay': 0.01}}}

@@ -398,18 +398,21 @@ class Link(abc.ABC):
             self.status.tell(f'gets {", ".join(KINDS[kind] for kind in readings.kinds)}', 'note')
         for text in readings.left_out:
             warn(f'{self.NAME} does not get {text}.')
+        if readings.marker_camera and not readings.marker_camera.wanted_sheets():
+            warn('No marker in the world has the id in landing_target.id; give one that does.')
         if not self.DIALECT:
             return
         if skipped := self.DIALECT.skipped(self.options):
             self.status.tell(
                 f'takes {len(self.DIALECT.kept(self.options))} of the saved parameters, and skips '
-                f'{len(skipped)} that belong to the hardware: {listed(skipped)}', 'note')
+                f'{len(skipped)} that belong to the hardware (see {SKIPPED_FILE}): '
+                + listed(skipped), 'note')
         if self.DIALECT.flies_without_gnss(self.options) and self.options.navigation == GNSS:
-            warn('The saved parameters are for a flight without GNSS, and this one has it; choose '
+            warn('The parameters are for a flight without GNSS, and this one has it; choose '
                  'the navigation flow or motion_capture.')
         for device in self.DIALECT.missing_devices(self.setup):
-            warn(f'The saved parameters use {device}, which {self.NAME} does not get from this '
-                 'vehicle and world; describe that, or the flight goes without it.')
+            warn(f'The parameters use {device}, which {self.NAME} does not get from '
+                 f'{self.handle.vehicle.name} in this world; describe that.')
 
     def _temporary_folder(self) -> Path:
         """It stays if it has flight logs, but for a scenario's, which are copied to its output."""

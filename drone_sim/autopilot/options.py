@@ -30,6 +30,10 @@ class Options:
     reads_mode: bool = False  # Each change of it is then to be known soon.
     set_in_flight: Collection[str] = ()  # parameters, which therefore have to exist
 
+    @property
+    def users_parameters(self) -> Overrides:
+        return {**self.saved_parameters, **self.parameters}
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:

@@ -49,7 +49,7 @@ def _channels_of(setup: Setup) -> list[int]:
 def esc_parameters(setup: Setup) -> dict[str, float]:
     """None at all, unless there is a battery or the user's parameters need the speeds."""
     options = setup.options
-    wanted: Mapping[str, str] = {**options.saved_parameters, **options.parameters}
+    wanted = options.users_parameters
     modes = {float(wanted.get(f'INS_{notch}_MODE', 0)) for notch in _NOTCHES
              if float(wanted.get(f'INS_{notch}_ENABLE', 0))}
     checks_speeds = any(name.startswith('TKOFF_RPM_') for name in options.parameters)

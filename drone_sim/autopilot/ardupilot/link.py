@@ -22,6 +22,7 @@ from drone_sim.autopilot.ardupilot.frames import SCRIPTED, frame_of, mixer_scrip
 from drone_sim.autopilot.ardupilot.parameters import parameters
 from drone_sim.autopilot.ardupilot.readings import (
     ArduPilotFeed,
+    check_delays,
     range_field,
     reading_parameters,
     reading_paths,
@@ -134,6 +135,7 @@ class ArduPilotLink(MavlinkLink):
         self._newcomer: tuple[bytes, Address] | None = None
         self._count, self._packet, self._reply, self._replied_at = 0, b'', b'', 0.0
         self._written = _values(self.setup)
+        check_delays(self.setup.readings)
         self._escs: EscTelemetry | None = None
         self._range_fields = [b''] * len(self.setup.readings.range_finders)
         self._ranges = b''

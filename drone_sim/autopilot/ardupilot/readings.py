@@ -9,11 +9,13 @@ from drone_sim.autopilot.airframe import Airframe
 from drone_sim.autopilot.ground_station.readback import SensorPath
 from drone_sim.autopilot.options import Setup
 from drone_sim.autopilot.readings.battery import Battery
+from drone_sim.autopilot.readings.device import Device
 from drone_sim.autopilot.readings.feed import Feed
 from drone_sim.autopilot.readings.gimbal import Gimbal
 from drone_sim.autopilot.readings.inventory import Readings
 from drone_sim.autopilot.readings.motion import Flow
 from drone_sim.autopilot.readings.ranging import RangeFinder
+from drone_sim.errors import warn
 from drone_sim.kernel.lanes import Vector
 
 _LOW_CHARGE, _CRITICAL_CHARGE = 0.2, 0.1
@@ -22,7 +24,8 @@ _GIMBAL_FUNCTIONS = {'YAW': 6, 'PITCH': 7, 'ROLL': 8}
 _SOURCES = {  # for the position, the velocity, the height, the climb and the heading
     FLOW: {'POSXY': 0, 'VELXY': 5, 'POSZ': 1, 'VELZ': 0, 'YAW': 1},
     MOTION_CAPTURE: {'POSXY': 6, 'VELXY': 0, 'POSZ': 6, 'VELZ': 0, 'YAW': 6}}
-_LONGEST_DELAY_MS = 250
+_LONGEST_DELAYS_MS = {'optical_flow': 127, 'motion_capture': 250}
+_LINK_DELAY_MS = 10
 
 
 def reading_parameters(setup: Setup) -> dict[str, float]:
@@ -34,12 +37,12 @@ def reading_parameters(setup: Setup) -> dict[str, float]:
         values |= _range_finder(finder, f'RNGFND{number}')
     if flow := readings.flow:
         values |= {'FLOW_TYPE': _MAVLINK_FLOW, **flow.position_parameters('FLOW_POS'),
-                   'EK3_FLOW_DELAY': min(round(flow.delay_ms) + 10, 127)}
+                   'EK3_FLOW_DELAY': _delay_ms(flow)}
     if capture := readings.motion_capture:
         position_error, angle_error = capture.errors
         values |= {'VISO_TYPE': 1, 'VISO_POS_M_NSE': max(position_error, 0.1),
                    'VISO_YAW_M_NSE': max(angle_error, 0.05),
-                   'VISO_DELAY_MS': min(round(capture.delay_ms) + 10, _LONGEST_DELAY_MS)}
+                   'VISO_DELAY_MS': _delay_ms(capture)}
     if readings.lidar:
         values |= {'PRX1_TYPE': 2, 'OA_TYPE': 1}  # It plans its way round what it sees.
     if readings.marker_camera:
@@ -51,6 +54,17 @@ def reading_parameters(setup: Setup) -> dict[str, float]:
         values |= {f'EK3_SRC1_{name}': source
                    for name, source in _SOURCES[setup.options.navigation].items()}
     return values
+
+
+def _delay_ms(device: Device) -> int:
+    return min(round(device.delay_ms) + _LINK_DELAY_MS, _LONGEST_DELAYS_MS[device.kind])
+
+
+def check_delays(readings: Readings) -> None:
+    for device in filter(None, (readings.flow, readings.motion_capture)):
+        if (allowed := _delay_ms(device)) < device.delay_ms:
+            warn(f'{device.kind}.delay is {device.delay_ms:g} ms, and ArduPilot allows for '
+                 f'{allowed} at most, so its estimate will lag.')
 
 
 def _battery(battery: Battery, airframe: Airframe) -> dict[str, float]:
@@ -111,8 +125,16 @@ class ArduPilotFeed(Feed):
         x, y = flow.x / period + self._left_over[0], flow.y / period + self._left_over[1]
         self._left_over = x - round(x), y - round(y)
         counts = (min(max(round(part), -32767), 32767) for part in (x, y))
-        self.sensor_port.optical_flow_send(self.now_us, 0, *counts, 0, 0, flow.quality, -1,
-                                           flow.x, flow.y)
+        self.sensor_port.optical_flow_send(self.now_us, 0, *counts, 0, 0,
+                                           flow.quality or int(self._is_at_start), -1, flow.x,
+                                           flow.y)
+
+    @property
+    def _is_at_start(self) -> bool:
+        """Too near the ground to focus, it needs some quality all the same, or it fails safe."""
+        assert self.readings.flow
+        rise = self.link.avionics.true_motion().position[2] - self.link.start[2]
+        return bool(abs(rise) < self.readings.flow['min_range'])
 
     def send_target(self, place: Vector) -> None:
         self.send_landing_target(mavlink.MAV_FRAME_BODY_FRD, place, place)

@@ -17,7 +17,7 @@ from drone_sim.errors import FirmwareError
 
 _PLANE_TYPES = (mavlink.MAV_TYPE_FIXED_WING, *range(19, 26))  # The others are VTOLs.
 _NO_POSITION = ('drone_sim waits for its estimator to have a position from {}; for a flight by '
-                'other sensors, choose another navigation')
+                'other sensors, set navigation to flow or motion_capture')
 _OTHER_NAMES = {'POSITION': 'LOITER', 'FBWA': 'FLY_BY_WIRE_A', 'FBWB': 'FLY_BY_WIRE_B',
                 **{px4: own for own, px4 in SAME_MODES.items()}}
 _RADIO_PORT, _RADIO = 5501, struct.Struct('<8H')  # Each instance adds 10.

@@ -22,4 +22,8 @@ class MavlinkLink(Link):
         return readback.value_of(name)
 
     def set_parameter(self, name: str, value: float) -> None:
-        self.station.orders.set_parameter(*self.station.readback.as_held(name, value))
+        name, value = self.station.readback.as_held(name, value)
+        if self.station.readback.is_whole(name) and not math.isclose(value, round(value)):
+            self.warn_once(name, f'{name} is a whole number in {self.NAME}, so {value:g} loses '
+                           'its fraction.')
+        self.station.orders.set_parameter(name, value)

@@ -35,11 +35,11 @@ class Readback:
         self.follows_reboot = False  # It then keeps what it has learnt, or was told since.
         self.unanswered = collections.deque(dict.fromkeys([*written, *(
             other for name in options.set_in_flight for other in self._names_of(name))]))
-        self.held: dict[str, tuple[float, bool]] = {}  # the value, and whether it is whole
+        self._held: dict[str, tuple[float, bool]] = {}  # the value, and whether it is whole
 
     def note_held(self, name: str, value: float, is_whole: bool) -> None:
         """A ground station may change one at any time, so a bypass is looked for each time."""
-        self.held[name] = value, is_whole
+        self._held[name] = value, is_whole
         for other in self._names_of(name):
             if other in self.unanswered:
                 self.unanswered.remove(other)
@@ -73,24 +73,27 @@ class Readback:
             warn(f'This version of {self._firmware} has no parameter '
                  f'{", ".join(sorted(names[0] for names in lacking))}, so it flies without what '
                  'was written there; give its own names for them as parameters.')
-        differing = [f'{name} at {self.held[name][0]:g}, in place of {wanted:g}'
+        differing = [f'{name} at {self._held[name][0]:g}, in place of {wanted:g}'
                      for name, wanted in self.wanted.items()
-                     if name in self.held and not self._holds(name, wanted)]
+                     if name in self._held and not self._holds(name, wanted)]
         if differing and not self.follows_reboot:
             warn(f'{self._firmware} holds {"; ".join(differing)}; check the type and range.')
 
     def as_held(self, name: str, value: float) -> tuple[str, float]:
         """The name that this version has for a parameter, and the value in that name's unit."""
-        held = next((other for other in self._names_of(name) if other in self.held), name)
+        held = next((other for other in self._names_of(name) if other in self._held), name)
         return held, value * self._renamed.ratio(name, held)
+
+    def is_whole(self, name: str) -> bool:
+        return name in self._held and self._held[name][1]
 
     def value_of(self, name: str) -> float:
         """NaN until it has been read."""
         held, ratio = self.as_held(name, 1.0)
-        return self.held[held][0] / ratio if held in self.held else math.nan
+        return self._held[held][0] / ratio if held in self._held else math.nan
 
     def _holds(self, name: str, wanted: float) -> bool:
         """Only the user is told that a fraction was cut off. Ours need no more than the whole."""
-        held, is_whole = self.held[name]
+        held, is_whole = self._held[name]
         rounding = 0.999 if is_whole and self._names_of(name) not in self._given else 1e-7
         return math.isclose(held, wanted, rel_tol=1e-5, abs_tol=rounding)

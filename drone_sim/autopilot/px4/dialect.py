@@ -29,4 +29,5 @@ DIALECT = Dialect(
     '|NPFG_PERIOD|VT_FW_DIFTHR_S_.*',
     hardware=_HARDWARE,
     devices={'BAT1_N_CELLS': 'battery', 'CP_DIST': 'lidar'},
-    no_gimbal=('MNT_MODE_IN', -1), without_gnss=('EKF2_GPS_CTRL', (0,)))
+    no_gimbal=('MNT_MODE_IN', -1), without_gnss=('EKF2_GPS_CTRL', (0,)),
+    named_devices={'EKF2_OF_CTRL': 'flow', 'EKF2_EV_CTRL': 'motion_capture'})

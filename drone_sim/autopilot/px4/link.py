@@ -136,8 +136,7 @@ class Px4Link(MavlinkLink):
             self._reserve_instance()
         self._socket: socket.socket | None = None
         self._written = {name: text for name, (text, _) in _values(self.setup).items()}
-        if float(self.options.saved_parameters.get('IMU_GYRO_DNF_EN', 0)) or float(
-                self.options.parameters.get('IMU_GYRO_DNF_EN', 0)):
+        if float(self.options.users_parameters.get('IMU_GYRO_DNF_EN', 0)):
             warn("PX4 does not get the rotors' speeds, for which it has no input, so its dynamic "
                  'notch filter cannot follow them; set IMU_GYRO_NF0_FRQ for a fixed one.')
         self._new_station((LOOPBACK, 0))

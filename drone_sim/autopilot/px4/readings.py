@@ -4,7 +4,7 @@ import math
 
 from pymavlink.dialects.v20 import ardupilotmega as mavlink
 
-from drone_sim.autopilot import GNSS, MOTION_CAPTURE
+from drone_sim.autopilot import FLOW, GNSS, MOTION_CAPTURE
 from drone_sim.autopilot.ground_station.station import Station, new_protocol
 from drone_sim.autopilot.link import Link
 from drone_sim.autopilot.options import Setup
@@ -46,8 +46,11 @@ def reading_parameters(setup: Setup) -> dict[str, float]:
         values |= _gimbal(readings.gimbal)
     if navigation != GNSS:
         values |= {'SYS_HAS_GPS': 0, 'EKF2_GPS_CTRL': 0, 'EKF2_HGT_REF': 0}
+    if navigation == FLOW:
+        # If flow starts after the origin is set, this stays its error. At 10 m it never arms.
+        values['EKF2_NOAID_NOISE'] = 2.0
     if navigation == MOTION_CAPTURE:
-        values |= {'EKF2_EV_CTRL': _POSITION_AND_HEADING, 'EKF2_HGT_REF': 3}
+        values |= {'EKF2_EV_CTRL': _POSITION_AND_HEADING, 'EKF2_HGT_REF': 3, 'EKF2_OF_CTRL': 0}
     return values
 
 

@@ -67,7 +67,7 @@ class Px4Station(Station):
         return float(struct.unpack('<i', struct.pack('<f', parameter.param_value))[0])
 
     def send_parameter(self, name: str, value: float) -> None:
-        if not self.readback.held.get(name, (0, False))[1]:
+        if not self.readback.is_whole(name):
             super().send_parameter(name, value)
             return
         whole = min(max(round(value), -2**31), 2**31 - 1)

@@ -81,22 +81,25 @@ class MarkerCamera(Device):
                     found.append(self._locate(square.reshape(4, 2).astype(float), side))
         return min(filter(None, found), key=lambda place: math.hypot(*place), default=None)
 
+    def wanted_sheets(self) -> list[Sheet]:
+        wanted = self.handle.latest('landing_target.id')
+        return [sheet for sheet in sheets_in(self.handle.batch.engine.world)
+                if wanted in (-1, sheet.marker.number)]
+
     def _candidates(self) -> list[Sheet]:
-        """The wanted ones that may be in sight. What is seen of them is up to the image."""
-        handle, lens = self.handle, self.optic.lens
+        """Those that may be in sight. What is seen of them is up to the image."""
+        handle, lens, state = self.handle, self.optic.lens, self.handle.state
         assert lens
-        wanted, time = handle.latest('landing_target.id'), handle.field('world_steps')
-        state = handle.state
+        time = handle.field('world_steps') * handle.batch.dt
         camera = Pose(rotation_from_quaternion(state.orientation[0]),
                       state.position[0]) @ self.optic.body_from_sensor
         candidates = []
-        for sheet in sheets_in(handle.batch.engine.world):
-            if wanted in (-1, sheet.marker.number):
-                center = sheet.obstacle.displacement_at(time * handle.batch.dt).apply(sheet.center)
-                ahead, left, up = (center - camera.position) @ camera.rotation
-                if (math.atan2(math.hypot(left, up), ahead) < self._widest_rad
-                        and sheet.side * lens.fx > _SMALLEST_PX * ahead):
-                    candidates.append(sheet)
+        for sheet in self.wanted_sheets():
+            center = sheet.obstacle.displacement_at(time).apply(sheet.center)
+            ahead, left, up = (center - camera.position) @ camera.rotation
+            if (math.atan2(math.hypot(left, up), ahead) < self._widest_rad
+                    and sheet.side * lens.fx > _SMALLEST_PX * ahead):
+                candidates.append(sheet)
         return candidates
 
     def _locate(self, corners_px: Array, side: float) -> Vector | None:

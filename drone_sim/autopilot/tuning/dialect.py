@@ -3,7 +3,7 @@
 import collections
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from drone_sim.autopilot.options import Options, Setup
 from drone_sim.autopilot.parameters import Renamed
@@ -22,13 +22,15 @@ class Dialect:
     devices: Mapping[str, str]
     no_gimbal: tuple[str, float]  # the setting that leaves a gimbal's servos to the user
     without_gnss: tuple[str, Collection[float]]  # a parameter, and its values for such flight
+    # Like the devices, but on by default, so that they tell nothing in a saved file.
+    named_devices: Mapping[str, str] = field(default_factory=dict)
 
     def is_hardware(self, name: str) -> bool:
         return bool(re.match('|'.join(self.hardware), name))
 
     def flies_without_gnss(self, options: Options) -> bool:
         name, values = self.without_gnss
-        return float(options.saved_parameters.get(name, 'nan')) in values
+        return float(options.users_parameters.get(name, 'nan')) in values
 
     def skipped(self, options: Options) -> list[str]:
         """Of a real vehicle's parameters, those that would be wrong for the simulated one."""
@@ -48,10 +50,13 @@ class Dialect:
                 | self.renamed.under_all_names(options.parameters))
 
     def missing_devices(self, setup: Setup) -> list[str]:
-        """Those that the real vehicle has, and the simulated one lacks."""
-        saved, kinds = setup.options.saved_parameters, setup.readings.kinds
-        return list(dict.fromkeys(KINDS[kind] for name, kind in self.devices.items()
-                                  if float(saved.get(name, 0)) > 0 and kind not in kinds))
+        """Those that the user's parameters switch on, and the simulated vehicle lacks."""
+        options, kinds = setup.options, setup.readings.kinds
+        used = [kind for name, kind in self.devices.items()
+                if float(options.users_parameters.get(name, 0)) > 0]
+        used += [kind for name, kind in self.named_devices.items()
+                 if float(options.parameters.get(name, 0)) > 0]
+        return [KINDS[kind] for kind in dict.fromkeys(used) if kind not in kinds]
 
 
 def listed(names: Collection[str]) -> str:

@@ -25,6 +25,7 @@ from drone_sim.scenario.reading.names import (
     is_command,
 )
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.parts.sensors import SENSORS
 
 KEYS = ['firmware', 'parameters', 'mission', 'navigation', 'gains']
 _PLACE, _HOLD = Range(-1e5, 1e5), Range(0, 65535)
@@ -168,6 +169,12 @@ def check_autopilot(
         if is_command(name) or name.startswith(('control.', 'setpoint.')) or (
                 name == 'controller' and scenario.controller != 'off'):
             raise entry.error(f'{name} has no effect beside an autopilot; leave out one of them.')
+    for name, entry in names.written.items():
+        sensor = name.partition('.')[0]
+        if sensor in SENSORS and sensor not in scenario.vehicle.sensors and (
+                f'{sensor}.rate' not in names.written):
+            warn(f'{entry.place}: {name} has no effect, since the vehicle has no {sensor}; '
+                 'describe one.')
     for name in {'rpm', 'trim', 'velocity', 'angular_velocity'} & sections['initial'].keys():
         raise sections['initial'][name].error(f'a firmware starts at rest; leave out {name}.')
     if 'dt' in top:  # The default suits every firmware.

@@ -327,3 +327,33 @@ def test_a_huge_fault_still_fits_its_message(peer):
 def test_a_firmware_that_cannot_avoid_on_wings_takes_no_lidar(firmware, preset, takes_it):
     kind = FIRMWARES.load(firmware)
     assert ('lidar' in kind.readings_for(kind.airframe_of(load_vehicle(preset)))) == takes_it
+
+
+def test_ardupilot_gets_some_quality_of_flow_until_it_has_left_the_ground(ardupilot):
+    ardupilot.start(FLOW.format('min_range="0.3"'), position=(0, 0, 0.1))
+    assert ardupilot.handle['optical_flow.quality'] == 0
+    assert ardupilot.fly(0.04)['OPTICAL_FLOW'][-1].quality == 1
+    ardupilot.handle['optical_flow.texture'] = 0
+    ardupilot.handle.move((0, 0, 3), (0, 0, 0, 1), (0, 0, 0), (0, 0, 0))
+    assert ardupilot.fly(0.04)['OPTICAL_FLOW'][-1].quality == 0
+
+
+def test_px4_navigates_by_motion_capture_alone(px4):
+    px4.start(FLOW.format('') + '<motion_capture link="body" rate="9"/>',
+              options={'navigation': 'motion_capture'})
+    assert px4.written['EKF2_OF_CTRL'] == 0
+
+
+def test_what_would_have_no_effect_is_warned_of_at_the_start(ardupilot, caplog):
+    ardupilot.start(DOWN.format(0) + '<motion_capture link="body" rate="9" delay="0.4"/>',
+                    world=pads(), properties={'landing_target.id': 9},
+                    options={'parameters': {'PRX1_TYPE': '2'}})
+    for said in ('ArduPilot allows for 250 at most', 'No marker in the world has the id',
+                 'The parameters use the lidar'):
+        assert said in caplog.text
+
+
+def test_a_fault_of_a_sensor_that_the_vehicle_lacks_is_warned_of(caplog):
+    load_scenario('autopilot_mission', {'optical_flow.failed': 1, 'gnss.failed': 1})
+    assert [text.split(': ')[-1] for text in caplog.messages] == [
+        'optical_flow.failed has no effect, since the vehicle has no optical_flow; describe one.']

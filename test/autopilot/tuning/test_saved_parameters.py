@@ -102,7 +102,7 @@ def test_what_is_skipped_or_lacking_is_listed_and_the_rest_flies(tmp_path, monke
     assert result.passed and result.firmware[0].message.endswith(', '.join(sorted(skipped)))
     assert (tmp_path / 'out/firmware/skipped_parameters.txt').read_text().split() == skipped
     assert 'lacks 1 of the saved parameters, and skips them: QUIK_AXES.' in caplog.text
-    assert 'The saved parameters use the optical flow' in caplog.text
+    assert 'The parameters use the optical flow' in caplog.text
     written = (tmp_path / 'out/firmware/drone_sim.parm').read_text().splitlines()
     assert {'ATC_RAT_RLL_P 0.08', 'B 2'} < set(written) and 'A 1' not in written
 
