@@ -3,10 +3,11 @@
 import inspect
 from typing import TypeGuard
 
+from drone_sim.autopilot.firmware import Firmware
 from drone_sim.autopilot.link import Link
 from drone_sim.plugins import Plugins
 
-_CONSTANTS = [name for name in inspect.get_annotations(Link) if not hasattr(Link, name)]
+_CONSTANTS = [name for name in inspect.get_annotations(Firmware) if not hasattr(Link, name)]
 
 
 def _is_link(plugin: object) -> TypeGuard[type[Link]]:

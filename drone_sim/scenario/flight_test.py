@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from drone_sim.autopilot.announcement import SKIPPED_FILE
 from drone_sim.autopilot.firmwares import FIRMWARES
-from drone_sim.autopilot.link import SKIPPED_FILE, Link, step_with
+from drone_sim.autopilot.link import Link, step_with
 from drone_sim.autopilot.options import Options
 from drone_sim.autopilot.parameters import number_text
 from drone_sim.autopilot.program import CONSOLE, find_program, variable_of
