@@ -92,7 +92,8 @@ def signature(function):
 
 def members_of(kind):
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    members = {**vars(kind), **{field.name: None for field in fields}}
+    inherited = vars(kind.__base__) if kind.__name__ in ONLY else {}
+    members = {**inherited, **vars(kind), **{field.name: None for field in fields}}
     for name, member in members.items():
         if not name.startswith('_') and name in ONLY.get(kind.__name__, name).split():
             yield name + signature(member) if inspect.isfunction(member) else name

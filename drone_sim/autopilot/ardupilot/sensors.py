@@ -12,6 +12,7 @@ from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.quantity import STANDARD_DENSITY, STANDARD_GRAVITY, Array
 
 RATE_HZ = 1000
+BOUND_PER_STDDEV = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
 _MILLIGAUSS_PER_T = 1e7
 
 _FIXED = {
@@ -63,17 +64,16 @@ def sensor_parameters(read: Callable[[str], float | Array], altitude: float) -> 
     """ArduPilot simulates the barometer and the compass itself, so it is told of their errors."""
     offset = np.zeros(3) + read('magnetometer.bias') + read('magnetometer.jump')
     x, y, z = swap_flu_frd(tuple(-_MILLIGAUSS_PER_T * offset))
-    uniform = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
     metres_per_pa = _metres_per_pa(altitude)
     is_silent = {kind: bool(read(f'{kind}.failed') or not read(f'{kind}.rate'))
                  for kind in ('barometer', 'magnetometer')}
     return {
-        'SIM_BARO_RND': uniform * metres_per_pa * float(read('barometer.total_noise')),
+        'SIM_BARO_RND': BOUND_PER_STDDEV * metres_per_pa * float(read('barometer.total_noise')),
         'SIM_BARO_GLITCH': -metres_per_pa * float(read('barometer.bias') + read('barometer.jump')),
         'SIM_BARO_DELAY': round(1000 * float(read('barometer.delay'))),
         'SIM_BARO_DISABLE': is_silent['barometer'],
         'SIM_BARO_FREEZE': float(read('barometer.frozen')),
-        'SIM_MAG_RND': uniform * _MILLIGAUSS_PER_T * float(
+        'SIM_MAG_RND': BOUND_PER_STDDEV * _MILLIGAUSS_PER_T * float(
             np.max(read('magnetometer.total_noise'))),
         'SIM_MAG_DELAY': round(1000 * float(read('magnetometer.delay'))),
         'SIM_MAG1_FAIL': is_silent['magnetometer'] or 2 * float(read('magnetometer.frozen')),

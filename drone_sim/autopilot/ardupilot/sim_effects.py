@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from drone_sim.autopilot.ardupilot.sensors import BOUND_PER_STDDEV
 from drone_sim.autopilot.link import Link
 from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import Vector
@@ -30,7 +31,6 @@ DEFAULTS: dict[str, float] = {
 _SERVICE_S = 0.01  # An effect is asked this often, but only while some parameter is in force.
 _CALM_S = 5.0  # after a start, while an airspeed sensor finds its zero
 _WIND_DIGITS = 2  # To write a property takes time, so a smaller change is let pass.
-BOUND_PER_STDDEV = math.sqrt(3)  # Its noise is uniform, and is given by its bound.
 _SQUARE_ROOT, _LINEAR = 0, 2  # of SIM_WIND_T
 _NOISE_RADPS, _DRIFT_RADPS = 0.5, 0.02  # Both of the receiver's errors in height are sines.
 

@@ -33,7 +33,7 @@ def modes_of(is_plane: bool) -> Mapping[str, int]:
 class ArduPilotStation(Station):
     AUTO_NAME, FIRST_ITEM = 'AUTO', 1
     NEEDS_TAKEOFF = True
-    # Its SITL answers 90 a second. With its queue full, it drops other stations' too.
+    # Its SITL answers about 50 a second. With its queue full, it drops other stations' too.
     PARAMETERS_AT_ONCE, PARAMETER_PERIOD_S = 1, 0.015
 
     def _connect(self) -> socket.socket:
