@@ -34,6 +34,9 @@
     autopilot: ''             # ardupilot, px4 or betaflight flies each vehicle
     autopilot_program: ''     # its SITL build; without one, you start it yourself
     autopilot_parameters: ''  # over the written ones, as in 'WPNAV_SPEED=800 RTL_ALT=500'
+    autopilot_parameter_file: ''  # a real vehicle's, from Mission Planner or QGroundControl
+    autopilot_stock_gains: false
+    autopilot_navigation: gnss  # or flow, or motion_capture
     autopilot_instance: 0     # the first vehicle's set of ports; the others follow
     autopilot_address: 127.0.0.1
     autopilot_folder: ''      # where it keeps its logs; if empty, none are kept

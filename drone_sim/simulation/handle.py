@@ -65,6 +65,17 @@ class VehicleHandle:
         return float(self.field('outline_radius'))
 
     @property
+    def path_time(self) -> float:
+        """Seconds along the obstacles' paths, in a world."""
+        return float(self.field('world_steps') * self.batch.dt)
+
+    @property
+    def height_over_surface(self) -> float:
+        """Of its centre of mass, over the ground or the obstacle that was last found below it."""
+        surface = self.field('ground_height') + self.field('surface_rise')
+        return float(self.field('position_world')[2] - surface)
+
+    @property
     def state(self) -> State:
         """Its motion now, with one row."""
         return self.batch.executive.state(self.chosen)

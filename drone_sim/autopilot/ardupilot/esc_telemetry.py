@@ -131,7 +131,7 @@ class EscTelemetry:
 
     def _telemetry(self, index: int) -> bytes:
         """It adds up the ESCs' currents and charges, so each tells an equal share."""
-        counts = abs(self._handle.field('rotor.rpm')[self._rotors[index]]) / _RPM_PER_COUNT
+        counts = abs(self._handle.latest('rotor.rpm')[self._rotors[index]]) / _RPM_PER_COUNT
         escs = len(self._rotors)
         if self._battery and not index:  # once for each round
             self._pack = (_whole(100 * self._battery['voltage']),

@@ -203,8 +203,7 @@ class Px4Link(MavlinkLink):
                                'PX4 does; the next to connect takes its place.')
                 if select.select([self._server], [], [], 0)[0]:
                     return self._accept()
-            if self.silence_s > 1 and (
-                    max(self.handle.field('imu.gyro_total_noise')[0]) < _LEAST_GYRO_NOISE):
+            if self.silence_s > 1 and self._has_quiet_gyro:
                 self.warn_once('gyro', 'PX4 takes a gyro that is this quiet for a broken one, and '
                                f'stops; give it a noise of {_LEAST_GYRO_NOISE:g} rad/s or more.')
             return self.time < self._answered_at + (_BOOT_S if self._has_our_clock else 0)
@@ -234,6 +233,11 @@ class Px4Link(MavlinkLink):
         if self._servos:
             self.move_servos(self._pulses_of(controls))
         return True
+
+    @property
+    def _has_quiet_gyro(self) -> bool:
+        noise = self.avionics.sensor_constant('imu.gyro_total_noise')
+        return bool(noise.max() < _LEAST_GYRO_NOISE)
 
     def _pulses_of(self, controls: list[float]) -> list[float]:
         """It sends 0 for a servo that nobody has commanded, which would half lower a flap."""

@@ -12,7 +12,7 @@ class Battery:
     handle: VehicleHandle
 
     def __getitem__(self, name: str) -> float:
-        return float(self.handle.field(f'battery_{name}'))
+        return float(self.handle.latest(f'battery.{name}'))
 
     @property
     def cells(self) -> int:

@@ -19,7 +19,7 @@ class Device:
 
     def __getitem__(self, name: str) -> Any:
         """One of its constants or readings."""
-        return self.handle.field(f'{self.kind}.{name}')[self.index]
+        return self.handle.latest(f'{self.kind}.{name}')[self.index]
 
     @property
     def optic(self) -> Optic:

@@ -90,12 +90,11 @@ class MarkerCamera(Device):
         """Those that may be in sight. What is seen of them is up to the image."""
         handle, lens, state = self.handle, self.optic.lens, self.handle.state
         assert lens
-        time = handle.field('world_steps') * handle.batch.dt
         camera = Pose(rotation_from_quaternion(state.orientation[0]),
                       state.position[0]) @ self.optic.body_from_sensor
         candidates = []
         for sheet in self.wanted_sheets():
-            center = sheet.obstacle.displacement_at(time).apply(sheet.center)
+            center = sheet.obstacle.displacement_at(handle.path_time).apply(sheet.center)
             ahead, left, up = (center - camera.position) @ camera.rotation
             if (math.atan2(math.hypot(left, up), ahead) < self._widest_rad
                     and sheet.side * lens.fx > _SMALLEST_PX * ahead):

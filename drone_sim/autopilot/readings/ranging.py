@@ -86,8 +86,7 @@ class Lidar(Device):
         handle, state = self.handle, self.handle.state
         up_body = rotation_from_quaternion(state.orientation[0])[2]
         up_nose = self.nose_from_sensor.rotation @ self.optic.body_from_sensor.rotation.T @ up_body
-        height = (handle.field('position_world')[2] - handle.latest('ground.height')
-                  - handle.field('surface_rise'))
+        height = handle.height_over_surface
         return np.asarray(height + points @ up_nose > min(_GROUND_MARGIN_M, height / 2))
 
     def _level(self, vectors: Array) -> Array:
