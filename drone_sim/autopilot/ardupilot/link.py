@@ -76,6 +76,9 @@ def _values(setup: Setup) -> dict[str, str]:
     if escs := esc_parameters(setup):
         derived |= escs | with_digital_pulses(derived, setup)
     values = DIALECT.merged(derived, setup.options)
+    for name, path in reading_paths(setup.readings).items():
+        if float(values[name]):  # Whichever driver the user names, the vehicle's sensor is meant.
+            values[name] = str(path.allowed[0])
     saved = setup.options.saved_parameters.get('AUTO_OPTIONS')
     if saved and setup.options.mission and 'AUTO_OPTIONS' not in setup.options.parameters:
         # A flight test has no pilot to arm it and to raise the throttle.

@@ -357,3 +357,9 @@ def test_a_fault_of_a_sensor_that_the_vehicle_lacks_is_warned_of(caplog):
     load_scenario('autopilot_mission', {'optical_flow.failed': 1, 'gnss.failed': 1})
     assert [text.split(': ')[-1] for text in caplog.messages] == [
         'optical_flow.failed has no effect, since the vehicle has no optical_flow; describe one.']
+
+
+@pytest.mark.parametrize(('given', 'written'), [('4', 9), ('0', 0)])
+def test_any_battery_monitor_that_is_named_stands_for_ours(ardupilot, given, written):
+    ardupilot.start(BATTERY, options={'parameters': {'BATT_MONITOR': given}})
+    assert ardupilot.written['BATT_MONITOR'] == written
