@@ -171,6 +171,13 @@ def test_reading_and_neighbours_change_no_bit_of_a_racers_flight(engine):
     assert_array_equal(fly(1, False), fly(2, True))
 
 
+@pytest.mark.parametrize(('attribute', 'rpm'), [('', 5900), ('body_spin="false"', 6000)])
+def test_a_table_counts_the_bodys_spin_unless_told_not_to(attribute, rpm):
+    force, _ = loads(lone(f'{TABLED} {attribute}'), climbing([0]), 6000,
+                     angular_velocity=(0, 0, 100 * RADPS))
+    assert force[0, 2] == pytest.approx(0.1 * 1.225 * (rpm / 60)**2 * 0.25**4, rel=1e-6)
+
+
 def test_a_pitch_is_refused_beside_a_table():
     with pytest.raises(InputError, match='pitch and ct_table'):
         aloft(quad(rotor=TABLED), {'rotor.0.pitch': 0.1})

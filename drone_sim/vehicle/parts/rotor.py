@@ -73,6 +73,7 @@ class Rotor:
         'm/s', 'Airspeed along the axis, either way, at which thrust has faded away; 0 is never')
     # Rows of the advance ratio, and of thrust and torque over their static values.
     table: Array | None = field(default=None, repr=False)
+    body_spin: bool = True  # whether the body's turning adds to its speed, for that table
     estimated: tuple[str, ...] = ()  # the constants that were not stated, and follow from others
     channel: int = 0  # an autopilot's output, from 1; 0 is the next that is free
     # The numbers that were given, with the blades and any of COEFFICIENTS.
@@ -93,7 +94,7 @@ class Rotor:
 ROTOR_CONSTANTS = constants_in(Rotor)
 
 _ATTRIBUTES = ('link', 'xyz', 'rpy', 'spin', 'time_constant', 'kf_per_radps2', 'km_per_radps2',
-               'ct', 'cp', 'blades', 'channel', *TABLES,
+               'ct', 'cp', 'blades', 'channel', 'body_spin', *TABLES,
                *(quantity.name for quantity in ROTOR_CONSTANTS))
 
 
@@ -113,6 +114,9 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
             raise element.error(PITCH_OR_TABLE)
         table, static = read_tables(element)
         stated = static | stated
+    elif 'body_spin' in element:
+        raise element.error('body_spin has no effect without a ct_table; remove it.')
+    body_spin = 'body_spin' not in element or element.flag('body_spin')
     constants = _from_coefficients(element, stated) | {
         name: value for name, value in stated.items() if name not in COEFFICIENTS}
     stated['blades'] = element.number_or('blades', 2, Range(1, 12, whole=True))
@@ -126,8 +130,8 @@ def read_rotor(element: Element, tree: Tree) -> Rotor:
     spins = joint and joint.spins_about(element.pose().rotation[:, 2])
     rotor = Rotor(link, joint.name if joint and spins else None, frozen(pose.position),
                   frozen(pose.rotation[:, 2]), spin.lower(), **constants | estimates,
-                  table=table, estimated=tuple(estimates), channel=read_channel(element),
-                  stated=stated)
+                  table=table, body_spin=body_spin, estimated=tuple(estimates),
+                  channel=read_channel(element), stated=stated)
     for conflict in rotor_conflicts(lambda name: getattr(rotor, name)):
         raise element.error(conflict)
     if (rotor.resistance or rotor.idle_current) and not rotor.kv:

@@ -41,10 +41,10 @@ _GLAUERT = 0.27  # At x times that speed, 1/(1 + 0.27·x²) is the root of his e
 AIRFLOW_STATE = {'rotor.airflow_torque': 1}
 
 
-def rpm_through_air(tile: Tile, rotor: Tile, i: Lane) -> Real:
-    """The body's own spin adds to the rotor's."""
+def rpm_through_air(tile: Tile, rotor: Tile, i: Lane, spin_sign: Real) -> Real:
+    """The body's own spin adds to the rotor's, unless the sign is 0."""
     body_rpm = scale(1 / RADPS_PER_RPM, tile.rate_body[i])
-    return rotor.rpm[i] + rotor.spin_sign[i] * dot(body_rpm, rotor.axis[i])
+    return rotor.rpm[i] + spin_sign * dot(body_rpm, rotor.axis[i])
 
 
 def apply_added(tile: Tile, phase: int, by_table: bool) -> None:
@@ -76,7 +76,7 @@ def _flow(tile: Tile, rotor: Tile, i: Lane) -> tuple[Real, Real, Vector, Real, R
     """
     lead, inflow = rotor.blades[i][0:2]
     axial, in_plane = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])
-    screw = lead * rpm_through_air(tile, rotor, i)
+    screw = lead * rpm_through_air(tile, rotor, i, rotor.spin_sign[i])
     through = axial + inflow * screw
     return screw, axial, in_plane, through, sqrt(dot(in_plane, in_plane) + through * through)
 

@@ -27,7 +27,7 @@ def propeller_table(tile: Tile, phase: int) -> None:
                 rotor.added_force[i], rotor.added_torque[i] = ZERO, 0.0
             continue
         for i in lanes(tile):
-            rpm = rpm_through_air(tile, rotor, i)
+            rpm = rpm_through_air(tile, rotor, i, rotor.table_spin[i] * rotor.spin_sign[i])
             axial = hub_airspeed(tile, rotor, i, tile.propeller_airspeed[i])[0]
             per_minute = rpm * rotor.diameter[i]
             ratio = 60.0 * axial / where(abs(per_minute) > 1e-9, per_minute, 1e-9)
@@ -50,6 +50,7 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
             spans[index], first[index] = (len(corners), len(corners) + len(table)), table[0, 1:]
             corners = np.vstack([corners, corners_of(table)])
     return {'propeller_table': corners, 'rotor.table_first': first,
+            'rotor.table_spin': [float(rotor.body_spin) for rotor in vehicle.rotors],
             'rotor.table_start': spans[:, 0], 'rotor.table_end': spans[:, 1]}
 
 
@@ -64,5 +65,6 @@ def _refuse_conflicts(write: Write) -> None:
 PROPELLER_TABLE = Model(
     propeller_table, FORCES, needs=('propeller_table',), state=AIRFLOW_STATE,
     scratch={'propeller_advance': 2}, tables={'propeller_table': _COLUMNS},
-    constants={'rotor.table_start': 1, 'rotor.table_end': 1, 'rotor.table_first': 2},
+    constants={'rotor.table_start': 1, 'rotor.table_end': 1, 'rotor.table_first': 2,
+               'rotor.table_spin': 1},
     describe=_describe, rules=(WriteRule(('rotor.pitch', 'rotor.diameter'), _refuse_conflicts),))
