@@ -20,11 +20,11 @@ from drone_sim.autopilot.firmwares import FIRMWARES
 from drone_sim.autopilot.program import variable_of
 from drone_sim.cli.main import COMMANDS, parser_for
 from drone_sim.files.document import Entry
+from drone_sim.kernel.expression import CONSTANTS, FUNCTIONS
 from drone_sim.ros.configuration.fleet_file import read_fleet
 from drone_sim.ros.launch.arguments import ARGUMENTS
 from drone_sim.ros.launch.ros2_control import controllers
 from drone_sim.scenario import load_scenario
-from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS
 from drone_sim.simulation.engines.choice import ENGINES
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle.xml.element import Element

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from drone_sim.errors import InputError
 from drone_sim.export.tracing import Trace, input_names
 from drone_sim.kernel.symbols import INPUT, OPERATIONS, Symbol, ancestors, evaluate
+from drone_sim.physics.locations import Catalogue
 from drone_sim.physics.model_set import ModelSet
-from drone_sim.simulation.properties import Catalogue, locate
+from drone_sim.simulation.properties import locate
 
 _NUDGE = 1e-14
 

@@ -22,6 +22,7 @@ from drone_sim.kernel.vectors import (
     quaternion_rate,
     rotate,
 )
+from drone_sim.physics.locations import Catalogue
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.airframe.mass_balance import PAYLOAD, add_payload
 from drone_sim.physics.models.estimates import follow_parameters
@@ -30,7 +31,6 @@ from drone_sim.physics.models.motion.integrate import list_integrated
 from drone_sim.physics.models.motion.propagate import set_motion
 from drone_sim.physics.selection import lines_of, models_on
 from drone_sim.quantity import XYZ
-from drone_sim.simulation.properties import Catalogue
 
 # In the order of the report's rows.
 MOTION = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),

@@ -72,6 +72,17 @@ def put_rows(numbers: Any, start: int, i: Lane, values: tuple[Real, ...]) -> Non
     numbers[start + len(values) * i:][:len(values)] = values
 
 
+def table_entry(table: Any, rows: tuple[int, int], row: Real, column: int) -> Real:
+    """Each lane has a row of its own. It is a whole number from `rows[0]` to below `rows[1]`."""
+    if type(row) is not Symbol:
+        return table[np.asarray(row, int), column]
+    entry = table[rows[0], column]
+    for later in range(rows[0] + 1, rows[1]):
+        if table[later, column] != table[later - 1, column]:
+            entry = where(row > later - 0.5, table[later, column], entry)
+    return entry
+
+
 def where(condition: Any, if_true: Real, if_false: Real) -> Real:
     if type(condition) is np.ndarray:
         return np.where(condition, if_true, if_false)
@@ -123,10 +134,14 @@ def to_bits(x: Real) -> Any:
     """The float's 64 bits, as an integer. Mask it after >>: compiled code gives it a sign."""
     if type(x) is Symbol:
         raise TypeError('An export has no random numbers.')
+    if type(x) is np.ndarray:
+        return np.array(x, float).view(np.int64)
     return int.from_bytes(struct.pack('<d', x), 'little')
 
 
 def from_bits(bits: Any) -> Real:
+    if type(bits) is np.ndarray:
+        return bits.view(float)
     return struct.unpack('<d', (bits % 2**64).to_bytes(8, 'little'))[0]
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -11,6 +11,8 @@ import numpy as np
 from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.lanes import Tile, lanes
 from drone_sim.kernel.layout import Layout, part_of
+from drone_sim.physics.formulas.models import formula_models, own_locations
+from drone_sim.physics.locations import Catalogue, Location, Prefixes, catalogue_of
 from drone_sim.physics.model import FORCES, SUMS, Model, Phase, Write, WriteRule
 from drone_sim.physics.model_checks import check_added, check_code
 from drone_sim.physics.model_source import source_digest_of
@@ -21,18 +23,25 @@ from drone_sim.physics.order import STANDARD_SENSORS, order_with, sensing_order
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.added_models import AddedModel, checked_models, schemas_of
 from drone_sim.vehicle.constants import VEHICLE_CONSTANTS
+from drone_sim.vehicle.formulas.definition import Formulas
 
 
 class ModelSet:
-    """The models in their order, all that they declare, and the tile that they share."""
+    """The models in their order, all that they declare, and the tile that they share.
 
-    def __init__(self, added: Sequence[Model] = ()) -> None:
+    The models of a description's formulas replace those that stand in for them, and leave the
+    tile as it is. `of_formulas` are their properties.
+    """
+
+    def __init__(self, added: Sequence[Model] = (), replaced: Mapping[Model, Model] | None = None,
+                 of_formulas: Iterable[Location] = ()) -> None:
         self.added = tuple(added)
         forces, after_step, sensors = _placed(added)
         self.sensors = {model.name: model for model in (*STANDARD_SENSORS, *sensors)}  # by kind
         self.sensing = sensing_order([*self.sensors.values()])
-        self.ordered = models = order_with(forces, after_step, self.sensing)
-        self.forces = models[:models.index(INTEGRATE)]  # from the state to the accelerations
+        models = order_with(forces, after_step, self.sensing)
+        self.ordered = tuple((replaced or {}).get(model, model) for model in models)
+        self._of_formulas = {location.description.name: location for location in of_formulas}
 
         described = dict.fromkeys((*VEHICLE_CONSTANTS, *ROTOR_QUANTITIES))
         self.quantities = (*(quantity for model in models for quantity in model.quantities
@@ -48,19 +57,32 @@ class ModelSet:
         self.memory_fields = tuple(dict.fromkeys(
             name for model in models for name in model.memory if name not in constants))
         self.direct_fields = frozenset(name for model in models for name in model.direct)
-        self.layout = self._lay_out()
+        self.layout = self._lay_out(models)
 
-    def _lay_out(self) -> Layout:
+    def _lay_out(self, models: Sequence[Model]) -> Layout:
         fields: dict[str, int] = {}
         tables: dict[str, int] = {}
-        for model in self.ordered:
+        for model in models:
             fields |= model.fields
             tables |= {**model.tables, **model.workspaces}
         fields |= {quantity.field: quantity.size for quantity in self.quantities}
         return Layout(
             fields, {part.name: part.plural for part in self.parts}, tables,
-            {name for model in self.ordered for name in model.all_scratch},
-            [name for model in self.ordered for name in model.workspaces], REPORT.scratch)
+            {name for model in models for name in model.all_scratch},
+            [name for model in models for name in model.workspaces], REPORT.scratch)
+
+    @property
+    def forces(self) -> tuple[Model, ...]:
+        """Those that lead from the state to the accelerations."""
+        return self.ordered[:self.ordered.index(INTEGRATE)]
+
+    def prefixes_in(self, vehicle: Vehicle) -> tuple[Prefixes, ...]:
+        return tuple(part.prefixes_in(vehicle) for part in self.parts)
+
+    def catalogue(self, prefixes: Sequence[Prefixes]) -> Catalogue:
+        """The properties of a vehicle whose parts have these names."""
+        by_part = dict(zip((part.name for part in self.parts), prefixes, strict=True))
+        return {**catalogue_of(self.quantities, by_part), **self._of_formulas}
 
     @functools.cached_property
     def writable(self) -> frozenset[str]:
@@ -158,8 +180,20 @@ def model_set(added: tuple[AddedModel, ...]) -> ModelSet:
     return whole
 
 
+@functools.cache
+def _with_formulas(
+    added: tuple[AddedModel, ...], formulas: Formulas, prefixes: tuple[Prefixes, ...],
+) -> ModelSet:
+    plain = model_set(added)
+    written = formula_models(formulas, plain.ordered, plain.catalogue(prefixes))
+    return ModelSet(plain.added, written, own_locations(formulas).values())
+
+
 def models_of(vehicle: Vehicle) -> ModelSet:
-    return model_set(vehicle.models)
+    plain = model_set(vehicle.models)
+    if not vehicle.formulas:
+        return plain
+    return _with_formulas(vehicle.models, vehicle.formulas, plain.prefixes_in(vehicle))
 
 
 def with_models(vehicle: Vehicle, models: Sequence[Model]) -> Vehicle:

@@ -2,6 +2,13 @@
 
 from collections.abc import Sequence
 
+from drone_sim.physics.formulas.fields import (
+    DRIVEN_ROTORS,
+    FORMULA_FORCES,
+    FORMULA_START,
+    FORMULA_UPDATE,
+    FORMULA_VALUES,
+)
 from drone_sim.physics.model import Model
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.air.atmosphere import ATMOSPHERE
@@ -96,14 +103,17 @@ def order_with(
         WIND,
         *FLIGHT_CONTROL,
         ROTOR_MOMENTUM,  # before the speeds or the axes can change
+        DELAY_COMMANDS,
+        FORMULA_UPDATE,  # after the commands, and before the parts that it drives
         WIND_UP,
         *LINKAGE,
-        DELAY_COMMANDS,
         DC_MOTOR,
         BROWNOUT,
         MOTOR_LIMITS,
+        DRIVEN_ROTORS,
         RESTORE_COMMANDS,
         MOTOR_LAG,
+        FORMULA_START,
         THRUST,  # the first force: it overwrites the sum, and the others add to it
         ROTOR_INERTIA,  # changes the body rate, so before all that read it
         PROPELLER,
@@ -123,6 +133,7 @@ def order_with(
         EXTERNAL,
         PUSH,
         BUOYANCY,
+        FORMULA_FORCES,
         *forces,
         AERODYNAMICS,  # the last force, since it reads their sum
         ACCELERATIONS,  # after every force
@@ -141,6 +152,7 @@ def order_with(
         *after_step,
         *sensing,
         AIR_DATA,
+        FORMULA_VALUES,
         REPORT,
         *HANDOVER,  # These have no phases. They run where an engine or a replay puts them.
         LOGGED_SPEEDS,

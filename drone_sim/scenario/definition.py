@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from drone_sim.autopilot import GNSS
 from drone_sim.autopilot.missions.items import Item
+from drone_sim.kernel.expression import Tree
 from drone_sim.quantity import Array
-from drone_sim.scenario.expression import Tree
 from drone_sim.vehicle import Vehicle
 from drone_sim.world import World
 

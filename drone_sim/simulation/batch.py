@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError
 from drone_sim.kernel.noise import stream_keys
 from drone_sim.kernel.tiles import Chosen, Contents
+from drone_sim.physics.formulas.fields import FORMULA_VALUES
+from drone_sim.physics.locations import TIME, Location, Property
 from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
@@ -19,7 +21,7 @@ from drone_sim.simulation import inputs
 from drone_sim.simulation.engines.engine import Engine
 from drone_sim.simulation.engines.world_settings import WorldSettings
 from drone_sim.simulation.imaging.imaging import Imaging
-from drone_sim.simulation.properties import TIME, Location, Property, catalogue, locate
+from drone_sim.simulation.properties import catalogue, locate
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.simulation.running.loading import described_values, tiles_for
 from drone_sim.simulation.state import State
@@ -28,6 +30,8 @@ from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
 
+_SWITCH_ON_READING = {field: model.switches[0] for model in (AIR_DATA, FORMULA_VALUES)
+                      for field in model.results}
 _LEVEL = np.array([0.0, 0.0, 0.0, 1.0])
 
 
@@ -72,6 +76,8 @@ class Batch:
         parts += [f'{counts[kind]} of {kind}' for kind in self.models.sensors if counts[kind] > 1]
         if counts['optic']:
             parts.append(f'{counts["optic"]} cameras and lidars')
+        if named := sum(counts[kind] for kind in ('input', 'formula', 'memory', 'integral')):
+            parts.append(f'{named} inputs and formulas')
         if self.models.added:
             parts.append(f'with {self.models.summary},')
         air = 'shared' if self.engine.shares_air else 'separate'
@@ -102,8 +108,7 @@ class Batch:
             return tiles.read('step_count', chosen) * tiles.dt
         if quantity.valid:
             return tiles.read(quantity.field, chosen, location.within)
-        if name.startswith('air.'):
-            self.observe_air()
+        self.keep_current(location)
         if location.from_state:
             state = self.executive.state(chosen)
             whole = rpy_from_quaternion(state.orientation) if quantity.name == 'attitude' else (
@@ -113,10 +118,11 @@ class Batch:
         values = tiles.read(quantity.field, chosen, location.within)
         return self._where_present(location, values, chosen) if location.needs else values
 
-    def observe_air(self) -> None:
-        """From now on. Those who never ask for the air's properties pay nothing for them."""
-        if AIR_DATA not in self.executive.on:
-            self.tiles.write('air_is_read', 1)
+    def keep_current(self, location: Location) -> None:
+        """From now on. Those who never ask for the air's or the formulas' values pay nothing."""
+        switch = _SWITCH_ON_READING.get(location.quantity.field)
+        if switch and not self.tiles.any(switch):
+            self.tiles.write(switch, 1)
             self.executive.settle()
 
     def _where_present(self, location: Location, values: Array, chosen: Chosen) -> Array:

@@ -11,12 +11,12 @@ from drone_sim.errors import InputError, UnknownPropertyError, suggest
 from drone_sim.kernel.lanes import WIDTH, Vector
 from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.kernel.vectors import rotate
+from drone_sim.physics.locations import Property
 from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL
 from drone_sim.physics.models.motion.report import ORIENTATION, SPECIFIC_FORCE, felt_accelerations
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch
-from drone_sim.simulation.properties import Property
 from drone_sim.simulation.state import State
 from drone_sim.simulation.writing.placement import STILL
 from drone_sim.vehicle import Vehicle

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from drone_sim.errors import DivergenceError, InputError
 from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.locations import Property
 from drone_sim.physics.model import Model
 from drone_sim.physics.model_set import with_models
 from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL, mode_number
@@ -19,7 +20,6 @@ from drone_sim.simulation import inputs
 from drone_sim.simulation.batch import Batch, divergence_message
 from drone_sim.simulation.engines.choice import check_engine, make_engine
 from drone_sim.simulation.engines.surroundings import Surroundings, Worlds
-from drone_sim.simulation.properties import Property
 from drone_sim.simulation.running.runner import REFUSED
 from drone_sim.simulation.snapshot import Snapshot
 from drone_sim.simulation.state import State

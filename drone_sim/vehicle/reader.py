@@ -14,6 +14,7 @@ from drone_sim.vehicle.added_models import INSTALLED, AddedModel, checked_models
 from drone_sim.vehicle.checks import find_mistakes
 from drone_sim.vehicle.constants import SCHEMAS
 from drone_sim.vehicle.estimates import with_estimates
+from drone_sim.vehicle.formulas.reader import FORMULA_TAGS, read_formulas
 from drone_sim.vehicle.importers.foreign import optics_in_gazebo_blocks
 from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
 from drone_sim.vehicle.mass import (
@@ -40,7 +41,7 @@ from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
 FORMAT_VERSION = '1'
-_PART_TAGS = ('rotor', 'servo', *WING_TAGS)
+_PART_TAGS = ('rotor', 'servo', *WING_TAGS, *FORMULA_TAGS)
 STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
 _SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',),
@@ -99,7 +100,7 @@ def read_vehicle(
         attachments=tree.attachments(),
         optics=read_optics(optics, tree, remarks),
         linkage=linkage, wings=wings, models=models, warnings=(), notes=tuple(remarks.notes),
-        battery_curve=battery_curve,
+        battery_curve=battery_curve, formulas=read_formulas(robot, tree, linkage),
         repeated={tag: len(stated[tag]) for tag in stated if schemas[tag].form is Form.REPEATED})
     warn_of_unread(remarks, is_scenery=False)
     vehicle = with_estimates(vehicle, robot, tree, wants_drag)

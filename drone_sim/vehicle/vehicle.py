@@ -14,6 +14,7 @@ from drone_sim.vehicle.allocation import (
     solve_hover,
     tilt_effects,
 )
+from drone_sim.vehicle.formulas.definition import Formulas
 from drone_sim.vehicle.mass import point_inertia
 from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.parts.rotor import Rotor
@@ -47,6 +48,7 @@ class Vehicle:
     optics: tuple[Optic, ...] = field(repr=False)  # its cameras and lidars
     linkage: Linkage = field(repr=False)
     wings: Wings = field(repr=False)
+    formulas: Formulas = field(repr=False)
     models: tuple[AddedModel, ...] = field(repr=False, compare=False)  # users' own
     # How many it has of each element of theirs that can be repeated.
     repeated: Mapping[str, int] = field(repr=False)

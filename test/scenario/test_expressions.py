@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from drone_sim import InputError
+from drone_sim.kernel.expression import Call, parse
 from drone_sim.scenario import load_scenario, run_scenario
-from drone_sim.scenario.expression import Call, parse
 from drone_sim.scenario.formula import formula_of, function_of
 from support import scenario_file
 

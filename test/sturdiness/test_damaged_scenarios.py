@@ -6,9 +6,9 @@ import pytest
 
 from drone_sim import InputError
 from drone_sim.autopilot.missions.files import read_mission
+from drone_sim.kernel.expression import parse
 from drone_sim.ros.launch.arguments import ARGUMENTS, Arguments
 from drone_sim.scenario import load_scenario
-from drone_sim.scenario.expression import parse
 from support import need, scaled
 from support.damage import damaged, survives_in_place
 

@@ -1,4 +1,4 @@
-"""Arrays whose index differs from lane to lane, as kernel/pixels.py allows."""
+"""Arrays whose index differs from lane to lane, as `table_entry` and kernel/pixels.py allow."""
 
 from drone_sim.kernel.compiler.arithmetic import binary
 from drone_sim.kernel.compiler.code import Code
@@ -58,9 +58,20 @@ def read_lanes(code: Code, array: Array, index: Anything) -> Value:
     kind, first, offsets = _place(code, array, index)
     if offsets is None:
         return _load(code, kind, first, array)
+    return _gather(code, kind, first, offsets)
+
+
+def table_entry(code: Code, table: Array, rows: Anything, row: Number, column: int) -> Value:
+    whole_row = code.compute(INTS, f'freeze {code.typed(row, INTS)}')
+    offsets = binary(code, 'mul', whole_row, table.shape[1])
+    return _gather(code, FLOATS, offset(code, table.data, column), offsets)
+
+
+def _gather(code: Code, kind: Kind, first: Value, offsets: Number) -> Value:
     addresses = code.compute(POINTERS, f'getelementptr {code.element(kind)}, ptr {first.name}, '
                                        + code.typed(offsets))
-    name = f'llvm.masked.gather.v{code.pack}{array.dtype[0]}32.v{code.pack}p0'
+    element = f'{"f" if kind is FLOATS else "i"}{code.bits(kind)}'
+    name = f'llvm.masked.gather.v{code.pack}{element}.v{code.pack}p0'
     return code.call(kind, name, addresses, Value(C_INT, '4'),
                      Value(BOOLS, code.operand(True, BOOLS)), Value(kind, 'poison'))
 

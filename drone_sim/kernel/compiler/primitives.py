@@ -220,7 +220,7 @@ PRIMITIVES: dict[object, Callable[..., Anything]] = {
     pixels.in_packs: lambda code, count: Packs(count), pixels.to_whole: _to_whole,
     pixels.single_bits: lambda code, x: _bitcast(code, x, FLOATS, INTS),
     pixels.from_single_bits: lambda code, bits: _bitcast(code, bits, INTS, FLOATS),
-    pixels.row_of: gathers.read_rows,
+    pixels.row_of: gathers.read_rows, lanes.table_entry: gathers.table_entry,
     pixels.highest_lane: _highest_lane, pixels.lane_bits: _lane_bits,
     pixels.lowest_bit: lambda code, bits: code.call(INT, 'llvm.cttz.i64', bits, False),
     pixels.bit_count: lambda code, bits: code.call(INT, 'llvm.ctpop.i64', bits),

@@ -6,6 +6,7 @@ import yaml
 
 from drone_sim.errors import suggest, warn
 from drone_sim.files.document import Entry
+from drone_sim.kernel.expression import COMPARISONS, Call, Tree, names_in
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE
 from drone_sim.scenario.definition import (
     ACTIONS,
@@ -15,7 +16,6 @@ from drone_sim.scenario.definition import (
     Event,
     Expectation,
 )
-from drone_sim.scenario.expression import COMPARISONS, Call, Tree, names_in
 from drone_sim.scenario.reading.names import MODE, REQUESTED_MODE, Names
 from drone_sim.simulation.cautions import check_angles
 

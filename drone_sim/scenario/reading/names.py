@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 
 from drone_sim.errors import InputError, suggest, suggest_property
 from drone_sim.files.document import Entry
+from drone_sim.kernel.expression import Call, Tree, parse, with_values
 from drone_sim.quantity import FINITE, XYZ, Range
-from drone_sim.scenario.expression import Call, Tree, parse, with_values
 from drone_sim.simulation.properties import catalogue
 from drone_sim.vehicle import Vehicle
 

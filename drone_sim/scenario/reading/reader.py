@@ -11,11 +11,11 @@ import yaml
 
 from drone_sim.errors import InputError, suggest, warn
 from drone_sim.files.document import Entry, check_version, entry_of, read_document, text_of
+from drone_sim.kernel.expression import CONSTANTS, KEYWORDS
 from drone_sim.physics.models.control.settings import MODES
 from drone_sim.physics.models.control.tuning import require_hover
 from drone_sim.quantity import MODERATE, POSITIVE, STEP_RANGE, XYZ, Array, Range
 from drone_sim.scenario.definition import Inputs, Scenario
-from drone_sim.scenario.expression import CONSTANTS, FUNCTIONS, KEYWORDS
 from drone_sim.scenario.reading import autopilot as read_autopilot
 from drone_sim.scenario.reading.events import read_event, read_expectation
 from drone_sim.scenario.reading.inputs import read_inputs
@@ -173,8 +173,8 @@ def _override(
 
 
 def _variables(given: Mapping[str, Entry], vehicle: Vehicle) -> dict[str, float]:
-    taken = {*catalogue(vehicle), *CONSTANTS, *FUNCTIONS, *KEYWORDS, *_SINGLE, 'run', 'result',
-             'failure', 'end_time'}
+    taken = {*catalogue(vehicle), *CONSTANTS, *KEYWORDS, *_SINGLE, 'run', 'result', 'failure',
+             'end_time'}
     for name, entry in given.items():
         if not re.fullmatch('[a-z][a-z0-9_]*', name) or name in taken:
             raise entry.error(f'a variable cannot be named "{name}"; use lower-case letters, '

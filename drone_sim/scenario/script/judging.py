@@ -2,8 +2,8 @@
 
 import math
 
+from drone_sim.kernel.expression_code import greatest, least
 from drone_sim.kernel.lanes import Lane, Real, Tile, lanes, where
-from drone_sim.scenario.formula import greatest, least
 from drone_sim.scenario.script.memory import AT_END, EVENTUALLY
 from drone_sim.scenario.script.values import Arithmetic, Part, choose, evaluate, is_true, note
 

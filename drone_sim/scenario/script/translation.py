@@ -3,6 +3,7 @@
 import collections
 import math
 
+from drone_sim.kernel.expression import Call, Tree
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, POSITIVE, Range
 from drone_sim.scenario.definition import (
@@ -13,7 +14,6 @@ from drone_sim.scenario.definition import (
     Expectation,
     Scenario,
 )
-from drone_sim.scenario.expression import Call, Tree
 from drone_sim.scenario.formula import formula_of
 from drone_sim.scenario.script import memory
 from drone_sim.scenario.script.memory import TIME_TOLERANCE

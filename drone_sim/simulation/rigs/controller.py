@@ -8,11 +8,12 @@ import numpy as np
 
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.vectors import ZERO, point_position, point_velocity, up_in_body
+from drone_sim.physics.locations import Property
 from drone_sim.physics.models.control.settings import GAINS, MODE, OFF, POSITION
 from drone_sim.physics.models.control.tuning import default_gains, require_hover
 from drone_sim.physics.order import FLIGHT_CONTROL
 from drone_sim.quantity import Array
-from drone_sim.simulation.properties import Property, catalogue, locate
+from drone_sim.simulation.properties import catalogue, locate
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.vehicle import Vehicle

@@ -43,8 +43,8 @@ class DirectStepper:
         function: Callable[..., int], *examples: object,
     ) -> None:
         self._batch, self._executive = batch, batch.executive
-        if any(name.startswith('air.') for name in read):
-            batch.observe_air()
+        for name in read:
+            batch.keep_current(batch.catalogue[name])
         # These are only right after the force models have run on the present state.
         from_forces = {'specific_force'} | {
             quantity.name for model in batch.models.ordered if Phase.OBSERVE in model.phases

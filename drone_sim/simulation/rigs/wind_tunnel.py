@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.uncompiled import as_one_tile
+from drone_sim.physics.formulas.fields import FORMULA_START
 from drone_sim.physics.model import SUMS, Model, Phase
 from drone_sim.physics.model_set import STANDARD, models_of
 from drone_sim.physics.models.rotor.battery import BATTERY, rotor_watts, source_of
@@ -31,9 +32,10 @@ Accelerations = Callable[[Array, Array, Array, Array], Array]
 def away_from_ground(vehicle: Vehicle) -> tuple[Array, float]:
     """What to add to its position, and the height of the ground, so that the two are far apart.
 
-    A user's model, such as a tether, may depend on where the vehicle is. Then the ground moves.
+    A user's model or formula, such as a tether, may depend on where the vehicle is. Then the
+    ground moves.
     """
-    rise = 0.0 if vehicle.models else _FAR_M
+    rise = 0.0 if vehicle.models or vehicle.formulas else _FAR_M
     return np.array([0, 0, rise]), rise - _FAR_M
 
 
@@ -62,7 +64,7 @@ class WindTunnel:
         position, ground_height = away_from_ground(vehicle)
         tiles.write('position_world', position)
         tiles.write('ground_height', ground_height)
-        if vehicle.wings.whole:  # The last terms are for a changing angle of attack.
+        if vehicle.wings.coefficients:  # The last terms are for a changing angle of attack.
             for name in ('aerodynamics.lift', 'aerodynamics.pitch'):
                 tiles.write(name, tiles.read(name) * (np.arange(7) < 6))
         models = models_of(vehicle)
@@ -91,7 +93,7 @@ class WindTunnel:
         self._write('rotor.rpm', rpm)
         self._write('servo.angle', servo_angles)
         self._write('rate_body', rate)
-        self._tiles.clear(['slung_load_is_placed'], None)
+        self._tiles.clear(['slung_load_is_placed', *FORMULA_START.state], None)
         with np.errstate(all='ignore'):  # past all limits
             for apply_force in self._forces:
                 apply_force()

@@ -12,11 +12,12 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import WIDTH, Tile, floor, row_at
 from drone_sim.kernel.native import can_compile, entry_point, for_kernel
 from drone_sim.kernel.tiles import Chosen, Tiles
+from drone_sim.physics.locations import Catalogue
 from drone_sim.physics.model import WriteRule
 from drone_sim.physics.model_set import models_of
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
-from drone_sim.simulation.properties import Catalogue, catalogue, locate, require_writable
+from drone_sim.simulation.properties import catalogue, locate, require_writable
 from drone_sim.simulation.writing.dependencies import Fields, dependencies_of
 from drone_sim.simulation.writing.journal import Journal, save_rows
 from drone_sim.simulation.writing.placement import end_of_tile

@@ -49,11 +49,16 @@ class Aerodynamics:
     derivatives: Mapping[str, Array]  # by coefficient, in the order of its TERMS
     surfaces: tuple[tuple[Pushrod, Array], ...]  # with each coefficient over the joint's angle
     tables: tuple[Table, ...]
+    from_formulas: bool  # It only states the sizes, and <force> and <torque> do the rest.
 
 
 def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodynamics:
-    element.allow_only(('link', 'xyz', 'rpy', 'area', 'span', 'chord', 'stall_angle', 'axes'),
-                       (*COEFFICIENTS, 'surface', 'table'))
+    element.allow_only(('link', 'xyz', 'rpy', 'area', 'span', 'chord', 'stall_angle', 'axes',
+                        'from_formulas'), (*COEFFICIENTS, 'surface', 'table', 'term'))
+    from_formulas = 'from_formulas' in element and element.flag('from_formulas')
+    if from_formulas and len(element.xml):
+        raise element.error(f'with from_formulas it adds no force, so its <{element.xml[0].tag}> '
+                            'would have no effect; remove one of the two.')
     if len(element.xml) > MAX_ENTRIES:
         raise element.error(f'it has more entries than the limit of {MAX_ENTRIES}; add up those '
                             'that have the same variables.')
@@ -75,7 +80,8 @@ def read_aerodynamics(element: Element, tree: Tree, linkage: Linkage) -> Aerodyn
         derivatives={name: _read_terms(element.find(name), TERMS[name]) for name in COEFFICIENTS},
         surfaces=tuple((read_pushrod(surface, 'joint', linkage),
                         _read_terms(surface, COEFFICIENTS, 'joint'))
-                       for surface in element.numbered('surface')), tables=tables)
+                       for surface in element.numbered('surface')), tables=tables,
+        from_formulas=from_formulas)
 
 
 def _read_terms(element: Element | None, names: tuple[str, ...], *others: str) -> Array:

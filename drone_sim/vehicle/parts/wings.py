@@ -33,6 +33,11 @@ class Wings:
         return bool(self.panels or self.lift_drags or self.whole)
 
     @property
+    def coefficients(self) -> Aerodynamics | None:
+        """The whole aircraft's, unless formulas give its forces."""
+        return None if self.whole is None or self.whole.from_formulas else self.whole
+
+    @property
     def surfaces(self) -> list[Surface]:
         """The whole aircraft's coefficients count as one."""
         surfaces: list[Surface] = [*self.panels, *self.lift_drags]

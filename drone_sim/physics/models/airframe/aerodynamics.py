@@ -72,6 +72,7 @@ def _coefficients(tile: Tile, aircraft: Tile, i: Lane, terms: Six, left_out: Rea
     total = (_sum_of(aircraft.lift[i], terms), _sum_of(aircraft.drag[i], terms),
              _sum_of(aircraft.side[i], terms), _sum_of(aircraft.roll[i], terms),
              _sum_of(aircraft.pitch[i], terms), _sum_of(aircraft.yaw[i], terms))
+    total = _add_six(total, 1.0, aircraft.added[i])  # by formulas
     for surface in tile.surfaces:
         angle = surface.gearing[i] * tile.servos[int(surface.servo[0])].angle[i]
         total = _add_six(total, angle, surface.per_rad[i])
@@ -140,7 +141,7 @@ def aerodynamics(tile: Tile, _: int) -> None:
 
 
 def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
-    if not (whole := vehicle.wings.whole):
+    if not (whole := vehicle.wings.coefficients):
         return {}
 
     def numbered(variable: str | Pushrod) -> tuple[int, float]:
@@ -169,7 +170,7 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 AERODYNAMICS = Model(
     aerodynamics, FORCES, switches=('aerodynamics.area',),
     parts=(Part('aerodynamics', 'aerodynamics',
-                lambda vehicle: [('aerodynamics',)] if vehicle.wings.whole else []),
+                lambda vehicle: [('aerodynamics',)] if vehicle.wings.coefficients else []),
            numbered_part('surface', lambda vehicle: (
                vehicle.wings.whole.surfaces if vehicle.wings.whole else ()))),
     quantities=(
@@ -185,5 +186,6 @@ AERODYNAMICS = Model(
         Quantity('surface.per_rad', '1/rad', "That coefficient over its joint's angle", FINITE,
                  COEFFICIENTS, per_part=True)),
     constants={'aerodynamics.axes': 9, 'aerodynamics.axes_kind': 1, 'aerodynamics.position': 3,
-               'aerodynamics.broadside_drag': 1, 'surface.servo': 1, 'surface.gearing': 1},
+               'aerodynamics.broadside_drag': 1, 'surface.servo': 1, 'surface.gearing': 1,
+               'aerodynamics.added': len(COEFFICIENTS)},
     tables={'coefficient_tables': _COLUMNS, 'coefficient_corners': 2}, describe=_describe)

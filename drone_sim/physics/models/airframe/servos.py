@@ -36,7 +36,8 @@ SWITCHES = ('hinge.is_present',)
 
 
 def _target(servo: Tile, i: Lane, added: Real) -> Real:
-    return clamp(servo.command[i] + servo.steer[i] + added, servo.lower[i], servo.upper[i])
+    asked = servo.command[i] + servo.steer[i] + servo.driven[i]
+    return clamp(asked + added, servo.lower[i], servo.upper[i])
 
 
 def servos(tile: Tile, phase: int) -> None:

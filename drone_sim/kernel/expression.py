@@ -14,9 +14,10 @@ MAX_TOKENS = 300
 CONSTANTS = {'pi': math.pi, 'true': 1.0, 'false': 0.0}
 # The least and the most arguments.
 FUNCTIONS = {
-    **dict.fromkeys(('abs', 'sqrt', 'sin', 'cos', 'exp', 'log', 'floor', 'degrees', 'radians'),
-                    (1, 1)),
-    **dict.fromkeys(('min', 'max', 'hypot'), (2, MAX_TOKENS)), 'atan2': (2, 2), 'clamp': (3, 3)}
+    **dict.fromkeys(('abs', 'sqrt', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'exp', 'log',
+                     'floor', 'degrees', 'radians'), (1, 1)),
+    **dict.fromkeys(('min', 'max', 'hypot'), (2, MAX_TOKENS)),
+    'atan2': (2, 2), 'clamp': (3, 3), 'where': (3, 3)}
 COMPARISONS = ('<', '<=', '>', '>=', '==', '!=')
 KEYWORDS = ('and', 'or', 'not')
 
@@ -40,6 +41,7 @@ class Call:
 
 
 Tree = Call | str | float  # A string is a name.
+Functions = Mapping[str, tuple[int, int]]
 
 
 def names_in(tree: Tree) -> Iterator[str]:
@@ -57,16 +59,19 @@ def with_values(tree: Tree, values: Mapping[str, float]) -> Tree:
     return float(values[tree]) if isinstance(tree, str) and tree in values else tree
 
 
-def parse(text: str, check_name: Callable[[str], None]) -> Tree:
+def parse(text: str, check_name: Callable[[str], None], functions: Functions = FUNCTIONS) -> Tree:
     """Python's parser finds the structure. `check_name` raises for a name that is unknown."""
-    tokens = _TOKEN.findall(' '.join(text.split()))
+    tokens = [match[0] for match in itertools.islice(_TOKEN.finditer(' '.join(text.split())),
+                                                     MAX_TOKENS + 1)]
     if len(tokens) > MAX_TOKENS:
         raise InputError(f'the expression is past the limit of {MAX_TOKENS} parts; split it.')
-    _check_tokens(tokens, check_name)
-    return _tree_of(ast.parse(_as_python(tokens), mode='eval').body, tokens)
+    _check_tokens(tokens, check_name, functions)
+    return _tree_of(ast.parse(_as_python(tokens), mode='eval').body, tokens, functions)
 
 
-def _check_tokens(tokens: list[str], check_name: Callable[[str], None]) -> None:
+def _check_tokens(
+    tokens: list[str], check_name: Callable[[str], None], functions: Functions,
+) -> None:
     """Values and operators take turns, and brackets close. Python would not say what is amiss."""
     depth, needs_value = 0, True
     for token, following in itertools.pairwise([*tokens, '', '']):
@@ -75,8 +80,8 @@ def _check_tokens(tokens: list[str], check_name: Callable[[str], None]) -> None:
             if not needs_value and token != (')' if depth else ''):
                 raise _unexpected(token, '")"' if depth else 'an operator')
         elif _NAME.match(token) and following == '(':
-            if token not in FUNCTIONS:
-                raise InputError(f'there is no function "{token}". {suggest(token, FUNCTIONS)}')
+            if token not in functions:
+                raise InputError(f'there is no function "{token}". {suggest(token, functions)}')
         elif _NAME.match(token) or _NUMBER.match(token):
             needs_value = False
             if isinstance(_leaf(token), str):
@@ -105,17 +110,17 @@ def _as_python(tokens: list[str]) -> str:
     return ' '.join(words)
 
 
-def _tree_of(node: ast.expr, tokens: list[str]) -> Tree:
+def _tree_of(node: ast.expr, tokens: list[str], functions: Functions) -> Tree:
     def trees(*nodes: ast.expr) -> tuple[Tree, ...]:
-        return tuple(map(_tree_of, nodes, itertools.repeat(tokens)))
+        return tuple(_tree_of(part, tokens, functions) for part in nodes)
 
     match node:
         case ast.Name(position):
             return _leaf(tokens[int(position[1:])])
         case ast.UnaryOp(ast.UAdd(), operand):
-            return _tree_of(operand, tokens)
+            return _tree_of(operand, tokens, functions)
         case ast.UnaryOp(ast.USub(), operand):
-            value = _tree_of(operand, tokens)
+            value = _tree_of(operand, tokens, functions)
             return 0.0 - value if isinstance(value, float) else Call('-', (0.0, value))
         case ast.UnaryOp(ast.Not(), operand):
             return Call('not', trees(operand))
@@ -128,7 +133,7 @@ def _tree_of(node: ast.expr, tokens: list[str]) -> Tree:
             pairs = itertools.pairwise(trees(left, *others))
             return _joined('and', tuple(map(Call, operations, pairs)))
         case ast.Call(ast.Name(position), arguments):
-            return _call(tokens[int(position[1:])], trees(*arguments))
+            return _call(tokens[int(position[1:])], trees(*arguments), functions)
     raise _unexpected(',', 'an operator')  # Only a tuple is left.
 
 
@@ -140,8 +145,8 @@ def _joined(operation: str, operands: tuple[Tree, ...]) -> Tree:
     return functools.reduce(lambda left, right: Call(operation, (left, right)), operands)
 
 
-def _call(name: str, operands: tuple[Tree, ...]) -> Call:
-    least, most = FUNCTIONS[name]
+def _call(name: str, operands: tuple[Tree, ...], functions: Functions) -> Call:
+    least, most = functions[name]
     if not least <= len(operands) <= most:
         wanted = f'{least} or more' if most > least else least
         raise InputError(f'{name} has {len(operands)} arguments; give it {wanted}.')

@@ -1,0 +1,118 @@
+"""The kernel code that the code of formulas calls.
+
+A scenario's functions call the C library for each lane. These run far more often, so they take all
+lanes at once.
+"""
+
+import math
+
+from drone_sim.kernel import expression_code
+from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, atan2, cos_sin, exp, log
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes, maximum, sqrt, where
+from drone_sim.kernel.vectors import (
+    add,
+    cross,
+    in_axes,
+    norm,
+    out_of_axes,
+    point_position,
+    point_velocity,
+    rotate_back,
+    scale,
+    subtract,
+)
+from drone_sim.physics.formulas import lookups
+from drone_sim.physics.model import Phase
+from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.models.rotor.thrust import apply_wrench
+from drone_sim.vehicle.pose import euler_angles
+
+_MIDDLE_STAGES = (int(Phase.STAGE_1), int(Phase.STAGE_2))
+
+
+def _cos_sin(angle: Real) -> tuple[Real, Real]:
+    return cos_sin(TURNS_PER_RAD * angle)
+
+
+def _log(x: Real) -> Real:
+    return where(x > 0.0, log(maximum(x, 1e-300)), where(x == 0.0, -math.inf, math.nan))
+
+
+def _fractional_power(base: Real, exponent: float) -> Real:
+    at_zero = 0.0 if exponent > 0.0 else math.inf
+    return where(base > 0.0, exp(exponent * log(maximum(base, 1e-300))),
+                 where(base == 0.0, at_zero, math.nan))
+
+
+def _hypot(a: Real, b: Real) -> Real:
+    return sqrt(a * a + b * b)
+
+
+def _time(tile: Tile, i: Lane, phase: int) -> Real:
+    ahead = 0.5 if phase in _MIDDLE_STAGES else 1.0 if phase == Phase.STAGE_3 else 0.0
+    return (tile.step_count[i] + ahead) * tile.dt
+
+
+def _position(tile: Tile, i: Lane) -> Vector:
+    return point_position(tile.position_world[i], tile.orientation[i],
+                          scale(-1.0, tile.center_of_mass[i]))
+
+
+def _velocity(tile: Tile, i: Lane) -> Vector:
+    return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
+                          scale(-1.0, tile.center_of_mass[i]))
+
+
+def _attitude(tile: Tile, i: Lane) -> Vector:
+    return euler_angles(tile.orientation[i], atan2, _hypot)
+
+
+def _air(tile: Tile, i: Lane) -> Vector:
+    u, v, w = air = in_axes(tile.nose_axes[i], airspeed_body(tile, i))
+    return norm(air), atan2(w, u), atan2(v, sqrt(u * u + w * w))
+
+
+def _from_wind(tile: Tile, i: Lane, vector: Vector) -> Vector:
+    """Into the body frame. At rest, the air counts as coming from ahead."""
+    axes = tile.nose_axes[i]
+    u, v, w = in_axes(axes, airspeed_body(tile, i))
+    u = where(u * u + w * w < TINY_SQUARE, 1e-9, u)
+    level = _hypot(u, w)
+    along = scale(1.0 / _hypot(level, v), (u, v, w))
+    lift = scale(1.0 / level, (w, 0.0, -u))
+    return out_of_axes(axes, out_of_axes((*along, *cross(lift, along), *lift), vector))
+
+
+def _apply_force(tile: Tile, i: Lane, position: Vector, force: Vector) -> None:
+    apply_wrench(tile, i, force, cross(subtract(position, tile.center_of_mass[i]), force))
+
+
+def _apply_torque(tile: Tile, i: Lane, torque: Vector) -> None:
+    tile.torque_body[i] = add(tile.torque_body[i], torque)
+
+
+TEMPLATES = expression_code.TEMPLATES | {
+    'sin': 'cos_sin({})[1]',
+    'cos': 'cos_sin({})[0]',
+    'tan': 'divide(cos_sin({0})[1], cos_sin({0})[0])',
+    'asin': 'atan2({0}, sqrt(1.0 - {0} * {0}))',
+    'acos': 'atan2(sqrt(1.0 - {0} * {0}), {0})',
+    'atan': 'atan2({}, 1.0)',
+    'atan2': 'atan2({}, {})',
+    'exp': 'exp({})',
+    'log': 'log({})',
+    'fractional power': 'fractional_power({}, {})',
+}
+# The vectors of properties that have no field, in the order of their components.
+OF_THE_STATE = {
+    'position': 'position(tile, i)', 'velocity': 'velocity(tile, i)',
+    'orientation': 'tile.orientation[i]', 'attitude': 'attitude(tile, i)',
+    'angular_velocity': 'tile.rate_body[i]'}
+AIR = ('air.speed', 'air.angle_of_attack', 'air.sideslip')
+NAMESPACE = expression_code.NAMESPACE | {
+    'lanes': lanes, 'inf': math.inf, 'cos_sin': _cos_sin, 'atan2': atan2, 'exp': exp, 'log': _log,
+    'fractional_power': _fractional_power, 'time': _time, 'position': _position,
+    'velocity': _velocity, 'attitude': _attitude, 'air': _air, 'from_wind': _from_wind,
+    'rotate_back': rotate_back, 'out_of_axes': out_of_axes, 'apply_force': _apply_force,
+    'apply_torque': _apply_torque, 'find_interval': lookups.find_interval,
+    'along_row': lookups.along_row, 'between': lookups.between}

@@ -1,0 +1,1 @@
+"""The formulas of a description: what they are, and reading them."""
