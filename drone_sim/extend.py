@@ -36,6 +36,8 @@ from drone_sim.kernel.vectors import (
 )
 from drone_sim.physics.model import FORCES, Model, Part, Phase, refusing
 from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.models.earth.gravity import gravity_world
+from drone_sim.physics.models.earth.shape import altitude, local_from_world
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.physics.sensors.messages import Fields, Message, Read, is_missing
 from drone_sim.physics.sensors.sampling import (
@@ -60,11 +62,11 @@ from drone_sim.vehicle.parts.sensors import error_constants
 __all__ = [
     'FINITE', 'FORCES', 'FRACTION', 'NOT_NEGATIVE', 'POSITIVE', 'SWITCH', 'UP', 'XYZ', 'ZERO',
     'Fields', 'Lane', 'Message', 'Model', 'Part', 'Phase', 'Quantity', 'Quaternion', 'Range',
-    'Read', 'Real', 'Tile', 'Vector', 'add', 'add_scaled', 'airspeed_body', 'any_lane',
+    'Read', 'Real', 'Tile', 'Vector', 'add', 'add_scaled', 'airspeed_body', 'altitude', 'any_lane',
     'apply_wrench', 'atan2', 'channel', 'choose', 'clamp', 'cos_sin', 'cross', 'dot',
-    'error_constants', 'exp', 'floor', 'is_missing', 'lanes', 'log', 'maximum', 'minimum',
-    'multiply', 'norm', 'normal_vector', 'point_position', 'point_velocity', 'power',
-    'quaternion_product', 'refusing', 'rotate', 'rotate_back', 'scalar_error', 'scale',
-    'sensor_arm', 'sensor_model', 'sensor_position_world', 'sensor_velocity_world', 'sqrt',
-    'subtract', 'uniform', 'where',
+    'error_constants', 'exp', 'floor', 'gravity_world', 'is_missing', 'lanes', 'local_from_world',
+    'log', 'maximum', 'minimum', 'multiply', 'norm', 'normal_vector', 'point_position',
+    'point_velocity', 'power', 'quaternion_product', 'refusing', 'rotate', 'rotate_back',
+    'scalar_error', 'scale', 'sensor_arm', 'sensor_model', 'sensor_position_world',
+    'sensor_velocity_world', 'sqrt', 'subtract', 'uniform', 'where',
 ]

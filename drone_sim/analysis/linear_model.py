@@ -136,7 +136,7 @@ def _slopes(vehicle: Vehicle, points: Array) -> Array:
     # That of the body frame's origin, and not of the centre of mass.
     rotations = np.array([rotation_from_rpy(angles) for angles in rpy])
     acceleration = np.einsum('nij,nj->ni', rotations, sim.state.specific_force)
-    acceleration[:, 2] -= sim['gravity']
+    acceleration += sim.batch.free_fall()
     roll, pitch = rpy[:, 0], rpy[:, 1]
     yawing = (rate[:, 1] * np.sin(roll) + rate[:, 2] * np.cos(roll)) / np.cos(pitch)
     rolling = rate[:, 0] + yawing * np.sin(pitch)

@@ -16,6 +16,7 @@ from drone_sim.kernel.symbols import INPUT, Graph, Symbol, ancestors, is_same
 from drone_sim.kernel.tiles import Tiles
 from drone_sim.kernel.traced import EVERY_LANE, TracedTile, row_of
 from drone_sim.kernel.vectors import (
+    add,
     normalized,
     point_position,
     point_velocity,
@@ -25,6 +26,7 @@ from drone_sim.kernel.vectors import (
 from drone_sim.physics.locations import Catalogue
 from drone_sim.physics.model import STEP, Model, Phase
 from drone_sim.physics.models.airframe.mass_balance import PAYLOAD, add_payload
+from drone_sim.physics.models.earth.gravity import free_fall_of_origin
 from drone_sim.physics.models.estimates import follow_parameters
 from drone_sim.physics.models.motion import report
 from drone_sim.physics.models.motion.integrate import list_integrated
@@ -178,8 +180,8 @@ def _slopes(traced: TracedVehicle, rows: Mapping[str, Row]) -> dict[str, Real]:
         if model.slopes:
             model.slopes(traced.tile)
     now, tile = _reported(traced), traced.tile
-    x, y, z = rotate(now[report.ORIENTATION], now[report.SPECIFIC_FORCE])
-    motion = (*now[report.VELOCITY], x, y, z - tile.gravity[EVERY_LANE],
+    felt = rotate(now[report.ORIENTATION], now[report.SPECIFIC_FORCE])
+    motion = (*now[report.VELOCITY], *add(felt, free_fall_of_origin(tile, EVERY_LANE)),
               *quaternion_rate(now[report.ORIENTATION], now[report.ANGULAR_VELOCITY]),
               *tile.angular_acceleration_body[EVERY_LANE])
     return dict(zip(MOTION, motion, strict=True)) | {'time': 1.0} | {

@@ -31,6 +31,7 @@ def as_flown(
     simulation = Simulation(with_propellers_stated(vehicle), count, flights.period, threads=1)
     unlimited = {f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))}
     simulation.update({**_NO_GROUND, **properties, **({} if flights.is_commanded else unlimited)})
+    simulation['earth.round'] = 0  # The balance of forces takes one gravity for the whole log.
     return simulation
 
 

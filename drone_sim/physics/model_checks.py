@@ -8,6 +8,7 @@ from drone_sim.kernel import native
 from drone_sim.kernel.layout import Layout, part_of
 from drone_sim.physics.model import STAGES, Model
 from drone_sim.physics.models.air.air_data import AIR_DATA
+from drone_sim.physics.models.earth.place import PLACE
 from drone_sim.physics.sensors import sampling
 from drone_sim.quantity import Quantity, Range
 from drone_sim.vehicle.reader import STANDARD_TAGS
@@ -65,6 +66,9 @@ def check_code(model: Model, layout: Layout) -> None:
     for field in sorted({*reads} & {*AIR_DATA.results}):
         raise InputError(f'The model "{model.name}": it reads "{field}", which a step does not '
                          'keep up to date; work that out from airspeed_body(tile, i).')
+    for field in sorted({*reads} & {*PLACE.results}):
+        raise InputError(f'The model "{model.name}": it reads "{field}", which a step does not '
+                         'keep up to date; use altitude(tile, i) or local_from_world(tile, i, v).')
 
 
 def _refuse(model: Model, problems: Iterator[str]) -> None:

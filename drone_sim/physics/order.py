@@ -37,6 +37,9 @@ from drone_sim.physics.models.control.mixer import MIXER
 from drone_sim.physics.models.control.nominal import DISTURBANCE_OBSERVER
 from drone_sim.physics.models.control.position import POSITION_CONTROL
 from drone_sim.physics.models.control.tilting import STEERING
+from drone_sim.physics.models.earth.gravity import TURNING_EARTH
+from drone_sim.physics.models.earth.place import PLACE
+from drone_sim.physics.models.earth.shape import EARTH_SHAPE
 from drone_sim.physics.models.estimates import ESTIMATES
 from drone_sim.physics.models.motion.accelerations import ACCELERATIONS
 from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE_BACK
@@ -99,6 +102,7 @@ def order_with(
     return (
         MASS_BALANCE,  # Its write rule moves the centre of mass, so it comes before the ground's.
         ESTIMATES,  # The rules after this one see what follows from a write.
+        EARTH_SHAPE,  # The air goes by the height that it finds.
         ATMOSPHERE,
         WIND,
         *FLIGHT_CONTROL,
@@ -137,6 +141,7 @@ def order_with(
         *forces,
         AERODYNAMICS,  # the last force, since it reads their sum
         ACCELERATIONS,  # after every force
+        TURNING_EARTH,
         SLUNG_LOAD,  # Its tension follows from those accelerations, and adds to them.
         INTEGRATE,
         PROPAGATE,
@@ -152,6 +157,7 @@ def order_with(
         *after_step,
         *sensing,
         AIR_DATA,
+        PLACE,
         FORMULA_VALUES,
         REPORT,
         *HANDOVER,  # These have no phases. They run where an engine or a replay puts them.

@@ -9,12 +9,15 @@ from numpy.typing import ArrayLike
 from drone_sim.errors import InputError
 from drone_sim.kernel.noise import stream_keys
 from drone_sim.kernel.tiles import Chosen, Contents
+from drone_sim.kernel.uncompiled import as_one_tile
 from drone_sim.physics.formulas.fields import FORMULA_VALUES
 from drone_sim.physics.locations import TIME, Location, Property
 from drone_sim.physics.model_set import models_of
 from drone_sim.physics.models.air.air_data import AIR_DATA
 from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.physics.models.control.settings import MODE
+from drone_sim.physics.models.earth.gravity import free_fall_of_origin
+from drone_sim.physics.models.earth.place import PLACE
 from drone_sim.physics.sensors.densities import RANDOM_WALKS
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
@@ -30,7 +33,7 @@ from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import rpy_from_quaternion
 
-_SWITCH_ON_READING = {field: model.switches[0] for model in (AIR_DATA, FORMULA_VALUES)
+_SWITCH_ON_READING = {field: model.switches[0] for model in (AIR_DATA, PLACE, FORMULA_VALUES)
                       for field in model.results}
 _LEVEL = np.array([0.0, 0.0, 0.0, 1.0])
 
@@ -124,6 +127,12 @@ class Batch:
         if switch and not self.tiles.any(switch):
             self.tiles.write(switch, 1)
             self.executive.settle()
+
+    def free_fall(self) -> Array:
+        """For each vehicle, the acceleration of its origin less its specific force."""
+        with np.errstate(all='ignore'):  # of those that have diverged
+            parts = free_fall_of_origin(as_one_tile(self.tiles), 0)
+        return np.column_stack([np.broadcast_to(part, self.count) for part in parts])
 
     def _where_present(self, location: Location, values: Array, chosen: Chosen) -> Array:
         if (present := self.read(location.needs, chosen) > 0).all():

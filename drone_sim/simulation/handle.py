@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from drone_sim.errors import InputError, UnknownPropertyError, suggest
 from drone_sim.kernel.lanes import WIDTH, Vector
 from drone_sim.kernel.uncompiled import as_one_tile
-from drone_sim.kernel.vectors import rotate
+from drone_sim.kernel.vectors import add, rotate
 from drone_sim.physics.locations import Property
 from drone_sim.physics.models.control.settings import MODE, UNDER_CONTROL
 from drone_sim.physics.models.motion.report import ORIENTATION, SPECIFIC_FORCE, felt_accelerations
@@ -173,12 +173,13 @@ class VehicleHandle:
     def accelerations_world(self) -> tuple[Vector, Vector]:
         """The linear one of the body frame's origin, and the angular one."""
         report: Any = self.report()
-        x, y, z = rotate(report[ORIENTATION], report[SPECIFIC_FORCE])
+        linear = add(rotate(report[ORIENTATION], report[SPECIFIC_FORCE]),
+                     self.batch.free_fall()[self.index].tolist())
         with np.errstate(all='ignore'):  # of others, which may have diverged
             angular = felt_accelerations(as_one_tile(self.batch.tiles), 0)[1]
         roll, pitch, yaw = (float(np.broadcast_to(part, self.batch.count)[self.index])
                             for part in angular)
-        return (x, y, z - self.field('gravity')), rotate(report[ORIENTATION], (roll, pitch, yaw))
+        return linear, rotate(report[ORIENTATION], (roll, pitch, yaw))
 
     def move(self, position: ArrayLike, orientation: ArrayLike, velocity: ArrayLike,
              angular_velocity: ArrayLike) -> None:

@@ -14,6 +14,7 @@ from drone_sim.quantity import (
     Quantity,
     Range,
 )
+from drone_sim.vehicle.parts.earth import ATMOSPHERE_CONSTANTS, EARTH_CONSTANTS
 from drone_sim.vehicle.parts.sensors import SENSOR_CONSTANTS, SENSORS
 from drone_sim.vehicle.schema import Conflicts, Form, Schema
 
@@ -65,6 +66,8 @@ VEHICLE_CONSTANTS = (
     Quantity('esc.pwm_min', 'µs', 'The pulse that means no throttle', NOT_NEGATIVE, default=1000),
     Quantity('esc.pwm_max', 'µs', 'The pulse that means full throttle', POSITIVE, default=2000),
     Quantity('esc.delay', 's', 'Time that a command takes to reach the motors', NOT_NEGATIVE),
+    *EARTH_CONSTANTS,
+    *ATMOSPHERE_CONSTANTS,
     *SENSOR_CONSTANTS,
 )
 

@@ -11,7 +11,7 @@ from drone_sim import Airspace, InputError, Simulation
 from drone_sim.physics.model_set import STANDARD, models_of
 from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle.pose import rotation_from_quaternion, rotation_from_rpy
-from support import G, HOVER, aloft, need, quad, vector, whole_state, words, wrench
+from support import HOVER, G, aloft, need, quad, vector, whole_state, words, wrench
 from support.parts import joint
 
 TUMBLING = {'orientation': (0.1, -0.2, 0.3, 0.9), 'velocity': (7, -2, 3),
@@ -91,7 +91,8 @@ def test_a_lookup_may_have_one_entry_along_an_argument():
 def test_a_formula_reads_each_property_as_python_does():
     names = ['time', 'position.y', 'velocity.z', 'orientation.w', 'attitude.roll', 'mass',
              'attitude.pitch', 'attitude.yaw', 'angular_velocity.y', 'air.speed', 'air.sideslip',
-             'air.angle_of_attack', 'wind.total.x', 'rotor.2.rpm', 'atmosphere.density']
+             'air.angle_of_attack', 'wind.total.x', 'rotor.2.rpm', 'atmosphere.density',
+             'earth.altitude']
     vehicle = quad(''.join(f'<formula name="f{n}" value="{name}"/>'
                            for n, name in enumerate(names)), center=(0.1, 0.02, -0.05))
     sim = aloft(vehicle, {'wind.gust.x': 3, 'atmosphere.follows_height': 1}, **TUMBLING)

@@ -24,6 +24,7 @@ from drone_sim.kernel.vectors import (
 from drone_sim.physics.formulas import lookups
 from drone_sim.physics.model import Phase
 from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.models.earth.shape import height_of
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.vehicle.pose import euler_angles
 
@@ -72,6 +73,10 @@ def _air(tile: Tile, i: Lane) -> Vector:
     return norm(air), atan2(w, u), atan2(v, sqrt(u * u + w * w))
 
 
+def _altitude(tile: Tile, i: Lane) -> Real:
+    return tile.atmosphere_elevation[i] + height_of(tile, i, _position(tile, i))
+
+
 def _from_wind(tile: Tile, i: Lane, vector: Vector) -> Vector:
     """Into the body frame. At rest, the air counts as coming from ahead."""
     axes = tile.nose_axes[i]
@@ -103,16 +108,18 @@ TEMPLATES = expression_code.TEMPLATES | {
     'log': 'log({})',
     'fractional power': 'fractional_power({}, {})',
 }
-# The vectors of properties that have no field, in the order of their components.
-OF_THE_STATE = {
+# Quantities that no field holds within a step.
+COMPUTED = {
     'position': 'position(tile, i)', 'velocity': 'velocity(tile, i)',
     'orientation': 'tile.orientation[i]', 'attitude': 'attitude(tile, i)',
-    'angular_velocity': 'tile.rate_body[i]'}
-AIR = ('air.speed', 'air.angle_of_attack', 'air.sideslip')
+    'angular_velocity': 'tile.rate_body[i]', 'air.speed': 'air(tile, i)[0]',
+    'air.angle_of_attack': 'air(tile, i)[1]', 'air.sideslip': 'air(tile, i)[2]',
+    'earth.altitude': 'altitude(tile, i)'}
 NAMESPACE = expression_code.NAMESPACE | {
     'lanes': lanes, 'inf': math.inf, 'cos_sin': _cos_sin, 'atan2': atan2, 'exp': exp, 'log': _log,
     'fractional_power': _fractional_power, 'time': _time, 'position': _position,
-    'velocity': _velocity, 'attitude': _attitude, 'air': _air, 'from_wind': _from_wind,
+    'velocity': _velocity, 'attitude': _attitude, 'air': _air, 'altitude': _altitude,
+    'from_wind': _from_wind,
     'rotate_back': rotate_back, 'out_of_axes': out_of_axes, 'apply_force': _apply_force,
     'apply_torque': _apply_torque, 'find_interval': lookups.find_interval,
     'along_row': lookups.along_row, 'between': lookups.between}

@@ -11,7 +11,7 @@ from drone_sim.kernel.lanes import Tile, large_kernel
 from drone_sim.kernel.layout import part_of
 from drone_sim.kernel.native import function_from_source
 from drone_sim.physics.formulas.lookups import LookupTable, last_axis
-from drone_sim.physics.formulas.operations import AIR, NAMESPACE, OF_THE_STATE, TEMPLATES
+from drone_sim.physics.formulas.operations import COMPUTED, NAMESPACE, TEMPLATES
 from drone_sim.physics.locations import Catalogue, Location
 from drone_sim.vehicle.formulas.definition import Expression, Formulas, Lookup
 
@@ -48,8 +48,8 @@ class Scope:
                 raise expression.error(f'there is no input, formula or property "{name}". '
                                        + remedy)
             quantity = self.locations[name].quantity
-            if name not in AIR and (quantity.field in self._stale
-                                    or quantity.name == 'specific_force'):
+            is_stale = quantity.field in self._stale or self.locations[name].from_state
+            if is_stale and quantity.name not in COMPUTED:
                 raise expression.error(
                     f'"{name}" is only known once the forces are. Work it out from the motion; a '
                     'state with next="velocity.x" keeps a value from the step before.')
@@ -127,10 +127,7 @@ class Translation:
         if name in ('dt', 'time'):
             return self.assign('tile.dt' if name == 'dt' else 'time(tile, i, phase)')
         location = self._scope.locations[name]
-        if location.quantity.name in AIR:
-            return self.assign(f'{self.assign("air(tile, i)")}[{AIR.index(name)}]')
-        whole = self.assign(OF_THE_STATE[location.quantity.name] if location.from_state
-                            else self._scope.field_of(location))
+        whole = self.assign(COMPUTED.get(location.quantity.name) or self._scope.field_of(location))
         if not location.quantity.components:
             return whole
         return self.assign(f'{whole}[{location.within[-1]}]')

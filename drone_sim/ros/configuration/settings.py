@@ -15,7 +15,7 @@ from drone_sim.vehicle.loader import load_vehicle, parse_mappings, vehicle_from_
 from drone_sim.vehicle.vehicle import Vehicle
 
 # Without a vehicle's name before them, these properties reach every vehicle of a fleet.
-SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground')
+SURROUNDINGS = ('wind', 'atmosphere', 'gravity', 'ground', 'earth')
 BUILT_INTO_ROS = re.compile(r'use_sim_time|start_type_description_service|qos_overrides\..*')
 _SWITCH_WORDS = {**FLAG_WORDS, '1': True, '0': False}
 

@@ -32,10 +32,11 @@ Accelerations = Callable[[Array, Array, Array, Array], Array]
 def away_from_ground(vehicle: Vehicle) -> tuple[Array, float]:
     """What to add to its position, and the height of the ground, so that the two are far apart.
 
-    A user's model or formula, such as a tether, may depend on where the vehicle is. Then the
-    ground moves.
+    A user's model or formula, such as a tether, may depend on where the vehicle is, and so may
+    its air and its gravity. Then the ground moves.
     """
-    rise = 0.0 if vehicle.models or vehicle.formulas else _FAR_M
+    has_place = any(name.startswith(('earth.', 'atmosphere.')) for name in vehicle.constants)
+    rise = 0.0 if vehicle.models or vehicle.formulas or has_place else _FAR_M
     return np.array([0, 0, rise]), rise - _FAR_M
 
 
