@@ -1,0 +1,1 @@
+"""JSBSim's aircraft files, turned into a URDF with formulas."""

@@ -1,0 +1,198 @@
+"""Translating a <function> or a <table> into an expression."""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Sequence
+
+from drone_sim.errors import suggest
+from drone_sim.vehicle.importers.jsbsim.expressions import (
+    HUGE,
+    divided,
+    group,
+    negated,
+    number,
+    root,
+)
+from drone_sim.vehicle.importers.jsbsim.formulas import Formulas
+from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.rotations import ROTATIONS
+from drone_sim.vehicle.importers.jsbsim.tables import read_table
+
+RANDOM = 'Random numbers are left out, and these have their mean values: {}.'
+_MANY = 1000
+_LOG = f'where({{0}} > 0, log(where({{0}} > 0, {{0}}, 1)){{1}}, -{HUGE})'
+_WHOLE = 'where({0} < 0, -floor(-{0}), floor({0}))'
+_ROUNDED = 'where({0} < 0, -floor(0.5 - {0}), floor({0} + 0.5))'
+_COMPARISONS = {'lt': '<', 'le': '<=', 'gt': '>', 'ge': '>=', 'eq': '==', 'nq': '!='}
+# Operations with a fixed number of operands, which take the places of {0}, {1} and {2}.
+_FORMS = {
+    **{name: f'{name}({{0}})' for name in (
+        'abs', 'exp', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'floor')},
+    **{name: f'{{0}} {sign} {{1}}' for name, sign in _COMPARISONS.items()},
+    'toradians': 'radians({0})', 'todegrees': 'degrees({0})', 'ceil': '-floor(-{0})',
+    'ln': _LOG.replace('{1}', ''), 'log2': _LOG.replace('{1}', ' / log(2)'),
+    'log10': _LOG.replace('{1}', ' / log(10)'),
+    'sqrt': f'where({{0}} < 0, -{HUGE}, {root("x").replace("x", "{0}")})',
+    'sign': 'where({0} < 0, -1, 1)', 'integer': _WHOLE, 'fraction': f'{{0}} - {_WHOLE}',
+    'fmod': f'where({{1}} == 0, {HUGE}, where({{0}} < 0, -1, 1) '
+            '* (abs({0}) % where({1} == 0, 1, abs({1}))))',
+    'pow': '{0}**{1}', 'atan2': 'atan2({0}, {1})', 'not': 'abs({0}) < 1e-9',
+    'ifthen': 'where(abs({0}) < 1e-9, {2}, {1})'}
+# Those with any number, which are joined two at a time.
+_JOINS = {'product': '{} * {}', 'sum': '{} + {}', 'avg': '{} + {}', 'difference': '{} - {}',
+          'min': 'min({}, {})', 'max': 'max({}, {})', 'and': '{} and {}', 'or': '{} or {}'}
+# The least and the most operands.
+_COUNTS = {
+    **{name: (sum(f'{{{index}}}' in form for index in range(3)),) * 2
+       for name, form in _FORMS.items()},
+    **dict.fromkeys(_JOINS, (1, _MANY)),
+    **{name: (count, count) for name, (count, _) in ROTATIONS.items()},
+    'function': (1, 1), 'quotient': (2, 2), 'mod': (2, 2), 'roundmultiple': (1, 2),
+    'switch': (2, _MANY), 'interpolate1d': (5, _MANY), 'pi': (0, 0), 'random': (0, 0),
+    'urandom': (0, 0)}
+_LEAVES = ('property', 'p', 'value', 'v', 'table', 't')
+_AXES = {'row': 0, 'column': 1, 'table': 2, 'axis1': 0, 'axis2': 1, 'axis3': 2}
+
+
+class Functions:
+    """`read` gives a property's name. `index` takes the place of # in an engine's files."""
+
+    def __init__(self, formulas: Formulas, read: Callable[[str], str] | None = None,
+                 index: int | None = None) -> None:
+        self._formulas, self._read, self._index = formulas, read or formulas.read, index
+
+    def translate(self, part: Part, hint: str = 'function') -> str:
+        """A short expression. If the function or table has a name, it defines that property."""
+        name = self._path(part.attribute('name')).replace(' ', '-')
+        if not name:
+            return self._formulas.short(f'{hint}_part', self.body(part, hint))
+        if self._formulas.read(name) in self._formulas.definitions:
+            raise part.error('another function or table has that name; rename one.')
+        return self._formulas.provide(name, self.body(part, name))
+
+    def body(self, part: Part, hint: str) -> str:
+        """Its expression, whatever its name."""
+        tag = part.xml.tag
+        if tag in ('property', 'p'):
+            if template := part.attribute('apply'):
+                return self._applied(part, template, hint)
+            return self.signed(part)
+        if tag in ('value', 'v'):
+            return number(part.as_number())
+        if tag in ('table', 't'):
+            return self._table(part, hint)
+        if tag not in _COUNTS:
+            raise part.error(f'there is no such operation. {suggest(tag, [*_LEAVES, *_COUNTS])}')
+        children = part.all()
+        least, most = _COUNTS[tag]
+        if not least <= len(children) <= most:
+            wanted = least if least == most else f'{least} to {most}'
+            raise part.error(f'it has {len(children)} operands; give it {wanted}.')
+        operands = [self.translate(child, hint) for child in children]
+        return self._operation(part, operands, hint)
+
+    def signed(self, part: Part, text: str | None = None) -> str:
+        """The property that it names, which may have a minus sign."""
+        text = part.content if text is None else text.strip()
+        if not text.lstrip('-') or len(text.split(maxsplit=1)) > 1:
+            raise part.error(f'it has "{text[:80]}"; give the name of one property.')
+        name = self._read(self._path(text.removeprefix('-')))
+        return negated(name) if text.startswith('-') else name
+
+    def parameter(self, part: Part, text: str | None = None) -> str:
+        """A number, or else a property."""
+        text = part.content if text is None else text.strip()
+        if text.lstrip('+-.')[:1].isdigit():
+            return number(part.number_in(text))
+        return self.signed(part, text)
+
+    def _path(self, text: str) -> str:
+        return text if self._index is None else text.replace('#', str(self._index))
+
+    def _operation(self, part: Part, operands: list[str], hint: str) -> str:
+        tag, name = part.xml.tag, functools.partial(self._formulas.value, f'{hint}_part')
+
+        def form(text: str, *values: str) -> str:
+            return text.format(*(group(name(value) if text.count(f'{{{index}}}') > 1 else value)
+                                 for index, value in enumerate(values)))
+
+        if tag in _FORMS:
+            return form(_FORMS[tag], *operands)
+        if tag in _JOINS:
+            return self._joined(tag, operands, hint)
+        if tag in ROTATIONS:
+            return ROTATIONS[tag][1](name, [group(name(operand)) for operand in operands])
+        if tag == 'quotient':
+            return divided(operands[0], name(operands[1]), HUGE)
+        if tag == 'mod':
+            return form(_FORMS['fmod'], *(form(_WHOLE, operand) for operand in operands))
+        if tag == 'roundmultiple':
+            step = name(operands[1]) if len(operands) > 1 else '1'
+            return f'{form(_ROUNDED, divided(operands[0], step))} * {group(step)}'
+        if tag == 'switch':
+            index = group(name(operands[0]))
+            cases = [(f'{index} < {case + 0.5}', text) for case, text in enumerate(operands[1:-1])]
+            return self.first_of(cases, operands[-1], hint)
+        if tag == 'interpolate1d':
+            return self._interpolated(part, [group(name(text)) for text in operands], hint)
+        if tag in ('random', 'urandom'):
+            return self._mean(part, hint)
+        return operands[0] if operands else number(math.pi)
+
+    def first_of(self, cases: Sequence[tuple[str, str]], otherwise: str, hint: str) -> str:
+        """The value of the first case whose condition holds."""
+        for condition, value in reversed(cases):
+            otherwise = self._formulas.short(
+                f'{hint}_part', f'where({condition}, {value}, {otherwise})')
+        return otherwise
+
+    def _joined(self, tag: str, operands: list[str], hint: str) -> str:
+        if tag in ('and', 'or'):
+            operands = [f'abs({operand}) >= 1e-9' for operand in operands]
+        text = group(operands[0])
+        for operand in operands[1:]:
+            text = self._formulas.short(f'{hint}_part', _JOINS[tag].format(text, group(operand)))
+        return f'({text}) / {len(operands)}' if tag == 'avg' else text
+
+    def _interpolated(self, part: Part, operands: list[str], hint: str) -> str:
+        if len(operands) % 2 == 0:
+            raise part.error('its operands are not an input and then pairs; add or remove one.')
+        x, points = operands[0], list(zip(operands[1::2], operands[2::2], strict=True))
+        cases = [(f'{x} <= {points[0][0]}', points[0][1])]
+        for (x0, y0), (x1, y1) in itertools.pairwise(points):
+            share = divided(f'{x} - {x0}', f'{x1} - {x0}')
+            cases.append((f'{x} < {x1}', f'{y0} + ({y1} - {y0}) * {share}'))
+        return self.first_of(cases, points[-1][1], hint)
+
+    def _mean(self, part: Part, hint: str) -> str:
+        mean = part.number_or('mean', 0) if part.xml.tag == 'random' else (
+            part.number_or('lower', -1) + part.number_or('upper', 1)) / 2
+        name = self._formulas.define(self._formulas.new_name(f'{hint}_random'), number(mean))
+        self._formulas.warn_if_used(name, RANDOM, hint)
+        return name
+
+    def _applied(self, part: Part, template: str, hint: str) -> str:
+        if (function := self._formulas.templates.get(template)) is None:
+            raise part.error(f'there is no template function "{template[:80]}" before it; add it.')
+        argument = group(self.signed(part))
+        self._formulas.new_name(f'{hint}_applied')  # so that templates in templates meet the limit
+        del self._formulas.templates[template]  # It may not apply itself.
+        inner = Functions(self._formulas, lambda path: argument if path == '#' else (
+            self._read(path)))
+        text = inner.body(function, hint)
+        self._formulas.templates[template] = function
+        return text
+
+    def _table(self, part: Part, hint: str) -> str:
+        table, arguments = read_table(part), {}
+        variables = part.all('independentVar')
+        for variable in variables:
+            arguments[_AXES[variable.choice('lookup', tuple(_AXES))]] = self.signed(variable)
+        count = len(table.breakpoints)
+        if len(variables) != count or set(arguments) != set(range(count)):
+            wanted = ', '.join(f'lookup="{axis}"' for axis in list(_AXES)[:count])
+            raise part.error(f'its data have {count} inputs; give it an <independentVar> for each '
+                             f'of {wanted}.')
+        name = self._formulas.lookup(hint, table.breakpoints, table.values)
+        return f'{name}({", ".join(arguments[axis] for axis in range(count))})'

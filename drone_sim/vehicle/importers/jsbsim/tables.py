@@ -1,0 +1,81 @@
+"""Reading the numbers of a <table>."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_sim.quantity import Array
+from drone_sim.vehicle.importers.jsbsim.part import Part
+
+MAX_BREAKPOINTS, MAX_VALUES = 1000, 200_000
+_LARGEST = 1e30
+
+
+@dataclass(frozen=True)
+class Table:
+    breakpoints: tuple[Array, ...]  # of the rows, the columns and the pages
+    values: Array  # (rows,), (rows, columns) or (pages, rows, columns)
+
+
+def read_table(table: Part) -> Table:
+    pages = table.all('tableData') or [table.required('tableData')]
+    if len(pages) == 1:
+        return _read_page(pages[0])
+    points = _rising(table, np.array([page.number('breakPoint') for page in pages]), 'breakPoint')
+    tables = [_read_page(page) for page in pages]
+    for page, read in zip(pages, tables, strict=True):
+        if len(read.breakpoints) != 2:
+            raise page.error('it has no columns; begin it with a line of their breakpoints.')
+    # Each page is linear between its own breakpoints, so it loses nothing by having the others'.
+    rows, columns = (np.unique(np.concatenate([read.breakpoints[axis] for read in tables]))
+                     for axis in (0, 1))
+    _check_size(table, len(rows), len(columns), len(pages))
+    return Table((rows, columns, points),
+                 np.array([_resampled(read, rows, columns) for read in tables]))
+
+
+def _read_page(data: Part) -> Table:
+    if data.one('tableData'):
+        raise data.error('tables of more than three inputs are not supported; split it.')
+    if not (lines := data.lines):
+        raise data.error('it is empty; give it a line for each row.')
+    # The line of the columns' breakpoints has one number less than those below it.
+    counts = [len(line.split(maxsplit=MAX_BREAKPOINTS + 1)) for line in lines[:2]]
+    has_columns = counts[0] + 1 == counts[-1]
+    width = counts[-1] if has_columns else 2
+    _check_size(data, len(lines) - has_columns, width - 1)
+    columns = _numbers(data, lines.pop(0), width - 1) if has_columns else None
+    grid = np.array([_numbers(data, line, width) for line in lines])
+    rows = _rising(data, grid[:, 0], 'row')
+    if columns is None:
+        return Table((rows,), grid[:, 1])
+    return Table((rows, _rising(data, np.array(columns), 'column')), grid[:, 1:])
+
+
+def _numbers(data: Part, line: str, count: int) -> list[float]:
+    try:
+        numbers = [float(word) for word in line.split(maxsplit=count)]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(abs(number) <= _LARGEST for number in numbers):
+        raise data.error(f'it has the line "{" ".join(line[:80].split())}"; give {count} finite '
+                         'numbers there, separated by spaces.')
+    return numbers
+
+
+def _rising(table: Part, points: Array, kind: str) -> Array:
+    for index in np.flatnonzero(np.diff(points) <= 0):
+        raise table.error(f'it has the {kind} {points[index + 1]:g} after {points[index]:g}; make '
+                          'each higher than the one before.')
+    return points
+
+
+def _check_size(table: Part, *sizes: int) -> None:
+    if max(sizes) > MAX_BREAKPOINTS or np.prod(sizes) > MAX_VALUES:
+        raise table.error(f'it is past the limit of {MAX_BREAKPOINTS} entries along an input, or '
+                          f'{MAX_VALUES} in all; leave some out.')
+
+
+def _resampled(page: Table, rows: Array, columns: Array) -> Array:
+    wide = np.array([np.interp(columns, page.breakpoints[1], row) for row in page.values])
+    return np.array([np.interp(rows, page.breakpoints[0], column) for column in wide.T]).T

@@ -1,0 +1,29 @@
+"""JSBSim's units, in SI."""
+
+import math
+
+from drone_sim.quantity import STANDARD_GRAVITY
+
+FOOT, INCH, POUND = 0.3048, 0.0254, 0.45359237
+POUND_FORCE = POUND * STANDARD_GRAVITY
+SLUG = POUND_FORCE / FOOT
+KNOT = 1852 / 3600
+HORSEPOWER = 550 * FOOT * POUND_FORCE
+FRAME_RATE = 120  # JSBSim's steps in a second, unless a script says otherwise
+
+# The units of one kind can stand for each other.
+KINDS: tuple[dict[str, float], ...] = (
+    {'M': 1, 'CM': 0.01, 'KM': 1000, 'FT': FOOT, 'IN': INCH},
+    {'M2': 1, 'CM2': 1e-4, 'FT2': FOOT**2, 'IN2': INCH**2},
+    {'KG': 1, 'LBS': POUND, 'SLUG': SLUG},
+    {'KG*M2': 1, 'SLUG*FT2': SLUG * FOOT**2},
+    {'RAD': 1, 'DEG': math.pi / 180},
+    {'RAD/SEC': 1, 'DEG/SEC': math.pi / 180},
+    {'M/S': 1, 'M/SEC': 1, 'FT/S': FOOT, 'FT/SEC': FOOT, 'KTS': KNOT},
+    {'N/M': 1, 'LBS/FT': POUND_FORCE / FOOT},
+    {'N/M/SEC': 1, 'LBS/FT/SEC': POUND_FORCE / FOOT},
+    {'N/M2/SEC2': 1, 'LBS/FT2/SEC2': POUND_FORCE / FOOT**2},
+    {'N*M': 1, 'FT*LBS': POUND_FORCE * FOOT},
+    {'WATTS': 1, 'HP': HORSEPOWER},
+    {'KG/L': 1000, 'LBS/GAL': POUND / (231 * INCH**3)},
+    {'VOLTS': 1}, {'OHMS': 1}, {'AMPERES': 1})
