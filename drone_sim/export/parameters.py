@@ -65,7 +65,8 @@ def check_effects(trace: Trace, values: Mapping[str, float]) -> None:
         if name not in used:
             reasons[name] = ("it has no part in this vehicle's free flight; leave it out, or give "
                              'the constants that it works with.')
-        elif name not in reached or is_at_edge(name):
+        # A formula may well have a kink at a stick's centre. It has the slope of one side there.
+        elif name not in reached or (is_at_edge(name) and not name.startswith('input.')):
             reasons[name] = (f'at {value:g} its effect is switched off, and has no slope; start '
                              'from another value, with properties={...}.')
     _refuse(reasons)

@@ -12,7 +12,7 @@ from drone_sim.physics.model_set import STANDARD, models_of
 from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle.pose import rotation_from_quaternion, rotation_from_rpy
 from support import HOVER, G, aloft, need, quad, vector, whole_state, words, wrench
-from support.parts import joint
+from support.parts import FORMULAS, joint
 
 TUMBLING = {'orientation': (0.1, -0.2, 0.3, 0.9), 'velocity': (7, -2, 3),
             'angular_velocity': (0.5, -1, 2)}
@@ -24,15 +24,6 @@ FORMS = [*(f'({{}} {sign} {{}})' for sign in ('+', '-', '*', '&lt;', '>=', '!=')
 PYTHON = {**vars(math), 'where': lambda condition, a, b: a if condition else b,
           'clamp': lambda x, low, high: min(max(x, low), high)}
 INPUTS = ''.join(f'<input name="{name}" value="0"/>' for name in 'abc')
-# It has every kind of element, and its results follow from each other.
-EVERYTHING = """<input name="gain" value="0.5" min="0" unit="N"/>
-  <lookup name="fade" rows="0 5 20" columns="0 1" values="0 0.1  1 0.8  0.5 0.2"/>
-  <formula name="push" value="gain * fade(air.speed, heat) * cos(attitude.pitch)"/>
-  <formula name="heat" rate="push - heat" initial="gain"/>
-  <formula name="smooth" next="smooth + 5 * dt * (angular_velocity.x - smooth)"/>
-  <force link="body" xyz="0.1 0 0" frame="wind" x="-push" z="heat"/>
-  <torque link="body" x="-0.01 * smooth"/>
-  <drive property="rotor.1.rpm" value="rotor.1.rpm + 9 * dt * (4000 * gain - rotor.1.rpm)"/>"""
 
 
 def random_text(rng, depth):
@@ -155,7 +146,8 @@ def test_a_rate_is_integrated_from_its_initial_value_after_each_reset():
 
 
 def test_states_are_updated_in_the_order_of_the_file():
-    sim = aloft(quad('<formula name="before" next="twice"/><formula name="count" next="count + 1"/>'
+    sim = aloft(quad('<formula name="before" next="twice"/>'
+                     '<formula name="count" next="count + 1"/>'
                      '<formula name="after" next="twice"/>'
                      '<formula name="twice" value="2 * formula.count"/>'))
     sim.step(steps=5)
@@ -179,7 +171,7 @@ def test_driven_rotors_hold_a_hover_whatever_their_commands_and_their_lag():
 
 
 def test_an_input_is_a_property_with_its_unit_and_range():
-    sim = Simulation(quad(EVERYTHING))
+    sim = Simulation(quad(FORMULAS))
     assert sim.properties['input.gain'].unit == 'N'
     with pytest.raises(InputError, match=r'input\.gain.*0 or more'):
         sim['input.gain'] = -1
@@ -189,7 +181,7 @@ def test_an_input_is_a_property_with_its_unit_and_range():
 
 def test_no_bit_depends_on_the_batch_on_reading_or_on_specialising():
     def flown(gains, is_read=False, is_specialised=False):
-        sim = aloft(quad(EVERYTHING), {'input.gain': gains}, len(gains), **TUMBLING)
+        sim = aloft(quad(FORMULAS), {'input.gain': gains}, len(gains), **TUMBLING)
         if is_specialised:
             sim.batch.executive.specialiser.specialise()
         for _ in range(20):
@@ -205,7 +197,7 @@ def test_no_bit_depends_on_the_batch_on_reading_or_on_specialising():
 
 
 def test_a_snapshot_holds_the_states():
-    sim = aloft(quad(EVERYTHING), **TUMBLING)
+    sim = aloft(quad(FORMULAS), **TUMBLING)
     sim.step(HOVER, 50)
     saved = sim.snapshot()
     sim.step(HOVER, 50)
@@ -216,7 +208,7 @@ def test_a_snapshot_holds_the_states():
 
 
 def test_equal_formulas_share_a_batch_and_the_standard_tile():
-    vehicle = quad(EVERYTHING)
+    vehicle = quad(FORMULAS)
     airspace = Airspace()
     first, second = (airspace.add(f'v{n}', each, position=(3 * n, 0, 9)) for n, each in enumerate(
         (vehicle, pickle.loads(pickle.dumps(vehicle)))))
@@ -226,14 +218,14 @@ def test_equal_formulas_share_a_batch_and_the_standard_tile():
 
 
 def test_numpy_gives_the_forces_that_the_compiled_code_does():
-    vehicle = quad(EVERYTHING + '<force link="body" y="exp(air.sideslip) * air.speed**0.3"/>')
+    vehicle = quad(FORMULAS + '<force link="body" y="exp(air.sideslip) * air.speed**0.3"/>')
     sim = aloft(vehicle, **TUMBLING)
     airspeed = rotation_from_quaternion(sim.state.orientation[0]).T @ TUMBLING['velocity']
     tunnel = WindTunnel(vehicle, (2,))
     linear = tunnel.accelerations(sim.state.orientation[0], [TUMBLING['velocity'], airspeed], 0,
                                   0, TUMBLING['angular_velocity'])[0, :3]
     felt = rotation_from_quaternion(sim.state.orientation[0]) @ sim.state.specific_force[0]
-    np.testing.assert_allclose(linear + (0, 0, G), felt, atol=1e-12)
+    np.testing.assert_allclose(np.add(linear, (0, 0, G)), felt, atol=1e-12)
 
 
 def test_a_chain_of_thousands_of_formulas_needs_no_recursion():

@@ -5,7 +5,7 @@ import numpy as np
 from drone_sim import Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import ROOT, jsbsim_plane, quad
-from support.parts import joint, rotor
+from support.parts import FORMULAS, joint, rotor
 
 WEATHER = {'wind.x': 3, 'wind.shear.exponent': 0.14, 'wind.gust.y': 4, 'wind.gust.duration': 0.1,
            'atmosphere.follows_height': 1, 'atmosphere.elevation': 900, 'external.force.y': 0.3}
@@ -30,6 +30,7 @@ def many_effects():
 CASES = {
     'many effects': (many_effects, WEATHER),
     'coefficients': (lambda: vehicle_from_text(jsbsim_plane.urdf(), 'plane'), {}),
+    'formulas': (lambda: quad(FORMULAS), {}),
     'lift_drag': (lambda: load_vehicle(ROOT / 'test' / 'data' / 'gazebo' / 'lift_drag.sdf'), {}),
     **{name: (lambda name=name: load_vehicle(name), {})
        for name in ('f450', 'racer', 'x500_slung_load', 'quadplane')}}

@@ -2,6 +2,16 @@
 
 from support import KF, KM, quad
 
+# Formulas of every kind, whose results follow from each other.
+FORMULAS = """<input name="gain" value="0.5" min="0" unit="N"/>
+  <lookup name="fade" rows="0 5 20" columns="0 1" values="0 0.1  1 0.8  0.5 0.2"/>
+  <formula name="push" value="gain * fade(air.speed, heat) * cos(attitude.pitch)"/>
+  <formula name="heat" rate="push - heat" initial="gain"/>
+  <formula name="smooth" next="smooth + 5 * dt * (angular_velocity.x - smooth)"/>
+  <force link="body" xyz="0.1 0 0" frame="wind" x="-push" z="heat"/>
+  <torque link="body" x="-0.01 * smooth"/>
+  <drive property="rotor.1.rpm" value="rotor.1.rpm + 9 * dt * (4000 * gain - rotor.1.rpm)"/>"""
+
 
 def joint(name, parent='body', xyz='0 0 0', axis='0 1 0', rpy='0 0 0', more='', kind='revolute',
           link='', limit='lower="-2" upper="1"'):

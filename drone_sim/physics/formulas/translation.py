@@ -2,6 +2,7 @@
 
 import collections
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 
 from drone_sim.errors import suggest_property
@@ -17,6 +18,9 @@ from drone_sim.vehicle.formulas.definition import Expression, Formulas, Lookup
 
 MAX_OPERATIONS = 20_000  # of one model
 _MOST_FACTORS = 16
+# Each of these takes as long to compile as this many products.
+_LONG = re.compile(r'\b(cos_sin|atan2|exp|log|fractional_power|along_row)\(')
+_LONG_COST = 20
 
 
 class Scope:
@@ -69,6 +73,7 @@ class Translation:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._statements = scope, Statements(TEMPLATES)
         self._known: dict[str, str] = {}  # the values of names
+        self._operations = self._counted_lines = 0
         self.assign, self.apply = self._statements.assign, self._statements.apply
 
     def value_of(self, expression: Expression) -> str:
@@ -78,7 +83,10 @@ class Translation:
         for name in sorted(self._formulas_wanted(expression.tree), key=scope.rank.__getitem__):
             self._known[name] = self._translate(scope.values[name].tree)
         value = self._translate(expression.tree)
-        if len(self._statements.lines) > MAX_OPERATIONS:
+        for line in self._statements.lines[self._counted_lines:]:
+            self._operations += _LONG_COST * len(_LONG.findall(line)) or 1
+            self._counted_lines += 1
+        if self._operations > MAX_OPERATIONS:
             raise expression.error(f'with this, the formulas are past the limit of '
                                    f'{MAX_OPERATIONS} operations; simplify them.')
         return value
