@@ -14,9 +14,10 @@ def test_the_atmosphere_agrees_with_jsbsim(offset, tmp_path, monkeypatch):
     fdm = need('jsbsim').FGFDMExec(None)
     fdm.set_debug_level(0)
     fdm.load_model('ball')
-    heights = [0, 500, 3000, 10_900, 15_000, 19_000]
-    sim = aloft(quad(), {'atmosphere.elevation': heights, 'atmosphere.temperature_offset': offset},
-                count=len(heights))
+    heights = [0, 500, 3000, 10_900, 15_000, 19_000, 25_000, 40_000, 49_000, 60_000, 80_000]
+    sim = aloft(quad(), {'atmosphere.follows_height': 1, 'atmosphere.temperature_offset': offset,
+                         'atmosphere.elevation': -100},
+                count=len(heights), position=[(0, 0, height + 100) for height in heights])
     for index, height in enumerate(heights):
         fdm['ic/h-sl-ft'], fdm['atmosphere/delta-T'] = height / FOOT, 1.8 * offset
         fdm.run_ic()
@@ -24,6 +25,24 @@ def test_the_atmosphere_agrees_with_jsbsim(offset, tmp_path, monkeypatch):
             [sim[f'atmosphere.{name}'][index] for name in ('temperature', 'pressure', 'density')],
             [fdm['atmosphere/T-R'] / 1.8, fdm['atmosphere/P-psf'] * 47.880259,
              fdm['atmosphere/rho-slugs_ft3'] * 515.37882], rtol=1e-4)
+
+
+def test_the_layers_begin_with_the_temperatures_and_pressures_of_the_1976_standard():
+    geopotential, kelvin, pascal = np.transpose([
+        (11_000, 216.65, 22632.06), (20_000, 216.65, 5474.889), (32_000, 228.65, 868.0187),
+        (47_000, 270.65, 110.9063), (51_000, 270.65, 66.93887), (71_000, 214.65, 3.956420),
+        (84_852, 186.946, 0.3733836)])
+    altitudes = geopotential / (1 - geopotential / 6356766)
+    sim = aloft(quad(), {'atmosphere.follows_height': 1}, count=7,
+                position=np.outer(altitudes, (0, 0, 1)))
+    assert_allclose(sim['atmosphere.temperature'], kelvin, rtol=1e-12)
+    assert_allclose(sim['atmosphere.pressure'], pascal, rtol=1e-5)
+
+
+def test_a_gradient_adds_wind_for_each_metre_above_the_ground():
+    sim = aloft(quad(), {'wind.x': 2, 'wind.gradient.x': 0.01, 'wind.gradient.y': -0.02,
+                         'ground.height': 20})
+    assert_allclose(vector(sim, 'wind.total'), [(2.8, -1.6, 0)])
 
 
 def test_the_air_is_uniform_unless_it_follows_height():

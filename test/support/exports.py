@@ -31,6 +31,8 @@ CASES = {
     'many effects': (many_effects, WEATHER),
     'coefficients': (lambda: vehicle_from_text(jsbsim_plane.urdf(), 'plane'), {}),
     'formulas': (lambda: quad(FORMULAS), {}),
+    'round Earth': (lambda: quad('<earth round="true"/><drag linear="0.1"/>', center=(0.01, 0, 0)),
+                    {'gnss.home_latitude': 50, 'wind.gradient.x': 0.5}),
     'lift_drag': (lambda: load_vehicle(ROOT / 'test' / 'data' / 'gazebo' / 'lift_drag.sdf'), {}),
     **{name: (lambda name=name: load_vehicle(name), {})
        for name in ('f450', 'racer', 'x500_slung_load', 'quadplane')}}

@@ -10,6 +10,7 @@ from drone_sim.kernel.noise import channel
 from drone_sim.kernel.vectors import (
     ZERO,
     add,
+    add_scaled,
     add_scaled_quaternion,
     choose,
     multiply,
@@ -20,6 +21,7 @@ from drone_sim.kernel.vectors import (
     subtract,
 )
 from drone_sim.physics.model import Phase, Write, WriteRule
+from drone_sim.physics.models.earth.gravity import free_fall_at, inertial_rate
 from drone_sim.physics.models.motion.report import specific_force
 from drone_sim.physics.sensors.messages import IMU_MESSAGES
 from drone_sim.physics.sensors.sampling import (
@@ -28,6 +30,7 @@ from drone_sim.physics.sensors.sampling import (
     noisy_orientation,
     sensor_arm,
     sensor_kind,
+    sensor_position_world,
     sensor_velocity_world,
 )
 from drone_sim.quantity import XYZ, Quantity
@@ -41,14 +44,17 @@ _ERRORS = (*(constant.field for constant in constants_of('imu')
 
 def _add_step(tile: Tile, sensor: Tile, i: Lane) -> None:
     # The change of velocity holds every force of the step, contact impulses included.
-    x, y, z = scale(1.0 / tile.dt, subtract(sensor_velocity_world(tile, sensor, i),
-                                            sensor.start_velocity[i]))
+    velocity = sensor_velocity_world(tile, sensor, i)
+    acceleration = scale(1.0 / tile.dt, subtract(velocity, sensor.start_velocity[i]))
+    mean_velocity = scale(0.5, add(velocity, sensor.start_velocity[i]))
+    halfway = add_scaled(sensor_position_world(tile, sensor, i), -0.5 * tile.dt, mean_velocity)
+    felt = subtract(acceleration, free_fall_at(tile, i, halfway, mean_velocity))
     midway = normalized(add_scaled_quaternion(tile.start_orientation[i], 1.0, tile.orientation[i]))
-    sensor.force_sum[i] = add(sensor.force_sum[i],
-                              rotate_back(midway, (x, y, z + tile.gravity[i])))
+    sensor.force_sum[i] = add(sensor.force_sum[i], rotate_back(midway, felt))
     # On the ground, a step turns the body at its final rate.
     rate = tile.rate_body[i]
     mean = choose(tile.on_ground[i] > 0.0, rate, scale(0.5, add(tile.start_rate[i], rate)))
+    mean = inertial_rate(tile, i, midway, mean)
     sensor.rate_sum[i] = add(sensor.rate_sum[i], add(mean, sensor.mount_rate[i]))
     sensor.steps[i] += 1.0
 
@@ -95,7 +101,7 @@ def imu(tile: Tile, phase: int) -> None:
                 force, rate = scale(share, sensor.force_sum[i]), scale(share, sensor.rate_sum[i])
             else:
                 force = specific_force(tile, i, sensor_arm(tile, sensor, i))
-                rate = tile.rate_body[i]
+                rate = inertial_rate(tile, i, tile.orientation[i], tile.rate_body[i])
             _sample(tile, sensor, i, due, force, rate)
 
 

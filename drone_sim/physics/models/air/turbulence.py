@@ -19,7 +19,7 @@ from drone_sim.kernel.lanes import (
 from drone_sim.kernel.noise import channel, coarse_uniforms, normal_vector
 from drone_sim.kernel.vectors import ZERO, add, choose, norm, scale, subtract
 from drone_sim.physics.model import Model, Phase
-from drone_sim.physics.models.air.wind import height_above_ground
+from drone_sim.physics.models.earth.shape import height_of, local_from_world
 from drone_sim.quantity import Quantity, Range
 
 _FOOT_M = 0.3048
@@ -51,10 +51,11 @@ def turbulence(tile: Tile, _: int) -> None:
             first, second = choose(fresh, a, first), choose(fresh, scale(0.5, add(a, b)), second)
         tile.turbulence_running[i] = where(sigma > 0.0, 1.0, 0.0)
 
-        height = clamp(height_above_ground(tile, i), 10 * _FOOT_M, 1000 * _FOOT_M)
+        height = height_of(tile, i, tile.position_world[i]) - tile.ground_height[i]
+        height = clamp(height, 10 * _FOOT_M, 1000 * _FOOT_M)
         squeeze = power(0.177 + height * (0.000823 / _FOOT_M), 0.4)  # σ_w/σ_u, and ∛(L_w/L_u)
-        mean = tile.wind_mean[i]
-        airspeed = maximum(norm(subtract(tile.velocity_world[i], mean)), _LOWEST_AIRSPEED_MPS)
+        mean, velocity = tile.wind_mean[i], local_from_world(tile, i, tile.velocity_world[i])
+        airspeed = maximum(norm(subtract(velocity, mean)), _LOWEST_AIRSPEED_MPS)
         flown = airspeed * tile.dt / height
         level_memory, upward_memory = exp(-flown * squeeze * squeeze * squeeze), exp(-flown)
         kicks = coarse_uniforms(key, step, _CHANNEL)

@@ -1,4 +1,7 @@
-"""The wind at the vehicle: steady, with power-law shear, a ramp, a gust and the turbulence."""
+"""The wind at the vehicle: steady, with shear, a ramp, a gust and the turbulence.
+
+They are summed in the local frame, which on the flat Earth is the world's.
+"""
 
 from drone_sim.kernel.elementary import clamp, cos_sin, power
 from drone_sim.kernel.lanes import (
@@ -14,6 +17,7 @@ from drone_sim.kernel.lanes import (
 )
 from drone_sim.kernel.vectors import add, add_scaled, dot, rotate_back, subtract
 from drone_sim.physics.model import INSTANTS, Model, Phase
+from drone_sim.physics.models.earth.shape import SWITCHES, height_over_step, world_from_local
 from drone_sim.quantity import FRACTION, NOT_NEGATIVE, POSITIVE, SWITCH, XYZ, Quantity, Range
 
 _SPEED = Range(-200, 200)
@@ -41,11 +45,14 @@ def wind(tile: Tile, phase: int) -> None:
     ahead = 0.5 if phase == Phase.BEFORE else 0.0
     for i in lanes(tile):
         shear, exponent = 1.0, tile.wind_shear_exponent[i]
+        height = height_over_step(tile, i, phase) - tile.ground_height[i]
         if any_lane(exponent > 0.0):
-            height = maximum(height_above_ground(tile, i), 1e-3)
-            shear = power(height / tile.wind_shear_height[i], exponent)
+            shear = power(maximum(height, 1e-3) / tile.wind_shear_height[i], exponent)
         x, y, z = tile.wind[i]
         tile.wind_mean[i] = shear * x, shear * y, z
+        gradient = (tile.wind_gradient[i][0], tile.wind_gradient[i][1], 0.0)
+        if any_lane(dot(gradient, gradient) > 0.0):
+            tile.wind_mean[i] = add_scaled(tile.wind_mean[i], height, gradient)
         ramp = tile.wind_ramp[i]
         if any_lane(dot(ramp, ramp) > 0.0):
             since = (tile.step_count[i] + ahead) * tile.dt - tile.wind_ramp_start[i]
@@ -55,7 +62,7 @@ def wind(tile: Tile, phase: int) -> None:
         if any_lane(dot(gust, gust) > 0.0):
             time = (tile.step_count[i] + ahead) * tile.dt
             total = add_scaled(total, _gust_share(tile, i, time), gust)
-        tile.wind_total[i] = total
+        tile.wind_total[i] = world_from_local(tile, i, total)
 
 
 def _steady_while_off(tile: Tile) -> None:
@@ -63,7 +70,8 @@ def _steady_while_off(tile: Tile) -> None:
         tile.wind_total[i] = tile.wind[i]
 
 
-_SWITCHES = ('wind_shear_exponent', 'wind_ramp', 'wind_gust', 'wind_turbulence')
+_SWITCHES = ('wind_shear_exponent', 'wind_gradient', 'wind_ramp', 'wind_gust', 'wind_turbulence',
+             *SWITCHES)
 
 WIND = Model(
     wind, (Phase.BEFORE, *INSTANTS), switches=_SWITCHES,
@@ -74,6 +82,8 @@ WIND = Model(
                  FRACTION),
         Quantity('wind.shear.height', 'm', 'Height at which the sheared wind equals wind.x and .y',
                  POSITIVE, default=10),
+        Quantity('wind.gradient', '1/s', 'What is added to the wind for each metre of height',
+                 Range(-10, 10), ('x', 'y')),
         Quantity('wind.ramp', 'm/s', 'What is added to the wind by the end of the ramp', _SPEED,
                  XYZ),
         Quantity('wind.ramp.start', 's', 'Time at which the ramp begins', NOT_NEGATIVE),

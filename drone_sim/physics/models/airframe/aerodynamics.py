@@ -18,11 +18,14 @@ from drone_sim.kernel.lanes import (
     sqrt,
 )
 from drone_sim.kernel.vectors import (
+    add,
     add_cross,
     add_scaled,
+    choose,
     dot,
     in_axes,
     out_of_axes,
+    rotate_back,
     scale,
     subtract,
     up_in_body,
@@ -33,6 +36,8 @@ from drone_sim.physics.model import FORCES, Model, Part, numbered_part
 from drone_sim.physics.models.air.air_data import forward_right_down
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.airframe.wings import STALL_WIDTH_RAD
+from drone_sim.physics.models.earth.gravity import free_fall_at
+from drone_sim.physics.models.earth.shape import is_round
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
@@ -90,8 +95,11 @@ def _coefficients(tile: Tile, aircraft: Tile, i: Lane, terms: Six, left_out: Rea
 def _add_alpha_rate(tile: Tile, aircraft: Tile, i: Lane, air: Vector, per_rate: Real) -> None:
     """That rate follows from the forces so far, and from the lift that it adds itself."""
     axes, inverse_mass, (u, _, w) = aircraft.axes[i], tile.inverse_mass[i], air
-    free = add_scaled(scale(inverse_mass, tile.force_body[i]), -tile.gravity[i],
-                      up_in_body(tile.orientation[i]))
+    felt, orientation = scale(inverse_mass, tile.force_body[i]), tile.orientation[i]
+    free = add_scaled(felt, -tile.gravity[i], up_in_body(orientation))
+    if any_lane(is_round(tile, i)):
+        falling = free_fall_at(tile, i, tile.position_world[i], tile.velocity_world[i])
+        free = choose(is_round(tile, i), add(felt, rotate_back(orientation, falling)), free)
     x, _, z = add_cross(in_axes(axes, free), air, in_axes(axes, tile.rate_body[i]))
     square = u * u + w * w + 1e-6
     lift = per_rate * aircraft.lift[i][6] / sqrt(square)

@@ -1,19 +1,23 @@
 """What the air does to the body itself: it drags it, damps its turning, and buoys it up."""
 
-from drone_sim.kernel.lanes import Tile, lanes
+from drone_sim.kernel.lanes import Tile, any_lane, lanes
 from drone_sim.kernel.vectors import (
     absolute,
     add,
     add_scaled,
+    choose,
     cross,
     multiply,
     norm,
+    rotate_back,
     scale,
     subtract,
     up_in_body,
 )
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.models.air.wind import airspeed_body
+from drone_sim.physics.models.earth.gravity import gravity_world
+from drone_sim.physics.models.earth.shape import is_round
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 
 
@@ -38,8 +42,11 @@ def body_damping(tile: Tile, _: int) -> None:
 def buoyancy(tile: Tile, _: int) -> None:
     """The weight of the displaced air, upward at the centre of the volume."""
     for i in lanes(tile):
-        lift = tile.atmosphere_density[i] * tile.buoyancy_volume[i] * tile.gravity[i]
-        force = scale(lift, up_in_body(tile.orientation[i]))
+        displaced = tile.atmosphere_density[i] * tile.buoyancy_volume[i]
+        force = scale(displaced * tile.gravity[i], up_in_body(tile.orientation[i]))
+        if any_lane(is_round(tile, i)):
+            gravity = rotate_back(tile.orientation[i], gravity_world(tile, i))
+            force = choose(is_round(tile, i), scale(-displaced, gravity), force)
         arm = subtract(tile.buoyancy_center[i], tile.center_of_mass[i])
         apply_wrench(tile, i, force, cross(arm, force))
 

@@ -32,6 +32,7 @@ from drone_sim.kernel.vectors import (
     times_symmetric,
 )
 from drone_sim.physics.model import FORCES, Model, Phase, refusing
+from drone_sim.physics.models.earth.gravity import free_fall_at
 from drone_sim.quantity import MODERATE, SWITCH, XYZ, Quantity
 from drone_sim.vehicle.constants import CONFLICTS, constants_of
 
@@ -71,11 +72,11 @@ def resting_height(tile: Tile, i: Lane) -> Real:
     return tile.ground_height[i] + tile.slung_load_radius[i]
 
 
-def _free_acceleration(tile: Tile, i: Lane, velocity: Vector) -> Vector:
+def _free_acceleration(tile: Tile, i: Lane, position: Vector, velocity: Vector) -> Vector:
     airspeed = subtract(velocity, tile.wind_total[i])
-    x, y, z = scale(-tile.density_ratio[i] * tile.slung_load_drag[i] * norm(airspeed)
-                    * tile.slung_load_inverse_mass[i], airspeed)
-    return x, y, z - tile.gravity[i]
+    drag = scale(-tile.density_ratio[i] * tile.slung_load_drag[i] * norm(airspeed)
+                 * tile.slung_load_inverse_mass[i], airspeed)
+    return add(drag, free_fall_at(tile, i, position, velocity))
 
 
 def _hang(tile: Tile, i: Lane) -> None:
@@ -84,7 +85,7 @@ def _hang(tile: Tile, i: Lane) -> None:
     if any_lane(is_due):
         hook = point_position(tile.position_world[i], tile.orientation[i], hook_arm(tile, i))
         velocity, floor = tile.velocity_world[i], resting_height(tile, i)
-        pull = add(_free_acceleration(tile, i, velocity), (0.0, 0.0, -TINY))
+        pull = add(_free_acceleration(tile, i, hook, velocity), (0.0, 0.0, -TINY))
         hanging = add_scaled(hook, tile.slung_load_length[i] / norm(pull), pull)
         is_down = hanging[2] <= floor
         place = choose(is_down, (*hook[:2], floor), hanging)
@@ -114,7 +115,8 @@ def slung_load(tile: Tile, phase: int) -> None:
             tile.cable_is_taut[i] = where(
                 is_carried(tile, i) & (distance > tile.slung_load_length[i] - SLACK) & pulls,
                 1.0, 0.0)
-        free = _free_acceleration(tile, i, tile.slung_load_velocity[i])
+        free = _free_acceleration(tile, i, tile.slung_load_position[i],
+                                  tile.slung_load_velocity[i])
         closing, torque, turning = yielding(tile, i, direction)
         needed = (dot(subtract(free, _hook_acceleration(tile, i)), direction)
                   + (dot(relative, relative) - parting * parting) / distance) / closing

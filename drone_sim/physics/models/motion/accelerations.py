@@ -31,8 +31,8 @@ def _derive_inverses(tile: Tile) -> None:
 ACCELERATIONS = Model(
     accelerations, FORCES,
     quantities=(
-        Quantity('gravity', 'm/s²', 'Acceleration of free fall, along -z', Range(0, 1000),
-                 default=STANDARD_GRAVITY),
+        Quantity('gravity', 'm/s²', 'Acceleration of free fall, along -z, on the flat Earth',
+                 Range(0, 1000), default=STANDARD_GRAVITY),
     ),
     outputs={'acceleration_world': 3, 'angular_acceleration_body': 3},
     constants={'inverse_mass': 1, 'inverse_inertia': 6},

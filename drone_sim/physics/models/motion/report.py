@@ -12,6 +12,7 @@ from drone_sim.kernel.vectors import (
     subtract,
 )
 from drone_sim.physics.model import Model, Phase
+from drone_sim.physics.models.earth.gravity import free_fall
 
 # The rows of the field `report`.
 POSITION, VELOCITY, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
@@ -33,8 +34,8 @@ def felt_accelerations(tile: Tile, i: Lane) -> tuple[Vector, Vector]:
 
 def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
     """At the point `arm` from the centre of mass, in the body frame."""
-    ((x, y, z), angular), rate = felt_accelerations(tile, i), tile.rate_body[i]
-    at_centre = rotate_back(tile.orientation[i], (x, y, z + tile.gravity[i]))
+    (linear, angular), rate = felt_accelerations(tile, i), tile.rate_body[i]
+    at_centre = rotate_back(tile.orientation[i], subtract(linear, free_fall(tile, i, arm)))
     return add(at_centre, add(cross(angular, arm), cross(rate, cross(rate, arm))))
 
 
