@@ -79,14 +79,17 @@ def test_a_lookup_may_have_one_entry_along_an_argument():
     assert sim['formula.f'].tolist() == [4, 5]
 
 
-def test_a_formula_reads_each_property_as_python_does():
+@pytest.mark.parametrize('is_round', [0, 1])
+def test_a_formula_reads_each_property_as_python_does(is_round):
     names = ['time', 'position.y', 'velocity.z', 'orientation.w', 'attitude.roll', 'mass',
              'attitude.pitch', 'attitude.yaw', 'angular_velocity.y', 'air.speed', 'air.sideslip',
              'air.angle_of_attack', 'wind.total.x', 'rotor.2.rpm', 'atmosphere.density',
-             'earth.altitude']
+             'earth.altitude', 'earth.latitude', 'earth.longitude', 'earth.velocity.z',
+             'earth.orientation.x']
     vehicle = quad(''.join(f'<formula name="f{n}" value="{name}"/>'
                            for n, name in enumerate(names)), center=(0.1, 0.02, -0.05))
-    sim = aloft(vehicle, {'wind.gust.x': 3, 'atmosphere.follows_height': 1}, **TUMBLING)
+    sim = aloft(vehicle, {'wind.gust.x': 3, 'atmosphere.follows_height': 1,
+                          'earth.round': is_round}, **TUMBLING)
     sim.step([4000, 4100, 4200, 4300], 300)
     assert [sim[f'formula.f{n}'][0] for n in range(len(names))] == pytest.approx(
         [sim[name][0] for name in names], rel=1e-12)

@@ -13,18 +13,17 @@ from drone_sim.kernel.vectors import (
     add,
     cross,
     in_axes,
-    norm,
     out_of_axes,
-    point_position,
-    point_velocity,
     rotate_back,
     scale,
     subtract,
 )
 from drone_sim.physics.formulas import lookups
 from drone_sim.physics.model import Phase
+from drone_sim.physics.models.air.air_data import speed_and_angles
 from drone_sim.physics.models.air.wind import airspeed_body
-from drone_sim.physics.models.earth.shape import height_of
+from drone_sim.physics.models.earth import place
+from drone_sim.physics.models.motion.report import origin_position, origin_velocity
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.vehicle.pose import euler_angles
 
@@ -54,27 +53,8 @@ def _time(tile: Tile, i: Lane, phase: int) -> Real:
     return (tile.step_count[i] + ahead) * tile.dt
 
 
-def _position(tile: Tile, i: Lane) -> Vector:
-    return point_position(tile.position_world[i], tile.orientation[i],
-                          scale(-1.0, tile.center_of_mass[i]))
-
-
-def _velocity(tile: Tile, i: Lane) -> Vector:
-    return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
-                          scale(-1.0, tile.center_of_mass[i]))
-
-
 def _attitude(tile: Tile, i: Lane) -> Vector:
     return euler_angles(tile.orientation[i], atan2, _hypot)
-
-
-def _air(tile: Tile, i: Lane) -> Vector:
-    u, v, w = air = in_axes(tile.nose_axes[i], airspeed_body(tile, i))
-    return norm(air), atan2(w, u), atan2(v, sqrt(u * u + w * w))
-
-
-def _altitude(tile: Tile, i: Lane) -> Real:
-    return tile.atmosphere_elevation[i] + height_of(tile, i, _position(tile, i))
 
 
 def _from_wind(tile: Tile, i: Lane, vector: Vector) -> Vector:
@@ -114,11 +94,16 @@ COMPUTED = {
     'orientation': 'tile.orientation[i]', 'attitude': 'attitude(tile, i)',
     'angular_velocity': 'tile.rate_body[i]', 'air.speed': 'air(tile, i)[0]',
     'air.angle_of_attack': 'air(tile, i)[1]', 'air.sideslip': 'air(tile, i)[2]',
-    'earth.altitude': 'altitude(tile, i)'}
+    'earth.altitude': 'altitude(tile, i)', 'earth.latitude': 'latitude_longitude(tile, i)[0]',
+    'earth.longitude': 'latitude_longitude(tile, i)[1]',
+    'earth.velocity': 'local_velocity(tile, i)',
+    'earth.orientation': 'local_orientation(tile, i)'}
 NAMESPACE = expression_code.NAMESPACE | {
     'lanes': lanes, 'inf': math.inf, 'cos_sin': _cos_sin, 'atan2': atan2, 'exp': exp, 'log': _log,
-    'fractional_power': _fractional_power, 'time': _time, 'position': _position,
-    'velocity': _velocity, 'attitude': _attitude, 'air': _air, 'altitude': _altitude,
+    'fractional_power': _fractional_power, 'time': _time, 'position': origin_position,
+    'velocity': origin_velocity, 'attitude': _attitude, 'air': speed_and_angles,
+    'altitude': place.altitude, 'latitude_longitude': place.latitude_longitude,
+    'local_velocity': place.local_velocity, 'local_orientation': place.local_orientation,
     'from_wind': _from_wind,
     'rotate_back': rotate_back, 'out_of_axes': out_of_axes, 'apply_force': _apply_force,
     'apply_torque': _apply_torque, 'find_interval': lookups.find_interval,

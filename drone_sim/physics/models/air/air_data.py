@@ -1,7 +1,7 @@
 """The airspeed of the centre of mass, and its two angles to the nose."""
 
 from drone_sim.kernel.elementary import atan2
-from drone_sim.kernel.lanes import Tile, lanes, sqrt
+from drone_sim.kernel.lanes import Lane, Tile, Vector, lanes, sqrt
 from drone_sim.kernel.vectors import in_axes, norm
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.air.wind import airspeed_body
@@ -13,11 +13,15 @@ def forward_right_down(rotation: Array) -> Array:
     return (rotation * (1, -1, -1)).T.ravel()
 
 
+def speed_and_angles(tile: Tile, i: Lane) -> Vector:
+    u, v, w = air = in_axes(tile.nose_axes[i], airspeed_body(tile, i))
+    return norm(air), atan2(w, u), atan2(v, sqrt(u * u + w * w))
+
+
 def air_data(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        u, v, w = air = in_axes(tile.nose_axes[i], airspeed_body(tile, i))
-        tile.air_speed[i], tile.air_angle_of_attack[i] = norm(air), atan2(w, u)
-        tile.air_sideslip[i] = atan2(v, sqrt(u * u + w * w))
+        tile.air_speed[i], tile.air_angle_of_attack[i], tile.air_sideslip[i] = speed_and_angles(
+            tile, i)
 
 
 # It is switched on when one of its properties is first read.

@@ -39,13 +39,23 @@ def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
     return add(at_centre, add(cross(angular, arm), cross(rate, cross(rate, arm))))
 
 
+def origin_arm(tile: Tile, i: Lane) -> Vector:
+    return scale(-1.0, tile.center_of_mass[i])
+
+
+def origin_position(tile: Tile, i: Lane) -> Vector:
+    return point_position(tile.position_world[i], tile.orientation[i], origin_arm(tile, i))
+
+
+def origin_velocity(tile: Tile, i: Lane) -> Vector:
+    return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
+                          origin_arm(tile, i))
+
+
 def report(tile: Tile, _: int) -> None:
     for i in lanes(tile):
-        orientation, rate = tile.orientation[i], tile.rate_body[i]
-        arm = scale(-1.0, tile.center_of_mass[i])
-        position = point_position(tile.position_world[i], orientation, arm)
-        velocity = point_velocity(tile.velocity_world[i], orientation, rate, arm)
-        tile.report[i] = position + velocity + orientation + rate + specific_force(tile, i, arm)
+        tile.report[i] = (origin_position(tile, i) + origin_velocity(tile, i) + tile.orientation[i]
+                          + tile.rate_body[i] + specific_force(tile, i, origin_arm(tile, i)))
 
 
 REPORT = Model(report, (Phase.OBSERVE,), scratch={'report': REPORT_ROWS})
