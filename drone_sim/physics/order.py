@@ -31,6 +31,8 @@ from drone_sim.physics.models.contact.cable_impulses import CABLE_IMPULSES
 from drone_sim.physics.models.contact.collisions import OBSTACLES, SURVEY, TOUCHES
 from drone_sim.physics.models.contact.crowd import CROWD
 from drone_sim.physics.models.contact.ground import GROUND
+from drone_sim.physics.models.contact.wheel_obstacles import WHEEL_OBSTACLES
+from drone_sim.physics.models.contact.wheels import WHEEL_SUPPORT, WHEELS
 from drone_sim.physics.models.control.attitude import ATTITUDE_CONTROL
 from drone_sim.physics.models.control.flight_controller import FLIGHT_CONTROLLER
 from drone_sim.physics.models.control.mixer import MIXER
@@ -81,12 +83,13 @@ from drone_sim.physics.sensors.vibration import VIBRATION
 
 FLIGHT_CONTROL = (DISTURBANCE_OBSERVER, POSITION_CONTROL, ATTITUDE_CONTROL, MIXER, STEERING)
 LINKAGE = (SERVOS, HINGES, ROTOR_MOUNTS, SURFACE_MOUNTS)
+ROLLING = (WHEEL_OBSTACLES, WHEELS)
 # The PyBullet engine runs the second group in place of the first.
-INTEGRATION = (INTEGRATE, PROPAGATE, OBSTACLES, GROUND, TOUCHES)
+INTEGRATION = (INTEGRATE, PROPAGATE, *ROLLING, OBSTACLES, GROUND, TOUCHES)
 HANDOVER = (NOTE_START, HAND_OVER, TAKE_BACK)
 STANDARD_SENSORS = (IMU, MAGNETOMETER, BAROMETER, GNSS, RANGE_FINDER, AIRSPEED, MOTION_CAPTURE,
                     OPTICAL_FLOW)
-CONTACT = (OBSTACLES, GROUND, TOUCHES, SURVEY, SURFACES_BELOW)
+CONTACT = (*ROLLING, OBSTACLES, GROUND, TOUCHES, WHEEL_SUPPORT, SURVEY, SURFACES_BELOW)
 
 
 def sensing_order(sensors: Sequence[Model]) -> tuple[Model, ...]:
@@ -145,10 +148,12 @@ def order_with(
         SLUNG_LOAD,  # Its tension follows from those accelerations, and adds to them.
         INTEGRATE,
         PROPAGATE,
-        OBSTACLES,  # These two correct the motion that the step would have had in the air.
+        *ROLLING,  # These and the next two correct the motion that it would have had in the air.
+        OBSTACLES,
         GROUND,
         CABLE_IMPULSES,  # after contact, since a vehicle that stands does not give way
         TOUCHES,
+        WHEEL_SUPPORT,
         SURVEY,  # from here on, the models see the step's final state
         SURFACES_BELOW,
         TURBULENCE,

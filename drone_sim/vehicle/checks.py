@@ -54,6 +54,9 @@ def _joints(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     if tilting:
         yield (f'Rotor {listing(tilted, 16)}: tilting it takes a servo, so the joint '
                f'{listing(tilting)} is held at zero; add a <servo>, or make it fixed.')
+    # A wheel's own joints, on which it spins or swivels, need not move.
+    driven |= {joint.name for wheel in vehicle.wheels for joint in tree.joints_over(wheel.link)
+               if joint.kind == 'continuous'}
     others = [joint.name for joint in tree.joint_above.values()
               if joint.can_move and joint.name not in (*driven, *tilting)]
     if others and vehicle.rotors:

@@ -33,6 +33,7 @@ from drone_sim.vehicle.parts.optics import MAX_OPTICS, MAX_RAYS
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS, Rotor, read_rotor
 from drone_sim.vehicle.parts.sensors import Sensor, read_sensor
 from drone_sim.vehicle.parts.servo import read_linkage
+from drone_sim.vehicle.parts.wheel import read_wheels
 from drone_sim.vehicle.parts.wings import WING_TAGS, read_wings
 from drone_sim.vehicle.schema import Form, Schema, Stated, merge, read_constants
 from drone_sim.vehicle.tree import Tree, read_tree
@@ -41,7 +42,7 @@ from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 
 FORMAT_VERSION = '1'
-_PART_TAGS = ('rotor', 'servo', *WING_TAGS, *FORMULA_TAGS)
+_PART_TAGS = ('rotor', 'servo', 'wheel', *WING_TAGS, *FORMULA_TAGS)
 STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
 _SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',),
@@ -75,6 +76,7 @@ def read_vehicle(
     linkage = read_linkage(robot.numbered('drone_sim/servo'), tree, spinning)
     wants_drag = _wants_drag(stated.get('drag', {}).get('', {}))
     wings = read_wings(robot, tree, linkage, spinning, remarks.warnings)
+    wheels = read_wheels(robot.numbered('drone_sim/wheel'), tree)
 
     body = read_mass_properties(tree, stated.get('mass_properties', {}).get('', {}))
     if flaw := _flaw(body):
@@ -94,7 +96,7 @@ def read_vehicle(
         name=robot.xml.get('name', Path(robot.place).stem), source=robot.place, urdf=urdf,
         body_frame=tree.body_frame, mass=float(body.mass), center_of_mass=frozen(body.center),
         inertia=frozen(body.inertia), rotors=rotors, constants=constants, sensors=sensors,
-        contact_points=frozen(read_contact_points(tree, rotors, remarks)),
+        contact_points=frozen(read_contact_points(tree, rotors, wheels, remarks)), wheels=wheels,
         locked_joints=tuple(joint.name for joint in tree.joint_above.values()
                             if joint.has_position and joint.name not in driven),
         attachments=tree.attachments(),

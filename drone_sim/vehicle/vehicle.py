@@ -20,6 +20,7 @@ from drone_sim.vehicle.parts.optics import Optic
 from drone_sim.vehicle.parts.rotor import Rotor
 from drone_sim.vehicle.parts.sensors import Sensor, default_sensor
 from drone_sim.vehicle.parts.servo import Linkage, Servo
+from drone_sim.vehicle.parts.wheel import Wheel
 from drone_sim.vehicle.parts.wings import Wings
 from drone_sim.vehicle.tree import Attachment
 
@@ -49,6 +50,7 @@ class Vehicle:
     linkage: Linkage = field(repr=False)
     wings: Wings = field(repr=False)
     formulas: Formulas = field(repr=False)
+    wheels: tuple[Wheel, ...] = field(repr=False)
     models: tuple[AddedModel, ...] = field(repr=False, compare=False)  # users' own
     # How many it has of each element of theirs that can be repeated.
     repeated: Mapping[str, int] = field(repr=False)

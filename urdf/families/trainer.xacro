@@ -2,16 +2,20 @@
 <!-- The airframe of the presets aeroplane and quadplane. The origin is under the wing's quarter chord. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:include filename="../wings.xacro"/>
+  <xacro:include filename="../wheels.xacro"/>
 
-  <xacro:macro name="trainer" params="prefix body_mass **rotors">
+  <xacro:macro name="trainer" params="prefix body_mass wheels:=false **rotors">
+    <xacro:property name="legs" value="${-0.06 if wheels else 0}"/>
     <xacro:airframe prefix="${prefix}">
       <contents>
         <xacro:box_inertial mass="${body_mass}" x="0.45" y="0.09" z="0.1" xyz="0.02 0 0"/>
         <xacro:surface color="dark" xyz="0.02 0 0"><box size="0.45 0.09 0.1"/></xacro:surface>
-        <xacro:surface color="dark" xyz="0 0.15 -0.17"><box size="0.36 0.012 0.012"/></xacro:surface>
-        <xacro:surface color="dark" xyz="0 -0.15 -0.17"><box size="0.36 0.012 0.012"/></xacro:surface>
-        <xacro:picture color="dark" xyz="0 0.09 -0.11" rpy="${pi / 4} 0 0"><box size="0.03 0.006 0.17"/></xacro:picture>
-        <xacro:picture color="dark" xyz="0 -0.09 -0.11" rpy="${-pi / 4} 0 0"><box size="0.03 0.006 0.17"/></xacro:picture>
+        <xacro:unless value="${wheels}">
+          <xacro:surface color="dark" xyz="0 0.15 -0.17"><box size="0.36 0.012 0.012"/></xacro:surface>
+          <xacro:surface color="dark" xyz="0 -0.15 -0.17"><box size="0.36 0.012 0.012"/></xacro:surface>
+        </xacro:unless>
+        <xacro:picture color="dark" xyz="${legs} 0.09 -0.11" rpy="${pi / 4} 0 0"><box size="0.03 0.006 0.17"/></xacro:picture>
+        <xacro:picture color="dark" xyz="${legs} -0.09 -0.11" rpy="${-pi / 4} 0 0"><box size="0.03 0.006 0.17"/></xacro:picture>
       </contents>
     </xacro:airframe>
     <xacro:rod_link name="${prefix}tail_boom" parent="${prefix}airframe" start="-0.2 0 0.02" end="-0.72 0 0.02"
@@ -28,9 +32,18 @@
     <xacro:rotor name="${prefix}propeller" parent="${prefix}airframe" spin="ccw" mass="0.1" xyz="0.27 0 0" rpy="0 ${pi / 2} 0"
         diameter="${10 * 0.0254}" pitch="${7 * 0.0254}" max_rpm="10000" time_constant="0.04"/>
 
+    <xacro:if value="${wheels}">
+      <xacro:wheel name="${prefix}left_wheel" parent="${prefix}airframe" xyz="${legs} 0.16 -0.17" radius="0.035"
+          stiffness="1500" damping="35" rolling_friction="0.05"/>
+      <xacro:wheel name="${prefix}right_wheel" parent="${prefix}airframe" xyz="${legs} -0.16 -0.17" radius="0.035"
+          stiffness="1500" damping="35" rolling_friction="0.05"/>
+      <xacro:wheel name="${prefix}nose_wheel" parent="${prefix}airframe" xyz="0.2 0 -0.17" radius="0.035" strut="0.12"
+          stiffness="800" damping="20" rolling_friction="0.05" max_brake="0" max_steer="0.4"/>
+    </xacro:if>
+
     <drone_sim version="1">
       <fuselage link="${prefix}airframe" xyz="0.02 0 0" length="0.45" width="0.09" height="0.1"/>
-      <!-- Of the skids, the boom and the motor. -->
+      <!-- Of the skids or wheels, the boom and the motor. -->
       <drag quadratic="0.002 0.012 0.012"/>
       <airspeed link="${prefix}airframe" xyz="0.1 0.45 0.07" rate="50"/>
     </drone_sim>

@@ -189,11 +189,14 @@ def _meet(tile: Tile, count: int, a: Convex, mine: Side, b: Convex, theirs: Side
     return count
 
 
-def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
+def side_of(tile: Tile, body: int, margin: float, center: Vector) -> Side:
     velocity, rate = motion_of(tile.bodies, body)
     arm = subtract(center, position_of(tile.bodies, body))
-    return (body, tile.pieces[piece, MARGIN], add_cross(velocity, rate, arm), rate,
-            tile.bodies[body, columns.FRICTION])
+    return body, margin, add_cross(velocity, rate, arm), rate, tile.bodies[body, columns.FRICTION]
+
+
+def _side(tile: Tile, body: int, piece: int, center: Vector) -> Side:
+    return side_of(tile, body, tile.pieces[piece, MARGIN], center)
 
 
 def _share_a_bit(mask: float, other_mask: float) -> bool:
@@ -231,21 +234,28 @@ def _meet_shape(
                               (OBSTACLE, 0.0, add_cross(velocity, rate, corner), rate, friction))
 
 
+def meet_shapes(tile: Tile, count: int, a: Convex, mine: Side, radius: float, bitmask: float,
+                top_speed: float) -> int:
+    """One convex shape of a body, which lies within `radius` of its centre, meets the world."""
+    root = tile.bodies[mine[0], columns.WORLD_ROOT]
+    radius = radius + travel_of(tile, mine[0]) + 2.0 * tile.dt * top_speed
+    tile.stack[0, 0], depth = root, int(root >= 0)
+    while True:
+        node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
+        if node < 0:
+            return count
+        row = int(tile.nodes[node, FIRST])
+        if _share_a_bit(bitmask, tile.shapes[row, COLLIDE_BITMASK]):
+            count = _meet_shape(tile, count, a, mine, radius, row, depth)
+
+
 @large_kernel
 def meet_world(tile: Tile, count: int, body: int, top_speed: float) -> int:
-    root, travel = tile.bodies[body, columns.WORLD_ROOT], travel_of(tile, body)
     for piece in rows_at(tile.bodies, body, columns.FIRST_PIECE):
         a = piece_of(tile, body, piece)
-        radius = tile.pieces[piece, RADIUS] + travel + 2.0 * tile.dt * top_speed
-        tile.stack[0, 0], depth = root, int(root >= 0)
-        while True:
-            node, depth = next_leaf(tile.nodes, tile.stack, 0, depth, a[1], radius)
-            if node < 0:
-                break
-            row = int(tile.nodes[node, FIRST])
-            if _share_a_bit(tile.pieces[piece, PIECE_BITMASK], tile.shapes[row, COLLIDE_BITMASK]):
-                count = _meet_shape(tile, count, a, _side(tile, body, piece, a[1]), radius, row,
-                                    depth)
+        count = meet_shapes(tile, count, a, _side(tile, body, piece, a[1]),
+                            tile.pieces[piece, RADIUS], tile.pieces[piece, PIECE_BITMASK],
+                            top_speed)
     return count
 
 

@@ -22,6 +22,7 @@ from drone_sim.physics.geometry.tables import (
     scene_of,
     set_columns,
 )
+from drone_sim.physics.models.contact.wheel_obstacles import is_on_sunken_wheel
 from drone_sim.quantity import Array, Indices, Mask
 
 _DOWN = (0.0, 0.0, -1.0)
@@ -138,5 +139,6 @@ def find_overlaps(tiles: Sequence[Tile], chosen: Indices, rises: Array, found: M
         time = tile.bodies[0, bodies.TIME]
         is_near = clearance(tile, lane, time, center, _PAST_M) <= 0.0
         is_caught = is_near and (contacts.overlaps(tile, contacts.meet_world(tile, 0, 0, 0.0), 0)
-                                 or _straddles(tile, lane, time, center))
+                                 or _straddles(tile, lane, time, center)
+                                 or is_on_sunken_wheel(tile, lane, time, center))
         found[number] = is_caught or _is_buried(tile, lane, time, center)

@@ -16,7 +16,7 @@ from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.motion.handover import HAND_OVER, NOTE_START, TAKE_BACK
 from drone_sim.physics.models.motion.integrate import EULER, INTEGRATE
 from drone_sim.physics.models.rotor.motors import MOTOR_LAG
-from drone_sim.physics.order import INTEGRATION, LINKAGE
+from drone_sim.physics.order import INTEGRATION, LINKAGE, ROLLING
 from drone_sim.physics.selection import Line, lines_of
 from drone_sim.simulation.bullet.scene import Body, Scene
 from drone_sim.simulation.engines.engine import Engine
@@ -34,6 +34,7 @@ def _programs(models: Sequence[Model]) -> tuple[list[Line], list[Line], list[Lin
     forces = [*lines_of(others, [Phase.BEFORE]), (NOTE_START, Phase.BEFORE),
               *lines_of([*LINKAGE, MOTOR_LAG], MOTOR_LAG.phases),
               *lines_of(others, [Phase.STAGE_0]),
+              *((model, Phase.STAGE_0) for model in ROLLING),
               (INTEGRATE, EULER), (HAND_OVER, Phase.STAGE_0)]
     finish = [(TAKE_BACK, Phase.AFTER), *lines_of(others, [Phase.AFTER])]
     return forces, finish, [(HAND_OVER, Phase.OBSERVE)]

@@ -17,6 +17,7 @@ from drone_sim.simulation.properties import catalogue, locate
 from drone_sim.simulation.running.executive import Executive
 from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.vehicle import Vehicle
+from drone_sim.vehicle.parts.wheel import wheel_points
 
 USUAL_PERIOD_S = 0.004
 _TUNABLE = ('gravity', 'ground.height', 'rotor.known_loss', *(gain.name for gain in GAINS))
@@ -51,6 +52,7 @@ class Controller:
     def __init__(self, vehicle: Vehicle) -> None:
         require_hover(vehicle)
         self._vehicle, self._tuning = vehicle, (USUAL_PERIOD_S, 0.0, 0.0)
+        self._supports = np.vstack([vehicle.contact_points, wheel_points(vehicle.wheels)])
         self._center = tuple(vehicle.center_of_mass.tolist())
         self._tiles = tiles_for(vehicle, 1, USUAL_PERIOD_S)
         self._known = catalogue(vehicle)
@@ -78,7 +80,7 @@ class Controller:
 
     def clearance(self, position: Vector, orientation: Quaternion) -> float:
         """Odometry doesn't say when the vehicle touches the ground, but its shape does."""
-        points = self._vehicle.contact_points
+        points = self._supports
         lowest = (points[:, :3] @ up_in_body(orientation) - points[:, 3]).min()
         return float(position[2] + lowest - self._tiles.view('ground_height')[0, 0])
 

@@ -12,6 +12,7 @@ from drone_sim.quantity import Array
 from drone_sim.vehicle.geometry.mesh_file import import_mesh_libraries
 from drone_sim.vehicle.geometry.shapes import SOLID_KINDS, Shape, read_shapes, shapes_of
 from drone_sim.vehicle.parts.rotor import Rotor
+from drone_sim.vehicle.parts.wheel import Wheel
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
@@ -40,7 +41,8 @@ def contact_constants(mass: float, dt: float, stated: Mapping[str, Array]) -> di
             'friction': float(stated.get('contact.friction', 0.8))}
 
 
-def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -> Array:
+def read_contact_points(tree: Tree, rotors: Sequence[Rotor], wheels: Sequence[Wheel],
+                        remarks: Remarks) -> Array:
     """Return (points, 4): x, y, z in the body frame, and a radius."""
     shapes = read_shapes(tree, 'collision', {})
     for shape in shapes:
@@ -51,8 +53,27 @@ def read_contact_points(tree: Tree, rotors: Sequence[Rotor], remarks: Remarks) -
             except InputError as error:
                 raise tree.links[shape.link].error(f'its collision mesh needs an extra: {error}'
                                                    ) from None
-    outlines = [_outline(shape) for shape in readable(shapes, remarks.warnings)]
-    return _outermost(np.concatenate(outlines) if outlines else _hubs_and_origin(rotors))
+    shapes = _with_tyres_raised(readable(shapes, remarks.warnings), wheels)
+    if shapes:
+        return _outermost(np.concatenate([_outline(shape) for shape in shapes]))
+    points = _hubs_and_origin(rotors)
+    if wheels:  # It stands on those, wherever its origin is.
+        tops = [wheel.position[2] + wheel.radius + wheel.travel for wheel in wheels]
+        points[:, 2] = np.maximum(points[:, 2], max(tops))
+    return _outermost(points)
+
+
+def _with_tyres_raised(shapes: Sequence[Shape], wheels: Sequence[Wheel]) -> list[Shape]:
+    """A shape around a hub is its tyre. At the end of its travel, it is the spring's stop."""
+    raised = []
+    for shape in shapes:
+        for wheel in wheels:
+            offset = np.linalg.norm(shape.pose.position - wheel.position)
+            if shape.link == wheel.link and offset < wheel.radius:
+                shape = shape.moved(Pose(position=wheel.travel * wheel.upward))
+                break
+        raised.append(shape)
+    return raised
 
 
 def readable(shapes: Sequence[Shape], warnings: list[str]) -> list[Shape]:
@@ -80,7 +101,8 @@ def collision_shapes(vehicle: Vehicle) -> list[Shape]:
     """Without any, it is the box around the hubs and the origin."""
     points = vehicle.contact_points[:, :3]
     size = np.maximum(np.ptp(points, axis=0), _LEAST_THICKNESS_M)
-    return readable(shapes_of(vehicle, 'collision'), []) or [
+    shapes = readable(shapes_of(vehicle, 'collision'), [])
+    return _with_tyres_raised(shapes, vehicle.wheels) or [
         Shape('box', tuple(size), Pose(position=points.min(axis=0) + size / 2))]
 
 

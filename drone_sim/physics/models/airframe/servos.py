@@ -108,6 +108,7 @@ def _describe_carried(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     """A control surface only needs its servo's angle."""
     links = [rotor.link for rotor in vehicle.rotors] + [optic.link for optic in vehicle.optics]
     links += [surface.link for surface in vehicle.wings.surfaces]
+    links += [wheel.link for wheel in vehicle.wheels]
     links += [sensor.link for sensors in vehicle.sensors.values() for sensor in sensors]
     return {'hinges_carry': any(link in vehicle.linkage.hinge_of for link in links)}
 

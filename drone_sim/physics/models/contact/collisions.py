@@ -39,7 +39,7 @@ def _size(vector: Vector) -> Real:
     return dot(absolute(vector), (1.0, 1.0, 1.0))
 
 
-def _top_speed(tile: Tile, lane: int) -> float:
+def top_obstacle_speed(tile: Tile, lane: int) -> float:
     return tile.layouts[int(tile.world_layout[lane]), TOP_SPEED]
 
 
@@ -57,8 +57,8 @@ def _solve_alone(tile: Tile, lane: int, count: int) -> None:
         tile.guessed_impulses[part, lane] = tile.contacts[part // 3, contacts.IMPULSE + part % 3]
 
 
-@large_kernel
-def obstacles(tile: Tile, _: int) -> None:
+def want_those_near(tile: Tile) -> bool:
+    """Mark those that may meet an obstacle in this step, and return whether there are any."""
     is_any_near = False
     for i in lanes(tile):
         travel = 2.0 * tile.dt * (_size(tile.velocity_world[i]) + tile.obstacle_speed[i]
@@ -66,10 +66,15 @@ def obstacles(tile: Tile, _: int) -> None:
         is_near = (travel >= (1.0 - _LOOK_AGAIN) * tile.clearance[i]) & (travel < 1e6)
         tile.is_wanted[i] = where(is_near, 1.0 - tile.is_solved[i], 0.0)
         is_any_near |= any_lane(is_near)
-    for lane in range(tile.count if is_any_near else 0):
+    return is_any_near
+
+
+@large_kernel
+def obstacles(tile: Tile, _: int) -> None:
+    for lane in range(tile.count if want_those_near(tile) else 0):
         if tile.is_wanted[lane] > 0.0:
             bodies.load_step(tile, lane, tile.bodies, 0)
-            count = contacts.meet_world(tile, 0, 0, _top_speed(tile, lane))
+            count = contacts.meet_world(tile, 0, 0, top_obstacle_speed(tile, lane))
             if count:
                 _solve_alone(tile, lane, contacts.meet_ground(tile, count, 0))
 
@@ -106,12 +111,13 @@ def survey(tile: Tile, phase: int) -> None:
             below = cast_ray(tile, lane, time, position, (0.0, 0.0, -1.0), height)[0]
             tile.surface_rise[lane] = height - below
             tile.surveyed_step[lane] = tile.world_steps[lane]
-            tile.obstacle_speed[lane] = _top_speed(tile, lane)
+            tile.obstacle_speed[lane] = top_obstacle_speed(tile, lane)
 
 
 def _derive_reach(tile: Tile) -> None:
     for i in lanes(tile):
-        tile.hull_reach[i] = tile.hull_radius[i] + norm(tile.center_of_mass[i])
+        radius = maximum(tile.hull_radius[i], tile.wheel_reach[i])
+        tile.hull_reach[i] = radius + norm(tile.center_of_mass[i])
 
 
 def _check_layout(write: Write) -> None:

@@ -46,6 +46,7 @@ from drone_sim.physics.models.motion.propagate import START, get_motion, set_mot
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.parts.contact import contact_constants
+from drone_sim.vehicle.parts.wheel import Wheel
 
 # What the passes leave would make a standing vehicle creep, and a rolling one gain energy. It does
 # no harm to one that loses this much to friction, and the next step carries on from its impulses.
@@ -154,11 +155,20 @@ def ground(tile: Tile, _: int) -> None:
             choose(touching, end_rate, rate)))
 
 
+def _reach_of(wheel: Wheel, vehicle: Vehicle) -> float:
+    """From the body frame's origin, however the servos above it turn."""
+    hinges = [hinge.position for hinge in vehicle.linkage.above(wheel.link)]
+    steps = np.diff([wheel.position, *hinges, np.zeros(3)], axis=0)
+    return float(np.linalg.norm(steps, axis=1).sum() + wheel.radius)
+
+
 def _describe(vehicle: Vehicle, dt: float) -> dict[str, ArrayLike]:
     points = vehicle.contact_points
     constants = contact_constants(vehicle.mass, dt, vehicle.constants)
+    radius = ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max()
+    wheel_reach = max((_reach_of(wheel, vehicle) for wheel in vehicle.wheels), default=0.0)
     return {'outline': points, 'near_points': np.zeros(len(points)),
-            'outline_radius': ((points[:, :3]**2).sum(axis=-1)**0.5 + points[:, 3]).max(),
+            'outline_radius': max(radius, wheel_reach), 'wheel_reach': wheel_reach,
             **{f'contact_{name}': value for name, value in constants.items()}}
 
 
@@ -178,6 +188,5 @@ GROUND = Model(
                  NOT_NEGATIVE, default=1e6),
         Quantity('on_ground', '1', '1 while the ground or an obstacle carries it, else 0')),
     outputs={'point.impulse': 3}, scratch={'point.near': 1, 'point.arm': 3, 'point.response': 4},
-    constants={'contact_reach': 1, 'outline_radius': 1}, tables={'outline': 4},
-    workspaces={'near_points': 1}, describe=_describe,
-    derive=_derive_reach)
+    constants={'contact_reach': 1, 'outline_radius': 1, 'wheel_reach': 1}, tables={'outline': 4},
+    workspaces={'near_points': 1}, describe=_describe, derive=_derive_reach)

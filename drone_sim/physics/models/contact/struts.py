@@ -1,0 +1,41 @@
+"""Where a wheel is, and how far a surface presses it in."""
+
+from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, maximum, where
+from drone_sim.kernel.vectors import dot, point_position, rotate, subtract
+from drone_sim.physics.models.airframe.servos import moved_point
+
+# The cosine between a strut and a surface's normal, below which the strut bends and doesn't slide.
+LEAST_COSINE = 0.5
+RETRACTED = 0.01  # From here on, a wheel touches nothing.
+
+
+def mount_of(tile: Tile, wheel: Tile, i: Lane) -> tuple[Vector, Vector, Vector]:
+    """Its hub from the centre of mass, its forward axis and its strut's, in the body frame."""
+    rest = wheel.rest[i]
+    hub, forward, strut = rest[0:3], rest[3:6], rest[6:9]
+    if wheel.hinge[0] > 0.0:
+        hinge = tile.hinges[int(wheel.hinge[0]) - 1]
+        hub = moved_point(hinge, i, hub)
+        forward, strut = rotate(hinge.turn[i], forward), rotate(hinge.turn[i], strut)
+    return subtract(hub, tile.center_of_mass[i]), forward, strut
+
+
+def placed(tile: Tile, wheel: Tile, i: Lane, position: Vector, q: Quaternion,
+           ) -> tuple[Vector, Vector]:
+    """Its hub and its strut's axis in the world, with the centre of mass at `position`."""
+    hub, _, strut = mount_of(tile, wheel, i)
+    return point_position(position, q, hub), rotate(q, strut)
+
+
+def is_down(wheel: Tile, i: Lane) -> Real:
+    return wheel.retracted[i] < RETRACTED
+
+
+def leverage(wheel: Tile, i: Lane, strut: Vector, normal: Vector) -> Real:
+    """Its compression over its depth in a surface. A skid gives way alike in all directions."""
+    return where(wheel.is_skid[i] > 0.0, 1.0, 1.0 / maximum(dot(strut, normal), LEAST_COSINE))
+
+
+def depth_in(wheel: Tile, i: Lane, hub: Vector, normal: Vector, level: Real) -> Real:
+    """Of the unloaded wheel, in the plane of the points x with normal·x = level."""
+    return level + wheel.radius[i] - dot(normal, hub)
