@@ -37,7 +37,8 @@ from drone_sim.kernel.vectors import (
 from drone_sim.physics.model import FORCES, Model, Part, Phase, refusing
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.earth.gravity import gravity_world
-from drone_sim.physics.models.earth.shape import altitude, local_from_world
+from drone_sim.physics.models.earth.place import altitude
+from drone_sim.physics.models.earth.shape import local_from_world
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.physics.sensors.messages import Fields, Message, Read, is_missing
 from drone_sim.physics.sensors.sampling import (

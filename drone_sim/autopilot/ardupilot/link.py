@@ -241,7 +241,7 @@ class ArduPilotLink(MavlinkLink):
             self._serve_station()
         if self._escs:
             self._escs.service()
-        position, velocity, orientation, _ = self.avionics.true_motion()
+        position, velocity, orientation, _ = self.avionics.charted_motion()
         fields = self._ranges
         if self.airframe.is_plane:
             orientation = quaternion_product(orientation, self._body_from_nose)

@@ -201,7 +201,7 @@ class BetaflightLink(Link):
 
     def _send_state(self, interval: float) -> None:
         """The signs are those that reach its own forward-left-up frame unchanged."""
-        position, velocity, (x, y, z, w), _ = self.avionics.true_motion()
+        position, velocity, (x, y, z, w), _ = self.avionics.charted_motion()
         (p, q, r), (ax, ay, az) = self.avionics.imu()
         latitude, longitude, _ = geodetic_from_world(self.home, position)
         self._sent_place = 2 * self._mirror[0] - longitude, 2 * self._mirror[1] - latitude

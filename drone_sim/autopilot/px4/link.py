@@ -291,7 +291,7 @@ class Px4Link(MavlinkLink):
 
     def _put_truth(self, now_us: int) -> None:
         """For its flight log."""
-        position, velocity, orientation, rate = self.avionics.true_motion()
+        position, velocity, orientation, rate = self.avionics.charted_motion()
         x, y, z, w = swap_orientation(orientation)
         self._mav.hil_state_quaternion_send(
             now_us, (w, x, y, z), *swap_flu_frd(rate),

@@ -8,6 +8,7 @@ import numpy as np
 from drone_sim.kernel.lanes import Quaternion, Vector
 from drone_sim.kernel.noise import channel, normal_vector
 from drone_sim.kernel.vectors import rotate
+from drone_sim.physics.geodesy import world_from_geodetic
 from drone_sim.physics.models.control.flight_controller import (
     NO_MODE,
     RC_CHANNELS,
@@ -60,6 +61,20 @@ class Avionics:
         row = self._handle.report()
         return Motion(cast(Vector, row[POSITION]), cast(Vector, row[VELOCITY]),
                       cast(Quaternion, row[ORIENTATION]), cast(Vector, row[ANGULAR_VELOCITY]))
+
+    def charted_motion(self) -> Motion:
+        """As a flat chart about home shows it: level is the local level, and z an altitude."""
+        handle, motion = self._handle, self.true_motion()
+        if not self._field('earth_round'):
+            return motion
+        handle.batch.keep_current(handle.batch.catalogue['earth.altitude'])
+        handle.report()
+        home = (self._field('gnss.home_latitude')[0], self._field('gnss.home_longitude')[0],
+                self._field('atmosphere_elevation'))
+        place = (self._field('earth_latitude'), self._field('earth_longitude'),
+                 self._field('earth_altitude'))
+        return Motion(world_from_geodetic(home, place), self._field('earth_velocity'),
+                      self._field('earth_orientation'), motion.angular_velocity)
 
     def imu(self) -> tuple[Vector, Vector]:
         """Rate and specific force. Lockstep needs them, so a failed IMU gives zeros."""

@@ -80,11 +80,6 @@ def height_over_step(tile: Tile, i: Lane, phase: int) -> Real:
     return height_of(tile, i, position)
 
 
-def altitude(tile: Tile, i: Lane) -> Real:
-    """Of the centre of mass, above sea level."""
-    return tile.atmosphere_elevation[i] + height_of(tile, i, tile.position_world[i])
-
-
 def world_from_local(tile: Tile, i: Lane, local: Vector) -> Vector:
     if any_lane(is_round(tile, i)):
         return choose(is_round(tile, i), rotate(tile.earth_turn[i], local), local)
