@@ -12,6 +12,7 @@ from drone_sim.vehicle.added_models import AddedModel
 from drone_sim.vehicle.geometry.pictures import resolve_meshes, resolve_textures
 from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
+from drone_sim.vehicle.importers.jsbsim.files import aircraft_in
 from drone_sim.vehicle.importers.sdf.model_files import TEMPLATE_SUFFIXES, model_in, render_first
 from drone_sim.vehicle.reader import read_vehicle
 from drone_sim.vehicle.vehicle import Vehicle
@@ -34,7 +35,7 @@ def load_vehicle(
     source: str | os.PathLike[str], mappings: Mapping[str, object] | None = None, *,
     models: Sequence[AddedModel] = (),
 ) -> Vehicle:
-    """Load a preset by name, or a URDF, xacro, SDF or MJCF file, with xacro arguments.
+    """Load a preset by name, or a URDF, xacro, SDF, MJCF or JSBSim file, with xacro arguments.
 
     The vehicle brings `models` wherever it flies, and its description may have their elements.
     """
@@ -135,7 +136,7 @@ def locate_description(given: str | os.PathLike[str], may_run_xacro: bool = True
     if os.path.isfile(path / 'model.sdf'):
         return path / 'model.sdf'
     if os.path.isdir(path):
-        if listed := model_in(path, Budget(may_run_xacro)):
+        if listed := model_in(path, Budget(may_run_xacro)) or aircraft_in(path):
             return listed
         raise DescriptionError(f'"{source}" is not a file; name a URDF or xacro file, or a '
                                f'preset: {", ".join(known)}.')

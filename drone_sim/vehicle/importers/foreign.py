@@ -10,15 +10,15 @@ from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks
 from drone_sim.vehicle.xml.text import Budget
 
+_JSBSIM_TAGS = ('fdm_config', 'FDM_CONFIG')  # The second is only recognised, to be refused.
+
 
 def as_our_urdf(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool) -> Element:
     """What is taken over is removed, so the result loads again as the same vehicle."""
-    if top.xml.tag == 'fdm_config':
-        raise top.error("this is an aircraft of JSBSim, whose files can't be read yet; describe "
-                        'it in a URDF, with its coefficients in an <aerodynamics> element.')
-    if top.xml.tag not in ('robot', 'sdf', 'mujoco'):
+    if top.xml.tag not in ('robot', 'sdf', 'mujoco', *_JSBSIM_TAGS):
         raise top.error(f'the top element is <{top.xml.tag}>; a URDF starts with <robot>, an SDF '
-                        'with <sdf>, and an MJCF with <mujoco>.')
+                        'with <sdf>, an MJCF with <mujoco>, and an aircraft of JSBSim with '
+                        '<fdm_config>.')
     _check_counts(top, is_scenery)
     robot = top
     if top.xml.tag != 'robot':
@@ -49,6 +49,9 @@ def _converted(top: Element, remarks: Remarks, budget: Budget, is_scenery: bool)
     if top.xml.tag == 'mujoco':
         from drone_sim.vehicle.importers.mjcf import mjcf_to_urdf
         return mjcf_to_urdf(top, remarks, budget)
+    if top.xml.tag in _JSBSIM_TAGS:
+        from drone_sim.vehicle.importers.jsbsim.to_vehicle import jsbsim_to_urdf
+        return jsbsim_to_urdf(top, remarks, budget)
     if is_scenery:
         from drone_sim.vehicle.importers.sdf.to_scenery import scenery_to_urdf
         return scenery_to_urdf(top, remarks, budget)

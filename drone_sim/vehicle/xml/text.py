@@ -15,6 +15,7 @@ _NODES = 'elements and attributes'
 
 _BYTE_ORDER_MARK = re.compile('\xef\xbb\xbf|\ufeff|')
 _SPACE_OR_COMMENT = re.compile(r'\s+|<!--.*?-->', re.DOTALL)
+_SHORT_NUMBER = re.compile(r'[-+.0-9eE]{1,12}')
 _DECLARATION = re.compile(r'<\?xml\s[^>]*>')
 _COMMENT = re.compile(r'<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--(.*?)(-->|\Z)', re.DOTALL)
 
@@ -107,14 +108,17 @@ def _check_limits(content: bytes | str, budget: Budget) -> None:
     def count(*_: object) -> None:
         budget.spend(1)
 
-    def refuse_entity(name: str, *_: object) -> None:
-        raise DescriptionError(f'the XML entity "{name}" is not supported; use a xacro property '
-                               'in its place.')
+    def check_entity(name: str, _is_parameter: bool, value: str | None, *_: object) -> None:
+        """JSBSim's systems name a few numbers so. Any other could grow, or bring in a file."""
+        budget.spend(1)
+        if not _SHORT_NUMBER.fullmatch(value or ''):
+            raise DescriptionError(f'the XML entity "{name}" is not supported; use a xacro '
+                                   'property in its place.')
 
     parser = expat.ParserCreate()
     parser.ordered_attributes = True
     parser.StartElementHandler, parser.EndElementHandler = enter, leave
     parser.CommentHandler = parser.ProcessingInstructionHandler = count
     parser.StartCdataSectionHandler = parser.AttlistDeclHandler = count
-    parser.EntityDeclHandler = refuse_entity
+    parser.EntityDeclHandler = check_entity
     parser.Parse(content, True)

@@ -27,6 +27,9 @@ class Aircraft:
         self.entries = new_entries()  # our <drone_sim>
         self.origin = np.zeros(3)  # the loaded centre of mass, in the structural frame, in m
         self.mass = 0.0
+        self.metrics: dict[str, float] = {}  # in SI, by JSBSim's tags
+        self.aero_point = np.zeros(3)  # where the aerodynamic forces act
+        self.aero_reads: set[str] = set()  # the properties that <aerodynamics> names
         # For each property that the control system writes, the component that does so last.
         self.writers: dict[str, Part] = {}
         self._sections: dict[str, list[Part]] = {}
@@ -40,6 +43,9 @@ class Aircraft:
 
     def section(self, tag: str) -> Part | None:
         return next(iter(self.sections(tag)), None)
+
+    def required(self, tag: str) -> Part:
+        return self.section(tag) or self.top.required(tag)
 
     def position(self, location: Part) -> Array:
         """A <location>, in our body frame."""

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import DescriptionError
 from drone_sim.vehicle.importers.jsbsim.expressions import is_atom, number, total
 from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.tables import Table
 from drone_sim.vehicle.importers.writing import new
 
 MAX_DEFINITIONS = 20_000  # before those without effect are left out
@@ -38,7 +40,7 @@ class Definition:
     text: str = ''
     initial: str = '0'
     stage: Stage = Stage.MAIN
-    xml: ElementTree.Element | None = None  # of a lookup
+    table: Table | None = None
 
 
 class Formulas:
@@ -143,9 +145,9 @@ class Formulas:
     def lookup(self, hint: str, breakpoints: Sequence[ArrayLike], values: ArrayLike) -> str:
         """Its name. `values` has each page in turn, row by row."""
         name = self.new_name(f'{hint}_table')
-        axes = dict(zip(('rows', 'columns', 'pages'), breakpoints, strict=False))
-        self.definitions[name] = Definition(
-            'lookup', xml=new('lookup', name=name, **axes, values=values))
+        table = Table(tuple(np.asarray(points, float) for points in breakpoints),
+                      np.asarray(values, float))
+        self.definitions[name] = Definition('lookup', table=table)
         return name
 
     def redirect(self, path: str, text: str) -> str:

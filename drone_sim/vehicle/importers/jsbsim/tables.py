@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.quantity import Array
+from drone_sim.vehicle.formulas.lookup import MAX_BREAKPOINTS, MAX_VALUES
 from drone_sim.vehicle.importers.jsbsim.part import Part
 
-MAX_BREAKPOINTS, MAX_VALUES = 1000, 200_000
 _LARGEST = 1e30
 
 

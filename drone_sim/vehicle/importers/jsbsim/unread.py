@@ -1,0 +1,48 @@
+"""Naming what an aircraft's files say and the converted vehicle does not do."""
+
+import collections
+import re
+from collections.abc import Collection
+
+from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
+from drone_sim.vehicle.importers.jsbsim.part import PROSE
+from drone_sim.vehicle.xml.marked_xml import MarkedXml
+from drone_sim.vehicle.xml.remarks import listing
+
+_MOST_NAMES = 40
+# Writing one of these changes JSBSim's own models, whether or not a function reads it.
+_SETTINGS = re.compile(
+    r'inertia/pointmass|propulsion/(tank.*/(contents|external)|refuel|fuel_dump)|metrics/aero-rp'
+    r'|(atmosphere|position|attitude)/(wind|gust|turb|delta-T|P-sl|override|h-|lat-|long-|terrain)'
+    r'|forces/hold-down|simulation/(gravit|reset|terminate|do_simple_trim)'
+    r'|.*/(malfunction/fail_|initial-integrator-value)')
+_OF_WHEELS = re.compile(r'(gear|contact)/unit(\[\d+\])?/([xyz]-position|.*_coeff|pos-norm)')
+_OF_ENGINES = re.compile(r'propulsion/engine(\[\d+\])?/(.*-angle(-rad)?|.*-ctrl-rad)$')
+
+
+def warn_of_unread(aircraft: Aircraft) -> None:
+    by_holder: dict[str, list[str]] = collections.defaultdict(list)
+    waiting = list(aircraft.files.documents)
+    for xml in waiting:
+        for child in xml:
+            if child.tag in PROSE or not isinstance(child, MarkedXml) or child.is_skipped:
+                continue
+            if child.is_read and not child.is_left_out:
+                waiting.append(child)
+            else:
+                by_holder[xml.tag[:80]].append(f'<{child.tag[:80]}>')
+    groups = [f'{listing(tags, _MOST_NAMES)} in <{holder}>' for holder, tags in by_holder.items()]
+    if groups:
+        aircraft.remarks.warnings.append('These are not read, and have no effect here: '
+                                         f'{listing(groups, _MOST_NAMES, "; ")}.')
+
+
+def warn_of_lost_writes(aircraft: Aircraft, kept: Collection[str]) -> None:
+    has_rotors = aircraft.entries.find('rotor') is not None
+    lost = []
+    for path in aircraft.writers:
+        is_of_part = _OF_WHEELS.match(path) or (has_rotors and _OF_ENGINES.match(path))
+        if _SETTINGS.match(path) or (is_of_part and path not in kept):
+            lost.append(path)
+    aircraft.remarks.warn_of('The control system writes these properties, and here that does not '
+                             'change what they stand for: {}.', lost)
