@@ -136,8 +136,3 @@ def test_a_barometer_counts_from_its_reference_altitude(elevation):
 def test_a_damaged_copy_loads_or_is_explained(tmp_path, name):
     survives(tmp_path / 'a.sdf', (CASES / 'gazebo' / f'{name}.sdf').read_bytes(), load_vehicle, 15,
              long_count=600)
-
-
-def test_a_jsbsim_aircraft_is_refused_by_name():
-    with pytest.raises(DescriptionError, match="aircraft of JSBSim, whose files can't be read"):
-        vehicle_from_text('<fdm_config name="c172" version="2.0"/>', 'c172.xml')

@@ -19,7 +19,7 @@ _COMMAND = re.compile(
 _RATES = [f'velocities/{axis}-rad_sec' for axis in 'pqr']
 _SPEEDS = [f'velocities/{axis}-fps' for axis in 'uvw']
 _G = STANDARD_GRAVITY / FOOT
-_X, _Y, _Z, _W = (f'orientation.{axis}' for axis in 'xyzw')
+_X, _Y, _Z, _W = (f'earth.orientation.{axis}' for axis in 'xyzw')
 
 
 def view_of(path: str) -> tuple[str, str] | None:
@@ -77,6 +77,11 @@ def _each(path: str, names: str | tuple[str, ...], texts: list[str]) -> dict[str
 
 def _compass(name: str) -> list[str]:
     return [f'{name}.y / {FOOT}', f'{name}.x / {FOOT}', f'-{name}.z / {FOOT}']
+
+
+def _bearing(east: str, north: str) -> str:
+    """From 0 to 2π. Rounding does not turn due north into the latter."""
+    return f'atan2({east}, {north}) + where({east} < -1e-12, 2 * pi, 0)'
 
 
 def _altitude(ratio: str, exponent: float, at_tropopause: float) -> str:
@@ -165,9 +170,9 @@ _MOTION = {
     'axes/z-north': f'2 * ({_W} * {_X} - {_Y} * {_Z})',
     'axes/z-east': f'-2 * ({_X} * {_Z} + {_W} * {_Y})',
     'axes/z-down': f'1 - 2 * ({_X}**2 + {_Y}**2)',
-    'attitude/phi-rad': 'attitude.roll',
-    'attitude/theta-rad': '-attitude.pitch',
-    'attitude/psi-rad': 'pi / 2 - attitude.yaw + where(attitude.yaw > pi / 2, 2 * pi, 0)',
+    'attitude/phi-rad': 'atan2(axes/y-down, axes/z-down)',
+    'attitude/theta-rad': 'atan2(-axes/x-down, hypot(axes/x-north, axes/x-east))',
+    'attitude/psi-rad': _bearing('axes/x-east', 'axes/x-north'),
     'attitude/roll-rad': 'attitude/phi-rad',
     'attitude/pitch-rad': 'attitude/theta-rad',
     'attitude/heading-true-rad': 'attitude/psi-rad',
@@ -184,15 +189,14 @@ _MOTION = {
                                  '/ max(cos(attitude/theta-rad), 1e-9)',
     'velocities/phidot-rad_sec': 'velocities/p-rad_sec '
                                  '+ velocities/psidot-rad_sec * sin(attitude/theta-rad)',
-    **_each('velocities/v-{}-fps', COMPASS, _compass('velocity')),
+    **_each('velocities/v-{}-fps', COMPASS, _compass('earth.velocity')),
     **_each('velocities/{}-fps', 'uvw', to_body([f'velocities/v-{way}-fps' for way in COMPASS])),
     'velocities/h-dot-fps': '-velocities/v-down-fps',
     'velocities/vg-fps': root('velocities/v-north-fps**2 + velocities/v-east-fps**2'),
     'velocities/ned-velocity-mag-fps': root('velocities/vg-fps**2 + velocities/v-down-fps**2'),
     'flight-path/gamma-rad': 'atan2(velocities/h-dot-fps, velocities/vg-fps)',
     'flight-path/gamma-deg': 'degrees(flight-path/gamma-rad)',
-    'flight-path/psi-gt-rad': 'atan2(velocities/v-east-fps, velocities/v-north-fps) '
-                              '+ where(velocities/v-east-fps < 0, 2 * pi, 0)',
+    'flight-path/psi-gt-rad': _bearing('velocities/v-east-fps', 'velocities/v-north-fps'),
 }
 _PLACE = {
     'position/h-sl-meters': 'earth.altitude',

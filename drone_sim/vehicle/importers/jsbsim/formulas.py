@@ -56,6 +56,7 @@ class Formulas:
         self.effects: list[ElementTree.Element] = []  # forces, torques and drives
         self.shown: list[str] = []  # kept, though nothing may depend on them
         self.warnings: dict[str, tuple[str, str]] = {}  # each is given if that name is kept
+        self.zeros: set[str] = set()  # functions that are always 0
         self.templates: dict[str, Part] = {}  # functions that others may apply
         self._names: dict[str, str] = {}
         self._counts: dict[str, int] = {}

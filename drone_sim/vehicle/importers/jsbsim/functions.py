@@ -69,7 +69,10 @@ class Functions:
             return self._formulas.short(f'{hint}_part', self.body(part, hint))
         if self._formulas.read(name) in self._formulas.definitions:
             raise part.error('another function or table has that name; rename one.')
-        return self._formulas.provide(name, self.body(part, name))
+        text = self.body(part, name)
+        if text == '0':
+            self._formulas.zeros.add(self._formulas.read(name))
+        return self._unless_zero(self._formulas.provide(name, text))
 
     def body(self, part: Part, hint: str) -> str:
         """Its expression, whatever its name."""
@@ -97,7 +100,7 @@ class Functions:
         text = part.content if text is None else text.strip()
         if not text.lstrip('-') or len(text.split(maxsplit=1)) > 1:
             raise part.error(f'it has "{text[:80]}"; give the name of one property.')
-        name = self._read(self._path(text.removeprefix('-')))
+        name = self._unless_zero(self._read(self._path(text.removeprefix('-'))))
         return negated(name) if text.startswith('-') else name
 
     def parameter(self, part: Part, text: str | None = None) -> str:
@@ -106,6 +109,9 @@ class Functions:
         if text.lstrip('+-.')[:1].isdigit():
             return number(part.number_in(text))
         return self.signed(part, text)
+
+    def _unless_zero(self, name: str) -> str:
+        return '0' if name in self._formulas.zeros else name
 
     def _path(self, text: str) -> str:
         return text if self._index is None else text.replace('#', str(self._index))
@@ -148,6 +154,11 @@ class Functions:
         return otherwise
 
     def _joined(self, tag: str, operands: list[str], hint: str) -> str:
+        # Files that programs write have many terms that are 0, which then cost nothing.
+        if tag == 'product' and '0' in operands:
+            return '0'
+        if tag == 'sum':
+            operands = [operand for operand in operands if operand != '0'] or ['0']
         if tag in ('and', 'or'):
             operands = [f'abs({operand}) >= 1e-9' for operand in operands]
         text = group(operands[0])
@@ -194,5 +205,7 @@ class Functions:
             wanted = ', '.join(f'lookup="{axis}"' for axis in list(_AXES)[:count])
             raise part.error(f'its data have {count} inputs; give it an <independentVar> for each '
                              f'of {wanted}.')
+        if not table.values.any():
+            return '0'
         name = self._formulas.lookup(hint, table.breakpoints, table.values)
         return f'{name}({", ".join(arguments[axis] for axis in range(count))})'

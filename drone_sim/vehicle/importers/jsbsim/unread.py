@@ -12,9 +12,9 @@ from drone_sim.vehicle.xml.remarks import listing
 _MOST_NAMES = 40
 # Writing one of these changes JSBSim's own models, whether or not a function reads it.
 _SETTINGS = re.compile(
-    r'inertia/pointmass|propulsion/(tank.*/(contents|external)|refuel|fuel_dump)|metrics/aero-rp'
-    r'|(atmosphere|position|attitude)/(wind|gust|turb|delta-T|P-sl|override|h-|lat-|long-|terrain)'
-    r'|forces/hold-down|simulation/(gravit|reset|terminate|do_simple_trim)'
+    r'inertia/pointmass|propulsion/(tank.*/(contents-lbs|external)|refuel|fuel_dump)'
+    r'|atmosphere/(wind|gust|turb|delta-T|P-sl|override)|position/(h-(sl|agl)-ft$|lat-|long-|terr)'
+    r'|metrics/aero-rp|forces/hold-down|simulation/(gravit|reset|terminate|do_simple_trim)'
     r'|.*/(malfunction/fail_|initial-integrator-value)')
 _OF_WHEELS = re.compile(r'(gear|contact)/unit(\[\d+\])?/([xyz]-position|.*_coeff|pos-norm)')
 _OF_ENGINES = re.compile(r'propulsion/engine(\[\d+\])?/(.*-angle(-rad)?|.*-ctrl-rad)$')
