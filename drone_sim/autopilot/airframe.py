@@ -9,13 +9,23 @@ from numpy.typing import ArrayLike
 from drone_sim.analysis.envelope import Envelope, envelope_of
 from drone_sim.analysis.flight_controls import flight_controls, washed_torques
 from drone_sim.autopilot.airframe_checks import check_hover, check_wings
-from drone_sim.autopilot.layout import ALIGNED, Kind, Tilt, kind_of, tilts_of
-from drone_sim.autopilot.wiring import Wiring, pulse_table, wiring_of
+from drone_sim.autopilot.layout import (
+    ALIGNED,
+    Kind,
+    Steering,
+    Tilt,
+    kind_of,
+    steering_of,
+    tilts_of,
+)
+from drone_sim.autopilot.wiring import Wiring, direction_of, pulse_table, wiring_of
 from drone_sim.errors import InputError
+from drone_sim.kernel.vectors import up_in_body
 from drone_sim.physics.frames import swap_flu_frd
 from drone_sim.physics.models.control.tuning import authority, compensated_lag, default_gains
 from drone_sim.physics.models.rotor.esc import throttle_of_share
 from drone_sim.quantity import STANDARD_GRAVITY, Array
+from drone_sim.simulation.start import resting_orientation
 from drone_sim.vehicle import Vehicle
 
 # The firmwares' filters take this much longer than the built-in controller's latency allows for.
@@ -78,6 +88,21 @@ class Airframe:
     def throws(self) -> Array:
         """By servo: the angle for a loop's full output."""
         return np.array([np.ptp(angles) / 2 for _, angles in self.pulse_tables])
+
+    @property
+    def steering(self) -> Steering | None:
+        return steering_of(self.vehicle, self.kind)
+
+    @property
+    def runway_pitch_deg(self) -> float:
+        """Up, for the take-off's run. A nose wheel stays down, and a tail may rise."""
+        sine = np.dot(up_in_body(resting_orientation(self.vehicle)), self.body_from_nose[:, 0])
+        return min(max(math.degrees(math.asin(sine)), -5.0), 0.0)
+
+    def turn_radius(self, steering: Steering) -> float:
+        """On the ground, at the longest pulse. It is negative if that turns it to the left."""
+        angle = direction_of(self.pulse_tables[steering.servo]) * self.throws[steering.servo]
+        return float(-1 / (steering.curvature * angle))
 
     @property
     def washed_torques(self) -> Array:

@@ -1,4 +1,4 @@
-"""What kind of aircraft a description is, and which of its servos tilt rotors."""
+"""What kind of aircraft a description is, and which of its servos tilt rotors or steer wheels."""
 
 import enum
 import math
@@ -33,6 +33,15 @@ class Tilt:
     yaw_torque: float  # over the servo's angle, in a hover; 0 if it doesn't steer
 
 
+@dataclass(frozen=True)
+class Steering:
+    """A servo that turns an aeroplane's wheel."""
+
+    servo: int
+    curvature: float  # of its path to the left, in 1/m, over the servo's angle
+    is_surface: bool  # whether it also moves one, such as the rudder
+
+
 def kind_of(vehicle: Vehicle) -> Kind:
     """A multirotor with fins is still a multirotor."""
     if not vehicle.wings:
@@ -64,3 +73,24 @@ def tilts_of(vehicle: Vehicle, kind: Kind) -> tuple[Tilt, ...]:
             lean = forces[:, rotors[0]] / vehicle.rotors[rotors[0]].kf_per_rpm2
             tilts.append(Tilt(servo, tuple(rotors), lean, float(angle), float(torque)))
     return tuple(tilts)
+
+
+def steering_of(vehicle: Vehicle, kind: Kind) -> Steering | None:
+    """The first that turns a wheel ahead of the others, or behind them."""
+    if kind is not Kind.AEROPLANE:
+        return None
+    forward, _, up = vehicle.wings.body_from_nose.T
+    steered, fixed = [], []
+    for wheel in vehicle.wheels:
+        hinges = [hinge for hinge in vehicle.linkage.above(wheel.link)
+                  if abs(hinge.multiplier) and abs(hinge.axis @ up) > ALIGNED]
+        if wheel.type == 'wheel' and hinges:
+            steered.append((wheel.position @ forward, hinges[0]))
+        elif wheel.type == 'wheel':
+            fixed.append(wheel.position @ forward)
+    for place, hinge in steered if fixed else ():
+        wheelbase = place - np.mean(fixed)
+        if abs(wheelbase) > 1e-3:
+            return Steering(hinge.servo, float(hinge.multiplier * (hinge.axis @ up) / wheelbase),
+                            bool(flight_controls(vehicle).mix[hinge.servo].any()))
+    return None

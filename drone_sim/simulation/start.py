@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from drone_sim.kernel.lanes import Quaternion
 from drone_sim.kernel.tiles import Chosen
+from drone_sim.physics.models.contact.resting import resting_orientations
 from drone_sim.quantity import Array
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_height
 from drone_sim.simulation.handle import VehicleHandle
+from drone_sim.simulation.running.loading import tiles_for
+from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.pose import quaternion_from_rpy, rpy_from_quaternion
 
 
@@ -22,6 +26,12 @@ class Start:
     velocity: Sequence[float]
     angular_velocity: Sequence[float]
     rpm: Sequence[float]  # one for all the rotors, or one for each
+
+
+def resting_orientation(vehicle: Vehicle) -> Quaternion:
+    """As it is described, on level ground."""
+    x, y, z, w = resting_orientations(tiles_for(vehicle, 1, 0.001), None)[0].tolist()
+    return x, y, z, w
 
 
 def level_start(

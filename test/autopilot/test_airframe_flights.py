@@ -88,6 +88,12 @@ def test_px4_flies_the_aeroplane_round_a_circuit(tmp_path):
     assert_flies('aeroplane', need_firmware('px4'), tmp_path)
 
 
+def test_the_aeroplane_takes_off_and_lands_on_wheels_in_a_crosswind(plane_firmware, tmp_path):
+    # Only ArduPlane holds the course with the rudder too.
+    assert_passes('autopilot_runway', plane_firmware, tmp_path,
+                  half_width=2 if plane_firmware == 'ardupilot' else 10)
+
+
 @pytest.mark.parametrize('name', OWN)
 def test_a_vtol_from_the_macros_flies_a_circuit(plane_firmware, name, tmp_path):
     (tmp_path / 'vtol.urdf').write_text(OWN[name]().urdf)

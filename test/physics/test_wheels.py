@@ -286,12 +286,12 @@ def test_as_plain_python_it_rolls_the_same(monkeypatch):
     assert_allclose(*states, atol=1e-6)
 
 
-def test_the_aeroplane_stands_level_on_its_wheels():
+def test_the_aeroplane_stands_nose_down_on_its_wheels():
     vehicle = load_vehicle('aeroplane', {'wheels': 'true'})
     sim = Simulation(vehicle)
     assert not vehicle.warnings
     assert of_wheels(sim, 'load').sum() == pytest.approx(vehicle.mass * G)
-    assert abs(sim['attitude.pitch'][0]) < 0.01
+    assert sim['attitude.pitch'][0] == pytest.approx(0.05, abs=0.01)
 
 
 @pytest.mark.parametrize(('front', 'said'), [

@@ -5,7 +5,7 @@
   <xacro:include filename="../wheels.xacro"/>
 
   <xacro:macro name="trainer" params="prefix body_mass wheels:=false **rotors">
-    <xacro:property name="legs" value="${-0.06 if wheels else 0}"/>
+    <xacro:property name="legs" value="${-0.1 if wheels else 0}"/>
     <xacro:airframe prefix="${prefix}">
       <contents>
         <xacro:box_inertial mass="${body_mass}" x="0.45" y="0.09" z="0.1" xyz="0.02 0 0"/>
@@ -32,13 +32,14 @@
     <xacro:rotor name="${prefix}propeller" parent="${prefix}airframe" spin="ccw" mass="0.1" xyz="0.27 0 0" rpy="0 ${pi / 2} 0"
         diameter="${10 * 0.0254}" pitch="${7 * 0.0254}" max_rpm="10000" time_constant="0.04"/>
 
+    <!-- It stands 3° nose down, so that its wings do not lift it off its nose wheel. -->
     <xacro:if value="${wheels}">
-      <xacro:wheel name="${prefix}left_wheel" parent="${prefix}airframe" xyz="${legs} 0.16 -0.17" radius="0.035"
+      <xacro:wheel name="${prefix}left_wheel" parent="${prefix}airframe" xyz="${legs} 0.22 -0.17" radius="0.035"
           stiffness="1500" damping="35" rolling_friction="0.05"/>
-      <xacro:wheel name="${prefix}right_wheel" parent="${prefix}airframe" xyz="${legs} -0.16 -0.17" radius="0.035"
+      <xacro:wheel name="${prefix}right_wheel" parent="${prefix}airframe" xyz="${legs} -0.22 -0.17" radius="0.035"
           stiffness="1500" damping="35" rolling_friction="0.05"/>
-      <xacro:wheel name="${prefix}nose_wheel" parent="${prefix}airframe" xyz="0.2 0 -0.17" radius="0.035" strut="0.12"
-          stiffness="800" damping="20" rolling_friction="0.05" max_brake="0" max_steer="0.4"/>
+      <xacro:wheel name="${prefix}nose_wheel" parent="${prefix}airframe" xyz="0.2 0 -0.155" radius="0.035" strut="0.11"
+          stiffness="1200" damping="30" rolling_friction="0.05" max_brake="0" max_steer="0.4"/>
     </xacro:if>
 
     <drone_sim version="1">

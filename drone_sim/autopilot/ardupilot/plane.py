@@ -9,7 +9,8 @@ from drone_sim.autopilot.wiring import direction_of, pulse_for
 
 _FULL_OUTPUT_RAD = math.radians(45)  # Its loops take each servo's whole throw for this angle.
 
-_THROTTLE = 70
+_THROTTLE, _RUDDER = 70, 21
+_STEERING_TIME_CONSTANT_S = 0.25
 # By what a longer pulse does: it rolls right, pitches up and yaws right. The opposite is reversed.
 _FUNCTIONS = {(1, 0, 0): 4, (0, 1, 0): 19, (0, 0, 1): 21,  # aileron, elevator and rudder
               (-1, 1, 0): 77, (1, 1, 0): 78,  # elevons
@@ -28,7 +29,7 @@ _FIXED = {
 def plane_parameters(airframe: Airframe) -> dict[str, float]:
     envelope = airframe.envelope
     cruise, radius = envelope.cruise, envelope.turn_radius
-    return _throttles(airframe) | _surfaces(airframe) | _gains(airframe) | {
+    return _throttles(airframe) | _surfaces(airframe) | _gains(airframe) | _wheels(airframe) | {
         'AIRSPEED_MIN': max(math.ceil(envelope.slowest.speed), 5),
         'AIRSPEED_MAX': math.ceil(envelope.fastest.speed), 'AIRSPEED_CRUISE': cruise.speed,
         'AIRSPEED_STALL': envelope.stall_speed, 'SCALING_SPEED': cruise.speed,
@@ -67,6 +68,26 @@ def _surfaces(airframe: Airframe) -> dict[str, float]:
         values |= {f'SERVO{channel + 1}_{name}': round(value) for name, value in (
             ('FUNCTION', forward or backward), ('REVERSED', bool(backward)), ('MIN', table[0, 0]),
             ('MAX', table[0, -1]), ('TRIM', pulse_for(table, angle)))}
+    return values
+
+
+def _wheels(airframe: Airframe) -> dict[str, float]:
+    """The wheel is a second rudder. With a function of its own, it alone would hold the course,
+    and in a crosswind its grip fades as the wings take the load.
+    """
+    if not (steering := airframe.steering):
+        return {}
+    radius, lag = airframe.turn_radius(steering), _STEERING_TIME_CONSTANT_S
+    # Its feed-forward is (P - I·lag)·lag, which should be the radius of the tightest turn.
+    integral = 1.0 * abs(radius)
+    values = {'GROUND_STEER_ALT': 3.0, 'STEER2SRV_TCONST': lag, 'STEER2SRV_I': integral,
+              'STEER2SRV_P': abs(radius) / lag + integral * lag, 'STEER2SRV_D': 0.1 * abs(radius),
+              # Until then, it keeps its wings level and its nose wheel down.
+              'TKOFF_ROTATE_SPD': airframe.envelope.slowest.speed,
+              'TKOFF_GND_PITCH': airframe.runway_pitch_deg}
+    if not steering.is_surface:
+        output = f'SERVO{airframe.wiring.servos[steering.servo] + 1}'
+        values |= {f'{output}_FUNCTION': _RUDDER, f'{output}_REVERSED': int(radius < 0)}
     return values
 
 

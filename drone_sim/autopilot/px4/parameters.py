@@ -20,6 +20,7 @@ _TWIN_TAILSITTER = 19  # a MAV_TYPE
 _FIXED_ROTORS, _TILTING_ROTORS = 0, 8
 # The first of each kind of function. MAV_CMD_DO_SET_ACTUATOR moves the actuator sets.
 _MOTOR, _SERVO, _ACTUATOR_SET = 101, 201, 301
+_WHEEL = 440
 _MOST_MOTORS, _MOST_SERVOS, _ACTUATOR_SETS = 12, 8, 6
 
 
@@ -53,10 +54,17 @@ def _outputs(airframe: Airframe) -> dict[str, float]:
             f'{_MOST_MOTORS} and {_MOST_SERVOS}; let some share a channel, or <mimic> a joint.')
     spare = [channel for servo, channel in enumerate(wiring.servos) if servo not in flying]
     functions = dict.fromkeys(range(4), 0)  # Its start-up script puts motors there.
+    values: dict[str, float] = {'CA_ROTOR_COUNT': len(motors)}
+    steering = airframe.steering
+    if steering and not steering.is_surface:
+        channel = wiring.servos[steering.servo]
+        spare.remove(channel)
+        functions[channel] = _WHEEL
+        if airframe.turn_radius(steering) < 0:
+            values['PWM_MAIN_REV'] = 1 << channel
     for first, channels in ((_MOTOR, motors), (_SERVO, [wiring.servos[servo] for servo in flying]),
                             (_ACTUATOR_SET, spare[:_ACTUATOR_SETS])):
         functions |= {channel: first + index for index, channel in enumerate(channels)}
-    values: dict[str, float] = {'CA_ROTOR_COUNT': len(motors)}
     for motor in range(len(lifting), len(motors)):  # All that push get the same throttle.
         values |= _rotor(motor, (0, 0, 0, 1, 0, 0, 0, 1))
     return values | {f'PWM_MAIN_FUNC{channel + 1}': function

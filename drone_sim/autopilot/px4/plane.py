@@ -144,12 +144,24 @@ def _hover_on_surfaces(airframe: Airframe, gains: WingGains) -> dict[str, float]
 def _runway(airframe: Airframe) -> dict[str, float]:
     envelope = airframe.envelope
     glide = math.degrees(math.asin(min(envelope.sink_rate / envelope.cruise.speed, 1)))
-    return {
+    return _wheel(airframe) | {
         'RWTO_TKOFF': 1, 'RWTO_MAX_THR': 1.0,
         'FW_LND_ANG': min(max(glide, 5.0), 15.0),
         # It would give up a landing for want of a range.
         'FW_LND_USETER': 0,
         'LNDFW_AIRSPD_MAX': max(0.8 * envelope.stall_speed, 2.0)}
+
+
+def _wheel(airframe: Airframe) -> dict[str, float]:
+    """It only steers one that has an output to itself. Its gains hold for the stall speed."""
+    steering = airframe.steering
+    if not steering or steering.is_surface:
+        return {}
+    per_rate = abs(airframe.turn_radius(steering)) / airframe.envelope.stall_speed
+    # Its loop on the heading is so stiff that it mostly asks for the highest rate.
+    return {'FW_W_EN': 1, 'FW_WR_FF': per_rate, 'FW_WR_P': 2 * per_rate,
+            'FW_WR_I': 5 * per_rate, 'FW_W_RMAX': 30.0, 'RWTO_PSP': airframe.runway_pitch_deg,
+            'FW_LND_TD_TIME': 1.5}  # Without it, it holds its nose wheel up after the flare.
 
 
 def _transitions(airframe: Airframe) -> dict[str, float]:

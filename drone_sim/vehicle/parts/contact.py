@@ -59,7 +59,7 @@ def read_contact_points(tree: Tree, rotors: Sequence[Rotor], wheels: Sequence[Wh
     points = _hubs_and_origin(rotors)
     if wheels:  # It stands on those, wherever its origin is.
         tops = [wheel.position[2] + wheel.radius + wheel.travel for wheel in wheels]
-        points[:, 2] = np.maximum(points[:, 2], max(tops))
+        points[:, 2] = np.maximum(points[:, 2], min(tops))
     return _outermost(points)
 
 
