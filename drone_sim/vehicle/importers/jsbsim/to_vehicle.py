@@ -6,6 +6,7 @@ from drone_sim.vehicle.importers.jsbsim.aerodynamics import add_aerodynamics
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
 from drone_sim.vehicle.importers.jsbsim.builtin import first_value
 from drone_sim.vehicle.importers.jsbsim.control import CONTROL_TAGS, add_control_system
+from drone_sim.vehicle.importers.jsbsim.engines import add_engines
 from drone_sim.vehicle.importers.jsbsim.formulas import canonical
 from drone_sim.vehicle.importers.jsbsim.functions import Functions
 from drone_sim.vehicle.importers.jsbsim.linking import write_formulas
@@ -13,6 +14,8 @@ from drone_sim.vehicle.importers.jsbsim.loads import add_external_reactions
 from drone_sim.vehicle.importers.jsbsim.mass import add_mass
 from drone_sim.vehicle.importers.jsbsim.metrics import read_metrics
 from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.picture import add_picture
+from drone_sim.vehicle.importers.jsbsim.surfaces import add_surfaces
 from drone_sim.vehicle.importers.jsbsim.unread import warn_of_lost_writes, warn_of_unread
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.xml.element import Element
@@ -41,7 +44,10 @@ def jsbsim_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
             _add_functions(aircraft, section)
     add_aerodynamics(aircraft)
     add_external_reactions(aircraft)
-    # engines.add_engines, surfaces.add_surfaces, gear.add_gear and picture.add_picture go here.
+    add_engines(aircraft)
+    add_surfaces(aircraft)
+    # gear.add_gear goes here.
+    add_picture(aircraft)
     add(aircraft.entries, 'atmosphere', follows_height='true')
     warn_of_lost_writes(aircraft, write_formulas(aircraft))
     if connections := aircraft.top.all('input', 'output'):
