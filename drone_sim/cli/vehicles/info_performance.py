@@ -76,8 +76,9 @@ def _lacks(vehicle: Vehicle) -> list[str]:
     if not any(rotor.feels_airflow or rotor.zero_thrust_airspeed or rotor.drag_axial
                for rotor in vehicle.rotors):
         lacks.append('the rotors keep their thrust at any airspeed, so give them a pitch')
-    if not vehicle.wings and not any(f'drag.{name}' in vehicle.constants
-                                     for name in ('linear', 'quadratic', 'parasitic')):
+    has_drag = any(f'drag.{name}' in vehicle.constants
+                   for name in ('linear', 'quadratic', 'parasitic'))
+    if not (has_drag or vehicle.wings or vehicle.formulas.loads):
         lacks.append('the body has no drag, so add <drag from_shapes="true"/>')
     return lacks
 

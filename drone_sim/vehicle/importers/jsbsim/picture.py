@@ -105,13 +105,17 @@ def _draw_aeroplane(aircraft: Aircraft, hubs: list[Array]) -> tuple[float, float
     for servo in aircraft.entries.findall('servo'):
         name = servo.attrib['joint']
         names[next((key for key in _PLACES if _PLACES[key].search(name)), 'wing')].append(name)
+    width, tail = 0.16 * arm, behind[0] - 0.5 * tail_chord
+    has_rudder = any(_PLACES['fin'].search(name) for name in (*names['tail'], *names['fin']))
+    if not has_rudder and not metrics['htailarea']:
+        panels, tail = {'wing': wing}, wing.place(1, 0)[0]
+        names['wing'] += names['tail']
     for place, panel in panels.items():
         _draw_panel(aircraft, panel, names[place])
 
-    width = 0.16 * arm
     on_nose = [hub[0] - 0.1 * width for hub in hubs if hub[0] > 0 and abs(hub[1]) < width]
     nose = max(on_nose, default=wing.quarter_chord[0] + max(0.45 * arm, 0.5 * wing.chord))
-    waist, tail = min(wing.place(1, 0)[0], nose - width), behind[0] - 0.5 * tail_chord
+    waist = min(wing.place(1, 0)[0], nose - width)
     for front, back, size in ((nose, waist, width), (waist, tail, 0.45 * width)):
         _draw(aircraft.body, 'skin', 'box', ((front + back) / 2, 0, 0),
               size=(abs(front - back) + 0.01 * width, size, size))

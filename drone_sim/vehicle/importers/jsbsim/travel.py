@@ -38,7 +38,9 @@ class Travel:
                     for setting in component.required('traverse').all('setting')]
             return min(ends, default=0), max(ends, default=0)
         if tag == 'aerosurface_scale':
-            span = _ends(component.one('range'))
+            low, high = _ends(component.one('range'))
+            reach = self._reach(component, depth)
+            span = reach * low, reach * high
         elif tag in ('summer', 'pure_gain', *_FOLLOWERS):
             spans = [self._input(part, depth) for part in component.all('input')]
             span = sum(low for low, _ in spans), sum(high for _, high in spans)
@@ -47,6 +49,13 @@ class Travel:
         gain, bias = _number(component.one('gain'), 1), _number(component.one('bias'), 0)
         ends = [gain * end + bias for end in span]
         return _UNKNOWN if any(map(math.isnan, ends)) else (min(ends), max(ends))
+
+    def _reach(self, scale: Part, depth: int) -> float:
+        """How many times its domain its input is known to reach, as when a trim adds to it."""
+        domain = _ends(scale.one('domain')) if scale.one('domain') else (-1, 1)
+        ends = self._input(scale.required('input'), depth)
+        shares = [end / limit for end, limit in zip(ends, domain, strict=True) if limit]
+        return max([1.0, *filter(math.isfinite, shares)])
 
     def _input(self, part: Part, depth: int) -> Span:
         path = canonical(part.content.removeprefix('-'))
