@@ -72,14 +72,13 @@ def put_rows(numbers: Any, start: int, i: Lane, values: tuple[Real, ...]) -> Non
     numbers[start + len(values) * i:][:len(values)] = values
 
 
-def table_entry(table: Any, rows: tuple[int, int], row: Real, column: int) -> Real:
-    """Each lane has a row of its own. It is a whole number from `rows[0]` to below `rows[1]`."""
+def table_entry(table: Any, span: tuple[int, int], row: Real, column: int) -> Real:
+    """Each lane has a row of its own. It counts from the span's start, and lies within that."""
     if type(row) is not Symbol:
-        return table[np.asarray(row, int), column]
-    entry = table[rows[0], column]
-    for later in range(rows[0] + 1, rows[1]):
-        if table[later, column] != table[later - 1, column]:
-            entry = where(row > later - 0.5, table[later, column], entry)
+        return table[span[0] + np.asarray(row, int), column]
+    entry = table[span[0], column]
+    for later in range(1, span[1] - span[0]):
+        entry = where(row >= later, table[span[0] + later, column], entry)
     return entry
 
 

@@ -1,8 +1,8 @@
 """Arrays whose index differs from lane to lane, as `table_entry` and kernel/pixels.py allow."""
 
-from drone_sim.kernel.compiler.arithmetic import binary
+from drone_sim.kernel.compiler.arithmetic import binary, compare, where
 from drone_sim.kernel.compiler.code import Code
-from drone_sim.kernel.compiler.memory import Array, offset
+from drone_sim.kernel.compiler.memory import Array, offset, read_array
 from drone_sim.kernel.compiler.values import (
     BOOLS,
     C_INT,
@@ -22,6 +22,7 @@ from drone_sim.kernel.compiler.values import (
 from drone_sim.kernel.pixels import ROW_LENGTH
 
 _KINDS = {'float32': FLOATS, 'int32': INTS}
+_MOST_CHOSEN = 12  # To go through this many rows is quicker than to gather from them.
 
 
 def differs_by_lane(code: Code, index: Anything) -> bool:
@@ -61,10 +62,19 @@ def read_lanes(code: Code, array: Array, index: Anything) -> Value:
     return _gather(code, kind, first, offsets)
 
 
-def table_entry(code: Code, table: Array, rows: Anything, row: Number, column: int) -> Value:
+def table_entry(code: Code, table: Array, span: tuple[int, int], row: Number,
+                column: int) -> Anything:
+    start, stop = span
+    if code.pack > 1 and stop - start <= _MOST_CHOSEN:
+        entry = read_array(code, table, (start, column))
+        for later in range(1, stop - start):
+            entry = where(code, compare(code, 'ge', row, float(later)),
+                          read_array(code, table, (start + later, column)), entry)
+        return entry
     whole_row = code.compute(INTS, f'freeze {code.typed(row, INTS)}')
-    offsets = binary(code, 'mul', whole_row, table.shape[1])
-    return _gather(code, FLOATS, offset(code, table.data, column), offsets)
+    first = offset(code, table.data, binary(code, 'add', binary(code, 'mul', start, table.shape[1]),
+                                            column))
+    return _gather(code, FLOATS, first, binary(code, 'mul', whole_row, table.shape[1]))
 
 
 def _gather(code: Code, kind: Kind, first: Value, offsets: Number) -> Value:

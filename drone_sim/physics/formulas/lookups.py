@@ -10,6 +10,7 @@ import numpy as np
 
 from drone_sim.kernel.lanes import (
     Real,
+    any_lane,
     large_kernel,
     maximum,
     minimum,
@@ -54,17 +55,25 @@ def last_axis(lookup: Lookup) -> int:
 
 
 @large_kernel
-def find_interval(table: Array, start: int, stop: int, x: Real) -> tuple[Real, Real]:
-    """The number of the last breakpoint that x has reached, and its share of the way on."""
-    x, index = minimum(x, table[stop - 1, 0]), 0.0
+def _last_reached(table: Array, start: int, stop: int, x: Real) -> Real:
+    index = 0.0
     for row in range(start + 1, stop):
-        index = where(x >= table[row, 0], index + 1.0, index)
-    reached = table_entry(table, (start, stop), start + index, 0)
-    return index, maximum(x - reached, 0.0) * table_entry(table, (start, stop), start + index, 1)
+        is_reached = x >= table[row, 0]
+        if not any_lane(is_reached):
+            break
+        index = where(is_reached, float(row - start), index)
+    return index
 
 
-def along_row(table: Array, span: Span, offset: Real, share: Real) -> Real:
-    row = span[0] + offset
+def find_interval(table: Array, span: Span, x: Real) -> tuple[Real, Real]:
+    """The number of the last breakpoint that x has reached, and its share of the way on."""
+    x = minimum(x, table[span[1] - 1, 0])
+    index = _last_reached(table, span[0], span[1], x)
+    beyond = maximum(x - table_entry(table, span, index, 0), 0.0)
+    return index, beyond * table_entry(table, span, index, 1)
+
+
+def along_row(table: Array, span: Span, row: Real, share: Real) -> Real:
     return plus_product(table_entry(table, span, row, 0), share, table_entry(table, span, row, 1))
 
 

@@ -141,8 +141,8 @@ class Translation:
         return self.assign(f'{whole}[{location.within[-1]}]')
 
     def _constant_power(self, base: str, exponent: float) -> str:
-        if exponent == 0.5:
-            return self.apply('sqrt', base)
+        if exponent % 1 == 0.5 and 0 < exponent < _MOST_FACTORS:
+            return self.apply('*', self.apply('sqrt', base), *[base] * int(exponent))
         if math.isfinite(exponent) and exponent % 1:
             return self.apply('fractional power', base, repr(exponent))
         if not 0 < abs(exponent) <= _MOST_FACTORS:
@@ -155,9 +155,8 @@ class Translation:
         sizes = [len(points) for points in lookup.breakpoints]
         intervals = []  # each is a pair of an index and a share
         for points, argument in zip(lookup.breakpoints, arguments, strict=True):
-            start, stop = table.breakpoints[points]
-            intervals.append(
-                self.assign(f'find_interval(tile.lookups, {start}, {stop}, {argument})'))
+            span = table.breakpoints[points]
+            intervals.append(self.assign(f'find_interval(tile.lookups, {span}, {argument})'))
 
         def blend(axes: list[int], offset: str) -> str:
             """Along these of the rows and the pages, and then along the last argument."""
