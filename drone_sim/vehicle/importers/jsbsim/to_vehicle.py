@@ -9,6 +9,7 @@ from drone_sim.vehicle.importers.jsbsim.control import CONTROL_TAGS, add_control
 from drone_sim.vehicle.importers.jsbsim.engines import add_engines
 from drone_sim.vehicle.importers.jsbsim.formulas import canonical
 from drone_sim.vehicle.importers.jsbsim.functions import Functions
+from drone_sim.vehicle.importers.jsbsim.gear import add_gear
 from drone_sim.vehicle.importers.jsbsim.linking import write_formulas
 from drone_sim.vehicle.importers.jsbsim.loads import add_external_reactions
 from drone_sim.vehicle.importers.jsbsim.mass import add_mass
@@ -46,7 +47,7 @@ def jsbsim_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     add_external_reactions(aircraft)
     add_engines(aircraft)
     add_surfaces(aircraft)
-    # gear.add_gear goes here.
+    add_gear(aircraft)
     add_picture(aircraft)
     add(aircraft.entries, 'atmosphere', follows_height='true')
     warn_of_lost_writes(aircraft, write_formulas(aircraft))
