@@ -11,8 +11,9 @@ from scipy.spatial.transform import Rotation
 
 from drone_sim import Simulation, load_vehicle
 from drone_sim.errors import DescriptionError
+from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import G, record, whole_state
+from support import G, record, scenario_file, whole_state
 from support.worlds import among
 
 MASS, INERTIA = 2.0, np.array([0.04, 0.08, 0.1])
@@ -264,6 +265,26 @@ def test_a_cart_moves_the_same_to_the_bit_anywhere_in_a_batch(seed, index):
     run(batch, 2)
     run(alone, 2)
     assert_array_equal(whole_state(alone)[0], whole_state(batch)[index])
+
+
+def test_the_specialised_step_gives_the_same_bits():
+    plain, special = thrown(2, 8, 0.001), thrown(2, 8, 0.001)
+    plain.batch.executive.specialiser.take_programs()
+    special.batch.executive.specialiser.specialise()
+    assert special.batch.executive.specialiser.is_specialised
+    run(plain, 1)
+    run(special, 1)
+    assert_array_equal(whole_state(special), whole_state(plain))
+
+
+def test_a_scenario_can_brake(tmp_path):
+    (tmp_path / 'cart.urdf').write_text(cart().urdf)
+    result = run_scenario(load_scenario(scenario_file(tmp_path, """
+vehicle: cart.urdf
+initial: {velocity: [3, 0, 0]}
+events: [{when: position.x > 1, set: {wheels.brake: 1}}]
+expect: [{at_end: abs(position.x - 1.549) < 0.01 and wheel.0.load > 0}]""")))
+    assert result.passed, result.lines()
 
 
 def test_a_snapshot_on_wheels_repeats_to_the_bit():
