@@ -239,18 +239,28 @@ def thrown(seed, count, dt):
     return sim
 
 
-@given(st.integers(0, 2**32), st.sampled_from([0.001, 1 / 120]))
-def test_wheels_never_add_energy(seed, dt):
-    sim = thrown(seed, 8, dt)
-
+def assert_gains_no_energy(sim, steps):
     def energy():
         state = sim.state
         springs = sum(STIFFNESS * sim[f'wheel.{index}.compression']**2 for index in range(3))
         return MASS * G * state.position[:, 2] + 0.5 * (
             MASS * (state.velocity**2).sum(axis=1) + state.angular_velocity**2 @ INERTIA + springs)
 
-    energies = record(sim, energy, 60, round(0.025 / dt))
+    energies = record(sim, energy, 60, steps)
     assert (energies - np.minimum.accumulate(energies) < 0.005 * MASS * G * HEIGHT).all()
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0.001, 1 / 120]))
+def test_wheels_never_add_energy(seed, dt):
+    assert_gains_no_energy(thrown(seed, 8, dt), round(0.025 / dt))
+
+
+def test_the_foot_of_a_ramp_adds_no_energy():
+    ramp = {'terrain': {'heights': [[0.1, 0.1, 3.1]] * 2, 'size': [20, 20]}}
+    sim = among(ramp, vehicle=cart(spring=SPRING.replace('40', '1')), count=16, dt=1 / 120)
+    sim.reset(np.outer(np.linspace(-1.1, -1, 16), (1, 0, 0)) + (0, 0, 0.1 + HEIGHT - SAG),
+              velocity=(5, 0, 0))
+    assert_gains_no_energy(sim, 1)
 
 
 @given(st.integers(0, 2**32), st.integers(0, 36))

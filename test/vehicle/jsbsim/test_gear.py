@@ -82,7 +82,7 @@ def run_both(path, seconds, speed=0, inputs=None, height=1.15):
     {'more': contact(-90, 0, SPRING, 'STRUCTURE', -50)},
     {'more': contact(-90, 0, '', 'STRUCTURE', -50)},
     {'nose': strut_force('<product><v>-3000</v><p>gear/unit/compression-ft</p></product>')}],
-    ids=['tricycle', 'tail wheel', 'leaning struts', 'skid', 'skid without a spring', 'strut_force'])
+    ids=['tricycle', 'tail wheel', 'leaning struts', 'skid', 'no spring', 'strut_force'])
 def test_it_comes_to_the_same_stance(options, tmp_path):
     theirs, ours = run_both(plane(tmp_path, **options), 12, height=1.35)
     assert_allclose(ours[-1, [2, 4]], theirs[-1, [2, 4]], atol=1e-3)

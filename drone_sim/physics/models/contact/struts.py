@@ -1,7 +1,7 @@
 """Where a wheel is, and how far a surface presses it in."""
 
 from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, maximum, where
-from drone_sim.kernel.vectors import dot, point_position, rotate, subtract
+from drone_sim.kernel.vectors import add_scaled, dot, point_position, rotate, subtract
 from drone_sim.physics.models.airframe.servos import moved_point
 
 # The cosine between a strut and a surface's normal, below which the strut bends and doesn't slide.
@@ -39,3 +39,10 @@ def leverage(wheel: Tile, i: Lane, strut: Vector, normal: Vector) -> Real:
 def depth_in(wheel: Tile, i: Lane, hub: Vector, normal: Vector, level: Real) -> Real:
     """Of the unloaded wheel, in the plane of the points x with normal·x = level."""
     return level + wheel.radius[i] - dot(normal, hub)
+
+
+def coming_compression(tile: Tile, wheel: Tile, i: Lane, hub: Vector, strut: Vector,
+                       normal: Vector, level: Real) -> Real:
+    """At the step's end. Chosen by the one at its start, a slope would be met too late."""
+    later = add_scaled(hub, tile.dt, tile.velocity_world[i])
+    return depth_in(wheel, i, later, normal, level) * leverage(wheel, i, strut, normal)

@@ -9,7 +9,7 @@ from drone_sim.physics.geometry.rays import cast_ray
 from drone_sim.physics.geometry.tables import BOX, vector_at
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.contact.collisions import top_obstacle_speed, want_those_near
-from drone_sim.physics.models.contact.struts import depth_in, is_down, leverage, placed
+from drone_sim.physics.models.contact.struts import coming_compression, is_down, placed
 from drone_sim.physics.models.contact.wheels import SWITCHES
 
 _STEEPEST = 0.3  # the upward part of a normal. Anything steeper is a wall, which the hull meets.
@@ -34,8 +34,7 @@ def _find_plane(tile: Tile, wheel: Tile, lane: int) -> None:
     for row in range(count):
         normal = vector_at(found, row, contacts.NORMAL)
         level = dot(normal, center) - radius + found[row, contacts.DEPTH]
-        compression = depth_in(wheel, lane, hub, normal, level) * leverage(wheel, lane, strut,
-                                                                           normal)
+        compression = coming_compression(tile, wheel, lane, hub, strut, normal, level)
         if normal[2] > _STEEPEST and compression > most:
             most, wheel.meets_obstacle[lane] = compression, 1.0
             wheel.obstacle[lane] = (*normal, level, *vector_at(found, row, contacts.OTHER_ARM),

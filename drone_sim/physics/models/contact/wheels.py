@@ -49,6 +49,7 @@ from drone_sim.physics.models.contact import impulses
 from drone_sim.physics.models.contact.impulses import Motion, turned
 from drone_sim.physics.models.contact.struts import (
     LEAST_COSINE,
+    coming_compression,
     depth_in,
     is_down,
     leverage,
@@ -83,8 +84,8 @@ def _surface_under(tile: Tile, wheel: Tile, i: Lane, hub: Vector, strut: Vector)
         found = wheel.obstacle[i]
         other_depth = depth_in(wheel, i, hub, found[0:3], found[3])
         is_higher = (wheel.meets_obstacle[i] > 0.0) & (
-            other_depth * leverage(wheel, i, strut, found[0:3])
-            > depth * leverage(wheel, i, strut, UP))
+            coming_compression(tile, wheel, i, hub, strut, found[0:3], found[3])
+            > coming_compression(tile, wheel, i, hub, strut, UP, tile.ground_height[i]))
         normal, depth = choose(is_higher, found[0:3], UP), where(is_higher, other_depth, depth)
         velocity = choose(is_higher, found[4:7], ZERO)
         friction = where(is_higher, found[7], friction)
