@@ -243,11 +243,13 @@ def assert_gains_no_energy(sim, steps):
     def energy():
         state = sim.state
         springs = sum(STIFFNESS * sim[f'wheel.{index}.compression']**2 for index in range(3))
-        return MASS * G * state.position[:, 2] + 0.5 * (
+        total = MASS * G * state.position[:, 2] + 0.5 * (
             MASS * (state.velocity**2).sum(axis=1) + state.angular_velocity**2 @ INERTIA + springs)
+        # While the hull touches, its own springs hold energy that no property shows.
+        return np.where(sim.batch.tiles.read('point.impulse').any(axis=(1, 2)), np.nan, total)
 
     energies = record(sim, energy, 60, steps)
-    assert (energies - np.minimum.accumulate(energies) < 0.005 * MASS * G * HEIGHT).all()
+    assert np.nanmax(energies - np.fmin.accumulate(energies)) < 0.001 * MASS * G * HEIGHT
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0.001, 1 / 120]))
@@ -258,8 +260,7 @@ def test_wheels_never_add_energy(seed, dt):
 def test_the_foot_of_a_ramp_adds_no_energy():
     ramp = {'terrain': {'heights': [[0.1, 0.1, 3.1]] * 2, 'size': [20, 20]}}
     sim = among(ramp, vehicle=cart(spring=SPRING.replace('40', '1')), count=16, dt=1 / 120)
-    sim.reset(np.outer(np.linspace(-1.1, -1, 16), (1, 0, 0)) + (0, 0, 0.1 + HEIGHT - SAG),
-              velocity=(5, 0, 0))
+    sim.reset([(x, 0, 0.1 + HEIGHT - SAG) for x in np.linspace(-1.1, -1, 16)], velocity=(5, 0, 0))
     assert_gains_no_energy(sim, 1)
 
 
