@@ -1,11 +1,14 @@
 """Seeded damage to descriptions and fleets. Only our own errors may come out."""
 
+import shutil
+
 import pytest
 
 from drone_sim import load_vehicle
 from drone_sim.ros.configuration.fleet_file import read_fleet
-from support import CASES, ROOT, jsbsim_plane, need
+from support import CASES, ROOT, jsbsim_control, jsbsim_plane, need
 from support.damage import survives, survives_in_place
+from support.jsbsim_files import shipped
 
 pytestmark = pytest.mark.filterwarnings('error::RuntimeWarning')
 
@@ -44,6 +47,23 @@ def test_wings_and_coefficients(tmp_path):
     wing = '<wing link="body" span="2" chord="0.2" rpy="0 0 1.5" joint="rudder" cl0="0.3"/>'
     text = jsbsim_plane.urdf().replace('<rotor', f'{wing}<rotor')
     survives(tmp_path / 'a.urdf', text.encode(), load_vehicle, 100)
+
+
+def test_an_aircraft_of_jsbsim(tmp_path):
+    survives(tmp_path / 'a.xml', (ROOT / 'examples' / 'jsbsim_trainer.xml').read_bytes(),
+             load_vehicle, 40)
+
+
+def test_every_component_of_jsbsims_control_system(tmp_path):
+    survives_in_place(jsbsim_control.every_component(tmp_path), load_vehicle, 20, long_count=1500)
+
+
+@pytest.mark.parametrize('name', ['Aero.xml', 'Mass.xml', 'FlightControl.xml'])
+def test_the_files_that_jsbsims_quadrotor_includes(tmp_path, name):
+    folder = shutil.copytree(shipped() / 'aircraft' / 'F450', tmp_path / 'F450')
+    shutil.copytree(shipped() / 'engine', folder / 'Engines', dirs_exist_ok=True)
+    shutil.copytree(shipped() / 'systems', folder / 'Systems', dirs_exist_ok=True)
+    survives_in_place(folder / name, lambda _: load_vehicle(folder), 8, long_count=500)
 
 
 def test_a_fleet(stored):

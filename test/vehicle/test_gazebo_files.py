@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from drone_sim import DescriptionError, Simulation, load_vehicle
+from drone_sim import Simulation, load_vehicle
 from drone_sim.vehicle.loader import vehicle_from_text
 from support import CASES, aloft, wrench
 from support.damage import survives

@@ -77,7 +77,7 @@ def _read_axes(formulas: Formulas, section: Part) -> tuple[str, str, list[str], 
         if name != 'SIDE' and not systems[index // 3]:
             systems[index // 3] = _SYSTEMS.get(name) or axis.choice(
                 'frame', ('BODY', 'STABILITY', 'WIND'))
-        hint = f'aero/{name.lower()}'
+        hint = f'aero/{name.lower()}-axis'
         terms: dict[bool, list[str]] = {False: [], True: []}
         for function in axis.all('function'):
             terms[function.attribute('apply_at_cg') == 'true'].append(

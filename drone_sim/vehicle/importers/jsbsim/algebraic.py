@@ -2,6 +2,7 @@
 
 from drone_sim.vehicle.importers.jsbsim.component import Component
 from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, times
+from drone_sim.vehicle.importers.jsbsim.formulas import canonical
 
 _RADIUS_M, _ECCENTRICITY_SQUARED = 6378137, 0.00669438  # of WGS 84
 _WRAPPED = 'atan2(sin({0}), cos({0}))'
@@ -56,7 +57,11 @@ def switch(component: Component) -> str:
 
 
 def fcs_function(component: Component) -> str:
-    text = component.functions.translate(component.part.required('function'), component.path)
+    function, functions = component.part.required('function'), component.functions
+    if canonical(function.attribute('name')) in component.signals.writes:  # named after an output
+        text = component.named(functions.body(function, component.path))
+    else:
+        text = functions.translate(function, component.path)
     return times(text, component.input()) if component.part.one('input') else text
 
 

@@ -59,7 +59,7 @@ def define_builtin(formulas: Formulas, path: str) -> None:
     elif path in _ANGLE_RATES:
         # A state, so that it is 0 in trim, as the differences that it comes from are.
         text = formulas.expression(_ANGLE_RATES[path])
-        for derivative in list(_DERIVATIVES)[:3]:
+        for derivative in (_U_DOT, _V_DOT, _W_DOT):
             if formulas.read(derivative) not in formulas.definitions:
                 define_builtin(formulas, derivative)
         formulas.state(name, text, stage=Stage.FIRST)
@@ -224,10 +224,10 @@ _PLACE = {
 _ACCELERATIONS = {
     'accelerations/gravity-ft_sec2': f'gravity / {FOOT}',
     # The specific force. JSBSim too has it from the step before.
-    **{f'accelerations/N{axis}': f'(accelerations/{speed}dot-ft_sec2 + {turning} '
-       f'- axes/{axis}-down * accelerations/gravity-ft_sec2) / {sign * _G}'
-       for axis, speed, sign, turning in zip(
-           'xyz', 'uvw', (1, 1, -1), cross(_RATES, _SPEEDS), strict=True)},
+    **{f'accelerations/N{axis}': f'({felt}) / {sign * _G}'
+       for axis, sign, felt in zip('xyz', (1, 1, -1), to_body([
+           'axes/north-dot', 'axes/east-dot', 'axes/down-dot - accelerations/gravity-ft_sec2']),
+           strict=True)},
     **{f'accelerations/n-pilot-{axis}-norm': f'accelerations/a-pilot-{axis}-ft_sec2 / {_G}'
        for axis in 'xyz'},
     **{f'accelerations/{axis}idot-rad_sec2': f'accelerations/{axis}dot-rad_sec2'
@@ -248,7 +248,8 @@ _VALUES = {
     'simulation/frame': 'floor(time / dt + 1e-6)',
 }
 _DERIVATIVES = {**_each('accelerations/{}dot-ft_sec2', 'uvw', _SPEEDS),
-                **_each('accelerations/{}dot-rad_sec2', 'pqr', _RATES)}
+                **_each('accelerations/{}dot-rad_sec2', 'pqr', _RATES),
+                **{f'axes/{way}-dot': f'velocities/v-{way}-fps' for way in COMPASS}}
 _U_DOT, _V_DOT, _W_DOT = list(_DERIVATIVES)[:3]
 _ANGLE_RATES = {
     'aero/alphadot-rad_sec': (
@@ -263,6 +264,6 @@ def specific_force_at(arm_ft: list[str]) -> list[str]:
     """In ft/s², along JSBSim's body axes, at this offset from the centre of mass."""
     at_center = [f'accelerations/N{axis} * {sign * _G}'
                  for axis, sign in zip('xyz', (1, 1, -1), strict=True)]
-    turning = cross(list(_DERIVATIVES)[3:], arm_ft)
+    turning = cross([f'accelerations/{axis}dot-rad_sec2' for axis in 'pqr'], arm_ft)
     inward = cross(_RATES, cross(_RATES, arm_ft))
     return [total(terms) for terms in zip(at_center, turning, inward, strict=True)]

@@ -40,7 +40,7 @@ class Component:
         return group(self.formulas.value(f'{self.path}-part', text))
 
     def new_name(self, meaning: str) -> str:
-        return self.formulas.new_name(f'{self.path}-{meaning}')
+        return self.formulas.new_name(f'{self.path}__{meaning}')  # Files seldom have such names.
 
     def test(self, test: Part) -> str:
         """The condition of a <test>."""

@@ -15,7 +15,8 @@ from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.tables import Table
 from drone_sim.vehicle.importers.writing import new
 
-MAX_DEFINITIONS = 20_000  # before those without effect are left out
+# These count before whatever has no effect is left out.
+MAX_DEFINITIONS, MAX_NUMBERS = 20_000, 500_000
 _PROPERTY = re.compile(r'(?<![\w.])[A-Za-z][\w-]*(?:\[\d+\])?(?:/[\w-]+(?:\[\d+\])?)+')
 _TOKEN = re.compile(r'[\w.]+|\S')
 _SHORT = 40  # names, numbers and signs: a few such parts still fit into one expression
@@ -23,7 +24,7 @@ _SHORT = 40  # names, numbers and signs: a few such parts still fit into one exp
 _TAKEN = re.compile(
     r'[A-Za-z2]+|(air|servo|rotor|wheel|wind|input|formula|velocity|angular_velocity|orientation'
     r'|center_of_mass|ground|gnss|earth|aerodynamics|battery)\..*|on_ground|position\.[xyz]'
-    r'|attitude\.(roll|pitch|yaw)|atmosphere\.(density|temperature|pressure|elevation|altitude)')
+    r'|inertia\.[xyz]{2}|atmosphere\.(density|elevation|(temperature|pressure)(_offset)?)')
 
 
 class Stage(enum.IntEnum):
@@ -61,6 +62,7 @@ class Formulas:
         self._names: dict[str, str] = {}
         self._counts: dict[str, int] = {}
         self._earlier: dict[str, tuple[str, str]] = {}
+        self._numbers = 0
 
     def read(self, written: str) -> str:
         """Our name for one of JSBSim's properties."""
@@ -75,7 +77,7 @@ class Formulas:
 
     def new_name(self, hint: str) -> str:
         """One that nothing else has. The hint may be a property's path."""
-        parts = [re.sub(r'\W', '_', part.replace(']', ''), flags=re.ASCII)
+        parts = [re.sub(r'\W', '_', part.replace(']', ''), flags=re.ASCII) or '_'
                  for part in re.split('[/.]', hint[-150:]) if part]
         plain = '.'.join(parts)
         if not plain or plain[0].isdigit():
@@ -89,6 +91,13 @@ class Formulas:
             raise DescriptionError(f'it is past the limit of {MAX_DEFINITIONS} properties, '
                                    'functions and tables; leave out some systems.')
         return name
+
+    def spend(self, numbers: int) -> None:
+        """Templates, and pages with breakpoints of their own, make much of a small file."""
+        self._numbers += numbers
+        if self._numbers > MAX_NUMBERS:
+            raise DescriptionError(f'its tables and functions grow past the limit of '
+                                   f'{MAX_NUMBERS} numbers; leave some out.')
 
     def provide(self, path: str, text: str) -> str:
         """Define one of JSBSim's properties, unless the aircraft's files already have."""
@@ -177,6 +186,7 @@ class Formulas:
         self.warnings[name] = warning, subject
 
     def constant(self, path: str, value: float) -> str:
+        self.declared[self.read(path)] = value  # A component may read it before it writes it.
         return self.provide(path, number(value))
 
 

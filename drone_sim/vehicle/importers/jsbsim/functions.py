@@ -13,14 +13,16 @@ from drone_sim.vehicle.importers.jsbsim.expressions import (
     negated,
     number,
     root,
+    times,
 )
 from drone_sim.vehicle.importers.jsbsim.formulas import Formulas
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.rotations import ROTATIONS
-from drone_sim.vehicle.importers.jsbsim.tables import read_table
+from drone_sim.vehicle.importers.jsbsim.tables import count_inputs, read_breakpoints, read_table
 
 RANDOM = 'Random numbers are left out, and these have their mean values: {}.'
 _MANY = 1000
+_NUMBERS_PER_ELEMENT = 10
 _LOG = f'where({{0}} > 0, log(where({{0}} > 0, {{0}}, 1)){{1}}, -{HUGE})'
 _WHOLE = 'where({0} < 0, -floor(-{0}), floor({0}))'
 _ROUNDED = 'where({0} < 0, -floor(0.5 - {0}), floor({0} + 0.5))'
@@ -52,15 +54,20 @@ _COUNTS = {
     'switch': (2, _MANY), 'interpolate1d': (5, _MANY), 'pi': (0, 0), 'random': (0, 0),
     'urandom': (0, 0)}
 _LEAVES = ('property', 'p', 'value', 'v', 'table', 't')
-_AXES = {'row': 0, 'column': 1, 'table': 2, 'axis1': 0, 'axis2': 1, 'axis3': 2}
+_AXES = {'row': 0, 'column': 1, 'table': 2,
+         **{f'axis{axis + 1}': axis for axis in (3, 4, 5, 0, 1, 2)}}
 
 
 class Functions:
-    """`read` gives a property's name. `index` takes the place of # in an engine's files."""
+    """`read` gives a property's name.
+
+    In an engine's files `index` takes the place of #, and in a template `argument` does.
+    """
 
     def __init__(self, formulas: Formulas, read: Callable[[str], str] | None = None,
-                 index: int | None = None) -> None:
+                 index: int | None = None, argument: str = '') -> None:
         self._formulas, self._read, self._index = formulas, read or formulas.read, index
+        self._argument = argument
 
     def translate(self, part: Part, hint: str = 'function') -> str:
         """A short expression. If the function or table has a name, it defines that property."""
@@ -77,6 +84,7 @@ class Functions:
     def body(self, part: Part, hint: str) -> str:
         """Its expression, whatever its name."""
         tag = part.xml.tag
+        self._formulas.spend(_NUMBERS_PER_ELEMENT)
         if tag in ('property', 'p'):
             if template := part.attribute('apply'):
                 return self._applied(part, template, hint)
@@ -100,7 +108,9 @@ class Functions:
         text = part.content if text is None else text.strip()
         if not text.lstrip('-') or len(text.split(maxsplit=1)) > 1:
             raise part.error(f'it has "{text[:80]}"; give the name of one property.')
-        name = self._unless_zero(self._read(self._path(text.removeprefix('-'))))
+        path = self._path(text.removeprefix('-'))
+        name = self._argument if self._argument and path == '#' else self._read(path)
+        name = self._unless_zero(name)
         return negated(name) if text.startswith('-') else name
 
     def parameter(self, part: Part, text: str | None = None) -> str:
@@ -184,28 +194,38 @@ class Functions:
         return name
 
     def _applied(self, part: Part, template: str, hint: str) -> str:
+        if self._argument:
+            raise part.error('a template may not apply another; write that one out here.')
         if (function := self._formulas.templates.get(template)) is None:
-            raise part.error(f'there is no template function "{template[:80]}" before it; add it.')
+            raise part.error(f'there is no template function "{template[:80]}"; add it.')
         argument = group(self.signed(part))
-        self._formulas.new_name(f'{hint}_applied')  # so that templates in templates meet the limit
-        del self._formulas.templates[template]  # It may not apply itself.
-        inner = Functions(self._formulas, lambda path: argument if path == '#' else (
-            self._read(path)))
-        text = inner.body(function, hint)
-        self._formulas.templates[template] = function
-        return text
+        return Functions(self._formulas, self._read, argument=argument).body(function, hint)
 
     def _table(self, part: Part, hint: str) -> str:
-        table, arguments = read_table(part), {}
         variables = part.all('independentVar')
-        for variable in variables:
-            arguments[_AXES[variable.choice('lookup', tuple(_AXES))]] = self.signed(variable)
-        count = len(table.breakpoints)
+        arguments = {_AXES[variable.choice('lookup', tuple(_AXES))]: self.signed(variable)
+                     for variable in variables}
+        count = count_inputs(part)
         if len(variables) != count or set(arguments) != set(range(count)):
             wanted = ', '.join(f'lookup="{axis}"' for axis in list(_AXES)[:count])
             raise part.error(f'its data have {count} inputs; give it an <independentVar> for each '
                              f'of {wanted}.')
+        return self._looked_up(part, [arguments[axis] for axis in range(count)], hint)
+
+    def _looked_up(self, data: Part, arguments: list[str], hint: str) -> str:
+        formulas = self._formulas
+        if len(arguments) > 3:  # A lookup has three, so blend one for each of the last's values.
+            points, terms = read_breakpoints(data), []
+            for point, inner in zip(points, data.all('tableData'), strict=True):
+                formulas.spend(len(points))
+                weight = formulas.lookup(f'{hint}_weight', [points], points == point)
+                terms.append(formulas.short(f'{hint}_part', times(
+                    f'{weight}({arguments[-1]})', self._looked_up(inner, arguments[:-1], hint))))
+            return formulas.sum_of(f'{hint}_part', terms)
+        table = read_table(data)
+        if len(table.breakpoints) != len(arguments):
+            raise data.error('it has another number of inputs than the first; make them alike.')
+        formulas.spend(table.values.size)
         if not table.values.any():
             return '0'
-        name = self._formulas.lookup(hint, table.breakpoints, table.values)
-        return f'{name}({", ".join(arguments[axis] for axis in range(count))})'
+        return f'{formulas.lookup(hint, table.breakpoints, table.values)}({", ".join(arguments)})'

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from drone_sim.quantity import NOT_NEGATIVE, Array, Range
+from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_STRUCTURAL, Aircraft
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.units import INCH, POUND
@@ -22,7 +22,6 @@ from drone_sim.vehicle.pose import Pose
 # The moments over the mass: about x for the radius squared; about y for that and the length's.
 _FORMS = {'tube': (1, 1 / 2, 1 / 12), 'cylinder': (1 / 2, 1 / 4, 1 / 12),
           'sphere': (2 / 3, 2 / 3, 0), 'ball': (2 / 5, 2 / 5, 0)}
-_USUAL_FUEL_DENSITY = 6.6  # lb/gal
 
 
 def add_mass(aircraft: Aircraft) -> None:
@@ -110,9 +109,8 @@ def _tanks(aircraft: Aircraft) -> list[MassProperties]:
                   'contents')
         kind = tank.attribute('type')
         totals[kind] = totals.get(kind, 0) + mass
-        for name, value in (('contents-lbs', mass / POUND), ('pct-full', 100 * share),
-                            ('density-lbs_per_gal', _USUAL_FUEL_DENSITY)):
-            formulas.constant(f'propulsion/tank[{index}]/{name}', value)
+        formulas.constant(f'propulsion/tank[{index}]/contents-lbs', mass / POUND)
+        formulas.constant(f'propulsion/tank[{index}]/pct-full', 100 * share)
     for kind in ('FUEL', 'OXIDIZER'):
         formulas.constant(f'propulsion/total-{kind.lower()}-lbs', totals[kind] / POUND)
     return bodies
@@ -126,7 +124,7 @@ def _tank_inertia(tank: Part, mass: float, share: float) -> Array:
     if grain.attribute('type') == 'ENDBURNING':
         return _solid('cylinder', mass, radius, length * share)
     if grain.attribute('type') == 'CYLINDRICAL':  # It burns from the bore outwards.
-        bore = grain.value('bore_diameter', 'IN', 0, Range(0)) / 2
+        bore = grain.value('bore_diameter', 'IN', 0, NOT_NEGATIVE) / 2
         inner_squared = radius**2 - share * (radius**2 - bore**2)
         return _solid('cylinder', mass, math.sqrt(abs(radius**2 + inner_squared)), length)
     grain.leave_out()

@@ -17,11 +17,27 @@ class Table:
     values: Array  # (rows,), (rows, columns) or (pages, rows, columns)
 
 
+def count_inputs(table: Part) -> int:
+    """Each level at which there are several <tableData> adds one."""
+    count, data = 0, table.required('tableData')
+    while len(table.xml.findall('tableData')) > 1:
+        count, table = count + 1, table.required('tableData')
+    return count + 1 + _has_columns((table if count else data).lines)
+
+
+def read_breakpoints(table: Part) -> Array:
+    """Those of its last input, from three inputs on."""
+    pages = table.all('tableData') or [table.required('tableData')]
+    _check_size(table, len(pages))
+    return _rising(table, np.array([page.number('breakPoint') for page in pages]), 'breakPoint')
+
+
 def read_table(table: Part) -> Table:
+    """One of up to three inputs."""
     pages = table.all('tableData') or [table.required('tableData')]
     if len(pages) == 1:
         return _read_page(pages[0])
-    points = _rising(table, np.array([page.number('breakPoint') for page in pages]), 'breakPoint')
+    points = read_breakpoints(table)
     tables = [_read_page(page) for page in pages]
     for page, read in zip(pages, tables, strict=True):
         if len(read.breakpoints) != 2:
@@ -36,13 +52,11 @@ def read_table(table: Part) -> Table:
 
 def _read_page(data: Part) -> Table:
     if data.one('tableData'):
-        raise data.error('tables of more than three inputs are not supported; split it.')
+        raise data.error('it holds more <tableData> than the table has inputs for; remove them.')
     if not (lines := data.lines):
         raise data.error('it is empty; give it a line for each row.')
-    # The line of the columns' breakpoints has one number less than those below it.
-    counts = [len(line.split(maxsplit=MAX_BREAKPOINTS + 1)) for line in lines[:2]]
-    has_columns = counts[0] + 1 == counts[-1]
-    width = counts[-1] if has_columns else 2
+    has_columns = _has_columns(lines)
+    width = len(lines[1].split()) if has_columns else 2
     _check_size(data, len(lines) - has_columns, width - 1)
     columns = _numbers(data, lines.pop(0), width - 1) if has_columns else None
     grid = np.array([_numbers(data, line, width) for line in lines])
@@ -50,6 +64,11 @@ def _read_page(data: Part) -> Table:
     if columns is None:
         return Table((rows,), grid[:, 1])
     return Table((rows, _rising(data, np.array(columns), 'column')), grid[:, 1:])
+
+
+def _has_columns(lines: list[str]) -> bool:
+    """The line of their breakpoints has one number less than those below it."""
+    return len(lines) > 1 and len(lines[0].split()) + 1 == len(lines[1].split())
 
 
 def _numbers(data: Part, line: str, count: int) -> list[float]:

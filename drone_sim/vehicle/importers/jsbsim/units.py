@@ -15,7 +15,7 @@ FRAME_RATE = 120  # JSBSim's steps in a second, unless a script says otherwise
 KINDS: tuple[dict[str, float], ...] = (
     {'M': 1, 'CM': 0.01, 'KM': 1000, 'FT': FOOT, 'IN': INCH},
     {'M2': 1, 'CM2': 1e-4, 'FT2': FOOT**2, 'IN2': INCH**2},
-    {'KG': 1, 'LBS': POUND, 'SLUG': SLUG},
+    {'KG': 1, 'LBS': POUND, 'SLUG': SLUG, 'N': 1 / STANDARD_GRAVITY},
     {'KG*M2': 1, 'SLUG*FT2': SLUG * FOOT**2},
     {'RAD': 1, 'DEG': math.pi / 180},
     {'RAD/SEC': 1, 'DEG/SEC': math.pi / 180},

@@ -2,7 +2,7 @@
 
 import collections
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
 from drone_sim.vehicle.importers.jsbsim.part import PROSE
@@ -17,7 +17,10 @@ _SETTINGS = re.compile(
     r'|metrics/aero-rp|forces/hold-down|simulation/(gravit|reset|terminate|do_simple_trim)'
     r'|.*/(malfunction/fail_|initial-integrator-value)')
 _OF_WHEELS = re.compile(r'(gear|contact)/unit(\[\d+\])?/([xyz]-position|.*_coeff|pos-norm)')
-_OF_ENGINES = re.compile(r'propulsion/engine(\[\d+\])?/(.*-angle(-rad)?|.*-ctrl-rad)$')
+_OF_ENGINES = re.compile(
+    r'propulsion/engine(\[\d+\])?/(.*-(angle|ctrl)-rad|[xyz]-position|propeller-sense'
+    r'|constant-speed-mode)$|fcs/feather-')
+_BLADE_ANGLE = re.compile(r'propulsion/engine(\[\d+\])?/blade-angle$')
 
 
 def warn_of_unread(aircraft: Aircraft) -> None:
@@ -37,12 +40,13 @@ def warn_of_unread(aircraft: Aircraft) -> None:
                                          f'{listing(groups, _MOST_NAMES, "; ")}.')
 
 
-def warn_of_lost_writes(aircraft: Aircraft, kept: Collection[str]) -> None:
+def warn_of_lost_writes(aircraft: Aircraft, written: Iterable[str], kept: Collection[str]) -> None:
     has_rotors = aircraft.entries.find('rotor') is not None
     lost = []
-    for path in aircraft.writers:
-        is_of_part = _OF_WHEELS.match(path) or (has_rotors and _OF_ENGINES.match(path))
-        if _SETTINGS.match(path) or (is_of_part and path not in kept):
+    for path in written:
+        is_setting = _SETTINGS.match(path) or (has_rotors and _OF_ENGINES.match(path))
+        may_be_used = _OF_WHEELS.match(path) or (has_rotors and _BLADE_ANGLE.match(path))
+        if is_setting or (may_be_used and path not in kept):
             lost.append(path)
-    aircraft.remarks.warn_of('The control system writes these properties, and here that does not '
-                             'change what they stand for: {}.', lost)
+    aircraft.remarks.warn_of('Its files write these properties, and here that does not change '
+                             'what they stand for: {}.', lost)
