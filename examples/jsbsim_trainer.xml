@@ -120,6 +120,11 @@
         <range><min>-0.45</min><max>0.45</max></range>
         <output>fcs/rudder-pos-rad</output>
       </aerosurface_scale>
+      <pure_gain name="fcs/nose-wheel">
+        <input>fcs/rudder-pos-rad</input>
+        <gain>-2.2</gain>
+        <output>fcs/steer-cmd-norm</output>
+      </pure_gain>
     </channel>
   </flight_control>
 
