@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from drone_sim.quantity import RADPS_PER_RPM
+from drone_sim.quantity import RADPS_PER_RPM, STANDARD_GRAVITY
 from drone_sim.vehicle.mass import breaks_triangle, link_masses, point_inertia
 from drone_sim.vehicle.tree import Tree
 from drone_sim.vehicle.vehicle import Vehicle
@@ -23,6 +23,7 @@ def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
         yield from _triangle(vehicle, tree)
         yield from _size(vehicle, tree)
         yield from _moving_mass(vehicle, tree)
+        yield from _soft_wheels(vehicle)
     if not vehicle.rotors and not vehicle.wings:
         yield 'There are no rotors; add a <drone_sim> element with a <rotor> for each.'
         return
@@ -121,6 +122,13 @@ def _moving_mass(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
                f'by {1000 * max(shifts):.3g} mm, with {max(shares):.0%} of the inertia about its '
                'axis. Both effects are neglected, so expect errors while it is far from zero or '
                'quick.')
+
+
+def _soft_wheels(vehicle: Vehicle) -> Iterator[str]:
+    carried = sum(wheel.stiffness * (wheel.travel or math.inf) for wheel in vehicle.wheels)
+    if 0 < carried < vehicle.mass * STANDARD_GRAVITY:
+        yield (f'The wheels carry only {carried:.3g} N at the end of their travel, which is less '
+               'than the weight, so it may slide on their stops; raise stiffness or travel.')
 
 
 def _missing_constants(vehicle: Vehicle) -> Iterator[str]:

@@ -72,6 +72,8 @@ def as_text(vehicle: Vehicle, dt: float) -> str:
         lines += ['', *table(list(_rotors(vehicle))), *_estimates(vehicle.rotors)]
     if vehicle.servos:
         lines += ['', *table(list(_servos(vehicle)))]
+    if vehicle.wheels:
+        lines += ['', *table(list(_wheels(vehicle)))]
     wings = vehicle.wings
     for kind, surfaces in (('wing', wings.panels), ('lift_drag', wings.lift_drags)):
         if surfaces:
@@ -153,6 +155,13 @@ def _servos(vehicle: Vehicle) -> Iterator[Row]:
         yield (str(index), servo.joint, f'{servo.lower:.4g} to {servo.upper:.4g}',
                f'{servo.time_constant:g}', f'{servo.max_rate or math.inf:g}',
                'it steers the yaw' if vehicle.steering[index] else '')
+
+
+def _wheels(vehicle: Vehicle) -> Iterator[Row]:
+    yield 'wheel', 'link', 'type', 'hub, m', 'radius, m', 'stiffness, N/m'
+    for index, wheel in enumerate(vehicle.wheels):
+        yield (str(index), wheel.link, wheel.type, _vector(wheel.position, 4),
+               f'{wheel.radius:.4g}', f'{wheel.stiffness:.4g}')
 
 
 def _surfaces(kind: str, surfaces: Sequence[Surface]) -> Iterator[Row]:

@@ -326,6 +326,10 @@ def test_the_aeroplane_stands_nose_down_on_its_wheels():
     assert sim['attitude.pitch'][0] == pytest.approx(0.05, abs=0.01)
 
 
+def test_springs_that_cannot_carry_it_are_remarked_on():
+    assert 'raise stiffness' in ' '.join(cart(spring=SPRING.replace('2000', '200')).warnings)
+
+
 @pytest.mark.parametrize(('front', 'said'), [
     ('type="castor"', 'wheel 2: type is "castor".*caster'),
     ('type="skid" max_brake="1"', 'a skid has no max_brake'),

@@ -10,6 +10,7 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.elementary import TURNS_PER_RAD, clamp, cos_sin, is_settled
 from drone_sim.kernel.lanes import (
     Lane,
+    Quaternion,
     Real,
     Tile,
     Vector,
@@ -74,13 +75,19 @@ def wind_up(tile: Tile, _: int) -> None:
             servo.integral[i] = clamp(servo.integral[i] + tile.dt * gain * gap, -1.0, 1.0)
 
 
+def own_turn(tile: Tile, hinge: Tile, i: Lane) -> Quaternion:
+    """Without that of the hinges above it."""
+    angle = tile.servos[int(hinge.servo[0])].angle[i]
+    cosine, sine = cos_sin(0.5 * TURNS_PER_RAD * hinge.multiplier[i] * angle)
+    return (*scale(sine, hinge.axis[i]), cosine)
+
+
 def hinges(tile: Tile, _: int) -> None:
     for hinge in tile.hinges:
         servo, parent = tile.servos[int(hinge.servo[0])], int(hinge.parent[0])
         for i in lanes(tile):
             axis, position, multiplier = hinge.axis[i], hinge.position[i], hinge.multiplier[i]
-            cosine, sine = cos_sin(0.5 * TURNS_PER_RAD * multiplier * servo.angle[i])
-            turn, rate = (*scale(sine, axis), cosine), scale(multiplier * servo.rate[i], axis)
+            turn, rate = own_turn(tile, hinge, i), scale(multiplier * servo.rate[i], axis)
             shift = subtract(position, rotate(turn, position))
             if parent >= 0:
                 above = tile.hinges[parent]
@@ -108,7 +115,6 @@ def _describe_carried(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     """A control surface only needs its servo's angle."""
     links = [rotor.link for rotor in vehicle.rotors] + [optic.link for optic in vehicle.optics]
     links += [surface.link for surface in vehicle.wings.surfaces]
-    links += [wheel.link for wheel in vehicle.wheels]
     links += [sensor.link for sensors in vehicle.sensors.values() for sensor in sensors]
     return {'hinges_carry': any(link in vehicle.linkage.hinge_of for link in links)}
 

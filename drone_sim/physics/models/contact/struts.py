@@ -2,7 +2,7 @@
 
 from drone_sim.kernel.lanes import Lane, Quaternion, Real, Tile, Vector, maximum, where
 from drone_sim.kernel.vectors import add_scaled, dot, point_position, rotate, subtract
-from drone_sim.physics.models.airframe.servos import moved_point
+from drone_sim.physics.models.airframe.servos import own_turn
 
 # The cosine between a strut and a surface's normal, below which the strut bends and doesn't slide.
 LEAST_COSINE = 0.5
@@ -10,13 +10,18 @@ RETRACTED = 0.01  # From here on, a wheel touches nothing.
 
 
 def mount_of(tile: Tile, wheel: Tile, i: Lane) -> tuple[Vector, Vector, Vector]:
-    """Its hub from the centre of mass, its forward axis and its strut's, in the body frame."""
+    """Its hub from the centre of mass, its forward axis and its strut's, in the body frame.
+
+    It follows its own hinges, so that those need not be worked out in the air.
+    """
     rest = wheel.rest[i]
     hub, forward, strut = rest[0:3], rest[3:6], rest[6:9]
-    if wheel.hinge[0] > 0.0:
-        hinge = tile.hinges[int(wheel.hinge[0]) - 1]
-        hub = moved_point(hinge, i, hub)
-        forward, strut = rotate(hinge.turn[i], forward), rotate(hinge.turn[i], strut)
+    index = int(wheel.hinge[0]) - 1
+    while index >= 0:
+        hinge = tile.hinges[index]
+        turn, pivot = own_turn(tile, hinge, i), hinge.position[i]
+        hub = point_position(pivot, turn, subtract(hub, pivot))
+        forward, strut, index = rotate(turn, forward), rotate(turn, strut), int(hinge.parent[0])
     return subtract(hub, tile.center_of_mass[i]), forward, strut
 
 
