@@ -72,9 +72,10 @@ def table_entry(code: Code, table: Array, span: tuple[int, int], row: Number,
                           read_array(code, table, (start + later, column)), entry)
         return entry
     whole_row = code.compute(INTS, f'freeze {code.typed(row, INTS)}')
-    first = offset(code, table.data, binary(code, 'add', binary(code, 'mul', start, table.shape[1]),
+    columns = table.shape[1]
+    first = offset(code, table.data, binary(code, 'add', binary(code, 'mul', start, columns),
                                             column))
-    return _gather(code, FLOATS, first, binary(code, 'mul', whole_row, table.shape[1]))
+    return _gather(code, FLOATS, first, binary(code, 'mul', whole_row, columns))
 
 
 def _gather(code: Code, kind: Kind, first: Value, offsets: Number) -> Value:
