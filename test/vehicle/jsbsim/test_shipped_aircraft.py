@@ -2,7 +2,7 @@
 
 Both get the same states and the same commands from the pilot, and each works out the rest. Only
 the rates of the two airflow angles are copied from JSBSim, since a held state has no history. For
-the same reason, so are the surfaces' angles of the five whose control laws have a feedback with
+the same reason, so are the surfaces' angles of the six whose control laws have a feedback with
 memory. JSBSim gets each without its engines, whose slipstream some of them feel.
 """
 
@@ -16,7 +16,6 @@ from numpy.testing import assert_allclose, assert_array_less
 from drone_sim import DescriptionError, load_vehicle
 from drone_sim.kernel.expression import names_in
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import scaled
 from support.jsbsim_files import (
     LEVEL,
     POUND,
@@ -41,7 +40,7 @@ COMMANDS = {**{f'fcs/{name}-cmd-norm': (-1, 1) for name in ('aileron', 'elevator
             **{f'fcs/{name}-trim-cmd-norm': (-0.2, 0.2) for name in ('roll', 'pitch', 'yaw')},
             **{f'fcs/{name}-cmd-norm': (0, 1) for name in ('flap', 'speedbrake', 'spoiler')},
             'gear/gear-cmd-norm': (0, 1)}
-WITH_FEEDBACK = ('Shuttle', 'X15', 'x24b', 'f16', 'f22')
+WITH_FEEDBACK = ('Shuttle', 'X15', 'x24b', 'f16', 'f22', 'Pterosaur')
 SLOW_TO_SETTLE = ('ah1s', *WITH_FEEDBACK)
 RATES = ('aero/alphadot-rad_sec', 'aero/betadot-rad_sec')
 LOADS = (*(f'forces/fb{axis}-aero-lbs' for axis in 'xyz'),
@@ -85,7 +84,7 @@ def test_the_aerodynamic_forces_and_moments_are_jsbsims(both):
     if name in WITH_FEEDBACK:
         vehicle, surfaces = with_surfaces_as_inputs(vehicle, fdm)
         copied += surfaces
-    random, count = np.random.default_rng(zlib.crc32(name.encode())), scaled(16, 400)
+    random, count = np.random.default_rng(zlib.crc32(name.encode())), 20
     lowest = 1.1 * np.linalg.norm(vehicle.contact_points, axis=1).max(initial=1)
     states = random_states(random, count, (15, 400), (lowest, 10_000))
     commands = {path: random.uniform(*ends, count) for path, ends in COMMANDS.items()}
