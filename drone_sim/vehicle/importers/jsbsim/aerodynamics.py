@@ -15,7 +15,7 @@ from drone_sim.vehicle.importers.jsbsim.loads import apply_loads, from_axes, to_
 from drone_sim.vehicle.importers.jsbsim.metrics import WING_SIZES, arm_in_feet
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.rotations import Vector, cross
-from drone_sim.vehicle.importers.writing import add
+from drone_sim.vehicle.importers.writing import add, new
 
 _INDICES = {'DRAG': 0, 'SIDE': 1, 'LIFT': 2, 'AXIAL': 0, 'NORMAL': 2, 'X': 0, 'Y': 1, 'Z': 2,
             'ROLL': 3, 'PITCH': 4, 'YAW': 5}
@@ -26,7 +26,7 @@ _HIGHEST_STALL_RAD = 0.8
 
 def add_aerodynamics(aircraft: Aircraft) -> None:
     formulas = aircraft.formulas
-    section = aircraft.section('aerodynamics') or Part(aircraft.entries.makeelement('', {}), '')
+    section = aircraft.section('aerodynamics') or Part(new('aerodynamics'), '')
     name = functools.partial(formulas.value, 'aero/part')
     _note_reads(aircraft, section)
     force_axes, moment_axes, at_point, at_center = _read_axes(formulas, section)
@@ -42,8 +42,7 @@ def add_aerodynamics(aircraft: Aircraft) -> None:
     moment = _provide(formulas, 'moments/{}-aero-lbsft', 'lmn',
                       from_axes(moment_axes, at_point[3:], name), cross(arm, forces[0]))
     formulas.shown += [formulas.read(path) for path in (*force, *moment)]
-    apply_loads(formulas, *([text if formulas.definitions[formulas.read(text)].text != '0' else '0'
-                             for text in vector] for vector in (force, moment)))
+    apply_loads(formulas, force, moment)
     for axes, letter, word in (('WIND', 'w', 'wind'), ('STABILITY', 's', 'stab')):
         path = f'forces/f{letter}{{}}-aero-lbs'
         if axes == force_axes:  # Then the drag can read the lift without a loop.

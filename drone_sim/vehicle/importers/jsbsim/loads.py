@@ -6,7 +6,7 @@ import numpy as np
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, FROM_STRUCTURAL, Aircraft
 from drone_sim.vehicle.importers.jsbsim.builtin import to_body
-from drone_sim.vehicle.importers.jsbsim.expressions import number, times, total
+from drone_sim.vehicle.importers.jsbsim.expressions import constant_of, number, times, total
 from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, canonical
 from drone_sim.vehicle.importers.jsbsim.functions import Functions
 from drone_sim.vehicle.importers.jsbsim.part import Part
@@ -39,8 +39,10 @@ def to_axes(axes: str, vector: Vector, name: Namer) -> Vector:
 
 
 def apply_loads(formulas: Formulas, force: Vector, moment: Vector) -> None:
-    """In lbf and lbf·ft, along JSBSim's body axes, at the origin."""
-    for tag, vector, length in (('force', force, 1), ('torque', moment, FOOT)):
+    """These are properties, in lbf and lbf·ft along JSBSim's body axes, at the origin."""
+    for tag, paths, length in (('force', force, 1), ('torque', moment, FOOT)):
+        vector = ['0' if formulas.definitions[name].text == '0' else name
+                  for name in map(formulas.read, paths)]
         formulas.load(tag, [times(sign * POUND_FORCE * length, text)
                             for sign, text in zip(FROM_BODY, vector, strict=True)])
 
@@ -62,15 +64,15 @@ def add_external_reactions(aircraft: Aircraft) -> None:
                                  ('moments/{}-external-lbsft', 'lmn', moments)):
         for index, name in enumerate(names):
             text = formulas.sum_of(path.format(name), [vector[index] for vector in vectors])
-            provided = formulas.provide(path.format(name), text)
-            totals.append('0' if text == '0' else provided)
+            totals.append(path.format(name))
+            formulas.provide(totals[-1], text)
     apply_loads(formulas, totals[:3], totals[3:])
 
 
-def _adjustable(aircraft: Aircraft, path: str, value: float) -> str:
-    """One of a reaction's properties. It is a plain number unless the control system writes it."""
+def _adjustable(aircraft: Aircraft, path: str, value: float, is_input: bool = False) -> str:
+    """One of a reaction's properties. It is a plain number unless something may write it."""
     aircraft.formulas.declare(path, value)
-    return path if path in aircraft.writers else number(value)
+    return aircraft.formulas.read(path) if is_input or path in aircraft.writers else number(value)
 
 
 def _reaction(aircraft: Aircraft, part: Part, path: str) -> Vector:
@@ -83,13 +85,10 @@ def _reaction(aircraft: Aircraft, part: Part, path: str) -> Vector:
     stated = part.one('direction')
     direction = stated.triplet('') if stated else np.zeros(3)
     direction /= np.linalg.norm(direction) or 1
-    vector = []
-    for axis, value in zip('xyz' if is_force else 'lmn', direction, strict=True):
-        # Whoever gives the magnitude from outside may give the direction too.
-        share = _adjustable(aircraft, f'{path}/{axis}', value)
-        is_open = not function and size not in formulas.definitions
-        vector.append(times(size, formulas.read(f'{path}/{axis}') if is_open or '/' in share
-                            else share))
+    # Whoever gives the magnitude from outside may give the direction too.
+    is_input = not function and size not in formulas.definitions
+    vector = [times(size, _adjustable(aircraft, f'{path}/{axis}', value, is_input))
+              for axis, value in zip('xyz' if is_force else 'lmn', direction, strict=True)]
     axes = part.choice('frame', ('BODY', 'LOCAL', 'WIND', 'INERTIAL'))
     if axes == 'INERTIAL':
         aircraft.remarks.gather(_INERTIAL, part.text('name'))
@@ -102,10 +101,9 @@ def _arm(aircraft: Aircraft, part: Part, path: str) -> Vector:
     arm = []
     for axis, at, origin, sign in zip('xyz', position, aircraft.origin,
                                       FROM_STRUCTURAL * FROM_BODY, strict=True):
-        inches = f'{path}/location-{axis}-in'
-        if _adjustable(aircraft, inches, at / INCH) == inches:
-            moved = total([aircraft.formulas.read(inches), number(-origin / INCH)])
-            arm.append(times(sign / 12, moved))
+        inches = _adjustable(aircraft, f'{path}/location-{axis}-in', at / INCH)
+        if constant_of(inches) is None:
+            arm.append(times(sign / 12, total([inches, number(-origin / INCH)])))
         else:
             arm.append(number(round(sign * (at - origin) / FOOT, 12)))
     return arm
