@@ -150,7 +150,9 @@ def test_a_function_that_reads_itself_has_the_value_of_the_step_before(tmp_path)
 
 
 def test_the_stall_angle_is_where_the_table_of_the_lift_peaks(tmp_path):
-    path = aircraft_file(tmp_path, lift(table('-0.2 -1\n0 0.2\n0.27 1.4\n0.4 0.9\n0.7 1.5')))
+    curve = table('-0.2 -1\n0 0.2\n0.27 1.4\n0.4 0.9\n0.7 1.5')
+    by_pitch_rate = table('0 20\n0.1 30\n0.2 25')
+    path = aircraft_file(tmp_path, lift(f'<sum>{curve}{by_pitch_rate}</sum>'))
     assert 'stall_angle="0.27"' in load_vehicle(path).urdf
 
 

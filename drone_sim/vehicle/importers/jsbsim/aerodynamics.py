@@ -15,6 +15,7 @@ from drone_sim.vehicle.importers.jsbsim.loads import apply_loads, from_axes, to_
 from drone_sim.vehicle.importers.jsbsim.metrics import WING_SIZES, arm_in_feet
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.rotations import Vector, cross
+from drone_sim.vehicle.importers.jsbsim.tables import Table
 from drone_sim.vehicle.importers.writing import add, new
 
 _INDICES = {'DRAG': 0, 'SIDE': 1, 'LIFT': 2, 'AXIAL': 0, 'NORMAL': 2, 'X': 0, 'Y': 1, 'Z': 2,
@@ -22,6 +23,7 @@ _INDICES = {'DRAG': 0, 'SIDE': 1, 'LIFT': 2, 'AXIAL': 0, 'NORMAL': 2, 'X': 0, 'Y
 _SYSTEMS = {'DRAG': 'WIND', 'LIFT': 'WIND', 'AXIAL': 'AXIAL', 'NORMAL': 'AXIAL'}
 _OF_ALPHA = re.compile(r'([\w.]+)\(aero\.alpha_(?:wing_)?(rad|deg)\b')
 _HIGHEST_STALL_RAD = 0.8
+_MOST_LIFT = 4  # A table with larger numbers is that of a derivative, such as by the pitch rate.
 
 
 def add_aerodynamics(aircraft: Aircraft) -> None:
@@ -132,17 +134,24 @@ def _describe_wing(aircraft: Aircraft, lift: str, counts_down: bool) -> None:
     behind = names_behind(formulas, [lift])
     if min(sizes.values()) < 1e-9 or formulas.read('aero/alpha-rad') not in behind:
         return
-    peaks = []  # of each table against that angle: how far it rises, and up to which angle
     texts = [formulas.definitions[name].text for name in behind if name in formulas.definitions]
+    peaks = []
     for name, unit in _OF_ALPHA.findall(' '.join(texts)):
         if name in formulas.definitions and (table := formulas.definitions[name].table):
-            angles = table.breakpoints[0] if unit == 'rad' else np.radians(table.breakpoints[0])
-            page = table.values[0] if table.values.ndim == 3 else table.values
-            values = page.reshape(len(angles), -1)[:, 0] * (-1 if counts_down else 1)
-            for index in np.flatnonzero((angles > 1e-3) & (angles < _HIGHEST_STALL_RAD)):
-                if index == len(angles) - 1 or values[index + 1] <= values[index]:
-                    peaks.append((values[index] - np.interp(0, angles, values), angles[index]))
-                    break
-    if peaks and max(peaks)[0] > 0:
-        sizes['stall_angle'] = max(peaks)[1]
+            peaks.append(_first_peak(table, unit == 'deg', -1 if counts_down else 1))
+    rise, angle = max(peaks, default=(0, 0))
+    if rise > 0:
+        sizes['stall_angle'] = angle
     add(aircraft.entries, 'aerodynamics', link=BODY, **sizes, from_formulas='true')
+
+
+def _first_peak(table: Table, in_degrees: bool, sign: int) -> tuple[float, float]:
+    """How far a table against the angle of attack rises from 0, and up to which angle."""
+    angles = np.radians(table.breakpoints[0]) if in_degrees else table.breakpoints[0]
+    page = table.values[0] if table.values.ndim == 3 else table.values
+    values = sign * page.reshape(len(angles), -1)[:, 0]
+    if abs(values).max() < _MOST_LIFT:
+        for index in np.flatnonzero((angles > 1e-3) & (angles < _HIGHEST_STALL_RAD)):
+            if index == len(angles) - 1 or values[index + 1] <= values[index]:
+                return values[index] - np.interp(0, angles, values), angles[index]
+    return 0, 0
