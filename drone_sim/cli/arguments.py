@@ -12,7 +12,7 @@ from drone_sim.vehicle.vehicle import Vehicle
 
 def add_vehicle(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('vehicle', nargs='?', default='f450', metavar='VEHICLE',
-                        help="a preset's name, or a URDF, xacro, SDF or MJCF file (f450)")
+                        help="a preset's name, or a URDF, xacro, SDF, MJCF or JSBSim file (f450)")
     parser.add_argument('xacro_args', nargs='*', metavar='NAME:=VALUE', help='xacro arguments')
 
 

@@ -82,7 +82,9 @@ def _size(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
     reach = max(arm, (np.linalg.norm(points[:, :3] - vehicle.center_of_mass, axis=1)
                       + points[:, 3]).max())
     gyration = math.sqrt(np.linalg.eigvalsh(vehicle.inertia)[2] / vehicle.mass)
-    if reach > _LARGEST_M or (gyration > 10 * _LARGEST_M and not arm):
+    # An airliner is that large too, but its mass in kg is far above its reach squared.
+    is_too_large = reach > _LARGEST_M and vehicle.mass < reach**2
+    if is_too_large or (gyration > 10 * _LARGEST_M and not arm):
         yield (f'It is about {2 * max(reach, gyration):.4g} m across; are the lengths in '
                'millimetres? Give them in metres.')
     elif arm > 1e-6 and not 0.1 * arm < gyration < min(1.05 * reach, 1.6 * arm):
