@@ -59,7 +59,7 @@ def add_picture(aircraft: Aircraft) -> None:
         width, tail, nose = _draw_aeroplane(aircraft, hubs)
     else:
         reach = max((float(np.linalg.norm(point)) for point in hubs or feet), default=0.0)
-        width, tail, nose = 0.25 * (reach or aircraft.metrics['wingspan']) or 0.1, 0.0, 0.0
+        width, tail, nose = 0.25 * (reach or _span(aircraft)), 0.0, 0.0
         _draw(aircraft.body, 'skin', 'box', size=(2 * width, 1.5 * width, 0.7 * width))
     legs = [_position(wheel) for wheel in wheels] if has_wing else feet
     for point in (*hubs, *legs):
@@ -80,7 +80,7 @@ def _draw_propellers(aircraft: Aircraft) -> list[Array]:
         name = rotor.attrib['link']
         hubs.append(_position(_named(aircraft, 'joint', f'{name}_joint').find('origin')))
         link, blades = _named(aircraft, 'link', name), int(rotor.get('blades', 2))
-        diameter = float(rotor.get('diameter', 0)) or 0.15 * aircraft.metrics['wingspan'] or 0.1
+        diameter = float(rotor.get('diameter', 0)) or 0.15 * _span(aircraft)
         _draw(link, 'dark', 'cylinder', radius=0.06 * diameter, length=0.1 * diameter)
         for blade in range(blades):
             turn = rotation_about(np.eye(3)[2], math.tau * blade / blades)
@@ -92,7 +92,7 @@ def _draw_propellers(aircraft: Aircraft) -> list[Array]:
 def _draw_aeroplane(aircraft: Aircraft, hubs: list[Array]) -> tuple[float, float, float]:
     """Return the body's width, and the x of its two ends. What the metrics lack is usual."""
     metrics = aircraft.metrics
-    span = abs(metrics['wingspan']) or 1.0
+    span = _span(aircraft)
     area = abs(metrics['wingarea']) or span**2 / 6
     wing = _Panel(aircraft.aero_point, span / 2, area / span)
     arm = abs(metrics['htailarm']) or max(0.4 * span, 1.2 * wing.chord)
@@ -161,6 +161,10 @@ def _draw(link: ElementTree.Element, color: str, shape: str, xyz: ArrayLike = (0
                                         np.array(xyz, float))))
     add(add(visual, 'geometry'), shape, **sizes)
     add_material(visual, _COLORS[color].split())
+
+
+def _span(aircraft: Aircraft) -> float:
+    return abs(aircraft.metrics['wingspan']) or 1.0
 
 
 def _named(aircraft: Aircraft, tag: str, name: str) -> ElementTree.Element:
