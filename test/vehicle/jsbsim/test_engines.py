@@ -167,7 +167,7 @@ def test_another_engine_is_left_out_with_one_warning(engines, rotors, said, tmp_
 
 
 @pytest.mark.parametrize(('described', 'said'), [
-    (engine(motor=''), '<engine>: give it one of <electric_engine>'),
+    (engine(motor=''), '<engine>: it has none of <electric_engine>'),
     (engine(thruster=propeller(table('C_THRUST', '0 1\n1 0'))), 'no <table name="C_POWER">'),
     (engine(thruster=propeller(FIXED.replace('0.11', '0'))), '"C_THRUST": it is not positive'),
     (engine(BRUSHLESS.replace('0.08', '0')), '<coilresistance>: .* more than 0'),

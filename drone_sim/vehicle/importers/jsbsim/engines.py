@@ -76,8 +76,8 @@ def _definition(aircraft: Aircraft, holder: Part, tags: tuple[str, ...]) -> Part
     """It is the top of the file that the holder names, or else a child of the holder."""
     found = [aircraft.files.document_of(holder)] if holder.attribute('file') else holder.all(*tags)
     if not found or found[0].xml.tag not in tags:
-        raise holder.error(f'give it one of {listing(f"<{tag}>" for tag in tags)}, or name a file '
-                           'that has one.')
+        raise holder.error(f'it has none of {listing(f"<{tag}>" for tag in tags)}; add one, or '
+                           'name a file that has one.')
     return found[0]
 
 

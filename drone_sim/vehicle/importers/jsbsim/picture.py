@@ -51,26 +51,32 @@ class _Panel:
 
 def add_picture(aircraft: Aircraft) -> None:
     hubs = _draw_propellers(aircraft)
-    wheels = [wheel for wheel in aircraft.entries.findall('wheel')
-              if wheel.get('link') == BODY and wheel.get('type') != 'skid']
-    feet = [_position(wheel) for wheel in aircraft.entries.findall('wheel')]
-    has_wing = aircraft.entries.find('servo') is not None
-    if has_wing:
-        width, tail, nose = _draw_aeroplane(aircraft, hubs)
-    else:
-        reach = max((float(np.linalg.norm(point)) for point in hubs or feet), default=0.0)
-        width, tail, nose = 0.25 * (reach or _span(aircraft)), 0.0, 0.0
-        _draw(aircraft.body, 'skin', 'box', size=(2 * width, 1.5 * width, 0.7 * width))
-    legs = [_position(wheel) for wheel in wheels] if has_wing else feet
-    for point in (*hubs, *legs):
+    if aircraft.entries.find('servo') is None:
+        _draw_frame(aircraft, hubs)
+        return
+    # Many files also have a wheel at each wing tip, for want of a skid.
+    wheels = [_position(wheel) for wheel in aircraft.entries.findall('wheel')
+              if wheel.get('type') != 'skid' and abs(_position(wheel)[1]) < 0.35 * _span(aircraft)]
+    width, tail, nose = _draw_aeroplane(aircraft, hubs, wheels)
+    radius = 0.3 * width
+    # JSBSim's wheel is a point, which is where its tyre touches.
+    axles = [wheel + np.array([0, 0, radius]) for wheel in wheels]
+    for point in (*hubs, *axles):
         _draw_rod(aircraft.body, np.array([np.clip(point[0], tail, nose), 0, 0]), point,
-                  0.06 * width if has_wing else 0.12 * width)
-    for wheel in wheels if has_wing else ():
-        # JSBSim's wheel is a point, which is where its tyre touches.
-        radius = float(wheel.get('radius', 0)) or 0.3 * width
-        hub = _position(wheel) + np.eye(3)[2] * (radius - float(wheel.get('radius', 0)))
-        _draw(aircraft.body, 'dark', 'cylinder', hub, rotation_along(np.eye(3)[1]), radius=radius,
+                  0.06 * width)
+    for axle in axles:
+        _draw(aircraft.body, 'dark', 'cylinder', axle, rotation_along(np.eye(3)[1]), radius=radius,
               length=0.6 * radius)
+
+
+def _draw_frame(aircraft: Aircraft, hubs: list[Array]) -> None:
+    """A box with arms and legs."""
+    feet = [_position(wheel) for wheel in aircraft.entries.findall('wheel')]
+    reach = max((float(np.linalg.norm(point)) for point in hubs or feet), default=0.0)
+    width = 0.25 * (reach or _span(aircraft))
+    _draw(aircraft.body, 'skin', 'box', size=(2 * width, 1.5 * width, 0.7 * width))
+    for point in (*hubs, *feet):
+        _draw_rod(aircraft.body, np.zeros(3), point, 0.12 * width)
 
 
 def _draw_propellers(aircraft: Aircraft) -> list[Array]:
@@ -89,7 +95,8 @@ def _draw_propellers(aircraft: Aircraft) -> list[Array]:
     return hubs
 
 
-def _draw_aeroplane(aircraft: Aircraft, hubs: list[Array]) -> tuple[float, float, float]:
+def _draw_aeroplane(aircraft: Aircraft, hubs: list[Array], wheels: list[Array],
+                    ) -> tuple[float, float, float]:
     """Return the body's width, and the x of its two ends. What the metrics lack is usual."""
     metrics = aircraft.metrics
     span = _span(aircraft)
@@ -114,7 +121,8 @@ def _draw_aeroplane(aircraft: Aircraft, hubs: list[Array]) -> tuple[float, float
         _draw_panel(aircraft, panel, names[place])
 
     on_nose = [hub[0] - 0.1 * width for hub in hubs if hub[0] > 0 and abs(hub[1]) < width]
-    nose = max(on_nose, default=wing.quarter_chord[0] + max(0.45 * arm, 0.5 * wing.chord))
+    usual_nose = wing.quarter_chord[0] + max(0.45 * arm, 0.5 * wing.chord)
+    nose = max(on_nose or [usual_nose, *(wheel[0] + 0.5 * width for wheel in wheels)])
     waist = min(wing.place(1, 0)[0], nose - width)
     for front, back, size in ((nose, waist, width), (waist, tail, 0.45 * width)):
         _draw(aircraft.body, 'skin', 'box', ((front + back) / 2, 0, 0),

@@ -75,7 +75,8 @@ class _Propeller:
         if of_mach in found:
             mach = read_table(found[of_mach])
             if len(mach.breakpoints) > 1:
-                raise found[of_mach].error('give it two columns: the Mach number and a factor.')
+                raise found[of_mach].error('it has columns; give a Mach number and a factor on '
+                                           'each line.')
             by_mach = self._formulas.lookup(f'{hint}-mach', mach.breakpoints, mach.values)
         return _Coefficient(rows, self._formulas.lookup(hint, [rows[:, 0]], rows[:, 1]), by_pitch,
                             by_mach)
@@ -109,7 +110,8 @@ def _at_usual_pitch(part: Part, table: Table, lowest: float) -> Array:
     """At the lowest pitch, where a flight begins; or at the next that is positive at rest."""
     ratios, values = table.breakpoints[0], table.values
     if len(table.breakpoints) > 2 or len(ratios) > MAX_TABLE_ROWS:
-        raise part.error(f'give it one <tableData>, with up to {MAX_TABLE_ROWS} rows.')
+        raise part.error(f'it is too large; give it one <tableData> of up to {MAX_TABLE_ROWS} '
+                         'rows.')
     columns = [values]
     if values.ndim == 2:
         pitches = table.breakpoints[1]
@@ -153,12 +155,10 @@ def add_propeller(thruster: Thruster, motor: Motor, mount: Part, part: Part) -> 
     gyroscopic = cross(momentum, [f'angular_velocity.{axis}' for axis in 'xyz'])
     # Before version 1.1 of a propeller's file, JSBSim gives that torque the wrong sign.
     sign = 1 if part.number_or('version', 1) > 1 else -1
-    thruster.aircraft.formulas.load('torque', [
-        total([shifted, times(sign - 1, turned)])
-        for shifted, turned in zip(shift, gyroscopic, strict=True)])
-    return thruster.wrench(thrust, [total([twisted, shifted, times(sign, turned)]) for
-                                    twisted, shifted, turned in zip(twist, shift, gyroscopic,
-                                                                    strict=True)])
+    added = [thruster.value('added-torque', total([shifted, times(sign - 1, turned)]))
+             for shifted, turned in zip(shift, gyroscopic, strict=True)]
+    thruster.aircraft.formulas.load('torque', added)
+    return thruster.wrench(thrust, list(map(total, zip(twist, gyroscopic, added, strict=True))))
 
 
 def _drive(thruster: Thruster, propeller: _Propeller, motor: Motor) -> None:
