@@ -80,7 +80,7 @@ docs: $(VENV)/.ready-for-docs
 benchmark: setup-test
 	test -d .venv-benchmark || $(or $(PEER_PYTHON),python3.12) -m venv .venv-benchmark
 	.venv-benchmark/bin/python -m pip install --quiet -r benchmark/requirements.txt -e .
-	for name in loop starts others features scaling scenario worlds cameras export; do \
+	for name in loop starts others aircraft_files features scaling scenario worlds cameras export; do \
 		.venv-benchmark/bin/python benchmark/$$name.py || exit; done
 	for name in calls gazebo node perception autopilot; do \
 		$(BIN)/python benchmark/$$name.py || exit; done

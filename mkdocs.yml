@@ -35,8 +35,11 @@ nav:
       - propellers.md
       - moving_parts.md
       - wings.md
+      - wheels.md
+      - formulas.md
       - inertia.md
       - importing.md
+      - jsbsim.md
       - fitting.md
       - logs.md
   - Flying:
@@ -45,6 +48,7 @@ nav:
       - control.md
       - watching.md
       - worlds.md
+      - earth.md
   - Autopilots:
       - autopilots.md
       - airframes.md

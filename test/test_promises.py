@@ -211,6 +211,7 @@ def test_the_elements_of_descriptions(monkeypatch):
     monkeypatch.setattr(Element, 'allow_only', note)
     for folder in (STORED, ADDITIONS):
         load_vehicle(folder / 'vehicle.urdf')
+    load_vehicle(ADDITIONS / 'rover.urdf')
     load_vehicle(ROOT / 'examples' / 'my_drone' / 'urdf' / 'my_drone.urdf.xacro')
     assert_pinned('element', lines)
 

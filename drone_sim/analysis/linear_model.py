@@ -11,6 +11,7 @@ from drone_sim.analysis.trim import trim
 from drone_sim.errors import InputError
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation import inputs
+from drone_sim.simulation.rigs.formulas import SETTLING_STEP_S, offset_drives, settle_differences
 from drone_sim.simulation.rigs.wind_tunnel import BatchTunnel, away_from_ground
 from drone_sim.simulation.simulation import Simulation
 from drone_sim.vehicle import Vehicle
@@ -19,6 +20,7 @@ from drone_sim.vehicle.pose import quaternion_from_rpy, rotation_from_rpy
 STATES = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XYZ),
           'attitude.roll', 'attitude.pitch', 'attitude.yaw',
           *(f'angular_velocity.{axis}' for axis in XYZ))
+_USUAL_STEP_S = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,7 @@ class Trim:
         simulation.reset(position, self.orientation, self.velocity, rpm=self.rpm)
         simulation.update({f'servo.{index}.{name}': angle for name in ('command', 'angle')
                            for index, angle in enumerate(self.servo_angles)})
+        offset_drives(simulation.batch)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,8 @@ def find_trim(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0, 
     """On its wings where they can carry it, and otherwise on its rotors. Speeds are in m/s.
 
     `airspeed` is along the path; or 0 for a flight straight up or down. A glider finds its own
-    rate of descent. There is no ground, so `position` only matters to a model of your own.
+    rate of descent. There is no ground, so `position` only matters to a model or a formula of
+    your own, and to an atmosphere or an Earth that the description states.
     """
     inputs.check_vehicle(vehicle)
     speed = float(inputs.per_vehicle('airspeed', airspeed, 1, ())[0])
@@ -86,9 +90,11 @@ def find_trim(vehicle: Vehicle, airspeed: float = 0.0, climb_rate: float = 0.0, 
                 found.servo_angles[0])
 
 
-def _in_free_air(vehicle: Vehicle, positions: Array) -> tuple[Simulation, Array]:
+def _in_free_air(
+    vehicle: Vehicle, positions: Array, dt: float = _USUAL_STEP_S,
+) -> tuple[Simulation, Array]:
     """A simulation of as many vehicles, and where they are to be in it."""
-    sim = Simulation(vehicle, len(positions))
+    sim = Simulation(vehicle, len(positions), dt)
     offset, sim['ground.height'] = away_from_ground(vehicle)
     return sim, positions + offset
 
@@ -128,11 +134,16 @@ def _slopes(vehicle: Vehicle, points: Array) -> Array:
     """The derivative of the state, for each row of states, speeds and servo angles."""
     velocity, rpy, rate = points[:, 3:6], points[:, 6:9], points[:, 9:12]
     rpm, servo_angles = np.hsplit(points[:, 12:], [len(vehicle.rotors)])
-    sim, positions = _in_free_air(vehicle, points[:, :3])
+    has_memories = bool(vehicle.formulas.memories)
+    dt = SETTLING_STEP_S if has_memories else _USUAL_STEP_S
+    sim, positions = _in_free_air(vehicle, points[:, :3], dt)
     # A speed's range is no part of the slope.
     sim.update({f'rotor.{index}.max_rpm': 1e9 for index in range(len(vehicle.rotors))})
-    angular_acceleration = BatchTunnel(sim.batch, positions).hold(
-        quaternion_from_rpy(rpy), velocity, abs(rpm), servo_angles, rate)[:, 3:]
+    tunnel = BatchTunnel(sim.batch, positions)
+    tunnel.hold(quaternion_from_rpy(rpy), velocity, abs(rpm), servo_angles, rate)
+    if has_memories:
+        settle_differences(sim.batch)
+    angular_acceleration = tunnel.observe()[:, 3:]
     # That of the body frame's origin, and not of the centre of mass.
     rotations = np.array([rotation_from_rpy(angles) for angles in rpy])
     acceleration = np.einsum('nij,nj->ni', rotations, sim.state.specific_force)

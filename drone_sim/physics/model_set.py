@@ -11,6 +11,7 @@ import numpy as np
 from drone_sim.kernel.fingerprint import fingerprint
 from drone_sim.kernel.lanes import Tile, lanes
 from drone_sim.kernel.layout import Layout, part_of
+from drone_sim.physics.formulas.fields import FORMULA_UPDATE
 from drone_sim.physics.formulas.models import formula_models, own_locations
 from drone_sim.physics.locations import Catalogue, Location, Prefixes, catalogue_of
 from drone_sim.physics.model import FORCES, SUMS, Model, Phase, Write, WriteRule
@@ -41,6 +42,7 @@ class ModelSet:
         self.sensing = sensing_order([*self.sensors.values()])
         models = order_with(forces, after_step, self.sensing)
         self.ordered = tuple((replaced or {}).get(model, model) for model in models)
+        self.formula_update = self.ordered[models.index(FORMULA_UPDATE)]
         self._of_formulas = {location.description.name: location for location in of_formulas}
 
         described = dict.fromkeys((*VEHICLE_CONSTANTS, *ROTOR_QUANTITIES))

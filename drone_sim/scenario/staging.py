@@ -19,6 +19,7 @@ from drone_sim.scenario.reading.names import INITIAL_PARTS, is_command
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.batch import Batch
 from drone_sim.simulation.cautions import check_sensor_rates
+from drone_sim.simulation.rigs.formulas import offset_drives
 from drone_sim.simulation.rigs.wind_tunnel import set_servos
 from drone_sim.simulation.start import level_start
 from drone_sim.vehicle.mass import INERTIA_ENTRIES, breaks_triangle, inertia_matrix
@@ -133,4 +134,6 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
     if scenario.is_trimmed and found.servo_angles.any():
         set_servos(batch, found.servo_angles)
         batch.settle()
+    if scenario.is_trimmed:
+        offset_drives(batch)
     return write(late) | errors

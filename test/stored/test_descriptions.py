@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from drone_sim import load_vehicle
+from drone_sim import Simulation, load_vehicle
 from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import ADDITIONS, STORED
 
@@ -23,6 +23,15 @@ def vehicle():
 def test_a_quadrotor_as_urdf_and_as_xacro():
     plain, expanded = (load_vehicle(STORED / f'vehicle.urdf{end}') for end in ('', '.xacro'))
     assert (plain.mass, expanded.mass, len(plain.sensors)) == pytest.approx((1.1, 1.14, 5))
+
+
+def test_formulas_wheels_and_the_earth():
+    sim = Simulation(load_vehicle(ADDITIONS / 'rover.urdf'))
+    sim.step(steps=1000)
+    found = [sim[name][0] for name in ('formula.push', 'formula.impulse', 'formula.steps',
+                                       'earth.round', 'atmosphere.elevation')]
+    assert found == pytest.approx([3, 4, 1000, 1, 500])
+    assert sim['velocity.x'][0] == pytest.approx(3 / 2 - 0.02 * 9.78, abs=0.02)
 
 
 def test_propellers_motors_and_servos(vehicle):

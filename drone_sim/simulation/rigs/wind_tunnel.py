@@ -154,8 +154,11 @@ class BatchTunnel:
                     np.where(is_held, 0, self.wind + airspeed), rate,
                     np.where(is_held, batch.vehicle.hover_rpm, rpm))
         set_servos(batch, servo_angles)
-        batch.executive.observe()
-        return np.where(is_held, 0, _read_accelerations(batch.tiles))
+        return self.observe()
+
+    def observe(self) -> Array:
+        self._batch.executive.observe()
+        return np.where(self._is_held, 0, _read_accelerations(self._batch.tiles))
 
     def accelerations(self, *trials: Array) -> Array:
         """As `hold`, with a first axis of trials in each argument."""
