@@ -23,7 +23,7 @@ SPRING = f'radius="{RADIUS}" stiffness="{STIFFNESS}" damping="40"'
 SLOPE = 0.25
 
 
-def cart(front='', rear='', spring=SPRING, foot=''):
+def cart(front='', rear='', spring=SPRING, foot='', settings=''):
     """A servo steers the front wheel. The wheels' lowest points are HEIGHT under the origin."""
     z = RADIUS - HEIGHT
     return vehicle_from_text(f"""<robot name="cart"><link name="body"><inertial>
@@ -37,7 +37,7 @@ def cart(front='', rear='', spring=SPRING, foot=''):
       <drone_sim><servo joint="fork"/>
         <wheel link="body" xyz="{-BEHIND} 0.2 {z}" {spring} {rear}/>
         <wheel link="body" xyz="{-BEHIND} -0.2 {z}" {spring} {rear}/>
-        <wheel link="fork" {spring} {front}/></drone_sim></robot>""", 'cart.urdf')
+        <wheel link="fork" {spring} {front}/>{settings}</drone_sim></robot>""", 'cart.urdf')
 
 
 def rolling(vehicle, speed, **options):
@@ -159,6 +159,24 @@ def test_with_its_wheels_retracted_it_drops_onto_its_hull():
     run(sim, 1)
     assert sim['position.z'][0] == pytest.approx(0.03, abs=1e-3)
     assert not of_wheels(sim, 'load').any()
+
+
+@pytest.mark.parametrize('control', ['wheel.0.brake', 'wheel.2.steer', 'wheel.1.retracted'])
+def test_a_drive_acts_as_its_property_does(control):
+    written = rolling(cart(), 2)
+    written[control] = 0.3
+    driven = rolling(cart(settings=f'<drive property="{control}" value="0.3"/>'), 2)
+    for sim in (written, driven):
+        run(sim, 0.5)
+    assert_array_equal(whole_state(driven), whole_state(written))
+
+
+def test_a_reset_forgets_that_a_drive_retracted_a_wheel():
+    sim = Simulation(cart(settings='<drive property="wheel.1.retracted" value="time > 0.1"/>'))
+    start = whole_state(sim)
+    run(sim, 0.2)
+    sim.reset()
+    assert_array_equal(whole_state(sim), start)
 
 
 def test_a_tyre_is_the_stop_at_the_end_of_its_travel():

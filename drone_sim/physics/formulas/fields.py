@@ -18,6 +18,10 @@ from drone_sim.vehicle.formulas.definition import Formulas
 INPUT, MEMORY, INTEGRAL = (Quantity(f'{part}.value', '1', '', FINITE, per_part=True)
                            for part in ('input', 'memory', 'integral'))
 VALUE = Quantity('formula.value', '1', '', per_part=True)
+# The field that a drive writes, by the quantity that it names. A reset clears these, so they are
+# apart from the properties, which it keeps.
+DRIVEN = {'servo.command': 'servo.driven',
+          **{f'wheel.{name}': f'wheel.driven_{name}' for name in ('brake', 'steer', 'retracted')}}
 PLURALS = {'input': 'inputs', 'formula': 'formulas', 'memory': 'memories', 'integral': 'integrals'}
 
 
@@ -55,7 +59,7 @@ _ON = ('has_formulas',)
 FORMULA_UPDATE = Model(
     switches=_ON, parts=(_unnumbered('input', lambda formulas: formulas.inputs),
                          _unnumbered('memory', lambda formulas: formulas.memories)),
-    quantities=(INPUT, MEMORY), state={MEMORY.field: 1, 'servo.driven': 1},
+    quantities=(INPUT, MEMORY), state=dict.fromkeys((MEMORY.field, *DRIVEN.values()), 1),
     constants={'has_formulas': 1}, tables={'lookups': 2}, describe=_describe,
     direct=(INPUT.field,))
 FORMULA_START = Model(switches=_ON, state={'formulas_have_started': 1})

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from drone_sim.errors import suggest_property
 from drone_sim.physics.formulas.fields import (
+    DRIVEN,
     FORMULA_FORCES,
     FORMULA_START,
     FORMULA_UPDATE,
@@ -21,9 +22,7 @@ from drone_sim.quantity import Quantity
 from drone_sim.vehicle.formulas.definition import Expression, Formulas, Input, Load, Named
 from drone_sim.vehicle.parts.aerodynamics import COEFFICIENTS
 
-# The field that a drive writes, by the quantity that it names.
-_DRIVEN = {'servo.command': 'servo.driven', 'rotor.rpm': 'rotor.driven_rpm',
-           **{f'wheel.{name}': f'wheel.{name}' for name in ('brake', 'steer', 'retracted')}}
+_DRIVEN = {**DRIVEN, 'rotor.rpm': 'rotor.driven_rpm'}
 _TERMS = 'aerodynamics.added'
 
 
@@ -77,7 +76,6 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
         if drive.target in values:
             raise drive.value.error(f'"{drive.target}" has a drive already; add the two up.')
         values[drive.target] = code.value_of(drive.value)
-    written = {}
     for target, value in values.items():
         location = standard[target]
         field = _DRIVEN[location.quantity.name]
@@ -85,10 +83,7 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
         if field == 'rotor.driven_rpm':
             code.emit(f'{scope.field_of(location, "rotor.driven_slope")} = '
                       f'({value} - {scope.field_of(location)}) / tile.dt')
-        else:
-            written[field] = 1
-    return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,),
-                   outputs=written)
+    return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,))
 
 
 def _start(formulas: Formulas, scope: Scope) -> Model:

@@ -33,7 +33,7 @@ def placed(tile: Tile, wheel: Tile, i: Lane, position: Vector, q: Quaternion,
 
 
 def is_down(wheel: Tile, i: Lane) -> Real:
-    return wheel.retracted[i] < RETRACTED
+    return maximum(wheel.retracted[i], wheel.driven_retracted[i]) < RETRACTED
 
 
 def leverage(wheel: Tile, i: Lane, strut: Vector, normal: Vector) -> Real:

@@ -112,10 +112,11 @@ def _pushed(tile: Tile, i: Lane, motion: Motion, row: tuple[Real, ...], impulse:
 
 def _rolling_direction(wheel: Tile, i: Lane, forward: Vector, strut: Vector, normal: Vector,
                        ) -> Vector:
-    if any_lane(wheel.steer[i] != 0.0):
-        cosine, sine = cos_sin(TURNS_PER_RAD * wheel.steer[i])
+    steer = wheel.steer[i] + wheel.driven_steer[i]
+    if any_lane(steer != 0.0):
+        cosine, sine = cos_sin(TURNS_PER_RAD * steer)
         steered = add_scaled(scale(cosine, forward), sine, cross(strut, forward))
-        forward = choose(wheel.steer[i] != 0.0, steered, forward)
+        forward = choose(steer != 0.0, steered, forward)
     along = add_scaled(forward, -dot(forward, normal), normal)
     along = choose(dot(along, along) > 1e-12, along, strut)  # It stands on its nose.
     return scale(1.0 / norm(along), along)
@@ -133,7 +134,8 @@ def _set_grip(tile: Tile, wheel: Tile, i: Lane, start: Motion, surface_friction:
     """The most force along and across it, over the load; and how readily it slips sideways."""
     ahead, aside = abs(_speed(wheel.roll_row[i], start)), abs(_speed(wheel.side_row[i], start))
     friction, rolling = minimum(wheel.friction[i], surface_friction), wheel.rolling_friction[i]
-    brake = wheel.max_brake[i] * clamp(maximum(wheel.brake[i], tile.wheels_brake[i]), 0.0, 1.0)
+    asked = maximum(maximum(wheel.brake[i], tile.wheels_brake[i]), wheel.driven_brake[i])
+    brake = wheel.max_brake[i] * minimum(asked, 1.0)
     along = minimum(rolling + brake * (wheel.friction[i] - rolling), surface_friction)
     across, slip_speed = along, 0.0 * along
     if wheel.is_skid[0] > 0.0:
