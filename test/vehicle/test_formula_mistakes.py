@@ -19,6 +19,9 @@ MISTAKES = {
     '<force link="body" y="gian"/><input name="gain" value="1"/>':
         'force 0: y: there is no input, formula or property "gian". Did you mean "gain"',
     '<formula name="f" next="0" initial="nothing"/>': 'formula "f": initial: there is no input',
+    '<formula name="p" value="barometer.pressure"/><formula name="f" next="f" initial="p"/>':
+        'formula "f": initial: "barometer.pressure" has no reading yet',
+    '<formula name="f" rate="0" initial="imu.orientation.w"/>': 'has no reading yet',
     '<force link="body" x="specific_force.x"/>': 'is only known once the forces are',
     '<formula name="f" value="f + 1"/>': 'formula "f": value: it depends on itself; make one',
     '<formula name="f" value="g"/><formula name="g" value="f"/>': 'depends on itself, through g',

@@ -55,9 +55,10 @@ def formula_models(
     """Each by the one among `models` that stands in for it."""
     plurals = {part.name: part.plural for model in models for part in model.parts}
     scope = Scope(formulas, own_locations(formulas), standard, _stale_fields(models), plurals)
+    readings = {name for model in models if model.sensor for name in model.results}
     return {FORMULA_UPDATE: _update(formulas, scope, standard),
-            FORMULA_START: _start(formulas, scope), FORMULA_FORCES: _forces(formulas, scope),
-            FORMULA_VALUES: _values(formulas, scope)}
+            FORMULA_START: _start(formulas, scope, readings),
+            FORMULA_FORCES: _forces(formulas, scope), FORMULA_VALUES: _values(formulas, scope)}
 
 
 def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
@@ -86,7 +87,8 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
     return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,))
 
 
-def _start(formulas: Formulas, scope: Scope) -> Model:
+def _start(formulas: Formulas, scope: Scope, readings: set[str]) -> Model:
+    """`readings` are the sensors' fields. Their first samples follow from the states."""
     states = [state for state in formulas.states if state.initial.tree != 0.0]
     if not states:
         return FORMULA_START
@@ -96,6 +98,10 @@ def _start(formulas: Formulas, scope: Scope) -> Model:
     for state in states:
         now = code.value_of(Expression(state.name, state.initial.place))
         code.store(state.name, code.apply('where', has_started, now, code.value_of(state.initial)))
+        for field in sorted(readings & code.properties_read.keys()):
+            raise state.initial.error(
+                f'"{code.properties_read[field]}" has no reading yet at a reset; use a true '
+                'value, such as atmosphere.pressure or earth.altitude.')
     code.emit('tile.formulas_have_started[i] = 1.0')
     return replace(FORMULA_START, run=code.function('start_formulas'), phases=(Phase.START,),
                    starts=True, state={**FORMULA_START.state, MEMORY.field: 1, INTEGRAL.field: 1})

@@ -73,6 +73,7 @@ class Translation:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._statements = scope, Statements(TEMPLATES)
         self._known: dict[str, str] = {}  # the values of names
+        self.properties_read: dict[str, str] = {}  # one's name for each field
         self._operations = self._counted_lines = 0
         self.assign, self.apply = self._statements.assign, self._statements.apply
 
@@ -135,6 +136,7 @@ class Translation:
         if name in ('dt', 'time'):
             return self.assign('tile.dt' if name == 'dt' else 'time(tile, i, phase)')
         location = self._scope.locations[name]
+        self.properties_read[location.quantity.field] = name
         whole = self.assign(COMPUTED.get(location.quantity.name) or self._scope.field_of(location))
         if not location.quantity.components:
             return whole
