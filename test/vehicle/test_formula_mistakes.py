@@ -72,6 +72,14 @@ def test_what_is_past_a_limit_is_refused(limit):
         models_of(quad(PAST_LIMITS[limit]))
 
 
+@pytest.mark.parametrize(('element', 'count'), [
+    ('<formula name="s{0}" next="s{0} + 1"/>', 2000),
+    ('<force link="body" frame="wind" x="{0}"/>', 300)], ids=['states', 'forces'])
+def test_what_is_slow_to_compile_counts_as_more_operations(element, count):
+    with pytest.raises(DescriptionError, match='past the limit of 20000 operations'):
+        models_of(quad(''.join(map(element.format, range(count)))))
+
+
 @pytest.mark.parametrize('text', [
     "__import__('os').getpid()", 'tile.mass', 'np.pi', 'exec(1)', 'mass.__class__', '[1][0]',
     'lambda: 1', '1; 2', 'call(1)', 'inf', 'v0'])

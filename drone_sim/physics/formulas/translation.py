@@ -18,9 +18,10 @@ from drone_sim.vehicle.formulas.definition import Expression, Formulas, Lookup
 
 MAX_OPERATIONS = 20_000  # of one model
 _MOST_FACTORS = 16
-# Each of these takes as long to compile as this many products.
-_LONG = re.compile(r'\b(cos_sin|atan2|exp|log|fractional_power|along_row)\(')
-_LONG_COST = 20
+# Each of these takes as long to compile as this many products. The last is a part's field.
+_COSTS = {re.compile(r'\bfrom_wind\('): 60,
+          re.compile(r'\b(cos_sin|atan2|exp|log|fractional_power|along_row|apply_\w+)\('): 20,
+          re.compile(r'\btile\.\w+\[\d+\]'): 5}
 
 
 class Scope:
@@ -85,7 +86,8 @@ class Translation:
             self._known[name] = self._translate(scope.values[name].tree)
         value = self._translate(expression.tree)
         for line in self._statements.lines[self._counted_lines:]:
-            self._operations += _LONG_COST * len(_LONG.findall(line)) or 1
+            self._operations += sum(cost * len(pattern.findall(line))
+                                    for pattern, cost in _COSTS.items()) or 1
             self._counted_lines += 1
         if self._operations > MAX_OPERATIONS:
             raise expression.error(f'with this, the formulas are past the limit of '
