@@ -1,5 +1,6 @@
 """A description's formulas in flight, beside closed forms, numpy and the built-in models."""
 
+import copy
 import math
 import pickle
 import random
@@ -229,6 +230,11 @@ def test_numpy_gives_the_forces_that_the_compiled_code_does():
                                   0, TUMBLING['angular_velocity'])[0, :3]
     felt = rotation_from_quaternion(sim.state.orientation[0]) @ sim.state.specific_force[0]
     np.testing.assert_allclose(np.add(linear, (0, 0, G)), felt, atol=1e-12)
+
+
+def test_a_simulation_with_the_longest_sum_can_be_copied():
+    sim = Simulation(quad(f'<formula name="f" value="mass{" + mass" * 149}"/>'))
+    assert copy.deepcopy(sim)['formula.f'] == 150
 
 
 def test_a_chain_of_thousands_of_formulas_needs_no_recursion():

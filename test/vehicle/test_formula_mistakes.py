@@ -51,6 +51,7 @@ MISTAKES = {
 PAST_LIMITS = {
     '5000 elements': '<force link="body" x="1"/>' * 5001,
     '300 parts': f'<force link="body" x="{"1 + " * 100_000}1"/>',
+    '150 levels': f'<force link="body" x="{"-" * 298}mass"/>',
     '1000 entries': f'<lookup name="t" rows="{"1 " * 1001}" values="1"/>',
     '200000 values': '<lookup name="t" rows="{0}" columns="{0}" values="1"/>'.format(
         ' '.join(map(str, range(500)))),

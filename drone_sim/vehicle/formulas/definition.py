@@ -90,6 +90,10 @@ class Formulas:
     def __hash__(self) -> int:
         return hash(self._digest)
 
+    def __deepcopy__(self, memo: object) -> 'Formulas':
+        """It never changes, and to copy a long sum would pass Python's limit on recursion."""
+        return self
+
     @functools.cached_property
     def _digest(self) -> bytes:
         return hashlib.sha256(ascii(self).encode()).digest()

@@ -38,6 +38,7 @@ FORMULA_TAGS = ('input', 'formula', 'lookup', 'force', 'torque', 'drive')
 MAX_ELEMENTS, MAX_CHARACTERS = 5000, 500_000
 _NAME = re.compile(r'[A-Za-z_]\w*(\.\w+)*', re.ASCII)
 _LONGEST_NAME = 200
+_DEEPEST = 150  # The longest sum is less deep. Python could not compare or hash twice that.
 _KINDS = ('value', 'rate', 'next')
 _LABELS = ('name', 'unit', 'meaning')
 
@@ -184,7 +185,10 @@ class _Reader:
         if name in self._lookup_names:
             raise InputError(f'"{name}" is a lookup; give its arguments, as in {name}(x).')
 
-    def _shortened(self, tree: Tree) -> Tree:
+    def _shortened(self, tree: Tree, depth: int = 0) -> Tree:
+        if depth > _DEEPEST:
+            raise InputError(f'the expression is past the limit of {_DEEPEST} levels; split it.')
         if isinstance(tree, Call):
-            return Call(tree.operation, tuple(map(self._shortened, tree.operands)))
+            return Call(tree.operation,
+                        tuple(self._shortened(operand, depth + 1) for operand in tree.operands))
         return self._short_names.get(tree, tree) if isinstance(tree, str) else tree
