@@ -79,8 +79,6 @@ class Batch:
         parts += [f'{counts[kind]} of {kind}' for kind in self.models.sensors if counts[kind] > 1]
         if counts['optic']:
             parts.append(f'{counts["optic"]} cameras and lidars')
-        if named := sum(counts[kind] for kind in ('input', 'formula', 'memory', 'integral')):
-            parts.append(f'{named} inputs and formulas')
         if self.models.added:
             parts.append(f'with {self.models.summary},')
         air = 'shared' if self.engine.shares_air else 'separate'
@@ -254,4 +252,5 @@ class Batch:
 
 def divergence_message(which: str, time: float, dt: float) -> str:
     return (f'{which} diverged by t = {time:g} s. Use a smaller step than {dt:g} s, or check the '
-            'inertia, the drag, the rotor constants and any model of your own; then reset.')
+            'inertia, the drag, the rotor constants and any model or formula of your own; then '
+            'reset.')

@@ -18,6 +18,7 @@ class Snapshot:
     def __init__(self, batch: Batch) -> None:
         engine = batch.engine
         self._kind, self._described = batch.summary, batch.described
+        self._formulas = batch.vehicle.formulas.signature
         self._contents, self._steps = engine.save(batch.executive), engine.steps
         self._world = engine.surroundings.solid.digest
         self._beginnings = engine.surroundings.beginnings
@@ -38,7 +39,8 @@ class Snapshot:
                              f'{batch.summary}; {_REMEDY}')
         ours, other = batch.described, self._described
         # Another machine may round the description's estimates differently.
-        if ours is not other and not (ours.shape == other.shape
-                                     and np.allclose(ours, other, 1e-9, 1e-15, equal_nan=True)):
+        is_alike = ours is other or (ours.shape == other.shape
+                                     and np.allclose(ours, other, 1e-9, 1e-15, equal_nan=True))
+        if not is_alike or self._formulas != batch.vehicle.formulas.signature:
             raise InputError('The snapshot is of a vehicle with another description than '
                              f'{batch.vehicle.source}; {_REMEDY}')

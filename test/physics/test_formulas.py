@@ -211,6 +211,13 @@ def test_a_snapshot_holds_the_states():
     np.testing.assert_array_equal(whole_state(sim), first)
 
 
+@pytest.mark.parametrize('other', ['next="2"', 'rate="1"'])
+def test_a_snapshot_of_other_formulas_is_refused(other):
+    saved = Simulation(quad('<formula name="f" next="1"/>')).snapshot()
+    with pytest.raises(InputError, match='another description'):
+        Simulation(quad(f'<formula name="f" {other}/>')).restore(saved)
+
+
 def test_equal_formulas_share_a_batch_and_the_standard_tile():
     vehicle = quad(FORMULAS)
     airspace = Airspace()

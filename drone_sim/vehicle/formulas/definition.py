@@ -98,6 +98,13 @@ class Formulas:
     def _digest(self) -> bytes:
         return hashlib.sha256(ascii(self).encode()).digest()
 
+    @functools.cached_property
+    def signature(self) -> bytes:
+        """Of their names and expressions. The loads' axes may round otherwise elsewhere."""
+        loads = [(load.is_torque, load.frame, load.components) for load in self.loads]
+        stated = self.inputs, self.values, self.states, loads, self.terms, self.drives
+        return hashlib.sha256(ascii(stated).encode()).digest()
+
     @property
     def memories(self) -> list[State]:
         return [state for state in self.states if not state.is_integrated]
