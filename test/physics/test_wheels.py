@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.transform import Rotation
 
-from drone_sim import Simulation, load_vehicle
+from drone_sim import Airspace, Simulation, load_vehicle
 from drone_sim.errors import DescriptionError
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
@@ -177,6 +177,14 @@ def test_a_reset_forgets_that_a_drive_retracted_a_wheel():
     run(sim, 0.2)
     sim.reset()
     assert_array_equal(whole_state(sim), start)
+
+
+def test_moved_into_the_air_its_wheels_carry_nothing():
+    airspace = Airspace()
+    handle = airspace.add('cart', cart(), velocity=(1, 0, 0))
+    airspace.step(10)
+    handle.move((0, 0, 9), (0, 0, 0, 1), (0, 0, 0), (0, 0, 0))
+    assert not any(of_wheels(handle, name).any() for name in ('load', 'compression', 'speed'))
 
 
 def test_a_tyre_is_the_stop_at_the_end_of_its_travel():

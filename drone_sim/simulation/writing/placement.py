@@ -19,7 +19,9 @@ from drone_sim.simulation import inputs
 from drone_sim.vehicle.pose import heading
 
 # What a vehicle has found out about its place, and what a reset sets besides clearing its memory.
-_OF_THE_PLACE = ('clearance', 'crowd_status', 'slung_load_is_placed', 'optic.knot_count')
+_OF_THE_PLACE = ('clearance', 'crowd_status', 'slung_load_is_placed', 'optic.knot_count',
+                 'wheel.impulse', 'wheel.load', 'wheel.compression', 'wheel.compression_rate',
+                 'wheel.speed', 'wheels_touch', 'hull_push')
 PLACED = ('position_world', 'velocity_world', 'orientation', 'rate_body', 'start_velocity',
           'start_rate', 'on_ground', 'point.impulse', 'setpoint_position', 'setpoint_yaw',
           'rotor.rpm', 'rotor.command_rpm')
