@@ -12,6 +12,7 @@ MAX_XML_DEPTH = 100
 LIMITS = {'elements and attributes': 150_000, 'includes': 1000, 'macro calls': 2000,
           'expressions': 15_000, 'characters': 2 * MAX_FILE_BYTES, 'copied elements': 50_000}
 _NODES = 'elements and attributes'
+_LONGEST_DEFAULT = 1000
 
 _BYTE_ORDER_MARK = re.compile('\xef\xbb\xbf|\ufeff|')
 _SPACE_OR_COMMENT = re.compile(r'\s+|<!--.*?-->', re.DOTALL)
@@ -41,8 +42,8 @@ def parse_document(content: bytes | str, source: str, budget: Budget) -> minidom
         budget.spend(len(content), 'characters')
         # Latin-1 keeps every byte, so that the parser still settles the encoding.
         text = content if isinstance(content, str) else content.decode('latin-1')
-        # Far too many are refused before any parser has held them.
-        if (marks := sum(map(text.count, ('<', '=', '--')))) > 4 * LIMITS[_NODES]:
+        # Far too many are refused before any parser has held them, or expanded the entities.
+        if (marks := sum(map(text.count, ('<', '=', '--', '&')))) > 4 * LIMITS[_NODES]:
             budget.spend(marks)
         content = _mended(text) if isinstance(content, str) else _mended(text).encode('latin-1')
         _check_limits(content, budget)
@@ -115,10 +116,17 @@ def _check_limits(content: bytes | str, budget: Budget) -> None:
             raise DescriptionError(f'the XML entity "{name}" is not supported; use a xacro '
                                    'property in its place.')
 
+    def check_default(_element: str, name: str, _kind: str, value: str | None, *_: object) -> None:
+        """The parser would copy it for each element."""
+        budget.spend(1)
+        if len(value or '') > _LONGEST_DEFAULT:
+            raise DescriptionError(f'the default of the attribute "{name[:80]}" is past the limit '
+                                   f'of {_LONGEST_DEFAULT} characters; remove the <!ATTLIST>.')
+
     parser = expat.ParserCreate()
     parser.ordered_attributes = True
     parser.StartElementHandler, parser.EndElementHandler = enter, leave
     parser.CommentHandler = parser.ProcessingInstructionHandler = count
-    parser.StartCdataSectionHandler = parser.AttlistDeclHandler = count
-    parser.EntityDeclHandler = check_entity
+    parser.StartCdataSectionHandler = count
+    parser.EntityDeclHandler, parser.AttlistDeclHandler = check_entity, check_default
     parser.Parse(content, True)

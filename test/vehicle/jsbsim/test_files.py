@@ -193,12 +193,32 @@ def _pages(count):
     (lambda: lift('<sum>{}</sum>'.format(''.join(
         f'<abs name="a/f{index}"><p>a/f{index}</p></abs>' for index in range(51)))), 'of 50;'),
     (lambda: '<system><function name="t" type="template"><p apply="t">#</p></function></system>'
-     + lift('<p apply="t">a/c</p>'), 'may not apply another')],
-    ids=['rows', 'pages', 'numbers', 'properties', 'loops', 'templates'])
+     + lift('<p apply="t">a/c</p>'), 'may not apply another'),
+    (lambda: channel('<switch><test value="1">{}</test></switch>'.format(60_000 * 'a/b > 1\n')),
+     '500000 numbers')],
+    ids=['rows', 'pages', 'numbers', 'properties', 'loops', 'templates', 'comparisons'])
 def test_too_much_is_refused_quickly(tmp_path, sections, limit):
     path, began = aircraft_file(tmp_path, sections()), time.process_time()
     with pytest.raises(DescriptionError, match=limit):
         load_vehicle(path)
+    assert time.process_time() - began < 3
+
+
+@pytest.mark.parametrize(('declared', 'sections', 'limit'), [
+    (lambda: '<!ENTITY a "123456789012">', lambda: 700_000 * '&a;', '150000 elements'),
+    (lambda: f'<!ATTLIST a b CDATA "{1001 * "x"}">', lambda: '<a/>', '1000 characters')],
+    ids=['entity', 'default'])
+def test_a_doctype_cannot_make_much_of_a_small_file(tmp_path, declared, sections, limit):
+    path = aircraft_file(tmp_path, sections())
+    path.write_text(f'<!DOCTYPE fdm_config [{declared()}]>{path.read_text()}')
+    with pytest.raises(DescriptionError, match=limit):
+        load_vehicle(path)
+
+
+def test_a_long_name_that_looks_like_a_surface_is_read_quickly(tmp_path):
+    path = aircraft_file(tmp_path, channel(f'<summer name="fcs/{20_000 * "pos"}"/>'))
+    began = time.process_time()
+    load_vehicle(path)
     assert time.process_time() - began < 3
 
 

@@ -3,6 +3,7 @@
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE
 from drone_sim.vehicle.importers.jsbsim.expressions import constant_of, group, number
+from drone_sim.vehicle.importers.jsbsim.functions import NUMBERS_PER_ELEMENT
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.signals import Signals
 from drone_sim.vehicle.importers.jsbsim.units import FRAME_RATE
@@ -44,7 +45,9 @@ class Component:
 
     def test(self, test: Part) -> str:
         """The condition of a <test>."""
-        conditions = [self._comparison(test, line) for line in test.lines]
+        lines = test.lines
+        self.formulas.spend(NUMBERS_PER_ELEMENT * len(lines))
+        conditions = [self._comparison(test, line) for line in lines]
         conditions += [group(self.test(inner)) for inner in test.all('test')]
         if not conditions:
             raise test.error('it is empty; give a comparison, such as "gear/wow == 1".')

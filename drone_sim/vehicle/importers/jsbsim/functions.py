@@ -22,7 +22,7 @@ from drone_sim.vehicle.importers.jsbsim.tables import count_inputs, read_breakpo
 
 RANDOM = 'Random numbers are left out, and these have their mean values: {}.'
 _MANY = 1000
-_NUMBERS_PER_ELEMENT = 10
+NUMBERS_PER_ELEMENT = 10  # what an operation counts towards the limit
 _LOG = f'where({{0}} > 0, log(where({{0}} > 0, {{0}}, 1)){{1}}, -{HUGE})'
 _WHOLE = 'where({0} < 0, -floor(-{0}), floor({0}))'
 _ROUNDED = 'where({0} < 0, -floor(0.5 - {0}), floor({0} + 0.5))'
@@ -84,7 +84,7 @@ class Functions:
     def body(self, part: Part, hint: str) -> str:
         """Its expression, whatever its name."""
         tag = part.xml.tag
-        self._formulas.spend(_NUMBERS_PER_ELEMENT)
+        self._formulas.spend(NUMBERS_PER_ELEMENT)
         if tag in ('property', 'p'):
             if template := part.attribute('apply'):
                 return self._applied(part, template, hint)

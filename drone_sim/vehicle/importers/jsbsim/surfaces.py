@@ -20,19 +20,22 @@ from drone_sim.vehicle.pose import Pose
 _STANDARD = [f'fcs/{surface}-pos-{unit}' for surface in (
     'left-aileron', 'right-aileron', 'elevator', 'rudder', 'flap', 'speedbrake', 'spoiler')
     for unit in ('rad', 'norm')]
-_OTHER = re.compile(r'fcs/(?!mag-|.*cmd)(.*(pos|ail|elev|rud|flap).*[-_](rad|deg)'
-                    r'|.*(aileron|elevon|rudder|flap).*-pos-norm)', re.IGNORECASE)
+_OTHER = re.compile(r'fcs/(?!mag-|.*cmd)((?=.*(pos|ail|elev|rud|flap)).*[-_](rad|deg)'
+                    r'|(?=.*(aileron|elevon|rudder|flap)).*-pos-norm)', re.IGNORECASE)
 _NAME = re.compile(r'(?<![\w.])[A-Za-z_][\w.]*(?![\w.(])')
 _USUAL_THROW = 0.35  # in rad: that of a surface which only goes from -1 to 1
 _RAD_PER_UNIT = {'rad': 1.0, 'deg': math.pi / 180, 'orm': _USUAL_THROW}  # by a name's last letters
 _MOST_THROW = math.pi / 2  # where the control system has no limit
+_MOST_TRACED = 50  # surfaces, since each takes a search through the control system
 
 
 def add_surfaces(aircraft: Aircraft) -> None:
     formulas, travel = aircraft.formulas, Travel(aircraft.writers)
     paths = _surfaces(aircraft)
     # Where one surface is written in both forms, the normalised one follows its servo.
-    followers = [path for path in paths if path.replace('-norm', '-rad') in {*paths} - {path}]
+    angles = {path for path in paths if path.endswith('-rad')}
+    followers = {path for path in paths
+                 if path not in angles and path.replace('-norm', '-rad') in angles}
     paths = [path for path in paths if path not in followers]
     aircraft.remarks.warn_of(
         f'These surfaces are past the limit of {MAX_SERVOS} servos, so only the control system '
@@ -83,8 +86,8 @@ def _surfaces(aircraft: Aircraft) -> list[str]:
     others = [formulas.read(path) for path in aircraft.writers
               if _OTHER.fullmatch(path) and path not in _STANDARD]
     reached, nearest = _behind(formulas, read, ()), _behind(formulas, read, {*standard, *others})
-    found = [*(name for name in standard if name in reached),
-             *(name for name in others if name in nearest)]
+    found = dict.fromkeys([*(name for name in standard if name in reached),
+                           *(name for name in others if name in nearest)])
 
     def is_derived(name: str) -> bool:
         behind = _behind(formulas, _sources(formulas, name), found)
@@ -94,7 +97,8 @@ def _surfaces(aircraft: Aircraft) -> list[str]:
         ends = {end for end in behind if end in found or not _is_value(formulas, end)}
         return bool(ends) and ends <= {*found} - {name}
 
-    return [formulas.properties[name] for name in found if not is_derived(name)]
+    derived = set(filter(is_derived, list(found)[:_MOST_TRACED]))
+    return [formulas.properties[name] for name in found if name not in derived]
 
 
 def _is_value(formulas: Formulas, name: str) -> bool:
