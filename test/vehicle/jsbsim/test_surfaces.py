@@ -23,6 +23,7 @@ def component(tag, output, content='', inputs=(STICK,)):
 
 
 SCALED = component('aerosurface_scale', RAD, RANGE)
+SMALL = '<gain>0.1</gain>'
 
 
 def plane(folder, components, *read):
@@ -46,13 +47,31 @@ def plane(folder, components, *read):
      + component('aerosurface_scale', RAD, RANGE, ['fcs/sum']), RAD, 'elevator', (-0.4, 0.6)),
     (component('pure_gain', RAD, inputs=['aero/alpha-rad']), RAD, 'elevator',
      (-np.pi / 2, np.pi / 2)),
-    ('', 'fcs/rudder-pos-rad', 'rudder', (-0.35, 0.35))],
-    ids=['range', 'clipto', 'normalised', 'degrees', 'own name', 'trim', 'no limit', 'unwritten'])
+    ('', 'fcs/rudder-pos-rad', 'rudder', (-0.35, 0.35)),
+    (f'{SCALED}</channel><channel execute="ap/on">' + component('pure_gain', RAD, SMALL), RAD,
+     'elevator', (-0.2, 0.3)),
+    (SCALED + component('pure_gain', RAD, SMALL), RAD, 'elevator', (-0.1, 0.1)),
+    (component('summer', RAD, SMALL), RAD, 'elevator', (-1, 1)),
+    (component('summer', RAD, '<bias>-5</bias>' + CLIP.replace('o>', 'o type="cyclic">', 1)), RAD,
+     'elevator', (-0.2, 0.3)),
+    (component('pure_gain', RAD, '<clipto><max>0.1</max></clipto>'), RAD, 'elevator', (-1, 1)),
+    (component('aerosurface_scale', RAD, f'{RANGE}<zero_centered>0</zero_centered><domain>'
+               '<min>0</min><max>1</max></domain>'), RAD, 'elevator', (-0.7, 0.3))],
+    ids=['range', 'clipto', 'normalised', 'degrees', 'own name', 'trim', 'no limit', 'unwritten',
+         'sometimes overwritten', 'overwritten', 'ignored gain', 'cyclic', 'ignored clipto',
+         'beyond the domain'])
 def test_a_servo_has_the_travel_that_the_control_system_gives(components, read, joint, limits,
                                                               tmp_path):
     servo, = plane(tmp_path, components, read).servos
     assert servo.joint == joint
     assert (servo.lower, servo.upper) == pytest.approx(limits)
+
+
+@pytest.mark.parametrize(('clip', 'is_named'), [('', True), (CLIP, False)])
+def test_a_servo_that_may_stop_short_of_jsbsims_surface_is_named(clip, is_named, tmp_path):
+    scale = component('aerosurface_scale', RAD, RANGE + clip, ['aero/alpha-deg'])
+    warnings = ' '.join(plane(tmp_path, scale, RAD).warnings)
+    assert (f'leaves its domain: {RAD}' in warnings) == is_named
 
 
 @pytest.mark.parametrize('normalised', [

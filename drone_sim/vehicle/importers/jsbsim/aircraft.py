@@ -30,8 +30,8 @@ class Aircraft:
         self.metrics: dict[str, float] = {}  # in SI, by JSBSim's tags
         self.aero_point = np.zeros(3)  # where the aerodynamic forces act
         self.aero_reads: set[str] = set()  # the properties that <aerodynamics> names
-        # For each property that the control system writes, the component that does so last.
-        self.writers: dict[str, Part] = {}
+        # For each property that the control system writes, the components that may do so last.
+        self.writers: dict[str, list[Part]] = {}
         self._sections: dict[str, list[Part]] = {}
 
     def sections(self, tag: str) -> list[Part]:

@@ -3,6 +3,7 @@
 from drone_sim.vehicle.importers.jsbsim.component import Component
 from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, times
 from drone_sim.vehicle.importers.jsbsim.formulas import canonical
+from drone_sim.vehicle.importers.jsbsim.part import Part
 
 _RADIUS_M, _ECCENTRICITY_SQUARED = 6378137, 0.00669438  # of WGS 84
 _WRAPPED = 'atan2(sin({0}), cos({0}))'
@@ -22,13 +23,17 @@ def scheduled_gain(component: Component) -> str:
     return times(component.parameter('gain', '1'), schedule, component.input())
 
 
+def is_zero_centered(scale: Part) -> bool:
+    stated = scale.one('zero_centered')
+    return not stated or stated.content not in ('0', 'false')
+
+
 def aerosurface_scale(component: Component) -> str:
     part, x = component.part, component.input()
     domain, bounds = part.one('domain'), part.required('range')
     x_low, x_high = (domain.value('min'), domain.value('max')) if domain else (-1, 1)
     low, high = bounds.value('min'), bounds.value('max')
-    centered = part.one('zero_centered')
-    if centered and centered.content in ('0', 'false'):
+    if not is_zero_centered(part):
         share = divided(f'{x} - ({number(x_low)})', number(x_high - x_low))
         text = f'{number(low)} + {times(high - low, share)}'
     else:

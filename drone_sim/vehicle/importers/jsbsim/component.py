@@ -18,6 +18,19 @@ def path_of(part: Part, name: str = '') -> str:
     return name if '/' in name else f'fcs/{name.lower().replace(" ", "-")}'
 
 
+def outputs_of(part: Part) -> list[str]:
+    """Where its value goes. The first of them is named after it."""
+    if part.xml.tag == 'function':
+        paths = [part.attribute('name').replace(' ', '-'), part.attribute('copyto')]
+        return [path for path in paths if path]
+    if part.xml.tag == 'distributor':
+        return []
+    paths = [path_of(part), *(output.content for output in part.all('output'))]
+    if function := part.one('function'):
+        paths.append(function.attribute('copyto'))
+    return list(dict.fromkeys(filter(None, paths)))
+
+
 class Component:
     def __init__(self, part: Part, signals: Signals) -> None:
         self.part, self.signals, self.path = part, signals, path_of(part)

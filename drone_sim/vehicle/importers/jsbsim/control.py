@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from drone_sim.quantity import Range
 from drone_sim.vehicle.importers.jsbsim import actuators, algebraic, filters
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.component import Component, path_of
+from drone_sim.vehicle.importers.jsbsim.component import Component, outputs_of, path_of
 from drone_sim.vehicle.importers.jsbsim.part import Part
 from drone_sim.vehicle.importers.jsbsim.signals import Signals, stored_path
 
@@ -31,10 +31,11 @@ def add_control_system(aircraft: Aircraft) -> None:
     after = [function for function in functions if function.attribute('type') == 'post']
     channels = [(channel, _components_of(channel))
                 for section in sections for channel in section.all('channel')]
-    parts = [*before, *(part for _, components in channels for part in components), *after]
-    writes = [(path, part) for part in parts for path in _written_by(part)]
-    aircraft.writers = {stored_path(path): part for path, part in writes}
-    signals = Signals(aircraft.formulas, [path for path, _ in writes])
+    writes = _note_writers(aircraft, before, always=True)
+    for channel, components in channels:
+        writes += _note_writers(aircraft, components, always=not channel.attribute('execute'))
+    writes += _note_writers(aircraft, after, always=True)
+    signals = Signals(aircraft.formulas, writes)
     for function in before:
         _add_function(function, signals)
     for channel, components in channels:
@@ -56,21 +57,19 @@ def _components_of(channel: Part) -> list[Part]:
     return known
 
 
-def _outputs(part: Part) -> list[str]:
-    """Where its value goes. The first of them is named after it."""
-    if part.xml.tag == 'function':
-        paths = [part.attribute('name').replace(' ', '-'), part.attribute('copyto')]
-        return [path for path in paths if path]
-    if part.xml.tag == 'distributor':
-        return []
-    paths = [path_of(part), *(output.content for output in part.all('output'))]
-    if function := part.one('function'):
-        paths.append(function.attribute('copyto'))
-    return list(dict.fromkeys(filter(None, paths)))
+def _note_writers(aircraft: Aircraft, parts: list[Part], always: bool) -> list[str]:
+    """Return what they write. Those that always run hide the earlier writers."""
+    writes = [(path, part) for part in parts for path in _written_by(part)]
+    for path, part in writes:
+        writers = aircraft.writers.setdefault(stored_path(path), [])
+        if always:
+            writers.clear()
+        writers.append(part)
+    return [path for path, _ in writes]
 
 
 def _written_by(part: Part) -> Iterator[str]:
-    yield from _outputs(part)
+    yield from outputs_of(part)
     if part.xml.tag == 'actuator':
         yield f'{path_of(part)}/saturated'
     if part.xml.tag == 'distributor':
@@ -100,7 +99,7 @@ def _add_component(component: Component, aircraft: Aircraft) -> None:
 
 
 def _write(part: Part, signals: Signals, text: str) -> None:
-    paths = _outputs(part)
+    paths = outputs_of(part)
     # The others can follow the first, unless that is a surface, which a servo may take over.
     if len(paths) > 1:
         text = signals.formulas.value(f'{paths[0]}-value', text)

@@ -26,11 +26,14 @@ _NAME = re.compile(r'(?<![\w.])[A-Za-z_][\w.]*(?![\w.(])')
 _USUAL_THROW = 0.35  # in rad: that of a surface which only goes from -1 to 1
 _RAD_PER_UNIT = {'rad': 1.0, 'deg': math.pi / 180, 'orm': _USUAL_THROW}  # by a name's last letters
 _MOST_THROW = math.pi / 2  # where the control system has no limit
+_MAY_STOP = ('The servos of these surfaces stop at the <range> of an <aerosurface_scale>, and '
+             'JSBSim goes beyond it if the input leaves its domain: {}. Give each a <clipto>.')
 _MOST_TRACED = 50  # surfaces, since each takes a search through the control system
 
 
 def add_surfaces(aircraft: Aircraft) -> None:
-    formulas, travel = aircraft.formulas, Travel(aircraft.writers)
+    formulas = aircraft.formulas
+    usual, widest = (Travel(aircraft.writers, trusts_domains) for trusts_domains in (True, False))
     paths = _surfaces(aircraft)
     # Where one surface is written in both forms, the normalised one follows its servo.
     angles = {path for path in paths if path.endswith('-rad')}
@@ -45,8 +48,9 @@ def add_surfaces(aircraft: Aircraft) -> None:
         if path in aircraft.writers:
             command = times(scale, formulas.redirect(path, times(1 / scale, angle)))
             formulas.drive(f'servo.{index}.command', command)
-            low, high = (scale * end for end in travel.in_rad(path)) if scale == 1 else (
-                scale * end for end in travel.of(path))
+            low, high = (scale * end for end in usual.of(path))
+            if usual.of(path) != widest.of(path):
+                aircraft.remarks.gather(_MAY_STOP, path)
         else:
             formulas.define(formulas.read(path), times(1 / scale, angle))
             command, low, high = '0', -_USUAL_THROW, _USUAL_THROW
