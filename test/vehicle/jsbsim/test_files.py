@@ -127,7 +127,10 @@ def test_a_mistake_names_its_place_and_the_remedy(tmp_path, sections, message):
     (channel('<sensor name="s"><input>aero/alpha-rad</input><noise>1</noise></sensor>', ['fcs/s']),
      'Random numbers are left out, .*: fcs/s'),
     (channel('<magnetometer name="m"/>', ['fcs/m']), 'magnetometers read 0.*: fcs/m'),
-    (channel('<summer name="inertia/pointmass-weight-lbs"/>'), 'stand for: inertia/pointmass')])
+    (channel('<summer name="inertia/pointmass-weight-lbs"/>'), 'stand for: inertia/pointmass'),
+    (channel('<summer name="atmosphere/cosine-gust/start"/>'), 'stand for: atmosphere/cosine'),
+    ('<propulsion><engine><electric_engine/><thruster><pointing><x>1</x><z>1</z></pointing>'
+     '<direct/></thruster></engine></propulsion>', '<pointing> of engine 0 is taken as')])
 def test_what_affects_the_flight_and_is_not_used_is_named(tmp_path, sections, warning):
     assert re.search(warning, '\n'.join(load_vehicle(aircraft_file(tmp_path, sections)).warnings))
 

@@ -56,10 +56,13 @@ def plane(folder, components, *read):
      'elevator', (-0.2, 0.3)),
     (component('pure_gain', RAD, '<clipto><max>0.1</max></clipto>'), RAD, 'elevator', (-1, 1)),
     (component('aerosurface_scale', RAD, f'{RANGE}<zero_centered>0</zero_centered><domain>'
-               '<min>0</min><max>1</max></domain>'), RAD, 'elevator', (-0.7, 0.3))],
+               '<min>0</min><max>1</max></domain>'), RAD, 'elevator', (-0.7, 0.3)),
+    (component('scheduled_gain', 'fcs/felt', '<table><independentVar>velocities/mach'
+               '</independentVar><tableData>0 2\n1 0.5</tableData></table>')
+     + component('aerosurface_scale', RAD, RANGE, ['fcs/felt']), RAD, 'elevator', (-0.4, 0.6))],
     ids=['range', 'clipto', 'normalised', 'degrees', 'own name', 'trim', 'no limit', 'unwritten',
          'sometimes overwritten', 'overwritten', 'ignored gain', 'cyclic', 'ignored clipto',
-         'beyond the domain'])
+         'beyond the domain', 'scheduled'])
 def test_a_servo_has_the_travel_that_the_control_system_gives(components, read, joint, limits,
                                                               tmp_path):
     servo, = plane(tmp_path, components, read).servos

@@ -31,6 +31,9 @@ def add_aerodynamics(aircraft: Aircraft) -> None:
     section = aircraft.section('aerodynamics') or Part(new('aerodynamics'), '')
     name = functools.partial(formulas.value, 'aero/part')
     _note_reads(aircraft, section)
+    if 'metrics/Sw-sqft' in aircraft.writers:  # Here JSBSim keeps the area that it loaded.
+        area = formulas.declared[formulas.read('metrics/Sw-sqft')]
+        formulas.provide('aero/qbar-area', times('aero/qbar-psf', area))
     force_axes, moment_axes, at_point, at_center = _read_axes(formulas, section)
     # Drag and lift count backwards and upwards.
     signs = (1, 1, 1) if force_axes == 'BODY' else (-1, 1, -1)

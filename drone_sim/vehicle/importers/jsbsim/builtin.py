@@ -16,6 +16,7 @@ _LEVER = re.compile(r'fcs/(throttle|mixture|advance|feather)-(cmd|pos)-norm(\[\d
 _COMMAND = re.compile(
     r'fcs/(aileron|elevator|rudder|flap|speedbrake|spoiler|(pitch|roll|yaw)-trim|steer'
     r'|(left|right|center)-brake)-cmd-norm|gear/tailhook-pos-norm|fcs/wing-fold-pos-norm')
+_SIZE = re.compile(r'metrics/(bw|cbarw|iw|S[hv]|l[hv]|vbar[hv])-(ft|sqft|rad|deg|norm)$')
 _RATES = [f'velocities/{axis}-rad_sec' for axis in 'pqr']
 _SPEEDS = [f'velocities/{axis}-fps' for axis in 'uvw']
 _G = STANDARD_GRAVITY / FOOT
@@ -41,6 +42,14 @@ def first_value(path: str) -> float | None:
     if path in ('gear/gear-cmd-norm', 'gear/gear-pos-norm'):
         return 1.0
     return 0.0 if any(kind.fullmatch(path) for kind in (_SURFACE, _LEVER, _COMMAND)) else None
+
+
+def is_read_only(path: str) -> bool:
+    """Whether a write leaves it as it is. JSBSim's settings among them get a warning."""
+    if path.startswith(('axes/', 'pitot/')):
+        return False
+    return bool(_SIZE.match(path)) or any(path in known for known in (
+        _VALUES, _DERIVATIVES, _ANGLE_RATES))
 
 
 def define_builtin(formulas: Formulas, path: str) -> None:

@@ -42,7 +42,7 @@ def add_control_system(aircraft: Aircraft) -> None:
         _enter(channel, signals)
         for part in components:
             _add_component(Component(part, signals), aircraft)
-    signals.condition = ''
+    signals.condition, signals.step = '', 'dt'
     for function in after:
         _add_function(function, signals)
 

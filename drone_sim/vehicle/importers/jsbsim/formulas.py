@@ -54,6 +54,7 @@ class Formulas:
         self.definitions: dict[str, Definition] = {}
         self.properties: dict[str, str] = {}  # JSBSim's, by our names for them
         self.declared: dict[str, float] = {}  # the first value of each that may be written
+        self.overrides: dict[str, float] = {}  # by path: those that take the place of any other
         self.effects: list[ElementTree.Element] = []  # forces, torques and drives
         self.shown: list[str] = []  # kept, though nothing may depend on them
         self.warnings: dict[str, tuple[str, str]] = {}  # each is given if that name is kept
@@ -105,9 +106,11 @@ class Formulas:
             self.define(name, text)
         return name
 
-    def declare(self, path: str, value: float) -> None:
-        """It is an input with this value, unless something defines it."""
+    def declare(self, path: str, value: float) -> float:
+        """It is an input, unless something defines it. Return its first value."""
+        value = self.overrides.get(canonical(path), value)
         self.declared[self.read(path)] = value
+        return value
 
     def define(self, name: str, text: str) -> str:
         self.definitions[name] = Definition('value', self.expression(text))

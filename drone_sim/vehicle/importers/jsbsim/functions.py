@@ -70,7 +70,13 @@ class Functions:
         self._argument = argument
 
     def translate(self, part: Part, hint: str = 'function') -> str:
-        """A short expression. If the function or table has a name, it defines that property."""
+        """A short expression. It defines the properties that its name and `copyto` give."""
+        text = self._named(part, hint)
+        if part.xml.tag == 'function' and (target := part.attribute('copyto')):
+            self._formulas.provide(self._path(target), text)
+        return text
+
+    def _named(self, part: Part, hint: str) -> str:
         name = self._path(part.attribute('name')).replace(' ', '-')
         if not name:
             return self._formulas.short(f'{hint}_part', self.body(part, hint))

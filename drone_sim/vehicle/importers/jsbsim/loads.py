@@ -71,7 +71,7 @@ def add_external_reactions(aircraft: Aircraft) -> None:
 
 def _adjustable(aircraft: Aircraft, path: str, value: float, is_input: bool = False) -> str:
     """One of a reaction's properties. It is a plain number unless something may write it."""
-    aircraft.formulas.declare(path, value)
+    value = aircraft.formulas.declare(path, value)
     return aircraft.formulas.read(path) if is_input or path in aircraft.writers else number(value)
 
 
@@ -102,8 +102,8 @@ def _arm(aircraft: Aircraft, part: Part, path: str) -> Vector:
     for axis, at, origin, sign in zip('xyz', position, aircraft.origin,
                                       FROM_STRUCTURAL * FROM_BODY, strict=True):
         inches = _adjustable(aircraft, f'{path}/location-{axis}-in', at / INCH)
-        if constant_of(inches) is None:
+        if (fixed := constant_of(inches)) is None:
             arm.append(times(sign / 12, total([inches, number(-origin / INCH)])))
         else:
-            arm.append(number(round(sign * (at - origin) / FOOT, 12)))
+            arm.append(number(round(sign * (fixed * INCH - origin) / FOOT, 12)))
     return arm

@@ -3,7 +3,8 @@
 import collections
 from collections.abc import Iterable
 
-from drone_sim.vehicle.importers.jsbsim.builtin import command_of, view_of
+from drone_sim.vehicle.importers.jsbsim.builtin import command_of, is_read_only, view_of
+from drone_sim.vehicle.importers.jsbsim.expressions import group
 from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, canonical
 from drone_sim.vehicle.importers.jsbsim.functions import Functions
 
@@ -19,7 +20,8 @@ class Signals:
 
     def __init__(self, formulas: Formulas, writes: Iterable[str]) -> None:
         self.formulas, self.functions = formulas, Functions(formulas, self.read)
-        self.writes = collections.Counter(map(stored_path, writes))
+        self.writes = collections.Counter(
+            path for path in map(stored_path, writes) if not is_read_only(path))
         self._left = self.writes.copy()
         self._latest: dict[str, str] = {}
         self.condition = ''  # while which the present channel runs, if not always
@@ -29,6 +31,8 @@ class Signals:
         path = canonical(path)
         if path in self._latest:
             return self._latest[path]
+        if path == 'simulation/channel-dt':
+            return group(self.step)
         if view := view_of(path):
             return f'{view[1]}({self.read(view[0])})'
         if path not in self.writes:
@@ -38,9 +42,10 @@ class Signals:
                 self.formulas.earlier(self.formulas.read(command)))
         return self.formulas.earlier(self.formulas.read(path))
 
-    def write(self, path: str, text: str) -> str:
-        """Return a name for what it now holds."""
+    def write(self, path: str, text: str) -> None:
         stored = stored_path(path)
+        if is_read_only(stored):
+            return
         if stored != canonical(path):
             text = f'radians({text})'
         if self.condition:
@@ -49,7 +54,6 @@ class Signals:
         name = self.formulas.new_name(f'{stored}-so-far') if self._left[stored] else (
             self.formulas.read(stored))
         self._latest[stored] = self.formulas.define(name, text)
-        return name
 
     def remember(self, name: str, text: str, initial: str = '0') -> str:
         """A state, which changes only while the channel runs."""

@@ -14,6 +14,8 @@ from drone_sim.vehicle.importers.writing import Value, add, add_joint
 from drone_sim.vehicle.pose import Pose, rotation_along, rotation_from_rpy
 
 DENSITY_RATIO = f'(atmosphere.density / {STANDARD_DENSITY})'
+_NOT_UNIT = ('The <pointing> of engine {} is taken as a direction, and JSBSim also multiplies the '
+             'thrust by its length. Give it the length 1.')
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,8 @@ def read_thruster(aircraft: Aircraft, part: Part, engine: int) -> Thruster:
     if pointing := part.one('pointing'):
         if not (direction := pointing.triplet('')).any():
             raise pointing.error('it is zero; give a direction.')
+        if abs(np.linalg.norm(direction) - 1) > 1e-3:
+            aircraft.remarks.gather(_NOT_UNIT, str(engine))
         axes = np.roll(rotation_along(direction), 1, axis=1)
     else:
         orient = part.one('orient')

@@ -35,7 +35,8 @@ def jsbsim_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     aircraft = Aircraft(Part(top.xml, top.place), remarks, budget)
     _refuse_unsupported(aircraft)
     sections = [section for tag in _SECTIONS for section in aircraft.sections(tag)]
-    overridden = [path for section in sections for path in _declare(aircraft, section)]
+    for section in sections:
+        _declare(aircraft, section)
     add_mass(aircraft)
     read_metrics(aircraft)
     add_control_system(aircraft)
@@ -49,7 +50,7 @@ def jsbsim_to_urdf(top: Element, remarks: Remarks, budget: Budget) -> Element:
     add_gear(aircraft)
     add_picture(aircraft)
     add(aircraft.entries, 'atmosphere', follows_height='true')
-    warn_of_lost_writes(aircraft, [*overridden, *aircraft.writers], write_formulas(aircraft))
+    warn_of_lost_writes(aircraft, kept=write_formulas(aircraft))
     if connections := aircraft.top.all('input', 'output'):
         remarks.notes.append('Its <input> and <output> elements open no socket and write no file.')
         for connection in connections:
@@ -70,31 +71,24 @@ def _refuse_unsupported(aircraft: Aircraft) -> None:
                           'weight as a <pointmass>.')
 
 
-def _declare(aircraft: Aircraft, section: Part) -> list[str]:
-    """Its properties and templates. Only a section that names a file overrides a value.
-
-    Return the properties that it overrides.
-    """
-    formulas, overridden = aircraft.formulas, []
+def _declare(aircraft: Aircraft, section: Part) -> None:
+    """Its properties and templates. Only a section that names a file overrides a value."""
+    formulas = aircraft.formulas
     overriding = set(section.xml) if section.included else set()
     for part in sorted(section.all('property'), key=lambda part: part.xml in overriding):
-        is_new = formulas.read(part.content) not in formulas.declared and (
-            first_value(canonical(part.content)) is None)
-        value = part.number_in(part.attribute('value', '0'))
-        if is_new or part.xml in overriding:
-            formulas.declare(part.content, value)
+        path, value = canonical(part.content), part.number_in(part.attribute('value', '0'))
+        is_new = formulas.read(path) not in formulas.declared and first_value(path) is None
         if part.xml in overriding:
-            overridden.append(canonical(part.content))
+            formulas.overrides[path] = value
+        if is_new or part.xml in overriding:
+            formulas.declare(path, value)
     for function in section.all('function'):
         if function.choice('type', ('pre', 'post', 'template')) == 'template':
             formulas.templates[function.attribute('name')] = function
             function.skip()
-    return overridden
 
 
 def _add_functions(aircraft: Aircraft, section: Part) -> None:
     for function in section.all('function'):
         if function.attribute('type') != 'template':
-            text = Functions(aircraft.formulas).translate(function)
-            if target := function.attribute('copyto'):
-                aircraft.formulas.provide(target, text)
+            Functions(aircraft.formulas).translate(function)

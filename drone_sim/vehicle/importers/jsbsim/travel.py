@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from xml.etree import ElementTree
 
 from drone_sim.vehicle.importers.jsbsim.algebraic import is_zero_centered
 from drone_sim.vehicle.importers.jsbsim.builtin import view_of
 from drone_sim.vehicle.importers.jsbsim.component import outputs_of
 from drone_sim.vehicle.importers.jsbsim.formulas import canonical
 from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.signals import stored_path
+from drone_sim.vehicle.importers.jsbsim.tables import count_inputs, read_table
 
 Span = tuple[float, float]
 _UNKNOWN = -math.inf, math.inf
@@ -23,6 +26,7 @@ class Travel:
     def __init__(self, writers: Mapping[str, Sequence[Part]], trusts_domains: bool) -> None:
         self._writers, self._trusts_domains = writers, trusts_domains
         self._spans: dict[str, Span] = {}
+        self._outputs: dict[ElementTree.Element, dict[str, Span]] = {}  # of each component
 
     def of(self, path: str, depth: int = 0) -> Span:
         """An end that no limit fixes is infinite."""
@@ -35,14 +39,18 @@ class Travel:
             return (-1, 1) if path.endswith('-cmd-norm') else _UNKNOWN
         if path not in self._spans and depth < _DEEPEST:
             self._spans[path] = _UNKNOWN  # for a loop
-            ends = [end for component in self._writers[path]
-                    for end in self._written(component, path, depth)]
+            ends: list[float] = []
+            for component in self._writers[path]:
+                if component.xml not in self._outputs:
+                    self._outputs[component.xml] = {}
+                    self._outputs[component.xml] = self._written(component, depth)
+                ends += self._outputs[component.xml].get(path, _UNKNOWN)
             self._spans[path] = min(ends), max(ends)
         return self._spans.get(path, _UNKNOWN)
 
-    def _written(self, component: Part, path: str, depth: int) -> Span:
+    def _written(self, component: Part, depth: int) -> dict[str, Span]:
         if component.xml.tag in ('distributor', 'linear_actuator', 'function'):
-            return _UNKNOWN
+            return {}
         clip = component.one('clipto')
         low, high = _ends(clip)
         first, last = self._unclipped(component, depth)
@@ -50,10 +58,11 @@ class Travel:
             first, last = _UNKNOWN
         if low <= high:  # Or else JSBSim doesn't clip.
             first, last = (min(max(end, low), high) for end in (first, last))
-        views = [view_of(canonical(output)) for output in outputs_of(component)]
-        if (path, 'degrees') in views:
-            return math.radians(first), math.radians(last)
-        return first, last
+        spans = {}
+        for path in map(canonical, outputs_of(component)):
+            size = math.radians(1) if view_of(path) else 1
+            spans[stored_path(path)] = size * first, size * last
+        return spans
 
     def _unclipped(self, component: Part, depth: int) -> Span:
         tag = component.xml.tag
@@ -67,9 +76,13 @@ class Travel:
             ends = [sum(low for low, _ in spans), sum(high for _, high in spans)]
         elif tag in ('pure_gain', 'actuator', 'lag_filter', 'deadband'):
             ends = list(self._input(component.required('input'), depth))
+        elif tag == 'scheduled_gain' and count_inputs(component.required('table')) <= 3:
+            gains = read_table(component.required('table')).values
+            ends = [float(gain) * end for gain in (gains.min(), gains.max())
+                    for end in self._input(component.required('input'), depth)]
         else:
             return _UNKNOWN
-        if tag in ('aerosurface_scale', 'pure_gain', 'deadband'):
+        if tag in ('aerosurface_scale', 'pure_gain', 'scheduled_gain', 'deadband'):
             ends = [_number(component.one('gain'), 1) * end for end in ends]
         if tag in ('summer', 'actuator'):
             ends = [_number(component.one('bias'), 0) + end for end in ends]

@@ -2,7 +2,7 @@
 
 import collections
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
 from drone_sim.vehicle.importers.jsbsim.part import PROSE
@@ -12,9 +12,10 @@ from drone_sim.vehicle.xml.remarks import listing
 _MOST_NAMES = 40
 # Writing one of these changes JSBSim's own models, whether or not a function reads it.
 _SETTINGS = re.compile(
-    r'inertia/pointmass|propulsion/(tank.*/(contents-lbs|external)|refuel|fuel_dump)'
-    r'|atmosphere/(wind|gust|turb|delta-T|P-sl|override)|position/(h-(sl|agl)-ft$|lat-|long-|terr)'
-    r'|metrics/aero-rp|forces/hold-down|simulation/(gravit|reset|terminate|do_simple_trim)'
+    r'inertia/pointmass|propulsion/(tank.*/(contents-lbs|external|.-position)|refuel|fuel_dump)'
+    r'|atmosphere/(wind|gust|turb|delta-T|P-sl|override|psiw|cosine-gust|SL-graded|RH|dew|vapor)'
+    r'|position/(h-(sl|agl)-(ft|meters|km)$|lat-|long-|terr)|metrics/aero-rp|forces/hold-down'
+    r'|simulation/(gravit|reset|terminate|pause|do_simple_trim|models/)'
     r'|.*/(malfunction/fail_|initial-integrator-value)')
 _OF_WHEELS = re.compile(r'(gear|contact)/unit(\[\d+\])?/([xyz]-position|.*_coeff|pos-norm)')
 _OF_ENGINES = re.compile(
@@ -40,10 +41,10 @@ def warn_of_unread(aircraft: Aircraft) -> None:
                                          f'{listing(groups, _MOST_NAMES, "; ")}.')
 
 
-def warn_of_lost_writes(aircraft: Aircraft, written: Iterable[str], kept: Collection[str]) -> None:
+def warn_of_lost_writes(aircraft: Aircraft, kept: Collection[str]) -> None:
     has_rotors = aircraft.entries.find('rotor') is not None
     lost = []
-    for path in written:
+    for path in (*aircraft.formulas.overrides, *aircraft.writers):
         is_setting = _SETTINGS.match(path) or (has_rotors and _OF_ENGINES.match(path))
         may_be_used = _OF_WHEELS.match(path) or (has_rotors and _BLADE_ANGLE.match(path))
         if is_setting or (may_be_used and path not in kept):
