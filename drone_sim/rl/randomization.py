@@ -111,7 +111,7 @@ class Randomization:
     def _add(self, option: str, name: str, bounds: ArrayLike) -> None:
         described, valid = self._simulation[name][0], self._simulation.properties[name].valid
         is_state = name.startswith(('setpoint.', 'control.mode', 'world.')) or 'command' in name
-        if valid is None or is_state:
+        if valid is None or is_state or self._simulation.batch.is_state(name):
             raise InputError(f'{option}: "{name}" is no constant; a task\'s start() sets the '
                              'state.')
         if name in self._ranges:

@@ -108,7 +108,8 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
 
     properties = [name for name in values if name in batch.catalogue]
     # A reset overwrites these, and the mode refuses commands, so they come after it.
-    late = [name for name in properties if name.startswith('setpoint.') or is_command(name)]
+    late = [name for name in properties
+            if name.startswith('setpoint.') or is_command(name) or batch.is_state(name)]
     errors = write([name for name in properties if name not in late])
     position, attitude, velocity, rate = (
         np.column_stack([column(f'initial.{name}.{part}', 0) for part in parts])
@@ -127,8 +128,9 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
         attitude[runs], velocity[runs], rpm[runs] = (
             found.attitude[runs], found.velocity[runs], found.rpm[runs])
         suspects = 'the mass and the airspeed' if scenario.vehicle.wings else 'the mass'
+        controls = 'rotor speeds' if scenario.vehicle.rotors else 'servo angles'
         for run in np.flatnonzero(~found.is_steady[runs]).tolist():
-            errors.setdefault(run, 'no rotor speeds hold it steady, so it cannot be trimmed; '
+            errors.setdefault(run, f'no {controls} hold it steady, so it cannot be trimmed; '
                                    f'check {suspects}.')
     batch.reset(position, quaternion_from_rpy(attitude), velocity, rate, rpm)
     if scenario.is_trimmed and found.servo_angles.any():

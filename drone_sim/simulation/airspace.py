@@ -170,8 +170,9 @@ class Airspace:
         if self.engine.advance(steps):
             lost = tuple(name for name in self._handles if self._handles[name].has_diverged)
             others = f' and {len(lost) - 1} more' if len(lost) > 1 else ''
+            first = self._handles[lost[0]]
             raise DivergenceError(divergence_message(f'The state of "{lost[0]}"{others}',
-                                                     self.time, self.dt), lost)
+                                                     self.time, first.batch, first.index), lost)
 
 
 def _drop_lane(batch: Batch, index: int) -> None:

@@ -99,6 +99,10 @@ class Batch:
     def properties(self) -> dict[str, Property]:
         return {name: location.description for name, location in self.catalogue.items()}
 
+    def is_state(self, name: str) -> bool:
+        """Whether a reset clears this property."""
+        return self.catalogue[name].quantity.field in self.models.state_fields
+
     def __getitem__(self, name: str) -> Array:
         return self.read(name)
 
@@ -250,7 +254,13 @@ class Batch:
         self.is_controlled = self.tiles.any(MODE.field) and bool(self.tiles.read(MODE.field).all())
 
 
-def divergence_message(which: str, time: float, dt: float) -> str:
-    return (f'{which} diverged by t = {time:g} s. Use a smaller step than {dt:g} s, or check the '
-            'inertia, the drag, the rotor constants and any model or formula of your own; then '
-            'reset.')
+def divergence_message(which: str, time: float, batch: Batch, index: int) -> str:
+    """`index` is that of the first vehicle that was lost."""
+    opening = f'{which} diverged by t = {time:g} s.'
+    if fault := int(batch.tiles.value('formula_fault', index)):
+        place = batch.vehicle.formulas.effects[fault - 1].place
+        return (f'{opening} {place}: this, or a formula that it reads, gave no finite number. '
+                'Guard each division, root and logarithm, as in where(air.speed > 0, 1 / '
+                'air.speed, 0); then reset.')
+    return (f'{opening} Use a smaller step than {batch.dt:g} s, or check the inertia, the drag, '
+            'the rotor constants and any model or formula of your own; then reset.')

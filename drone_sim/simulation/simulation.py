@@ -237,4 +237,4 @@ class Simulation:
         lost = tuple(np.flatnonzero(self.batch.tiles.read('diverged')).tolist())
         which = 'The state' if self.count == 1 else (
             f'The state of {len(lost)} of {self.count} vehicles, the first being {lost[0]},')
-        return DivergenceError(divergence_message(which, self.time, self.dt), lost)
+        return DivergenceError(divergence_message(which, self.time, self.batch, lost[0]), lost)

@@ -24,8 +24,10 @@ def find_mistakes(vehicle: Vehicle, tree: Tree) -> Iterator[str]:
         yield from _size(vehicle, tree)
         yield from _moving_mass(vehicle, tree)
         yield from _soft_wheels(vehicle)
+        yield from _idle_wheels(vehicle)
     if not vehicle.rotors and not vehicle.wings:
-        yield 'There are no rotors; add a <drone_sim> element with a <rotor> for each.'
+        if not vehicle.formulas.loads:
+            yield 'There are no rotors; add a <drone_sim> element with a <rotor> for each.'
         return
     yield from _missing_constants(vehicle)
     yield from _battery(vehicle)
@@ -131,6 +133,20 @@ def _soft_wheels(vehicle: Vehicle) -> Iterator[str]:
     if 0 < carried < vehicle.mass * STANDARD_GRAVITY:
         yield (f'The wheels carry only {carried:.3g} N at the end of their travel, which is less '
                'than the weight, so it may slide on their stops; raise stiffness or travel.')
+
+
+def _idle_wheels(vehicle: Vehicle) -> Iterator[str]:
+    rolling = {index: wheel for index, wheel in enumerate(vehicle.wheels) if wheel.type != 'skid'}
+    # A tailsitter may stand on wheels that point along its x, but nothing stands on its side.
+    if sideways := [index for index, wheel in rolling.items() if abs(wheel.upward[1]) > 0.9]:
+        yield (f'Wheel {listing(sideways)}: its z, along which it gives way, points sideways, so '
+               "it carries nothing. If its link's z is the axle, give it rpy=\"1.5708 0 0\" or "
+               '"-1.5708 0 0", so that z points up.')
+    hull = vehicle.contact_points
+    if rolling and (hull[:, 2] - hull[:, 3]).min() < min(
+            wheel.position[2] - wheel.radius for wheel in vehicle.wheels) and hull[:, :3].any():
+        yield ('Its hull reaches lower than all its wheels, so it stands on that; lower the '
+               'wheels. z points up.')
 
 
 def _missing_constants(vehicle: Vehicle) -> Iterator[str]:

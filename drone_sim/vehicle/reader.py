@@ -47,6 +47,7 @@ STANDARD_TAGS = (*_PART_TAGS, 'mass_properties', *SCHEMAS, *MAX_RAYS)
 # Attributes that are no properties.
 _SPECIAL = {'mass_properties': MEASURED_ATTRIBUTES, 'drag': ('from_shapes',),
             'battery': CURVE_ATTRIBUTES}
+_MISPLACED = {'term': 'move it there', 'table': 'a table for formulas is a <lookup>'}
 _OPTICS_FILES = ('drone_sim/camera[@calibration]', 'drone_sim/lidar[@pattern]',
                  'gazebo/sensor/plugin/csv_file_name')
 
@@ -141,6 +142,8 @@ def _with_installed(blocks: list[Element], given: Sequence[AddedModel]) -> tuple
     known += schemas_of(models)
     for tag, block in unknown.items():
         if tag not in known and tag not in INSTALLED.names:
+            if tag in _MISPLACED:
+                raise block.error(f'<{tag}> belongs in <aerodynamics>; {_MISPLACED[tag]}.')
             raise block.error(
                 f'unknown element <{tag}>. {suggest(tag, [*known, *INSTALLED.names])} If it '
                 "belongs to a model from another package, install that, or pass the model in "

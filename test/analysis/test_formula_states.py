@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from drone_sim import Simulation, find_trim, linearize
+from drone_sim import InputError, Simulation, find_trim, linearize
+from drone_sim.analysis.polar import polar_of
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import jsbsim_plane, scenario_file
+from support import jsbsim_plane, quad_text, scenario_file
 
 PLANE = jsbsim_plane.urdf()
 BIASED = PLANE.replace('</drone_sim>', """
@@ -45,3 +46,37 @@ duration: 2
 initial: {position: [0, 0, 100], velocity: [20, 0, 0], trim: true}
 expect: [always: abs(position.z - 100) < 0.001]""")
     assert run_scenario(load_scenario(path)).passed
+
+
+def test_a_scenario_can_start_a_state_at_a_value_of_its_own(tmp_path):
+    (tmp_path / 'own.urdf').write_text(quad_text('<formula name="fuel" rate="-1" initial="9"/>'))
+    path = scenario_file(tmp_path, 'vehicle: own.urdf\nproperties: {formula.fuel: 5}\n'
+                                   'expect: [{at_end: abs(formula.fuel - 4) < 1e-9}]')
+    assert run_scenario(load_scenario(path)).passed
+
+
+def test_a_scenario_can_start_a_servo_with_a_command(tmp_path):
+    path = scenario_file(tmp_path, 'vehicle: aeroplane\nproperties: {servo.2.command: 0.2}\n'
+                                   'expect: [{at_end: abs(servo.2.angle - 0.2) < 1e-9}]')
+    assert run_scenario(load_scenario(path)).passed
+
+
+def test_trim_and_the_linear_model_take_an_input_as_if_the_description_had_it():
+    def flapped(value):
+        return vehicle_from_text(PLANE.replace('</aerodynamics>', f"""<term of="lift"
+          value="flaps"/></aerodynamics><input name="flaps" value="{value}"/>"""), 'plane')
+
+    given, stated = linearize(flapped(0), 20, properties={'input.flaps': 0.2}), linearize(
+        flapped(0.2), 20)
+    np.testing.assert_array_equal(given.a, stated.a)
+    assert given.state[7] > linearize(flapped(0), 20).state[7] + 0.03  # Its nose is lower.
+
+
+def test_the_airspeed_that_an_error_suggests_does_trim():
+    weak = vehicle_from_text(PLANE.replace('pitch="-1.0"', 'pitch="-0.1"').replace(
+        'constant="0.03" alpha', 'constant="-0.02" alpha'), 'plane')
+    with pytest.raises(InputError, match='give an airspeed such as') as error:
+        find_trim(weak, 1)
+    suggested = float(str(error.value).split()[-1].rstrip('.'))
+    assert suggested > 2 * polar_of(weak).stall_speed
+    assert find_trim(weak, suggested).velocity[0] == pytest.approx(suggested)

@@ -8,11 +8,11 @@ import random
 import numpy as np
 import pytest
 
-from drone_sim import Airspace, InputError, Simulation
+from drone_sim import Airspace, DivergenceError, InputError, Simulation
 from drone_sim.physics.model_set import STANDARD, models_of
 from drone_sim.simulation.rigs.wind_tunnel import WindTunnel
 from drone_sim.vehicle.pose import rotation_from_quaternion, rotation_from_rpy
-from support import HOVER, G, aloft, need, quad, vector, whole_state, words, wrench
+from support import HOVER, G, aloft, need, quad, record, vector, whole_state, words, wrench
 from support.parts import FORMULAS, joint
 
 TUMBLING = {'orientation': (0.1, -0.2, 0.3, 0.9), 'velocity': (7, -2, 3),
@@ -248,3 +248,26 @@ def test_a_chain_of_thousands_of_formulas_needs_no_recursion():
     chain = ''.join(f'<formula name="f{n}" value="f{n + 1} + 1"/>' for n in range(3000))
     vehicle = quad(chain + '<formula name="f3000" value="air.speed"/><force link="body" x="f0"/>')
     assert WindTunnel(vehicle, (1,)).loads((2, 0, 0), 0)[0][0, 0] == 3002
+
+
+@pytest.mark.parametrize(('settings', 'place'), [
+    ('<force link="body" x="1"/><force link="body" z="velocity.x / air.speed"/>', 'force 1: z'),
+    ('<formula name="f" value="sqrt(0.05 - time)"/><drive property="rotor.0.rpm" value="f"/>',
+     'drive 0: value')])
+def test_a_divergence_names_the_formula_that_gave_no_number(settings, place):
+    with pytest.raises(DivergenceError, match=f'quad.urdf: {place}: this, or a formula'):
+        aloft(quad(settings)).step(steps=100)
+
+
+def test_a_formula_is_not_blamed_for_a_step_that_is_too_long():
+    sim = aloft(quad('<drag quadratic="9"/><force link="body" x="air.speed"/>'), dt=0.5,
+                velocity=(50, 0, 0))
+    with pytest.raises(DivergenceError, match='Use a smaller step'):
+        sim.step(steps=100)
+
+
+def test_driven_rotors_slow_down_with_their_battery_and_stop_when_it_is_flat():
+    battery = '<battery capacity_ah="0.003" voltage_full="16" voltage_empty="12"/>'
+    sim = aloft(quad(battery + '<drive property="rotor.0.rpm" value="9000"/>'))
+    speeds = record(sim, lambda: sim['rotor.0.rpm'][0], 100, 20)
+    assert 7000 < speeds[0] <= 8000 and np.all(np.diff(speeds) <= 0) and speeds[-1] == 0

@@ -365,3 +365,12 @@ def test_springs_that_cannot_carry_it_are_remarked_on():
 def test_a_mistake_names_the_wheel_and_the_remedy(front, said):
     with pytest.raises(DescriptionError, match=said):
         cart(front)
+
+
+@pytest.mark.parametrize(('options', 'said'), [
+    ({}, None), ({'rear': 'rpy="-1.5708 0 0"'}, 'Wheel 0, 1: its z'),
+    ({'foot': '<collision><geometry><box size="0.1 0.1 0.3"/></geometry></collision>'},
+     'Its hull reaches lower')])
+def test_wheels_that_can_carry_nothing_get_a_warning(options, said):
+    warnings = [text for text in cart(**options).warnings if 'heel' in text]
+    assert [text[:len(said or '')] for text in warnings] == ([said] if said else [])

@@ -79,3 +79,11 @@ def test_a_write_that_leaves_no_possible_body_is_an_error():
     env.simulation['inertia.zz'] = 1
     with pytest.raises(InputError, match='With what was written'):
         env.reset()
+
+
+def test_a_formulas_state_is_refused_and_the_input_that_starts_it_is_drawn():
+    vehicle = quad('<input name="full" value="9"/><formula name="fuel" rate="-1" initial="full"/>')
+    with pytest.raises(InputError, match='is no constant'):
+        drawn(4, vehicle=vehicle, randomize={'formula.fuel': (1, 2)})
+    simulation = drawn(4, vehicle=vehicle, randomize={'input.full': (1, 2)})
+    assert simulation['formula.fuel'].tolist() == simulation['input.full'].tolist() != [9] * 4

@@ -25,6 +25,8 @@ MISTAKES = {
     '<force link="body" x="specific_force.x"/>': 'is only known once the forces are',
     '<formula name="f" value="f + 1"/>': 'formula "f": value: it depends on itself; make one',
     '<formula name="f" value="g"/><formula name="g" value="f"/>': 'depends on itself, through g',
+    '<force link="body" x="alpha"/>': 'Did you mean "air.angle_of_attack"',
+    '<term of="lift" value="1"/>': 'belongs in <aerodynamics>',
     '<formula name="f"/>': 'give it one of value, rate and next',
     '<formula name="f" value="1" next="1"/>': 'give it one of value, rate and next',
     '<formula name="f" value="1" initial="1"/>': 'only a state has an initial value',

@@ -3,7 +3,7 @@
 import argparse
 
 from drone_sim.analysis import find_trim
-from drone_sim.analysis.linear_model import Trim
+from drone_sim.analysis.linear_model import cruise_speed
 from drone_sim.analysis.polar import polar_of
 from drone_sim.cli.arguments import add_vehicle, chosen_vehicle
 from drone_sim.cli.flying.window_flight import START, fly_in_window
@@ -12,11 +12,9 @@ from drone_sim.errors import InputError
 from drone_sim.simulation import Simulation
 from drone_sim.simulation.bullet.client import import_pybullet
 from drone_sim.simulation.engines.choice import ENGINES
-from drone_sim.vehicle import Vehicle
 from drone_sim.world import load_world
 
-_AEROPLANE_START = (0, 0, 30)
-_CRUISE, _FAST = 1.6, 2.2  # times the stall speed
+_LEAST_HEIGHT_M, _GLIDE_S = 30, 60  # A glider starts higher, by what it loses in that time.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,8 +43,12 @@ def run(arguments: argparse.Namespace) -> None:
         return
     if vehicle.is_aeroplane and (polar := polar_of(vehicle)):
         sim = Simulation(vehicle, engine=arguments.engine, world=world)
-        _cruise(vehicle, polar.stall_speed).start(sim, _AEROPLANE_START)
+        trim = find_trim(vehicle, cruise_speed(vehicle) or polar.stall_speed)
+        trim.start(sim, (0, 0, _LEAST_HEIGHT_M - _GLIDE_S * round(trim.velocity[2], 3)))
         how = 'It flies on as it was trimmed.'
+    elif not vehicle.rotors and vehicle.formulas.loads:
+        sim = Simulation(vehicle, engine=arguments.engine, world=world)
+        how = 'Its formulas move it.'
     else:
         sim = Simulation(vehicle, engine=arguments.engine, world=world, controller='position')
         sim.reset(START, rpm=vehicle.hover_rpm)
@@ -54,10 +56,3 @@ def run(arguments: argparse.Namespace) -> None:
     with open_view(sim, arguments.port) as view:
         print(f'{how} Ctrl-C ends it.', flush=True)
         view.run()
-
-
-def _cruise(vehicle: Vehicle, stall_speed: float) -> Trim:
-    try:
-        return find_trim(vehicle, _CRUISE * stall_speed)
-    except InputError:  # The elevator may run out before the wing stalls.
-        return find_trim(vehicle, _FAST * stall_speed)

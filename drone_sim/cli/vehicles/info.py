@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
         for kind, remarks in (('note', vehicle.notes), ('warning', vehicle.warnings)):
             for remark in remarks:
                 print(f'\n{kind}: {remark}')
-        if not vehicle.rotors and not vehicle.wings:
+        if not (vehicle.rotors or vehicle.wings or vehicle.formulas.loads):
             where, text = starter(vehicle)
             print(f'\nTo fly it, {where}. The numbers are guesses; put in your own.\n\n{text}')
 

@@ -10,6 +10,7 @@ from drone_sim.cli.vehicles.info_performance import power_source
 from drone_sim.quantity import Array
 from drone_sim.vehicle import Rotor, Vehicle
 from drone_sim.vehicle.geometry.drawing import SPIN_COLORS, rim_of
+from drone_sim.vehicle.parts.wheel import wheel_points
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +23,8 @@ def draw_vehicle(figure: 'Figure', vehicle: Vehicle, figures: Performance | None
     above, side, *rest = figure.subplots(1, 3 if figures else 2)
     if figures:
         _draw_power(rest[0], vehicle, figures)
-    size = max([abs(vehicle.contact_points[:, :3]).max(), 1e-3,
+    hubs, outline = wheel_points(vehicle.wheels)[:, :3], _outline_of_wing(vehicle)
+    size = max([abs(np.vstack([vehicle.contact_points[:, :3], hubs, outline])).max(), 1e-3,
                 *(abs(rotor.position).max() for rotor in vehicle.rotors)])
     floor = min(vehicle.contact_points[:, 2].min(), vehicle.center_of_mass[2], 0) - 0.03 * size
     # From above the nose is up the page, so y runs to the left.
@@ -30,6 +32,10 @@ def draw_vehicle(figure: 'Figure', vehicle: Vehicle, figures: Performance | None
                                        (side, [0, 2], 'From the right, nose to the right', 'xz')):
         axes.plot(*vehicle.contact_points[:, shown].T, '.', color='0.6', label='contact points')
         _draw_surfaces(axes, vehicle, shown)
+        if len(outline):
+            axes.fill(*outline[:, shown].T, fill=False, color='#2a9d5c')
+        if len(hubs):
+            axes.plot(*hubs[:, shown].T, 's', color='0.2', label='wheels and skids')
         _draw_rotors(axes, vehicle, shown, size, None if axes is above else floor)
         axes.plot(0, 0, '+', color='black', markersize=14, label='origin')
         axes.plot(*vehicle.center_of_mass[shown], 'o', color='#d02a20', label='centre of mass')
@@ -37,6 +43,14 @@ def draw_vehicle(figure: 'Figure', vehicle: Vehicle, figures: Performance | None
                  xlim=(-1.4 * size, 1.4 * size), ylim=(-1.4 * size, 1.4 * size))
     above.invert_xaxis()
     side.legend(loc='upper right')
+
+
+def _outline_of_wing(vehicle: Vehicle) -> Array:
+    """A rectangle of the span and the chord, for an aircraft that is described as a whole."""
+    if not (whole := vehicle.wings.whole):
+        return np.zeros((0, 3))
+    corners = np.array([(0.25, 0.5, 0), (0.25, -0.5, 0), (-0.75, -0.5, 0), (-0.75, 0.5, 0)])
+    return whole.pose.position + corners * (whole.chord, whole.span, 0) @ whole.pose.rotation.T
 
 
 def _draw_rotors(

@@ -8,9 +8,11 @@ from collections.abc import Callable, Sized
 
 from numpy.typing import ArrayLike
 
+from drone_sim.kernel.elementary import clamp
 from drone_sim.kernel.lanes import Tile, lanes, where
 from drone_sim.physics.formulas.lookups import LookupTable
 from drone_sim.physics.model import Model, Part, Phase
+from drone_sim.physics.models.rotor.motors import top_speed
 from drone_sim.quantity import FINITE, Quantity
 from drone_sim.vehicle import Vehicle
 from drone_sim.vehicle.formulas.definition import Formulas
@@ -41,11 +43,16 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
 
 
 def drive_rotors(tile: Tile, _: int) -> None:
+    """Only a battery limits them, since a propeller may windmill past its max_rpm."""
     for i in lanes(tile):
+        has_battery = tile.battery_capacity_ah[i] > 0.0
+        supply, powered = 1.0 - tile.battery_sag[i], 1.0 - tile.brownout[i]
         for rotor in tile.rotors:
-            is_driven = rotor.is_driven[i] > 0.0
-            rotor.rpm[i] = where(is_driven, rotor.driven_rpm[i], rotor.rpm[i])
-            rotor.target_rpm[i] = where(is_driven, rotor.driven_rpm[i], rotor.target_rpm[i])
+            top = where(powered * supply > 0.0, top_speed(rotor, i, supply), 0.0)
+            rpm, is_driven = rotor.driven_rpm[i], rotor.is_driven[i] > 0.0
+            rpm = where(has_battery, clamp(rpm, -top, top), rpm)
+            rotor.rpm[i] = where(is_driven, rpm, rotor.rpm[i])
+            rotor.target_rpm[i] = where(is_driven, rpm, rotor.target_rpm[i])
 
 
 def _slopes(tile: Tile) -> None:
@@ -65,7 +72,8 @@ FORMULA_UPDATE = Model(
 FORMULA_START = Model(switches=_ON, state={'formulas_have_started': 1})
 FORMULA_FORCES = Model(
     switches=_ON, parts=(_unnumbered('integral', lambda formulas: formulas.integrals),),
-    quantities=(INTEGRAL,), integrated={INTEGRAL.field: 1})
+    # The first of the effects that gave no number, from 1.
+    state={'formula_fault': 1}, quantities=(INTEGRAL,), integrated={INTEGRAL.field: 1})
 # It is switched on when one of its properties is first read.
 FORMULA_VALUES = Model(
     switches=('formulas_are_read',), quantities=(VALUE,), constants={'formulas_are_read': 1},

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from drone_sim.errors import suggest_property
 from drone_sim.physics.formulas.fields import (
     DRIVEN,
     FORMULA_FORCES,
@@ -71,9 +70,9 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
     values: dict[str, str] = {}
     for drive in formulas.drives:
         if drive.target not in drivable:
-            remedy = suggest_property(drive.target, drivable) if drivable else (
-                'Add a servo, a rotor or a wheel.')
-            raise drive.value.error(f'"{drive.target:.80}" cannot be driven. {remedy}')
+            raise drive.value.error(
+                f'"{drive.target:.80}" cannot be driven. Only these can, of parts that the '
+                f'vehicle has: {", ".join(name.replace(".", ".N.") for name in _DRIVEN)}.')
         if drive.target in values:
             raise drive.value.error(f'"{drive.target}" has a drive already; add the two up.')
         values[drive.target] = code.value_of(drive.value)
@@ -84,7 +83,9 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
         if field == 'rotor.driven_rpm':
             code.emit(f'{scope.field_of(location, "rotor.driven_slope")} = '
                       f'({value} - {scope.field_of(location)}) / tile.dt')
-    return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,))
+    _watch(code, formulas, [drive.value for drive in formulas.drives])
+    return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,),
+                   outputs=FORMULA_FORCES.state)
 
 
 def _start(formulas: Formulas, scope: Scope, readings: set[str]) -> Model:
@@ -122,7 +123,18 @@ def _forces(formulas: Formulas, scope: Scope) -> Model:
                                          if term.target == name)) for name in COEFFICIENTS]
         code.emit(f'tile.aerodynamics[0].added[i] = {", ".join(sums)}')
         model = replace(model, outputs={_TERMS: len(COEFFICIENTS)})
+    _watch(code, formulas, formulas.effects[:len(formulas.effects) - len(formulas.drives)])
     return replace(model, run=code.function('formula_forces'), phases=FORCES)
+
+
+def _watch(code: Translation, formulas: Formulas, expressions: Sequence[Expression]) -> None:
+    """So that a divergence can name the formula that caused it."""
+    numbers = {id(effect): number for number, effect in enumerate(formulas.effects, 1)}
+    watched = {numbers[id(expression)]: code.value_of(expression) for expression in expressions
+               if expression.tree != 0.0}
+    if watched:
+        values = ', '.join(watched.values())
+        code.emit(f'note_fault(tile, i, phase, {tuple(watched)}, ({values},))')
 
 
 def _apply(code: Translation, load: Load) -> None:

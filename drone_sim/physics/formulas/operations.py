@@ -8,7 +8,7 @@ import math
 
 from drone_sim.kernel import expression_code
 from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, atan2, cos_sin, exp, log
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, lanes, maximum, sqrt, where
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, maximum, sqrt, where
 from drone_sim.kernel.vectors import (
     add,
     cross,
@@ -23,6 +23,7 @@ from drone_sim.physics.model import Phase
 from drone_sim.physics.models.air.air_data import speed_and_angles
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.earth import place
+from drone_sim.physics.models.motion.propagate import get_motion, is_bounded
 from drone_sim.physics.models.motion.report import origin_position, origin_velocity
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.vehicle.pose import euler_angles
@@ -76,6 +77,20 @@ def _apply_torque(tile: Tile, i: Lane, torque: Vector) -> None:
     tile.torque_body[i] = add(tile.torque_body[i], torque)
 
 
+def _note_fault(tile: Tile, i: Lane, phase: int, numbers: tuple[int, ...],
+                values: tuple[Real, ...]) -> None:
+    """Which value is the first that is no number, while the motion itself is still sound."""
+    total = 0.0
+    for value in values:
+        total += abs(value)
+    if phase < Phase.OBSERVE and any_lane((total == math.inf) | (total != total)):
+        fault, is_sound = tile.formula_fault[i], is_bounded(get_motion(tile, i))
+        for index in range(len(values)):
+            is_first = where(is_sound & (fault == 0.0), float(numbers[index]), fault)
+            fault = where(abs(values[index]) < math.inf, fault, is_first)
+        tile.formula_fault[i] = fault
+
+
 TEMPLATES = expression_code.TEMPLATES | {
     'sin': 'cos_sin({})[1]',
     'cos': 'cos_sin({})[0]',
@@ -106,5 +121,6 @@ NAMESPACE = expression_code.NAMESPACE | {
     'local_velocity': place.local_velocity, 'local_orientation': place.local_orientation,
     'from_wind': _from_wind,
     'rotate_back': rotate_back, 'out_of_axes': out_of_axes, 'apply_force': _apply_force,
-    'apply_torque': _apply_torque, 'find_interval': lookups.find_interval,
+    'apply_torque': _apply_torque, 'note_fault': _note_fault,
+    'find_interval': lookups.find_interval,
     'along_row': lookups.along_row, 'between': lookups.between}

@@ -18,6 +18,7 @@ from drone_sim.vehicle.formulas.definition import Expression, Formulas, Lookup
 
 MAX_OPERATIONS = 20_000  # of one model
 _MOST_FACTORS = 16
+_TEXTBOOKS = {'alpha': 'air.angle_of_attack', 'beta': 'air.sideslip', 'rho': 'atmosphere.density'}
 # Each of these takes as long to compile as this many products. The last is a part's field.
 _COSTS = {re.compile(r'\bfrom_wind\('): 60,
           re.compile(r'\b(cos_sin|atan2|exp|log|fractional_power|along_row|apply_\w+)\('): 20,
@@ -49,7 +50,8 @@ class Scope:
             if name in self.values or name == 'dt':
                 continue
             if name not in self.locations:
-                remedy = suggest_property(name, [*self.values, *self.locations])
+                remedy = suggest_property(_TEXTBOOKS.get(name, name),
+                                          [*self.values, *self.locations])
                 raise expression.error(f'there is no input, formula or property "{name}". '
                                        + remedy)
             quantity = self.locations[name].quantity

@@ -106,6 +106,12 @@ class Formulas:
         return hashlib.sha256(ascii(stated).encode()).digest()
 
     @property
+    def effects(self) -> list[Expression]:
+        """Those that reach the vehicle's motion."""
+        return [*(component for load in self.loads for component in load.components),
+                *(assignment.value for assignment in (*self.terms, *self.drives))]
+
+    @property
     def memories(self) -> list[State]:
         return [state for state in self.states if not state.is_integrated]
 

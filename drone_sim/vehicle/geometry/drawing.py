@@ -4,6 +4,7 @@ import numpy as np
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.parts.rotor import Rotor
+from drone_sim.vehicle.parts.wheel import wheel_points
 from drone_sim.vehicle.pose import Pose
 from drone_sim.vehicle.vehicle import Vehicle
 
@@ -11,8 +12,10 @@ SPIN_COLORS = {'ccw': '#2178e0', 'cw': '#e08000'}
 
 
 def radius_of(vehicle: Vehicle) -> float:
-    """From the origin to its furthest contact point."""
-    return float(np.linalg.norm(vehicle.contact_points[:, :3], axis=1).max()) or 0.1
+    """From the origin to its furthest contact point, wheel or wing tip."""
+    points = np.vstack([vehicle.contact_points, wheel_points(vehicle.wheels)])[:, :3]
+    span = vehicle.wings.whole.span if vehicle.wings.whole else 0.0
+    return max(float(np.linalg.norm(points, axis=1).max()), span / 2) or 0.1
 
 
 def frame_of(rotor: Rotor) -> Pose:
