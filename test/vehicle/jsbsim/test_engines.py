@@ -80,7 +80,7 @@ def wrench(held):
 
 @pytest.mark.parametrize('described', [
     engine(), engine(BRUSHLESS, mount=f'{ASKEW}<sense>-1</sense><p_factor>3</p_factor>'),
-    engine(thruster=propeller(version=1), mount=POINTING),
+    engine(thruster=propeller(version=1), mount=f'{POINTING}<p_factor>3</p_factor>'),
     engine(thruster=propeller(f'{FIXED}{MACH}<ct_factor>1.2</ct_factor><cp_factor>0.9</cp_factor>'
                               '<gearratio>2</gearratio>'), mount=ASKEW),
     engine(thruster=propeller(GOVERNED))],

@@ -207,7 +207,8 @@ def _p_factor(thruster: Thruster, propeller: _Propeller, thrust: str, mount: Par
     induced = thruster.value(
         'induced', f'0.5 * (where({wake} > 0, 1, -1) * {root(f"abs({wake})")} - {axial})')
     thruster.provide('prop-induced-velocity_fps', f'{induced} / {FOOT}')
-    if not (inches := mount.value('p_factor', default=0, valid=NOT_NEGATIVE)):
+    inches = mount.value('p_factor', default=0, valid=NOT_NEGATIVE)
+    if not inches or mount.one('pointing'):  # With that, JSBSim's hub feels no air from the side.
         return ['0'] * 3
     right, down = thruster.airspeed(1), thruster.airspeed(2)
     across = thruster.value('across', f'sqrt({right}**2 + {down}**2 + 1e-12)')
