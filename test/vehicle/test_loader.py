@@ -47,6 +47,7 @@ def load(tmp_path, content, name='my quad.urdf', **options):
     ('<robot name="quad">', XACRO + '<xacro:arg name="size"/><a b="$(arg size)"/>',
      ['size:=VALUE']),
     ('<robot', '<!DOCTYPE r [<!ENTITY a "b">]><robot', ['entity']),
+    ('</robot>', '<a value="b < c"/></robot>', ['invalid token', 'write < as &lt;']),
     ('</robot>', '<a>' * 200, ['nest past the limit']),
 ])
 def test_a_mistake_is_named_with_its_place_and_remedy(tmp_path, old, new, said):

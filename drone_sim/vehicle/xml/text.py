@@ -55,6 +55,8 @@ def parse_document(content: bytes | str, source: str, budget: Budget) -> minidom
         if 'unbound prefix' in str(error):
             remedy = ('Declare the prefix; for xacro, add '
                       'xmlns:xacro="http://www.ros.org/wiki/xacro" to <robot>.')
+        elif 'invalid token' in str(error):
+            remedy += ' In a value, write < as &lt; and & as &amp;.'
         elif 'declaration not at start' in str(error):
             remedy = 'Remove everything before "<?xml".'
         raise DescriptionError(f'{source}: this is not valid XML: {error}. {remedy}') from None

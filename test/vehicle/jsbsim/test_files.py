@@ -67,7 +67,8 @@ def test_a_folder_stands_for_the_file_that_has_its_name(tmp_path):
 def test_a_missing_file_is_named_with_the_folders_that_were_searched(tmp_path):
     (tmp_path / 'systems').mkdir()
     with pytest.raises(DescriptionError, match=r'plane.xml: <system>: there is no file "flap.xml" '
-                                               r'in \S+/plane, \S+/systems; put it there'):
+                                               r'in \S+/plane, \S+/systems; put it there, or '
+                                               r'copy the folder systems/ of'):
         load_vehicle(aircraft_file(tmp_path, '<system file="flap"/>'))
 
 
@@ -223,6 +224,23 @@ def test_a_long_name_that_looks_like_a_surface_is_read_quickly(tmp_path):
     began = time.process_time()
     load_vehicle(path)
     assert time.process_time() - began < 3
+
+
+@pytest.mark.parametrize(('old', 'new', 'warning'), [
+    ('<wingspan>9</wingspan>', '', 'aeroplane without these in <metrics>: <wingspan>.'),
+    ('name="CG"', 'name="cg"', 'a <location> named "cg" has no effect, here or in JSBSim. Its '
+                               'names are CG.')], ids=['span', 'location'])
+def test_a_slip_that_jsbsim_passes_over_is_named(tmp_path, old, new, warning):
+    path = aircraft_file(tmp_path, lift('<p>aero/alpha-rad</p>'), BODY.replace(old, new))
+    assert warning in ' '.join(load_vehicle(path).warnings)
+
+
+def test_a_property_shows_its_path_and_the_unit_that_its_name_gives(tmp_path):
+    formulas = load_vehicle(aircraft_file(tmp_path, lift('<p>aero/qbar-area</p>'))).formulas
+    labels = {item.name: (item.unit, item.meaning) for item in formulas.values + formulas.inputs}
+    assert labels['aero.qbar_psf'] == ('lbf/ft²', "JSBSim's aero/qbar-psf")
+    assert labels['metrics.Sw_sqft'] == ('ft²', "JSBSim's metrics/Sw-sqft")
+    assert labels['a.b'] == ('1', "JSBSim's a/b")
 
 
 def test_a_missing_section_is_named(tmp_path):

@@ -135,7 +135,11 @@ def _describe_wing(aircraft: Aircraft, lift: str, counts_down: bool) -> None:
     formulas = aircraft.formulas
     sizes = {ours: aircraft.metrics[tag] for ours, tag in WING_SIZES.items()}
     behind = names_behind(formulas, [lift])
-    if min(sizes.values()) < 1e-9 or formulas.read('aero/alpha-rad') not in behind:
+    if formulas.read('aero/alpha-rad') not in behind:
+        return
+    if missing := [f'<{tag}>' for tag in WING_SIZES.values() if aircraft.metrics[tag] < 1e-9]:
+        aircraft.remarks.warn_of('Its lift follows the angle of attack, but it does not count as '
+                                 'an aeroplane without these in <metrics>: {}.', missing)
         return
     texts = [formulas.definitions[name].text for name in behind if name in formulas.definitions]
     peaks = []

@@ -44,9 +44,14 @@ def first_value(path: str) -> float | None:
     return 0.0 if any(kind.fullmatch(path) for kind in (_SURFACE, _LEVER, _COMMAND)) else None
 
 
+def is_ours(path: str) -> bool:
+    """Whether it is no property of JSBSim's, but only a step towards some."""
+    return path.startswith(('axes/', 'pitot/')) and (path in _VALUES or path in _DERIVATIVES)
+
+
 def is_read_only(path: str) -> bool:
     """Whether a write leaves it as it is. JSBSim's settings among them get a warning."""
-    if path.startswith(('axes/', 'pitot/')):
+    if is_ours(path):
         return False
     return bool(_SIZE.match(path)) or any(path in known for known in (
         _VALUES, _DERIVATIVES, _ANGLE_RATES))

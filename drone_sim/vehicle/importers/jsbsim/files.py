@@ -45,18 +45,19 @@ class Files:
         return replace(section, included=document)
 
     def _find(self, part: Part, name: str) -> Path:
-        folders = [self._folder]
+        folders, remedy = [self._folder], 'put it there'
         if part.xml.tag in _FOLDERS:
             within, shared = _FOLDERS[part.xml.tag]
             folders += [self._folder / folder for folder in within]
             if part.xml.tag in ('engine', 'thruster'):  # JSBSim prefers these to the top one.
                 folders.append(folders.pop(0))
             folders += [self._folder.parent.parent / shared, self._folder.parent / shared]
+            remedy += f", or copy the folder {shared}/ of JSBSim's root beside the aircraft's"
         for folder in folders:
             if os.path.isfile(folder / name):
                 return folder / name
         existing = [folder for folder in folders if os.path.isdir(folder)] or folders
-        raise part.error(f'there is no file "{name[:200]}" in {listing(existing)}; put it there.')
+        raise part.error(f'there is no file "{name[:200]}" in {listing(existing)}; {remedy}.')
 
 
 def aircraft_in(folder: Path) -> Path | None:

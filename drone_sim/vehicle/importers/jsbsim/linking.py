@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 
 from drone_sim.vehicle.formulas.reader import MAX_ELEMENTS
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import define_builtin, first_value
+from drone_sim.vehicle.importers.jsbsim.builtin import define_builtin, first_value, is_ours
 from drone_sim.vehicle.importers.jsbsim.expressions import number
 from drone_sim.vehicle.importers.jsbsim.formulas import Definition, Formulas
+from drone_sim.vehicle.importers.jsbsim.units import unit_of
 from drone_sim.vehicle.importers.writing import add
 
 MAX_LOOPS = 50
@@ -55,10 +56,10 @@ def write_formulas(aircraft: Aircraft) -> set[str]:
     for name in sorted(kept.keys() - formulas.definitions.keys()):
         if (value := _first_value(formulas, name)) is None:
             aircraft.remarks.gather(_UNKNOWN, formulas.properties[name])
-        add(entries, 'input', name=name, value=number(value or 0))
+        add(entries, 'input', name=name, value=number(value or 0), **_labels(formulas, name))
     used = [(name, item) for name, item in formulas.definitions.items() if name in kept]
     for name, definition in sorted(used, key=lambda pair: pair[1].stage):
-        _write(entries, name, definition)
+        _write(entries, name, definition, _labels(formulas, name))
         if name in formulas.warnings:
             aircraft.remarks.gather(*formulas.warnings[name])
     entries.extend(formulas.effects)
@@ -103,11 +104,23 @@ def _start_delayed(formulas: Formulas, values: list[str]) -> None:
         formulas.definitions[before].initial = first if name in has_memory else name
 
 
-def _write(entries: ElementTree.Element, name: str, definition: Definition) -> None:
+def _labels(formulas: Formulas, name: str) -> dict[str, str]:
+    """What `drone-sim properties` shows of it."""
+    path = formulas.properties.get(name, '')
+    if not path or is_ours(path):
+        return {}
+    labels = {'meaning': f"JSBSim's {path[:200]}"}
+    if (unit := unit_of(path)) != '1':
+        labels['unit'] = unit
+    return labels
+
+
+def _write(entries: ElementTree.Element, name: str, definition: Definition,
+           labels: dict[str, str]) -> None:
     if table := definition.table:
         axes = dict(zip(('rows', 'columns', 'pages'), table.breakpoints, strict=False))
         add(entries, 'lookup', name=name, **axes, values=table.values)
         return
-    formula = add(entries, 'formula', name=name, **{definition.kind: definition.text})
+    formula = add(entries, 'formula', name=name, **{definition.kind: definition.text}, **labels)
     if definition.initial != '0':
         formula.set('initial', definition.initial)

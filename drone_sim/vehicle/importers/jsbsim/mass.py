@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Collection
 
 import numpy as np
 
@@ -29,7 +30,8 @@ def add_mass(aircraft: Aircraft) -> None:
     balance, formulas = aircraft.required('mass_balance'), aircraft.formulas
     empty = balance.value('emptywt', 'LBS', 0, NOT_NEGATIVE)
     formulas.constant('inertia/empty-weight-lbs', empty / POUND)
-    bodies = [_body(empty, named_location(balance, 'CG'), _stated_inertia(balance))]
+    center = named_locations(aircraft, balance, ['CG'])['CG']
+    bodies = [_body(empty, center, _stated_inertia(balance))]
     bodies += [_point_mass(aircraft, index, part)
                for index, part in enumerate(balance.all('pointmass'))]
     bodies += _tanks(aircraft)
@@ -48,12 +50,17 @@ def add_mass(aircraft: Aircraft) -> None:
                          f'{origin / INCH} + {sign / INCH} * center_of_mass.{axis}')
 
 
-def named_location(section: Part, name: str) -> Array:
+def named_locations(aircraft: Aircraft, section: Part, names: Collection[str]) -> dict[str, Array]:
     """In the structural frame, in m. Of several, JSBSim takes the last."""
-    found = np.zeros(3)
+    found = {name: np.zeros(3) for name in names}
     for location in section.all('location'):
-        if location.attribute('name') == name:
-            found = location.triplet('IN')
+        if (name := location.attribute('name')) in found:
+            found[name] = location.triplet('IN')
+        else:
+            location.skip('*')
+            aircraft.remarks.gather(
+                f'In <{section.xml.tag}>, a <location> named {{}} has no effect, here or in '
+                f'JSBSim. Its names are {", ".join(names)}.', f'"{name[:80]}"')
     return found
 
 

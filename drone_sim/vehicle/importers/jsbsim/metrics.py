@@ -6,7 +6,7 @@ from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, Aircraft
 from drone_sim.vehicle.importers.jsbsim.builtin import specific_force_at
 from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, times, total
-from drone_sim.vehicle.importers.jsbsim.mass import named_location
+from drone_sim.vehicle.importers.jsbsim.mass import named_locations
 from drone_sim.vehicle.importers.jsbsim.units import FOOT, INCH
 
 # The unit of each in the file and in its property, that unit's size, and the property.
@@ -32,7 +32,7 @@ def read_metrics(aircraft: Aircraft) -> None:
         formulas.provide(f'metrics/l{tail}-norm', divided(arm, 'metrics/cbarw-ft'))
         formulas.provide(f'metrics/vbar{tail}-norm', divided(
             f'{arm} * metrics/S{tail}-sqft', f'metrics/{length}-ft * metrics/Sw-sqft'))
-    points = {name: named_location(section, name) for name in _POINTS}
+    points = named_locations(aircraft, section, _POINTS)
     for name, point in points.items():
         for axis, value in zip('xyz', point, strict=True):
             formulas.constant(f'metrics/{_POINTS[name]}-{axis}-in', value / INCH)

@@ -1,6 +1,7 @@
 """JSBSim's units, in SI."""
 
 import math
+import re
 
 from drone_sim.quantity import STANDARD_GRAVITY
 
@@ -27,3 +28,17 @@ KINDS: tuple[dict[str, float], ...] = (
     {'WATTS': 1, 'HP': HORSEPOWER},
     {'KG/L': 1000, 'LBS/GAL': POUND / (231 * INCH**3)},
     {'VOLTS': 1}, {'OHMS': 1}, {'AMPERES': 1})
+
+# JSBSim ends a property's name with its unit.
+_BY_ENDING = {
+    **{name: name for name in ('rad', 'deg', 'ft', 'in', 'km', 'hp', 'rpm')},
+    'rad_sec': 'rad/s', 'deg_sec': 'deg/s', 'rad_sec2': 'rad/s²', 'fps': 'ft/s', 'kts': 'kn',
+    'ft_sec2': 'ft/s²', 'sqft': 'ft²', 'psf': 'lbf/ft²', 'lbs': 'lbf', 'lbsft': 'lbf·ft',
+    'ftlb': 'lbf·ft', 'slugs': 'slug', 'slugs_ft2': 'slug·ft²', 'slugs_ft3': 'slug/ft³',
+    'sec': 's', 'meters': 'm', 'R': '°R', 'amperes': 'A'}
+
+
+def unit_of(path: str) -> str:
+    """Of one of JSBSim's properties, or '1' if its name doesn't tell."""
+    _, dash, ending = re.sub(r'\[\d+\]$', '', path).rpartition('-')
+    return _BY_ENDING.get(ending, '1') if dash else '1'
