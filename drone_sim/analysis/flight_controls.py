@@ -49,7 +49,8 @@ def flight_controls(vehicle: Vehicle) -> FlightControls:
     _, (ahead, behind) = tunnel.loads(speed * nose[:, 0], [angles + nudges, angles - nudges])
     torques = (ahead - behind)[:count] @ nose / (2 * _NUDGE_RAD * speed**2)
 
-    sizes = abs(torques) * (angles == 0)[:, None]
+    lower, upper = servo_limits(vehicle)  # A flap or a brake only goes one way.
+    sizes = abs(torques) * ((angles == 0) & (lower < 0) & (upper > 0))[:, None]
     sizes[:, 0] *= sizes[:, 0] > sizes[:, 2]  # A rudder also rolls, and an aileron yaws.
     sizes[:, 2] *= sizes[:, 2] > abs(torques[:, 0])
     least = np.maximum(_SERVES * sizes.max(axis=0, initial=0), 0.02 * sizes.max(initial=0))

@@ -70,6 +70,7 @@ def solve_wing_trim(accelerations: Accelerations, velocity: Array, vehicle: Vehi
 
     guess = np.zeros((len(velocity), TRIALS - 1))
     guess[:, _PUSH] = 0.1 if is_glider else 0.8
+    guess[:, _ALPHA] = 0.05  # At 0, tables often have a corner.
     unknowns, is_steady = solve(lambda trials, _: accelerations(*unpack(trials)), improve, guess,
                                 _MOST_ITERATIONS)
     orientation, airspeed, rpm, angles = unpack(unknowns)

@@ -12,7 +12,7 @@ from drone_sim.analysis.performance import performance
 from drone_sim.analysis.polar import polar_of
 from drone_sim.scenario import load_scenario, run_scenario
 from drone_sim.vehicle.loader import vehicle_from_text
-from support import drone_sim, scenario_file
+from support import drone_sim, jsbsim_plane, scenario_file
 
 AEROPLANE, QUADPLANE = load_vehicle('aeroplane'), load_vehicle('quadplane')
 
@@ -100,3 +100,14 @@ def test_info_speaks_of_wings_and_not_of_hovering():
     figures = json.loads(drone_sim('info', 'quadplane', '--json').stdout)
     assert figures['wing_borne'] == vars(polar_of(QUADPLANE)) and len(figures['wings']) == 4
     assert figures['performance']['hover_power'] > max(figures['performance']['powers'][:20])
+
+
+def test_a_flap_that_only_goes_down_is_no_elevator():
+    flap = ('<link name="flap"/><joint name="flap" type="revolute"><parent link="body"/><child '
+            'link="flap"/><axis xyz="0 1 0"/><limit lower="0" upper="0.6"/></joint></robot>')
+    text = jsbsim_plane.urdf().replace('</robot>', flap).replace(
+        '</aerodynamics>', '<surface joint="flap" lift="1" pitch="-0.6"/></aerodynamics>'
+        '<servo joint="flap"/>')
+    with_flap, without = (find_trim(vehicle_from_text(urdf, 'plane'), 20).servo_angles
+                          for urdf in (text, jsbsim_plane.urdf()))
+    assert with_flap == pytest.approx([*without, 0], abs=1e-9)

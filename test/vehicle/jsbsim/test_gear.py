@@ -142,6 +142,7 @@ def test_a_control_system_can_brake_once_the_wheels_touch(tmp_path):
     ({'nose': strut_force('<product><v>-9000</v><pow><p>gear/unit/compression-ft</p><v>2</v>'
                           '</pow></product>')}, 'match it only at rest: leg'),
     ({'nose': strut_force('<p>aero/qbar-psf</p>')}, 'a usual spring takes its place: leg'),
+    ({'nose': STEERED}, 'no <spring_coeff>, so they carry nothing at rest: leg'),
     ({'systems': writing(['ground/bumpiness'])}, 'the wheels ignore them: ground/bumpiness')])
 def test_what_is_not_followed_is_named(options, said, tmp_path):
     assert said in ' '.join(load_vehicle(plane(tmp_path, **options)).warnings)

@@ -47,6 +47,8 @@ def plane(folder, components, *read):
      + component('aerosurface_scale', RAD, RANGE, ['fcs/sum']), RAD, 'elevator', (-0.4, 0.6)),
     (component('pure_gain', RAD, inputs=['aero/alpha-rad']), RAD, 'elevator',
      (-np.pi / 2, np.pi / 2)),
+    (component('pure_gain', RAD, '<gain>0.1</gain>', ['ap/own-cmd-norm']), RAD, 'elevator',
+     (-np.pi / 2, np.pi / 2)),
     ('', 'fcs/rudder-pos-rad', 'rudder', (-0.35, 0.35)),
     (f'{SCALED}</channel><channel execute="ap/on">' + component('pure_gain', RAD, SMALL), RAD,
      'elevator', (-0.2, 0.3)),
@@ -60,9 +62,9 @@ def plane(folder, components, *read):
     (component('scheduled_gain', 'fcs/felt', '<table><independentVar>velocities/mach'
                '</independentVar><tableData>0 2\n1 0.5</tableData></table>')
      + component('aerosurface_scale', RAD, RANGE, ['fcs/felt']), RAD, 'elevator', (-0.4, 0.6))],
-    ids=['range', 'clipto', 'normalised', 'degrees', 'own name', 'trim', 'no limit', 'unwritten',
-         'sometimes overwritten', 'overwritten', 'ignored gain', 'cyclic', 'ignored clipto',
-         'beyond the domain', 'scheduled'])
+    ids=['range', 'clipto', 'normalised', 'degrees', 'own name', 'trim', 'no limit',
+         'own command', 'unwritten', 'sometimes overwritten', 'overwritten', 'ignored gain',
+         'cyclic', 'ignored clipto', 'beyond the domain', 'scheduled'])
 def test_a_servo_has_the_travel_that_the_control_system_gives(components, read, joint, limits,
                                                               tmp_path):
     servo, = plane(tmp_path, components, read).servos

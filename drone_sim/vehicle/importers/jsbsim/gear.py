@@ -22,6 +22,8 @@ _LEAST_STIFFNESS = 1e-6  # in N/m, for a contact without a spring
 _SPIN_DOWN_FPS2 = 13  # of a wheel in the air
 # In degrees. Between these, JSBSim's tyre is within 1% of a straight line.
 _SLIP_ANGLES = np.array([0, 1, 2, 3, 4, 5, 6, 7.5, 9, 11, 13, 16, 20, 26, 34, 45, 65, 90])
+_GROUND = [f'ground/{name}' for name in (
+    'bumpiness', 'maximum-force-lbs', 'rolling_friction-factor', 'static-friction-factor')]
 _NOT_FOLLOWED = 'The control system writes these properties, and the wheels ignore them: {}.'
 _FITTED = ('The <strut_force> of these contacts is replaced by a linear spring and dampers, which '
            'match it only at rest: {}.')
@@ -125,6 +127,9 @@ def _spring(aircraft: Aircraft, contact: Part, unit: str, load: float, position:
         return found[0] if found else {'stiffness': stiffness,
                                        'damping': math.sqrt(stiffness * load / STANDARD_GRAVITY)}
     stiffness = contact.value('spring_coeff', 'LBS/FT', 0, NOT_NEGATIVE)
+    if not stiffness:
+        aircraft.remarks.gather('These contacts have no <spring_coeff>, so they carry nothing at '
+                                'rest: {}.', contact.attribute('name'))
     constants = {'stiffness': max(stiffness, _LEAST_STIFFNESS), 'damping': 0.0}
     for tag, name in (('damping_coeff', 'damping'), ('damping_coeff_rebound', 'rebound_damping')):
         if damper := contact.one(tag):
@@ -163,5 +168,5 @@ def _provide_readings(aircraft: Aircraft, contact: Part, index: int, unit: str) 
 
 def _warn_of_unfollowed(aircraft: Aircraft) -> None:
     for path in aircraft.writers:
-        if path.startswith('ground/') or path.endswith(('/castered', '/solid')):
+        if path in _GROUND or path.endswith(('/castered', '/solid')):
             aircraft.remarks.gather(_NOT_FOLLOWED, path)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
 from drone_sim.vehicle.importers.jsbsim.algebraic import is_zero_centered
-from drone_sim.vehicle.importers.jsbsim.builtin import view_of
+from drone_sim.vehicle.importers.jsbsim.builtin import first_value, view_of
 from drone_sim.vehicle.importers.jsbsim.component import outputs_of
 from drone_sim.vehicle.importers.jsbsim.formulas import canonical
 from drone_sim.vehicle.importers.jsbsim.part import Part
@@ -18,7 +18,7 @@ _DEEPEST = 30  # components in a row
 
 
 class Travel:
-    """A command is taken to stay between -1 and 1.
+    """A pilot's command is taken to stay between -1 and 1.
 
     With `trusts_domains`, a scale's input that nothing limits is taken to stay in its domain.
     """
@@ -36,7 +36,8 @@ class Travel:
                 return 0, max(-low, high)
             return math.degrees(low), math.degrees(high)
         if path not in self._writers:
-            return (-1, 1) if path.endswith('-cmd-norm') else _UNKNOWN
+            is_pilots = path.endswith('-cmd-norm') and first_value(path) is not None
+            return (-1, 1) if is_pilots else _UNKNOWN
         if path not in self._spans and depth < _DEEPEST:
             self._spans[path] = _UNKNOWN  # for a loop
             ends: list[float] = []
