@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from drone_sim import load_vehicle
+from drone_sim.physics.model_set import models_of
 from drone_sim.ros.configuration.fleet_file import read_fleet
 from support import CASES, ROOT, jsbsim_control, jsbsim_plane, need
 from support.damage import survives, survives_in_place
@@ -47,6 +48,11 @@ def test_wings_and_coefficients(tmp_path):
     wing = '<wing link="body" span="2" chord="0.2" rpy="0 0 1.5" joint="rudder" cl0="0.3"/>'
     text = jsbsim_plane.urdf().replace('<rotor', f'{wing}<rotor')
     survives(tmp_path / 'a.urdf', text.encode(), load_vehicle, 100)
+
+
+def test_formulas_and_wheels(additions):
+    """The names in its formulas are only checked when its models are made."""
+    survives_in_place(additions / 'rover.urdf', lambda path: models_of(load_vehicle(path)), 40)
 
 
 def test_an_aircraft_of_jsbsim(tmp_path):
