@@ -1,7 +1,6 @@
 """Steady flight at an airspeed, and the linear model there, from the simulator's own equations."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +11,7 @@ from drone_sim.analysis.trim import trim
 from drone_sim.errors import InputError
 from drone_sim.quantity import XYZ, Array
 from drone_sim.simulation import inputs
+from drone_sim.simulation.properties import Properties
 from drone_sim.simulation.rigs.formulas import SETTLING_STEP_S, offset_drives, settle_differences
 from drone_sim.simulation.rigs.wind_tunnel import BatchTunnel, away_from_ground
 from drone_sim.simulation.simulation import Simulation
@@ -23,8 +23,6 @@ STATES = (*(f'{name}.{axis}' for name in ('position', 'velocity') for axis in XY
           *(f'angular_velocity.{axis}' for axis in XYZ))
 _USUAL_STEP_S = 0.001
 _CRUISES = (1.6, 2.2, 3.0, 4.0)  # times the stall speed, since the elevator may run out first
-
-Properties = Mapping[str, float] | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from drone_sim.errors import import_extra
-from drone_sim.export.exported_model import ExportedModel, Properties, export
+from drone_sim.export.exported_model import ExportedModel, export
 from drone_sim.export.tracing import Trace
 from drone_sim.kernel.symbols import OPERATIONS, evaluate
 from drone_sim.physics.model import Model
+from drone_sim.simulation.properties import Properties
 from drone_sim.vehicle import Vehicle
 
 _NAMES = {'add': 'plus', 'sub': 'minus', 'mul': 'times', 'div': 'rdivide', 'and': 'logic_and',

@@ -1,6 +1,6 @@
 """What an export returns, and the part of making one that no library has a share in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,12 +19,10 @@ from drone_sim.physics.order import CONTACT, FLIGHT_CONTROL
 from drone_sim.physics.selection import models_on
 from drone_sim.quantity import Array
 from drone_sim.simulation import Simulation, VehicleHandle, inputs
-from drone_sim.simulation.properties import catalogue
+from drone_sim.simulation.properties import Properties, catalogue
 from drone_sim.simulation.running.loading import tiles_for
 from drone_sim.simulation.writing.property_writer import Writer
 from drone_sim.vehicle import Vehicle
-
-Properties = Mapping[str, float] | None
 
 
 @dataclass(frozen=True, eq=False)

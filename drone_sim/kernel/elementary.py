@@ -10,6 +10,7 @@ from drone_sim.kernel.lanes import (
     minimum,
     plus_product,
     primitive,
+    sqrt,
     to_bits,
     where,
 )
@@ -40,6 +41,10 @@ def polynomial(coefficients: tuple[float, ...], x: Real) -> Real:
     for index in range(2, len(coefficients)):
         first, second = second, plus_product(coefficients[index], first, square)
     return plus_product(second, first, x)
+
+
+def hypot(a: Real, b: Real) -> Real:
+    return sqrt(a * a + b * b)
 
 
 def clamp(x: Real, low: Real, high: Real) -> Real:

@@ -18,6 +18,8 @@ _DOTTED_NAME = re.compile(r'[A-Za-z]\w*(\.[A-Za-z]\w*)*', re.ASCII)
 _OF_THE_STATE = ('time', 'position', 'velocity', 'orientation', 'attitude', 'angular_velocity',
                  'specific_force', 'initial')
 _OF_A_TILE = ('count', 'dt', 'lanes', 'row_at')
+_ONLY_OBSERVED = {AIR_DATA: 'work that out from airspeed_body(tile, i)',
+                  PLACE: 'use altitude(tile, i) or local_from_world(tile, i, v)'}
 
 Name = tuple[str, str]  # what it is, such as 'field', and the name
 
@@ -63,12 +65,10 @@ def check_code(model: Model, layout: Layout) -> None:
         wanted = values[0] if len(values) == 1 else f'a tuple of these: {", ".join(values)}'
         raise InputError(f'The sensor "{model.name}": its function must take (tile, sensor, i), '
                          f'and return {wanted}.') from error
-    for field in sorted({*reads} & {*AIR_DATA.results}):
-        raise InputError(f'The model "{model.name}": it reads "{field}", which a step does not '
-                         'keep up to date; work that out from airspeed_body(tile, i).')
-    for field in sorted({*reads} & {*PLACE.results}):
-        raise InputError(f'The model "{model.name}": it reads "{field}", which a step does not '
-                         'keep up to date; use altitude(tile, i) or local_from_world(tile, i, v).')
+    for observed, remedy in _ONLY_OBSERVED.items():
+        for field in sorted({*reads} & {*observed.results}):
+            raise InputError(f'The model "{model.name}": it reads "{field}", which a step does '
+                             f'not keep up to date; {remedy}.')
 
 
 def _refuse(model: Model, problems: Iterator[str]) -> None:

@@ -108,8 +108,7 @@ def set_up(scenario: Scenario, batch: Batch, values: Mapping[str, Array]) -> dic
 
     properties = [name for name in values if name in batch.catalogue]
     # A reset overwrites these, and the mode refuses commands, so they come after it.
-    late = [name for name in properties
-            if name.startswith('setpoint.') or is_command(name) or batch.is_state(name)]
+    late = [name for name in properties if is_command(name) or batch.is_state(name)]
     errors = write([name for name in properties if name not in late])
     position, attitude, velocity, rate = (
         np.column_stack([column(f'initial.{name}.{part}', 0) for part in parts])

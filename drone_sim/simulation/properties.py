@@ -1,12 +1,15 @@
 """One dotted name for every quantity: the catalogue of properties."""
 
 import functools
+from collections.abc import Mapping
 
 from drone_sim.errors import InputError, UnknownPropertyError, suggest, suggest_property
 from drone_sim.physics.locations import Catalogue, Location
 from drone_sim.physics.model_set import STANDARD, ModelSet, models_of
 from drone_sim.quantity import Range
 from drone_sim.vehicle import Vehicle
+
+Properties = Mapping[str, float] | None  # values to write, by name
 
 _catalogue = functools.lru_cache(64)(ModelSet.catalogue)
 

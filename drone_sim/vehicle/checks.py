@@ -154,9 +154,8 @@ def _missing_constants(vehicle: Vehicle) -> Iterator[str]:
     if unlimited := [index for index, rotor in rotors if rotor.max_rpm == math.inf]:
         yield f'Rotor {listing(unlimited)}: the speed has no limit; add max_rpm.'
     # Formulas that drive a rotor are taken to give its torque too.
-    driven = {drive.target for drive in vehicle.formulas.drives}
     if torqueless := [index for index, rotor in rotors
-                      if rotor.km_per_rpm2 == 0 and f'rotor.{index}.rpm' not in driven]:
+                      if rotor.km_per_rpm2 == 0 and not vehicle.formulas.drives_rotor(index)]:
         yield (f'Rotor {listing(torqueless)}: there is no reaction torque; add km_per_rpm2, '
                'km_per_radps2 or cp.')
 

@@ -12,7 +12,6 @@ from drone_sim.vehicle.added_models import AddedModel
 from drone_sim.vehicle.geometry.pictures import resolve_meshes, resolve_textures
 from drone_sim.vehicle.importers.foreign import as_our_urdf
 from drone_sim.vehicle.importers.gazebo.unread import warn_of_unread
-from drone_sim.vehicle.importers.jsbsim.files import aircraft_in
 from drone_sim.vehicle.importers.sdf.model_files import TEMPLATE_SUFFIXES, model_in, render_first
 from drone_sim.vehicle.reader import read_vehicle
 from drone_sim.vehicle.vehicle import Vehicle
@@ -136,7 +135,7 @@ def locate_description(given: str | os.PathLike[str], may_run_xacro: bool = True
     if os.path.isfile(path / 'model.sdf'):
         return path / 'model.sdf'
     if os.path.isdir(path):
-        if listed := model_in(path, Budget(may_run_xacro)) or aircraft_in(path):
+        if listed := model_in(path, Budget(may_run_xacro)) or _aircraft_in(path):
             return listed
         raise DescriptionError(f'"{source}" is not a file; name a URDF or xacro file, or a '
                                f'preset: {", ".join(known)}.')
@@ -145,3 +144,9 @@ def locate_description(given: str | os.PathLike[str], may_run_xacro: bool = True
             suggest(source, known))
         raise DescriptionError(f'{source}: there is no such file or preset. {remedy}')
     return path
+
+
+def _aircraft_in(folder: Path) -> Path | None:
+    """JSBSim names an aircraft's file after its folder."""
+    path = folder / f'{Path(os.path.abspath(folder)).name}.xml'
+    return path if os.path.isfile(path) else None

@@ -36,10 +36,9 @@ def _describe(vehicle: Vehicle, _: float) -> dict[str, ArrayLike]:
     formulas = vehicle.formulas
     if not formulas:
         return {}
-    driven = {drive.target for drive in formulas.drives}
     return {'has_formulas': 1, 'lookups': LookupTable(formulas.lookups).rows,
             'input.value': [stated.value for stated in formulas.inputs],
-            'rotor.is_driven': [f'rotor.{n}.rpm' in driven for n in range(len(vehicle.rotors))]}
+            'rotor.is_driven': [formulas.drives_rotor(n) for n in range(len(vehicle.rotors))]}
 
 
 def drive_rotors(tile: Tile, _: int) -> None:

@@ -83,7 +83,7 @@ def _update(formulas: Formulas, scope: Scope, standard: Catalogue) -> Model:
         if field == 'rotor.driven_rpm':
             code.emit(f'{scope.field_of(location, "rotor.driven_slope")} = '
                       f'({value} - {scope.field_of(location)}) / tile.dt')
-    _watch(code, formulas, [drive.value for drive in formulas.drives])
+    _watch(code, formulas, of_drives=True)
     return replace(FORMULA_UPDATE, run=code.function('update_formulas'), phases=(Phase.BEFORE,),
                    outputs=FORMULA_FORCES.state)
 
@@ -123,15 +123,16 @@ def _forces(formulas: Formulas, scope: Scope) -> Model:
                                          if term.target == name)) for name in COEFFICIENTS]
         code.emit(f'tile.aerodynamics[0].added[i] = {", ".join(sums)}')
         model = replace(model, outputs={_TERMS: len(COEFFICIENTS)})
-    _watch(code, formulas, formulas.effects[:len(formulas.effects) - len(formulas.drives)])
+    _watch(code, formulas, of_drives=False)
     return replace(model, run=code.function('formula_forces'), phases=FORCES)
 
 
-def _watch(code: Translation, formulas: Formulas, expressions: Sequence[Expression]) -> None:
+def _watch(code: Translation, formulas: Formulas, of_drives: bool) -> None:
     """So that a divergence can name the formula that caused it."""
-    numbers = {id(effect): number for number, effect in enumerate(formulas.effects, 1)}
-    watched = {numbers[id(expression)]: code.value_of(expression) for expression in expressions
-               if expression.tree != 0.0}
+    numbered = list(enumerate(formulas.effects, 1))
+    first_drive = len(numbered) - len(formulas.drives)
+    chosen = numbered[first_drive:] if of_drives else numbered[:first_drive]
+    watched = {number: code.value_of(effect) for number, effect in chosen if effect.tree != 0.0}
     if watched:
         values = ', '.join(watched.values())
         code.emit(f'note_fault(tile, i, phase, {tuple(watched)}, ({values},))')

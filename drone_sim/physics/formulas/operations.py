@@ -7,8 +7,8 @@ lanes at once.
 import math
 
 from drone_sim.kernel import expression_code
-from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, atan2, cos_sin, exp, log
-from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, maximum, sqrt, where
+from drone_sim.kernel.elementary import TINY_SQUARE, TURNS_PER_RAD, atan2, cos_sin, exp, hypot, log
+from drone_sim.kernel.lanes import Lane, Real, Tile, Vector, any_lane, lanes, maximum, where
 from drone_sim.kernel.vectors import (
     add,
     cross,
@@ -23,8 +23,8 @@ from drone_sim.physics.model import Phase
 from drone_sim.physics.models.air.air_data import speed_and_angles
 from drone_sim.physics.models.air.wind import airspeed_body
 from drone_sim.physics.models.earth import place
+from drone_sim.physics.models.motion.origin import origin_position, origin_velocity
 from drone_sim.physics.models.motion.propagate import get_motion, is_bounded
-from drone_sim.physics.models.motion.report import origin_position, origin_velocity
 from drone_sim.physics.models.rotor.thrust import apply_wrench
 from drone_sim.vehicle.pose import euler_angles
 
@@ -45,17 +45,13 @@ def _fractional_power(base: Real, exponent: float) -> Real:
                  where(base == 0.0, at_zero, math.nan))
 
 
-def _hypot(a: Real, b: Real) -> Real:
-    return sqrt(a * a + b * b)
-
-
 def _time(tile: Tile, i: Lane, phase: int) -> Real:
     ahead = 0.5 if phase in _MIDDLE_STAGES else 1.0 if phase == Phase.STAGE_3 else 0.0
     return (tile.step_count[i] + ahead) * tile.dt
 
 
 def _attitude(tile: Tile, i: Lane) -> Vector:
-    return euler_angles(tile.orientation[i], atan2, _hypot)
+    return euler_angles(tile.orientation[i], atan2, hypot)
 
 
 def _from_wind(tile: Tile, i: Lane, vector: Vector) -> Vector:
@@ -63,8 +59,8 @@ def _from_wind(tile: Tile, i: Lane, vector: Vector) -> Vector:
     axes = tile.nose_axes[i]
     u, v, w = in_axes(axes, airspeed_body(tile, i))
     u = where(u * u + w * w < TINY_SQUARE, 1e-9, u)
-    level = _hypot(u, w)
-    along = scale(1.0 / _hypot(level, v), (u, v, w))
+    level = hypot(u, w)
+    along = scale(1.0 / hypot(level, v), (u, v, w))
     lift = scale(1.0 / level, (w, 0.0, -u))
     return out_of_axes(axes, out_of_axes((*along, *cross(lift, along), *lift), vector))
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from drone_sim.kernel.elementary import hypot
 from drone_sim.kernel.lanes import (
     Lane,
     Real,
@@ -18,7 +19,6 @@ from drone_sim.kernel.lanes import (
     large_kernel,
     row_at,
     run_model,
-    sqrt,
     where,
 )
 from drone_sim.physics.models.motion.report import ORIENTATION
@@ -102,18 +102,14 @@ def _copy(script: Tile, values: Field, to: Field) -> None:
         to[i] = values[i]
 
 
-def _hypot(a: Real, b: Real) -> Real:
-    return sqrt(a * a + b * b)
-
-
 def _angle(tile: Tile, i: Lane, which: float) -> Real:
     # Each branch has its own call, so that only one angle is worked out.
     orientation = tile.report[i][ORIENTATION]
     if which == 0:
-        return euler_angles(orientation, np.arctan2, _hypot)[0]
+        return euler_angles(orientation, np.arctan2, hypot)[0]
     if which == 1:
-        return euler_angles(orientation, np.arctan2, _hypot)[1]
-    return euler_angles(orientation, np.arctan2, _hypot)[2]
+        return euler_angles(orientation, np.arctan2, hypot)[1]
+    return euler_angles(orientation, np.arctan2, hypot)[2]
 
 
 def _staged_value(tile: Tile, target: Part, i: Lane) -> Real:

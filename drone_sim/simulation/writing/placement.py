@@ -12,8 +12,9 @@ from drone_sim.errors import InputError
 from drone_sim.kernel.lanes import WIDTH, Lane, Quaternion, Tile, Vector, row_at, sqrt
 from drone_sim.kernel.native import entry_point, for_kernel
 from drone_sim.kernel.tiles import Chosen, Tiles
-from drone_sim.kernel.vectors import point_position, point_velocity, scale
+from drone_sim.kernel.vectors import point_position, point_velocity
 from drone_sim.physics.models.contact.resting import stand
+from drone_sim.physics.models.motion.origin import origin_position
 from drone_sim.quantity import Array, Indices
 from drone_sim.simulation import inputs
 from drone_sim.vehicle.pose import heading
@@ -89,8 +90,7 @@ def _move(tile: Tile, lane: Lane, position: Vector, velocity: Vector, q: Quatern
 
 def _aim(tile: Tile, lane: Lane) -> None:
     """Put the controller's setpoint where the vehicle is."""
-    tile.setpoint_position[lane] = point_position(
-        tile.position_world[lane], tile.orientation[lane], scale(-1.0, tile.center_of_mass[lane]))
+    tile.setpoint_position[lane] = origin_position(tile, lane)
 
 
 def _spin_up(tile: Tile, lane: Lane, rpm: Array, first: int) -> None:

@@ -107,9 +107,12 @@ class Formulas:
 
     @property
     def effects(self) -> list[Expression]:
-        """Those that reach the vehicle's motion."""
+        """Those that reach the vehicle's motion. The drives come last."""
         return [*(component for load in self.loads for component in load.components),
                 *(assignment.value for assignment in (*self.terms, *self.drives))]
+
+    def drives_rotor(self, index: int) -> bool:
+        return any(drive.target == f'rotor.{index}.rpm' for drive in self.drives)
 
     @property
     def memories(self) -> list[State]:

@@ -19,7 +19,6 @@ from drone_sim.kernel.vectors import (
     cross,
     dot,
     norm,
-    point_position,
     rotate,
     scale,
     subtract,
@@ -28,14 +27,13 @@ from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.control.nominal import SWITCHES
 from drone_sim.physics.models.control.settings import ATTITUDE, POSITION, VELOCITY
 from drone_sim.physics.models.control.spin import SPIN_FIELDS, calmer, note_spin
+from drone_sim.physics.models.motion.origin import origin_position
 
 _TINY = 1e-9
 
 
 def _wanted_velocity(tile: Tile, i: Lane, calm: Real) -> Vector:
-    origin = point_position(tile.position_world[i], tile.orientation[i],
-                            scale(-1.0, tile.center_of_mass[i]))
-    error = subtract(tile.setpoint_position[i], origin)
+    error = subtract(tile.setpoint_position[i], origin_position(tile, i))
     distance, gravity = maximum(norm(error), _TINY), tile.gravity[i]
     # Never faster than half of the spare acceleration can stop.
     spare = maximum(minimum(tile.top_acceleration[i] - gravity, 0.8 * gravity), 0.5)

@@ -20,6 +20,7 @@ from drone_sim.kernel.vectors import (
 )
 from drone_sim.physics.model import FORCES, Model
 from drone_sim.physics.models.earth.shape import SWITCHES, centred_from_world, is_round
+from drone_sim.physics.models.motion.origin import origin_arm
 
 
 def earth_rate_world(tile: Tile, i: Lane) -> Vector:
@@ -59,6 +60,8 @@ def free_fall_at(tile: Tile, i: Lane, position: Vector, velocity: Vector) -> Vec
 
 def free_fall(tile: Tile, i: Lane, arm: Vector) -> Vector:
     """The same, of the body's point that is `arm` from the centre of mass."""
+    if not any_lane(is_round(tile, i)):  # Then it is the same everywhere.
+        return free_fall_at(tile, i, ZERO, ZERO)
     orientation = tile.orientation[i]
     return free_fall_at(
         tile, i, point_position(tile.position_world[i], orientation, arm),
@@ -67,7 +70,7 @@ def free_fall(tile: Tile, i: Lane, arm: Vector) -> Vector:
 
 def free_fall_of_origin(tile: Tile, i: Lane) -> Vector:
     """Added to the reported specific force, it gives the acceleration of the body's frame."""
-    return free_fall(tile, i, scale(-1.0, tile.center_of_mass[i]))
+    return free_fall(tile, i, origin_arm(tile, i))
 
 
 def gravity_world(tile: Tile, i: Lane) -> Vector:

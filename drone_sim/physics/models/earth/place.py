@@ -5,7 +5,7 @@ from drone_sim.kernel.vectors import choose, quaternion_product
 from drone_sim.physics.geodesy import geodetic_from_world
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.earth.shape import height_of, is_round, local_from_world, place_of
-from drone_sim.physics.models.motion.report import origin_position, origin_velocity
+from drone_sim.physics.models.motion.origin import origin_position, origin_velocity
 from drone_sim.quantity import XYZ, Quantity
 
 

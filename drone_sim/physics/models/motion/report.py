@@ -5,14 +5,13 @@ from drone_sim.kernel.vectors import (
     add,
     choose,
     cross,
-    point_position,
-    point_velocity,
     rotate_back,
     scale,
     subtract,
 )
 from drone_sim.physics.model import Model, Phase
 from drone_sim.physics.models.earth.gravity import free_fall
+from drone_sim.physics.models.motion.origin import origin_arm, origin_position, origin_velocity
 
 # The rows of the field `report`.
 POSITION, VELOCITY, ORIENTATION = slice(0, 3), slice(3, 6), slice(6, 10)
@@ -37,19 +36,6 @@ def specific_force(tile: Tile, i: Lane, arm: Vector) -> Vector:
     (linear, angular), rate = felt_accelerations(tile, i), tile.rate_body[i]
     at_centre = rotate_back(tile.orientation[i], subtract(linear, free_fall(tile, i, arm)))
     return add(at_centre, add(cross(angular, arm), cross(rate, cross(rate, arm))))
-
-
-def origin_arm(tile: Tile, i: Lane) -> Vector:
-    return scale(-1.0, tile.center_of_mass[i])
-
-
-def origin_position(tile: Tile, i: Lane) -> Vector:
-    return point_position(tile.position_world[i], tile.orientation[i], origin_arm(tile, i))
-
-
-def origin_velocity(tile: Tile, i: Lane) -> Vector:
-    return point_velocity(tile.velocity_world[i], tile.orientation[i], tile.rate_body[i],
-                          origin_arm(tile, i))
 
 
 def report(tile: Tile, _: int) -> None:

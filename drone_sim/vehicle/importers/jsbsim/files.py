@@ -58,9 +58,3 @@ class Files:
                 return folder / name
         existing = [folder for folder in folders if os.path.isdir(folder)] or folders
         raise part.error(f'there is no file "{name[:200]}" in {listing(existing)}; {remedy}.')
-
-
-def aircraft_in(folder: Path) -> Path | None:
-    """JSBSim names an aircraft's file after its folder."""
-    path = folder / f'{Path(os.path.abspath(folder)).name}.xml'
-    return path if os.path.isfile(path) else None

@@ -37,7 +37,7 @@ class Stage(enum.IntEnum):
 
 @dataclass
 class Definition:
-    kind: str  # value, next, rate, input or lookup
+    kind: str  # value, next or lookup
     text: str = ''
     initial: str = '0'
     stage: Stage = Stage.MAIN
@@ -133,11 +133,10 @@ class Formulas:
                      for start in range(0, len(terms), 5)]
         return total(terms)
 
-    def state(self, name: str, text: str, initial: str = '0', kind: str = 'next',
-              stage: Stage = Stage.MAIN) -> str:
+    def state(self, name: str, text: str, initial: str = '0', stage: Stage = Stage.MAIN) -> str:
         """Its name comes from `new_name` or `read`, so that the expression can use it."""
         self.definitions[name] = Definition(
-            kind, self.expression(text), self.expression(initial), stage)
+            'next', self.expression(text), self.expression(initial), stage)
         return name
 
     def earlier(self, name: str) -> str:

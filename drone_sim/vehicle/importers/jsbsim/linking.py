@@ -36,12 +36,6 @@ def names_behind(formulas: Formulas, texts: Iterable[str]) -> dict[str, None]:
     return found
 
 
-def properties_behind(formulas: Formulas, text: str) -> set[str]:
-    """JSBSim's properties that an expression depends on, however indirectly."""
-    return {formulas.properties[name] for name in names_behind(
-        formulas, [formulas.expression(text)]) if name in formulas.properties}
-
-
 def write_formulas(aircraft: Aircraft) -> set[str]:
     """Return JSBSim's properties that were kept."""
     formulas, entries = aircraft.formulas, aircraft.entries
@@ -95,7 +89,7 @@ def _break_loops(aircraft: Aircraft, kept: Iterable[str]) -> list[str]:
 def _start_delayed(formulas: Formulas, values: list[str]) -> None:
     """Where it can, a value from the step before starts as the present one. Trim sees it then."""
     has_memory = {name for name, definition in formulas.definitions.items()
-                  if definition.kind in ('next', 'rate')}
+                  if definition.kind == 'next'}
     for name in values:
         if has_memory.intersection(_NAME.findall(formulas.definitions[name].text)):
             has_memory.add(name)
