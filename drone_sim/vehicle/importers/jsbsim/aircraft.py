@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.importers.jsbsim.files import Files
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas
-from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.files import Files
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas
 from drone_sim.vehicle.importers.writing import add, new, new_entries
 from drone_sim.vehicle.xml.remarks import Remarks
 from drone_sim.vehicle.xml.text import Budget

@@ -2,22 +2,22 @@
 
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.jsbsim.aerodynamics import add_aerodynamics
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import first_value
-from drone_sim.vehicle.importers.jsbsim.control import CONTROL_TAGS, add_control_system
-from drone_sim.vehicle.importers.jsbsim.engines import add_engines
-from drone_sim.vehicle.importers.jsbsim.formulas import canonical
-from drone_sim.vehicle.importers.jsbsim.functions import Functions
-from drone_sim.vehicle.importers.jsbsim.gear import add_gear
-from drone_sim.vehicle.importers.jsbsim.linking import write_formulas
-from drone_sim.vehicle.importers.jsbsim.loads import add_external_reactions
-from drone_sim.vehicle.importers.jsbsim.mass import add_mass
-from drone_sim.vehicle.importers.jsbsim.metrics import read_metrics
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.picture import add_picture
-from drone_sim.vehicle.importers.jsbsim.surfaces import add_surfaces
-from drone_sim.vehicle.importers.jsbsim.unread import warn_of_lost_writes, warn_of_unread
+from drone_sim.vehicle.importers.jsbsim.airframe.aerodynamics import add_aerodynamics
+from drone_sim.vehicle.importers.jsbsim.airframe.gear import add_gear
+from drone_sim.vehicle.importers.jsbsim.airframe.loads import add_external_reactions
+from drone_sim.vehicle.importers.jsbsim.airframe.mass import add_mass
+from drone_sim.vehicle.importers.jsbsim.airframe.metrics import read_metrics
+from drone_sim.vehicle.importers.jsbsim.airframe.picture import add_picture
+from drone_sim.vehicle.importers.jsbsim.control.channels import CONTROL_TAGS, add_control_system
+from drone_sim.vehicle.importers.jsbsim.control.surfaces import add_surfaces
+from drone_sim.vehicle.importers.jsbsim.propulsion.engines import add_engines
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.unread import warn_of_lost_writes, warn_of_unread
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import first_value
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import canonical
+from drone_sim.vehicle.importers.jsbsim.translating.functions import Functions
+from drone_sim.vehicle.importers.jsbsim.translating.linking import write_formulas
 from drone_sim.vehicle.importers.writing import add
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.remarks import Remarks

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from drone_sim.vehicle.importers.jsbsim.expressions import negated, root, times, total
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import negated, root, times, total
 
 Vector = Sequence[str]
 Namer = Callable[[str], str]  # It gives a name to an expression.

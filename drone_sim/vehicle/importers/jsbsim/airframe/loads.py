@@ -5,13 +5,18 @@ import functools
 import numpy as np
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, FROM_STRUCTURAL, Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import to_body
-from drone_sim.vehicle.importers.jsbsim.expressions import constant_of, number, times, total
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, canonical
-from drone_sim.vehicle.importers.jsbsim.functions import Functions
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import Namer, Vector, cross, turned
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, INCH, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, INCH, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import to_body
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
+    constant_of,
+    number,
+    times,
+    total,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas, canonical
+from drone_sim.vehicle.importers.jsbsim.translating.functions import Functions
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import Namer, Vector, cross, turned
 
 _INERTIAL = ("These act in JSBSim's inertial frame, which is taken as it lies at the start of a "
              'flight from latitude and longitude 0: {}.')

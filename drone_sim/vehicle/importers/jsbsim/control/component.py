@@ -2,11 +2,11 @@
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import NOT_NEGATIVE
-from drone_sim.vehicle.importers.jsbsim.expressions import constant_of, group, number
-from drone_sim.vehicle.importers.jsbsim.functions import NUMBERS_PER_ELEMENT
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.signals import Signals
-from drone_sim.vehicle.importers.jsbsim.units import FRAME_RATE
+from drone_sim.vehicle.importers.jsbsim.control.signals import Signals
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import FRAME_RATE
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import constant_of, group, number
+from drone_sim.vehicle.importers.jsbsim.translating.functions import NUMBERS_PER_ELEMENT
 
 _SIGNS = {'eq': '==', 'ne': '!=', 'gt': '>', 'ge': '>=', 'lt': '<', 'le': '<='}
 _FEWEST_SAMPLES, _MOST_SAMPLES = 8, 32  # that a delay keeps

@@ -5,10 +5,10 @@ import functools
 import numpy as np
 
 from drone_sim.quantity import Array
-from drone_sim.vehicle.importers.jsbsim.formulas import canonical
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.tables import read_table
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import read_table
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import canonical
 
 _JOINS = {'function': np.add, 'sum': np.add, 'difference': np.subtract, 'product': np.multiply,
           'quotient': np.divide, 'pow': np.power, 'min': np.minimum, 'max': np.maximum,

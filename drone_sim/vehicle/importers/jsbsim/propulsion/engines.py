@@ -1,12 +1,16 @@
 """The engines of <propulsion>. Electric ones become rotors, and the others are left out."""
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.expressions import root, times
-from drone_sim.vehicle.importers.jsbsim.motors import Electric, read_motor
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.propeller import add_propeller
-from drone_sim.vehicle.importers.jsbsim.thruster import DENSITY_RATIO, Thruster, read_thruster
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, HORSEPOWER, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.propulsion.motors import Electric, read_motor
+from drone_sim.vehicle.importers.jsbsim.propulsion.propeller import add_propeller
+from drone_sim.vehicle.importers.jsbsim.propulsion.thruster import (
+    DENSITY_RATIO,
+    Thruster,
+    read_thruster,
+)
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, HORSEPOWER, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import root, times
 from drone_sim.vehicle.parts.rotor import MAX_ROTORS
 from drone_sim.vehicle.xml.remarks import listing
 

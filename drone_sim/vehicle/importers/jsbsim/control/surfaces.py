@@ -9,10 +9,10 @@ from collections.abc import Collection, Iterable
 
 from drone_sim.kernel.expression import CONSTANTS, KEYWORDS
 from drone_sim.vehicle.importers.jsbsim.aircraft import BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.expressions import times
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas
-from drone_sim.vehicle.importers.jsbsim.linking import names_behind
-from drone_sim.vehicle.importers.jsbsim.travel import Travel
+from drone_sim.vehicle.importers.jsbsim.control.travel import Travel
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import times
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas
+from drone_sim.vehicle.importers.jsbsim.translating.linking import names_behind
 from drone_sim.vehicle.importers.writing import add, add_joint
 from drone_sim.vehicle.parts.servo import MAX_SERVOS
 from drone_sim.vehicle.pose import Pose

@@ -4,11 +4,11 @@ import functools
 from collections.abc import Callable, Iterator
 
 from drone_sim.quantity import Range
-from drone_sim.vehicle.importers.jsbsim import actuators, algebraic, filters
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.component import Component, outputs_of, path_of
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.signals import Signals, stored_path
+from drone_sim.vehicle.importers.jsbsim.control import actuators, algebraic, filters
+from drone_sim.vehicle.importers.jsbsim.control.component import Component, outputs_of, path_of
+from drone_sim.vehicle.importers.jsbsim.control.signals import Signals, stored_path
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
 
 CONTROL_TAGS = ('system', 'autopilot', 'flight_control')  # in the order in which they run
 _SENSORS = ('sensor', 'gyro', 'accelerometer', 'magnetometer')

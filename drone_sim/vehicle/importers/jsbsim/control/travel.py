@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.jsbsim.algebraic import is_zero_centered
-from drone_sim.vehicle.importers.jsbsim.builtin import first_value, view_of
-from drone_sim.vehicle.importers.jsbsim.component import outputs_of
-from drone_sim.vehicle.importers.jsbsim.formulas import canonical
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.signals import stored_path
-from drone_sim.vehicle.importers.jsbsim.tables import count_inputs, read_table
+from drone_sim.vehicle.importers.jsbsim.control.algebraic import is_zero_centered
+from drone_sim.vehicle.importers.jsbsim.control.component import outputs_of
+from drone_sim.vehicle.importers.jsbsim.control.signals import stored_path
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import count_inputs, read_table
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import first_value, view_of
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import canonical
 
 Span = tuple[float, float]
 _UNKNOWN = -math.inf, math.inf

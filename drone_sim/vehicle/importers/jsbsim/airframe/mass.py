@@ -8,8 +8,8 @@ import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_STRUCTURAL, Aircraft
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.units import INCH, POUND
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import INCH, POUND
 from drone_sim.vehicle.importers.writing import add_inertial
 from drone_sim.vehicle.mass import (
     INERTIA_ENTRIES,

@@ -6,7 +6,7 @@ import numpy as np
 
 from drone_sim.quantity import Array
 from drone_sim.vehicle.formulas.lookup import MAX_BREAKPOINTS, MAX_VALUES
-from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
 
 _LARGEST = 1e30
 

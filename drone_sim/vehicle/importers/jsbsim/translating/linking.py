@@ -8,10 +8,14 @@ from xml.etree import ElementTree
 
 from drone_sim.vehicle.formulas.reader import MAX_ELEMENTS
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import define_builtin, first_value, is_ours
-from drone_sim.vehicle.importers.jsbsim.expressions import number
-from drone_sim.vehicle.importers.jsbsim.formulas import Definition, Formulas
-from drone_sim.vehicle.importers.jsbsim.units import unit_of
+from drone_sim.vehicle.importers.jsbsim.reading.units import unit_of
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import (
+    define_builtin,
+    first_value,
+    is_ours,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import number
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Definition, Formulas
 from drone_sim.vehicle.importers.writing import add
 
 MAX_LOOPS = 50

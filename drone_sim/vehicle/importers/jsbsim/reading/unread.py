@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import Aircraft
-from drone_sim.vehicle.importers.jsbsim.part import PROSE
+from drone_sim.vehicle.importers.jsbsim.reading.part import PROSE
 from drone_sim.vehicle.xml.marked_xml import MarkedXml
 from drone_sim.vehicle.xml.remarks import listing
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from drone_sim.quantity import STANDARD_DENSITY, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import BODY, FROM_BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.expressions import times, total
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import Vector, cross
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, POUND_FORCE
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import times, total
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import Vector, cross
 from drone_sim.vehicle.importers.writing import Value, add, add_joint
 from drone_sim.vehicle.pose import Pose, rotation_along, rotation_from_rpy
 

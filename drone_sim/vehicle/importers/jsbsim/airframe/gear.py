@@ -6,12 +6,12 @@ import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, STANDARD_GRAVITY, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import BODY, FROM_BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.expressions import number, times
-from drone_sim.vehicle.importers.jsbsim.formulas import canonical
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.strut_force import fitted_spring
-from drone_sim.vehicle.importers.jsbsim.tables import read_table
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, INCH
+from drone_sim.vehicle.importers.jsbsim.airframe.strut_force import fitted_spring
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import read_table
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, INCH
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import number, times
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import canonical
 from drone_sim.vehicle.importers.writing import Value, add, placed
 from drone_sim.vehicle.parts.wheel import MAX_WHEELS
 from drone_sim.vehicle.pose import Pose, rotation_from_rpy

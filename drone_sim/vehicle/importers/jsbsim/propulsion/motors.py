@@ -7,10 +7,10 @@ any step is stable. It has the same delay as JSBSim's explicit one, whose thrust
 from dataclasses import dataclass
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM
-from drone_sim.vehicle.importers.jsbsim.expressions import root
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import Namer
-from drone_sim.vehicle.importers.jsbsim.units import HORSEPOWER
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.units import HORSEPOWER
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import root
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import Namer
 from drone_sim.vehicle.parts.motor import motor_line, stalls, top_speed
 
 

@@ -1,9 +1,9 @@
 """The components that have no memory. Each gives its output before <clipto>."""
 
-from drone_sim.vehicle.importers.jsbsim.component import Component
-from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, times
-from drone_sim.vehicle.importers.jsbsim.formulas import canonical
-from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.control.component import Component
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import divided, number, times
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import canonical
 
 _RADIUS_M, _ECCENTRICITY_SQUARED = 6378137, 0.00669438  # of WGS 84
 _WRAPPED = 'atan2(sin({0}), cos({0}))'

@@ -6,16 +6,21 @@ import re
 import numpy as np
 
 from drone_sim.vehicle.importers.jsbsim.aircraft import BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import view_of
-from drone_sim.vehicle.importers.jsbsim.expressions import divided, negated, times, total
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, Stage, canonical
-from drone_sim.vehicle.importers.jsbsim.functions import Functions
-from drone_sim.vehicle.importers.jsbsim.linking import names_behind
-from drone_sim.vehicle.importers.jsbsim.loads import apply_loads, from_axes, to_axes
-from drone_sim.vehicle.importers.jsbsim.metrics import WING_SIZES, arm_in_feet
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import Vector, cross
-from drone_sim.vehicle.importers.jsbsim.tables import Table
+from drone_sim.vehicle.importers.jsbsim.airframe.loads import apply_loads, from_axes, to_axes
+from drone_sim.vehicle.importers.jsbsim.airframe.metrics import WING_SIZES, arm_in_feet
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import Table
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import view_of
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
+    divided,
+    negated,
+    times,
+    total,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas, Stage, canonical
+from drone_sim.vehicle.importers.jsbsim.translating.functions import Functions
+from drone_sim.vehicle.importers.jsbsim.translating.linking import names_behind
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import Vector, cross
 from drone_sim.vehicle.importers.writing import add, new
 
 _INDICES = {'DRAG': 0, 'SIDE': 1, 'LIFT': 2, 'AXIAL': 0, 'NORMAL': 2, 'X': 0, 'Y': 1, 'Z': 2,

@@ -3,10 +3,10 @@
 import re
 
 from drone_sim.quantity import STANDARD_GRAVITY
-from drone_sim.vehicle.importers.jsbsim.expressions import root, total
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, Stage
-from drone_sim.vehicle.importers.jsbsim.rotations import cross
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, KNOT, POUND, POUND_FORCE, SLUG
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, KNOT, POUND, POUND_FORCE, SLUG
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import root, total
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas, Stage
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import cross
 
 COMPASS = ('north', 'east', 'down')
 _SURFACE = re.compile(

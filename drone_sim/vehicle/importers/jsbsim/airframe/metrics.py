@@ -4,10 +4,15 @@ import math
 
 from drone_sim.quantity import FINITE, NOT_NEGATIVE, Array
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import specific_force_at
-from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, times, total
-from drone_sim.vehicle.importers.jsbsim.mass import named_locations
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, INCH
+from drone_sim.vehicle.importers.jsbsim.airframe.mass import named_locations
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT, INCH
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import specific_force_at
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
+    divided,
+    number,
+    times,
+    total,
+)
 
 # The unit of each in the file and in its property, that unit's size, and the property.
 _SIZES = {'wingarea': ('FT2', FOOT**2, 'Sw-sqft'), 'wingspan': ('FT', FOOT, 'bw-ft'),

@@ -6,7 +6,13 @@ import math
 from collections.abc import Callable, Sequence
 
 from drone_sim.errors import suggest
-from drone_sim.vehicle.importers.jsbsim.expressions import (
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import (
+    count_inputs,
+    read_breakpoints,
+    read_table,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
     HUGE,
     divided,
     group,
@@ -15,10 +21,8 @@ from drone_sim.vehicle.importers.jsbsim.expressions import (
     root,
     times,
 )
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import ROTATIONS
-from drone_sim.vehicle.importers.jsbsim.tables import count_inputs, read_breakpoints, read_table
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import ROTATIONS
 
 RANDOM = 'Random numbers are left out, and these have their mean values: {}.'
 _MANY = 1000

@@ -6,11 +6,17 @@ import numpy as np
 
 from drone_sim.quantity import Range
 from drone_sim.vehicle.importers.jsbsim.aircraft import FROM_BODY, Aircraft
-from drone_sim.vehicle.importers.jsbsim.builtin import specific_force_at
-from drone_sim.vehicle.importers.jsbsim.component import Component, path_of
-from drone_sim.vehicle.importers.jsbsim.expressions import divided, group, number, times, total
-from drone_sim.vehicle.importers.jsbsim.functions import RANDOM
-from drone_sim.vehicle.importers.jsbsim.units import FOOT
+from drone_sim.vehicle.importers.jsbsim.control.component import Component, path_of
+from drone_sim.vehicle.importers.jsbsim.reading.units import FOOT
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import specific_force_at
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
+    divided,
+    group,
+    number,
+    times,
+    total,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.functions import RANDOM
 from drone_sim.vehicle.pose import rotation_from_rpy
 
 # The weights of the input, and of those one and two steps before.

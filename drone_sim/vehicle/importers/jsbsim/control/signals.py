@@ -3,10 +3,14 @@
 import collections
 from collections.abc import Iterable
 
-from drone_sim.vehicle.importers.jsbsim.builtin import command_of, is_read_only, view_of
-from drone_sim.vehicle.importers.jsbsim.expressions import group
-from drone_sim.vehicle.importers.jsbsim.formulas import Formulas, canonical
-from drone_sim.vehicle.importers.jsbsim.functions import Functions
+from drone_sim.vehicle.importers.jsbsim.translating.builtin import (
+    command_of,
+    is_read_only,
+    view_of,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import group
+from drone_sim.vehicle.importers.jsbsim.translating.formulas import Formulas, canonical
+from drone_sim.vehicle.importers.jsbsim.translating.functions import Functions
 
 
 def stored_path(path: str) -> str:

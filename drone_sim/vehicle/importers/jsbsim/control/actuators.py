@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from drone_sim.vehicle.importers.jsbsim.algebraic import outside_band
-from drone_sim.vehicle.importers.jsbsim.component import Component
-from drone_sim.vehicle.importers.jsbsim.expressions import group, number, times, total
-from drone_sim.vehicle.importers.jsbsim.filters import lagged
-from drone_sim.vehicle.importers.jsbsim.signals import stored_path
+from drone_sim.vehicle.importers.jsbsim.control.algebraic import outside_band
+from drone_sim.vehicle.importers.jsbsim.control.component import Component
+from drone_sim.vehicle.importers.jsbsim.control.filters import lagged
+from drone_sim.vehicle.importers.jsbsim.control.signals import stored_path
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import group, number, times, total
 
 _INSTANT_S = 1e-9
 

@@ -6,13 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_sim.quantity import NOT_NEGATIVE, POSITIVE, RADPS_PER_RPM, Array
-from drone_sim.vehicle.importers.jsbsim.expressions import divided, number, root, times, total
-from drone_sim.vehicle.importers.jsbsim.motors import Brushless, Motor
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.rotations import cross
-from drone_sim.vehicle.importers.jsbsim.tables import Table, read_table
-from drone_sim.vehicle.importers.jsbsim.thruster import DENSITY_RATIO, Thruster
-from drone_sim.vehicle.importers.jsbsim.units import FOOT, HORSEPOWER, INCH, POUND_FORCE, SLUG
+from drone_sim.vehicle.importers.jsbsim.propulsion.motors import Brushless, Motor
+from drone_sim.vehicle.importers.jsbsim.propulsion.thruster import DENSITY_RATIO, Thruster
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import Table, read_table
+from drone_sim.vehicle.importers.jsbsim.reading.units import (
+    FOOT,
+    HORSEPOWER,
+    INCH,
+    POUND_FORCE,
+    SLUG,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import (
+    divided,
+    number,
+    root,
+    times,
+    total,
+)
+from drone_sim.vehicle.importers.jsbsim.translating.rotations import cross
 from drone_sim.vehicle.parts.propeller import km_from
 from drone_sim.vehicle.xml.curve import MAX_TABLE_ROWS
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from drone_sim.errors import DescriptionError
-from drone_sim.vehicle.importers.jsbsim.expressions import is_atom, number, total
-from drone_sim.vehicle.importers.jsbsim.part import Part
-from drone_sim.vehicle.importers.jsbsim.tables import Table
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.tables import Table
+from drone_sim.vehicle.importers.jsbsim.translating.expressions import is_atom, number, total
 from drone_sim.vehicle.importers.writing import new
 
 # These count before whatever has no effect is left out.

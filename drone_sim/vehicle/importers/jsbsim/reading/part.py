@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_sim.errors import suggest
 from drone_sim.quantity import FINITE, Array, Range
-from drone_sim.vehicle.importers.jsbsim.units import KINDS
+from drone_sim.vehicle.importers.jsbsim.reading.units import KINDS
 from drone_sim.vehicle.xml.element import Element
 from drone_sim.vehicle.xml.marked_xml import MarkedXml
 

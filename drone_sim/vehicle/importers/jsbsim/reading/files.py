@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-from drone_sim.vehicle.importers.jsbsim.part import Part
+from drone_sim.vehicle.importers.jsbsim.reading.part import Part
 from drone_sim.vehicle.xml.expand import parse_tree, read_file
 from drone_sim.vehicle.xml.remarks import listing
 from drone_sim.vehicle.xml.text import Budget, parse_document

@@ -1,0 +1,1 @@
+"""Mass, sizes, aerodynamics, reactions, gear and the picture."""

@@ -1,0 +1,1 @@
+"""The control system, and the surfaces that it moves."""

@@ -1,0 +1,1 @@
+"""Electric engines and their propellers."""

@@ -1,0 +1,1 @@
+"""Finding the files, and reading their elements, units and tables."""

@@ -1,0 +1,1 @@
+"""From JSBSim's functions and properties to our formulas."""
