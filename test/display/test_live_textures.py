@@ -127,8 +127,9 @@ def test_opencv_reads_a_marker_on_the_grass_in_a_browser():
         for _ in range(100):
             page.wait_for_timeout(300)
             pixels = np.array(Image.open(io.BytesIO(page.screenshot())).convert('RGB'))
-            if found := cv2.aruco.ArucoDetector(dictionary).detectMarkers(pixels)[0]:
+            found = cv2.aruco.ArucoDetector(dictionary).detectMarkers(pixels)[0]
+            red, green, blue = pixels[400:, :200].mean(axis=(0, 1))
+            if found and green > red > blue:  # The browser loads the two in either order.
                 break
     assert len(found) == 1
-    red, green, blue = pixels[400:, :200].mean(axis=(0, 1))
     assert green > red > blue
